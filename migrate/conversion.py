@@ -1,0 +1,75 @@
+"""What goes into converting one unit, and what comes out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from migrate.findings import Finding, Waiver
+from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, Lineage
+
+Kind = Literal["trails", "shortcuts", "trailheads", "waypoints"]
+KINDS: tuple[Kind, ...] = ("trails", "shortcuts", "trailheads", "waypoints")
+SUFFIXES: dict[Kind, str] = {
+    "trails": TRAIL_SUFFIX,
+    "shortcuts": ".shortcut.yaml",
+    "trailheads": ".trailhead.yaml",
+    "waypoints": ".waypoint.yaml",
+}
+TARGETS = ("2026.07", "2026.10")
+
+
+def kind_of(name: str) -> Kind | None:
+    """What a file of this name holds, or None if Trailblaze does not read it as one of ours."""
+    if name in GENERIC_NAMES:
+        return "trails"
+    return next((kind for kind, suffix in SUFFIXES.items() if name.endswith(suffix)), None)
+
+
+@dataclass(frozen=True)
+class Options:
+    """The convert options as they apply to one file: every glob is already matched."""
+
+    lineage: Lineage = field(default_factory=Lineage)
+    target: str = TARGETS[0]
+    platform: str | None = None
+    classifiers: frozenset[str] = frozenset()
+    devices: tuple[str, ...] = ()
+    accept: frozenset[str] = frozenset()
+    collapse: bool = True
+    named: bool = False
+    trailmap_platforms: tuple[str, ...] = ()
+
+    @property
+    def newer_target(self) -> bool:
+        """Whether `devices` values are mappings and the key `all` may be written."""
+        return self.target != TARGETS[0]
+
+
+OptionsFor = Callable[[str], Options]
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """What becomes of one unit. Paths are POSIX, relative to the plan's root.
+
+    `path` is the file that stands for the unit afterwards, and `sources` are the files that it
+    is made from, `path` among them if it exists already. `writes` holds complete new texts,
+    with their final line endings. `deletes` is in the order that keeps every device on a
+    faithful file. A refused unit has an error finding, and neither writes nor deletes.
+    `devices` says in a few words what each classifier runs, for reports.
+    """
+
+    kind: Kind | Literal["references"]
+    path: str
+    sources: tuple[str, ...]
+    writes: Mapping[str, str] = field(default_factory=dict)
+    deletes: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    waivers: tuple[Waiver, ...] = ()
+    devices: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def refused(self) -> bool:
+        return any(found.severity == "error" for found in self.findings)

@@ -1,0 +1,98 @@
+"""What the tool has to say about a file: the finding codes, refusals and waivers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Severity = Literal["error", "warning"]
+
+
+class Code(NamedTuple):
+    severity: Severity
+    title: str
+
+
+CODES: dict[str, Code] = {
+    "invalid-yaml": Code("error", "The file is not YAML that Trailblaze reads"),
+    "invalid-shape": Code("error", "The file is YAML, but not in a format that Trailblaze loads"),
+    "too-large": Code("error", "The file is past a size or nesting limit"),
+    "ambiguous-name": Code("error", "The file name could be a classifier or a test"),
+    "no-platform": Code("error", "Nothing says which platform the file is for"),
+    "config-conflict": Code("error", "Device files disagree on a setting that changes the run"),
+    "lineage-leak": Code("error", "A device would inherit what its family runs"),
+    "device-undeclared": Code("error", "A platform would no longer be offered the test"),
+    "unsupported-key": Code("error", "A setting has no place in the new format"),
+    "verify-failed": Code("error", "A device would not run what it ran"),
+    "io-error": Code("error", "A file could not be read, written or deleted"),
+    "keyed-body": Code("warning", "Trailblaze 2026.07.21 cannot load keyed shortcuts"),
+    "reworded": Code("warning", "Steps with nearly the same text became one"),
+    "padded-step": Code("warning", "A device that lacked a step now skips it"),
+    "tools-block": Code("warning", "A tools item became a step or the trailhead"),
+    "retired-tool": Code("warning", "The file uses a tool or feature that Trailblaze retired"),
+    "fallback-changed": Code("warning", "Devices without a file of their own run something else"),
+    "config-filled": Code("warning", "A device gains a setting that its file lacked"),
+    "kept-as-comment": Code("warning", "A value has no place in the result and stays as a comment"),
+    "stale-reference": Code("warning", "Another file names something that moved"),
+    "twin-conflict": Code("warning", "Twins were left apart"),
+    # From `verify`.
+    "test-vanished": Code("error", "A test is gone, and nothing took its place"),
+    "comment-lost": Code("warning", "A comment did not survive the migration"),
+    # From `check`.
+    "unknown-waypoint": Code("error", "No waypoint has this id"),
+    "duplicate-id": Code("error", "Two files have the same id"),
+    "shadowed-trail": Code("error", "A file hides trail.yaml from its devices"),
+    "legacy-format": Code("error", "Trailblaze rejects this legacy file"),
+    "malformed-id": Code("warning", "An id is not of the form that Trailblaze expects"),
+    "duplicate-edge": Code("warning", "Two edges have the same ends and variant"),
+    "unreachable-key": Code("warning", "No known device reaches this classifier key"),
+    "endpoint-not-covered": Code("warning", "An edge has a body for a platform that an end lacks"),
+    "embedded-edge": Code("warning", "A waypoint holds an edge, which belongs in its own file"),
+}
+
+# The errors that `--accept` turns into warnings.
+ACCEPTABLE = ("config-conflict", "lineage-leak", "device-undeclared", "unsupported-key")
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Finding:
+    """One thing to know about one place. `line` and `column` count from 1."""
+
+    path: str
+    line: int
+    code: str
+    severity: Severity
+    message: str
+    column: int = 1
+    accepted: bool = False  # named in `--accept`, so it does not fail `--strict`
+
+
+def finding(code: str, path: str, line: int, message: str, column: int = 1) -> Finding:
+    """A finding with its code's usual severity."""
+    return Finding(path, line, code, CODES[code].severity, message, column)
+
+
+class Refusal(Exception):
+    """Abandons one unit. It is caught per unit, and its findings are reported as values."""
+
+    def __init__(self, *findings: Finding) -> None:
+        super().__init__(*findings)
+        self.findings = findings
+
+
+TRAILHEAD = -1
+
+
+@dataclass(frozen=True, slots=True)
+class Waiver:
+    """One difference that the merge made on purpose, and that the verifier may pass.
+
+    With `step` (an index into the new `trail:`, or TRAILHEAD), the device may inherit a
+    recording there although it had left the step to the LLM. With `key`, that setting may
+    differ for it; the key `offered` lets its platform lose the test, and `device` says that
+    `--devices` lists no such device.
+    """
+
+    device: str
+    step: int | None = None
+    key: str | None = None

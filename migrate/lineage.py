@@ -1,0 +1,106 @@
+"""Classifiers, their ancestors, and the one rule that picks a value for a device."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable, Mapping, Sequence
+from typing import TypeVar
+
+PLATFORMS = ("android", "ios", "web", "desktop")
+USUAL_CLASSIFIERS = (
+    "android-phone",
+    "android-tablet",
+    "android-revyl-cloud",
+    "ios-iphone",
+    "ios-ipad",
+    "ios-revyl-cloud",
+    "desktop-compose",
+)
+ALL = "all"
+TRAIL_SUFFIX = ".trail.yaml"
+UNIFIED_NAME = "trail.yaml"
+GENERIC_NAMES = (UNIFIED_NAME, "blaze.yaml", "trailblaze.yaml")  # in the order a device tries
+
+Value = TypeVar("Value")
+
+
+class Lineage:
+    """Trailblaze's classifier hierarchy, with optional `{child: parent}` overrides.
+
+    A device is given by the segments it reports (`["ios", "iphone"]`) or by its classifier
+    (`"ios-iphone"`).
+    """
+
+    def __init__(self, parents: Mapping[str, str] | None = None) -> None:
+        self.parents = dict(parents or {})
+        for child, parent in self.parents.items():
+            if not child.strip() or not parent.strip():
+                raise ValueError(f"the override '{child}={parent}' has a blank side")
+            if child == parent:
+                raise ValueError(f"the override '{child}={parent}' makes a name its own parent")
+        self._lookups: dict[str, tuple[str, ...]] = {}
+
+    def parent(self, classifier: str) -> str | None:
+        """The override if there is one, else the name without its last `-segment`."""
+        if classifier in self.parents:
+            return self.parents[classifier]
+        head, _, last = classifier.rpartition("-")
+        return head if head and last else None
+
+    def chain(self, classifier: str) -> tuple[str, ...]:
+        """The classifier, then its ancestors. A cycle stops at the first repeat."""
+        chain: list[str] = []
+        name: str | None = classifier
+        while name and name not in chain:
+            chain.append(name)
+            name = self.parent(name)
+        return tuple(chain)
+
+    def device_chain(self, device: str | Sequence[str]) -> tuple[str, ...]:
+        """The chain of the joined segments, then that of each segment, last first."""
+        # What follows the platform is one segment, as in [android, revyl-cloud].
+        segments = _present(device.split("-", 1) if isinstance(device, str) else device)
+        names = ["-".join(segments), *reversed(segments)]
+        return tuple(dict.fromkeys(name for start in names for name in self.chain(start)))
+
+    def winner(self, keys: Container[str], device: str | Sequence[str]) -> str | None:
+        """Closest wins: the first of `keys` on the device's chain, which `all` ends."""
+        for name in self._lookup(device):
+            if name in keys:
+                return name
+        return None
+
+    def resolve(self, keyed: Mapping[str, Value], device: str | Sequence[str]) -> Value | None:
+        """The value under the winning key, or None if no key reaches the device."""
+        key = self.winner(keyed, device)
+        return None if key is None else keyed[key]
+
+    def platform(self, classifier: str) -> str | None:
+        """The platform that a classifier descends from, if any."""
+        return next((name for name in self.chain(classifier) if name in PLATFORMS), None)
+
+    def broad_first(self, classifiers: Iterable[str]) -> list[str]:
+        """Families by name, and in each an ancestor before its descendants."""
+        return sorted(classifiers, key=lambda name: (name != ALL, self.chain(name)[::-1]))
+
+    @staticmethod
+    def file_names(device: str | Sequence[str]) -> tuple[str, ...]:
+        """The files that a device tries in a trail's directory, in order. Overrides do not count."""
+        segments = _present(device.split("-") if isinstance(device, str) else device)
+        own = ("-".join(segments[:n]) + TRAIL_SUFFIX for n in range(len(segments), 0, -1))
+        return (*own, *GENERIC_NAMES)
+
+    @staticmethod
+    def file_run_by(names: Container[str], device: str | Sequence[str]) -> str | None:
+        """The one of a directory's file names that the device runs."""
+        return next((name for name in Lineage.file_names(device) if name in names), None)
+
+    def _lookup(self, device: str | Sequence[str]) -> tuple[str, ...]:
+        if not isinstance(device, str):
+            return (*self.device_chain(device), ALL)
+        if device not in self._lookups:
+            self._lookups[device] = (*self.device_chain(device), ALL)
+        return self._lookups[device]
+
+
+def _present(segments: Iterable[str]) -> list[str]:
+    return [segment for segment in segments if segment.strip()]

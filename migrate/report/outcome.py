@@ -1,0 +1,38 @@
+"""What a command has to report, whatever the format."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from migrate.findings import Finding
+
+
+@dataclass(frozen=True)
+class UnitRow:
+    """One trail, shortcut, trailhead or waypoint that a command converted or judged."""
+
+    kind: str
+    path: str
+    sources: tuple[str, ...]
+    ok: bool
+    devices: Mapping[str, str] = field(default_factory=dict)  # classifier -> a few words
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Paths are POSIX and relative to `root`: the git root, if there is one."""
+
+    command: Literal["convert", "split", "verify", "check"]
+    root: Path
+    exit_code: int
+    findings: Sequence[Finding]
+    units: Sequence[UnitRow] = ()
+    changes: Sequence[tuple[str, str]] = ()  # path; create, modify or delete
+    mode: Literal["write", "dry-run", "diff", "check", "out"] = "write"
+    files: int = 0  # how many were read
+    paths: Sequence[str] = ()  # PATH arguments as typed, for suggesting the next command
+    flags: Sequence[str] = ()  # the other arguments, without those that choose mode or format
+    patches: Callable[[], Iterable[tuple[str, str]]] = tuple  # path, git patch; one per unit

@@ -1,0 +1,1 @@
+"""Read, merge and verify one unit: bytes in, a proven Conversion out."""
