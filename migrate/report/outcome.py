@@ -36,3 +36,4 @@ class Outcome:
     paths: Sequence[str] = ()  # PATH arguments as typed, for suggesting the next command
     flags: Sequence[str] = ()  # the other arguments, without those that choose mode or format
     patches: Callable[[], Iterable[tuple[str, str]]] = tuple  # path, git patch; one per unit
+    in_git: bool = True  # False outside a work tree, where there is no HEAD to verify against

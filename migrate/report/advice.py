@@ -1,0 +1,52 @@
+"""What to run next."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+
+from migrate.findings import ACCEPTABLE
+from migrate.report.outcome import Outcome
+
+
+def command_line(outcome: Outcome, command: str, *flags: str) -> str:
+    """A command for the same paths, ready to paste into a shell."""
+    paths = (f"./{path}" if path.startswith("-") else path for path in outcome.paths)
+    return shlex.join(["trail-migrate", command, *paths, *flags])
+
+
+def repeated(outcome: Outcome, *flags: str) -> str:
+    """The command that was run, without its mode and format, and with more flags."""
+    return command_line(outcome, outcome.command, *outcome.flags, *flags)
+
+
+def next_steps(outcome: Outcome) -> Iterator[tuple[str, str]]:
+    """Pairs of a purpose and its command."""
+    codes = {found.code for found in outcome.findings}
+    errors = {found.code for found in outcome.findings if found.severity == "error"}
+    if outcome.command == "check" and codes & {"legacy-format", "shadowed-trail"}:
+        yield "Preview the migration", command_line(outcome, "convert", "--dry-run")
+    if outcome.command not in ("convert", "split"):
+        return
+    # Advice after a preview must not write, unless it says so.
+    preview = () if outcome.mode == "write" else ("--dry-run",)
+    if "no-platform" in errors:
+        yield "Name the platform", repeated(outcome, "--platform", "PLATFORM", *preview)
+    if accept := [word for code in ACCEPTABLE if code in errors for word in ("--accept", code)]:
+        yield "Fix the errors, or accept", repeated(outcome, *accept, *preview)
+    if not outcome.changes or outcome.mode == "out":
+        return
+    if outcome.mode == "write":
+        if outcome.command == "convert":
+            yield "Lint the result", command_line(outcome, "check")
+        if outcome.command == "convert" and outcome.in_git:
+            yield "Compare with git", command_line(outcome, "verify", "--against", "HEAD")
+        return
+    if outcome.mode != "diff":
+        yield "See the patch", repeated(outcome, "--diff")
+    rewrite = "--rewrite-references"
+    # Once the old files are gone, a later run cannot tell what their names stood for.
+    if any(f.code == "stale-reference" and rewrite in f.message for f in outcome.findings):
+        yield "Write it, and fix references", repeated(outcome, rewrite)
+    else:
+        yield "Write it", repeated(outcome)

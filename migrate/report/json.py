@@ -1,0 +1,39 @@
+"""The report for programs."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+
+from migrate.report.outcome import Outcome
+from migrate.report.summary import units
+
+_FINDING_KEYS = ("code", "severity", "path", "line", "message")
+
+
+def render(outcome: Outcome) -> str:
+    severities = Counter(found.severity for found in outcome.findings)
+    actions = Counter(action for _, action in outcome.changes)
+    report = {
+        "schema": 1,
+        "summary": {
+            "command": outcome.command,
+            "exit_code": outcome.exit_code,
+            "written": bool(outcome.changes) and outcome.mode in ("write", "out"),
+            "files": outcome.files,
+            "ok": len(units(outcome, ok=True)),
+            "failed": len(units(outcome, ok=False)),
+            "created": actions["create"],
+            "modified": actions["modify"],
+            "deleted": actions["delete"],
+            "errors": severities["error"],
+            "warnings": severities["warning"],
+            "codes": Counter(sorted(found.code for found in outcome.findings)),
+        },
+        "changes": [{"path": path, "action": action} for path, action in outcome.changes],
+        "findings": [
+            {key: getattr(found, key) for key in _FINDING_KEYS}
+            for found in sorted(outcome.findings)
+        ],
+    }
+    return json.dumps(report, indent=2) + "\n"

@@ -1,0 +1,108 @@
+"""The closing summary for a terminal."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import click
+
+from migrate.findings import Finding
+from migrate.report.advice import next_steps
+from migrate.report.escape import terminal_line, terminal_text
+from migrate.report.outcome import Outcome
+from migrate.report.summary import Group, groups, verdict
+
+# A fixed screen, so that the report is the same in every terminal and in a pipe.
+ROWS, COLUMNS = 36, 100
+_EXAMPLES = {"error": 10, "warning": 3}
+_CHANGES = 8
+_MESSAGE_LINES, _MESSAGE_CHARACTERS = 5, 600
+_COLORS = {"error": "red", "warning": "yellow"}
+
+
+def render(outcome: Outcome, *, verbose: bool = False, color: bool = False) -> str:
+    report = "\n".join(_Page(outcome, verbose).lines()) + "\n"
+    return report if color else click.unstyle(report)
+
+
+@dataclass(frozen=True)
+class _Page:
+    outcome: Outcome
+    verbose: bool
+
+    def lines(self) -> Iterator[str]:
+        opening, closing = self._opening(), self._closing()
+        grouped = groups(self.outcome)
+        headings = [_heading(group) for group in grouped]
+        shown = self._examples(grouped, ROWS - 3 - _rows(*opening, *headings, *closing))
+        yield from opening
+        if grouped:
+            yield ""
+        for heading, group, number in zip(headings, grouped, shown, strict=True):
+            yield heading
+            yield from map(self._entry, group.findings[:number])
+        if sum(shown) < len(self.outcome.findings):
+            total = len(self.outcome.findings)
+            yield f"\nShowing {sum(shown)} of {total:,} findings; -v lists them all."
+        yield from closing
+
+    def _opening(self) -> list[str]:
+        first, *rest = verdict(self.outcome)
+        lines = [click.style(first, bold=True), *rest]
+        changes = self.outcome.changes
+        if changes and (self.verbose or len(changes) <= _CHANGES):
+            lines += ["", *(f"  {action}  {self._path(path)}" for path, action in changes)]
+        return lines
+
+    def _closing(self) -> list[str]:
+        steps = list(next_steps(self.outcome))
+        width = max((len(purpose) for purpose, _ in steps), default=0) + 1
+        lines = [
+            f"  {purpose + ':':{width}}  {click.style(terminal_line(command), fg='cyan')}"
+            for purpose, command in steps
+        ]
+        return ["", click.style("Next", bold=True), *lines] if lines else []
+
+    def _examples(self, grouped: list[Group], room: int) -> list[int]:
+        """How many findings of each group to show: each takes one in turn while rows are left."""
+        if self.verbose:
+            return [len(group.findings) for group in grouped]
+        shown = [0] * len(grouped)
+        turns = sorted(
+            (turn > 0, group.severity != "error" and turn > 0, turn, index)
+            for index, group in enumerate(grouped)
+            for turn in range(min(len(group.findings), _EXAMPLES[group.severity]))
+        )
+        for *_, turn, index in turns:
+            group = grouped[index]
+            rows = _rows(self._entry(group.findings[turn]))
+            vital = turn == 0 and (group.severity == "error" or index == 0)
+            if vital or (shown[index] == turn and rows <= room):
+                shown[index] += 1
+                room -= rows
+        return shown
+
+    def _entry(self, found: Finding) -> str:
+        message = found.message
+        if not self.verbose:
+            start = "\n".join(message.split("\n")[:_MESSAGE_LINES])[:_MESSAGE_CHARACTERS]
+            message = message if start == message else f"{start} ... (-v shows the rest)"
+        place = click.style(f"{self._path(found.path)}:{found.line}:", dim=True)
+        return f"  {place} " + terminal_text(message).replace("\n", "\n    ")
+
+    def _path(self, path: str) -> str:
+        """Relative to the working directory, so that an editor or a terminal can open it."""
+        full = os.path.normpath(self.outcome.root / path)
+        return terminal_line(min(os.path.relpath(full), full, key=len))
+
+
+def _heading(group: Group) -> str:
+    label = click.style(f"{group.severity} {group.code}", fg=_COLORS[group.severity], bold=True)
+    return f"{label} ({len(group.findings):,}): {group.title}"
+
+
+def _rows(*texts: str) -> int:
+    lines = click.unstyle("\n".join(texts)).split("\n")
+    return sum(1 + max(len(line) - 1, 0) // COLUMNS for line in lines)
