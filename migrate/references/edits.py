@@ -1,0 +1,71 @@
+"""Replaces the end of a written path, and nothing else."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from migrate.references.mentions import SEPARATOR, Mention
+from migrate.references.moves import Stale
+
+_NEEDS_NO_QUOTING = re.compile(r"[\w./-]+")
+_JOINED_LITERALS = re.compile(r"""[^"']*(?:(["'])\s*[/,]\s*\1[^"']*)+""")
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+def renaming(text: str, mention: Mention, stale: Stale, new: str) -> list[Edit]:
+    """The edits that make an exact mention name `new`; none if that cannot be done safely."""
+    shared = len(posixpath.commonprefix([stale.old.split("/")[:-1], new.split("/")[:-1]]))
+    leaving, arriving = stale.old.split("/")[shared:], "/".join(new.split("/")[shared:])
+    separators = list(SEPARATOR.finditer(mention.written))
+    if mention.path.split("/")[-len(leaving) :] == leaving:
+        first = [0, *(separator.end() for separator in separators)][-len(leaving)]
+    elif stale.base is not None:
+        first, arriving = 0, posixpath.relpath(f"/{new}", f"/{stale.base}")
+    else:
+        return []
+    if not _NEEDS_NO_QUOTING.fullmatch(arriving):
+        return []
+    arriving = arriving.replace("/", separators[-1][0] if separators else "/")
+    offsets = mention.offsets[first:]
+    spans = _spans(offset for offset in offsets if offset is not None)
+    start, end = spans[0][0], spans[-1][1]
+    # "ios" / "x.shortcut.yaml" becomes one literal, where that leaves no empty one behind.
+    if None in offsets and _JOINED_LITERALS.fullmatch(text, start, end):
+        return [Edit(start, end, arriving)]
+    return [*(Edit(*span, "") for span in spans[:-1]), Edit(*spans[-1], arriving)]
+
+
+def unlisting(text: str, mention: Mention) -> list[Edit]:
+    """The edits that take a mention out of a YAML list. Its comment stays."""
+    start, end = mention.start, mention.start + len(mention.written)
+    line = text.rfind("\n", 0, start) + 1
+    item = re.fullmatch(r"""([ \t]*)- +["']?""", text[line:start])
+    rest = re.compile(r"""["']?[ \t]*(?:(?=#)|(\r?\n|\Z))""").match(text, end)
+    if item and rest:
+        return [Edit(line, rest.end(), item[1] if rest[1] is None else "")]
+    before = re.compile(r""",\s*["']?\Z""").search(text, max(start - 200, 0), start)
+    return [Edit(before.start(), end + (text[end : end + 1] in ("'", '"')), "")] if before else []
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    parts, done = [], 0
+    for edit in sorted(edits):
+        parts += [text[done : edit.start], edit.text]
+        done = edit.end
+    return "".join(parts) + text[done:]
+
+
+def _spans(offsets: Iterable[int]) -> list[tuple[int, int]]:
+    spans: list[tuple[int, int]] = []
+    for offset in offsets:
+        start = spans.pop()[0] if spans and spans[-1][1] == offset else offset
+        spans.append((start, offset + 1))
+    return spans

@@ -1,0 +1,151 @@
+"""Reviews one file: a finding for each stale path in it, or the file with the path rewritten."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from migrate.conversion import Conversion, kind_of
+from migrate.lineage import UNIFIED_NAME
+from migrate.references import edits, globs
+from migrate.references.lines import stale_references
+from migrate.references.mentions import Mention, Scanner
+from migrate.references.moves import Moves, Stale
+
+_BOM = "\ufeff"
+_CONTEXT = 200  # characters to look at around a mention, within its line
+# What, standing just before a path, makes it a pattern; and one whose * also matches a slash.
+_SUFFIX_TEST = re.compile(r"""(?i)(?:ends_?with|removesuffix|hassuffix)[( ]+[rbf]?["']\Z""")
+_SEARCH = re.compile(r"""(?:-i?name +|--include[= ])["']?\Z""")
+_DEEP_SEARCH = re.compile(r"""(?:-i?(?:path|wholename)|ls-files(?: --)?|==) +["']?\Z""")
+_SEAM = re.compile(r"""["'][\s+\\]*[rbfRBF]*["']""")  # between two Python literals
+_GENERATED = re.compile(r"#.*\b(?:[Ff]rom|[Ii]n|by) (?:\S+(?:,| and) )*\Z")
+
+_MESSAGES = {
+    "exact": "{written} becomes {new}. {remedy}",
+    "ambiguous": "{written} fits {files} files, among them {old}, which becomes {new}. "
+    "Write the new path of the one that is meant.",
+    "elsewhere": "{written} seems to be {old}, which becomes {new}. If so, write the new path.",
+    "name": "{written} is the name of {moving}, such as {old}. "
+    "Where such a file is meant, write {name}.",
+    "pattern": "{written} matches {moving}, but not {new}, which replaces {old_name}. "
+    "Make it match {name} too.",
+}
+_BY_HAND = "Write the new path here."
+_BY_FLAG = "Write the new path here, or add --rewrite-references to the run that converts."
+_SPLIT = "Name the file of the device that is meant; this is one of them."
+
+
+class Review:
+    """`files` are those of Trailblaze's that exist before the plan, whether they move or stay."""
+
+    def __init__(self, moves: Mapping[str, str], files: Iterable[str], *, rewrite: bool) -> None:
+        self._moves = Moves(moves, files)
+        self._scanner = Scanner(self._moves.by_name)
+        self._rewrite = rewrite
+
+    def of(self, path: str, text: str, *, writable: bool) -> Conversion | None:
+        """None if nothing in the file goes stale."""
+        bom, text = _BOM * text.startswith(_BOM), text.removeprefix(_BOM)
+        mentions = self._python_mentions(text) if path.endswith((".py", ".pyi")) else None
+        if mentions is None:
+            mentions = list(self._scanner.mentions(text))
+            writable = writable and not path.endswith((".py", ".pyi"))
+        listed = self._listed(path, text, mentions)
+        changes: list[edits.Edit] = []
+        notes = []
+        for mention, stale in self._stale(path, text, mentions):
+            new, fix = self._moves.new[stale.old], []
+            if writable and stale.reason == "exact" and not _is_split(stale):
+                again = listed is not None and new in listed
+                fix = (
+                    edits.unlisting(text, mention)
+                    if again
+                    else edits.renaming(text, mention, stale, new)
+                )
+            if fix and self._rewrite:
+                changes += fix
+                if listed is not None:
+                    listed.add(new)
+            else:
+                notes.append((mention.start, _message(mention, stale, new, fixable=bool(fix))))
+        if not changes and not notes:
+            return None
+        writes = {path: bom + edits.edited(text, changes)} if changes else {}
+        findings = tuple(stale_references(path, text, notes))
+        return Conversion("references", path, (path,), writes, findings=findings)
+
+    def _python_mentions(self, text: str) -> list[Mention] | None:
+        # libcst is slow to import and to run, so a cheap look at the names comes first.
+        seen = (*self._scanner.mentions(text), *self._scanner.mentions(_SEAM.sub("", text)))
+        names = {posixpath.basename(mention.path) for mention in seen}
+        if not any(self._moves.concerns(name) for name in names):
+            return []
+        from migrate.references import python
+
+        return python.mentions(text, self._scanner)
+
+    def _listed(self, path: str, text: str, mentions: list[Mention]) -> set[str] | None:
+        """The files that a trailmap lists. One listed twice would be loaded twice."""
+        directory, name = posixpath.split(path)
+        if name != "trailmap.yaml":
+            return None
+        entries = (mention for mention in mentions if "#" not in _before(text, mention))
+        return {posixpath.normpath(posixpath.join(directory, entry.path)) for entry in entries}
+
+    def _stale(
+        self, path: str, text: str, mentions: list[Mention]
+    ) -> Iterator[tuple[Mention, Stale]]:
+        directory, name = posixpath.split(path)
+        for index, mention in enumerate(mentions):
+            before, named = _before(text, mention), mention.path
+            if kind_of(name) and _GENERATED.search(before):
+                continue
+            if _SUFFIX_TEST.search(before):
+                stale = self._moves.missed_by(f"**{named}")
+            elif _SEARCH.search(before):
+                stale = self._moves.missed_by(named)
+            elif "*" in named and _DEEP_SEARCH.search(before):
+                stale = self._moves.missed_by(named.replace("*", "**"))
+            else:
+                stale = self._moves.judge(named, directory)
+            neighbours = mentions[max(index - 3, 0) : index + 4]
+            if stale and not self._is_provided_for(text, mention, stale, neighbours):
+                yield mention, stale
+
+    def _is_provided_for(
+        self, text: str, mention: Mention, stale: Stale, neighbours: list[Mention]
+    ) -> bool:
+        """As in `-name '*.trail.yaml' -o -name trail.yaml`: the same line finds the new file."""
+        if stale.reason not in ("pattern", "name"):
+            return False
+        new = self._moves.new[stale.old]
+        for other in neighbours:
+            between = text[min(other.start, mention.start) : max(other.start, mention.start)]
+            is_general = "/" not in other.path or globs.WILDCARD.search(other.path)
+            same_line = not re.search(r"(?<![\\\r])\r?\n", between)
+            if is_general and same_line and globs.compiled(other.path).search(new):
+                return True
+        return False
+
+
+def _before(text: str, mention: Mention) -> str:
+    return text[max(mention.start - _CONTEXT, 0) : mention.start].rpartition("\n")[2]
+
+
+def _is_split(stale: Stale) -> bool:
+    return posixpath.basename(stale.old) == UNIFIED_NAME
+
+
+def _message(mention: Mention, stale: Stale, new: str, *, fixable: bool) -> str:
+    return _MESSAGES[stale.reason].format(
+        written=mention.written,
+        old=stale.old,
+        new=new,
+        old_name=posixpath.basename(stale.old),
+        name=posixpath.basename(new),
+        files=stale.files,
+        moving="1 file that moves" if stale.files == 1 else f"{stale.files:,} files that move",
+        remedy=_BY_FLAG if fixable else _SPLIT if _is_split(stale) else _BY_HAND,
+    )
