@@ -1,0 +1,111 @@
+"""The command line: one thin command per module, and what ends all of them alike."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NoReturn
+
+import click
+
+from migrate.workspace.settings import UsageError
+
+COMMANDS = (
+    "convert",
+    "verify",
+    "split",
+    "check",
+    "coverage",
+    "graph",
+    "show",
+    "lineage",
+    "migrate-trails",
+)
+FAILED, BROKEN, MISUSE = 1, 2, 3
+INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
+
+
+class Commands(click.Group):
+    """Imports only the command that runs, and keeps tracebacks from users."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"{__name__}.{cmd_name.replace('-', '_')}")
+        command: click.Command = module.command
+        command.name = cmd_name
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _exit_codes():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _exit_codes():
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _exit_codes() -> Iterator[None]:
+    try:
+        yield
+    except click.UsageError as error:
+        error.show()
+        sys.exit(MISUSE)
+    except (click.ClickException, click.exceptions.Exit):
+        raise
+    except UsageError as error:
+        _stop(MISUSE, f"Error: {error}")
+    except (KeyboardInterrupt, click.Abort):
+        _stop(INTERRUPTED, "Interrupted. Nothing is lost: run the command again to finish.")
+    except BrokenPipeError:
+        _discard_stdout()
+        sys.exit(PIPE_CLOSED)
+    except OSError as error:
+        _discard_stdout()
+        where = f"{error.filename}: " if error.filename else ""
+        _stop(BROKEN, f"Error: {where}{error.strerror or error}")
+    except Exception as error:
+        if os.environ.get("TRAIL_MIGRATE_DEBUG"):
+            raise
+        _stop(
+            BROKEN,
+            f"Error: internal failure ({type(error).__name__}: {error}). "
+            "Please report it, with the output under TRAIL_MIGRATE_DEBUG=1.",
+        )
+
+
+def _discard_stdout() -> None:
+    """Otherwise Python flushes the broken stream again as it exits, and complains."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _stop(code: int, message: str) -> NoReturn:
+    printable = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message)
+    click.echo(printable, err=True)
+    sys.exit(code)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="trail-migrate", prog_name="trail-migrate")
+def main() -> None:
+    """Migrate Trailblaze's per-platform files to the unified format.
+
+    Every comment is kept, and every device is checked to run what it ran before.
+    To see what would change, start with: trail-migrate convert --dry-run
+
+    \b
+    Exit codes: 0 success, 1 a check failed, 2 an I/O or internal failure, 3 misuse.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        # A file name or a step can hold what the terminal's encoding cannot.
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

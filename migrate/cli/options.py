@@ -1,0 +1,79 @@
+"""The options that several commands share.
+
+Each is a decorator whose parameter is named for its field in `Settings`, so a command can
+collect them all and apply the settings file:
+
+    @click.command()
+    @options.paths
+    @options.selecting
+    @options.reporting
+    def command(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
+        settings = options.settings_for(paths, flags)
+        selection = discover(paths, settings)
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from typing import Any
+
+import click
+
+from migrate.conversion import KINDS
+from migrate.workspace.discover import common_directory, locate
+from migrate.workspace.settings import FORMATS, Settings, load_settings
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def settings_for(paths: Sequence[str], flags: Mapping[str, object]) -> Settings:
+    """The settings file nearest to the PATHs, overridden by the flags that were given."""
+    return load_settings(common_directory(locate(paths)), flags)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    """Several options as one decorator, listed in `--help` in this order."""
+    return lambda command: reduce(lambda inner, add: add(inner), reversed(decorators), command)
+
+
+def switch(name: str, help: str) -> Decorator:
+    """A flag with a `--no-` form, either of which overrides the settings file."""
+    return click.option(f"--{name}/--no-{name}", default=None, help=help)
+
+
+def repeated(name: str, metavar: str, help: str) -> Decorator:
+    return click.option(f"--{name}", metavar=metavar, multiple=True, help=help)
+
+
+paths: Decorator = click.argument(
+    "paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False)
+)
+platform: Decorator = click.option(
+    "--platform", metavar="C", help="The platform of files that give no sign of their own."
+)
+classifier = repeated("classifier", "C", "Read C.trail.yaml as a device's file. Repeatable.")
+named = repeated("named", "GLOB", "Read matching trail files as named for a test. Repeatable.")
+devices = repeated("devices", "LIST", "All the devices that you run, separated by commas.")
+parent = repeated("parent", "CHILD=PARENT", "Give a classifier another parent. Repeatable.")
+exclude = repeated("exclude", "GLOB", "Leave out matching files and directories. Repeatable.")
+accept = repeated(
+    "accept", "CODE[:GLOB]", "Go on despite this finding, and let it pass --strict. Repeatable."
+)
+kinds = together(
+    repeated("only", "KINDS", f"Only these kinds, separated by commas: {', '.join(KINDS)}."),
+    repeated("skip", "KINDS", "All kinds but these."),
+)
+jobs: Decorator = click.option(
+    "-j", "--jobs", metavar="N", type=int, help="How many processes to use. Default: one a core."
+)
+report_format: Decorator = click.option(
+    "--format",
+    type=click.Choice(FORMATS),
+    help="The report's format. Default: text, or github inside GitHub Actions.",
+)
+strict = switch("strict", "Exit with 1 on a warning too.")
+verbose: Decorator = click.option("-v", "--verbose", is_flag=True, help="List every finding.")
+
+selecting = together(platform, classifier, named, devices, parent, exclude)
+reporting = together(report_format, strict, verbose)

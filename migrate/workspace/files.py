@@ -1,0 +1,85 @@
+"""Reading one file within the limits, and remembering what it was."""
+
+from __future__ import annotations
+
+import errno
+import hashlib
+import os
+import stat
+from pathlib import Path
+from typing import NamedTuple
+
+from migrate.findings import Finding, finding
+
+# The same as `migrate.source.MAX_BYTES`, which costs the import of the YAML parser.
+MAX_BYTES = 16 * 2**20
+
+_READ_ONLY = "Make the directory writable"
+_NO_ROOM = "Free some space"
+_REMEDIES = {errno.ENOSPC: _NO_ROOM, errno.EDQUOT: _NO_ROOM, errno.EROFS: _READ_ONLY}
+
+
+class Snapshot(NamedTuple):
+    """A file as it was read. For a symbolic link, all but `link` describe its target."""
+
+    content: bytes
+    digest: bytes
+    mode: int
+    owner: tuple[int, int]
+    link: str | None
+
+
+def read_snapshot(root: Path | str, path: str) -> Snapshot | Finding:
+    """The file, or the finding that says why it cannot be had."""
+    location = f"{root}/{path}"
+    link = None
+    try:
+        status = os.lstat(location)
+        if stat.S_ISLNK(status.st_mode):
+            link = os.readlink(location)
+            status = os.stat(location)
+        if not stat.S_ISREG(status.st_mode):
+            message = "This is not a regular file. Remove it, or leave it out with --exclude."
+            return finding("io-error", path, 1, message)
+        if status.st_size > MAX_BYTES:
+            message = (
+                f"The file is larger than the limit of {MAX_BYTES >> 20} MiB. "
+                "Split it, or leave it out with --exclude."
+            )
+            return finding("too-large", path, 1, message)
+        with open(location, "rb", buffering=0) as file:
+            content = file.readall()
+    except OSError as error:
+        if link is None or isinstance(error, PermissionError):
+            return io_failure("read the file", path, error)
+        message = f"The link to {link} leads nowhere ({error.strerror}). Repair or remove it."
+        return finding("io-error", path, 1, message)
+    owner = status.st_uid, status.st_gid
+    return Snapshot(content, hashlib.sha256(content).digest(), status.st_mode & 0o777, owner, link)
+
+
+def read_content(root: Path | str, path: str) -> bytes | Finding:
+    """The file's bytes, or an `io-error` or `too-large` finding."""
+    return content_of(read_snapshot(root, path))
+
+
+def content_of(snapshot: Snapshot | Finding) -> bytes | Finding:
+    return snapshot if isinstance(snapshot, Finding) else snapshot.content
+
+
+def io_failure(attempt: str, path: str, error: OSError) -> Finding:
+    """`attempt` completes "Cannot ..."."""
+    remedy = _REMEDIES.get(error.errno or 0, "Remove the cause")
+    if isinstance(error, PermissionError):
+        remedy = "Make it readable" if attempt.startswith("read") else _READ_ONLY
+    message = f"Cannot {attempt}: {error.strerror or error}. {remedy}, then run the command again."
+    return finding("io-error", path, 1, message)
+
+
+def temporary_name(name: str) -> str:
+    """Where new text waits beside its file. A rerun picks the same name, and so clears it."""
+    return f".trail-migrate-{hashlib.sha256(os.fsencode(name)).hexdigest()[:12]}.tmp"
+
+
+def is_temporary(name: str) -> bool:
+    return name.startswith(".trail-migrate-") and name.endswith(".tmp")

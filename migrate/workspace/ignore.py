@@ -1,0 +1,76 @@
+"""What `.gitignore` files say about one file or directory."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from migrate.workspace.files import read_content
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    start: int  # where the part below the rule's directory begins, in an absolute path
+    regex: re.Pattern[str]
+    ignores: bool
+    directories_only: bool
+
+
+Rules = tuple[Rule, ...]  # the one that takes precedence comes first
+
+
+def is_ignored(rules: Rules, path: str, is_directory: bool) -> bool:
+    """Whether the rules ignore this entry itself, whatever they say of its directory."""
+    for rule in rules:
+        if is_directory or not rule.directories_only:
+            match = rule.regex.search(path[rule.start :].replace(os.sep, "/"))
+            # pathspec sets a group when the pattern only matched a directory above the entry.
+            if match and match.lastgroup is None:
+                return rule.ignores
+    return False
+
+
+def rules_inside(directory: str, outer: Rules, *, is_work_tree: bool) -> Rules:
+    """The rules for the entries of `directory`. Those from outside stop at a repository."""
+    if is_work_tree:
+        outer = _read(directory, ".git/info/exclude")
+    return _read(directory, ".gitignore") + outer
+
+
+def rules_above(directory: Path, top: Path | None) -> Rules:
+    """The rules that `directory` inherits, starting from the work tree `top`."""
+    rules: Rules = ()
+    if top is not None and directory.is_relative_to(top):
+        current = top
+        for part in directory.relative_to(top).parts:
+            rules = rules_inside(str(current), rules, is_work_tree=current == top)
+            current /= part
+            if is_ignored(rules, str(current), is_directory=True):
+                rules = ()  # whoever names an ignored directory wants what is in it
+    return rules
+
+
+def _read(directory: str, name: str) -> Rules:
+    content = read_content(directory, name)
+    if not isinstance(content, bytes):
+        return ()
+    lines = os.fsdecode(content).removeprefix("\ufeff").splitlines()
+    start = len(os.path.join(directory, ""))
+    rules = (_rule(line, start) for line in reversed(lines) if line and line[0] != "#")
+    return tuple(rule for rule in rules if rule)
+
+
+def _rule(line: str, start: int) -> Rule | None:
+    from pathspec import GitIgnoreSpec
+
+    directories_only = line.rstrip().endswith("/")
+    try:
+        spec = GitIgnoreSpec.from_lines([line.rstrip()[:-1] if directories_only else line])
+    except (ValueError, re.error):
+        return None  # git passes over a malformed line too
+    for pattern in spec.patterns:
+        if pattern.include is not None and pattern.regex is not None:
+            return Rule(start, pattern.regex, pattern.include, directories_only)
+    return None
