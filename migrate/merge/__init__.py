@@ -1,0 +1,1 @@
+"""The merge rules, one to a module, and the way back."""

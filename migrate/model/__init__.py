@@ -1,0 +1,1 @@
+"""Trails, waypoints and edges, with their legacy and unified readers."""

@@ -1,0 +1,37 @@
+"""Read a waypoint, flat or keyed by classifier."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from migrate.model import shape
+from migrate.source import Document, Node
+
+HEADER_KEYS = ("id", "description", "route")
+FLAT_KEYS = ("required", "forbidden")
+BLOCK_FIELDS = (*FLAT_KEYS, "route", "example")
+
+
+@dataclass(frozen=True, eq=False)
+class Waypoint:
+    document: Document
+    id: str
+    flat: list[Node]  # a legacy file's `required` and `forbidden`
+    platforms: Node | None  # a legacy file's root `platforms`
+    blocks: dict[str, Node]  # by classifier
+
+    @property
+    def is_legacy(self) -> bool:
+        return bool(self.flat or self.platforms)
+
+
+def read_waypoint(document: Document) -> Waypoint:
+    """Raises Refusal if the file is not a mapping, or its flat lists are no lists."""
+    root = document.root
+    keys = shape.entries(root)
+    flat = [key for key in keys if key.key in FLAT_KEYS]
+    for key in flat:
+        shape.items(key)
+    known = (*HEADER_KEYS, *FLAT_KEYS, "platforms")
+    blocks = {key.key or "": key for key in keys if key.key not in known}
+    return Waypoint(document, shape.text(root.get("id")), flat, root.get("platforms"), blocks)

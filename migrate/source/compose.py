@@ -1,0 +1,183 @@
+"""Parse YAML as Trailblaze does: every scalar is text; no anchors, no duplicate keys."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from _ruamel_yaml import CParser
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.loader import BaseLoader
+from ruamel.yaml.nodes import MappingNode, ScalarNode
+from ruamel.yaml.reader import ReaderError
+from ruamel.yaml.tag import Tag
+
+from migrate.findings import Refusal, finding
+
+MAX_BYTES = 16 * 2**20
+MAX_DEPTH = 100
+MAX_NODES = 1_200_000  # a dense 16 MiB list would otherwise need several GiB
+
+NULLS = frozenset({"", "~", "null"})
+BLOCK_STYLES = ("|", ">")
+TEMPLATE = re.compile(r"\{\{([ \t]*\w+[ \t]*)\}\}")
+# The parsers see same-length stand-ins for the braces of templates, and for the three
+# characters that only YAML 1.1 takes for line breaks. They are Unicode noncharacters.
+_OPEN, _CLOSE, _BREAKS, _BREAK_MASKS = "\ufdd0", "\ufdd1", "\x85\u2028\u2029", "\ufdd2\ufdd3\ufdd4"
+_UNMASK = str.maketrans(_OPEN + _CLOSE + _BREAK_MASKS, "{}" + _BREAKS)
+_MAYBE_ANCHOR = re.compile(r"(?<!\w)&[^\s&]")
+_TAG = Tag(suffix="text")
+
+
+class Unquoted(str):
+    """A plain scalar with a template in it. Quoting may change it, so it equals only its like."""
+
+    __slots__ = ()
+    __hash__ = str.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Unquoted) and str.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+class _PastLimit(Exception):
+    pass
+
+
+class _Limits:
+    """Stands in for the tag resolver, whose hooks run around every node that is composed."""
+
+    depth = nodes = 0
+
+    def resolve(self, kind: object, value: object, implicit: object) -> Tag:
+        return _TAG
+
+    def descend_resolver(self, parent: Any, index: object) -> None:
+        self.depth += 1
+        self.nodes += 1
+        if self.depth > MAX_DEPTH + 1:
+            raise _PastLimit(parent, f"is nested deeper than {MAX_DEPTH} levels")
+        if self.nodes > MAX_NODES:
+            raise _PastLimit(parent, f"has more than {MAX_NODES:,} keys and values")
+
+    def ascend_resolver(self) -> None:
+        self.depth -= 1
+
+
+class _FastComposer(_Limits, CParser):  # type: ignore[misc]
+    pass
+
+
+class _PureComposer(_Limits, BaseLoader):  # type: ignore[misc]
+    max_depth = None
+    processing_version = (1, 2)  # type: ignore[assignment]
+
+
+def compose(path: str, text: str) -> tuple[Any, Any, list[Any]]:
+    """The root node (None if there is none), its plain data, and the scalars that hold a `#`."""
+    masked = TEMPLATE.sub(rf"{_OPEN * 2}\1{_CLOSE * 2}", text) if "{{" in text else text
+    for character, mask in zip(_BREAKS, _BREAK_MASKS, strict=True):
+        masked = masked.replace(character, mask)
+    composer: Any = _FastComposer
+    try:
+        try:
+            root = composer(masked).get_single_node()
+        except (MarkedYAMLError, ReaderError, UnicodeError):
+            # The C parser rejects some valid YAML 1.2, such as `{ text: 7:30 AM }`.
+            composer = _PureComposer
+            root = composer(masked).get_single_node()
+    except _PastLimit as limit:
+        parent, cause = limit.args
+        raise _refusal(
+            "too-large", path, parent.start_mark, f"The file {cause}. Split it."
+        ) from None
+    except MarkedYAMLError as error:
+        raise _syntax_refusal(path, text, error) from None
+    except ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        cause = f"The file has the control character U+{error.character:04X}. Remove or escape it."
+        raise Refusal(finding("invalid-yaml", path, line, cause)) from None
+    except (AssertionError, OverflowError, ValueError) as error:  # a bad %YAML or \U escape
+        cause = f"Not valid YAML: {error}. Correct it and run again."
+        raise Refusal(finding("invalid-yaml", path, 1, cause)) from None
+    hashed: list[Any] = []
+    if root is None:
+        return None, None, hashed
+    if "&" in text and _MAYBE_ANCHOR.search(text):
+        _refuse_anchors(path, composer(masked))
+    if masked != text or composer is _PureComposer:
+        _unmask(root)
+    return root, _data(path, root, hashed), hashed
+
+
+def _descendants(raw: Any) -> Iterator[Any]:
+    yield raw
+    if type(raw) is not ScalarNode:
+        for child in raw.value:
+            for part in child if type(raw) is MappingNode else (child,):
+                yield from _descendants(part)
+
+
+def _refuse_anchors(path: str, parser: Any) -> None:
+    """Composing resolves aliases without a trace; only the events show them."""
+    for event in iter(parser.get_event, None):
+        if getattr(event, "anchor", None):
+            cause = "Trailblaze rejects anchors and aliases. Write the value out in each place."
+            raise _refusal("invalid-yaml", path, event.start_mark, cause)
+
+
+def _unmask(root: Any) -> None:
+    for raw in _descendants(root):
+        if type(raw) is ScalarNode and not raw.value.isascii():
+            # The pure parser leaves the two halves of "\ud83d\ude00" apart.
+            value = raw.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            unquoted = _OPEN in value and not raw.style
+            raw.value = (Unquoted if unquoted else str)(value.translate(_UNMASK))
+
+
+def _data(path: str, raw: Any, hashed: list[Any]) -> Any:
+    kind = type(raw)
+    if kind is ScalarNode:
+        if "#" in raw.value:
+            hashed.append(raw)
+        return None if raw.value in NULLS and not raw.style else raw.value
+    if kind is not MappingNode:
+        return [_data(path, item, hashed) for item in raw.value]
+    mapping = {}
+    for key, child in raw.value:
+        name = key.value
+        if type(key) is not ScalarNode:
+            cause = "A key is not plain text. If this is a template such as {{a.b}}, quote it."
+            raise _refusal("invalid-yaml", path, key.start_mark, cause)
+        if name in mapping:
+            cause = f"The key '{name}' appears twice, which Trailblaze rejects. Remove one."
+            raise _refusal("invalid-yaml", path, key.start_mark, cause)
+        if "#" in name:
+            hashed.append(key)
+        mapping[name] = _data(path, child, hashed)
+    return mapping
+
+
+def _refusal(code: str, path: str, mark: Any, message: str) -> Refusal:
+    return Refusal(finding(code, path, mark.line + 1, message, mark.column + 1))
+
+
+def _syntax_refusal(path: str, text: str, error: MarkedYAMLError) -> Refusal:
+    mark = error.problem_mark or error.context_mark
+    if error.context_mark and mark.index >= len(text):  # something was opened and never closed
+        mark = error.context_mark
+    if conflict := re.search(r"^<{7} ", text, re.MULTILINE):
+        line = text.count("\n", 0, conflict.start()) + 1
+        cause = "The file has git conflict markers. Finish the merge and run again."
+        return Refusal(finding("invalid-yaml", path, line, cause))
+    if "single document" in (error.context or ""):
+        cause = "Trailblaze rejects a second YAML document. Remove it, or give it its own file."
+    elif text[mark.index : mark.index + 1] == "\t":
+        cause = "Not valid YAML: a tab stands where only spaces may. Replace it with spaces."
+    else:
+        said = ", ".join(filter(None, (error.context, error.problem))).translate(_UNMASK)
+        cause = f"Not valid YAML: {said}. Correct it and run again."
+    return _refusal("invalid-yaml", path, mark, cause)

@@ -1,0 +1,92 @@
+"""One YAML file, from its bytes to its root node."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from migrate.findings import Refusal, finding
+from migrate.source.comments import Text, find_comments
+from migrate.source.compose import BLOCK_STYLES, MAX_BYTES, compose
+from migrate.source.node import Node, last_leaf
+
+_NEWLINE = re.compile(r"\r\n?|\n")
+_BLOCK_HEADER = re.compile(r"([|>])[+-]?(\d?)[+-]?")
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """`text` has LF line ends, a last newline and no BOM; `newline` is how it was saved."""
+
+    source: Text
+    root: Node
+    newline: str
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    @property
+    def name(self) -> str:
+        return self.source.path.rpartition("/")[2]
+
+    @property
+    def text(self) -> str:
+        return self.source.text
+
+    @property
+    def data(self) -> Any:
+        """Dicts, lists, text and None."""
+        return self.root.data
+
+    def saved(self, text: str) -> str:
+        """`text` with this file's line endings."""
+        return text if self.newline == "\n" else text.replace("\n", self.newline)
+
+
+def read(path: str, content: bytes) -> Document:
+    """Raises Refusal if Trailblaze could not read the file, or it is past a limit."""
+    if len(content) > MAX_BYTES:
+        cause = f"The file is larger than {MAX_BYTES // 2**20} MiB. Split it."
+        raise Refusal(finding("too-large", path, 1, cause))
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        cause = f"The file is not UTF-8 text (byte 0x{error.object[error.start]:02X})."
+        raise Refusal(finding("invalid-yaml", path, line, f"{cause} Save it as UTF-8.")) from None
+    if "\0" in text:
+        cause = "The file is binary or UTF-16: it has NUL bytes. Save it as UTF-8 text."
+        raise Refusal(
+            finding("invalid-yaml", path, text.count("\n", 0, text.index("\0")) + 1, cause)
+        )
+    return read_text(path, text)
+
+
+def read_text(path: str, text: str) -> Document:
+    """As `read`, for text that is already decoded."""
+    newline = "\n"
+    if "\r" in text:
+        newline, text = _NEWLINE.findall(text)[0], _NEWLINE.sub("\n", text)
+    text = text.lstrip("\ufeff")
+    if not text.endswith("\n"):
+        text = _with_last_newline(path, text)
+    raw, data, hashed = compose(path, text)
+    if data is None:
+        cause = "The file is empty, or has only comments. Fill it in or delete it."
+        raise Refusal(finding("invalid-shape", path, 1, cause))
+    source = find_comments(path, text, hashed)
+    return Document(source, Node.root(source, raw, data), newline)
+
+
+def _with_last_newline(path: str, text: str) -> str:
+    """A block scalar that ends the file would take the newline into its value: `|-` prevents it."""
+    root = compose(path, text)[0] if _BLOCK_HEADER.search(text) else None
+    leaf = root and last_leaf(root)
+    if leaf and getattr(leaf, "style", None) in BLOCK_STYLES and leaf.end_mark.index == len(text):
+        if leaf.value.endswith("\n"):
+            return text.rstrip(" ")
+        at = leaf.start_mark.index
+        text = text[:at] + _BLOCK_HEADER.sub(r"\1\2-", text[at:], count=1)
+    return text + "\n"

@@ -1,0 +1,291 @@
+"""A key with its value, or an item of a list, together with the comments that belong to it.
+
+A comment on the same line, or indented deeper than the node, belongs to the node before it.
+Any other stands `above` the node that follows, or `closing` in the collection that ends there.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import Any
+
+from ruamel.yaml.nodes import MappingNode, ScalarNode
+
+from migrate.findings import Finding, Refusal, finding
+from migrate.source.comments import Remarks, Text
+from migrate.source.compose import BLOCK_STYLES
+from migrate.source.reindent import is_block, two_spaces
+from migrate.source.writing import indent, scalar
+
+Edit = tuple[int, int, str]  # start, end and replacement, within one line
+
+_KEEPS_BLANK_LINES = re.compile(r"[|>]\d?\+")
+_GAP = re.compile(r"[\s,]*")
+
+
+def last_leaf(raw: Any) -> Any:
+    while is_block(raw):
+        raw = raw.value[-1][1] if type(raw) is MappingNode else raw.value[-1]
+    return raw
+
+
+class Node:
+    """`data` is the value as dicts, lists, text and None; `key` is None for a list item.
+
+    `start` is the offset of the key or dash, `end` that of the end of the value, and `stop` lies
+    past the trailing comments that belong to the node.
+    """
+
+    __slots__ = (
+        "_children",
+        "_closing",
+        "_key_raw",
+        "_opening",
+        "above",
+        "column",
+        "data",
+        "in_flow",
+        "key",
+        "raw",
+        "source",
+        "start",
+    )
+
+    def __init__(
+        self, source: Text, key: Any, raw: Any, data: Any, start: int, column: int, in_flow: bool
+    ) -> None:
+        self.source = source
+        self.key: str | None = key and key.value
+        self._key_raw = key
+        self.raw = raw
+        self.data = data
+        self.start = start
+        self.column = column
+        self.in_flow = in_flow
+        self.above: Remarks = ()
+        self._opening: Remarks = ()
+        self._closing: Remarks = ()
+        self._children: list[Node] | None = None
+
+    @classmethod
+    def root(cls, source: Text, raw: Any, data: Any) -> Node:
+        return cls(source, None, raw, data, 0, -1, False)
+
+    # Where it is
+
+    @property
+    def line(self) -> int:
+        line: int = (self._key_raw or self.raw).start_mark.line
+        return line + 1
+
+    def finding(self, code: str, message: str) -> Finding:
+        return finding(code, self.source.path, self.line, message, max(self.column, 0) + 1)
+
+    def refusal(self, code: str, message: str) -> Refusal:
+        return Refusal(self.finding(code, message))
+
+    @property
+    def is_block(self) -> bool:
+        """Whether the value is a list or mapping written line by line."""
+        return is_block(self.raw)
+
+    @property
+    def end(self) -> int:
+        leaf = last_leaf(self.raw)
+        end: int = leaf.end_mark.index
+        if type(leaf) is not ScalarNode or leaf.style not in BLOCK_STYLES:
+            return end
+        start: int = leaf.start_mark.index
+        text = self.source.text
+        if _KEEPS_BLANK_LINES.match(text, start):
+            return end - 1
+        blank = "\n" if leaf.value.rstrip("\n").endswith((" ", "\t")) else " \n"
+        return text.index("\n", start + len(text[start:end].rstrip(blank)))
+
+    @property
+    def stop(self) -> int:
+        return self._past_comments(below=not self.in_flow)
+
+    def _past_comments(self, below: bool) -> int:
+        source = self.source
+        if self.column < 0:
+            return len(source.text)
+        at = self.end
+        for index in range(bisect_left(source.starts, at), len(source.starts)):
+            comment = source.comments[index]
+            if not _GAP.fullmatch(source.text, at, comment.start):
+                break
+            own_line = source.text.find("\n", at, comment.start) >= 0
+            if own_line and not (below and comment.column > self.column):
+                break
+            at = comment.end
+        return at
+
+    # What it holds
+
+    @property
+    def children(self) -> list[Node]:
+        if self._children is None:
+            self._children = self._split()
+            if self.source.starts:
+                self._share_comments(self._children)
+        return self._children
+
+    def get(self, key: str) -> Node | None:
+        for child in self.children:
+            if child.key == key:
+                return child
+        return None
+
+    def __getitem__(self, key: str) -> Node:
+        child = self.get(key)
+        if child is None:
+            raise KeyError(key)
+        return child
+
+    def _split(self) -> list[Node]:
+        raw, source = self.raw, self.source
+        if type(raw) is ScalarNode:
+            return []
+        flow = self.in_flow or bool(raw.flow_style)
+        if type(raw) is MappingNode:
+            return [
+                Node(source, key, value, data, key.start_mark.index, key.start_mark.column, flow)
+                for (key, value), data in zip(raw.value, self.data.values(), strict=True)
+            ]
+        items = []
+        for item, data in zip(raw.value, self.data, strict=True):
+            start, column = item.start_mark.index, item.start_mark.column
+            if not flow:
+                start, column = _dash_before(source.text, start, column, raw.start_mark.column)
+            items.append(Node(source, None, item, data, start, column, flow))
+        return items
+
+    # Its comments
+
+    def _share_comments(self, children: list[Node]) -> None:
+        source, cursor = self.source, self.start
+        if not children:
+            self._closing = source.remarks(self._past_comments(below=False), self.stop)
+            return
+        reach = self.raw.end_mark.index if self.column >= 0 and self.is_block else self.stop
+        comments = source.between(cursor, reach)
+        if not comments:
+            return
+        first = comments[0]
+        on_first_line = source.text.find("\n", cursor, first.start) < 0
+        if self.column >= 0 and on_first_line and first.start < children[0].start:
+            self._opening, cursor = (first.text,), first.end
+        for child in children:
+            child.above = source.remarks(cursor, child.start)
+            cursor = child.stop
+        self._closing = source.remarks(cursor, self.stop)
+
+    @property
+    def opening(self) -> Remarks:
+        """The comment on the line of the key or dash, before the first child."""
+        return self._opening if self.children else self.comments[: -len(self._closing) or None]
+
+    @property
+    def closing(self) -> Remarks:
+        """The comments after the last child; for a leaf, those on deeper lines below it."""
+        _ = self.children
+        return self._closing
+
+    @property
+    def comments(self) -> Remarks:
+        """Every comment from the key to `stop`. Those `above` are not among them."""
+        return self.source.remarks(self.start, self.stop) if self.source.starts else ()
+
+    # Its text, moved to column 0 and indented by two spaces a level
+
+    def text(self, key: str | None = None, edits: Sequence[Edit] = (), below: bool = True) -> str:
+        """`key: value` or `- item`, under another `key` if one is given.
+
+        Without `below`, it leaves out the comments on the lines after the value.
+        """
+        edits = list(edits)
+        if key is not None and key != self.key:
+            edits.append(self.renamed(key))
+        if self.in_flow:
+            edits += self._into_block()
+        stop = self._past_comments(below and not self.in_flow)
+        return two_spaces(
+            self._slice(self.start, stop, edits), self.column, self._first_line, [self]
+        )
+
+    def block(self, key: str | None = None, edits: Sequence[Edit] = ()) -> str:
+        """`text`, below the comments that stand above it."""
+        return "\n".join((*self.above, self.text(key, edits)))
+
+    def inner(self, edits: Sequence[Edit] = ()) -> str:
+        """The children with their comments, but for `opening`."""
+        children = self.children
+        if not self.is_block:
+            blocks = [child.block(edits=edits) for child in children]
+            return "\n".join((*blocks, *self.closing))
+        first, last = children[0], children[-1]
+        text = self._slice(first.start, last.stop, edits)
+        moved = two_spaces(text, first.column, first._first_line, children)
+        return "\n".join((*first.above, moved, *self.closing))
+
+    def value_text(self) -> str:
+        """The value as it is spelled."""
+        return self.source.text[self.raw.start_mark.index : self.end]
+
+    def renamed(self, key: str) -> Edit:
+        return self.start, self._key_raw.end_mark.index, scalar(key)
+
+    def as_mapping(self, edits: Sequence[Edit] = ()) -> str:
+        """A list item's mapping without the dash, with all its comments."""
+        return "\n".join((*self.above, *self.opening, self.inner(edits)))
+
+    def as_item(self, edits: Sequence[Edit] = ()) -> str:
+        """A key with its value as a list item of its own."""
+        return "\n".join((*self.above, "- " + indent(self.text(edits=edits), 2)[2:]))
+
+    @property
+    def _first_line(self) -> int:
+        if self._key_raw or self.in_flow:
+            return self.line
+        return self.line - self.source.text.count("\n", self.start, self.raw.start_mark.index)
+
+    def _slice(self, start: int, stop: int, edits: Sequence[Edit]) -> str:
+        text = self.source.text
+        if not edits:
+            return text[start:stop]
+        parts = []
+        for first, last, replacement in sorted(edits):
+            if start <= first and last <= stop:
+                parts += [text[start:first], replacement]
+                start = last
+        return "".join(parts) + text[start:stop]
+
+    def _into_block(self) -> list[Edit]:
+        """Add the dash or the space that flow style does without, and drop its comma."""
+        text, end = self.source.text, self.end
+        comma = text.find(",", end, self._past_comments(below=False))
+        edits = [(comma, comma + 1, "")] if comma >= 0 and "#" not in text[end:comma] else []
+        if self._key_raw is None:
+            return [*edits, (self.start, self.start, "- ")]
+        key_end, value = self._key_raw.end_mark.index, self.raw.start_mark.index
+        if ":" not in text[key_end:value]:
+            edits.append((key_end, key_end, ":"))
+        elif text[value - 1] == ":" and value < end:
+            edits.append((value, value, " "))
+        return edits
+
+
+def _dash_before(text: str, start: int, column: int, dash_column: int) -> tuple[int, int]:
+    """The dash is on the item's own line, or on an earlier one with only comments between."""
+    line = start - column
+    while line > 0 and not _is_dash(text, line, dash_column, start):
+        line = text.rfind("\n", 0, line - 1) + 1
+    return line + dash_column, dash_column
+
+
+def _is_dash(text: str, line: int, column: int, before: int) -> bool:
+    at = line + column
+    return at < before and text[at] == "-" and not text[line:at].strip(" -")

@@ -1,0 +1,1 @@
+"""What each device runs, before and after. It shares only `source` and `lineage` with the merge."""
