@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import importlib
 import os
+import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NoReturn
 
 import click
@@ -25,7 +26,8 @@ COMMANDS = (
     "migrate-trails",
 )
 FAILED, BROKEN, MISUSE = 1, 2, 3
-INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
+INTERRUPTED, PIPE_CLOSED, TERMINATED = 130, 141, 143  # as a shell reports these signals
+_INTERRUPTION = "Interrupted. Nothing is lost: run the command again to finish."
 
 
 class Commands(click.Group):
@@ -47,8 +49,18 @@ class Commands(click.Group):
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _exit_codes():
+        with _exit_codes(), _cleanly_terminated():
             return super().invoke(ctx)
+
+
+@contextmanager
+def _cleanly_terminated() -> Iterator[None]:
+    """CI cancels a job with SIGTERM, which should clear temporary files as Ctrl-C does."""
+    with ExitStack() as restore:
+        with suppress(ValueError):  # only the main thread receives signals
+            previous = signal.signal(signal.SIGTERM, lambda *_: _stop(TERMINATED, _INTERRUPTION))
+            restore.callback(signal.signal, signal.SIGTERM, previous)
+        yield
 
 
 @contextmanager
@@ -63,7 +75,7 @@ def _exit_codes() -> Iterator[None]:
     except UsageError as error:
         _stop(MISUSE, f"Error: {error}")
     except (KeyboardInterrupt, click.Abort):
-        _stop(INTERRUPTED, "Interrupted. Nothing is lost: run the command again to finish.")
+        _stop(INTERRUPTED, _INTERRUPTION)
     except BrokenPipeError:
         _discard_stdout()
         sys.exit(PIPE_CLOSED)

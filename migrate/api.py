@@ -1,0 +1,61 @@
+"""The functions behind the names in `migrate`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypedDict, Unpack
+
+from migrate.findings import Finding
+from migrate.lineage import Lineage
+from migrate.workspace.apply import Applied
+from migrate.workspace.changes import Change
+from migrate.workspace.discover import PathLike, common_directory, discover, locate
+from migrate.workspace.in_memory import Texts, convert_in_memory
+from migrate.workspace.plan import Plan
+from migrate.workspace.planner import make_plan
+from migrate.workspace.settings import UsageError, load_settings
+
+__all__ = ["Applied", "Change", "Finding", "Lineage", "Plan", "Texts", "UsageError"]
+__all__ += ["convert_texts", "plan"]
+
+
+class TextOptions(TypedDict, total=False):
+    """Each is named for its flag, and takes what the settings file takes."""
+
+    platform: str | Mapping[str, str] | None
+    classifier: Sequence[str]
+    named: Sequence[str]
+    devices: Sequence[str]
+    parent: Mapping[str, str] | Sequence[str]
+    target: str
+    accept: Sequence[str]
+    collapse: bool
+    exclude: Sequence[str]
+    only: Sequence[str]
+    skip: Sequence[str]
+
+
+class PlanOptions(TextOptions, total=False):
+    keep_legacy: bool
+    merge_twins: bool
+    rewrite_references: bool
+    jobs: int | None
+
+
+def plan(paths: PathLike | Iterable[PathLike] = ".", **options: Unpack[PlanOptions]) -> Plan:
+    """What `trail-migrate convert` would do. Options override the nearest settings file."""
+    paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    if not paths:
+        # A script whose glob matched nothing must not convert the working directory instead.
+        raise UsageError("no paths were given")
+    settings = load_settings(common_directory(locate(paths)), options)
+    return make_plan(discover(paths, settings), settings)
+
+
+def convert_texts(files: Mapping[str, str], **options: Unpack[TextOptions]) -> Texts:
+    """Convert `{path: text}` as if it were a tree. No file and no settings are read."""
+    settings = load_settings(None, options)
+    if unusable := sorted(options.keys() - TextOptions.__optional_keys__ - {"no_collapse"}):
+        raise UsageError(f"{unusable[0]} applies only to files on disk; use migrate.plan()")
+    return convert_in_memory(files, settings)

@@ -1,0 +1,111 @@
+"""What `convert` and `split` share: make a plan, then show it or carry it out."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from migrate.cli import FAILED, options
+from migrate.cli.output import exit_code, finish, typed_flags
+from migrate.cli.progress import progress_bar
+from migrate.report.outcome import Outcome, UnitRow
+from migrate.workspace.apply import Applied
+from migrate.workspace.batches import Command
+from migrate.workspace.discover import common_directory, discover, locate
+from migrate.workspace.git import work_tree
+from migrate.workspace.lock import locked
+from migrate.workspace.plan import Plan
+from migrate.workspace.planner import make_plan
+from migrate.workspace.workers import collect_rarely
+
+Mode = Literal["write", "dry-run", "diff", "check", "out"]
+
+modes = options.together(
+    click.option("-n", "--dry-run", is_flag=True, help="Report what would change; write nothing."),
+    click.option("--diff", is_flag=True, help="Print a patch for `git apply`; write nothing."),
+    click.option("--check", is_flag=True, help="Exit with 1 if work is pending; write nothing."),
+    click.option(
+        "--out",
+        metavar="DIR",
+        type=click.Path(file_okay=False),
+        help="Write the new files below DIR, and leave the sources.",
+    ),
+)
+
+
+def run(
+    command: Command,
+    *,
+    paths: Sequence[str],
+    dry_run: bool,
+    diff: bool,
+    check: bool,
+    out: str | None,
+    verbose: bool,
+    **flags: object,
+) -> None:
+    chosen: Mapping[Mode, bool] = {"diff": diff, "check": check, "dry-run": dry_run}
+    preview = next((mode for mode, given in chosen.items() if given), None)
+    if out is not None and (preview or not out):
+        raise click.UsageError(f"--out {f'cannot go with --{preview}' if out else 'is empty'}.")
+    settings = options.settings_for(paths, flags)
+    mirror = Path(os.path.realpath(out)) if out else None
+    collect_rarely()
+    # Locking before planning lets a second run find the work done, not half done.
+    with nullcontext() if preview else locked(common_directory(locate(paths)), _say_waiting):
+        with progress_bar() as progress:
+            plan = make_plan(discover(paths, settings, mirror), settings, command, mirror, progress)
+        applied = None if preview else plan.apply_locked()
+    if diff:
+        from migrate.cli.colored_patch import write_patch
+
+        write_patch((patch for _, patch in plan.patches()), sys.stdout)
+    mode: Mode = preview or ("out" if out else "write")
+    code = exit_code(plan.findings + (applied.findings if applied else ()), strict=settings.strict)
+    code = code or (FAILED if check and plan.changes else 0)
+    outcome = outcome_of(plan, applied, command, mode, code, paths, typed_flags())
+    finish(outcome, settings.format, verbose=verbose)
+
+
+def outcome_of(
+    plan: Plan,
+    applied: Applied | None,
+    command: Command,
+    mode: Mode,
+    code: int,
+    paths: Sequence[str],
+    flags: Sequence[str] = (),
+) -> Outcome:
+    """What was done, or without `applied` what would be."""
+    changes = applied.changes if applied else plan.changes
+    made = {change.path for change in changes}
+    rows = []
+    for unit in plan.units:
+        if unit.changes or unit.refused:
+            ok = not unit.refused and all(change.path in made for change in unit.changes)
+            rows.append(UnitRow(unit.kind, unit.path, unit.sources, ok, unit.devices))
+    done = {row.path for row in rows if row.ok}
+    return Outcome(
+        command=command,
+        root=plan.root,
+        exit_code=code,
+        findings=plan.findings + (applied.findings if applied else ()),
+        units=rows,
+        changes=[(change.path, change.action) for change in changes],
+        mode=mode,
+        files=plan.files,
+        paths=paths,
+        flags=flags,
+        patches=lambda: ((p, b.decode(errors="replace")) for p, b in plan.patches() if p in done),
+        in_git=work_tree(plan.root) is not None,
+    )
+
+
+def _say_waiting() -> None:
+    click.echo("Waiting for another trail-migrate in this tree to finish...", err=True)

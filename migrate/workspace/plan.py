@@ -1,0 +1,75 @@
+"""What a run would do, ready to be shown or carried out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from migrate.findings import Finding
+from migrate.workspace.apply import Applied, Writer
+from migrate.workspace.changes import Change, Unit
+from migrate.workspace.discover import Selection, common_directory
+from migrate.workspace.draft import Draft
+from migrate.workspace.links import Links
+from migrate.workspace.lock import locked
+
+
+class Plan:
+    """The verified changes to a tree. Nothing is written until `apply()`."""
+
+    def __init__(self, selection: Selection, draft: Draft, links: Links) -> None:
+        self.root: Path = selection.root
+        self.files: int = sum(map(len, selection.files.values()))
+        self.units: tuple[Unit, ...] = tuple(draft.units)
+        self._selection = selection
+        self._draft = draft
+        self._links = links
+
+    def __repr__(self) -> str:
+        return f"<Plan for {self.root}: {len(self.changes)} changes, {len(self.findings)} findings>"
+
+    @cached_property
+    def changes(self) -> tuple[Change, ...]:
+        """Each file that is created, modified or deleted, by path."""
+        return tuple(change for _, change in sorted(self._draft.changes().items()))
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """Errors and warnings, by path and line."""
+        found = (found for unit in self.units for found in unit.findings)
+        return once_a_run([*self._selection.findings, *found])
+
+    @property
+    def ok(self) -> bool:
+        """Whether everything can be converted: no finding is an error."""
+        return all(found.severity != "error" for found in self.findings)
+
+    def diff(self) -> str:
+        """A patch for `git apply` in `root`. Write it out with `newline=""` to keep any CRLF."""
+        return "".join(patch.decode(errors="surrogateescape") for _, patch in self.patches())
+
+    def patches(self) -> Iterator[tuple[str, bytes]]:
+        """The patch piece by piece: each unit's path and its part."""
+        from migrate.workspace.patch import patch
+
+        for unit in self.units:
+            if unit.changes:
+                yield unit.path, b"".join(map(patch, unit.changes))
+
+    def apply(self) -> Applied:
+        """Make the changes. A unit with an error, or whose files have changed, is left alone."""
+        with locked(common_directory(self._selection.directories)):
+            return self.apply_locked()
+
+    def apply_locked(self) -> Applied:
+        """As `apply()`, for a caller that has held the lock since before planning."""
+        draft = self._draft
+        writer = Writer(self.root, draft.sources, self._links, indivisible=draft.indivisible)
+        return writer.apply(self.units, self._selection.leftovers)
+
+
+def once_a_run(findings: list[Finding]) -> tuple[Finding, ...]:
+    """The findings in order, with one `keyed-body` standing for all."""
+    keyed = sorted((f for f in findings if f.code == "keyed-body"), key=lambda f: (f.accepted, f))
+    return tuple(sorted([*keyed[:1], *(f for f in findings if f.code != "keyed-body")]))

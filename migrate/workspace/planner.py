@@ -1,0 +1,111 @@
+"""From selected files to a plan."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from migrate.workspace.batches import Command, Converter, batches, groups
+from migrate.workspace.discover import Selection
+from migrate.workspace.draft import Draft, without_collisions
+from migrate.workspace.files import read_snapshot
+from migrate.workspace.keeping import keeping_legacy, mirrored
+from migrate.workspace.links import Links, find_links, respecting_links
+from migrate.workspace.plan import Plan
+from migrate.workspace.settings import Settings
+from migrate.workspace.workers import run_all
+
+Progress = Callable[[int, int], object]  # files done, files in all
+
+
+def make_plan(
+    selection: Selection,
+    settings: Settings,
+    command: Command = "convert",
+    out: Path | None = None,
+    progress: Progress | None = None,
+) -> Plan:
+    draft = _converted(selection, settings, command, progress)
+    converting = command == "convert"
+
+    def keep_legacy() -> None:
+        if converting and settings.keep_legacy and not out:
+            draft.units = [keeping_legacy(unit, selection.options_for) for unit in draft.units]
+
+    keep_legacy()
+    links: Links = {}
+    if not out and (settings.merge_twins or any(unit.changes for unit in draft.units)):
+        links = find_links(selection.root, selection.search)
+        draft.units = respecting_links(draft.units, links)
+    if converting and settings.merge_twins:
+        from migrate.workspace.twin_layer import add_twins
+
+        add_twins(draft, selection, links, selection.directories if out else selection.search)
+        keep_legacy()
+    if out:
+        mirrored(draft, selection, out)
+    elif converting:
+        _add_references(draft, selection, rewrite=settings.rewrite_references)
+    return Plan(selection, draft, links)
+
+
+def _converted(
+    selection: Selection, settings: Settings, command: Command, progress: Progress | None
+) -> Draft:
+    root, options_for = selection.root, selection.options_for
+    given = set(selection.directories)
+
+    def scope_of(path: str) -> object:
+        # Edges of two PATHs would merge into a directory above both.
+        directory = next(up for up in (root / path).parents if up in given)
+        return options_for.trailmap(path), directory
+
+    draft = Draft(root, selection.directories)
+    work = batches(
+        root, groups(selection.files, scope_of, selection.neighbours, selection.excluded)
+    )
+    converter = Converter(command, options_for, partial(read_snapshot, root))
+    done, total = 0, sum(map(len, selection.files.values()))
+    for batch, results in run_all(converter, work, settings.jobs):
+        draft.units += [draft.unit(*converted) for converted in results]
+        done += sum(len(group.selected) for group in batch)
+        if progress:
+            progress(done, total)
+    draft.units = without_collisions(sorted(draft.units, key=lambda u: (u.path, u.sources)))
+    return draft
+
+
+def _add_references(draft: Draft, selection: Selection, *, rewrite: bool) -> None:
+    """They come last among the writes, and so before the deletes that tell a rerun what moved."""
+    moves = {
+        change.path: unit.path
+        for unit in draft.units
+        for change in unit.changes
+        if change.action == "delete"
+    }
+    if not moves:
+        return
+    from migrate.workspace.references import find_references
+
+    changes, options_for, started = draft.changes(), selection.options_for, time.time_ns()
+    for conversion in find_references(
+        draft.root,
+        selection.search,
+        moves,
+        lambda path: changes[path].text if path in changes else None,
+        rewrite=rewrite,
+        excluded=options_for.excluded,
+    ):
+        marked = replace(conversion, findings=tuple(map(options_for.marked, conversion.findings)))
+        snapshots = draft.snapshots(conversion.writes)
+        for path in snapshots:
+            # The search read it first. After an edit in between, no hash may pass as unchanged.
+            if started < os.stat(draft.root / path).st_mtime_ns <= time.time_ns():
+                snapshots[path] = snapshots[path]._replace(digest=b"")
+        unit = draft.unit(marked, snapshots)
+        draft.units.append(unit)
+        draft.indivisible |= bool(unit.changes)
