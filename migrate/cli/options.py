@@ -22,7 +22,8 @@ import click
 
 from migrate.conversion import KINDS
 from migrate.workspace.discover import common_directory, locate
-from migrate.workspace.settings import FORMATS, Settings, load_settings
+from migrate.workspace.setting_values import FORMATS
+from migrate.workspace.settings import Settings, load_settings
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 

@@ -10,7 +10,8 @@ from pathlib import PurePath
 from migrate.conversion import Options
 from migrate.findings import Finding
 from migrate.workspace.globs import Globs
-from migrate.workspace.settings import EVERYWHERE, Settings
+from migrate.workspace.setting_values import EVERYWHERE
+from migrate.workspace.settings import Settings
 
 TRAILMAP = "trailmap.yaml"
 

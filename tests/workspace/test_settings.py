@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from migrate import report
-from migrate.workspace import settings
+from migrate.workspace import setting_values
 from migrate.workspace.discover import discover
 from migrate.workspace.settings import UsageError, load_settings
 
@@ -78,9 +78,9 @@ def test_a_wrong_setting_is_explained(tree, saved, message):
 
 
 def test_the_formats_are_those_of_the_reports():
-    assert settings.FORMATS == report.FORMATS
+    assert setting_values.FORMATS == report.FORMATS
 
 
 def test_every_setting_is_documented():
     page = (Path(__file__).parents[2] / "docs/settings.md").read_text(encoding="utf-8")
-    assert [key for key in settings._READERS if f"`{key}`" not in page] == []
+    assert [key for key in setting_values.READERS if f"`{key}`" not in page] == []
