@@ -1,0 +1,7 @@
+id: shop_closeOffers
+description: Close the offers.
+shortcut:
+  from: shop/offers
+  to: shop/home
+tools:
+  - tapOnElementWithText: {text: Close}

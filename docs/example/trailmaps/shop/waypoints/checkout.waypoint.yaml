@@ -1,0 +1,4 @@
+id: shop/checkout
+description: The payment form.
+required:
+  - selector: {androidAccessibility: {textRegex: Card number}}
