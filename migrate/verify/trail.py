@@ -1,0 +1,163 @@
+"""Prove that each device runs in the new trail what it ran in its old file."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from migrate.conversion import Options
+from migrate.findings import Finding, Waiver
+from migrate.lineage import Lineage
+from migrate.source import Document
+from migrate.verify import audience
+from migrate.verify.actions import Action
+from migrate.verify.audience import KEYLESS, Viewer
+from migrate.verify.data import failure
+from migrate.verify.explain import run_differences, shown, value_change
+from migrate.verify.loading import load_failures
+from migrate.verify.script import Script, Step, read_script
+
+Run = tuple[list[Action], list[Step]]  # what a device does, and the step that each comes from
+
+
+def check_trail(
+    before: Sequence[Document],
+    after: Document,
+    *,
+    bundle: bool,
+    options: Options,
+    platforms: Sequence[str] = (),
+    waivers: Sequence[Waiver] = (),
+    remaining: Sequence[str] = (),
+) -> list[Finding]:
+    """A `verify-failed` finding for each difference that no waiver covers.
+
+    With `bundle`, `before` are the files of one directory, where those named in `remaining` stay.
+    Otherwise it is one file, converted in place for the classifiers in `platforms`.
+    """
+    if failures := load_failures(before, after, options):
+        return failures
+    sources, result = [read_script(document) for document in before], read_script(after)
+    if bundle:
+        viewers = audience.of_bundle(sources, result, options, platforms, remaining)
+    else:
+        viewers = audience.of_named(sources[0], result, options, platforms)
+    return [found for _, found in changes(viewers, result, options, waivers)]
+
+
+def changes(
+    viewers: Iterable[Viewer], result: Script, options: Options, waivers: Sequence[Waiver]
+) -> Iterator[tuple[str, Finding]]:
+    """Each difference with its device. Devices that read the very same keys are told of once."""
+    lineage, seen = options.lineage, set()
+    for viewer in viewers:
+        device, source, stem = viewer
+        own = [waiver for waiver in waivers if waiver.device in (device, stem)]
+        keys = {waiver.key for waiver in own if waiver.key}
+        if "device" in keys and device not in options.devices:
+            continue
+        read = [key for key in lineage.device_chain(device) if key in result.keys | source.keys]
+        view = (source, lineage.platform(device), *read, *own)
+        if view in seen:
+            continue
+        seen.add(view)
+        if "unsupported-key" in options.accept:
+            keys.add("electron")
+        steps = {waiver.step for waiver in own if waiver.step is not None}
+        for found in (
+            *_offer_changes(viewer, result, lineage, waivers),
+            *_setting_changes(viewer, result, lineage, keys),
+            *_run_changes(viewer, result, lineage, steps),
+        ):
+            yield device, found
+
+
+def _who(device: str) -> str:
+    return "On every device" if device == KEYLESS else f"On {device}"
+
+
+def _offer_changes(
+    viewer: Viewer, result: Script, lineage: Lineage, waivers: Sequence[Waiver]
+) -> Iterator[Finding]:
+    platform = lineage.platform(viewer.device)
+    if not platform or result.is_offered_to(platform, lineage):
+        return
+    waived = (waiver.device for waiver in waivers if waiver.key == "offered")
+    if viewer.source.is_offered_to(platform, lineage) and platform not in map(
+        lineage.platform, waived
+    ):
+        message = (
+            f"{_who(viewer.device)}, the trail is no longer offered: {result.document.name} names "
+            f"other platforms, but not {platform}. Declare it under `config.devices`."
+        )
+        yield failure(viewer.source.document, (), message)
+
+
+def _setting_changes(
+    viewer: Viewer, result: Script, lineage: Lineage, waived: Collection[str]
+) -> Iterator[Finding]:
+    device, source, _ = viewer
+    old, new = source.settings(device, lineage), result.settings(device, lineage)
+    if old == new:
+        return
+    for key in {**old, **new}:
+        if key not in waived and old.get(key) != new.get(key):
+            message = f"{_who(device)}, {value_change(key, old.get(key), new.get(key))}."
+            yield failure(source.document, (*source.config_place, key), message)
+
+
+def _run_changes(
+    viewer: Viewer, result: Script, lineage: Lineage, waived: Collection[int]
+) -> Iterator[Finding]:
+    device, source, _ = viewer
+    if not source.is_legacy and _is_only_skipped(device, source, result, lineage):
+        return
+    old, old_steps = run_of(source, device, lineage)
+    new, new_steps = run_of(result, device, lineage, waived, old)
+    if old == new:
+        return
+    for at, new_at, what in run_differences(old, new):
+        step = old_steps[min(at, len(old) - 1)] if old else None
+        where = "at the end" if at == len(old) or not step else _at(step)
+        message = f"{_who(device)}, {where}, {what}."
+        if new_at < len(new):
+            message += f" See {_name(new_steps[new_at])} of {result.document.name}."
+        yield failure(source.document, step.place if step else (), message)
+
+
+def _is_only_skipped(device: str, source: Script, result: Script, lineage: Lineage) -> bool:
+    """Such a device runs nothing, and padding a step for it would offer it the trail."""
+    skipped = lineage.winner(source.skips, device) and lineage.winner(result.skips, device)
+    return bool(skipped) and not lineage.winner(source.offering_keys, device)
+
+
+def run_of(
+    script: Script,
+    device: str,
+    lineage: Lineage,
+    waived: Collection[int] = (),
+    expected: Sequence[Action] = (),
+) -> Run:
+    """At a `waived` step, an inherited recording counts as the prompt that is `expected` there."""
+    actions: list[Action] = []
+    steps: list[Step] = []
+    for step in script.steps:
+        key = lineage.winner(step.recordings, device)
+        if key is None or (
+            step.number in waived
+            and key != device
+            and step.prompt in expected[len(actions) : len(actions) + 1]
+        ):
+            actions.append(step.prompt)
+            steps.append(step)
+        else:
+            actions += step.recordings[key]
+            steps += [step] * len(step.recordings[key])
+    return actions, steps
+
+
+def _at(step: Step) -> str:
+    return f"at {shown(step.prompt.text)}" if step.prompt.text else f"at `{step.place[-1]}`"
+
+
+def _name(step: Step) -> str:
+    return "the trailhead" if step.place == ("trailhead",) else f"step {(step.number or 0) + 1}"

@@ -1,0 +1,64 @@
+"""Prove that a waypoint matches the same screen on each device, field by field."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from migrate.conversion import Options
+from migrate.findings import Finding
+from migrate.lineage import ALL, Lineage
+from migrate.source import Document
+from migrate.verify.data import failure, mapping
+from migrate.verify.explain import value_change
+from migrate.verify.loading import FLAT_WAYPOINT_KEYS, WAYPOINT_HEADER, load_failures
+
+FIELDS = ("required", "forbidden", "route", "example")
+
+Blocks = dict[str, dict[str, Any]]
+
+
+def check_waypoint(
+    before: Document, after: Document, *, platforms: Sequence[str], options: Options
+) -> list[Finding]:
+    """`platforms` are the classifiers that the flat lists of `before` belong under."""
+    if failures := load_failures([before], after, options):
+        return failures
+    old, new = mapping(before.data), mapping(after.data)
+    found = [
+        failure(before, (key,), f"The waypoint's {value_change(key, old.get(key), new.get(key))}.")
+        for key in ("id", "description")
+        if old.get(key) != new.get(key)
+    ]
+    old_blocks, new_blocks = blocks_of(old), blocks_of(new)
+    flat = {key: old[key] for key in FIELDS if old.get(key)}
+    # Without blocks of its own, a flat file served every device.
+    for key in platforms if old_blocks else [ALL]:
+        old_blocks[key] = {**flat, **old_blocks.get(key, {})}
+    devices = dict.fromkeys([*platforms, *blocks_of(old), *new_blocks]) or [ALL]
+    for device in devices:
+        for field in FIELDS:
+            was = _resolved(old, old_blocks, field, device, options.lineage)
+            now = _resolved(new, new_blocks, field, device, options.lineage)
+            if was != now:
+                place = (field,) if field in old else (device, field)
+                message = f"On {device}, {value_change(field, was, now)}."
+                found.append(failure(before, place, message))
+    return found
+
+
+def blocks_of(root: dict[str, Any]) -> Blocks:
+    """By classifier, without the empty fields, which count as absent."""
+    return {
+        key: {field: value for field, value in block.items() if value}
+        for key, block in root.items()
+        if key not in (*WAYPOINT_HEADER, *FLAT_WAYPOINT_KEYS, *FIELDS) and isinstance(block, dict)
+    }
+
+
+def _resolved(
+    root: dict[str, Any], blocks: Blocks, field: str, device: str, lineage: Lineage
+) -> Any:
+    values = {key: block[field] for key, block in blocks.items() if field in block}
+    last_resort = None if field in FLAT_WAYPOINT_KEYS else root.get(field)
+    return lineage.resolve(values, device) or last_resort or None
