@@ -26,7 +26,6 @@ from ruamel.yaml import YAML
 from ruamel.yaml.resolver import BaseResolver
 
 CONVERT = (sys.executable, "-m", "migrate", "convert", "--format", "json")
-START_UP_RUNS = 11
 
 
 class Composer(CParser, BaseResolver):  # type: ignore[misc]
@@ -61,22 +60,21 @@ def compose(text: str) -> object:
     return Composer(text).get_single_node()
 
 
-def start_up(bundle: Path) -> tuple[float, float]:
+def start_up(bundle: Path, runs: int) -> tuple[float, float]:
     """Median seconds of `convert --check` on one bundle, and of importing its two libraries."""
     imports = sys.executable, "-c", "import click, ruamel.yaml"
     pairs = [
-        (run(*CONVERT, "--check", bundle, allowed=(0, 1))[0], run(*imports)[0])
-        for _ in range(START_UP_RUNS)
+        (run(*CONVERT, "--check", bundle, allowed=(0, 1))[0], run(*imports)[0]) for _ in range(runs)
     ]
     check, bare = map(statistics.median, zip(*pairs, strict=True))
     return check, bare
 
 
-def measure(source: Path, copy: Path, jobs: int | None, sample: int) -> None:
+def measure(source: Path, copy: Path, jobs: int | None, sample: int, start_up_runs: int) -> None:
     inputs = sorted(source.rglob("*.yaml"))
     size = sum(file.stat().st_size for file in inputs)
     shutil.copytree(source, copy, symlinks=True)
-    check, bare = start_up(copy / inputs[0].parent.relative_to(source))
+    check, bare = start_up(copy / inputs[0].parent.relative_to(source), start_up_runs)
     seconds, memory = run(*CONVERT, *(("--jobs", jobs) if jobs else ()), copy)
 
     yaml = YAML()
@@ -110,12 +108,14 @@ def main() -> None:
     parser.add_argument(
         "--sample", metavar="N", type=int, default=1, help="run the baseline on every Nth file"
     )
+    parser.add_argument("--start-up-runs", metavar="N", type=int, default=11)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
         source = arguments.tree or Path(work, "generated")
         if not arguments.tree:
             write_tree(source, arguments.bundles, arguments.seed)
-        measure(source, Path(work, "converted"), arguments.jobs, arguments.sample)
+        copy = Path(work, "converted")
+        measure(source, copy, arguments.jobs, arguments.sample, arguments.start_up_runs)
 
 
 if __name__ == "__main__":

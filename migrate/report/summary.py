@@ -81,12 +81,15 @@ def _converted(outcome: Outcome) -> list[str]:
         verb = _DONE[command] if written else f"Would {command}"
         sources = count(sum(len(unit.sources) for unit in done), "file")
         sentences.append(f"{verb} {_kinds(done)}, from {sources}.")
-    if refused := _kinds(units(outcome, ok=False)):
+    changed, failed = {path for path, _ in outcome.changes}, units(outcome, ok=False)
+    if refused := _kinds(u for u in failed if changed.isdisjoint((u.path, *u.sources))):
         sentences.append(f"Cannot {command} {refused}: left untouched.")
+    if halfway := _kinds(u for u in failed if not changed.isdisjoint((u.path, *u.sources))):
+        sentences.append(f"Could not finish {halfway}: nothing is lost, and a rerun goes on.")
     if not sentences:
-        failed = any(found.severity == "error" for found in outcome.findings)
+        erred = any(found.severity == "error" for found in outcome.findings)
         idle = f"Nothing to {command} in {count(outcome.files, 'file')}."
-        sentences.append(f"Nothing was {_DONE[command].lower()}." if failed else idle)
+        sentences.append(f"Nothing was {_DONE[command].lower()}." if erred else idle)
     actions = Counter(action for _, action in outcome.changes)
     if actions:
         counts = (

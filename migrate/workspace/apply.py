@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import errno
 import os
+import posixpath
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,7 +59,7 @@ class Writer:
         writes = [step for step in steps if step[1].action != "delete"]
         self._pending = {change.path for _, change in steps}
         try:
-            _remove(map(self._location, leftovers))
+            disk.discard(map(self._location, leftovers))
             for unit in units:
                 self._attempt(self._check, (unit, unit.changes[0]))
             for step in writes:
@@ -67,7 +67,7 @@ class Writer:
             disk.for_each(lambda step: self._attempt(self._sync_text, step), writes)
             self._commit(units, [step for step in writes if step[1].path not in self._links])
         finally:
-            _remove(self._staged.values())
+            disk.discard(self._staged.values())
         made = sorted((c for _, c in steps if c.path not in self._pending), key=lambda c: c.path)
         return Applied(tuple(made), tuple(sorted(self._failures.values())))
 
@@ -159,6 +159,8 @@ class Writer:
         self._expect_unchanged(change.path)
         os.unlink(self._location(change.path))
         self._pending.remove(change.path)
+        if posixpath.dirname(change.path) != posixpath.dirname(unit.path):
+            disk.prune(self._root, posixpath.dirname(change.path), spared=self._links)
 
     def _await_links(self, path: str, but: Sequence[str] = ()) -> None:
         for link in self._links.get(path, ()):
@@ -184,9 +186,3 @@ def _changed(path: str) -> Refusal:
 def _waiting(path: str, other: str) -> Refusal:
     message = f"The file is left as it is, because {other} must be converted first and was not."
     return Refusal(finding("io-error", path, 1, message))
-
-
-def _remove(locations: Iterable[str]) -> None:
-    for location in locations:
-        with suppress(OSError):
-            os.unlink(location)

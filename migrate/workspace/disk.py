@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import errno
 import os
+import posixpath
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 from migrate.workspace.changes import Source
@@ -44,6 +46,21 @@ def sync(location: str) -> None:
             raise
     finally:
         os.close(descriptor)
+
+
+def discard(locations: Iterable[str]) -> None:
+    """Remove temporary files. One that stays is harmless, and the next run tries again."""
+    for location in locations:
+        with suppress(OSError):
+            os.unlink(location)
+
+
+def prune(root: Path, directory: str, spared: Container[str]) -> None:
+    """Remove a directory that a move has emptied, and so on upward, as `git apply` does."""
+    with suppress(OSError):
+        while directory and directory not in spared and root / directory != Path.cwd():
+            os.rmdir(root / directory)
+            directory = posixpath.dirname(directory)
 
 
 def stamp(location: str) -> tuple[int, ...] | None:

@@ -32,7 +32,7 @@ def keeping_legacy(unit: Unit, options_for: FileOptions) -> Unit:
         code, harm = "shadowed-trail", "Devices run what is kept instead of trail.yaml"
     else:
         code, harm = "duplicate-id", f"What is kept has the same id as {unit.path}"
-    message = f"{harm}: {names}. To delete what is kept, convert again without --keep-legacy."
+    message = f"{harm}: {names}. To delete what is kept, run convert without --keep-legacy."
     warning = Finding(harmful[0], 1, code, "warning", message)
     return replace(unit, findings=(*unit.findings, options_for.marked(warning, unit.sources)))
 

@@ -13,13 +13,13 @@ from migrate.workspace.batches import Converter, Group
 from migrate.workspace.discover import by_kind, discover
 from migrate.workspace.draft import Draft
 from migrate.workspace.files import read_snapshot
-from migrate.workspace.keeping import redirected, without_deletes
+from migrate.workspace.keeping import keeping_legacy, redirected, without_deletes
 from migrate.workspace.plan import Plan
 from migrate.workspace.settings import UsageError, load_settings
 
 
 def plan_directory(directory: Path, output: Path | None) -> Plan:
-    """An existing `trail.yaml` is merged into, unless the output goes elsewhere."""
+    """A `trail.yaml` that the inputs alone would not give is merged into, never overwritten."""
     directory = Path(os.path.realpath(directory))
     unified = directory / UNIFIED_NAME
     output = Path(os.path.realpath(output.parent), output.name) if output else unified
@@ -30,22 +30,29 @@ def plan_directory(directory: Path, output: Path | None) -> Plan:
     if os.path.realpath(output) in map(os.path.realpath, inputs):
         raise UsageError(f"the output {output} is one of the inputs; choose another with -o")
 
-    stems = [
-        file.name.removesuffix(TRAIL_SUFFIX) for file in inputs if file.match("*" + TRAIL_SUFFIX)
-    ]
+    # Merging afresh first gives a rerun the findings of the first run, and so the same gate.
+    plan = _merged(inputs, output)
+    if output == unified and any(change.action == "modify" for change in plan.changes):
+        return _merged([*inputs, unified], output)
+    return plan
+
+
+def _merged(inputs: list[Path], output: Path) -> Plan:
+    directory = inputs[0].parent
+    names = (file.name for file in inputs if file.name.endswith(TRAIL_SUFFIX))
+    stems = (name.removesuffix(TRAIL_SUFFIX) for name in names)
     saved = load_settings(directory, {"only": "trails"})
     settings = replace(saved, classifier=(*saved.classifier, *stems), named=(), exclude=())
-    if output == unified and os.path.lexists(unified):
-        inputs.append(unified)
     selection = discover(inputs, settings)
-    converter = Converter("convert", selection.options_for, partial(read_snapshot, selection.root))
-    draft = Draft(selection.root, selection.directories, in_place=output == unified)
+    options_for = selection.options_for
+    converter = Converter("convert", options_for, partial(read_snapshot, selection.root))
+    draft = Draft(selection.root, selection.directories, in_place=False)
+    hidden = output == directory / UNIFIED_NAME
     for conversion, snapshots in converter([Group("trails", selection.files["trails"])]):
         if not conversion.refused and posixpath.basename(conversion.path) != UNIFIED_NAME:
             raise UsageError(f"{conversion.path} is not a legacy device file; use `convert` for it")
-        unit = without_deletes(draft.unit(conversion, snapshots))
-        if output != unified:
-            changes = (redirected(draft, change, output) for change in unit.changes)
-            unit = replace(unit, changes=tuple(filter(None, changes)))
-        draft.units.append(unit)
+        unit = draft.unit(conversion, snapshots)
+        unit = keeping_legacy(unit, options_for) if hidden else without_deletes(unit)
+        changes = (redirected(draft, change, output) for change in unit.changes)
+        draft.units.append(replace(unit, changes=tuple(filter(None, changes))))
     return Plan(selection, draft, {})

@@ -16,11 +16,12 @@ from migrate.references.ids import Renames
 from migrate.references.mentions import NEEDLES
 from migrate.references.paths import Review
 from migrate.workspace.discover import relative, walk
+from migrate.workspace.files import MAX_BYTES
 
 Planned = Callable[[str], str | None]
 Excluded = Callable[[str], bool]
 
-LARGEST = 16 * 2**20  # anything larger is data or a log, not a script
+LARGEST = MAX_BYTES  # anything larger is data or a log, not a script
 _HEAD = 8000  # as in git, a NUL among this many bytes makes a file binary
 
 

@@ -9,23 +9,12 @@ from pathlib import Path
 
 import pytest
 import yaml
+from legacy_tree import commit, trail
 
 PROJECT = Path(__file__).resolve().parents[2]
 ACTION = yaml.safe_load((PROJECT / "action.yml").read_text())
 INSTALL, RUN = (step for step in ACTION["runs"]["steps"] if "run" in step)
-LEGACY = """
-    - prompts:
-        - step: Pay
-          recording:
-            tools:
-              - pressBack: {}
-"""
-
-
-def commit(directory):
-    author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    for command in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "Add files"]):
-        subprocess.run(["git", *command], cwd=directory, check=True)
+LEGACY = trail(1)
 
 
 @pytest.fixture(scope="module")

@@ -1,12 +1,16 @@
+import json
 import re
 from pathlib import Path
 
 import pytest
+from legacy_tree import trail
 
 from migrate import report
 from migrate.workspace import setting_values
 from migrate.workspace.discover import discover
 from migrate.workspace.settings import UsageError, load_settings
+
+PAGE = (Path(__file__).parents[2] / "docs/settings.md").read_text(encoding="utf-8")
 
 
 def test_the_nearest_file_wins_and_a_foreign_pyproject_is_passed_over(tree):
@@ -82,5 +86,20 @@ def test_the_formats_are_those_of_the_reports():
 
 
 def test_every_setting_is_documented():
-    page = (Path(__file__).parents[2] / "docs/settings.md").read_text(encoding="utf-8")
-    assert [key for key in setting_values.READERS if f"`{key}`" not in page] == []
+    assert [key for key in setting_values.READERS if f"`{key}`" not in PAGE] == []
+
+
+def documented(language):
+    return re.search(f"(?s)```{language}\n(.*?)```", PAGE)[1]
+
+
+def test_the_documented_settings_file_loads(tree):
+    root = tree({"trail-migrate.toml": documented("toml")})
+    options_for = discover(["."], load_settings(root, {})).options_for
+    assert options_for("trails/apple/pay/blaze.yaml").platform == "ios"
+
+
+def test_the_documented_json_is_what_a_run_prints(tree, run):
+    tree({"pay/ios.trail.yaml": trail(1), "run.sh": "run pay/ios.trail.yaml"})
+    printed = run("convert", "--dry-run", "--format", "json").stdout
+    assert json.loads(printed) == json.loads(documented("json"))

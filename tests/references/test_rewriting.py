@@ -1,0 +1,72 @@
+"""References from the command line to the disk, in a git repository."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from legacy_tree import REPOSITORY, commit, contents, trail
+
+SCRIPTS = {
+    "ci/run.sh": 'test -f "$PWD/@/ios-iphone.trail.yaml"\n',
+    "ci/run.py": """
+        import os.path
+        from pathlib import Path
+
+        assert (Path("@") / 'ios-iphone.trail.yaml').is_file()  # the phone
+        assert os.path.isfile(os.path.join( "@", "ios-iphone" ".trail.yaml" ))
+    """,
+    "ci/all.sh": "for trail in trails/*/*.trail.yaml; do run $trail; done\n",
+    "app/build.gradle.kts": 'val smoke = rootProject.file("@/ios-iphone.trail.yaml")\n',
+}
+
+
+def stale(result):
+    findings = json.loads(result.stdout)["findings"]
+    return [(f["path"], f["line"]) for f in findings if f["code"] == "stale-reference"]
+
+
+def test_scripts_still_work_after_the_corpus_is_converted(shared, tree, run):
+    legacy, bundle = shared / "corpus/legacy", "trails/two-platforms"
+    tree({p.relative_to(legacy): p.read_bytes() for p in (legacy / bundle).iterdir()})
+    commit(tree({name: text.replace("@", bundle) for name, text in SCRIPTS.items()}))
+    assert stale(run("convert", "trails", "--dry-run", "--format", "json")) == [
+        ("app/build.gradle.kts", 1),
+        ("ci/all.sh", 1),
+        ("ci/run.py", 4),
+        ("ci/run.py", 5),
+        ("ci/run.sh", 1),
+    ]
+    result = run("convert", "trails", "--rewrite-references", "--format", "json")
+    assert stale(result) == [("ci/all.sh", 1)]
+    subprocess.run(["sh", "ci/run.sh"], check=True)
+    subprocess.run([sys.executable, "ci/run.py"], check=True)
+    assert f'"{bundle}/trail.yaml"' in Path("app/build.gradle.kts").read_text()
+
+
+def test_outside_git_only_the_path_is_searched(tree, run):
+    tree(REPOSITORY)
+    assert stale(run("convert", "trails", "-n", "--format", "json")) == []
+    assert stale(run("convert", "-n", "--format", "json")) == [("ci/run.sh", 1)]
+
+
+def test_a_path_to_a_file_that_stays_is_not_rewritten(tree, run):
+    tree(REPOSITORY | {"trails/pay/web.trail.yaml": "[", "b/ios.trail.yaml": trail(1)})
+    before = contents("ci")
+    for flags in (["--keep-legacy"], []):
+        assert stale(run("convert", "--rewrite-references", *flags, "--format", "json")) == []
+        assert contents("ci") == before
+
+
+PAGE = (Path(__file__).resolve().parents[2] / "docs/references.md").read_text(encoding="utf-8")
+EXAMPLES = re.findall(r"(?m)^\| `(.+?)` \| `(.+?)` \| (?:`(.+)` \|$)?", PAGE)
+
+
+@pytest.mark.parametrize(("name", "before", "after"), EXAMPLES)
+def test_the_documented_examples(tree, run, name, before, after):
+    tree(REPOSITORY | {name: before})
+    result = run("convert", "--rewrite-references", "--format", "json")
+    assert Path(name).read_text() == (after or before)
+    assert stale(result) == ([] if after else [(name, 1)])
