@@ -7,6 +7,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import Literal, NamedTuple
 
 from migrate.conversion import Conversion, Kind
@@ -94,10 +95,9 @@ class Converter:
             yield Converted(conversion, kept if conversion.writes or conversion.deletes else {})
 
     def _conversions(self, group: Group, files: Mapping[str, bytes | Finding]) -> list[Conversion]:
-        from migrate.workspace import convert
-
+        module = import_module(f"migrate.workspace.{self.command}")
         noun = "edges" if group.kind == "shortcuts" else group.kind
-        function: Callable[..., list[Conversion]] = getattr(convert, f"{self.command}_{noun}")
+        function: Callable[..., list[Conversion]] = getattr(module, f"{self.command}_{noun}")
         if group.kind == "trails":
             return function(files, self.options_for, group.excluded)
         return function(files, self.options_for)
