@@ -56,7 +56,7 @@ def as_recorded(steps: list[Step], rng: random.Random) -> list[Step]:
     at = rng.randrange(len(steps))
     extra = Step("step", "Decline the offer of notifications", ("Not now",))
     reworded = steps[at]._replace(text=f"{steps[at].text} again")
-    drifts = ([steps[at]], [extra, steps[at]], [], [reworded])
+    drifts = [[steps[at]], [extra, steps[at]], [], [reworded]]
     return [*steps[:at], *rng.choices(drifts, (7, 1, 1, 1))[0], *steps[at + 1 :]]
 
 

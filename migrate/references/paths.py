@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from migrate.conversion import Conversion, kind_of
-from migrate.lineage import UNIFIED_NAME
 from migrate.references import edits, globs
 from migrate.references.lines import stale_references
 from migrate.references.mentions import Mention, Scanner
@@ -34,7 +33,6 @@ _MESSAGES = {
 }
 _BY_HAND = "Write the new path here."
 _BY_FLAG = "Write the new path here, or add --rewrite-references to the run that converts."
-_SPLIT = "Name the file of the device that is meant; this is one of them."
 
 
 class Review:
@@ -48,16 +46,18 @@ class Review:
     def of(self, path: str, text: str, *, writable: bool) -> Conversion | None:
         """None if nothing in the file goes stale."""
         bom, text = _BOM * text.startswith(_BOM), text.removeprefix(_BOM)
-        mentions = self._python_mentions(text) if path.endswith((".py", ".pyi")) else None
+        is_python = path.endswith((".py", ".pyi"))
+        mentions = self._python_mentions(text) if is_python else None
         if mentions is None:
             mentions = list(self._scanner.mentions(text))
-            writable = writable and not path.endswith((".py", ".pyi"))
+            # In one of Trailblaze's own files, an edit could change what a device runs.
+            writable = writable and not is_python and not kind_of(posixpath.basename(path))
         listed = self._listed(path, text, mentions)
         changes: list[edits.Edit] = []
         notes = []
         for mention, stale in self._stale(path, text, mentions):
             new, fix = self._moves.new[stale.old], []
-            if writable and stale.reason == "exact" and not _is_split(stale):
+            if writable and stale.reason == "exact":
                 again = listed is not None and new in listed
                 fix = (
                     edits.unlisting(text, mention)
@@ -134,10 +134,6 @@ def _before(text: str, mention: Mention) -> str:
     return text[max(mention.start - _CONTEXT, 0) : mention.start].rpartition("\n")[2]
 
 
-def _is_split(stale: Stale) -> bool:
-    return posixpath.basename(stale.old) == UNIFIED_NAME
-
-
 def _message(mention: Mention, stale: Stale, new: str, *, fixable: bool) -> str:
     return _MESSAGES[stale.reason].format(
         written=mention.written,
@@ -147,5 +143,5 @@ def _message(mention: Mention, stale: Stale, new: str, *, fixable: bool) -> str:
         name=posixpath.basename(new),
         files=stale.files,
         moving="1 file that moves" if stale.files == 1 else f"{stale.files:,} files that move",
-        remedy=_BY_FLAG if fixable else _SPLIT if _is_split(stale) else _BY_HAND,
+        remedy=_BY_FLAG if fixable else _BY_HAND,
     )

@@ -71,6 +71,8 @@ class _Collector(cst.CSTVisitor):
                 return self._chain([node.left, node.right])
             case cst.BinaryOperation(operator=cst.Divide()):
                 return self._chain([node.left, node.right], _SLASH)
+            case cst.Call(func=cst.Attribute(value=cst.Name("glob")), args=[glob, *_]):
+                return self._pieces(glob.value)
             case cst.Call(func=cst.Attribute(attr=cst.Name("rglob"), value=start), args=[glob]):
                 return [*self._pieces(start), ("/**/", None), *self._pieces(glob.value)]
             case cst.Call(func=cst.Attribute(attr=cst.Name("joinpath" | "glob"), value=start)):

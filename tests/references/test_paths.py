@@ -26,8 +26,8 @@ STAYING = [
 ]
 
 
-def review(text, path="ci/run.sh", rewrite=True, moves=MOVES):
-    return Review(moves, STAYING, rewrite=rewrite).of(path, text, writable=True)
+def review(text, path="ci/run.sh", rewrite=True):
+    return Review(MOVES, STAYING, rewrite=rewrite).of(path, text, writable=True)
 
 
 def assert_rewritten(path, before, after):
@@ -150,10 +150,15 @@ def test_one_file_can_be_rewritten_and_still_have_findings():
     assert [(found.line, found.column) for found in result.findings] == [(3, 6)]
 
 
-def test_a_split_trail_is_never_rewritten():
-    result = review("run pay/trail.yaml", moves={"pay/trail.yaml": "pay/ios.trail.yaml"})
-    assert "the device that is meant" in result.findings[0].message
+def test_a_trail_is_never_rewritten():
+    result = review("- exec: {argv: [run, login/ios.trail.yaml]}", "trails/refused/ios.trail.yaml")
+    assert result.findings[0].message.endswith("Write the new path here.")
     assert not result.writes
+
+
+def test_a_glob_is_quoted_as_it_was_written():
+    (found,) = review('glob.glob("trails/**/*.trail.yaml", recursive=True)', "run.py").findings
+    assert found.message.startswith("trails/**/*.trail.yaml matches")
 
 
 @pytest.mark.parametrize(

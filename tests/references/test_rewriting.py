@@ -18,7 +18,7 @@ SCRIPTS = {
         assert (Path("@") / 'ios-iphone.trail.yaml').is_file()  # the phone
         assert os.path.isfile(os.path.join( "@", "ios-iphone" ".trail.yaml" ))
     """,
-    "ci/all.sh": "for trail in trails/*/*.trail.yaml; do run $trail; done\n",
+    "ci/all.sh": "for trail in trails/*/*/*.trail.yaml; do run $trail; done\n",
     "app/build.gradle.kts": 'val smoke = rootProject.file("@/ios-iphone.trail.yaml")\n',
 }
 
@@ -29,7 +29,7 @@ def stale(result):
 
 
 def test_scripts_still_work_after_the_corpus_is_converted(shared, tree, run):
-    legacy, bundle = shared / "corpus/legacy", "trails/two-platforms"
+    legacy, bundle = shared / "corpus/legacy", "trails/two-platforms/find-contact"
     tree({p.relative_to(legacy): p.read_bytes() for p in (legacy / bundle).iterdir()})
     commit(tree({name: text.replace("@", bundle) for name, text in SCRIPTS.items()}))
     assert stale(run("convert", "trails", "--dry-run", "--format", "json")) == [
