@@ -42,7 +42,7 @@ CODES: dict[str, Code] = {
     "unknown-waypoint": Code("error", "No waypoint has this id"),
     "duplicate-id": Code("error", "Two files have the same id"),
     "shadowed-trail": Code("error", "A file hides trail.yaml from its devices"),
-    "legacy-format": Code("error", "Trailblaze rejects this legacy file"),
+    "legacy-format": Code("error", "The file is still in a legacy format"),
     "malformed-id": Code("warning", "An id is not of the form that Trailblaze expects"),
     "duplicate-edge": Code("warning", "Two edges have the same ends and variant"),
     "unreachable-key": Code("warning", "No known device reaches this classifier key"),

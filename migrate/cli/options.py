@@ -43,6 +43,17 @@ def switch(name: str, help: str) -> Decorator:
     return click.option(f"--{name}/--no-{name}", default=None, help=help)
 
 
+def formats(*names: str) -> Decorator:
+    """`--format` for a command that reports no findings, and so ignores the saved `format`."""
+    return click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(names),
+        default=names[0],
+        help=f"The output's format. Default: {names[0]}.",
+    )
+
+
 def repeated(name: str, metavar: str, help: str) -> Decorator:
     return click.option(f"--{name}", metavar=metavar, multiple=True, help=help)
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 
+from migrate.findings import Finding
 from migrate.report.outcome import Outcome
 from migrate.report.summary import units
 
@@ -14,9 +16,8 @@ _FINDING_KEYS = ("code", "severity", "path", "line", "message")
 def render(outcome: Outcome) -> str:
     severities = Counter(found.severity for found in outcome.findings)
     actions = Counter(action for _, action in outcome.changes)
-    report = {
-        "schema": 1,
-        "summary": {
+    return document(
+        summary={
             "command": outcome.command,
             "exit_code": outcome.exit_code,
             "written": bool(outcome.changes) and outcome.mode in ("write", "out"),
@@ -30,10 +31,15 @@ def render(outcome: Outcome) -> str:
             "warnings": severities["warning"],
             "codes": Counter(sorted(found.code for found in outcome.findings)),
         },
-        "changes": [{"path": path, "action": action} for path, action in outcome.changes],
-        "findings": [
-            {key: getattr(found, key) for key in _FINDING_KEYS}
-            for found in sorted(outcome.findings)
-        ],
-    }
-    return json.dumps(report, indent=2) + "\n"
+        changes=[{"path": path, "action": action} for path, action in outcome.changes],
+        findings=listed(outcome.findings),
+    )
+
+
+def document(**parts: object) -> str:
+    """What every command prints for `--format json`."""
+    return json.dumps({"schema": 1, **parts}, indent=2) + "\n"
+
+
+def listed(findings: Iterable[Finding]) -> list[dict[str, object]]:
+    return [{key: getattr(found, key) for key in _FINDING_KEYS} for found in sorted(findings)]

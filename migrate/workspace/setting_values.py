@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from migrate.conversion import KINDS, TARGETS
 from migrate.findings import ACCEPTABLE, CODES
 from migrate.lineage import Lineage
+from migrate.spelling import nearest
 
 FORMATS = ("text", "json", "github", "sarif", "markdown")
 EVERYWHERE = "**"
@@ -37,12 +38,6 @@ def _one_of(choices: Collection[str], value: object, noun: str = "value") -> str
     meant = nearest(value, choices)
     hint = f"Did you mean {meant!r}?" if meant else f"Choose from {', '.join(choices)}."
     raise ValueError(f"unknown {noun} {value!r}. {hint}")
-
-
-def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
-    from difflib import get_close_matches
-
-    return next(iter(get_close_matches(word.lower(), list(choices), 1, cutoff)), None)
 
 
 def _texts(value: object) -> tuple[str, ...]:
@@ -118,7 +113,7 @@ def _parents(value: object) -> dict[str, str]:
 def _accepted(value: object) -> tuple[tuple[str, str], ...]:
     warnings = [code for code, about in CODES.items() if about.severity == "warning"]
     # The last two are errors in `check`, but warnings under --keep-legacy.
-    acceptable = (*ACCEPTABLE, *warnings, "shadowed-trail", "duplicate-id")
+    acceptable = (*ACCEPTABLE, *warnings, "shadowed-trail", "duplicate-id", "legacy-format")
     pairs = []
     for text in _texts(value):
         codes, colon, glob = text.partition(":")

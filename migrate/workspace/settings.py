@@ -9,8 +9,9 @@ from pathlib import Path
 
 from migrate.conversion import KINDS, TARGETS, Kind
 from migrate.lineage import PLATFORMS, Lineage
+from migrate.spelling import nearest
 from migrate.workspace.globs import anchored
-from migrate.workspace.setting_values import EVERYWHERE, nearest, parsed
+from migrate.workspace.setting_values import EVERYWHERE, parsed
 
 
 class UsageError(ValueError):

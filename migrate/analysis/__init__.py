@@ -1,0 +1,1 @@
+"""What each device runs, the navigation graph, and the lint, for files of any format."""

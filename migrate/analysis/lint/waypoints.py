@@ -1,0 +1,58 @@
+"""`unknown-waypoint`: every id that an edge or a tool call names must be defined."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from migrate.analysis.navigation import EdgeFile
+from migrate.findings import Finding, finding
+from migrate.source import Document, Node
+from migrate.spelling import nearest
+
+_ASSERTIONS = ("assertWaypoint", "postcondition")
+_FILLED_IN_LATER = re.compile(r"\{\{.*\}\}|\$\{.*\}")
+
+
+class Mention(NamedTuple):
+    id: str
+    role: str  # the key or the tool that names it
+    path: str
+    line: int
+    column: int
+
+
+def named_by(edge: EdgeFile) -> Iterator[Mention]:
+    for end in edge.ends:
+        yield _mention(end, end.key if end.key in ("from", "to") else "toByPlatform")
+    yield from asserted(edge.document)
+
+
+def asserted(document: Document) -> list[Mention]:
+    """At any depth, because a tool's arguments may hold further calls."""
+    if not any(word in document.text for word in _ASSERTIONS):
+        return []
+    return list(_asserted(document.root))
+
+
+def unknown(mentions: Sequence[Mention], known: Collection[str]) -> Iterator[Finding]:
+    guesses = {id_: nearest(id_, known) for id_ in {m.id for m in mentions if m.id not in known}}
+    for id_, role, path, line, column in mentions:
+        if id_ in guesses:
+            guess = guesses[id_]
+            remedy = f"Did you mean '{guess}'?" if guess else "Correct it, or add the waypoint."
+            message = f"`{role}` names '{id_}', but no waypoint has this id. {remedy}"
+            yield finding("unknown-waypoint", path, line, message, column)
+
+
+def _asserted(node: Node) -> Iterator[Mention]:
+    for child in node.children:
+        named = child.get("waypoint") if child.key in _ASSERTIONS else None
+        if named and isinstance(named.data, str) and not _FILLED_IN_LATER.search(named.data):
+            yield _mention(named, child.key or "")
+        yield from _asserted(child)
+
+
+def _mention(node: Node, role: str) -> Mention:
+    return Mention(str(node.data), role, node.source.path, node.line, node.column + 1)

@@ -1,0 +1,51 @@
+"""`trail-migrate check`"""
+
+from __future__ import annotations
+
+import click
+
+from migrate.analysis.lint import lint_navigation, lint_trail, mentions_of
+from migrate.cli import options
+from migrate.cli.output import exit_code, finish, typed_flags
+from migrate.report.outcome import Outcome
+from migrate.workspace.discover import discover
+from migrate.workspace.survey import navigation_of, study_trails, waypoints_elsewhere
+
+
+@click.command()
+@options.paths
+@options.kinds
+@options.selecting
+@options.accept
+@options.jobs
+@options.reporting
+def command(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
+    """Lint trails, waypoints and the edges between them.
+
+    Checks the files below each PATH (default: .) and changes nothing. Errors are what would
+    fail or misbehave in Trailblaze: an unknown waypoint, a duplicate id, a file that it rejects
+    or never reads. The rest are warnings.
+    """
+    settings = options.settings_for(paths, flags)
+    selection = discover(paths, settings)
+    trails = study_trails(selection, lint_trail, settings.jobs)
+    navigation = navigation_of(selection)
+    mentions = mentions_of(navigation) + [mention for t in trails for mention in t.mentions]
+    elsewhere = waypoints_elsewhere(selection, settings, navigation, (m.id for m in mentions))
+    found = {
+        *selection.findings,
+        *(found for trail in trails for found in trail.findings),
+        *lint_navigation(navigation, mentions, elsewhere),
+    }
+    findings = sorted(map(selection.options_for.marked, found))
+    others = (files for kind, files in selection.files.items() if kind != "trails")
+    outcome = Outcome(
+        command="check",
+        root=selection.root,
+        exit_code=exit_code(findings, strict=settings.strict),
+        findings=findings,
+        files=sum(trail.files for trail in trails) + sum(map(len, others)),
+        paths=paths,
+        flags=typed_flags(),
+    )
+    finish(outcome, settings.format, verbose=verbose)
