@@ -38,6 +38,7 @@ CODES: dict[str, Code] = {
     # From `verify`.
     "test-vanished": Code("error", "A test is gone, and nothing took its place"),
     "comment-lost": Code("warning", "A comment did not survive the migration"),
+    "value-lost": Code("warning", "A value did not survive the migration, even as a comment"),
     # From `check`.
     "unknown-waypoint": Code("error", "No waypoint has this id"),
     "duplicate-id": Code("error", "Two files have the same id"),
