@@ -24,6 +24,15 @@ class Waypoint:
     def is_legacy(self) -> bool:
         return bool(self.flat or self.platforms)
 
+    @property
+    def known_blocks(self) -> dict[str, Node]:
+        """`blocks` without the root keys that hold something else, which may be newer."""
+        return {
+            key: block
+            for key, block in self.blocks.items()
+            if isinstance(block.data, dict) and (not block.data or block.data.keys() & BLOCK_FIELDS)
+        }
+
 
 def read_waypoint(document: Document) -> Waypoint:
     """Raises Refusal if the file is not a mapping, or its flat lists are no lists."""

@@ -38,8 +38,8 @@ def check_waypoint(
     devices = dict.fromkeys([*platforms, *blocks_of(old), *new_blocks]) or [ALL]
     for device in devices:
         for field in FIELDS:
-            was = _resolved(old, old_blocks, field, device, options.lineage)
-            now = _resolved(new, new_blocks, field, device, options.lineage)
+            was = resolved(old, old_blocks, field, device, options.lineage)
+            now = resolved(new, new_blocks, field, device, options.lineage)
             if was != now:
                 place = (field,) if field in old else (device, field)
                 message = f"On {device}, {value_change(field, was, now)}."
@@ -56,7 +56,7 @@ def blocks_of(root: dict[str, Any]) -> Blocks:
     }
 
 
-def _resolved(
+def resolved(
     root: dict[str, Any], blocks: Blocks, field: str, device: str, lineage: Lineage
 ) -> Any:
     values = {key: block[field] for key, block in blocks.items() if field in block}

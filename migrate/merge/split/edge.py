@@ -1,0 +1,49 @@
+"""Split a keyed shortcut or trailhead into flat files."""
+
+from __future__ import annotations
+
+from migrate.conversion import Conversion, Options
+from migrate.merge.split import flat
+from migrate.merge.split.leftovers import Leftovers
+from migrate.model import shape
+from migrate.model.edge import Edge
+from migrate.model.platform import platforms_of
+from migrate.source import Node
+
+
+def split_edge(edge: Edge, options: Options) -> tuple[Conversion, dict[str, str]]:
+    """The conversion, and the path of each classifier's file. Raises Refusal."""
+    document, bodies, leftovers = edge.document, edge.bodies, Leftovers(options)
+    first, body = next(iter(bodies.items()))
+    if tools := document.root.get("tools"):
+        cause = f"The file has both `tools` and `{first}`. Remove one of them."
+        raise tools.refusal("invalid-shape", cause)
+    ids = (edge.id, edge.end("from"), edge.end("to"))
+    evidence = platforms_of(document.name, options, body.data, ids=ids)
+    if len(bodies) == 1 or (flat.are_alike(bodies) and set(evidence) == set(bodies)):
+        flat.warn_if_rekeyed(bodies, evidence, options, leftovers)
+        paths, written = dict.fromkeys(bodies, document.path), [first]
+    else:
+        paths, written = flat.paths_for(document, bodies, options), list(bodies)
+        message = (
+            f"Each of {', '.join(paths)} gets a file with the id {edge.id}. "
+            "If your Trailblaze loads several of them at once, give each an id of its own."
+        )
+        leftovers.warn(document.root.get("id") or body, "duplicate-id", message)
+    texts = {key: _flat_text(edge, key, leftovers) for key in written}
+    return flat.flat_conversion(document, paths, texts, leftovers), paths
+
+
+def _flat_text(edge: Edge, key: str, leftovers: Leftovers) -> str:
+    editor = flat.only(edge.document, edge.bodies, key)
+    for node in filter(_defers_to_llm, edge.header):
+        editor.replace(node, leftovers.unsupported(node))
+    document = flat.reread(edge.document, editor)
+    start, end, name = document.root[key].renamed("tools")
+    return document.text[:start] + name + document.text[end:]
+
+
+def _defers_to_llm(node: Node) -> bool:
+    """`recordable: false`, for the whole edge or in place of one classifier's body."""
+    flag = node.get("recordable") if isinstance(node.data, dict) else node
+    return flag is not None and flag.key == "recordable" and shape.is_false(flag)
