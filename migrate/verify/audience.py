@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from migrate.conversion import Options
-from migrate.lineage import ALL, GENERIC_NAMES, TRAIL_SUFFIX, USUAL_CLASSIFIERS
+from migrate.lineage import ALL, GENERIC_NAMES, TRAIL_SUFFIX, USUAL_CLASSIFIERS, Lineage
 from migrate.verify.script import Script
 
 KEYLESS = ALL  # as a device, it is reached by no key but `all`
@@ -15,15 +15,15 @@ KEYLESS = ALL  # as a device, it is reached by no key but `all`
 class Viewer(NamedTuple):
     device: str
     source: Script
-    stem: str  # the classifier that its file is named for, else the device itself
+    stem: str  # the classifier by which it came to that file's steps
 
 
 def of_bundle(
     sources: Sequence[Script],
-    result: Script,
+    new_keys: Collection[str],
     options: Options,
     platforms: Sequence[str],
-    remaining: Sequence[str],
+    remaining: Collection[str],
 ) -> Iterator[Viewer]:
     """Each file's own classifier comes before the devices that fell back on that file."""
     lineage = options.lineage
@@ -31,11 +31,11 @@ def of_bundle(
     if files.keys() <= set(GENERIC_NAMES):
         first = files[min(files, key=GENERIC_NAMES.index)]
         if len(files) == 1 or first.is_legacy:
-            yield from of_named(first, result, options, platforms)
+            yield from of_named(first, new_keys, options, platforms)
             return
     names = {*files, *remaining}
     stems = [name.removesuffix(TRAIL_SUFFIX) for name in files if name not in GENERIC_NAMES]
-    declared = sorted(result.keys.union(*(source.keys for source in sources)))
+    declared = sorted(set(new_keys).union(*(source.keys for source in sources)))
     for device in dict.fromkeys([*stems, *declared, *(options.devices or USUAL_CLASSIFIERS)]):
         name = lineage.file_run_by(names, device) or ""
         if name not in files:
@@ -49,11 +49,24 @@ def of_bundle(
 
 
 def of_named(
-    source: Script, result: Script, options: Options, platforms: Sequence[str]
+    source: Script, new_keys: Collection[str], options: Options, platforms: Sequence[str]
 ) -> Iterator[Viewer]:
     """A file that is run by its path serves whoever runs it."""
-    devices = dict.fromkeys([*platforms, *sorted(source.keys | result.keys)])
+    listed = [device for device in options.devices if options.lineage.winner(platforms, device)]
+    devices = dict.fromkeys([*platforms, *listed, *sorted({*source.keys, *new_keys})])
     if not devices or (not source.is_legacy and not platforms):
         devices[KEYLESS] = None
     for device in devices:
         yield Viewer(device, source, device)
+
+
+def distinct(viewers: Iterable[Viewer], result: Script, lineage: Lineage) -> Iterator[Viewer]:
+    """Devices that read the same keys of the same files fare alike: the first stands for all."""
+    seen = set()
+    for viewer in viewers:
+        device, source, stem = viewer
+        chain = lineage.device_chain(device)
+        keys = [key for key in chain if key in result.keys or key in source.keys]
+        if (view := (source, stem, lineage.platform(device), *keys)) not in seen:
+            seen.add(view)
+            yield viewer

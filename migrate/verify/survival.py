@@ -88,10 +88,7 @@ def _collect(data: Any, values: set[str]) -> None:
 def _untraced(
     source: Document, missing: set[str], kept: set[str], after: Document
 ) -> Iterator[Finding]:
-    """Line breaks, quotes and labels differ in a comment, so only the letters are compared."""
-    said = [_said(comment) for comment in after.source.comments]
-    unlabelled = (text[label.end() :] if (label := _LABEL.match(text)) else text for text in said)
-    commented = _letters("".join(said)) + " " + _letters("".join(unlabelled))
+    commented = _commented(after)
     missing = {value for value in missing if _letters(value) not in commented}
     if not missing:
         return
@@ -108,6 +105,17 @@ def _untraced(
             name = f"`{node.key}`" if node.key else "The value"
             message = f"{name} {shown(value)} is not in {after.name}, not even as a comment."
             yield node.finding("verify-failed", message)
+
+
+def is_commented(text: str, document: Document) -> bool:
+    return _letters(text) in _commented(document)
+
+
+def _commented(document: Document) -> str:
+    """Line breaks, quotes and labels differ in a comment, so only the letters are compared."""
+    said = [_said(comment) for comment in document.source.comments]
+    unlabelled = (text[label.end() :] if (label := _LABEL.match(text)) else text for text in said)
+    return _letters("".join(said)) + " " + _letters("".join(unlabelled))
 
 
 def _letters(text: str) -> str:

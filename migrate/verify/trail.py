@@ -11,12 +11,14 @@ from migrate.source import Document
 from migrate.verify import audience
 from migrate.verify.actions import Action
 from migrate.verify.audience import KEYLESS, Viewer
-from migrate.verify.data import failure
+from migrate.verify.data import failure, node_at
 from migrate.verify.explain import run_differences, shown, value_change
 from migrate.verify.loading import load_failures
 from migrate.verify.script import Script, Step, read_script
 
 Run = tuple[list[Action], list[Step]]  # what a device does, and the step that each comes from
+Leeway = Collection[str | int]  # the keys and steps of waivers
+OFFERED = "offered"
 
 
 def check_trail(
@@ -38,62 +40,70 @@ def check_trail(
         return failures
     sources, result = [read_script(document) for document in before], read_script(after)
     if bundle:
-        viewers = audience.of_bundle(sources, result, options, platforms, remaining)
+        viewers = audience.of_bundle(sources, result.keys, options, platforms, remaining)
     else:
-        viewers = audience.of_named(sources[0], result, options, platforms)
+        viewers = audience.of_named(sources[0], result.keys, options, platforms)
     return [found for _, found in changes(viewers, result, options, waivers)]
 
 
 def changes(
     viewers: Iterable[Viewer], result: Script, options: Options, waivers: Sequence[Waiver]
 ) -> Iterator[tuple[str, Finding]]:
-    """Each difference with its device. Devices that read the very same keys are told of once."""
-    lineage, seen = options.lineage, set()
-    for viewer in viewers:
-        device, source, stem = viewer
-        own = [waiver for waiver in waivers if waiver.device in (device, stem)]
-        keys = {waiver.key for waiver in own if waiver.key}
-        if "device" in keys and device not in options.devices:
-            continue
-        read = [key for key in lineage.device_chain(device) if key in result.keys | source.keys]
-        view = (source, lineage.platform(device), *read, *own)
-        if view in seen:
-            continue
-        seen.add(view)
-        if "unsupported-key" in options.accept:
-            keys.add("electron")
-        steps = {waiver.step for waiver in own if waiver.step is not None}
-        for found in (
-            *_offer_changes(viewer, result, lineage, waivers),
-            *_setting_changes(viewer, result, lineage, keys),
-            *_run_changes(viewer, result, lineage, steps),
-        ):
-            yield device, found
+    """Each difference that no waiver covers, with its device."""
+    unreal = {waiver.device for waiver in waivers if waiver.key == "device"}
+    real = (v for v in viewers if v.device in options.devices or unreal.isdisjoint(_names(v)))
+    dropped = ["electron"] if "unsupported-key" in options.accept else []
+    lineage = options.lineage
+    for viewer in audience.distinct(real, result, lineage):
+        leeway = _leeway(viewer, waivers, lineage)
+        for found in differences(viewer, result, lineage, {*leeway, *dropped}):
+            yield viewer.device, found
 
 
-def _who(device: str) -> str:
+def differences(
+    viewer: Viewer, result: Script, lineage: Lineage, leeway: Leeway = ()
+) -> list[Finding]:
+    """How the device fares differently under `result`, but for what `leeway` names."""
+    return [
+        *(() if OFFERED in leeway else _offer_changes(viewer, result, lineage)),
+        *_setting_changes(viewer, result, lineage, leeway),
+        *_run_changes(viewer, result, lineage, leeway),
+    ]
+
+
+def _names(viewer: Viewer) -> tuple[str, str]:
+    return viewer.device, viewer.stem
+
+
+def _leeway(viewer: Viewer, waivers: Sequence[Waiver], lineage: Lineage) -> Iterator[str | int]:
+    """A trail is offered to a whole platform, so one device's waiver of that covers them all."""
+    for waiver in waivers:
+        if waiver.key == OFFERED:
+            if lineage.platform(waiver.device) == lineage.platform(viewer.device):
+                yield OFFERED
+        elif waiver.device in _names(viewer):
+            yield from (what for what in (waiver.step, waiver.key) if what is not None)
+
+
+def on(device: str) -> str:
+    """How a message about this device starts."""
     return "On every device" if device == KEYLESS else f"On {device}"
 
 
-def _offer_changes(
-    viewer: Viewer, result: Script, lineage: Lineage, waivers: Sequence[Waiver]
-) -> Iterator[Finding]:
+def _offer_changes(viewer: Viewer, result: Script, lineage: Lineage) -> Iterator[Finding]:
     platform = lineage.platform(viewer.device)
     if not platform or result.is_offered_to(platform, lineage):
         return
-    waived = (waiver.device for waiver in waivers if waiver.key == "offered")
-    if viewer.source.is_offered_to(platform, lineage) and platform not in map(
-        lineage.platform, waived
-    ):
+    if viewer.source.is_offered_to(platform, lineage):
         message = (
-            f"{_who(viewer.device)}, the trail is no longer offered: {result.document.name} names "
+            f"{on(viewer.device)}, the trail is no longer offered: {result.document.name} names "
             f"other platforms, but not {platform}. Declare it under `config.devices`."
         )
         yield failure(viewer.source.document, (), message)
 
 
 def _setting_changes(
-    viewer: Viewer, result: Script, lineage: Lineage, waived: Collection[str]
+    viewer: Viewer, result: Script, lineage: Lineage, waived: Leeway
 ) -> Iterator[Finding]:
     device, source, _ = viewer
     old, new = source.settings(device, lineage), result.settings(device, lineage)
@@ -101,12 +111,12 @@ def _setting_changes(
         return
     for key in {**old, **new}:
         if key not in waived and old.get(key) != new.get(key):
-            message = f"{_who(device)}, {value_change(key, old.get(key), new.get(key))}."
+            message = f"{on(device)}, {value_change(key, old.get(key), new.get(key))}."
             yield failure(source.document, (*source.config_place, key), message)
 
 
 def _run_changes(
-    viewer: Viewer, result: Script, lineage: Lineage, waived: Collection[int]
+    viewer: Viewer, result: Script, lineage: Lineage, waived: Leeway
 ) -> Iterator[Finding]:
     device, source, _ = viewer
     if not source.is_legacy and _is_only_skipped(device, source, result, lineage):
@@ -118,9 +128,10 @@ def _run_changes(
     for at, new_at, what in run_differences(old, new):
         step = old_steps[min(at, len(old) - 1)] if old else None
         where = "at the end" if at == len(old) or not step else _at(step)
-        message = f"{_who(device)}, {where}, {what}."
+        message = f"{on(device)}, {where}, {what}."
         if new_at < len(new):
-            message += f" See {_name(new_steps[new_at])} of {result.document.name}."
+            line = node_at(result.document, new_steps[new_at].place).line
+            message += f" See line {line} of {result.document.name}."
         yield failure(source.document, step.place if step else (), message)
 
 
@@ -134,7 +145,7 @@ def run_of(
     script: Script,
     device: str,
     lineage: Lineage,
-    waived: Collection[int] = (),
+    waived: Leeway = (),
     expected: Sequence[Action] = (),
 ) -> Run:
     """At a `waived` step, an inherited recording counts as the prompt that is `expected` there."""
@@ -157,7 +168,3 @@ def run_of(
 
 def _at(step: Step) -> str:
     return f"at {shown(step.prompt.text)}" if step.prompt.text else f"at `{step.place[-1]}`"
-
-
-def _name(step: Step) -> str:
-    return "the trailhead" if step.place == ("trailhead",) else f"step {(step.number or 0) + 1}"

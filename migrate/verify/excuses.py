@@ -1,0 +1,101 @@
+"""Judge a trail without the merge's waivers: which differences would `convert` have made too?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from migrate.conversion import Options
+from migrate.findings import Finding
+from migrate.lineage import Lineage
+from migrate.verify.audience import Viewer
+from migrate.verify.data import failure, mapping
+from migrate.verify.explain import shown
+from migrate.verify.script import RUN_SETTINGS, TRAILHEAD_TEXT, Script
+from migrate.verify.survival import is_commented
+from migrate.verify.trail import OFFERED, Leeway, differences, on, run_of
+
+
+def judge(
+    viewer: Viewer, sources: Sequence[Script], result: Script, options: Options
+) -> list[Finding]:
+    """The device's differences: errors, but warnings where a rule or `--accept` allows them."""
+    lineage = options.lineage
+    errors = differences(viewer, result, lineage)
+    if not errors:
+        return list(_rewordings(viewer, result, lineage))
+    warnings = []
+    leeway: set[str | int] = set()
+    for code, more in _excuses(viewer, sources, result, lineage):
+        if code == "config-filled" or code in options.accept:
+            leeway.update(more)
+            left = differences(viewer, result, lineage, leeway)
+            warnings += [replace(e, code=code, severity="warning") for e in errors if e not in left]
+            errors = left
+    return [*errors, *warnings]
+
+
+def is_family(device: str, options: Options) -> bool:
+    """Whether `--devices` lists members of this classifier, and not the classifier itself."""
+    members = (device in options.lineage.chain(listed) for listed in options.devices)
+    return device not in options.devices and any(members)
+
+
+def _excuses(
+    viewer: Viewer, sources: Sequence[Script], result: Script, lineage: Lineage
+) -> Iterator[tuple[str, Leeway]]:
+    device = viewer.device
+    old, new = viewer.source.settings(device, lineage), result.settings(device, lineage)
+    written = [source.settings(device, lineage) for source in sources]
+    borrowed = [
+        key
+        for key in RUN_SETTINGS
+        if key in new and _comes_from(new[key], [settings.get(key) for settings in written])
+    ]
+    yield "config-filled", [key for key in borrowed if _only_adds(key, old.get(key), new[key])]
+    yield "config-conflict", borrowed
+    yield "unsupported-key", ["electron"]
+    yield "device-undeclared", [OFFERED]
+    keyed: dict[str, dict[str, Any]] = {"driver": result.devices, "skip": result.skips}
+    inherited = [key for key, values in keyed.items() if key not in old and device not in values]
+    yield "lineage-leak", [*inherited, *(s.number for s in result.steps if s.number is not None)]
+
+
+def _comes_from(value: Any, written: list[Any]) -> bool:
+    """A mapping may unite the entries of several files."""
+    entries = [entry for other in written for entry in mapping(other).items()]
+    return value in written or (
+        isinstance(value, dict) and all(e in entries for e in value.items())
+    )
+
+
+def _only_adds(key: str, old: Any, new: Any) -> bool:
+    """An argument without a default is no mere addition: every run would have to supply it."""
+    if not isinstance(new, dict) or not isinstance(old, dict | None):
+        return old is None
+    old = old or {}
+    added = [value for name, value in new.items() if name not in old]
+    required = key == "args" and any("default" not in mapping(value) for value in added)
+    return not required and all(entry in new.items() for entry in old.items())
+
+
+def _rewordings(viewer: Viewer, result: Script, lineage: Lineage) -> Iterator[Finding]:
+    """Merging by position keeps the order of the calls, but puts them under the wrong steps."""
+    device, source, _ = viewer
+    old, old_steps = run_of(source, device, lineage)
+    new, new_steps = run_of(result, device, lineage)
+    seen = set()
+    for was, now in zip(old_steps, new_steps, strict=True) if old == new else ():
+        text = was.prompt.text
+        if was.place in seen or text in ("", TRAILHEAD_TEXT):
+            continue
+        seen.add(was.place)
+        if text != now.prompt.text and not is_commented(text, result.document):
+            message = (
+                f"{on(device)}, the recording of {shown(text)} now stands under "
+                f"{shown(now.prompt.text)}. With recordings off or self-heal on, the LLM gets "
+                "that text. Check that it means the same."
+            )
+            found = failure(source.document, was.place, message)
+            yield replace(found, code="reworded", severity="warning")
