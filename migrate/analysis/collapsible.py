@@ -18,22 +18,21 @@ def collapsible(
     bodies: Mapping[str, object], devices: Collection[str], lineage: Lineage
 ) -> Iterator[Collapsible]:
     """Equal siblings, and keys equal to what they would inherit, if no device would change."""
-    families: dict[str, list[str]] = defaultdict(list)
+    redundant: dict[str, list[str]] = defaultdict(list)
+    siblings: dict[str, list[str]] = defaultdict(list)
     for key in sorted(bodies):
-        if parent := lineage.parent(key):
-            families[lineage.winner(bodies, parent) or parent].append(key)
-    for family, members in families.items():
-        if family in bodies:
-            equal = [key for key in members if key != family and bodies[key] == bodies[family]]
-            if equal:
-                yield Collapsible(tuple(equal), family)
-            continue
-        groups = ([key for key in members if bodies[key] == bodies[first]] for first in members)
-        equal = max(groups, key=len)
-        collapsed = {key: body for key, body in bodies.items() if key not in equal}
-        collapsed[family] = bodies[equal[0]]
+        parent = lineage.parent(key)
+        inherited = lineage.winner(bodies.keys() - {key}, key) if parent else None
+        if inherited and bodies[inherited] == bodies[key]:
+            redundant[inherited].append(key)
+        elif parent and parent not in bodies:
+            siblings[parent].append(key)
+    yield from (Collapsible(tuple(keys), family) for family, keys in redundant.items())
+    for parent, keys in siblings.items():
+        equal = max(([key for key in keys if bodies[key] == bodies[one]] for one in keys), key=len)
+        collapsed = {**bodies, parent: bodies[equal[0]]}
         if len(equal) > 1 and all(
             lineage.resolve(bodies, device) == lineage.resolve(collapsed, device)
             for device in devices
         ):
-            yield Collapsible(tuple(equal), family)
+            yield Collapsible(tuple(equal), parent)

@@ -16,6 +16,8 @@ from migrate.conversion import Options
 from migrate.findings import Finding
 from migrate.lineage import ALL, Lineage
 
+SUBJECTS = ("steps", "edges", "waypoints")
+
 
 @dataclass(frozen=True, slots=True)
 class Row:
@@ -35,7 +37,7 @@ class Row:
 class Matrix:
     """One trail's steps, or one trailmap's edges or waypoints."""
 
-    subject: str  # steps, edges or waypoints
+    subject: str  # one of SUBJECTS
     path: str
     devices: Sequence[str]
     rows: Sequence[Row]
@@ -57,7 +59,8 @@ class Coverage:
                 totals[matrix.subject][device].update(r.cells[device].state for r in matrix.rows)
         return {
             subject: {device: counts[device] for device in self.lineage.broad_first(counts)}
-            for subject, counts in totals.items()
+            for subject in SUBJECTS
+            if (counts := totals[subject])
         }
 
     @property

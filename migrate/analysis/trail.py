@@ -9,7 +9,7 @@ from typing import Literal
 from migrate.analysis.early import read_early
 from migrate.analysis.state import Cell, cell_of
 from migrate.conversion import Options
-from migrate.lineage import TRAIL_SUFFIX, Lineage
+from migrate.lineage import ALL, TRAIL_SUFFIX, Lineage
 from migrate.model import shape
 from migrate.model.legacy import LegacyTrail, is_legacy, read_legacy
 from migrate.model.platform import is_classifier, platforms_of
@@ -53,7 +53,7 @@ class TrailFile:
 
     def cell(self, step: TrailStep, device: str) -> Cell:
         key = self.winner(step.bodies, device)
-        own = device in self.classifiers if self.format == "legacy" else key == device
+        own = device in (self.classifiers or [ALL]) if self.format == "legacy" else key == device
         return cell_of(step.bodies, key, own=own, recordable=step.recordable)
 
     def is_offered(self, device: str) -> bool:

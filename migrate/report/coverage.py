@@ -1,4 +1,4 @@
-"""What `coverage` prints: the matrices, what could collapse, and the roll-up."""
+"""What `coverage` prints: the matrices and the roll-up."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import click
 
 from migrate.analysis.coverage import Coverage, Matrix, Row
 from migrate.analysis.state import STATES, Cell, State
+from migrate.findings import Finding
 from migrate.report.escape import markdown_code, markdown_text, terminal_line
 from migrate.report.json import document, listed
 from migrate.report.summary import count
@@ -16,7 +17,6 @@ from migrate.report.table import Table
 
 _WORDS: dict[State, str] = {**{state: state for state in STATES}, "empty": "[]"}
 _STEP_WIDTH = 60
-_COLLAPSIBLE = "Could collapse into their family"
 
 
 def as_text(coverage: Coverage, shown: list[Matrix]) -> str:
@@ -29,8 +29,6 @@ def as_text(coverage: Coverage, shown: list[Matrix]) -> str:
         ]
         for matrix in shown
     ]
-    if lines := [terminal_line(f"  {at}: {what}") for at, what in _collapsible(shown)]:
-        blocks.append([click.style(_COLLAPSIBLE, bold=True), *lines])
     roll_up = _roll_up(coverage)
     verdict = click.style(_verdict(coverage), bold=True)
     blocks.append([verdict, *(roll_up.as_text() if roll_up.rows else ())])
@@ -45,10 +43,8 @@ def as_markdown(coverage: Coverage, shown: list[Matrix]) -> str:
         blocks.append(f"### {markdown_code(matrix.path)}: {matrix.subject}")
         blocks += ["\n".join(_matrix(matrix).as_markdown())] if matrix.rows else ()
         blocks.append("\n".join(f"- {markdown_text(line)}" for line in _idle(matrix)))
-    unread = [(f"{f.path}:{f.line}", f.message) for f in sorted(coverage.findings)]
-    for title, pairs in ((_COLLAPSIBLE, list(_collapsible(shown))), ("Not read", unread)):
-        items = "\n".join(f"- {markdown_code(at)}: {markdown_text(what)}" for at, what in pairs)
-        blocks += [f"### {title}", items] if items else ()
+    if coverage.findings:
+        blocks += ["### Not read", "\n".join(map(_unread, sorted(coverage.findings)))]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -106,7 +102,11 @@ def _roll_up(coverage: Coverage) -> Table:
 
 def _matrix(matrix: Matrix, width: int | None = None) -> Table:
     rows = [[_label(row, matrix, width), *map(_word, row.cells.values())] for row in matrix.rows]
-    return Table([matrix.subject, *matrix.devices], rows, alarm=_WORDS["missing"])
+    head = [matrix.subject, *matrix.devices]
+    if any(row.collapsible for row in matrix.rows):
+        head.append("could collapse")
+        rows = [[*cells, _collapsible(row)] for cells, row in zip(rows, matrix.rows, strict=True)]
+    return Table(head, rows, alarm=_WORDS["missing"])
 
 
 def _label(row: Row, matrix: Matrix, width: int | None) -> str:
@@ -125,7 +125,9 @@ def _idle(matrix: Matrix) -> Iterator[str]:
         yield f"Not run on {device}: {' '.join(reason.split())}"
 
 
-def _collapsible(matrices: list[Matrix]) -> Iterator[tuple[str, str]]:
-    for row in (row for matrix in matrices for row in matrix.rows):
-        for keys, family in row.collapsible:
-            yield f"{row.path}:{row.line}", f"{', '.join(keys)} -> {family}"
+def _collapsible(row: Row) -> str:
+    return "; ".join(f"{', '.join(keys)} into {family}" for keys, family in row.collapsible)
+
+
+def _unread(found: Finding) -> str:
+    return f"- {markdown_code(f'{found.path}:{found.line}')}: {markdown_text(found.message)}"

@@ -6,14 +6,16 @@ Nodes are numbered, so that an id is only ever a quoted label and cannot become 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from migrate.analysis.graph import Graph
 from migrate.report.escape import terminal_line
 
+_CROWDED = 20  # waypoints
 _DOT_OPENING = """\
 digraph waypoints {
-  rankdir=LR
+  graph [rankdir=LR, nodesep=0.3, fontname="Helvetica"]
   node [shape=box, style="rounded,filled", fillcolor="#e8f0fe", fontname="Helvetica"]
   edge [color="#5f6368", fontname="Helvetica", fontsize=11]"""
 _DOT_STYLES = {
@@ -32,11 +34,20 @@ _MERMAID_MARKUP = re.compile(r"(?!(?<=[^\W_])[-_./][^\W_])[^\w ]|_(?![^\W_])|(?<
 
 
 def as_dot(graph: Graph) -> str:
+    """A crowded picture says once what all its ids start with; tooltips have them in full."""
     lines = [_DOT_OPENING]
+    places = tools = ""
+    if len(graph.screens) > _CROWDED:
+        places, tools = _prefix(graph.screens, "/"), _prefix((a.id for a in graph.arrows), "_")
+    if left_out := " and ".join(filter(None, (places, tools))):
+        lines.append(f"  label={_dot_text(f'Ids are shown without {left_out}')}")
     for name, label, style in _nodes(graph):
-        lines.append(f"  {name} [label={_dot_text(label)}{_DOT_STYLES[style]}]")
+        text = _dot_label(label, tools if style == "trailhead" else places)
+        lines.append(f"  {name} [{text}{_DOT_STYLES[style]}]")
     for source, target, label in _links(graph):
-        lines.append(f"  {source} -> {target}" + (f" [label={_dot_text(label)}]" if label else ""))
+        lines.append(
+            f"  {source} -> {target}" + (f" [{_dot_label(label, tools)}]" if label else "")
+        )
     return "\n".join([*lines, "}\n"])
 
 
@@ -78,6 +89,18 @@ def _links(graph: Graph) -> Iterator[tuple[str, str, str]]:
             yield trailheads[arrow.id], waypoints[arrow.target], ""
         elif arrow.target and arrow.source:
             yield waypoints[arrow.source], waypoints[arrow.target], arrow.label
+
+
+def _prefix(ids: Iterable[str], separator: str) -> str:
+    """The leading parts that all share, but never the last part of any."""
+    columns = zip(*(id_.split(separator)[:-1] for id_ in ids), strict=False)
+    shared = takewhile(lambda parts: len(set(parts)) == 1, columns)
+    return "".join(parts[0] + separator for parts in shared)
+
+
+def _dot_label(text: str, prefix: str) -> str:
+    label = f"label={_dot_text(text.removeprefix(prefix))}"
+    return f"{label}, tooltip={_dot_text(text)}" if prefix else label
 
 
 def _dot_text(text: str) -> str:

@@ -13,11 +13,9 @@ from migrate.model.platform import is_classifier
 
 def endless(edge: EdgeFile) -> Iterator[Finding]:
     block = edge.document.root.get(edge.kind)
-    needed = {"to": bool(edge.targets)}
-    if edge.kind == "shortcut":
-        needed = {"from": bool(edge.source), **needed}
-    elif block and shape.text(block.get("dynamic")).lower() == "true":
-        return
+    needed = {"from": bool(edge.source), "to": bool(edge.targets)}
+    if edge.kind == "trailhead":
+        needed = {"to": needed["to"] or edge.is_dynamic}
     if lacking := " and ".join(f"`{name}`" for name, present in needed.items() if not present):
         message = (
             f"The {edge.kind} does not name its waypoints. Add {lacking} under `{edge.kind}:`."

@@ -1,0 +1,159 @@
+import json
+
+import pytest
+from shop_files import EARLY, SHOP, legacy, shortcut, trailhead, waypoint
+
+EDGE, HEAD, PLACE = "shop/x.shortcut.yaml", "shop/x.trailhead.yaml", "shop/x.waypoint.yaml"
+TRAIL, OWN = "trails/x/trail.yaml", "trails/buy/ios.trail.yaml"
+BACK = shortcut("back", "shop/cart", "shop/home")
+
+
+def step(recording):
+    return f"trail:\n  - step: Pay\n    recording:\n      {recording}\n"
+
+
+@pytest.fixture
+def check(tree, run):
+    def findings(files, *flags):
+        tree({**SHOP, **files})
+        return json.loads(run("check", "--format", "json", *flags).stdout)["findings"]
+
+    return findings
+
+
+def codes(findings):
+    return [found["code"] for found in findings]
+
+
+FAULTS = [
+    (EDGE, shortcut("x", "shop/crat", "shop/home"), 3, "error unknown-waypoint", "'shop/cart'?"),
+    (EDGE, shortcut("x", "shop/cart", "zzz"), 4, "error unknown-waypoint", "add the waypoint"),
+    (HEAD, trailhead("x", "shop/Home"), 3, "error unknown-waypoint", "'shop/home'?"),
+    (HEAD, "id: x\ntrailhead:\n  toByPlatform: {ios: a/b}\n", 3, "error unknown-waypoint", "a/b"),
+    (TRAIL, step("ios: [assertWaypoint: {waypoint: a/b}]"), 4, "error unknown-waypoint", "a/b"),
+    (
+        EDGE,
+        BACK + "ios:\n  - when:\n      then: [assertWaypoint: {waypoint: a/b}]\n",
+        7,
+        "error unknown-waypoint",
+        "`assertWaypoint`",
+    ),
+    (PLACE, waypoint("shop/cart", "web"), 1, "error duplicate-id", "cart.waypoint.yaml"),
+    (HEAD, trailhead("openCart", "shop/cart"), 1, "error duplicate-id", "cart.shortcut.yaml"),
+    (PLACE, waypoint("cart", "web"), 1, "warning malformed-id", "two or more parts"),
+    (PLACE, waypoint("shop/ /cart", "web"), 1, "warning malformed-id", "two or more parts"),
+    (PLACE, "web: {route: /}\n", 1, "warning malformed-id", "has no id"),
+    (HEAD, trailhead("sign in", "shop/home"), 1, "warning malformed-id", "spaces"),
+    (EDGE, shortcut("x", "shop/home", "shop/cart"), 1, "warning duplicate-edge", "'openCart'"),
+    (TRAIL, legacy("Pay"), 1, "error legacy-format", "2026.09.04"),
+    (TRAIL, EARLY, 1, "error legacy-format", "June 2026"),
+    (PLACE, "id: a/b\nrequired: []\n", 1, "error legacy-format", "flat waypoint"),
+    (EDGE, BACK + "tools: []\n", 1, "warning legacy-format", "still loads"),
+    (OWN, step("ios: []"), 1, "error shadowed-trail", "Rename or delete"),
+    (TRAIL, step("ios: []") + "extra: 1\n", 5, "error invalid-shape", "`extra`"),
+    (TRAIL, step("ios: [a: {}]") + "    recordable: false\n", 5, "error invalid-shape", "beside"),
+    (TRAIL, "trail: []\n", 1, "error invalid-shape", "at least one"),
+    (PLACE, "id: a/b\nios: text\n", 2, "error invalid-shape", "no block"),
+    (EDGE, "id: x\nshortcut: {to: shop/home}\n", 2, "error invalid-shape", "Add `from`"),
+    (HEAD, "id: x\n", 1, "error invalid-shape", "Add `to`"),
+    (EDGE, BACK + "ios: {pressBack: {}}\n", 5, "error invalid-shape", "not a list"),
+    (EDGE, BACK + "platforms: {ios: []}\n", 5, "error invalid-shape", "`platforms`"),
+    (TRAIL, "a: 1\na: 2\n", 2, "error invalid-yaml", "twice"),
+    (TRAIL, step("andriod: []"), 4, "warning unreachable-key", "'android'?"),
+    (TRAIL, step("iOS: []"), 4, "warning unreachable-key", "'ios'?"),
+    (TRAIL, step("ios-ipda: []"), 4, "warning unreachable-key", "'ios-ipad'?"),
+    (TRAIL, "config:\n  skip: {kiosk-a: why}\n", 2, "warning unreachable-key", "--classifier"),
+    (PLACE, waypoint("a/b", "andriod"), 2, "warning unreachable-key", "'android'?"),
+    (EDGE, BACK + "andriod: []\n", 5, "warning unreachable-key", "'android'?"),
+    (EDGE, shortcut("x", "shop/pay", "shop/home", "ios"), 5, "warning endpoint-not-covered", "pay"),
+    (PLACE, "id: a/b\nshortcut: {to: shop/home}\n", 2, "warning embedded-edge", "`shortcut`"),
+    (PLACE, waypoint("a/b", "ios") + "  exits: [a]\n", 5, "warning embedded-edge", "`exits`"),
+]
+
+
+@pytest.mark.parametrize(("path", "text", "line", "label", "words"), FAULTS)
+def test_a_planted_fault_is_the_only_finding(check, path, text, line, label, words):
+    (found,) = check({path: text})
+    assert (f"{found['severity']} {found['code']}", found["path"], found["line"]) == (
+        label,
+        path,
+        line,
+    )
+    assert words in found["message"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {},
+        {EDGE: shortcut("x", "shop/home", "shop/cart", "ios", variant="fast")},
+        {EDGE: shortcut("x", "shop/pay", "shop/home", "android-phone") + "ios: []\n"},
+        {PLACE: waypoint("a/b", "ios-ipad"), HEAD: trailhead("x", "a/b", "ios")},
+        {HEAD: trailhead("asAdmin", "shop/home", "ios")},
+        {HEAD: "id: x\ntrailhead: {dynamic: true}\nclass: shop.Tool\n"},
+        {TRAIL: step("ios: [assertWaypoint: {waypoint: '{{SCREEN}}'}]")},
+        {TRAIL: step("{all: [], iphone: [], android-phone-37: [], ios-watch: []}")},
+        {TRAIL: "config: {devices: {pair: {devices: {a: {}}}}}\n" + step("pair: []")},
+        {"trails/buy/smoke.trail.yaml": step("ios: []"), "trailblaze.yaml": "llm: none\n"},
+    ],
+)
+def test_what_is_no_fault(check, files):
+    assert check(files, "--strict") == []
+
+
+def test_a_legacy_file_hides_trail_yaml_whichever_is_named(check):
+    for path in ("trails", "trails/buy/trail.yaml", OWN):
+        found = check({OWN: legacy("Pay"), "trails/buy/trail.yaml": step("ios: []")}, path)
+        assert codes(found) == ["legacy-format", "shadowed-trail"]
+
+
+def test_a_companys_own_classifier_hides_it_too(check):
+    files = {TRAIL: step("kiosk-a: []"), "trails/x/kiosk.trail.yaml": legacy("Pay")}
+    assert "shadowed-trail" in codes(check(files))
+
+
+def test_a_postcondition_names_a_waypoint(check):
+    text = legacy("Pay") + "      postcondition: {waypoint: shop/crat}\n"
+    assert codes(check({TRAIL: text})) == ["legacy-format", "unknown-waypoint"]
+
+
+@pytest.mark.parametrize(
+    "flags", ["--classifier kiosk-a", "--parent kiosk=android", "--devices kiosk-a,android,ios"]
+)
+def test_a_declared_classifier_is_reachable(check, flags):
+    assert check({TRAIL: step("{kiosk: [], kiosk-a: []}")}, *flags.split()) == []
+
+
+def test_devices_is_the_complete_list(check):
+    found = check({TRAIL: step("ios-ipad: []")}, "--devices", "android-phone,ios-iphone")
+    assert codes(found) == ["unreachable-key"]
+
+
+def test_waypoints_outside_the_paths_are_known(tree, check):
+    assert check({}, "shop/shortcuts") == []
+    assert codes(check({}, "trails")) == ["unknown-waypoint"]
+    tree({".git/HEAD": "ref: refs/heads/main\n"})
+    assert check({PLACE: "["}, "trails") == []
+
+
+def test_exit_codes(tree, run):
+    tree({**SHOP, EDGE: BACK + "tools: []\n"})
+    runs = ([], ["--strict"], ["--strict", "--accept", "legacy-format"])
+    assert [run("check", *flags).exit_code for flags in runs] == [0, 1, 0]
+    tree({TRAIL: "["})
+    assert run("check").exit_code == 1
+
+
+def test_a_dangling_link_does_not_end_the_run(tree, run):
+    (tree({**SHOP, TRAIL: step("andriod: []")}) / PLACE).symlink_to("gone")
+    result = run("check", "--format", "json")
+    assert codes(json.loads(result.stdout)["findings"]) == ["io-error", "unreachable-key"]
+    assert result.exit_code == 2
+
+
+@pytest.mark.parametrize("format", ["text", "github", "sarif", "markdown"])
+def test_the_formats_of_convert(tree, run, format):
+    tree({**SHOP, HEAD: trailhead("x", "a/\x1b[2J")})
+    report = run("check", "--format", format).stdout
+    assert "unknown-waypoint" in report
+    assert "\x1b" not in report
