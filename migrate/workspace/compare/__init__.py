@@ -1,0 +1,48 @@
+"""Judge a migration that anyone made, by comparing the files with an earlier state of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from migrate.conversion import TARGETS
+from migrate.findings import Finding
+from migrate.workspace.compare.baseline import open_baseline
+from migrate.workspace.compare.keyed import compare_edges, compare_waypoints
+from migrate.workspace.compare.trails import compare_trails
+from migrate.workspace.compare.trees import Trees
+from migrate.workspace.compare.verdict import Verdict
+from migrate.workspace.discover import PathLike, discover, locate
+from migrate.workspace.settings import Settings
+from migrate.workspace.workers import collect_rarely
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A verdict for each test, waypoint and edge whose files changed."""
+
+    root: Path
+    files: int
+    verdicts: list[Verdict]
+    findings: list[Finding]
+
+
+def compare(paths: Iterable[PathLike], against: str, settings: Settings) -> Comparison:
+    """`against` is a git revision, or a directory that holds the files as they were."""
+    collect_rarely()
+    places = locate(paths)
+    # A migration by other hands may be for any release, so every spelling is allowed.
+    settings = replace(settings, target=TARGETS[-1])
+    selection = discover(places, settings, out=Path(against).resolve())
+    with open_baseline(against, places, selection.root) as baseline:
+        trees = Trees(baseline, selection, places, settings)
+        verdicts = [*compare_trails(trees), *compare_waypoints(trees), *compare_edges(trees)]
+    verdicts = sorted(
+        (v for v in verdicts if any(map(trees.is_selected, (v.path, *v.sources)))),
+        key=lambda verdict: verdict.path,
+    )
+    marked = selection.options_for.marked
+    findings = {marked(found, v.sources) for v in verdicts for found in v.findings}
+    files = sum(map(len, selection.files.values()))
+    return Comparison(selection.root, files, verdicts, sorted({*selection.findings, *findings}))

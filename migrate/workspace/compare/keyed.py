@@ -1,0 +1,143 @@
+"""Pair each old waypoint, shortcut and trailhead with the file that has its id now."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+
+from migrate.conversion import Kind, Options, kind_of
+from migrate.findings import Finding, Refusal, finding
+from migrate.model.platform import platforms_of
+from migrate.source import Document
+from migrate.verify import check_edge, check_waypoint
+from migrate.verify.actions import calls
+from migrate.verify.data import mapping, words
+from migrate.verify.edge import bodies_of
+from migrate.verify.waypoint import blocks_of
+from migrate.workspace.compare.trees import Trees
+from migrate.workspace.compare.verdict import Verdict, readable, with_losses
+
+Check = Callable[[Sequence[Document], Document, Trees], list[Finding]]
+
+
+def compare_waypoints(trees: Trees) -> Iterator[Verdict]:
+    return _Pairing(trees, ("waypoints",)).verdicts(_check_waypoints)
+
+
+def compare_edges(trees: Trees) -> Iterator[Verdict]:
+    return _Pairing(trees, ("shortcuts", "trailheads")).verdicts(_check_edges)
+
+
+class _Pairing:
+    def __init__(self, trees: Trees, kinds: Sequence[Kind]) -> None:
+        self._trees, self._kinds = trees, kinds
+
+    def verdicts(self, check: Check) -> Iterator[Verdict]:
+        trees = self._trees
+        sources: dict[str, list[str]] = defaultdict(list)
+        for path in (path for kind in self._kinds for path in trees.old[kind]):
+            try:
+                sources[self._successor(path)].append(path)
+            except Refusal as refusal:
+                yield self._verdict(path, [path], refusal.findings)
+        for path, paths in sources.items():
+            touched = any(map(trees.is_selected, (path, *paths)))
+            if touched and not all(old == path and trees.is_unchanged(path) for old in paths):
+                yield self._verdict(path, paths, self._judge(paths, path, check))
+
+    def _verdict(self, path: str, sources: Sequence[str], findings: Sequence[Finding]) -> Verdict:
+        kind = kind_of(posixpath.basename(path)) or self._kinds[0]
+        return Verdict(kind, path, tuple(sources), findings)
+
+    def _successor(self, path: str) -> str:
+        """Raises Refusal if the file is gone and no other took its place."""
+        trees = self._trees
+        if trees.exists(path):
+            return self._copy_of(path) or path
+        name = _id(trees.before(path))
+        if heirs := self._changed_by_id.get(name):
+            return max(heirs, key=lambda heir: len(posixpath.commonpath([heir, path])))
+        message = (
+            f"The file is gone, and no new or changed file has its id `{name}`. Restore it, "
+            "or leave it out with --exclude if it was removed on purpose."
+        )
+        raise Refusal(finding("test-vanished", path, 1, message))
+
+    def _copy_of(self, path: str) -> str | None:
+        """The new file that a flat one was merged into, although the flat one is still there."""
+        trees = self._trees
+        if not self._added_by_id or not trees.is_unchanged(path):
+            return None
+        flat = (old for old in readable(trees.before, [path]) if "tools" in mapping(old.data))
+        copies = (copy for old in flat for copy in self._added_by_id.get(_id(old), ()))
+        trailmap = trees.options_for.trailmap
+        return next((copy for copy in copies if trailmap(copy) == trailmap(path)), None)
+
+    @cached_property
+    def _added_by_id(self) -> dict[str, list[str]]:
+        trees = self._trees
+        added = (
+            path for kind in self._kinds for path in trees.new[kind] if not trees.existed(path)
+        )
+        return _by_id(new for new in readable(trees.after, added) if bodies_of(mapping(new.data)))
+
+    @cached_property
+    def _changed_by_id(self) -> dict[str, list[str]]:
+        trees = self._trees
+        paths = (path for kind in self._kinds for path in trees.anywhere[kind])
+        return _by_id(readable(trees.after, (p for p in paths if not trees.is_unchanged(p))))
+
+    def _judge(self, paths: Sequence[str], path: str, check: Check) -> Sequence[Finding]:
+        trees = self._trees
+        try:
+            before, after = [trees.before(old) for old in paths], trees.after(path)
+        except Refusal as refusal:
+            return refusal.findings
+        same = all(old.data == after.data for old in before)
+        found = with_losses([] if same else check(before, after, trees), before, [after])
+        for old in paths:
+            if old != path and trees.exists(old):
+                message = f"The file is left behind, and has the same id as {path}. Delete it."
+                found.append(Finding(old, 1, "duplicate-id", trees.leftover_severity, message))
+        return found
+
+
+def _id(document: Document) -> str:
+    return words(mapping(document.data).get("id"))
+
+
+def _by_id(documents: Iterable[Document]) -> dict[str, list[str]]:
+    paths = defaultdict(list)
+    for document in documents:
+        if name := _id(document):
+            paths[name].append(document.path)
+    return paths
+
+
+def _check_waypoints(before: Sequence[Document], after: Document, trees: Trees) -> list[Finding]:
+    found = []
+    for source in before:
+        options, root = trees.options_for(source.path), mapping(source.data)
+        flat = [root[key] for key in ("required", "forbidden") if root.get(key)]
+        evidence = platforms_of(source.name, options, flat, ids=[_id(source)])
+        gained = [key for key in blocks_of(mapping(after.data)) if key not in root]
+        platforms = (evidence or gained) if flat else []
+        found += check_waypoint(source, after, platforms=platforms, options=options)
+    return found
+
+
+def _check_edges(before: Sequence[Document], after: Document, trees: Trees) -> list[Finding]:
+    keyed = [(old, _classifiers(old, after, trees.options_for(old.path))) for old in before]
+    return check_edge(keyed, after, options=trees.options_for(before[0].path))
+
+
+def _classifiers(source: Document, after: Document, options: Options) -> list[str]:
+    """Where the file says nothing of its platform, the author of the migration knew better."""
+    root = mapping(source.data)
+    ends = mapping(root.get("shortcut") or root.get("trailhead"))
+    ids = [_id(source), words(ends.get("from")), words(ends.get("to"))]
+    gained = {key: body for key, body in bodies_of(mapping(after.data)).items() if key not in root}
+    alike = [key for key, body in gained.items() if calls(body) == calls(root.get("tools"))]
+    return platforms_of(source.name, options, root.get("tools"), ids=ids) or alike or list(gained)

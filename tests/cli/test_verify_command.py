@@ -1,0 +1,277 @@
+"""`verify` on migrations that are written out by hand."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+
+def legacy(x, config=""):
+    head = f"- config: {{{config}}}\n" if config else ""
+    return head + f"- prompts:\n  - step: Pay\n    recording: {{tools: [{{tap: {{x: {x}}}}}]}}\n"
+
+
+def unified(config="", **taps):
+    head = f"config: {{{config}}}\n" if config else ""
+    bodies = (f"      {k.replace('_', '-')}: [{{tap: {{x: {x}}}}}]\n" for k, x in taps.items())
+    return head + "trail:\n  - step: Pay\n    recording:\n" + "".join(bodies)
+
+
+LLM = "- prompts: [{step: Pay}]\n"
+BUNDLE = {"pay/android.trail.yaml": legacy(1), "pay/ios.trail.yaml": legacy(2)}
+MERGED = unified(android=1, ios=2)
+EDGE = "id: open\nshortcut: {from: shop/home, to: shop/cart}\n"
+EDGES = {
+    "s/a/open.android.shortcut.yaml": EDGE + "tools: [{tap: {x: 1}}]\n",
+    "s/i/open.ios.shortcut.yaml": EDGE + "tools: [{tap: {x: 2}}] # the tab\n",
+}
+MERGED_EDGE = EDGE + "android: [{tap: {x: 1}}]\nios: [{tap: {x: 2}}] # the tab\n"
+FLAT_WAYPOINT = "id: shop/cart\nrequired: [{iosMaestro: {text: Cart}}]\n"
+WAYPOINT = "id: shop/cart\nios:\n  required: [{iosMaestro: {text: Cart}}]\n"
+
+
+@pytest.fixture
+def verify(tree, run):
+    """The exit code, and each finding as "severity code path"."""
+
+    def compare(old, new, *flags):
+        files = {f"old/{path}": text for path, text in old.items()}
+        tree({"new/README": "", **files, **{f"new/{path}": text for path, text in new.items()}})
+        return outcome(run("verify", "new", "--against", "old", "--format", "json", *flags))
+
+    return compare
+
+
+def outcome(result):
+    findings = json.loads(result.stdout)["findings"]
+    told = {f"{f['severity']} {f['code']} {f['path'].removeprefix('new/')}" for f in findings}
+    return result.exit_code, *sorted(told)
+
+
+def git(*arguments):
+    identity = ["-c", "user.name=Ann", "-c", "user.email=ann@example.com"]
+    subprocess.run(["git", *identity, *arguments], check=True, capture_output=True)
+
+
+def commit():
+    git("init", "-b", "main")
+    git("add", ".")
+    git("commit", "-m", "Before")
+
+
+@pytest.mark.parametrize(
+    "path", ["pay/trail.yaml", "pay/pay.trail.yaml", "pay/checkout.trail.yaml", "pay.trail.yaml"]
+)
+def test_a_bundle_is_followed_to_its_new_file(verify, path):
+    assert verify(BUNDLE, {path: MERGED}) == (0,)
+    damaged = verify(BUNDLE, {path: unified(android=1, ios=3)})
+    assert damaged == (1, "error verify-failed pay/ios.trail.yaml")
+
+
+def test_a_test_that_moved_is_found_by_its_id(verify):
+    old = {"a/ios.trail.yaml": legacy(1, "id: a"), "b.trail.yaml": legacy(2, "id: b")}
+    new = {"x/trail.yaml": unified("id: a", ios=1), "x/y.trail.yaml": unified("id: b", ios=2)}
+    assert verify(old, new) == (0,)
+
+
+def test_the_report_names_device_step_and_argument(tree, run):
+    tree({**{f"old/{p}": t for p, t in BUNDLE.items()}, "new/pay/trail.yaml": unified(ios=3)})
+    report = run("verify", "new", "--against", "old").stdout
+    assert report.startswith("Not faithful: 1 trail.")
+    assert (
+        'ios.trail.yaml:2: On ios, at "Pay", in `tap`, `x` was "2" and is "3". See line 2' in report
+    )
+    assert "On android, the trail is no longer offered" in report
+    table = run("verify", "new", "--against", "old", "--format", "markdown").stdout
+    assert "| changed | changed |" in table
+    assert (
+        "::error file=new/pay/ios"
+        in run("verify", "new", "--against=old", "--format=github").stdout
+    )
+
+
+def test_a_test_that_vanished(verify):
+    old = {**BUNDLE, "smoke.trail.yaml": LLM}
+    assert verify(old, {}) == (
+        1,
+        "error test-vanished pay/android.trail.yaml",
+        "error test-vanished smoke.trail.yaml",
+    )
+    assert verify(old, {}, "--exclude", "pay", "--exclude", "smoke.*") == (0,)
+    assert verify(old, {}, "--skip", "trails") == (0,)
+
+
+def test_one_device_loses_its_file(verify):
+    new = {"pay/android.trail.yaml": legacy(1)}
+    assert verify(BUNDLE, new) == (1, "error test-vanished pay/ios.trail.yaml")
+
+
+def test_two_tests_that_became_one_need_to_be_declared_devices(verify):
+    old = {"t/kiosk.trail.yaml": legacy(1, "id: t"), "t/till.trail.yaml": legacy(2, "id: t")}
+    new = {"t/trail.yaml": unified("id: t", kiosk=1, till=2)}
+    assert verify(old, new)[:2] == (1, "error test-vanished t/kiosk.trail.yaml")
+    assert verify(old, new, "--classifier", "kiosk", "--classifier", "till") == (0,)
+
+
+def test_lost_comments_and_values_fail_only_when_strict(verify):
+    old, new = (
+        {"t/ios.trail.yaml": "# why\n" + legacy(1, "title: Pay up")},
+        {"t/trail.yaml": unified(ios=1)},
+    )
+    lost = ("warning comment-lost t/ios.trail.yaml", "warning value-lost t/ios.trail.yaml")
+    assert verify(old, new) == (0, *lost)
+    assert verify(old, new, "--strict") == (1, *lost)
+    assert verify(old, new, "--strict", "--accept=comment-lost", "--accept=value-lost")[0] == 0
+
+
+def test_a_recording_under_another_step_is_a_warning(verify):
+    old, new = {"t/ios.trail.yaml": legacy(1)}, unified(ios=1).replace("Pay", "Leave")
+    assert verify(old, {"t/trail.yaml": new}) == (0, "warning reworded t/ios.trail.yaml")
+    assert verify(old, {"t/trail.yaml": new + "# [ios] step: Pay\n"}) == (0,)
+
+
+def test_a_file_left_behind_hides_the_new_one(verify):
+    new = {"pay/trail.yaml": MERGED, "pay/ios.trail.yaml": legacy(2)}
+    assert verify(BUNDLE, new) == (1, "error shadowed-trail pay/ios.trail.yaml")
+    assert verify(BUNDLE, new, "--keep-legacy") == (0, "warning shadowed-trail pay/ios.trail.yaml")
+    damaged = verify(BUNDLE, {**new, "pay/trail.yaml": unified(android=1, ios=3)}, "--keep-legacy")
+    assert damaged[:2] == (1, "error verify-failed pay/ios.trail.yaml")
+
+
+@pytest.mark.parametrize(
+    ("code", "android", "ios", "result"),
+    [
+        ("config-conflict", legacy(1, "target: a"), legacy(2, "target: b"), "target: a"),
+        ("unsupported-key", legacy(1), legacy(2, "electron: {run: a}"), ""),
+        ("device-undeclared", legacy(1), LLM, None),
+    ],
+)
+def test_accepted_differences_are_warnings(verify, code, android, ios, result):
+    old = {"t/android.trail.yaml": android, "t/ios.trail.yaml": ios}
+    text = unified(android=1) if result is None else unified(result, android=1, ios=2)
+    new = {"t/trail.yaml": text + "# target: b, run: a\n"}
+    assert verify(old, new) == (1, "error verify-failed t/ios.trail.yaml")
+    assert verify(old, new, "--accept", code, "--strict") == (0, f"warning {code} t/ios.trail.yaml")
+
+
+def test_a_setting_may_be_filled_in_only_from_another_file(verify):
+    old = {**BUNDLE, "pay/android.trail.yaml": legacy(1, "target: a")}
+    filled = verify(old, {"pay/trail.yaml": unified("target: a", android=1, ios=2)})
+    assert filled == (0, "warning config-filled pay/ios.trail.yaml")
+    invented = {"pay/trail.yaml": unified("target: a, context: b", android=1, ios=2)}
+    assert verify(old, invented, "--accept", "config-conflict")[0] == 1
+
+
+def test_a_leak_and_its_two_ways_out(verify):
+    old = {"t/ios.trail.yaml": legacy(1), "t/ios-ipad.trail.yaml": LLM}
+    leaking, listed = {"t/trail.yaml": unified(ios=1)}, {"t/trail.yaml": unified(ios_iphone=1)}
+    assert verify(old, leaking) == (1, "error verify-failed t/ios-ipad.trail.yaml")
+    accepted = verify(old, leaking, "--accept", "lineage-leak")
+    assert accepted == (0, "warning lineage-leak t/ios-ipad.trail.yaml")
+    assert verify(old, listed) == (1, "error verify-failed t/ios.trail.yaml")
+    assert verify(old, listed, "--devices", "ios-iphone,ios-ipad") == (0,)
+
+
+def test_a_changed_fallback_is_a_warning(verify):
+    old = {**BUNDLE, "pay/blaze.yaml": "- prompts: [{step: Pay}, {step: Leave}]"}
+    new = {"pay/trail.yaml": MERGED + "# - step: Leave\n"}
+    assert verify(old, new) == (0, "warning fallback-changed pay/blaze.yaml")
+
+
+def test_a_named_trail_must_stay_on_its_platform(verify):
+    old = {"pay.trail.yaml": legacy(1, "platform: ios")}
+    assert verify(old, {"pay.trail.yaml": unified(ios=1)}) == (0,)
+    assert verify(old, {"pay.trail.yaml": unified(web=1)}) == (
+        1,
+        "error verify-failed pay.trail.yaml",
+    )
+
+
+def test_a_split_is_verified_too(verify):
+    assert verify({"pay/trail.yaml": MERGED}, BUNDLE) == (
+        0,
+        "warning fallback-changed pay/trail.yaml",
+    )
+    assert verify({"pay/trail.yaml": MERGED}, {**BUNDLE, "pay/ios.trail.yaml": legacy(3)})[0] == 1
+
+
+def test_unreadable_and_unloadable_results(verify):
+    assert verify(BUNDLE, {"pay/trail.yaml": "trail: ["}) == (
+        1,
+        "error invalid-yaml pay/trail.yaml",
+    )
+    rejected = verify(BUNDLE, {"pay/trail.yaml": MERGED + "steps: []"})
+    assert rejected == (1, "error verify-failed pay/trail.yaml")
+
+
+def test_what_did_not_change_is_not_judged(verify):
+    old = {**BUNDLE, "broken/ios.trail.yaml": "[", "trailblaze.yaml": "targets: [a]\n"}
+    new = {path: text.replace("\n", "\r\n") for path, text in old.items()}
+    assert verify(old, {**new, "trailblaze.yaml": "targets: [b]\n", "new.trail.yaml": LLM}) == (0,)
+
+
+def test_merged_edges(verify):
+    path = "s/open.shortcut.yaml"
+    assert verify(EDGES, {path: MERGED_EDGE}, "--strict") == (0,)
+    damaged = verify(EDGES, {path: MERGED_EDGE.replace("x: 2", "x: 3")})
+    assert damaged == (1, "error verify-failed s/i/open.ios.shortcut.yaml")
+    left = verify(EDGES, {path: MERGED_EDGE, **EDGES}, "--keep-legacy")
+    assert left == (0, *(f"warning duplicate-id {old}" for old in EDGES))
+
+
+def test_an_edge_that_vanished_beside_its_twin(verify):
+    kept = dict(list(EDGES.items())[:1])
+    assert verify(EDGES, kept) == (1, "error test-vanished s/i/open.ios.shortcut.yaml")
+
+
+def test_a_waypoint(verify):
+    old = {"cart.waypoint.yaml": FLAT_WAYPOINT}
+    assert verify(old, {"cart.waypoint.yaml": WAYPOINT}) == (0,)
+    misplaced = verify(old, {"cart.waypoint.yaml": WAYPOINT.replace("ios:", "web:")})
+    assert misplaced == (1, "error verify-failed cart.waypoint.yaml")
+
+
+def test_against_git_with_a_linked_blaze(tree, run):
+    root = tree({"common/steps.yaml": LLM, "pay/README": "", "other/ios.trail.yaml": LLM})
+    os.symlink("../common/steps.yaml", root / "pay/blaze.yaml")
+    commit()
+    os.remove(root / "pay/blaze.yaml")
+    os.remove(root / "other/ios.trail.yaml")
+    tree({"pay/trail.yaml": "trail: [{step: Pay}]"})
+    command = ("verify", "--against", "HEAD", "--format", "json")
+    assert outcome(run(*command, "pay")) == (0,)
+    assert outcome(run(*command)) == (1, "error test-vanished other/ios.trail.yaml")
+    tree({"pay/trail.yaml": "trail: [{step: Leave}]"})
+    assert outcome(run(*command, "pay/trail.yaml")) == (1, "error verify-failed pay/blaze.yaml")
+
+
+def test_a_link_that_dangled_in_git(tree, run):
+    root = tree({})
+    os.symlink("nowhere", root / "blaze.yaml")
+    commit()
+    os.remove(root / "blaze.yaml")
+    tree({"trail.yaml": MERGED})
+    assert outcome(run("verify", "--against=main", "--format=json")) == (
+        2,
+        "error io-error blaze.yaml",
+    )
+
+
+@pytest.mark.parametrize("against", ["old", "old/trails"])
+def test_the_old_directory_may_be_a_copy_of_one_further_up(tree, run, against):
+    old = {f"old/trails/{path}": text for path, text in BUNDLE.items()}
+    tree({**old, "trails/pay/trail.yaml": MERGED})
+    assert "verified 1 trail" in run("verify", "trails", "--against", against).stdout
+
+
+@pytest.mark.parametrize(
+    ("against", "said"),
+    [("nope", "neither a directory nor"), ("main", "both a directory and"), (".", "the old copy")],
+)
+def test_misuse(tree, run, against, said):
+    tree({"main/ios.trail.yaml": LLM})
+    commit()
+    result = run("verify", "--against", against)
+    assert result.exit_code == 3
+    assert said in result.stderr
