@@ -17,6 +17,7 @@ from migrate.workspace.keeping import keeping_legacy, mirrored
 from migrate.workspace.links import Links, find_links, respecting_links
 from migrate.workspace.plan import Plan
 from migrate.workspace.settings import Settings
+from migrate.workspace.split_directory import in_free_directory
 from migrate.workspace.workers import run_all
 
 Progress = Callable[[int, int], object]  # files done, files in all
@@ -37,6 +38,8 @@ def make_plan(
             draft.units = [keeping_legacy(unit, selection.options_for) for unit in draft.units]
 
     keep_legacy()
+    if not converting:
+        draft.units = [in_free_directory(unit, draft.root) for unit in draft.units]
     links: Links = {}
     if not out and (settings.merge_twins or any(unit.changes for unit in draft.units)):
         links = find_links(selection.root, selection.search)
