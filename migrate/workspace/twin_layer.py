@@ -2,28 +2,55 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from migrate.conversion import Conversion
+from migrate.conversion import SUFFIXES, Conversion
 from migrate.workspace.batches import internal_failure
 from migrate.workspace.changes import Unit
-from migrate.workspace.discover import Selection
+from migrate.workspace.discover import Selection, relative, walk
 from migrate.workspace.draft import Draft
+from migrate.workspace.file_options import FileOptions
 from migrate.workspace.links import Links, respecting_links
+from migrate.workspace.twin_mentions import stale_mentions
+from migrate.workspace.twins import Surroundings, merge_twins
+
+_DEFINITIONS = (SUFFIXES["waypoints"], SUFFIXES["shortcuts"], SUFFIXES["trailheads"], ".tool.yaml")
 
 
 def add_twins(draft: Draft, selection: Selection, links: Links, bounds: Sequence[Path]) -> None:
     """Renames hold only if every mention follows, so it is all of the twins or none."""
-    from migrate.workspace.twins import merge_twins
-
     options_for = selection.options_for
     files = _afterwards(draft, _paths(selection, bounds))
+    refused = {path for unit in draft.units if unit.refused for path in unit.sources}
+    around = Surroundings(
+        refused={path: files.pop(path) for path in refused & files.keys()},
+        unselected=_unselected(selection),
+        can_create=partial(_can_create, draft),
+    )
     try:
-        conversions = merge_twins(files, options_for)
+        merged = merge_twins(files, options_for, around)
     except Exception as error:
-        conversions = [internal_failure("waypoints", sorted(files), error)]
+        draft.units.append(draft.unit(internal_failure("waypoints", sorted(files), error), {}))
+        return
+    before = set(draft.units)
+    units = respecting_links(_folded(draft, merged.conversions, options_for), links)
+    if obstacles := [unit for unit in units if unit.refused and unit not in before]:
+        draft.units += obstacles
+        return
+    draft.units = units
+    draft.indivisible = any(unit.changes and unit not in before for unit in units)
+    for found in map(options_for.marked, stale_mentions(draft, selection, merged.renames)):
+        draft.units.append(Unit("references", found.path, (found.path,), {}, (found,), ()))
+
+
+def _folded(
+    draft: Draft, conversions: Iterable[Conversion], options_for: FileOptions
+) -> list[Unit]:
+    """The draft's units, of which each conversion absorbs those that wrote its files."""
     units = dict.fromkeys(draft.units)
     owners = {change.path: unit for unit in units for change in unit.changes}
     for conversion in conversions:
@@ -37,12 +64,27 @@ def add_twins(draft: Draft, selection: Selection, links: Links, bounds: Sequence
                 del owners[change.path]
         units[unit] = None
         owners.update(dict.fromkeys((change.path for change in unit.changes), unit))
-    merged, before = respecting_links(list(units), links), set(draft.units)
-    if obstacles := [unit for unit in merged if unit.refused and unit not in before]:
-        draft.units += obstacles
-    else:
-        draft.units = merged
-        draft.indivisible = any(unit.changes and unit not in before for unit in merged)
+    return list(units)
+
+
+def _can_create(draft: Draft, path: str) -> bool:
+    location = draft.root / path
+    return not os.path.lexists(location) and any(map(location.is_relative_to, draft.bounds))
+
+
+def _unselected(selection: Selection) -> dict[str, bytes]:
+    """The other files that define an id. An excluded one counts only within the same trailmaps."""
+    options_for, root = selection.options_for, selection.root
+    selected = {path for paths in selection.files.values() for path in paths}
+    trailmaps = set(map(options_for.trailmap, selected)) - {None}
+    everything = (relative(str(file), root) for top in selection.search for file in walk(top, root))
+    return {
+        path: content
+        for path in everything
+        if path.endswith(_DEFINITIONS) and path not in selected
+        if not options_for.excluded(path) or options_for.trailmap(path) in trailmaps
+        if isinstance(content := selection.read(path), bytes)
+    }
 
 
 def _paths(selection: Selection, bounds: Sequence[Path]) -> list[str]:
@@ -71,4 +113,5 @@ def _after(earlier: Iterable[Unit], twins: Conversion, draft: Draft) -> Conversi
         writes={path: text for path, text in texts.items() if text is not None},
         deletes=tuple(p for p, text in texts.items() if text is None and p in draft.sources),
         findings=(*(found for unit in earlier for found in unit.findings), *twins.findings),
+        devices={key: runs for unit in earlier for key, runs in unit.devices.items()},
     )

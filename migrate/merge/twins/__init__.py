@@ -1,0 +1,1 @@
+"""Unify the waypoints and edges of an app that was mapped once per platform."""

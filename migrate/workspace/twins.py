@@ -1,0 +1,162 @@
+"""Read, merge and verify all twins, and the files that name them: bytes in, Conversions out."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from migrate.conversion import Conversion, OptionsFor, kind_of
+from migrate.findings import Finding, Refusal
+from migrate.lineage import Lineage
+from migrate.merge.twins import follow
+from migrate.merge.twins.join import joined
+from migrate.merge.twins.names import merged_path, platform_words
+from migrate.merge.twins.pairs import Matchmaker, Pair
+from migrate.merge.twins.twin import Twin
+from migrate.references import ids
+from migrate.source import read, read_text
+from migrate.verify.twins import Renames, check_follower, check_twins
+from migrate.workspace.file_options import TRAILMAP
+
+Files = Mapping[str, bytes]
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What the merge must respect beyond the files that it may change."""
+
+    refused: Files = field(default_factory=dict)  # they stay untouched, so they cannot follow
+    unselected: Files = field(default_factory=dict)  # waypoints and tools whose ids are taken
+    can_create: Callable[[str], bool] = lambda path: True
+
+
+@dataclass(frozen=True)
+class Merged:
+    conversions: list[Conversion]
+    renames: Renames
+
+
+def merge_twins(
+    files: Files, options_for: OptionsFor, around: Surroundings | None = None
+) -> Merged:
+    """`files` are keyed waypoints and edges, trails and `trailmap.yaml` files, in any mix."""
+    around, lineage = around or Surroundings(), options_for(min(files, default="")).lineage
+    twins = {twin.path: twin for twin in _twins(files)}
+    bystanders = list(_twins({**around.refused, **around.unselected}))
+
+    def matched(candidates: Collection[Twin], waypoints: bool) -> Matchmaker:
+        holders = defaultdict(list)
+        for twin in (*twins.values(), *bystanders):
+            if (twin.kind == "waypoints") == waypoints:
+                holders[twin.id].append(twin.path)
+        matchmaker = Matchmaker(lineage, holders, lambda pair: _obstacle(pair, files, around))
+        matchmaker.match(candidates)
+        return matchmaker
+
+    screens = matched([twin for twin in twins.values() if twin.kind == "waypoints"], True)
+    waypoint_ids = screens.renames
+    edges = (twin.document for twin in twins.values() if twin.kind != "waypoints")
+    tools = matched([Twin.read(follow.with_waypoints(edge, waypoint_ids)) for edge in edges], False)
+    pairs = [*screens.pairs, *tools.pairs]
+    renames = Renames(waypoint_ids, tools.renames, _destinations(pairs, files, around, lineage))
+    conversions = [
+        *(_merged(pair, twins, renames, lineage) for pair in pairs),
+        *_followers(files, renames),
+        *map(_left_alone, (*screens.conflicts, *tools.conflicts)),
+    ]
+    return Merged(conversions, renames)
+
+
+def _twins(files: Files) -> Iterator[Twin]:
+    for path, content in sorted(files.items()):
+        name = posixpath.basename(path)
+        if name != TRAILMAP and kind_of(name) != "trails":
+            with suppress(Refusal):  # convert has reported it
+                yield Twin.read(read(path, content))
+
+
+def _obstacle(pair: Pair, files: Files, around: Surroundings) -> str | None:
+    if len({_trailmap_of(twin.path, files) for twin in pair.twins}) > 1:
+        return "they are in different trailmaps. Move them into one."
+    for path, content in sorted(around.refused.items()):
+        if any(old.encode() in content for old in pair.renames) and _mentions(
+            ids.Renames(pair.renames), content
+        ):
+            return f"{path} names them, but has an error and stays untouched. Fix that first."
+    return None
+
+
+def _trailmap_of(path: str, files: Files) -> str | None:
+    while path:
+        path = posixpath.dirname(path)
+        if posixpath.join(path, TRAILMAP) in files:
+            return path
+    return None
+
+
+def _mentions(old_ids: ids.Renames, content: bytes) -> bool:
+    return any(old_ids.review("", content.decode(errors="replace")))
+
+
+def _destinations(
+    pairs: Iterable[Pair], files: Files, around: Surroundings, lineage: Lineage
+) -> dict[str, str]:
+    moves: dict[str, str] = {}
+    taken = set(files)
+    for pair in pairs:
+        first, paths = pair.twins[0], [twin.path for twin in pair.twins]
+        path = first.path
+        if len(first.bodies) == 1 or first.id != pair.id:  # else it is a merged file already
+            words = platform_words(first.bodies, lineage)
+            path = merged_path(
+                first.kind, paths, words, lambda new: new not in taken and around.can_create(new)
+            )
+        taken.add(path)
+        moves |= dict.fromkeys(paths, path)
+    return moves
+
+
+def _merged(pair: Pair, read: Mapping[str, Twin], renames: Renames, lineage: Lineage) -> Conversion:
+    kind, sources = pair.twins[0].kind, tuple(twin.path for twin in pair.twins)
+    path = renames.paths[sources[0]]
+    documents = (follow.with_id(twin.document, pair.id) for twin in pair.twins)
+    if kind != "waypoints":
+        documents = (follow.with_tools(document, renames.tools) for document in documents)
+    twins = [Twin.read(document) for document in documents]
+    text, findings = joined(twins[:1] if pair.is_merged else twins, lineage)
+    before = [read[source].document for source in sources]
+    if failures := check_twins(before, read_text(path, text), renames, lineage):
+        return Conversion(kind, path, sources, findings=tuple(failures))
+    unchanged = path == sources[0] and text == before[0].saved(before[0].text)
+    deletes = tuple(source for source in sources if source != path)
+    return Conversion(kind, path, sources, {} if unchanged else {path: text}, deletes, (*findings,))
+
+
+def _followers(files: Files, renames: Renames) -> Iterator[Conversion]:
+    new_ids = {**renames.waypoints, **renames.tools}
+    old_ids = ids.Renames(new_ids)
+    for path in sorted(files.keys() - renames.paths.keys()) if renames.paths else ():
+        kind = kind_of(posixpath.basename(path))
+        if kind == "waypoints" or (kind and not _mentions(old_ids, files[path])):
+            continue
+        try:
+            before = read(path, files[path])
+        except Refusal:  # what it names is reported as stale
+            continue
+        if kind:
+            after = follow.with_tools(
+                follow.with_waypoints(before, renames.waypoints), renames.tools
+            )
+        else:
+            after = follow.with_entries(before, new_ids, renames.paths)
+        if failures := tuple(check_follower(before, after, renames)):
+            yield Conversion(kind or "references", path, (path,), findings=failures)
+        elif after.text != before.text:
+            yield Conversion(kind or "references", path, (path,), {path: before.saved(after.text)})
+
+
+def _left_alone(conflict: Finding) -> Conversion:
+    return Conversion("references", conflict.path, (conflict.path,), findings=(conflict,))
