@@ -6,7 +6,15 @@ import click
 
 from migrate.cli import options
 from migrate.cli.output import exit_code, finish, typed_flags
+from migrate.conversion import TARGETS
 from migrate.report.outcome import Outcome, UnitRow
+
+# So that the options of a `convert` can be repeated as they are.
+_WITHOUT_BEARING = options.together(
+    click.option("--collapse/--no-collapse", default=None, hidden=True),
+    click.option("--rewrite-references/--no-rewrite-references", default=None, hidden=True),
+    click.option("-j", "--jobs", type=int, hidden=True),
+)
 
 
 @click.command()
@@ -20,7 +28,15 @@ from migrate.report.outcome import Outcome, UnitRow
 @options.switch("keep-legacy", "Only warn of old files that were kept beside the new one.")
 @options.kinds
 @options.selecting
+@click.option(
+    "--target",
+    type=click.Choice(TARGETS),
+    default=TARGETS[-1],
+    help="The oldest Trailblaze that must load the result. Default: any spelling passes.",
+)
 @options.accept
+@options.switch("merge-twins", "Follow waypoints and edges whose ids lost their platform.")
+@_WITHOUT_BEARING
 @options.reporting
 def command(paths: tuple[str, ...], against: str, verbose: bool, **flags: object) -> None:
     """Check that a migration, by anyone, is faithful.
@@ -29,7 +45,7 @@ def command(paths: tuple[str, ...], against: str, verbose: bool, **flags: object
     each device which step, tool argument or setting changed, which test vanished and which
     comments were lost. Changed behaviour exits with 1; lost comments do under --strict.
 
-    Pass the --classifier, --parent, --devices and --accept that the migration was made with.
+    If `convert` made the migration, pass the same options.
     """
     from migrate.workspace.compare import compare
 

@@ -40,7 +40,8 @@ def next_steps(outcome: Outcome) -> Iterator[tuple[str, str]]:
         if outcome.command == "convert":
             yield "Lint the result", command_line(outcome, "check")
         if outcome.command == "convert" and outcome.in_git:
-            yield "Compare with git", command_line(outcome, "verify", "--against", "HEAD")
+            verify = command_line(outcome, "verify", *outcome.flags, "--against", "HEAD")
+            yield "Compare with git", verify
         return
     if outcome.mode != "diff":
         yield "See the patch", repeated(outcome, "--diff")

@@ -11,10 +11,10 @@ from migrate.findings import Finding
 from migrate.lineage import Lineage
 from migrate.verify.audience import Viewer
 from migrate.verify.data import failure, mapping
-from migrate.verify.explain import shown
+from migrate.verify.explain import on, shown
 from migrate.verify.script import RUN_SETTINGS, TRAILHEAD_TEXT, Script
 from migrate.verify.survival import is_commented
-from migrate.verify.trail import OFFERED, Leeway, differences, on, run_of
+from migrate.verify.trail import OFFERED, Leeway, differences, run_of
 
 
 def judge(

@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from migrate.lineage import ALL
 from migrate.source import Unquoted
 from migrate.verify.actions import Action, Call, Prompt
 
@@ -19,6 +20,11 @@ class Difference(NamedTuple):
     old: int
     new: int
     what: str
+
+
+def on(device: str) -> str:
+    """How a message about this device starts. `all` stands for one that no other key reaches."""
+    return "On every device" if device == ALL else f"On {device}"
 
 
 def shown(value: Any) -> str:

@@ -10,9 +10,9 @@ from migrate.lineage import Lineage
 from migrate.source import Document
 from migrate.verify import audience
 from migrate.verify.actions import Action
-from migrate.verify.audience import KEYLESS, Viewer
+from migrate.verify.audience import Viewer
 from migrate.verify.data import failure, node_at
-from migrate.verify.explain import run_differences, shown, value_change
+from migrate.verify.explain import on, run_differences, shown, value_change
 from migrate.verify.loading import load_failures
 from migrate.verify.script import Script, Step, read_script
 
@@ -83,11 +83,6 @@ def _leeway(viewer: Viewer, waivers: Sequence[Waiver], lineage: Lineage) -> Iter
                 yield OFFERED
         elif waiver.device in _names(viewer):
             yield from (what for what in (waiver.step, waiver.key) if what is not None)
-
-
-def on(device: str) -> str:
-    """How a message about this device starts."""
-    return "On every device" if device == KEYLESS else f"On {device}"
 
 
 def _offer_changes(viewer: Viewer, result: Script, lineage: Lineage) -> Iterator[Finding]:

@@ -39,7 +39,7 @@ def check_twins(
     new, served = mapping(after.data), set()
     found = []
     for twin in before:
-        old = mapping(twin.data if is_waypoint else _renamed(twin.data, renames))
+        old = mapping(twin.data if is_waypoint else renamed(twin.data, renames))
         old = {**old, "id": ids.get(old["id"], old["id"])}
         served |= set(_bodies(old, is_waypoint))
         differences = _differences(old, new, is_waypoint, lineage)
@@ -55,7 +55,7 @@ def check_twins(
 def check_follower(before: Document, after: Document, renames: Renames) -> list[Finding]:
     """The same for a trail, an edge or a `trailmap.yaml` that only names twins."""
     if kind_of(before.name):
-        expected = _renamed(before.data, renames)
+        expected = renamed(before.data, renames)
     else:
         expected = _relisted(before.data, posixpath.dirname(before.path), renames)
     found = _lost_comments([before], after)
@@ -98,16 +98,16 @@ def _filled(value: Any) -> Any:
     return {k: v for k, v in value.items() if v} if isinstance(value, dict) else value or None
 
 
-def _renamed(data: Any, renames: Renames, path: tuple[str | None, ...] = ()) -> Any:
+def renamed(data: Any, renames: Renames, path: tuple[str | None, ...] = ()) -> Any:
     """A trail's or an edge's data under the new ids. In `path`, None stands for a list item."""
     if path in (("config",), (None, "config"), ("parameters",)):
         return data
     if isinstance(data, list):
-        return [_renamed(item, renames, (*path, None)) for item in data]
+        return [renamed(item, renames, (*path, None)) for item in data]
     if isinstance(data, dict):
         is_call = path[-1:] == (None,) or path[:-1] == ("trailhead", "recording")
         return {
-            renames.tools.get(key, key) if is_call and at == 0 else key: _renamed(
+            renames.tools.get(key, key) if is_call and at == 0 else key: renamed(
                 value, renames, (*path, key)
             )
             for at, (key, value) in enumerate(data.items())

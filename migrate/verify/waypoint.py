@@ -10,7 +10,7 @@ from migrate.findings import Finding
 from migrate.lineage import ALL, Lineage
 from migrate.source import Document
 from migrate.verify.data import failure, mapping
-from migrate.verify.explain import value_change
+from migrate.verify.explain import on, value_change
 from migrate.verify.loading import FLAT_WAYPOINT_KEYS, WAYPOINT_HEADER, load_failures
 
 FIELDS = ("required", "forbidden", "route", "example")
@@ -19,30 +19,42 @@ Blocks = dict[str, dict[str, Any]]
 
 
 def check_waypoint(
-    before: Document, after: Document, *, platforms: Sequence[str], options: Options
+    before: Document,
+    after: Document,
+    *,
+    platforms: Sequence[str],
+    options: Options,
+    twins: Sequence[tuple[Document, Sequence[str]]] = (),
 ) -> list[Finding]:
-    """`platforms` are the classifiers that the flat lists of `before` belong under."""
+    """`platforms` are the classifiers that the flat lists of `before` belong under.
+
+    `twins` are the other files that went into `after`, each with its own such classifiers.
+    """
     if failures := load_failures([before], after, options):
         return failures
-    old, new = mapping(before.data), mapping(after.data)
+    old, new, lineage = mapping(before.data), mapping(after.data), options.lineage
+    descriptions = [mapping(twin.data).get("description") for twin, _ in twins]
     found = [
         failure(before, (key,), f"The waypoint's {value_change(key, old.get(key), new.get(key))}.")
         for key in ("id", "description")
         if old.get(key) != new.get(key)
+        and not (key == "description" and new.get(key) in descriptions)
     ]
     old_blocks, new_blocks = blocks_of(old), blocks_of(new)
+    own = [*platforms, *old_blocks]
+    theirs = {key for twin, keys in twins for key in (*keys, *blocks_of(mapping(twin.data)))}
+    heirs = [key for key in new_blocks if lineage.winner({*own, *theirs}, key) not in theirs]
     flat = {key: old[key] for key in FIELDS if old.get(key)}
     # Without blocks of its own, a flat file served every device.
     for key in platforms if old_blocks else [ALL]:
         old_blocks[key] = {**flat, **old_blocks.get(key, {})}
-    devices = dict.fromkeys([*platforms, *blocks_of(old), *new_blocks]) or [ALL]
-    for device in devices:
+    for device in dict.fromkeys([*own, *heirs]) or [ALL]:
         for field in FIELDS:
-            was = resolved(old, old_blocks, field, device, options.lineage)
-            now = resolved(new, new_blocks, field, device, options.lineage)
+            was = resolved(old, old_blocks, field, device, lineage)
+            now = resolved(new, new_blocks, field, device, lineage)
             if was != now:
                 place = (field,) if field in old else (device, field)
-                message = f"On {device}, {value_change(field, was, now)}."
+                message = f"{on(device)}, {value_change(field, was, now)}."
                 found.append(failure(before, place, message))
     return found
 

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -275,3 +277,47 @@ def test_misuse(tree, run, against, said):
     result = run("verify", "--against", against)
     assert result.exit_code == 3
     assert said in result.stderr
+
+
+def test_newer_spellings_fail_only_for_an_older_target(verify):
+    new = {"pay/trail.yaml": unified("devices: {ios: {}}", android=1, ios=2)}
+    assert verify(BUNDLE, new) == (0,)
+    assert verify(BUNDLE, new, "--target", "2026.07") == (1, "error verify-failed pay/trail.yaml")
+
+
+def test_verify_takes_every_option_that_convert_suggests_repeating(run):
+    from migrate.cli import convert, verify
+
+    def names(command):
+        return {name for option in command.params for name in option.opts + option.secondary_opts}
+
+    modes = {"-n", "--dry-run", "--diff", "--check", "--out"}
+    assert names(convert.command) - modes <= names(verify.command)
+
+
+def test_the_example_in_the_manual(tree, run):
+    manual = (Path(__file__).parents[2] / "docs/verify.md").read_text(encoding="utf-8")
+    tree(dict(re.findall(r"^`(\S+)`.*:\n\n```yaml\n([^`]+)```", manual, re.MULTILINE)))
+    command, shown = re.search(r"\$ trail-migrate (.*)\n((?s:.*?))```\n", manual).groups()
+    assert run(*command.split()).stdout == shown
+
+
+def test_merged_twins_are_followed_when_asked(verify):
+    def edge(platform=""):
+        cart = f"shop/{platform}/cart".replace("//", "/")
+        return f"id: shop_{platform and platform + '_'}go\ntrailhead: {{to: {cart}}}\n"
+
+    old = {"t.trail.yaml": "- config: {platform: ios}\n- tools: [{shop_ios_go: {}}]"}
+    for name in ("ios", "web"):
+        old[f"{name}.waypoint.yaml"] = f"id: shop/{name}/cart\nrequired: [{{text: {name}}}]"
+        old[f"{name}.trailhead.yaml"] = edge(name) + f"tools: [{{open: {{on: {name}}}}}]"
+    blocks = "ios: {required: [{text: ios}]}\nweb: {required: [{text: web}]}"
+    new = {
+        "t.trail.yaml": "trail: [{step: Go, recording: {ios: [{shop_go: {}}]}}]",
+        "cart.waypoint.yaml": "id: shop/cart\n" + blocks,
+        "go.trailhead.yaml": edge() + "ios: [{open: {on: ios}}]\nweb: [{open: {on: web}}]",
+    }
+    assert verify(old, new, "--merge-twins", "--strict") == (0,)
+    assert "error test-vanished ios.waypoint.yaml" in verify(old, new)
+    new["cart.waypoint.yaml"] = new["cart.waypoint.yaml"].replace("text: web", "text: ios")
+    assert verify(old, new, "--merge-twins") == (1, "error verify-failed web.waypoint.yaml")

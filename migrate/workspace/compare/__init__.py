@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from migrate.conversion import TARGETS
 from migrate.findings import Finding
 from migrate.workspace.compare.baseline import open_baseline
 from migrate.workspace.compare.keyed import compare_edges, compare_waypoints
@@ -32,11 +31,13 @@ def compare(paths: Iterable[PathLike], against: str, settings: Settings) -> Comp
     """`against` is a git revision, or a directory that holds the files as they were."""
     collect_rarely()
     places = locate(paths)
-    # A migration by other hands may be for any release, so every spelling is allowed.
-    settings = replace(settings, target=TARGETS[-1])
     selection = discover(places, settings, out=Path(against).resolve())
     with open_baseline(against, places, selection.root) as baseline:
         trees = Trees(baseline, selection, places, settings)
+        if settings.merge_twins:
+            from migrate.workspace.compare.twins import renaming
+
+            trees = Trees(baseline, selection, places, settings, renaming(trees))
         verdicts = [*compare_trails(trees), *compare_waypoints(trees), *compare_edges(trees)]
     verdicts = sorted(
         (v for v in verdicts if any(map(trees.is_selected, (v.path, *v.sources)))),

@@ -14,9 +14,9 @@ from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, UNIFIED_NAME
 from migrate.verify import audience
 from migrate.verify.audience import KEYLESS, Viewer
 from migrate.verify.excuses import is_family, judge
+from migrate.verify.explain import on
 from migrate.verify.loading import load_failures
 from migrate.verify.script import Script, read_script
-from migrate.verify.trail import on
 from migrate.workspace.compare.trees import Trees
 from migrate.workspace.compare.verdict import Verdict, with_losses
 

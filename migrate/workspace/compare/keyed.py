@@ -56,7 +56,7 @@ class _Pairing:
         trees = self._trees
         if trees.exists(path):
             return self._copy_of(path) or path
-        name = _id(trees.before(path))
+        name = id_of(trees.before(path))
         if heirs := self._changed_by_id.get(name):
             return max(heirs, key=lambda heir: len(posixpath.commonpath([heir, path])))
         message = (
@@ -71,7 +71,7 @@ class _Pairing:
         if not self._added_by_id or not trees.is_unchanged(path):
             return None
         flat = (old for old in readable(trees.before, [path]) if "tools" in mapping(old.data))
-        copies = (copy for old in flat for copy in self._added_by_id.get(_id(old), ()))
+        copies = (copy for old in flat for copy in self._added_by_id.get(id_of(old), ()))
         trailmap = trees.options_for.trailmap
         return next((copy for copy in copies if trailmap(copy) == trailmap(path)), None)
 
@@ -104,28 +104,38 @@ class _Pairing:
         return found
 
 
-def _id(document: Document) -> str:
+def id_of(document: Document) -> str:
     return words(mapping(document.data).get("id"))
 
 
 def _by_id(documents: Iterable[Document]) -> dict[str, list[str]]:
     paths = defaultdict(list)
     for document in documents:
-        if name := _id(document):
+        if name := id_of(document):
             paths[name].append(document.path)
     return paths
 
 
 def _check_waypoints(before: Sequence[Document], after: Document, trees: Trees) -> list[Finding]:
+    keyed = [(old, _platforms(old, after, trees.options_for(old.path))) for old in before]
     found = []
-    for source in before:
-        options, root = trees.options_for(source.path), mapping(source.data)
-        flat = [root[key] for key in ("required", "forbidden") if root.get(key)]
-        evidence = platforms_of(source.name, options, flat, ids=[_id(source)])
-        gained = [key for key in blocks_of(mapping(after.data)) if key not in root]
-        platforms = (evidence or gained) if flat else []
-        found += check_waypoint(source, after, platforms=platforms, options=options)
+    for old, platforms in keyed:
+        options, twins = trees.options_for(old.path), [twin for twin in keyed if twin[0] is not old]
+        found += check_waypoint(old, after, platforms=platforms, options=options, twins=twins)
     return found
+
+
+def _platforms(source: Document, after: Document, options: Options) -> list[str]:
+    """Where the file says nothing of its platform, the author of the migration knew better."""
+    root = mapping(source.data)
+    flat = {key: root[key] for key in ("required", "forbidden") if root.get(key)}
+    if not flat:
+        return []
+    gained = {
+        key: block for key, block in blocks_of(mapping(after.data)).items() if key not in root
+    }
+    alike = [key for key, block in gained.items() if all(block.get(k) == flat[k] for k in flat)]
+    return platforms_of(source.name, options, flat, ids=[id_of(source)]) or alike or list(gained)
 
 
 def _check_edges(before: Sequence[Document], after: Document, trees: Trees) -> list[Finding]:
@@ -134,10 +144,10 @@ def _check_edges(before: Sequence[Document], after: Document, trees: Trees) -> l
 
 
 def _classifiers(source: Document, after: Document, options: Options) -> list[str]:
-    """Where the file says nothing of its platform, the author of the migration knew better."""
+    """As `_platforms`, for an edge."""
     root = mapping(source.data)
     ends = mapping(root.get("shortcut") or root.get("trailhead"))
-    ids = [_id(source), words(ends.get("from")), words(ends.get("to"))]
+    ids = [id_of(source), words(ends.get("from")), words(ends.get("to"))]
     gained = {key: body for key, body in bodies_of(mapping(after.data)).items() if key not in root}
     alike = [key for key, body in gained.items() if calls(body) == calls(root.get("tools"))]
     return platforms_of(source.name, options, root.get("tools"), ids=ids) or alike or list(gained)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -23,11 +23,17 @@ class Trees:
     """Paths are POSIX, relative to the root. `before` and `after` raise Refusal."""
 
     def __init__(
-        self, baseline: Baseline, selection: Selection, places: Sequence[Path], settings: Settings
+        self,
+        baseline: Baseline,
+        selection: Selection,
+        places: Sequence[Path],
+        settings: Settings,
+        renamed: Callable[[Document], Document] = lambda document: document,
     ) -> None:
+        """`renamed` gives an old file the ids that it is expected to have now."""
         self.options_for = selection.options_for
         self.leftover_severity: Severity = "warning" if settings.keep_legacy else "error"
-        self._baseline, self._selection = baseline, selection
+        self._baseline, self._selection, self._renamed = baseline, selection, renamed
         self._named = {relative(str(place), selection.root) for place in places}
         self._prefixes = tuple(posixpath.join(path, "") for path in self._named)
         self.old = by_kind(
@@ -73,11 +79,12 @@ class Trees:
 
     def _before(self, path: str) -> Document:
         try:
-            return _document(path, self._baseline.read(path))
+            document = _document(path, self._baseline.read(path))
         except Refusal as refusal:
             prefix = "Before the migration, this file could not be read, so nothing can be proven."
             found = (replace(f, message=f"{prefix} {f.message}") for f in refusal.findings)
             raise Refusal(*found) from None
+        return self._renamed(document)
 
     def _after(self, path: str) -> Document:
         return _document(path, self._selection.read(path))
