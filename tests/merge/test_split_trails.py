@@ -254,6 +254,12 @@ def test_what_a_legacy_file_would_obey_or_reject_becomes_a_comment():
     assert codes(conversion) == [("warning", "kept-as-comment")] * 2
 
 
+def test_a_bare_comment_line_goes_with_its_paragraph():
+    files = written(split("# [ios] one\n#\n# [ios] two\n\n" + recorded("android", "ios")))
+    assert files["ios.trail.yaml"].startswith("# one\n#\n# two\n\n- config:")
+    assert files["android.trail.yaml"].startswith("- config:")
+
+
 def test_brackets_that_are_the_authors_own_stay():
     text = """\
         trail:

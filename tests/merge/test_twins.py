@@ -93,9 +93,10 @@ description: The menu.
 android:
   required:
     - text: Menu # the title
-# From b.waypoint.yaml: description: > # reworded
-#   The menu,
-#   as a sheet.
+# From b.waypoint.yaml:
+#   description: > # reworded
+#     The menu,
+#     as a sheet.
 # since 2.0
 ios:
   required:
@@ -334,7 +335,7 @@ def test_an_interrupted_run_is_finished(left):
     [
         ("- text: Menu\n", "- text: Cart\n"),
         ("# since 2.0\n", ""),
-        ("#   as a sheet.\n", ""),
+        ("#     as a sheet.\n", ""),
         ("cafe/menu", "cafe/ios/menu"),
         ("\nios:", "\nweb:"),
         ("\nios:", "\nweb: {required: [a]}\nios:"),

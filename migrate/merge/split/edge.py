@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from migrate.conversion import Conversion, Options
+from migrate.merge.ledger import listed
 from migrate.merge.split import flat
 from migrate.merge.split.leftovers import Leftovers
 from migrate.model import shape
@@ -26,10 +29,11 @@ def split_edge(edge: Edge, options: Options) -> tuple[Conversion, dict[str, str]
     else:
         paths, written = flat.paths_for(document, bodies, options), list(bodies)
         message = (
-            f"Each of {', '.join(paths)} gets a file with the id {edge.id}. "
+            f"Each of {listed(paths)} gets a file with the id {edge.id}. "
             "If your Trailblaze loads several of them at once, give each an id of its own."
         )
-        leftovers.warn(document.root.get("id") or body, "duplicate-id", message)
+        found = (document.root.get("id") or body).finding("duplicate-id", message)
+        leftovers.findings.append(replace(found, severity="warning"))
     texts = {key: _flat_text(edge, key, leftovers) for key in written}
     return flat.flat_conversion(document, paths, texts, leftovers), paths
 

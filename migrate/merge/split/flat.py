@@ -70,4 +70,4 @@ def flat_conversion(
     assert kind is not None
     deletes = () if document.path in writes else (document.path,)
     path = next(iter(paths.values()))
-    return Conversion(kind, path, (document.path,), writes, deletes, leftovers.findings())
+    return Conversion(kind, path, (document.path,), writes, deletes, leftovers.warnings())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence
 
 from migrate.source import read_text
 from migrate.source.comments import Comment
@@ -18,21 +18,26 @@ def delivered(texts: Mapping[str, str]) -> dict[str, str]:
         return dict(texts)
     comments = {key: read_text("", text).source.comments for key, text in texts.items()}
     held = {key: {comment.text for comment in found} for key, found in comments.items()}
-    results = {}
-    for key, text in texts.items():
-        for comment in reversed(comments[key]):
-            if not (match := _LABELLED.fullmatch(comment.text)):
-                continue
-            addressees = [name.strip() for name in match[2].split(",")]
-            # Unless every addressee holds it, the brackets are the author's own.
-            if not all(comment.text in held.get(name, ()) for name in addressees):
-                continue
-            if key in addressees:
-                text = text[: comment.start] + (match[1] + match[3]).rstrip() + text[comment.end :]
-            else:
-                text = _without(text, comment)
-        results[key] = text
-    return results
+    return {key: _delivered(key, text, comments[key], held) for key, text in texts.items()}
+
+
+def _delivered(
+    key: str, text: str, comments: Sequence[Comment], held: Mapping[str, Container[str]]
+) -> str:
+    changes: list[tuple[Comment, str | None]] = []
+    dropped = None
+    for comment in comments:
+        match = _LABELLED.fullmatch(comment.text)
+        addressees = [name.strip() for name in match[2].split(",")] if match else []
+        # Unless every addressee holds it, the brackets are the author's own.
+        if match and all(comment.text in held.get(name, ()) for name in addressees):
+            changes.append((comment, (match[1] + match[3]).rstrip() if key in addressees else None))
+        elif dropped and not text[dropped.end : comment.end].strip("# \n"):
+            changes.append((comment, None))  # a bare `#` goes with the line above it
+        dropped = comment if changes[-1:] == [(comment, None)] else None
+    for comment, new in reversed(changes):
+        text = text[: comment.start] + new + text[comment.end :] if new else _without(text, comment)
+    return text
 
 
 def _without(text: str, comment: Comment) -> str:

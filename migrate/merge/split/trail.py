@@ -28,7 +28,7 @@ def split_trail(trail: UnifiedTrail, options: Options) -> tuple[Conversion, dict
         (document.path,),
         writes,
         deletes=() if document.path in writes else (document.path,),
-        findings=(*leftovers.findings(), *left_without_file(trail, paths, options)),
+        findings=(*leftovers.warnings(), *left_without_file(trail, paths, options)),
     )
     return conversion, paths
 

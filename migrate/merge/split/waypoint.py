@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from migrate.conversion import Conversion, Options
 from migrate.lineage import Lineage
+from migrate.merge.ledger import listed
 from migrate.merge.split import flat
 from migrate.merge.split.layout import lines
 from migrate.merge.split.leftovers import Leftovers
@@ -30,12 +31,11 @@ def split_waypoint(waypoint: Waypoint, options: Options) -> tuple[Conversion, di
         paths, written = dict.fromkeys(blocks, document.path), [first]
     else:
         paths, written = flat.paths_for(document, blocks, options), list(blocks)
-        leftovers.fault(
+        leftovers.object(
             document.root.get("id") or block,
             "duplicate-id",
-            f"The blocks of {', '.join(paths)} differ, and a flat waypoint holds one. Files that "
-            f"share the id {waypoint.id} would clash in Trailblaze.",
-            "write a file for each anyway",
+            f"The blocks of {listed(paths)} differ, so each needs a flat file, and files that "
+            f"share the id {waypoint.id} clash in Trailblaze.",
             "Give each block a file and an id of its own",
         )
     texts = {

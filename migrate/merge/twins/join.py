@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from migrate.findings import Finding
 from migrate.lineage import Lineage
+from migrate.merge.remarks import kept
 from migrate.merge.twins.twin import Twin
-from migrate.source import Editor, Node, as_comment, read_text
+from migrate.source import Editor, Node, read_text
 
 
 def joined(twins: Sequence[Twin], lineage: Lineage) -> tuple[str, list[Finding]]:
@@ -22,7 +23,7 @@ def joined(twins: Sequence[Twin], lineage: Lineage) -> tuple[str, list[Finding]]
     first_body, *_, end = sorted([places[key] + step for key in base.bodies for step in (0, 1)])
     description, findings = root.get("description"), []
     for twin in twins[1:]:
-        overruled: tuple[str, ...] = ()
+        overruled: list[str] = []
         for node in twin.header:
             at, comments = places.get(node.key, first_body), (*node.above, *node.comments)
             if node.key == "description" and node.data and not description:
@@ -70,14 +71,14 @@ class _Labels:
 
     def _labelled(self, comment: str) -> str:
         had = [twin for twin, counts in self._counts if comment in counts]
-        if len(had) == len(self._counts) or comment.startswith("# ["):
+        if len(had) == len(self._counts) or comment.startswith("# [") or not comment.strip("#"):
             return comment
         keys = ", ".join(key for twin in had for key in twin.bodies)
-        return f"# [{keys}] {comment[1:].removeprefix(' ')}".rstrip()
+        return f"# [{keys}] {comment[1:].removeprefix(' ')}"
 
 
-def _overruled(node: Node, twin: Twin) -> tuple[str, ...]:
-    return as_comment(f"From {twin.document.name}: {node.text()}")
+def _overruled(node: Node, twin: Twin) -> list[str]:
+    return kept([(twin.document.name, node.text())])
 
 
 def _with_route_in_blocks(twin: Twin, lineage: Lineage) -> Twin:
