@@ -89,10 +89,12 @@ class Editor:
         source, first = self._document.text, parent.children[0]
         text = indent(text, first.column)
         if index == 0:
-            # The comments above a file's first key are its header, and stay on top.
-            at = first.start if parent.column < 0 else self._top(first)
             gap = "\n\n" if spaced and not takes_blank_lines(text) else "\n"
-            return at, at, text.lstrip(" ") + gap + " " * first.column
+            # The comments above a file's first key are its header, and stay on top.
+            if first.above and parent.column >= 0:
+                at = source.rfind("\n", 0, self._top(first))  # a comment may stand in any column
+                return at, at, "\n" + text + gap[1:]
+            return first.start, first.start, text.lstrip(" ") + gap + " " * first.column
         before = parent.children[index - 1]
         at = self._line_end(before)
         gap = "\n\n" if spaced and not takes_blank_lines(source[before.start : at]) else "\n"
