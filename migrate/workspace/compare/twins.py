@@ -28,7 +28,7 @@ def _new_ids(
 ) -> dict[str, str]:
     """Each id that is gone, with the id that is there now and lacks one platform word of it."""
     now = {id_of(new) for kind in kinds for new in readable(trees.after, trees.anywhere[kind])}
-    ids = {}
+    ids: dict[str, str] = {}
     for old in (old for kind in kinds for old in readable(trees.before, trees.old[kind])):
         name, options = id_of(old), trees.options_for(old.path)
         known = (*PLATFORMS, *USUAL_CLASSIFIERS, *options.classifiers, *options.devices)
