@@ -1,1 +1,1 @@
-"""The merge rules, one to a module, and the way back."""
+"""The merge rules, one to a module, and the text that they give. Nothing here is verified yet."""

@@ -103,6 +103,7 @@ def _read_item(trail: LegacyTrail, body: Node) -> list[Step]:
         read_tools(step, body)
     else:
         step.recording = Recording.written(body.source.path, _maestro_call(body))
+    step.tool_names = (step.recording.names,) if step.recording else ()
     return [step]
 
 
@@ -117,7 +118,9 @@ def _read_prompt(item: Node) -> list[Step]:
     shape.entries(condition)
     call = "- " + indent(condition.text("assertWaypoint"), 2)[2:]
     recording = Recording.written(item.source.path, call)
-    return [step, Step(condition, "postcondition", recording=recording, inside=condition.above)]
+    check = Step(condition, "postcondition", recording=recording, inside=condition.above)
+    check.tool_names = (recording.names,)
+    return [step, check]
 
 
 def _read_trailhead(body: Node) -> Step:

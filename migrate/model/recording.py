@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,7 +51,12 @@ class Recording:
 
     @property
     def items(self) -> list[Node]:
-        return self.node.children[self.part or slice(None)]
+        return self.node.children[self.part or slice(None)] if self.calls else []
+
+    @property
+    def data(self) -> list[Any]:
+        """The calls as they are written."""
+        return (self.node.data or [])[self.part or slice(None)] if self.calls else []
 
     def cut(self, part: slice) -> Recording:
         return Recording(self.node, self.calls[part], part)
@@ -62,47 +68,47 @@ class Recording:
     @property
     def comments(self) -> Remarks:
         """Every comment of `text`."""
-        if not self.node.source.starts:
+        if not self.node.source.starts or not self.calls:
             return ()
         inside = (line for item in self.items for line in (*item.above, *item.comments))
         return (*inside, *self.closing)
 
-    def text(self) -> str:
-        """The calls as a list, with their comments."""
+    def text(self, renamed: bool = True) -> str:
+        """The calls as a list, with their comments; if `renamed`, under today's names."""
+        edits = self.renames() if renamed else []
         if self.part is None:
-            return self.node.inner(self._renames())
-        return "\n".join(
-            (*(item.block(edits=self._renames()) for item in self.items), *self.closing)
-        )
+            return self.node.inner(edits).rstrip("\n") if self.closing else self.node.inner(edits)
+        return "\n".join((*(item.block(edits=edits) for item in self.items), *self.closing))
 
-    def single_text(self) -> str:
+    def as_single(self, edits: Sequence[Edit]) -> str:
         """The only call as a mapping. A trailhead allows no further key, so those are comments."""
         item = self.items[0]
         call, *further = item.children
-        lines = [*item.above, *item.opening, call.block(edits=self._renames())]
+        lines = [*item.opening, call.block(edits=edits)]
         for key in further:
             lines += [*key.above, *as_comment(key.text())]
-        return "\n".join((*lines, *item.closing, *self.closing))
+        return "\n".join((*lines, *item.closing))
 
     def notes(self) -> list[Node]:
-        """What the calls hold that changes nothing: recorder's notes and further keys."""
-        found = []
-        for item in self.items:
-            call, *further = item.children
-            keys = note_keys(call.key or "")
-            found += [arg for arg in call.children if arg.key in keys] + further
-        return found
+        return [note for item in self.items for note in self.notes_of(item)]
+
+    @staticmethod
+    def notes_of(item: Node) -> list[Node]:
+        """What a call holds that changes nothing: recorder's notes and further keys."""
+        call, *further = item.children
+        keys = note_keys(call.key or "")
+        return [argument for argument in call.children if argument.key in keys] + further
 
     def retired(self) -> list[Node]:
         """The calls of tools that Trailblaze no longer has."""
-        names = (next(iter(call)) for call in self.node.data or ())
+        names = (next(iter(call)) for call in self.data)
         return [
-            self.node.children[index].children[0]
+            self.items[index].children[0]
             for index, name in enumerate(names)
             if name in RENAMED_TOOLS or name in REMOVED_TOOLS
         ]
 
-    def _renames(self) -> list[Edit]:
+    def renames(self) -> list[Edit]:
         retired = self.retired()
         return [
             call.renamed(RENAMED_TOOLS[call.key]) for call in retired if call.key in RENAMED_TOOLS

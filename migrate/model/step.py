@@ -17,7 +17,7 @@ DEFAULT_TRAILHEAD_TEXT = "Reach the trailhead starting state"
 
 @dataclass(slots=True, eq=False)
 class Step:
-    """Only its reader changes a step. It is not frozen because that doubles the cost of one."""
+    """It is not frozen because that doubles the cost of making one."""
 
     node: Node
     origin: Origin
@@ -25,6 +25,7 @@ class Step:
     text: str = ""  # with single spaces; "" if nobody worded it
     wording: Node | None = None
     recording: Recording | None = None  # None: the LLM runs it
+    tool_names: tuple[tuple[str, ...], ...] = ()  # what it is known by, if nobody worded it
     unrecordable: Node | None = None  # `recordable: false`
     retries: Node | None = None
     ignored: tuple[Node, ...] = ()  # keys that never changed the run

@@ -71,9 +71,9 @@ class _FastComposer(_Limits, CParser):  # type: ignore[misc]
     pass
 
 
-class _PureComposer(_Limits, BaseLoader):  # type: ignore[misc]
+class _PureComposer(_Limits, BaseLoader):
     max_depth = None
-    processing_version = (1, 2)  # type: ignore[assignment]
+    processing_version = (1, 2)
 
 
 def compose(path: str, text: str) -> tuple[Any, Any, list[Any]]:

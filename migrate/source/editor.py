@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from migrate.source.document import Document
-from migrate.source.node import Edit, Node
-from migrate.source.writing import indent, paragraphs, scalar, takes_blank_lines
+from migrate.source.node import Node
+from migrate.source.writing import Edit, indent, paragraphs, scalar, takes_blank_lines
 
 
 class Editor:
@@ -35,7 +35,7 @@ class Editor:
         insort(self._places, node.start)
 
     def insert(self, parent: Node, index: int | None, text: str, spaced: bool = False) -> None:
-        """Add a child before the one at `index`, or last; if `spaced`, with a blank line between."""
+        """Add a child before the one at `index`, or last; if `spaced`, past a blank line."""
         at = len(parent.children) if index is None else index
         self._inserted.setdefault(parent, defaultdict(list))[at].append((text, spaced))
         insort(self._places, parent.start)

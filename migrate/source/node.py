@@ -17,9 +17,7 @@ from migrate.findings import Finding, Refusal, finding
 from migrate.source.comments import Remarks, Text
 from migrate.source.compose import BLOCK_STYLES
 from migrate.source.reindent import is_block, two_spaces
-from migrate.source.writing import indent, scalar
-
-Edit = tuple[int, int, str]  # start, end and replacement, within one line
+from migrate.source.writing import Edit, edited, indent, scalar
 
 _KEEPS_BLANK_LINES = re.compile(r"[|>]\d?\+")
 _GAP = re.compile(r"[\s,]*")
@@ -254,14 +252,7 @@ class Node:
 
     def _slice(self, start: int, stop: int, edits: Sequence[Edit]) -> str:
         text = self.source.text
-        if not edits:
-            return text[start:stop]
-        parts = []
-        for first, last, replacement in sorted(edits):
-            if start <= first and last <= stop:
-                parts += [text[start:first], replacement]
-                start = last
-        return "".join(parts) + text[start:stop]
+        return edited(text, edits, start, stop) if edits else text[start:stop]
 
     def _into_block(self) -> list[Edit]:
         """Add the dash or the space that flow style does without, and drop its comma."""

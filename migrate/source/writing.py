@@ -6,6 +6,8 @@ import json
 import re
 from collections.abc import Iterable
 
+Edit = tuple[int, int, str]  # start, end and replacement
+
 _PLAIN = re.compile(r"(?!null$)\w(?:[\w,./'\"()@+=-]| (?=[^ ]))*")
 _KEEP_HEADER = re.compile(r"^( *).*[|>]\d?\+\d?(?:[ \t]+#.*|[ \t]*)$", re.MULTILINE)
 
@@ -13,6 +15,17 @@ _KEEP_HEADER = re.compile(r"^( *).*[|>]\d?\+\d?(?:[ \t]+#.*|[ \t]*)$", re.MULTIL
 def scalar(text: str) -> str:
     """`text` as a key or a value in block style."""
     return text if _PLAIN.fullmatch(text) else json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def edited(text: str, edits: Iterable[Edit], start: int = 0, stop: int | None = None) -> str:
+    """`text[start:stop]`, with the edits that lie within it."""
+    stop = len(text) if stop is None else stop
+    parts = []
+    for first, last, replacement in sorted(edits):
+        if start <= first and last <= stop:
+            parts += [text[start:first], replacement]
+            start = last
+    return "".join(parts) + text[start:stop]
 
 
 def indent(text: str, columns: int) -> str:

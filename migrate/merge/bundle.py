@@ -1,0 +1,132 @@
+"""Merge the files of a bundle, or convert one trail that is named for its test."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from migrate.lineage import ALL, GENERIC_NAMES, TRAIL_SUFFIX
+from migrate.merge.combine import Written, combine
+from migrate.merge.emit import emit
+from migrate.merge.ledger import Ledger
+from migrate.merge.merged import Merged
+from migrate.merge.opening import lift_opening
+from migrate.merge.roster import Roster
+from migrate.merge.track import Role, Track
+from migrate.model.legacy import LegacyTrail, read_legacy
+from migrate.model.platform import platforms_of
+from migrate.source import Document
+
+
+class Emitted(NamedTuple):
+    text: str  # with LF line ends
+    platforms: tuple[str, ...] = ()  # the keys of a file whose name gives none
+    devices: dict[str, str] | None = None  # what each classifier runs, in a few words
+
+
+def merge_bundle(
+    documents: Sequence[Document], remaining: Collection[str], ledger: Ledger
+) -> Emitted:
+    """`documents` are legacy files of one directory, where the files in `remaining` stay."""
+    tracks, generic = read_tracks(documents, ledger)
+    if not tracks:
+        return _alone(generic[0].trail, generic[1:], ledger)
+    roster = Roster.of(tracks, ledger.options, remaining=remaining)
+    merged = combine(roster, generic, Written(), ledger)
+    ledger.close()
+    return Emitted(emit(merged, ledger.options), devices=summary(merged, ledger))
+
+
+def convert_named(document: Document, ledger: Ledger) -> Emitted:
+    return _alone(read_legacy(document), [], ledger)
+
+
+def read_tracks(
+    documents: Sequence[Document], ledger: Ledger, hidden: bool = False
+) -> tuple[list[Track], list[Track]]:
+    """The device files by name, and the generic files in the order that a device tries them."""
+    files = {document.name: read_legacy(document) for document in documents}
+    tracks = [
+        _track(files[name], "device", (name.removesuffix(TRAIL_SUFFIX),))
+        for name in sorted(files)
+        if name not in GENERIC_NAMES
+    ]
+    generic: list[Track] = []
+    for name in filter(files.__contains__, GENERIC_NAMES):
+        if generic or hidden:
+            generic.append(_track(files[name], "hidden", ()))
+        else:
+            generic.append(_track(files[name], "fallback", _beside(files[name], tracks, ledger)))
+    return tracks, generic
+
+
+def summary(merged: Merged, ledger: Ledger) -> dict[str, str]:
+    lineage, said = ledger.options.lineage, {}
+    for track in merged.roster.tracks:
+        for device in track.keys:
+            bodies = [lineage.resolve(row.bodies, device) for row in merged.rows]
+            counts = {
+                "recorded": sum(1 for body in bodies if body and body.value),
+                "by LLM": bodies.count(None),
+                "empty": sum(1 for body in bodies if body and not body.value),
+            }
+            words = ", ".join(f"{count} {state}" for state, count in counts.items() if count)
+            said[device] = "skipped" if lineage.winner(merged.skips, device) else words
+    return said
+
+
+def _track(trail: LegacyTrail, role: Role, keys: tuple[str, ...]) -> Track:
+    track = Track(trail, role, keys)
+    lift_opening(track)
+    return track
+
+
+def _alone(trail: LegacyTrail, hidden: Sequence[Track], ledger: Ledger) -> Emitted:
+    """The file is the trail, for whatever platform it shows to be for."""
+    options = ledger.options
+    recorded = next((step.node for step in trail.steps if step.recording), None)
+    keyed = [trail.config[name] for name in ("driver", "skip") if trail.setting(name)]
+    keys: tuple[str, ...] = ()
+    if needy := recorded or next(iter(keyed), None):
+        keys = _platforms(trail, ledger) or ((ALL,) if options.newer_target else ())
+        if not keys:
+            what = "these tools go" if recorded else f"`{needy.key}` goes"
+            raise needy.refusal(
+                "no-platform",
+                f"Nothing says which platform {what} under. Add `platform:` to the file's config, "
+                "or pass --platform.",
+            )
+    elif options.newer_target and trail.setting("platform"):
+        keys = _platforms(trail, ledger, guess=False)
+    track = _track(trail, "device", keys)
+    roster = Roster([track], dict.fromkeys(keys, track), [])
+    merged = combine(roster, hidden, Written(), ledger)
+    ledger.close()
+    return Emitted(emit(merged, options), keys, summary(merged, ledger))
+
+
+def _beside(trail: LegacyTrail, tracks: Sequence[Track], ledger: Ledger) -> tuple[str, ...]:
+    """The fallback's own platform, else the device files' if they have just one."""
+    if not tracks:
+        return ()
+    options = ledger.options
+    theirs = {options.lineage.platform(track.keys[0]) for track in tracks}
+    sole = theirs.pop() if len(theirs) == 1 else None
+    needs_one = any(step.recording for step in trail.steps) or any(
+        map(trail.setting, ("platform", "driver", "skip"))
+    )
+    if not needs_one:
+        return ()
+    last_resort = sole or options.platform
+    return _platforms(trail, ledger, guess=False) or ((last_resort,) if last_resort else ())
+
+
+def _platforms(trail: LegacyTrail, ledger: Ledger, guess: bool = True) -> tuple[str, ...]:
+    """Without `guess`, `--platform` is left out."""
+    options = ledger.options if guess else replace(ledger.options, platform=None)
+    calls = [step.recording.data for step in trail.steps if step.recording]
+    id_ = trail.config.get("id")
+    ids = [id_.data] if id_ and isinstance(id_.data, str) else []
+    platform, driver = trail.setting("platform"), trail.setting("driver")
+    return tuple(platforms_of(trail.document.name, options, calls, platform, driver, ids))

@@ -1,0 +1,158 @@
+"""Apply the merge rules, in their order, to the tracks of one trail."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from migrate.findings import TRAILHEAD, Waiver
+from migrate.merge import devices, fallback, retired
+from migrate.merge.align import align
+from migrate.merge.bystanders import report_fallback
+from migrate.merge.config import Entry, merge_config
+from migrate.merge.keying import Keying
+from migrate.merge.ledger import Ledger, excerpt, listed
+from migrate.merge.merged import Merged
+from migrate.merge.opening import head_row
+from migrate.merge.roster import Roster
+from migrate.merge.track import Body, Row, Track
+from migrate.merge.wording import report_wording, word
+from migrate.model.step import Step
+from migrate.source import Node
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    """What an existing trail.yaml has under its classifiers."""
+
+    bodies: Mapping[Step, Mapping[str, Body[Step]]] = field(default_factory=dict)
+    settings: Mapping[str, Mapping[str, Body[Node]]] = field(default_factory=dict)
+
+
+def combine(roster: Roster, generic: Sequence[Track], written: Written, ledger: Ledger) -> Merged:
+    """`generic` are the legacy files that are named for no device, in the order a device tries."""
+    merged = _steps(roster, generic)
+    offering = _offering(generic, merged, ledger)
+    keyed = False
+    for index, row in enumerate(merged.rows, -1 if merged.rows and merged.rows[0].is_head else 0):
+        word(row, roster.tracks)
+        report_wording(row, ledger)
+        keyed |= _key_row(
+            row, TRAILHEAD if row.is_head else index, merged, written, offering, ledger
+        )
+    merged.entries = merge_config(merged.tracks, roster, ledger)
+    for name, bodies in (("driver", merged.drivers), ("skip", merged.skips)):
+        keying = devices.key_setting(name, roster, ledger, written.settings.get(name, {}))
+        for track in generic:
+            if body := devices.setting(track, name):
+                keyed |= keying.offer(body, offering.get(track, ()))
+        bodies |= keying.collapsed()
+        merged.config_notes += keying.notes
+        if losers := [source for body in keying.unplaced for source in body.sources]:
+            merged.entries.append(Entry(name, losers=losers))
+            for _, node in losers:
+                ledger.warn(node, "kept-as-comment", _UNPLACED.format(f"This `{name}`", "it is"))
+    recorded = {key for row in merged.rows for key in row.bodies}
+    devices.declare(merged.drivers, recorded, roster, ledger)
+    merged.offering_keys = recorded | merged.drivers.keys()
+    devices.keep_platforms(merged.entries, merged.keys, ledger)
+    _report_steps(merged, ledger)
+    if generic and generic[0].role == "fallback":
+        report_fallback(generic[0], merged, keyed, ledger)
+    return merged
+
+
+_UNPLACED = (
+    "{} can go under no classifier without changing another file's devices, so {} a comment."
+)
+
+
+def _steps(roster: Roster, generic: Sequence[Track]) -> Merged:
+    tracks = roster.tracks
+    for track in tracks if generic and generic[0].role == "fallback" else ():
+        fallback.lend_wording(generic[0], track)
+    head = head_row(tracks)
+    rows = [head, *align(tracks)] if head else align(tracks)
+    leftovers = []
+    for track in generic:
+        rest = fallback.attach(track, rows)
+        if rest and track.role == "fallback" and fallback.may_extend(track, rows, rest, tracks):
+            rows = list(fallback.extended(rows, rest))
+        else:
+            leftovers += rest
+    return Merged([*tracks, *generic], roster, rows, leftovers)
+
+
+def _offering(
+    generic: Sequence[Track], merged: Merged, ledger: Ledger
+) -> dict[Track, tuple[str, ...]]:
+    """The keys open to the fallback. It may not be the one to take the test from a platform."""
+    if not generic or generic[0].role != "fallback":
+        return {}
+    track, tracks, lineage = generic[0], merged.roster.tracks, ledger.options.lineage
+    any_key = any(devices.setting(other, "driver") for other in tracks) or any(
+        other not in row.members or row.members[other].recording
+        for row in merged.rows
+        for other in tracks
+    )
+    served = devices.platforms_named(merged.roster.devices, lineage)
+    harmless = served <= devices.platforms_named(track.keys, lineage)
+    return {track: track.keys} if any_key or harmless or ledger.options.newer_target else {}
+
+
+def _key_row(
+    row: Row,
+    index: int,
+    merged: Merged,
+    written: Written,
+    offering: Mapping[Track, tuple[str, ...]],
+    ledger: Ledger,
+) -> bool:
+    """Whether the fallback's tools got a key."""
+    own: dict[Track, Body[Step] | None] = {}
+    existing: Mapping[str, Body[Step]] = {}
+    for track in merged.roster.tracks:
+        step = row.members.get(track)
+        if step is None:
+            own[track] = Body([])
+        elif track.role == "existing":
+            existing = written.bodies[step]
+        else:
+            own[track] = Body(step.recording.calls, [(track, step)]) if step.recording else None
+    keying: Keying[Step] = Keying(merged.roster, ledger)
+    keying.place(own, existing)
+    keying.stop_leaks("recording", Waiver("", index), lambda track: row.members[track].node)
+    keyed = False
+    for track, step in row.members.items():
+        if step.recording and not track.binding:
+            keys = () if row.unrecordable else offering.get(track, ())
+            fits = not row.is_head or len(step.recording.calls) < 2
+            keyed |= keying.offer(Body(step.recording.calls, [(track, step)]), keys if fits else ())
+    row.bodies, row.unplaced, row.notes = keying.collapsed(), keying.unplaced, keying.notes
+    for body in row.unplaced:
+        for _, step in body.sources:
+            ledger.warn(step.node, "kept-as-comment", _UNPLACED.format("These tools", "they are"))
+    return keyed
+
+
+def _report_steps(merged: Merged, ledger: Ledger) -> None:
+    tracks = [track for track in merged.roster.tracks if track.keys]
+    padded = [row for row in merged.rows if any(track not in row.members for track in tracks)]
+    if padded:
+        first = padded[0]
+        lacking = [key for track in tracks if track not in first.members for key in track.keys]
+        others = f" Steps like this: {len(padded)}." if len(padded) > 1 else ""
+        empty = "{}" if first.is_head else "[]"
+        message = f"{excerpt(first.text)} gets `{empty}` for {listed(lacking)}, which lacked it."
+        place = next(iter(first.members.values())).node
+        ledger.warn(place, "padded-step", f"{message}{others} Record it there if it should run.")
+    for leftover in merged.leftovers:
+        message = "No device file has this step, and adding it would not restore this file's run."
+        if leftover.track.role == "hidden":
+            message = "No device ran this file, and no other file has this step."
+        ledger.warn(leftover.steps[0].node, "kept-as-comment", f"{message} It is a comment.")
+    for row in merged.rows:
+        for track, step in row.members.items():
+            placed = track.binding or all(body.sources[0][1] is not step for body in row.unplaced)
+            if step.recording and placed:
+                retired.report_step(step, ledger)

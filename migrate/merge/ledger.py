@@ -1,0 +1,46 @@
+"""The findings and waivers of one unit, as the merge rules enter them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from migrate.conversion import Options
+from migrate.findings import Finding, Refusal, Waiver
+from migrate.source import Node
+
+
+@dataclass(slots=True)
+class Ledger:
+    options: Options
+    findings: list[Finding] = field(default_factory=list)
+    waivers: list[Waiver] = field(default_factory=list)
+
+    def warn(self, node: Node, code: str, message: str) -> None:
+        self.findings.append(node.finding(code, message))
+
+    def object(
+        self, node: Node, code: str, cause: str, way_out: str, waivers: Iterable[Waiver] = ()
+    ) -> None:
+        """An error, unless `--accept` names it: then the waivers hold."""
+        if code in self.options.accept:
+            found = node.finding(code, f"{cause} Accepted.")
+            self.findings.append(replace(found, severity="warning", accepted=True))
+            self.waivers += waivers
+        else:
+            self.findings.append(node.finding(code, f"{cause} {way_out}, or --accept {code}."))
+
+    def close(self) -> None:
+        """Raises Refusal with every error at once, and no warning: those are about a result."""
+        if errors := [found for found in self.findings if found.severity == "error"]:
+            raise Refusal(*errors)
+
+
+def excerpt(text: str) -> str:
+    """A step's text as a message quotes it."""
+    return f'"{text}"' if len(text) <= 60 else f'"{text[:57].rstrip()}..."'
+
+
+def listed(names: Iterable[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last

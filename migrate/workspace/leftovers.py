@@ -1,0 +1,71 @@
+"""Whether `trail.yaml` already holds all of a legacy file, as after a run that was killed."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+
+from migrate.findings import TRAILHEAD, Waiver
+from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX
+from migrate.merge.config import has_value, without_default
+from migrate.merge.ledger import Ledger
+from migrate.model.legacy import LegacyTrail, read_legacy
+from migrate.model.unified import RUN_SETTINGS, UnifiedTrail
+from migrate.source import Document
+from migrate.verify import check_trail, losses, lost_values
+
+
+def is_held(
+    document: Document, trail: UnifiedTrail, names: Collection[str], ledger: Ledger
+) -> bool:
+    """Its every comment and value is there, and its devices would run what they ran.
+
+    `names` are all the trail files of the directory.
+    """
+    legacy, result = read_legacy(document), trail.document
+    if losses([document], result) or lost_values([document], result):
+        return False
+    if document.name in GENERIC_NAMES:  # trail.yaml hides it, so it has no devices
+        return True
+    device = document.name.removesuffix(TRAIL_SUFFIX)
+    filled = [name for name in RUN_SETTINGS if _is_filled(name, legacy, trail)]
+    waivers = [Waiver(device, key=name) for name in filled] + list(_allowed(device, trail, ledger))
+    others = [name for name in names if name != document.name]
+    if check_trail(
+        [document, result], result, bundle=True, options=ledger.options, waivers=waivers,
+        remaining=others,
+    ):  # fmt: skip
+        return False
+    for name in filled:
+        message = f"This file has no `{name}`, so its devices take that of {result.name}."
+        ledger.warn(document.root, "config-filled", f"{message} Check that it suits them.")
+    ledger.waivers += waivers
+    return True
+
+
+def _is_filled(name: str, legacy: LegacyTrail, trail: UnifiedTrail) -> bool:
+    own, given = legacy.config.get(name), trail.config.get(name)
+    if given is None or not has_value(given) or (own and has_value(own)):
+        return False
+    return name != "args" or not without_default(given)
+
+
+def _allowed(device: str, trail: UnifiedTrail, ledger: Ledger) -> Iterator[Waiver]:
+    """What a merge with these options could have waived."""
+    options = ledger.options
+    family = options.lineage.chain(device)[-1:]
+    if device not in options.devices and any(
+        options.lineage.winner(family, real) for real in options.devices
+    ):
+        yield Waiver(device, key="device")
+    keys = {
+        "config-conflict": RUN_SETTINGS,
+        "lineage-leak": [
+            name
+            for name, keyed in (("driver", trail.devices), ("skip", trail.skips))
+            if device not in keyed
+        ],
+        "device-undeclared": ["offered"],
+    }
+    yield from (Waiver(device, key=key) for code in options.accept for key in keys.get(code, ()))
+    if "lineage-leak" in options.accept:
+        yield from (Waiver(device, step) for step in range(TRAILHEAD, len(trail.steps)))

@@ -1,0 +1,76 @@
+"""What converting any kind of file shares: read it, prove the result, catch a refusal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from migrate.conversion import Conversion, Kind, OptionsFor
+from migrate.findings import Finding, Refusal
+from migrate.merge.ledger import Ledger
+from migrate.merge.names import Read
+from migrate.source import Document, read, read_text
+from migrate.verify import losses
+
+Content = bytes | Finding  # a file's bytes, or why it could not be read
+
+
+def read_all(files: Mapping[str, Content]) -> dict[str, Read]:
+    documents: dict[str, Read] = {}
+    for path, content in sorted(files.items()):
+        try:
+            documents[path] = read(path, content) if isinstance(content, bytes) else (content,)
+        except Refusal as refusal:
+            documents[path] = refusal.findings
+    return documents
+
+
+def readable(files: Iterable[Read]) -> list[Document]:
+    """Raises Refusal with the findings of every file that is not."""
+    files = list(files)
+    if findings := [found for file in files if isinstance(file, tuple) for found in file]:
+        raise Refusal(*findings)
+    return [file for file in files if isinstance(file, Document)]
+
+
+def attempt(
+    kind: Kind,
+    path: str,
+    sources: Sequence[str],
+    options_for: OptionsFor,
+    convert: Callable[[Conversion, Ledger], Conversion | None],
+) -> list[Conversion]:
+    """The unit as `convert` completes it, or as refused; nothing if it has nothing to migrate."""
+    options = options_for(sources[0])
+    accept = options.accept.union(*(options_for(other).accept for other in (path, *sources[1:])))
+    ledger = Ledger(options if accept == options.accept else replace(options, accept=accept))
+    unit = Conversion(kind, path, tuple(sources))
+    try:
+        done = convert(unit, ledger)
+    except Refusal as refusal:
+        return [replace(unit, findings=tuple(sorted(set(refusal.findings))))]
+    findings = tuple(sorted(set(ledger.findings)))
+    return [replace(done, findings=findings, waivers=tuple(ledger.waivers))] if done else []
+
+
+def proved(
+    path: str, text: str, sources: Sequence[Document], check: Callable[[Document], list[Finding]]
+) -> dict[str, str]:
+    """The file to write, with its first source's line ends, once its very text has passed."""
+    saved = sources[0].saved(text)
+    try:
+        result = read_text(path, saved)
+    except Refusal as refusal:
+        cause = f"The converted text could not be read back ({refusal.findings[0].message})"
+        failures = [sources[0].root.finding("verify-failed", cause)]
+    else:
+        failures = check(result) + losses(sources, result)
+    if failures:
+        way_out = "Nothing was written: convert this one by hand, and please report it."
+        raise Refusal(
+            *(
+                replace(f, code="verify-failed", severity="error", message=f"{f.message} {way_out}")
+                for f in failures
+            )
+        )
+    return {path: saved}
