@@ -3,5 +3,6 @@
     id: shop/buy-tea
     title: Buy a tin of tea
 - prompts:
+    - step: Open the shop
     - step: Add green tea to the cart
     - verify: The cart has one item
