@@ -95,13 +95,14 @@ def _add_references(draft: Draft, selection: Selection, *, rewrite: bool) -> Non
     from migrate.workspace.references import find_references
 
     changes, options_for, started = draft.changes(), selection.options_for, time.time_ns()
+    reported = {f.path for unit in draft.units for f in unit.findings if f.code == "io-error"}
     for conversion in find_references(
         draft.root,
         selection.search,
         moves,
         lambda path: changes[path].text if path in changes else None,
         rewrite=rewrite,
-        excluded=options_for.excluded,
+        excluded=lambda path: path in reported or options_for.excluded(path),
     ):
         marked = replace(conversion, findings=tuple(map(options_for.marked, conversion.findings)))
         snapshots = draft.snapshots(conversion.writes)

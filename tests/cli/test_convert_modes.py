@@ -75,7 +75,7 @@ def test_a_bad_file_holds_back_only_its_own_unit(tree, run):
     assert (result.exit_code, contents("trails/pay")) == (1, bundle)
     assert "Cannot convert 1 trail: left untouched." in result.stdout
     assert "\n  trails/pay/web.trail.yaml:" in result.stdout
-    assert "\ntrail:\n" in Path("trails/smoke.trail.yaml").read_text()
+    assert Path("trails/smoke.trail.yaml").read_text().startswith("trail:")
 
 
 def test_a_fault_of_ours_holds_back_only_its_own_unit(tree, report, monkeypatch):

@@ -10,16 +10,16 @@ import pytest
 from legacy_tree import REPOSITORY, commit, contents, trail
 
 SCRIPTS = {
-    "ci/run.sh": 'test -f "$PWD/@/ios-iphone.trail.yaml"\n',
+    "ci/run.sh": 'test -f "$PWD/@/ios.trail.yaml"\n',
     "ci/run.py": """
         import os.path
         from pathlib import Path
 
-        assert (Path("@") / 'ios-iphone.trail.yaml').is_file()  # the phone
-        assert os.path.isfile(os.path.join( "@", "ios-iphone" ".trail.yaml" ))
+        assert (Path("@") / 'ios.trail.yaml').is_file()  # the iPhone
+        assert os.path.isfile(os.path.join( "@", "ios" ".trail.yaml" ))
     """,
     "ci/all.sh": "for trail in trails/*/*/*.trail.yaml; do run $trail; done\n",
-    "app/build.gradle.kts": 'val smoke = rootProject.file("@/ios-iphone.trail.yaml")\n',
+    "app/build.gradle.kts": 'val smoke = rootProject.file("@/ios.trail.yaml")\n',
 }
 
 

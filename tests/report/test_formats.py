@@ -27,6 +27,7 @@ PAY = UnitRow(
     True,
     {"ios": "2 recorded", "android": "1 recorded, 1 LLM"},
 )
+REFUSED = replace(PAY, ok=False)
 CHANGES = [(PAY.path, "create"), *((source, "delete") for source in PAY.sources)]
 to_html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render
 
@@ -80,10 +81,10 @@ def test_text_of_a_dry_run():
         ({}, "Converted 1 trail, from 2 files."),
         ({"command": "split", "mode": "diff"}, "Would split 1 trail, from 2 files."),
         ({"units": [], "changes": []}, "Nothing to convert in 2 files."),
-        ({"units": [replace(PAY, ok=False)]}, "Cannot convert 1 trail: left untouched."),
+        ({"units": [REFUSED], "changes": []}, "Cannot convert 1 trail: left untouched."),
         ({"command": "check"}, "Checked 2 files: no findings."),
         ({"command": "verify"}, "Every device runs what it ran: verified 1 trail."),
-        ({"command": "verify", "units": [PAY, replace(PAY, ok=False)]}, "Not faithful: 1 trail."),
+        ({"command": "verify", "units": [PAY, REFUSED]}, "Not faithful: 1 trail."),
         ({"command": "verify", "units": []}, "Nothing to verify."),
     ],
 )
