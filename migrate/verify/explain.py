@@ -28,9 +28,14 @@ def on(device: str) -> str:
 
 
 def shown(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False)
     if isinstance(value, Unquoted):
-        text = f"unquoted {value}"
+        return f"unquoted {_short(value)}"
+    if isinstance(value, str):
+        return '"' + _short(value).replace("\n", "\\n") + '"'
+    return _short(json.dumps(value, ensure_ascii=False))
+
+
+def _short(text: str) -> str:
     return text if len(text) <= SHOWN_CHARACTERS else text[: SHOWN_CHARACTERS - 1] + "…"
 
 

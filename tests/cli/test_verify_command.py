@@ -321,3 +321,20 @@ def test_merged_twins_are_followed_when_asked(verify):
     assert "error test-vanished ios.waypoint.yaml" in verify(old, new)
     new["cart.waypoint.yaml"] = new["cart.waypoint.yaml"].replace("text: web", "text: ios")
     assert verify(old, new, "--merge-twins") == (1, "error verify-failed web.waypoint.yaml")
+
+
+def test_the_tools_of_a_fallback_belong_to_the_platform_of_the_device_files(verify):
+    old = {"t/ios-iphone.trail.yaml": legacy(1), "t/blaze.yaml": legacy(2)}
+    assert verify(old, {"t/trail.yaml": unified(ios=2, ios_iphone=1)}) == (0,)
+    changed = verify(old, {"t/trail.yaml": unified(ios=1) + "# x: 2"})
+    assert changed == (0, "warning fallback-changed t/blaze.yaml")
+
+
+@pytest.mark.parametrize("flags", [[], ["--target=2026.10", "--merge-twins"], ["--keep-legacy"]])
+def test_what_convert_does_to_the_corpus_is_faithful(shared, tree, run, flags):
+    corpus = shared / "corpus/legacy"
+    tree({file.relative_to(corpus): file.read_bytes() for file in corpus.rglob("*.yaml")})
+    flags = ["--platform=android", "--accept=unsupported-key", *flags]
+    assert run("convert", *flags).exit_code == 0
+    code, *found = outcome(run("verify", *flags, "--against", corpus, "--format=json"))
+    assert (code, [each for each in found if "-lost" in each or "reworded" in each]) == (0, [])

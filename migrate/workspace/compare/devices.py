@@ -139,20 +139,28 @@ class _Trial:
         source = self._fallback()
         if source is None or all(s.document.name in GENERIC_NAMES for s in self._sources):
             return
-        names = [each.document.name for each in self._sources]
-        lineage, result = self._options.lineage, self._file_of(KEYLESS)
-        for device in self._platforms(source) or ([] if source.offering_keys else [KEYLESS]):
-            if lineage.file_run_by(names, device) != source.document.name:
-                continue
+        result = self._file_of(KEYLESS)
+        for device in self._without_own_file(source):
             viewer = Viewer(device, source, device)
             found = (
-                judge(viewer, [source], result, self._options)
+                judge(viewer, self._sources, result, self._options)
                 if result
                 else [_without_file(viewer)]
             )
             if first := next((each for each in found if each.severity == "error"), None):
                 message = first.message.replace(on(KEYLESS), "On a device with no file of its own")
                 yield replace(first, code="fallback-changed", severity="warning", message=message)
+
+    def _without_own_file(self, source: Script) -> list[str]:
+        """Who ran the fallback. Tools that name no platform are for those of the device files."""
+        lineage, names = self._options.lineage, [each.document.name for each in self._sources]
+        if source.offering_keys:
+            return []  # its keys are checked like files
+        devices = self._platforms(source)
+        if not devices and any(step.recordings for step in source.steps):
+            families = {lineage.platform(name.removesuffix(TRAIL_SUFFIX)) for name in names}
+            devices = sorted(filter(None, families))
+        return [d for d in devices or [KEYLESS] if lineage.file_run_by(names, d) in GENERIC_NAMES]
 
 
 def _without_file(viewer: Viewer) -> Finding:
