@@ -85,5 +85,5 @@ def _body_changes(
     if body is None:
         yield failure(source, (origin,), f"On {device}, {after.name} has no body. Add `{device}:`.")
     elif old != (new := calls(body)):
-        for at, _, what in run_differences(old, new):
-            yield failure(source, (origin, at), f"On {device}, {what}.")
+        for change in run_differences(old, new):
+            yield failure(source, (origin, change.old), f"On {device}, {change.what}.")

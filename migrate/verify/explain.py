@@ -20,6 +20,7 @@ class Difference(NamedTuple):
     old: int
     new: int
     what: str
+    is_addition: bool = False
 
 
 def on(device: str) -> str:
@@ -82,7 +83,7 @@ def run_differences(old: Sequence[Action], new: Sequence[Action]) -> list[Differ
             pairs = enumerate(zip(was, now, strict=True))
             found += [Difference(start + i, new_start + i, _change(*pair)) for i, pair in pairs]
         else:
-            found.append(Difference(start, new_start, _replacement(was, now)))
+            found.append(Difference(start, new_start, _replacement(was, now), not was))
     return found
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import string
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -13,7 +14,7 @@ from migrate.source.comments import Comment
 from migrate.verify.explain import shown
 
 _LABEL = re.compile(r"\[[^\]\n]*\][# \t]*")
-_NOT_LETTERS = re.compile(r"\W+")
+_NOT_LETTERS = string.punctuation.encode()
 _SAID_ANOTHER_WAY = ("platform", "autoSatisfied")  # by a classifier key, and by `[]`
 
 
@@ -61,13 +62,20 @@ def lost_values(before: Sequence[Document], after: Document) -> list[Finding]:
     """A `verify-failed` finding for each scalar that is neither in the result nor in a comment."""
     kept: set[str] = set()
     _collect(after.data, kept)
-    found: list[Finding] = []
+    missing: set[str] = set()
     for source in before:
-        values: set[str] = set()
-        _collect(source.data, values)
-        if missing := values - kept:
-            found += _untraced(source, missing, kept, after)
-    return found
+        _collect(source.data, missing)
+    missing -= kept
+    if missing:
+        commented = _commented(after)
+        missing = {value for value in missing if _letters(value) not in commented}
+    if missing:
+        spellings = {_letters(value) for value in (*kept, *_keys(after.data))}
+        missing = {value for value in missing if _letters(value) not in spellings}
+    nodes = (node for source in before for node in _scalars(source.root)) if missing else ()
+    return [
+        _lost(node, after) for node in nodes if str(node.data) in missing and _counts(node, after)
+    ]
 
 
 def _collect(data: Any, values: set[str]) -> None:
@@ -85,41 +93,33 @@ def _collect(data: Any, values: set[str]) -> None:
         values.add(str(data))
 
 
-def _untraced(
-    source: Document, missing: set[str], kept: set[str], after: Document
-) -> Iterator[Finding]:
-    commented = _commented(after)
-    missing = {value for value in missing if _letters(value) not in commented}
-    if not missing:
-        return
-    spellings = {_letters(value) for value in (*kept, *_keys(after.data))}
-    for node in _scalars(source.root):
-        value = str(node.data)
-        if (
-            value in missing
-            and node.key not in _SAID_ANOTHER_WAY
-            and (node.key, value.lower()) != ("recordable", "true")
-            and _letters(value) not in spellings
-            and _letters(node.value_text()) not in commented  # as it is spelled, with its escapes
-        ):
-            name = f"`{node.key}`" if node.key else "The value"
-            message = f"{name} {shown(value)} is not in {after.name}, not even as a comment."
-            yield node.finding("verify-failed", message)
+def _counts(node: Node, after: Document) -> bool:
+    """A comment may have the value as it is spelled, with its escapes."""
+    is_default = (node.key, node.data.lower()) == ("recordable", "true")
+    says_nothing = is_default or node.key in _SAID_ANOTHER_WAY
+    return not says_nothing and not is_commented(node.value_text(), after)
+
+
+def _lost(node: Node, after: Document) -> Finding:
+    name = f"`{node.key}`" if node.key else "The value"
+    message = f"{name} {shown(node.data)} is not in {after.name}, not even as a comment."
+    return node.finding("verify-failed", message)
 
 
 def is_commented(text: str, document: Document) -> bool:
     return _letters(text) in _commented(document)
 
 
-def _commented(document: Document) -> str:
+def _commented(document: Document) -> bytes:
     """Line breaks, quotes and labels differ in a comment, so only the letters are compared."""
     said = [_said(comment) for comment in document.source.comments]
     unlabelled = (text[label.end() :] if (label := _LABEL.match(text)) else text for text in said)
-    return _letters("".join(said)) + " " + _letters("".join(unlabelled))
+    return _letters("".join(said)) + b" " + _letters("".join(unlabelled))
 
 
-def _letters(text: str) -> str:
-    return _NOT_LETTERS.sub("", text).casefold()
+def _letters(text: str) -> bytes:
+    """As bytes, from which characters are deleted many times faster."""
+    return "".join(text.casefold().split()).encode(errors="replace").translate(None, _NOT_LETTERS)
 
 
 def _keys(data: Any) -> Iterator[str]:

@@ -14,7 +14,7 @@ from migrate.verify.audience import Viewer
 from migrate.verify.data import failure, node_at
 from migrate.verify.explain import on, run_differences, shown, value_change
 from migrate.verify.loading import load_failures
-from migrate.verify.script import Script, Step, read_script
+from migrate.verify.script import TRAILHEAD_TEXT, Script, Step, read_script
 
 Run = tuple[list[Action], list[Step]]  # what a device does, and the step that each comes from
 Leeway = Collection[str | int]  # the keys and steps of waivers
@@ -120,10 +120,15 @@ def _run_changes(
     new, new_steps = run_of(result, device, lineage, waived, old)
     if old == new:
         return
-    for at, new_at, what in run_differences(old, new):
+    for at, new_at, what, is_addition in run_differences(old, new):
         step = old_steps[min(at, len(old) - 1)] if old else None
-        where = "at the end" if at == len(old) or not step else _at(step)
-        message = f"{on(device)}, {where}, {what}."
+        if not step or at == len(old):
+            where = "at the end, "
+        elif is_addition or _name(step) not in what:
+            where = f"{'before' if is_addition else 'at'} {_name(step)}, "
+        else:
+            where = ""
+        message = f"{on(device)}, {where}{what}."
         if new_at < len(new):
             line = node_at(result.document, new_steps[new_at].place).line
             message += f" See line {line} of {result.document.name}."
@@ -161,5 +166,9 @@ def run_of(
     return actions, steps
 
 
-def _at(step: Step) -> str:
-    return f"at {shown(step.prompt.text)}" if step.prompt.text else f"at `{step.place[-1]}`"
+def _name(step: Step) -> str:
+    if step.prompt.text in ("", TRAILHEAD_TEXT):
+        return f"the `{step.place[-1]}`" + (
+            " item" if step.place[-1] in ("tools", "maestro") else ""
+        )
+    return shown(step.prompt.text)
