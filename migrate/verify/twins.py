@@ -49,7 +49,7 @@ def check_twins(
         )
     for key in _bodies(new, is_waypoint).keys() - served:
         found.append(failure(before[0], (), f"On {key}, there is a body that no twin had."))
-    return found + _lost_comments(before, after)
+    return found
 
 
 def check_follower(before: Document, after: Document, renames: Renames) -> list[Finding]:
@@ -58,15 +58,11 @@ def check_follower(before: Document, after: Document, renames: Renames) -> list[
         expected = renamed(before.data, renames)
     else:
         expected = _relisted(before.data, posixpath.dirname(before.path), renames)
-    found = _lost_comments([before], after)
+    found = [replace(f, code="verify-failed", severity="error") for f in losses([before], after)]
     if expected != after.data:
         change = value_change("", expected, after.data)
         found.append(failure(before, (), f"Beyond the twins' new names, {change}."))
     return found
-
-
-def _lost_comments(before: Sequence[Document], after: Document) -> list[Finding]:
-    return [replace(f, code="verify-failed", severity="error") for f in losses(before, after)]
 
 
 def _bodies(root: dict[str, Any], is_waypoint: bool) -> Mapping[str, Any]:

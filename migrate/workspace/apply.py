@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from migrate.conversion import KINDS
 from migrate.findings import Finding, Refusal, finding
 from migrate.workspace import disk
 from migrate.workspace.changes import Change, Source, Unit
@@ -80,10 +81,13 @@ class Writer:
         disk.for_each(lambda step: self._attempt(self._sync_name, step), unsynced)
         linked = {unit: None for unit in units if any(map(self._involves_link, unit.changes))}
         self._finish(in_safe_order(list(linked), self._links))
-        disk.for_each(
-            lambda unit: self._finish([(unit, change) for change in unit.changes]),
-            [unit for unit in units if unit not in linked and unit.changes[-1].action == "delete"],
-        )
+        deleting = [u for u in units if u not in linked and u.changes[-1].action == "delete"]
+        # Trails name edges, and edges name waypoints: a merged twin goes after what names it.
+        for kind in KINDS:
+            disk.for_each(
+                lambda unit: self._finish([(unit, change) for change in unit.changes]),
+                [unit for unit in deleting if unit.kind == kind],
+            )
 
     def _finish(self, steps: Iterable[Step]) -> None:
         for step in steps:

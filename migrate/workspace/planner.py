@@ -17,7 +17,7 @@ from migrate.workspace.keeping import keeping_legacy, mirrored
 from migrate.workspace.links import Links, find_links, respecting_links
 from migrate.workspace.plan import Plan
 from migrate.workspace.settings import Settings
-from migrate.workspace.split_directory import in_free_directory
+from migrate.workspace.split_places import placed
 from migrate.workspace.workers import run_all
 
 Progress = Callable[[int, int], object]  # files done, files in all
@@ -38,8 +38,6 @@ def make_plan(
             draft.units = [keeping_legacy(unit, selection.options_for) for unit in draft.units]
 
     keep_legacy()
-    if not converting:
-        draft.units = [in_free_directory(unit, draft.root) for unit in draft.units]
     links: Links = {}
     if not out and (settings.merge_twins or any(unit.changes for unit in draft.units)):
         links = find_links(selection.root, selection.search)
@@ -74,6 +72,8 @@ def _converted(
     converter = Converter(command, options_for, partial(read_snapshot, root))
     done, total = 0, sum(map(len, selection.files.values()))
     for batch, results in run_all(converter, work, settings.jobs):
+        if command == "split":
+            results = [placed(converted, draft) for converted in results]
         draft.units += [draft.unit(*converted) for converted in results]
         done += sum(len(group.selected) for group in batch)
         if progress:

@@ -76,7 +76,7 @@ def _each(
             document = read(path, content)
             if result := split(document, options):
                 _verify(document, *result, options)
-                conversions.append(_resumed(result[0], files))
+                conversions.append(result[0])
         except Refusal as refusal:
             conversions.append(Conversion(kind, path, (path,), findings=refusal.findings))
         except Exception as error:
@@ -96,14 +96,8 @@ def _verify(
         raise Refusal(*found)
 
 
-def _resumed(conversion: Conversion, files: Files) -> Conversion:
-    """Without the writes that an interrupted run has made already."""
-    done = [path for path in conversion.writes if _is_written(path, conversion, files)]
-    writes = {path: text for path, text in conversion.writes.items() if path not in done}
-    return replace(conversion, sources=(*conversion.sources, *done), writes=writes)
-
-
 def _is_written(path: str, conversion: Conversion, files: Files) -> bool:
+    """Whether an interrupted run has written this very file already."""
     return path in conversion.writes and files.get(path) == conversion.writes[path].encode()
 
 

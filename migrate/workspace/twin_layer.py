@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from migrate.conversion import SUFFIXES, Conversion
+from migrate.source import read
+from migrate.verify.twins import Renames
 from migrate.workspace.batches import internal_failure
 from migrate.workspace.changes import Unit
+from migrate.workspace.convert_trails import convert_trails
 from migrate.workspace.discover import Selection, relative, walk
 from migrate.workspace.draft import Draft
 from migrate.workspace.file_options import FileOptions
 from migrate.workspace.links import Links, respecting_links
 from migrate.workspace.twin_mentions import stale_mentions
-from migrate.workspace.twins import Surroundings, merge_twins
+from migrate.workspace.twins import Surroundings, followed, merge_twins
 
 _DEFINITIONS = (SUFFIXES["waypoints"], SUFFIXES["shortcuts"], SUFFIXES["trailheads"], ".tool.yaml")
 
@@ -37,7 +40,10 @@ def add_twins(draft: Draft, selection: Selection, links: Links, bounds: Sequence
         draft.units.append(draft.unit(internal_failure("waypoints", sorted(files), error), {}))
         return
     before = set(draft.units)
-    units = respecting_links(_folded(draft, merged.conversions, options_for), links)
+    resumed = {unit.path: unit for unit in _resumed(draft, merged.renames, options_for)}
+    units = [resumed.get(unit.path, unit) for unit in draft.units]
+    conversions = [done for done in merged.conversions if done.path not in resumed]
+    units = respecting_links(_folded(draft, units, conversions, options_for), links)
     if obstacles := [unit for unit in units if unit.refused and unit not in before]:
         draft.units += obstacles
         return
@@ -47,11 +53,28 @@ def add_twins(draft: Draft, selection: Selection, links: Links, bounds: Sequence
         draft.units.append(Unit("references", found.path, (found.path,), {}, (found,), ()))
 
 
+def _resumed(draft: Draft, renames: Renames, options_for: FileOptions) -> Iterator[Unit]:
+    """The bundles whose trail.yaml an interrupted run has written already, with the new ids."""
+    for unit in draft.units if renames.paths else ():
+        deletes = tuple(change for change in unit.changes if change.action == "delete")
+        if unit.kind != "trails" or not deletes or unit.path not in unit.sources:
+            continue
+        sources = {path: read(path, draft.sources[path].content.read()) for path in unit.sources}
+        files = {path: followed(old, renames).text.encode() for path, old in sources.items()}
+        if files[unit.path] == sources[unit.path].text.encode() and not any(
+            again.writes or again.refused for again in convert_trails(files, options_for)
+        ):
+            yield replace(unit, findings=(), changes=deletes)
+
+
 def _folded(
-    draft: Draft, conversions: Iterable[Conversion], options_for: FileOptions
+    draft: Draft,
+    planned: Iterable[Unit],
+    conversions: Iterable[Conversion],
+    options_for: FileOptions,
 ) -> list[Unit]:
-    """The draft's units, of which each conversion absorbs those that wrote its files."""
-    units = dict.fromkeys(draft.units)
+    """The planned units, of which each conversion absorbs those that wrote its files."""
+    units = dict.fromkeys(planned)
     owners = {change.path: unit for unit in units for change in unit.changes}
     for conversion in conversions:
         touched = (*conversion.writes, *conversion.deletes)

@@ -17,9 +17,10 @@ from migrate.merge.twins.names import merged_path, platform_words
 from migrate.merge.twins.pairs import Matchmaker, Pair
 from migrate.merge.twins.twin import Twin
 from migrate.references import ids
-from migrate.source import read, read_text
+from migrate.source import Document, read
 from migrate.verify.twins import Renames, check_follower, check_twins
 from migrate.workspace.file_options import TRAILMAP
+from migrate.workspace.proving import proved
 
 Files = Mapping[str, bytes]
 
@@ -128,11 +129,13 @@ def _merged(pair: Pair, read: Mapping[str, Twin], renames: Renames, lineage: Lin
     twins = [Twin.read(document) for document in documents]
     text, findings = joined(twins[:1] if pair.is_merged else twins, lineage)
     before = [read[source].document for source in sources]
-    if failures := check_twins(before, read_text(path, text), renames, lineage):
-        return Conversion(kind, path, sources, findings=tuple(failures))
-    unchanged = path == sources[0] and text == before[0].saved(before[0].text)
+    try:
+        writes = proved(path, text, before, lambda new: check_twins(before, new, renames, lineage))
+    except Refusal as refusal:
+        return Conversion(kind, path, sources, findings=refusal.findings)
+    unchanged = path == sources[0] and text == before[0].text
     deletes = tuple(source for source in sources if source != path)
-    return Conversion(kind, path, sources, {} if unchanged else {path: text}, deletes, (*findings,))
+    return Conversion(kind, path, sources, {} if unchanged else writes, deletes, tuple(findings))
 
 
 def _followers(files: Files, renames: Renames) -> Iterator[Conversion]:
@@ -147,15 +150,18 @@ def _followers(files: Files, renames: Renames) -> Iterator[Conversion]:
         except Refusal:  # what it names is reported as stale
             continue
         if kind:
-            after = follow.with_tools(
-                follow.with_waypoints(before, renames.waypoints), renames.tools
-            )
+            after = followed(before, renames)
         else:
             after = follow.with_entries(before, new_ids, renames.paths)
         if failures := tuple(check_follower(before, after, renames)):
             yield Conversion(kind or "references", path, (path,), findings=failures)
         elif after.text != before.text:
             yield Conversion(kind or "references", path, (path,), {path: before.saved(after.text)})
+
+
+def followed(document: Document, renames: Renames) -> Document:
+    """A trail or an edge that names the new ids."""
+    return follow.with_tools(follow.with_waypoints(document, renames.waypoints), renames.tools)
 
 
 def _left_alone(conflict: Finding) -> Conversion:

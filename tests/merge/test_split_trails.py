@@ -209,10 +209,12 @@ def test_a_blaze_file_that_comes_to_light_is_reported():
     assert codes(conversion) == [("warning", "fallback-changed")]
 
 
-def test_an_interrupted_run_is_finished():
-    conversion = split(TRAIL, beside={"ios.trail.yaml": IOS})
-    assert sorted(written(conversion)) == ["android-tablet.trail.yaml", "android.trail.yaml"]
-    assert conversion.deletes == ("t/trail.yaml",)
+@pytest.mark.parametrize(("name", "directory"), [("trail.yaml", "."), ("pay.trail.yaml", "pay")])
+def test_an_interrupted_run_is_finished(tree, run, name, directory):
+    root = tree({name: TRAIL, f"{directory}/ios.trail.yaml": IOS})
+    assert run("split").exit_code == 0
+    stems = sorted(path.name.split(".")[0] for path in root.rglob("*.yaml"))
+    assert stems == ["android", "android-tablet", "ios"]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from migrate.merge.split.leftovers import Leftovers
 from migrate.model import shape
 from migrate.model.edge import Edge
 from migrate.model.platform import platforms_of
-from migrate.source import Node
+from migrate.source import Node, edited
 
 
 def split_edge(edge: Edge, options: Options) -> tuple[Conversion, dict[str, str]]:
@@ -43,8 +43,7 @@ def _flat_text(edge: Edge, key: str, leftovers: Leftovers) -> str:
     for node in filter(_defers_to_llm, edge.header):
         editor.replace(node, leftovers.unsupported(node))
     document = flat.reread(edge.document, editor)
-    start, end, name = document.root[key].renamed("tools")
-    return document.text[:start] + name + document.text[end:]
+    return edited(document.text, [document.root[key].renamed("tools")])
 
 
 def _defers_to_llm(node: Node) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from migrate.conversion import Options
 from migrate.findings import Finding
 from migrate.lineage import ALL, GENERIC_NAMES, TRAIL_SUFFIX, USUAL_CLASSIFIERS, Lineage
+from migrate.merge.ledger import listed
 from migrate.model.platform import is_classifier
 from migrate.model.unified import UnifiedTrail
 from migrate.source import Node
@@ -75,7 +76,7 @@ def left_without_file(
         ]
         if siblings:
             message = (
-                f"{', '.join(siblings)} could run this trail by LLM, and will find no file. "
+                f"{listed(siblings)} could run this trail by LLM, and will find no file. "
                 "If you run such a device, list all your devices in --devices."
             )
             yield root.finding("fallback-changed", message)

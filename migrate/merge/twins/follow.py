@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Iterable, Iterator, Mapping
 
 from migrate.merge.twins.twin import ENDS_KEYS
-from migrate.source import Document, Edit, Editor, Node, read_text, scalar
+from migrate.source import Document, Edit, Editor, Node, edited, read_text, scalar
 
 Renames = Mapping[str, str]
 
@@ -104,11 +104,8 @@ def _value_edit(node: Node, renames: Renames) -> list[Edit]:
 
 
 def _edited(document: Document, edits: Iterable[Edit]) -> Document:
-    text = document.text
-    for start, end, replacement in sorted(set(edits), reverse=True):
-        text = text[:start] + replacement + text[end:]
-    return _reread(document, text)
+    return _reread(document, edited(document.text, edits))
 
 
 def _reread(document: Document, text: str) -> Document:
-    return document if text == document.text else read_text(document.path, document.saved(text))
+    return document if text == document.text else read_text(document.path, text)

@@ -9,7 +9,7 @@ from migrate.findings import Finding
 from migrate.lineage import Lineage
 from migrate.merge.remarks import kept
 from migrate.merge.twins.twin import Twin
-from migrate.source import Editor, Node, read_text
+from migrate.source import Editor, Node, edited, read_text
 
 
 def joined(twins: Sequence[Twin], lineage: Lineage) -> tuple[str, list[Finding]]:
@@ -42,7 +42,7 @@ def joined(twins: Sequence[Twin], lineage: Lineage) -> tuple[str, list[Finding]]
         )
         if footer := list(labels.unsaid(twin.document.root.closing)):
             editor.append("\n".join(footer))
-    return twins[0].document.saved(editor.result()), findings
+    return editor.result(), findings
 
 
 class _Labels:
@@ -53,15 +53,11 @@ class _Labels:
         self._said = self._counts[0][1].copy()
 
     def applied_to(self, twin: Twin) -> str:
-        text, own = (
-            twin.document.text,
-            [line for body in twin.bodies.values() for line in body.above],
-        )
-        for comment in reversed(twin.document.source.comments):
-            inside = any(body.start <= comment.start < body.stop for body in twin.bodies.values())
-            if not inside and comment.text not in own:
-                text = text[: comment.start] + self._labelled(comment.text) + text[comment.end :]
-        return text
+        source, bodies = twin.document.source, twin.bodies.values()
+        inside = {found for body in bodies for found in source.between(body.start, body.stop)}
+        shared = set(twin.header_comments)
+        outside = (c for c in source.comments if c not in inside and c.text in shared)
+        return edited(source.text, [(c.start, c.end, self._labelled(c.text)) for c in outside])
 
     def unsaid(self, comments: Iterable[str]) -> Iterator[str]:
         for comment in filter(None, comments):
@@ -99,4 +95,4 @@ def _with_route_in_blocks(twin: Twin, lineage: Lineage) -> Twin:
 
 
 def _reread(twin: Twin, text: str) -> Twin:
-    return Twin.read(read_text(twin.path, twin.document.saved(text)))
+    return Twin.read(read_text(twin.path, text))
