@@ -338,3 +338,13 @@ def test_what_convert_does_to_the_corpus_is_faithful(shared, tree, run, flags):
     assert run("convert", *flags).exit_code == 0
     code, *found = outcome(run("verify", *flags, "--against", corpus, "--format=json"))
     assert (code, [each for each in found if "-lost" in each or "reworded" in each]) == (0, [])
+
+
+def test_new_workspace_settings_are_no_part_of_a_bundle(verify):
+    assert verify(BUNDLE, {"pay/trail.yaml": MERGED, "pay/trailblaze.yaml": "targets: [a]"}) == (0,)
+
+
+@pytest.mark.parametrize("glob", ["ios.trail.yaml", "trail.yaml"])
+def test_accepting_for_one_file_covers_its_bundle(verify, glob):
+    old, new = {**BUNDLE, "pay/ios.trail.yaml": LLM}, {"pay/trail.yaml": unified(android=1)}
+    assert verify(old, new, "--strict", f"--accept=device-undeclared:{glob}")[0] == 0

@@ -29,7 +29,6 @@ class Comparison:
 
 def compare(paths: Iterable[PathLike], against: str, settings: Settings) -> Comparison:
     """`against` is a git revision, or a directory that holds the files as they were."""
-    collect_rarely()
     places = locate(paths)
     selection = discover(places, settings, out=Path(against).resolve())
     with open_baseline(against, places, selection.root) as baseline:
@@ -44,6 +43,6 @@ def compare(paths: Iterable[PathLike], against: str, settings: Settings) -> Comp
         key=lambda verdict: verdict.path,
     )
     marked = selection.options_for.marked
-    findings = {marked(found, v.sources) for v in verdicts for found in v.findings}
+    findings = {marked(found, (v.path, *v.sources)) for v in verdicts for found in v.findings}
     files = sum(map(len, selection.files.values()))
     return Comparison(selection.root, files, verdicts, sorted({*selection.findings, *findings}))

@@ -47,7 +47,8 @@ def judge_trail(migration: Migration, trees: Trees) -> Verdict:
 class _Trial:
     def __init__(self, migration: Migration, trees: Trees) -> None:
         self._migration, self._trees = migration, trees
-        self._options = trees.options_for(migration.sources[0])
+        each = [trees.options_for(path) for path in (*migration.sources, migration.path)]
+        self._options = replace(each[0], accept=frozenset().union(*(one.accept for one in each)))
         self._sources = [read_script(trees.before(path)) for path in migration.sources]
         paths = dict.fromkeys([migration.path, *migration.files])
         self._results = {path: read_script(trees.after(path)) for path in paths}

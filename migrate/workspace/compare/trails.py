@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from migrate.analysis.trail import classifier_of
@@ -41,7 +41,9 @@ class _Pairing:
 
     def verdicts(self, directory: str, paths: Sequence[str]) -> Iterator[Verdict]:
         trees = self._trees
-        present = trees.trails_in(directory)
+        present = [
+            path for path in trees.trails_in(directory) if not _is_settings(trees.after, path)
+        ]
         changed = {path for path in paths if not trees.is_unchanged(path)}
         if not changed and all(map(trees.existed, present)):
             return
@@ -49,12 +51,12 @@ class _Pairing:
         if bundle:
             yield from self._bundle(directory, bundle, changed, present)
         for path in sorted(changed.difference(bundle)):
-            if not self._is_settings(path):
+            if not _is_settings(self._trees.before, path):
                 yield self._named(path, beside_bundle=bool(bundle))
 
     def _is_member(self, path: str, changed: bool) -> bool:
         """A unified `ios.trail.yaml` that stays as it was is a test of its own."""
-        if not self._has_bundle_name(path) or self._is_settings(path):
+        if not self._has_bundle_name(path) or _is_settings(self._trees.before, path):
             return False
         if changed or not path.endswith(TRAIL_SUFFIX):
             return True
@@ -63,10 +65,6 @@ class _Pairing:
     def _has_bundle_name(self, path: str) -> bool:
         name = posixpath.basename(path)
         return name in GENERIC_NAMES or bool(classifier_of(name, self._trees.options_for(path)))
-
-    def _is_settings(self, path: str) -> bool:
-        named_so = path.endswith(GENERIC_NAMES[-1])
-        return named_so and any(map(is_settings, readable(self._trees.before, [path])))
 
     def _bundle(
         self, directory: str, sources: Sequence[str], changed: set[str], present: Sequence[str]
@@ -149,6 +147,10 @@ class _Pairing:
         for document in readable(self._trees.after, self._added):
             paths[_id(document)].append(document.path)
         return paths
+
+
+def _is_settings(read: Callable[[str], Document], path: str) -> bool:
+    return path.endswith(GENERIC_NAMES[-1]) and any(map(is_settings, readable(read, [path])))
 
 
 def _id(document: Document) -> str:

@@ -73,9 +73,7 @@ class Trees:
     @cached_property
     def anywhere(self) -> dict[Kind, tuple[str, ...]]:
         """Today's files in the whole work tree, since one may have moved out of the PATHs."""
-        root = self._selection.root
-        files = (file for place in self._selection.search for file in walk(place, root))
-        return by_kind(relative(str(file), root) for file in files if kind_of(file.name))
+        return by_kind(walk(self._selection.root, self._selection.search))
 
     def _before(self, path: str) -> Document:
         try:
