@@ -16,8 +16,7 @@ if TYPE_CHECKING:
     from migrate.api import convert_texts, plan
     from migrate.findings import Finding
     from migrate.lineage import Lineage
-    from migrate.workspace.apply import Applied
-    from migrate.workspace.changes import Change
+    from migrate.workspace.changes import Applied, Change
     from migrate.workspace.in_memory import Texts
     from migrate.workspace.plan import Plan
     from migrate.workspace.settings import UsageError

@@ -8,8 +8,7 @@ from typing import TypedDict, Unpack
 
 from migrate.findings import Finding
 from migrate.lineage import Lineage
-from migrate.workspace.apply import Applied
-from migrate.workspace.changes import Change
+from migrate.workspace.changes import Applied, Change
 from migrate.workspace.discover import PathLike, common_directory, discover, locate
 from migrate.workspace.in_memory import Texts, convert_in_memory
 from migrate.workspace.plan import Plan

@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 import click
 
 from migrate.workspace.settings import UsageError
+from migrate.workspace.workers import collect_rarely
 
 COMMANDS = (
     "convert",
@@ -49,6 +50,7 @@ class Commands(click.Group):
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
+        collect_rarely()
         with _exit_codes(), _cleanly_terminated():
             return super().invoke(ctx)
 

@@ -15,14 +15,13 @@ from migrate.cli import FAILED, options
 from migrate.cli.output import exit_code, finish, typed_flags
 from migrate.cli.progress import progress_bar
 from migrate.report.outcome import Outcome, UnitRow
-from migrate.workspace.apply import Applied
 from migrate.workspace.batches import Command
+from migrate.workspace.changes import Applied
 from migrate.workspace.discover import common_directory, discover, locate
 from migrate.workspace.git import work_tree
 from migrate.workspace.lock import locked
 from migrate.workspace.plan import Plan
 from migrate.workspace.planner import make_plan
-from migrate.workspace.workers import collect_rarely
 
 Mode = Literal["write", "dry-run", "diff", "check", "out"]
 
@@ -56,7 +55,6 @@ def run(
         raise click.UsageError(f"--out {f'cannot go with --{preview}' if out else 'is empty'}.")
     settings = options.settings_for(paths, flags)
     mirror = Path(os.path.realpath(out)) if out else None
-    collect_rarely()
     # Locking before planning lets a second run find the work done, not half done.
     with nullcontext() if preview else locked(common_directory(locate(paths)), _say_waiting):
         with progress_bar() as progress:

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from migrate.lineage import PLATFORMS
 
 UNKNOWN = "\0"  # stands for a part of a path that is computed at run time
-NEEDLES = (b"yaml", b"y*ml", b"ya?ml", b"trail.*")  # a file with none of these has no mention
 _QUOTED = "[ ()&']"  # in a shell, these follow a backslash that is no Windows separator
 SEPARATOR = re.compile(rf"/|\\+(?!\\|{_QUOTED})")
 

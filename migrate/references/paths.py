@@ -19,7 +19,6 @@ _SUFFIX_TEST = re.compile(r"""(?i)(?:ends_?with|removesuffix|hassuffix)[( ]+[rbf
 _SEARCH = re.compile(r"""(?:-i?name +|--include[= ])["']?\Z""")
 _DEEP_SEARCH = re.compile(r"""(?:-i?(?:path|wholename)|ls-files(?: --)?|==) +["']?\Z""")
 _SEAM = re.compile(r"""["'][\s+\\]*[rbfRBF]*["']""")  # between two Python literals
-_GENERATED = re.compile(r"#.*\b(?:[Ff]rom|[Ii]n|by) (?:\S+(?:,| and) )*\Z")
 
 _MESSAGES = {
     "exact": "{written} becomes {new}. {remedy}",
@@ -100,8 +99,8 @@ class Review:
         directory, name = posixpath.split(path)
         for index, mention in enumerate(mentions):
             before, named = _before(text, mention), mention.path
-            if kind_of(name) and _GENERATED.search(before):
-                continue
+            if kind_of(name) and "/" not in named:
+                continue  # a remark, such as the label of what the merge kept as a comment
             if _SUFFIX_TEST.search(before):
                 stale = self._moves.missed_by(f"**{named}")
             elif _SEARCH.search(before):

@@ -10,32 +10,20 @@ import errno
 import os
 import posixpath
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from migrate.conversion import KINDS
 from migrate.findings import Finding, Refusal, finding
 from migrate.workspace import disk
-from migrate.workspace.changes import Change, Source, Unit
-from migrate.workspace.files import io_failure, read_snapshot, temporary_name
+from migrate.workspace.changes import Applied, Change, Source, Unit
+from migrate.workspace.files import io_failure, temporary_name
 from migrate.workspace.links import Links, in_safe_order
+from migrate.workspace.watch import Watch
 
 Step = tuple[Unit, Change]
 
 # These would fail every other unit too, each with a message of its own.
 _FATAL = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
-
-
-@dataclass(frozen=True)
-class Applied:
-    """The changes that were made, and an `io-error` finding for what prevented the others."""
-
-    changes: tuple[Change, ...]
-    findings: tuple[Finding, ...]
-
-    @property
-    def ok(self) -> bool:
-        return not self.findings
 
 
 class Writer:
@@ -45,10 +33,10 @@ class Writer:
         self, root: Path, sources: Mapping[str, Source], links: Links, *, indivisible: bool
     ) -> None:
         self._root = root
-        self._sources = sources
+        self._watch = Watch(root, sources)
+        self._location = self._watch.location
         self._links = links
         self._indivisible = indivisible
-        self._stamps: dict[str, tuple[int, ...] | None] = {}
         self._staged: dict[str, str] = {}
         self._pending: set[str] = set()
         self._failures: dict[Unit, Finding] = {}
@@ -66,19 +54,35 @@ class Writer:
             for step in writes:
                 self._attempt(self._stage, step)
             disk.for_each(lambda step: self._attempt(self._sync_text, step), writes)
-            self._commit(units, [step for step in writes if step[1].path not in self._links])
+            self._replace(units)
+            self._clear_away(units)
         finally:
             disk.discard(self._staged.values())
         made = sorted((c for _, c in steps if c.path not in self._pending), key=lambda c: c.path)
         return Applied(tuple(made), tuple(sorted(self._failures.values())))
 
-    def _commit(self, units: Sequence[Unit], unlinked_writes: Sequence[Step]) -> None:
-        for step in unlinked_writes:
-            self._attempt(self._rename, step)
+    def _replace(self, units: Sequence[Unit]) -> None:
+        """Rename into place each new text that no link leads to, and sync the new names."""
+
+        def rename(some: Iterable[Unit]) -> None:
+            for step in self._unlinked_writes(some):
+                self._attempt(self._rename, step)
+
+        if self._indivisible:
+            rename(units)
+        else:
+            disk.for_each(lambda unit: rename([unit]), units)
         # A unit that only deletes may rely on a rename that a killed run never synced.
-        unsynced = [*unlinked_writes]
-        unsynced += [(u, u.changes[0]) for u in units if u.changes[0].action == "delete"]
+        unsynced = [(u, u.changes[0]) for u in units if u.changes[0].action == "delete"]
+        unsynced += self._unlinked_writes(units)
         disk.for_each(lambda step: self._attempt(self._sync_name, step), unsynced)
+
+    def _unlinked_writes(self, units: Iterable[Unit]) -> list[Step]:
+        steps = ((unit, change) for unit in units for change in unit.changes)
+        return [(u, c) for u, c in steps if c.action != "delete" and c.path not in self._links]
+
+    def _clear_away(self, units: Sequence[Unit]) -> None:
+        """All that involves a link, in a safe order; then the other deletes."""
         linked = {unit: None for unit in units if any(map(self._involves_link, unit.changes))}
         self._finish(in_safe_order(list(linked), self._links))
         deleting = [u for u in units if u not in linked and u.changes[-1].action == "delete"]
@@ -116,22 +120,7 @@ class Writer:
         self._stopped |= self._indivisible
 
     def _check(self, unit: Unit, _: Change) -> None:
-        """The unit's files are as the plan saw them. From here on their stamps stand for that."""
-        for path in dict.fromkeys((*unit.sources, *(change.path for change in unit.changes))):
-            self._stamps[path] = disk.stamp(self._location(path))
-            if source := self._sources.get(path):
-                now = read_snapshot(self._root, path)
-                if isinstance(now, Finding) and self._stamps[path] is not None:
-                    raise Refusal(now)
-                if isinstance(now, Finding) or not source.matches(now):
-                    raise _changed(path)
-        for change in unit.changes:
-            if change.action == "create" and self._stamps[change.path] is not None:
-                raise _changed(change.path)
-        for directory in {os.path.dirname(self._location(c.path)) for c in unit.changes}:
-            if os.path.realpath(directory) != directory:
-                message = f"{directory} leads through a symbolic link. Name the real directory."
-                raise Refusal(finding("io-error", unit.path, 1, message))
+        self._watch.start(unit)
 
     def _stage(self, _: Unit, change: Change) -> None:
         assert change.content is not None
@@ -146,7 +135,7 @@ class Writer:
 
     def _rename(self, unit: Unit, change: Change) -> None:
         self._await_links(change.path, but=unit.sources)
-        self._expect_unchanged(change.path)
+        self._watch.expect_unchanged(change.path)
         os.replace(self._staged[change.path], self._location(change.path))
         del self._staged[change.path]
         self._pending.remove(change.path)
@@ -160,7 +149,7 @@ class Writer:
             if other.action != "delete" and other.path in self._pending:
                 raise _waiting(change.path, other.path)
         self._await_links(change.path)
-        self._expect_unchanged(change.path)
+        self._watch.expect_unchanged(change.path)
         os.unlink(self._location(change.path))
         self._pending.remove(change.path)
         if posixpath.dirname(change.path) != posixpath.dirname(unit.path):
@@ -171,20 +160,8 @@ class Writer:
             if link in self._pending and link not in but:
                 raise _waiting(path, link)
 
-    def _expect_unchanged(self, path: str) -> None:
-        if disk.stamp(self._location(path)) != self._stamps[path]:
-            raise _changed(path)
-
     def _involves_link(self, change: Change) -> bool:
         return change.path in self._links or change.source.link is not None
-
-    def _location(self, path: str) -> str:
-        return os.path.normpath(f"{self._root}/{path}")
-
-
-def _changed(path: str) -> Refusal:
-    message = "The file changed after the plan was made, so it is left as it is. Run again."
-    return Refusal(finding("io-error", path, 1, message))
 
 
 def _waiting(path: str, other: str) -> Refusal:

@@ -1,4 +1,4 @@
-"""The parts of a plan: its units, the files that they rely on, and what happens to each file."""
+"""The parts of a plan: its units, the files that they rely on, and what became of each file."""
 
 from __future__ import annotations
 
@@ -55,3 +55,15 @@ class Unit:
     @property
     def refused(self) -> bool:
         return any(found.severity == "error" for found in self.findings)
+
+
+@dataclass(frozen=True)
+class Applied:
+    """The changes that were made, and an `io-error` finding for what prevented the others."""
+
+    changes: tuple[Change, ...]
+    findings: tuple[Finding, ...]
+
+    @property
+    def ok(self) -> bool:
+        return not self.findings

@@ -122,12 +122,13 @@ def by_kind(paths: Iterable[str]) -> dict[Kind, tuple[str, ...]]:
     return {kind: tuple(files.get(kind, ())) for kind in KINDS}
 
 
-def walk(directory: Path, root: Path) -> Iterator[Path]:
-    """Every regular file below `directory` that git does not ignore, and each link to one."""
-    for entry, ignored in scan(directory, work_tree(root)):
-        is_file = os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
-        if is_file and not ignored and not is_temporary(entry.name):
-            yield Path(entry.path)
+def walk(root: Path, directories: Iterable[Path]) -> Iterator[str]:
+    """The path from `root` of each regular file that git does not ignore, or link to one."""
+    for directory in directories:
+        for entry, ignored in scan(directory, work_tree(root)):
+            is_file = os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
+            if is_file and not ignored and not is_temporary(entry.name):
+                yield relative(entry.path, root)
 
 
 def scan(

@@ -63,15 +63,6 @@ def prune(root: Path, directory: str, spared: Container[str]) -> None:
             directory = posixpath.dirname(directory)
 
 
-def stamp(location: str) -> tuple[int, ...] | None:
-    """What changes when a file is edited or replaced; None if there is no file."""
-    try:
-        status = os.lstat(location)
-    except FileNotFoundError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns
-
-
 def for_each(action: Callable[[Item], object], items: Sequence[Item]) -> None:
     """Run an action that mostly waits for the disk, on several items at once."""
     pending = list(reversed(items))

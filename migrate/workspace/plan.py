@@ -7,8 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from migrate.findings import Finding
-from migrate.workspace.apply import Applied, Writer
-from migrate.workspace.changes import Change, Unit
+from migrate.workspace.changes import Applied, Change, Unit
 from migrate.workspace.discover import Selection, common_directory
 from migrate.workspace.draft import Draft
 from migrate.workspace.links import Links
@@ -64,6 +63,8 @@ class Plan:
 
     def apply_locked(self) -> Applied:
         """As `apply()`, for a caller that has held the lock since before planning."""
+        from migrate.workspace.apply import Writer
+
         draft = self._draft
         writer = Writer(self.root, draft.sources, self._links, indivisible=draft.indivisible)
         return writer.apply(self.units, self._selection.leftovers)

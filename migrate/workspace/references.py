@@ -5,24 +5,29 @@ from __future__ import annotations
 import codecs
 import os
 import posixpath
+import re
 import stat
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from migrate.conversion import Conversion, kind_of
 from migrate.findings import Finding, finding
-from migrate.references.ids import Renames
-from migrate.references.mentions import NEEDLES
-from migrate.references.paths import Review
-from migrate.workspace.discover import relative, walk
+from migrate.workspace.discover import walk
 from migrate.workspace.files import MAX_BYTES
+
+if TYPE_CHECKING:
+    from migrate.references.paths import Review
 
 Planned = Callable[[str], str | None]
 Excluded = Callable[[str], bool]
 
 LARGEST = MAX_BYTES  # anything larger is data or a log, not a script
 _HEAD = 8000  # as in git, a NUL among this many bytes makes a file binary
+# Most files have no mention at all, which these tell without the cost of a review.
+_NEEDLES = (b"yaml", b"y*ml", b"ya?ml", b"trail.*")
+_PATH = re.compile(r"/[^/\n]{0,255}?\.yaml")  # all that counts in Trailblaze's own files
 
 
 class _Content(NamedTuple):
@@ -43,23 +48,29 @@ def find_references(
 
     `planned` gives the new text of a file that the plan writes, which is never rewritten again.
     """
-    if not moves:
-        return []
-    files = _files(root, search)
-    review = Review(moves, (p for p in files if kind_of(posixpath.basename(p))), rewrite=rewrite)
+    files = set(walk(root, search))
+
+    @cache
+    def review() -> Review:
+        from migrate.references.paths import Review
+
+        return Review(moves, filter(_is_trailblaze_file, files), rewrite=rewrite)
+
     conversions = []
     for path in sorted(files.union(moves.values()).difference(moves)):
         if excluded(path):
             continue
         try:
-            content = _content(root, path, planned, NEEDLES, files)
+            content = _content(root, path, planned, _NEEDLES, files)
         except FileNotFoundError:
             continue
         except OSError as error:
             unread = _unread(path, error)
             conversions.append(Conversion("references", path, (path,), findings=(unread,)))
             continue
-        if content and (found := review.of(path, content.text, writable=content.writable)):
+        if not content or (_is_trailblaze_file(path) and not _PATH.search(content.text)):
+            continue
+        if found := review().of(path, content.text, writable=content.writable):
             conversions.append(found)
     return conversions
 
@@ -75,7 +86,9 @@ def find_mentions(
     """A finding for each mention of an old id. `excluded` must cover what the plan deletes."""
     if not renames:
         return []
-    ids, files = Renames(renames), _files(root, search)
+    from migrate.references.ids import Renames
+
+    ids, files = Renames(renames), set(walk(root, search))
     findings: list[Finding] = []
     for path in sorted(path for path in files if not excluded(path)):
         try:
@@ -88,8 +101,8 @@ def find_mentions(
     return findings
 
 
-def _files(root: Path, search: Sequence[Path]) -> set[str]:
-    return {relative(str(file), root) for directory in search for file in walk(directory, root)}
+def _is_trailblaze_file(path: str) -> bool:
+    return kind_of(posixpath.basename(path)) is not None
 
 
 def _content(

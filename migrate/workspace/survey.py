@@ -17,7 +17,7 @@ from migrate.workspace.discover import Selection, by_kind, discover, relative
 from migrate.workspace.file_options import FileOptions
 from migrate.workspace.files import read_content
 from migrate.workspace.settings import Settings, UsageError
-from migrate.workspace.workers import collect_rarely, run_all
+from migrate.workspace.workers import run_all
 
 Result = TypeVar("Result")
 
@@ -26,7 +26,6 @@ def study_trails(
     selection: Selection, study: Callable[[Bundle], Result], jobs: int | None
 ) -> list[Result]:
     """What `study` makes of each trail, in the order of their paths. It may run in a worker."""
-    collect_rarely()
     trails = {**dict.fromkeys(KINDS, ()), "trails": selection.files["trails"]}
     shares = batches(selection.root, groups(trails, str, selection.neighbours))
     done = run_all(_Reader(selection.root, selection.options_for, study), shares, jobs)

@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from migrate.conversion import SUFFIXES, Conversion
+from migrate.conversion import SUFFIXES, Conversion, kind_of
 from migrate.source import read
 from migrate.verify.twins import Renames
 from migrate.workspace.batches import internal_failure
 from migrate.workspace.changes import Unit
 from migrate.workspace.convert_trails import convert_trails
-from migrate.workspace.discover import Selection, relative, walk
+from migrate.workspace.discover import Selection, walk
 from migrate.workspace.draft import Draft
 from migrate.workspace.file_options import FileOptions
 from migrate.workspace.links import Links, respecting_links
@@ -31,6 +31,7 @@ def add_twins(draft: Draft, selection: Selection, links: Links, bounds: Sequence
     refused = {path for unit in draft.units if unit.refused for path in unit.sources}
     around = Surroundings(
         refused={path: files.pop(path) for path in refused & files.keys()},
+        skipped=_skipped(draft, selection),
         unselected=_unselected(selection),
         can_create=partial(_can_create, draft),
     )
@@ -95,15 +96,24 @@ def _can_create(draft: Draft, path: str) -> bool:
     return not os.path.lexists(location) and any(map(location.is_relative_to, draft.bounds))
 
 
+def _skipped(draft: Draft, selection: Selection) -> dict[str, bytes]:
+    """The files within the PATHs of a kind that is not converted. They must not be broken."""
+    kinds, root = {kind for kind, paths in selection.files.items() if not paths}, selection.root
+    files = (file for top in selection.directories for file in walk(top, root))
+    paths = (relative(str(file), root) for file in files if kind_of(file.name) in kinds)
+    snapshots = draft.snapshots(path for path in paths if not selection.options_for.excluded(path))
+    draft.remember(snapshots)
+    return {path: snapshot.content for path, snapshot in snapshots.items()}
+
+
 def _unselected(selection: Selection) -> dict[str, bytes]:
     """The other files that define an id. An excluded one counts only within the same trailmaps."""
     options_for, root = selection.options_for, selection.root
     selected = {path for paths in selection.files.values() for path in paths}
     trailmaps = set(map(options_for.trailmap, selected)) - {None}
-    everything = (relative(str(file), root) for top in selection.search for file in walk(top, root))
     return {
         path: content
-        for path in everything
+        for path in walk(root, selection.search)
         if path.endswith(_DEFINITIONS) and path not in selected
         if not options_for.excluded(path) or options_for.trailmap(path) in trailmaps
         if isinstance(content := selection.read(path), bytes)

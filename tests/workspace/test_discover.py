@@ -47,7 +47,7 @@ def test_ignores_what_git_ignores(tree, outer, inner):
     (root / ".git/info").mkdir(exist_ok=True)
     (root / ".git/info/exclude").write_text("secret.txt\n")
     listed = subprocess.check_output(["git", "ls-files", "-oz", "--exclude-standard"], text=True)
-    assert sorted(str(p.relative_to(root)) for p in walk(root, root)) == listed.split("\0")[:-1]
+    assert sorted(walk(root, [root])) == listed.split("\0")[:-1]
 
 
 def test_parents_ignore_files_count_up_to_the_git_root(tree):

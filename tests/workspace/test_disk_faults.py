@@ -162,3 +162,19 @@ def test_permissions_and_owner_are_kept(tree, run, mode):
     assert run("convert", "--rewrite-references").exit_code == 0
     after = [path.stat() for path in Path().rglob("*") if path.is_file()]
     assert {(stat.S_IMODE(s.st_mode), s.st_uid, s.st_gid) for s in after} == {(mode, *owner)}
+
+
+def test_one_failure_among_many_concurrent_writes_holds_back_only_its_unit(tree, monkeypatch):
+    tree({f"{n}/ios.trail.yaml": trail(n) for n in range(3 * disk.THREADS)})
+    replace = os.replace
+
+    def refuse(staged, location):
+        if location.endswith("/7/trail.yaml"):
+            raise OSError(errno.EIO, os.strerror(errno.EIO))
+        replace(staged, location)
+
+    monkeypatch.setattr(os, "replace", refuse)
+    assert [found.path for found in migrate.plan().apply().findings] == ["7/trail.yaml"]
+    assert {name: os.listdir(name) for name in os.listdir()} == {
+        str(n): ["ios.trail.yaml" if n == 7 else "trail.yaml"] for n in range(3 * disk.THREADS)
+    }

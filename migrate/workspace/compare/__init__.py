@@ -14,7 +14,6 @@ from migrate.workspace.compare.trees import Trees
 from migrate.workspace.compare.verdict import Verdict
 from migrate.workspace.discover import PathLike, discover, locate
 from migrate.workspace.settings import Settings
-from migrate.workspace.workers import collect_rarely
 
 
 @dataclass(frozen=True)
