@@ -30,6 +30,7 @@ class Surroundings:
     """What the merge must respect beyond the files that it may change."""
 
     refused: Files = field(default_factory=dict)  # they stay untouched, so they cannot follow
+    skipped: Files = field(default_factory=dict)  # they follow, but are never merged
     unselected: Files = field(default_factory=dict)  # waypoints and tools whose ids are taken
     can_create: Callable[[str], bool] = lambda path: True
 
@@ -65,7 +66,7 @@ def merge_twins(
     renames = Renames(waypoint_ids, tools.renames, _destinations(pairs, files, around, lineage))
     conversions = [
         *(_merged(pair, twins, renames, lineage) for pair in pairs),
-        *_followers(files, renames),
+        *_followers({**around.skipped, **files}, renames),
         *map(_left_alone, (*screens.conflicts, *tools.conflicts)),
     ]
     return Merged(conversions, renames)

@@ -161,6 +161,14 @@ def test_a_file_that_the_run_does_not_change_can_hold_a_pair_back(tree, run, obs
     assert obstacle.items() <= after.items()
 
 
+def test_skipped_kinds_follow_but_stay_as_they_are_otherwise(tree, run):
+    root = tree(MAPPED_TWICE)
+    assert run("convert", "--merge-twins", "--only", "waypoints", "--strict").exit_code == 0
+    after = texts(root)
+    for path in ("cafe/shortcuts/cafe_ios_open.shortcut.yaml", "trails/order/ios.trail.yaml"):
+        assert after[path] == MAPPED_TWICE[path].replace("cafe/ios/menu", "cafe/menu")
+
+
 def test_twins_of_two_paths_merge_within_one_of_them(tree, run):
     root = tree(MAPPED_TWICE)
     paths = ("cafe/waypoints/android", "cafe/waypoints/ios")
