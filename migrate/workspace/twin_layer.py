@@ -98,9 +98,9 @@ def _can_create(draft: Draft, path: str) -> bool:
 
 def _skipped(draft: Draft, selection: Selection) -> dict[str, bytes]:
     """The files within the PATHs of a kind that is not converted. They must not be broken."""
-    kinds, root = {kind for kind, paths in selection.files.items() if not paths}, selection.root
-    files = (file for top in selection.directories for file in walk(top, root))
-    paths = (relative(str(file), root) for file in files if kind_of(file.name) in kinds)
+    kinds = {kind for kind, paths in selection.files.items() if not paths}
+    present = walk(selection.root, selection.directories)
+    paths = (path for path in present if kind_of(os.path.basename(path)) in kinds)
     snapshots = draft.snapshots(path for path in paths if not selection.options_for.excluded(path))
     draft.remember(snapshots)
     return {path: snapshot.content for path, snapshot in snapshots.items()}
