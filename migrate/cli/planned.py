@@ -63,7 +63,7 @@ def run(
     if diff:
         from migrate.cli.colored_patch import write_patch
 
-        write_patch((patch for _, patch in plan.patches()), sys.stdout)
+        write_patch((unit.patch() for unit in plan.units), sys.stdout)
     mode: Mode = preview or ("out" if out else "write")
     code = exit_code(plan.findings + (applied.findings if applied else ()), strict=settings.strict)
     code = code or (FAILED if check and plan.changes else 0)
@@ -87,8 +87,7 @@ def outcome_of(
     for unit in plan.units:
         if unit.changes or unit.refused:
             ok = not unit.refused and all(change.path in made for change in unit.changes)
-            rows.append(UnitRow(unit.kind, unit.path, unit.sources, ok, unit.devices))
-    done = {row.path for row in rows if row.ok}
+            rows.append(UnitRow(unit.kind, unit.path, unit.sources, ok, unit.devices, unit.patch))
     return Outcome(
         command=command,
         root=plan.root,
@@ -100,7 +99,6 @@ def outcome_of(
         files=plan.files,
         paths=paths,
         flags=flags,
-        patches=lambda: ((p, b.decode(errors="replace")) for p, b in plan.patches() if p in done),
         in_git=work_tree(plan.root) is not None,
     )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 from collections import Counter
 from collections.abc import Iterable
@@ -38,7 +39,14 @@ def render(outcome: Outcome) -> str:
 
 def document(**parts: object) -> str:
     """What every command prints for `--format json`."""
-    return json.dumps({"schema": 1, **parts}, indent=2) + "\n"
+    return indented({"schema": 1, **parts})
+
+
+def indented(value: object) -> str:
+    # `dumps` would hold every token at once, which takes ten times the memory of the text.
+    text = io.StringIO()
+    json.dump(value, text, indent=2)
+    return text.getvalue() + "\n"
 
 
 def listed(findings: Iterable[Finding]) -> list[dict[str, object]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from migrate.findings import Finding
 from migrate.lineage import Lineage
@@ -16,6 +16,7 @@ from migrate.report.summary import Group, count, groups, units, verdict
 LIMIT = 65_536
 _FRAME = 300  # bytes held back for the markup around a list, and the note that it was cut
 _DEVICE_COLUMNS = 8
+_DIFFS_TRIED = 300  # no more could fit, and each takes time to compute
 _MESSAGE_CHARACTERS = 1_000
 
 
@@ -34,7 +35,7 @@ def _opening(outcome: Outcome) -> str:
     first, *rest = verdict(outcome)
     mark = "❌" if outcome.exit_code else "⚠️" if outcome.findings else "✅"
     steps = (f"# {purpose}\n{terminal_line(command)}" for purpose, command in next_steps(outcome))
-    commands, _ = _fit(steps, LIMIT // 16)
+    commands = _fit(steps, LIMIT // 16)
     blocks = (
         f"## {mark} trail-migrate {outcome.command}: {'failed' if outcome.exit_code else 'passed'}",
         " ".join([f"**{first}**", *rest]),
@@ -52,7 +53,7 @@ def _table(outcome: Outcome, room: int) -> str:
     devices = Lineage().broad_first(device for device, _ in used.most_common(_DEVICE_COLUMNS))
     columns = ["Trail", *map(markdown_code, devices), *["Others"][: len(used) - len(devices)]]
     head = f"### Trails\n\n{_cells(columns)}\n{_cells(['---'] * len(columns))}"
-    rows, _ = _fit((_row(unit, devices) for unit in trails), room - _size(head) - _FRAME)
+    rows = _fit((_row(unit, devices) for unit in trails), room - _size(head) - _FRAME)
     return "\n".join([head, *rows]) + _cut(len(trails) - len(rows), "trail", "--format json")
 
 
@@ -79,7 +80,7 @@ def _findings(grouped: list[Group], room: int) -> str:
 
 def _group(group: Group, room: int) -> str:
     label = f"{group.severity} <code>{group.code}</code> ({len(group.findings):,}): {group.title}"
-    items, _ = _fit(map(_item, group.findings), room - _size(label) - _FRAME)
+    items = _fit(map(_item, group.findings), room - _size(label) - _FRAME)
     body = "\n".join(items) + _cut(len(group.findings) - len(items), "finding", "--format text -v")
     return _folded(label, body, unfolded=group.severity == "error" or group.code == "keyed-body")
 
@@ -91,31 +92,30 @@ def _item(found: Finding) -> str:
 
 
 def _diffs(outcome: Outcome, room: int) -> str:
-    def blocks() -> Iterator[str]:
-        for path, patch in outcome.patches():
-            label = f"<code>{markdown_text(terminal_line(path))}</code>"
-            yield _folded(label, markdown_block(patch, "diff"))
+    patches = [(unit.path, unit.patch) for unit in outcome.units if unit.ok and unit.patch]
+    blocks = (_diff(path, patch()) for path, patch in patches[:_DIFFS_TRIED])
+    shown = _fit(blocks, room - _FRAME)
+    cut = _cut(len(patches) - len(shown), "diff", "--diff")
+    return "\n\n".join(["### Diffs", *shown]) + cut if patches else ""
 
-    shown, left_out = _fit(blocks(), room - _FRAME)
-    if not shown and not left_out:
-        return ""
-    return "\n\n".join(["### Diffs", *shown]) + _cut(left_out, "diff", "--diff")
+
+def _diff(path: str, patch: bytes) -> str:
+    label = f"<code>{markdown_text(terminal_line(path))}</code>"
+    return _folded(label, markdown_block(patch.decode(errors="replace"), "diff"))
 
 
 def _folded(label: str, body: str, *, unfolded: bool = False) -> str:
     return f"<details{' open' * unfolded}><summary>{label}</summary>\n\n{body}\n\n</details>"
 
 
-def _fit(blocks: Iterable[str], room: int) -> tuple[list[str], int]:
-    """The blocks that fit, each of them whole, and the number that do not."""
-    kept, left_out = [], 0
+def _fit(blocks: Iterable[str], room: int) -> list[str]:
+    """The blocks that fit, each of them whole."""
+    kept = []
     for block in blocks:
         if _size(block) <= room:
             kept.append(block)
             room -= _size(block)
-        else:
-            left_out += 1
-    return kept, left_out
+    return kept
 
 
 def _cut(left_out: int, noun: str, flags: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -19,6 +19,7 @@ class UnitRow:
     sources: tuple[str, ...]
     ok: bool
     devices: Mapping[str, str] = field(default_factory=dict)  # classifier -> a few words
+    patch: Callable[[], bytes] | None = None  # computed only if a report has room for it
 
 
 @dataclass(frozen=True)
@@ -35,5 +36,4 @@ class Outcome:
     files: int = 0  # how many were read
     paths: Sequence[str] = ()  # PATH arguments as typed, for suggesting the next command
     flags: Sequence[str] = ()  # the other arguments, without those that choose mode or format
-    patches: Callable[[], Iterable[tuple[str, str]]] = tuple  # path, git patch; one per unit
     in_git: bool = True  # False outside a work tree, where there is no HEAD to verify against

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import os
 from importlib.metadata import version
 from urllib.parse import quote
 
 from migrate.findings import CODES, Finding
 from migrate.report.escape import terminal_text
+from migrate.report.json import indented
 from migrate.report.outcome import Outcome
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
@@ -29,7 +29,7 @@ def render(outcome: Outcome) -> str:
         "columnKind": "unicodeCodePoints",
         "results": [_result(found, codes) for found in sorted(outcome.findings)],
     }
-    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+    return indented({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
 def _rule(code: str) -> dict[str, object]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from migrate.conversion import KINDS
 from migrate.findings import CODES, Finding, Severity
@@ -14,8 +14,7 @@ _DONE = {"convert": "Converted", "split": "Split"}
 _ACTIONS = {"create": "created", "modify": "modified", "delete": "deleted"}
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(NamedTuple):
     """The findings of one code and severity, by path and line."""
 
     code: str

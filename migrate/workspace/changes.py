@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from migrate.findings import Finding
 from migrate.workspace.files import Snapshot
 from migrate.workspace.spool import Kept
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(NamedTuple):
     """A file as it was when the plan was made. `link` is set for a symbolic link."""
 
     digest: bytes
@@ -55,6 +54,11 @@ class Unit:
     @property
     def refused(self) -> bool:
         return any(found.severity == "error" for found in self.findings)
+
+    def patch(self) -> bytes:
+        from migrate.workspace.patch import patch
+
+        return b"".join(map(patch, self.changes))
 
 
 @dataclass(frozen=True)

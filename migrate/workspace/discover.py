@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from migrate.conversion import KINDS, Kind, kind_of
 from migrate.findings import Finding
@@ -20,8 +20,7 @@ from migrate.workspace.settings import Settings, UsageError
 PathLike = str | os.PathLike[str]
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(NamedTuple):
     """What the PATHs select. Paths in `str` are POSIX, relative to `root`, and sorted."""
 
     root: Path

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from migrate.workspace.files import read_content
 
 
-@dataclass(frozen=True, slots=True)
-class Rule:
+class Rule(NamedTuple):
     start: int  # where the part below the rule's directory begins, in an absolute path
     regex: re.Pattern[str]
     ignores: bool

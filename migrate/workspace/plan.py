@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -46,15 +45,7 @@ class Plan:
 
     def diff(self) -> str:
         """A patch for `git apply` in `root`. Write it out with `newline=""` to keep any CRLF."""
-        return "".join(patch.decode(errors="surrogateescape") for _, patch in self.patches())
-
-    def patches(self) -> Iterator[tuple[str, bytes]]:
-        """The patch piece by piece: each unit's path and its part."""
-        from migrate.workspace.patch import patch
-
-        for unit in self.units:
-            if unit.changes:
-                yield unit.path, b"".join(map(patch, unit.changes))
+        return b"".join(unit.patch() for unit in self.units).decode(errors="surrogateescape")
 
     def apply(self) -> Applied:
         """Make the changes. A unit with an error, or whose files have changed, is left alone."""

@@ -38,13 +38,13 @@ def outcome(*findings, **fields):
 
 
 def monorepo(codes):
-    units = [replace(PAY, path=f"trails/käse-{n}/trail.yaml") for n in range(900)]
+    patched = replace(PAY, patch=("+ü\n" * 200).encode)
+    units = [replace(patched, path=f"trails/käse-{n}/trail.yaml") for n in range(900)]
     findings = [finding(code, u.path, 3, "Why, and the way out.") for u in units for code in codes]
     return outcome(
         *findings,
         units=units,
         changes=[(unit.path, "create") for unit in units],
-        patches=lambda: ((unit.path, "+ü\n" * 200) for unit in units),
     )
 
 
@@ -142,8 +142,7 @@ def test_no_control_character_reaches_the_output(format):
         finding("reworded", path, 1, AWKWARD + "\x9b\u202e"),
         paths=[path],
         changes=[(path, "modify")],
-        units=[replace(PAY, path=path, devices={AWKWARD: AWKWARD})],
-        patches=lambda: [(path, AWKWARD)],
+        units=[replace(PAY, path=path, devices={AWKWARD: AWKWARD}, patch=AWKWARD.encode)],
         mode="check",
     )
     report = render(found, format)
@@ -201,7 +200,8 @@ def test_sarif():
 
 def test_markdown_has_the_table_the_findings_and_folded_diffs():
     patch = "+a\n```\n</details>\n+b\n"
-    found = outcome(finding("reworded", "a|b", 1, AWKWARD), patches=lambda: [("<p>", patch)])
+    script = UnitRow("references", "<p>", ("<p>",), True, patch=patch.encode)
+    found = outcome(finding("reworded", "a|b", 1, AWKWARD), units=[PAY, script])
     report = render(found, "markdown")
     assert "| Trail | `android` | `ios` |" in report
     assert "| ✅ `pay/trail.yaml` | 1 recorded, 1 LLM | 2 recorded |" in report
