@@ -28,7 +28,7 @@ def convert(repository: Path, *, apply: bool) -> tuple[bool, list[object]]:
     changes, findings = plan.changes, plan.findings
     if apply:
         applied = plan.apply()
-        changes, findings = applied.changes, findings + applied.findings
+        changes, findings = applied.changes, plan.findings_after(applied)
     ok = all(finding.severity != "error" for finding in findings)
     result = ("converted" if apply else "ready") if changes else "up to date"
     actions = Counter(change.action for change in changes)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from migrate.cli import FAILED
-from migrate.cli.output import exit_code, finish
+from migrate.cli.output import finish
 from migrate.cli.planned import outcome_of
 from migrate.workspace.one_directory import plan_directory
 
@@ -37,8 +38,7 @@ def command(directory: str, output: Path | None, fail_on_dropped_content: bool) 
     keeps the inputs. Until you delete them, they hide trail.yaml from their devices.
     """
     plan = plan_directory(Path(directory), output)
-    applied = plan.apply()
-    dropped = [f for f in plan.findings if f.code in _ONLY_AS_COMMENT and not f.accepted]
-    code = exit_code(plan.findings + applied.findings, strict=False)
-    code = code or (FAILED if fail_on_dropped_content and dropped else 0)
-    finish(outcome_of(plan, applied, "convert", "out", code, [directory]), "text", verbose=True)
+    outcome = outcome_of(plan, plan.apply(), "convert", "out", [directory])
+    dropped = any(f.code in _ONLY_AS_COMMENT and not f.accepted for f in outcome.findings)
+    code = outcome.exit_code or (FAILED if fail_on_dropped_content and dropped else 0)
+    finish(replace(outcome, exit_code=code), "text", verbose=True)

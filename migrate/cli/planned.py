@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -65,10 +66,9 @@ def run(
 
         write_patch((unit.patch() for unit in plan.units), sys.stdout)
     mode: Mode = preview or ("out" if out else "write")
-    code = exit_code(plan.findings + (applied.findings if applied else ()), strict=settings.strict)
-    code = code or (FAILED if check and plan.changes else 0)
-    outcome = outcome_of(plan, applied, command, mode, code, paths, typed_flags())
-    finish(outcome, settings.format, verbose=verbose)
+    outcome = outcome_of(plan, applied, command, mode, paths, strict=settings.strict)
+    code = outcome.exit_code or (FAILED if check and plan.changes else 0)
+    finish(replace(outcome, exit_code=code, flags=typed_flags()), settings.format, verbose=verbose)
 
 
 def outcome_of(
@@ -76,11 +76,12 @@ def outcome_of(
     applied: Applied | None,
     command: Command,
     mode: Mode,
-    code: int,
     paths: Sequence[str],
-    flags: Sequence[str] = (),
+    *,
+    strict: bool = False,
 ) -> Outcome:
     """What was done, or without `applied` what would be."""
+    findings = plan.findings_after(applied) if applied else plan.findings
     changes = applied.changes if applied else plan.changes
     made = {change.path for change in changes}
     rows = []
@@ -91,14 +92,13 @@ def outcome_of(
     return Outcome(
         command=command,
         root=plan.root,
-        exit_code=code,
-        findings=plan.findings + (applied.findings if applied else ()),
+        exit_code=exit_code(findings, strict=strict),
+        findings=findings,
         units=rows,
         changes=[(change.path, change.action) for change in changes],
         mode=mode,
         files=plan.files,
         paths=paths,
-        flags=flags,
         in_git=work_tree(plan.root) is not None,
     )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -35,8 +36,7 @@ class Plan:
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         """Errors and warnings, by path and line."""
-        found = (found for unit in self.units for found in unit.findings)
-        return once_a_run([*self._selection.findings, *found])
+        return self._findings_of(self.units)
 
     @property
     def ok(self) -> bool:
@@ -59,6 +59,16 @@ class Plan:
         draft = self._draft
         writer = Writer(self.root, draft.sources, self._links, indivisible=draft.indivisible)
         return writer.apply(self.units, self._selection.leftovers)
+
+    def findings_after(self, applied: Applied) -> tuple[Finding, ...]:
+        """With what `apply()` met, and without the warnings about results that it did not write."""
+        made = set(applied.changes)
+        begun = (unit for unit in self.units if not unit.changes or made.intersection(unit.changes))
+        return self._findings_of(begun) + applied.findings
+
+    def _findings_of(self, units: Iterable[Unit]) -> tuple[Finding, ...]:
+        found = (found for unit in units for found in unit.findings)
+        return once_a_run([*self._selection.findings, *found])
 
 
 def once_a_run(findings: list[Finding]) -> tuple[Finding, ...]:

@@ -60,6 +60,7 @@ def test_a_full_disk_gives_one_message_and_changes_nothing(tree, run, monkeypatc
     result = run("convert")
     assert (result.exit_code, contents(".")) == (2, before)
     assert result.output.count("No space left on device. Free some space") == 1
+    assert "keyed-body" not in result.output
 
 
 def test_a_plan_that_outgrows_memory_is_spooled(tree, monkeypatch):
