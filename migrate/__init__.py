@@ -13,33 +13,34 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from migrate.api import convert_texts, plan
-    from migrate.findings import Finding
-    from migrate.lineage import Lineage
-    from migrate.workspace.changes import Applied, Change
-    from migrate.workspace.in_memory import Texts
-    from migrate.workspace.plan import Plan
-    from migrate.workspace.settings import UsageError
+    from migrate.api import convert_texts as convert_texts
+    from migrate.api import plan as plan
+    from migrate.findings import Finding as Finding
+    from migrate.lineage import Lineage as Lineage
+    from migrate.workspace.changes import Applied as Applied
+    from migrate.workspace.changes import Change as Change
+    from migrate.workspace.in_memory import Texts as Texts
+    from migrate.workspace.plan import Plan as Plan
+    from migrate.workspace.settings import UsageError as UsageError
 else:
+    # Every command and worker imports this package, and most need none of these.
+    _HOMES = {
+        "convert_texts": "api",
+        "plan": "api",
+        "Finding": "findings",
+        "Lineage": "lineage",
+        "Applied": "workspace.changes",
+        "Change": "workspace.changes",
+        "Texts": "workspace.in_memory",
+        "Plan": "workspace.plan",
+        "UsageError": "workspace.settings",
+    }
+    __all__ = sorted(_HOMES)
 
     def __getattr__(name):
-        # Every command and worker imports this package, and most need none of these.
-        if name in __all__:
-            return getattr(import_module("migrate.api"), name)
+        if name in _HOMES:
+            return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__():
-        return sorted({*globals(), *__all__})
-
-
-__all__ = [
-    "Applied",
-    "Change",
-    "Finding",
-    "Lineage",
-    "Plan",
-    "Texts",
-    "UsageError",
-    "convert_texts",
-    "plan",
-]
+        return sorted({*globals(), *_HOMES})

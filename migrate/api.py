@@ -6,17 +6,11 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypedDict, Unpack
 
-from migrate.findings import Finding
-from migrate.lineage import Lineage
-from migrate.workspace.changes import Applied, Change
 from migrate.workspace.discover import PathLike, common_directory, discover, locate
 from migrate.workspace.in_memory import Texts, convert_in_memory
 from migrate.workspace.plan import Plan
 from migrate.workspace.planner import make_plan
 from migrate.workspace.settings import UsageError, load_settings
-
-__all__ = ["Applied", "Change", "Finding", "Lineage", "Plan", "Texts", "UsageError"]
-__all__ += ["convert_texts", "plan"]
 
 
 class TextOptions(TypedDict, total=False):

@@ -74,7 +74,8 @@ def measure(source: Path, copy: Path, jobs: int | None, sample: int, start_up_ru
     inputs = sorted(source.rglob("*.yaml"))
     size = sum(file.stat().st_size for file in inputs)
     shutil.copytree(source, copy, symlinks=True)
-    check, bare = start_up(copy / inputs[0].parent.relative_to(source), start_up_runs)
+    os.sync()  # a file that has not reached the disk is cheaper to delete than a real one
+    check, bare = start_up(min(copy.rglob("*.trail.yaml")).parent, start_up_runs)
     seconds, memory = run(*CONVERT, *(("--jobs", jobs) if jobs else ()), copy)
 
     yaml = YAML()
@@ -111,6 +112,8 @@ def main() -> None:
     parser.add_argument("--start-up-runs", metavar="N", type=int, default=11)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
+        # An installed package has bytecode, whatever this shell says about writing it.
+        os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=f"{work}/bytecode")
         source = arguments.tree or Path(work, "generated")
         if not arguments.tree:
             write_tree(source, arguments.bundles, arguments.seed)

@@ -89,4 +89,4 @@ def test_the_documented_examples_run(tree):
     page = (PROJECT / "docs/api.md").read_text(encoding="utf-8")
     exec("".join(re.findall(r"(?s)```python\n(.*?)```", page)), {})
     assert Path("trails/pay/trail.yaml").is_file()
-    assert [name for name in migrate.__all__ if name not in page] == []
+    assert all(getattr(migrate, name).__name__ in page for name in migrate.__all__)

@@ -115,10 +115,10 @@ def main() -> None:
     """Migrate Trailblaze's per-platform files to the unified format.
 
     Every comment is kept, and every device is checked to run what it ran before.
-    To see what would change, start with: trail-migrate convert --dry-run
 
     \b
-    Exit codes: 0 success, 1 a check failed, 2 an I/O or internal failure, 3 misuse.
+    To see what would change, start with: trail-migrate convert --dry-run
+    Exit codes: 0 success, 1 a check failed, 2 I/O or internal failure, 3 misuse.
     """
     for stream in (sys.stdout, sys.stderr):
         # A file name or a step can hold what the terminal's encoding cannot.

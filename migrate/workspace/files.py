@@ -28,6 +28,10 @@ class Snapshot(NamedTuple):
     owner: tuple[int, int]
     link: str | None
 
+    def holding(self, content: bytes) -> Snapshot:
+        """The same file, as it was when `content` was read from it."""
+        return self._replace(content=content, digest=hashlib.sha256(content).digest())
+
 
 def read_snapshot(root: Path | str, path: str) -> Snapshot | Finding:
     """The file, or the finding that says why it cannot be had."""

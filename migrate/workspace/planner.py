@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -94,9 +92,9 @@ def _add_references(draft: Draft, selection: Selection, *, rewrite: bool) -> Non
         return
     from migrate.workspace.references import find_references
 
-    changes, options_for, started = draft.changes(), selection.options_for, time.time_ns()
+    changes, options_for = draft.changes(), selection.options_for
     reported = {f.path for unit in draft.units for f in unit.findings if f.code == "io-error"}
-    for conversion in find_references(
+    for conversion, snapshots in find_references(
         draft.root,
         selection.search,
         moves,
@@ -105,11 +103,6 @@ def _add_references(draft: Draft, selection: Selection, *, rewrite: bool) -> Non
         excluded=lambda path: path in reported or options_for.excluded(path),
     ):
         marked = replace(conversion, findings=tuple(map(options_for.marked, conversion.findings)))
-        snapshots = draft.snapshots(conversion.writes)
-        for path in snapshots:
-            # The search read it first. After an edit in between, no hash may pass as unchanged.
-            if started < os.stat(draft.root / path).st_mtime_ns <= time.time_ns():
-                snapshots[path] = snapshots[path]._replace(digest=b"")
         unit = draft.unit(marked, snapshots)
         draft.units.append(unit)
         draft.indivisible |= bool(unit.changes)

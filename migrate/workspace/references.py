@@ -7,15 +7,16 @@ import os
 import posixpath
 import re
 import stat
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from migrate.conversion import Conversion, kind_of
 from migrate.findings import Finding, finding
+from migrate.workspace.batches import Converted
 from migrate.workspace.discover import walk
-from migrate.workspace.files import MAX_BYTES
+from migrate.workspace.files import MAX_BYTES, Snapshot, read_snapshot
 
 if TYPE_CHECKING:
     from migrate.references.paths import Review
@@ -43,7 +44,7 @@ def find_references(
     *,
     rewrite: bool,
     excluded: Excluded,
-) -> list[Conversion]:
+) -> Iterator[Converted]:
     """One conversion for each file that names a key of `moves`, the paths that the plan deletes.
 
     `planned` gives the new text of a file that the plan writes, which is never rewritten again.
@@ -56,7 +57,6 @@ def find_references(
 
         return Review(moves, filter(_is_trailblaze_file, files), rewrite=rewrite)
 
-    conversions = []
     for path in sorted(files.union(moves.values()).difference(moves)):
         if excluded(path):
             continue
@@ -66,13 +66,15 @@ def find_references(
             continue
         except OSError as error:
             unread = _unread(path, error)
-            conversions.append(Conversion("references", path, (path,), findings=(unread,)))
+            yield Converted(Conversion("references", path, (path,), findings=(unread,)), {})
             continue
         if not content or (_is_trailblaze_file(path) and not _PATH.search(content.text)):
             continue
-        if found := review().of(path, content.text, writable=content.writable):
-            conversions.append(found)
-    return conversions
+        found = review().of(path, content.text, writable=content.writable)
+        if found and not found.writes:
+            yield Converted(found, {})
+        elif found and isinstance(now := read_snapshot(root, path), Snapshot):
+            yield Converted(found, {path: now.holding(content.text.encode())})
 
 
 def find_mentions(

@@ -54,8 +54,8 @@ def test_an_existing_trail_is_merged_into(tree, run):
 )
 def test_the_gate_fails_on_every_run_but_the_file_is_written(tree, run, kiosk):
     tree(INPUTS | {"t/kiosk-a.trail.yaml": kiosk})
-    codes = [run("migrate-trails", "t", *flags).exit_code for flags in ([GATE], [GATE], [])]
-    assert codes == [1, 1, 0]
+    results = [run("migrate-trails", "t", *flags) for flags in ([GATE], [GATE], [])]
+    assert [(r.exit_code, GATE in r.stderr) for r in results] == [(1, True), (1, True), (0, False)]
     assert recorded("t/trail.yaml") == ["ios", "kiosk-a"]
 
 

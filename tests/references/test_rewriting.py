@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from legacy_tree import REPOSITORY, commit, contents, trail
 
+from migrate.references.paths import Review
+
 SCRIPTS = {
     "ci/run.sh": 'test -f "$PWD/@/ios.trail.yaml"\n',
     "ci/run.py": """
@@ -58,6 +60,18 @@ def test_a_path_to_a_file_that_stays_is_not_rewritten(tree, run):
     for flags in (["--keep-legacy"], []):
         assert stale(run("convert", "--rewrite-references", *flags, "--format", "json")) == []
         assert contents("ci") == before
+
+
+def test_a_script_edited_during_the_search_stops_the_whole_run(tree, run, monkeypatch):
+    expected, review = contents(tree(REPOSITORY)), Review.of
+
+    def edit_and_review(self, path, text, **keywords):
+        Path(path).write_text("edited")
+        return review(self, path, text, **keywords)
+
+    monkeypatch.setattr(Review, "of", edit_and_review)
+    assert run("convert", "--rewrite-references").exit_code == 2
+    assert contents(".") == expected | {"ci/run.sh": (b"edited", False)}
 
 
 PAGE = (Path(__file__).resolve().parents[2] / "docs/references.md").read_text(encoding="utf-8")

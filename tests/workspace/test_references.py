@@ -17,7 +17,7 @@ def find(root, planned=None, excluded=(), search=None):
         rewrite=True,
         excluded=lambda path: path in excluded,
     )
-    return {conversion.path: conversion for conversion in found}
+    return {conversion.path: conversion for conversion, _ in found}
 
 
 def test_a_rewritten_file_keeps_every_other_byte(tree):
