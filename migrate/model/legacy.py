@@ -58,8 +58,10 @@ def read_legacy(document: Document) -> LegacyTrail:
             steps[0].above = (*waiting, *above, *steps[0].above)
             if body.key == "prompts":
                 steps[-1].below = (*body.closing, *item.closing)
-            else:
+            elif steps[-1].recording:
                 steps[-1].after += item.closing
+            else:
+                steps[-1].inside += item.closing
             trail.steps += steps
             waiting = ()
     trail.footer = (*waiting, *root.closing)

@@ -11,7 +11,7 @@ from ruamel.yaml.nodes import MappingNode, ScalarNode
 from migrate.source.compose import BLOCK_STYLES
 
 _DASH = re.compile(r"-(?:[ \t]+(?=[^\s#])|(?=\s|$))")
-_INDICATOR = re.compile(r"(?:^|\s)[|>][+-]?(\d)[+-]?(?:\s+#.*|\s*)$")
+_HEADER = re.compile(r"(?:^|\s)[|>][+-]?(?P<indentation>\d?)[+-]?(?:\s+#.*|\s*)$")
 
 
 class Placed(Protocol):
@@ -130,8 +130,8 @@ class _Reindenter:
         if raw.style not in BLOCK_STYLES:
             return [_at(line, new + 2) for line in lines]
         self.ceiling = new
-        if indicator := _INDICATOR.search(first, max(raw.start_mark.column - 1, 0)):
-            content, new = owner + int(indicator[1]), new + int(indicator[1])
+        if (header := _HEADER.search(first)) and (stated := header["indentation"]):
+            content, new = owner + int(stated), new + int(stated)
         else:
             content, new = _depth(filled[0]) if filled else max(map(len, [first, *lines])), new + 2
         return [" " * new + line[content:] if len(line) > content else "" for line in lines]
