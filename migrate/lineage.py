@@ -84,7 +84,7 @@ class Lineage:
 
     @staticmethod
     def file_names(device: str | Sequence[str]) -> tuple[str, ...]:
-        """The files that a device tries in a trail's directory, in order. Overrides do not count."""
+        """The files that a device tries in a directory, in order. Overrides do not count."""
         segments = _present(device.split("-") if isinstance(device, str) else device)
         own = ("-".join(segments[:n]) + TRAIL_SUFFIX for n in range(len(segments), 0, -1))
         return (*own, *GENERIC_NAMES)

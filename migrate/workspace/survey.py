@@ -46,8 +46,8 @@ def subject_at(path: str, settings: Settings, device: str) -> tuple[Path, Bundle
     selection = discover([path], settings)
     directory = relative(str(selection.directories[0]), selection.root)
     files = (p for paths in selection.files.values() for p in paths)
-    direct = replace(
-        selection, files=by_kind(p for p in files if posixpath.dirname(p) == directory)
+    direct = selection._replace(
+        files=by_kind(p for p in files if posixpath.dirname(p) == directory)
     )
     trails = study_trails(direct, lambda bundle: bundle, jobs=1)
     if shared := [bundle for bundle in trails if not bundle.by_path]:
