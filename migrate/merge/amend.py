@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from functools import partial
 from itertools import groupby
 
 from migrate.merge import config_text, step_text
+from migrate.merge.amend_keys import KeyedEdits
 from migrate.merge.body_text import additions, body_text
 from migrate.merge.config import Entry
 from migrate.merge.ledger import Ledger, excerpt, listed
 from migrate.merge.merged import Merged
 from migrate.merge.remarks import Chorus, trimmed
-from migrate.merge.track import Body, Part, Row, Track
+from migrate.merge.track import Body, Row, Track
 from migrate.model.unified import UnifiedTrail
-from migrate.source import Editor, Node, as_comment, indent, paragraphs, scalar
+from migrate.source import Editor, Node, as_comment, indent, paragraphs
 
 
 def amend(trail: UnifiedTrail, existing: Track, merged: Merged, ledger: Ledger) -> str:
@@ -24,7 +26,7 @@ class _Amendment:
     def __init__(self, trail: UnifiedTrail, track: Track, merged: Merged, ledger: Ledger) -> None:
         self.trail, self.track, self.merged, self.ledger = trail, track, merged, ledger
         self.root, self.editor = trail.document.root, Editor(trail.document)
-        self.replaced: list[tuple[str, Node, str]] = []  # where it stood, the node and its text
+        self.keys = KeyedEdits(self.editor, ledger)
 
     def result(self) -> str:
         tracks = self.merged.tracks
@@ -37,8 +39,8 @@ class _Amendment:
             self.editor.append("\n".join(step_text.as_written(leftover.track, leftover.steps)))
         if footer := trimmed(known.merged((track, track.trail.footer) for track in tracks)):
             self.editor.append("\n".join(footer))
-        if self.replaced:
-            self._end_block()
+        added = (track.name for track in self.merged.roster.tracks if track is not self.track)
+        self.keys.append_replaced(listed(added))
         return self.editor.result()
 
     def _chorus(self, node: Node | None) -> Chorus:
@@ -71,13 +73,13 @@ class _Amendment:
         lines += self._entries(merged.entries, config, chorus)
         for name, keyed in (("devices", merged.drivers), ("skip", merged.skips)):
             old = self.trail.devices if name == "devices" else self.trail.skips
-            lines += self._keyed(
+            lines += self.keys.edit(
                 self.trail.config.get(name),
                 name,
                 old,
                 keyed,
-                "config",
-                lambda key, body, old=old: self._setting_text(key, body, old),  # type: ignore[misc]
+                f"`{name}`",
+                partial(self._setting_text, old=old),
                 lambda body: chorus.merged((t, (*n.above, *n.comments)) for t, n in body.sources),
             )
         lines += merged.config_notes
@@ -162,7 +164,7 @@ class _Amendment:
             if recording
             else {}
         )
-        added = self._keyed(
+        added = self.keys.edit(
             recording,
             "recording",
             old,
@@ -173,72 +175,6 @@ class _Amendment:
         )
         self._add(node, None, added)
 
-    # Maps by classifier
-
-    def _keyed(
-        self,
-        parent: Node | None,
-        name: str,
-        old: Mapping[str, Node],
-        new: Mapping[str, Body[Part]],
-        where: str,
-        text_of: Callable[[str, Body[Part]], str],
-        remarks_of: Callable[[Body[Part]], list[str]],
-    ) -> list[str]:
-        """Edit `parent` from `old` to `new`. If there is no `parent`, returns its lines."""
-        lineage = self.ledger.options.lineage
-
-        def text(key: str) -> str:
-            body = new[key]
-            moved = body.written and [*remarks_of(body), body.written.block(key)]
-            return "\n".join(moved) if moved else text_of(key, body)
-
-        keys = lineage.broad_first(new)
-        if parent is None:
-            return [f"{name}:", indent("\n".join(map(text, keys)), 2)] if new else []
-        gone = [node for key, node in old.items() if key not in new]
-        where = where if name == "recording" else f"`{name}`"
-        if gone and not new and len(gone) == len(parent.children):
-            self._retire(where, parent, parent.block())
-            self.editor.remove(parent)
-            return []
-        for node in gone:
-            self._retire(where, node, node.block())
-            self.editor.remove(node)
-        for key in keys:
-            if (node := parent.get(key)) is None:
-                self.editor.insert(parent, _place(parent, key, keys), text(key))
-            elif new[key].written is not node:
-                self._retire(where, node, node.text())
-                self.editor.replace(node, text(key))
-            elif remarks := remarks_of(new[key]):
-                self.editor.replace(node, "\n".join((*remarks, node.text())))
-        return []
-
-    def _retire(self, where: str, node: Node, text: str) -> None:
-        """Padding, and a device that was only declared, hold nothing worth keeping."""
-        if node.data or node.above or node.comments:
-            self.replaced.append((where, node, text))
-
-    def _end_block(self) -> None:
-        files = listed(track.name for track in self.merged.roster.tracks if track is not self.track)
-        lines = [*as_comment(f"From trail.yaml, replaced by {scalar(files)}. No device runs this.")]
-        for where, group in groupby(self.replaced, lambda replaced: replaced[0]):
-            texts = "\n".join(text for _, _, text in group)
-            lines += as_comment(f"In {where}:\n{indent(texts, 2)}")
-        self.editor.append("\n".join(lines))
-        message = (
-            f"{files} hid this from its devices, and replaces it. The old text is in a comment "
-            "block at the end of trail.yaml, which you may delete."
-        )
-        self.ledger.warn(self.replaced[0][1], "kept-as-comment", message)
-
 
 def _index_of(parent: Node, *keys: str) -> int | None:
     return next((at for at, node in enumerate(parent.children) if at and node.key in keys), None)
-
-
-def _place(parent: Node, key: str, order: list[str]) -> int | None:
-    """Before the first key that stays and comes later in `order`."""
-    later = order[order.index(key) + 1 :]
-    return next((at for at, node in enumerate(parent.children) if node.key in later), None)

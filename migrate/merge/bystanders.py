@@ -75,10 +75,15 @@ def _run(rows: Sequence[Row], device: str, lineage: Lineage) -> Iterator[Action]
 
 
 def _run_change(was: Sequence[Action], now: Sequence[Action]) -> str:
-    for old, new in zip(was, now, strict=False):
+    for at, (old, new) in enumerate(zip(was, now, strict=False)):
         if old != new:
             if old[:2] == new[:2]:
                 return f"{_named(old)} has another `maxRetries`"
+            stays, is_known = old in now[at:], new in was[at:]
+            if stays and not is_known:
+                return f"{_named(new)} runs too"
+            if is_known:
+                return f"{_named(old)} {'runs later' if stays else 'does not run'}"
             return f"{_named(new)} runs in place of {_named(old)}"
     if len(now) > len(was):
         return f"{_named(now[len(was)])} runs too"

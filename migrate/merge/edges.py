@@ -86,8 +86,8 @@ def keyed_text(group: Sequence[Placed], ledger: Ledger) -> str:
         if keys and edge.flat:
             retired.report_calls(Recording.read(edge.flat), ledger, edge.flat)
             message = (
-                "Trailblaze 2026.07.21 cannot load keyed shortcuts and trailheads. If you run "
-                "that release, leave them flat with --skip shortcuts,trailheads."
+                "Shortcuts and trailheads get a body per classifier. If you run Trailblaze "
+                "2026.07.21, leave them flat with --skip shortcuts,trailheads."
             )
             ledger.warn(edge.flat, "keyed-body", message)
     return _renamed(group[0]) if len(group) == 1 else _joined(group, ledger.options)

@@ -34,6 +34,17 @@ _PHRASES = {
     "mobile_maestro": _Phrase("run the Maestro commands"),
     "assertWaypoint": _Phrase("the expected waypoint shows", "waypoint", "the screen is {}"),
 }
+# Tools that find an element by its label.
+_LABELLED = {
+    "tapOnElementBySelector": 'tap "{}"',
+    "tapOnElementWithText": 'tap "{}"',
+    "longPressOnElementWithText": 'long-press "{}"',
+    "scrollUntilTextIsVisible": 'scroll to "{}"',
+    "assertVisibleBySelector": '"{}" shows',
+    "assertVisibleWithText": '"{}" shows',
+    "assertNotVisibleWithText": '"{}" does not show',
+}
+_LABEL = re.compile(r"[^\W\d](?:[\w' -]{0,38}\w)?")  # words, and nothing of a regular expression
 # An id or a bare address: no template, query string or password.
 _QUOTABLE = re.compile(r"(?:\w+://)?[\w./-]{1,80}(?::\d+[\w./-]*)?")
 
@@ -59,22 +70,44 @@ def _is_check(name: str) -> bool:
     return "assert" in name.lower() or "verify" in name.lower()
 
 
+def _is_typing(name: str) -> bool:
+    return "input" in name.lower() or "type" in name.lower()
+
+
 def _sentence(calls: Sequence[Call], specific: bool) -> str:
     checking = kind_of(calls) == "verify"
-    phrases = [text for text, _ in groupby(_phrase(call, specific, checking) for call in calls)]
+    typed = " ".join(str(arguments) for name, arguments in calls if _is_typing(name))
+    each = (_phrase(call, specific, checking, typed) for call in calls)
+    phrases = [text for text, _ in groupby(each)]
     if len(phrases) > MAX_PHRASES:
         phrases[MAX_PHRASES - 1 :] = ["so do the other checks" if checking else "finish the set-up"]
     text = listed(phrases or [""]) if checking else ", then ".join(phrases)
     return text[:1].upper() + text[1:]
 
 
-def _phrase(call: Call, specific: bool, checking: bool) -> str:
+def _phrase(call: Call, specific: bool, checking: bool, typed: str) -> str:
     name, arguments = call
-    if name not in _PHRASES:
+    if specific and name in _LABELLED and (label := _label(arguments)) and label not in typed:
+        text = _LABELLED[name].format(label)
+    elif phrase := _PHRASES.get(name):
+        value = arguments.get(phrase.argument) if isinstance(arguments, dict) else None
+        quotable = specific and isinstance(value, str) and _QUOTABLE.fullmatch(value)
+        text = phrase.specific.format(value) if quotable else phrase.general
+    else:
         tool = name if _QUOTABLE.fullmatch(name) else "the recorded tool"
         return f"the check {tool} passes" if checking else f"run {tool}"
-    phrase = _PHRASES[name]
-    value = arguments.get(phrase.argument) if isinstance(arguments, dict) else None
-    quotable = specific and isinstance(value, str) and _QUOTABLE.fullmatch(value)
-    text = phrase.specific.format(value) if quotable else phrase.general
     return f"check that {text}" if _is_check(name) and not checking else text
+
+
+def _label(arguments: object) -> str:
+    """The plain words that a call looks for: its `text`, or its one selector's `textRegex`."""
+    if not isinstance(arguments, dict):
+        return ""
+    selector = arguments.get("nodeSelector")
+    found = [arguments, arguments.get("selector")]
+    found += selector.values() if isinstance(selector, dict) and len(selector) == 1 else ()
+    for fields in found:
+        label = isinstance(fields, dict) and (fields.get("text") or fields.get("textRegex"))
+        if isinstance(label, str) and _LABEL.fullmatch(label):
+            return label
+    return ""

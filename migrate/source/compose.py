@@ -169,6 +169,7 @@ def _syntax_refusal(path: str, text: str, error: MarkedYAMLError) -> Refusal:
     mark = error.problem_mark or error.context_mark
     if error.context_mark and mark.index >= len(text):  # something was opened and never closed
         mark = error.context_mark
+    line = min(mark.line, text.rstrip().count("\n")) + 1  # the end of the file is on no line
     if conflict := re.search(r"^<{7} ", text, re.MULTILINE):
         line = text.count("\n", 0, conflict.start()) + 1
         cause = "The file has git conflict markers. Finish the merge and run again."
@@ -180,4 +181,4 @@ def _syntax_refusal(path: str, text: str, error: MarkedYAMLError) -> Refusal:
     else:
         said = ", ".join(filter(None, (error.context, error.problem))).translate(_UNMASK)
         cause = f"Not valid YAML: {said}. Correct it and run again."
-    return _refusal("invalid-yaml", path, mark, cause)
+    return Refusal(finding("invalid-yaml", path, line, cause))

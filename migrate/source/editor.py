@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,6 +10,8 @@ from collections.abc import Iterator
 from migrate.source.document import Document
 from migrate.source.node import Node
 from migrate.source.writing import Edit, indent, paragraphs, scalar, takes_blank_lines
+
+_BLANK_LINES = re.compile(r"(?:\n *(?=\n))+")
 
 
 class Editor:
@@ -45,11 +48,13 @@ class Editor:
         self._footers.append(text)
 
     def result(self) -> str:
-        text, parts, cursor = self._document.text, [], 0
-        for start, end, replacement in self._edits(self._document.root):
-            parts += [text[cursor:start], replacement]
+        text, edited, cursor = self._document.text, "", 0
+        for start, end, replacement in (*self._edits(self._document.root), (len(text), 0, "")):
+            kept = text[cursor:start]
+            if (gap := _BLANK_LINES.match(kept)) and takes_blank_lines(edited):
+                kept = kept[gap.end() :]
+            edited += kept + replacement
             cursor = max(cursor, end)
-        edited = "".join(parts) + text[cursor:]
         return paragraphs([edited[:-1], *self._footers]) + "\n" if self._footers else edited
 
     def _touches(self, node: Node) -> bool:
