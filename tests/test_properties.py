@@ -1,0 +1,110 @@
+"""The promise, on invented files: it holds, or an error says why not."""
+
+import os
+import random
+
+import oracle
+from drift import Drift
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from scribble import Scribbler
+
+from migrate import convert_texts
+from migrate.conversion import Options
+from migrate.workspace.split import split_trails
+
+seeded = settings(
+    max_examples=int(os.environ.get("EXAMPLES", "60")),
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+seeds = st.integers(0, 2**32)
+scalars = st.lists(st.text(st.characters(codec="utf-8"), max_size=12), max_size=3)
+options = st.fixed_dictionaries(
+    {"target": st.sampled_from(["2026.07", "2026.10"]), "collapse": st.booleans()}
+)
+REFUSALS = {"lineage-leak", "device-undeclared", "config-conflict", "no-platform", "invalid-shape"}
+
+
+def texts(files):
+    return {name: content.decode("utf-8-sig") for name, content in files.items()}
+
+
+def owners(files):
+    return [name.removesuffix(".trail.yaml") for name in files if name.endswith(".trail.yaml")]
+
+
+def assert_runs_the_same(before, after, devices, filled=False):
+    for device in devices:
+        actions, was = oracle.behaviour(before, device)
+        actions_now, now = oracle.behaviour(after, device)
+        assert actions_now == actions, device
+        if filled:
+            was |= {key: now[key] for key in oracle.SETTINGS if was[key] is None}
+        assert now == was, device
+
+
+def convert_and_check(before, **options):
+    """The files afterwards, or None if they were refused."""
+    result = convert_texts(before, **options)
+    if not result.ok:
+        assert {found.code for found in result.findings if found.severity == "error"} <= REFUSALS
+        assert result.files == before
+        return None
+    filled = any(found.code == "config-filled" for found in result.findings)
+    assert list(result.files) == ["trail.yaml"]
+    assert_runs_the_same(before, result.files, owners(before), filled)
+    assert oracle.remarks("".join(before.values())) <= oracle.remarks(result.files["trail.yaml"])
+    assert convert_texts(result.files, **options).files == result.files
+    return result.files
+
+
+@seeded
+@given(seeds, scalars, options)
+def test_each_device_runs_what_it_ran(seed, scalars, options):
+    convert_and_check(texts(Drift(random.Random(seed), scalars).bundle()), **options)
+
+
+def test_most_invented_bundles_convert():
+    bundles = [texts(Drift(random.Random(seed)).bundle()) for seed in range(60)]
+    assert sum(convert_texts(bundle).ok for bundle in bundles) > 30
+
+
+@seeded
+@given(seeds, scalars, options)
+def test_convert_split_convert_runs_the_same(seed, scalars, options):
+    before = texts(Drift(random.Random(seed), scalars).bundle())
+    if not (unified := convert_texts(before, **options)).ok:
+        return
+    text = unified.files["trail.yaml"]
+    (split,) = split_trails({"trail.yaml": text.encode()}, lambda path: Options())
+    assert not split.refused, split.findings
+    served = [device for device in owners(before) if oracle.file_of(split.writes, device)]
+    assert_runs_the_same(unified.files, split.writes, served)
+    assert oracle.remarks(text) <= oracle.remarks("".join(split.writes.values()))
+    if again := convert_and_check(dict(split.writes), **options):
+        assert_runs_the_same(unified.files, again, served)
+
+
+@seeded
+@given(seeds, scalars, options, st.booleans())
+def test_a_late_file_joins_an_existing_trail(seed, scalars, options, rewritten):
+    rng = random.Random(seed)
+    early = texts(Drift(rng, scalars).bundle())
+    late = f"{rng.choice(owners(early))}.trail.yaml"
+    late_text = early.pop(late) if rng.random() < 0.7 else None
+    first = convert_texts(early, **options)
+    if not first.ok or not early:
+        return
+    existing = first.files["trail.yaml"]
+    if rewritten and (data := oracle.load(existing)):
+        existing = Scribbler(rng).document(data).decode("utf-8-sig")
+    late_text = late_text or rng.choice(list(texts(Drift(rng, scalars).bundle()).values()))
+    before = {"trail.yaml": existing, late: late_text}
+    if after := convert_and_check(before, **options):
+        # A device that trail.yaml never names may gain a step, which is `fallback-changed`.
+        named = [d for d in owners(early) if oracle.names(existing, d)]
+        untouched = [d for d in named if oracle.file_of(before, d) == "trail.yaml"]
+        assert_runs_the_same(before, after, untouched, filled=True)
