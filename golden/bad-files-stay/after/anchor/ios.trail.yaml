@@ -1,0 +1,4 @@
+- prompts:
+    - &open
+      step: Open the shelf
+    - *open

@@ -1,0 +1,2 @@
+trail:
+  - step: Open the shelf

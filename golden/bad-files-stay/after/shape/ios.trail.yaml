@@ -1,0 +1,3 @@
+- prompts:
+    - recording:
+        tools: []

@@ -1,0 +1,3 @@
+- prompts:
+    - step: Open the shelf
+      step: Open the loans

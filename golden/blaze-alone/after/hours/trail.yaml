@@ -1,0 +1,9 @@
+# Not recorded yet.
+config:
+  id: library/hours
+  title: Opening hours
+
+trail:
+  - step: Open the branch list
+
+  - verify: Each branch shows its hours

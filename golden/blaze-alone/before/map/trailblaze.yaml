@@ -1,0 +1,2 @@
+- prompts:
+    - step: Open the floor map

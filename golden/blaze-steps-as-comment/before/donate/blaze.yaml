@@ -1,0 +1,4 @@
+- prompts:
+    - step: Open the donation form
+    # Finance asked for this.
+    - verify: The tax notice shows

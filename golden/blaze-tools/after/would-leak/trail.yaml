@@ -1,0 +1,5 @@
+trail:
+  - step: Open events
+    # From blaze.yaml:
+    #   tools:
+    #     - library_open: {page: events}

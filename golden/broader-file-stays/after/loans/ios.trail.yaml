@@ -1,0 +1,2 @@
+trail:
+  - step: A test of its own

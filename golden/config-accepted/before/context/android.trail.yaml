@@ -1,0 +1,4 @@
+- config:
+    context: The member is a child.
+- prompts:
+    - step: Browse

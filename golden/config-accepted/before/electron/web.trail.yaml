@@ -1,0 +1,6 @@
+- config:
+    id: library/desk
+    electron:
+      command: ./librarian
+- prompts:
+    - step: Open the desk

@@ -1,0 +1,5 @@
+- config:
+    electron:
+      command: ./librarian
+- prompts:
+    - step: Open the desk

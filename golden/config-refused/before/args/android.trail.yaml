@@ -1,0 +1,5 @@
+- config:
+    args:
+      isbn: {type: string}
+- prompts:
+    - step: Look up the book

@@ -1,0 +1,2 @@
+- prompts:
+    - step: Look up the book

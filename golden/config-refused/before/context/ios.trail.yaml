@@ -1,0 +1,4 @@
+- config:
+    context: The member is an adult.
+- prompts:
+    - step: Browse

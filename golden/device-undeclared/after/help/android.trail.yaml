@@ -1,0 +1,5 @@
+- prompts:
+    - step: Open help
+      recording:
+        tools:
+          - tap: {text: HELP}

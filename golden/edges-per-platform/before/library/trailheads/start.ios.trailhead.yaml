@@ -1,0 +1,5 @@
+id: library_start
+trailhead:
+  to: library/shelf
+tools:
+  - launchApp: {appId: org.example.Library}

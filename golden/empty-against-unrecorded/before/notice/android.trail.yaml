@@ -1,0 +1,8 @@
+- prompts:
+    - step: Dismiss the cookie notice
+      recording:
+        tools: []
+    - step: Open the catalogue
+      recording:
+        tools:
+          - tap: {text: Catalogue}

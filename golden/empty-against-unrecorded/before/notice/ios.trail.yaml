@@ -1,0 +1,5 @@
+- prompts:
+    - step: Dismiss the cookie notice
+      recording:
+        autoSatisfied: true
+    - text: Open the catalogue

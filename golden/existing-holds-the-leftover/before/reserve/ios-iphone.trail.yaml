@@ -1,0 +1,5 @@
+- prompts:
+    - step: Reserve the book
+      recording:
+        tools:
+          - tap: {text: Reserve}

@@ -1,0 +1,5 @@
+trail:
+  - step: Reserve the book
+    recording:
+      ios:
+        - tap: {text: Reserve}

@@ -1,0 +1,13 @@
+- config:
+    id: library/borrow
+    title: Borrow a book
+    driver: ANDROID_ONDEVICE_ACCESSIBILITY
+- prompts:
+    - step: Open the scanner
+      recording:
+        tools:
+          - tap: {text: Scan}
+    - step: Confirm the loan
+      recording:
+        tools:
+          - tap: {text: BORROW}

@@ -1,0 +1,5 @@
+- prompts:
+    - step: Turn the page
+      recording:
+        tools:
+          - swipe: {direction: LEFT}

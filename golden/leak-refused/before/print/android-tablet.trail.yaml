@@ -1,0 +1,2 @@
+- prompts:
+    - step: Print the receipt

@@ -1,0 +1,4 @@
+- config:
+    driver: IOS_HOST
+- prompts:
+    - step: Turn the page

@@ -1,0 +1,7 @@
+- config:
+    driver: IOS_HOST
+- prompts:
+    - step: Turn the page
+      recording:
+        tools:
+          - swipe: {direction: LEFT}

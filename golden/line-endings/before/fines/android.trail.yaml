@@ -1,0 +1,6 @@
+﻿# Saved on Windows.
+- prompts:
+    - step: Open fines
+      recording:
+        tools:
+          - tap: {text: FINES}

@@ -1,0 +1,5 @@
+- prompts:
+    - step: Open fines
+      recording:
+        tools:
+          - tap: {text: Fines}

@@ -1,0 +1,10 @@
+- prompts:
+    - step: Start the download
+      maxRetries: 2
+      recording:
+        tools:
+          - tap: {text: DOWNLOAD}
+    - step: Wait for the audiobook
+      maxRetries: 10
+    - verify: The player opens
+      maxRetries: 3

@@ -1,0 +1,2 @@
+- prompts:
+    - step: Check out a book

@@ -1,0 +1,4 @@
+- config:
+    id: library/queue
+- prompts:
+    - step: Take a ticket

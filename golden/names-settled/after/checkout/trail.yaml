@@ -1,0 +1,7 @@
+trail:
+  - step: Check out a book
+    recording:
+      android-phone-35:
+        - tap: {text: CHECK OUT}
+      kiosk:
+        - library_scanTag: {}

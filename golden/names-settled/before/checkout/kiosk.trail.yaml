@@ -1,0 +1,5 @@
+- prompts:
+    - step: Check out a book
+      recording:
+        tools:
+          - library_scanTag: {}

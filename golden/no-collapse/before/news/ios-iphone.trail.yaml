@@ -1,0 +1,5 @@
+- prompts:
+    - step: Open the news
+      recording:
+        tools:
+          - tap: {text: News}

@@ -1,0 +1,2 @@
+- prompts:
+    - step: Rent a locker

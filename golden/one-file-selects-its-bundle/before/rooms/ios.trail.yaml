@@ -1,0 +1,2 @@
+- prompts:
+    - step: Book a study room

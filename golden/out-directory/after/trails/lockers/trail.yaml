@@ -1,0 +1,2 @@
+trail:
+  - step: Rent a locker

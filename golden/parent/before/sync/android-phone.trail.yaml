@@ -1,0 +1,5 @@
+- prompts:
+    - step: Sync the shelf
+      recording:
+        tools:
+          - tap: {text: SYNC}

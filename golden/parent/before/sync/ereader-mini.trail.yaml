@@ -1,0 +1,5 @@
+- prompts:
+    - step: Sync the shelf
+      recording:
+        tools:
+          - pressKey: {keyCode: MENU}

@@ -1,0 +1,5 @@
+trail:
+  - step: Close the window
+    recording:
+      desktop:
+        - pressKey: {keyCode: ESCAPE}

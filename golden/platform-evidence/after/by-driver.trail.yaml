@@ -1,0 +1,6 @@
+config:
+  devices:
+    web: PLAYWRIGHT_NATIVE
+
+trail:
+  - step: Reload

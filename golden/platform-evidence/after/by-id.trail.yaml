@@ -1,0 +1,8 @@
+config:
+  id: library/android/back
+
+trail:
+  - step: Go back
+    recording:
+      android:
+        - pressBack: {}

@@ -1,0 +1,5 @@
+trail:
+  - step: Go home
+    recording:
+      ios:
+        - pressKey: {keyCode: HOME}

@@ -1,0 +1,13 @@
+trail:
+  - step: Open the menu
+    recording:
+      android:
+        - tapOnElementBySelector:
+            nodeSelector:
+              androidAccessibility: {textRegex: Menu}
+              iosMaestro: {textRegex: Menu}
+      ios:
+        - tapOnElementBySelector:
+            nodeSelector:
+              androidAccessibility: {textRegex: Menu}
+              iosMaestro: {textRegex: Menu}

@@ -1,0 +1,7 @@
+- config:
+    platform: compose
+- prompts:
+    - step: Close the window
+      recording:
+        tools:
+          - pressKey: {keyCode: ESCAPE}

@@ -1,0 +1,4 @@
+- config:
+    driver: PLAYWRIGHT_NATIVE
+- prompts:
+    - step: Reload

@@ -1,0 +1,7 @@
+- config:
+    id: library/android/back
+- prompts:
+    - step: Go back
+      recording:
+        tools:
+          - pressBack: {}

@@ -1,0 +1,5 @@
+- prompts:
+    - step: Go home
+      recording:
+        tools:
+          - pressKey: {keyCode: HOME}

@@ -1,0 +1,8 @@
+- prompts:
+    - step: Open the menu
+      recording:
+        tools:
+          - tapOnElementBySelector:
+              nodeSelector:
+                androidAccessibility: {textRegex: Menu}
+                iosMaestro: {textRegex: Menu}

@@ -1,0 +1,4 @@
+id: reader
+target:
+  platforms:
+    ios: {}

@@ -1,0 +1,5 @@
+- prompts:
+    - step: Go back
+      recording:
+        tools:
+          - pressBack: {}

@@ -1,0 +1,25 @@
+trail:
+  - step: Choose any book of the week
+    # From ios.trail.yaml:
+    #   recording:
+    #     tools:
+    #       - tap: {text: Moby-Dick}
+    recordable: false
+
+  - step: Rate it
+    # From android.trail.yaml: recordable: false # the stars move about
+    recording:
+      ios:
+        - tap: {text: 4 stars}
+
+  - step: Close the survey
+    # From android.trail.yaml: recordable: false
+    recording:
+      ios: []
+
+  - step: Save it
+    recording:
+      android:
+        - tap: {text: SAVE}
+      ios:
+        - tap: {text: Save}

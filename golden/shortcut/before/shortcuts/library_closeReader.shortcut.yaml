@@ -1,0 +1,9 @@
+# Leaves the book where it is.
+id: library_closeReader
+shortcut: {from: library/android/reader, to: library/android/shelf}
+parameters: []
+
+# Twice, as the first one only hides the toolbar.
+tools:   # recorded on a phone
+    - pressBack: {}
+    - pressBack: {}

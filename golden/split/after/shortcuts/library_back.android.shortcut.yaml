@@ -1,0 +1,6 @@
+id: library_back
+shortcut:
+  from: library/loans
+  to: library/shelf
+tools:
+  - pressBack: {}

@@ -1,0 +1,3 @@
+id: library/shelf
+required:
+  - selector: {androidAccessibility: {textRegex: My shelf}}

@@ -1,0 +1,4 @@
+id: library/shelf
+android:
+  required:
+    - selector: {androidAccessibility: {textRegex: My shelf}}

@@ -1,0 +1,5 @@
+trail:
+  - step: Go back
+    recording:
+      all:
+        - pressBack: {}

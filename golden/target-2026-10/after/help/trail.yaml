@@ -1,0 +1,11 @@
+config:
+  devices:
+    android:
+      driver: ANDROID_ONDEVICE_ACCESSIBILITY
+    web: {}
+
+trail:
+  - step: Open help
+    recording:
+      android:
+        - tap: {text: HELP}

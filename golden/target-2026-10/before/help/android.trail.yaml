@@ -1,0 +1,7 @@
+- config:
+    driver: ANDROID_ONDEVICE_ACCESSIBILITY
+- prompts:
+    - step: Open help
+      recording:
+        tools:
+          - tap: {text: HELP}

@@ -1,0 +1,10 @@
+trail:
+  - step: Open the wishlist
+
+  - step: Remove the only book
+    recording:
+      android:
+        - swipe: {direction: LEFT}
+        - tap: {text: REMOVE}
+
+  - verify: The wishlist is empty

@@ -1,0 +1,7 @@
+- prompts:
+    - step: Open the wishlist
+- tools:
+    - swipe: {direction: LEFT}
+    - tap: {text: REMOVE}
+- prompts:
+    - verify: The wishlist is empty

@@ -1,0 +1,4 @@
+- prompts:
+    - step: Open the wishlist
+    - step: Remove the only book
+    - verify: The wishlist is empty

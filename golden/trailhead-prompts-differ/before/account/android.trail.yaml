@@ -1,0 +1,4 @@
+- trailhead:
+    step: Start as a member
+- prompts:
+    - step: Open the account

@@ -1,0 +1,4 @@
+- trailhead:
+    step: Start as a guest
+- prompts:
+    - step: Open the account

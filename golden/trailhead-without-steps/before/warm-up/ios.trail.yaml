@@ -1,0 +1,6 @@
+- config:
+    id: library/warm-up
+- trailhead:
+    step: Start as a guest
+    tools:
+      - library_browseAsGuest: {}

@@ -1,0 +1,3 @@
+- trailhead: library_signInWithKeychain
+- prompts:
+    - step: Open holds

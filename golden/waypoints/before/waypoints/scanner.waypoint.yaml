@@ -1,0 +1,6 @@
+id: library/scanner
+platforms: [ios]
+required:
+  - selector: {iosMaestro: {textRegex: Scan a barcode}}
+description: The barcode scanner.
+forbidden: []
