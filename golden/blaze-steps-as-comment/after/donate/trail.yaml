@@ -2,12 +2,12 @@ trail:
   - step: Open the donation form
     recording:
       ios:
-        - tap: {text: Donate}
+        - tapOnElementWithText: {text: Donate}
 
   - step: Dismiss the wallet offer
     recording:
       ios:
-        - tap: {text: Not now}
+        - tapOnElementWithText: {text: Not now}
 
   # From blaze.yaml:
   #   # Finance asked for this.

@@ -2,8 +2,8 @@
     - step: Open the donation form
       recording:
         tools:
-          - tap: {text: Donate}
+          - tapOnElementWithText: {text: Donate}
     - step: Dismiss the wallet offer
       recording:
         tools:
-          - tap: {text: Not now}
+          - tapOnElementWithText: {text: Not now}

@@ -6,6 +6,6 @@ trail:
   - step: Open events
     recording:
       ios:
-        - tap: {text: Events}
+        - tapOnElementWithText: {text: Events}
       web:
         - web_click: {ref: events}

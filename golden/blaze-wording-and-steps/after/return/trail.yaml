@@ -7,12 +7,12 @@ trail:
     # From ios.trail.yaml: step: Open the loans
     recording:
       ios:
-        - tap: {text: Loans}
+        - tapOnElementWithText: {text: Loans}
 
   - step: Return the book
     recording:
       ios:
-        - tap: {text: Return}
+        - tapOnElementWithText: {text: Return}
 
   - verify: The list is empty
     recording:

@@ -4,8 +4,8 @@
     - step: Open the loans
       recording:
         tools:
-          - tap: {text: Loans}
+          - tapOnElementWithText: {text: Loans}
     - step: Return the book
       recording:
         tools:
-          - tap: {text: Return}
+          - tapOnElementWithText: {text: Return}

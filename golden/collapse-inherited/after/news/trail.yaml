@@ -2,11 +2,11 @@ trail:
   - step: Open the news
     recording:
       ios:
-        - tap: {text: News}
+        - tapOnElementWithText: {text: News}
 
   - step: Go back
     recording:
       ios:
         - swipe: {direction: RIGHT}
       ios-ipad:
-        - tap: {text: Close}
+        - tapOnElementWithText: {text: Close}

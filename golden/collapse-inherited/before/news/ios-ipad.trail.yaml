@@ -2,8 +2,8 @@
     - step: Open the news
       recording:
         tools:
-          - tap: {text: News}
+          - tapOnElementWithText: {text: News}
     - step: Go back
       recording:
         tools:
-          - tap: {text: Close}
+          - tapOnElementWithText: {text: Close}

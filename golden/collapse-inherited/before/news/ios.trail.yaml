@@ -2,7 +2,7 @@
     - step: Open the news
       recording:
         tools:
-          - tap: {text: News}
+          - tapOnElementWithText: {text: News}
     - step: Go back
       recording:
         tools:

@@ -14,7 +14,7 @@ trail:
     recording:
       android:
         # Focus first.
-        - tap: {text: Search}
+        - tapOnElementWithText: {text: Search}
         - inputText:
             text: Austen # in the seed data
         # The keyboard may stay up.

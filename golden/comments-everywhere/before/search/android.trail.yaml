@@ -11,7 +11,7 @@
       recording:
         tools:
           # Focus first.
-          - tap: {text: Search}
+          - tapOnElementWithText: {text: Search}
           - inputText:
               text: Austen # in the seed data
           # The keyboard may stay up.

@@ -2,4 +2,4 @@
     - step: Open help
       recording:
         tools:
-          - tap: {text: HELP}
+          - tapOnElementWithText: {text: HELP}

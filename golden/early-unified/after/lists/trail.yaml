@@ -14,9 +14,9 @@ trail:
   - step: Make a reading list
     recording:
       android:
-        - tap: {text: NEW LIST}
+        - tapOnElementWithText: {text: NEW LIST}
       # The button has only an icon.
       ios:
-        - tap: {text: plus}
+        - tapOnElementWithText: {text: plus}
 
   - verify: The list shows

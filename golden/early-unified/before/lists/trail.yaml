@@ -16,9 +16,9 @@ trail:
   # Lists are private by default.
   - step: Make a reading list
     android:
-      - tap: {text: NEW LIST}
+      - tapOnElementWithText: {text: NEW LIST}
     # The button has only an icon.
     ios:
-      - tap: {text: plus}
+      - tapOnElementWithText: {text: plus}
 
   - verify: The list shows

@@ -7,6 +7,6 @@ trail:
   - step: Open the catalogue
     recording:
       android:
-        - tap: {text: Catalogue}
+        - tapOnElementWithText: {text: Catalogue}
       web:
         - web_click: {ref: catalogue}

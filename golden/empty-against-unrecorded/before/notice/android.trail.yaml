@@ -5,4 +5,4 @@
     - step: Open the catalogue
       recording:
         tools:
-          - tap: {text: Catalogue}
+          - tapOnElementWithText: {text: Catalogue}

@@ -18,9 +18,9 @@ trail:
     recording:
       android: []
       ios:
-        - tap: {text: Allow}
+        - tapOnElementWithText: {text: Allow}
 
   - step: Reserve it
     recording:
       android:
-        - tap: {text: RESERVE}
+        - tapOnElementWithText: {text: RESERVE}

@@ -10,5 +10,5 @@
     - step: Allow notifications
       recording:
         tools:
-          - tap: {text: Allow}
+          - tapOnElementWithText: {text: Allow}
     - step: Reserve it

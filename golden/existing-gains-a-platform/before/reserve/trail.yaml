@@ -13,4 +13,4 @@ trail:
   - step: Reserve it
     recording:
       android:
-        - tap: {text: RESERVE}
+        - tapOnElementWithText: {text: RESERVE}

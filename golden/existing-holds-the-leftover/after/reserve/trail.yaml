@@ -2,4 +2,4 @@ trail:
   - step: Reserve the book
     recording:
       ios:
-        - tap: {text: Reserve}
+        - tapOnElementWithText: {text: Reserve}

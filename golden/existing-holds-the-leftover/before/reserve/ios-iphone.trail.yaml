@@ -2,4 +2,4 @@
     - step: Reserve the book
       recording:
         tools:
-          - tap: {text: Reserve}
+          - tapOnElementWithText: {text: Reserve}

@@ -2,12 +2,12 @@ trail:
   - step: Reserve the book
     recording:
       android:
-        - tap: {text: RESERVE}
+        - tapOnElementWithText: {text: RESERVE}
       ios:
-        - tap: {text: Reserve}
+        - tapOnElementWithText: {text: Reserve}
 
 # From trail.yaml, replaced by ios.trail.yaml. No device runs this.
 # In the step "Reserve the book":
 #   ios:
 #     # The old button.
-#     - tap: {text: Hold}
+#     - tapOnElementWithText: {text: Hold}

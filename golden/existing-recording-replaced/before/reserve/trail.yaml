@@ -2,7 +2,7 @@ trail:
   - step: Reserve the book
     recording:
       android:
-        - tap: {text: RESERVE}
+        - tapOnElementWithText: {text: RESERVE}
       ios:
         # The old button.
-        - tap: {text: Hold}
+        - tapOnElementWithText: {text: Hold}

@@ -9,19 +9,19 @@ trail:
   - step: Open the scanner
     recording:
       android:
-        - tap: {text: Scan}
+        - tapOnElementWithText: {text: Scan}
       ios:
-        - tap: {text: Scan barcode}
+        - tapOnElementWithText: {text: Scan barcode}
 
   - step: Allow the camera
     recording:
       android: []
       ios:
-        - tap: {text: Allow}
+        - tapOnElementWithText: {text: Allow}
 
   - step: Confirm the loan
     recording:
       android:
-        - tap: {text: BORROW}
+        - tapOnElementWithText: {text: BORROW}
       ios:
-        - tap: {text: Borrow}
+        - tapOnElementWithText: {text: Borrow}

@@ -6,8 +6,8 @@
     - step: Open the scanner
       recording:
         tools:
-          - tap: {text: Scan}
+          - tapOnElementWithText: {text: Scan}
     - step: Confirm the loan
       recording:
         tools:
-          - tap: {text: BORROW}
+          - tapOnElementWithText: {text: BORROW}

@@ -6,12 +6,12 @@
     - step: Open the scanner
       recording:
         tools:
-          - tap: {text: Scan barcode}
+          - tapOnElementWithText: {text: Scan barcode}
     - step: Allow the camera
       recording:
         tools:
-          - tap: {text: Allow}
+          - tapOnElementWithText: {text: Allow}
     - step: Confirm the loan
       recording:
         tools:
-          - tap: {text: Borrow}
+          - tapOnElementWithText: {text: Borrow}

@@ -3,6 +3,6 @@ trail:
   - step: Open fines
     recording:
       android:
-        - tap: {text: FINES}
+        - tapOnElementWithText: {text: FINES}
       ios:
-        - tap: {text: Fines}
+        - tapOnElementWithText: {text: Fines}

@@ -3,4 +3,4 @@
     - step: Open fines
       recording:
         tools:
-          - tap: {text: FINES}
+          - tapOnElementWithText: {text: FINES}

@@ -2,4 +2,4 @@
     - step: Open fines
       recording:
         tools:
-          - tap: {text: Fines}
+          - tapOnElementWithText: {text: Fines}

@@ -4,7 +4,7 @@ trail:
     maxRetries: 6
     recording:
       android:
-        - tap: {text: DOWNLOAD}
+        - tapOnElementWithText: {text: DOWNLOAD}
 
   - step: Wait for the audiobook
     maxRetries: 10

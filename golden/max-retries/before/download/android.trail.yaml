@@ -3,7 +3,7 @@
       maxRetries: 2
       recording:
         tools:
-          - tap: {text: DOWNLOAD}
+          - tapOnElementWithText: {text: DOWNLOAD}
     - step: Wait for the audiobook
       maxRetries: 10
     - verify: The player opens

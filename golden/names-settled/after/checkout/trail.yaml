@@ -2,6 +2,6 @@ trail:
   - step: Check out a book
     recording:
       android-phone-35:
-        - tap: {text: CHECK OUT}
+        - tapOnElementWithText: {text: CHECK OUT}
       kiosk:
         - library_scanTag: {}

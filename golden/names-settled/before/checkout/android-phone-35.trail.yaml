@@ -2,4 +2,4 @@
     - step: Check out a book
       recording:
         tools:
-          - tap: {text: CHECK OUT}
+          - tapOnElementWithText: {text: CHECK OUT}

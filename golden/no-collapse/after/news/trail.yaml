@@ -2,6 +2,6 @@ trail:
   - step: Open the news
     recording:
       ios-ipad:
-        - tap: {text: News}
+        - tapOnElementWithText: {text: News}
       ios-iphone:
-        - tap: {text: News}
+        - tapOnElementWithText: {text: News}

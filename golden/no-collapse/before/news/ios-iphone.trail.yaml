@@ -2,4 +2,4 @@
     - step: Open the news
       recording:
         tools:
-          - tap: {text: News}
+          - tapOnElementWithText: {text: News}

@@ -2,6 +2,6 @@ trail:
   - step: Sync the shelf
     recording:
       android-phone:
-        - tap: {text: SYNC}
+        - tapOnElementWithText: {text: SYNC}
       ereader:
         - pressKey: {keyCode: MENU}

@@ -2,4 +2,4 @@
     - step: Sync the shelf
       recording:
         tools:
-          - tap: {text: SYNC}
+          - tapOnElementWithText: {text: SYNC}

@@ -3,14 +3,14 @@ trail:
     # From ios.trail.yaml:
     #   recording:
     #     tools:
-    #       - tap: {text: Moby-Dick}
+    #       - tapOnElementWithText: {text: Moby-Dick}
     recordable: false
 
   - step: Rate it
     # From android.trail.yaml: recordable: false # the stars move about
     recording:
       ios:
-        - tap: {text: 4 stars}
+        - tapOnElementWithText: {text: 4 stars}
 
   - step: Close the survey
     # From android.trail.yaml: recordable: false
@@ -20,6 +20,6 @@ trail:
   - step: Save it
     recording:
       android:
-        - tap: {text: SAVE}
+        - tapOnElementWithText: {text: SAVE}
       ios:
-        - tap: {text: Save}
+        - tapOnElementWithText: {text: Save}

@@ -8,4 +8,4 @@
     - step: Save it
       recording:
         tools:
-          - tap: {text: SAVE}
+          - tapOnElementWithText: {text: SAVE}

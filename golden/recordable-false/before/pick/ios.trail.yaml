@@ -3,12 +3,12 @@
       recordable: false
       recording:
         tools:
-          - tap: {text: Moby-Dick}
+          - tapOnElementWithText: {text: Moby-Dick}
     - step: Rate it
       recording:
         tools:
-          - tap: {text: 4 stars}
+          - tapOnElementWithText: {text: 4 stars}
     - step: Save it
       recording:
         tools:
-          - tap: {text: Save}
+          - tapOnElementWithText: {text: Save}

@@ -4,19 +4,19 @@ trail:
       android:
         - swipe: {direction: LEFT}
       ios:
-        - tap: {text: Start}
+        - tapOnElementWithText: {text: Start}
 
   - step: Go to the next page
     recording:
       android: []
       ios:
-        - tap: {text: Next}
+        - tapOnElementWithText: {text: Next}
 
   - verify: The page explains holds
 
   - step: Go to the next page
     recording:
       android:
-        - tap: {text: Finish}
+        - tapOnElementWithText: {text: Finish}
       ios:
-        - tap: {text: Done}
+        - tapOnElementWithText: {text: Done}

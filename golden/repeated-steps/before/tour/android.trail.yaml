@@ -7,4 +7,4 @@
     - step: Go to the next page
       recording:
         tools:
-          - tap: {text: Finish}
+          - tapOnElementWithText: {text: Finish}

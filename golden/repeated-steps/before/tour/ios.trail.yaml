@@ -2,13 +2,13 @@
     - step: Go to the next page
       recording:
         tools:
-          - tap: {text: Start}
+          - tapOnElementWithText: {text: Start}
     - step: Go to the next page
       recording:
         tools:
-          - tap: {text: Next}
+          - tapOnElementWithText: {text: Next}
     - verify: The page explains holds
     - step: Go to the next page
       recording:
         tools:
-          - tap: {text: Done}
+          - tapOnElementWithText: {text: Done}

@@ -2,9 +2,9 @@
     - step: Open the loans
       recording:
         tools:
-          - tap: {text: LOANS}
+          - tapOnElementWithText: {text: LOANS}
     - step: Renew the book
       recording:
         tools:
-          - tap: {text: RENEW}
+          - tapOnElementWithText: {text: RENEW}
     - verify: The due   date has moved

@@ -2,7 +2,7 @@
     - step: Open the Loans tab.
       recording:
         tools:
-          - tap: {text: Loans}
+          - tapOnElementWithText: {text: Loans}
     # The LLM runs this one, so its wording wins.
     - step: Renew the overdue book
     - verify: >-

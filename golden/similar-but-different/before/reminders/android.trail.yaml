@@ -2,12 +2,12 @@
     - step: Switch reminders on
       recording:
         tools:
-          - tap: {text: Enable}
+          - tapOnElementWithText: {text: Enable}
     - step: Renew books
       recording:
         tools:
-          - tap: {text: Renew all}
+          - tapOnElementWithText: {text: Renew all}
     - verify: The banner is shown
       recording:
         tools:
-          - assertVisible: {text: Due soon}
+          - assertVisibleWithText: {text: Due soon}

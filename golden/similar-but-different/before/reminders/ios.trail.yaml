@@ -2,12 +2,12 @@
     - step: Switch reminders off
       recording:
         tools:
-          - tap: {text: Disable}
+          - tapOnElementWithText: {text: Disable}
     - step: Renew 2 books
       recording:
         tools:
-          - tap: {text: Renew selected}
+          - tapOnElementWithText: {text: Renew selected}
     - verify: The banner is not shown
       recording:
         tools:
-          - assertNotVisible: {text: Due soon}
+          - assertNotVisibleWithText: {text: Due soon}

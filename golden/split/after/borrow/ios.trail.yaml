@@ -13,6 +13,6 @@
     - step: Allow the camera
       recording:
         tools:
-          - tap: {text: Allow}
+          - tapOnElementWithText: {text: Allow}
 
     - verify: The scanner shows

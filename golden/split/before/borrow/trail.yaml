@@ -18,6 +18,6 @@ trail:
     recording:
       android: []
       ios:
-        - tap: {text: Allow}
+        - tapOnElementWithText: {text: Allow}
 
   - verify: The scanner shows

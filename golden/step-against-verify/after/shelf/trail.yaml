@@ -4,11 +4,11 @@ trail:
   - step: The shelf is empty
     recording:
       android:
-        - assertVisible: {text: Nothing here}
+        - assertVisibleWithText: {text: Nothing here}
       ios: []
 
   - verify: The shelf is empty
     recording:
       android: []
       ios:
-        - assertVisible: {text: No books}
+        - assertVisibleWithText: {text: No books}

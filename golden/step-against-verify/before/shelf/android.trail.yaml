@@ -3,4 +3,4 @@
     - step: The shelf is empty
       recording:
         tools:
-          - assertVisible: {text: Nothing here}
+          - assertVisibleWithText: {text: Nothing here}

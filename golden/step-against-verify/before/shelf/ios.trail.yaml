@@ -3,4 +3,4 @@
     - verify: The shelf is empty
       recording:
         tools:
-          - assertVisible: {text: No books}
+          - assertVisibleWithText: {text: No books}

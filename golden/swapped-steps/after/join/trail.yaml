@@ -2,20 +2,20 @@ trail:
   - step: Pick the home branch
     recording:
       android:
-        - tap: {text: Harbour Road}
+        - tapOnElementWithText: {text: Harbour Road}
       ios: []
 
   - step: Accept the lending terms
     recording:
       android:
-        - tap: {text: I AGREE}
+        - tapOnElementWithText: {text: I AGREE}
       ios:
-        - tap: {text: Agree}
+        - tapOnElementWithText: {text: Agree}
 
   - step: Pick the home branch
     recording:
       android: []
       ios:
-        - tap: {text: Harbour Road Library}
+        - tapOnElementWithText: {text: Harbour Road Library}
 
   - verify: The library card shows

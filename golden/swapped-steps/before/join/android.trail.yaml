@@ -2,9 +2,9 @@
     - step: Pick the home branch
       recording:
         tools:
-          - tap: {text: Harbour Road}
+          - tapOnElementWithText: {text: Harbour Road}
     - step: Accept the lending terms
       recording:
         tools:
-          - tap: {text: I AGREE}
+          - tapOnElementWithText: {text: I AGREE}
     - verify: The library card shows

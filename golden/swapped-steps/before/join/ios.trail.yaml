@@ -2,9 +2,9 @@
     - step: Accept the lending terms
       recording:
         tools:
-          - tap: {text: Agree}
+          - tapOnElementWithText: {text: Agree}
     - step: Pick the home branch
       recording:
         tools:
-          - tap: {text: Harbour Road Library}
+          - tapOnElementWithText: {text: Harbour Road Library}
     - verify: The library card shows

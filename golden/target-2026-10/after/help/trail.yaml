@@ -8,4 +8,4 @@ trail:
   - step: Open help
     recording:
       android:
-        - tap: {text: HELP}
+        - tapOnElementWithText: {text: HELP}

@@ -5,6 +5,6 @@ trail:
     recording:
       android:
         - swipe: {direction: LEFT}
-        - tap: {text: REMOVE}
+        - tapOnElementWithText: {text: REMOVE}
 
   - verify: The wishlist is empty

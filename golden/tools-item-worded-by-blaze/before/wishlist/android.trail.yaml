@@ -2,6 +2,6 @@
     - step: Open the wishlist
 - tools:
     - swipe: {direction: LEFT}
-    - tap: {text: REMOVE}
+    - tapOnElementWithText: {text: REMOVE}
 - prompts:
     - verify: The wishlist is empty
