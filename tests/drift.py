@@ -49,6 +49,14 @@ class Drift:
             calls.append({rng.choice(TOOLS): arguments})
         return calls
 
+    def selectors(self):
+        texts = self.rng.sample(self.scalars, self.rng.randint(1, 3))
+        return [{"selector": {"iosMaestro": {"textRegex": text}}} for text in texts]
+
+    def shuffled(self, mapping):
+        items = list(mapping.items())
+        return dict(self.rng.sample(items, len(items))) if self.chance(0.5) else mapping
+
     def step(self):
         kind = "verify" if self.chance(0.2) else "step"
         return {kind: self.rng.choice(TEXTS), "recording": {"tools": self.calls()}}

@@ -22,7 +22,16 @@ class TextLoader(yaml.BaseLoader):
 
 
 def load(text):
-    return yaml.load(re.sub(r"\{\{(\w+)\}\}", r"TEMPLATE_\1", text), TextLoader)
+    return yaml.load(_substituted(text), TextLoader)
+
+
+def plain(data):
+    """`data` as `load` would give it."""
+    return json.loads(_substituted(json.dumps(data)))
+
+
+def _substituted(text):
+    return re.sub(r"\{\{(\w+)\}\}", r"TEMPLATE_\1", text)
 
 
 def remarks(text):
@@ -63,19 +72,19 @@ def _legacy(items):
         if kind == "config":
             config = value
         elif kind == "tools":
-            actions += _calls(value)
+            actions += calls(value)
         elif kind == "maestro":
-            actions += _calls([{"maestro": {"commands": value}}])
+            actions += calls([{"maestro": {"commands": value}}])
         elif kind == "trailhead" and isinstance(value, str):
-            actions += _calls([{value: {}}])
+            actions += calls([{value: {}}])
         elif kind == "trailhead":
-            actions += _calls(value["tools"]) if "tools" in value else [_prompt(value)]
+            actions += calls(value["tools"]) if "tools" in value else [_prompt(value)]
         else:
             for step in value:
                 recording = step.get("recording")
                 actions += _step(step, recording and recording.get("tools", []))
                 if "postcondition" in step:
-                    actions += _calls([{"assertWaypoint": step["postcondition"]}])
+                    actions += calls([{"assertWaypoint": step["postcondition"]}])
     config = {"target": config.get("app"), **config}
     return actions, _settings(config, config.get("driver"), config.get("skip"))
 
@@ -86,7 +95,7 @@ def _unified(data, device):
     if head := data.get("trailhead"):
         call = closest(head.get("recording"), device)
         assert call is None or (isinstance(call, dict) and len(call) <= 1)
-        actions += [_prompt(head)] if call is None else _calls([call] if call else [])
+        actions += [_prompt(head)] if call is None else calls([call] if call else [])
     for step in data.get("trail") or ():
         assert step.keys() - {"recording", "recordable", "maxRetries"} in ({"step"}, {"verify"})
         actions += _step(step, closest(step.get("recording"), device))
@@ -101,7 +110,7 @@ def _settings(config, driver, skip):
 
 
 def _step(step, tools):
-    return [_prompt(step)] if tools is None or step.get("recordable") == "false" else _calls(tools)
+    return [_prompt(step)] if tools is None or step.get("recordable") == "false" else calls(tools)
 
 
 def _prompt(step):
@@ -109,10 +118,10 @@ def _prompt(step):
     return kind, " ".join(step[kind].split()), step.get("maxRetries")
 
 
-def _calls(tools):
-    calls = []
+def calls(tools):
+    actions = []
     for name, arguments in (next(iter(tool.items())) for tool in tools):
         kept = {key: value for key, value in (arguments or {}).items() if key != "reasoning"}
         name = "mobile_maestro" if name == "maestro" else name
-        calls.append((name, json.dumps(kept, sort_keys=True)))
-    return calls
+        actions.append((name, json.dumps(kept, sort_keys=True)))
+    return actions

@@ -22,7 +22,7 @@ class Scribbler:
         else:
             lines.append(self.flow(data, 0) + self.aside())
         text = "\n".join(lines + self.remarks(0))
-        if not text.endswith("\n") and (rng.random() < 0.9 or "|" in text or ">" in text):
+        if rng.random() < 0.9 or "|" in text or ">" in text:
             text += "\n"
         if rng.random() < 0.1:
             text = "\ufeff" + text.replace("\n", "\r\n")

@@ -11,6 +11,7 @@ from scribble import Scribbler
 
 from migrate import convert_texts
 from migrate.conversion import Options
+from migrate.findings import ACCEPTABLE
 from migrate.workspace.split import split_trails
 
 seeded = settings(
@@ -108,3 +109,92 @@ def test_a_late_file_joins_an_existing_trail(seed, scalars, options, rewritten):
         named = [d for d in owners(early) if oracle.names(existing, d)]
         untouched = [d for d in named if oracle.file_of(before, d) == "trail.yaml"]
         assert_runs_the_same(before, after, untouched, filled=True)
+
+
+@seeded
+@given(seeds, scalars, options)
+def test_accepting_settles_a_refusal_and_loses_no_comment(seed, scalars, options):
+    rng = random.Random(seed)
+    before = texts(Drift(rng, scalars).bundle())
+    if rng.random() < 0.5:
+        first = convert_texts(texts(Drift(rng, scalars).bundle()), accept=ACCEPTABLE)
+        before |= {name: text for name, text in first.files.items() if name == "trail.yaml"}
+    devices = rng.choice([[], [*owners(before), "ios-iphone", "ios-ipad", "android-phone"]])
+    result = convert_texts(before, accept=ACCEPTABLE, devices=devices, platform="ios", **options)
+    errors = [found for found in result.findings if found.severity == "error"]
+    assert {found.code for found in errors} <= {"invalid-shape"}, errors
+    assert oracle.remarks("".join(before.values())) <= oracle.remarks(
+        "".join(result.files.values())
+    )
+
+
+@seeded
+@given(seeds, scalars)
+def test_a_waypoint_moves_under_its_platform(seed, scalars):
+    rng = random.Random(seed)
+    drift = Drift(rng, scalars)
+    header = {"id": "shop/cart", "description": rng.choice(drift.scalars)}
+    body = {
+        key: drift.selectors() for key in rng.sample(["required", "forbidden"], rng.randint(1, 2))
+    }
+    flat = drift.shuffled(header | body | ({"platforms": ["ios"]} if drift.chance(0.2) else {}))
+    before = texts({"cart.waypoint.yaml": Scribbler(rng).document(flat)})
+    result = convert_texts(before)
+    assert result.ok, result.findings
+    (text,) = result.files.values()
+    assert oracle.load(text) == oracle.plain(header | {"ios": body})
+    assert oracle.remarks("".join(before.values())) <= oracle.remarks(text)
+    assert convert_texts(result.files).files == result.files
+
+
+@seeded
+@given(seeds, scalars)
+def test_a_shortcut_saved_per_platform_gets_a_body_each(seed, scalars):
+    rng = random.Random(seed)
+    drift = Drift(rng, scalars)
+    header = {"id": "shop_pay", "shortcut": {"from": "shop/cart", "to": "shop/paid"}}
+    bodies = {
+        name: drift.calls() for name in rng.sample(["android", "ios", "web"], rng.randint(1, 3))
+    }
+    before = texts(
+        {
+            f"pay.{name}.shortcut.yaml": Scribbler(rng).document(
+                drift.shuffled(header | {"description": rng.choice(drift.scalars), "tools": calls})
+            )
+            for name, calls in bodies.items()
+        }
+    )
+    result = convert_texts(before)
+    assert result.ok, result.findings
+    keyed = [oracle.load(text) for text in result.files.values()]
+    for name, calls in bodies.items():
+        (edge,) = [edge for edge in keyed if name in edge]
+        assert header.items() <= edge.items()
+        assert oracle.calls(edge[name]) == oracle.calls(oracle.plain(calls))
+    assert oracle.remarks("".join(before.values())) <= oracle.remarks(
+        "".join(result.files.values())
+    )
+    assert convert_texts(result.files).files == result.files
+
+
+@seeded
+@given(seeds, scalars, options)
+def test_an_early_unified_file_runs_like_its_modern_form(seed, scalars, options):
+    rng = random.Random(seed)
+    drift = Drift(rng, scalars)
+    names = rng.sample(["android", "ios", "ios-ipad", "web"], rng.randint(1, 3))
+    steps = [{name: drift.calls() for name in names} for _ in range(rng.randint(1, 3))]
+    opening = {name: drift.calls() for name in names}
+    early = {
+        "config": {"id": "shop/pay", "devices": names},
+        "trailhead": {"step": "Start", "recording": opening},
+        "trail": [drift.shuffled({"step": "Pay", **step}) for step in steps],
+    }
+    before = texts({"trail.yaml": Scribbler(rng).document(early)})
+    result = convert_texts(before, **options)
+    assert result.ok, result.findings
+    for name in names:
+        calls = [call for keyed in (opening, *steps) for call in keyed[name]]
+        assert oracle.behaviour(result.files, name)[0] == oracle.calls(oracle.plain(calls))
+    assert oracle.remarks(before["trail.yaml"]) <= oracle.remarks(result.files["trail.yaml"])
+    assert convert_texts(result.files, **options).files == result.files
