@@ -26,7 +26,7 @@ def command(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
     fail or misbehave in Trailblaze: an unknown waypoint, a duplicate id, a file that it rejects
     or never reads. The rest are warnings.
     """
-    settings = options.settings_for(paths, flags)
+    settings = options.inspection_settings(paths, flags)
     selection = discover(paths, settings)
     trails = study_trails(selection, lint_trail, settings.jobs)
     navigation = navigation_of(selection)

@@ -48,7 +48,8 @@ def command(
       unrecordable  recordable: false, so the LLM always runs it
       missing       no recording, so the LLM runs it
     """
-    settings = options.settings_for(paths, {**flags, "devices": device or flags["devices"]})
+    flags["devices"] = device or flags["devices"]
+    settings = options.inspection_settings(paths, flags)
     selection = discover(paths, settings)
     trails = study_trails(selection, trail_matrix, settings.jobs)
     navigation = navigation_of(selection)

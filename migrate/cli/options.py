@@ -33,6 +33,11 @@ def settings_for(paths: Sequence[str], flags: Mapping[str, object]) -> Settings:
     return load_settings(common_directory(locate(paths)), flags)
 
 
+def inspection_settings(paths: Sequence[str], flags: Mapping[str, object]) -> Settings:
+    """Without the saved `only` and `skip`, which say what to convert and not what to look at."""
+    return settings_for(paths, {**flags, "only": flags.get("only") or KINDS})
+
+
 def together(*decorators: Decorator) -> Decorator:
     """Several options as one decorator, listed in `--help` in this order."""
     return lambda command: reduce(lambda inner, add: add(inner), reversed(decorators), command)

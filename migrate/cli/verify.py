@@ -49,7 +49,7 @@ def command(paths: tuple[str, ...], against: str, verbose: bool, **flags: object
     """
     from migrate.workspace.compare import compare
 
-    settings = options.settings_for(paths, flags)
+    settings = options.inspection_settings(paths, flags)
     comparison = compare(paths, against, settings)
     outcome = Outcome(
         command="verify",

@@ -157,3 +157,11 @@ def test_the_formats_of_convert(tree, run, format):
     report = run("check", "--format", format).stdout
     assert "unknown-waypoint" in report
     assert "\x1b" not in report
+
+
+@pytest.mark.parametrize("setting", ['skip = ["shortcuts"]', 'only = ["trails"]'])
+def test_saved_kinds_limit_only_what_is_converted(check, run, setting):
+    files = {EDGE: shortcut("x", "shop/cart", "zzz"), "trail-migrate.toml": setting}
+    assert codes(check(files)) == ["unknown-waypoint"]
+    assert "openCart" in run("coverage").stdout
+    assert check(files, "--skip", "shortcuts") == check(files, "--only", "trails") == []

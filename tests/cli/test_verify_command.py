@@ -348,3 +348,12 @@ def test_new_workspace_settings_are_no_part_of_a_bundle(verify):
 def test_accepting_for_one_file_covers_its_bundle(verify, glob):
     old, new = {**BUNDLE, "pay/ios.trail.yaml": LLM}, {"pay/trail.yaml": unified(android=1)}
     assert verify(old, new, "--strict", f"--accept=device-undeclared:{glob}")[0] == 0
+
+
+def test_a_kind_that_the_settings_skip_is_still_verified(verify):
+    settings = {"trail-migrate.toml": 'skip = ["shortcuts"]'}
+    damaged = {"s/open.shortcut.yaml": MERGED_EDGE.replace("x: 2", "x: 3")}
+    assert verify(EDGES, damaged | settings) == (
+        1,
+        "error verify-failed s/i/open.ios.shortcut.yaml",
+    )
