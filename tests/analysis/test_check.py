@@ -165,3 +165,9 @@ def test_saved_kinds_limit_only_what_is_converted(check, run, setting):
     assert codes(check(files)) == ["unknown-waypoint"]
     assert "openCart" in run("coverage").stdout
     assert check(files, "--skip", "shortcuts") == check(files, "--only", "trails") == []
+
+
+@pytest.mark.parametrize("broken", ["- prompts: [", "- promts: []"])
+def test_a_broken_file_that_hides_the_trail_is_to_be_corrected_not_deleted(check, broken):
+    (hiding,) = (found for found in check({OWN: broken}) if found["code"] == "shadowed-trail")
+    assert hiding["message"].endswith("Correct it, then `trail-migrate convert` merges it in.")

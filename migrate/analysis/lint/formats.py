@@ -45,7 +45,11 @@ def shadowing(bundle: Bundle) -> Iterator[Finding]:
         return
     for classifier, name in bundle.own_files.items():
         file = bundle.members[name]
-        is_legacy = isinstance(file, TrailFile) and file.format == "legacy"
-        remedy = "`trail-migrate convert` merges it in." if is_legacy else "Rename or delete it."
+        if not isinstance(file, TrailFile):
+            remedy = "Correct it, then `trail-migrate convert` merges it in."
+        elif file.format == "legacy":
+            remedy = "`trail-migrate convert` merges it in."
+        else:
+            remedy = "Rename or delete it."
         message = f"{classifier} devices run this file, and never read {UNIFIED_NAME}. {remedy}"
         yield finding("shadowed-trail", posixpath.join(bundle.directory, name), 1, message)
