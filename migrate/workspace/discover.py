@@ -12,7 +12,7 @@ from typing import NamedTuple
 from migrate.conversion import KINDS, Kind, kind_of
 from migrate.findings import Finding
 from migrate.workspace.file_options import FileOptions
-from migrate.workspace.files import io_failure, is_temporary, read_content
+from migrate.workspace.files import io_failure, is_sidecar, is_temporary, read_content
 from migrate.workspace.git import work_tree
 from migrate.workspace.ignore import is_ignored, rules_above, rules_inside
 from migrate.workspace.settings import Settings, UsageError
@@ -117,7 +117,8 @@ def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = N
 def by_kind(paths: Iterable[str]) -> dict[Kind, tuple[str, ...]]:
     files: dict[Kind | None, list[str]] = {}
     for path in sorted(paths):
-        files.setdefault(kind_of(posixpath.basename(path)), []).append(path)
+        if not is_sidecar(name := posixpath.basename(path)):
+            files.setdefault(kind_of(name), []).append(path)
     return {kind: tuple(files.get(kind, ())) for kind in KINDS}
 
 
@@ -137,7 +138,7 @@ def scan(
     skipped: Sequence[str] = (),
     unreadable: Callable[[str, OSError], None] | None = None,
 ) -> Iterator[tuple[os.DirEntry[str], bool]]:
-    """All but directories below `start`, each with whether git ignores it.
+    """All but directories and sidecars below `start`, each with whether git ignores it.
 
     It enters neither `.git` nor a directory that is ignored or linked.
     """
@@ -156,9 +157,9 @@ def scan(
             rules = rules_inside(directory, rules, is_work_tree=".git" in names)
         below = []
         for entry in entries:
-            if entry.name == ".git":
-                continue
             is_directory = entry.is_dir(follow_symlinks=False)
+            if entry.name == ".git" or (is_sidecar(entry.name) and not is_directory):
+                continue
             ignored = is_ignored(rules, entry.path, is_directory)
             if not is_directory:
                 yield entry, ignored

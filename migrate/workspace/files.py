@@ -87,3 +87,8 @@ def temporary_name(name: str) -> str:
 
 def is_temporary(name: str) -> bool:
     return name.startswith(".trail-migrate-") and name.endswith(".tmp")
+
+
+def is_sidecar(name: str) -> bool:
+    """macOS keeps a file's attributes in `._NAME`, and Emacs locks it with the link `.#NAME`."""
+    return name.startswith(("._", ".#"))

@@ -6,9 +6,10 @@ import os
 import posixpath
 from dataclasses import replace
 
-from migrate.conversion import Conversion, kind_of
+from migrate.conversion import Conversion
 from migrate.findings import finding
 from migrate.workspace.batches import Converted
+from migrate.workspace.discover import by_kind
 from migrate.workspace.draft import Draft
 
 
@@ -35,7 +36,7 @@ def _has_room(conversion: Conversion, draft: Draft) -> bool:
     if directory == posixpath.dirname(conversion.sources[0]):
         return True
     try:
-        trails = [name for name in os.listdir(draft.root / directory) if kind_of(name) == "trails"]
+        trails = by_kind(os.listdir(draft.root / directory))["trails"]
     except OSError as error:
         return isinstance(error, FileNotFoundError)
     return all(posixpath.join(directory, name) in conversion.writes for name in trails)

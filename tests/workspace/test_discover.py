@@ -2,6 +2,7 @@ import os
 import subprocess
 
 import pytest
+from legacy_tree import commit, link, trail
 
 from migrate.source import MAX_BYTES
 from migrate.workspace import files
@@ -133,3 +134,14 @@ def test_what_cannot_be_read_is_a_finding(tree):
     assert [each.code for each in found] == ["too-large", "io-error", "io-error", "io-error"]
     assert "link to gone" in found[2].message
     assert files.MAX_BYTES == MAX_BYTES
+
+
+def test_what_macos_and_emacs_leave_beside_a_file_is_passed_over(tree, run):
+    sidecars = dict.fromkeys(["t/._ios.trail.yaml", "._a.waypoint.yaml"], b"\0\5\26\7Mac OS X")
+    root = tree({"t/ios.trail.yaml": trail(1)} | sidecars)
+    link("t/.#ios.trail.yaml", "ann@laptop.4242")
+    commit(root)
+    assert run("migrate-trails", "t").exit_code == 0
+    assert run("convert", "--strict").exit_code == run("check", "--strict").exit_code == 0
+    os.remove("t/._ios.trail.yaml")
+    assert run("verify", "--against", "HEAD", "--strict").exit_code == 0

@@ -59,7 +59,7 @@ class Trees:
         """The trail files that are there now, ignored and excluded ones too: devices see them."""
         place = self._selection.root / directory
         names = os.listdir(place) if place.is_dir() else ()
-        return sorted(posixpath.join(directory, n) for n in names if kind_of(n) == "trails")
+        return [posixpath.join(directory, name) for name in by_kind(names)["trails"]]
 
     def is_unchanged(self, path: str) -> bool:
         """Line endings do not count: git may change them as it checks a file out."""
