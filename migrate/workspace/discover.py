@@ -14,7 +14,7 @@ from migrate.findings import Finding
 from migrate.workspace.file_options import FileOptions
 from migrate.workspace.files import io_failure, is_sidecar, is_temporary, read_content
 from migrate.workspace.git import work_tree
-from migrate.workspace.ignore import is_ignored, rules_above, rules_inside
+from migrate.workspace.ignore import Rules, is_ignored, rules_above, rules_inside, would_ignore
 from migrate.workspace.settings import Settings, UsageError
 
 PathLike = str | os.PathLike[str]
@@ -31,6 +31,10 @@ class Selection(NamedTuple):
     excluded: tuple[str, ...]  # trail files that are ignored or excluded, in a visited directory
     leftovers: tuple[str, ...]  # the temporary files of a killed run
     findings: tuple[Finding, ...]  # directories that could not be read
+    ignore_rules: Mapping[str, Rules]  # by the location of each visited directory
+
+    def ignores(self, path: str) -> bool:
+        return would_ignore(self.ignore_rules, os.path.join(self.root, *path.split("/")))
 
     def read(self, path: str) -> bytes | Finding:
         return read_content(self.root, path)
@@ -79,6 +83,7 @@ def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = N
     excluded: set[str] = set()
     leftovers: set[str] = set()
     findings: set[Finding] = set()
+    rules: dict[str, Rules] = {}
 
     def unreadable(directory: str, error: OSError) -> None:
         path = relative(directory, root) or "."
@@ -90,7 +95,7 @@ def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = N
     for start, deep in starts:
         # An output directory that holds the PATH cannot be left out.
         skipped = (str(out),) if out and not start.is_relative_to(out) else ()
-        for entry, ignored in scan(start, work_tree(start), deep, skipped, unreadable):
+        for entry, ignored in scan(start, work_tree(start), deep, skipped, unreadable, rules):
             kind, path = kind_of(entry.name), relative(entry.path, root)
             if is_temporary(entry.name):
                 leftovers.add(path)
@@ -111,6 +116,7 @@ def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = N
         excluded=tuple(sorted(excluded - selected)),
         leftovers=tuple(sorted(leftovers)),
         findings=tuple(sorted(findings)),
+        ignore_rules=rules,
     )
 
 
@@ -137,10 +143,12 @@ def scan(
     deep: bool = True,
     skipped: Sequence[str] = (),
     unreadable: Callable[[str, OSError], None] | None = None,
+    rules_in: dict[str, Rules] | None = None,
 ) -> Iterator[tuple[os.DirEntry[str], bool]]:
     """All but directories and sidecars below `start`, each with whether git ignores it.
 
-    It enters neither `.git` nor a directory that is ignored or linked.
+    It enters neither `.git` nor a directory that is ignored or linked. `rules_in` receives the
+    ignore rules of each one that it enters.
     """
     pending = [(str(start), rules_above(start, top))]
     while pending:
@@ -155,6 +163,8 @@ def scan(
         names = {entry.name for entry in entries}
         if ".gitignore" in names or ".git" in names:
             rules = rules_inside(directory, rules, is_work_tree=".git" in names)
+        if rules_in is not None:
+            rules_in[directory] = rules
         below = []
         for entry in entries:
             is_directory = entry.is_dir(follow_symlinks=False)

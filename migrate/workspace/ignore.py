@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +30,18 @@ def is_ignored(rules: Rules, path: str, is_directory: bool) -> bool:
             if match and match.lastgroup is None:
                 return rule.ignores
     return False
+
+
+def would_ignore(rules_in: Mapping[str, Rules], location: str, is_directory: bool = False) -> bool:
+    """Whether a file, which need not exist, is ignored by the rules of the directories above it."""
+    directory = os.path.dirname(location)
+    above = directory
+    while above not in rules_in:
+        if above == (above := os.path.dirname(above)):
+            return False
+    return is_ignored(rules_in[above], location, is_directory) or (
+        above != directory and would_ignore(rules_in, directory, is_directory=True)
+    )
 
 
 def rules_inside(directory: str, outer: Rules, *, is_work_tree: bool) -> Rules:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from migrate.workspace.batches import Command, Converter, batches, groups
 from migrate.workspace.discover import Selection
-from migrate.workspace.draft import Draft, without_collisions
+from migrate.workspace.draft import Draft, unless_ignored, without_collisions
 from migrate.workspace.files import read_snapshot
 from migrate.workspace.keeping import keeping_legacy, mirrored
 from migrate.workspace.links import Links, find_links, respecting_links
@@ -29,6 +29,8 @@ def make_plan(
     progress: Progress | None = None,
 ) -> Plan:
     draft = _converted(selection, settings, command, progress)
+    if not out:
+        draft.units = [unless_ignored(unit, selection.ignores) for unit in draft.units]
     converting = command == "convert"
 
     def keep_legacy() -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from migrate.conversion import SUFFIXES, Conversion, kind_of
@@ -33,7 +32,7 @@ def add_twins(draft: Draft, selection: Selection, links: Links, bounds: Sequence
         refused={path: files.pop(path) for path in refused & files.keys()},
         skipped=_skipped(draft, selection),
         unselected=_unselected(selection),
-        can_create=partial(_can_create, draft),
+        can_create=lambda path: _can_create(draft, path) and not selection.ignores(path),
     )
     try:
         merged = merge_twins(files, options_for, around)
