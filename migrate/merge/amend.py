@@ -12,7 +12,7 @@ from migrate.merge.body_text import additions, body_text
 from migrate.merge.config import Entry
 from migrate.merge.ledger import Ledger, excerpt, listed
 from migrate.merge.merged import Merged
-from migrate.merge.remarks import Chorus, trimmed
+from migrate.merge.remarks import Chorus, not_yet_kept, trimmed
 from migrate.merge.track import Body, Row, Track
 from migrate.model.unified import UnifiedTrail
 from migrate.source import Editor, Node, as_comment, indent, paragraphs
@@ -36,7 +36,9 @@ class _Amendment:
         self._config()
         self._rows()
         for leftover in self.merged.leftovers:
-            self.editor.append("\n".join(step_text.as_written(leftover.track, leftover.steps)))
+            lines = step_text.as_written(leftover.track, leftover.steps)
+            if lines := not_yet_kept(lines, self.trail.document.text):
+                self.editor.append("\n".join(lines))
         if footer := trimmed(known.merged((track, track.trail.footer) for track in tracks)):
             self.editor.append("\n".join(footer))
         added = (track.name for track in self.merged.roster.tracks if track is not self.track)
@@ -52,7 +54,8 @@ class _Amendment:
         return Chorus(self.merged.tracks, known)
 
     def _add(self, parent: Node, index: int | None, lines: Iterable[str]) -> None:
-        if lines := trimmed(list(lines)):
+        known = self.trail.document.text[parent.start : parent.stop]
+        if lines := trimmed(not_yet_kept(lines, known)):
             self.editor.insert(parent, index, "\n".join(lines))
 
     def _add_to_root(self, key: str, text: str) -> None:

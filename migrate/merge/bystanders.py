@@ -8,7 +8,7 @@ from migrate.lineage import ALL, Lineage
 from migrate.merge.collapse import value_for
 from migrate.merge.config import has_value, setting_value
 from migrate.merge.devices import platforms_named, setting
-from migrate.merge.ledger import Ledger, excerpt
+from migrate.merge.ledger import Ledger, excerpt, listed
 from migrate.merge.matching import prompt
 from migrate.merge.merged import Merged
 from migrate.merge.track import Row, Track
@@ -41,11 +41,9 @@ def report_fallback(track: Track, merged: Merged, keyed: bool, ledger: Ledger) -
             _warn(track, f"{who} ran this one. Now {change}.", ledger)
             return
     named = platforms_named(merged.offering_keys, lineage)
-    for platform in track.keys if named else ():
-        if lineage.platform(platform) not in (None, *named):
-            _warn(
-                track, f"This file is for {platform}, which is no longer offered the test.", ledger
-            )
+    served = track.keys or (roster.without_file if ledger.options.devices else ())
+    if named and (lost := [d for d in served if lineage.platform(d) not in (None, *named)]):
+        _warn(track, f"This file served {listed(lost)}, but no key offers the test there.", ledger)
 
 
 def report_existing(track: Track, merged: Merged, had: Sequence[str], ledger: Ledger) -> None:

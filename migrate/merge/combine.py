@@ -50,8 +50,8 @@ def combine(roster: Roster, generic: Sequence[Track], written: Written, ledger: 
         merged.config_notes += keying.notes
         if losers := [source for body in keying.unplaced for source in body.sources]:
             merged.entries.append(Entry(name, losers=losers))
-            for _, node in losers:
-                ledger.warn(node, "kept-as-comment", _UNPLACED.format(f"This `{name}`", "it is"))
+            for track, node in losers:
+                ledger.warn(node, "kept-as-comment", _unplaced(f"This `{name}`", track))
     recorded = {key for row in merged.rows for key in row.bodies}
     devices.declare(merged.drivers, recorded, roster, ledger)
     merged.offering_keys = recorded | merged.drivers.keys()
@@ -62,9 +62,12 @@ def combine(roster: Roster, generic: Sequence[Track], written: Written, ledger: 
     return merged
 
 
-_UNPLACED = (
-    "{} can go under no classifier without changing another file's devices, so {} a comment."
-)
+def _unplaced(what: str, track: Track) -> str:
+    if track.role == "hidden":
+        return f"{what} is a comment, because no device ran this file."
+    if not track.keys:
+        return f"{what} is a comment, because the file names no platform. Give it a `platform:`."
+    return f"{what} is a comment, because under a key it would change another file's devices."
 
 
 def _steps(roster: Roster, generic: Sequence[Track]) -> Merged:
@@ -128,10 +131,13 @@ def _key_row(
             keys = () if row.unrecordable else offering.get(track, ())
             fits = not row.is_head or len(step.recording.calls) < 2
             keyed |= keying.offer(Body(step.recording.calls, [(track, step)]), keys if fits else ())
-    row.bodies, row.unplaced, row.notes = keying.collapsed(), keying.unplaced, keying.notes
+    # The fallback's own step is there for the listed devices without a file: no `[]` may hide it.
+    is_theirs = ledger.options.devices and not any(track.binding for track in row.members)
+    row.bodies = keying.collapsed(merged.roster.without_file if is_theirs else ())
+    row.unplaced, row.notes = keying.unplaced, keying.notes
     for body in row.unplaced:
-        for _, step in body.sources:
-            ledger.warn(step.node, "kept-as-comment", _UNPLACED.format("These tools", "they are"))
+        for track, step in body.sources:
+            ledger.warn(step.node, "kept-as-comment", _unplaced("This recording", track))
     return keyed
 
 
@@ -141,16 +147,17 @@ def _report_steps(merged: Merged, ledger: Ledger) -> None:
     if padded:
         first = padded[0]
         lacking = [key for track in tracks if track not in first.members for key in track.keys]
-        others = f" Steps like this: {len(padded)}." if len(padded) > 1 else ""
+        others = f" {len(padded)} steps are padded in all." if len(padded) > 1 else ""
         empty = "{}" if first.is_head else "[]"
         message = f"{excerpt(first.text)} gets `{empty}` for {listed(lacking)}, which lacked it."
         place = next(iter(first.members.values())).node
         ledger.warn(place, "padded-step", f"{message}{others} Record it there if it should run.")
     for leftover in merged.leftovers:
-        message = "No device file has this step, and adding it would not restore this file's run."
+        cause = "No device file has this step"
         if leftover.track.role == "hidden":
-            message = "No device ran this file, and no other file has this step."
-        ledger.warn(leftover.steps[0].node, "kept-as-comment", f"{message} It is a comment.")
+            cause = "No device ran this file, and no other has this step"
+        message = f"{cause}, so it is a comment. Add it to the trail if it should run."
+        ledger.warn(leftover.steps[0].node, "kept-as-comment", message)
     for row in merged.rows:
         for track, step in row.members.items():
             placed = track.binding or all(body.sources[0][1] is not step for body in row.unplaced)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from migrate.findings import Waiver
@@ -49,6 +50,9 @@ def declare(
     named, told = platforms_named(offering, lineage), set()
     for device, track in roster.devices.items():
         platform = lineage.platform(device)
+        if not platform and not lineage.winner(offering, device):
+            stated = stated_platform(track.trail.setting("platform"), ledger.options)
+            platform = stated and lineage.platform(stated)
         if named and platform and platform not in named and platform not in told:
             told.add(platform)
             undeclared(_config_node(track), device, named, ledger)
@@ -69,19 +73,22 @@ def platforms_named(keys: Collection[str], lineage: Lineage) -> set[str]:
 
 
 def keep_platforms(entries: Sequence[Entry], keys: Collection[str], ledger: Ledger) -> None:
-    """A `platform` goes without a trace only where a classifier key says the same."""
+    """A `platform` goes without a trace only if a key says the same, and no comment needs it."""
     options = ledger.options
     said = {name for key in keys for name in options.lineage.chain(key)}
     for entry in entries:
-        for track, node in list(entry.blanks) if entry.name == "platform" else ():
+        blanks = list(entry.blanks) if entry.name == "platform" else []
+        remarks = Counter(node.comments for _, node in blanks)
+        for track, node in blanks:
             stated = shape.text(node).strip()
             platform = stated_platform(stated, options)
-            if stated and said.isdisjoint(options.lineage.chain(platform or stated)):
+            unsaid = stated and said.isdisjoint(options.lineage.chain(platform or stated))
+            if unsaid or (node.comments and remarks[node.comments] == 1):
                 entry.blanks.remove((track, node))
                 entry.losers.append((track, node))
-                if track.name.removesuffix(TRAIL_SUFFIX) not in track.keys:  # no device file
-                    message = "Nothing in the result names this platform, so it is a comment."
-                    ledger.warn(node, "kept-as-comment", f"{message} A `driver` would declare it.")
+            if unsaid and track.name.removesuffix(TRAIL_SUFFIX) not in track.keys:  # no device file
+                message = "Nothing in the result names this platform, so it is a comment."
+                ledger.warn(node, "kept-as-comment", f"{message} A `driver` would declare it.")
 
 
 def _config_node(track: Track) -> Node:

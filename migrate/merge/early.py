@@ -37,6 +37,7 @@ def update(document: Document, ledger: Ledger) -> Updated:
         ledger.warn(listing, "kept-as-comment", f"{message} --target 2026.10 keeps it.")
     passes: list[Callable[[Document, Editor], None]] = []
     if is_early(document):
+        _report_later_calls(document, ledger)
         passes += [_nest_classifiers, lambda now, editor: _one_call_each(now, editor, declared)]
     if listing:
         passes.append(lambda now, editor: _unlist_devices(now, editor, needless, ledger))
@@ -138,6 +139,14 @@ def _one_call_each(document: Document, editor: Editor, declared: list[str]) -> N
         editor.insert(steps, 0, _later_calls(later, keys, head), spaced=True)
 
 
+def _report_later_calls(document: Document, ledger: Ledger) -> None:
+    head = document.root.get("trailhead")
+    bodies = _bodies(head) if head and document.data.get("trail") else []
+    if long := [body for body in bodies if isinstance(body.data, list) and len(body.data) > 1]:
+        message = "A trailhead has one call, so the later ones became the first step."
+        ledger.warn(long[0], "tools-block", f"{message} Reword it if an LLM needs more.")
+
+
 def _first_call(body: Node, recording: Recording) -> str:
     key = scalar(body.key or "")
     if not recording.calls:
@@ -168,7 +177,8 @@ def _unlist_devices(document: Document, editor: Editor, needless: bool, ledger: 
         keys = indent("\n".join(f"{scalar(name)}: {{}}" for name in names), 2)
         editor.replace(devices, "\n".join((*devices.comments, "devices:", keys)))
         return
-    lines = list(devices.comments) if needless else kept([(document.name, devices.text())])
+    silent = needless and not devices.comments
+    lines = [] if silent else kept([(document.name, devices.text())])
     node = devices
     if len(config.children) == 1:
         node, lines = config, [*config.opening, *devices.above, *lines, *config.closing]

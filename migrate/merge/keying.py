@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Generic
 
@@ -73,11 +73,12 @@ class Keying(Generic[Part]):
                     self._object(device, family, what, waiver, place(self.roster.devices[device]))
                     break
 
-    def collapsed(self) -> dict[str, Body[Part]]:
+    def collapsed(self, bystanders: Sequence[str] = ()) -> dict[str, Body[Part]]:
+        """`bystanders` are devices without a file that must not change either."""
         options = self.ledger.options
         if len(self.keyed) < 2 or not options.collapse:
             return self.keyed
-        return collapse(self.keyed, self.wanted, options.lineage)
+        return collapse(self.keyed, [*self.wanted, *bystanders], options.lineage)
 
     def _pin(self) -> None:
         """A device that no longer resolves to its value gets a key of its own."""
@@ -120,7 +121,9 @@ class Keying(Generic[Part]):
         lacked = "left this step to the LLM" if waiver.step is not None else f"had no {what}"
         cause = f"{device} {lacked}, and would inherit {value}."
         way_out = f"Give it its own {what}"
-        if family not in self.ledger.options.devices:
+        if what == "skip":
+            way_out = f"Rename the file of {family} to the device that is skipped"
+        if not self.ledger.options.devices:
             way_out += ", list all your real devices in --devices"
         self.ledger.object(node, "lineage-leak", cause, way_out, [replace(waiver, device=device)])
         self.notes.append(

@@ -24,7 +24,7 @@ class Ledger:
     ) -> None:
         """An error, unless `--accept` names it: then the waivers hold."""
         if code in self.options.accept:
-            found = node.finding(code, f"{cause} Accepted.")
+            found = node.finding(code, f"{cause} --accept lets it convert.")
             self.findings.append(replace(found, severity="warning", accepted=True))
             self.waivers += waivers
         else:

@@ -29,13 +29,20 @@ def lift_opening(track: Track) -> None:
 def head_row(tracks: Sequence[Track]) -> Row | None:
     """The heads that cannot be part of it become the first step of their tracks."""
     row = Row({}, is_head=True)
-    steps_follow = any(track.steps for track in tracks)
+    possible = any(track.steps for track in tracks) and not _is_a_step_elsewhere(tracks)
     for track in tracks:
         if head := track.head:
             other = None if head.recording else row.prompted
             clashes = other and prompt(row.members[other]) != prompt(head)
-            if track.role == "existing" or (steps_follow and not clashes):
+            if track.role == "existing" or (possible and not clashes):
                 row.members[track] = head
             else:
                 track.head, track.steps = None, [head, *track.steps]
     return row if row.members else None
+
+
+def _is_a_step_elsewhere(tracks: Sequence[Track]) -> bool:
+    """Whether all heads are opening calls that another file has as its first step."""
+    firsts = {track.steps[0].text for track in tracks if track.steps and not track.head}
+    heads = [track.head for track in tracks if track.head]
+    return all(head.origin == "tools" and head.text and head.text in firsts for head in heads)

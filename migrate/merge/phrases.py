@@ -36,13 +36,15 @@ _PHRASES = {
 }
 # Tools that find an element by its label.
 _LABELLED = {
+    "tapOn": 'tap "{}"',
     "tapOnElementBySelector": 'tap "{}"',
     "tapOnElementWithText": 'tap "{}"',
     "longPressOnElementWithText": 'long-press "{}"',
     "scrollUntilTextIsVisible": 'scroll to "{}"',
-    "assertVisibleBySelector": '"{}" shows',
-    "assertVisibleWithText": '"{}" shows',
-    "assertNotVisibleWithText": '"{}" does not show',
+    "assertVisibleBySelector": 'the screen shows "{}"',
+    "assertVisibleWithText": 'the screen shows "{}"',
+    "assertVisible": 'the screen shows "{}"',
+    "assertNotVisibleWithText": 'the screen does not show "{}"',
 }
 _LABEL = re.compile(r"[^\W\d](?:[\w' -]{0,38}\w)?")  # words, and nothing of a regular expression
 # An id or a bare address: no template, query string or password.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -9,6 +10,7 @@ from migrate.merge.track import Track
 from migrate.source import Edit, Node, Remarks, as_comment
 
 _Line = tuple[str, list[Track]]
+_KEPT = re.compile(r"^# From .*\n(?:#(?:   .*)?\n)*", re.MULTILINE)
 
 
 class Chorus:
@@ -76,6 +78,15 @@ def kept(values: Iterable[tuple[str, str]]) -> list[str]:
         block = [f"{source} {text}".rstrip()] if len(indented) == 1 else [source, *indented]
         lines += block * (max(map(names.count, names)) if "#" in text else 1)
     return lines
+
+
+def not_yet_kept(lines: Iterable[str], known: str) -> list[str]:
+    """Without the blocks of `kept` that the text `known` has already."""
+    there = "\n".join(("", *map(str.strip, known.split("\n")), ""))
+    text = _KEPT.sub(
+        lambda m: "" if f"\n{m[0]}" in there else m[0], "".join(f"{x}\n" for x in lines)
+    )
+    return text.split("\n")[:-1]
 
 
 def trimmed(lines: Sequence[str]) -> list[str]:

@@ -37,7 +37,10 @@ def report_wording(row: Row, ledger: Ledger) -> None:
             continue
         if step.wording and step.text != row.text:
             message = f"{excerpt(step.text)} became {excerpt(row.text)}, and stays as a comment."
-            ledger.warn(step.wording, "reworded", f"{message} Check that they are one step.")
+            advice = "Check that they are one step."
+            if row.is_head:
+                advice = "A trail has one trailhead: check that its text suits every device."
+            ledger.warn(step.wording, "reworded", f"{message} {advice}")
         if step.origin == "tools" and track.role == "device":
             place = "the trailhead" if row.is_head else "the step"
             message = f"These tools became {place} {excerpt(row.text)}."

@@ -1,0 +1,5 @@
+trail:
+  - step: Go
+    recording:
+      ios:
+        - {a: {}}

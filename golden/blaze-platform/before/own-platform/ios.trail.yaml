@@ -1,0 +1,5 @@
+- prompts:
+    - step: Open events
+      recording:
+        tools:
+          - tap: {text: Events}

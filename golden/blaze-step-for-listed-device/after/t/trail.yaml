@@ -1,0 +1,7 @@
+trail:
+  - step: Go
+
+  - verify: Done
+    recording:
+      ios-ipad: []
+      ios-iphone: []

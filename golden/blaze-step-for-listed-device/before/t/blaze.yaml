@@ -1,0 +1,3 @@
+- prompts:
+    - step: Go
+    - verify: Done

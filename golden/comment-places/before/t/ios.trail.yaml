@@ -1,0 +1,4 @@
+- prompts:
+    - step: One
+      maxRetries: 2
+    - step: Two

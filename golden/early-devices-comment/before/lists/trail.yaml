@@ -1,0 +1,24 @@
+config:
+  id: library/lists
+  devices:
+    - android
+    - ios # phones only
+
+trailhead:
+  step: Start as a member
+  recording:
+    android:
+      - library_signIn: {}
+    ios:
+      - library_signIn: {}
+
+trail:
+  # Lists are private by default.
+  - step: Make a reading list
+    android:
+      - tap: {text: NEW LIST}
+    # The button has only an icon.
+    ios:
+      - tap: {text: plus}
+
+  - verify: The list shows

@@ -1,0 +1,19 @@
+trailhead:
+  step: Start
+  recording:
+    android:
+      a: {}
+    ios: {}
+trail:
+  - step: Run b
+    recording:
+      android:
+        - b: {}
+      ios: []
+      web: []
+
+  - step: Go
+    recording:
+      android:
+        - mobile_maestro: {commands: [back]}
+      web: []

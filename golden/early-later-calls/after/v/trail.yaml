@@ -1,0 +1,3 @@
+# From trail.yaml: devices: [android-phone, ios-iphone]
+trail:
+  - step: Go

@@ -1,0 +1,4 @@
+config:
+  devices: [android-phone, ios-iphone]
+trail:
+  - step: Go

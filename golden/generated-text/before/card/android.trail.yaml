@@ -1,0 +1,13 @@
+- tools:
+    - launchApp: {appId: org.example.library}
+- prompts:
+    - step: Open the card form
+- tools:
+    - inputText: {text: "{{CARD_PIN}}"}
+    - hideKeyboard: {}
+# Seeding moved to the server.
+- tools: []
+- prompts:
+    - step: Submit it
+- tools:
+    - assertVisibleWithText: {text: Card added}

@@ -1,0 +1,9 @@
+- tools:
+    - launchApp: {appId: org.example.Library}
+- prompts:
+    - step: Open the card form
+- tools:
+    - inputText: {text: "4711"}
+    - hideKeyboard: {}
+- prompts:
+    - step: Submit it

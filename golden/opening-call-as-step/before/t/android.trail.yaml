@@ -1,0 +1,4 @@
+- tools:
+    - launchApp: {appId: a}
+- prompts:
+    - step: Go

@@ -1,0 +1,3 @@
+- prompts:
+    - step: Launch the app
+    - step: Go

@@ -1,0 +1,6 @@
+- prompts:
+    - step: Launch the app
+      recording:
+        tools:
+          - launchApp: {appId: a}
+    - step: Go

@@ -1,0 +1,7 @@
+- config:
+    id: x
+    platform: ios # not visionOS
+    title: T
+- prompts:
+    - step: Go
+      recording: {tools: [{b: {}}]}

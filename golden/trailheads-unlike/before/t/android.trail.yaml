@@ -1,0 +1,5 @@
+- trailhead:
+    step: Start signed in
+    tools: [{signIn: {}}]
+- prompts:
+    - step: Go

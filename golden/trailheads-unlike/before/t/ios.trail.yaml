@@ -1,0 +1,5 @@
+- trailhead:
+    step: Start signed out
+    tools: [{signOut: {}}]
+- prompts:
+    - step: Go

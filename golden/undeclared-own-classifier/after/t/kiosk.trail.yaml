@@ -1,0 +1,3 @@
+- config: {platform: android}
+- prompts:
+    - step: A

@@ -1,0 +1,3 @@
+- prompts:
+    - step: A
+      recording: {tools: [{tap: {text: x}}]}
