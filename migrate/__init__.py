@@ -37,10 +37,10 @@ else:
     }
     __all__ = sorted(_HOMES)
 
-    def __getattr__(name):
+    def __getattr__(name: str) -> object:
         if name in _HOMES:
             return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-    def __dir__():
+    def __dir__() -> list[str]:
         return sorted({*globals(), *_HOMES})

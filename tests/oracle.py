@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 
 import yaml
 
@@ -21,6 +22,7 @@ class TextLoader(yaml.BaseLoader):
         return mapping
 
 
+@cache
 def load(text):
     return yaml.load(_substituted(text), TextLoader)
 

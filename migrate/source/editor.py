@@ -126,13 +126,16 @@ class Editor:
                 ]
             elif (text := self._replaced[child]) is not None:
                 lines += [*child.above, text]
-        body = "\n".join((*lines, *node.closing))
+        opening, closing = node.opening, node.closing
+        if node.children and "\n" not in self._document.text[node.start : node.stop]:
+            opening, closing = closing, ()  # a comment after `{...}` stays on the key's line
+        body = "\n".join((*lines, *closing))
         if node.column < 0:
             return body
         if node.key is None:
-            return "- " + indent("\n".join((*node.opening, body)), 2)[2:]
-        head = " ".join((f"{scalar(node.key)}:", *node.opening[:1]))
-        return head + "\n" + indent("\n".join((*node.opening[1:], body)), 2)
+            return "- " + indent("\n".join((*opening, body)), 2)[2:]
+        head = " ".join((f"{scalar(node.key)}:", *opening[:1]))
+        return head + "\n" + indent("\n".join((*opening[1:], body)), 2)
 
     def _holds(self, node: Node) -> bool:
         return node in self._inserted or any(
