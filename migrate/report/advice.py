@@ -30,10 +30,11 @@ def next_steps(outcome: Outcome) -> Iterator[tuple[str, str]]:
         return
     # Advice after a preview must not write, unless it says so.
     preview = () if outcome.mode == "write" else ("--dry-run",)
-    if "no-platform" in errors:
-        yield "Name the platform", repeated(outcome, "--platform", "PLATFORM", *preview)
-    if accept := [word for code in ACCEPTABLE if code in errors for word in ("--accept", code)]:
-        yield "Fix the errors, or accept", repeated(outcome, *accept, *preview)
+    platform = ("--platform", "PLATFORM") if "no-platform" in errors else ()
+    accept = [word for code in ACCEPTABLE if code in errors for word in ("--accept", code)]
+    if platform or accept:
+        purpose = "Fix the errors, or accept" if accept else "Name the platform"
+        yield purpose, repeated(outcome, *platform, *accept, *preview)
     if not outcome.changes or outcome.mode == "out":
         return
     if outcome.mode == "write":

@@ -24,7 +24,7 @@ def render(outcome: Outcome) -> str:
     """Findings may take half of the room, the table half of what is left, and diffs the rest."""
     opening = _opening(outcome)
     room = LIMIT - _size(opening) - _FRAME
-    findings = _findings(groups(outcome), room // 2 if outcome.units else room)
+    findings = _findings(outcome, room // 2 if outcome.units else room)
     room -= _size(findings)
     table = _table(outcome, room // 2 if outcome.changes else room)
     diffs = _diffs(outcome, room - _size(table))
@@ -54,7 +54,8 @@ def _table(outcome: Outcome, room: int) -> str:
     columns = ["Trail", *map(markdown_code, devices), *["Others"][: len(used) - len(devices)]]
     head = f"### Trails\n\n{_cells(columns)}\n{_cells(['---'] * len(columns))}"
     rows = _fit((_row(unit, devices) for unit in trails), room - _size(head) - _FRAME)
-    return "\n".join([head, *rows]) + _cut(len(trails) - len(rows), "trail", "--format json")
+    cut = _cut(len(trails) - len(rows), "trail", _see(outcome, "--format json"))
+    return "\n".join([head, *rows]) + cut
 
 
 def _row(unit: UnitRow, devices: list[str]) -> str:
@@ -69,19 +70,20 @@ def _cells(cells: list[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _findings(grouped: list[Group], room: int) -> str:
+def _findings(outcome: Outcome, room: int) -> str:
     """Each group has an equal share of the room, and passes on what it does not need."""
+    grouped, see = groups(outcome), _see(outcome, "--format text -v")
     blocks: dict[int, str] = {}
     for index, group in sorted(enumerate(grouped), key=lambda pair: len(pair[1].findings)):
-        blocks[index] = _group(group, room // (len(grouped) - len(blocks)))
+        blocks[index] = _group(group, room // (len(grouped) - len(blocks)), see)
         room -= _size(blocks[index])
     return "\n\n".join(["### Findings", *map(blocks.__getitem__, sorted(blocks))]) if blocks else ""
 
 
-def _group(group: Group, room: int) -> str:
+def _group(group: Group, room: int, see: str) -> str:
     label = f"{group.severity} <code>{group.code}</code> ({len(group.findings):,}): {group.title}"
     items = _fit(map(_item, group.findings), room - _size(label) - _FRAME)
-    body = "\n".join(items) + _cut(len(group.findings) - len(items), "finding", "--format text -v")
+    body = "\n".join(items) + _cut(len(group.findings) - len(items), "finding", see)
     return _folded(label, body, unfolded=group.severity == "error" or group.code == "keyed-body")
 
 
@@ -95,7 +97,9 @@ def _diffs(outcome: Outcome, room: int) -> str:
     patches = [(unit.path, unit.patch) for unit in outcome.units if unit.ok and unit.patch]
     blocks = (_diff(path, patch()) for path, patch in patches[:_DIFFS_TRIED])
     shown = _fit(blocks, room - _FRAME)
-    cut = _cut(len(patches) - len(shown), "diff", "--diff")
+    cut = _cut(
+        len(patches) - len(shown), "diff", "the changed files" if outcome.is_final else "`--diff`"
+    )
     return "\n\n".join(["### Diffs", *shown]) + cut if patches else ""
 
 
@@ -118,10 +122,14 @@ def _fit(blocks: Iterable[str], room: int) -> list[str]:
     return kept
 
 
-def _cut(left_out: int, noun: str, flags: str) -> str:
+def _see(outcome: Outcome, flags: str) -> str:
+    return f"`{flags}`" + " in a dry run on the old files" * outcome.is_final
+
+
+def _cut(left_out: int, noun: str, see: str) -> str:
     if not left_out:
         return ""
-    return f"\n\n*{count(left_out, noun)} left out to fit GitHub's size limit; see `{flags}`.*"
+    return f"\n\n*{count(left_out, noun)} left out to fit GitHub's size limit; see {see}.*"
 
 
 def _size(block: str) -> int:

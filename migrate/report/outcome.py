@@ -37,3 +37,8 @@ class Outcome:
     paths: Sequence[str] = ()  # PATH arguments as typed, for suggesting the next command
     flags: Sequence[str] = ()  # the other arguments, without those that choose mode or format
     in_git: bool = True  # False outside a work tree, where there is no HEAD to verify against
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the old files were replaced, so that a second run has nothing to report."""
+        return self.mode == "write" and bool(self.changes)

@@ -45,7 +45,8 @@ class _Page:
             yield from map(self._entry, group.findings[:number])
         if sum(shown) < len(self.outcome.findings):
             total = len(self.outcome.findings)
-            yield f"\nShowing {sum(shown)} of {total:,} findings; -v lists them all."
+            where = " in a dry run on the old files" * self.outcome.is_final
+            yield f"\nShowing {sum(shown)} of {total:,} findings; -v lists them all{where}."
         yield from closing
 
     def _opening(self) -> list[str]:

@@ -15,12 +15,14 @@ from migrate.workspace.draft import Draft
 from migrate.workspace.file_options import FileOptions
 from migrate.workspace.settings import UsageError
 
+_WITHOUT_FLAG = "To delete what is kept, run convert without --keep-legacy."
+
 
 def without_deletes(unit: Unit) -> Unit:
     return replace(unit, changes=tuple(c for c in unit.changes if c.action != "delete"))
 
 
-def keeping_legacy(unit: Unit, options_for: FileOptions) -> Unit:
+def keeping_legacy(unit: Unit, options_for: FileOptions, remedy: str = _WITHOUT_FLAG) -> Unit:
     """The unit without its deletes, and with a warning about the harm that those files do."""
     kept = [change.path for change in unit.changes if change.action == "delete"]
     harmful = [path for path in kept if posixpath.basename(path) not in GENERIC_NAMES]
@@ -32,7 +34,7 @@ def keeping_legacy(unit: Unit, options_for: FileOptions) -> Unit:
         code, harm = "shadowed-trail", "Devices run what is kept instead of trail.yaml"
     else:
         code, harm = "duplicate-id", f"What is kept has the same id as {unit.path}"
-    message = f"{harm}: {names}. To delete what is kept, run convert without --keep-legacy."
+    message = f"{harm}: {names}. {remedy}"
     warning = Finding(harmful[0], 1, code, "warning", message)
     return replace(unit, findings=(*unit.findings, options_for.marked(warning, unit.sources)))
 

@@ -17,6 +17,8 @@ from migrate.workspace.keeping import keeping_legacy, redirected, without_delete
 from migrate.workspace.plan import Plan
 from migrate.workspace.settings import UsageError, load_settings
 
+_REMEDY = "Delete what is kept once you have checked the result."
+
 
 def plan_directory(directory: Path, output: Path | None) -> Plan:
     """A `trail.yaml` that the inputs alone would not give is merged into, never overwritten."""
@@ -52,7 +54,7 @@ def _merged(inputs: list[Path], output: Path) -> Plan:
         if not conversion.refused and posixpath.basename(conversion.path) != UNIFIED_NAME:
             raise UsageError(f"{conversion.path} is not a legacy device file; use `convert` for it")
         unit = draft.unit(conversion, snapshots)
-        unit = keeping_legacy(unit, options_for) if hidden else without_deletes(unit)
+        unit = keeping_legacy(unit, options_for, _REMEDY) if hidden else without_deletes(unit)
         changes = (redirected(draft, change, output) for change in unit.changes)
         draft.units.append(replace(unit, changes=tuple(filter(None, changes))))
     return Plan(selection, draft, {})

@@ -18,6 +18,7 @@ def test_every_stem_is_a_classifier_and_the_inputs_are_kept(tree, run):
     result = run("migrate-trails", "t", GATE)
     assert result.exit_code == 0
     assert "warning shadowed-trail" in result.stdout
+    assert "--keep-legacy" not in result.stdout
     assert recorded("t/trail.yaml") == ["ios", "kiosk-a"]
     assert [name for name, _ in files(".").items() - before.items()] == ["t/trail.yaml"]
     assert before.items() < files(".").items()

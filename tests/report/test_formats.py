@@ -246,3 +246,20 @@ def test_the_text_report_imports_nothing_slow():
     script = "import sys, migrate.report.text; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"rich", "libcst", "deepdiff", "migrate.report.sarif"} & set(modules)
+
+
+def test_a_run_that_wrote_does_not_point_at_a_rerun():
+    written = monorepo(["padded-step"])
+    hints = re.findall(r"size limit; see (.*)\.\*", render(written, "markdown"))
+    assert hints[-1] == "the changed files"
+    assert all(hint.endswith("in a dry run on the old files") for hint in hints[:-1])
+    assert "-v lists them all in a dry run on the old files." in render(written, "text")
+    assert "see `--diff`" in render(replace(written, mode="dry-run"), "markdown")
+
+
+def test_one_next_command_settles_every_kind_of_error():
+    errors = (finding(code, "a", 1, "Why.") for code in ("no-platform", "unsupported-key"))
+    report = render(outcome(*errors, changes=[]), "text")
+    assert re.findall("trail-migrate .*", report) == [
+        "trail-migrate convert --platform PLATFORM --accept unsupported-key"
+    ]
