@@ -8,6 +8,7 @@ from migrate.cli import options
 from migrate.cli.output import exit_code, finish, typed_flags
 from migrate.conversion import TARGETS
 from migrate.report.outcome import Outcome, UnitRow
+from migrate.workspace.discover import locate, remaining
 
 # So that the options of a `convert` can be repeated as they are.
 _WITHOUT_BEARING = options.together(
@@ -49,8 +50,9 @@ def command(paths: tuple[str, ...], against: str, verbose: bool, **flags: object
     """
     from migrate.workspace.compare import compare
 
-    settings = options.inspection_settings(paths, flags)
-    comparison = compare(paths, against, settings)
+    places = locate(paths, must_exist=False)
+    settings = options.inspection_settings(list(map(str, remaining(places))), flags)
+    comparison = compare(places, against, settings)
     outcome = Outcome(
         command="verify",
         root=comparison.root,

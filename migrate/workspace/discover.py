@@ -45,17 +45,22 @@ class Selection(NamedTuple):
         return (self.root,) if work_tree(self.root) else self.directories
 
 
-def locate(paths: Iterable[PathLike]) -> list[Path]:
+def locate(paths: Iterable[PathLike], *, must_exist: bool = True) -> list[Path]:
     """The PATHs made absolute, with no link in their directories. No PATH means `.`."""
     places = []
     for path in list(paths) or ["."]:
-        if not os.path.lexists(path):
+        if must_exist and not os.path.lexists(path):
             raise UsageError(f"{os.fspath(path)!r} does not exist")
         directory, name = (path, "") if os.path.isdir(path) else os.path.split(path)
         places.append(Path(os.path.realpath(directory), name))
         if ".git" in places[-1].parts:
             raise UsageError(f"{os.fspath(path)!r} is inside .git")
     return list(dict.fromkeys(places))
+
+
+def remaining(places: Iterable[Path]) -> list[Path]:
+    """Each place or, if it is gone, the nearest directory above it."""
+    return [next(filter(os.path.lexists, (place, *place.parents))) for place in places]
 
 
 def common_directory(places: Iterable[Path]) -> Path:

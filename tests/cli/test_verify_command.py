@@ -357,3 +357,17 @@ def test_a_kind_that_the_settings_skip_is_still_verified(verify):
         1,
         "error verify-failed s/i/open.ios.shortcut.yaml",
     )
+
+
+@pytest.mark.parametrize("path", ["t/pay", "t/pay/", "t", "t/pay/android.trail.yaml"])
+def test_a_path_that_was_deleted(tree, run, path):
+    tree({"other/ios.trail.yaml": LLM} | {f"t/{name}": text for name, text in BUNDLE.items()})
+    commit()
+    git("rm", "-r", "t", "other")
+    command = ("verify", "--against=HEAD")
+    vanished = outcome(run(*command, path, "--format=json"))
+    assert vanished == (1, "error test-vanished t/pay/android.trail.yaml")
+    assert "| vanished | vanished |" in run(*command, path, "--format=markdown").stdout
+    assert run(*command, "t/pa").exit_code == 3
+    tree({"t/pay.trail.yaml": MERGED})
+    assert "verified 1 trail" in run(*command, path).stdout

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,8 +13,8 @@ from migrate.workspace.compare.keyed import compare_edges, compare_waypoints
 from migrate.workspace.compare.trails import compare_trails
 from migrate.workspace.compare.trees import Trees
 from migrate.workspace.compare.verdict import Verdict
-from migrate.workspace.discover import PathLike, discover, locate
-from migrate.workspace.settings import Settings
+from migrate.workspace.discover import discover, relative, remaining
+from migrate.workspace.settings import Settings, UsageError
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,15 @@ class Comparison:
     findings: list[Finding]
 
 
-def compare(paths: Iterable[PathLike], against: str, settings: Settings) -> Comparison:
+def compare(places: Sequence[Path], against: str, settings: Settings) -> Comparison:
     """`against` is a git revision, or a directory that holds the files as they were."""
-    places = locate(paths)
-    selection = discover(places, settings, out=Path(against).resolve())
-    with open_baseline(against, places, selection.root) as baseline:
+    present = remaining(places)
+    selection = discover(present, settings, out=Path(against).resolve())
+    with open_baseline(against, present, selection.root) as baseline:
+        for gone in (place for place in places if place not in present):
+            start = relative(str(gone), selection.root) + "/"
+            if not any(f"{path}/".startswith(start) for path in baseline.paths):
+                raise UsageError(f"{os.path.relpath(gone)!r} exists neither here nor in {against}")
         trees = Trees(baseline, selection, places, settings)
         if settings.merge_twins:
             from migrate.workspace.compare.twins import renaming
@@ -43,5 +48,5 @@ def compare(paths: Iterable[PathLike], against: str, settings: Settings) -> Comp
     )
     marked = selection.options_for.marked
     findings = {marked(found, (v.path, *v.sources)) for v in verdicts for found in v.findings}
-    files = sum(map(len, selection.files.values()))
+    files = sum(trees.is_selected(path) for paths in selection.files.values() for path in paths)
     return Comparison(selection.root, files, verdicts, sorted({*selection.findings, *findings}))

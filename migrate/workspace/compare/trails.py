@@ -82,7 +82,8 @@ class _Pairing:
             others = [posixpath.basename(p) for p in present if trees.existed(p) and p not in files]
             yield judge_trail(Migration(sources, files, moved, others), trees)
         else:
-            yield _vanished(sources, "")
+            names = [name for name in map(posixpath.basename, sources) if name not in GENERIC_NAMES]
+            yield _vanished(sources, [name.removesuffix(TRAIL_SUFFIX) for name in names], "")
 
     def _is_new(self, path: str) -> bool:
         return not self._trees.existed(path)
@@ -105,7 +106,7 @@ class _Pairing:
         if successor:
             return judge_trail(Migration([path], moved=successor, by_path=True), trees)
         stem = posixpath.basename(path).removesuffix(TRAIL_SUFFIX)
-        return _vanished([path], f" If {stem} is a device, pass --classifier {stem}.")
+        return _vanished([path], [], f" If {stem} is a device, pass --classifier {stem}.")
 
     def _moved(self, path: str, beside_bundle: bool) -> str | None:
         """A named trail may have got a directory of its own, or may have been alone in one."""
@@ -157,11 +158,13 @@ def _id(document: Document) -> str:
     return words(read_script(document).config.get("id"))
 
 
-def _vanished(sources: Sequence[str], hint: str) -> Verdict:
+def _vanished(sources: Sequence[str], devices: Sequence[str], hint: str) -> Verdict:
     what = "The file is" if len(sources) == 1 else f"All {len(sources)} files of this test are"
     message = (
         f"{what} gone, and no new file took the place. Restore the test, or leave it out with "
         f"--exclude if it was removed on purpose.{hint}"
     )
     found = finding("test-vanished", sources[0], 1, message)
-    return Verdict("trails", sources[0], tuple(sources), [found])
+    return Verdict(
+        "trails", sources[0], tuple(sources), [found], dict.fromkeys(devices, "vanished")
+    )
