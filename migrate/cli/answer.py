@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import click
 
+from migrate.analysis.devices import doubt_about
 from migrate.cli import FAILED
 from migrate.cli.output import exit_code, wants_color
 from migrate.findings import Finding
 from migrate.report.escape import terminal_line
+from migrate.workspace.settings import Settings, UsageError
 
 
 def one_device(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
@@ -20,6 +22,12 @@ def one_device(context: click.Context, option: click.Parameter, value: str | Non
     if value is not None and (value.split() != [value] or "," in value):
         raise click.BadParameter("give one classifier, such as ios-ipad.")
     return value
+
+
+def require_known(device: str, settings: Settings, found: Callable[[], Iterable[str]]) -> None:
+    """A misspelt device runs nothing, and so would seem to miss nothing."""
+    if doubt := doubt_about(device, settings.lineage, settings.classifier, settings.devices, found):
+        raise UsageError(doubt)
 
 
 def answer(text: str, root: Path, unread: Sequence[Finding], *, failed: bool = False) -> None:

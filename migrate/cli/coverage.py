@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cache, partial
 
 import click
 
 from migrate.analysis.coverage import Coverage, navigation_matrices, trail_matrix
+from migrate.analysis.devices import named_in
 from migrate.cli import options
-from migrate.cli.answer import answer
+from migrate.cli.answer import answer, require_known
 from migrate.report.coverage import as_json, as_markdown, as_text
 from migrate.workspace.discover import discover
 from migrate.workspace.survey import navigation_of, scope_of, study_trails
@@ -48,11 +49,18 @@ def command(
       unrecordable  recordable: false, so the LLM always runs it
       missing       no recording, so the LLM runs it
     """
-    flags["devices"] = device or flags["devices"]
-    settings = options.inspection_settings(paths, flags)
+    declared = options.inspection_settings(paths, flags)
+    settings = options.inspection_settings(paths, {**flags, "devices": device or flags["devices"]})
     selection = discover(paths, settings)
     trails = study_trails(selection, trail_matrix, settings.jobs)
     navigation = navigation_of(selection)
+
+    @cache
+    def found() -> set[str]:
+        return named_in(navigation).union(*study_trails(selection, named_in, settings.jobs))
+
+    for name in settings.devices:
+        require_known(name, declared, found)
     matrices = [matrix for matrix, _ in trails if matrix]
     matrices += navigation_matrices(navigation, partial(scope_of, selection))
     unread = [*selection.findings, *navigation.findings, *(f for _, fs in trails for f in fs)]

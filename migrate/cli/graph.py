@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import click
 
+from migrate.analysis.devices import named_in
 from migrate.analysis.graph import Graph, graph_of
 from migrate.cli import options
-from migrate.cli.answer import answer, one_device
+from migrate.cli.answer import answer, one_device, require_known
 from migrate.report.drawing import as_dot, as_mermaid
 from migrate.report.graph import as_json, as_text
 from migrate.spelling import nearest
@@ -51,6 +52,8 @@ def command(
     settings = options.settings_for(paths, {**flags, "only": _KINDS})
     selection = discover(paths, settings)
     navigation = navigation_of(selection)
+    if device:
+        require_known(device, settings, lambda: named_in(navigation))
     ends = (end.data for edge in navigation.edges for end in edge.ends)
     graph = graph_of(navigation, device, waypoints_elsewhere(selection, settings, navigation, ends))
     if around is not None:

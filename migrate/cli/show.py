@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import click
 
+from migrate.analysis.devices import named_in
 from migrate.analysis.view import view_of
 from migrate.cli import options
-from migrate.cli.answer import answer, one_device
+from migrate.cli.answer import answer, one_device, require_known
 from migrate.report.escape import terminal_line
 from migrate.report.view import as_json, as_text
 from migrate.workspace.survey import subject_at
@@ -27,6 +28,7 @@ def command(path: str, device: str, output_format: str, **flags: object) -> None
     """
     settings = options.settings_for([path], flags)
     root, subject = subject_at(path, settings, device)
+    require_known(device, settings, lambda: named_in(subject))
     view, findings = view_of(subject, device)
     chain = settings.lineage.device_chain(device)
     if output_format == "json":
