@@ -18,6 +18,12 @@ _CONTEXT = 200  # characters to look at around a mention, within its line
 _SUFFIX_TEST = re.compile(r"""(?i)(?:ends_?with|removesuffix|hassuffix)[( ]+[rbf]?["']\Z""")
 _SEARCH = re.compile(r"""(?:-i?name +|--include[= ])["']?\Z""")
 _DEEP_SEARCH = re.compile(r"""(?:-i?(?:path|wholename)|ls-files(?: --)?|==) +["']?\Z""")
+# And what makes it a path in a git revision: `REV:`, `REV -- ` or `--source REV`.
+_REVISION = re.compile(
+    r"""(?:\bgit\b.*\b(?:show|cat-file)\b[^;|&`]*|\b(?:HEAD|origin/|v\d)[^\s"':]*):["']?\Z"""
+    r"|\bgit (?:(?:checkout|diff|log|show) (?:-\S+ )*[^-\s][^;|&`]* --|restore\b[^;|&`]* "
+    r"(?:-s|--source\S*)) [^;|&`]*\Z"
+)
 _SEAM = re.compile(r"""["'][\s+\\]*[rbfRBF]*["']""")  # between two Python literals
 
 _MESSAGES = {
@@ -25,6 +31,7 @@ _MESSAGES = {
     "ambiguous": "{written} fits {files} files, among them {old}, which becomes {new}. "
     "Write the new path of the one that is meant.",
     "elsewhere": "{written} seems to be {old}, which becomes {new}. If so, write the new path.",
+    "pinned": "{written} is read from a git revision. In one after the migration, it is {new}.",
     "name": "{written} is the name of {moving}, such as {old}. "
     "Where such a file is meant, write {name}.",
     "pattern": "{written} matches {moving}, but not {new}, which replaces {old_name}. "
@@ -109,6 +116,8 @@ class Review:
                 stale = self._moves.missed_by(named.replace("*", "**"))
             else:
                 stale = self._moves.judge(named, directory)
+            if stale and stale.reason == "exact" and _REVISION.search(before):
+                stale = Stale("pinned", stale.old)
             neighbours = mentions[max(index - 3, 0) : index + 4]
             if stale and not self._is_provided_for(text, mention, stale, neighbours):
                 yield mention, stale

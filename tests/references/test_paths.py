@@ -259,3 +259,29 @@ def test_libcst_is_imported_only_for_a_relevant_file():
         "print('libcst' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "line"),
+    [
+        ("a.sh", "git show v1:@"),
+        ("a.sh", 'git -C "$ROOT" cat-file -p "$REF":./@'),
+        ("a.sh", 'git show "$(git merge-base main HEAD):@"'),
+        ("a.sh", "OLD=origin/main:@"),
+        ("a.sh", "git checkout -q v1 -- README.md @"),
+        ("a.sh", "git restore --source=v1 @"),
+        ("a.py", 'run(["git", "show", f"{ref}:@"])'),
+    ],
+)
+def test_a_path_in_a_git_revision_is_only_reported(path, line):
+    result = review(line.replace("@", "trails/login/ios.trail.yaml"), path)
+    assert not result.writes
+    assert ["git revision" in found.message for found in result.findings] == [True]
+
+
+@pytest.mark.parametrize(
+    "line", ["git add @", "git checkout -- @", "git checkout v1 -- x && run @", "run ios:@"]
+)
+def test_a_path_in_the_work_tree_is_rewritten_beside_git_or_a_colon(line):
+    old, new = (line.replace("@", f"trails/login/{stem}trail.yaml") for stem in ("ios.", ""))
+    assert_rewritten("a.sh", old, new)
