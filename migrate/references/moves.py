@@ -25,7 +25,7 @@ class Stale:
     `base` is the directory that the path starts from, where that is known.
     """
 
-    reason: Literal["exact", "ambiguous", "elsewhere", "pinned", "name", "pattern"]
+    reason: Literal["exact", "ambiguous", "elsewhere", "pinned", "key", "name", "pattern"]
     old: str
     files: int = 1
     base: str | None = None

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 
 from migrate.conversion import Conversion, kind_of
-from migrate.references import edits, globs
+from migrate.references import edits, globs, keys
 from migrate.references.lines import stale_references
 from migrate.references.mentions import Mention, Scanner
 from migrate.references.moves import Moves, Stale
@@ -32,6 +34,8 @@ _MESSAGES = {
     "Write the new path of the one that is meant.",
     "elsewhere": "{written} seems to be {old}, which becomes {new}. If so, write the new path.",
     "pinned": "{written} is read from a git revision. In one after the migration, it is {new}.",
+    "key": "{written} becomes {new}, which would make two keys of one mapping equal. "
+    "Merge those entries, or key them by device.",
     "name": "{written} is the name of {moving}, such as {old}. "
     "Where such a file is meant, write {name}.",
     "pattern": "{written} matches {moving}, but not {new}, which replaces {old_name}. "
@@ -53,16 +57,22 @@ class Review:
         """None if nothing in the file goes stale."""
         bom, text = _BOM * text.startswith(_BOM), text.removeprefix(_BOM)
         is_python = path.endswith((".py", ".pyi"))
-        mentions = self._python_mentions(text) if is_python else None
-        if mentions is None:
-            mentions = list(self._scanner.mentions(text))
+        parsed = self._parsed_python(text) if is_python else None
+        mentions, mappings = parsed or (list(self._scanner.mentions(text)), None)
+        if parsed is None:
             # In one of Trailblaze's own files, an edit could change what a device runs.
             writable = writable and not is_python and not kind_of(posixpath.basename(path))
         listed = self._listed(path, text, mentions)
         changes: list[edits.Edit] = []
         notes = []
-        for mention, stale in self._stale(path, text, mentions):
+        found, held = list(self._stale(path, text, mentions)), set()
+        if any(stale.reason == "exact" for _, stale in found):
+            held = set(self._colliding(path, mappings or keys.mappings(path, text)))
+        for mention, stale in found:
             new, fix = self._moves.new[stale.old], []
+            # Its other mentions stay too: they may be the ones that look the key up.
+            if stale.reason == "exact" and stale.old in held:
+                stale = Stale("key", stale.old)
             if writable and stale.reason == "exact":
                 again = listed is not None and new in listed
                 fix = (
@@ -82,15 +92,28 @@ class Review:
         findings = tuple(stale_references(path, text, notes))
         return Conversion("references", path, (path,), writes, findings=findings)
 
-    def _python_mentions(self, text: str) -> list[Mention] | None:
+    def _parsed_python(self, text: str) -> tuple[list[Mention], list[list[str]]] | None:
         # libcst is slow to import and to run, so a cheap look at the names comes first.
         seen = (*self._scanner.mentions(text), *self._scanner.mentions(_SEAM.sub("", text)))
         names = {posixpath.basename(mention.path) for mention in seen}
         if not any(self._moves.concerns(name) for name in names):
-            return []
+            return [], []
         from migrate.references import python
 
-        return python.mentions(text, self._scanner)
+        return python.parse(text, self._scanner)
+
+    def _colliding(self, path: str, mappings: Iterable[list[str]]) -> Iterator[str]:
+        """The files whose new path would make two keys of one mapping equal."""
+        for mapping in mappings:
+            by_result: dict[str, list[list[str]]] = defaultdict(list)
+            for key in set(mapping):
+                found = self._stale(path, key, list(self._scanner.mentions(key)))
+                exact = [(m, stale) for m, stale in found if stale.reason == "exact"]
+                fixes = (edits.renaming(key, m, s, self._moves.new[s.old]) for m, s in exact)
+                by_result[edits.edited(key, chain(*fixes))].append([s.old for _, s in exact])
+            for group in by_result.values():
+                if len(group) > 1:
+                    yield from chain(*group)
 
     def _listed(self, path: str, text: str, mentions: list[Mention]) -> set[str] | None:
         """The files that a trailmap lists. One listed twice would be loaded twice."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import libcst as cst
@@ -18,8 +19,8 @@ _SLASH: Piece = ("/", None)
 _JOINS = re.compile(r"(?:.*\.)?(?:(?:Pure)?(?:Posix|Windows)?Path|\w*path\.join)|join|osp\.join")
 
 
-def mentions(text: str, scanner: Scanner) -> list[Mention] | None:
-    """None if the text is not Python that libcst reads."""
+def parse(text: str, scanner: Scanner) -> tuple[list[Mention], list[list[str]]] | None:
+    """The mentions, and the keys of each dict. None if the text is not Python that libcst reads."""
     try:
         wrapper = MetadataWrapper(cst.parse_module(text), unsafe_skip_copy=True)
         collector = _Collector(text)
@@ -27,7 +28,7 @@ def mentions(text: str, scanner: Scanner) -> list[Mention] | None:
     except (cst.ParserSyntaxError, cst.CSTValidationError, RecursionError):
         return None
     found = (mention for pieces in collector.texts for mention in _scan(pieces, scanner))
-    return sorted(found, key=lambda mention: mention.start)
+    return sorted(found, key=lambda mention: mention.start), list(collector.keys.values())
 
 
 def _scan(pieces: list[Piece], scanner: Scanner) -> Iterator[Mention]:
@@ -46,16 +47,25 @@ class _Collector(cst.CSTVisitor):
     def __init__(self, text: str) -> None:
         super().__init__()
         self.texts: list[list[Piece]] = []
+        self.keys: dict[object, list[str]] = defaultdict(list)  # by the dict, or its name
+        self._dict_of: dict[cst.CSTNode, object] = {}
         self._lines = [0, *(ending.end() for ending in re.finditer(r"\r\n?|\n", text))]
         self._taken: set[cst.CSTNode] = set()
 
     def on_visit(self, node: cst.CSTNode) -> bool:
-        if isinstance(node, cst.Comment):
-            self.texts.append([(node.value, self._offset(node))])
-        elif isinstance(node, cst.BaseExpression) and node not in self._taken:
-            pieces = self._pieces(node)
-            if pieces != [_COMPUTED]:
-                self.texts.append(pieces)
+        match node:
+            case cst.Comment():
+                self.texts.append([(node.value, self._offset(node))])
+            case cst.Dict():
+                keys = (entry.key for entry in node.elements if isinstance(entry, cst.DictElement))
+                self._dict_of.update(dict.fromkeys(keys, node))
+            case cst.AssignTarget(cst.Subscript(table, [cst.SubscriptElement(cst.Index(key))])):
+                self._dict_of[key] = get_full_name_for_node(table)
+            case cst.BaseExpression() if node not in self._taken:
+                if (pieces := self._pieces(node)) != [_COMPUTED]:
+                    self.texts.append(pieces)
+                    if node in self._dict_of:
+                        self.keys[self._dict_of[node]].append("".join(text for text, _ in pieces))
         return True
 
     def _pieces(self, node: cst.CSTNode) -> list[Piece]:

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -285,3 +286,45 @@ def test_a_path_in_a_git_revision_is_only_reported(path, line):
 def test_a_path_in_the_work_tree_is_rewritten_beside_git_or_a_colon(line):
     old, new = (line.replace("@", f"trails/login/{stem}trail.yaml") for stem in ("ios.", ""))
     assert_rewritten("a.sh", old, new)
+
+
+def with_paths(text, ios="ios.", android="android-phone."):
+    for mark, stem in (("@I", ios), ("@A", android), ("@T", "")):
+        text = text.replace(mark, f"trails/login/{stem}trail.yaml")
+    return text
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", """T = {"@I": 1, '@A': 2}\nrun(T["@I"])"""),
+        ("a.py", 'T = {ROOT / "@I": 1, **rest, ROOT / "@A": 2}'),
+        ("a.py", 'T = {"@T": 1, "@A": 2}'),
+        ("a.py", 'T["@I"] = 1\nT["@A"] = 2'),
+        ("a.json", '[{"@I":1,\r\n\t"@A":2}]'),
+        ("a.yml", "owners:\n  @I: ann\n  '@A': bob"),
+        ("a.yml", "@I: &ann ann\n@A: *ann"),
+        ("a.toml", '"@I" = 1\n"@A" = 2'),
+        ("a.kts", 'mapOf("@I" to 1, "@A" to 2)'),
+    ],
+)
+def test_keys_that_would_collide_are_only_reported(path, text):
+    result = review(with_paths(text), path)
+    assert not result.writes
+    assert ["two keys" in found.message for found in result.findings] == [True] * len(
+        re.findall("@[IA]", text)
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.sh", 'run "@I"\nrun "@A"\n[ "@I" = "$1" ] || [ "@A" = "$1" ]'),
+        ("a.py", 'T = ["@I", "@A"], {"ios": "@I", "android": "@A"}'),
+        ("a.py", 'T = {"@I": 1}, {"@A": 2}, {"ios @I": 1, "android @A": 2}'),
+        ("a.yml", "ios: {@I: 1}\nandroid:\n  @A: 2\nall: [@I, @A]"),
+        ("a.json", '[{"@I": 1}, {"@A": 2}]'),
+    ],
+)
+def test_other_paths_may_become_equal(path, text):
+    assert_rewritten(path, with_paths(text), with_paths(text, "", ""))

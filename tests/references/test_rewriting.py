@@ -83,4 +83,4 @@ def test_the_documented_examples(tree, run, name, before, after):
     tree(REPOSITORY | {name: before})
     result = run("convert", "--rewrite-references", "--format", "json")
     assert Path(name).read_text() == (after or before)
-    assert stale(result) == ([] if after else [(name, 1)])
+    assert set(stale(result)) == (set() if after else {(name, 1)})
