@@ -10,7 +10,7 @@ from migrate.findings import Refusal
 from migrate.source import read_text
 
 _MAY_HAVE_ONE = re.compile(r"""\.yaml["']?\s*:""")
-_PLAIN_KEY = re.compile(r"([^\s{,]+\.yaml) *:(?!\S)")
+_PLAIN_KEY = re.compile(r"(?<![^\s{,])([^\s{,]+\.yaml) *:(?!\S)")
 # As in JavaScript, Groovy, Ruby, Kotlin and bash; and at the start of a line, as in TOML.
 _QUOTED_KEY = re.compile(r"""["']([^"'\n]+\.yaml)["'] *(?::|=>|to\b|\] *=(?!=))""")
 _ASSIGNED_KEY = re.compile(r"""(?m)^ *["']([^"'\n]+\.yaml)["'] *=""")
