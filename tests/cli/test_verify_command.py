@@ -371,3 +371,11 @@ def test_a_path_that_was_deleted(tree, run, path):
     assert run(*command, "t/pa").exit_code == 3
     tree({"t/pay.trail.yaml": MERGED})
     assert "verified 1 trail" in run(*command, path).stdout
+
+
+def test_a_device_without_a_file_may_inherit_its_familys_recording(verify):
+    old = {"t/ios-iphone.trail.yaml": legacy(1), "t/blaze.yaml": LLM}
+    assert verify(old, {"t/trail.yaml": unified(ios_iphone=1)}) == (0,)
+    family = {"t/trail.yaml": unified(ios=1)}
+    assert verify(old, family) == (0, "warning fallback-changed t/blaze.yaml")
+    assert verify(old, family, "--devices=ios-iphone") == (0,)

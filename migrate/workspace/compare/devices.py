@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from migrate.analysis.trail import read_trail
 from migrate.findings import Finding, Refusal, finding
-from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, UNIFIED_NAME
+from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, UNIFIED_NAME, USUAL_CLASSIFIERS
 from migrate.verify import audience
 from migrate.verify.audience import KEYLESS, Viewer
 from migrate.verify.excuses import is_family, judge
@@ -140,9 +140,8 @@ class _Trial:
         source = self._fallback()
         if source is None or all(s.document.name in GENERIC_NAMES for s in self._sources):
             return
-        result = self._file_of(KEYLESS)
         for device in self._without_own_file(source):
-            viewer = Viewer(device, source, device)
+            viewer, result = Viewer(device, source, device), self._file_of(device)
             found = (
                 judge(viewer, self._sources, result, self._options)
                 if result
@@ -151,6 +150,7 @@ class _Trial:
             if first := next((each for each in found if each.severity == "error"), None):
                 message = first.message.replace(on(KEYLESS), "On a device with no file of its own")
                 yield replace(first, code="fallback-changed", severity="warning", message=message)
+                return
 
     def _without_own_file(self, source: Script) -> list[str]:
         """Who ran the fallback. Tools that name no platform are for those of the device files."""
@@ -161,7 +161,12 @@ class _Trial:
         if not devices and any(step.recordings for step in source.steps):
             families = {lineage.platform(name.removesuffix(TRAIL_SUFFIX)) for name in names}
             devices = sorted(filter(None, families))
-        return [d for d in devices or [KEYLESS] if lineage.file_run_by(names, d) in GENERIC_NAMES]
+        # One of these may inherit a family's key, where the files were named for its siblings.
+        known = self._options.devices or USUAL_CLASSIFIERS
+        keyed = (device for device in known if lineage.winner(self._main.keys, device))
+        members = [device for device in keyed if not devices or lineage.winner(devices, device)]
+        devices = [*(devices or [KEYLESS]), *members]
+        return [device for device in devices if lineage.file_run_by(names, device) in GENERIC_NAMES]
 
 
 def _without_file(viewer: Viewer) -> Finding:
