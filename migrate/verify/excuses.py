@@ -22,11 +22,12 @@ def judge(
 ) -> list[Finding]:
     """The device's differences: errors, but warnings where a rule or `--accept` allows them."""
     lineage = options.lineage
-    errors = differences(viewer, result, lineage)
+    is_split = result.is_legacy and not viewer.source.is_legacy
+    leeway: set[str | int] = {"electron"} if is_split else set()  # no unified trail obeyed it
+    errors = differences(viewer, result, lineage, leeway)
     if not errors:
         return list(_rewordings(viewer, result, lineage))
     warnings = []
-    leeway: set[str | int] = set()
     for code, more in _excuses(viewer, sources, result, lineage):
         if code == "config-filled" or code in options.accept:
             leeway.update(more)
@@ -55,7 +56,7 @@ def _excuses(
     ]
     yield "config-filled", [key for key in borrowed if _only_adds(key, old.get(key), new[key])]
     yield "config-conflict", borrowed
-    yield "unsupported-key", ["electron"]
+    yield "unsupported-key", ["electron", *["locale"] * result.is_legacy]
     yield "device-undeclared", [OFFERED]
     keyed: dict[str, dict[str, Any]] = {"driver": result.devices, "skip": result.skips}
     inherited = [key for key, values in keyed.items() if key not in old and device not in values]

@@ -25,10 +25,10 @@ _LABEL = re.compile(r"^#+ ?\[[^][]+\](?= |$)")
 
 def check_split(before: Document, after: Mapping[str, Document], options: Options) -> list[Finding]:
     """A `verify-failed` finding for each difference. `after` has each classifier's file."""
-    compare = _trail_changes if kind_of(before.name) == "trails" else _flat_changes
+    compare = _trail_changes if kind_of(before.name) == "trails" else _keyed_changes
     found = list(compare(before, after, options))
-    together = _together(list({file.path: file for file in after.values()}.values()))
-    lost = (*losses([_unlabelled(before)], together), *lost_values([before], together))
+    files = together(list({file.path: file for file in after.values()}.values()))
+    lost = (*losses([unlabelled(before)], files), *lost_values([before], files))
     return found + [replace(loss, code="verify-failed", severity="error") for loss in lost]
 
 
@@ -55,20 +55,32 @@ def _trail_changes(
         yield from (found for _, found in changes(viewers[name], script, options, waivers))
 
 
-def _flat_changes(
+def _keyed_changes(
     before: Document, after: Mapping[str, Document], options: Options
 ) -> Iterator[Finding]:
-    root, is_waypoint = mapping(before.data), kind_of(before.name) == "waypoints"
-    for device in {**after, **({} if is_waypoint else bodies_of(root))}:
-        if is_waypoint:
-            expected = _flat_waypoint(root, device, after, options.lineage)
-        else:
-            expected = _flat_edge(root, device, options)
-        actual = mapping(after[device].data) if device in after else {}
-        for key in {**expected, **actual}:
-            was, now = (_filled(data.get(key), key) for data in (expected, actual))
-            if was != now:
-                yield failure(before, (device,), f"On {device}, {value_change(key, was, now)}.")
+    bodies = {} if kind_of(before.name) == "waypoints" else bodies_of(mapping(before.data))
+    for device in {**after, **bodies}:
+        yield from flat_changes(before, device, after, after.get(device), options)
+
+
+def flat_changes(
+    before: Document,
+    device: str,
+    classifiers: Iterable[str],
+    file: Document | None,
+    options: Options,
+) -> Iterator[Finding]:
+    """How the flat file of one of a waypoint's or an edge's classifiers differs."""
+    root = mapping(before.data)
+    if kind_of(before.name) == "waypoints":
+        expected = _flat_waypoint(root, device, classifiers, options.lineage)
+    else:
+        expected = _flat_edge(root, device, options)
+    actual = mapping(file.data) if file else {}
+    for key in {**expected, **actual}:
+        was, now = (_filled(data.get(key), key) for data in (expected, actual))
+        if was != now:
+            yield failure(before, (device,), f"On {device}, {value_change(key, was, now)}.")
 
 
 def _filled(value: Any, key: str) -> Any:
@@ -96,14 +108,16 @@ def _flat_edge(root: dict[str, Any], device: str, options: Options) -> dict[str,
     return header | {"tools": bodies.get(device)}
 
 
-def _together(files: Sequence[Document]) -> Document:
+def together(files: Sequence[Document]) -> Document:
     """The comments and the values of all the files, as if they were one."""
+    if len(files) == 1:
+        return files[0]
     comments = [comment for file in files for comment in file.source.comments]
     source = replace(files[0].source, path="any of the new files", comments=comments)
     return replace(files[0], source=source, root=Node.root(source, None, [f.data for f in files]))
 
 
-def _unlabelled(document: Document) -> Document:
+def unlabelled(document: Document) -> Document:
     """The file that a comment goes to takes the place of its label."""
     comments = [c._replace(text=_LABEL.sub("#", c.text)) for c in document.source.comments]
     return replace(document, source=replace(document.source, comments=comments))

@@ -191,10 +191,7 @@ def test_a_named_trail_must_stay_on_its_platform(verify):
 
 
 def test_a_split_is_verified_too(verify):
-    assert verify({"pay/trail.yaml": MERGED}, BUNDLE) == (
-        0,
-        "warning fallback-changed pay/trail.yaml",
-    )
+    assert verify({"pay/trail.yaml": MERGED}, BUNDLE) == (0,)
     assert verify({"pay/trail.yaml": MERGED}, {**BUNDLE, "pay/ios.trail.yaml": legacy(3)})[0] == 1
 
 

@@ -17,6 +17,8 @@ from migrate.verify.excuses import is_family, judge
 from migrate.verify.explain import on
 from migrate.verify.loading import load_failures
 from migrate.verify.script import Script, read_script
+from migrate.verify.split import unlabelled
+from migrate.workspace.compare.split import heirs_of, stranded
 from migrate.workspace.compare.trees import Trees
 from migrate.workspace.compare.verdict import Verdict, with_losses
 
@@ -55,6 +57,9 @@ class _Trial:
         self._main = self._results[migration.path]
         self._written = [path for path in paths if not trees.is_unchanged(path)]
         self._by_name = {posixpath.basename(path): path for path in migration.files}
+        first = self._sources[0] if migration.by_path else self._fallback()
+        is_legacy = all(result.is_legacy for result in self._results.values())
+        self._split = first if first and is_legacy and not first.is_legacy else None
 
     def run(self) -> tuple[list[Finding], dict[str, str]]:
         """The findings, and in a word how each device fares. Raises Refusal."""
@@ -73,12 +78,15 @@ class _Trial:
                 devices[viewer.device] = _in_a_word(found)
         findings += [*self._fallback_changes(), *self._leftovers()]
         after = [result.document for result in self._results.values()]
+        if self._split:
+            findings += self._left_by_split(self._split)
+            before = list(map(unlabelled, before))
         return with_losses(findings, before, after), devices
 
     def _judged(self) -> Iterator[tuple[Viewer, list[Finding]]]:
         options = self._options
         audiences: dict[Script | None, list[Viewer]] = defaultdict(list)
-        for viewer in self._viewers():
+        for viewer in filter(self._was_offered, self._viewers()):
             if viewer.device in options.devices or not is_family(viewer.stem, options):
                 audiences[self._file_of(viewer.device)].append(viewer)
         for result, viewers in audiences.items():
@@ -88,11 +96,24 @@ class _Trial:
                 else:
                     yield viewer, [_without_file(viewer)]
 
+    def _was_offered(self, viewer: Viewer) -> bool:
+        """A split need not serve the platforms that the trail was not offered to."""
+        keys = viewer.source.offering_keys
+        return not (self._split and viewer.device == KEYLESS and keys and KEYLESS not in keys)
+
+    def _left_by_split(self, source: Script) -> Iterator[Finding]:
+        yield from stranded(source, self._options, self._file_of)
+        fallback = self._file_of(KEYLESS)
+        if fallback and fallback.document.path not in self._written:
+            message = f"{source.document.name} hid this file. Devices without their own now run it."
+            yield finding("fallback-changed", fallback.document.path, 1, message)
+
     def _viewers(self) -> Iterator[Viewer]:
         migration, options = self._migration, self._options
         keys = {key for result in self._results.values() for key in result.keys}
         # A device may have gained a file of its own, as after `split`.
         keys.update(n.removesuffix(TRAIL_SUFFIX) for n in self._by_name if n not in GENERIC_NAMES)
+        keys.update(heirs_of(self._split, options) if self._split else ())
         if migration.by_path:
             source = self._sources[0]
             return audience.of_named(source, keys, options, self._platforms(source))
@@ -170,12 +191,8 @@ class _Trial:
 
 
 def _without_file(viewer: Viewer) -> Finding:
-    path = viewer.source.document.path
-    if viewer.device == KEYLESS and viewer.source.offering_keys:
-        message = "A device that no key of this trail named no longer finds a file to run."
-        return finding("fallback-changed", path, 1, message)
     message = f"{on(viewer.device)}, there is no file to run any more. Restore or migrate this one."
-    return finding("test-vanished", path, 1, message)
+    return finding("test-vanished", viewer.source.document.path, 1, message)
 
 
 def _in_a_word(findings: Sequence[Finding]) -> str:

@@ -16,6 +16,7 @@ from migrate.verify.actions import calls
 from migrate.verify.data import mapping, words
 from migrate.verify.edge import bodies_of
 from migrate.verify.waypoint import blocks_of
+from migrate.workspace.compare.split import judge_flat, keys_of
 from migrate.workspace.compare.trees import Trees
 from migrate.workspace.compare.verdict import Verdict, readable, with_losses
 
@@ -39,7 +40,11 @@ class _Pairing:
         sources: dict[str, list[str]] = defaultdict(list)
         for path in (path for kind in self._kinds for path in trees.old[kind]):
             try:
-                sources[self._successor(path)].append(path)
+                if not (files := self._flat_files(path)):
+                    sources[self._successor(path)].append(path)
+                else:
+                    found = judge_flat(trees.before(path), files, trees.options_for(path))
+                    yield self._verdict(files[0].path, [path], found)
             except Refusal as refusal:
                 yield self._verdict(path, [path], refusal.findings)
         for path, paths in sources.items():
@@ -50,6 +55,18 @@ class _Pairing:
     def _verdict(self, path: str, sources: Sequence[str], findings: Sequence[Finding]) -> Verdict:
         kind = kind_of(posixpath.basename(path)) or self._kinds[0]
         return Verdict(kind, path, tuple(sources), findings)
+
+    def _flat_files(self, path: str) -> list[Document]:
+        """Those that a keyed file was split into, in its place or as new files with its id."""
+        trees, trailmap = self._trees, self._trees.options_for.trailmap
+        if trees.is_unchanged(path) or not any(map(keys_of, readable(trees.before, [path]))):
+            return []
+        own = [trees.after(path)] if trees.exists(path) else []
+        if any(map(keys_of, own)):
+            return []
+        heirs = self._changed_by_id.get(id_of(trees.before(path)), ())
+        added = (new for new in heirs if not trees.existed(new) and trailmap(new) == trailmap(path))
+        return [*own, *(file for file in readable(trees.after, added) if not keys_of(file))]
 
     def _successor(self, path: str) -> str:
         """Raises Refusal if the file is gone and no other took its place."""

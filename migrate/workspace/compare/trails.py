@@ -70,13 +70,14 @@ class _Pairing:
         self, directory: str, sources: Sequence[str], changed: set[str], present: Sequence[str]
     ) -> Iterator[Verdict]:
         trees = self._trees
-        files = [
-            p for p in present if p in sources or (self._is_new(p) and self._has_bundle_name(p))
-        ]
+        keyed = self._keyed_names(sources)
+        added = filter(self._is_new, present)
+        own = {p for p in added if self._has_bundle_name(p) or posixpath.basename(p) in keyed}
+        files = [path for path in present if path in sources or path in own]
         if changed.isdisjoint(sources) and not any(map(self._is_new, files)):
             return
         gone = [path for path in sources if not trees.exists(path)]
-        stayed = not gone or posixpath.join(directory, UNIFIED_NAME) in files
+        stayed = not gone or not {UNIFIED_NAME, *keyed}.isdisjoint(map(posixpath.basename, files))
         moved = None if stayed else self._renamed(directory, gone, present)
         if files or moved:
             others = [posixpath.basename(p) for p in present if trees.existed(p) and p not in files]
@@ -84,6 +85,12 @@ class _Pairing:
         else:
             names = [name for name in map(posixpath.basename, sources) if name not in GENERIC_NAMES]
             yield _vanished(sources, [name.removesuffix(TRAIL_SUFFIX) for name in names], "")
+
+    def _keyed_names(self, sources: Sequence[str]) -> set[str]:
+        """What a split calls its files, for a company's own classifiers too."""
+        generic = (path for path in sources if posixpath.basename(path) in GENERIC_NAMES)
+        unified = (old for old in readable(self._trees.before, generic) if not is_legacy(old))
+        return {key + TRAIL_SUFFIX for old in unified for key in read_script(old).keys}
 
     def _is_new(self, path: str) -> bool:
         return not self._trees.existed(path)
@@ -102,11 +109,21 @@ class _Pairing:
 
     def _named(self, path: str, beside_bundle: bool) -> Verdict:
         trees = self._trees
+        if not trees.exists(path) and (files := self._split_into(path)):
+            return judge_trail(Migration([path], files, by_path=True), trees)
         successor = path if trees.exists(path) else self._moved(path, beside_bundle)
         if successor:
             return judge_trail(Migration([path], moved=successor, by_path=True), trees)
         stem = posixpath.basename(path).removesuffix(TRAIL_SUFFIX)
         return _vanished([path], [], f" If {stem} is a device, pass --classifier {stem}.")
+
+    def _split_into(self, path: str) -> list[str]:
+        """A unified trail with several classifiers becomes a directory of legacy files."""
+        trees = self._trees
+        if any(map(is_legacy, readable(trees.before, [path]))):
+            return []
+        added = filter(self._is_new, trees.trails_in(path.removesuffix(TRAIL_SUFFIX)))
+        return [file.path for file in readable(trees.after, added) if is_legacy(file)]
 
     def _moved(self, path: str, beside_bundle: bool) -> str | None:
         """A named trail may have got a directory of its own, or may have been alone in one."""

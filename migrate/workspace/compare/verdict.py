@@ -9,6 +9,7 @@ from migrate.conversion import Kind
 from migrate.findings import Finding, Refusal
 from migrate.source import Document
 from migrate.verify import losses, lost_values
+from migrate.verify.split import together
 
 
 @dataclass(frozen=True)
@@ -30,26 +31,15 @@ def with_losses(
     findings: Sequence[Finding], before: Sequence[Document], after: Sequence[Document]
 ) -> list[Finding]:
     """Adds what none of the new files has. Changed behaviour explains the values that it took."""
-    found = [*findings, *_in_none(losses, before, after)]
+    files = together(after)
+    found = [*findings, *losses(before, files)]
     if all(each.severity != "error" for each in findings):
         told = {(each.path, each.line) for each in findings}
         found += [
             replace(lost, code="value-lost", severity="warning")
-            for lost in _in_none(lost_values, before, after)
+            for lost in lost_values(before, files)
             if (lost.path, lost.line) not in told
         ]
-    return found
-
-
-def _in_none(
-    check: Callable[[Sequence[Document], Document], list[Finding]],
-    before: Sequence[Document],
-    after: Sequence[Document],
-) -> list[Finding]:
-    found = check(before, after[0])
-    for other in after[1:]:
-        places = {(lost.path, lost.line, lost.column) for lost in check(before, other)}
-        found = [lost for lost in found if (lost.path, lost.line, lost.column) in places]
     return found
 
 
