@@ -21,6 +21,7 @@ from migrate.source import Document, read
 from migrate.verify.twins import Renames, check_follower, check_twins
 from migrate.workspace.file_options import TRAILMAP
 from migrate.workspace.proving import proved
+from migrate.workspace.twin_leftovers import caught_up
 
 Files = Mapping[str, bytes]
 
@@ -61,9 +62,14 @@ def merge_twins(
     screens = matched([twin for twin in twins.values() if twin.kind == "waypoints"], True)
     waypoint_ids = screens.renames
     edges = (twin.document for twin in twins.values() if twin.kind != "waypoints")
-    tools = matched([Twin.read(follow.with_waypoints(edge, waypoint_ids)) for edge in edges], False)
+    led = [Twin.read(follow.with_waypoints(edge, waypoint_ids)) for edge in edges]
+    candidates, called = caught_up(led, lineage)
+    tools = matched(candidates, False)
     pairs = [*screens.pairs, *tools.pairs]
-    renames = Renames(waypoint_ids, tools.renames, _destinations(pairs, files, around, lineage))
+    tool_ids = {
+        old: new for old, new in called.items() if not tools.holders.get(old)
+    } | tools.renames
+    renames = Renames(waypoint_ids, tool_ids, _destinations(pairs, files, around, lineage))
     conversions = [
         *(_merged(pair, twins, renames, lineage) for pair in pairs),
         *_followers({**around.skipped, **files}, renames),

@@ -41,6 +41,11 @@ MAPPED_TWICE = {
         "    postcondition: {waypoint: cafe/PLATFORM/menu}\n",
     ),
 }
+CALLING_TWINS = per_platform(
+    "cafe/trailheads/PLATFORM/start.trailhead.yaml",
+    "id: cafe_PLATFORM_start\ntrailhead: {to: cafe/PLATFORM/menu}\n"
+    "tools: [{cafe_PLATFORM_open: {}}, {assertWaypoint: {waypoint: cafe/PLATFORM/menu}}]\n",
+)
 
 
 def texts(root):
@@ -187,7 +192,8 @@ def test_a_run_that_stops_at_any_file_is_finished_by_the_next(tree, run, monkeyp
 
         return operation
 
-    root = tree({f"original/{path}": text for path, text in MAPPED_TWICE.items()})
+    mapped = MAPPED_TWICE | CALLING_TWINS
+    root = tree({f"original/{path}": text for path, text in mapped.items()})
     if command == ["split"]:
         run("convert", "--merge-twins", "original")
         command = [*command, "--accept", "duplicate-id"]
