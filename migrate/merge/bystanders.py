@@ -82,6 +82,8 @@ def _run_change(was: Sequence[Action], now: Sequence[Action]) -> str:
                 return f"{_named(new)} runs too"
             if is_known:
                 return f"{_named(old)} {'runs later' if stays else 'does not run'}"
+            if _named(old) == _named(new):
+                return f"{_named(old)} {'has other arguments' if len(old) == 2 else 'is reworded'}"
             return f"{_named(new)} runs in place of {_named(old)}"
     if len(now) > len(was):
         return f"{_named(now[len(was)])} runs too"

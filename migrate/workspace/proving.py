@@ -10,7 +10,7 @@ from migrate.findings import Finding, Refusal
 from migrate.merge.ledger import Ledger
 from migrate.merge.names import Read
 from migrate.source import Document, read, read_text
-from migrate.verify import losses
+from migrate.verify import losses, rejections
 
 Content = bytes | Finding  # a file's bytes, or why it could not be read
 
@@ -66,6 +66,7 @@ def proved(
     else:
         failures = check(result) + losses(sources, result)
     if failures:
+        _blame_sources(sources, failures)
         way_out = "Nothing was written: convert this one by hand, and please report it."
         raise Refusal(
             *(
@@ -74,3 +75,11 @@ def proved(
             )
         )
     return {path: saved}
+
+
+def _blame_sources(sources: Sequence[Document], failures: Sequence[Finding]) -> None:
+    """What a unified source brought with it is that file's fault, and its author can mend it."""
+    unified = (source for source in sources if isinstance(source.data, dict))
+    faults = (fault for source in unified for fault in rejections(source))
+    if own := [fault for fault in faults if any(fault.message in f.message for f in failures)]:
+        raise Refusal(*own)

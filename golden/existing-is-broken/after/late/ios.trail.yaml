@@ -1,0 +1,5 @@
+- prompts:
+    - step: Pay
+      recording:
+        tools:
+          - tapOn: {text: Pay}

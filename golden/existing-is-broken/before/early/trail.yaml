@@ -1,0 +1,3 @@
+config:
+  devices: [android, ios]
+trail:

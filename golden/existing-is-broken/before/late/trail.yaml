@@ -1,0 +1,4 @@
+trail:
+  - step: Pay
+    recording:
+      android:
