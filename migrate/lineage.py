@@ -37,6 +37,7 @@ class Lineage:
                 raise ValueError(f"the override '{child}={parent}' has a blank side")
             if child == parent:
                 raise ValueError(f"the override '{child}={parent}' makes a name its own parent")
+        self._chains: dict[str, tuple[str, ...]] = {}
         self._lookups: dict[str, tuple[str, ...]] = {}
 
     def parent(self, classifier: str) -> str | None:
@@ -48,12 +49,14 @@ class Lineage:
 
     def chain(self, classifier: str) -> tuple[str, ...]:
         """The classifier, then its ancestors. A cycle stops at the first repeat."""
-        chain: list[str] = []
-        name: str | None = classifier
-        while name and name not in chain:
-            chain.append(name)
-            name = self.parent(name)
-        return tuple(chain)
+        if classifier not in self._chains:
+            chain: list[str] = []
+            name: str | None = classifier
+            while name and name not in chain:
+                chain.append(name)
+                name = self.parent(name)
+            self._chains[classifier] = tuple(chain)
+        return self._chains[classifier]
 
     def device_chain(self, device: str | Sequence[str]) -> tuple[str, ...]:
         """The chain of the joined segments, then that of each segment, last first."""

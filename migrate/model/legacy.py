@@ -70,8 +70,8 @@ def read_legacy(document: Document) -> LegacyTrail:
 
 def _body(item: Node) -> Node:
     keys = item.children if isinstance(item.data, dict) else []
-    expected = ", ".join(f"`- {key}:`" for key in ITEM_KEYS[:4])
     if not keys or keys[0].key not in ITEM_KEYS:
+        expected = ", ".join(f"`- {key}:`" for key in ITEM_KEYS[:4])
         found = f"`{keys[0].key}`" if keys else "this"
         cause = f"A legacy trail's items are {expected}, not {found}. Correct or remove it."
         raise item.refusal("invalid-shape", cause)

@@ -24,8 +24,8 @@ _GAP = re.compile(r"[\s,]*")
 
 
 def last_leaf(raw: Any) -> Any:
-    while is_block(raw):
-        raw = raw.value[-1][1] if type(raw) is MappingNode else raw.value[-1]
+    while (kind := type(raw)) is not ScalarNode and not raw.flow_style:
+        raw = raw.value[-1][1] if kind is MappingNode else raw.value[-1]
     return raw
 
 
@@ -110,8 +110,10 @@ class Node:
         source = self.source
         if self.column < 0:
             return len(source.text)
-        at = self.end
-        for index in range(bisect_left(source.starts, at), len(source.starts)):
+        at, starts = self.end, source.starts
+        if not starts or at > starts[-1]:
+            return at
+        for index in range(bisect_left(starts, at), len(starts)):
             comment = source.comments[index]
             if not _GAP.fullmatch(source.text, at, comment.start):
                 break
@@ -168,18 +170,23 @@ class Node:
         if not children:
             self._closing = source.remarks(self._past_comments(below=False), self.stop)
             return
-        reach = self.raw.end_mark.index if self.column >= 0 and self.is_block else self.stop
-        comments = source.between(cursor, reach)
-        if not comments:
+        if not (comments := source.between(cursor, self._reach)):
             return
         first = comments[0]
         on_first_line = source.text.find("\n", cursor, first.start) < 0
         if self.column >= 0 and on_first_line and first.start < children[0].start:
             self._opening, cursor = (first.text,), first.end
-        for child in children:
+        for child, following in zip(children, [*children[1:], None], strict=True):
             child.above = source.remarks(cursor, child.start)
-            cursor = child.stop
-        self._closing = source.remarks(cursor, self.stop)
+            limit = following.start if following else comments[-1].end
+            cursor = child.stop if source.between(child.start, limit) else limit
+        if cursor <= comments[-1].start:
+            self._closing = source.remarks(cursor, self.stop)
+
+    @property
+    def _reach(self) -> int:
+        """At or past `stop`, and quicker to find: a block ends at the next token."""
+        return self.raw.end_mark.index if self.column >= 0 and self.is_block else self.stop
 
     @property
     def opening(self) -> Remarks:
@@ -195,7 +202,10 @@ class Node:
     @property
     def comments(self) -> Remarks:
         """Every comment from the key to `stop`. Those `above` are not among them."""
-        return self.source.remarks(self.start, self.stop) if self.source.starts else ()
+        source = self.source
+        if source.starts and source.between(self.start, self._reach):
+            return source.remarks(self.start, self.stop)
+        return ()
 
     # Its text, moved to column 0 and indented by two spaces a level
 
