@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from migrate.findings import Finding, Waiver
+from migrate.findings import Finding
 from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, Lineage
 
 Kind = Literal["trails", "shortcuts", "trailheads", "waypoints"]
@@ -17,7 +17,9 @@ SUFFIXES: dict[Kind, str] = {
     "trailheads": ".trailhead.yaml",
     "waypoints": ".waypoint.yaml",
 }
+TRAILMAP = "trailmap.yaml"
 TARGETS = ("2026.07", "2026.10")
+MAX_BYTES = 16 * 2**20
 
 
 def kind_of(name: str) -> Kind | None:
@@ -67,7 +69,6 @@ class Conversion:
     writes: Mapping[str, str] = field(default_factory=dict)
     deletes: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
-    waivers: tuple[Waiver, ...] = ()
     devices: Mapping[str, str] = field(default_factory=dict)
 
     @property

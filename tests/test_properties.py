@@ -12,7 +12,7 @@ from scribble import Scribbler
 from migrate import convert_texts
 from migrate.conversion import Options
 from migrate.findings import ACCEPTABLE
-from migrate.workspace.split import split_trails
+from migrate.units.split import split_trails
 
 seeded = settings(
     max_examples=int(os.environ.get("EXAMPLES", "60")),
@@ -87,6 +87,17 @@ def test_convert_split_convert_runs_the_same(seed, scalars, options):
     assert oracle.remarks(text) <= oracle.remarks("".join(split.writes.values()))
     if again := convert_and_check(dict(split.writes), **options):
         assert_runs_the_same(unified.files, again, served)
+
+
+@seeded
+@given(seeds, scalars, options)
+def test_files_that_a_killed_run_left_are_just_deleted(seed, scalars, options):
+    rng = random.Random(seed)
+    before = texts(Drift(rng, scalars).bundle())
+    after = convert_texts(before, **options).files
+    in_order = sorted(before, key=lambda name: (name != "blaze.yaml", name.count("-"), name))
+    left = {name: before[name] for name in in_order[rng.randrange(len(before)) :]}
+    assert convert_texts(left | after, **options).files == after
 
 
 @seeded

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from migrate.findings import TRAILHEAD, Waiver
+from migrate.lineage import Lineage
 from migrate.merge import devices, fallback, retired
 from migrate.merge.align import align
 from migrate.merge.bystanders import report_fallback
@@ -31,7 +32,7 @@ class Written:
 
 def combine(roster: Roster, generic: Sequence[Track], written: Written, ledger: Ledger) -> Merged:
     """`generic` are the legacy files that are named for no device, in the order a device tries."""
-    merged = _steps(roster, generic)
+    merged = _steps(roster, generic, ledger.options.lineage)
     offering = _offering(generic, merged, ledger)
     keyed = False
     for index, row in enumerate(merged.rows, -1 if merged.rows and merged.rows[0].is_head else 0):
@@ -70,7 +71,7 @@ def _unplaced(what: str, track: Track) -> str:
     return f"{what} is a comment, because under a key it would change another file's devices."
 
 
-def _steps(roster: Roster, generic: Sequence[Track]) -> Merged:
+def _steps(roster: Roster, generic: Sequence[Track], lineage: Lineage) -> Merged:
     tracks = roster.tracks
     for track in tracks if generic and generic[0].role == "fallback" else ():
         fallback.lend_wording(generic[0], track)
@@ -79,7 +80,8 @@ def _steps(roster: Roster, generic: Sequence[Track]) -> Merged:
     leftovers = []
     for track in generic:
         rest = fallback.attach(track, rows)
-        if rest and track.role == "fallback" and fallback.may_extend(track, rows, rest, tracks):
+        own = rest and track.role == "fallback"
+        if own and fallback.may_extend(track, rows, rest, tracks, lineage):
             rows = list(fallback.extended(rows, rest))
         else:
             leftovers += rest

@@ -141,14 +141,15 @@ def _unite(entry: Entry, given: Sequence[Holder], ledger: Ledger) -> None:
         return
     parts: dict[object, tuple[str | None, list[Holder]]] = {}
     for track, node in given:
-        for name, part in _parts(node):
+        for name, part in parts_of(node):
             parts.setdefault(name or repr(part.data), (name, []))[1].append((track, part))
     for name, holders in parts.values():
         entry.united.append(united := Entry(name))
         _first_wins(united, holders, ledger)
 
 
-def _parts(node: Node) -> Iterator[tuple[str | None, Node]]:
+def parts_of(node: Node) -> Iterator[tuple[str | None, Node]]:
+    """Each tag without a name, and each key of `metadata` or `source` under its new one."""
     if node.key == "tags":
         yield from ((None, tag) for tag in shape.items(node))
     elif node.key == "metadata":

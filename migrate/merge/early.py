@@ -13,7 +13,7 @@ from migrate.merge.remarks import kept
 from migrate.model import shape
 from migrate.model.recording import REMOVED_TOOLS, RENAMED_TOOLS, Recording
 from migrate.model.unified import UnifiedTrail, is_early, loose_keys, read_unified
-from migrate.source import Document, Editor, Node, edited, indent, read_text, scalar
+from migrate.source import Document, Editor, Node, as_item, edited, indent, scalar
 
 
 class Updated(NamedTuple):
@@ -38,7 +38,10 @@ def update(document: Document, ledger: Ledger) -> Updated:
     passes: list[Callable[[Document, Editor], None]] = []
     if is_early(document):
         _report_later_calls(document, ledger)
-        passes += [_nest_classifiers, lambda now, editor: _one_call_each(now, editor, declared)]
+        passes += [
+            _nest_classifiers,
+            lambda now, editor: _one_call_each(now, editor, declared, ledger.options.lineage),
+        ]
     if listing:
         passes.append(lambda now, editor: _unlist_devices(now, editor, needless, ledger))
     if ledger.options.newer_target:
@@ -47,7 +50,7 @@ def update(document: Document, ledger: Ledger) -> Updated:
     for edit in passes:
         editor = Editor(document)
         edit(document, editor)
-        document = _reread(document, editor.result())
+        document = document.changed(editor.result())
     return Updated(read_unified(document), list(filter(None, declared)))
 
 
@@ -58,10 +61,6 @@ def check_declared(document: Document, updated: Updated, ledger: Ledger) -> None
     for device in updated.declared if named else ():
         if lineage.platform(device) not in (None, *named):
             undeclared(_devices(document) or document.root, device, named, ledger)
-
-
-def _reread(document: Document, text: str) -> Document:
-    return document if text == document.text else read_text(document.path, text)
 
 
 def _devices(document: Document) -> Node | None:
@@ -88,7 +87,7 @@ def _with_todays_tools(document: Document, ledger: Ledger) -> Document:
                         retired.report_call(call.key, call, ledger)
                     if call.key in RENAMED_TOOLS:
                         renames.append(call.renamed(RENAMED_TOOLS[call.key]))
-    return _reread(document, edited(document.text, renames))
+    return document.changed(edited(document.text, renames))
 
 
 def _nest_classifiers(document: Document, editor: Editor) -> None:
@@ -112,14 +111,16 @@ def _nest_classifiers(document: Document, editor: Editor) -> None:
                 )
 
 
-def _one_call_each(document: Document, editor: Editor, declared: list[str]) -> None:
+def _one_call_each(
+    document: Document, editor: Editor, declared: list[str], lineage: Lineage
+) -> None:
     """A trailhead's later calls become the first step; with no step after it, it becomes one."""
     root = document.root
     if not (head := root.get("trailhead")) or not head.data:
         return
     steps = root.get("trail")
     if steps is None or not steps.data:
-        item = "- " + indent("\n".join((*head.opening, head.inner())), 2)[2:]
+        item = as_item("\n".join((*head.opening, head.inner())))
         comments = (*steps.above, *steps.comments) if steps else ()
         editor.replace(head, "\n".join((f"trail:\n{indent(item, 2)}", *comments)))
         if steps:
@@ -136,7 +137,7 @@ def _one_call_each(document: Document, editor: Editor, declared: list[str]) -> N
         keys = {*declared, *(body.key or "" for step in _steps(document) for body in _bodies(step))}
         devices = _devices(document)
         keys.update(key.key or "" for key in (devices.children if devices else ()) if key.key)
-        editor.insert(steps, 0, _later_calls(later, keys, head), spaced=True)
+        editor.insert(steps, 0, _later_calls(later, keys, head, lineage), spaced=True)
 
 
 def _report_later_calls(document: Document, ledger: Ledger) -> None:
@@ -156,10 +157,10 @@ def _first_call(body: Node, recording: Recording) -> str:
     return " ".join((f"{key}:", *body.opening)) + "\n" + indent(call, 2)
 
 
-def _later_calls(later: dict[str, Recording], keys: set[str], head: Node) -> str:
+def _later_calls(later: dict[str, Recording], keys: set[str], head: Node, lineage: Lineage) -> str:
     recordings = [recording.calls for recording in later.values()]
     text = phrases.describe(recordings) or "Finish reaching the starting state"
-    own, lineage = {body.key or "" for body in _bodies(head)}, Lineage()
+    own = {body.key or "" for body in _bodies(head)}
     bodies = [
         f"{scalar(key)}:\n{indent(later[key].text(), 2)}" if key in later else f"{scalar(key)}: []"
         for key in lineage.broad_first(keys)

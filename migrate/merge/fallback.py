@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from migrate.lineage import Lineage
 from migrate.merge.matching import gaps, match, prompt
 from migrate.merge.track import Row, Track
 from migrate.merge.wording import word
@@ -50,7 +51,11 @@ def attach(track: Track, rows: list[Row]) -> list[Leftover]:
 
 
 def may_extend(
-    track: Track, rows: Sequence[Row], leftovers: Sequence[Leftover], binding: Sequence[Track]
+    track: Track,
+    rows: Sequence[Row],
+    leftovers: Sequence[Leftover],
+    binding: Sequence[Track],
+    lineage: Lineage,
 ) -> bool:
     """Whether, with its own steps added, the fallback's devices would run just what they ran."""
     if any(step.recording for leftover in leftovers for step in leftover.steps):
@@ -62,7 +67,7 @@ def may_extend(
             return False
         word(row, binding)
         if step.recording:
-            if not _can_be_keyed(track, row, binding):
+            if not _can_be_keyed(track, row, binding, lineage):
                 return False
         elif prompt(step) != (row.kind, row.text, row.budget):
             return False
@@ -79,11 +84,11 @@ def extended(rows: Sequence[Row], leftovers: Sequence[Leftover]) -> Iterator[Row
         yield from rows[index : index + 1]
 
 
-def _can_be_keyed(fallback: Track, row: Row, binding: Sequence[Track]) -> bool:
+def _can_be_keyed(fallback: Track, row: Row, binding: Sequence[Track], lineage: Lineage) -> bool:
     for track in binding:
         step = row.members.get(track)
         for key in track.keys:
-            inherits = step and not step.recording and key.split("-")[0] in fallback.keys
+            inherits = step and not step.recording and lineage.winner(fallback.keys, key)
             if inherits or key in fallback.keys:
                 return False
     return bool(fallback.keys)

@@ -10,6 +10,7 @@ from migrate.merge.track import Track
 from migrate.source import Edit, Node, Remarks, as_comment
 
 _Line = tuple[str, list[Track]]
+_SPACING = re.compile(r"[\s#]")
 _KEPT = re.compile(r"^# From .*\n(?:#(?:   .*)?\n)*", re.MULTILINE)
 
 
@@ -61,8 +62,11 @@ class Chorus:
             return text
         if not all(track.binding and track.keys for track in owners):
             return text
-        label = ", ".join(key for track in owners for key in track.keys)
-        return f"# [{label}] {text[1:].removeprefix(' ')}"
+        return with_label(text, (key for track in owners for key in track.keys))
+
+
+def with_label(comment: str, keys: Iterable[str]) -> str:
+    return f"# [{', '.join(keys)}] {comment[1:].removeprefix(' ')}"
 
 
 def kept(values: Iterable[tuple[str, str]]) -> list[str]:
@@ -87,6 +91,14 @@ def not_yet_kept(lines: Iterable[str], known: str) -> list[str]:
         lambda m: "" if f"\n{m[0]}" in there else m[0], "".join(f"{x}\n" for x in lines)
     )
     return text.split("\n")[:-1]
+
+
+def is_kept(node: Node, name: str, known: str) -> bool:
+    """Whether the text `known` has `node` in a block of `kept` that names the file `name`."""
+    blocks = _KEPT.findall("".join(line.strip() + "\n" for line in known.split("\n")))
+    own = (block for block in blocks if name in re.split(r"[,:]\s", block.removeprefix("# From ")))
+    said = _SPACING.sub("", node.text(below=False))
+    return any(said in _SPACING.sub("", block) for block in own)
 
 
 def trimmed(lines: Sequence[str]) -> list[str]:

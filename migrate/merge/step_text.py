@@ -9,7 +9,7 @@ from migrate.merge.body_text import body_text
 from migrate.merge.remarks import Chorus, kept, trimmed
 from migrate.merge.track import Body, Row, Track
 from migrate.model.step import Step
-from migrate.source import Node, indent, scalar
+from migrate.source import Node, as_item, indent, scalar
 
 Holders = list[tuple[Track, Node]]
 
@@ -84,7 +84,7 @@ def as_written(track: Track, steps: Sequence[Step]) -> list[str]:
         lines += [key.block() for key in (step.unrecordable, step.retries, *step.ignored) if key]
         if step.recording:
             lines.append(_tools(Body(step.recording.calls, [(track, step)])))
-        item = "- " + indent("\n".join(lines), 2)[2:]
+        item = as_item("\n".join(lines))
         blocks += [*step.above, item, *step.below]
     return kept([(track.name, "\n".join(blocks))])
 

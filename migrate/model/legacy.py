@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from migrate.model import shape
 from migrate.model.recording import Recording
 from migrate.model.step import DEFAULT_TRAILHEAD_TEXT, Step, read_step, read_tools
-from migrate.source import Document, Node, Remarks, indent, scalar
+from migrate.source import Document, Node, Remarks, as_item, indent, scalar
 
 ITEM_KEYS = ("config", "trailhead", "tools", "prompts", "maestro")
 _SETTING_SPELLINGS = {"app": "target"}
@@ -118,7 +118,7 @@ def _read_prompt(item: Node) -> list[Step]:
         return [step]
     condition = item["postcondition"]
     shape.entries(condition)
-    call = "- " + indent(condition.text("assertWaypoint"), 2)[2:]
+    call = as_item(condition.text("assertWaypoint"))
     recording = Recording.written(item.source.path, call)
     check = Step(condition, "postcondition", recording=recording, inside=condition.above)
     check.tool_names = (recording.names,)
@@ -141,6 +141,6 @@ def _read_trailhead(body: Node) -> Step:
 def _maestro_call(body: Node) -> str:
     """A root `- maestro:` item is the tool's `commands`, or rarely its whole arguments."""
     if isinstance(body.data, dict):
-        return "- " + indent(body.text(), 2)[2:]
+        return as_item(body.text())
     shape.items(body)
     return "- maestro:\n" + indent(body.text("commands"), 4)

@@ -13,7 +13,6 @@ ROOT_KEYS = ("config", "trailhead", "trail")
 STEP_KEYS = ("step", "verify", "recording", "recordable", "maxRetries")
 DESCRIPTIVE_SETTINGS = ("id", "title", "description", "priority", "tags", "metadata")
 RUN_SETTINGS = ("target", "context", "memory", "args")
-CONFIG_KEYS = (*DESCRIPTIVE_SETTINGS, *RUN_SETTINGS, "devices", "skip")
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,6 @@ from importlib import import_module
 
 from migrate.report.outcome import Outcome
 
-FORMATS = ("text", "json", "github", "sarif", "markdown")
-
 
 def default_format() -> str:
     return "github" if os.environ.get("GITHUB_ACTIONS") == "true" else "text"

@@ -1,16 +1,13 @@
 """YAML text with positions: nodes, their comments, and text that can be moved."""
 
 from migrate.source.comments import Remarks
-from migrate.source.compose import MAX_BYTES, MAX_DEPTH, MAX_NODES, Unquoted
+from migrate.source.compose import Unquoted
 from migrate.source.document import Document, read, read_text
 from migrate.source.editor import Editor
 from migrate.source.node import Node
-from migrate.source.writing import Edit, as_comment, edited, indent, paragraphs, scalar
+from migrate.source.writing import Edit, as_comment, as_item, edited, indent, paragraphs, scalar
 
 __all__ = [
-    "MAX_BYTES",
-    "MAX_DEPTH",
-    "MAX_NODES",
     "Document",
     "Edit",
     "Editor",
@@ -18,6 +15,7 @@ __all__ = [
     "Remarks",
     "Unquoted",
     "as_comment",
+    "as_item",
     "edited",
     "indent",
     "paragraphs",

@@ -15,7 +15,6 @@ from ruamel.yaml.tag import Tag
 
 from migrate.findings import Refusal, finding
 
-MAX_BYTES = 16 * 2**20
 MAX_DEPTH = 100
 MAX_NODES = 1_200_000  # a dense 16 MiB list would otherwise need several GiB
 

@@ -6,9 +6,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from migrate.conversion import MAX_BYTES
 from migrate.findings import Refusal, finding
 from migrate.source.comments import Text, find_comments
-from migrate.source.compose import BLOCK_STYLES, MAX_BYTES, compose
+from migrate.source.compose import BLOCK_STYLES, compose
 from migrate.source.node import Node, last_leaf
 
 _NEWLINE = re.compile(r"\r\n?|\n")
@@ -39,6 +40,10 @@ class Document:
     def data(self) -> Any:
         """Dicts, lists, text and None."""
         return self.root.data
+
+    def changed(self, text: str) -> Document:
+        """The same file with another text."""
+        return self if text == self.text else read_text(self.path, text)
 
     def saved(self, text: str) -> str:
         """`text` with this file's line endings."""

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from migrate.source.document import Document
 from migrate.source.node import Node
-from migrate.source.writing import Edit, indent, paragraphs, scalar, takes_blank_lines
+from migrate.source.writing import Edit, as_item, indent, paragraphs, scalar, takes_blank_lines
 
 _BLANK_LINES = re.compile(r"(?:\n *(?=\n))+")
 
@@ -133,7 +133,7 @@ class Editor:
         if node.column < 0:
             return body
         if node.key is None:
-            return "- " + indent("\n".join((*opening, body)), 2)[2:]
+            return as_item("\n".join((*opening, body)))
         head = " ".join((f"{scalar(node.key)}:", *opening[:1]))
         return head + "\n" + indent("\n".join((*opening[1:], body)), 2)
 

@@ -17,7 +17,7 @@ from migrate.findings import Finding, Refusal, finding
 from migrate.source.comments import Remarks, Text
 from migrate.source.compose import BLOCK_STYLES
 from migrate.source.reindent import is_block, two_spaces
-from migrate.source.writing import Edit, edited, indent, scalar
+from migrate.source.writing import Edit, as_item, edited, scalar
 
 _KEEPS_BLANK_LINES = re.compile(r"[|>]\d?\+")
 _GAP = re.compile(r"[\s,]*")
@@ -246,13 +246,9 @@ class Node:
     def renamed(self, key: str) -> Edit:
         return self.start, self._key_raw.end_mark.index, scalar(key)
 
-    def as_mapping(self, edits: Sequence[Edit] = ()) -> str:
-        """A list item's mapping without the dash, with all its comments."""
-        return "\n".join((*self.above, *self.opening, self.inner(edits)))
-
     def as_item(self, edits: Sequence[Edit] = ()) -> str:
         """A key with its value as a list item of its own."""
-        return "\n".join((*self.above, "- " + indent(self.text(edits=edits), 2)[2:]))
+        return "\n".join((*self.above, as_item(self.text(edits=edits))))
 
     @property
     def _first_line(self) -> int:

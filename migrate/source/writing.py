@@ -36,6 +36,10 @@ def indent(text: str, columns: int) -> str:
     return pad + text.replace("\n", "\n" + pad)
 
 
+def as_item(text: str) -> str:
+    return "- " + indent(text, 2)[2:]
+
+
 def as_comment(text: str) -> tuple[str, ...]:
     return tuple(f"# {line}".rstrip() for line in text.rstrip("\n").split("\n"))
 

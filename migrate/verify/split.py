@@ -52,7 +52,7 @@ def _trail_changes(
     for name, script in scripts.items():
         if not script.is_legacy:
             yield failure(before, (), f"{name} would not be a legacy trail.")
-        yield from (found for _, found in changes(viewers[name], script, options, waivers))
+        yield from changes(viewers[name], script, options, waivers)
 
 
 def _keyed_changes(

@@ -43,21 +43,20 @@ def check_trail(
         viewers = audience.of_bundle(sources, result.keys, options, platforms, remaining)
     else:
         viewers = audience.of_named(sources[0], result.keys, options, platforms)
-    return [found for _, found in changes(viewers, result, options, waivers)]
+    return list(changes(viewers, result, options, waivers))
 
 
 def changes(
     viewers: Iterable[Viewer], result: Script, options: Options, waivers: Sequence[Waiver]
-) -> Iterator[tuple[str, Finding]]:
-    """Each difference that no waiver covers, with its device."""
+) -> Iterator[Finding]:
+    """Each difference that no waiver covers."""
     unreal = {waiver.device for waiver in waivers if waiver.key == "device"}
     real = (v for v in viewers if v.device in options.devices or unreal.isdisjoint(_names(v)))
     dropped = ["electron"] if "unsupported-key" in options.accept else []
     lineage = options.lineage
     for viewer in audience.distinct(real, result, lineage):
         leeway = _leeway(viewer, waivers, lineage)
-        for found in differences(viewer, result, lineage, {*leeway, *dropped}):
-            yield viewer.device, found
+        yield from differences(viewer, result, lineage, {*leeway, *dropped})
 
 
 def differences(

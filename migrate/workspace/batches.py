@@ -7,11 +7,11 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from importlib import import_module
 from typing import Literal, NamedTuple
 
 from migrate.conversion import Conversion, Kind
-from migrate.findings import Finding, finding
+from migrate.findings import Finding
+from migrate.units.failure import internal_failure
 from migrate.workspace.file_options import FileOptions
 from migrate.workspace.files import Snapshot, content_of
 
@@ -91,31 +91,22 @@ class Converter:
             used = (*conversion.sources, *conversion.deletes)
             kept = {p: read for p in used if isinstance(read := snapshots.get(p), Snapshot)}
             marked = (self.options_for.marked(f, conversion.sources) for f in conversion.findings)
-            conversion = replace(conversion, findings=tuple(marked), waivers=())
+            conversion = replace(conversion, findings=tuple(marked))
             yield Converted(conversion, kept if conversion.writes or conversion.deletes else {})
 
     def _conversions(self, group: Group, files: Mapping[str, bytes | Finding]) -> list[Conversion]:
-        module = import_module(f"migrate.workspace.{self.command}")
-        noun = "edges" if group.kind == "shortcuts" else group.kind
-        function: Callable[..., list[Conversion]] = getattr(module, f"{self.command}_{noun}")
+        """The parent of workers never needs these imports."""
+        if self.command == "split":
+            from migrate.units.split import split_edges as edges
+            from migrate.units.split import split_trails as trails
+            from migrate.units.split import split_waypoints as waypoints
+        else:
+            from migrate.units.convert import convert_edges as edges
+            from migrate.units.convert import convert_waypoints as waypoints
+            from migrate.units.convert_trails import convert_trails as trails
         if group.kind == "trails":
-            return function(files, self.options_for, group.excluded)
-        return function(files, self.options_for)
-
-
-def internal_failure(kind: Kind, paths: Sequence[str], error: Exception) -> Conversion:
-    """A fault of ours, which leaves these files untouched and lets the rest convert."""
-    if os.environ.get("TRAIL_MIGRATE_DEBUG"):
-        import traceback
-
-        traceback.print_exception(error)
-    others = f" and the {len(paths) - 1} read with it" if len(paths) > 1 else ""
-    message = (
-        f"Internal failure ({type(error).__name__}: {error}). This file{others} stayed untouched. "
-        "Please report it, with the output under TRAIL_MIGRATE_DEBUG=1."
-    )
-    found = finding("io-error", paths[0], 1, message)
-    return Conversion(kind, paths[0], tuple(paths), findings=(found,))
+            return trails(files, self.options_for, group.excluded)
+        return (waypoints if group.kind == "waypoints" else edges)(files, self.options_for)
 
 
 def _by(key: Callable[[str], object], paths: Iterable[str]) -> dict[object, tuple[str, ...]]:

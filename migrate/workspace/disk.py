@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from migrate.workspace.changes import Source
+from migrate.workspace.workers import taken
 
 Item = TypeVar("Item")
 
@@ -68,9 +69,8 @@ def for_each(action: Callable[[Item], object], items: Sequence[Item]) -> None:
     pending = list(reversed(items))
 
     def drain() -> None:
-        with suppress(IndexError):
-            while True:
-                action(pending.pop())
+        for item in taken(pending):
+            action(item)
 
     if len(items) < 2 * THREADS:
         return drain()

@@ -7,13 +7,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from migrate.conversion import Options
+from migrate.conversion import TRAILMAP, Options
 from migrate.findings import Finding
 from migrate.workspace.globs import Globs
 from migrate.workspace.setting_values import EVERYWHERE
 from migrate.workspace.settings import Settings
-
-TRAILMAP = "trailmap.yaml"
 
 
 class FileOptions:

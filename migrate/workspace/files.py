@@ -9,10 +9,8 @@ import stat
 from pathlib import Path
 from typing import NamedTuple
 
+from migrate.conversion import MAX_BYTES
 from migrate.findings import Finding, finding
-
-# The same as `migrate.source.MAX_BYTES`, which costs the import of the YAML parser.
-MAX_BYTES = 16 * 2**20
 
 _READ_ONLY = "Make the directory writable"
 _NO_ROOM = "Free some space"

@@ -12,11 +12,11 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from migrate.conversion import Conversion, kind_of
+from migrate.conversion import MAX_BYTES, Conversion, kind_of
 from migrate.findings import Finding, finding
 from migrate.workspace.batches import Converted
 from migrate.workspace.discover import walk
-from migrate.workspace.files import MAX_BYTES, Snapshot, read_snapshot
+from migrate.workspace.files import Snapshot, read_snapshot
 
 if TYPE_CHECKING:
     from migrate.references.paths import Review

@@ -9,16 +9,16 @@ from pathlib import Path
 
 from migrate.conversion import SUFFIXES, Conversion, kind_of
 from migrate.source import read
+from migrate.units.convert_trails import convert_trails
+from migrate.units.failure import internal_failure
+from migrate.units.twins import Surroundings, followed, merge_twins
 from migrate.verify.twins import Renames
-from migrate.workspace.batches import internal_failure
 from migrate.workspace.changes import Unit
-from migrate.workspace.convert_trails import convert_trails
 from migrate.workspace.discover import Selection, walk
 from migrate.workspace.draft import Draft
 from migrate.workspace.file_options import FileOptions
 from migrate.workspace.links import Links, respecting_links
 from migrate.workspace.twin_mentions import stale_mentions
-from migrate.workspace.twins import Surroundings, followed, merge_twins
 
 _DEFINITIONS = (SUFFIXES["waypoints"], SUFFIXES["shortcuts"], SUFFIXES["trailheads"], ".tool.yaml")
 

@@ -40,6 +40,13 @@ def run_all(
     return _in_workers(function, items, count)
 
 
+def taken(pending: list[Item]) -> Iterator[Item]:
+    """Empty a list from its end. Threads may share the list."""
+    with suppress(IndexError):
+        while True:
+            yield pending.pop()
+
+
 def collect_rarely() -> None:
     """Parsing makes millions of short-lived objects, which the collector would keep visiting."""
     gc.set_threshold(200_000, 10, 10)
@@ -101,10 +108,10 @@ def _feed(
 
     assert process.stdin and process.stdout
     try:
-        with process, suppress(IndexError):
+        with process:
             pickle.dump(function, process.stdin)
-            while True:
-                pickle.dump(item := pending.pop(), process.stdin)
+            for item in taken(pending):
+                pickle.dump(item, process.stdin)
                 process.stdin.flush()
                 results.put((item, pickle.load(process.stdout)))
     except Exception:

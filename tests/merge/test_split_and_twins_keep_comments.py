@@ -4,8 +4,8 @@ import pytest
 import yaml
 
 from migrate.conversion import Options
-from migrate.workspace.split import split_edges, split_trails, split_waypoints
-from migrate.workspace.twins import merge_twins
+from migrate.units.split import split_edges, split_trails, split_waypoints
+from migrate.units.twins import merge_twins
 
 TRAIL = """
 config:

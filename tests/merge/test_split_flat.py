@@ -3,7 +3,7 @@ import yaml
 
 from migrate.conversion import Options
 from migrate.merge.split import flat
-from migrate.workspace.split import split_edges, split_waypoints
+from migrate.units.split import split_edges, split_waypoints
 
 HEADER = "# Opens the menu.\nid: cafe_open\nshortcut: {from: cafe/home, to: cafe/menu}\n"
 ANDROID = "android:\n  # the drawer\n  - swipe: {}\n"

@@ -7,7 +7,7 @@ import yaml
 from migrate.conversion import Options
 from migrate.lineage import Lineage
 from migrate.merge.split import trail as split_module
-from migrate.workspace.split import split_trails
+from migrate.units.split import split_trails
 
 TRAIL = """\
 # Pays for one coffee.

@@ -7,8 +7,8 @@ from migrate.conversion import Options
 from migrate.lineage import Lineage
 from migrate.merge.twins import follow
 from migrate.merge.twins.names import platform_words, without_word
-from migrate.workspace import twins
-from migrate.workspace.twins import merge_twins
+from migrate.units import twins
+from migrate.units.twins import merge_twins
 
 
 def waypoint(id_, platform, extra=""):

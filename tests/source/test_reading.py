@@ -1,8 +1,8 @@
 import pytest
 
+from migrate.conversion import MAX_BYTES
 from migrate.findings import Refusal
 from migrate.source import read
-from migrate.source.compose import MAX_BYTES
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from legacy_tree import commit, link, trail
 
-from migrate.source import MAX_BYTES
+from migrate.conversion import MAX_BYTES
 from migrate.workspace import files
 from migrate.workspace.discover import discover, walk
 from migrate.workspace.settings import UsageError, load_settings
@@ -133,7 +133,6 @@ def test_what_cannot_be_read_is_a_finding(tree):
     found = [files.read_content(root, name) for name in ("huge", "pipe", "dangling", "loop")]
     assert [each.code for each in found] == ["too-large", "io-error", "io-error", "io-error"]
     assert "link to gone" in found[2].message
-    assert files.MAX_BYTES == MAX_BYTES
 
 
 def test_what_macos_and_emacs_leave_beside_a_file_is_passed_over(tree, run):

@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 from legacy_tree import trail
 
-from migrate import report
 from migrate.workspace import setting_values
 from migrate.workspace.discover import discover
 from migrate.workspace.settings import UsageError, load_settings
@@ -79,10 +78,6 @@ def test_a_wrong_setting_is_explained(tree, saved, message):
     root = tree({"trail-migrate.toml": saved + "\n"})
     with pytest.raises(UsageError, match=re.escape(message)):
         load_settings(root, {})
-
-
-def test_the_formats_are_those_of_the_reports():
-    assert setting_values.FORMATS == report.FORMATS
 
 
 def test_every_setting_is_documented():

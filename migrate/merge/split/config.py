@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 
 from migrate.lineage import Lineage
-from migrate.merge.split.layout import item, lines, remarks_of, section, shared_remarks
+from migrate.merge.split.layout import lines, remarks_of, section, shared_remarks
 from migrate.merge.split.leftovers import Leftovers
 from migrate.model.unified import UnifiedTrail, driver_of
-from migrate.source import Node
+from migrate.source import Node, as_item
 
 # A unified trail ignores these keys, but a legacy file would obey them.
 _DORMANT_KEYS = ("platform", "driver", "source", "app", "electron")
@@ -44,7 +44,7 @@ def legacy_config(
         )
     opening, closing = (config.opening, config.closing) if config else ((), ())
     if any(map(_is_key, parts)):
-        return item(section("config", (*parts, *closing), opening))
+        return as_item(section("config", (*parts, *closing), opening))
     return lines((*opening, *parts, *closing, *(() if trail.steps else ("- config: {}",))))
 
 

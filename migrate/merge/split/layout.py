@@ -11,10 +11,6 @@ def lines(parts: Iterable[str]) -> str:
     return "\n".join(parts)
 
 
-def item(text: str) -> str:
-    return "- " + indent(text, 2)[2:]
-
-
 def section(key: str, body: Iterable[str], opening: tuple[str, ...] = ()) -> str:
     """`key:` with the comment of its line, above the indented `body`."""
     head = " ".join((f"{key}:", *opening[:1]))

@@ -8,11 +8,11 @@ from migrate.conversion import Conversion, Options
 from migrate.lineage import Lineage
 from migrate.merge.split.config import legacy_config
 from migrate.merge.split.labels import delivered
-from migrate.merge.split.layout import item, lines, remarks_of, section, shared_remarks
+from migrate.merge.split.layout import lines, remarks_of, section, shared_remarks
 from migrate.merge.split.leftovers import Leftovers
 from migrate.merge.split.names import left_without_file, legacy_paths
 from migrate.model.unified import ROOT_KEYS, STEP_KEYS, UnifiedStep, UnifiedTrail
-from migrate.source import Node, paragraphs
+from migrate.source import Node, as_item, paragraphs
 
 
 def split_trail(trail: UnifiedTrail, options: Options) -> tuple[Conversion, dict[str, str]]:
@@ -55,13 +55,13 @@ def _legacy_text(
         elif not node.data:
             text = lines(node.comments)
         elif trail.trailhead and node.key == "trailhead":
-            text = item(section("trailhead", keys(trail.trailhead), node.opening))
+            text = as_item(section("trailhead", keys(trail.trailhead), node.opening))
         else:
             steps = paragraphs(
-                lines((*step.node.above, item(lines((*step.node.opening, *keys(step))))))
+                lines((*step.node.above, as_item(lines((*step.node.opening, *keys(step))))))
                 for step in trail.steps
             )
-            text = item(section("prompts", (steps, *node.closing), node.opening))
+            text = as_item(section("prompts", (steps, *node.closing), node.opening))
         blocks.append(lines((*above(node), text)))
     body = paragraphs([*blocks, lines(root.closing).rstrip("\n")])
     return lines((*first.above, body, ""))

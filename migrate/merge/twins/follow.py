@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Iterable, Iterator, Mapping
 
 from migrate.merge.twins.twin import ENDS_KEYS
-from migrate.source import Document, Edit, Editor, Node, edited, read_text, scalar
+from migrate.source import Document, Edit, Editor, Node, edited, scalar
 
 Renames = Mapping[str, str]
 
@@ -50,7 +50,7 @@ def with_entries(trailmap: Document, ids: Renames, moves: Renames) -> Document:
                 if comments := [*entry.above, *entry.comments]:
                     editor.insert(parent, at, "\n".join(comments))
             listed.add(name)
-    return _reread(trailmap, editor.result())
+    return trailmap.changed(editor.result())
 
 
 def _descendants(node: Node) -> Iterator[Node]:
@@ -104,8 +104,4 @@ def _value_edit(node: Node, renames: Renames) -> list[Edit]:
 
 
 def _edited(document: Document, edits: Iterable[Edit]) -> Document:
-    return _reread(document, edited(document.text, edits))
-
-
-def _reread(document: Document, text: str) -> Document:
-    return document if text == document.text else read_text(document.path, text)
+    return document.changed(edited(document.text, edits))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from migrate.findings import Finding
 from migrate.lineage import Lineage
-from migrate.merge.remarks import kept
+from migrate.merge.remarks import kept, with_label
 from migrate.merge.twins.twin import Twin
 from migrate.source import Editor, Node, edited, read_text
 
@@ -67,10 +67,11 @@ class _Labels:
 
     def _labelled(self, comment: str) -> str:
         had = [twin for twin, counts in self._counts if comment in counts]
-        if len(had) == len(self._counts) or comment.startswith("# [") or not comment.strip("#"):
+        keys = [key for twin in had for key in twin.bodies]
+        is_labelled = any(comment.startswith((f"# [{key}]", f"# [{key},")) for key in keys)
+        if len(had) == len(self._counts) or is_labelled or not comment.strip("#"):
             return comment
-        keys = ", ".join(key for twin in had for key in twin.bodies)
-        return f"# [{keys}] {comment[1:].removeprefix(' ')}"
+        return with_label(comment, keys)
 
 
 def _overruled(node: Node, twin: Twin) -> list[str]:

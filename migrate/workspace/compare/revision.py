@@ -7,9 +7,9 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from migrate.conversion import kind_of
+from migrate.conversion import MAX_BYTES, kind_of
 from migrate.findings import Finding, finding
-from migrate.workspace.files import MAX_BYTES, read_content
+from migrate.workspace.files import read_content
 
 _LINK_MODE = b"120000"
 _CHUNK = 2**20

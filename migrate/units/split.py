@@ -17,8 +17,8 @@ from migrate.model.legacy import is_legacy
 from migrate.model.unified import is_early, is_settings, read_unified
 from migrate.model.waypoint import read_waypoint
 from migrate.source import Document, read, read_text
+from migrate.units.failure import internal_failure
 from migrate.verify.split import check_split
-from migrate.workspace.batches import internal_failure
 
 Files = Mapping[str, bytes | Finding]
 Split = tuple[Conversion, dict[str, str]]  # and the path of each classifier's file

@@ -18,9 +18,9 @@ from migrate.merge.names import Read, sort_files
 from migrate.model.legacy import is_legacy
 from migrate.model.unified import is_settings, read_unified
 from migrate.source import Document
+from migrate.units.leftovers import is_held
+from migrate.units.proving import Content, attempt, proved, read_all, readable
 from migrate.verify import check_trail
-from migrate.workspace.leftovers import is_held
-from migrate.workspace.proving import Content, attempt, proved, read_all, readable
 
 
 def convert_trails(

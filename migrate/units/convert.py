@@ -1,4 +1,4 @@
-"""Convert files that may affect each other. Each result is proved, and a refusal is a value."""
+"""Convert waypoints and edges. Each result is proved, and a refusal is a value."""
 
 from __future__ import annotations
 
@@ -14,11 +14,8 @@ from migrate.merge.names import Read
 from migrate.merge.waypoint import convert_waypoint
 from migrate.model.edge import read_edge
 from migrate.model.waypoint import read_waypoint
+from migrate.units.proving import Content, attempt, proved, read_all, readable
 from migrate.verify import check_edge, check_waypoint, losses, lost_values
-from migrate.workspace.convert_trails import convert_trails
-from migrate.workspace.proving import Content, attempt, proved, read_all, readable
-
-__all__ = ["convert_edges", "convert_trails", "convert_waypoints"]
 
 
 def convert_waypoints(files: Mapping[str, Content], options_for: OptionsFor) -> list[Conversion]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from migrate.conversion import Conversion, OptionsFor, kind_of
+from migrate.conversion import TRAILMAP, Conversion, OptionsFor, kind_of
 from migrate.findings import Finding, Refusal
 from migrate.lineage import Lineage
 from migrate.merge.twins import follow
@@ -18,10 +18,9 @@ from migrate.merge.twins.pairs import Matchmaker, Pair
 from migrate.merge.twins.twin import Twin
 from migrate.references import ids
 from migrate.source import Document, read
+from migrate.units.proving import proved
+from migrate.units.twin_leftovers import caught_up
 from migrate.verify.twins import Renames, check_follower, check_twins
-from migrate.workspace.file_options import TRAILMAP
-from migrate.workspace.proving import proved
-from migrate.workspace.twin_leftovers import caught_up
 
 Files = Mapping[str, bytes]
 

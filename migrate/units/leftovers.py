@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterator
 
 from migrate.findings import TRAILHEAD, Waiver
 from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX
-from migrate.merge.config import has_value, without_default
+from migrate.merge.config import has_value, parts_of, setting_value, without_default
 from migrate.merge.ledger import Ledger
+from migrate.merge.remarks import is_kept
 from migrate.model.legacy import LegacyTrail, read_legacy
 from migrate.model.unified import RUN_SETTINGS, UnifiedTrail
-from migrate.source import Document
+from migrate.source import Document, Node
 from migrate.verify import check_trail, losses, lost_values
 
 
@@ -23,6 +24,9 @@ def is_held(
     """
     legacy, result = read_legacy(document), trail.document
     if losses([document], result) or lost_values([document], result):
+        return False
+    unplaced = (*_unplaced_config(legacy, trail), *_unplaced_steps(legacy, trail))
+    if not all(is_kept(node, document.name, result.text) for node in unplaced):
         return False
     if document.name in GENERIC_NAMES:  # trail.yaml hides it, so it has no devices
         return True
@@ -40,6 +44,37 @@ def is_held(
         ledger.warn(document.root, "config-filled", f"{message} Check that it suits them.")
     ledger.waivers += waivers
     return True
+
+
+def _unplaced_config(legacy: LegacyTrail, trail: UnifiedTrail) -> Iterator[Node]:
+    """The same word under another key, or in a comment of some other sense, is not the value."""
+    keyed = {"driver": trail.drivers.values(), "skip": map(setting_value, trail.skips.values())}
+    united = [trail.config[name] for name in ("tags", "metadata") if name in trail.config]
+    parts = [(key, part.data) for node in united for key, part in parts_of(node)]
+    for name, node in legacy.config.items():
+        if name == "platform" or not has_value(node):
+            continue
+        if name in ("tags", "metadata", "source"):
+            yield from (part for key, part in parts_of(node) if (key, part.data) not in parts)
+        elif name in keyed:
+            yield from () if setting_value(node) in keyed[name] else (node,)
+        elif name not in trail.config or setting_value(trail.config[name]) != setting_value(node):
+            yield node
+
+
+def _unplaced_steps(legacy: LegacyTrail, trail: UnifiedTrail) -> Iterator[Node]:
+    texts = {step.text for step in trail.all_steps}
+    budgets = {step.budget for step in trail.all_steps}
+    calls = [call for step in trail.all_steps for body in step.calls.values() for call in body]
+    for step in legacy.steps:
+        yield from step.ignored
+        if step.wording and step.text not in texts:
+            yield step.wording
+        if step.retries and step.budget not in budgets:
+            yield step.retries
+        if step.recording:
+            recorded = zip(step.recording.calls, step.recording.items, strict=True)
+            yield from (item.children[0] for call, item in recorded if call not in calls)
 
 
 def _is_filled(name: str, legacy: LegacyTrail, trail: UnifiedTrail) -> bool:

@@ -50,7 +50,7 @@ def attempt(
     except Refusal as refusal:
         return [replace(unit, findings=tuple(sorted(set(refusal.findings))))]
     findings = tuple(sorted(set(ledger.findings)))
-    return [replace(done, findings=findings, waivers=tuple(ledger.waivers))] if done else []
+    return [replace(done, findings=findings)] if done else []
 
 
 def proved(

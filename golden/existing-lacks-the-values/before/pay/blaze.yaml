@@ -1,0 +1,3 @@
+- prompts:
+    - step: Pay
+    - step: Log out

@@ -1,0 +1,9 @@
+# From blaze.yaml: platform: android
+
+trail:
+  - step: Open the shelf
+    # From blaze.yaml:
+    #   tools:
+    #     - library_open: {}
+
+  # From blaze.yaml: - step: Sort by title

@@ -1,0 +1,2 @@
+- prompts:
+    - step: Open the shelf
