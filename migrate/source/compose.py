@@ -173,7 +173,10 @@ def _syntax_refusal(path: str, text: str, error: MarkedYAMLError) -> Refusal:
         line = text.count("\n", 0, conflict.start()) + 1
         cause = "The file has git conflict markers. Finish the merge and run again."
         return Refusal(finding("invalid-yaml", path, line, cause))
-    if "single document" in (error.context or ""):
+    if pasted := re.search(r"^[ -]*(?:[\w-]+:)?\xa0", text[: mark.index + 1], re.MULTILINE):
+        line = text.count("\n", 0, pasted.start()) + 1
+        cause = "Not valid YAML: a no-break space (U+00A0) stands for a space. Retype it."
+    elif "single document" in (error.context or ""):
         cause = "Trailblaze rejects a second YAML document. Remove it, or give it its own file."
     elif text[mark.index : mark.index + 1] == "\t":
         cause = "Not valid YAML: a tab stands where only spaces may. Replace it with spaces."

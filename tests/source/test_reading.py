@@ -17,6 +17,7 @@ from migrate.source import read
         (b"[", "invalid-yaml", 1, "Not valid YAML"),
         (b"a: 1\nb: 'open\nc: 2\n", "invalid-yaml", 2, "Not valid YAML"),
         (b"a:\n\tb: 1\n", "invalid-yaml", 2, "tab"),
+        ("a:\n  b:\xa01\n  c: 2\n".encode(), "invalid-yaml", 2, "no-break space"),
         (b"a: 1\na: 2\n", "invalid-yaml", 2, "twice"),
         (b"a: 1\nb: &x 2\n", "invalid-yaml", 2, "anchors"),
         (b"a: 1\n---\nb: 2\n", "invalid-yaml", 2, "second YAML document"),
