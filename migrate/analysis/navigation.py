@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from migrate.analysis.reading import Content, attempt
 from migrate.analysis.state import Cell, cell_of
@@ -17,7 +16,7 @@ from migrate.findings import Finding, Refusal
 from migrate.lineage import ALL
 from migrate.model import shape
 from migrate.model.edge import read_edge
-from migrate.model.platform import PLATFORM_SPELLINGS, platforms_of
+from migrate.model.platform import PLATFORM_SPELLINGS, flat_platforms
 from migrate.model.recording import Recording
 from migrate.model.waypoint import BLOCK_FIELDS, read_waypoint
 from migrate.source import Document, Node
@@ -134,8 +133,7 @@ def _waypoint(document: Document, options: Options) -> WaypointFile:
     blocks = {key: block for key, block in waypoint.blocks.items() if key not in EDGE_KEYS}
     entries = [(key, entry) for key, block in blocks.items() for entry in block.children]
     if waypoint.flat:
-        body = [entry.data for entry in waypoint.flat]
-        keys = _flat_keys(document, options, body, [waypoint.id])
+        keys = flat_platforms(document, options) or [ALL]
         entries = [(key, entry) for key in keys for entry in waypoint.flat] + entries
     fields = {
         name: {key: entry for key, entry in entries if entry.key == name and entry.data}
@@ -161,11 +159,10 @@ def _edge(document: Document, options: Options) -> EdgeFile:
         for end in shape.entries(ends.get("toByPlatform"))
         if shape.text(end)
     }
-    ids = [edge.id, edge.end("from"), edge.end("to")]
     if "to" in ends:
         targets[ALL] = ends["to"]
     if edge.flat and edge.is_legacy:
-        keys = _flat_keys(document, options, edge.flat.data, ids)
+        keys = flat_platforms(document, options) or [ALL]
         bodies = dict.fromkeys(keys, Recording.read(edge.flat)) | bodies
     is_shortcut = document.name.endswith(SUFFIXES["shortcuts"])
     return EdgeFile(
@@ -183,7 +180,3 @@ def _edge(document: Document, options: Options) -> EdgeFile:
         in_code=bool(document.data.get("class")),
         keys=list(edge.bodies.values()),
     )
-
-
-def _flat_keys(document: Document, options: Options, body: Any, ids: list[str]) -> list[str]:
-    return platforms_of(document.name, options, body, ids=ids) or [ALL]

@@ -12,7 +12,7 @@ from migrate.conversion import Options
 from migrate.lineage import ALL, TRAIL_SUFFIX, Lineage
 from migrate.model import shape
 from migrate.model.legacy import LegacyTrail, is_legacy, read_legacy
-from migrate.model.platform import is_classifier, platforms_of
+from migrate.model.platform import is_classifier, trail_platforms
 from migrate.model.recording import Recording
 from migrate.model.step import Step
 from migrate.model.unified import UnifiedStep, UnifiedTrail, is_early, read_unified
@@ -98,14 +98,9 @@ def _from_legacy(trail: LegacyTrail, options: Options) -> TrailFile:
 
 
 def _platforms(trail: LegacyTrail, options: Options) -> list[str]:
-    calls = [
-        dict([call]) for step in trail.steps if step.recording for call in step.recording.calls
-    ]
-    platform, driver, skip = map(trail.setting, ("platform", "driver", "skip"))
-    if not (calls or platform or driver or skip):
-        return []
-    name, ids = trail.document.name, [trail.setting("id")]
-    return platforms_of(name, options, calls, platform, driver, ids)
+    has_calls = any(step.recording and step.recording.calls for step in trail.steps)
+    needs_one = has_calls or any(map(trail.setting, ("platform", "driver", "skip")))
+    return trail_platforms(trail, options) if needs_one else []
 
 
 def _legacy_step(step: Step, key: str) -> TrailStep:

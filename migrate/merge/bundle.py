@@ -15,7 +15,7 @@ from migrate.merge.opening import lift_opening
 from migrate.merge.roster import Roster
 from migrate.merge.track import Role, Track
 from migrate.model.legacy import LegacyTrail, read_legacy
-from migrate.model.platform import platforms_of
+from migrate.model.platform import trail_platforms
 from migrate.source import Document
 
 
@@ -125,8 +125,4 @@ def _beside(trail: LegacyTrail, tracks: Sequence[Track], ledger: Ledger) -> tupl
 def _platforms(trail: LegacyTrail, ledger: Ledger, guess: bool = True) -> tuple[str, ...]:
     """Without `guess`, `--platform` is left out."""
     options = ledger.options if guess else replace(ledger.options, platform=None)
-    calls = [step.recording.data for step in trail.steps if step.recording]
-    id_ = trail.config.get("id")
-    ids = [id_.data] if id_ and isinstance(id_.data, str) else []
-    platform, driver = trail.setting("platform"), trail.setting("driver")
-    return tuple(platforms_of(trail.document.name, options, calls, platform, driver, ids))
+    return tuple(trail_platforms(trail, options))

@@ -42,8 +42,7 @@ def place(edge: Edge, options: Options) -> Placed:
     if not edge.is_legacy or edge.flat is None:
         return Placed(edge, [])
     Recording.read(edge.flat)
-    ids = [edge.id, edge.end("from"), edge.end("to")]
-    return Placed(edge, keys_for(edge.document, [edge.flat], ids, edge.bodies, options))
+    return Placed(edge, keys_for(edge.document, edge.flat, edge.bodies, options))
 
 
 def copies(edges: Sequence[Placed]) -> Iterator[list[Placed]]:

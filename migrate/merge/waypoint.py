@@ -15,7 +15,7 @@ from migrate.source import Edit, Editor, Node, edited, indent, read_text, scalar
 def convert_waypoint(waypoint: Waypoint, ledger: Ledger) -> Emitted:
     document, keys = waypoint.document, []
     if waypoint.flat:
-        keys = keys_for(document, waypoint.flat, [waypoint.id], waypoint.blocks, ledger.options)
+        keys = keys_for(document, waypoint.flat[0], waypoint.blocks, ledger.options)
     if listing := waypoint.platforms:
         message = "Trailblaze rejects a waypoint's `platforms`, so it is a comment."
         ledger.warn(listing, "kept-as-comment", f"{message} The classifier keys say it now.")

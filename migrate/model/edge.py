@@ -46,11 +46,13 @@ class Edge:
 
 
 def read_edge(document: Document) -> Edge:
-    """Raises Refusal if the file, or its `shortcut:` or `trailhead:`, is not a mapping."""
+    """Raises Refusal if the file, its `shortcut:` or `trailhead:`, or an end has another shape."""
     root = document.root
     keys = shape.entries(root)
     ends = root.get("shortcut") or root.get("trailhead")
-    shape.entries(ends)
+    for end in shape.entries(ends):
+        if end.key in ("from", "to"):
+            shape.text(end)
     flat = root.get("tools")
     bodies = {
         key.key or "": key

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
-from migrate.conversion import Options
+from migrate.conversion import Options, kind_of
 from migrate.lineage import PLATFORMS, USUAL_CLASSIFIERS
+from migrate.model.waypoint import FLAT_KEYS
+from migrate.source import Document
+
+if TYPE_CHECKING:
+    from migrate.model.legacy import LegacyTrail
 
 PLATFORM_SPELLINGS = {**{name: name for name in PLATFORMS}, "compose": "desktop"}
 DRIVER_WORDS = {**PLATFORM_SPELLINGS, "playwright": "web"}
@@ -32,16 +37,29 @@ def is_classifier(name: str, options: Options) -> bool:
     )
 
 
-def platforms_of(
-    name: str,
-    options: Options,
-    body: Any,
-    platform: str = "",
-    driver: str = "",
-    ids: Iterable[str] = (),
-) -> list[str]:
-    """The classifiers that a file's body belongs under, by the first evidence that gives any."""
-    return next(filter(None, _evidence(name, options, body, platform, driver, ids)), [])
+def trail_platforms(trail: LegacyTrail, options: Options) -> list[str]:
+    """The classifiers that a trail belongs under, if it is not named for one."""
+    calls = [step.recording.data for step in trail.steps if step.recording]
+    said = {key: trail.setting(key) for key in ("platform", "driver")}
+    ids = [trail.config["id"].data] if "id" in trail.config else []
+    return next(filter(None, _evidence(trail.document.name, said, calls, ids, options)), [])
+
+
+def flat_platforms(document: Document, options: Options, key: str | None = None) -> list[str]:
+    """The classifiers that a waypoint's or an edge's flat body belongs under.
+
+    With `key`, the body of that classifier stands for the flat one.
+    """
+    root = _mapping(document.data)
+    ids = [root.get("id")]
+    if kind_of(document.name) == "waypoints":
+        block = root if key is None else _mapping(root[key])
+        body = [block.get(name) for name in FLAT_KEYS]
+    else:
+        body = root.get("tools" if key is None else key) or []
+        ends = _mapping(root.get("shortcut") or root.get("trailhead"))
+        ids += [ends.get("from"), ends.get("to")]
+    return next(filter(None, _evidence(document.name, root, body, ids, options)), [])
 
 
 def stated_platform(platform: str, options: Options) -> str | None:
@@ -51,8 +69,10 @@ def stated_platform(platform: str, options: Options) -> str | None:
 
 
 def _evidence(
-    name: str, options: Options, body: Any, platform: str, driver: str, ids: Iterable[str]
+    name: str, said: Mapping[str, Any], body: Any, ids: Iterable[Any], options: Options
 ) -> Iterator[list[str]]:
+    """The first answer that is not empty decides."""
+    platform, driver = (str(said.get(key) or "") for key in ("platform", "driver"))
     yield sorted(
         {found for part in name.split(".")[1:-2] if (found := stated_platform(part, options))}
     )
@@ -60,11 +80,17 @@ def _evidence(
     yield _only(DRIVER_WORDS.get(word) for word in driver.lower().split("_"))
     yield sorted(set(_selector_platforms(body)))
     # Not `compose`: in an id that is far more often the verb.
-    yield _only(
-        word for id_ in ids for word in map(str.lower, _WORD.findall(id_)) if word in PLATFORMS
-    )
+    words = (word.lower() for id_ in ids if isinstance(id_, str) for word in _WORD.findall(id_))
+    yield _only(word for word in words if word in PLATFORMS)
+    listed = said.get("platforms")
+    names = listed if isinstance(listed, list | dict) else [listed]
+    yield sorted({found for each in names if (found := stated_platform(str(each), options))})
     yield _only(options.trailmap_platforms)
     yield [options.platform] if options.platform else []
+
+
+def _mapping(data: Any) -> dict[str, Any]:
+    return data if isinstance(data, dict) else {}
 
 
 def _only(platforms: Iterable[str | None]) -> list[str]:

@@ -37,3 +37,18 @@ def test_the_corpus_has_no_unknown_waypoint(tree, run, ask, shared):
     assert run("convert", "--platform", "android", "--accept", "unsupported-key").exit_code == 0
     assert ask("check")["findings"] == []
     assert run("graph").stdout == graph
+
+
+@pytest.mark.parametrize("evidence", ["platform: ios", "driver: IOS_HOST", "platforms: [ios]"])
+@pytest.mark.parametrize("flags", [[], ["--platform=android"]])
+def test_every_command_reads_a_flat_files_platform_alike(tree, run, ask, evidence, flags):
+    flat = {
+        "b.waypoint.yaml": f"id: a/b\n{evidence}\nrequired: [{{text: B}}]\n",
+        "go.trailhead.yaml": f"id: go\n{evidence}\ntrailhead: {{to: a/b}}\ntools: [{{a: b}}]\n",
+    }
+    tree({f"{side}/{name}": text for side in ("old", "new") for name, text in flat.items()})
+    before = ask("coverage", "new", *flags)
+    assert [matrix["devices"] for matrix in before["matrices"]] == [["ios"], ["ios"]]
+    assert run("convert", "new", *flags).exit_code == 0
+    assert ask("verify", "new", "--against=old", *flags)["findings"] == []
+    assert ask("coverage", "new", *flags)["summary"] == before["summary"]

@@ -10,7 +10,7 @@ from migrate.merge.split import flat
 from migrate.merge.split.leftovers import Leftovers
 from migrate.model import shape
 from migrate.model.edge import Edge
-from migrate.model.platform import platforms_of
+from migrate.model.platform import flat_platforms
 from migrate.source import Node, edited
 
 
@@ -21,8 +21,7 @@ def split_edge(edge: Edge, options: Options) -> tuple[Conversion, dict[str, str]
     if tools := document.root.get("tools"):
         cause = f"The file has both `tools` and `{first}`. Remove one of them."
         raise tools.refusal("invalid-shape", cause)
-    ids = (edge.id, edge.end("from"), edge.end("to"))
-    evidence = platforms_of(document.name, options, body.data, ids=ids)
+    evidence = flat_platforms(document, options, first)
     if len(bodies) == 1 or (flat.are_alike(bodies) and set(evidence) == set(bodies)):
         flat.warn_if_rekeyed(bodies, evidence, options, leftovers)
         paths, written = dict.fromkeys(bodies, document.path), [first]

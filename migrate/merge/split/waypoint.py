@@ -11,7 +11,7 @@ from migrate.merge.ledger import listed
 from migrate.merge.split import flat
 from migrate.merge.split.layout import lines
 from migrate.merge.split.leftovers import Leftovers
-from migrate.model.platform import platforms_of
+from migrate.model.platform import flat_platforms
 from migrate.model.waypoint import FLAT_KEYS, Waypoint
 from migrate.source import Document, Editor, Node
 
@@ -26,7 +26,7 @@ def split_waypoint(waypoint: Waypoint, options: Options) -> tuple[Conversion, di
         cause = f"The file has both `{waypoint.flat[0].key}` and `{first}` at its root. Move it in."
         raise waypoint.flat[0].refusal("invalid-shape", cause)
     if flat.are_alike(blocks):
-        evidence = platforms_of(document.name, options, block.data, ids=(waypoint.id,))
+        evidence = flat_platforms(document, options, first)
         flat.warn_if_rekeyed(blocks, evidence, options, leftovers)
         paths, written = dict.fromkeys(blocks, document.path), [first]
     else:

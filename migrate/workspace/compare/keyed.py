@@ -9,7 +9,7 @@ from functools import cached_property
 
 from migrate.conversion import Kind, Options, kind_of
 from migrate.findings import Finding, Refusal, finding
-from migrate.model.platform import platforms_of
+from migrate.model.platform import flat_platforms
 from migrate.source import Document
 from migrate.verify import check_edge, check_waypoint
 from migrate.verify.actions import calls
@@ -152,7 +152,7 @@ def _platforms(source: Document, after: Document, options: Options) -> list[str]
         key: block for key, block in blocks_of(mapping(after.data)).items() if key not in root
     }
     alike = [key for key, block in gained.items() if all(block.get(k) == flat[k] for k in flat)]
-    return platforms_of(source.name, options, flat, ids=[id_of(source)]) or alike or list(gained)
+    return flat_platforms(source, options) or alike or list(gained)
 
 
 def _check_edges(before: Sequence[Document], after: Document, trees: Trees) -> list[Finding]:
@@ -163,8 +163,6 @@ def _check_edges(before: Sequence[Document], after: Document, trees: Trees) -> l
 def _classifiers(source: Document, after: Document, options: Options) -> list[str]:
     """As `_platforms`, for an edge."""
     root = mapping(source.data)
-    ends = mapping(root.get("shortcut") or root.get("trailhead"))
-    ids = [id_of(source), words(ends.get("from")), words(ends.get("to"))]
     gained = {key: body for key, body in bodies_of(mapping(after.data)).items() if key not in root}
     alike = [key for key, body in gained.items() if calls(body) == calls(root.get("tools"))]
-    return platforms_of(source.name, options, root.get("tools"), ids=ids) or alike or list(gained)
+    return flat_platforms(source, options) or alike or list(gained)
