@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from migrate.conversion import SUFFIXES, Options, kind_of
-from migrate.merge import retired
+from migrate.merge import retired, strays
 from migrate.merge.flat import keys_for
 from migrate.merge.ledger import Ledger
 from migrate.merge.remarks import Chorus
@@ -27,6 +27,7 @@ class Placed(NamedTuple):
 
     edge: Edge
     keys: list[str]
+    misplaced: Sequence[Node] = ()  # root keys that become comments
 
     @property
     def path(self) -> str:
@@ -42,7 +43,8 @@ def place(edge: Edge, options: Options) -> Placed:
     if not edge.is_legacy or edge.flat is None:
         return Placed(edge, [])
     Recording.read(edge.flat)
-    return Placed(edge, keys_for(edge.document, edge.flat, edge.bodies, options))
+    keys = keys_for(edge.document, edge.flat, edge.bodies, options)
+    return Placed(edge, keys, strays.of_edge(edge, options))
 
 
 def copies(edges: Sequence[Placed]) -> Iterator[list[Placed]]:
@@ -54,7 +56,7 @@ def copies(edges: Sequence[Placed]) -> Iterator[list[Placed]]:
             yield [placed]
             continue
         groups = by_id.setdefault((kind_of(edge.document.name), edge.id), [])
-        if group := next((g for g in groups if _header(g[0].edge) == _header(edge)), None):
+        if group := next((g for g in groups if _header(g[0]) == _header(placed)), None):
             group.append(placed)
         else:
             groups.append([placed])
@@ -81,7 +83,8 @@ def destination(group: Sequence[Placed], taken: Collection[str]) -> str | None:
 
 def keyed_text(group: Sequence[Placed], ledger: Ledger) -> str:
     """The first file's text, with a body for each classifier of the group."""
-    for edge, keys in group:
+    for edge, keys, misplaced in group:
+        strays.report(misplaced, ledger)
         if keys and edge.flat:
             retired.report_calls(Recording.read(edge.flat), ledger, edge.flat)
             message = (
@@ -89,11 +92,18 @@ def keyed_text(group: Sequence[Placed], ledger: Ledger) -> str:
                 "2026.07.21, leave them flat with --skip shortcuts,trailheads."
             )
             ledger.warn(edge.flat, "keyed-body", message)
+    group = list(map(_without_strays, group))
     return _renamed(group[0]) if len(group) == 1 else _joined(group, ledger.options)
 
 
-def _header(edge: Edge) -> dict[str | None, object]:
-    return {key.key: key.data for key in edge.header if key.data}
+def _header(placed: Placed) -> dict[str | None, object]:
+    return {k.key: k.data for k in placed.edge.header if k.data and k not in placed.misplaced}
+
+
+def _without_strays(placed: Placed) -> Placed:
+    if not placed.misplaced:
+        return placed
+    return Placed(read_edge(strays.commented(placed.edge.document, placed.misplaced)), placed.keys)
 
 
 def _renamed(placed: Placed) -> str:

@@ -1,14 +1,14 @@
-"""Move a flat waypoint's lists under a classifier. No other byte changes."""
+"""Move a flat waypoint's lists under a classifier. All else stays, if only as a comment."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
+from migrate.merge import strays
 from migrate.merge.bundle import Emitted
 from migrate.merge.flat import keys_for
 from migrate.merge.ledger import Ledger
-from migrate.merge.remarks import kept
-from migrate.model.waypoint import Waypoint, read_waypoint
+from migrate.model.waypoint import Waypoint
 from migrate.source import Edit, Editor, Node, edited, indent, read_text, scalar
 
 
@@ -16,15 +16,10 @@ def convert_waypoint(waypoint: Waypoint, ledger: Ledger) -> Emitted:
     document, keys = waypoint.document, []
     if waypoint.flat:
         keys = keys_for(document, waypoint.flat[0], waypoint.blocks, ledger.options)
-    if listing := waypoint.platforms:
-        message = "Trailblaze rejects a waypoint's `platforms`, so it is a comment."
-        ledger.warn(listing, "kept-as-comment", f"{message} The classifier keys say it now.")
     text = _keyed(waypoint, keys) if keys else document.text
-    if listing:
-        document = read_text(document.path, text)
-        editor, listing = Editor(document), read_waypoint(document).platforms or listing
-        editor.replace(listing, "\n".join(kept([(document.name, listing.text())])))
-        text = editor.result()
+    if misplaced := strays.of_waypoint(waypoint):
+        strays.report(misplaced, ledger)
+        text = strays.commented(read_text(document.path, text), misplaced).text
     return Emitted(text, tuple(keys))
 
 

@@ -57,7 +57,7 @@ def read_edge(document: Document) -> Edge:
     bodies = {
         key.key or "": key
         for key in keys
-        if key.key not in (*HEADER_KEYS, "tools")
+        if key.key not in (*HEADER_KEYS, "tools", "platforms")
         and isinstance(key.data, list)
         and all(isinstance(call, dict) for call in key.data)
     }

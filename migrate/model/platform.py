@@ -14,6 +14,7 @@ from migrate.source import Document
 if TYPE_CHECKING:
     from migrate.model.legacy import LegacyTrail
 
+PLATFORM_KEYS = ("platform", "driver", "platforms")
 PLATFORM_SPELLINGS = {**{name: name for name in PLATFORMS}, "compose": "desktop"}
 DRIVER_WORDS = {**PLATFORM_SPELLINGS, "playwright": "web"}
 SELECTOR_KEYS = {

@@ -55,7 +55,7 @@ def bodies_of(root: dict[str, Any]) -> dict[str, list[Any]]:
     return {
         key: body
         for key, body in root.items()
-        if key not in (*HEADER_KEYS, "tools") and is_call_list(body)
+        if key not in (*HEADER_KEYS, "tools", "platforms") and is_call_list(body)
     }
 
 

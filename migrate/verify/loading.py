@@ -63,12 +63,13 @@ def _faults(document: Document) -> Iterator[Fault]:
 
 
 def _waypoint_faults(root: dict[str, Any]) -> Iterator[Fault]:
+    is_keyed = root.keys().isdisjoint(FLAT_WAYPOINT_KEYS)  # no key of a flat file is a newer one
     for key, block in root.items():
         if key in FLAT_WAYPOINT_KEYS:
             yield Fault((key,), f"`{key}` stands at the root. Use a block for each classifier.")
         elif key not in WAYPOINT_HEADER and block is not None and not isinstance(block, dict):
             cause = f"`{key}` is read as a classifier, but holds no block. Remove or correct it."
-            yield Fault((key,), cause, unknown_key=True)
+            yield Fault((key,), cause, unknown_key=is_keyed)
         elif key not in WAYPOINT_HEADER:
             for field in ("required", "forbidden"):
                 if not isinstance(mapping(block).get(field) or [], list):

@@ -52,7 +52,8 @@ def check_waypoint(
         for field in FIELDS:
             was = resolved(old, old_blocks, field, device, lineage)
             now = resolved(new, new_blocks, field, device, lineage)
-            if was != now:
+            is_idle = now is None and was is old.get("example")  # only a block's ever counted
+            if was != now and not is_idle:
                 place = (field,) if field in old else (device, field)
                 message = f"{on(device)}, {value_change(field, was, now)}."
                 found.append(failure(before, place, message))

@@ -52,3 +52,37 @@ def test_every_command_reads_a_flat_files_platform_alike(tree, run, ask, evidenc
     assert run("convert", "new", *flags).exit_code == 0
     assert ask("verify", "new", "--against=old", *flags)["findings"] == []
     assert ask("coverage", "new", *flags)["summary"] == before["summary"]
+
+
+STRAYS = ["platform: ios", "driver: IOS_HOST", "platforms: []", "platforms: {ios: {}}", "web: soon"]
+WAYPOINT = ["id: a/b", "required: [{text: B}]"]
+EDGE = ["id: go", "trailhead: {dynamic: true}", "tools: [{a: b}]"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "keys", "stray"),
+    [
+        *(("trailhead", EDGE, stray) for stray in STRAYS),
+        *(("waypoint", WAYPOINT, stray) for stray in (*STRAYS, "tags: [a]", "example: b.json")),
+    ],
+)
+@pytest.mark.parametrize(
+    "layout", ["{stray} # why\n{lines}", "{lines}\n{stray}", "{{{flow}, {stray}}}"]
+)
+def test_a_stray_root_key_becomes_a_comment(tree, run, ask, kind, keys, stray, layout):
+    text = layout.format(stray=stray, lines="\n".join(keys), flow=", ".join(keys))
+    root = tree({f"{side}/b.{kind}.yaml": text for side in ("old", "new")})
+    summary = ask("convert", "new", "--platform=ios", "--accept=keyed-body")["summary"]
+    assert (summary["exit_code"], summary["codes"]["kept-as-comment"]) == (0, 1)
+    assert f"# From b.{kind}.yaml: {stray}" in (root / f"new/b.{kind}.yaml").read_text()
+    assert ask("check", "new")["findings"] == []
+    assert ask("verify", "new", "--against=old")["findings"] == []
+
+
+def test_an_interrupted_join_of_edges_that_name_their_platform(tree, run, ask):
+    copies = {f"{p}.trailhead.yaml": "\n".join([f"platform: {p}", *EDGE]) for p in ("ios", "web")}
+    root = tree(copies)
+    assert run("convert", "--keep-legacy").exit_code == 0
+    joined = (root / "go.trailhead.yaml").read_text()
+    assert run("convert").exit_code == 0
+    assert [file.read_text() for file in root.iterdir()] == [joined]

@@ -231,6 +231,13 @@ def test_a_waypoint(verify):
     assert misplaced == (1, "error verify-failed cart.waypoint.yaml")
 
 
+def test_a_stray_key_may_stay_only_in_a_waypoint_that_was_keyed(verify):
+    path, stray = "cart.waypoint.yaml", "platform: ios\n"
+    left = verify({path: FLAT_WAYPOINT + stray}, {path: WAYPOINT + stray})
+    assert left == (1, f"error verify-failed {path}")
+    assert verify({path: WAYPOINT + stray}, {path: WAYPOINT + stray + "web: {}"}) == (0,)
+
+
 def test_against_git_with_a_linked_blaze(tree, run):
     root = tree({"common/steps.yaml": LLM, "pay/README": "", "other/ios.trail.yaml": LLM})
     os.symlink("../common/steps.yaml", root / "pay/blaze.yaml")

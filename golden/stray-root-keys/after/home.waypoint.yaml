@@ -1,0 +1,5 @@
+id: shop/home
+ios:
+  required:
+    - text: Home
+# From home.waypoint.yaml: driver: IOS_HOST

@@ -1,0 +1,6 @@
+id: shop/cart
+platform: ios  # phones only
+tags:
+  - checkout
+required:
+  - text: Cart

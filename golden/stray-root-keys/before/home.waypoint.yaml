@@ -1,0 +1,4 @@
+id: shop/home
+required:
+  - text: Home
+driver: IOS_HOST
