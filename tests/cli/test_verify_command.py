@@ -283,6 +283,14 @@ def test_misuse(tree, run, against, said):
     assert said in result.stderr
 
 
+@pytest.mark.parametrize("other", [{}, {"old/README.md": "", "old/ci/build.yaml": "a: b"}])
+def test_a_directory_without_trailblaze_files_is_misuse(tree, run, other):
+    (tree({"new/pay/trail.yaml": MERGED} | other) / "old").mkdir(exist_ok=True)
+    result = run("verify", "new", "--against", "old")
+    assert result.exit_code == 3
+    assert "'old' holds no trail" in result.stderr
+
+
 def test_newer_spellings_fail_only_for_an_older_target(verify):
     new = {"pay/trail.yaml": unified("devices: {ios: {}}", android=1, ios=2)}
     assert verify(BUNDLE, new) == (0,)

@@ -60,6 +60,11 @@ def _directory(given: Path, common: Path, root: Path) -> Baseline:
         for entry, ignored in scan(old, work_tree(old), True, (str(common),), unreadable)
         if kind_of(entry.name) and not ignored and not os.path.isdir(entry)
     }
+    if not locations:
+        raise UsageError(
+            f"{os.path.relpath(old)!r} holds no trail, shortcut, trailhead or waypoint, so there "
+            "is nothing to compare with. Give --against a copy of the files as they were."
+        )
     return Baseline(
         frozenset(locations), lambda path: read_content(*os.path.split(locations[path]))
     )
