@@ -16,13 +16,16 @@ from migrate.report.json import document
 def command(segments: tuple[str, ...], output_format: str, **flags: object) -> None:
     """Print the keys and the files that a device tries.
 
-    Give a classifier (ios-iphone), or the segments that a device reports (ios iphone). The
-    first key of the chain that a map has decides, and so does the first file that exists.
+    Give the segments that a device reports (ios iphone) for the device's chain, which ends
+    with each segment on its own. One classifier (ios-iphone) gives only it and its ancestors.
+    In other commands, --device ios-iphone means the device: ios iphone.
+
+    The first key of the chain that a map has decides, and so does the first file that exists.
     """
     lineage = options.settings_for((), flags).lineage
     chain = lineage.device_chain(segments)
     if not chain:
-        raise click.UsageError("Every SEGMENT is blank. Give a classifier, such as ios-iphone.")
+        raise click.UsageError("Every SEGMENT is blank. Give a device's, such as ios iphone.")
     files = lineage.file_names(segments[0] if len(segments) == 1 else segments)
     if output_format == "json":
         click.echo(document(chain=chain, files=files), nl=False)

@@ -7,6 +7,7 @@ import pytest
     ("arguments", "chain"),
     [
         ("ios iphone", "ios-iphone ios iphone"),
+        ("ios-iphone", "ios-iphone ios"),
         ("android-phone-37", "android-phone-37 android-phone android"),
         ("foldable-x2 --parent foldable=android", "foldable-x2 foldable android"),
         ("a --parent a=b --parent b=a", "a b"),
@@ -33,3 +34,10 @@ def test_saved_overrides_apply(tree, run):
 @pytest.mark.parametrize("arguments", [[], [" "], ["a", "--parent", "a=a"], ["a", "--parent", "a"]])
 def test_misuse(tree, run, arguments):
     assert run("lineage", *arguments).exit_code == 3
+
+
+def test_a_device_option_means_the_device(tree, run):
+    tree({"trail.yaml": "trail: [{step: Pay, recording: {iphone: [{tap: {}}]}}]"})
+    shown = run("show", ".", "--device", "ios-iphone").stdout
+    assert run("lineage", "ios", "iphone").stdout.splitlines()[0] in shown
+    assert "<- iphone" in shown
