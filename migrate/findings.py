@@ -35,6 +35,7 @@ CODES: dict[str, Code] = {
     "kept-as-comment": Code("warning", "A value has no place in the result and stays as a comment"),
     "stale-reference": Code("warning", "Another file names something that moved"),
     "twin-conflict": Code("warning", "Twins were left apart"),
+    "ignored-file": Code("warning", "A tracked file was passed over for an ignore rule"),
     # From `verify`.
     "test-vanished": Code("error", "A test is gone, and nothing took its place"),
     "comment-lost": Code("warning", "A comment did not survive the migration"),

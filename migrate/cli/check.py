@@ -8,7 +8,7 @@ from migrate.analysis.lint import lint_navigation, lint_trail, mentions_of
 from migrate.cli import options
 from migrate.cli.output import exit_code, finish, typed_flags
 from migrate.report.outcome import Outcome
-from migrate.workspace.discover import discover
+from migrate.workspace.discover import discover, passed_over
 from migrate.workspace.survey import navigation_of, study_trails, waypoints_elsewhere
 
 
@@ -34,6 +34,7 @@ def command(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
     elsewhere = waypoints_elsewhere(selection, settings, navigation, (m.id for m in mentions))
     found = {
         *selection.findings,
+        *passed_over(selection, settings.kinds),
         *(found for trail in trails for found in trail.findings),
         *lint_navigation(navigation, mentions, elsewhere),
     }

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from migrate.conversion import KINDS, Kind, kind_of
-from migrate.findings import Finding
+from migrate.findings import Finding, finding
 from migrate.workspace.file_options import FileOptions
 from migrate.workspace.files import io_failure, is_sidecar, is_temporary, read_content
-from migrate.workspace.git import work_tree
+from migrate.workspace.git import tracked_though_covered, work_tree
 from migrate.workspace.ignore import Rules, is_ignored, rules_above, rules_inside, would_ignore
 from migrate.workspace.settings import Settings, UsageError
 
@@ -25,6 +25,7 @@ class Selection(NamedTuple):
 
     root: Path
     directories: tuple[Path, ...]  # the outermost of the PATHs; for a file, its directory
+    walked: tuple[Path, ...]  # the PATHs that are directories
     files: Mapping[Kind, tuple[str, ...]]
     options_for: FileOptions
     neighbours: tuple[str, ...]  # trail files beside a named one, which may be in its bundle
@@ -34,6 +35,7 @@ class Selection(NamedTuple):
     ignore_rules: Mapping[str, Rules]  # by the location of each visited directory
 
     def ignores(self, path: str) -> bool:
+        """By the rules that the walk has read, which are not all of git's."""
         return would_ignore(self.ignore_rules, os.path.join(self.root, *path.split("/")))
 
     def read(self, path: str) -> bytes | Finding:
@@ -115,6 +117,7 @@ def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = N
     return Selection(
         root=root,
         directories=_outermost(map(_directory_of, places)),
+        walked=tuple(walked),
         files=by_kind(selected),
         options_for=options_for,
         neighbours=tuple(sorted(neighbours - selected)),
@@ -123,6 +126,28 @@ def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = N
         findings=tuple(sorted(findings)),
         ignore_rules=rules,
     )
+
+
+def passed_over(
+    selection: Selection, kinds: Sequence[Kind], out: Path | None = None
+) -> Iterator[Finding]:
+    """The tracked files below the PATHs that the walk left out for an ignore rule."""
+    if not any(selection.ignore_rules.values()):
+        return
+    message = (
+        "Git tracks this file, but an ignore rule covers it, so it is passed over. "
+        "Remove the rule, name the file as a PATH, or leave it out with --exclude."
+    )
+    for top in filter(None, set(map(work_tree, selection.walked))):
+        tracked = by_kind(tracked_though_covered(top))
+        for kind in kinds:
+            selected = set(selection.files[kind])
+            for place in (top / path for path in tracked[kind]):
+                path, above = relative(str(place), selection.root), set(place.parents)
+                is_wanted = out not in above and not above.isdisjoint(selection.walked)
+                is_left = path not in selected and not selection.options_for.excluded(path)
+                if is_wanted and is_left and os.path.lexists(place):
+                    yield selection.options_for.marked(finding("ignored-file", path, 1, message))
 
 
 def by_kind(paths: Iterable[str]) -> dict[Kind, tuple[str, ...]]:

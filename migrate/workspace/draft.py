@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -85,18 +85,6 @@ def occupied(conversion: Conversion, path: str) -> Finding:
 def refused(unit: Unit, found: Finding) -> Unit:
     """The unit left untouched. Its warnings described a result that there will not be."""
     return replace(unit, findings=(found,), changes=())
-
-
-def unless_ignored(unit: Unit, ignores: Callable[[str], bool]) -> Unit:
-    """Git would see only the deletion of the sources, so a commit would lose the test."""
-    created = (change.path for change in unit.changes if change.action == "create")
-    if (path := next(filter(ignores, created), None)) is None or all(map(ignores, unit.sources)):
-        return unit
-    message = (
-        f"The result belongs in {path}, which git ignores, so a commit would lose it. "
-        f"Remove the rule that covers it, or add `!{posixpath.basename(path)}` to .gitignore."
-    )
-    return refused(unit, finding("io-error", unit.sources[0], 1, message))
 
 
 def without_collisions(units: Iterable[Unit]) -> list[Unit]:

@@ -47,7 +47,7 @@ def would_ignore(rules_in: Mapping[str, Rules], location: str, is_directory: boo
 def rules_inside(directory: str, outer: Rules, *, is_work_tree: bool) -> Rules:
     """The rules for the entries of `directory`. Those from outside stop at a repository."""
     if is_work_tree:
-        outer = _read(directory, ".git/info/exclude")
+        outer = _read(directory, _exclude_file(directory))
     return _read(directory, ".gitignore") + outer
 
 
@@ -64,8 +64,18 @@ def rules_above(directory: Path, top: Path | None) -> Rules:
     return rules
 
 
+def _exclude_file(top: str) -> str:
+    """In a submodule or a linked work tree, files lead from `.git` to the repository."""
+    place = ".git"
+    if isinstance(pointer := read_content(top, place), bytes):
+        place = os.fsdecode(pointer).removeprefix("gitdir:").strip()
+        if isinstance(common := read_content(os.path.join(top, place), "commondir"), bytes):
+            place = os.path.join(place, os.fsdecode(common).strip())
+    return os.path.join(place, "info", "exclude")
+
+
 def _read(directory: str, name: str) -> Rules:
-    content = read_content(directory, name)
+    content = read_content(*os.path.split(os.path.join(directory, name)))
     if not isinstance(content, bytes):
         return ()
     lines = os.fsdecode(content).removeprefix("\ufeff").splitlines()

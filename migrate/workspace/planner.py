@@ -8,9 +8,10 @@ from functools import partial
 from pathlib import Path
 
 from migrate.workspace.batches import Command, Converter, batches, groups
-from migrate.workspace.discover import Selection
-from migrate.workspace.draft import Draft, unless_ignored, without_collisions
+from migrate.workspace.discover import Selection, passed_over
+from migrate.workspace.draft import Draft, without_collisions
 from migrate.workspace.files import read_snapshot
+from migrate.workspace.ignored_results import unless_ignored
 from migrate.workspace.keeping import keeping_legacy, mirrored
 from migrate.workspace.links import Links, find_links, respecting_links
 from migrate.workspace.plan import Plan
@@ -30,7 +31,7 @@ def make_plan(
 ) -> Plan:
     draft = _converted(selection, settings, command, progress)
     if not out:
-        draft.units = [unless_ignored(unit, selection.ignores) for unit in draft.units]
+        draft.units = unless_ignored(draft.units, selection)
     converting = command == "convert"
 
     def keep_legacy() -> None:
@@ -45,13 +46,14 @@ def make_plan(
     if converting and settings.merge_twins:
         from migrate.workspace.twin_layer import add_twins
 
-        add_twins(draft, selection, links, selection.directories if out else selection.search)
+        add_twins(draft, selection, links, in_place=not out)
         keep_legacy()
     if out:
         mirrored(draft, selection, out)
     elif converting:
         _add_references(draft, selection, rewrite=settings.rewrite_references)
-    return Plan(selection, draft, links)
+    findings = (*selection.findings, *passed_over(selection, settings.kinds, out))
+    return Plan(selection._replace(findings=findings), draft, links)
 
 
 def _converted(

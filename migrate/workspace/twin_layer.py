@@ -17,15 +17,17 @@ from migrate.workspace.changes import Unit
 from migrate.workspace.discover import Selection, walk
 from migrate.workspace.draft import Draft
 from migrate.workspace.file_options import FileOptions
+from migrate.workspace.ignored_results import unless_ignored
 from migrate.workspace.links import Links, respecting_links
 from migrate.workspace.twin_mentions import stale_mentions
 
 _DEFINITIONS = (SUFFIXES["waypoints"], SUFFIXES["shortcuts"], SUFFIXES["trailheads"], ".tool.yaml")
 
 
-def add_twins(draft: Draft, selection: Selection, links: Links, bounds: Sequence[Path]) -> None:
+def add_twins(draft: Draft, selection: Selection, links: Links, *, in_place: bool) -> None:
     """Renames hold only if every mention follows, so it is all of the twins or none."""
     options_for = selection.options_for
+    bounds = selection.search if in_place else selection.directories
     files = _afterwards(draft, _paths(selection, bounds))
     refused = {path for unit in draft.units if unit.refused for path in unit.sources}
     around = Surroundings(
@@ -44,6 +46,8 @@ def add_twins(draft: Draft, selection: Selection, links: Links, bounds: Sequence
     units = [resumed.get(unit.path, unit) for unit in draft.units]
     conversions = [done for done in merged.conversions if done.path not in resumed]
     units = respecting_links(_folded(draft, units, conversions, options_for), links)
+    if in_place:
+        units = unless_ignored(units, selection)
     if obstacles := [unit for unit in units if unit.refused and unit not in before]:
         draft.units += obstacles
         return
