@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 PLATFORMS = ("android", "ios", "web", "desktop")
@@ -80,6 +80,10 @@ class Lineage:
     def platform(self, classifier: str) -> str | None:
         """The platform that a classifier descends from, if any."""
         return next((name for name in self.chain(classifier) if name in PLATFORMS), None)
+
+    def platforms_named(self, keys: Collection[str]) -> set[str]:
+        """Those that a trail with these keys is offered to. Empty if it is offered to every one."""
+        return set() if ALL in keys else set(filter(None, map(self.platform, keys)))
 
     def broad_first(self, classifiers: Iterable[str]) -> list[str]:
         """Families by name, and in each an ancestor before its descendants."""

@@ -62,3 +62,11 @@ def test_ancestors_sort_before_descendants():
     names = ["web", "till", "android-phone", "all", "android"]
     ordered = ["all", "android", "android-phone", "till", "web"]
     assert Lineage({"till": "android"}).broad_first(names) == ordered
+
+
+@pytest.mark.parametrize(
+    ("keys", "named"),
+    [("", ""), ("kiosk", ""), ("all ios", ""), ("ios-iphone web kiosk", "ios web")],
+)
+def test_the_platforms_that_a_trail_names(keys, named):
+    assert Lineage().platforms_named(keys.split()) == set(named.split())

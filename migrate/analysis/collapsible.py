@@ -7,6 +7,9 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from migrate.lineage import Lineage
+from migrate.merge.collapse import collapse
+from migrate.merge.track import Body
+from migrate.source import Node
 
 
 class Collapsible(NamedTuple):
@@ -17,22 +20,10 @@ class Collapsible(NamedTuple):
 def collapsible(
     bodies: Mapping[str, object], devices: Collection[str], lineage: Lineage
 ) -> Iterator[Collapsible]:
-    """Equal siblings, and keys equal to what they would inherit, if no device would change."""
-    redundant: dict[str, list[str]] = defaultdict(list)
-    siblings: dict[str, list[str]] = defaultdict(list)
-    for key in sorted(bodies):
-        parent = lineage.parent(key)
-        inherited = lineage.winner(bodies.keys() - {key}, key) if parent else None
-        if inherited and bodies[inherited] == bodies[key]:
-            redundant[inherited].append(key)
-        elif parent and parent not in bodies:
-            siblings[parent].append(key)
-    yield from (Collapsible(tuple(keys), family) for family, keys in redundant.items())
-    for parent, keys in siblings.items():
-        equal = max(([key for key in keys if bodies[key] == bodies[one]] for one in keys), key=len)
-        collapsed = {**bodies, parent: bodies[equal[0]]}
-        if len(equal) > 1 and all(
-            lineage.resolve(bodies, device) == lineage.resolve(collapsed, device)
-            for device in devices
-        ):
-            yield Collapsible(tuple(equal), parent)
+    """What `convert` would collapse, if these were all the devices."""
+    keyed: dict[str, Body[Node]] = {key: Body(bodies[key]) for key in sorted(bodies)}
+    left = collapse(keyed, [*devices, *bodies], lineage)
+    gone = defaultdict(list)
+    for key in sorted(keyed.keys() - left.keys()):
+        gone[lineage.winner(left, key) or ""].append(key)
+    return (Collapsible(tuple(keys), into) for into, keys in gone.items())

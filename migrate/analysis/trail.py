@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from migrate.analysis.early import read_early
 from migrate.analysis.state import Cell, cell_of
 from migrate.conversion import Options
 from migrate.lineage import ALL, TRAIL_SUFFIX, Lineage
@@ -57,11 +56,9 @@ class TrailFile:
         return cell_of(step.bodies, key, own=own, recordable=step.recordable)
 
     def is_offered(self, device: str) -> bool:
-        """Trailblaze offers a trail to the platforms that it names, or to all if it names none."""
-        platforms = set(map(self.lineage.platform, self.classifiers)) - {None}
-        platform = self.lineage.platform(device)
+        named = self.lineage.platforms_named(self.classifiers)
         reached = self.lineage.winner(self.classifiers, device) is not None
-        return reached or not platforms or platform in platforms
+        return reached or not named or self.lineage.platform(device) in named
 
 
 def classifier_of(name: str, options: Options) -> str | None:
@@ -74,9 +71,9 @@ def read_trail(document: Document, options: Options) -> TrailFile:
     """Raises Refusal if the file is in none of the formats."""
     if is_legacy(document):
         return _from_legacy(read_legacy(document), options)
-    if is_early(document):
-        return _from_unified(read_early(document), "early", options.lineage)
-    return _from_unified(read_unified(document), "unified", options.lineage)
+    early = is_early(document)
+    trail = read_unified(document, early=early)
+    return _from_unified(trail, "early" if early else "unified", options.lineage)
 
 
 def _from_legacy(trail: LegacyTrail, options: Options) -> TrailFile:

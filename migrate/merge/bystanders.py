@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from migrate.lineage import ALL, Lineage
 from migrate.merge.collapse import value_for
 from migrate.merge.config import has_value, setting_value
-from migrate.merge.devices import platforms_named, setting
+from migrate.merge.devices import setting
 from migrate.merge.ledger import Ledger, excerpt, listed
 from migrate.merge.matching import prompt
 from migrate.merge.merged import Merged
@@ -40,7 +40,7 @@ def report_fallback(track: Track, merged: Merged, keyed: bool, ledger: Ledger) -
             who = "Devices without a file" if device == ALL else f"{device} has no file, and"
             _warn(track, f"{who} ran this one. Now {change}.", ledger)
             return
-    named = platforms_named(merged.offering_keys, lineage)
+    named = lineage.platforms_named(merged.offering_keys)
     served = track.keys or (roster.without_file if ledger.options.devices else ())
     if named and (lost := [d for d in served if lineage.platform(d) not in (None, *named)]):
         _warn(track, f"This file served {listed(lost)}, but no key offers the test there.", ledger)
@@ -49,7 +49,7 @@ def report_fallback(track: Track, merged: Merged, keyed: bool, ledger: Ledger) -
 def report_existing(track: Track, merged: Merged, had: Sequence[str], ledger: Ledger) -> None:
     """Devices that trail.yaml served without naming them. `had` are the keys that offered it."""
     lineage = ledger.options.lineage
-    before, after = (platforms_named(keys, lineage) for keys in (had, merged.offering_keys))
+    before, after = (lineage.platforms_named(keys) for keys in (had, merged.offering_keys))
     if after and not before:
         offer = ", ".join(sorted(after))
         _warn(track, f"This trail was offered to every platform, and now only to {offer}.", ledger)

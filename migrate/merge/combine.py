@@ -100,8 +100,8 @@ def _offering(
         for row in merged.rows
         for other in tracks
     )
-    served = devices.platforms_named(merged.roster.devices, lineage)
-    harmless = served <= devices.platforms_named(track.keys, lineage)
+    served = lineage.platforms_named(merged.roster.devices)
+    harmless = served <= lineage.platforms_named(track.keys)
     return {track: track.keys} if any_key or harmless or ledger.options.newer_target else {}
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from migrate.findings import Waiver
-from migrate.lineage import ALL, TRAIL_SUFFIX, Lineage
+from migrate.lineage import TRAIL_SUFFIX
 from migrate.merge.config import Entry, setting_value
 from migrate.merge.keying import Keying
 from migrate.merge.ledger import Ledger, listed
@@ -47,7 +47,7 @@ def declare(
                 if not lineage.winner(offering, device):
                     drivers[device] = Body(None)
         return
-    named, told = platforms_named(offering, lineage), set()
+    named, told = lineage.platforms_named(offering), set()
     for device, track in roster.devices.items():
         platform = lineage.platform(device)
         if not platform and not lineage.winner(offering, device):
@@ -65,11 +65,6 @@ def undeclared(place: Node, device: str, named: Collection[str], ledger: Ledger)
     )
     way_out = "Give it a `driver`, use --target 2026.10"
     ledger.object(place, "device-undeclared", cause, way_out, [Waiver(device, key="offered")])
-
-
-def platforms_named(keys: Collection[str], lineage: Lineage) -> set[str]:
-    """Empty if the trail is offered to every platform."""
-    return set() if ALL in keys else set(filter(None, map(lineage.platform, keys)))
 
 
 def keep_platforms(entries: Sequence[Entry], keys: Collection[str], ledger: Ledger) -> None:

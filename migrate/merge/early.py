@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from migrate.lineage import Lineage
 from migrate.merge import phrases, retired
-from migrate.merge.devices import platforms_named, undeclared
+from migrate.merge.devices import undeclared
 from migrate.merge.ledger import Ledger
 from migrate.merge.remarks import kept
 from migrate.model import shape
@@ -57,7 +57,7 @@ def update(document: Document, ledger: Ledger) -> Updated:
 def check_declared(document: Document, updated: Updated, ledger: Ledger) -> None:
     """A platform that only the early file's list named would lose the test."""
     lineage = ledger.options.lineage
-    named = platforms_named(updated.trail.offering_keys, lineage)
+    named = lineage.platforms_named(updated.trail.offering_keys)
     for device in updated.declared if named else ():
         if lineage.platform(device) not in (None, *named):
             undeclared(_devices(document) or document.root, device, named, ledger)

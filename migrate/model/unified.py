@@ -89,24 +89,23 @@ def is_early(document: Document) -> bool:
     )
 
 
-def read_unified(document: Document) -> UnifiedTrail:
-    """Raises Refusal if a part that it knows has the wrong shape. An early file does."""
+def read_unified(document: Document, *, early: bool = False) -> UnifiedTrail:
+    """Raises Refusal if a part that it knows has the wrong shape.
+
+    An early file does, unless `early` has it read as what it means, with today's line numbers.
+    """
     root = document.root
     if not any(key.key in ROOT_KEYS for key in shape.entries(root)):
         cause = "This is no trail: it is neither a list nor has `trail:`. Correct or rename it."
         raise root.refusal("invalid-shape", cause)
     config = _keyed(root.get("config"))
-    devices = {
-        key: node
-        for key, node in _keyed(config.get("devices")).items()
-        if not (isinstance(node.data, dict) and "devices" in node.data)
-    }
+    devices = _read_devices(config.get("devices"), early)
     skips = {
         key: node for key, node in _keyed(config.get("skip")).items() if shape.text(node).strip()
     }
     head = root.get("trailhead")
-    trailhead = _read_step(head) if head and head.data else None
-    steps = [_read_step(item) for item in shape.items(root.get("trail"))]
+    trailhead = _read_step(head, early) if head and head.data else None
+    steps = [_read_step(item, early) for item in shape.items(root.get("trail"))]
     return UnifiedTrail(document, config, devices, skips, trailhead, steps)
 
 
@@ -114,17 +113,28 @@ def _keyed(node: Node | None) -> dict[str, Node]:
     return {entry.key or "": entry for entry in shape.entries(node)}
 
 
-def _read_step(node: Node) -> UnifiedStep:
+def _read_devices(declared: Node | None, early: bool) -> dict[str, Node]:
+    if early and declared and isinstance(declared.data, list):
+        return {shape.text(item): item for item in declared.children if item.data}
+    return {
+        key: node
+        for key, node in _keyed(declared).items()
+        if not (isinstance(node.data, dict) and "devices" in node.data)
+    }
+
+
+def _read_step(node: Node, early: bool) -> UnifiedStep:
     keys, is_trailhead = _keyed(node), node.key == "trailhead"
     if ("step" in keys) == ("verify" in keys):
         raise node.refusal("invalid-shape", "A step needs exactly one of `step` and `verify`.")
     kind = "step" if "step" in keys else "verify"
-    bodies = {
-        key: body for key, body in _keyed(keys.get("recording")).items() if body.data is not None
-    }
+    keyed = _keyed(keys.get("recording"))
+    if early:
+        keyed = {key: keys[key] for key in loose_keys(node.data)} | keyed
+    bodies = {key: body for key, body in keyed.items() if body.data is not None}
     calls = {
         key: [effect(call.key or "", call.data) for call in shape.entries(body)[:1]]
-        if is_trailhead
+        if is_trailhead and not (early and isinstance(body.data, list))
         else Recording.read(body).calls
         for key, body in bodies.items()
     }

@@ -5,19 +5,13 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from migrate.references.mentions import SEPARATOR, Mention
 from migrate.references.moves import Stale
+from migrate.source import Edit
 
 _NEEDS_NO_QUOTING = re.compile(r"[\w./-]+")
 _JOINED_LITERALS = re.compile(r"""[^"']*(?:(["'])\s*[/,]\s*\1[^"']*)+""")
-
-
-class Edit(NamedTuple):
-    start: int
-    end: int
-    text: str
 
 
 def renaming(text: str, mention: Mention, stale: Stale, new: str) -> list[Edit]:
@@ -39,8 +33,8 @@ def renaming(text: str, mention: Mention, stale: Stale, new: str) -> list[Edit]:
     start, end = spans[0][0], spans[-1][1]
     # "ios" / "x.shortcut.yaml" becomes one literal, where that leaves no empty one behind.
     if None in offsets and _JOINED_LITERALS.fullmatch(text, start, end):
-        return [Edit(start, end, arriving)]
-    return [*(Edit(*span, "") for span in spans[:-1]), Edit(*spans[-1], arriving)]
+        return [(start, end, arriving)]
+    return [*((*span, "") for span in spans[:-1]), (*spans[-1], arriving)]
 
 
 def unlisting(text: str, mention: Mention) -> list[Edit]:
@@ -50,17 +44,9 @@ def unlisting(text: str, mention: Mention) -> list[Edit]:
     item = re.fullmatch(r"""([ \t]*)- +["']?""", text[line:start])
     rest = re.compile(r"""["']?[ \t]*(?:(?=#)|(\r?\n|\Z))""").match(text, end)
     if item and rest:
-        return [Edit(line, rest.end(), item[1] if rest[1] is None else "")]
+        return [(line, rest.end(), item[1] if rest[1] is None else "")]
     before = re.compile(r""",\s*["']?\Z""").search(text, max(start - 200, 0), start)
-    return [Edit(before.start(), end + (text[end : end + 1] in ("'", '"')), "")] if before else []
-
-
-def edited(text: str, edits: Iterable[Edit]) -> str:
-    parts, done = [], 0
-    for edit in sorted(edits):
-        parts += [text[done : edit.start], edit.text]
-        done = edit.end
-    return "".join(parts) + text[done:]
+    return [(before.start(), end + (text[end : end + 1] in ("'", '"')), "")] if before else []
 
 
 def _spans(offsets: Iterable[int]) -> list[tuple[int, int]]:

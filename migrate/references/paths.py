@@ -13,6 +13,7 @@ from migrate.references import edits, globs, keys
 from migrate.references.lines import stale_references
 from migrate.references.mentions import Mention, Scanner
 from migrate.references.moves import Moves, Stale
+from migrate.source import Edit, edited
 
 _BOM = "\ufeff"
 _CONTEXT = 200  # characters to look at around a mention, within its line
@@ -63,7 +64,7 @@ class Review:
             # In one of Trailblaze's own files, an edit could change what a device runs.
             writable = writable and not is_python and not kind_of(posixpath.basename(path))
         listed = self._listed(path, text, mentions)
-        changes: list[edits.Edit] = []
+        changes: list[Edit] = []
         notes = []
         found, held = list(self._stale(path, text, mentions)), set()
         if any(stale.reason == "exact" for _, stale in found):
@@ -88,7 +89,7 @@ class Review:
                 notes.append((mention.start, _message(mention, stale, new, fixable=bool(fix))))
         if not changes and not notes:
             return None
-        writes = {path: bom + edits.edited(text, changes)} if changes else {}
+        writes = {path: bom + edited(text, changes)} if changes else {}
         findings = tuple(stale_references(path, text, notes))
         return Conversion("references", path, (path,), writes, findings=findings)
 
@@ -110,7 +111,7 @@ class Review:
                 found = self._stale(path, key, list(self._scanner.mentions(key)))
                 exact = [(m, stale) for m, stale in found if stale.reason == "exact"]
                 fixes = (edits.renaming(key, m, s, self._moves.new[s.old]) for m, s in exact)
-                by_result[edits.edited(key, chain(*fixes))].append([s.old for _, s in exact])
+                by_result[edited(key, chain(*fixes))].append([s.old for _, s in exact])
             for group in by_result.values():
                 if len(group) > 1:
                     yield from chain(*group)

@@ -138,6 +138,8 @@ def test_missing_and_summary_shorten_the_list_but_not_the_roll_up(tree, coverage
         ({"a": 1, "a-1-x": 2, "a-1-y": 2}, [], [(("a-1-x", "a-1-y"), "a-1")]),
         ({"all": 2, "a-1": 1, "a-2": 1}, [], [(("a-1", "a-2"), "a")]),
         ({"a": 2, "a-1": 1, "a-2": 1}, [], []),
+        ({"all": 1, "a": 1}, [], [(("a",), "all")]),
+        ({"a-1-x": 1, "a-1-y": 1, "a-2": 1}, [], [(("a-1-x", "a-1-y", "a-2"), "a")]),
     ],
 )
 def test_what_could_collapse(bodies, others, expected):

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 
 from migrate.conversion import Options
 from migrate.findings import Finding
-from migrate.lineage import ALL, GENERIC_NAMES, TRAIL_SUFFIX, USUAL_CLASSIFIERS, Lineage
+from migrate.lineage import ALL, GENERIC_NAMES, TRAIL_SUFFIX, USUAL_CLASSIFIERS
 from migrate.merge.ledger import listed
 from migrate.model.platform import is_classifier
 from migrate.model.unified import UnifiedTrail
@@ -66,11 +66,11 @@ def left_without_file(
     if ALL in paths or options.devices:
         return
     if trail.document.name in GENERIC_NAMES or len(paths) > 1:
-        names = set(map(_name, paths))
+        names, named = set(map(_name, paths)), lineage.platforms_named(trail.offering_keys)
         siblings = [
             device
             for device in USUAL_CLASSIFIERS
-            if _is_offered(trail, device, lineage)
+            if lineage.platform(device) in named
             and not lineage.file_run_by(names, device)
             and not device.endswith("-cloud")
         ]
@@ -89,6 +89,7 @@ def _name(classifier: str) -> str:
 def _served_otherwise(trail: UnifiedTrail, classifiers: set[str], options: Options) -> list[str]:
     """Devices that reach a key by a way that file names lack: an override, or a lone segment."""
     lineage, maps = options.lineage, keyed_maps(trail)
+    named = lineage.platforms_named(trail.offering_keys)
     owners = {_name(key): key for key in classifiers}
 
     def winners(device: str | None) -> list[str | None]:
@@ -97,14 +98,9 @@ def _served_otherwise(trail: UnifiedTrail, classifiers: set[str], options: Optio
     added = []
     for device in lineage.broad_first({*USUAL_CLASSIFIERS, *lineage.parents, *options.devices}):
         owner = owners.get(lineage.file_run_by(owners, device) or "")
-        stranded = not owner and device in options.devices and _is_offered(trail, device, lineage)
+        stranded = not owner and device in options.devices and lineage.platform(device) in named
         if stranded or winners(device) != winners(owner):
             require_file_safe({device: trail.document.root})
             owners[_name(device)] = device
             added.append(device)
     return added
-
-
-def _is_offered(trail: UnifiedTrail, device: str, lineage: Lineage) -> bool:
-    platforms = set(map(lineage.platform, trail.offering_keys)) - {None}
-    return lineage.platform(device) in platforms

@@ -30,7 +30,7 @@ def stranded(
 ) -> Iterator[Finding]:
     """A trail is offered to whole platforms, whose devices without a key ran it by LLM."""
     lineage = options.lineage
-    platforms = set(map(lineage.platform, source.offering_keys)) - {None}
+    platforms = lineage.platforms_named(source.offering_keys)
     known = options.devices or [name for name in USUAL_CLASSIFIERS if not name.endswith("-cloud")]
     siblings = (d for d in known if lineage.platform(d) in platforms and not has_file(d))
     if names := ", ".join(d for d in siblings if not lineage.winner(source.keys, d)):
