@@ -127,6 +127,39 @@ def test_lost_comments_and_values_fail_only_when_strict(verify):
     assert verify(old, new, "--strict", "--accept=comment-lost", "--accept=value-lost")[0] == 0
 
 
+@pytest.mark.parametrize(
+    ("old", "elsewhere", "kept"),
+    [
+        ("title: Pay", "", "# [ios] title: 'Pay'"),
+        ("title: Pay", "# title: Pay later", "# From ios.trail.yaml: title: Pay # short"),
+        ("title: Pay", "# subtitle: Pay", "config: {metadata: {title: Pay}}"),
+        ("priority: 1", "# priority 1 bugs, priority: 10", "config: {priority: '1'}"),
+        ("tags: [smoke]", "# Run with the smoke suite", "# tags:\n#   - slow\n#   - smoke"),
+        ("tags: [smoke]", "config: {id: smoke}", "config: {tags: [slow, smoke]}"),
+        ("metadata: {owner: shop}", "config: {metadata: {team: shop}}", "# owner: shop"),
+        ("source: {type: HAND}", "config: {id: HAND}", "config: {metadata: {source: HAND}}"),
+        ("source: {reason: Pay}", "", "config: {metadata: {sourceReason: Pay}}"),
+        ('displayName: "Pay\\n"', "", '# displayName: "Pay\\n"'),
+    ],
+)
+def test_a_config_value_counts_only_under_its_key(verify, old, elsewhere, kept):
+    before = {"t/ios.trail.yaml": legacy(1, old)}
+    lost = verify(before, {"t/trail.yaml": unified(ios=1) + elsewhere}, "--strict")
+    assert lost == (1, "warning value-lost t/ios.trail.yaml")
+    assert verify(before, {"t/trail.yaml": unified(ios=1) + kept}, "--strict") == (0,)
+
+
+def test_each_lost_value_is_reported_once(tree, run):
+    old = legacy(1, "title: Pay, id: gone, tags: [tap, away]")
+    tree({"old/ios.trail.yaml": old, "new/trail.yaml": unified(ios=1)})
+    assert "value-lost (4)" in run("verify", "new", "--against=old").stdout
+
+
+def test_a_split_that_loses_a_title(verify):
+    lost = verify({"pay/trail.yaml": unified("title: Pay", android=1, ios=2)}, BUNDLE)
+    assert lost == (0, "warning value-lost pay/trail.yaml")
+
+
 def test_a_recording_under_another_step_is_a_warning(verify):
     old, new = {"t/ios.trail.yaml": legacy(1)}, unified(ios=1).replace("Pay", "Leave")
     assert verify(old, {"t/trail.yaml": new}) == (0, "warning reworded t/ios.trail.yaml")

@@ -9,6 +9,7 @@ from migrate.conversion import Kind
 from migrate.findings import Finding, Refusal
 from migrate.source import Document
 from migrate.verify import losses, lost_values
+from migrate.verify.config import lost_config
 from migrate.verify.split import together
 
 
@@ -35,9 +36,11 @@ def with_losses(
     found = [*findings, *losses(before, files)]
     if all(each.severity != "error" for each in findings):
         told = {(each.path, each.line) for each in findings}
+        gone = (*lost_config(before, after), *lost_values(before, files))
+        once = {(lost.path, lost.line, lost.column): lost for lost in gone}
         found += [
             replace(lost, code="value-lost", severity="warning")
-            for lost in lost_values(before, files)
+            for lost in once.values()
             if (lost.path, lost.line) not in told
         ]
     return found
