@@ -1,6 +1,8 @@
 """Each folder in golden/ is one case. scripts/update_golden.py runs them, here as there."""
 
+import json
 import runpy
+import shlex
 from pathlib import Path
 
 import pytest
@@ -21,3 +23,15 @@ def test_the_result_is_the_expected_one(case):
 
 def test_a_second_run_changes_nothing(case):
     assert run_case(case, start="after").files == expected(case).files
+
+
+def test_verify_finds_no_fault_and_no_loss(case, tree, run):
+    folder = SCRIPT["GOLDEN"] / case
+    saved = folder / "args"
+    command, *flags = shlex.split(saved.read_text("utf-8")) if saved.exists() else ["convert"]
+    if command not in ("convert", "split") or "--out" in flags:
+        pytest.skip("it leaves the sources")
+    tree(expected(case).files)
+    result = run("verify", *flags, "--against", folder / "before", "--format=json")
+    codes = json.loads(result.stdout)["summary"]["codes"]
+    assert (result.exit_code, codes.keys() & {"value-lost", "comment-lost"}) == (0, set())

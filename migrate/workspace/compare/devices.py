@@ -11,6 +11,7 @@ from typing import NamedTuple
 from migrate.analysis.trail import read_trail
 from migrate.findings import Finding, Refusal, finding
 from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, UNIFIED_NAME, USUAL_CLASSIFIERS
+from migrate.model.unified import is_early
 from migrate.verify import audience
 from migrate.verify.audience import KEYLESS, Viewer
 from migrate.verify.excuses import is_family, judge
@@ -97,9 +98,10 @@ class _Trial:
                     yield viewer, [_without_file(viewer)]
 
     def _was_offered(self, viewer: Viewer) -> bool:
-        """A split need not serve the platforms that the trail was not offered to."""
+        """After a split or an early file, the platforms that it did not name do not count."""
         keys = viewer.source.offering_keys
-        return not (self._split and viewer.device == KEYLESS and keys and KEYLESS not in keys)
+        is_unnamed = viewer.device == KEYLESS and keys and KEYLESS not in keys
+        return not (is_unnamed and (self._split or is_early(viewer.source.document)))
 
     def _left_by_split(self, source: Script) -> Iterator[Finding]:
         yield from stranded(source, self._options, self._file_of)
