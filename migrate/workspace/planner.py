@@ -11,7 +11,6 @@ from migrate.workspace.batches import Command, Converter, batches, groups
 from migrate.workspace.discover import Selection, passed_over
 from migrate.workspace.draft import Draft, without_collisions
 from migrate.workspace.files import read_snapshot
-from migrate.workspace.ignored_results import unless_ignored
 from migrate.workspace.keeping import keeping_legacy, mirrored
 from migrate.workspace.links import Links, find_links, respecting_links
 from migrate.workspace.plan import Plan
@@ -31,6 +30,8 @@ def make_plan(
 ) -> Plan:
     draft = _converted(selection, settings, command, progress)
     if not out:
+        from migrate.workspace.ignored_results import unless_ignored
+
         draft.units = unless_ignored(draft.units, selection)
     converting = command == "convert"
 
