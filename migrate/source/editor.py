@@ -48,13 +48,19 @@ class Editor:
         self._footers.append(text)
 
     def result(self) -> str:
-        text, edited, cursor = self._document.text, "", 0
+        text, cursor = self._document.text, 0
+        parts: list[str] = []
+        settled = 0  # no `|+` scalar is open after this many parts, so they need no second look
         for start, end, replacement in (*self._edits(self._document.root), (len(text), 0, "")):
             kept = text[cursor:start]
-            if (gap := _BLANK_LINES.match(kept)) and takes_blank_lines(edited):
-                kept = kept[gap.end() :]
-            edited += kept + replacement
+            if gap := _BLANK_LINES.match(kept):
+                if takes_blank_lines("".join(parts[settled:])):
+                    kept = kept[gap.end() :]
+                else:
+                    settled = len(parts)
+            parts += [kept, replacement]
             cursor = max(cursor, end)
+        edited = "".join(parts)
         return paragraphs([edited[:-1], *self._footers]) + "\n" if self._footers else edited
 
     def _touches(self, node: Node) -> bool:

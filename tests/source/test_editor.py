@@ -34,3 +34,12 @@ def test_a_blank_line_does_not_join_the_scalar_before_a_removed_key():
     root, editor = editing("a: |+\n  kept\nb: 1\n\nc: 2\n")
     editor.remove(root["b"])
     assert read_text("x", editor.result()).data == {"a": "kept\n", "c": "2"}
+
+
+def test_each_of_several_insertions_decides_about_its_own_blank_line():
+    root, editor = editing("a:\n  b: 1\n\nc:\n  b: 2\n\ne:\n  b: 3\n\nf: 4\n")
+    for key, text in {"a": "d: +1", "c": "d: |+\n  kept", "e": "d: 5"}.items():
+        editor.insert(root[key], None, text)
+    assert editor.result() == (
+        "a:\n  b: 1\n  d: +1\n\nc:\n  b: 2\n  d: |+\n    kept\ne:\n  b: 3\n  d: 5\n\nf: 4\n"
+    )
