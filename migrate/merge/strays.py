@@ -10,7 +10,7 @@ from migrate.merge.remarks import kept
 from migrate.model.edge import Edge
 from migrate.model.platform import PLATFORM_KEYS, is_classifier
 from migrate.model.waypoint import Waypoint
-from migrate.source import Document, Editor, Node, read_text
+from migrate.source import Document, Editor, Node
 
 
 def of_waypoint(waypoint: Waypoint) -> list[Node]:
@@ -38,4 +38,4 @@ def commented(document: Document, strays: Sequence[Node]) -> Document:
     editor = Editor(document)
     for node in (document.root[stray.key or ""] for stray in strays):
         editor.replace(node, "\n".join(kept([(document.name, node.text())])))
-    return read_text(document.path, editor.result())
+    return document.changed(editor.result())

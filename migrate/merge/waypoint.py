@@ -9,7 +9,7 @@ from migrate.merge.bundle import Emitted
 from migrate.merge.flat import keys_for
 from migrate.merge.ledger import Ledger
 from migrate.model.waypoint import Waypoint
-from migrate.source import Edit, Editor, Node, edited, indent, read_text, scalar
+from migrate.source import Edit, Editor, Node, edited, indent, scalar
 
 
 def convert_waypoint(waypoint: Waypoint, ledger: Ledger) -> Emitted:
@@ -19,7 +19,7 @@ def convert_waypoint(waypoint: Waypoint, ledger: Ledger) -> Emitted:
     text = _keyed(waypoint, keys) if keys else document.text
     if misplaced := strays.of_waypoint(waypoint):
         strays.report(misplaced, ledger)
-        text = strays.commented(read_text(document.path, text), misplaced).text
+        text = strays.commented(document.changed(text), misplaced).text
     return Emitted(text, tuple(keys))
 
 

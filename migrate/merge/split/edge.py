@@ -41,7 +41,7 @@ def _flat_text(edge: Edge, key: str, leftovers: Leftovers) -> str:
     editor = flat.only(edge.document, edge.bodies, key)
     for node in filter(_defers_to_llm, edge.header):
         editor.replace(node, leftovers.unsupported(node))
-    document = flat.reread(edge.document, editor)
+    document = edge.document.changed(editor.result())
     return edited(document.text, [document.root[key].renamed("tools")])
 
 

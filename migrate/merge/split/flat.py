@@ -11,7 +11,7 @@ from migrate.merge.split.labels import delivered
 from migrate.merge.split.leftovers import Leftovers
 from migrate.merge.split.names import require_file_safe
 from migrate.model.platform import stated_platform
-from migrate.source import Document, Editor, Node, read_text
+from migrate.source import Document, Editor, Node
 
 
 def only(document: Document, keyed: Mapping[str, Node], key: str) -> Editor:
@@ -21,10 +21,6 @@ def only(document: Document, keyed: Mapping[str, Node], key: str) -> Editor:
         if name != key:
             editor.remove(body)
     return editor
-
-
-def reread(document: Document, editor: Editor) -> Document:
-    return read_text(document.path, editor.result())
 
 
 def are_alike(keyed: Mapping[str, Node]) -> bool:

@@ -64,7 +64,7 @@ def _resolved(
         if field == "route" and (last_resort := document.root.get(field)) and (winner or empty):
             overruled = last_resort if winner else own[field]
             editor.replace(overruled, leftovers.inert(overruled))
-    return flat.reread(document, editor)
+    return document.changed(editor.result())
 
 
 def _unkeyed(document: Document, key: str) -> str:

@@ -9,7 +9,7 @@ from migrate.findings import Finding
 from migrate.lineage import Lineage
 from migrate.merge.remarks import kept, with_label
 from migrate.merge.twins.twin import Twin
-from migrate.source import Editor, Node, edited, read_text
+from migrate.source import Editor, Node, edited
 
 
 def joined(twins: Sequence[Twin], lineage: Lineage) -> tuple[str, list[Finding]]:
@@ -96,4 +96,4 @@ def _with_route_in_blocks(twin: Twin, lineage: Lineage) -> Twin:
 
 
 def _reread(twin: Twin, text: str) -> Twin:
-    return Twin.read(read_text(twin.path, text))
+    return Twin.read(twin.document.changed(text))
