@@ -15,6 +15,7 @@ USUAL_CLASSIFIERS = (
     "ios-revyl-cloud",
     "desktop-compose",
 )
+USUAL_LOCAL_CLASSIFIERS = tuple(name for name in USUAL_CLASSIFIERS if not name.endswith("-cloud"))
 ALL = "all"
 TRAIL_SUFFIX = ".trail.yaml"
 UNIFIED_NAME = "trail.yaml"

@@ -123,7 +123,7 @@ def _fit(blocks: Iterable[str], room: int) -> list[str]:
 
 
 def _see(outcome: Outcome, flags: str) -> str:
-    return f"`{flags}`" + " in a dry run on the old files" * outcome.is_final
+    return f"`{flags}`{outcome.rerun_note}"
 
 
 def _cut(left_out: int, noun: str, see: str) -> str:

@@ -42,3 +42,8 @@ class Outcome:
     def is_final(self) -> bool:
         """Whether the old files were replaced, so that a second run has nothing to report."""
         return self.mode == "write" and bool(self.changes)
+
+    @property
+    def rerun_note(self) -> str:
+        """What must follow the advice to run again with another flag."""
+        return " in a dry run on the old files" if self.is_final else ""

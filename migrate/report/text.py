@@ -45,7 +45,7 @@ class _Page:
             yield from map(self._entry, group.findings[:number])
         if sum(shown) < len(self.outcome.findings):
             total = len(self.outcome.findings)
-            where = " in a dry run on the old files" * self.outcome.is_final
+            where = self.outcome.rerun_note
             yield f"\nShowing {sum(shown)} of {total:,} findings; -v lists them all{where}."
         yield from closing
 

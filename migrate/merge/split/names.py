@@ -8,7 +8,13 @@ from collections.abc import Iterator, Mapping
 
 from migrate.conversion import Options
 from migrate.findings import Finding
-from migrate.lineage import ALL, GENERIC_NAMES, TRAIL_SUFFIX, USUAL_CLASSIFIERS
+from migrate.lineage import (
+    ALL,
+    GENERIC_NAMES,
+    TRAIL_SUFFIX,
+    USUAL_CLASSIFIERS,
+    USUAL_LOCAL_CLASSIFIERS,
+)
 from migrate.merge.ledger import listed
 from migrate.model.platform import is_classifier
 from migrate.model.unified import UnifiedTrail
@@ -69,10 +75,8 @@ def left_without_file(
         names, named = set(map(_name, paths)), lineage.platforms_named(trail.offering_keys)
         siblings = [
             device
-            for device in USUAL_CLASSIFIERS
-            if lineage.platform(device) in named
-            and not lineage.file_run_by(names, device)
-            and not device.endswith("-cloud")
+            for device in USUAL_LOCAL_CLASSIFIERS
+            if lineage.platform(device) in named and not lineage.file_run_by(names, device)
         ]
         if siblings:
             message = (

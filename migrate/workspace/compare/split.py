@@ -8,7 +8,7 @@ from functools import partial
 
 from migrate.conversion import Options, kind_of
 from migrate.findings import Finding, finding
-from migrate.lineage import USUAL_CLASSIFIERS
+from migrate.lineage import USUAL_CLASSIFIERS, USUAL_LOCAL_CLASSIFIERS
 from migrate.model.waypoint import read_waypoint
 from migrate.source import Document
 from migrate.verify.data import mapping
@@ -31,7 +31,7 @@ def stranded(
     """A trail is offered to whole platforms, whose devices without a key ran it by LLM."""
     lineage = options.lineage
     platforms = lineage.platforms_named(source.offering_keys)
-    known = options.devices or [name for name in USUAL_CLASSIFIERS if not name.endswith("-cloud")]
+    known = options.devices or USUAL_LOCAL_CLASSIFIERS
     siblings = (d for d in known if lineage.platform(d) in platforms and not has_file(d))
     if names := ", ".join(d for d in siblings if not lineage.winner(source.keys, d)):
         message = f"{names} could run this trail by LLM, and will find no file."
