@@ -17,11 +17,11 @@ if TYPE_CHECKING:
     from migrate.api import plan as plan
     from migrate.findings import Finding as Finding
     from migrate.lineage import Lineage as Lineage
-    from migrate.workspace.changes import Applied as Applied
-    from migrate.workspace.changes import Change as Change
-    from migrate.workspace.in_memory import Texts as Texts
-    from migrate.workspace.plan import Plan as Plan
-    from migrate.workspace.settings import UsageError as UsageError
+    from migrate.planning.changes import Applied as Applied
+    from migrate.planning.changes import Change as Change
+    from migrate.planning.plan import Plan as Plan
+    from migrate.run.in_memory import Texts as Texts
+    from migrate.settings.load import UsageError as UsageError
 else:
     # Every command and worker imports this package, and most need none of these.
     _HOMES = {
@@ -29,11 +29,11 @@ else:
         "plan": "api",
         "Finding": "findings",
         "Lineage": "lineage",
-        "Applied": "workspace.changes",
-        "Change": "workspace.changes",
-        "Texts": "workspace.in_memory",
-        "Plan": "workspace.plan",
-        "UsageError": "workspace.settings",
+        "Applied": "planning.changes",
+        "Change": "planning.changes",
+        "Texts": "run.in_memory",
+        "Plan": "planning.plan",
+        "UsageError": "settings.load",
     }
     __all__ = sorted(_HOMES)
 

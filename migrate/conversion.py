@@ -8,6 +8,7 @@ from typing import Literal
 
 from migrate.findings import Finding
 from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, Lineage
+from migrate.releases import RELEASES, TARGETS, Release
 
 Kind = Literal["trails", "shortcuts", "trailheads", "waypoints"]
 KINDS: tuple[Kind, ...] = ("trails", "shortcuts", "trailheads", "waypoints")
@@ -18,7 +19,6 @@ SUFFIXES: dict[Kind, str] = {
     "waypoints": ".waypoint.yaml",
 }
 TRAILMAP = "trailmap.yaml"
-TARGETS = ("2026.07", "2026.10")
 MAX_BYTES = 16 * 2**20
 
 
@@ -34,7 +34,7 @@ class Options:
     """The convert options as they apply to one file: every glob is already matched."""
 
     lineage: Lineage = field(default_factory=Lineage)
-    target: str = TARGETS[0]
+    target: str | None = None  # None: the user named none
     platform: str | None = None
     classifiers: frozenset[str] = frozenset()
     devices: tuple[str, ...] = ()
@@ -44,9 +44,9 @@ class Options:
     trailmap_platforms: tuple[str, ...] = ()
 
     @property
-    def newer_target(self) -> bool:
-        """Whether `devices` values are mappings and the key `all` may be written."""
-        return self.target != TARGETS[0]
+    def release(self) -> Release:
+        """The release whose spellings are written: the target, or else the oldest."""
+        return TARGETS[self.target] if self.target else RELEASES[0]
 
 
 OptionsFor = Callable[[str], Options]

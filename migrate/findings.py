@@ -2,15 +2,43 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning"]
 
 
+class Aspect(StrEnum):
+    """One way in which a device's run can differ. A setting has the name of its key."""
+
+    TARGET = "target"
+    CONTEXT = "context"
+    MEMORY = "memory"
+    ARGS = "args"
+    DRIVER = "driver"
+    SKIP = "skip"
+    ELECTRON = "electron"
+    LOCALE = "locale"
+    RECORDING = "recording"  # it inherits one, at a step that it left to the LLM
+    OFFER = "offered"  # its platform is no longer offered the test
+    EXISTENCE = "device"  # `--devices` lists no such device
+
+
 class Code(NamedTuple):
+    """What a code means, and what `--accept` does for it. Any warning can be accepted."""
+
     severity: Severity
     title: str
+    # Accepting this error makes it a warning, and lets the proof pass these differences.
+    permits: tuple[Aspect, ...] | None = None
+    # Some command gives this error as a warning, which can then be accepted.
+    also_warning: bool = False
+
+    @property
+    def can_be_accepted(self) -> bool:
+        return self.severity == "warning" or self.also_warning or self.permits is not None
 
 
 CODES: dict[str, Code] = {
@@ -19,10 +47,24 @@ CODES: dict[str, Code] = {
     "too-large": Code("error", "The file is past a size or nesting limit"),
     "ambiguous-name": Code("error", "The file name could be a classifier or a test"),
     "no-platform": Code("error", "Nothing says which platform the file is for"),
-    "config-conflict": Code("error", "Device files disagree on a setting that changes the run"),
-    "lineage-leak": Code("error", "A device would inherit what its family runs"),
-    "device-undeclared": Code("error", "A platform would no longer be offered the test"),
-    "unsupported-key": Code("error", "A setting has no place in the new format"),
+    "config-conflict": Code(
+        "error",
+        "Device files disagree on a setting that changes the run",
+        permits=(Aspect.TARGET, Aspect.CONTEXT, Aspect.MEMORY, Aspect.ARGS),
+    ),
+    "lineage-leak": Code(
+        "error",
+        "A device would inherit what its family runs",
+        permits=(Aspect.DRIVER, Aspect.SKIP, Aspect.RECORDING),
+    ),
+    "device-undeclared": Code(
+        "error", "A platform would no longer be offered the test", permits=(Aspect.OFFER,)
+    ),
+    "unsupported-key": Code(
+        "error",
+        "A setting has no place in the new format",
+        permits=(Aspect.ELECTRON, Aspect.LOCALE),
+    ),
     "verify-failed": Code("error", "A device would not run what it ran"),
     "io-error": Code("error", "A file could not be read, written or deleted"),
     "keyed-body": Code("warning", "Trailblaze 2026.07.21 cannot load keyed shortcuts"),
@@ -42,9 +84,9 @@ CODES: dict[str, Code] = {
     "value-lost": Code("warning", "A value did not survive the migration, even as a comment"),
     # From `check`.
     "unknown-waypoint": Code("error", "No waypoint has this id"),
-    "duplicate-id": Code("error", "Two files have the same id"),
-    "shadowed-trail": Code("error", "A file hides trail.yaml from its devices"),
-    "legacy-format": Code("error", "The file is still in a legacy format"),
+    "duplicate-id": Code("error", "Two files have the same id", also_warning=True),
+    "shadowed-trail": Code("error", "A file hides trail.yaml from its devices", also_warning=True),
+    "legacy-format": Code("error", "The file is still in a legacy format", also_warning=True),
     "malformed-id": Code("warning", "An id is not of the form that Trailblaze expects"),
     "duplicate-edge": Code("warning", "Two edges have the same ends and variant"),
     "unreachable-key": Code("warning", "No known device reaches this classifier key"),
@@ -53,7 +95,12 @@ CODES: dict[str, Code] = {
 }
 
 # The errors that `--accept` turns into warnings.
-ACCEPTABLE = ("config-conflict", "lineage-leak", "device-undeclared", "unsupported-key")
+ACCEPTABLE = tuple(code for code, about in CODES.items() if about.permits is not None)
+
+
+def permitted(accepted: Iterable[str]) -> set[Aspect]:
+    """The differences that accepting these codes lets through."""
+    return {aspect for code in accepted for aspect in CODES[code].permits or ()}
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -89,12 +136,9 @@ TRAILHEAD = -1
 class Waiver:
     """One difference that the merge made on purpose, and that the verifier may pass.
 
-    With `step` (an index into the new `trail:`, or TRAILHEAD), the device may inherit a
-    recording there although it had left the step to the LLM. With `key`, that setting may
-    differ for it; the key `offered` lets its platform lose the test, and `device` says that
-    `--devices` lists no such device.
+    With `step` (an index into the new `trail:`, or TRAILHEAD), it is `Aspect.RECORDING` there.
     """
 
     device: str
     step: int | None = None
-    key: str | None = None
+    key: Aspect | None = None

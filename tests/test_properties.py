@@ -12,7 +12,7 @@ from scribble import Scribbler
 from migrate import convert_texts
 from migrate.conversion import Options
 from migrate.findings import ACCEPTABLE
-from migrate.units.split import split_trails
+from migrate.split.units import split_trails
 
 seeded = settings(
     max_examples=int(os.environ.get("EXAMPLES", "60")),

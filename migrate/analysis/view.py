@@ -27,7 +27,7 @@ class Value(NamedTuple):
     key: str | None = None  # None: it is not keyed by classifier
 
 
-class Run(NamedTuple):
+class Behaviour(NamedTuple):
     """What a device does for a step or an edge."""
 
     cell: Cell
@@ -40,8 +40,8 @@ class View:
     path: str
     format: str
     values: Mapping[str, Value]
-    steps: Sequence[tuple[TrailStep, Run]] = ()
-    body: Run | None = None
+    steps: Sequence[tuple[TrailStep, Behaviour]] = ()
+    body: Behaviour | None = None
     offered: bool = True  # False: it is not written for the device's platform
 
 
@@ -114,13 +114,13 @@ def _value(node: Node, key: str | None = None) -> Value:
     return Value(node.data, node.inner() if node.children else "", key)
 
 
-def _run(cell: Cell, bodies: Mapping[str, Recording]) -> Run:
+def _run(cell: Cell, bodies: Mapping[str, Recording]) -> Behaviour:
     if cell.key is None:
-        return Run(cell, None)
+        return Behaviour(cell, None)
     body = bodies[cell.key]
     if not body.calls:
-        return Run(cell, Value([], "", cell.key))
+        return Behaviour(cell, Value([], "", cell.key))
     if isinstance(body.node.data, dict):  # a trailhead's one call
         call = body.node.children[0]
-        return Run(cell, Value([{call.key: call.data}], call.as_item(), cell.key))
-    return Run(cell, _value(body.node, cell.key))
+        return Behaviour(cell, Value([{call.key: call.data}], call.as_item(), cell.key))
+    return Behaviour(cell, _value(body.node, cell.key))

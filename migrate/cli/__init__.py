@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 import click
 
-from migrate.workspace.settings import UsageError
+from migrate.settings.load import UsageError
 from migrate.workspace.workers import collect_rarely
 
 COMMANDS = (

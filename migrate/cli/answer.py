@@ -14,7 +14,7 @@ from migrate.cli import FAILED
 from migrate.cli.output import exit_code, wants_color
 from migrate.findings import Finding
 from migrate.report.escape import terminal_line
-from migrate.workspace.settings import Settings, UsageError
+from migrate.settings.load import Settings, UsageError
 
 
 def one_device(context: click.Context, option: click.Parameter, value: str | None) -> str | None:

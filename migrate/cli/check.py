@@ -8,8 +8,8 @@ from migrate.analysis.lint import lint_navigation, lint_trail, mentions_of
 from migrate.cli import options
 from migrate.cli.output import exit_code, finish, typed_flags
 from migrate.report.outcome import Outcome
+from migrate.run.inspection import navigation_of, study_trails, waypoints_elsewhere
 from migrate.workspace.discover import discover, passed_over
-from migrate.workspace.survey import navigation_of, study_trails, waypoints_elsewhere
 
 
 @click.command()

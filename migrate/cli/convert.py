@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from migrate.cli import options, planned
-from migrate.conversion import TARGETS
+from migrate.releases import RELEASES, TARGETS
 
 
 @click.command()
@@ -19,7 +19,7 @@ from migrate.conversion import TARGETS
 @click.option(
     "--target",
     type=click.Choice(TARGETS),
-    help=f"The oldest Trailblaze that must load the result. Default: {TARGETS[0]}.",
+    help=f"The oldest Trailblaze that must load the result. Default: {RELEASES[0].name}.",
 )
 @options.accept
 @options.switch("collapse", "Key equal recordings by their family. On by default.")

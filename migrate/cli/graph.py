@@ -10,10 +10,10 @@ from migrate.cli import options
 from migrate.cli.answer import answer, one_device, require_known
 from migrate.report.drawing import as_dot, as_mermaid
 from migrate.report.graph import as_json, as_text
+from migrate.run.inspection import navigation_of, waypoints_elsewhere
+from migrate.settings.load import UsageError
 from migrate.spelling import nearest
 from migrate.workspace.discover import discover
-from migrate.workspace.settings import UsageError
-from migrate.workspace.survey import navigation_of, waypoints_elsewhere
 
 _REPORTS = {"text": as_text, "mermaid": as_mermaid, "dot": as_dot}
 _KINDS = "waypoints,shortcuts,trailheads"

@@ -21,9 +21,9 @@ from typing import Any
 import click
 
 from migrate.conversion import KINDS
+from migrate.settings.load import Settings, load_settings
+from migrate.settings.values import FORMATS
 from migrate.workspace.discover import common_directory, locate
-from migrate.workspace.setting_values import FORMATS
-from migrate.workspace.settings import Settings, load_settings
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 

@@ -15,14 +15,14 @@ import click
 from migrate.cli import FAILED, options
 from migrate.cli.output import exit_code, finish, typed_flags
 from migrate.cli.progress import progress_bar
+from migrate.planning.changes import Applied
+from migrate.planning.lock import locked
+from migrate.planning.plan import Plan
 from migrate.report.outcome import Outcome, UnitRow
-from migrate.workspace.batches import Command
-from migrate.workspace.changes import Applied
+from migrate.run.converter import Command
+from migrate.run.planner import make_plan
 from migrate.workspace.discover import common_directory, discover, locate
 from migrate.workspace.git import work_tree
-from migrate.workspace.lock import locked
-from migrate.workspace.plan import Plan
-from migrate.workspace.planner import make_plan
 
 Mode = Literal["write", "dry-run", "diff", "check", "out"]
 

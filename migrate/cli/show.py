@@ -10,7 +10,7 @@ from migrate.cli import options
 from migrate.cli.answer import answer, one_device, require_known
 from migrate.report.escape import terminal_line
 from migrate.report.view import as_json, as_text
-from migrate.workspace.survey import subject_at
+from migrate.run.inspection import subject_at
 
 
 @click.command()

@@ -6,7 +6,7 @@ import click
 
 from migrate.cli import options
 from migrate.cli.output import exit_code, finish, typed_flags
-from migrate.conversion import TARGETS
+from migrate.releases import RELEASES, TARGETS
 from migrate.report.outcome import Outcome, UnitRow
 from migrate.workspace.discover import locate, remaining
 
@@ -32,7 +32,7 @@ _WITHOUT_BEARING = options.together(
 @click.option(
     "--target",
     type=click.Choice(TARGETS),
-    default=TARGETS[-1],
+    default=RELEASES[-1].name,
     help="The oldest Trailblaze that must load the result. Default: any spelling passes.",
 )
 @options.accept
@@ -48,7 +48,7 @@ def command(paths: tuple[str, ...], against: str, verbose: bool, **flags: object
 
     If `convert` made the migration, pass the same options.
     """
-    from migrate.workspace.compare import compare
+    from migrate.compare import compare
 
     places = locate(paths, must_exist=False)
     settings = options.inspection_settings(list(map(str, remaining(places))), flags)

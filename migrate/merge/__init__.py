@@ -1,1 +1,1 @@
-"""The merge rules, one to a module, and the text that they give. Nothing here is verified yet."""
+"""Merge legacy files into unified ones. `combine.py` applies the rules in their order."""

@@ -6,13 +6,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from migrate.ledger import Ledger
 from migrate.lineage import ALL, GENERIC_NAMES, TRAIL_SUFFIX
+from migrate.merge.alignment.opening import lift_opening
 from migrate.merge.combine import Written, combine
-from migrate.merge.emit import emit
-from migrate.merge.ledger import Ledger
+from migrate.merge.keys.roster import Roster
 from migrate.merge.merged import Merged
-from migrate.merge.opening import lift_opening
-from migrate.merge.roster import Roster
+from migrate.merge.text.emit import emit
 from migrate.merge.track import Role, Track
 from migrate.model.legacy import LegacyTrail, read_legacy
 from migrate.model.platform import trail_platforms
@@ -89,7 +89,7 @@ def _alone(trail: LegacyTrail, hidden: Sequence[Track], ledger: Ledger) -> Emitt
     keyed = [trail.config[name] for name in ("driver", "skip") if trail.setting(name)]
     keys: tuple[str, ...] = ()
     if needy := recorded or next(iter(keyed), None):
-        keys = _platforms(trail, ledger) or ((ALL,) if options.newer_target else ())
+        keys = _platforms(trail, ledger) or ((ALL,) if options.release.all_key else ())
         if not keys:
             what = "these tools go" if recorded else f"`{needy.key}` goes"
             raise needy.refusal(
@@ -97,7 +97,7 @@ def _alone(trail: LegacyTrail, hidden: Sequence[Track], ledger: Ledger) -> Emitt
                 f"Nothing says which platform {what} under. Add `platform:` to the file's config, "
                 "or pass --platform.",
             )
-    elif options.newer_target and trail.setting("platform"):
+    elif options.release.device_mappings and trail.setting("platform"):
         keys = _platforms(trail, ledger, guess=False)
     track = _track(trail, "device", keys)
     roster = Roster([track], dict.fromkeys(keys, track), [])

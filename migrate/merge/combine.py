@@ -6,20 +6,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from migrate.findings import TRAILHEAD, Waiver
+from migrate.ledger import Ledger, excerpt, listed
 from migrate.lineage import Lineage
-from migrate.merge import devices, fallback, retired
-from migrate.merge.align import align
-from migrate.merge.bystanders import report_fallback
+from migrate.merge.alignment import fallback
+from migrate.merge.alignment.align import align
+from migrate.merge.alignment.opening import head_row
+from migrate.merge.alignment.wording import report_wording, word
 from migrate.merge.config import Entry, merge_config
-from migrate.merge.keying import Keying
-from migrate.merge.ledger import Ledger, excerpt, listed
+from migrate.merge.fallback_changes import report_fallback
+from migrate.merge.keys import devices
+from migrate.merge.keys.keying import Keying
+from migrate.merge.keys.roster import Roster
 from migrate.merge.merged import Merged
-from migrate.merge.opening import head_row
-from migrate.merge.roster import Roster
 from migrate.merge.track import Body, Row, Track
-from migrate.merge.wording import report_wording, word
 from migrate.model.step import Step
 from migrate.source import Node
+from migrate.upgrade import retired
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,15 +79,15 @@ def _steps(roster: Roster, generic: Sequence[Track], lineage: Lineage) -> Merged
         fallback.lend_wording(generic[0], track)
     head = head_row(tracks)
     rows = [head, *align(tracks)] if head else align(tracks)
-    leftovers = []
+    unmatched = []
     for track in generic:
         rest = fallback.attach(track, rows)
         own = rest and track.role == "fallback"
         if own and fallback.may_extend(track, rows, rest, tracks, lineage):
             rows = list(fallback.extended(rows, rest))
         else:
-            leftovers += rest
-    return Merged([*tracks, *generic], roster, rows, leftovers)
+            unmatched += rest
+    return Merged([*tracks, *generic], roster, rows, unmatched)
 
 
 def _offering(
@@ -102,7 +104,9 @@ def _offering(
     )
     served = lineage.platforms_named(merged.roster.devices)
     harmless = served <= lineage.platforms_named(track.keys)
-    return {track: track.keys} if any_key or harmless or ledger.options.newer_target else {}
+    return (
+        {track: track.keys} if any_key or harmless or ledger.options.release.device_mappings else {}
+    )
 
 
 def _key_row(
@@ -154,12 +158,12 @@ def _report_steps(merged: Merged, ledger: Ledger) -> None:
         message = f"{excerpt(first.text)} gets `{empty}` for {listed(lacking)}, which lacked it."
         place = next(iter(first.members.values())).node
         ledger.warn(place, "padded-step", f"{message}{others} Record it there if it should run.")
-    for leftover in merged.leftovers:
+    for stretch in merged.unmatched:
         cause = "No device file has this step"
-        if leftover.track.role == "hidden":
+        if stretch.track.role == "hidden":
             cause = "No device ran this file, and no other has this step"
         message = f"{cause}, so it is a comment. Add it to the trail if it should run."
-        ledger.warn(leftover.steps[0].node, "kept-as-comment", message)
+        ledger.warn(stretch.steps[0].node, "kept-as-comment", message)
     for row in merged.rows:
         for track, step in row.members.items():
             placed = track.binding or all(body.sources[0][1] is not step for body in row.unplaced)

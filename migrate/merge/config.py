@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from migrate.findings import Waiver
-from migrate.merge.ledger import Ledger, listed
-from migrate.merge.roster import Roster
+from migrate.findings import Aspect, Waiver
+from migrate.ledger import Ledger, listed
+from migrate.merge.keys.roster import Roster
 from migrate.merge.track import Track
 from migrate.model import shape
 from migrate.model.unified import DESCRIPTIVE_SETTINGS, RUN_SETTINGS
@@ -66,7 +66,7 @@ def setting_value(node: Node) -> object:
 def fill(name: str, giver: Node, track: Track, roster: Roster, ledger: Ledger) -> None:
     """`track` lacks a run setting that the result has."""
     place = track.document.root.children[0] if track.document.root.children else track.document.root
-    waivers = [Waiver(device, key=name) for device in roster.devices_of(track) or ["all"]]
+    waivers = [Waiver(device, key=Aspect(name)) for device in roster.devices_of(track) or ["all"]]
     source = giver.source.path.rpartition("/")[2]
     if name == "args" and (required := without_default(giver)):
         cause = f"This file lacks {listed(required)}, which {source} has in `args` with no default."
@@ -103,7 +103,7 @@ def _run_setting(entry: Entry, given: Sequence[Holder], roster: Roster, ledger: 
     for track, loser in entry.losers:
         if track.binding:
             cause = f"`{loser.key}` differs from that of {first.name}, and a trail has only one."
-            waivers = [Waiver(device, key=name) for device in roster.devices_of(track)]
+            waivers = [Waiver(device, key=Aspect(name)) for device in roster.devices_of(track)]
             ledger.object(loser, "config-conflict", cause, "Make them equal", waivers)
         else:
             message = f"This `{loser.key}` would change what other files' devices run."
@@ -127,7 +127,7 @@ def _unknown(entry: Entry, given: Sequence[Holder], roster: Roster, ledger: Ledg
         if entry.name == "electron" and track.binding:
             cause = "A unified trail has no `electron`."
             way_out = "Move it under `target.electron` in the app's trailmap.yaml"
-            waivers = [Waiver(device, key="electron") for device in roster.devices_of(track)]
+            waivers = [Waiver(device, key=Aspect.ELECTRON) for device in roster.devices_of(track)]
             ledger.object(node, "unsupported-key", cause, way_out, waivers)
         else:
             message = f"A unified trail has no `{node.key}`, so it is a comment."

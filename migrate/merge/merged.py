@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from migrate.merge.alignment.fallback import Unmatched
 from migrate.merge.config import Entry
-from migrate.merge.fallback import Leftover
-from migrate.merge.roster import Roster
+from migrate.merge.keys.roster import Roster
 from migrate.merge.track import Body, Row, Track
 from migrate.source import Node
 
@@ -17,7 +17,7 @@ class Merged:
     tracks: Sequence[Track]  # the binding ones, then the generic files
     roster: Roster
     rows: list[Row]  # the trailhead first, if there is one
-    leftovers: list[Leftover]
+    unmatched: list[Unmatched]
     entries: list[Entry] = field(default_factory=list)
     drivers: dict[str, Body[Node]] = field(default_factory=dict)
     skips: dict[str, Body[Node]] = field(default_factory=dict)

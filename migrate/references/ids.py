@@ -11,7 +11,7 @@ from migrate.references.lines import stale_references
 _GOES_ON = re.compile(r"[\w/-]|\.\w")
 
 
-class Renames:
+class OldIds:
     """Looks for the few first words that ids share, so that their number does not matter."""
 
     def __init__(self, renames: Mapping[str, str]) -> None:

@@ -33,7 +33,7 @@ def render(outcome: Outcome) -> str:
 
 
 def _rule(code: str) -> dict[str, object]:
-    severity, title = CODES[code]
+    severity, title, *_ = CODES[code]
     return {
         "id": code,
         "shortDescription": {"text": title},

@@ -8,7 +8,7 @@ import click
 
 from migrate.analysis.state import Cell
 from migrate.analysis.trail import TrailStep
-from migrate.analysis.view import Run, Value, View
+from migrate.analysis.view import Behaviour, Value, View
 from migrate.findings import Finding
 from migrate.report.escape import terminal_line, terminal_text
 from migrate.report.json import document, listed
@@ -68,14 +68,14 @@ def _value(name: str, value: Value) -> Iterator[str]:
         yield f"{name}: {terminal_line(' '.join(text.split()))}{key}"
 
 
-def _step(number: int, step: TrailStep, run: Run) -> Iterator[str]:
+def _step(number: int, step: TrailStep, run: Behaviour) -> Iterator[str]:
     label = f"{number}. "
     budget = f" (maxRetries: {step.budget})" if step.budget else ""
     yield label + terminal_line(f"{step.kind}: {step.text}{budget}")
     yield from _run(run, _WITHOUT_KEY, " " * len(label))
 
 
-def _run(run: Run, without_key: dict[str, str], margin: str) -> Iterator[str]:
+def _run(run: Behaviour, without_key: dict[str, str], margin: str) -> Iterator[str]:
     yield margin + _note(_explained(run.cell, without_key), warn=run.cell.state == "missing")
     if run.tools and run.tools.text:
         yield from _indented(run.tools.text, margin)
@@ -93,11 +93,11 @@ def _indented(text: str, margin: str) -> Iterator[str]:
     return (line and margin + line for line in terminal_text(text).rstrip().split("\n"))
 
 
-def _step_json(step: TrailStep, run: Run) -> dict[str, object]:
+def _step_json(step: TrailStep, run: Behaviour) -> dict[str, object]:
     place = {"kind": step.kind, "text": step.text, "line": step.line}
     return {**place, "maxRetries": step.budget or None, **_run_json(run)}
 
 
-def _run_json(run: Run) -> dict[str, object]:
+def _run_json(run: Behaviour) -> dict[str, object]:
     tools = run.tools.data if run.tools else None
     return {"state": run.cell.state, "key": run.cell.key, "tools": tools}

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from migrate.conversion import Conversion, Kind, OptionsFor
+from migrate.conversion import Conversion, Kind, Options, OptionsFor
 from migrate.findings import Finding, Refusal
-from migrate.merge.ledger import Ledger
-from migrate.merge.names import Read
+from migrate.ledger import Ledger
+from migrate.model.bundle import Read
+from migrate.model.loading import load_failures, rejections
 from migrate.source import Document, read, read_text
-from migrate.verify import losses, rejections
+from migrate.verify import losses
 
 Content = bytes | Finding  # a file's bytes, or why it could not be read
 
@@ -54,7 +55,11 @@ def attempt(
 
 
 def proved(
-    path: str, text: str, sources: Sequence[Document], check: Callable[[Document], list[Finding]]
+    path: str,
+    text: str,
+    sources: Sequence[Document],
+    check: Callable[[Document], list[Finding]],
+    options: Options,
 ) -> dict[str, str]:
     """The file to write, with its first source's line ends, once its very text has passed."""
     saved = sources[0].saved(text)
@@ -64,7 +69,8 @@ def proved(
         cause = f"The converted text could not be read back ({refusal.findings[0].message})"
         failures = [sources[0].root.finding("verify-failed", cause)]
     else:
-        failures = check(result) + losses(sources, result)
+        failures = load_failures(sources, result, options) or check(result)
+        failures += losses(sources, result)
     if failures:
         _blame_sources(sources, failures)
         way_out = "Nothing was written: convert this one by hand, and please report it."

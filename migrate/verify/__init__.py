@@ -1,9 +1,14 @@
 """What each device runs, before and after. It shares only `source` and `lineage` with the merge."""
 
 from migrate.verify.edge import check_edge
-from migrate.verify.loading import rejections
 from migrate.verify.survival import losses, lost_values
 from migrate.verify.trail import check_trail
 from migrate.verify.waypoint import check_waypoint
 
-__all__ = ["check_edge", "check_trail", "check_waypoint", "losses", "lost_values", "rejections"]
+__all__ = [
+    "check_edge",
+    "check_trail",
+    "check_waypoint",
+    "losses",
+    "lost_values",
+]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from migrate.verify.data import sequence
+from migrate.source.data import sequence
 
 
 class Call(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from migrate.conversion import kind_of
 from migrate.findings import Finding
 from migrate.source import Document, Node
-from migrate.verify.data import Place, mapping, node_at, sequence, words
+from migrate.source.data import Place, mapping, node_at, sequence, words
 from migrate.verify.explain import shown
 from migrate.verify.script import RUN_SETTINGS
 

@@ -9,10 +9,9 @@ from migrate.conversion import Options
 from migrate.findings import Finding
 from migrate.lineage import ALL, Lineage
 from migrate.source import Document
+from migrate.source.data import is_call_list, mapping
 from migrate.verify.actions import calls
-from migrate.verify.data import failure, is_call_list, mapping
-from migrate.verify.explain import run_differences, value_change
-from migrate.verify.loading import load_failures
+from migrate.verify.explain import failure, run_differences, value_change
 
 HEADER_KEYS = (
     "id",
@@ -34,9 +33,7 @@ def check_edge(
 ) -> list[Finding]:
     """Each source comes with the classifiers that its flat body belongs under."""
     sources = [source for source, _ in before]
-    if failures := load_failures(sources, after, options):
-        return failures
-    if after.data.get("tools") is not None:
+    if mapping(after.data).get("tools") is not None:
         return [failure(after, ("tools",), "The flat `tools` list remains. Key it by classifier.")]
     lineage = options.lineage
     origins = [_origins(source, classifiers) for source, classifiers in before]
@@ -44,7 +41,9 @@ def check_edge(
     found: list[Finding] = []
     for source, keys in zip(sources, origins, strict=True):
         found += _header_changes(source, sources, after)
-        heirs = [key for key in bodies_of(after.data) if lineage.winner(claimed, key) in keys]
+        heirs = [
+            key for key in bodies_of(mapping(after.data)) if lineage.winner(claimed, key) in keys
+        ]
         for device in dict.fromkeys([*keys, *heirs]):
             origin = lineage.resolve(keys, device) or ""
             found += _body_changes(source, origin, after, device, lineage)
@@ -81,7 +80,7 @@ def _body_changes(
     source: Document, origin: str, after: Document, device: str, lineage: Lineage
 ) -> Iterator[Finding]:
     old = calls(source.data[origin])
-    body = lineage.resolve(bodies_of(after.data), device)
+    body = lineage.resolve(bodies_of(mapping(after.data)), device)
     if body is None:
         yield failure(source, (origin,), f"On {device}, {after.name} has no body. Add `{device}:`.")
     elif old != (new := calls(body)):

@@ -6,8 +6,10 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from migrate.findings import Finding
 from migrate.lineage import ALL
-from migrate.source import Unquoted
+from migrate.source import Document, Unquoted
+from migrate.source.data import Place, node_at
 from migrate.verify.actions import Action, Call, Prompt
 
 SHOWN_CHARACTERS = 70
@@ -21,6 +23,10 @@ class Difference(NamedTuple):
     new: int
     what: str
     is_addition: bool = False
+
+
+def failure(document: Document, place: Place, message: str) -> Finding:
+    return node_at(document, place).finding("verify-failed", message)
 
 
 def on(device: str) -> str:

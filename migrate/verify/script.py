@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from migrate.findings import TRAILHEAD
 from migrate.lineage import ALL, PLATFORMS, Lineage
 from migrate.source import Document, Unquoted
+from migrate.source.data import Place, is_call_list, is_false, mapping, sequence, words
 from migrate.verify.actions import Call, Prompt, calls
-from migrate.verify.data import Place, is_call_list, is_false, mapping, sequence, words
 
 STEP_KEYS = ("step", "verify", "recording", "recordable", "maxRetries")
 RUN_SETTINGS = ("target", "context", "memory", "args", "electron")
@@ -18,7 +18,7 @@ TRAILHEAD_TEXT = "Reach the trailhead starting state"
 UNWORDED = Prompt("step", "", "")
 
 
-class Step(NamedTuple):
+class ScriptStep(NamedTuple):
     place: Place
     prompt: Prompt
     recordings: dict[str, list[Call]]  # by classifier; a legacy file's is under `all`
@@ -30,7 +30,7 @@ class Script:
     """`devices` and `skips` are by classifier; a legacy file's are under `all`."""
 
     document: Document
-    steps: list[Step]
+    steps: list[ScriptStep]
     config: dict[str, Any]
     devices: dict[str, dict[str, Any]]
     skips: dict[str, str]
@@ -82,7 +82,7 @@ def _prompt(step: dict[str, Any], default: str = "") -> Prompt:
 
 def _legacy(document: Document) -> Script:
     config: dict[str, Any] = {}
-    steps: list[Step] = []
+    steps: list[ScriptStep] = []
     for index, item in enumerate(document.data):
         for key, body in mapping(item).items():
             if key == "config":
@@ -95,24 +95,24 @@ def _legacy(document: Document) -> Script:
     return Script(document, steps, config, {ALL: {"driver": config.get("driver")}}, skips)
 
 
-def _legacy_steps(place: Place, key: str, body: Any) -> Iterator[Step]:
+def _legacy_steps(place: Place, key: str, body: Any) -> Iterator[ScriptStep]:
     if key == "tools":
-        yield Step(place, UNWORDED, {ALL: calls(body)})
+        yield ScriptStep(place, UNWORDED, {ALL: calls(body)})
     elif key == "maestro":
         arguments = body if isinstance(body, dict) else {"commands": body}
-        yield Step(place, UNWORDED, {ALL: calls([{key: arguments}])})
+        yield ScriptStep(place, UNWORDED, {ALL: calls([{key: arguments}])})
     elif key == "trailhead":
         head = {"tools": [{body: {}}]} if isinstance(body, str) else mapping(body)
         recordings = {} if head.get("tools") is None else {ALL: calls(head["tools"])}
-        yield Step(place, _prompt(head, TRAILHEAD_TEXT), recordings)
+        yield ScriptStep(place, _prompt(head, TRAILHEAD_TEXT), recordings)
     elif key == "prompts":
         for index, step in enumerate(map(mapping, sequence(body))):
             recorded = step.get("recording") is not None and not is_false(step.get("recordable"))
             recordings = {ALL: calls(mapping(step["recording"]).get("tools"))} if recorded else {}
-            yield Step((*place, index), _prompt(step), recordings)
+            yield ScriptStep((*place, index), _prompt(step), recordings)
             if condition := step.get("postcondition"):
                 check = calls([{"assertWaypoint": condition}])
-                yield Step((*place, index, "postcondition"), UNWORDED, {ALL: check})
+                yield ScriptStep((*place, index, "postcondition"), UNWORDED, {ALL: check})
 
 
 def _unified(document: Document) -> Script:
@@ -125,12 +125,14 @@ def _unified(document: Document) -> Script:
     if head := mapping(root.get("trailhead")):
         recordings = _recordings(head)
         offering.update(recordings)
-        steps.append(Step(("trailhead",), _prompt(head, TRAILHEAD_TEXT), recordings, TRAILHEAD))
+        steps.append(
+            ScriptStep(("trailhead",), _prompt(head, TRAILHEAD_TEXT), recordings, TRAILHEAD)
+        )
     for index, step in enumerate(map(mapping, sequence(root.get("trail")))):
         recordings = _recordings(step)
         offering.update(recordings)
         replayed = {} if is_false(step.get("recordable")) else recordings
-        steps.append(Step(("trail", index), _prompt(step), replayed, index))
+        steps.append(ScriptStep(("trail", index), _prompt(step), replayed, index))
     keys = frozenset(offering)
     return Script(document, steps, config, devices, skips, keys, keys.union(skips))
 

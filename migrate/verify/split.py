@@ -8,13 +8,13 @@ from dataclasses import replace
 from typing import Any
 
 from migrate.conversion import Options, kind_of
-from migrate.findings import Finding, Waiver
+from migrate.findings import Aspect, Finding, Waiver, permitted
 from migrate.lineage import ALL, USUAL_CLASSIFIERS, Lineage
 from migrate.source import Document, Node
+from migrate.source.data import is_false, mapping
 from migrate.verify.audience import Viewer
-from migrate.verify.data import failure, is_false, mapping
 from migrate.verify.edge import bodies_of
-from migrate.verify.explain import value_change
+from migrate.verify.explain import failure, value_change
 from migrate.verify.script import read_script
 from migrate.verify.survival import losses, lost_values
 from migrate.verify.trail import changes
@@ -47,7 +47,7 @@ def _trail_changes(
         elif device in declared or lineage.winner(source.keys, device):
             yield failure(before, (), f"On {device}, no file would be found.")
     # A unified trail never obeyed `electron`.
-    waived = ("electron", "locale") if "unsupported-key" in options.accept else ("electron",)
+    waived = {Aspect.ELECTRON} | (permitted(options.accept) & {Aspect.LOCALE})
     waivers = [Waiver(ALL, key=key) for key in waived]
     for name, script in scripts.items():
         if not script.is_legacy:

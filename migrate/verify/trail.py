@@ -5,20 +5,18 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from migrate.conversion import Options
-from migrate.findings import Finding, Waiver
+from migrate.findings import Aspect, Finding, Waiver, permitted
 from migrate.lineage import Lineage
 from migrate.source import Document
+from migrate.source.data import node_at
 from migrate.verify import audience
 from migrate.verify.actions import Action
 from migrate.verify.audience import Viewer
-from migrate.verify.data import failure, node_at
-from migrate.verify.explain import on, run_differences, shown, value_change
-from migrate.verify.loading import load_failures
-from migrate.verify.script import TRAILHEAD_TEXT, Script, Step, read_script
+from migrate.verify.explain import failure, on, run_differences, shown, value_change
+from migrate.verify.script import TRAILHEAD_TEXT, Script, ScriptStep, read_script
 
-Run = tuple[list[Action], list[Step]]  # what a device does, and the step that each comes from
+Trace = tuple[list[Action], list[ScriptStep]]  # what a device does, and each step behind it
 Leeway = Collection[str | int]  # the keys and steps of waivers
-OFFERED = "offered"
 
 
 def check_trail(
@@ -36,8 +34,6 @@ def check_trail(
     With `bundle`, `before` are the files of one directory, where those named in `remaining` stay.
     Otherwise it is one file, converted in place for the classifiers in `platforms`.
     """
-    if failures := load_failures(before, after, options):
-        return failures
     sources, result = [read_script(document) for document in before], read_script(after)
     if bundle:
         viewers = audience.of_bundle(sources, result.keys, options, platforms, remaining)
@@ -50,9 +46,9 @@ def changes(
     viewers: Iterable[Viewer], result: Script, options: Options, waivers: Sequence[Waiver]
 ) -> Iterator[Finding]:
     """Each difference that no waiver covers."""
-    unreal = {waiver.device for waiver in waivers if waiver.key == "device"}
+    unreal = {waiver.device for waiver in waivers if waiver.key == Aspect.EXISTENCE}
     real = (v for v in viewers if v.device in options.devices or unreal.isdisjoint(_names(v)))
-    dropped = ["electron"] if "unsupported-key" in options.accept else []
+    dropped = permitted(options.accept) & {Aspect.ELECTRON}
     lineage = options.lineage
     for viewer in audience.distinct(real, result, lineage):
         leeway = _leeway(viewer, waivers, lineage)
@@ -64,7 +60,7 @@ def differences(
 ) -> list[Finding]:
     """How the device fares differently under `result`, but for what `leeway` names."""
     return [
-        *(() if OFFERED in leeway else _offer_changes(viewer, result, lineage)),
+        *(() if Aspect.OFFER in leeway else _offer_changes(viewer, result, lineage)),
         *_setting_changes(viewer, result, lineage, leeway),
         *_run_changes(viewer, result, lineage, leeway),
     ]
@@ -77,9 +73,9 @@ def _names(viewer: Viewer) -> tuple[str, str]:
 def _leeway(viewer: Viewer, waivers: Sequence[Waiver], lineage: Lineage) -> Iterator[str | int]:
     """A trail is offered to a whole platform, so one device's waiver of that covers them all."""
     for waiver in waivers:
-        if waiver.key == OFFERED:
+        if waiver.key == Aspect.OFFER:
             if lineage.platform(waiver.device) == lineage.platform(viewer.device):
-                yield OFFERED
+                yield Aspect.OFFER
         elif waiver.device in _names(viewer):
             yield from (what for what in (waiver.step, waiver.key) if what is not None)
 
@@ -146,10 +142,10 @@ def run_of(
     lineage: Lineage,
     waived: Leeway = (),
     expected: Sequence[Action] = (),
-) -> Run:
+) -> Trace:
     """At a `waived` step, an inherited recording counts as the prompt that is `expected` there."""
     actions: list[Action] = []
-    steps: list[Step] = []
+    steps: list[ScriptStep] = []
     for step in script.steps:
         key = lineage.winner(step.recordings, device)
         if key is None or (
@@ -165,7 +161,7 @@ def run_of(
     return actions, steps
 
 
-def _name(step: Step) -> str:
+def _name(step: ScriptStep) -> str:
     if step.prompt.text in ("", TRAILHEAD_TEXT):
         return f"the `{step.place[-1]}`" + (
             " item" if step.place[-1] in ("tools", "maestro") else ""

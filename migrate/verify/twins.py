@@ -11,9 +11,9 @@ from migrate.conversion import kind_of
 from migrate.findings import Finding
 from migrate.lineage import Lineage
 from migrate.source import Document, Node
-from migrate.verify.data import failure, mapping
+from migrate.source.data import mapping
 from migrate.verify.edge import bodies_of
-from migrate.verify.explain import value_change
+from migrate.verify.explain import failure, value_change
 from migrate.verify.survival import losses, lost_values
 from migrate.verify.waypoint import FIELDS, blocks_of, resolved
 

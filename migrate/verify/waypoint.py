@@ -9,10 +9,11 @@ from migrate.conversion import Options
 from migrate.findings import Finding
 from migrate.lineage import ALL, Lineage
 from migrate.source import Document
-from migrate.verify.data import failure, mapping
-from migrate.verify.explain import on, value_change
-from migrate.verify.loading import FLAT_WAYPOINT_KEYS, WAYPOINT_HEADER, load_failures
+from migrate.source.data import mapping
+from migrate.verify.explain import failure, on, value_change
 
+WAYPOINT_HEADER = ("id", "description", "route")
+FLAT_WAYPOINT_KEYS = ("required", "forbidden", "platforms")
 FIELDS = ("required", "forbidden", "route", "example")
 
 Blocks = dict[str, dict[str, Any]]
@@ -30,8 +31,6 @@ def check_waypoint(
 
     `twins` are the other files that went into `after`, each with its own such classifiers.
     """
-    if failures := load_failures([before], after, options):
-        return failures
     old, new, lineage = mapping(before.data), mapping(after.data), options.lineage
     descriptions = [mapping(twin.data).get("description") for twin, _ in twins]
     found = [

@@ -1,1 +1,1 @@
-"""Everything that touches the disk or git: settings, discovery, the plan and safe writes."""
+"""Find and read files, on disk and in git, and share work among processes."""

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from migrate.conversion import KINDS, Kind, kind_of
 from migrate.findings import Finding, finding
-from migrate.workspace.file_options import FileOptions
+from migrate.settings.file_options import FileOptions
+from migrate.settings.load import Settings, UsageError
 from migrate.workspace.files import io_failure, is_sidecar, is_temporary, read_content
 from migrate.workspace.git import tracked_though_covered, work_tree
 from migrate.workspace.ignore import Rules, is_ignored, rules_above, rules_inside, would_ignore
-from migrate.workspace.settings import Settings, UsageError
 
 PathLike = str | os.PathLike[str]
 
@@ -30,7 +30,7 @@ class Selection(NamedTuple):
     options_for: FileOptions
     neighbours: tuple[str, ...]  # trail files beside a named one, which may be in its bundle
     excluded: tuple[str, ...]  # trail files that are ignored or excluded, in a visited directory
-    leftovers: tuple[str, ...]  # the temporary files of a killed run
+    temporaries: tuple[str, ...]  # the temporary files of a killed run
     findings: tuple[Finding, ...]  # directories that could not be read
     ignore_rules: Mapping[str, Rules]  # by the location of each visited directory
 
@@ -88,7 +88,7 @@ def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = N
     selected: set[str] = set()
     neighbours: set[str] = set()
     excluded: set[str] = set()
-    leftovers: set[str] = set()
+    temporaries: set[str] = set()
     findings: set[Finding] = set()
     rules: dict[str, Rules] = {}
 
@@ -105,7 +105,7 @@ def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = N
         for entry, ignored in scan(start, work_tree(start), deep, skipped, unreadable, rules):
             kind, path = kind_of(entry.name), relative(entry.path, root)
             if is_temporary(entry.name):
-                leftovers.add(path)
+                temporaries.add(path)
             elif kind in kinds and not (entry.is_symlink() and os.path.isdir(entry)):
                 wanted = entry.path in named or (deep and not ignored)
                 barred = options_for.excluded(path) or (ignored and not wanted)
@@ -122,7 +122,7 @@ def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = N
         options_for=options_for,
         neighbours=tuple(sorted(neighbours - selected)),
         excluded=tuple(sorted(excluded - selected)),
-        leftovers=tuple(sorted(leftovers)),
+        temporaries=tuple(sorted(temporaries)),
         findings=tuple(sorted(findings)),
         ignore_rules=rules,
     )

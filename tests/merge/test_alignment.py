@@ -4,8 +4,8 @@ import oracle
 import pytest
 
 from migrate import convert_texts
-from migrate.merge.similar import similar
-from migrate.merge.subsequence import longest_common
+from migrate.merge.alignment.similar import similar
+from migrate.merge.alignment.subsequence import longest_common
 
 
 def recorded(texts, platform):

@@ -18,7 +18,7 @@ from migrate.report import default_format, render
 from migrate.report.escape import markdown_code, markdown_text, terminal_line, terminal_text
 from migrate.report.markdown import LIMIT
 from migrate.report.outcome import Outcome, UnitRow
-from migrate.workspace.setting_values import FORMATS
+from migrate.settings.values import FORMATS
 
 AWKWARD = "`a` | <b>x</b> *y* [l](u) {0} 100%0A\n::error::no\r\x1b[31m ##[group]g @team #12 ```"
 PAY = UnitRow(

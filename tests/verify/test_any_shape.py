@@ -6,8 +6,9 @@ import random
 import pytest
 
 from migrate.conversion import Options
+from migrate.model.loading import rejections
 from migrate.source import read_text
-from migrate.verify import check_edge, check_trail, check_waypoint, lost_values, rejections
+from migrate.verify import check_edge, check_trail, check_waypoint, lost_values
 
 TAP = {"tap": {"x": "1", "reasoning": "why"}}
 LEGACY = [

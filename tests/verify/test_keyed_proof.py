@@ -3,6 +3,7 @@
 import pytest
 
 from migrate.conversion import Options
+from migrate.model.loading import load_failures
 from migrate.source import read_text
 from migrate.verify import check_edge, check_waypoint
 
@@ -33,7 +34,8 @@ def told(findings):
 
 def waypoint(result, before=FLAT_WAYPOINT, platforms=("ios",)):
     old, new = read_text("old.waypoint.yaml", before), read_text("new.waypoint.yaml", result)
-    return told(check_waypoint(old, new, platforms=platforms, options=Options()))
+    faults = load_failures([old], new, Options())
+    return told(faults or check_waypoint(old, new, platforms=platforms, options=Options()))
 
 
 def edge(result, sources=((FLAT_IOS, ["ios"]), (KEYED_WEB, []))):

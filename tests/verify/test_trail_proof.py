@@ -7,6 +7,7 @@ import pytest
 from migrate.conversion import Options
 from migrate.findings import TRAILHEAD, Waiver
 from migrate.lineage import Lineage
+from migrate.model.loading import load_failures
 from migrate.source import read_text
 from migrate.verify import check_trail
 
@@ -93,7 +94,9 @@ def paying(*keys, config=""):
 def check(files, result, bundle=True, options=None, **more):
     before = [read_text(f"t/{name}", textwrap.dedent(text)) for name, text in files.items()]
     after = read_text("t/trail.yaml", textwrap.dedent(result))
-    found = check_trail(before, after, bundle=bundle, options=options or Options(), **more)
+    options = options or Options()
+    found = load_failures(before, after, options)
+    found = found or check_trail(before, after, bundle=bundle, options=options, **more)
     assert {each.code for each in found} <= {"verify-failed"}
     return [f"{each.path}:{each.line}: {each.message}" for each in found]
 

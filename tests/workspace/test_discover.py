@@ -5,9 +5,9 @@ import pytest
 from legacy_tree import commit, link, trail
 
 from migrate.conversion import MAX_BYTES
+from migrate.settings.load import UsageError, load_settings
 from migrate.workspace import files
 from migrate.workspace.discover import discover, walk
-from migrate.workspace.settings import UsageError, load_settings
 
 
 def select(*paths, **flags):

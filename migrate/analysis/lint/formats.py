@@ -11,7 +11,7 @@ from migrate.analysis.navigation import NamedFile
 from migrate.analysis.trail import TrailFile
 from migrate.findings import Finding, finding
 from migrate.lineage import UNIFIED_NAME
-from migrate.verify import rejections
+from migrate.model.loading import rejections
 
 _CONVERT = "Run `trail-migrate convert`."
 _REJECTED = {

@@ -1,0 +1,187 @@
+"""Pair each old bundle and named trail with what took its place."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from migrate.analysis.trail import classifier_of
+from migrate.compare.devices import Migration, judge_trail
+from migrate.compare.trees import Trees
+from migrate.compare.verdict import Verdict, readable
+from migrate.findings import finding
+from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, UNIFIED_NAME
+from migrate.model.legacy import is_legacy
+from migrate.model.unified import is_settings
+from migrate.source import Document
+from migrate.source.data import words
+from migrate.verify.script import read_script
+
+
+def compare_trails(trees: Trees) -> Iterator[Verdict]:
+    pairing = _Pairing(trees)
+    for directory, paths in pairing.directories.items():
+        if pairing.is_wanted(directory, paths):
+            yield from pairing.verdicts(directory, paths)
+
+
+class _Pairing:
+    def __init__(self, trees: Trees) -> None:
+        self._trees = trees
+        self.directories: dict[str, list[str]] = defaultdict(list)
+        for path in trees.old["trails"]:
+            self.directories[posixpath.dirname(path)].append(path)
+
+    def is_wanted(self, directory: str, paths: Sequence[str]) -> bool:
+        trees = self._trees
+        possible = (*paths, directory + TRAIL_SUFFIX, *trees.trails_in(directory))
+        return any(map(trees.is_selected, possible))
+
+    def verdicts(self, directory: str, paths: Sequence[str]) -> Iterator[Verdict]:
+        trees = self._trees
+        present = [
+            path for path in trees.trails_in(directory) if not _is_settings(trees.after, path)
+        ]
+        changed = {path for path in paths if not trees.is_unchanged(path)}
+        if not changed and all(map(trees.existed, present)):
+            return
+        bundle = [path for path in paths if self._is_member(path, path in changed)]
+        if bundle:
+            yield from self._bundle(directory, bundle, changed, present)
+        for path in sorted(changed.difference(bundle)):
+            if not _is_settings(self._trees.before, path):
+                yield self._named(path, beside_bundle=bool(bundle))
+
+    def _is_member(self, path: str, changed: bool) -> bool:
+        """A unified `ios.trail.yaml` that stays as it was is a test of its own."""
+        if not self._has_bundle_name(path) or _is_settings(self._trees.before, path):
+            return False
+        if changed or not path.endswith(TRAIL_SUFFIX):
+            return True
+        return all(map(is_legacy, readable(self._trees.before, [path])))
+
+    def _has_bundle_name(self, path: str) -> bool:
+        name = posixpath.basename(path)
+        return name in GENERIC_NAMES or bool(classifier_of(name, self._trees.options_for(path)))
+
+    def _bundle(
+        self, directory: str, sources: Sequence[str], changed: set[str], present: Sequence[str]
+    ) -> Iterator[Verdict]:
+        trees = self._trees
+        keyed = self._keyed_names(sources)
+        added = filter(self._is_new, present)
+        own = {p for p in added if self._has_bundle_name(p) or posixpath.basename(p) in keyed}
+        files = [path for path in present if path in sources or path in own]
+        if changed.isdisjoint(sources) and not any(map(self._is_new, files)):
+            return
+        gone = [path for path in sources if not trees.exists(path)]
+        stayed = not gone or not {UNIFIED_NAME, *keyed}.isdisjoint(map(posixpath.basename, files))
+        moved = None if stayed else self._renamed(directory, gone, present)
+        if files or moved:
+            others = [posixpath.basename(p) for p in present if trees.existed(p) and p not in files]
+            yield judge_trail(Migration(sources, files, moved, others), trees)
+        else:
+            names = [name for name in map(posixpath.basename, sources) if name not in GENERIC_NAMES]
+            yield _vanished(sources, [name.removesuffix(TRAIL_SUFFIX) for name in names], "")
+
+    def _keyed_names(self, sources: Sequence[str]) -> set[str]:
+        """What a split calls its files, for a company's own classifiers too."""
+        generic = (path for path in sources if posixpath.basename(path) in GENERIC_NAMES)
+        unified = (old for old in readable(self._trees.before, generic) if not is_legacy(old))
+        return {key + TRAIL_SUFFIX for old in unified for key in read_script(old).keys}
+
+    def _is_new(self, path: str) -> bool:
+        return not self._trees.existed(path)
+
+    def _renamed(self, directory: str, gone: Sequence[str], present: Sequence[str]) -> str | None:
+        """A bundle may have become a file that is named for its test."""
+        trees = self._trees
+        inside = [p for p in present if self._is_new(p) and not self._has_bundle_name(p)]
+        own_name = posixpath.join(directory, posixpath.basename(directory) + TRAIL_SUFFIX)
+        beside = directory + TRAIL_SUFFIX
+        if own_name in inside:
+            return own_name
+        if directory and self._is_new(beside) and trees.exists(beside):
+            return beside
+        return self._same_id(gone) or (inside[0] if len(inside) == 1 else None)
+
+    def _named(self, path: str, beside_bundle: bool) -> Verdict:
+        trees = self._trees
+        if not trees.exists(path) and (files := self._split_into(path)):
+            return judge_trail(Migration([path], files, by_path=True), trees)
+        successor = path if trees.exists(path) else self._moved(path, beside_bundle)
+        if successor:
+            return judge_trail(Migration([path], moved=successor, by_path=True), trees)
+        stem = posixpath.basename(path).removesuffix(TRAIL_SUFFIX)
+        return _vanished([path], [], f" If {stem} is a device, pass --classifier {stem}.")
+
+    def _split_into(self, path: str) -> list[str]:
+        """A unified trail with several classifiers becomes a directory of legacy files."""
+        trees = self._trees
+        if any(map(is_legacy, readable(trees.before, [path]))):
+            return []
+        added = filter(self._is_new, trees.trails_in(path.removesuffix(TRAIL_SUFFIX)))
+        return [file.path for file in readable(trees.after, added) if is_legacy(file)]
+
+    def _moved(self, path: str, beside_bundle: bool) -> str | None:
+        """A named trail may have got a directory of its own, or may have been alone in one."""
+        trees, directory = self._trees, posixpath.dirname(path)
+        homes = [path.removesuffix(TRAIL_SUFFIX)]
+        gone = [old for old in self.directories[directory] if not trees.exists(old)]
+        if not beside_bundle and gone == [path]:
+            homes.append(directory)
+        for home in homes:
+            if self._is_new(file := posixpath.join(home, UNIFIED_NAME)) and trees.exists(file):
+                return file
+        found = self._same_id([path]) or self._added_by_name.get(posixpath.basename(path))
+        # Files that share an id and became one were either devices, or tests that are now fewer.
+        return None if found == posixpath.join(directory, UNIFIED_NAME) else found
+
+    def _same_id(self, gone: Sequence[str]) -> str | None:
+        ids = [name for old in readable(self._trees.before, gone) if (name := _id(old))]
+        return next((path for name in ids for path in self._added_by_id.get(name, ())), None)
+
+    @cached_property
+    def _added(self) -> list[str]:
+        """The new files that no bundle of their own directory became."""
+        return [
+            path
+            for path in filter(self._is_new, self._trees.anywhere["trails"])
+            if not self._has_bundle_name(path)
+            or not any(
+                map(self._has_bundle_name, self.directories.get(posixpath.dirname(path), ()))
+            )
+        ]
+
+    @cached_property
+    def _added_by_name(self) -> dict[str, str]:
+        return {posixpath.basename(path): path for path in self._added}
+
+    @cached_property
+    def _added_by_id(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for document in readable(self._trees.after, self._added):
+            paths[_id(document)].append(document.path)
+        return paths
+
+
+def _is_settings(read: Callable[[str], Document], path: str) -> bool:
+    return path.endswith(GENERIC_NAMES[-1]) and any(map(is_settings, readable(read, [path])))
+
+
+def _id(document: Document) -> str:
+    return words(read_script(document).config.get("id"))
+
+
+def _vanished(sources: Sequence[str], devices: Sequence[str], hint: str) -> Verdict:
+    what = "The file is" if len(sources) == 1 else f"All {len(sources)} files of this test are"
+    message = (
+        f"{what} gone, and no new file took the place. Restore the test, or leave it out with "
+        f"--exclude if it was removed on purpose.{hint}"
+    )
+    found = finding("test-vanished", sources[0], 1, message)
+    return Verdict(
+        "trails", sources[0], tuple(sources), [found], dict.fromkeys(devices, "vanished")
+    )

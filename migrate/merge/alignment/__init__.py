@@ -1,0 +1,1 @@
+"""Which steps of the files are one step, and whose wording it gets."""

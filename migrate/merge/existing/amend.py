@@ -1,0 +1,185 @@
+"""Write a merge into an existing `trail.yaml` as edits, so that the diff shows only what is new."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from itertools import groupby
+
+from migrate.ledger import Ledger, excerpt, listed
+from migrate.merge.config import Entry
+from migrate.merge.existing.amend_keys import KeyedEdits
+from migrate.merge.merged import Merged
+from migrate.merge.text import config_text, step_text
+from migrate.merge.text.body_text import additions, body_text
+from migrate.merge.text.remarks import CommentMerger, not_yet_kept, trimmed
+from migrate.merge.track import Body, Row, Track
+from migrate.model.unified import UnifiedTrail
+from migrate.source import Editor, Node, as_comment, indent, paragraphs
+
+
+def amend(trail: UnifiedTrail, existing: Track, merged: Merged, ledger: Ledger) -> str:
+    return _Amendment(trail, existing, merged, ledger).result()
+
+
+class _Amendment:
+    def __init__(self, trail: UnifiedTrail, track: Track, merged: Merged, ledger: Ledger) -> None:
+        self.trail, self.track, self.merged, self.ledger = trail, track, merged, ledger
+        self.root, self.editor = trail.document.root, Editor(trail.document)
+        self.keys = KeyedEdits(self.editor, ledger)
+
+    def result(self) -> str:
+        tracks = self.merged.tracks
+        known = self._merger(self.root)
+        if header := trimmed(known.merged((track, track.trail.header) for track in tracks)):
+            self.editor.insert(self.root, 0, "\n".join(header))
+        self._config()
+        self._rows()
+        for stretch in self.merged.unmatched:
+            lines = step_text.as_written(stretch.track, stretch.steps)
+            if lines := not_yet_kept(lines, self.trail.document.text):
+                self.editor.append("\n".join(lines))
+        if footer := trimmed(known.merged((track, track.trail.footer) for track in tracks)):
+            self.editor.append("\n".join(footer))
+        added = (track.name for track in self.merged.roster.tracks if track is not self.track)
+        self.keys.append_replaced(listed(added))
+        return self.editor.result()
+
+    def _merger(self, node: Node | None) -> CommentMerger:
+        """For a place whose comments need not be said again."""
+        if node is self.root:
+            known = (*node.children[0].above, *node.closing)
+        else:
+            known = (*node.above, *node.comments) if node else ()
+        return CommentMerger(self.merged.tracks, known)
+
+    def _add(self, parent: Node, index: int | None, lines: Iterable[str]) -> None:
+        known = self.trail.document.text[parent.start : parent.stop]
+        if lines := trimmed(not_yet_kept(lines, known)):
+            self.editor.insert(parent, index, "\n".join(lines))
+
+    def _add_to_root(self, key: str, text: str) -> None:
+        """In place of an empty key of that name, else before the keys that come after it."""
+        if empty := self.root.get(key):
+            self.editor.replace(empty, "\n".join((*empty.comments, text)))
+            return
+        later = {"config": ("trailhead", "trail"), "trailhead": ("trail",)}.get(key, ())
+        index = next((at for at, node in enumerate(self.root.children) if node.key in later), None)
+        self.editor.insert(self.root, index, text, spaced=True)
+
+    # Config
+
+    def _config(self) -> None:
+        merged, config = self.merged, self.root.get("config")
+        merger, tracks = self._merger(config), merged.tracks
+        lines = merger.merged((track, track.trail.config_opening) for track in tracks)
+        lines += self._entries(merged.entries, config, merger)
+        for name, keyed in (("devices", merged.drivers), ("skip", merged.skips)):
+            old = self.trail.devices if name == "devices" else self.trail.skips
+            lines += self.keys.edit(
+                self.trail.config.get(name),
+                name,
+                old,
+                keyed,
+                f"`{name}`",
+                partial(self._setting_text, old=old),
+                lambda body: merger.merged((t, (*n.above, *n.comments)) for t, n in body.sources),
+            )
+        lines += merged.config_notes
+        lines = trimmed(lines + merger.merged((t, t.trail.config_closing) for t in tracks))
+        only_comments = all(line[:1] in ("#", "") for line in lines)
+        if config and (config.data or not only_comments):
+            self._add(config, _index_of(config, "devices", "skip"), lines)
+        elif not only_comments:
+            self._add_to_root("config", "config:\n" + indent("\n".join(lines), 2))
+        else:
+            self._add(self.root, 0, lines)
+
+    def _entries(
+        self, entries: Iterable[Entry], parent: Node | None, merger: CommentMerger
+    ) -> list[str]:
+        """Amends the entries that the trail has. Returns the lines of the others."""
+        new = []
+        for entry in entries:
+            track, node = entry.holders[0] if entry.holders else (None, None)
+            if parent is None or node is None or track is not self.track:
+                lines = config_text.entry_lines(entry, merger)
+                if entry.holders and (blank := parent and parent.get(entry.name or "")):
+                    self.editor.replace(blank, "\n".join((*blank.comments, *lines)))
+                else:
+                    new += lines
+                continue
+            lines = config_text.entry_remarks(entry, merger)
+            if entry.united:
+                opening, closing = config_text.container_remarks(entry, merger)
+                self._add(node, None, self._entries(entry.united, node, merger))
+                lines += opening + closing
+            else:
+                lines += merger.shared(entry.holders)[0]
+            after = parent.children.index(node) + 1
+            self._add(parent, after, lines + config_text.entry_losers(entry))
+        return new
+
+    def _setting_text(self, key: str, body: Body[Node], old: Mapping[str, Node]) -> str:
+        is_device = old is self.trail.devices
+        # A device's other keys, such as `locale`, are not the legacy file's to replace.
+        others = [n.block() for n in old[key].children if n.key != "driver"] if key in old else []
+        nested = is_device and (self.ledger.options.release.device_mappings or bool(others))
+        return "\n".join((config_text.key_text(key, body, nested), *(indent(n, 2) for n in others)))
+
+    # Steps
+
+    def _rows(self) -> None:
+        merger, lineage = CommentMerger(self.merged.tracks), self.ledger.options.lineage
+        steps, index = self.root.get("trail"), 0
+        for kind, rows in groupby(self.merged.rows, lambda r: (self.track in r.members, r.is_head)):
+            is_old, is_head = kind
+            if is_old:
+                for row in rows:
+                    self._amend_row(row)
+                    index += not is_head
+                continue
+            text = paragraphs(step_text.row_text(row, merger, lineage) for row in rows)
+            if is_head:
+                self._add_to_root("trailhead", text)
+            elif steps and steps.children:
+                self.editor.insert(steps, index, text, spaced=True)
+            else:
+                self._add_to_root("trail", "trail:\n" + indent(text, 2))
+
+    def _amend_row(self, row: Row) -> None:
+        step = row.members[self.track]
+        node, merger = step.node, self._merger(step.node)
+        lines = step_text.remarks_above(row, merger)
+        lines += merger.shared(step_text.wordings(row), below=False)[0]
+        for holders in step_text.settings(row):
+            lines += merger.merged((track, (*key.above, *key.comments)) for track, key in holders)
+        lines += step_text.remarks_within(row, merger) + step_text.remarks_below(row, merger)
+        assert step.wording
+        self._add(node, node.children.index(step.wording) + 1, lines)
+        if step.unrecordable and not row.unrecordable:
+            self.editor.replace(step.unrecordable, "\n".join(as_comment(step.unrecordable.text())))
+            message = (
+                "`recordable: false` would hold for the added devices too, so it is a comment."
+            )
+            self.ledger.warn(step.unrecordable, "kept-as-comment", message)
+        recording = node.get("recording")
+        old = (
+            {key.key or "": key for key in recording.children if key.data is not None}
+            if recording
+            else {}
+        )
+        added = self.keys.edit(
+            recording,
+            "recording",
+            old,
+            row.bodies,
+            f"the {'trailhead' if row.is_head else 'step'} {excerpt(row.text)}",
+            lambda key, body: body_text(key, body, row.is_head),
+            lambda body: additions(body, self.track),
+        )
+        self._add(node, None, added)
+
+
+def _index_of(parent: Node, *keys: str) -> int | None:
+    return next((at for at, node in enumerate(parent.children) if at and node.key in keys), None)

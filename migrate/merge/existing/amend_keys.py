@@ -1,0 +1,83 @@
+"""Edit the maps by classifier of an existing `trail.yaml`, and keep the text that gives way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from itertools import groupby
+
+from migrate.ledger import Ledger
+from migrate.merge.track import Body, Part
+from migrate.source import Editor, Node, as_comment, indent, scalar
+
+
+class KeyedEdits:
+    def __init__(self, editor: Editor, ledger: Ledger) -> None:
+        self._editor, self._ledger = editor, ledger
+        self._replaced: list[tuple[str, Node, str]] = []  # where it stood, the node and its text
+
+    def edit(
+        self,
+        parent: Node | None,
+        name: str,
+        old: Mapping[str, Node],
+        new: Mapping[str, Body[Part]],
+        where: str,
+        text_of: Callable[[str, Body[Part]], str],
+        remarks_of: Callable[[Body[Part]], list[str]],
+    ) -> list[str]:
+        """Edit `parent` from `old` to `new`. If there is no `parent`, returns its lines."""
+
+        def text(key: str) -> str:
+            body: Body[Part] = new[key]
+            if body.written:
+                return "\n".join((*remarks_of(body), body.written.block(key)))
+            return text_of(key, body)
+
+        keys = self._ledger.options.lineage.broad_first(new)
+        if parent is None:
+            return [f"{name}:", indent("\n".join(map(text, keys)), 2)] if new else []
+        gone = [node for key, node in old.items() if key not in new]
+        if gone and not new and len(gone) == len(parent.children):
+            gone = [parent]
+        for node in gone:
+            self._retire(where, node, node.block())
+            self._editor.remove(node)
+        for key in keys:
+            if (held := parent.get(key)) is None:
+                self._editor.insert(parent, _place(parent, key, keys), text(key))
+            elif new[key].written is not held:
+                self._retire(where, held, held.text())
+                self._editor.replace(held, text(key))
+            else:
+                self._add_above(held, remarks_of(new[key]))
+        return []
+
+    def append_replaced(self, files: str) -> None:
+        """One block at the end of the file, with all that `files` replaced."""
+        if not self._replaced:
+            return
+        lines = [*as_comment(f"From trail.yaml, replaced by {scalar(files)}. No device runs this.")]
+        for where, group in groupby(self._replaced, lambda replaced: replaced[0]):
+            texts = "\n".join(text for _, _, text in group)
+            lines += as_comment(f"In {where}:\n{indent(texts, 2)}")
+        self._editor.append("\n".join(lines))
+        message = (
+            f"{files} hid this from its devices, and replaces it. The old text is in a comment "
+            "block at the end of trail.yaml, which you may delete."
+        )
+        self._ledger.warn(self._replaced[0][1], "kept-as-comment", message)
+
+    def _add_above(self, node: Node, remarks: list[str]) -> None:
+        if remarks:
+            self._editor.replace(node, "\n".join((*remarks, node.text())))
+
+    def _retire(self, where: str, node: Node, text: str) -> None:
+        """Padding, and a device that was only declared, hold nothing worth keeping."""
+        if node.data or node.above or node.comments:
+            self._replaced.append((where, node, text))
+
+
+def _place(parent: Node, key: str, order: list[str]) -> int | None:
+    """Before the first key that stays and comes later in `order`."""
+    later = order[order.index(key) + 1 :]
+    return next((at for at, node in enumerate(parent.children) if node.key in later), None)

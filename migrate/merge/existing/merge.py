@@ -1,0 +1,83 @@
+"""Merge legacy files into the `trail.yaml` that their directory already has."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from migrate.ledger import Ledger
+from migrate.lineage import UNIFIED_NAME, Lineage
+from migrate.merge.bundle import Emitted, read_tracks, summary
+from migrate.merge.combine import Written, combine
+from migrate.merge.config import setting_value
+from migrate.merge.existing.amend import amend
+from migrate.merge.fallback_changes import report_existing
+from migrate.merge.keys.roster import Roster
+from migrate.merge.text import phrases
+from migrate.merge.track import Body, Track
+from migrate.model.legacy import LegacyTrail
+from migrate.model.step import Step
+from migrate.model.unified import UnifiedStep, UnifiedTrail, driver_of
+from migrate.source import Document
+
+_NOT_SHARED = ("devices", "skip", "driver", "platform", "source")
+
+
+def merge_into(
+    trail: UnifiedTrail,
+    declared: Collection[str],
+    documents: Sequence[Document],
+    remaining: Collection[str],
+    ledger: Ledger,
+) -> Emitted:
+    """`declared` are devices that the trail must serve although no key may name them."""
+    tracks, generic = read_tracks(documents, ledger, hidden=True)
+    names = {UNIFIED_NAME, *remaining, *(track.name for track in tracks)}
+    offering = ledger.options.lineage.broad_first({*trail.offering_keys, *declared})
+    served = tuple(key for key in offering if Lineage.file_run_by(names, key) == UNIFIED_NAME)
+    config = {key: node for key, node in trail.config.items() if key not in _NOT_SHARED}
+    existing = Track(LegacyTrail(trail.document, config=config), "existing", served)
+    originals = {_as_step(step): step for step in trail.all_steps}
+    existing.steps = list(originals)
+    existing.head = existing.steps.pop(0) if trail.trailhead else None
+    written = Written(
+        {step: _bodies(original) for step, original in originals.items()},
+        {
+            "driver": {k: Body(driver_of(n) or None, written=n) for k, n in trail.devices.items()},
+            "skip": {k: Body(setting_value(n), written=n) for k, n in trail.skips.items()},
+        },
+    )
+    roster = Roster.of(
+        [existing, *tracks], ledger.options, {*trail.classifiers, *declared}, remaining
+    )
+    merged = combine(roster, generic, written, ledger)
+    report_existing(existing, merged, offering, ledger)
+    ledger.close()
+    return Emitted(amend(trail, existing, merged, ledger), devices=summary(merged, ledger))
+
+
+def _as_step(step: UnifiedStep) -> Step:
+    """It has no recording, so that like any step of the LLM's it keeps its prompt."""
+    node = step.node
+    generated = (
+        tuple(name for name, _ in calls)
+        for calls in step.calls.values()
+        if calls and step.text in phrases.descriptions(calls)
+    )
+    return Step(
+        node,
+        "prompt",
+        step.kind,
+        step.text,
+        wording=node[step.kind],
+        tool_names=tuple(generated),
+        unrecordable=None if step.recordable else node["recordable"],
+        retries=node["maxRetries"] if step.budget else None,
+    )
+
+
+def _bodies(step: UnifiedStep) -> dict[str, Body[Step]]:
+    """`recordable: false` overrides every key."""
+    return {
+        key: Body(step.calls[key] if step.recordable else None, written=node)
+        for key, node in step.bodies.items()
+    }

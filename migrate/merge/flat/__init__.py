@@ -1,0 +1,1 @@
+"""Key the flat bodies of waypoints, shortcuts and trailheads by classifier."""

@@ -1,0 +1,1 @@
+"""Which classifier each recording, driver and skip goes under."""

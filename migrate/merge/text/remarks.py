@@ -1,0 +1,152 @@
+"""Comments of several files in one place: each once, and labelled unless all of them had it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from migrate.merge.track import Track
+from migrate.source import Edit, Node, Remarks, as_comment
+
+_Line = tuple[str, list[Track]]
+_SPACING = re.compile(r"[\s#]")
+_KEPT = re.compile(r"^# From .*\n(?:#(?:   .*)?\n)*", re.MULTILINE)
+
+
+class CommentMerger:
+    """Merges the comments that files have in one place. An existing trail has `known` there."""
+
+    def __init__(self, tracks: Iterable[Track], known: Iterable[str] = ()) -> None:
+        self._everyone = [track for track in tracks if track.binding]
+        self._known = Counter(map(_unlabelled, known)) if known else None
+
+    def merged(self, said: Iterable[tuple[Track, Remarks]]) -> list[str]:
+        lines: list[_Line] = []
+        for track, remarks in said:
+            if remarks and track.role != "existing":
+                _weave(lines, track, remarks)
+        if lines and self._known:
+            lines = [line for line in lines if not self._is_known(line[0])]
+            if not any(text.strip("#") for text, _ in lines):
+                return []
+        return [self.labelled(text, owners) for text, owners in lines]
+
+    def shared(
+        self, holders: Sequence[tuple[Track, Node]], below: bool = True
+    ) -> tuple[list[str], list[Edit]]:
+        """For the first node to stand for all: the comments that it lacks, and labels for its own.
+
+        Without `below`, the comments on the lines after a value are left to the caller.
+        """
+        said = [(t, node.comments if below else node.opening) for t, node in holders]
+        if not any(comments for _, comments in said):
+            return [], []
+        (first, node), own = holders[0], Counter(said[0][1])
+        if first.role == "existing":
+            return self.merged((track, _beyond(lines, own)) for track, lines in said), []
+        edits = []
+        for comment in node.source.between(node.start, node.stop):
+            owners = [track for track, lines in said if comment.text in lines]
+            if owners and (labelled := self.labelled(comment.text, owners)) != comment.text:
+                edits.append((comment.start, comment.end, labelled))
+        return self.merged((track, _beyond(lines, own)) for track, lines in said[1:]), edits
+
+    def _is_known(self, text: str) -> bool:
+        assert self._known
+        self._known[_unlabelled(text)] -= 1
+        return self._known[_unlabelled(text)] >= 0
+
+    def labelled(self, text: str, owners: Sequence[Track]) -> str:
+        if len(owners) >= len(self._everyone) or not text.strip("#"):
+            return text
+        if not all(track.binding and track.keys for track in owners):
+            return text
+        return with_label(text, (key for track in owners for key in track.keys))
+
+
+def with_label(comment: str, keys: Iterable[str]) -> str:
+    return f"# [{', '.join(keys)}] {comment[1:].removeprefix(' ')}"
+
+
+def kept(values: Iterable[tuple[str, str]]) -> list[str]:
+    """Values with no place in the result, as comments. Each pair is a file's name and a text."""
+    files: dict[str, list[str]] = {}
+    for name, text in values:
+        names = files.setdefault(text, [])
+        names.append(name)
+    lines: list[str] = []
+    for text, names in files.items():
+        source = f"# From {', '.join(map(_one_line, dict.fromkeys(names)))}:"
+        indented = [f"#   {line[2:]}".rstrip() for line in as_comment(text)]
+        block = [f"{source} {text}".rstrip()] if len(indented) == 1 else [source, *indented]
+        lines += block * (max(map(names.count, names)) if "#" in text else 1)
+    return lines
+
+
+def not_yet_kept(lines: Iterable[str], known: str) -> list[str]:
+    """Without the blocks of `kept` that the text `known` has already."""
+    there = "\n".join(("", *map(str.strip, known.split("\n")), ""))
+    text = _KEPT.sub(
+        lambda m: "" if f"\n{m[0]}" in there else m[0], "".join(f"{x}\n" for x in lines)
+    )
+    return text.split("\n")[:-1]
+
+
+def is_kept(node: Node, name: str, known: str) -> bool:
+    """Whether the text `known` has `node` in a block of `kept` that names the file `name`."""
+    blocks = _KEPT.findall("".join(line.strip() + "\n" for line in known.split("\n")))
+    own = (block for block in blocks if name in re.split(r"[,:]\s", block.removeprefix("# From ")))
+    said = _SPACING.sub("", node.text(below=False))
+    return any(said in _SPACING.sub("", block) for block in own)
+
+
+def trimmed(lines: Sequence[str]) -> list[str]:
+    """Without blank lines at the end, where the layout has its own."""
+    lines = list(lines)
+    while lines and not lines[-1]:
+        lines.pop()
+    return lines
+
+
+def _one_line(name: str) -> str:
+    return name if name.isprintable() else ascii(name)
+
+
+def _unlabelled(text: str) -> str:
+    said = text.lstrip("# ")
+    return said.partition("] ")[2].lstrip("# ") if said.startswith("[") and "] " in said else said
+
+
+def _beyond(lines: Remarks, own: Counter[str]) -> Remarks:
+    left = own.copy()
+    extra = []
+    for line in filter(None, lines):
+        left[line] -= 1
+        if left[line] < 0:
+            extra.append(line)
+    return tuple(extra)
+
+
+def _weave(lines: list[_Line], track: Track, remarks: Remarks) -> None:
+    """A new line goes before the next one that is shared, so each file's order holds."""
+    cursor = 0
+    waiting: list[_Line] = []
+    if not lines:
+        lines += [(text, [track]) for text in remarks]
+        return
+    for text in remarks:
+        if text.strip("#"):
+            places: Iterable[int] = (*range(cursor, len(lines)), *range(cursor))
+        else:  # a blank line is the same one only where it stands in the same place
+            places = () if waiting else range(cursor, min(cursor + 1, len(lines)))
+        at = next((i for i in places if lines[i][0] == text and track not in lines[i][1]), None)
+        if at is None:
+            waiting.append((text, [track]))
+            continue
+        lines[at][1].append(track)
+        if at >= cursor:
+            lines[at:at] = waiting
+            cursor, waiting = at + len(waiting) + 1, []
+    if any(text.strip("#") for text, _ in waiting):
+        lines += waiting

@@ -1,0 +1,73 @@
+"""The parts of a plan: its units, the files that they rely on, and what became of each file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from migrate.findings import Finding
+from migrate.planning.spool import Kept
+from migrate.workspace.files import Snapshot
+
+
+class Source(NamedTuple):
+    """A file as it was when the plan was made. `link` is set for a symbolic link."""
+
+    digest: bytes
+    mode: int
+    owner: tuple[int, int]
+    link: str | None
+    content: Kept
+
+    def matches(self, now: Snapshot) -> bool:
+        return (self.digest, self.mode, self.link) == (now.digest, now.mode, now.link)
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """What happens to one file. `path` is POSIX, and relative to the plan's root."""
+
+    path: str
+    action: Literal["create", "modify", "delete"]
+    # The file that is replaced or deleted, or the one whose permissions a new file takes.
+    source: Source = field(repr=False, compare=False)
+    content: Kept | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def text(self) -> str | None:
+        """The file's new text, or None if it is deleted."""
+        return None if self.content is None else self.content.read().decode()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Unit:
+    """A bundle or file whose changes stand or fall together: writes first, then deletes."""
+
+    kind: str
+    path: str
+    sources: tuple[str, ...]
+    devices: Mapping[str, str]
+    findings: tuple[Finding, ...]
+    changes: tuple[Change, ...]
+
+    @property
+    def refused(self) -> bool:
+        return any(found.severity == "error" for found in self.findings)
+
+    def patch(self) -> bytes:
+        from migrate.planning.patch import patch
+
+        return b"".join(map(patch, self.changes))
+
+
+@dataclass(frozen=True)
+class Applied:
+    """The changes that were made, and an `io-error` finding for what prevented the others."""
+
+    changes: tuple[Change, ...]
+    findings: tuple[Finding, ...]
+
+    @property
+    def ok(self) -> bool:
+        return not self.findings

@@ -1,0 +1,70 @@
+"""The two ways to convert and keep the old files: `--keep-legacy` and `--out`."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from dataclasses import replace
+from pathlib import Path
+
+from migrate.findings import Finding
+from migrate.lineage import GENERIC_NAMES
+from migrate.planning.changes import Change, Unit
+from migrate.planning.draft import Draft
+from migrate.settings.file_options import FileOptions
+from migrate.settings.load import UsageError
+from migrate.workspace.discover import Selection, common_directory
+
+_WITHOUT_FLAG = "To delete what is kept, run convert without --keep-legacy."
+
+
+def without_deletes(unit: Unit) -> Unit:
+    return replace(unit, changes=tuple(c for c in unit.changes if c.action != "delete"))
+
+
+def with_sources_kept(unit: Unit, options_for: FileOptions, remedy: str = _WITHOUT_FLAG) -> Unit:
+    """The unit without its deletes, and with a warning about the harm that those files do."""
+    kept = [change.path for change in unit.changes if change.action == "delete"]
+    harmful = [path for path in kept if posixpath.basename(path) not in GENERIC_NAMES]
+    unit = without_deletes(unit)
+    if not harmful:
+        return unit
+    names = ", ".join(map(posixpath.basename, harmful))
+    if unit.kind == "trails":
+        code, harm = "shadowed-trail", "Devices run what is kept instead of trail.yaml"
+    else:
+        code, harm = "duplicate-id", f"What is kept has the same id as {unit.path}"
+    message = f"{harm}: {names}. {remedy}"
+    warning = Finding(harmful[0], 1, code, "warning", message)
+    return replace(unit, findings=(*unit.findings, options_for.marked(warning, unit.sources)))
+
+
+def mirrored(draft: Draft, selection: Selection, out: Path) -> None:
+    """Send every write to its place below `out`, which stands for the PATHs' directory."""
+    base = common_directory(selection.directories)
+
+    def moved(change: Change) -> Change | None:
+        place = out / (draft.root / change.path).relative_to(base)
+        for directory in selection.directories:
+            # Discovery leaves out an output directory inside a PATH, so that one is safe.
+            if place.is_relative_to(directory) and directory not in out.parents:
+                raise UsageError(f"--out would write {place}, among the files that it converts")
+        return redirected(draft, change, place)
+
+    draft.units = [
+        replace(unit, changes=tuple(filter(None, map(moved, without_deletes(unit).changes))))
+        for unit in draft.units
+    ]
+
+
+def redirected(draft: Draft, change: Change, place: Path) -> Change | None:
+    """The write made to `place` instead, over any earlier output; None if that is up to date."""
+    path = Path(os.path.relpath(place, draft.root)).as_posix()
+    draft.remember(draft.snapshots([path]))
+    if not os.path.lexists(place):
+        return replace(change, path=path, action="create")
+    if (earlier := draft.sources.get(path)) is None or earlier.link is not None:
+        raise UsageError(f"{place} is in the way: only a regular, readable file is replaced")
+    if change.content and earlier.content.read() == change.content.read():
+        return None
+    return Change(path, "modify", earlier, change.content)

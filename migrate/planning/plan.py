@@ -1,0 +1,77 @@
+"""What a run would do, ready to be shown or carried out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from migrate.findings import Finding
+from migrate.planning.changes import Applied, Change, Unit
+from migrate.planning.draft import Draft
+from migrate.planning.links import Links
+from migrate.planning.lock import locked
+from migrate.workspace.discover import Selection, common_directory
+
+
+class Plan:
+    """The verified changes to a tree. Nothing is written until `apply()`."""
+
+    def __init__(self, selection: Selection, draft: Draft, links: Links) -> None:
+        self.root: Path = selection.root
+        self.files: int = sum(map(len, selection.files.values()))
+        self.units: tuple[Unit, ...] = tuple(draft.units)
+        self._selection = selection
+        self._draft = draft
+        self._links = links
+
+    def __repr__(self) -> str:
+        return f"<Plan for {self.root}: {len(self.changes)} changes, {len(self.findings)} findings>"
+
+    @cached_property
+    def changes(self) -> tuple[Change, ...]:
+        """Each file that is created, modified or deleted, by path."""
+        return tuple(change for _, change in sorted(self._draft.changes().items()))
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """Errors and warnings, by path and line."""
+        return self._findings_of(self.units)
+
+    @property
+    def ok(self) -> bool:
+        """Whether everything can be converted: no finding is an error."""
+        return all(found.severity != "error" for found in self.findings)
+
+    def diff(self) -> str:
+        """A patch for `git apply` in `root`. Write it out with `newline=""` to keep any CRLF."""
+        return b"".join(unit.patch() for unit in self.units).decode(errors="surrogateescape")
+
+    def apply(self) -> Applied:
+        """Make the changes. A unit with an error, or whose files have changed, is left alone."""
+        with locked(common_directory(self._selection.directories)):
+            return self.apply_locked()
+
+    def apply_locked(self) -> Applied:
+        """As `apply()`, for a caller that has held the lock since before planning."""
+        from migrate.planning.apply import Writer
+
+        draft = self._draft
+        writer = Writer(self.root, draft.sources, self._links, indivisible=draft.indivisible)
+        return writer.apply(self.units, self._selection.temporaries)
+
+    def findings_after(self, applied: Applied) -> tuple[Finding, ...]:
+        """With what `apply()` met, and without the warnings about results that it did not write."""
+        made = set(applied.changes)
+        begun = (unit for unit in self.units if not unit.changes or made.intersection(unit.changes))
+        return self._findings_of(begun) + applied.findings
+
+    def _findings_of(self, units: Iterable[Unit]) -> tuple[Finding, ...]:
+        found = (found for unit in units for found in unit.findings)
+        return once_a_run([*self._selection.findings, *found])
+
+
+def once_a_run(findings: list[Finding]) -> tuple[Finding, ...]:
+    """The findings in order, with one `keyed-body` standing for all."""
+    keyed = sorted((f for f in findings if f.code == "keyed-body"), key=lambda f: (f.accepted, f))
+    return tuple(sorted([*keyed[:1], *(f for f in findings if f.code != "keyed-body")]))

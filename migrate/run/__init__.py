@@ -1,0 +1,1 @@
+"""Put each command's pipeline together."""

@@ -1,0 +1,60 @@
+"""Read and convert one share of the selected files."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from migrate.conversion import Conversion
+from migrate.findings import Finding
+from migrate.settings.file_options import FileOptions
+from migrate.units.failure import internal_failure
+from migrate.workspace.batches import Converted, Group
+from migrate.workspace.files import Snapshot, content_of
+
+Command = Literal["convert", "split"]
+Read = Callable[[str], Snapshot | Finding]
+
+
+@dataclass(frozen=True)
+class Converter:
+    """Reads and converts a batch, here or in a worker."""
+
+    command: Command
+    options_for: FileOptions
+    read: Read
+
+    def __call__(self, batch: Sequence[Group]) -> list[Converted]:
+        return [converted for group in batch for converted in self._convert(group)]
+
+    def _convert(self, group: Group) -> Iterator[Converted]:
+        paths = sorted(group.selected + group.neighbours + group.excluded)
+        snapshots = {path: self.read(path) for path in paths}
+        try:
+            conversions = self._conversions(group, {p: content_of(snapshots[p]) for p in paths})
+        except Exception as error:
+            conversions = [internal_failure(group.kind, group.selected, error)]
+        selected = set(group.selected)
+        for conversion in conversions:
+            if group.neighbours and selected.isdisjoint(conversion.sources):
+                continue
+            used = (*conversion.sources, *conversion.deletes)
+            kept = {p: read for p in used if isinstance(read := snapshots.get(p), Snapshot)}
+            marked = (self.options_for.marked(f, conversion.sources) for f in conversion.findings)
+            conversion = replace(conversion, findings=tuple(marked))
+            yield Converted(conversion, kept if conversion.writes or conversion.deletes else {})
+
+    def _conversions(self, group: Group, files: Mapping[str, bytes | Finding]) -> list[Conversion]:
+        """The parent of workers never needs these imports."""
+        if self.command == "split":
+            from migrate.split.units import split_edges as edges
+            from migrate.split.units import split_trails as trails
+            from migrate.split.units import split_waypoints as waypoints
+        else:
+            from migrate.units.flat import convert_edges as edges
+            from migrate.units.flat import convert_waypoints as waypoints
+            from migrate.units.trails import convert_trails as trails
+        if group.kind == "trails":
+            return trails(files, self.options_for, group.excluded)
+        return (waypoints if group.kind == "waypoints" else edges)(files, self.options_for)

@@ -1,0 +1,60 @@
+"""Converting texts that are not on a disk."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from migrate.findings import Finding
+from migrate.planning.draft import occupied
+from migrate.planning.plan import once_a_run
+from migrate.run.converter import Converter
+from migrate.settings.file_options import FileOptions
+from migrate.settings.load import Settings, UsageError
+from migrate.workspace.batches import groups
+from migrate.workspace.discover import by_kind
+from migrate.workspace.files import Snapshot
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Every file after the conversion, changed or not, and what there is to say about them."""
+
+    files: dict[str, str]
+    findings: tuple[Finding, ...]
+
+    @property
+    def ok(self) -> bool:
+        """Whether everything was converted: no finding is an error."""
+        return all(found.severity != "error" for found in self.findings)
+
+
+def convert_in_memory(texts: Mapping[str, str], settings: Settings) -> Texts:
+    for path, text in texts.items():
+        if not isinstance(path, str) or not isinstance(text, str):
+            raise UsageError(f"expected a path and its text, both as str, for {path!r}")
+    contents = {path: text.encode(errors="surrogatepass") for path, text in texts.items()}
+    absolute = {posixpath.join("/", path): content for path, content in contents.items()}
+    options_for = FileOptions(settings, PurePosixPath("/"), (), absolute.get)
+    excluded = set(filter(options_for.excluded, texts))
+    selected = {
+        kind: paths if kind in settings.kinds else ()
+        for kind, paths in by_kind(texts.keys() - excluded).items()
+    }
+    work = list(groups(selected, options_for.trailmap, excluded=by_kind(excluded)["trails"]))
+    converter = Converter(
+        "convert", options_for, lambda path: Snapshot(contents[path], b"", 0, (0, 0), None)
+    )
+    files: dict[str, str] = dict(texts)
+    findings: list[Finding] = []
+    for conversion, _ in converter(work):
+        if taken := (conversion.writes.keys() & files.keys()) - set(conversion.sources):
+            findings.append(occupied(conversion, min(taken)))
+            continue
+        files.update(conversion.writes)
+        for path in conversion.deletes:
+            del files[path]
+        findings += conversion.findings
+    return Texts(dict(sorted(files.items())), once_a_run(findings))

@@ -1,0 +1,114 @@
+"""From selected files to a plan."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from migrate.planning.draft import Draft, without_collisions
+from migrate.planning.keep_sources import mirrored, with_sources_kept
+from migrate.planning.links import Links, find_links, respecting_links
+from migrate.planning.plan import Plan
+from migrate.run.converter import Command, Converter
+from migrate.settings.load import Settings
+from migrate.split.places import placed
+from migrate.workspace.batches import batches, groups
+from migrate.workspace.discover import Selection, passed_over
+from migrate.workspace.files import read_snapshot
+from migrate.workspace.workers import run_all
+
+Progress = Callable[[int, int], object]  # files done, files in all
+
+
+def make_plan(
+    selection: Selection,
+    settings: Settings,
+    command: Command = "convert",
+    out: Path | None = None,
+    progress: Progress | None = None,
+) -> Plan:
+    draft = _converted(selection, settings, command, progress)
+    if not out:
+        from migrate.planning.ignored_results import unless_ignored
+
+        draft.units = unless_ignored(draft.units, selection)
+    converting = command == "convert"
+
+    def keep_legacy() -> None:
+        if converting and settings.keep_legacy and not out:
+            draft.units = [with_sources_kept(unit, selection.options_for) for unit in draft.units]
+
+    keep_legacy()
+    links: Links = {}
+    if not out and (settings.merge_twins or any(unit.changes for unit in draft.units)):
+        links = find_links(selection.root, selection.search)
+        draft.units = respecting_links(draft.units, links)
+    if converting and settings.merge_twins:
+        from migrate.twins.drafting import add_twins
+
+        add_twins(draft, selection, links, in_place=not out)
+        keep_legacy()
+    if out:
+        mirrored(draft, selection, out)
+    elif converting:
+        _add_references(draft, selection, rewrite=settings.rewrite_references)
+    findings = (*selection.findings, *passed_over(selection, settings.kinds, out))
+    return Plan(selection._replace(findings=findings), draft, links)
+
+
+def _converted(
+    selection: Selection, settings: Settings, command: Command, progress: Progress | None
+) -> Draft:
+    root, options_for = selection.root, selection.options_for
+    given = set(selection.directories)
+
+    def scope_of(path: str) -> object:
+        # Edges of two PATHs would merge into a directory above both.
+        directory = next(up for up in (root / path).parents if up in given)
+        return options_for.trailmap(path), directory
+
+    draft = Draft(root, selection.directories)
+    work = batches(
+        root, groups(selection.files, scope_of, selection.neighbours, selection.excluded)
+    )
+    converter = Converter(command, options_for, partial(read_snapshot, root))
+    done, total = 0, sum(map(len, selection.files.values()))
+    for batch, results in run_all(converter, work, settings.jobs):
+        if command == "split":
+            results = [placed(converted, draft) for converted in results]
+        draft.units += [draft.unit(*converted) for converted in results]
+        done += sum(len(group.selected) for group in batch)
+        if progress:
+            progress(done, total)
+    draft.units = without_collisions(sorted(draft.units, key=lambda u: (u.path, u.sources)))
+    return draft
+
+
+def _add_references(draft: Draft, selection: Selection, *, rewrite: bool) -> None:
+    """They come last among the writes, and so before the deletes that tell a rerun what moved."""
+    moves = {
+        change.path: unit.path
+        for unit in draft.units
+        for change in unit.changes
+        if change.action == "delete"
+    }
+    if not moves:
+        return
+    from migrate.references.search import find_references
+
+    changes, options_for = draft.changes(), selection.options_for
+    reported = {f.path for unit in draft.units for f in unit.findings if f.code == "io-error"}
+    for conversion, snapshots in find_references(
+        draft.root,
+        selection.search,
+        moves,
+        lambda path: changes[path].text if path in changes else None,
+        rewrite=rewrite,
+        excluded=lambda path: path in reported or options_for.excluded(path),
+    ):
+        marked = replace(conversion, findings=tuple(map(options_for.marked, conversion.findings)))
+        unit = draft.unit(marked, snapshots)
+        draft.units.append(unit)
+        draft.indivisible |= bool(unit.changes)

@@ -1,0 +1,105 @@
+"""Whether `trail.yaml` already holds all of a legacy file, as after a run that was killed."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+
+from migrate.findings import TRAILHEAD, Aspect, Waiver, permitted
+from migrate.ledger import Ledger
+from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX
+from migrate.merge.config import has_value, parts_of, setting_value, without_default
+from migrate.merge.text.remarks import is_kept
+from migrate.model.legacy import LegacyTrail, read_legacy
+from migrate.model.loading import load_failures
+from migrate.model.unified import RUN_SETTINGS, UnifiedTrail
+from migrate.source import Document, Node
+from migrate.verify import check_trail, losses, lost_values
+
+
+def is_held(
+    document: Document, trail: UnifiedTrail, names: Collection[str], ledger: Ledger
+) -> bool:
+    """Its every comment and value is there, and its devices would run what they ran.
+
+    `names` are all the trail files of the directory.
+    """
+    legacy, result = read_legacy(document), trail.document
+    if load_failures([result], result, ledger.options):
+        return False
+    if losses([document], result) or lost_values([document], result):
+        return False
+    unplaced = (*_unplaced_config(legacy, trail), *_unplaced_steps(legacy, trail))
+    if not all(is_kept(node, document.name, result.text) for node in unplaced):
+        return False
+    if document.name in GENERIC_NAMES:  # trail.yaml hides it, so it has no devices
+        return True
+    device = document.name.removesuffix(TRAIL_SUFFIX)
+    filled = [name for name in RUN_SETTINGS if _is_filled(name, legacy, trail)]
+    waivers = [Waiver(device, key=Aspect(name)) for name in filled] + list(
+        _allowed(device, trail, ledger)
+    )
+    others = [name for name in names if name != document.name]
+    if check_trail(
+        [document, result], result, bundle=True, options=ledger.options, waivers=waivers,
+        remaining=others,
+    ):  # fmt: skip
+        return False
+    for name in filled:
+        message = f"This file has no `{name}`, so its devices take that of {result.name}."
+        ledger.warn(document.root, "config-filled", f"{message} Check that it suits them.")
+    ledger.waivers += waivers
+    return True
+
+
+def _unplaced_config(legacy: LegacyTrail, trail: UnifiedTrail) -> Iterator[Node]:
+    """The same word under another key, or in a comment of some other sense, is not the value."""
+    keyed = {"driver": trail.drivers.values(), "skip": map(setting_value, trail.skips.values())}
+    united = [trail.config[name] for name in ("tags", "metadata") if name in trail.config]
+    parts = [(key, part.data) for node in united for key, part in parts_of(node)]
+    for name, node in legacy.config.items():
+        if name == "platform" or not has_value(node):
+            continue
+        if name in ("tags", "metadata", "source"):
+            yield from (part for key, part in parts_of(node) if (key, part.data) not in parts)
+        elif name in keyed:
+            yield from () if setting_value(node) in keyed[name] else (node,)
+        elif name not in trail.config or setting_value(trail.config[name]) != setting_value(node):
+            yield node
+
+
+def _unplaced_steps(legacy: LegacyTrail, trail: UnifiedTrail) -> Iterator[Node]:
+    texts = {step.text for step in trail.all_steps}
+    budgets = {step.budget for step in trail.all_steps}
+    calls = [call for step in trail.all_steps for body in step.calls.values() for call in body]
+    for step in legacy.steps:
+        yield from step.ignored
+        if step.wording and step.text not in texts:
+            yield step.wording
+        if step.retries and step.budget not in budgets:
+            yield step.retries
+        if step.recording:
+            recorded = zip(step.recording.calls, step.recording.items, strict=True)
+            yield from (item.children[0] for call, item in recorded if call not in calls)
+
+
+def _is_filled(name: str, legacy: LegacyTrail, trail: UnifiedTrail) -> bool:
+    own, given = legacy.config.get(name), trail.config.get(name)
+    if given is None or not has_value(given) or (own and has_value(own)):
+        return False
+    return name != "args" or not without_default(given)
+
+
+def _allowed(device: str, trail: UnifiedTrail, ledger: Ledger) -> Iterator[Waiver]:
+    """What a merge with these options could have waived."""
+    options = ledger.options
+    family = options.lineage.chain(device)[-1:]
+    if device not in options.devices and any(
+        options.lineage.winner(family, real) for real in options.devices
+    ):
+        yield Waiver(device, key=Aspect.EXISTENCE)
+    own = {Aspect.DRIVER: trail.devices, Aspect.SKIP: trail.skips}
+    for aspect in permitted(options.accept):
+        if aspect == Aspect.RECORDING:
+            yield from (Waiver(device, step) for step in range(TRAILHEAD, len(trail.steps)))
+        elif device not in own.get(aspect, ()):
+            yield Waiver(device, key=aspect)

@@ -1,0 +1,133 @@
+"""Convert the trail files of one directory: its bundle, and each trail that stands apart."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from migrate.conversion import Conversion, OptionsFor
+from migrate.findings import Finding, Refusal, finding
+from migrate.ledger import Ledger
+from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, UNIFIED_NAME, Lineage
+from migrate.merge.bundle import Emitted, convert_named, merge_bundle
+from migrate.merge.existing import early
+from migrate.merge.existing.merge import merge_into
+from migrate.model.bundle import Read, sort_files
+from migrate.model.legacy import is_legacy
+from migrate.model.unified import is_settings, read_unified
+from migrate.source import Document
+from migrate.units.already_merged import is_held
+from migrate.units.proving import Content, attempt, proved, read_all, readable
+from migrate.verify import check_trail
+
+
+def convert_trails(
+    files: Mapping[str, Content], options_for: OptionsFor, excluded: Collection[str] = ()
+) -> list[Conversion]:
+    """`excluded` are those of `files` that must stay as they are."""
+    everything = read_all(files)
+    reads = {path: read for path, read in everything.items() if path not in excluded}
+    found = sort_files(reads, options_for)
+    conversions = []
+    for path in found.apart:
+        conversions += attempt("trails", path, [path], options_for, partial(_apart, reads[path]))
+    doubts = {p: (doubt, *_failures(reads[p])) for p, doubt in found.ambiguous.items()}
+    if not found.bundle:
+        return conversions + [Conversion("trails", p, (p,), findings=doubts[p]) for p in doubts]
+    # A file that may be a device's holds its bundle back, since it would hide the result.
+    members = [*(reads[path] for path in found.bundle), *doubts.values()]
+    sources = [*found.bundle, *doubts]
+    staying = {posixpath.basename(p): everything[p] for p in everything if p not in sources}
+    path = posixpath.join(posixpath.dirname(sources[0]), UNIFIED_NAME)
+    convert = partial(_bundle, members, staying)
+    return conversions + attempt("trails", path, sources, options_for, convert)
+
+
+def _failures(read: Read) -> tuple[Finding, ...]:
+    return read if isinstance(read, tuple) else ()
+
+
+def _apart(read: Read, unit: Conversion, ledger: Ledger) -> Conversion | None:
+    (document,) = readable([read])
+    if is_legacy(document):
+        emitted = convert_named(document, ledger)
+    elif early.is_outdated(document, ledger):
+        updated = early.update(document, ledger)
+        early.check_declared(document, updated, ledger)
+        ledger.close()
+        keys = sorted({*updated.trail.offering_keys, *updated.declared})
+        emitted = Emitted(updated.trail.document.text, tuple(keys))
+    else:
+        read_unified(document)  # a mapping that is no trail is reported, not passed over
+        return None
+    return _written(unit, emitted, [document], None, ledger)
+
+
+def _bundle(
+    members: Sequence[Read], staying: Mapping[str, Read], unit: Conversion, ledger: Ledger
+) -> Conversion:
+    documents = sorted(readable(members), key=lambda d: (d.name in GENERIC_NAMES, d.name))
+    legacy = [document for document in documents if is_legacy(document)]
+    _check_neighbours(legacy, staying, unit.path, ledger)
+    # While they go, each device must still find its own file before a broader one.
+    gone = sorted(documents, key=lambda d: (d.name not in GENERIC_NAMES, d.name.count("-"), d.name))
+    unit = replace(unit, deletes=tuple(d.path for d in gone if d.path != unit.path))
+    existing = next((document for document in documents if not is_legacy(document)), None)
+    if existing is None:
+        return _written(unit, merge_bundle(legacy, staying, ledger), documents, staying, ledger)
+    trial = Ledger(ledger.options)
+    updated = early.update(existing, trial)
+    names = {*staying, *(document.name for document in documents)}
+    new = [d for d in legacy if not is_held(d, updated.trail, names, ledger)]
+    if not new:
+        return _apart(existing, unit, ledger) or unit
+    ledger.findings += trial.findings
+    held = [d.name.removesuffix(TRAIL_SUFFIX) for d in legacy if d not in new]
+    served = [*updated.declared, *(name for name in held if name not in GENERIC_NAMES)]
+    emitted = merge_into(updated.trail, served, new, staying, ledger)
+    return _written(unit, emitted, [existing, *legacy], staying, ledger)
+
+
+def _check_neighbours(
+    legacy: Sequence[Document], staying: Mapping[str, Read], path: str, ledger: Ledger
+) -> None:
+    """The files that stay must not take the result's place, nor come between it and a device."""
+    if UNIFIED_NAME in staying:
+        cause = "This file is excluded or ignored, but the legacy files beside it belong in it."
+        raise Refusal(finding("io-error", path, 1, f"{cause} Include it, or exclude them too."))
+    for document in legacy if staying else ():
+        broader = Lineage.file_run_by(staying, document.name.partition(".")[0])
+        if broader and broader not in GENERIC_NAMES and document.name not in GENERIC_NAMES:
+            cause = (
+                f"Without this file its devices would run {broader}, which stays, not trail.yaml."
+            )
+            raise document.root.refusal("lineage-leak", f"{cause} Rename or include {broader}.")
+    for name in GENERIC_NAMES[1:]:
+        other = staying.get(name)
+        hidden = any(document.name in GENERIC_NAMES for document in legacy)
+        if isinstance(other, Document) and not is_settings(other) and not hidden:
+            message = "This file is not part of the merge, and trail.yaml comes before it."
+            ledger.warn(other.root, "fallback-changed", f"{message} Check that this is wanted.")
+
+
+def _written(
+    unit: Conversion,
+    emitted: Emitted,
+    sources: Sequence[Document],
+    staying: Collection[str] | None,
+    ledger: Ledger,
+) -> Conversion:
+    """`staying` is None for a file that is converted in place."""
+    check = partial(
+        check_trail,
+        sources,
+        bundle=staying is not None,
+        options=ledger.options,
+        platforms=emitted.platforms,
+        waivers=ledger.waivers,
+        remaining=list(staying or ()),
+    )
+    writes = proved(unit.path, emitted.text, sources, check, ledger.options)
+    return replace(unit, writes=writes, devices=emitted.devices or {})

@@ -1,0 +1,107 @@
+"""Judge a trail without the merge's waivers: which differences would `convert` have made too?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from migrate.conversion import Options
+from migrate.findings import ACCEPTABLE, Aspect, Finding, permitted
+from migrate.lineage import Lineage
+from migrate.source.data import mapping
+from migrate.verify.audience import Viewer
+from migrate.verify.explain import failure, on, shown
+from migrate.verify.script import RUN_SETTINGS, TRAILHEAD_TEXT, Script
+from migrate.verify.survival import is_commented
+from migrate.verify.trail import Leeway, differences, run_of
+
+
+def judge(
+    viewer: Viewer, sources: Sequence[Script], result: Script, options: Options
+) -> list[Finding]:
+    """The device's differences: errors, but warnings where a rule or `--accept` allows them."""
+    lineage = options.lineage
+    is_split = result.is_legacy and not viewer.source.is_legacy
+    leeway: set[str | int] = {Aspect.ELECTRON} if is_split else set()  # no unified trail obeyed it
+    errors = differences(viewer, result, lineage, leeway)
+    if not errors:
+        return list(_rewordings(viewer, result, lineage))
+    warnings = []
+    for code, more in _permissions(viewer, sources, result, lineage):
+        if code == "config-filled" or code in options.accept:
+            leeway.update(more)
+            left = differences(viewer, result, lineage, leeway)
+            warnings += [replace(e, code=code, severity="warning") for e in errors if e not in left]
+            errors = left
+    return [*errors, *warnings]
+
+
+def is_family(device: str, options: Options) -> bool:
+    """Whether `--devices` lists members of this classifier, and not the classifier itself."""
+    members = (device in options.lineage.chain(listed) for listed in options.devices)
+    return device not in options.devices and any(members)
+
+
+def _permissions(
+    viewer: Viewer, sources: Sequence[Script], result: Script, lineage: Lineage
+) -> Iterator[tuple[str, Leeway]]:
+    device = viewer.device
+    old, new = viewer.source.settings(device, lineage), result.settings(device, lineage)
+    written = [source.settings(device, lineage) for source in sources]
+    borrowed = [
+        key
+        for key in RUN_SETTINGS
+        if key in new and _comes_from(new[key], [settings.get(key) for settings in written])
+    ]
+    yield "config-filled", [key for key in borrowed if _only_adds(key, old.get(key), new[key])]
+    keyed: dict[str, dict[str, Any]] = {Aspect.DRIVER: result.devices, Aspect.SKIP: result.skips}
+    explained: dict[str, Leeway] = {
+        **{key: [key] for key in borrowed},
+        **{key: [key] for key, values in keyed.items() if key not in old and device not in values},
+        Aspect.ELECTRON: [Aspect.ELECTRON],
+        Aspect.LOCALE: [Aspect.LOCALE] * result.is_legacy,
+        Aspect.OFFER: [Aspect.OFFER],
+        Aspect.RECORDING: [step.number for step in result.steps if step.number is not None],
+    }
+    for code in ACCEPTABLE:
+        yield code, [each for aspect in permitted([code]) for each in explained.get(aspect, ())]
+
+
+def _comes_from(value: Any, written: list[Any]) -> bool:
+    """A mapping may unite the entries of several files."""
+    entries = [entry for other in written for entry in mapping(other).items()]
+    return value in written or (
+        isinstance(value, dict) and all(e in entries for e in value.items())
+    )
+
+
+def _only_adds(key: str, old: Any, new: Any) -> bool:
+    """An argument without a default is no mere addition: every run would have to supply it."""
+    if not isinstance(new, dict) or not isinstance(old, dict | None):
+        return old is None
+    old = old or {}
+    added = [value for name, value in new.items() if name not in old]
+    required = key == "args" and any("default" not in mapping(value) for value in added)
+    return not required and all(entry in new.items() for entry in old.items())
+
+
+def _rewordings(viewer: Viewer, result: Script, lineage: Lineage) -> Iterator[Finding]:
+    """Merging by position keeps the order of the calls, but puts them under the wrong steps."""
+    device, source, _ = viewer
+    old, old_steps = run_of(source, device, lineage)
+    new, new_steps = run_of(result, device, lineage)
+    seen = set()
+    for was, now in zip(old_steps, new_steps, strict=True) if old == new else ():
+        text = was.prompt.text
+        if was.place in seen or text in ("", TRAILHEAD_TEXT):
+            continue
+        seen.add(was.place)
+        if text != now.prompt.text and not is_commented(text, result.document):
+            message = (
+                f"{on(device)}, the recording of {shown(text)} now stands under "
+                f"{shown(now.prompt.text)}. With recordings off or self-heal on, the LLM gets "
+                "that text. Check that it means the same."
+            )
+            found = failure(source.document, was.place, message)
+            yield replace(found, code="reworded", severity="warning")
