@@ -24,6 +24,11 @@ GENERIC_NAMES = (UNIFIED_NAME, "blaze.yaml", "trailblaze.yaml")  # in the order 
 Value = TypeVar("Value")
 
 
+def stem_of(path: str) -> str:
+    """A trail file's name or path without `.trail.yaml`. A generic name stays as it is."""
+    return path.removesuffix(TRAIL_SUFFIX)
+
+
 class Lineage:
     """Trailblaze's classifier hierarchy, with optional `{child: parent}` overrides.
 

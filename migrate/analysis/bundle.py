@@ -6,13 +6,14 @@ import posixpath
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from migrate.analysis.reading import Content, attempt
-from migrate.analysis.trail import TrailFile, classifier_of, read_trail
+from migrate.analysis.trail import TrailFile, read_trail
 from migrate.conversion import Options, OptionsFor
 from migrate.findings import Finding, Refusal
-from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, UNIFIED_NAME, Lineage
+from migrate.lineage import GENERIC_NAMES, Lineage, stem_of
+from migrate.model.bundle import Names
 from migrate.model.unified import is_settings
 from migrate.source import Document
+from migrate.source.reading import Content, Read, read_all, readable
 
 Member = TrailFile | Refusal
 
@@ -50,7 +51,7 @@ class Bundle:
     def own_files(self) -> dict[str, str]:
         """By classifier, the name of each file that is named for one."""
         names = () if self.by_path else self.members
-        return {n.removesuffix(TRAIL_SUFFIX): n for n in names if n not in GENERIC_NAMES}
+        return {stem_of(n): n for n in names if n not in GENERIC_NAMES}
 
     def run_by(self, device: str) -> Member | None:
         if self.by_path:
@@ -68,16 +69,15 @@ class Bundle:
 
 def bundles(files: Mapping[str, Content], options_for: OptionsFor) -> Iterator[Bundle]:
     """The tests that the trail files of one directory make up."""
-    members = {
-        path: member
-        for path in sorted(files)
-        if (member := attempt(_read, path, files[path], options_for(path))) is not None
-    }
-    keyed = _keyed_devices(members)
+    reads = read_all(files)
+    names = Names.beside(reads.values(), options_for)
     shared: dict[str, Member] = {}
-    for path, member in members.items():
+    for path, read in reads.items():
+        if isinstance(read, Document) and is_settings(read):
+            continue
         (directory, name), options = posixpath.split(path), options_for(path)
-        if name in GENERIC_NAMES or name in keyed or classifier_of(name, options):
+        member = _member(read, options, names.classifier(path))
+        if names.is_member(path):
             shared[path] = member
         else:
             yield Bundle(directory, {name: member}, options, by_path=True)
@@ -87,16 +87,8 @@ def bundles(files: Mapping[str, Content], options_for: OptionsFor) -> Iterator[B
         yield Bundle(posixpath.dirname(first), by_name, options_for(first))
 
 
-def _read(document: Document, options: Options) -> TrailFile | None:
-    return None if is_settings(document) else read_trail(document, options)
-
-
-def _keyed_devices(members: Mapping[str, Member]) -> set[str]:
-    """The file names that the devices of `trail.yaml` try first, a company's own among them."""
-    return {
-        name
-        for member in members.values()
-        if isinstance(member, TrailFile) and member.document.name == UNIFIED_NAME
-        for device in member.classifiers
-        for name in Lineage.file_names(device)
-    }
+def _member(read: Read, options: Options, classifier: str | None) -> Member:
+    try:
+        return read_trail(readable([read])[0], options, classifier)
+    except Refusal as refusal:
+        return refusal

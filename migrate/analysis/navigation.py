@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from migrate.analysis.reading import Content, attempt
 from migrate.analysis.state import Cell, cell_of
 from migrate.conversion import SUFFIXES, Options, OptionsFor
 from migrate.findings import Finding, Refusal
@@ -20,6 +19,7 @@ from migrate.model.platform import PLATFORM_SPELLINGS, flat_platforms
 from migrate.model.recording import Recording
 from migrate.model.waypoint import BLOCK_FIELDS, read_waypoint
 from migrate.source import Document, Node
+from migrate.source.reading import Content, read_all, readable
 
 EDGE_KEYS = ("shortcut", "shortcuts", "trailhead", "trailheads", "exits", "entries", "edges")
 
@@ -113,19 +113,15 @@ class Navigation:
 def read_navigation(files: Iterable[tuple[str, Content]], options_for: OptionsFor) -> Navigation:
     navigation = Navigation()
     for path, content in files:
-        match attempt(_read, path, content, options_for(path)):
-            case WaypointFile() as waypoint:
-                navigation.waypoints.append(waypoint)
-            case EdgeFile() as edge:
-                navigation.edges.append(edge)
-            case Refusal(findings=findings):
-                navigation.findings.extend(findings)
+        try:
+            (document,) = readable(read_all({path: content}).values())
+            if document.name.endswith(SUFFIXES["waypoints"]):
+                navigation.waypoints.append(_waypoint(document, options_for(path)))
+            else:
+                navigation.edges.append(_edge(document, options_for(path)))
+        except Refusal as refusal:
+            navigation.findings.extend(refusal.findings)
     return navigation
-
-
-def _read(document: Document, options: Options) -> WaypointFile | EdgeFile:
-    is_waypoint = document.name.endswith(SUFFIXES["waypoints"])
-    return _waypoint(document, options) if is_waypoint else _edge(document, options)
 
 
 def _waypoint(document: Document, options: Options) -> WaypointFile:

@@ -8,10 +8,10 @@ from typing import Literal
 
 from migrate.analysis.state import Cell, cell_of
 from migrate.conversion import Options
-from migrate.lineage import ALL, TRAIL_SUFFIX, Lineage
+from migrate.lineage import ALL, Lineage
 from migrate.model import shape
 from migrate.model.legacy import LegacyTrail, is_legacy, read_legacy
-from migrate.model.platform import is_classifier, trail_platforms
+from migrate.model.platform import trail_platforms
 from migrate.model.recording import Recording
 from migrate.model.step import Step
 from migrate.model.unified import UnifiedStep, UnifiedTrail, is_early, read_unified
@@ -61,24 +61,17 @@ class TrailFile:
         return reached or not named or self.lineage.platform(device) in named
 
 
-def classifier_of(name: str, options: Options) -> str | None:
-    """The classifier that a trail file is named for, if it is not named for its test."""
-    stem = name.removesuffix(TRAIL_SUFFIX)
-    return stem if stem != name and not options.named and is_classifier(stem, options) else None
-
-
-def read_trail(document: Document, options: Options) -> TrailFile:
-    """Raises Refusal if the file is in none of the formats."""
+def read_trail(document: Document, options: Options, classifier: str | None = None) -> TrailFile:
+    """Read a file that may be named for a `classifier`. Raises Refusal if it is no trail."""
     if is_legacy(document):
-        return _from_legacy(read_legacy(document), options)
+        return _from_legacy(read_legacy(document), options, classifier)
     early = is_early(document)
     trail = read_unified(document, early=early)
     return _from_unified(trail, "early" if early else "unified", options.lineage)
 
 
-def _from_legacy(trail: LegacyTrail, options: Options) -> TrailFile:
+def _from_legacy(trail: LegacyTrail, options: Options, classifier: str | None) -> TrailFile:
     document = trail.document
-    classifier = classifier_of(document.name, options)
     key = classifier or document.name
     driver, skip = trail.setting("driver"), trail.setting("skip")
     return TrailFile(

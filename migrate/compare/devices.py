@@ -13,7 +13,8 @@ from migrate.compare.split import heirs_of, stranded
 from migrate.compare.trees import Trees
 from migrate.compare.verdict import Verdict, with_losses
 from migrate.findings import Finding, Refusal, finding
-from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, UNIFIED_NAME, USUAL_CLASSIFIERS
+from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME, USUAL_CLASSIFIERS, stem_of
+from migrate.model.bundle import Names
 from migrate.model.loading import load_failures
 from migrate.model.unified import is_early
 from migrate.verify import audience
@@ -114,7 +115,7 @@ class _Trial:
         migration, options = self._migration, self._options
         keys = {key for result in self._results.values() for key in result.keys}
         # A device may have gained a file of its own, as after `split`.
-        keys.update(n.removesuffix(TRAIL_SUFFIX) for n in self._by_name if n not in GENERIC_NAMES)
+        keys.update(stem_of(n) for n in self._by_name if n not in GENERIC_NAMES)
         keys.update(heirs_of(self._split, options) if self._split else ())
         if migration.by_path:
             source = self._sources[0]
@@ -126,7 +127,8 @@ class _Trial:
     def _platforms(self, source: Script) -> list[str]:
         if not source.is_legacy:
             return []
-        return sorted(read_trail(source.document, self._options).classifiers)
+        classifier = Names(self._trees.options_for).classifier(source.document.path)
+        return sorted(read_trail(source.document, self._options, classifier).classifiers)
 
     def _file_of(self, device: str) -> Script | None:
         """An old file that merely hides the new one is reported as that, and looked past."""
@@ -182,7 +184,7 @@ class _Trial:
             return []  # its keys are checked like files
         devices = self._platforms(source)
         if not devices and any(step.recordings for step in source.steps):
-            families = {lineage.platform(name.removesuffix(TRAIL_SUFFIX)) for name in names}
+            families = {lineage.platform(stem_of(name)) for name in names}
             devices = sorted(filter(None, families))
         # One of these may inherit a family's key, where the files were named for its siblings.
         known = self._options.devices or USUAL_CLASSIFIERS

@@ -5,14 +5,14 @@ from __future__ import annotations
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
-from migrate.analysis.trail import classifier_of
 from migrate.compare.devices import Migration, judge_trail
 from migrate.compare.trees import Trees
 from migrate.compare.verdict import Verdict, readable
 from migrate.findings import finding
-from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, UNIFIED_NAME
+from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, UNIFIED_NAME, stem_of
+from migrate.model.bundle import Names
 from migrate.model.legacy import is_legacy
 from migrate.model.unified import is_settings
 from migrate.source import Document
@@ -30,6 +30,7 @@ def compare_trails(trees: Trees) -> Iterator[Verdict]:
 class _Pairing:
     def __init__(self, trees: Trees) -> None:
         self._trees = trees
+        self._names = cache(self._read_names)
         self.directories: dict[str, list[str]] = defaultdict(list)
         for path in trees.old["trails"]:
             self.directories[posixpath.dirname(path)].append(path)
@@ -63,16 +64,20 @@ class _Pairing:
         return all(map(is_legacy, readable(self._trees.before, [path])))
 
     def _has_bundle_name(self, path: str) -> bool:
-        name = posixpath.basename(path)
-        return name in GENERIC_NAMES or bool(classifier_of(name, self._trees.options_for(path)))
+        return self._names(posixpath.dirname(path)).is_member(path)
+
+    def _read_names(self, directory: str) -> Names:
+        """As they were: a key that the migration wrote is what is to be judged."""
+        paths = (p for p in self.directories.get(directory, ()) if stem_of(p) == p)
+        return Names.beside(readable(self._trees.before, paths), self._trees.options_for)
 
     def _bundle(
         self, directory: str, sources: Sequence[str], changed: set[str], present: Sequence[str]
     ) -> Iterator[Verdict]:
         trees = self._trees
-        keyed = self._keyed_names(sources)
+        keyed = self._names(directory).keyed.difference(GENERIC_NAMES)
         added = filter(self._is_new, present)
-        own = {p for p in added if self._has_bundle_name(p) or posixpath.basename(p) in keyed}
+        own = set(filter(self._has_bundle_name, added))
         files = [path for path in present if path in sources or path in own]
         if changed.isdisjoint(sources) and not any(map(self._is_new, files)):
             return
@@ -84,13 +89,7 @@ class _Pairing:
             yield judge_trail(Migration(sources, files, moved, others), trees)
         else:
             names = [name for name in map(posixpath.basename, sources) if name not in GENERIC_NAMES]
-            yield _vanished(sources, [name.removesuffix(TRAIL_SUFFIX) for name in names], "")
-
-    def _keyed_names(self, sources: Sequence[str]) -> set[str]:
-        """What a split calls its files, for a company's own classifiers too."""
-        generic = (path for path in sources if posixpath.basename(path) in GENERIC_NAMES)
-        unified = (old for old in readable(self._trees.before, generic) if not is_legacy(old))
-        return {key + TRAIL_SUFFIX for old in unified for key in read_script(old).keys}
+            yield _vanished(sources, [stem_of(name) for name in names], "")
 
     def _is_new(self, path: str) -> bool:
         return not self._trees.existed(path)
@@ -114,7 +113,7 @@ class _Pairing:
         successor = path if trees.exists(path) else self._moved(path, beside_bundle)
         if successor:
             return judge_trail(Migration([path], moved=successor, by_path=True), trees)
-        stem = posixpath.basename(path).removesuffix(TRAIL_SUFFIX)
+        stem = stem_of(posixpath.basename(path))
         return _vanished([path], [], f" If {stem} is a device, pass --classifier {stem}.")
 
     def _split_into(self, path: str) -> list[str]:
@@ -122,13 +121,13 @@ class _Pairing:
         trees = self._trees
         if any(map(is_legacy, readable(trees.before, [path]))):
             return []
-        added = filter(self._is_new, trees.trails_in(path.removesuffix(TRAIL_SUFFIX)))
+        added = filter(self._is_new, trees.trails_in(stem_of(path)))
         return [file.path for file in readable(trees.after, added) if is_legacy(file)]
 
     def _moved(self, path: str, beside_bundle: bool) -> str | None:
         """A named trail may have got a directory of its own, or may have been alone in one."""
         trees, directory = self._trees, posixpath.dirname(path)
-        homes = [path.removesuffix(TRAIL_SUFFIX)]
+        homes = [stem_of(path)]
         gone = [old for old in self.directories[directory] if not trees.exists(old)]
         if not beside_bundle and gone == [path]:
             homes.append(directory)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from migrate.ledger import Ledger
-from migrate.lineage import ALL, GENERIC_NAMES, TRAIL_SUFFIX
+from migrate.lineage import ALL, GENERIC_NAMES, stem_of
 from migrate.merge.alignment.opening import lift_opening
 from migrate.merge.combine import Written, combine
 from migrate.merge.keys.roster import Roster
@@ -48,7 +48,7 @@ def read_tracks(
     """The device files by name, and the generic files in the order that a device tries them."""
     files = {document.name: read_legacy(document) for document in documents}
     tracks = [
-        _track(files[name], "device", (name.removesuffix(TRAIL_SUFFIX),))
+        _track(files[name], "device", (stem_of(name),))
         for name in sorted(files)
         if name not in GENERIC_NAMES
     ]

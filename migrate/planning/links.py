@@ -11,7 +11,7 @@ from pathlib import Path
 
 from migrate.conversion import kind_of
 from migrate.findings import Finding, finding
-from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, Lineage
+from migrate.lineage import GENERIC_NAMES, Lineage, stem_of
 from migrate.planning.changes import Change, Unit
 from migrate.planning.draft import refused
 from migrate.workspace.discover import relative, scan
@@ -131,7 +131,7 @@ def _must_precede(unit: Unit, change: Change, links: Links) -> Iterator[str]:
     yield from (other.path for other in unit.changes if other.action != "delete")
     yield from pointing
     # Deleting ios-ipad.trail.yaml sends the iPad to ios.trail.yaml, unless that went first.
-    stem = posixpath.basename(change.path).removesuffix(TRAIL_SUFFIX)
+    stem = stem_of(posixpath.basename(change.path))
     fallbacks = Lineage.file_names(stem)[1 : -len(GENERIC_NAMES)]
     broader = [other.path for other in unit.changes if posixpath.basename(other.path) in fallbacks]
     if not any(change.path in links.get(path, ()) for path in broader):

@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 from migrate.analysis.bundle import Bundle, bundles
 from migrate.analysis.navigation import Navigation, WaypointFile, read_navigation
 from migrate.conversion import KINDS
-from migrate.lineage import TRAIL_SUFFIX
+from migrate.lineage import stem_of
 from migrate.settings.file_options import FileOptions
 from migrate.settings.load import Settings, UsageError
 from migrate.workspace.batches import Group, batches, groups
@@ -40,7 +40,7 @@ def navigation_of(selection: Selection) -> Navigation:
 
 def subject_at(path: str, settings: Settings, device: str) -> tuple[Path, Bundle | Navigation]:
     """The root, and the one trail, edge or waypoint that PATH stands for."""
-    tried = [name.removesuffix(TRAIL_SUFFIX) for name in settings.lineage.file_names(device)]
+    tried = [stem_of(name) for name in settings.lineage.file_names(device)]
     # It was asked for by name, and a device's own file is never a test of its own.
     settings = replace(settings, exclude=(), only=KINDS, skip=(), devices=tuple(tried))
     selection = discover([path], settings)

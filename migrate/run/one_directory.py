@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from migrate.lineage import TRAIL_SUFFIX, UNIFIED_NAME
+from migrate.lineage import TRAIL_SUFFIX, UNIFIED_NAME, stem_of
 from migrate.planning.draft import Draft
 from migrate.planning.keep_sources import redirected, with_sources_kept, without_deletes
 from migrate.planning.plan import Plan
@@ -43,7 +43,7 @@ def plan_directory(directory: Path, output: Path | None) -> Plan:
 def _merged(inputs: list[Path], output: Path) -> Plan:
     directory = inputs[0].parent
     names = (file.name for file in inputs if file.name.endswith(TRAIL_SUFFIX))
-    stems = (name.removesuffix(TRAIL_SUFFIX) for name in names)
+    stems = (stem_of(name) for name in names)
     saved = load_settings(directory, {"only": "trails"})
     settings = replace(saved, classifier=(*saved.classifier, *stems), named=(), exclude=())
     selection = discover(inputs, settings)

@@ -15,6 +15,7 @@ from migrate.lineage import (
     TRAIL_SUFFIX,
     USUAL_CLASSIFIERS,
     USUAL_LOCAL_CLASSIFIERS,
+    stem_of,
 )
 from migrate.model.platform import is_classifier
 from migrate.model.unified import UnifiedTrail
@@ -43,7 +44,7 @@ def keyed_maps(trail: UnifiedTrail) -> list[Mapping[str, Node]]:
 def legacy_paths(trail: UnifiedTrail, options: Options) -> dict[str, str]:
     """The path of each classifier's file, broad first. `all` stands for every other device."""
     document, lineage = trail.document, options.lineage
-    directory, stem = posixpath.dirname(document.path), document.name.removesuffix(TRAIL_SUFFIX)
+    directory, stem = posixpath.dirname(document.path), stem_of(document.name)
     declared = {key: node for keyed in keyed_maps(trail) for key, node in keyed.items()}
     require_file_safe(declared)
     classifiers = {*declared} if trail.offering_keys else {*declared, ALL}

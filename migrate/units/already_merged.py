@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from migrate.findings import TRAILHEAD, Aspect, Waiver, permitted
 from migrate.ledger import Ledger
-from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX
+from migrate.lineage import GENERIC_NAMES, stem_of
 from migrate.merge.config import has_value, parts_of, setting_value, without_default
 from migrate.merge.text.remarks import is_kept
 from migrate.model.legacy import LegacyTrail, read_legacy
@@ -33,7 +33,7 @@ def is_held(
         return False
     if document.name in GENERIC_NAMES:  # trail.yaml hides it, so it has no devices
         return True
-    device = document.name.removesuffix(TRAIL_SUFFIX)
+    device = stem_of(document.name)
     filled = [name for name in RUN_SETTINGS if _is_filled(name, legacy, trail)]
     waivers = [Waiver(device, key=Aspect(name)) for name in filled] + list(
         _allowed(device, trail, ledger)

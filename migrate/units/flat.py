@@ -11,10 +11,10 @@ from migrate.findings import Refusal
 from migrate.ledger import Ledger
 from migrate.merge.flat import edges
 from migrate.merge.flat.waypoint import convert_waypoint
-from migrate.model.bundle import Read
 from migrate.model.edge import read_edge
 from migrate.model.waypoint import read_waypoint
-from migrate.units.proving import Content, attempt, proved, read_all, readable
+from migrate.source.reading import Content, Read, read_all, readable
+from migrate.units.proving import attempt, proved
 from migrate.verify import check_edge, check_waypoint, losses, lost_values
 
 

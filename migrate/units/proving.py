@@ -2,36 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from migrate.conversion import Conversion, Kind, Options, OptionsFor
 from migrate.findings import Finding, Refusal
 from migrate.ledger import Ledger
-from migrate.model.bundle import Read
 from migrate.model.loading import load_failures, rejections
-from migrate.source import Document, read, read_text
+from migrate.source import Document, read_text
 from migrate.verify import losses
-
-Content = bytes | Finding  # a file's bytes, or why it could not be read
-
-
-def read_all(files: Mapping[str, Content]) -> dict[str, Read]:
-    documents: dict[str, Read] = {}
-    for path, content in sorted(files.items()):
-        try:
-            documents[path] = read(path, content) if isinstance(content, bytes) else (content,)
-        except Refusal as refusal:
-            documents[path] = refusal.findings
-    return documents
-
-
-def readable(files: Iterable[Read]) -> list[Document]:
-    """Raises Refusal with the findings of every file that is not."""
-    files = list(files)
-    if findings := [found for file in files if isinstance(file, tuple) for found in file]:
-        raise Refusal(*findings)
-    return [file for file in files if isinstance(file, Document)]
 
 
 def attempt(

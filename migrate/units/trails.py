@@ -10,16 +10,17 @@ from functools import partial
 from migrate.conversion import Conversion, OptionsFor
 from migrate.findings import Finding, Refusal, finding
 from migrate.ledger import Ledger
-from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, UNIFIED_NAME, Lineage
+from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME, Lineage, stem_of
 from migrate.merge.bundle import Emitted, convert_named, merge_bundle
 from migrate.merge.existing import early
 from migrate.merge.existing.merge import merge_into
-from migrate.model.bundle import Read, sort_files
+from migrate.model.bundle import sort_files
 from migrate.model.legacy import is_legacy
 from migrate.model.unified import is_settings, read_unified
 from migrate.source import Document
+from migrate.source.reading import Content, Read, read_all, readable
 from migrate.units.already_merged import is_held
-from migrate.units.proving import Content, attempt, proved, read_all, readable
+from migrate.units.proving import attempt, proved
 from migrate.verify import check_trail
 
 
@@ -84,7 +85,7 @@ def _bundle(
     if not new:
         return _apart(existing, unit, ledger) or unit
     ledger.findings += trial.findings
-    held = [d.name.removesuffix(TRAIL_SUFFIX) for d in legacy if d not in new]
+    held = [stem_of(d.name) for d in legacy if d not in new]
     served = [*updated.declared, *(name for name in held if name not in GENERIC_NAMES)]
     emitted = merge_into(updated.trail, served, new, staying, ledger)
     return _written(unit, emitted, [existing, *legacy], staying, ledger)

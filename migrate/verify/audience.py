@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from migrate.conversion import Options
-from migrate.lineage import ALL, GENERIC_NAMES, TRAIL_SUFFIX, USUAL_CLASSIFIERS, Lineage
+from migrate.lineage import ALL, GENERIC_NAMES, USUAL_CLASSIFIERS, Lineage, stem_of
 from migrate.verify.script import Script
 
 KEYLESS = ALL  # as a device, it is reached by no key but `all`
@@ -34,14 +34,14 @@ def of_bundle(
             yield from of_named(first, new_keys, options, platforms)
             return
     names = {*files, *remaining}
-    stems = [name.removesuffix(TRAIL_SUFFIX) for name in files if name not in GENERIC_NAMES]
+    stems = [stem_of(name) for name in files if name not in GENERIC_NAMES]
     declared = sorted(set(new_keys).union(*(source.keys for source in sources)))
     for device in dict.fromkeys([*stems, *declared, *(options.devices or USUAL_CLASSIFIERS)]):
         name = lineage.file_run_by(names, device) or ""
         if name not in files:
             continue
         if name not in GENERIC_NAMES:
-            yield Viewer(device, files[name], name.removesuffix(TRAIL_SUFFIX))
+            yield Viewer(device, files[name], stem_of(name))
         elif device in (*declared, *options.devices) and (
             key := lineage.winner(files[name].keys, device)
         ):

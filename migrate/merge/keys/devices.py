@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from migrate.findings import Aspect, Waiver
 from migrate.ledger import Ledger, listed
-from migrate.lineage import TRAIL_SUFFIX
+from migrate.lineage import stem_of
 from migrate.merge.config import Entry, setting_value
 from migrate.merge.keys.keying import Keying
 from migrate.merge.keys.roster import Roster
@@ -81,7 +81,7 @@ def keep_platforms(entries: Sequence[Entry], keys: Collection[str], ledger: Ledg
             if unsaid or (node.comments and remarks[node.comments] == 1):
                 entry.blanks.remove((track, node))
                 entry.losers.append((track, node))
-            if unsaid and track.name.removesuffix(TRAIL_SUFFIX) not in track.keys:  # no device file
+            if unsaid and stem_of(track.name) not in track.keys:  # no device file
                 message = "Nothing in the result names this platform, so it is a comment."
                 ledger.warn(node, "kept-as-comment", f"{message} A `driver` would declare it.")
 
