@@ -24,6 +24,12 @@ class TextOptions(TypedDict, total=False):
     target: str
     accept: Sequence[str]
     collapse: bool
+    keyed_bodies: bool | None
+    upgrade: bool
+    drop_unused: bool
+    same: Sequence[Sequence[str]]
+    apart: Sequence[Sequence[str]]
+    wording: Mapping[str, str]
     exclude: Sequence[str]
     only: Sequence[str]
     skip: Sequence[str]

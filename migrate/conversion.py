@@ -42,6 +42,14 @@ class Options:
     collapse: bool = True
     named: bool = False
     trailmap_platforms: tuple[str, ...] = ()
+    keyed_bodies: bool = True  # whether shortcuts and trailheads get a body for each classifier
+    upgrade: bool = True
+    drop_unused: bool = False
+    same: tuple[frozenset[str], ...] = ()  # step texts, with single spaces, that are one step
+    apart: tuple[frozenset[str], ...] = ()  # and those of which no two are
+    wording: Mapping[str, str] = field(default_factory=dict)  # a tool's generated text
+    # The tools that the repository defines, each with its description or "".
+    own_tools: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def release(self) -> Release:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning"]
+# What a stale reference does: it stops tests from running, it may, or it is only prose.
+Impact = Literal["breaks", "unknown", "prose"]
 
 
 class Aspect(StrEnum):
@@ -78,6 +80,11 @@ CODES: dict[str, Code] = {
     "stale-reference": Code("warning", "Another file names something that moved"),
     "twin-conflict": Code("warning", "Twins were left apart"),
     "ignored-file": Code("warning", "A tracked file was passed over for an ignore rule"),
+    "possible-match": Code("warning", "Two steps may be one, and were left apart"),
+    "nested-repository": Code("warning", "Another repository was left alone"),
+    "output-replaced": Code("warning", "--out replaces a different file"),
+    "will-not-run": Code("error", "The target release would not run this", also_warning=True),
+    "old-layout": Code("error", "Trailblaze no longer reads this layout", also_warning=True),
     # From `verify`.
     "test-vanished": Code("error", "A test is gone, and nothing took its place"),
     "comment-lost": Code("warning", "A comment did not survive the migration"),
@@ -87,6 +94,8 @@ CODES: dict[str, Code] = {
     "duplicate-id": Code("error", "Two files have the same id", also_warning=True),
     "shadowed-trail": Code("error", "A file hides trail.yaml from its devices", also_warning=True),
     "legacy-format": Code("error", "The file is still in a legacy format", also_warning=True),
+    "unknown-argument": Code("warning", "A built-in tool ignores this argument"),
+    "ignored-key": Code("warning", "Trailblaze ignores this key"),
     "malformed-id": Code("warning", "An id is not of the form that Trailblaze expects"),
     "duplicate-edge": Code("warning", "Two edges have the same ends and variant"),
     "unreachable-key": Code("warning", "No known device reaches this classifier key"),
@@ -103,6 +112,18 @@ def permitted(accepted: Iterable[str]) -> set[Aspect]:
     return {aspect for code in accepted for aspect in CODES[code].permits or ()}
 
 
+class Location(NamedTuple):
+    path: str
+    line: int
+
+
+class Question(NamedTuple):
+    """What `review` asks about a finding: two steps' texts, or the tools that nobody worded."""
+
+    subjects: tuple[str, ...]
+    details: tuple[str, ...] = ()  # for each subject, its device and calls, to be shown
+
+
 @dataclass(frozen=True, order=True, slots=True)
 class Finding:
     """One thing to know about one place. `line` and `column` count from 1."""
@@ -114,6 +135,10 @@ class Finding:
     message: str
     column: int = 1
     accepted: bool = False  # named in `--accept`, so it does not fail `--strict`
+    result: Location | None = field(default=None, compare=False)  # its place in the new file
+    impact: Impact | None = field(default=None, compare=False)  # of a `stale-reference`
+    fixable: bool = field(default=False, compare=False, repr=False)  # by `--rewrite-references`
+    question: Question | None = field(default=None, compare=False, repr=False)
 
 
 def finding(code: str, path: str, line: int, message: str, column: int = 1) -> Finding:

@@ -16,6 +16,11 @@ class Ledger:
     findings: list[Finding] = field(default_factory=list)
     waivers: list[Waiver] = field(default_factory=list)
 
+    @property
+    def fate(self) -> str:
+        """What a value without a place is afterwards, as in "so it is a comment"."""
+        return "left out" if self.options.drop_unused else "a comment"
+
     def warn(self, node: Node, code: str, message: str) -> None:
         self.findings.append(node.finding(code, message))
 

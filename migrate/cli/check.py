@@ -16,6 +16,8 @@ from migrate.workspace.discover import discover, passed_over
 @options.paths
 @options.kinds
 @options.selecting
+@options.target
+@options.keyed_bodies
 @options.accept
 @options.jobs
 @options.reporting

@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 from migrate.cli import options, planned
-from migrate.releases import RELEASES, TARGETS
 
 
 @click.command()
@@ -16,11 +15,10 @@ from migrate.releases import RELEASES, TARGETS
 @options.switch("keep-legacy", "Keep the old files, although they hide the new one.")
 @options.kinds
 @options.selecting
-@click.option(
-    "--target",
-    type=click.Choice(TARGETS),
-    help=f"The oldest Trailblaze that must load the result. Default: {RELEASES[0].name}.",
-)
+@options.target
+@options.keyed_bodies
+@options.upgrade
+@options.drop_unused
 @options.accept
 @options.switch("collapse", "Key equal recordings by their family. On by default.")
 @options.switch("merge-twins", "Unify waypoints and edges that were mapped once per platform.")

@@ -21,6 +21,7 @@ from typing import Any
 import click
 
 from migrate.conversion import KINDS
+from migrate.releases import TARGETS
 from migrate.settings.load import Settings, load_settings
 from migrate.settings.values import FORMATS
 from migrate.workspace.discover import common_directory, locate
@@ -81,6 +82,18 @@ kinds = together(
     repeated("only", "KINDS", f"Only these kinds, separated by commas: {', '.join(KINDS)}."),
     repeated("skip", "KINDS", "All kinds but these."),
 )
+target: Decorator = click.option(
+    "--target",
+    type=click.Choice(TARGETS),
+    help="The Trailblaze release that must load and run the files.",
+)
+keyed_bodies = switch(
+    "keyed-bodies",
+    "Key shortcut and trailhead bodies by classifier, which no release loads. "
+    "On unless a target is named.",
+)
+upgrade = switch("upgrade", "Rewrite calls that the target would not run. On by default.")
+drop_unused = switch("drop-unused", "Leave out values that have no place. Comments always stay.")
 jobs: Decorator = click.option(
     "-j", "--jobs", metavar="N", type=int, help="How many processes to use. Default: one a core."
 )

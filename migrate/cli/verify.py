@@ -35,6 +35,9 @@ _WITHOUT_BEARING = options.together(
     default=RELEASES[-1].name,
     help="The oldest Trailblaze that must load the result. Default: any spelling passes.",
 )
+@options.keyed_bodies
+@options.upgrade
+@options.drop_unused
 @options.accept
 @options.switch("merge-twins", "Follow waypoints and edges whose ids lost their platform.")
 @_WITHOUT_BEARING

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from migrate.conversion import Options
 from migrate.findings import TRAILHEAD, Waiver
 from migrate.ledger import Ledger, excerpt, listed
-from migrate.lineage import Lineage
 from migrate.merge.alignment import fallback
 from migrate.merge.alignment.align import align
 from migrate.merge.alignment.opening import head_row
@@ -34,11 +34,11 @@ class Written:
 
 def combine(roster: Roster, generic: Sequence[Track], written: Written, ledger: Ledger) -> Merged:
     """`generic` are the legacy files that are named for no device, in the order a device tries."""
-    merged = _steps(roster, generic, ledger.options.lineage)
+    merged = _steps(roster, generic, ledger.options)
     offering = _offering(generic, merged, ledger)
     keyed = False
     for index, row in enumerate(merged.rows, -1 if merged.rows and merged.rows[0].is_head else 0):
-        word(row, roster.tracks)
+        word(row, roster.tracks, ledger.options)
         report_wording(row, ledger)
         keyed |= _key_row(
             row, TRAILHEAD if row.is_head else index, merged, written, offering, ledger
@@ -54,7 +54,7 @@ def combine(roster: Roster, generic: Sequence[Track], written: Written, ledger: 
         if losers := [source for body in keying.unplaced for source in body.sources]:
             merged.entries.append(Entry(name, losers=losers))
             for track, node in losers:
-                ledger.warn(node, "kept-as-comment", _unplaced(f"This `{name}`", track))
+                ledger.warn(node, "kept-as-comment", _unplaced(f"This `{name}`", track, ledger))
     recorded = {key for row in merged.rows for key in row.bodies}
     devices.declare(merged.drivers, recorded, roster, ledger)
     merged.offering_keys = recorded | merged.drivers.keys()
@@ -65,15 +65,17 @@ def combine(roster: Roster, generic: Sequence[Track], written: Written, ledger: 
     return merged
 
 
-def _unplaced(what: str, track: Track) -> str:
+def _unplaced(what: str, track: Track, ledger: Ledger) -> str:
     if track.role == "hidden":
-        return f"{what} is a comment, because no device ran this file."
+        return f"{what} is {ledger.fate}, because no device ran this file."
     if not track.keys:
-        return f"{what} is a comment, because the file names no platform. Give it a `platform:`."
-    return f"{what} is a comment, because under a key it would change another file's devices."
+        return (
+            f"{what} is {ledger.fate}, because the file names no platform. Give it a `platform:`."
+        )
+    return f"{what} is {ledger.fate}, because under a key it would change another file's devices."
 
 
-def _steps(roster: Roster, generic: Sequence[Track], lineage: Lineage) -> Merged:
+def _steps(roster: Roster, generic: Sequence[Track], options: Options) -> Merged:
     tracks = roster.tracks
     for track in tracks if generic and generic[0].role == "fallback" else ():
         fallback.lend_wording(generic[0], track)
@@ -83,7 +85,7 @@ def _steps(roster: Roster, generic: Sequence[Track], lineage: Lineage) -> Merged
     for track in generic:
         rest = fallback.attach(track, rows)
         own = rest and track.role == "fallback"
-        if own and fallback.may_extend(track, rows, rest, tracks, lineage):
+        if own and fallback.may_extend(track, rows, rest, tracks, options):
             rows = list(fallback.extended(rows, rest))
         else:
             unmatched += rest
@@ -143,7 +145,7 @@ def _key_row(
     row.unplaced, row.notes = keying.unplaced, keying.notes
     for body in row.unplaced:
         for track, step in body.sources:
-            ledger.warn(step.node, "kept-as-comment", _unplaced("This recording", track))
+            ledger.warn(step.node, "kept-as-comment", _unplaced("This recording", track, ledger))
     return keyed
 
 
@@ -162,7 +164,7 @@ def _report_steps(merged: Merged, ledger: Ledger) -> None:
         cause = "No device file has this step"
         if stretch.track.role == "hidden":
             cause = "No device ran this file, and no other has this step"
-        message = f"{cause}, so it is a comment. Add it to the trail if it should run."
+        message = f"{cause}, so it is {ledger.fate}. Add it to the trail if it should run."
         ledger.warn(stretch.steps[0].node, "kept-as-comment", message)
     for row in merged.rows:
         for track, step in row.members.items():

@@ -86,7 +86,7 @@ def _split(entry: Entry, given: Sequence[Holder]) -> None:
 def _first_wins(entry: Entry, given: Sequence[Holder], ledger: Ledger) -> None:
     _split(entry, given)
     for _, node in entry.losers:
-        message = f"{given[0][0].name} has another `{entry.name}`, so this one is a comment."
+        message = f"{given[0][0].name} has another `{entry.name}`, so this one is {ledger.fate}."
         ledger.warn(node, "kept-as-comment", f"{message} Keep the one that you prefer.")
 
 
@@ -107,7 +107,7 @@ def _run_setting(entry: Entry, given: Sequence[Holder], roster: Roster, ledger: 
             ledger.object(loser, "config-conflict", cause, "Make them equal", waivers)
         else:
             message = f"This `{loser.key}` would change what other files' devices run."
-            ledger.warn(loser, "kept-as-comment", f"{message} It is a comment.")
+            ledger.warn(loser, "kept-as-comment", f"{message} It is {ledger.fate}.")
 
 
 def without_default(args: Node) -> list[str]:
@@ -130,7 +130,7 @@ def _unknown(entry: Entry, given: Sequence[Holder], roster: Roster, ledger: Ledg
             waivers = [Waiver(device, key=Aspect.ELECTRON) for device in roster.devices_of(track)]
             ledger.object(node, "unsupported-key", cause, way_out, waivers)
         else:
-            message = f"A unified trail has no `{node.key}`, so it is a comment."
+            message = f"A unified trail has no `{node.key}`, so it is {ledger.fate}."
             ledger.warn(node, "kept-as-comment", message)
 
 

@@ -42,6 +42,12 @@ class FileOptions:
             classifiers=frozenset(settings.classifier),
             devices=settings.devices,
             collapse=settings.collapse,
+            keyed_bodies=settings.keys_bodies,
+            upgrade=settings.upgrade,
+            drop_unused=settings.drop_unused,
+            same=settings.same,
+            apart=settings.apart,
+            wording=settings.wording,
         )
         self._trailmaps: dict[str, str | None] = {}
         self._trailmap_platforms: dict[str | None, tuple[str, ...]] = {None: ()}

@@ -30,6 +30,12 @@ class Settings:
     target: str | None = None
     accept: tuple[tuple[str, str], ...] = ()
     collapse: bool = True
+    keyed_bodies: bool | None = None  # None: on, unless a target is named
+    upgrade: bool = True
+    drop_unused: bool = False
+    same: tuple[frozenset[str], ...] = ()
+    apart: tuple[frozenset[str], ...] = ()
+    wording: Mapping[str, str] = field(default_factory=dict)
     exclude: tuple[str, ...] = ()
     only: tuple[str, ...] = KINDS
     skip: tuple[str, ...] = ()
@@ -43,6 +49,11 @@ class Settings:
     @property
     def kinds(self) -> tuple[Kind, ...]:
         return tuple(kind for kind in KINDS if kind in self.only and kind not in self.skip)
+
+    @property
+    def keys_bodies(self) -> bool:
+        """No release loads keyed bodies, so a target that is named turns them off."""
+        return self.target is None if self.keyed_bodies is None else self.keyed_bodies
 
     @property
     def lineage(self) -> Lineage:
@@ -60,9 +71,10 @@ def load_settings(start: Path | None, given: Mapping[str, object]) -> Settings:
     except ValueError as error:
         raise UsageError(str(error)) from None
     # One more --exclude must not expose everything that the settings file protects.
-    for key in {"classifier", "named", "accept", "exclude"} & values.keys():
+    for key in {"classifier", "named", "accept", "exclude", "same", "apart"} & values.keys():
         values[key] = getattr(saved, key) + values[key]
     values["parent"] = {**saved.parent, **values.get("parent", {})}
+    values["wording"] = {**saved.wording, **values.get("wording", {})}
     if "only" in values:
         values.setdefault("skip", ())
     settings = replace(saved, **values)

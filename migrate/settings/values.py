@@ -111,6 +111,19 @@ def _parents(value: object) -> dict[str, str]:
     return {_classifier(child): _classifier(up) for child, up in Lineage(parents).parents.items()}
 
 
+def _step_groups(value: object) -> tuple[frozenset[str], ...]:
+    groups = value if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(group, list | tuple) and len(group) > 1 for group in groups):
+        raise ValueError('expected lists of two or more step texts, such as [["Pay", "Check out"]]')
+    return tuple(frozenset(" ".join(text.split()) for text in _texts(group)) for group in groups)
+
+
+def _wordings(value: object) -> dict[str, str]:
+    if not isinstance(value, Mapping) or not all(isinstance(t, str) for t in value.values()):
+        raise ValueError('expected a text for each tool, such as shop_reset = "Empty the basket"')
+    return {tool: " ".join(_texts(text)[0].split()) for tool, text in value.items()}
+
+
 def _accepted(value: object) -> tuple[tuple[str, str], ...]:
     acceptable = [code for code, about in CODES.items() if about.can_be_accepted]
     pairs = []
@@ -136,6 +149,12 @@ READERS: dict[str, Callable[[object], object]] = {
     "accept": _accepted,
     "collapse": _switch,
     "no-collapse": _switch,
+    "keyed-bodies": _switch,
+    "upgrade": _switch,
+    "drop-unused": _switch,
+    "same": _step_groups,
+    "apart": _step_groups,
+    "wording": _wordings,
     "exclude": _globs,
     "only": _kinds,
     "skip": _kinds,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from migrate.conversion import Options
 from migrate.lineage import Lineage
 from migrate.merge.alignment.matching import gaps, match, prompt
 from migrate.merge.alignment.wording import word
@@ -55,7 +56,7 @@ def may_extend(
     rows: Sequence[Row],
     unmatched: Sequence[Unmatched],
     binding: Sequence[Track],
-    lineage: Lineage,
+    options: Options,
 ) -> bool:
     """Whether, with its own steps added, the fallback's devices would run just what they ran."""
     if any(step.recording for stretch in unmatched for step in stretch.steps):
@@ -65,9 +66,9 @@ def may_extend(
     for row in rows:
         if (step := row.members.get(track)) is None:
             return False
-        word(row, binding)
+        word(row, binding, options)
         if step.recording:
-            if not _can_be_keyed(track, row, binding, lineage):
+            if not _can_be_keyed(track, row, binding, options.lineage):
                 return False
         elif prompt(step) != (row.kind, row.text, row.budget):
             return False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from migrate.conversion import Options
 from migrate.ledger import Ledger, excerpt
 from migrate.merge.text import phrases
 from migrate.merge.track import Row, Track
@@ -12,7 +13,7 @@ from migrate.model.step import DEFAULT_TRAILHEAD_TEXT
 _PRECEDENCE = {"existing": 0, "fallback": 1, "device": 2, "hidden": 3}
 
 
-def word(row: Row, binding: Sequence[Track]) -> None:
+def word(row: Row, binding: Sequence[Track], options: Options) -> None:
     """The prompt that an LLM runs wins, then the fallback's, then the first file's."""
     members, prompted = row.members, row.prompted
     ranked = [prompted] if prompted else sorted(members, key=lambda t: _PRECEDENCE[t.role])
@@ -25,9 +26,9 @@ def word(row: Row, binding: Sequence[Track]) -> None:
     if worded := worded or next((step for step in members.values() if step.text), None):
         row.kind, row.text = worded.kind, worded.text
         return
-    recordings = [s.recording.calls for t, s in members.items() if s.recording and t.binding]
-    row.kind = "step" if row.is_head else phrases.kind_of(recordings[0])
-    row.text = phrases.describe(recordings) or DEFAULT_TRAILHEAD_TEXT
+    recordings = [s.recording for t, s in members.items() if s.recording and t.binding]
+    row.kind = "step" if row.is_head else phrases.kind_of(recordings[0].calls)
+    row.text = phrases.describe(recordings, options) or DEFAULT_TRAILHEAD_TEXT
 
 
 def report_wording(row: Row, ledger: Ledger) -> None:
@@ -47,10 +48,12 @@ def report_wording(row: Row, ledger: Ledger) -> None:
             ledger.warn(step.node, "tools-block", f"{message} Reword it if an LLM needs more.")
         if step.retries and step.budget != row.budget:
             message = "Another file has this step with a different `maxRetries`"
-            ledger.warn(step.retries, "kept-as-comment", f"{message}, so this one is a comment.")
+            ledger.warn(
+                step.retries, "kept-as-comment", f"{message}, so this one is {ledger.fate}."
+            )
         if step.unrecordable and not row.unrecordable:
-            message = "`recordable: false` would hold for every device, so it is a comment."
+            message = f"`recordable: false` would hold for every device, so it is {ledger.fate}."
             ledger.warn(step.unrecordable, "kept-as-comment", f"{message} The LLM still runs it.")
         for key in step.ignored:
-            message = f"`{key.key}` had no effect on this step, so it is a comment."
+            message = f"`{key.key}` had no effect on this step, so it is {ledger.fate}."
             ledger.warn(key, "kept-as-comment", message)

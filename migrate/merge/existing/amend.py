@@ -160,7 +160,8 @@ class _Amendment:
         if step.unrecordable and not row.unrecordable:
             self.editor.replace(step.unrecordable, "\n".join(as_comment(step.unrecordable.text())))
             message = (
-                "`recordable: false` would hold for the added devices too, so it is a comment."
+                "`recordable: false` would hold for the added devices too, "
+                f"so it is {self.ledger.fate}."
             )
             self.ledger.warn(step.unrecordable, "kept-as-comment", message)
         recording = node.get("recording")

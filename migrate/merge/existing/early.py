@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from migrate.conversion import Options
 from migrate.ledger import Ledger
-from migrate.lineage import Lineage
 from migrate.merge.keys.devices import undeclared
 from migrate.merge.text import phrases
 from migrate.merge.text.remarks import kept
@@ -36,14 +36,14 @@ def update(document: Document, ledger: Ledger) -> Updated:
     recorded = {body.key for step in _steps(document) for body in _bodies(step)}
     needless = recorded.issuperset(declared)
     if listing and not needless and not ledger.options.release.device_mappings:
-        message = "Today `devices` needs a driver for each, so this list is a comment."
+        message = f"Today `devices` needs a driver for each, so this list is {ledger.fate}."
         ledger.warn(listing, "kept-as-comment", f"{message} --target 2026.10 keeps it.")
     passes: list[Callable[[Document, Editor], None]] = []
     if is_early(document):
         _report_later_calls(document, ledger)
         passes += [
             _nest_classifiers,
-            lambda now, editor: _one_call_each(now, editor, declared, ledger.options.lineage),
+            lambda now, editor: _one_call_each(now, editor, declared, ledger.options),
         ]
     if listing:
         passes.append(lambda now, editor: _unlist_devices(now, editor, needless, ledger))
@@ -115,7 +115,7 @@ def _nest_classifiers(document: Document, editor: Editor) -> None:
 
 
 def _one_call_each(
-    document: Document, editor: Editor, declared: list[str], lineage: Lineage
+    document: Document, editor: Editor, declared: list[str], options: Options
 ) -> None:
     """A trailhead's later calls become the first step; with no step after it, it becomes one."""
     root = document.root
@@ -140,7 +140,7 @@ def _one_call_each(
         keys = {*declared, *(body.key or "" for step in _steps(document) for body in _bodies(step))}
         devices = _devices(document)
         keys.update(key.key or "" for key in (devices.children if devices else ()) if key.key)
-        editor.insert(steps, 0, _later_calls(later, keys, head, lineage), spaced=True)
+        editor.insert(steps, 0, _later_calls(later, keys, head, options), spaced=True)
 
 
 def _report_later_calls(document: Document, ledger: Ledger) -> None:
@@ -160,9 +160,9 @@ def _first_call(body: Node, recording: Recording) -> str:
     return " ".join((f"{key}:", *body.opening)) + "\n" + indent(call, 2)
 
 
-def _later_calls(later: dict[str, Recording], keys: set[str], head: Node, lineage: Lineage) -> str:
-    recordings = [recording.calls for recording in later.values()]
-    text = phrases.describe(recordings) or "Finish reaching the starting state"
+def _later_calls(later: dict[str, Recording], keys: set[str], head: Node, options: Options) -> str:
+    lineage = options.lineage
+    text = phrases.describe(list(later.values()), options) or "Finish reaching the starting state"
     own = {body.key or "" for body in _bodies(head)}
     bodies = [
         f"{scalar(key)}:\n{indent(later[key].text(), 2)}" if key in later else f"{scalar(key)}: []"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
+from migrate.conversion import Options
 from migrate.ledger import Ledger
 from migrate.lineage import UNIFIED_NAME, Lineage
 from migrate.merge.bundle import Emitted, read_tracks, summary
@@ -15,6 +16,7 @@ from migrate.merge.keys.roster import Roster
 from migrate.merge.text import phrases
 from migrate.merge.track import Body, Track
 from migrate.model.legacy import LegacyTrail
+from migrate.model.recording import Recording
 from migrate.model.step import Step
 from migrate.model.unified import UnifiedStep, UnifiedTrail, driver_of
 from migrate.source import Document
@@ -36,7 +38,7 @@ def merge_into(
     served = tuple(key for key in offering if Lineage.file_run_by(names, key) == UNIFIED_NAME)
     config = {key: node for key, node in trail.config.items() if key not in _NOT_SHARED}
     existing = Track(LegacyTrail(trail.document, config=config), "existing", served)
-    originals = {_as_step(step): step for step in trail.all_steps}
+    originals = {_as_step(step, ledger.options): step for step in trail.all_steps}
     existing.steps = list(originals)
     existing.head = existing.steps.pop(0) if trail.trailhead else None
     written = Written(
@@ -55,13 +57,13 @@ def merge_into(
     return Emitted(amend(trail, existing, merged, ledger), devices=summary(merged, ledger))
 
 
-def _as_step(step: UnifiedStep) -> Step:
+def _as_step(step: UnifiedStep, options: Options) -> Step:
     """It has no recording, so that like any step of the LLM's it keeps its prompt."""
     node = step.node
     generated = (
         tuple(name for name, _ in calls)
-        for calls in step.calls.values()
-        if calls and step.text in phrases.descriptions(calls)
+        for key, calls in step.calls.items()
+        if calls and step.text in phrases.descriptions(Recording(step.bodies[key], calls), options)
     )
     return Step(
         node,

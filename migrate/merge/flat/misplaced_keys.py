@@ -27,7 +27,7 @@ def of_edge(edge: Edge, options: Options) -> list[Node]:
 
 def report(misplaced: Sequence[Node], ledger: Ledger) -> None:
     for node in misplaced:
-        message = f"`{node.key}` would be read as a classifier, so it is a comment."
+        message = f"`{node.key}` would be read as a classifier, so it is {ledger.fate}."
         if node.key in PLATFORM_KEYS:
             message += " The classifier keys say the platform now."
         ledger.warn(node, "kept-as-comment", message)

@@ -82,7 +82,7 @@ def keep_platforms(entries: Sequence[Entry], keys: Collection[str], ledger: Ledg
                 entry.blanks.remove((track, node))
                 entry.losers.append((track, node))
             if unsaid and stem_of(track.name) not in track.keys:  # no device file
-                message = "Nothing in the result names this platform, so it is a comment."
+                message = f"Nothing in the result names this platform, so it is {ledger.fate}."
                 ledger.warn(node, "kept-as-comment", f"{message} A `driver` would declare it.")
 
 

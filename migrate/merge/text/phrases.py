@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from migrate.conversion import Options
 from migrate.ledger import listed
-from migrate.model.recording import Call
+from migrate.model.recording import Call, Recording
 
 MAX_PHRASES = 4
 
@@ -55,16 +56,17 @@ def kind_of(calls: Sequence[Call]) -> str:
     return "verify" if all(_is_check(name) for name, _ in calls) else "step"
 
 
-def describe(recordings: Sequence[Sequence[Call]]) -> str:
+def describe(recordings: Sequence[Recording], options: Options) -> str:
     """One text for each device's calls. It names an argument only if all of them agree on it."""
-    texts = {_sentence(calls, specific=True) for calls in recordings}
+    texts = {_sentence(r.calls, specific=True) for r in recordings}
     if len(texts) > 1:
-        texts = {_sentence(calls, specific=False) for calls in recordings}
+        texts = {_sentence(r.calls, specific=False) for r in recordings}
     return texts.pop() if len(texts) == 1 else ""
 
 
-def descriptions(calls: Sequence[Call]) -> tuple[str, str]:
+def descriptions(recording: Recording, options: Options) -> Collection[str]:
     """The texts that `describe` may have given these calls."""
+    calls = recording.calls
     return _sentence(calls, specific=True), _sentence(calls, specific=False)
 
 
