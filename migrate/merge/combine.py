@@ -10,6 +10,7 @@ from migrate.findings import TRAILHEAD, Waiver
 from migrate.ledger import Ledger, excerpt, listed
 from migrate.merge.alignment import fallback
 from migrate.merge.alignment.align import align
+from migrate.merge.alignment.doubts import report_doubts
 from migrate.merge.alignment.opening import head_row
 from migrate.merge.alignment.wording import report_wording, word
 from migrate.merge.config import Entry, merge_config
@@ -60,6 +61,7 @@ def combine(roster: Roster, generic: Sequence[Track], written: Written, ledger: 
     merged.offering_keys = recorded | merged.drivers.keys()
     devices.keep_platforms(merged.entries, merged.keys, ledger)
     _report_steps(merged, ledger)
+    report_doubts(merged.rows, ledger)
     if generic and generic[0].role == "fallback":
         report_fallback(generic[0], merged, keyed, ledger)
     return merged
