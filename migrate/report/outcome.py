@@ -5,9 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from migrate.conversion import OptionsFor
 from migrate.findings import Finding
+
+
+class Contents(NamedTuple):
+    """Reads a unit's files as they were and as they become. A finding stands for a failure."""
+
+    before: Callable[[str], bytes | Finding]
+    after: Callable[[str], bytes | Finding]
+    options_for: OptionsFor
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,8 @@ class Outcome:
     paths: Sequence[str] = ()  # PATH arguments as typed, for suggesting the next command
     flags: Sequence[str] = ()  # the other arguments, without those that choose mode or format
     in_git: bool = True  # False outside a work tree, where there is no HEAD to verify against
+    later: int = 0  # how many more `will-not-run` findings the newest release as target would give
+    contents: Contents | None = None  # only Markdown and HTML read them, for their outlines
 
     @property
     def is_final(self) -> bool:
