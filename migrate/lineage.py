@@ -88,8 +88,22 @@ class Lineage:
         return next((name for name in self.chain(classifier) if name in PLATFORMS), None)
 
     def platforms_named(self, keys: Collection[str]) -> set[str]:
-        """Those that a trail with these keys is offered to. Empty if it is offered to every one."""
-        return set() if ALL in keys else set(filter(None, map(self.platform, keys)))
+        """Those that a trail with these keys is offered to. Empty if it is offered to every one.
+
+        Only a key's text before its first hyphen counts, in any case. Overrides do not.
+        """
+        return {key.partition("-")[0].lower() for key in keys}.intersection(PLATFORMS)
+
+    def is_offered(self, keys: Collection[str], device: str) -> bool:
+        """Whether a trail with these keys is offered to the device.
+
+        A device of no known platform is taken to be offered a trail that has a key for it.
+        """
+        named = self.platforms_named(keys)
+        platform = self.platform(device) or next(iter(self.platforms_named([device])), None)
+        if platform:
+            return not named or platform in named
+        return not named or self.winner(keys, device) is not None
 
     def broad_first(self, classifiers: Iterable[str]) -> list[str]:
         """Families by name, and in each an ancestor before its descendants."""

@@ -66,7 +66,28 @@ def test_ancestors_sort_before_descendants():
 
 @pytest.mark.parametrize(
     ("keys", "named"),
-    [("", ""), ("kiosk", ""), ("all ios", ""), ("ios-iphone web kiosk", "ios web")],
+    [
+        ("", ""),
+        ("kiosk-a phone all", ""),
+        ("all ios", "ios"),
+        ("ios-iphone web kiosk", "ios web"),
+        ("Android-Phone webkit my-ios", "android"),
+    ],
 )
 def test_the_platforms_that_a_trail_names(keys, named):
-    assert Lineage().platforms_named(keys.split()) == set(named.split())
+    assert Lineage({"kiosk-a": "android"}).platforms_named(keys.split()) == set(named.split())
+
+
+@pytest.mark.parametrize(
+    ("keys", "device", "offered"),
+    [
+        ("kiosk-a", "ios", True),
+        ("kiosk-a ios", "kiosk-a", False),
+        ("kiosk-a ios android-phone", "kiosk-a", True),
+        ("all ios", "android", False),
+        ("till ios", "till", True),
+        ("ios", "till", False),
+    ],
+)
+def test_who_is_offered_a_trail(keys, device, offered):
+    assert Lineage({"kiosk-a": "android"}).is_offered(keys.split(), device) is offered
