@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from migrate.model import shape
+from migrate.model.prompt import prompt_text
 from migrate.model.recording import Recording
 from migrate.source import Node, Remarks
 
@@ -22,7 +23,7 @@ class Step:
     node: Node
     origin: Origin
     kind: str = "step"
-    text: str = ""  # with single spaces; "" if nobody worded it
+    text: str = ""  # as `prompt_text` gives it; "" if nobody worded it
     wording: Node | None = None
     recording: Recording | None = None  # None: the LLM runs it
     tool_names: tuple[tuple[str, ...], ...] = ()  # what it is known by, if nobody worded it
@@ -49,7 +50,7 @@ def read_step(node: Node, origin: Origin) -> Step:
         step.unrecordable = node["recordable"] if shape.is_false(node["recordable"]) else None
     for key in keys:
         if key.key in TEXT_KEYS and (origin == "prompt" or key.key != "verify"):
-            _read_wording(step, key, first=key is keys[0])
+            _read_wording(step, key)
         elif key.key == "maxRetries" and shape.text(key):
             step.retries = key
         elif key is step.unrecordable or (
@@ -77,19 +78,16 @@ def read_tools(step: Step, tools: Node) -> None:
         step.after += tools.closing
 
 
-def _read_wording(step: Step, key: Node, first: bool) -> None:
+def _read_wording(step: Step, key: Node) -> None:
     if step.wording:
         cause = f"A step has both `{step.wording.key}` and `{key.key}`. Keep one, or add a `-`."
         raise key.refusal("invalid-shape", cause)
     step.wording, step.kind = key, TEXT_KEYS[key.key or ""]
-    step.text = " ".join(shape.text(key).split())
+    step.text = prompt_text(shape.text(key))
     if not key.source.starts:
         return
-    if first or not step.recording:
-        step.above += key.above
-    else:
-        _note(step, key.above)
-    _note(step, key.closing)
+    step.above += key.above
+    step.inside += key.closing
 
 
 def _read_recording(step: Step, recording: Node) -> None:

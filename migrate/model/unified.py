@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from migrate.model import shape
+from migrate.model.prompt import prompt_text
 from migrate.model.recording import Call, Recording, effect
 from migrate.source import Document, Node
 
@@ -21,7 +22,7 @@ class UnifiedStep:
 
     node: Node
     kind: str
-    text: str  # with single spaces
+    text: str  # as `prompt_text` gives it
     bodies: dict[str, Node]
     calls: dict[str, list[Call]]
     recordable: bool
@@ -141,7 +142,7 @@ def _read_step(node: Node, early: bool) -> UnifiedStep:
     return UnifiedStep(
         node,
         kind,
-        " ".join(shape.text(keys[kind]).split()),
+        prompt_text(shape.text(keys[kind])),
         bodies,
         calls,
         recordable=is_trailhead or not shape.is_false(keys.get("recordable")),
