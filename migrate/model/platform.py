@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from migrate.conversion import Options, kind_of
 from migrate.lineage import PLATFORMS, USUAL_CLASSIFIERS
 from migrate.model.waypoint import FLAT_KEYS
 from migrate.source import Document
+from migrate.source.data import mapping, sequence
 
 if TYPE_CHECKING:
     from migrate.model.legacy import LegacyTrail
@@ -25,7 +25,26 @@ SELECTOR_KEYS = {
     "web": "web",
     "compose": "desktop",
 }
-_WORD = re.compile(r"iOS|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# How the names of Trailblaze's own tools start. Before other words, `compose` is the verb.
+TOOL_PREFIXES = {
+    "android": ("android_",),
+    "ios": ("ios_",),
+    "web": ("web_", "playwright_"),
+    "desktop": tuple(
+        f"compose_{verb}" for verb in ("click", "request_", "scroll", "type", "verify_", "wait")
+    ),
+}
+
+
+class _Signs(NamedTuple):
+    """What a file says that may show its platform."""
+
+    name: str
+    keys: Mapping[str, Any]  # a trail's config, or another file's root
+    body: Any
+    calls: Sequence[Any] = ()
+    id_parts: Sequence[str] = ()
+    destinations: Collection[str] = ()  # the keys of `toByPlatform`
 
 
 def is_classifier(name: str, options: Options) -> bool:
@@ -40,10 +59,10 @@ def is_classifier(name: str, options: Options) -> bool:
 
 def trail_platforms(trail: LegacyTrail, options: Options) -> list[str]:
     """The classifiers that a trail belongs under, if it is not named for one."""
-    calls = [step.recording.data for step in trail.steps if step.recording]
+    calls = [call for step in trail.steps if step.recording for call in step.recording.data]
     said = {key: trail.setting(key) for key in ("platform", "driver")}
-    ids = [trail.config["id"].data] if "id" in trail.config else []
-    return next(filter(None, _evidence(trail.document.name, said, calls, ids, options)), [])
+    parts = _parts("/", trail.config["id"].data) if "id" in trail.config else []
+    return _platforms(_Signs(trail.document.name, said, calls, calls, parts), options)
 
 
 def flat_platforms(document: Document, options: Options, key: str | None = None) -> list[str]:
@@ -51,16 +70,17 @@ def flat_platforms(document: Document, options: Options, key: str | None = None)
 
     With `key`, the body of that classifier stands for the flat one.
     """
-    root = _mapping(document.data)
-    ids = [root.get("id")]
+    root = mapping(document.data)
+    parts = _parts("/", root.get("id"))
     if kind_of(document.name) == "waypoints":
-        block = root if key is None else _mapping(root[key])
+        block = root if key is None else mapping(root[key])
         body = [block.get(name) for name in FLAT_KEYS]
-    else:
-        body = root.get("tools" if key is None else key) or []
-        ends = _mapping(root.get("shortcut") or root.get("trailhead"))
-        ids += [ends.get("from"), ends.get("to")]
-    return next(filter(None, _evidence(document.name, root, body, ids, options)), [])
+        return _platforms(_Signs(document.name, root, body, id_parts=parts), options)
+    calls = sequence(root.get("tools" if key is None else key))
+    ends = mapping(root.get("shortcut") or root.get("trailhead"))
+    parts += _parts("_", root.get("id")) + _parts("/", ends.get("from"), ends.get("to"))
+    destinations = mapping(ends.get("toByPlatform"))
+    return _platforms(_Signs(document.name, root, calls, calls, parts, destinations), options)
 
 
 def stated_platform(platform: str, options: Options) -> str | None:
@@ -69,29 +89,39 @@ def stated_platform(platform: str, options: Options) -> str | None:
     return PLATFORM_SPELLINGS.get(word) or (word if is_classifier(word, options) else None)
 
 
-def _evidence(
-    name: str, said: Mapping[str, Any], body: Any, ids: Iterable[Any], options: Options
-) -> Iterator[list[str]]:
-    """The first answer that is not empty decides."""
-    platform, driver = (str(said.get(key) or "") for key in ("platform", "driver"))
-    yield sorted(
-        {found for part in name.split(".")[1:-2] if (found := stated_platform(part, options))}
-    )
-    yield [found] if (found := stated_platform(platform, options)) else []
+def _platforms(signs: _Signs, options: Options) -> list[str]:
+    return next(filter(None, _evidence(signs, options)), [])
+
+
+def _evidence(signs: _Signs, options: Options) -> Iterator[list[str]]:
+    """Each kind of sign's answer, the surest first."""
+
+    def stated(words: Iterable[object]) -> list[str]:
+        return sorted({found for word in words if (found := stated_platform(str(word), options))})
+
+    def guessed(platforms: Iterable[str]) -> list[str]:
+        """A name is a weak sign, which never counts against the trailmap's list."""
+        return _only(p for p in platforms if p in (options.trailmap_platforms or PLATFORMS))
+
+    platform, driver = (str(signs.keys.get(key) or "") for key in ("platform", "driver"))
+    yield stated(signs.name.split(".")[1:-2])
+    yield stated([platform])
     yield _only(DRIVER_WORDS.get(word) for word in driver.lower().split("_"))
-    yield sorted(set(_selector_platforms(body)))
-    # Not `compose`: in an id that is far more often the verb.
-    words = (word.lower() for id_ in ids if isinstance(id_, str) for word in _WORD.findall(id_))
-    yield _only(word for word in words if word in PLATFORMS)
-    listed = said.get("platforms")
-    names = listed if isinstance(listed, list | dict) else [listed]
-    yield sorted({found for each in names if (found := stated_platform(str(each), options))})
+    yield stated(signs.destinations)
+    yield sorted(set(_selector_platforms(signs.body)))
+    tools = {next(iter(call)) for call in signs.calls if isinstance(call, dict) and call}
+    yield guessed(
+        p for tool in tools for p, starts in TOOL_PREFIXES.items() if tool.startswith(starts)
+    )
+    yield guessed(part for part in signs.id_parts if part in PLATFORMS)
+    listed = signs.keys.get("platforms")
+    yield stated(listed if isinstance(listed, list | dict) else [listed])
     yield _only(options.trailmap_platforms)
     yield [options.platform] if options.platform else []
 
 
-def _mapping(data: Any) -> dict[str, Any]:
-    return data if isinstance(data, dict) else {}
+def _parts(separator: str, *ids: object) -> list[str]:
+    return [part for id_ in ids if isinstance(id_, str) for part in id_.lower().split(separator)]
 
 
 def _only(platforms: Iterable[str | None]) -> list[str]:
