@@ -80,17 +80,21 @@ def _asserted(root: Node) -> Iterator[Node]:
             yield waypoint
 
 
-def _call_edits(root: Node, renames: NewNames) -> Iterator[Edit]:
-    """A call is a list item's first key, at any depth, or one of a trailhead's spellings."""
+def calls_in(root: Node) -> Iterator[Node]:
+    """Each list item's first key, at any depth, and each call of a unified trailhead."""
     head = root.get("trailhead")
     recording = head and head.get("recording")
     items = (node for node in _descendants(root) if node.key is None)
     for holder in (*items, *(recording.children if recording else ())):
-        for call in holder.children[:1]:
-            if call.key and call.key in renames:
-                yield call.renamed(renames[call.key])
-            elif call.key == "trailhead" and holder in root.children:
-                yield from _value_edit(call, renames)
+        yield from holder.children[:1]
+
+
+def _call_edits(root: Node, renames: NewNames) -> Iterator[Edit]:
+    for call in calls_in(root):
+        if call.key and call.key in renames:
+            yield call.renamed(renames[call.key])
+        elif call.key == "trailhead" and any(call in item.children for item in root.children):
+            yield from _value_edit(call, renames)  # the legacy `- trailhead: toolName`
 
 
 def _value_edit(node: Node, renames: NewNames) -> list[Edit]:

@@ -14,6 +14,7 @@ from migrate.lineage import Lineage
 from migrate.references import ids
 from migrate.source import Document, read
 from migrate.twins import follow
+from migrate.twins.callers import Callers
 from migrate.twins.join import joined
 from migrate.twins.names import merged_path, platform_words
 from migrate.twins.pairs import Matchmaker, Pair
@@ -49,19 +50,30 @@ def merge_twins(
     twins = {twin.path: twin for twin in _twins(files)}
     unchanging = list(_twins({**around.refused, **around.unselected}))
 
+    edge_twins = [twin for twin in twins.values() if twin.kind != "waypoints"]
+    callers = Callers(
+        {**around.unselected, **around.refused, **around.skipped, **files},
+        {name for twin in edge_twins if twin.bodies for name in (twin.id, twin.shared_id(lineage))},
+    )
+
+    def obstacle(pair: Pair) -> str | None:
+        is_edge = pair.twins[0].kind != "waypoints"
+        return _obstacle(pair, files, around) or (
+            callers.objection(pair, lineage) if is_edge else None
+        )
+
     def matched(candidates: Collection[Twin], waypoints: bool) -> Matchmaker:
         holders = defaultdict(list)
         for twin in (*twins.values(), *unchanging):
             if (twin.kind == "waypoints") == waypoints:
                 holders[twin.id].append(twin.path)
-        matchmaker = Matchmaker(lineage, holders, lambda pair: _obstacle(pair, files, around))
+        matchmaker = Matchmaker(lineage, holders, obstacle)
         matchmaker.match(candidates)
         return matchmaker
 
     screens = matched([twin for twin in twins.values() if twin.kind == "waypoints"], True)
     waypoint_ids = screens.renames
-    edges = (twin.document for twin in twins.values() if twin.kind != "waypoints")
-    led = [Twin.read(follow.with_waypoints(edge, waypoint_ids)) for edge in edges]
+    led = [Twin.read(follow.with_waypoints(edge.document, waypoint_ids)) for edge in edge_twins]
     candidates, called = caught_up(led, lineage)
     tools = matched(candidates, False)
     pairs = [*screens.pairs, *tools.pairs]

@@ -357,3 +357,34 @@ def test_a_name_that_did_not_follow_is_caught(monkeypatch, function):
     }
     refused = [c.path for c in conversions(WAYPOINTS | SHORTCUTS | naming) if c.refused]
     assert refused == ["trail.yaml" if function == "with_tools" else "m/trailmap.yaml"]
+
+
+def calling(key, tool):
+    return f"trail:\n  - step: Go\n    recording:\n      {key}:\n        - {tool}: {{}}\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "cause"),
+    [
+        ("t/trail.yaml", calling("web", "cafe_open"), "calls cafe_open, which is another tool"),
+        ("t/trail.yaml", calling("android-phone", "cafe_ios_open"), "for android-phone"),
+        ("t/trail.yaml", calling("all", "cafe_ios_open"), "calls cafe_ios_open for all"),
+        ("t/android.trail.yaml", "- tools:\n    - cafe_ios_open: {}\n", "for android"),
+        (
+            "m/shortcuts/again.shortcut.yaml",
+            shortcut("cafe_again", "ios", body="[{cafe_android_open: {}}]"),
+            "calls cafe_android_open for ios",
+        ),
+    ],
+)
+def test_edges_stay_apart_if_a_call_would_run_something_else(path, text, cause):
+    after, (conflict,) = merged(WAYPOINTS | SHORTCUTS | {path: text})
+    assert (conflict.code, cause in conflict.message) == ("twin-conflict", True)
+    assert after[path] == text
+    assert after.keys() >= SHORTCUTS.keys()
+
+
+def test_a_call_from_the_edge_s_own_family_follows():
+    trail = {"t/trail.yaml": calling("ios-ipad", "cafe_ios_open")}
+    after, findings = merged(WAYPOINTS | SHORTCUTS | trail)
+    assert (after["t/trail.yaml"], findings) == (calling("ios-ipad", "cafe_open"), [])
