@@ -17,7 +17,7 @@ from migrate.lineage import (
     USUAL_LOCAL_CLASSIFIERS,
     stem_of,
 )
-from migrate.model.platform import is_classifier
+from migrate.model.bundle import Names
 from migrate.model.unified import UnifiedTrail
 from migrate.source import Node
 
@@ -49,7 +49,7 @@ def legacy_paths(trail: UnifiedTrail, options: Options) -> dict[str, str]:
     require_file_safe(declared)
     classifiers = {*declared} if trail.offering_keys else {*declared, ALL}
     if document.name not in GENERIC_NAMES:
-        if is_classifier(stem, options):
+        if Names(lambda _: options).is_member(document.path):
             if len(classifiers) > 1 or not lineage.winner(classifiers, stem):
                 cause = (
                     f"The name makes this the file of {stem}, but it declares "
@@ -85,6 +85,28 @@ def left_without_file(
                 "If you run such a device, list all your devices in --devices."
             )
             yield root.finding("fallback-changed", message)
+
+
+def newly_served(
+    trail: UnifiedTrail, paths: Mapping[str, str], options: Options
+) -> Iterator[Finding]:
+    """A legacy file that is run by its path has no keys: its values hold for whoever runs it."""
+    document, lineage = trail.document, options.lineage
+    if len(paths) > 1 or Names(lambda _: options).is_member(document.path):
+        return
+    (key,) = paths
+    platform = lineage.platform(key)
+    others = [
+        device
+        for device in options.devices or USUAL_LOCAL_CLASSIFIERS
+        if platform in (None, lineage.platform(device)) and not lineage.winner(paths, device)
+    ]
+    if others:
+        message = (
+            f"A legacy file has no keys, so {listed(others)} will get what was only for {key}. "
+            f"If that is not wanted, move the result to {stem_of(document.name)}/{_name(key)}."
+        )
+        yield document.root.finding("fallback-changed", message)
 
 
 def _name(classifier: str) -> str:

@@ -12,7 +12,7 @@ from migrate.split.config import legacy_config
 from migrate.split.labels import delivered
 from migrate.split.layout import lines, remarks_of, section, shared_remarks
 from migrate.split.ledger import SplitLedger
-from migrate.split.names import left_without_file, legacy_paths
+from migrate.split.names import left_without_file, legacy_paths, newly_served
 
 
 def split_trail(trail: UnifiedTrail, options: Options) -> tuple[Conversion, dict[str, str]]:
@@ -28,7 +28,11 @@ def split_trail(trail: UnifiedTrail, options: Options) -> tuple[Conversion, dict
         (document.path,),
         writes,
         deletes=() if document.path in writes else (document.path,),
-        findings=(*ledger.warnings(), *left_without_file(trail, paths, options)),
+        findings=(
+            *ledger.warnings(),
+            *left_without_file(trail, paths, options),
+            *newly_served(trail, paths, options),
+        ),
     )
     return conversion, paths
 

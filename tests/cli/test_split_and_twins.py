@@ -211,3 +211,18 @@ def test_a_run_that_stops_at_any_file_is_finished_by_the_next(tree, run, monkeyp
             break
     assert len(results) > 6
     assert results == [results[-1]] * len(results)
+
+
+@pytest.mark.parametrize(
+    ("key", "flags", "gains"),
+    [
+        ("ios-ipad", [], True),
+        ("ios", [], False),
+        ("ios-ipad", ["--devices", "ios-ipad,android-phone"], False),
+    ],
+)
+def test_split_says_when_a_named_trail_gains_devices(tree, run, key, flags, gains):
+    tree({"tip.trail.yaml": f"trail:\n  - step: Tip\n    recording: {{{key}: [{{tip: {{}}}}]}}\n"})
+    assert (
+        "ios-iphone will get what was only for ios-ipad" in run("split", *flags).stdout
+    ) == gains
