@@ -20,7 +20,7 @@ SUBJECTS = ("steps", "edges", "waypoints")
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class MatrixRow:
     kind: str  # as of a TrailStep or an EdgeFile, or waypoint
     text: str  # a step's wording, or an id
     path: str
@@ -40,7 +40,7 @@ class Matrix:
     subject: str  # one of SUBJECTS
     path: str
     devices: Sequence[str]
-    rows: Sequence[Row]
+    rows: Sequence[MatrixRow]
     idle: Mapping[str, str] = field(default_factory=dict)  # why other devices do not run it
 
 
@@ -117,7 +117,24 @@ def _trail_devices(bundle: Bundle) -> list[str]:
     named = {key for file in keyed for key in (*file.classifiers, *file.skips)}
     if not bundle.own_files:
         named.update(*(file.classifiers for file in bundle.files))
-    return _devices(named, bundle.options, always=bundle.own_files)
+    options = bundle.options
+    # A family that only gives its recorded members their driver is no device of its own.
+    recorded = {key for file in bundle.files for step in file.steps for key in step.bodies}
+    named -= {up for key in recorded for up in options.lineage.chain(key)[1:]} - recorded
+    set_ups = [
+        name
+        for file in keyed
+        for name, members in file.set_ups.items()
+        if not options.devices or _are_listed(members, options)
+    ]
+    if set_ups and not (named or options.devices or bundle.own_files):
+        return set_ups
+    return list(dict.fromkeys([*_devices(named, options, always=bundle.own_files), *set_ups]))
+
+
+def _are_listed(classifiers: Collection[str], options: Options) -> bool:
+    winner = options.lineage.winner
+    return all(any(winner({key}, real) for real in options.devices) for key in classifiers)
 
 
 def _devices(named: Collection[str], options: Options, always: Collection[str] = ()) -> list[str]:
@@ -136,7 +153,7 @@ def _devices(named: Collection[str], options: Options, always: Collection[str] =
 
 def _step_row(
     steps: Mapping[TrailFile, TrailStep], files: Mapping[str, TrailFile], bundle: Bundle
-) -> Row:
+) -> MatrixRow:
     cells = {
         device: file.cell(steps[file], device) if file in steps else Cell("empty")
         for device, file in files.items()
@@ -145,15 +162,17 @@ def _step_row(
     text = ", ".join(dict.fromkeys(step.text for step in steps.values()))
     bodies = {key: body.calls for step in steps.values() for key, body in step.bodies.items()}
     equal = collapsible(bodies, files, bundle.options.lineage)
-    return Row(step.kind, text, first.document.path, step.line, cells, tuple(equal))
+    return MatrixRow(step.kind, text, first.document.path, step.line, cells, tuple(equal))
 
 
-def _id_row(name: str, files: Sequence[WaypointFile | EdgeFile], devices: Sequence[str]) -> Row:
+def _id_row(
+    name: str, files: Sequence[WaypointFile | EdgeFile], devices: Sequence[str]
+) -> MatrixRow:
     cells = {device: _closest(files, device) for device in devices}
     bodies = {key: body for file in files for key, body in file.effects.items()}
     first = files[0]
     equal = collapsible(bodies, devices, first.options.lineage)
-    return Row(first.kind, name, first.document.path, first.place.line, cells, tuple(equal))
+    return MatrixRow(first.kind, name, first.document.path, first.place.line, cells, tuple(equal))
 
 
 def _closest(files: Sequence[WaypointFile | EdgeFile], device: str) -> Cell:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from migrate.analysis.state import Cell, cell_of
@@ -16,6 +16,7 @@ from migrate.model.recording import Recording
 from migrate.model.step import Step
 from migrate.model.unified import UnifiedStep, UnifiedTrail, is_early, read_unified
 from migrate.source import Document, Node
+from migrate.source.data import mapping, words
 
 Format = Literal["legacy", "early", "unified"]
 
@@ -43,6 +44,7 @@ class TrailFile:
     steps: list[TrailStep]
     classifiers: frozenset[str]  # the devices that it is written for
     keys: list[Node]  # every place where a classifier is a key
+    set_ups: Mapping[str, list[str]] = field(default_factory=dict)  # with their classifiers
 
     def winner(self, keys: Collection[str], device: str) -> str | None:
         """All of a legacy file applies to whichever device runs it."""
@@ -56,9 +58,14 @@ class TrailFile:
         return cell_of(step.bodies, key, own=own, recordable=step.recordable)
 
     def is_offered(self, device: str) -> bool:
+        """Whether Trailblaze offers the trail to the device, or to the set-up of that name."""
+        if device in self.set_ups:
+            return True
         named = self.lineage.platforms_named(self.classifiers)
+        if named and (platform := self.lineage.platform(device)):
+            return platform in named
         reached = self.lineage.winner(self.classifiers, device) is not None
-        return reached or not named or self.lineage.platform(device) in named
+        return reached or not (named or self.set_ups)
 
 
 def read_trail(document: Document, options: Options, classifier: str | None = None) -> TrailFile:
@@ -119,7 +126,13 @@ def _from_unified(trail: UnifiedTrail, format: Format, lineage: Lineage) -> Trai
             for key in (*trail.devices.values(), *trail.skips.values(), *bodies)
             if key.key is not None and key.key not in set_ups
         ],
+        set_ups={name: _members(keyed[name]) for name in sorted(set_ups)},
     )
+
+
+def _members(set_up: object) -> list[str]:
+    members = mapping(mapping(set_up).get("devices")).values()
+    return [name for member in members if (name := words(mapping(member).get("classifier")))]
 
 
 def _unified_step(step: UnifiedStep, is_trailhead: bool) -> TrailStep:

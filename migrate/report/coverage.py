@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import click
 
-from migrate.analysis.coverage import Coverage, Matrix, Row
+from migrate.analysis.coverage import Coverage, Matrix, MatrixRow
 from migrate.analysis.state import STATES, Cell, State
 from migrate.findings import Finding
 from migrate.report.escape import markdown_code, markdown_text, terminal_line
@@ -67,7 +67,7 @@ def as_json(coverage: Coverage, shown: list[Matrix]) -> str:
     return document(summary=summary, matrices=matrices, findings=listed(coverage.findings))
 
 
-def _row_json(row: Row) -> dict[str, object]:
+def _row_json(row: MatrixRow) -> dict[str, object]:
     return {
         "kind": row.kind,
         "text": row.text,
@@ -109,7 +109,7 @@ def _matrix(matrix: Matrix, width: int | None = None) -> Table:
     return Table(head, rows, alarm=_WORDS["missing"])
 
 
-def _label(row: Row, matrix: Matrix, width: int | None) -> str:
+def _label(row: MatrixRow, matrix: Matrix, width: int | None) -> str:
     if matrix.subject != "steps":
         return row.text
     label = row.text if row.kind == "step" else f"{row.kind}: {row.text}"
@@ -125,7 +125,7 @@ def _idle(matrix: Matrix) -> Iterator[str]:
         yield f"Not run on {device}: {' '.join(reason.split())}"
 
 
-def _collapsible(row: Row) -> str:
+def _collapsible(row: MatrixRow) -> str:
     return "; ".join(f"{', '.join(keys)} into {family}" for keys, family in row.collapsible)
 
 

@@ -178,3 +178,45 @@ def test_workers_give_the_same_answer(tree, run, monkeypatch):
     monkeypatch.setattr("migrate.workspace.batches.BATCH_BYTES", 1)
     for command in ("coverage", "check"):
         assert run(command, "--jobs", "2").stdout == run(command, "--jobs", "1").stdout
+
+
+def test_a_family_that_only_gives_a_driver_is_no_column(tree, coverage):
+    steps = "trail:\n  - step: Go\n    recording: {ios-ipad: [{hideKeyboard: {}}]}\n"
+    tree({"t/trail.yaml": "config:\n  devices: {ios: IOS_HOST, web: PLAYWRIGHT_NATIVE}\n" + steps})
+    (matrix,) = coverage()["matrices"]
+    assert (matrix["devices"], states(matrix)) == (["ios-ipad", "web"], [("Go", "own missing")])
+    (matrix,) = coverage("--devices", "ios-ipad,ios-iphone")["matrices"]
+    assert states(matrix) == [("Go", "own missing")]
+
+
+PAIR_OF_DEVICES = """
+    config:
+      devices:
+        desk:
+          devices:
+            clerk: {classifier: ios-ipad}
+            reader: {classifier: android}
+    trail:
+      - step: Scan the card
+        recording:
+          desk:
+            - switchDevice: {name: reader}
+      - step: Read the receipt
+"""
+
+
+@pytest.mark.parametrize(
+    ("flags", "devices"),
+    [
+        ((), ["desk"]),
+        (("--devices", "ios-ipad,android-phone"), ["desk"]),
+        (("--devices", "ios-ipad"), []),
+    ],
+)
+def test_a_set_up_of_several_devices_is_one_column(tree, coverage, flags, devices):
+    tree({"t/trail.yaml": PAIR_OF_DEVICES})
+    (matrix,) = coverage(*flags)["matrices"]
+    assert matrix["devices"] == devices
+    assert states(matrix) == [("Scan the card", "own"), ("Read the receipt", "missing")] * len(
+        devices
+    )
