@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from migrate.planning.keep_sources import mirrored, with_sources_kept
 from migrate.planning.links import Links, find_links, respecting_links
 from migrate.planning.plan import Plan
 from migrate.run.converter import Command, Converter
+from migrate.run.references import add_references
 from migrate.settings.load import Settings
 from migrate.split.places import placed
 from migrate.workspace.batches import batches, groups
@@ -53,7 +53,7 @@ def make_plan(
     if out:
         mirrored(draft, selection, out)
     elif converting:
-        _add_references(draft, selection, rewrite=settings.rewrite_references)
+        add_references(draft, selection, rewrite=settings.rewrite_references)
     findings = (*selection.findings, *passed_over(selection, settings.kinds, out))
     return Plan(selection._replace(findings=findings), draft, links)
 
@@ -84,31 +84,3 @@ def _converted(
             progress(done, total)
     draft.units = without_collisions(sorted(draft.units, key=lambda u: (u.path, u.sources)))
     return draft
-
-
-def _add_references(draft: Draft, selection: Selection, *, rewrite: bool) -> None:
-    """They come last among the writes, and so before the deletes that tell a rerun what moved."""
-    moves = {
-        change.path: unit.path
-        for unit in draft.units
-        for change in unit.changes
-        if change.action == "delete"
-    }
-    if not moves:
-        return
-    from migrate.references.search import find_references
-
-    changes, options_for = draft.changes(), selection.options_for
-    reported = {f.path for unit in draft.units for f in unit.findings if f.code == "io-error"}
-    for conversion, snapshots in find_references(
-        draft.root,
-        selection.search,
-        moves,
-        lambda path: changes[path].text if path in changes else None,
-        rewrite=rewrite,
-        excluded=lambda path: path in reported or options_for.excluded(path),
-    ):
-        marked = replace(conversion, findings=tuple(map(options_for.marked, conversion.findings)))
-        unit = draft.unit(marked, snapshots)
-        draft.units.append(unit)
-        draft.indivisible |= bool(unit.changes)
