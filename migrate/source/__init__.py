@@ -4,6 +4,7 @@ from migrate.source.comments import Remarks
 from migrate.source.compose import Unquoted
 from migrate.source.document import Document, read, read_text
 from migrate.source.editor import Editor
+from migrate.source.flaws import Flaw
 from migrate.source.node import Node
 from migrate.source.writing import Edit, as_comment, as_item, edited, indent, paragraphs, scalar
 
@@ -11,6 +12,7 @@ __all__ = [
     "Document",
     "Edit",
     "Editor",
+    "Flaw",
     "Node",
     "Remarks",
     "Unquoted",

@@ -4,29 +4,27 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from _ruamel_yaml import CParser
 from ruamel.yaml.error import MarkedYAMLError
-from ruamel.yaml.loader import BaseLoader
 from ruamel.yaml.nodes import MappingNode, ScalarNode
 from ruamel.yaml.reader import ReaderError
-from ruamel.yaml.tag import Tag
+from ruamel.yaml.tokens import AnchorToken
 
 from migrate.findings import Refusal, finding
-
-MAX_DEPTH = 100
-MAX_NODES = 1_200_000  # a dense 16 MiB list would otherwise need several GiB
+from migrate.source.flaws import Flaw, find_flaws, may_have_flaws
+from migrate.source.parsers import MAX_DEPTH, PastLimit, PureParser, parse
 
 NULLS = frozenset({"", "~", "null"})
 BLOCK_STYLES = ("|", ">")
 TEMPLATE = re.compile(r"\{\{([ \t]*\w+[ \t]*)\}\}")
-# The parsers see same-length stand-ins for the braces of templates, and for the three
-# characters that only YAML 1.1 takes for line breaks. They are Unicode noncharacters.
-_OPEN, _CLOSE, _BREAKS, _BREAK_MASKS = "\ufdd0", "\ufdd1", "\x85\u2028\u2029", "\ufdd2\ufdd3\ufdd4"
-_UNMASK = str.maketrans(_OPEN + _CLOSE + _BREAK_MASKS, "{}" + _BREAKS)
-_MAYBE_ANCHOR = re.compile(r"(?<!\w)&[^\s&]")
-_TAG = Tag(suffix="text")
+# The parsers see same-length stand-ins for the braces of templates, for the three characters
+# that only YAML 1.1 takes for line breaks, and for U+FEFF, which each parser counts in its own
+# way. The stand-ins are Unicode noncharacters.
+_OPEN, _CLOSE = "\ufdd0", "\ufdd1"
+_HIDDEN, _MASKS = "\x85\u2028\u2029\ufeff", "\ufdd2\ufdd3\ufdd4\ufdd5"
+_UNMASK = str.maketrans(_OPEN + _CLOSE + _MASKS, "{}" + _HIDDEN)
+_MAYBE_ANCHOR = re.compile(r"&(?<!\w&)[^\s&]")
 
 
 class Unquoted(str):
@@ -42,53 +40,18 @@ class Unquoted(str):
         return not self == other
 
 
-class _PastLimit(Exception):
-    pass
+class Composed(NamedTuple):
+    root: Any  # None if there is none
+    data: Any
+    hashed: list[Any]  # the scalars that hold a `#`
+    flaws: tuple[Flaw, ...] = ()
 
 
-class _Limits:
-    """Stands in for the tag resolver, whose hooks run around every node that is composed."""
-
-    depth = nodes = 0
-
-    def resolve(self, kind: object, value: object, implicit: object) -> Tag:
-        return _TAG
-
-    def descend_resolver(self, parent: Any, index: object) -> None:
-        self.depth += 1
-        self.nodes += 1
-        if self.depth > MAX_DEPTH + 1:
-            raise _PastLimit(parent, f"is nested deeper than {MAX_DEPTH} levels")
-        if self.nodes > MAX_NODES:
-            raise _PastLimit(parent, f"has more than {MAX_NODES:,} keys and values")
-
-    def ascend_resolver(self) -> None:
-        self.depth -= 1
-
-
-class _FastComposer(_Limits, CParser):  # type: ignore[misc]
-    pass
-
-
-class _PureComposer(_Limits, BaseLoader):
-    max_depth = None
-    processing_version = (1, 2)
-
-
-def compose(path: str, text: str) -> tuple[Any, Any, list[Any]]:
-    """The root node (None if there is none), its plain data, and the scalars that hold a `#`."""
-    masked = TEMPLATE.sub(rf"{_OPEN * 2}\1{_CLOSE * 2}", text) if "{{" in text else text
-    for character, mask in zip(_BREAKS, _BREAK_MASKS, strict=True):
-        masked = masked.replace(character, mask)
-    composer: Any = _FastComposer
+def compose(path: str, text: str) -> Composed:
+    """The nodes and plain data of `text`. Raises Refusal if it has none that Trailblaze reads."""
     try:
-        try:
-            root = composer(masked).get_single_node()
-        except (MarkedYAMLError, ReaderError, UnicodeError):
-            # The C parser rejects some valid YAML 1.2, such as `{ text: 7:30 AM }`.
-            composer = _PureComposer
-            root = composer(masked).get_single_node()
-    except _PastLimit as limit:
+        return _compose(path, text)
+    except PastLimit as limit:
         parent, cause = limit.args
         raise _refusal(
             "too-large", path, parent.start_mark, f"The file {cause}. Split it."
@@ -102,14 +65,25 @@ def compose(path: str, text: str) -> tuple[Any, Any, list[Any]]:
     except (AssertionError, OverflowError, ValueError) as error:  # a bad %YAML or \U escape
         cause = f"Not valid YAML: {error}. Correct it and run again."
         raise Refusal(finding("invalid-yaml", path, 1, cause)) from None
+
+
+def _compose(path: str, text: str) -> Composed:
+    masked = TEMPLATE.sub(rf"{_OPEN * 2}\1{_CLOSE * 2}", text) if "{{" in text else text
+    if not text.isascii():
+        for character, mask in zip(_HIDDEN, _MASKS, strict=True):
+            masked = masked.replace(character, mask)
+    root, parser = parse(masked)
     hashed: list[Any] = []
     if root is None:
-        return None, None, hashed
-    if "&" in text and _MAYBE_ANCHOR.search(text):
-        _refuse_anchors(path, composer(masked))
-    if masked != text or composer is _PureComposer:
+        return Composed(None, None, hashed)
+    flaws: tuple[Flaw, ...] = ()
+    if may_have_flaws(text) or ("&" in text and _MAYBE_ANCHOR.search(text)):
+        tokens = list(iter(parser(masked).get_token, None))
+        _refuse_anchors(path, tokens)
+        flaws = find_flaws(text, tokens)
+    if masked != text or parser is PureParser:
         _unmask(root)
-    return root, _data(path, root, hashed), hashed
+    return Composed(root, _data(path, root, hashed, MAX_DEPTH), hashed, flaws)
 
 
 def _descendants(raw: Any) -> Iterator[Any]:
@@ -120,12 +94,12 @@ def _descendants(raw: Any) -> Iterator[Any]:
                 yield from _descendants(part)
 
 
-def _refuse_anchors(path: str, parser: Any) -> None:
-    """Composing resolves aliases without a trace; only the events show them."""
-    for event in iter(parser.get_event, None):
-        if getattr(event, "anchor", None):
+def _refuse_anchors(path: str, tokens: list[Any]) -> None:
+    """Composing resolves aliases without a trace; only the tokens show them."""
+    for token in tokens:
+        if isinstance(token, AnchorToken):
             cause = "Trailblaze rejects anchors and aliases. Write the value out in each place."
-            raise _refusal("invalid-yaml", path, event.start_mark, cause)
+            raise _refusal("invalid-yaml", path, token.start_mark, cause)
 
 
 def _unmask(root: Any) -> None:
@@ -137,14 +111,17 @@ def _unmask(root: Any) -> None:
             raw.value = (Unquoted if unquoted else str)(value.translate(_UNMASK))
 
 
-def _data(path: str, raw: Any, hashed: list[Any]) -> Any:
+def _data(path: str, raw: Any, hashed: list[Any], levels: int) -> Any:
+    """`levels` is how many more collections may nest."""
     kind = type(raw)
     if kind is ScalarNode:
         if "#" in raw.value:
             hashed.append(raw)
         return None if raw.value in NULLS and not raw.style else raw.value
+    if not levels and raw.value:
+        raise PastLimit.too_deep(raw)
     if kind is not MappingNode:
-        return [_data(path, item, hashed) for item in raw.value]
+        return [_data(path, item, hashed, levels - 1) for item in raw.value]
     mapping = {}
     for key, child in raw.value:
         name = key.value
@@ -156,7 +133,7 @@ def _data(path: str, raw: Any, hashed: list[Any]) -> Any:
             raise _refusal("invalid-yaml", path, key.start_mark, cause)
         if "#" in name:
             hashed.append(key)
-        mapping[name] = _data(path, child, hashed)
+        mapping[name] = _data(path, child, hashed, levels - 1)
     return mapping
 
 

@@ -10,7 +10,9 @@ from migrate.conversion import MAX_BYTES
 from migrate.findings import Refusal, finding
 from migrate.source.comments import Text, find_comments
 from migrate.source.compose import BLOCK_STYLES, compose
+from migrate.source.flaws import BOM, Flaw
 from migrate.source.node import Node, last_leaf
+from migrate.source.writing import edited
 
 _NEWLINE = re.compile(r"\r\n?|\n")
 _BLOCK_HEADER = re.compile(r"([|>])[+-]?(\d?)[+-]?")
@@ -18,11 +20,16 @@ _BLOCK_HEADER = re.compile(r"([|>])[+-]?(\d?)[+-]?")
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """`text` has LF line ends, a last newline and no BOM; `newline` is how it was saved."""
+    """A file that was read. `newline` is the line end that it was saved with.
+
+    `flaws` are what Trailblaze's loader refuses in the file as it was saved. `text` is free of them
+    but for tags: it has no BOM and spaces for the refused tabs, LF line ends and a last newline.
+    """
 
     source: Text
     root: Node
     newline: str
+    flaws: tuple[Flaw, ...] = ()
 
     @property
     def path(self) -> str:
@@ -56,7 +63,7 @@ def read(path: str, content: bytes) -> Document:
         cause = f"The file is larger than {MAX_BYTES // 2**20} MiB. Split it."
         raise Refusal(finding("too-large", path, 1, cause))
     try:
-        text = content.decode("utf-8-sig")
+        text = content.decode("utf-8")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         cause = f"The file is not UTF-8 text (byte 0x{error.object[error.start]:02X})."
@@ -74,20 +81,24 @@ def read_text(path: str, text: str) -> Document:
     newline = "\n"
     if "\r" in text:
         newline, text = _NEWLINE.findall(text)[0], _NEWLINE.sub("\n", text)
+    bom = (BOM,) if text.startswith("\ufeff") else ()
     text = text.lstrip("\ufeff")
     if not text.endswith("\n"):
         text = _with_last_newline(path, text)
-    raw, data, hashed = compose(path, text)
+    raw, data, hashed, flaws = compose(path, text)
     if data is None:
         cause = "The file is empty, or has only comments. Fill it in or delete it."
         raise Refusal(finding("invalid-shape", path, 1, cause))
+    if flaws:
+        tabs = (flaw for flaw in flaws if flaw.kind == "tab")
+        text = edited(text, ((tab.start, tab.end, " " * (tab.end - tab.start)) for tab in tabs))
     source = find_comments(path, text, hashed)
-    return Document(source, Node.root(source, raw, data), newline)
+    return Document(source, Node.root(source, raw, data), newline, bom + flaws)
 
 
 def _with_last_newline(path: str, text: str) -> str:
     """A block scalar that ends the file would take the newline into its value: `|-` prevents it."""
-    root = compose(path, text)[0] if _BLOCK_HEADER.search(text) else None
+    root = compose(path, text).root if _BLOCK_HEADER.search(text) else None
     leaf = root and last_leaf(root)
     if leaf and getattr(leaf, "style", None) in BLOCK_STYLES and leaf.end_mark.index == len(text):
         if leaf.value.endswith("\n"):

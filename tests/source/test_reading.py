@@ -36,7 +36,7 @@ def test_a_refusal_names_line_and_cause(content, code, line, cause):
 
 
 def test_too_many_nodes_are_too_large(monkeypatch):
-    monkeypatch.setattr("migrate.source.compose.MAX_NODES", 10)
+    monkeypatch.setattr("migrate.source.parsers.MAX_NODES", 10)
     with pytest.raises(Refusal) as refusal:
         read("x.trail.yaml", b"- x\n" * 10)
     assert refusal.value.findings[0].code == "too-large"
