@@ -144,7 +144,7 @@ def _by_text(old: Sequence[DeviceStep], new: Sequence[DeviceStep]) -> Iterator[L
     """For runs that differ: steps with equal texts, and between those the calls in their order."""
     from difflib import SequenceMatcher
 
-    texts = ([step.text for step in steps] for steps in (old, new))
+    texts = [step.text for step in old], [step.text for step in new]
     blocks = SequenceMatcher(None, *texts).get_opcodes()
     for change, start, stop, first, last in blocks:
         if change == "equal":
