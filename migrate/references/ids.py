@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
-from migrate.findings import Finding
-from migrate.references.lines import stale_references
+from migrate.findings import Finding, Impact
+from migrate.references.lines import Note, stale_references
+from migrate.references.roles import Text
 
 _GOES_ON = re.compile(r"[\w/-]|\.\w")
 
@@ -22,12 +23,15 @@ class OldIds:
         self._lengths = sorted({len(old) for old in self._new}, reverse=True)
 
     def review(self, path: str, text: str) -> Iterator[Finding]:
-        return stale_references(path, text, self._notes(text))
+        return stale_references(path, text, self._notes(Text(path, text)))
 
-    def _notes(self, text: str) -> Iterator[tuple[int, str]]:
+    def _notes(self, file: Text) -> Iterator[Note]:
+        text = file.text
         for start in (word.start() for word in self._start.finditer(text)):
             for length in self._lengths:
                 old = text[start : start + length]
                 if old in self._new and not _GOES_ON.match(text, start + len(old)):
-                    yield start, f"The id {old} becomes {self._new[old]}. Use the new id here."
+                    message = f"The id {old} becomes {self._new[old]}. Use the new id here."
+                    impact: Impact = "prose" if file.is_prose(start) else "breaks"
+                    yield Note(start, message, impact)
                     break

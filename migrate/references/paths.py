@@ -9,10 +9,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 
 from migrate.conversion import Conversion, kind_of
+from migrate.findings import Impact
 from migrate.references import edits, globs, keys
-from migrate.references.lines import stale_references
+from migrate.references.lines import Note, stale_references
 from migrate.references.mentions import Mention, Scanner
 from migrate.references.moves import Moves, Stale
+from migrate.references.roles import Text
 from migrate.source import Edit, edited
 
 _BOM = "\ufeff"
@@ -65,7 +67,7 @@ class Review:
             writable = writable and not is_python and not kind_of(posixpath.basename(path))
         listed = self._listed(path, text, mentions)
         changes: list[Edit] = []
-        notes = []
+        notes, file = [], Text(path, text)
         found, held = list(self._stale(path, text, mentions)), set()
         if any(stale.reason == "exact" for _, stale in found):
             held = set(self._colliding(path, mappings or keys.mappings(path, text)))
@@ -86,7 +88,8 @@ class Review:
                 if listed is not None:
                     listed.add(new)
             else:
-                notes.append((mention.start, _message(mention, stale, new, fixable=bool(fix))))
+                message = _message(mention, stale, new, fixable=bool(fix))
+                notes.append(Note(mention.start, message, _impact(file, mention, stale), bool(fix)))
         if not changes and not notes:
             return None
         writes = {path: bom + edited(text, changes)} if changes else {}
@@ -160,6 +163,13 @@ class Review:
             if is_general and same_line and globs.compiled(other.path).search(new):
                 return True
         return False
+
+
+def _impact(file: Text, mention: Mention, stale: Stale) -> Impact:
+    if file.is_prose(mention.start):
+        return "prose"
+    is_tied = stale.reason in ("exact", "ambiguous", "key") or file.role == "script"
+    return "breaks" if is_tied else "unknown"
 
 
 def _before(text: str, mention: Mention) -> str:

@@ -8,12 +8,14 @@ import posixpath
 import re
 import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from migrate.conversion import MAX_BYTES, Conversion, kind_of
-from migrate.findings import Finding, finding
+from migrate.findings import Finding, Impact, finding
+from migrate.references.roles import Text
 from migrate.workspace.batches import Converted
 from migrate.workspace.discover import walk
 from migrate.workspace.files import Snapshot, read_snapshot
@@ -137,4 +139,5 @@ def _content(
 
 def _unread(path: str, error: OSError) -> Finding:
     message = f"Could not be searched: {error.strerror}. Make it readable, or pass it to --exclude."
-    return finding("stale-reference", path, 1, message)
+    impact: Impact = "prose" if Text(path, "").role == "document" else "unknown"
+    return replace(finding("stale-reference", path, 1, message), impact=impact)

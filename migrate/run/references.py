@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from migrate.planning.draft import Draft
 from migrate.workspace.discover import Selection
 
 
-def add_references(draft: Draft, selection: Selection, *, rewrite: bool) -> None:
+def add_references(
+    draft: Draft, selection: Selection, *, rewrite: bool, moved: Mapping[str, str] | None = None
+) -> None:
     """Add a unit for each file that names a moved one.
 
     They come last among the writes, and so before the deletes that tell a rerun what moved.
@@ -18,7 +21,7 @@ def add_references(draft: Draft, selection: Selection, *, rewrite: bool) -> None
         for unit in draft.units
         for change in unit.changes
         if change.action == "delete"
-    }
+    } | dict(moved or {})
     if not moves:
         return
     from migrate.references.search import find_references
