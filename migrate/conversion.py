@@ -19,6 +19,8 @@ SUFFIXES: dict[Kind, str] = {
     "waypoints": ".waypoint.yaml",
 }
 TRAILMAP = "trailmap.yaml"
+PACK = "pack.yaml"  # what a trailmap's manifest was called until June 2026
+MANIFESTS = (TRAILMAP, PACK)
 MAX_BYTES = 16 * 2**20
 
 

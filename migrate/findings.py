@@ -48,7 +48,7 @@ CODES: dict[str, Code] = {
     "invalid-shape": Code("error", "The file is YAML, but not in a format that Trailblaze loads"),
     "too-large": Code("error", "The file is past a size or nesting limit"),
     "ambiguous-name": Code("error", "The file name could be a classifier or a test"),
-    "no-platform": Code("error", "Nothing says which platform the file is for"),
+    "no-platform": Code("error", "Nothing says which platform the file is for", also_warning=True),
     "config-conflict": Code(
         "error",
         "Device files disagree on a setting that changes the run",
@@ -76,7 +76,7 @@ CODES: dict[str, Code] = {
     "retired-tool": Code("warning", "The file uses a tool or feature that Trailblaze retired"),
     "fallback-changed": Code("warning", "Devices without a file of their own run something else"),
     "config-filled": Code("warning", "A device gains a setting that its file lacked"),
-    "kept-as-comment": Code("warning", "A value has no place in the result and stays as a comment"),
+    "kept-as-comment": Code("warning", "A value has no place in the result"),
     "stale-reference": Code("warning", "Another file names something that moved"),
     "twin-conflict": Code("warning", "Twins were left apart"),
     "ignored-file": Code("warning", "A tracked file was passed over for an ignore rule"),
@@ -87,6 +87,7 @@ CODES: dict[str, Code] = {
     "old-layout": Code("error", "Trailblaze no longer reads this layout", also_warning=True),
     # From `verify`.
     "test-vanished": Code("error", "A test is gone, and nothing took its place"),
+    "not-checked-out": Code("warning", "A file outside the sparse checkout was not verified"),
     "comment-lost": Code("warning", "A comment did not survive the migration"),
     "value-lost": Code("warning", "A value did not survive the migration, even as a comment"),
     # From `check`.

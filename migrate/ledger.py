@@ -22,7 +22,9 @@ class Ledger:
         return "left out" if self.options.drop_unused else "a comment"
 
     def warn(self, node: Node, code: str, message: str) -> None:
-        self.findings.append(node.finding(code, message))
+        found = node.finding(code, message)
+        is_wanted = code == "kept-as-comment" and self.options.drop_unused
+        self.findings.append(replace(found, accepted=True) if is_wanted else found)
 
     def object(
         self, node: Node, code: str, cause: str, way_out: str, waivers: Iterable[Waiver] = ()

@@ -61,11 +61,9 @@ class TrailFile:
         """Whether Trailblaze offers the trail to the device, or to the set-up of that name."""
         if device in self.set_ups:
             return True
-        named = self.lineage.platforms_named(self.classifiers)
-        if named and (platform := self.lineage.platform(device)):
-            return platform in named
-        reached = self.lineage.winner(self.classifiers, device) is not None
-        return reached or not (named or self.set_ups)
+        if self.set_ups and not self.classifiers:
+            return False
+        return self.lineage.is_offered(self.classifiers, device)
 
 
 def read_trail(document: Document, options: Options, classifier: str | None = None) -> TrailFile:

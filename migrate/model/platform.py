@@ -95,13 +95,14 @@ def _platforms(signs: _Signs, options: Options) -> list[str]:
 
 def _evidence(signs: _Signs, options: Options) -> Iterator[list[str]]:
     """Each kind of sign's answer, the surest first."""
+    of_trailmap = [PLATFORM_SPELLINGS.get(name, name) for name in options.trailmap_platforms]
 
     def stated(words: Iterable[object]) -> list[str]:
         return sorted({found for word in words if (found := stated_platform(str(word), options))})
 
     def guessed(platforms: Iterable[str]) -> list[str]:
         """A name is a weak sign, which never counts against the trailmap's list."""
-        return _only(p for p in platforms if p in (options.trailmap_platforms or PLATFORMS))
+        return _only(p for p in platforms if p in (of_trailmap or PLATFORMS))
 
     platform, driver = (str(signs.keys.get(key) or "") for key in ("platform", "driver"))
     yield stated(signs.name.split(".")[1:-2])
@@ -116,7 +117,7 @@ def _evidence(signs: _Signs, options: Options) -> Iterator[list[str]]:
     yield guessed(part for part in signs.id_parts if part in PLATFORMS)
     listed = signs.keys.get("platforms")
     yield stated(listed if isinstance(listed, list | dict) else [listed])
-    yield _only(options.trailmap_platforms)
+    yield _only(of_trailmap)
     yield [options.platform] if options.platform else []
 
 

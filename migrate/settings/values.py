@@ -10,6 +10,7 @@ from typing import Any
 from migrate.conversion import KINDS
 from migrate.findings import ACCEPTABLE, CODES
 from migrate.lineage import Lineage
+from migrate.model.prompt import prompt_text
 from migrate.releases import TARGETS
 from migrate.spelling import nearest
 
@@ -115,13 +116,13 @@ def _step_groups(value: object) -> tuple[frozenset[str], ...]:
     groups = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(group, list | tuple) and len(group) > 1 for group in groups):
         raise ValueError('expected lists of two or more step texts, such as [["Pay", "Check out"]]')
-    return tuple(frozenset(" ".join(text.split()) for text in _texts(group)) for group in groups)
+    return tuple(frozenset(map(prompt_text, _texts(group))) for group in groups)
 
 
 def _wordings(value: object) -> dict[str, str]:
     if not isinstance(value, Mapping) or not all(isinstance(t, str) for t in value.values()):
         raise ValueError('expected a text for each tool, such as shop_reset = "Empty the basket"')
-    return {tool: " ".join(_texts(text)[0].split()) for tool, text in value.items()}
+    return {tool: prompt_text(_texts(text)[0]) for tool, text in value.items()}
 
 
 def _accepted(value: object) -> tuple[tuple[str, str], ...]:

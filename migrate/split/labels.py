@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Mapping, Sequence
 
+from migrate.merge.text.remarks import without_comment
 from migrate.source import read_text
 from migrate.source.comments import Comment
-from migrate.source.writing import takes_blank_lines
 
 _LABELLED = re.compile(r"(#+ ?)\[([^][]+)\](?: |$)(.*)")
 
@@ -36,17 +36,9 @@ def _delivered(
             changes.append((comment, None))  # a bare `#` goes with the line above it
         dropped = comment if changes[-1:] == [(comment, None)] else None
     for comment, new in reversed(changes):
-        text = text[: comment.start] + new + text[comment.end :] if new else _without(text, comment)
+        text = (
+            text[: comment.start] + new + text[comment.end :]
+            if new
+            else without_comment(text, comment)
+        )
     return text
-
-
-def _without(text: str, comment: Comment) -> str:
-    before, after = text[: comment.start].rstrip(" \t"), text[comment.end :]
-    if before and not before.endswith("\n"):
-        return before + after
-    after = after[1:]
-    if not before or before.endswith("\n\n") or takes_blank_lines(before):
-        after = after.lstrip("\n")
-    if not after and not takes_blank_lines(before):
-        before = before.rstrip("\n") + "\n"
-    return before + after

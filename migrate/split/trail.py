@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from migrate.conversion import Conversion, Options
 from migrate.lineage import Lineage
+from migrate.merge.text.remarks import above_marker
 from migrate.model.unified import ROOT_KEYS, STEP_KEYS, UnifiedStep, UnifiedTrail
 from migrate.source import Node, as_item, paragraphs
 from migrate.split.config import legacy_config
@@ -68,7 +69,10 @@ def _legacy_text(
             text = as_item(section("prompts", (steps, *node.closing), node.opening))
         blocks.append(lines((*above(node), text)))
     body = paragraphs([*blocks, lines(root.closing).rstrip("\n")])
-    return lines((*first.above, body, ""))
+    header = list(first.above)
+    if (before := above_marker(trail.document)) is not None:
+        header.insert(len(before), "---")
+    return lines((*header, body, ""))
 
 
 def _step_keys(step: UnifiedStep, body: Node | None, ledger: SplitLedger) -> Iterator[str]:

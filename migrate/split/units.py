@@ -18,6 +18,7 @@ from migrate.split.edge import split_edge
 from migrate.split.trail import split_trail
 from migrate.split.waypoint import split_waypoint
 from migrate.units.failure import internal_failure
+from migrate.units.places import placed
 from migrate.verify.split import check_split
 
 Files = Mapping[str, bytes | Finding]
@@ -75,8 +76,7 @@ def _each(
                 raise Refusal(content)
             document = read(path, content)
             if result := split(document, options):
-                _verify(document, *result, options)
-                conversions.append(result[0])
+                conversions.append(_proved(document, *result, options))
         except Refusal as refusal:
             conversions.append(Conversion(kind, path, (path,), findings=refusal.findings))
         except Exception as error:
@@ -84,9 +84,10 @@ def _each(
     return conversions
 
 
-def _verify(
+def _proved(
     document: Document, conversion: Conversion, paths: Mapping[str, str], options: Options
-) -> None:
+) -> Conversion:
+    """The conversion, with each finding's place in the new files. Raises Refusal."""
     try:
         written = {path: read_text(path, text) for path, text in conversion.writes.items()}
     except Refusal as refusal:
@@ -94,6 +95,8 @@ def _verify(
         raise document.root.refusal("verify-failed", cause) from None
     if found := check_split(document, {key: written[path] for key, path in paths.items()}, options):
         raise Refusal(*found)
+    findings = placed(conversion.findings, [document], list(written.values()), options.lineage)
+    return replace(conversion, findings=tuple(findings))
 
 
 def _is_written(path: str, conversion: Conversion, files: Files) -> bool:

@@ -143,11 +143,13 @@ def _after(earlier: Iterable[Unit], twins: Conversion, draft: Draft) -> Conversi
     texts = {change.path: change.text for unit in earlier for change in unit.changes}
     texts |= {**twins.writes, **dict.fromkeys(twins.deletes)}
     sources = (*twins.sources, *(path for unit in earlier for path in unit.sources))
+    # The twins' edits may move a file or its lines.
+    findings = [replace(found, result=None) for unit in earlier for found in unit.findings]
     return replace(
         twins,
         sources=tuple(path for path in dict.fromkeys(sources) if path in draft.sources),
         writes={path: text for path, text in texts.items() if text is not None},
         deletes=tuple(p for p, text in texts.items() if text is None and p in draft.sources),
-        findings=(*(found for unit in earlier for found in unit.findings), *twins.findings),
+        findings=(*findings, *twins.findings),
         devices={key: runs for unit in earlier for key, runs in unit.devices.items()},
     )

@@ -6,9 +6,9 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from migrate.conversion import TRAILMAP, Conversion, Options, OptionsFor, kind_of
+from migrate.conversion import MANIFESTS, Conversion, Options, OptionsFor, kind_of
 from migrate.findings import Finding, Refusal
 from migrate.lineage import Lineage
 from migrate.references import ids
@@ -92,7 +92,7 @@ def merge_twins(
 def _twins(files: Files) -> Iterator[Twin]:
     for path, content in sorted(files.items()):
         name = posixpath.basename(path)
-        if name != TRAILMAP and kind_of(name) != "trails":
+        if name not in MANIFESTS and kind_of(name) != "trails":
             with suppress(Refusal):  # convert has reported it
                 yield Twin.read(read(path, content))
 
@@ -111,7 +111,7 @@ def _obstacle(pair: Pair, files: Files, around: Surroundings) -> str | None:
 def _trailmap_of(path: str, files: Files) -> str | None:
     while path:
         path = posixpath.dirname(path)
-        if posixpath.join(path, TRAILMAP) in files:
+        if any(posixpath.join(path, name) in files for name in MANIFESTS):
             return path
     return None
 
@@ -139,7 +139,8 @@ def _destinations(
 
 
 def _merged(pair: Pair, read: Mapping[str, Twin], renames: Renames, options: Options) -> Conversion:
-    lineage = options.lineage
+    # The proof of twins looks for every value, so a description that lost stays a comment.
+    options, lineage = replace(options, drop_unused=False), options.lineage
     kind, sources = pair.twins[0].kind, tuple(twin.path for twin in pair.twins)
     path = renames.paths[sources[0]]
     documents = (follow.with_id(twin.document, pair.id) for twin in pair.twins)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from migrate.conversion import Options
 from migrate.merge.merged import Merged
 from migrate.merge.text.config_text import entry_lines, keyed_text
-from migrate.merge.text.remarks import CommentMerger, trimmed
+from migrate.merge.text.directives import is_for_the_file
+from migrate.merge.text.remarks import CommentMerger, above_marker, trimmed
 from migrate.merge.text.step_text import as_written, row_text
+from migrate.merge.track import Track
 from migrate.source import indent, paragraphs
 
 
@@ -22,9 +24,25 @@ def emit(merged: Merged, options: Options) -> str:
     if merged.rows:
         steps = ["trail:\n" + indent(paragraphs(steps), 2)]
     body = paragraphs([_config(merged, merger, options), *head, *steps])
-    header = merger.merged((track, trail.header) for track, trail in trails)
+    header = _header(merged.tracks, merger)
     footer = trimmed(merger.merged((track, trail.footer) for track, trail in trails))
     return paragraphs(["\n".join((*header, body)), "\n".join(footer)]) + "\n"
+
+
+def _header(tracks: Sequence[Track], merger: CommentMerger) -> list[str]:
+    """The comments that open the files, and among them the `---` that each of them has."""
+    above = [(track, above_marker(track.document)) for track in tracks]
+    if all(lines is not None for _, lines in above):
+        below = ((track, track.trail.header[len(lines or ()) :]) for track, lines in above)
+        header = [
+            *merger.merged((t, lines or ()) for t, lines in above),
+            "---",
+            *merger.merged(below),
+        ]
+    else:
+        header = merger.merged((track, track.trail.header) for track in tracks)
+    firsts = {line for t in tracks for line in t.trail.header[:1] if is_for_the_file(line)}
+    return sorted(header, key=lambda line: line not in firsts)
 
 
 def _step_blocks(

@@ -6,12 +6,17 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from migrate.merge.text import directives
 from migrate.merge.track import Track
-from migrate.source import Edit, Node, Remarks, as_comment
+from migrate.source import Document, Edit, Node, Remarks, as_comment
+from migrate.source.comments import Comment
+from migrate.source.writing import takes_blank_lines
 
 _Line = tuple[str, list[Track]]
 _SPACING = re.compile(r"[\s#]")
-_KEPT = re.compile(r"^# From .*\n(?:#(?:   .*)?\n)*", re.MULTILINE)
+_MARKER = re.compile(r"^---(?!\S)", re.MULTILINE)
+KEPT_LABEL = "# From "
+_KEPT = re.compile(rf"^{KEPT_LABEL}.*\n(?:#(?:   .*)?\n)*", re.MULTILINE)
 
 
 class CommentMerger:
@@ -23,9 +28,13 @@ class CommentMerger:
 
     def merged(self, said: Iterable[tuple[Track, Remarks]]) -> list[str]:
         lines: list[_Line] = []
+        last: set[str] = set()  # these must stay right above what they are about
         for track, remarks in said:
             if remarks and track.role != "existing":
                 _weave(lines, track, remarks)
+                last.update(filter(directives.is_for_the_next_line, remarks[-1:]))
+        if last:
+            lines.sort(key=lambda line: line[0] in last)
         if lines and self._known:
             lines = [line for line in lines if not self._is_known(line[0])]
             if not any(text.strip("#") for text, _ in lines):
@@ -50,6 +59,9 @@ class CommentMerger:
             owners = [track for track, lines in said if comment.text in lines]
             if owners and (labelled := self.labelled(comment.text, owners)) != comment.text:
                 edits.append((comment.start, comment.end, labelled))
+        for directive, edit in directives.carried_over((other for _, other in holders[1:]), node):
+            own[directive] += 1
+            edits.append(edit)
         return self.merged((track, _beyond(lines, own)) for track, lines in said[1:]), edits
 
     def _is_known(self, text: str) -> bool:
@@ -66,6 +78,9 @@ class CommentMerger:
 
 
 def with_label(comment: str, keys: Iterable[str]) -> str:
+    """The comment, saying whose it is, unless a tool has to read it."""
+    if directives.is_directive(comment):
+        return comment
     return f"# [{', '.join(keys)}] {comment[1:].removeprefix(' ')}"
 
 
@@ -77,7 +92,7 @@ def kept(values: Iterable[tuple[str, str]]) -> list[str]:
         names.append(name)
     lines: list[str] = []
     for text, names in files.items():
-        source = f"# From {', '.join(map(_one_line, dict.fromkeys(names)))}:"
+        source = f"{KEPT_LABEL}{', '.join(map(_one_line, dict.fromkeys(names)))}:"
         indented = [f"#   {line[2:]}".rstrip() for line in as_comment(text)]
         block = [f"{source} {text}".rstrip()] if len(indented) == 1 else [source, *indented]
         lines += block * (max(map(names.count, names)) if "#" in text else 1)
@@ -96,9 +111,29 @@ def not_yet_kept(lines: Iterable[str], known: str) -> list[str]:
 def is_kept(node: Node, name: str, known: str) -> bool:
     """Whether the text `known` has `node` in a block of `kept` that names the file `name`."""
     blocks = _KEPT.findall("".join(line.strip() + "\n" for line in known.split("\n")))
-    own = (block for block in blocks if name in re.split(r"[,:]\s", block.removeprefix("# From ")))
+    own = (block for block in blocks if name in re.split(r"[,:]\s", block.removeprefix(KEPT_LABEL)))
     said = _SPACING.sub("", node.text(below=False))
     return any(said in _SPACING.sub("", block) for block in own)
+
+
+def without_comment(text: str, comment: Comment) -> str:
+    """The text without the comment, and without a line or a gap that only it needed."""
+    before, after = text[: comment.start].rstrip(" \t"), text[comment.end :]
+    if before and not before.endswith("\n"):
+        return before + after
+    after = after[1:]
+    if not before or before.endswith("\n\n") or takes_blank_lines(before):
+        after = after.lstrip("\n")
+    if not after and not takes_blank_lines(before):
+        before = before.rstrip("\n") + "\n"
+    return before + after
+
+
+def above_marker(document: Document) -> Remarks | None:
+    """The comments above the `---` that opens the document. None if it has no such line."""
+    first = document.root.children[0].start if document.root.children else len(document.text)
+    marker = _MARKER.search(document.text, 0, first)
+    return marker and document.source.remarks(0, marker.start())
 
 
 def trimmed(lines: Sequence[str]) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from migrate.lineage import Lineage
 from migrate.merge.text.body_text import body_text
+from migrate.merge.text.directives import is_directive
 from migrate.merge.text.remarks import CommentMerger, kept, trimmed
 from migrate.merge.track import Body, Row, Track
 from migrate.model.step import Step
@@ -122,8 +123,8 @@ def _wording(row: Row, merger: CommentMerger) -> tuple[list[str], str]:
     extra, labels = merger.shared(holders, below=False)
     node = holders[0][1]
     text = node.text(row.kind, labels, below=False)
-    if len(extra) == 1 and not node.opening and "\n" not in text:
-        return [], f"{text} {extra[0]}"
+    if len(extra) == 1 and not (node.opening or labels) and "\n" not in text:
+        return [], f"{text}{' ' * is_directive(extra[0])} {extra[0]}"  # yamllint wants two spaces
     return extra, text
 
 
