@@ -6,16 +6,16 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from itertools import groupby
 
-from migrate.ledger import Ledger, excerpt, listed
+from migrate.ledger import Ledger, excerpt
 from migrate.merge.config import Entry
 from migrate.merge.existing.amend_keys import KeyedEdits
 from migrate.merge.merged import Merged
 from migrate.merge.text import config_text, step_text
 from migrate.merge.text.body_text import additions, body_text
-from migrate.merge.text.remarks import CommentMerger, not_yet_kept, trimmed
+from migrate.merge.text.remarks import CommentMerger, kept, not_yet_kept, trimmed
 from migrate.merge.track import Body, Row, Track
 from migrate.model.unified import UnifiedTrail
-from migrate.source import Editor, Node, as_comment, indent, paragraphs
+from migrate.source import Editor, Node, indent, paragraphs
 
 
 def amend(trail: UnifiedTrail, existing: Track, merged: Merged, ledger: Ledger) -> str:
@@ -41,8 +41,9 @@ class _Amendment:
                 self.editor.append("\n".join(lines))
         if footer := trimmed(known.merged((track, track.trail.footer) for track in tracks)):
             self.editor.append("\n".join(footer))
-        added = (track.name for track in self.merged.roster.tracks if track is not self.track)
-        self.keys.append_replaced(listed(added))
+        self.keys.append_replaced(
+            [t.name for t in self.merged.roster.tracks if t is not self.track]
+        )
         return self.editor.result()
 
     def _merger(self, node: Node | None) -> CommentMerger:
@@ -158,7 +159,8 @@ class _Amendment:
         assert step.wording
         self._add(node, node.children.index(step.wording) + 1, lines)
         if step.unrecordable and not row.unrecordable:
-            self.editor.replace(step.unrecordable, "\n".join(as_comment(step.unrecordable.text())))
+            lines = kept([(self.track.name, step.unrecordable.text())])
+            self.editor.replace(step.unrecordable, "\n".join(lines))
             message = (
                 "`recordable: false` would hold for the added devices too, "
                 f"so it is {self.ledger.fate}."

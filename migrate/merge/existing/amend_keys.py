@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 
-from migrate.ledger import Ledger
+from migrate.ledger import Ledger, listed
 from migrate.merge.track import Body, Part
 from migrate.source import Editor, Node, as_comment, indent, scalar
 
@@ -52,10 +52,11 @@ class KeyedEdits:
                 self._add_above(held, remarks_of(new[key]))
         return []
 
-    def append_replaced(self, files: str) -> None:
-        """One block at the end of the file, with all that `files` replaced."""
+    def append_replaced(self, names: Sequence[str]) -> None:
+        """One block at the end of the file, with all that the files of these `names` replaced."""
         if not self._replaced:
             return
+        files = listed(names)
         lines = [*as_comment(f"From trail.yaml, replaced by {scalar(files)}. No device runs this.")]
         for where, group in groupby(self._replaced, lambda replaced: replaced[0]):
             texts = "\n".join(text for _, _, text in group)

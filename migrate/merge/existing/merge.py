@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from migrate.conversion import Options
+from migrate.findings import Aspect, Waiver
 from migrate.ledger import Ledger
-from migrate.lineage import UNIFIED_NAME, Lineage
+from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME, Lineage, stem_of
 from migrate.merge.bundle import Emitted, read_tracks, summary
 from migrate.merge.combine import Written, combine
 from migrate.merge.config import setting_value
 from migrate.merge.existing.amend import amend
 from migrate.merge.fallback_changes import report_existing
 from migrate.merge.keys.roster import Roster
+from migrate.merge.merged import Merged
 from migrate.merge.text import phrases
 from migrate.merge.track import Body, Track
 from migrate.model.legacy import LegacyTrail
@@ -30,12 +32,19 @@ def merge_into(
     documents: Sequence[Document],
     remaining: Collection[str],
     ledger: Ledger,
+    held: Collection[str] = (),
 ) -> Emitted:
-    """`declared` are devices that the trail must serve although no key may name them."""
+    """Edit `trail` so that it serves the devices of the legacy `documents` too.
+
+    `declared` are devices that it must serve although no key may name them. `held` are the names
+    of the legacy files that it holds already, whose devices it must go on serving as it does.
+    """
     tracks, generic = read_tracks(documents, ledger, hidden=True)
-    names = {UNIFIED_NAME, *remaining, *(track.name for track in tracks)}
+    held = {name for name in held if name not in GENERIC_NAMES}
+    declared = {*declared, *map(stem_of, held)}
+    names = {UNIFIED_NAME, *held, *remaining, *(track.name for track in tracks)}
     offering = ledger.options.lineage.broad_first({*trail.offering_keys, *declared})
-    served = tuple(key for key in offering if Lineage.file_run_by(names, key) == UNIFIED_NAME)
+    served = tuple(k for k in offering if Lineage.file_run_by(names, k) in (UNIFIED_NAME, *held))
     config = {key: node for key, node in trail.config.items() if key not in _NOT_SHARED}
     existing = Track(LegacyTrail(trail.document, config=config), "existing", served)
     originals = {_as_step(step, ledger.options): step for step in trail.all_steps}
@@ -49,12 +58,26 @@ def merge_into(
         },
     )
     roster = Roster.of(
-        [existing, *tracks], ledger.options, {*trail.classifiers, *declared}, remaining
+        [existing, *tracks], ledger.options, {*trail.classifiers, *declared}, {*remaining, *held}
     )
     merged = combine(roster, generic, written, ledger)
     report_existing(existing, merged, offering, ledger)
+    _report_locales(trail, merged, ledger)
     ledger.close()
     return Emitted(amend(trail, existing, merged, ledger), devices=summary(merged, ledger))
+
+
+def _report_locales(trail: UnifiedTrail, merged: Merged, ledger: Ledger) -> None:
+    """An entry's `locale` stays, and so reaches the devices of a file that had none."""
+    for device, track in merged.roster.devices.items():
+        entry = trail.devices.get(ledger.options.lineage.winner(merged.drivers, device) or "")
+        gains = entry and entry.get("locale") and not track.trail.setting("locale")
+        if gains and track.role != "existing":
+            message = f"This file has no `locale`, so its devices take that of {UNIFIED_NAME}."
+            ledger.warn(
+                track.document.root, "config-filled", f"{message} Check that it suits them."
+            )
+            ledger.waivers.append(Waiver(device, key=Aspect.LOCALE))
 
 
 def _as_step(step: UnifiedStep, options: Options) -> Step:
@@ -63,7 +86,7 @@ def _as_step(step: UnifiedStep, options: Options) -> Step:
     generated = (
         tuple(name for name, _ in calls)
         for key, calls in step.calls.items()
-        if calls and step.text in phrases.descriptions(Recording(step.bodies[key], calls), options)
+        if calls and phrases.is_generated(step.text, Recording(step.bodies[key], calls), options)
     )
     return Step(
         node,
