@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from migrate.lineage import PLATFORMS, Lineage
 from migrate.settings.globs import anchored
 from migrate.settings.values import EVERYWHERE, parsed
 from migrate.spelling import nearest
+
+OWN_NAME, SHARED_NAME = "trail-migrate.toml", "pyproject.toml"
 
 
 class UsageError(ValueError):
@@ -82,22 +85,36 @@ def load_settings(start: Path | None, given: Mapping[str, object]) -> Settings:
     return settings
 
 
+def settings_file(start: Path) -> Path | None:
+    """The nearest file at or above `start` that has settings."""
+    files = (up / name for up in (start, *start.parents) for name in (OWN_NAME, SHARED_NAME))
+    for file in files:
+        with _blaming(file):
+            if _table(file) is not None:
+                return file
+    return None
+
+
 def _saved(start: Path) -> Settings:
-    for directory in (start, *start.parents):
-        for file in (directory / "trail-migrate.toml", directory / "pyproject.toml"):
-            try:
-                if (table := _table(file)) is not None:
-                    return _anchored(Settings(**parsed(table)), directory)
-            except (OSError, ValueError) as error:
-                raise UsageError(f"{file}: {getattr(error, 'strerror', error)}") from None
-    return Settings()
+    if (file := settings_file(start)) is None:
+        return Settings()
+    with _blaming(file):
+        return _anchored(Settings(**parsed(_table(file) or {})), file.parent)
+
+
+@contextmanager
+def _blaming(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise UsageError(f"{file}: {getattr(error, 'strerror', error)}") from None
 
 
 def _table(file: Path) -> Mapping[str, object] | None:
     if not os.path.isfile(file):
         return None
     content = file.read_bytes()
-    shared = file.name == "pyproject.toml"
+    shared = file.name == SHARED_NAME
     if shared and b"trail-migrate" not in content:
         return None
     import tomllib

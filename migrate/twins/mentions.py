@@ -7,9 +7,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from migrate.conversion import SUFFIXES
-from migrate.findings import Finding, finding
+from migrate.findings import Finding, Impact, finding
 from migrate.model.waypoint import read_waypoint
 from migrate.planning.draft import Draft
 from migrate.references import ids
@@ -53,7 +54,8 @@ def _examples_left(draft: Draft, old: str, new: str) -> Iterator[Finding]:
                 f"This is an example of {name}, which becomes {new}. "
                 "Move it there, and name it under `example` in its platform's block."
             )
-            yield finding("stale-reference", path, 1, message)
+            impact: Impact = "breaks" if example in named else "unknown"
+            yield replace(finding("stale-reference", path, 1, message), impact=impact)
 
 
 def _named_examples(draft: Draft, path: str) -> list[str]:

@@ -6,7 +6,8 @@ from migrate import convert_texts
 
 
 def trail(text="Go", call="tapOnPoint: {x: 1, y: 1}", above=""):
-    return f"- prompts:\n{above}    - step: {text}\n      recording:\n        tools:\n          - {call}\n"
+    recording = f"      recording:\n        tools:\n          - {call}\n"
+    return f"- prompts:\n{above}    - step: {text}\n{recording}"
 
 
 def merged(android, ios, **options):

@@ -49,6 +49,6 @@ def carried_over(others: Iterable[Node], node: Node) -> Iterator[tuple[str, Edit
     for line in text[at : node.stop if has_comment else node.end].split("\n") if wanted else ():
         end = at + len(line)
         if line.strip() in wanted and not text[end : text.index("\n", end)].strip():
-            gap, comment = wanted.pop(line.strip())
-            yield comment, (end, end, gap + comment)
+            gap, directive = wanted.pop(line.strip())
+            yield directive, (end, end, gap + directive)
         at = end + 1

@@ -44,7 +44,7 @@ def describe(recordings: Sequence[Recording], options: Options) -> str:
     each = [list(_Describer(recording, options).texts()) for recording in recordings]
     for texts in zip(*each, strict=True):
         if len(set(texts)) == 1:
-            return texts[0]
+            return str(texts[0])
     shared = set.intersection(*(set(recording.names) for recording in recordings))
     return _Describer(recordings[0], options).text(exact=False, only=shared) if shared else ""
 
