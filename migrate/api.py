@@ -36,6 +36,7 @@ class TextOptions(TypedDict, total=False):
 
 
 class PlanOptions(TextOptions, total=False):
+    tracked_only: bool
     keep_legacy: bool
     merge_twins: bool
     rewrite_references: bool

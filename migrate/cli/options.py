@@ -105,5 +105,7 @@ report_format: Decorator = click.option(
 strict = switch("strict", "Exit with 1 on a warning too.")
 verbose: Decorator = click.option("-v", "--verbose", is_flag=True, help="List every finding.")
 
-selecting = together(platform, classifier, named, devices, parent, exclude)
+tracked_only = switch("tracked-only", "See only the files that git tracks, as a commit would.")
+
+selecting = together(platform, classifier, named, devices, parent, exclude, tracked_only)
 reporting = together(report_format, strict, verbose)

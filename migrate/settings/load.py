@@ -42,6 +42,7 @@ class Settings:
     exclude: tuple[str, ...] = ()
     only: tuple[str, ...] = KINDS
     skip: tuple[str, ...] = ()
+    tracked_only: bool = False
     keep_legacy: bool = False
     merge_twins: bool = False
     rewrite_references: bool = False

@@ -159,6 +159,7 @@ READERS: dict[str, Callable[[object], object]] = {
     "exclude": _globs,
     "only": _kinds,
     "skip": _kinds,
+    "tracked-only": _switch,
     "keep-legacy": _switch,
     "merge-twins": _switch,
     "rewrite-references": _switch,

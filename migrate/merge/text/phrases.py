@@ -61,10 +61,6 @@ def unworded_tools(recordings: Sequence[Recording], text: str) -> list[str]:
     return [name for name in names if _is_named_in(name, text)]
 
 
-def descriptions(recording: Recording, options: Options) -> list[str]:
-    return list(_Describer(recording, options).texts())
-
-
 def is_generated(text: str, recording: Recording, options: Options) -> bool:
     """Whether a merge gave these calls this text, in this version or in an earlier one."""
     if any(_is_named_in(name, text) for name in recording.names):
