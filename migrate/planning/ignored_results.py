@@ -59,5 +59,6 @@ def _ignored(paths: Iterable[str], selection: Selection) -> set[str]:
         if covered is None:
             ignored.update(filter(selection.ignores, (start + name for name in names)))
         elif covered:
-            ignored.update(start + name for name in {*covered} - {*git.tracked_though_covered(top)})
+            tracked = set(map(git.composed, git.tracked_though_covered(top)))
+            ignored.update(start + name for name in covered if git.composed(name) not in tracked)
     return ignored

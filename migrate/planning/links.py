@@ -14,8 +14,7 @@ from migrate.findings import Finding, finding
 from migrate.lineage import GENERIC_NAMES, Lineage, stem_of
 from migrate.planning.changes import Change, Unit
 from migrate.planning.draft import refused
-from migrate.workspace.discover import relative, scan
-from migrate.workspace.git import work_tree
+from migrate.workspace.scan import relative, scan
 
 Links = Mapping[str, Sequence[str]]  # a path, and the links that lead to it or through it
 
@@ -23,12 +22,11 @@ Links = Mapping[str, Sequence[str]]  # a path, and the links that lead to it or 
 def find_links(root: Path, directories: Iterable[Path]) -> Links:
     """The links in these directories, excluded or not, by what they point at."""
     links = defaultdict(list)
-    for directory in directories:
-        for entry, _ in scan(directory, work_tree(directory)):
-            if entry.is_symlink():
-                for hop in _hops(entry.path):
-                    if hop.startswith(os.path.join(root, "")):
-                        links[relative(hop, root)].append(relative(entry.path, root))
+    for entry, _ in scan(directories):
+        if entry.is_symlink():
+            for hop in _hops(entry.path):
+                if hop.startswith(os.path.join(root, "")):
+                    links[relative(hop, root)].append(relative(entry.path, root))
     return dict(links)
 
 

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from migrate.conversion import TRAILMAP, Options
+from migrate.conversion import PACK, TRAILMAP, Options
 from migrate.findings import Finding
 from migrate.settings.globs import Globs
 from migrate.settings.load import Settings
 from migrate.settings.values import EVERYWHERE
+from migrate.upgrade.layout_packs import is_pack
 
 
 class FileOptions:
@@ -68,7 +69,7 @@ class FileOptions:
         return self._variants[variant]
 
     def trailmap(self, path: str) -> str | None:
-        """The absolute path of the nearest `trailmap.yaml` above a file."""
+        """The absolute path of the nearest `trailmap.yaml` or `pack.yaml` above a file."""
         return self._nearest(posixpath.dirname(posixpath.join(self._root, path)))
 
     def marked(self, found: Finding, sources: Iterable[str] = ()) -> Finding:
@@ -84,6 +85,8 @@ class FileOptions:
             file, above = posixpath.join(directory, TRAILMAP), posixpath.dirname(directory)
             if self._read(file) is not None:
                 self._trailmaps[directory] = file
+            elif is_pack(pack := posixpath.join(directory, PACK), self._read, holds_tests=True):
+                self._trailmaps[directory] = pack
             else:
                 self._trailmaps[directory] = None if above == directory else self._nearest(above)
         return self._trailmaps[directory]

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from operator import attrgetter
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from migrate.conversion import KINDS, Kind, kind_of
+from migrate.conversion import KINDS, MANIFESTS, Kind, kind_of
 from migrate.findings import Finding, finding
 from migrate.settings.file_options import FileOptions
 from migrate.settings.load import Settings, UsageError
+from migrate.upgrade.layout_names import is_layout
 from migrate.workspace.files import io_failure, is_sidecar, is_temporary, read_content
-from migrate.workspace.git import tracked_though_covered, work_tree
-from migrate.workspace.ignore import Rules, is_ignored, rules_above, rules_inside, would_ignore
+from migrate.workspace.git import composed, index, tracked_though_covered, work_tree
+from migrate.workspace.names import Speller, working_directory
+from migrate.workspace.scan import Scanner, scan
+from migrate.workspace.scan import relative as relative
 
 PathLike = str | os.PathLike[str]
 
@@ -31,12 +34,13 @@ class Selection(NamedTuple):
     neighbours: tuple[str, ...]  # trail files beside a named one, which may be in its bundle
     excluded: tuple[str, ...]  # trail files that are ignored or excluded, in a visited directory
     temporaries: tuple[str, ...]  # the temporary files of a killed run
-    findings: tuple[Finding, ...]  # directories that could not be read
-    ignore_rules: Mapping[str, Rules]  # by the location of each visited directory
+    findings: tuple[Finding, ...]  # directories that could not be read, and other repositories
+    scanner: Scanner
+    layout: tuple[str, ...] = ()  # the manifests, settings and tool files of the workspace
 
     def ignores(self, path: str) -> bool:
-        """By the rules that the walk has read, which are not all of git's."""
-        return would_ignore(self.ignore_rules, os.path.join(self.root, *path.split("/")))
+        """Whether a file, which need not exist, is ignored."""
+        return self.scanner.would_ignore(self.root / path)
 
     def read(self, path: str) -> bytes | Finding:
         return read_content(self.root, path)
@@ -44,20 +48,38 @@ class Selection(NamedTuple):
     @property
     def search(self) -> tuple[Path, ...]:
         """Where other files may point at the selected ones."""
-        return (self.root,) if work_tree(self.root) else self.directories
+        outer = (self.root,) if work_tree(self.root) else self.directories
+        # A walk enters a repository only from within, so each one that a PATH names is a start.
+        inner = (top for top in self.scanner.tops if any(map(top.is_relative_to, outer)))
+        return tuple(sorted({*outer, *inner}))
 
 
 def locate(paths: Iterable[PathLike], *, must_exist: bool = True) -> list[Path]:
-    """The PATHs made absolute, with no link in their directories. No PATH means `.`."""
-    places = []
-    for path in list(paths) or ["."]:
+    """The PATHs made absolute, spelled as stored, with no link in their directories.
+
+    No PATH means `.`.
+    """
+    places, spelled = [], Speller()
+    for path in _expanded(paths) or ["."]:
         if must_exist and not os.path.lexists(path):
             raise UsageError(f"{os.fspath(path)!r} does not exist")
         directory, name = (path, "") if os.path.isdir(path) else os.path.split(path)
-        places.append(Path(os.path.realpath(directory), name))
+        places.append(spelled(Path(os.path.realpath(directory), name)))
         if ".git" in places[-1].parts:
             raise UsageError(f"{os.fspath(path)!r} is inside .git")
     return list(dict.fromkeys(places))
+
+
+def _expanded(paths: Iterable[PathLike]) -> list[PathLike]:
+    """On Windows the shell leaves wildcards to the program."""
+    if sys.platform == "win32":
+        from glob import glob
+
+        def matches(path: PathLike) -> Sequence[PathLike]:
+            return [] if os.path.lexists(path) else sorted(glob(os.fspath(path), recursive=True))
+
+        paths = [found for path in paths for found in matches(path) or [path]]
+    return list(paths)
 
 
 def remaining(places: Iterable[Path]) -> list[Path]:
@@ -71,7 +93,7 @@ def common_directory(places: Iterable[Path]) -> Path:
 
 def root_of(places: Sequence[Path]) -> Path:
     """The git root, else the working directory if it holds all PATHs, else their directory."""
-    common, here = common_directory(places), Path.cwd()
+    common, here = common_directory(places), working_directory()
     return work_tree(common) or (here if common.is_relative_to(here) else common)
 
 
@@ -83,14 +105,14 @@ def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = N
     named = {str(place) for place in places if not place.is_dir() and kind_of(place.name)}
     if not walked and not named:
         raise UsageError(f"{places[0].name!r} is no trail, shortcut, trailhead or waypoint file")
-    options_for = FileOptions(settings, root, [Path.cwd(), *walked], _trailmap_bytes)
+    options_for = FileOptions(settings, root, [working_directory(), *walked], _trailmap_bytes)
     kinds = settings.kinds
     selected: set[str] = set()
     neighbours: set[str] = set()
     excluded: set[str] = set()
     temporaries: set[str] = set()
     findings: set[Finding] = set()
-    rules: dict[str, Rules] = {}
+    layout: set[str] = set()
 
     def unreadable(directory: str, error: OSError) -> None:
         path = relative(directory, root) or "."
@@ -99,20 +121,29 @@ def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = N
 
     starts = [(place, True) for place in walked]
     starts += [(place, False) for place in {Path(file).parent for file in named}]
+    scanner = Scanner(start for start, _ in starts)
+    out = out and Speller()(out)
+    tracked = _tracked(places) if settings.tracked_only else None
     for start, deep in starts:
         # An output directory that holds the PATH cannot be left out.
         skipped = (str(out),) if out and not start.is_relative_to(out) else ()
-        for entry, ignored in scan(start, work_tree(start), deep, skipped, unreadable, rules):
+        for entry, ignored in scanner.entries(start, deep, skipped, unreadable):
             kind, path = kind_of(entry.name), relative(entry.path, root)
             if is_temporary(entry.name):
                 temporaries.add(path)
-            elif kind in kinds and not (entry.is_symlink() and os.path.isdir(entry)):
+                continue
+            if tracked is not None and composed(entry.path) not in tracked:
+                continue
+            if deep and not ignored and is_layout(path) and not options_for.excluded(path):
+                layout.add(path)
+            if kind in kinds and not (entry.is_symlink() and os.path.isdir(entry)):
                 wanted = entry.path in named or (deep and not ignored)
                 barred = options_for.excluded(path) or (ignored and not wanted)
                 if wanted and not barred:
                     selected.add(path)
                 elif kind == "trails":
                     (excluded if barred else neighbours).add(path)
+    findings.update(_left_alone(scanner, root, options_for))
 
     return Selection(
         root=root,
@@ -124,7 +155,8 @@ def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = N
         excluded=tuple(sorted(excluded - selected)),
         temporaries=tuple(sorted(temporaries)),
         findings=tuple(sorted(findings)),
-        ignore_rules=rules,
+        scanner=scanner,
+        layout=tuple(sorted(layout)),
     )
 
 
@@ -132,17 +164,16 @@ def passed_over(
     selection: Selection, kinds: Sequence[Kind], out: Path | None = None
 ) -> Iterator[Finding]:
     """The tracked files below the PATHs that the walk left out for an ignore rule."""
-    if not any(selection.ignore_rules.values()):
-        return
     message = (
         "Git tracks this file, but an ignore rule covers it, so it is passed over. "
         "Remove the rule, name the file as a PATH, or leave it out with --exclude."
     )
+    spelled = Speller()
     for top in filter(None, set(map(work_tree, selection.walked))):
         tracked = by_kind(tracked_though_covered(top))
         for kind in kinds:
             selected = set(selection.files[kind])
-            for place in (top / path for path in tracked[kind]):
+            for place in (spelled(top / path) for path in tracked[kind]):
                 path, above = relative(str(place), selection.root), set(place.parents)
                 is_wanted = out not in above and not above.isdisjoint(selection.walked)
                 is_left = path not in selected and not selection.options_for.excluded(path)
@@ -160,57 +191,38 @@ def by_kind(paths: Iterable[str]) -> dict[Kind, tuple[str, ...]]:
 
 def walk(root: Path, directories: Iterable[Path]) -> Iterator[str]:
     """The path from `root` of each regular file that git does not ignore, or link to one."""
-    for directory in directories:
-        for entry, ignored in scan(directory, work_tree(root)):
-            is_file = os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
-            if is_file and not ignored and not is_temporary(entry.name):
-                yield relative(entry.path, root)
+    for entry, ignored in scan(directories):
+        is_file = os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
+        if is_file and not ignored and not is_temporary(entry.name):
+            yield relative(entry.path, root)
 
 
-def scan(
-    start: Path,
-    top: Path | None,
-    deep: bool = True,
-    skipped: Sequence[str] = (),
-    unreadable: Callable[[str, OSError], None] | None = None,
-    rules_in: dict[str, Rules] | None = None,
-) -> Iterator[tuple[os.DirEntry[str], bool]]:
-    """All but directories and sidecars below `start`, each with whether git ignores it.
-
-    It enters neither `.git` nor a directory that is ignored or linked. `rules_in` receives the
-    ignore rules of each one that it enters.
-    """
-    pending = [(str(start), rules_above(start, top))]
-    while pending:
-        directory, rules = pending.pop()
-        try:
-            with os.scandir(directory) as listing:
-                entries = sorted(listing, key=attrgetter("name"))
-        except OSError as error:
-            if unreadable:
-                unreadable(directory, error)
-            continue
-        names = {entry.name for entry in entries}
-        if ".gitignore" in names or ".git" in names:
-            rules = rules_inside(directory, rules, is_work_tree=".git" in names)
-        if rules_in is not None:
-            rules_in[directory] = rules
-        below = []
-        for entry in entries:
-            is_directory = entry.is_dir(follow_symlinks=False)
-            if entry.name == ".git" or (is_sidecar(entry.name) and not is_directory):
-                continue
-            ignored = is_ignored(rules, entry.path, is_directory)
-            if not is_directory:
-                yield entry, ignored
-            elif deep and not ignored and entry.path not in skipped:
-                below.append((entry.path, rules))
-        pending += reversed(below)
+def _tracked(places: Sequence[Path]) -> set[str]:
+    """The locations, in NFC, of the files that git tracks in the PATHs' work trees."""
+    tops = {work_tree(place): place for place in map(_directory_of, places)}
+    if None in tops:
+        raise UsageError(f"--tracked-only needs git, and {tops[None]} is not in a repository")
+    return {composed(str(top / path)) for top in filter(None, tops) for path in index(top)}
 
 
-def relative(location: str, root: Path) -> str:
-    """The POSIX path of a location below `root`; `Path.relative_to` is many times slower."""
-    return location[len(str(root)) :].lstrip(os.sep).replace(os.sep, "/")
+def _left_alone(scanner: Scanner, root: Path, options_for: FileOptions) -> Iterator[Finding]:
+    """A finding for each other repository below the PATHs that has files for Trailblaze."""
+    for place in set(map(Path, scanner.repositories)) - scanner.tops:
+        path = relative(str(place), root)
+        if not options_for.excluded(path + "/") and _has_tests(place):
+            message = (
+                "This is another git repository, so its files are left alone. "
+                "Run the command with it as the PATH, or leave it out with --exclude."
+            )
+            yield options_for.marked(finding("nested-repository", path, 1, message))
+
+
+def _has_tests(repository: Path) -> bool:
+    scanner = Scanner([repository])
+    names = (entry.name for entry, ignored in scanner.entries(repository) if not ignored)
+    return any(kind_of(name) or name in MANIFESTS for name in names) or any(
+        map(_has_tests, map(Path, scanner.repositories))
+    )
 
 
 def _directory_of(place: Path) -> Path:

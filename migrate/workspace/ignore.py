@@ -1,4 +1,4 @@
-"""What `.gitignore` files say about one file or directory."""
+"""What `.gitignore` files say about a file or directory, where git itself has no answer."""
 
 from __future__ import annotations
 
@@ -44,11 +44,9 @@ def would_ignore(rules_in: Mapping[str, Rules], location: str, is_directory: boo
     )
 
 
-def rules_inside(directory: str, outer: Rules, *, is_work_tree: bool) -> Rules:
-    """The rules for the entries of `directory`. Those from outside stop at a repository."""
-    if is_work_tree:
-        outer = _read(directory, _exclude_file(directory))
-    return _read(directory, ".gitignore") + outer
+def rules_inside(directory: str, outer: Rules) -> Rules:
+    """The rules for the entries of `directory`."""
+    return _read(directory) + outer
 
 
 def rules_above(directory: Path, top: Path | None) -> Rules:
@@ -57,25 +55,15 @@ def rules_above(directory: Path, top: Path | None) -> Rules:
     if top is not None and directory.is_relative_to(top):
         current = top
         for part in directory.relative_to(top).parts:
-            rules = rules_inside(str(current), rules, is_work_tree=current == top)
+            rules = rules_inside(str(current), rules)
             current /= part
             if is_ignored(rules, str(current), is_directory=True):
                 rules = ()  # whoever names an ignored directory wants what is in it
     return rules
 
 
-def _exclude_file(top: str) -> str:
-    """In a submodule or a linked work tree, files lead from `.git` to the repository."""
-    place = ".git"
-    if isinstance(pointer := read_content(top, place), bytes):
-        place = os.fsdecode(pointer).removeprefix("gitdir:").strip()
-        if isinstance(common := read_content(os.path.join(top, place), "commondir"), bytes):
-            place = os.path.join(place, os.fsdecode(common).strip())
-    return os.path.join(place, "info", "exclude")
-
-
-def _read(directory: str, name: str) -> Rules:
-    content = read_content(*os.path.split(os.path.join(directory, name)))
+def _read(directory: str) -> Rules:
+    content = read_content(directory, ".gitignore")
     if not isinstance(content, bytes):
         return ()
     lines = os.fsdecode(content).removeprefix("\ufeff").splitlines()

@@ -76,16 +76,14 @@ def test_the_users_own_rules_count_for_twins(tree, run):
     keyed = "id: shop/cart\n{}: {{required: [{{text: Cart}}]}}\n"
     commit(tree({f"{name}/a.waypoint.yaml": keyed.format(name) for name in ("ios", "web")}))
     ignore_globally("/*.yaml")
-    assert refuses(run, "--merge-twins")
+    assert run("convert", "--merge-twins").exit_code == 0
+    assert sorted(files(".")) == ["ios/a.waypoint.yaml"]
 
 
-@pytest.mark.parametrize("has_git", [True, False])
-def test_a_linked_work_tree(tree, run, monkeypatch, has_git):
+def test_a_linked_work_tree(tree, run):
     commit(tree({f"main/{path}": text for path, text in PAY.items()}) / "main")
     tree({"main/.git/info/exclude": "trail.yaml"})
     subprocess.run(["git", "-C", "main", "worktree", "add", "-q", "../linked"], check=True)
-    if not has_git:
-        monkeypatch.setenv("PATH", "")
     assert refuses(run, "linked")
     tree({"main/.git/info/exclude": ""})
     assert run("convert", "linked").exit_code == 0
@@ -94,9 +92,10 @@ def test_a_linked_work_tree(tree, run, monkeypatch, has_git):
 def test_a_repository_inside_another_has_its_own_rules(tree, run):
     commit(tree({".gitignore": "trail.yaml"}))
     commit(tree(PAY) / "t")
-    assert run("convert", "--dry-run").exit_code == 0
+    assert run("convert", "t", "--dry-run").exit_code == 0
     tree({"t/.git/info/exclude": "trail.yaml"})
-    assert refuses(run)
+    assert refuses(run, "t")
+    assert refuses(run, ".", "t")
 
 
 @pytest.mark.parametrize("rule", ["pay/", "*.yaml"])
