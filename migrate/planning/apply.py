@@ -51,9 +51,12 @@ class Writer:
             disk.discard(map(self._location, temporaries))
             for unit in units:
                 self._attempt(self._check, (unit, unit.changes[0]))
+            for task in tasks:
+                self._attempt(self._check_directory, task)
             for task in writes:
                 self._attempt(self._stage, task)
             disk.for_each(lambda task: self._attempt(self._sync_text, task), writes)
+            self._flush(writes)
             self._replace(units)
             self._clear_away(units)
         finally:
@@ -76,6 +79,17 @@ class Writer:
         unsynced = [(u, u.changes[0]) for u in units if u.changes[0].action == "delete"]
         unsynced += self._unlinked_writes(units)
         disk.for_each(lambda task: self._attempt(self._sync_name, task), unsynced)
+        self._flush(unsynced)
+
+    def _flush(self, tasks: Iterable[Task]) -> None:
+        """If the drive does not confirm what was synced, no unit may go on."""
+        tasks = [task for task in tasks if task[0] not in self._failures]
+        if tasks and not self._stopped:
+            try:
+                disk.flush_drives(os.path.dirname(self._location(c.path)) for _, c in tasks)
+            except OSError as error:
+                self._fail(tasks[0][0], io_failure("write the file", tasks[0][1].path, error))
+                self._stopped = True
 
     def _unlinked_writes(self, units: Iterable[Unit]) -> list[Task]:
         tasks = ((unit, change) for unit in units for change in unit.changes)
@@ -100,6 +114,7 @@ class Writer:
             elif task[1].path in self._pending:
                 self._attempt(self._rename, task)
                 self._attempt(self._sync_name, task)
+                self._flush([task])
 
     def _attempt(self, operation: Callable[[Unit, Change], None], task: Task) -> None:
         unit, change = task
@@ -121,6 +136,10 @@ class Writer:
 
     def _check(self, unit: Unit, _: Change) -> None:
         self._detector.start(unit)
+
+    def _check_directory(self, _: Unit, change: Change) -> None:
+        """A merged file must not be written beside a copy that then cannot be deleted."""
+        disk.expect_writable(os.path.dirname(self._location(change.path)))
 
     def _stage(self, _: Unit, change: Change) -> None:
         assert change.content is not None

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from migrate.findings import Finding
@@ -71,3 +71,10 @@ class Applied:
     @property
     def ok(self) -> bool:
         return not self.findings
+
+
+def with_result_in(found: Finding, moved: Callable[[str], str]) -> Finding:
+    """The finding, with its result where that file is going."""
+    if found.result is None:
+        return found
+    return replace(found, result=found.result._replace(path=moved(found.result.path)))

@@ -49,6 +49,31 @@ def sync(location: str) -> None:
         os.close(descriptor)
 
 
+def flush_drives(directories: Iterable[str]) -> None:
+    """Keep later writes from overtaking what was synced, which on macOS is only in a cache.
+
+    One request empties the cache of a whole drive, and is too slow to make for each file.
+    """
+    if sys.platform == "darwin":
+        import fcntl
+
+        for directory in {os.stat(place).st_dev: place for place in set(directories)}.values():
+            descriptor = os.open(directory, os.O_RDONLY)
+            try:
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            except OSError as error:
+                if error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.ENOTTY):  # a network's
+                    raise
+            finally:
+                os.close(descriptor)
+
+
+def expect_writable(directory: str) -> None:
+    """Raise what creating or deleting a file there would. One that is missing can be made."""
+    if not os.access(directory, os.W_OK | os.X_OK) and os.path.isdir(directory):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+
+
 def discard(locations: Iterable[str]) -> None:
     """Remove temporary files. One that stays is harmless, and the next run tries again."""
     for location in locations:
@@ -59,7 +84,9 @@ def discard(locations: Iterable[str]) -> None:
 def prune(root: Path, directory: str, spared: Container[str]) -> None:
     """Remove a directory that a move has emptied, and so on upward, as `git apply` does."""
     with suppress(OSError):
-        while directory and directory not in spared and root / directory != Path.cwd():
+        while directory and directory not in spared:
+            if os.path.samefile(root / directory, os.curdir):
+                return
             os.rmdir(root / directory)
             directory = posixpath.dirname(directory)
 

@@ -7,9 +7,9 @@ import posixpath
 from dataclasses import replace
 from pathlib import Path
 
-from migrate.findings import Finding
+from migrate.findings import Finding, finding
 from migrate.lineage import GENERIC_NAMES
-from migrate.planning.changes import Change, Unit
+from migrate.planning.changes import Change, Unit, with_result_in
 from migrate.planning.draft import Draft
 from migrate.settings.file_options import FileOptions
 from migrate.settings.load import UsageError
@@ -43,23 +43,43 @@ def mirrored(draft: Draft, selection: Selection, out: Path) -> None:
     """Send every write to its place below `out`, which stands for the PATHs' directory."""
     base = common_directory(selection.directories)
 
-    def moved(change: Change) -> Change | None:
-        place = out / (draft.root / change.path).relative_to(base)
+    def place_of(path: str) -> Path:
+        place = out / (draft.root / path).relative_to(base)
         for directory in selection.directories:
             # Discovery leaves out an output directory inside a PATH, so that one is safe.
             if place.is_relative_to(directory) and directory not in out.parents:
                 raise UsageError(f"--out would write {place}, among the files that it converts")
-        return redirected(draft, change, place)
+        return place
 
-    draft.units = [
-        replace(unit, changes=tuple(filter(None, map(moved, without_deletes(unit).changes))))
-        for unit in draft.units
-    ]
+    def mirror(unit: Unit) -> Unit:
+        places = {change: place_of(change.path) for change in without_deletes(unit).changes}
+        changes = tuple(filter(None, (redirected(draft, c, place) for c, place in places.items())))
+        paths = {change.path: _path_of(draft, place) for change, place in places.items()}
+        replaced = (_replaced(unit, change) for change in changes if change.action == "modify")
+        findings = (
+            *(with_result_in(found, lambda p: paths.get(p, p)) for found in unit.findings),
+            *(selection.options_for.marked(found, unit.sources) for found in replaced),
+        )
+        return replace(unit, changes=changes, findings=findings)
+
+    draft.units = list(map(mirror, draft.units))
+
+
+def _replaced(unit: Unit, change: Change) -> Finding:
+    message = (
+        f"--out replaces this file, which differs from the result of {unit.sources[0]}. "
+        "Give --out an empty directory to keep such files."
+    )
+    return finding("output-replaced", change.path, 1, message)
+
+
+def _path_of(draft: Draft, place: Path) -> str:
+    return Path(os.path.relpath(place, draft.root)).as_posix()
 
 
 def redirected(draft: Draft, change: Change, place: Path) -> Change | None:
     """The write made to `place` instead, over any earlier output; None if that is up to date."""
-    path = Path(os.path.relpath(place, draft.root)).as_posix()
+    path = _path_of(draft, place)
     draft.remember(draft.snapshots([path]))
     if not os.path.lexists(place):
         return replace(change, path=path, action="create")
