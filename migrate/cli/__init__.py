@@ -6,7 +6,7 @@ import importlib
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NoReturn
 
@@ -17,6 +17,7 @@ from migrate.workspace.workers import collect_rarely
 
 COMMANDS = (
     "convert",
+    "review",
     "verify",
     "split",
     "check",
@@ -33,6 +34,13 @@ _INTERRUPTION = "Interrupted. Nothing is lost: run the command again to finish."
 
 class Commands(click.Group):
     """Imports only the command that runs, and keeps tracebacks from users."""
+
+    def main(self, args: Sequence[str] | None = None, *rest: Any, **options: Any) -> Any:
+        _prepare_streams()
+        if args is None and sys.platform == "win32":
+            # There click would expand every glob, and so turn what --exclude names into PATHs.
+            args = [os.path.expandvars(os.path.expanduser(word)) for word in sys.argv[1:]]
+        return super().main(args, *rest, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -53,6 +61,16 @@ class Commands(click.Group):
         collect_rarely()
         with _exit_codes(), _cleanly_terminated():
             return super().invoke(ctx)
+
+
+def _prepare_streams() -> None:
+    """A closed stream takes nothing, and a redirected one takes UTF-8."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115 (it is open until the exit)
+        stream = getattr(sys, name)
+        # A file name or a step can hold what a terminal's encoding cannot.
+        stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 @contextmanager
@@ -120,6 +138,3 @@ def main() -> None:
     To see what would change, start with: trail-migrate convert --dry-run
     Exit codes: 0 success, 1 a check failed, 2 I/O or internal failure, 3 misuse.
     """
-    for stream in (sys.stdout, sys.stderr):
-        # A file name or a step can hold what the terminal's encoding cannot.
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
