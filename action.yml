@@ -23,7 +23,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.11"
         update-environment: false
@@ -33,18 +33,25 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # In a container job this Python is not where it was built, and must be told its library.
+        # setup-python would say it too, but for the rest of the caller's job.
+        export LD_LIBRARY_PATH="$(dirname "$PYTHON")/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -m venv "$RUNNER_TEMP/trail-migrate"
-        "$RUNNER_TEMP/trail-migrate/bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
+        if [ "$RUNNER_OS" = Windows ]; then programs=Scripts; else programs=bin; fi
+        "$RUNNER_TEMP/trail-migrate/$programs/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
 
     - id: run
       name: Run trail-migrate
       shell: bash
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_ARGS: ${{ inputs.args }}
       run: |
-        command=("$RUNNER_TEMP/trail-migrate/bin/trail-migrate" "$INPUT_COMMAND")
+        export LD_LIBRARY_PATH="$(dirname "$PYTHON")/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        if [ "$RUNNER_OS" = Windows ]; then programs=Scripts; else programs=bin; fi
+        command=("$RUNNER_TEMP/trail-migrate/$programs/trail-migrate" "$INPUT_COMMAND")
         case "$INPUT_COMMAND" in
           convert) command+=(--check) ;;
           check | verify) ;;

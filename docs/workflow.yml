@@ -10,7 +10,7 @@ jobs:
   no-legacy-files:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - uses: OWNER/trail-migrate@REF
         with:
           paths: trails
@@ -23,7 +23,7 @@ jobs:
       contents: read
       pull-requests: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 2  # the merge commit, and the base branch as its first parent
       - id: verify

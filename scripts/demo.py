@@ -17,7 +17,7 @@ def show(directory: Path, *arguments: str) -> None:
 
 
 def main() -> None:
-    install(".")
+    install()
     with tempfile.TemporaryDirectory() as work:
         example = Path(work, "example")
         shutil.copytree(PROJECT / "docs/example", example)

@@ -30,6 +30,7 @@ def checkout(tmp_path_factory):
 
 def run_step(step, context, **variables):
     """As the runner does: expressions fill `env`, and bash stops at the first failure."""
+    context = {"steps.python.outputs.python-path": sys.executable} | context
     for name, expression in step["env"].items():
         variables[name] = context[expression.strip("${} ")]
     command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
@@ -40,8 +41,7 @@ def run_step(step, context, **variables):
 @pytest.fixture(scope="module")
 def runner_temp(checkout, tmp_path_factory):
     temp = tmp_path_factory.mktemp("runner temp")
-    context = {"steps.python.outputs.python-path": sys.executable}
-    installed = run_step(INSTALL, context, RUNNER_TEMP=temp, GITHUB_ACTION_PATH=checkout)
+    installed = run_step(INSTALL, {}, RUNNER_TEMP=temp, GITHUB_ACTION_PATH=checkout)
     assert installed.returncode == 0, installed.stderr
     return temp
 
@@ -68,6 +68,7 @@ def test_no_expression_is_pasted_into_a_script():
     assert "${{" not in INSTALL["run"] + RUN["run"]
 
 
+@pytest.mark.installs
 def test_the_action_fails_on_legacy_files_and_still_writes_its_summary(tree, action):
     root = tree({f"{name}/pay/ios.trail.yaml": LEGACY for name in ("my $(trails)", "b", "other")})
     commit(root)
@@ -85,6 +86,7 @@ def test_the_action_fails_on_legacy_files_and_still_writes_its_summary(tree, act
 @pytest.mark.parametrize(
     "inputs", [{}, {"command": "check"}, {"command": "verify", "args": "--against HEAD"}]
 )
+@pytest.mark.installs
 def test_the_action_passes_after_a_migration(tree, run, action, inputs):
     commit(tree({"pay/ios.trail.yaml": LEGACY}))
     run("convert")
@@ -94,11 +96,13 @@ def test_the_action_passes_after_a_migration(tree, run, action, inputs):
 
 
 @pytest.mark.parametrize("inputs", [{"command": "split"}, {"args": "--no-such-flag"}])
+@pytest.mark.installs
 def test_misuse_fails_the_action_without_a_summary(tree, action, inputs):
     done, summary = action(**inputs)
     assert (done.returncode, summary) == (3, "")
 
 
+@pytest.mark.installs
 def test_the_hooks_with_the_real_pre_commit(tree, run, checkout, tmp_path_factory):
     revision = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=checkout, text=True)
     hooks = [{"id": "trail-migrate"}, {"id": "trail-migrate-check"}]
