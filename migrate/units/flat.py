@@ -58,7 +58,7 @@ def _waypoint(read: Read, unit: Conversion, ledger: Ledger) -> Conversion | None
         return None
     text, keys, _ = convert_waypoint(waypoint, ledger)
     check = partial(check_waypoint, document, platforms=keys, options=ledger.options)
-    return replace(unit, writes=proved(unit.path, text, [document], check, ledger.options))
+    return replace(unit, writes=proved(unit.path, text, [document], check, ledger.options, ledger))
 
 
 def _edge(group: Sequence[edges.Placed], unit: Conversion, ledger: Ledger) -> Conversion | None:
@@ -70,7 +70,7 @@ def _edge(group: Sequence[edges.Placed], unit: Conversion, ledger: Ledger) -> Co
     text = edges.keyed_text(group, ledger)
     return replace(
         unit,
-        writes=proved(unit.path, text, [source for source, _ in before], check, ledger.options),
+        writes=proved(unit.path, text, [source for source, _ in before], check, ledger.options, ledger),
     )
 
 

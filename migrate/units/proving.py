@@ -8,8 +8,10 @@ from dataclasses import replace
 from migrate.conversion import Conversion, Kind, Options, OptionsFor
 from migrate.findings import Finding, Refusal
 from migrate.ledger import Ledger
+from migrate.merge.text.unused import without_unused
 from migrate.model.loading import load_failures, rejections
 from migrate.source import Document, read_text
+from migrate.units.places import placed
 from migrate.verify import losses
 
 
@@ -39,8 +41,11 @@ def proved(
     sources: Sequence[Document],
     check: Callable[[Document], list[Finding]],
     options: Options,
+    ledger: Ledger | None = None,
 ) -> dict[str, str]:
     """The file to write, with its first source's line ends, once its very text has passed."""
+    if options.drop_unused:
+        text = without_unused(path, text, sources)
     saved = sources[0].saved(text)
     try:
         result = read_text(path, saved)
@@ -59,6 +64,8 @@ def proved(
                 for f in failures
             )
         )
+    if ledger:
+        ledger.findings[:] = placed(ledger.findings, sources, [result], options.lineage)
     return {path: saved}
 
 

@@ -10,7 +10,7 @@ from functools import partial
 from migrate.conversion import Conversion, OptionsFor
 from migrate.findings import Finding, Refusal, finding
 from migrate.ledger import Ledger
-from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME, Lineage, stem_of
+from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME, Lineage
 from migrate.merge.bundle import Emitted, convert_named, merge_bundle
 from migrate.merge.existing import early
 from migrate.merge.existing.merge import merge_into
@@ -85,9 +85,8 @@ def _bundle(
     if not new:
         return _apart(existing, unit, ledger) or unit
     ledger.findings += trial.findings
-    held = [stem_of(d.name) for d in legacy if d not in new]
-    served = [*updated.declared, *(name for name in held if name not in GENERIC_NAMES)]
-    emitted = merge_into(updated.trail, served, new, staying, ledger)
+    held = [d.name for d in legacy if d not in new]
+    emitted = merge_into(updated.trail, updated.declared, new, staying, ledger, held)
     return _written(unit, emitted, [existing, *legacy], staying, ledger)
 
 
@@ -130,5 +129,5 @@ def _written(
         waivers=ledger.waivers,
         remaining=list(staying or ()),
     )
-    writes = proved(unit.path, emitted.text, sources, check, ledger.options)
+    writes = proved(unit.path, emitted.text, sources, check, ledger.options, ledger)
     return replace(unit, writes=writes, devices=emitted.devices or {})
