@@ -3,12 +3,12 @@ trail:
     recording:
       android: []
       ios:
-        - tapOn: {text: Allow}
+        - tapOnElementWithText: {text: Allow}
 
   - step: Pay
     recording:
       android:
-        - tapOn: {text: PAY}
+        - tapOnElementWithText: {text: PAY}
       ios:
         # Enabled once the total loads.
-        - tapOn: {text: Pay}
+        - tapOnElementWithText: {text: Pay}

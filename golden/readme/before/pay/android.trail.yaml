@@ -2,4 +2,4 @@
     - step: Pay
       recording:
         tools:
-          - tapOn: {text: PAY}
+          - tapOnElementWithText: {text: PAY}

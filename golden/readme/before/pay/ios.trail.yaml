@@ -2,9 +2,9 @@
     - step: Allow Face ID
       recording:
         tools:
-          - tapOn: {text: Allow}
+          - tapOnElementWithText: {text: Allow}
     - step: Pay
       recording:
         tools:
           # Enabled once the total loads.
-          - tapOn: {text: Pay}
+          - tapOnElementWithText: {text: Pay}
