@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 
 from migrate.report import text
-from migrate.report.advice import repeated
+from migrate.report.advice import pending_message
 from migrate.report.escape import terminal_text
+from migrate.report.listing import groups
 from migrate.report.outcome import Outcome
-from migrate.report.summary import groups, units
+from migrate.report.summary import pending
 
 _DATA = {ord(character): f"%{ord(character):02X}" for character in "%\n"}
 _PROPERTY = _DATA | {ord(":"): "%3A", ord(","): "%2C"}
@@ -24,17 +25,15 @@ def render(outcome: Outcome) -> str:
 def _annotations(outcome: Outcome) -> Iterator[str]:
     # GitHub shows only the first ten of each level, so the gravest come first.
     for group in groups(outcome):
-        for found in group.findings:
-            place = {"file": found.path, "line": max(found.line, 1), "col": max(found.column, 1)}
+        for entry in group.entries:
+            path, line = entry.place
+            place = {"file": path, "line": max(line, 1), "col": entry.column}
             # The job's log shows the message alone.
-            message = f"{found.path}:{found.line}: {found.message}"
-            yield _command(found.severity, message, **place, title=found.code)
-    if outcome.mode == "check":
-        for unit in units(outcome, ok=True):
-            # A unit's own path may not exist yet, and an annotation needs a file that does.
-            source = next((path for path in unit.sources if path != unit.path), unit.path)
-            message = f"{source}: not migrated yet. Run: {repeated(outcome)}"
-            yield _command("error", message, file=source, line=1, title="trail-migrate")
+            message = f"{path}:{line}: {entry.message()}"
+            yield _command(group.severity, message, **place, title=group.code)
+    for path in pending(outcome):
+        message = f"{path}: {pending_message(outcome)}"
+        yield _command("error", message, file=path, line=1, title="trail-migrate")
 
 
 def _command(level: str, message: str, **properties: object) -> str:

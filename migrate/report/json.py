@@ -8,10 +8,11 @@ from collections import Counter
 from collections.abc import Iterable
 
 from migrate.findings import Finding
+from migrate.report.listing import breaks_first
 from migrate.report.outcome import Outcome
-from migrate.report.summary import units
+from migrate.report.summary import keyed_files, units
 
-_FINDING_KEYS = ("code", "severity", "path", "line", "message")
+_FINDING_KEYS = ("code", "severity", "path", "line", "message", "impact", "accepted")
 
 
 def render(outcome: Outcome) -> str:
@@ -21,7 +22,7 @@ def render(outcome: Outcome) -> str:
         summary={
             "command": outcome.command,
             "exit_code": outcome.exit_code,
-            "written": bool(outcome.changes) and outcome.mode in ("write", "out"),
+            "written": bool(outcome.changes) and outcome.is_written,
             "files": outcome.files,
             "ok": len(units(outcome, ok=True)),
             "failed": len(units(outcome, ok=False)),
@@ -30,6 +31,9 @@ def render(outcome: Outcome) -> str:
             "deleted": actions["delete"],
             "errors": severities["error"],
             "warnings": severities["warning"],
+            "breaks": sum(f.impact == "breaks" and not f.accepted for f in outcome.findings),
+            "keyed": len(keyed_files(outcome)),
+            "later": outcome.later,
             "codes": Counter(sorted(found.code for found in outcome.findings)),
         },
         changes=[{"path": path, "action": action} for path, action in outcome.changes],
@@ -50,4 +54,8 @@ def indented(value: object) -> str:
 
 
 def listed(findings: Iterable[Finding]) -> list[dict[str, object]]:
-    return [{key: getattr(found, key) for key in _FINDING_KEYS} for found in sorted(findings)]
+    return [
+        {key: getattr(found, key) for key in _FINDING_KEYS}
+        | {"result": found.result and found.result._asdict()}
+        for found in breaks_first(findings)
+    ]

@@ -21,7 +21,7 @@ class Contents(NamedTuple):
 
 @dataclass(frozen=True)
 class UnitRow:
-    """One trail, shortcut, trailhead or waypoint that a command converted or judged."""
+    """One trail, waypoint, edge, pack or other file that a command converted or judged."""
 
     kind: str
     path: str
@@ -46,6 +46,8 @@ class Outcome:
     paths: Sequence[str] = ()  # PATH arguments as typed, for suggesting the next command
     flags: Sequence[str] = ()  # the other arguments, without those that choose mode or format
     in_git: bool = True  # False outside a work tree, where there is no HEAD to verify against
+    base: str = "HEAD"  # the commit that has the old files
+    keyed: Sequence[str] = ()  # the shortcuts and trailheads that get a body for each classifier
     later: int = 0  # how many more `will-not-run` findings the newest release as target would give
     contents: Contents | None = None  # only Markdown and HTML read them, for their outlines
 
@@ -53,6 +55,11 @@ class Outcome:
     def is_final(self) -> bool:
         """Whether the old files were replaced, so that a second run has nothing to report."""
         return self.mode == "write" and bool(self.changes)
+
+    @property
+    def is_written(self) -> bool:
+        """Whether `changes` were made, where a preview only foretells them."""
+        return self.mode in ("write", "out")
 
     @property
     def rerun_note(self) -> str:

@@ -1,50 +1,47 @@
-"""What every format says, in plain words: the verdict, the counts, the order of findings."""
+"""The verdict that every format opens with, in plain words."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable, Iterable
 
-from migrate.conversion import KINDS
-from migrate.findings import CODES, Finding, Severity
+from migrate.conversion import KINDS, kind_of
+from migrate.findings import Location
+from migrate.releases import RELEASES
+from migrate.report.listing import Places
 from migrate.report.outcome import Outcome, UnitRow
 
+Style = Callable[[str], str]  # how a format writes a path or a flag
+
+NOUNS: dict[str, str] = {
+    **{str(kind): kind.removesuffix("s") for kind in KINDS},
+    "trailmaps": "pack",
+    "tools": "tool file",
+}
 _DONE = {"convert": "Converted", "split": "Split"}
+_BESIDES = {
+    "trailmaps": ("Moved", "Would move", "{} to trailmaps/"),
+    "tools": ("Updated", "Would update", "{}"),
+    "references": ("Fixed", "Would fix", "the references in {}"),
+}
 _ACTIONS = {"create": "created", "modify": "modified", "delete": "deleted"}
-
-
-class Group(NamedTuple):
-    """The findings of one code and severity, by path and line."""
-
-    code: str
-    severity: Severity
-    findings: list[Finding]
-
-    @property
-    def title(self) -> str:
-        return CODES[self.code].title
-
-
-def groups(outcome: Outcome) -> list[Group]:
-    """`keyed-body`, the errors, the references that would break, then the other warnings."""
-    grouped: dict[tuple[str, Severity], list[Finding]] = defaultdict(list)
-    for found in sorted(outcome.findings):
-        grouped[found.code, found.severity].append(found)
-    return sorted(
-        (Group(code, severity, found) for (code, severity), found in grouped.items()),
-        key=lambda group: (
-            group.code != "keyed-body",
-            group.severity != "error",
-            group.code != "stale-reference",
-            list(CODES).index(group.code),
-        ),
-    )
+_PLACES = 5  # the list below the verdict has every one
 
 
 def units(outcome: Outcome, *, ok: bool) -> list[UnitRow]:
     """Trailblaze's own files, without the scripts that merely name them."""
-    return [unit for unit in outcome.units if unit.ok == ok and unit.kind in KINDS]
+    return [unit for unit in outcome.units if unit.ok == ok and unit.kind in NOUNS]
+
+
+def pending(outcome: Outcome) -> list[str]:
+    """Under `--check`, a file that exists for each unit that is still to be done."""
+    rows = units(outcome, ok=True) if outcome.mode == "check" else ()
+    return [next((path for path in u.sources if path != u.path), u.path) for u in rows]
+
+
+def keyed_files(outcome: Outcome) -> set[str]:
+    """A plan has one `keyed-body` finding for all of them, and other commands have one each."""
+    return {*outcome.keyed} or {f.path for f in outcome.findings if f.code == "keyed-body"}
 
 
 def count(number: int, noun: str) -> str:
@@ -61,8 +58,52 @@ def verdict(outcome: Outcome) -> list[str]:
     return sentences
 
 
+def alarms(outcome: Outcome, code: Style, path: Style = str) -> list[str]:
+    """The rest of the verdict: what keeps tests from running, however well they converted."""
+    sentences = []
+    live = [found for found in outcome.findings if not found.accepted]
+    if breaks := [found for found in live if found.impact == "breaks"]:
+        places = sorted(set(map(Places(outcome).of, breaks)))
+        named = [code(f"{path(at.path)}:{at.line}") for at in _spread(places)]
+        named += [f"{len(places) - _PLACES:,} more below"] * (len(places) > _PLACES)
+        verb = "breaks" if len(breaks) == 1 else "break"
+        sentences.append(f"{count(len(breaks), 'reference')} {verb}: {_listed(named)}.")
+    if dead := [found for found in live if found.code == "will-not-run"]:
+        where = f"{count(len(dead), 'place')} in {count(len({f.path for f in dead}), 'file')}"
+        sentences.append(f"Trailblaze would fail at {where}: see {code('will-not-run')}.")
+    if keyed := keyed_files(outcome):
+        sentences.append(_keyed(outcome, keyed, code))
+    return sentences
+
+
+def outlook(outcome: Outcome, code: Style) -> str:
+    """The closing line about the newest release; "" if it would report nothing more."""
+    if not outcome.later:
+        return ""
+    more = "more " * any(found.code == "will-not-run" for found in outcome.findings)
+    findings = count(outcome.later, f"{more}{code('will-not-run')} finding")
+    return f"Looking ahead, {code(f'--target {RELEASES[-1].name}')} would report {findings}."
+
+
+def _spread(places: list[Location]) -> list[Location]:
+    """A few places, with each file's first before any file's second."""
+    firsts = {place.path: place for place in reversed(places)}
+    return sorted(sorted(places, key=lambda place: firsts[place.path] != place)[:_PLACES])
+
+
+def _keyed(outcome: Outcome, paths: Iterable[str], code: Style) -> str:
+    kinds = [kind_of(path) or "shortcuts" for path in paths]
+    is_pending = outcome.command == "convert" and not outcome.is_written
+    state = "would be" if is_pending else "is" if len(kinds) == 1 else "are"
+    flag = code("--no-keyed-bodies")
+    way_out = f"To keep bodies flat, pass {flag}."
+    if outcome.command != "convert" or outcome.is_final:
+        way_out = f"To keep bodies flat, restore the old files and convert with {flag}."
+    return f"{_kinds(kinds)} {state} keyed, which no Trailblaze release loads. {way_out}"
+
+
 def _judged(outcome: Outcome) -> list[str]:
-    faithful, changed = _kinds(units(outcome, ok=True)), _kinds(units(outcome, ok=False))
+    faithful, changed = (_kinds(u.kind for u in units(outcome, ok=ok)) for ok in (True, False))
     if changed:
         return [f"Not faithful: {changed}.", *([f"Faithful: {faithful}."] if faithful else [])]
     if any(found.severity == "error" for found in outcome.findings):
@@ -73,17 +114,20 @@ def _judged(outcome: Outcome) -> list[str]:
 
 
 def _converted(outcome: Outcome) -> list[str]:
-    command, done = outcome.command, units(outcome, ok=True)
-    written = outcome.mode in ("write", "out")
+    command, written = outcome.command, outcome.is_written
     sentences = []
-    if done:
+    if done := [unit for unit in units(outcome, ok=True) if unit.kind in KINDS]:
         verb = _DONE[command] if written else f"Would {command}"
         sources = count(sum(len(unit.sources) for unit in done), "file")
-        sentences.append(f"{verb} {_kinds(done)}, from {sources}.")
+        sentences.append(f"{verb} {_kinds(unit.kind for unit in done)}, from {sources}.")
+    for kind, (past, future, what) in _BESIDES.items():
+        if number := sum(unit.ok and unit.kind == kind for unit in outcome.units):
+            things = what.format(count(number, NOUNS.get(kind, "file")))
+            sentences.append(f"{past if written else future} {things}.")
     changed, failed = {path for path, _ in outcome.changes}, units(outcome, ok=False)
-    if refused := _kinds(u for u in failed if changed.isdisjoint((u.path, *u.sources))):
+    if refused := _kinds(u.kind for u in failed if changed.isdisjoint((u.path, *u.sources))):
         sentences.append(f"Cannot {command} {refused}: left untouched.")
-    if halfway := _kinds(u for u in failed if not changed.isdisjoint((u.path, *u.sources))):
+    if halfway := _kinds(u.kind for u in failed if not changed.isdisjoint((u.path, *u.sources))):
         sentences.append(f"Could not finish {halfway}: nothing is lost, and a rerun goes on.")
     if not sentences:
         erred = any(found.severity == "error" for found in outcome.findings)
@@ -100,14 +144,16 @@ def _converted(outcome: Outcome) -> list[str]:
     return sentences
 
 
-def _kinds(rows: Iterable[UnitRow]) -> str:
-    kinds = Counter(row.kind for row in rows)
-    return _listed([count(kinds[kind], kind.removesuffix("s")) for kind in KINDS if kinds[kind]])
+def _kinds(kinds: Iterable[str]) -> str:
+    counted = Counter(kinds)
+    return _listed([count(counted[kind], noun) for kind, noun in NOUNS.items() if counted[kind]])
 
 
 def _tally(outcome: Outcome) -> str:
     severities = Counter(found.severity for found in outcome.findings)
-    return _listed([count(number, name) for name, number in sorted(severities.items())])
+    tally = _listed([count(number, name) for name, number in sorted(severities.items())])
+    accepted = sum(found.accepted and found.severity != "error" for found in outcome.findings)
+    return f"{tally} ({accepted:,} accepted)" if accepted else tally
 
 
 def _listed(items: list[str]) -> str:

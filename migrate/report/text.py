@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import click
 
-from migrate.findings import Finding
 from migrate.report.advice import next_steps
 from migrate.report.escape import terminal_line, terminal_text
+from migrate.report.listing import Entry, Group, groups, size
 from migrate.report.outcome import Outcome
-from migrate.report.summary import Group, groups, verdict
+from migrate.report.summary import alarms, outlook, verdict
 
 # A fixed screen, so that the report is the same in every terminal and in a pipe.
 ROWS, COLUMNS = 36, 100
@@ -34,7 +34,7 @@ class _Page:
 
     def lines(self) -> Iterator[str]:
         opening, closing = self._opening(), self._closing()
-        grouped = groups(self.outcome)
+        grouped = groups(self.outcome, with_accepted=self.verbose)
         headings = [_heading(group) for group in grouped]
         shown = self._examples(grouped, ROWS - 3 - _rows(*opening, *headings, *closing))
         yield from opening
@@ -42,16 +42,17 @@ class _Page:
             yield ""
         for heading, group, number in zip(headings, grouped, shown, strict=True):
             yield heading
-            yield from map(self._entry, group.findings[:number])
-        if sum(shown) < len(self.outcome.findings):
-            total = len(self.outcome.findings)
+            yield from map(self._entry, group.entries[:number])
+        listed = sum(size(group.entries[:n]) for group, n in zip(grouped, shown, strict=True))
+        if listed < (total := sum(size(group.entries) for group in grouped)):
             where = self.outcome.rerun_note
-            yield f"\nShowing {sum(shown)} of {total:,} findings; -v lists them all{where}."
+            yield f"\nShowing {listed:,} of {total:,} findings; -v lists them all{where}."
         yield from closing
 
     def _opening(self) -> list[str]:
         first, *rest = verdict(self.outcome)
         lines = [click.style(first, bold=True), *rest]
+        lines += (click.style(a, fg="red") for a in alarms(self.outcome, str, self._path))
         changes = self.outcome.changes
         if changes and (self.verbose or len(changes) <= _CHANGES):
             lines += ["", *(f"  {action}  {self._path(path)}" for path, action in changes)]
@@ -64,33 +65,40 @@ class _Page:
             f"  {purpose + ':':{width}}  {click.style(terminal_line(command), fg='cyan')}"
             for purpose, command in steps
         ]
-        return ["", click.style("Next", bold=True), *lines] if lines else []
+        ahead = outlook(self.outcome, str)
+        return ["", ahead] * bool(ahead) + ["", click.style("Next", bold=True), *lines] * bool(
+            lines
+        )
 
     def _examples(self, grouped: list[Group], room: int) -> list[int]:
-        """How many findings of each group to show: each takes one in turn while rows are left."""
+        """How many entries of each group to show: all breaks, then one each while rows are left."""
+        shown = [len(g.entries) if self.verbose or g.impact == "breaks" else 0 for g in grouped]
         if self.verbose:
-            return [len(group.findings) for group in grouped]
-        shown = [0] * len(grouped)
+            return shown
+        room -= sum(_rows(*map(self._entry, g.entries)) for g in grouped if g.impact == "breaks")
         turns = sorted(
             (turn > 0, group.severity != "error" and turn > 0, turn, index)
             for index, group in enumerate(grouped)
-            for turn in range(min(len(group.findings), _EXAMPLES[group.severity]))
+            for turn in range(shown[index], min(len(group.entries), _EXAMPLES[group.severity]))
         )
         for *_, turn, index in turns:
             group = grouped[index]
-            rows = _rows(self._entry(group.findings[turn]))
-            vital = turn == 0 and (group.severity == "error" or index == 0)
+            rows = _rows(self._entry(group.entries[turn]))
+            vital = turn == 0 and (
+                index == 0 or group.is_urgent or group.entries[0].finding.accepted
+            )
             if vital or (shown[index] == turn and rows <= room):
                 shown[index] += 1
                 room -= rows
         return shown
 
-    def _entry(self, found: Finding) -> str:
-        message = found.message
-        if not self.verbose:
+    def _entry(self, entry: Entry) -> str:
+        found, message = entry.finding, entry.message(None) if self.verbose else entry.message()
+        # What a waiver says to do, such as a block to paste, is no use in part.
+        if not (self.verbose or found.impact == "breaks" or found.accepted):
             start = "\n".join(message.split("\n")[:_MESSAGE_LINES])[:_MESSAGE_CHARACTERS]
             message = message if start == message else f"{start} ... (-v shows the rest)"
-        place = click.style(f"{self._path(found.path)}:{found.line}:", dim=True)
+        place = click.style(f"{self._path(entry.place.path)}:{entry.place.line}:", dim=True)
         return f"  {place} " + terminal_text(message).replace("\n", "\n    ")
 
     def _path(self, path: str) -> str:
@@ -100,8 +108,9 @@ class _Page:
 
 
 def _heading(group: Group) -> str:
-    label = click.style(f"{group.severity} {group.code}", fg=_COLORS[group.severity], bold=True)
-    return f"{label} ({len(group.findings):,}): {group.title}"
+    color = "red" if group.impact == "breaks" else _COLORS[group.severity]
+    label = click.style(f"{group.severity} {group.name}", fg=color, bold=True)
+    return f"{label} ({group.tally}): {group.title}"
 
 
 def _rows(*texts: str) -> int:
