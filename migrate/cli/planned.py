@@ -15,16 +15,19 @@ import click
 from migrate.cli import FAILED, options
 from migrate.cli.output import exit_code, finish, typed_flags
 from migrate.cli.progress import progress_bar
+from migrate.findings import Finding
 from migrate.planning.changes import Applied
 from migrate.planning.lock import locked
 from migrate.planning.plan import Plan
-from migrate.report.outcome import Outcome, UnitRow
+from migrate.report.outcome import Contents, Outcome, UnitRow
 from migrate.run.converter import Command
 from migrate.run.planner import make_plan
-from migrate.workspace.discover import common_directory, discover, locate
-from migrate.workspace.git import work_tree
+from migrate.workspace.discover import Selection, common_directory, discover, locate
+from migrate.workspace.files import read_content
+from migrate.workspace.git import head, work_tree
 
 Mode = Literal["write", "dry-run", "diff", "check", "out"]
+_FOR_REVIEWERS = ("markdown", "html")
 
 modes = options.together(
     click.option("-n", "--dry-run", is_flag=True, help="Report what would change; write nothing."),
@@ -59,14 +62,21 @@ def run(
     # Locking before planning lets a second run find the work done, not half done.
     with nullcontext() if preview else locked(common_directory(locate(paths)), _say_waiting):
         with progress_bar() as progress:
-            plan = make_plan(discover(paths, settings, mirror), settings, command, mirror, progress)
+            selection = discover(paths, settings, mirror)
+            plan = make_plan(selection, settings, command, mirror, progress)
         applied = None if preview else plan.apply_locked()
     if diff:
         from migrate.cli.colored_patch import write_patch
 
-        write_patch((unit.patch() for unit in plan.units), sys.stdout)
+        # The note on where to apply it goes to stderr, which other formats need for themselves.
+        root = plan.root if settings.format in (None, "text", "github") else None
+        write_patch((unit.patch() for unit in plan.units), sys.stdout, root)
     mode: Mode = preview or ("out" if out else "write")
     outcome = outcome_of(plan, applied, command, mode, paths, strict=settings.strict)
+    if settings.format in _FOR_REVIEWERS:
+        # They are read after the work is committed, when HEAD no longer has the old files.
+        base = head(plan.root) if outcome.in_git and outcome.is_final else None
+        outcome = replace(outcome, contents=_contents(plan, selection), base=(base or "HEAD")[:12])
     code = outcome.exit_code or (FAILED if check and plan.changes else 0)
     finish(replace(outcome, exit_code=code, flags=typed_flags()), settings.format, verbose=verbose)
 
@@ -84,11 +94,13 @@ def outcome_of(
     findings = plan.findings_after(applied) if applied else plan.findings
     changes = applied.changes if applied else plan.changes
     made = {change.path for change in changes}
-    rows = []
+    rows, keyed = [], []
     for unit in plan.units:
         if unit.changes or unit.refused:
             ok = not unit.refused and all(change.path in made for change in unit.changes)
             rows.append(UnitRow(unit.kind, unit.path, unit.sources, ok, unit.devices, unit.patch))
+            if ok and any(found.code == "keyed-body" for found in unit.findings):
+                keyed.append(unit.path)
     return Outcome(
         command=command,
         root=plan.root,
@@ -100,7 +112,30 @@ def outcome_of(
         files=plan.files,
         paths=paths,
         in_git=work_tree(plan.root) is not None,
+        keyed=keyed,
     )
+
+
+def _contents(plan: Plan, selection: Selection) -> Contents:
+    """The plan has the files that it changes, and the disk still has the others."""
+    old = {
+        change.path: change.source.content for change in plan.changes if change.action != "create"
+    }
+    new = {
+        # Under `--out`, a unit's one new file has another path than the unit.
+        unit.path if unit.kind == "trails" else change.path: change.content
+        for unit in plan.units
+        for change in unit.changes
+        if change.content
+    }
+
+    def before(path: str) -> bytes | Finding:
+        return old[path].read() if path in old else read_content(plan.root, path)
+
+    def after(path: str) -> bytes | Finding:
+        return new[path].read() if path in new else read_content(plan.root, path)
+
+    return Contents(before, after, selection.options_for)
 
 
 def _say_waiting() -> None:

@@ -82,12 +82,12 @@ def test_a_closed_pipe_is_no_error_message(tree):
     assert (done.returncode, done.stderr) == (141, b"")
 
 
-def test_a_name_that_the_terminal_cannot_encode_is_spelled_out(tree):
+def test_a_redirected_report_is_utf_8_whatever_the_locale(tree):
     tree({"käse-🧀/ios.trail.yaml": trail(1)})
     environment = os.environ | {"PYTHONIOENCODING": "latin-1"}
     done = subprocess.run([*COMMAND, "convert"], capture_output=True, env=environment)
     assert (done.returncode, done.stderr) == (0, b"")
-    assert b"k\xe4se-\\U0001f9c0/trail.yaml" in done.stdout
+    assert "käse-🧀/trail.yaml".encode() in done.stdout
 
 
 def test_checking_one_bundle_imports_nothing_slow(tree):

@@ -95,11 +95,11 @@ def test_the_verdict_comes_first(fields, verdict):
 
 
 def test_the_summary_fits_a_screen_and_verbose_lists_all():
-    codes = ["keyed-body", "no-platform", "lineage-leak", "stale-reference", "reworded"]
+    codes = ["no-platform", "lineage-leak", "keyed-body", "stale-reference", "reworded"]
     large = monorepo(codes[::-1])
     report = render(large, "text")
     assert len(report.splitlines()) <= 36
-    assert re.findall(r"(?m)^(?:error|warning) (\S+) \(900\)", report) == codes
+    assert re.findall(r"(?m)^(?:error|warning) ([\w-]+).* \(900\)", report) == codes
     assert f"Showing {report.count('the way out')} of 4,500 findings; -v" in report
     assert render(large, "text", verbose=True).count("the way out") == 4500
 
@@ -159,6 +159,7 @@ def test_json():
     assert report["changes"][0] == {"path": "pay/trail.yaml", "action": "create"}
     assert report["findings"] == [
         {"code": "reworded", "severity": "warning", "path": "a", "line": 7, "message": AWKWARD}
+        | {"impact": None, "accepted": False, "result": None}
     ]
 
 
@@ -209,7 +210,7 @@ def test_markdown_has_the_table_the_findings_and_folded_diffs():
     page = to_html(report)
     assert shown(re.search("<li>(.*)</li>", page)[1]) == "a|b:1: " + terminal_text(AWKWARD)
     assert shown(re.search('(?s)"language-diff">(.*?)</code>', page)[1]) == patch
-    assert page.count("<details") == page.count("</details>") == 2
+    assert page.count("<details") == page.count("</details>") == 3
     assert "<code>@team</code> <code>&#35;12</code>" in report
 
 
@@ -230,7 +231,7 @@ def test_markdown_is_cut_to_fit_and_counts_what_it_left_out():
     assert report.count("| ✅") + left_out("trail") == 900
     assert report.count("```diff") + left_out("diff") == 900
     assert report.count("the way out") + left_out("finding") == 900 * len(CODES)
-    assert all(f"<code>{code}</code> (900)" in report for code in CODES)
+    assert all(re.search(rf"<code>{code}</code>(, unknown)? \(900\)", report) for code in CODES)
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
@@ -262,5 +263,6 @@ def test_one_next_command_settles_every_kind_of_error():
     errors = (finding(code, "a", 1, "Why.") for code in ("no-platform", "unsupported-key"))
     report = render(outcome(*errors, changes=[]), "text")
     assert re.findall("trail-migrate .*", report) == [
-        "trail-migrate convert --platform PLATFORM --accept unsupported-key"
+        "trail-migrate review",
+        "trail-migrate convert --platform PLATFORM --accept unsupported-key",
     ]

@@ -13,7 +13,7 @@ from migrate.lineage import Lineage, stem_of
 from migrate.model.legacy import is_legacy
 from migrate.source import Document, Node
 from migrate.units.places.lines import content, copies, lines_of
-from migrate.units.places.steps import OTHERS, DeviceStep, Link, device_of, links, steps_of
+from migrate.units.places.steps import OTHERS, DeviceStep, Link, devices_of, links, steps_of
 
 
 def placed(
@@ -149,7 +149,7 @@ class _Source:
 
     def _device(self, line: int, result: Document) -> str:
         if is_legacy(self._document):
-            return device_of(self._document, self._before, result, self._lineage)
+            return devices_of(self._document, self._before, result, self._lineage)[0]
         if is_legacy(result):
             return stem_of(result.name)
         keys = [node.key for node in _around(self._document.root, line) if node.key]

@@ -75,17 +75,16 @@ def keys_of(document: Document) -> list[str]:
     return list(dict.fromkeys(key for step in steps for key in _bodies(step.data)))
 
 
-def device_of(
+def devices_of(
     source: Document, before: Sequence[Document], result: Document, lineage: Lineage
-) -> str:
-    """A device that ran this legacy file: the one in its name, or a key that it gave its calls."""
+) -> list[str]:
+    """Who ran this legacy file: the device in its name, or else the keys that got its calls."""
     keys, stem = keys_of(result), stem_of(source.name)
     if source.name not in GENERIC_NAMES and lineage.winner(keys, stem):
-        return stem
+        return [stem]
     names = [document.name for document in before]
-    own = (key for key in keys if Lineage.file_run_by(names, key) in (source.name, None))
-    key = next(own, OTHERS)
-    return key if key and any(step.recording for step in read_legacy(source).steps) else OTHERS
+    own = [key for key in keys if Lineage.file_run_by(names, key) in (source.name, None)]
+    return own if own and any(step.recording for step in read_legacy(source).steps) else [OTHERS]
 
 
 def links(old: Sequence[DeviceStep], new: Sequence[DeviceStep]) -> list[Link]:
