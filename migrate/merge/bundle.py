@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from migrate.findings import Finding, Refusal
 from migrate.ledger import Ledger
 from migrate.lineage import ALL, GENERIC_NAMES, stem_of
 from migrate.merge.alignment.opening import lift_opening
@@ -15,6 +16,7 @@ from migrate.merge.merged import Merged
 from migrate.merge.text.emit import emit
 from migrate.merge.track import Role, Track
 from migrate.model.legacy import LegacyTrail, read_legacy
+from migrate.model.loading import loadable_trail
 from migrate.model.platform import trail_platforms
 from migrate.source import Document
 
@@ -39,14 +41,14 @@ def merge_bundle(
 
 
 def convert_named(document: Document, ledger: Ledger) -> Emitted:
-    return _alone(read_legacy(document), [], ledger)
+    return _alone(read_legacy(loadable_trail(document, ledger)), [], ledger)
 
 
 def read_tracks(
     documents: Sequence[Document], ledger: Ledger, hidden: bool = False
 ) -> tuple[list[Track], list[Track]]:
     """The device files by name, and the generic files in the order that a device tries them."""
-    files = {document.name: read_legacy(document) for document in documents}
+    files = _read_all(documents, ledger, hidden)
     tracks = [
         _track(files[name], "device", (stem_of(name),))
         for name in sorted(files)
@@ -74,6 +76,27 @@ def summary(merged: Merged, ledger: Ledger) -> dict[str, str]:
             words = ", ".join(f"{count} {state}" for state, count in counts.items() if count)
             said[device] = "skipped" if lineage.winner(merged.skips, device) else words
     return said
+
+
+def _read_all(
+    documents: Sequence[Document], ledger: Ledger, hidden: bool
+) -> dict[str, LegacyTrail]:
+    """Raises Refusal with the faults of every file that the result must run as."""
+    names = {document.name for document in documents}
+    binding = names.difference(GENERIC_NAMES)
+    if not (binding or hidden):
+        binding = {next(filter(names.__contains__, GENERIC_NAMES))}
+    files: dict[str, LegacyTrail] = {}
+    faults: list[Finding] = []
+    for document in documents:
+        try:
+            loadable = loadable_trail(document, ledger, lenient=document.name not in binding)
+            files[document.name] = read_legacy(loadable)
+        except Refusal as refusal:
+            faults += refusal.findings
+    if faults:
+        raise Refusal(*faults)
+    return files
 
 
 def _track(trail: LegacyTrail, role: Role, keys: tuple[str, ...]) -> Track:

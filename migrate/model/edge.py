@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 from migrate.model import shape
 from migrate.source import Document, Node
@@ -45,21 +46,26 @@ class Edge:
         return shape.text(self.ends and self.ends.get(key))
 
 
+def body_keys(root: dict[str, Any]) -> list[str]:
+    """The root keys that are classifiers, each with its list of calls."""
+    return [
+        key
+        for key, value in root.items()
+        if isinstance(value, list)
+        and key not in (*HEADER_KEYS, "tools", "platforms")
+        and all(isinstance(call, dict) for call in value)
+    ]
+
+
 def read_edge(document: Document) -> Edge:
     """Raises Refusal if the file, its `shortcut:` or `trailhead:`, or an end has another shape."""
     root = document.root
-    keys = shape.entries(root)
+    shape.entries(root)
     ends = root.get("shortcut") or root.get("trailhead")
     for end in shape.entries(ends):
         if end.key in ("from", "to"):
             shape.text(end)
     flat = root.get("tools")
-    bodies = {
-        key.key or "": key
-        for key in keys
-        if key.key not in (*HEADER_KEYS, "tools", "platforms")
-        and isinstance(key.data, list)
-        and all(isinstance(call, dict) for call in key.data)
-    }
+    bodies = {key: root[key] for key in body_keys(document.data)}
     has_body = flat is not None and flat.data is not None
     return Edge(document, shape.text(root.get("id")), ends, flat if has_body else None, bodies)

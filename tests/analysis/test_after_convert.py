@@ -35,7 +35,7 @@ def test_the_corpus_has_no_unknown_waypoint(tree, run, ask, shared):
     graph = run("graph").stdout
     assert ask("check")["summary"]["codes"].keys() == {"legacy-format", "shadowed-trail"}
     assert run("convert", "--platform", "android", "--accept", "unsupported-key").exit_code == 0
-    assert ask("check")["findings"] == []
+    assert ask("check")["summary"]["codes"] == {"ignored-key": 2}  # `childOf` inside a block
     assert run("graph").stdout == graph
 
 
@@ -43,8 +43,8 @@ def test_the_corpus_has_no_unknown_waypoint(tree, run, ask, shared):
 @pytest.mark.parametrize("flags", [[], ["--platform=android"]])
 def test_every_command_reads_a_flat_files_platform_alike(tree, run, ask, evidence, flags):
     flat = {
-        "b.waypoint.yaml": f"id: a/b\n{evidence}\nrequired: [{{text: B}}]\n",
-        "go.trailhead.yaml": f"id: go\n{evidence}\ntrailhead: {{to: a/b}}\ntools: [{{a: b}}]\n",
+        "b.waypoint.yaml": f"id: a/b\n{evidence}\nrequired: [{{description: B}}]\n",
+        "go.trailhead.yaml": f"id: go\n{evidence}\ntrailhead: {{to: a/b}}\ntools: [a: {{}}]\n",
     }
     tree({f"{side}/{name}": text for side in ("old", "new") for name, text in flat.items()})
     before = ask("coverage", "new", *flags)
@@ -55,8 +55,8 @@ def test_every_command_reads_a_flat_files_platform_alike(tree, run, ask, evidenc
 
 
 STRAYS = ["platform: ios", "driver: IOS_HOST", "platforms: []", "platforms: {ios: {}}", "web: soon"]
-WAYPOINT = ["id: a/b", "required: [{text: B}]"]
-EDGE = ["id: go", "trailhead: {dynamic: true}", "tools: [{a: b}]"]
+WAYPOINT = ["id: a/b", "required: [{description: B}]"]
+EDGE = ["id: go", "trailhead: {dynamic: true}", "tools: [a: {}]"]
 
 
 @pytest.mark.parametrize(

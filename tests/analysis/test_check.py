@@ -6,6 +6,7 @@ from shop_files import EARLY, SHOP, legacy, shortcut, trailhead, waypoint
 EDGE, HEAD, PLACE = "shop/x.shortcut.yaml", "shop/x.trailhead.yaml", "shop/x.waypoint.yaml"
 TRAIL, OWN = "trails/x/trail.yaml", "trails/buy/ios.trail.yaml"
 BACK = shortcut("back", "shop/cart", "shop/home")
+FLAT = BACK + "description: Go back.\ntools: []\n"
 
 
 def step(recording):
@@ -27,7 +28,7 @@ def codes(findings):
 
 FAULTS = [
     (EDGE, shortcut("x", "shop/crat", "shop/home"), 3, "error unknown-waypoint", "'shop/cart'?"),
-    (EDGE, shortcut("x", "shop/cart", "zzz"), 4, "error unknown-waypoint", "add the waypoint"),
+    (EDGE, shortcut("x", "shop/cart", "zzz/z"), 4, "error unknown-waypoint", "add the waypoint"),
     (HEAD, trailhead("x", "shop/Home"), 3, "error unknown-waypoint", "'shop/home'?"),
     (HEAD, "id: x\ntrailhead:\n  toByPlatform: {ios: a/b}\n", 3, "error unknown-waypoint", "a/b"),
     (TRAIL, step("ios: [assertWaypoint: {waypoint: a/b}]"), 4, "error unknown-waypoint", "a/b"),
@@ -42,20 +43,21 @@ FAULTS = [
     (HEAD, trailhead("openCart", "shop/cart"), 1, "error duplicate-id", "cart.shortcut.yaml"),
     (PLACE, waypoint("cart", "web"), 1, "warning malformed-id", "two or more parts"),
     (PLACE, waypoint("shop/ /cart", "web"), 1, "warning malformed-id", "two or more parts"),
-    (PLACE, "web: {route: /}\n", 1, "warning malformed-id", "has no id"),
+    (PLACE, "web: {route: /}\n", 1, "error invalid-shape", "has no `id`"),
+    (PLACE, 'id: " "\n', 1, "warning malformed-id", "blank id"),
     (HEAD, trailhead("sign in", "shop/home"), 1, "warning malformed-id", "spaces"),
     (EDGE, shortcut("x", "shop/home", "shop/cart"), 1, "warning duplicate-edge", "'openCart'"),
-    (TRAIL, legacy("Pay"), 1, "error legacy-format", "2026.09.04"),
+    (TRAIL, legacy("Pay"), 1, "error legacy-format", "2026.07.31"),
     (TRAIL, EARLY, 1, "error legacy-format", "June 2026"),
     (PLACE, "id: a/b\nrequired: []\n", 1, "error legacy-format", "flat waypoint"),
-    (EDGE, BACK + "tools: []\n", 1, "warning legacy-format", "still loads"),
+    (EDGE, FLAT, 1, "warning legacy-format", "--no-keyed-bodies"),
     (OWN, step("ios: []"), 1, "error shadowed-trail", "Rename or delete"),
     (TRAIL, step("ios: []") + "extra: 1\n", 5, "error invalid-shape", "`extra`"),
     (TRAIL, step("ios: [a: {}]") + "    recordable: false\n", 5, "error invalid-shape", "beside"),
     (TRAIL, "trail: []\n", 1, "error invalid-shape", "at least one"),
-    (PLACE, "id: a/b\nios: text\n", 2, "error invalid-shape", "no block"),
-    (EDGE, "id: x\nshortcut: {to: shop/home}\n", 2, "error invalid-shape", "Add `from`"),
-    (HEAD, "id: x\n", 1, "error invalid-shape", "Add `to`"),
+    (PLACE, "id: a/b\nios: text\n", 2, "error invalid-shape", "must be a block"),
+    (EDGE, "id: x\nshortcut: {to: shop/home}\n", 2, "error invalid-shape", "no `from`"),
+    (HEAD, "id: x\n", 1, "error invalid-shape", "no `trailhead`"),
     (EDGE, BACK + "ios: {pressBack: {}}\n", 5, "error invalid-shape", "not a list"),
     (EDGE, BACK + "platforms: {ios: []}\n", 5, "error invalid-shape", "`platforms`"),
     (TRAIL, "a: 1\na: 2\n", 2, "error invalid-yaml", "twice"),
@@ -66,7 +68,7 @@ FAULTS = [
     (PLACE, waypoint("a/b", "andriod"), 2, "warning unreachable-key", "'android'?"),
     (EDGE, BACK + "andriod: []\n", 5, "warning unreachable-key", "'android'?"),
     (EDGE, shortcut("x", "shop/pay", "shop/home", "ios"), 5, "warning endpoint-not-covered", "pay"),
-    (PLACE, "id: a/b\nshortcut: {to: shop/home}\n", 2, "warning embedded-edge", "`shortcut`"),
+    (PLACE, "id: a/b\nshortcut: {}\n", 2, "warning embedded-edge", "`shortcut`"),
     (PLACE, waypoint("a/b", "ios") + "  exits: [a]\n", 5, "warning embedded-edge", "`exits`"),
 ]
 
@@ -137,7 +139,7 @@ def test_waypoints_outside_the_paths_are_known(tree, check):
 
 
 def test_exit_codes(tree, run):
-    tree({**SHOP, EDGE: BACK + "tools: []\n"})
+    tree({**SHOP, EDGE: FLAT})
     runs = ([], ["--strict"], ["--strict", "--accept", "legacy-format"])
     assert [run("check", *flags).exit_code for flags in runs] == [0, 1, 0]
     tree({TRAIL: "["})
@@ -161,7 +163,7 @@ def test_the_formats_of_convert(tree, run, format):
 
 @pytest.mark.parametrize("setting", ['skip = ["shortcuts"]', 'only = ["trails"]'])
 def test_saved_kinds_limit_only_what_is_converted(check, run, setting):
-    files = {EDGE: shortcut("x", "shop/cart", "zzz"), "trail-migrate.toml": setting}
+    files = {EDGE: shortcut("x", "shop/cart", "zzz/z"), "trail-migrate.toml": setting}
     assert codes(check(files)) == ["unknown-waypoint"]
     assert "openCart" in run("coverage").stdout
     assert check(files, "--skip", "shortcuts") == check(files, "--only", "trails") == []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from migrate.analysis.bundle import Bundle
@@ -25,7 +25,7 @@ def lint_trail(bundle: Bundle) -> Linted:
     findings = [*bundle.findings, *formats.shadowing(bundle)]
     mentions: list[Mention] = []
     for file in bundle.files:
-        findings += formats.of_trail(file)
+        findings += formats.of_trail(file, bundle.options)
         findings += keys.unreachable(file.keys, bundle.options)
         mentions += waypoints.asserted(file.document)
     return Linted(len(bundle.members), findings, mentions)
@@ -47,12 +47,15 @@ def lint_navigation(
     yield from ids.duplicates(navigation.edges)
     yield from edges.duplicates(navigation.edges)
     for file in navigation.files:
-        yield from formats.of_named(file)
+        misplaced = list(edges.misplaced(file))
+        places = {(found.line, found.column) for found in misplaced}
+        yield from misplaced
+        yield from (f for f in formats.of_named(file) if not _is_repeat(f, places))
         yield from ids.malformed(file)
         yield from keys.unreachable(file.keys, file.options)
-    for waypoint in navigation.waypoints:
-        yield from edges.embedded(waypoint)
     for edge in navigation.edges:
-        yield from edges.endless(edge)
-        yield from edges.misplaced_bodies(edge)
         yield from edges.uncovered_ends(edge, known)
+
+
+def _is_repeat(found: Finding, explained: Container[tuple[int, int]]) -> bool:
+    return found.code == "ignored-key" and (found.line, found.column) in explained

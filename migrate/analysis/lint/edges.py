@@ -1,4 +1,4 @@
-"""Edges that lack an end, repeat another, outrun their ends, or stand inside a waypoint."""
+"""Edges that misplace a body, repeat another, outrun their ends, or stand inside a waypoint."""
 
 from __future__ import annotations
 
@@ -11,20 +11,14 @@ from migrate.model import shape
 from migrate.model.platform import is_classifier
 
 
-def endless(edge: EdgeFile) -> Iterator[Finding]:
-    block = edge.document.root.get(edge.kind)
-    needed = {"from": bool(edge.source), "to": bool(edge.targets)}
-    if edge.kind == "trailhead":
-        needed = {"to": needed["to"] or edge.is_dynamic}
-    if lacking := " and ".join(f"`{name}`" for name, present in needed.items() if not present):
-        message = (
-            f"The {edge.kind} does not name its waypoints. Add {lacking} under `{edge.kind}:`."
-        )
-        yield (block or edge.place).finding("invalid-shape", message)
+def misplaced(file: WaypointFile | EdgeFile) -> Iterator[Finding]:
+    """Keys that are no mere strays: a body in the wrong form, or an edge in a waypoint."""
+    return _embedded(file) if isinstance(file, WaypointFile) else _misplaced_bodies(file)
 
 
-def misplaced_bodies(edge: EdgeFile) -> Iterator[Finding]:
-    for key in edge.document.root.children:
+def _misplaced_bodies(edge: EdgeFile) -> Iterator[Finding]:
+    """Beside a flat body or a `class`, Trailblaze ignores these keys."""
+    for key in () if edge.is_flat or edge.in_code else edge.document.root.children:
         name = key.key or ""
         if name == "platforms":
             cause = "An edge has no `platforms` block. Move each classifier to the root."
@@ -63,7 +57,7 @@ def uncovered_ends(edge: EdgeFile, known: Mapping[str, WaypointFile]) -> Iterato
                 yield places.get(key, body.node).finding("endpoint-not-covered", message)
 
 
-def embedded(waypoint: WaypointFile) -> Iterator[Finding]:
+def _embedded(waypoint: WaypointFile) -> Iterator[Finding]:
     for parent in (waypoint.document.root, *waypoint.keys):
         for key in parent.children:
             if key.key in EDGE_KEYS:

@@ -9,8 +9,10 @@ from migrate.findings import Finding
 
 
 def malformed(file: NamedFile) -> Iterator[Finding]:
+    if file.document.data.get("id") is None:  # the file does not load
+        return
     if not file.id.strip():
-        problem = f"The {file.kind} has no id, so nothing can name it. Add `id:`."
+        problem = f"The {file.kind} has a blank id, so nothing can name it. Give it one."
     elif file.kind == "waypoint":
         parts = file.id.split("/")
         if len(parts) > 1 and all(part.strip() for part in parts):

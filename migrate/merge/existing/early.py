@@ -41,6 +41,7 @@ def update(document: Document, ledger: Ledger) -> Updated:
     passes: list[Callable[[Document, Editor], None]] = []
     if is_early(document):
         _report_later_calls(document, ledger)
+        _report_idle_flag(document, ledger)
         passes += [
             _nest_classifiers,
             lambda now, editor: _one_call_each(now, editor, declared, ledger.options),
@@ -96,7 +97,12 @@ def _with_todays_tools(document: Document, ledger: Ledger) -> Document:
 def _nest_classifiers(document: Document, editor: Editor) -> None:
     for step in _steps(document):
         loose, recording = [step[key] for key in loose_keys(step.data)], step.get("recording")
-        unrecordable = step.key is None and shape.is_false(step.get("recordable"))
+        unrecordable = shape.is_false(step.get("recordable"))
+        if unrecordable and step.key == "trailhead":  # where it never had an effect
+            unrecordable = False
+            if any(body.data for body in _bodies(step)):
+                flag = step["recordable"]
+                editor.replace(flag, "\n".join(kept([(document.name, flag.text())])))
         idle = [
             key for key in loose if unrecordable or (recording and recording.get(key.key or ""))
         ]
@@ -149,6 +155,13 @@ def _report_later_calls(document: Document, ledger: Ledger) -> None:
     if long := [body for body in bodies if isinstance(body.data, list) and len(body.data) > 1]:
         message = "A trailhead has one call, so the later ones became the first step."
         ledger.warn(long[0], "tools-block", f"{message} Reword it if an LLM needs more.")
+
+
+def _report_idle_flag(document: Document, ledger: Ledger) -> None:
+    head = document.root.get("trailhead")
+    if head and shape.is_false(head.get("recordable")) and any(b.data for b in _bodies(head)):
+        cause = "A trailhead's calls ran despite `recordable: false`, which now rejects the file"
+        ledger.warn(head["recordable"], "kept-as-comment", f"{cause}, so it is {ledger.fate}.")
 
 
 def _first_call(body: Node, recording: Recording) -> str:

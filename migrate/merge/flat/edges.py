@@ -16,6 +16,7 @@ from migrate.merge.text.remarks import CommentMerger
 from migrate.merge.track import Track
 from migrate.model.edge import Edge, read_edge
 from migrate.model.legacy import LegacyTrail
+from migrate.model.loading import require_loading
 from migrate.model.recording import Recording
 from migrate.source import Editor, Node, edited, read_text
 from migrate.upgrade import retired
@@ -40,10 +41,10 @@ class Placed(NamedTuple):
 
 
 def place(edge: Edge, options: Options) -> Placed:
-    """Raises Refusal if the body is no list of calls, or its platform is unknown."""
+    """Raises Refusal if the file has a bad value, or its platform is unknown."""
     if not edge.is_legacy or edge.flat is None:
         return Placed(edge, [])
-    Recording.read(edge.flat)
+    require_loading(edge.document)
     keys = keys_for(edge.document, edge.flat, edge.bodies, options)
     return Placed(edge, keys, misplaced_keys.of_edge(edge, options))
 
@@ -89,8 +90,8 @@ def keyed_text(group: Sequence[Placed], ledger: Ledger) -> str:
         if keys and edge.flat:
             retired.report_calls(Recording.read(edge.flat), ledger, edge.flat)
             message = (
-                "Shortcuts and trailheads get a body per classifier. If you run Trailblaze "
-                "2026.07.21, leave them flat with --skip shortcuts,trailheads."
+                "Shortcuts and trailheads get a body for each classifier, which no Trailblaze "
+                "release loads. Leave them flat with --no-keyed-bodies, or name your --target."
             )
             ledger.warn(edge.flat, "keyed-body", message)
     group = list(map(_without_misplaced, group))

@@ -15,7 +15,7 @@ from migrate.source import Document, Editor, Node
 
 def of_waypoint(waypoint: Waypoint) -> list[Node]:
     """Trailblaze would read each as a classifier, and reject it for holding no block."""
-    others = [key for key in waypoint.blocks.values() if not isinstance(key.data, dict | None)]
+    others = [key for key in waypoint.blocks.values() if not isinstance(key.data, dict)]
     return [waypoint.platforms, *others] if waypoint.platforms else others
 
 

@@ -8,19 +8,34 @@ from migrate.ledger import Ledger
 from migrate.merge.bundle import Emitted
 from migrate.merge.flat import misplaced_keys
 from migrate.merge.flat.keys import keys_for
-from migrate.model.waypoint import Waypoint
-from migrate.source import Edit, Editor, Node, edited, indent, scalar
+from migrate.model.loading import require_loading
+from migrate.model.waypoint import HEADER_KEYS, Waypoint
+from migrate.source import Document, Edit, Editor, Node, as_comment, edited, indent, scalar
 
 
 def convert_waypoint(waypoint: Waypoint, ledger: Ledger) -> Emitted:
     document, keys = waypoint.document, []
+    require_loading(document)
     if waypoint.flat:
         keys = keys_for(document, waypoint.flat[0], waypoint.blocks, ledger.options)
     text = _keyed(waypoint, keys) if keys else document.text
     if misplaced := misplaced_keys.of_waypoint(waypoint):
         misplaced_keys.report(misplaced, ledger)
         text = misplaced_keys.commented(document.changed(text), misplaced).text
+    if empty := [key for key in HEADER_KEYS if document.data.get(key, "") is None]:
+        text = _without(document.changed(text), empty)
     return Emitted(text, tuple(keys))
+
+
+def _without(document: Document, empty: Sequence[str]) -> str:
+    """A keyed waypoint may lack these keys, but not have them without a value."""
+    editor = Editor(document)
+    for node in (document.root[key] for key in empty):
+        if node.comments or node.above:
+            editor.replace(node, "\n".join(as_comment(node.text())))
+        else:
+            editor.remove(node)
+    return editor.result()
 
 
 def _keyed(waypoint: Waypoint, keys: Sequence[str]) -> str:

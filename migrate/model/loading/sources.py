@@ -1,0 +1,89 @@
+"""Keep what did not load in a source out of the result, which serves more devices than it did."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from migrate.findings import Finding, Refusal
+from migrate.ledger import Ledger
+from migrate.model.loading.files import faults_of, flaws
+from migrate.source import Document, Editor, Node, as_comment, edited
+from migrate.source.compose import TEMPLATE
+from migrate.source.data import Place, mapping, node_at, sequence
+
+_SPACES = re.compile(" *")
+
+
+def require_loading(document: Document) -> None:
+    """Raises Refusal with each bad value. How the file was saved is mended by writing it anew."""
+    faults = faults_of(document, as_source=True).rejected
+    found = [node_at(document, place).finding("invalid-shape", cause) for place, cause in faults]
+    found += flaws(document, only_tags=True)
+    if found:
+        raise Refusal(*found)
+
+
+def loadable_trail(document: Document, ledger: Ledger, *, lenient: bool = False) -> Document:
+    """A legacy trail without its YAML tags, which a unified step may not have.
+
+    Raises Refusal for each bad value; or, if `lenient`, makes a comment of it where it can.
+    """
+    if lenient:
+        document = _without_bad_values(document, ledger)
+    require_loading(document)
+    if "{{" in document.text and (undecided := list(_templated_recordables(document))):
+        raise Refusal(*undecided)
+    text, tags = document.text, [flaw for flaw in document.flaws if flaw.kind == "tag"]
+    cuts = [(tag.start, space.end(), "") for tag in tags if (space := _SPACES.match(text, tag.end))]
+    return document.changed(edited(text, cuts)) if cuts else document
+
+
+def _templated_recordables(document: Document) -> Iterator[Finding]:
+    for at, item in enumerate(document.data):
+        for index, step in enumerate(sequence(mapping(item).get("prompts"))):
+            if TEMPLATE.search(mapping(step).get("recordable", "")):
+                cause = (
+                    "`recordable` comes from the environment, and in a unified trail `false` "
+                    "rejects a step that has a recording. Write `true` or `false`."
+                )
+                place = (at, "prompts", index, "recordable")
+                yield node_at(document, place).finding("invalid-shape", cause)
+
+
+def _without_bad_values(document: Document, ledger: Ledger) -> Document:
+    """Each becomes a comment where it stands, so that the lines below keep their numbers."""
+    causes: dict[Place, str] = {}
+    faults = faults_of(document, as_source=True).rejected
+    bad = {place for place, _ in faults}
+    for place, cause in faults:
+        if whole := _separable(place, document, bad):
+            causes.setdefault(whole, cause)
+    if not causes or all((at,) in causes for at in range(len(document.data))):
+        return document
+    editor = Editor(document)
+    for place, cause in causes.items():
+        node = node_at(document, place)
+        editor.replace(node, "\n".join(_as_remarks(node, ledger)))
+        message = f"This kept the file from loading, so it is {ledger.fate}. {cause}"
+        ledger.warn(node, "kept-as-comment", message)
+    return document.changed(editor.result())
+
+
+def _as_remarks(node: Node, ledger: Ledger) -> tuple[str, ...]:
+    return node.comments if ledger.options.drop_unused else as_comment(node.text())
+
+
+def _separable(place: Place, document: Document, bad: set[Place]) -> Place | None:
+    """The smallest part around a bad value that the trail can do without."""
+    match place:
+        case (_, "config", "metadata", str(), *_):
+            keys = node_at(document, place[:3]).data
+            return place[:3] if all((*place[:3], key) in bad for key in keys) else place[:4]
+        case (_, "config" | "trailhead", str() as key, *_) if key != "step":
+            return place[:3]
+        case (_, "prompts", _, "recordable" | "maxRetries" | "recording" | "postcondition", *_):
+            return place[:4]
+        case (_, "tools", *_):
+            return place[:1]
+    return None
