@@ -12,18 +12,7 @@ from migrate.cli import options, planned
 @click.command()
 @options.paths
 @planned.modes
-@options.switch("keep-legacy", "Keep the old files, although they hide the new one.")
-@options.kinds
-@options.selecting
-@options.target
-@options.keyed_bodies
-@options.upgrade
-@options.drop_unused
-@options.accept
-@options.switch("collapse", "Key equal recordings by their family. On by default.")
-@options.switch("merge-twins", "Unify waypoints and edges that were mapped once per platform.")
-@options.switch("rewrite-references", "Fix the paths in other files that name a moved file.")
-@options.jobs
+@options.converting
 @options.reporting
 def command(**arguments: Any) -> None:
     """Convert legacy files to the unified format.

@@ -109,3 +109,18 @@ tracked_only = switch("tracked-only", "See only the files that git tracks, as a 
 
 selecting = together(platform, classifier, named, devices, parent, exclude, tracked_only)
 reporting = together(report_format, strict, verbose)
+# All that decides the plan of `convert`.
+converting = together(
+    switch("keep-legacy", "Keep the old files, although they hide the new one."),
+    kinds,
+    selecting,
+    target,
+    keyed_bodies,
+    upgrade,
+    drop_unused,
+    accept,
+    switch("collapse", "Key equal recordings by their family. On by default."),
+    switch("merge-twins", "Unify waypoints and edges that were mapped once per platform."),
+    switch("rewrite-references", "Fix the paths in other files that name a moved file."),
+    jobs,
+)

@@ -28,18 +28,16 @@ class _Quit(Exception):
 
 @click.command()
 @options.paths
-@options.kinds
-@options.selecting
-@options.target
-@options.keyed_bodies
-@options.accept
-@options.jobs
+@options.converting
+@options.strict
 def command(paths: tuple[str, ...], **flags: object) -> None:
     """Answer the open questions of a migration, once.
 
     Asks about the files below each PATH (default: .): first the errors that need a decision,
     then steps that may be one, then tools that need a text. Each answer is saved in the settings
     file at once, and nothing else is written. Answers may be piped in, one on a line.
+
+    It takes the options of `convert`, which decide what is open.
     """
     seen: set[Hashable] = set()
     saved = 0

@@ -14,7 +14,7 @@ from migrate.model.prompt import prompt_text
 from migrate.releases import TARGETS
 from migrate.spelling import nearest
 
-FORMATS = ("text", "json", "github", "sarif", "markdown")
+FORMATS = ("text", "json", "github", "sarif", "markdown", "html")
 EVERYWHERE = "**"
 
 
