@@ -4,7 +4,9 @@ import json
 
 
 def waypoint(id_, *keys):
-    blocks = (f"{key}:\n  required:\n    - selector: {{text: {key}}}\n" for key in keys)
+    blocks = (
+        f"{key}:\n  required:\n    - selector: {{web: {{dataTestId: {key}}}}}\n" for key in keys
+    )
     return f"id: {json.dumps(id_)}\n" + "".join(blocks)
 
 

@@ -24,8 +24,9 @@ class Addition(NamedTuple):
 
 
 def glob_for(location: Path, file: Path) -> str:
-    """The glob that matches just this file or directory, as the settings `file` must spell it."""
-    path = re.sub(r"[\[*?]", r"[\g<0>]", Path(os.path.relpath(location, file.parent)).as_posix())
+    """The glob for this file or directory, as the settings `file` must spell it."""
+    # A backslash would be a separator on Windows, so `?` stands for what needs escaping.
+    path = re.sub(r"[\[*\\]", "?", Path(os.path.relpath(location, file.parent)).as_posix())
     return "**" if path == "." else path if "/" in path and path[0] not in "!#" else f"/{path}"
 
 

@@ -86,7 +86,7 @@ def test_errors_come_first_and_uncover_other_questions(review, run):
 def test_a_platform_is_asked_once_for_a_directory(review, run):
     files = {f"old [1]/{name}.trail.yaml": trail(1) for name in ("pay", "rate")}
     _, saved = review(files | {"tip.trail.yaml": trail(1)}, "y", "andriod", "android", "web")
-    assert saved == {"platform": {"/old [[]1]": "android", "/tip.trail.yaml": "web"}}
+    assert saved == {"platform": {"/old ?1]": "android", "/tip.trail.yaml": "web"}}
     assert codes(run) == set()
 
 
