@@ -73,7 +73,7 @@ class Conversion:
     `devices` says in a few words what each classifier runs, for reports.
     """
 
-    kind: Kind | Literal["references"]
+    kind: Kind | Literal["references", "tools"]
     path: str
     sources: tuple[str, ...]
     writes: Mapping[str, str] = field(default_factory=dict)
