@@ -7,6 +7,7 @@ from scribble import Scribbler
 AWKWARD = [
     "ON", "007", "7:30", "a #b", "", " lead", "two\nlines\n", "kept\n\n", "#no comment\nx", "null",
     "- x", "Café ☕", 'say "hi"', "a\\b", "{{USER}}", "x: y", "\u2028", "it's",
+    "http://example.test/a", "a\tb",
 ]  # fmt: skip
 TEXTS = ["Open the cart", "Tap next", "Pay now", "Turn it on", "Turn it off", "Type: a #1", "Wait"]
 FAMILIES = [
@@ -17,37 +18,65 @@ FAMILIES = [
     ["ios-iphone"],
     ["android", "ios", "web"],
 ]
-TOOLS = ["tapOn", "inputText", "tapOnElementBySelector", "shop_assertPaid", "maestro", "launchApp"]
+OWN_TOOLS = ["shop_tap", "shop_type", "shop_assertPaid"]
+DRIVERS = {
+    "android": ["ANDROID_ONDEVICE_ACCESSIBILITY", "REVYL_ANDROID"],
+    "ios": ["IOS_HOST", "IOS_AXE"],
+    "web": ["PLAYWRIGHT_NATIVE", "PLAYWRIGHT_ELECTRON"],
+}
 
 
 class Drift:
     def __init__(self, rng, scalars=()):
         self.rng, self.scalars = rng, [*AWKWARD, *scalars]
+        self.scalars += rng.choice([[], [], ["kept\n\n"], [rng.choice(AWKWARD)]]) * len(AWKWARD)
+        self.drift = rng.choice([0.2, 1, 1])  # how readily the files of one test differ
 
     def chance(self, odds):
         return self.rng.random() < odds
 
-    def bundle(self):
+    def differs(self, odds):
+        return self.chance(odds * self.drift)
+
+    def plot(self):
+        """What the files of one test have in common: steps, an opening and a config."""
+        return [self.step() for _ in range(self.rng.randint(0, 5))], self.opening(), self.config()
+
+    def bundle(self, plot=None, devices=None):
         """{file name: bytes}"""
-        rng = self.rng
-        steps = [self.step() for _ in range(rng.randint(0, 5))]
-        opening, config = self.opening(), self.config()
-        devices = rng.choice(FAMILIES)
-        files = {f"{d}.trail.yaml": self.trail(steps, opening, config, d) for d in devices}
-        if self.chance(0.5):
-            files["blaze.yaml"] = self.trail(steps, opening, config, None)
+        rng, plot = self.rng, plot or self.plot()
+        devices = rng.choice(FAMILIES) if devices is None else devices
+        files = {f"{device}.trail.yaml": self.trail(*plot, device) for device in devices}
+        if self.chance(0.5) or not devices:
+            files["blaze.yaml"] = self.trail(*plot, None)
         return {name: Scribbler(rng).document(trail) for name, trail in files.items()}
 
     def calls(self, most=3):
-        rng, calls = self.rng, []
-        for _ in range(rng.randint(1, most)):
+        return [self.call() for _ in range(self.rng.randint(1, most))]
+
+    def call(self):
+        rng, text = self.rng, self.rng.choice(self.scalars)
+        if self.chance(0.6):
             arguments = {
                 key: rng.choice(self.scalars) for key in rng.sample("abc", rng.randint(0, 2))
             }
             if self.chance(0.2):
-                arguments["more"] = [rng.choice(self.scalars), {"deep": ["x"]}]
-            calls.append({rng.choice(TOOLS): arguments})
-        return calls
+                arguments["more"] = [text, {"deep": ["x"], "none": None}]
+            return {rng.choice(OWN_TOOLS): arguments}
+        return rng.choice(
+            [
+                {"hideKeyboard": None},
+                {"inputText": {"text": text}},
+                {"openUrl": {"url": "http://example.test/a"}},
+                {"launchApp": {"appId": "com.example.shop"}},
+                {"tapOnElementBySelector": {"nodeSelector": {"iosMaestro": {"textRegex": text}}}},
+                # Retired spellings.
+                {"maestro": {"commands": ["back"]}},
+                {"setClipboard": {"text": text}},
+                {"clearAppData": {"packageName": "com.example.shop"}},
+                {"assertVisibleBySelector": {"selector": {"textRegex": text}}},
+            ]
+        )
 
     def selectors(self):
         texts = self.rng.sample(self.scalars, self.rng.randint(1, 3))
@@ -83,7 +112,9 @@ class Drift:
             "title": rng.choice(self.scalars),
             "tags": rng.sample(["smoke", "slow", "a b"], rng.randint(0, 2)),
             "metadata": {rng.choice(["owner", "case"]): rng.choice(self.scalars)},
-            "source": rng.choice([{}, {"type": "HANDWRITTEN"}, {"type": "X", "reason": "why"}]),
+            "source": rng.choice(
+                [{}, {"type": "HANDWRITTEN"}, {"type": "HANDWRITTEN", "reason": "why"}]
+            ),
             rng.choice(["target", "app"]): "shop",
             "context": "Be brief.\nPay cash.\n",
             "displayName": rng.choice(self.scalars),
@@ -93,16 +124,16 @@ class Drift:
 
     def trail(self, steps, opening, config, device):
         rng = self.rng
-        config = self.config() if self.chance(0.3) else dict(config)
+        config = self.config() if self.differs(0.3) else dict(config)
         platform = (device or "ios").split("-")[0]
-        if self.chance(0.9 if device else 0.2):
-            config["driver"] = f"{platform.upper()}_{rng.choice('AAAB')}"
+        if not self.differs(0.1) if device else self.chance(0.2):
+            config["driver"] = DRIVERS[platform][self.differs(0.25)]
         if self.chance(0.3):
             config["platform"] = platform
         if self.chance(0.05):
             config["skip"] = rng.choice(["", "Flaky", "No layout: yet"])
-        opening = self.opening() if self.chance(0.2) else opening
-        steps = [self.drifted(step, device) for step in steps if self.chance(0.92)]
+        opening = self.opening() if self.differs(0.2) else opening
+        steps = [self.drifted(step, device) for step in steps if not self.differs(0.08)]
         if self.chance(0.2):
             steps.insert(rng.randint(0, len(steps)), self.drifted(self.step(), device))
         if self.chance(0.1):
@@ -117,13 +148,13 @@ class Drift:
         kind = next(iter(step))
         if self.chance(0.1):
             step[kind] = rng.choice([step[kind] + " again", step[kind].upper() + ".\n"])
-        if self.chance(0.3):
+        if self.differs(0.3):
             step["recording"] = rng.choice(
                 [{"tools": self.calls()}] * 4 + [{"tools": []}, {"autoSatisfied": "true"}]
             )
         for call in step["recording"].get("tools", ()):
-            if self.chance(0.3):
-                next(iter(call.values()))["reasoning"] = f"note {rng.randrange(999)}\nmore"
+            if self.chance(0.3) and (arguments := next(iter(call.values()))) is not None:
+                arguments["reasoning"] = f"note {rng.randrange(999)}\nmore"
         if self.chance(0.07 if device else 0.9):
             del step["recording"]
         extras = {
@@ -134,3 +165,47 @@ class Drift:
         }
         step |= {key: value for key, value in extras.items() if self.chance(0.04)}
         return dict(rng.sample(list(step.items()), len(step))) if self.chance(0.1) else step
+
+    def unified(self, plot, newest):
+        """A hand-written trail.yaml of the test. If `newest`, it uses what only 2026.10 loads."""
+        rng, (steps, opening, config) = self.rng, plot
+        keys = [*rng.choice(FAMILIES), *rng.choice([[], [], ["ios"], ["android"], ["kiosk-a"]])]
+        keys = rng.choice([keys, keys, [*keys, "all"], ["all"]]) if newest else keys
+        config = {k: v for k, v in config.items() if k not in ("source", "app", "displayName")}
+        if self.chance(0.7):
+            config["devices"] = self.devices(keys, newest)
+        if self.chance(0.15):
+            config["skip"] = {key: rng.choice(["Flaky", ""]) for key in keys if self.chance(0.4)}
+        if newest and self.chance(0.1):
+            config["metadata"] = {"owner": ["a", {"b": "c"}]}
+        trail = {"config": self.shuffled(config)} if config or self.chance(0.2) else {}
+        if self.chance(0.6 if opening else 0.1):
+            calls = {key: rng.choice([self.call(), {"shop_signIn": {}}, {}]) for key in keys}
+            trail["trailhead"] = {"step": "Start", **self.recording(calls)}
+        steps = [step for step in steps if self.chance(0.9)] or [self.step()]
+        trail["trail"] = [self.unified_step(step, keys) for step in steps]
+        return self.shuffled(trail) if self.chance(0.2) else trail
+
+    def devices(self, keys, newest):
+        entries = {}
+        for key in keys:
+            driver = self.rng.choice(DRIVERS.get(key.split("-")[0], DRIVERS["android"]))
+            forms = [{"driver": driver}, {"driver": driver, "locale": "fr"}, {"locale": "fr"}, {}]
+            if self.chance(0.8):
+                entries[key] = self.rng.choice([driver, *forms, None]) if newest else driver
+        if newest and self.chance(0.2):
+            pair = {"buyer": {"classifier": "ios-iphone"}, "seller": {"classifier": "android"}}
+            entries["pair"] = {"devices": pair}
+        return self.shuffled(entries)
+
+    def unified_step(self, step, keys):
+        kind, tools = next(iter(step)), step["recording"]["tools"]
+        if self.chance(0.07):
+            return {kind: step[kind], "recordable": "false"}
+        bodies = {key: self.rng.choice([tools] * 4 + [self.calls(), []]) for key in keys}
+        budget = {"maxRetries": "3"} if self.chance(0.05) else {}
+        return self.shuffled({kind: step[kind], **budget, **self.recording(bodies)})
+
+    def recording(self, bodies):
+        bodies = {key: body for key, body in bodies.items() if self.chance(0.85)}
+        return {"recording": self.shuffled(bodies)} if bodies or self.chance(0.2) else {}

@@ -7,6 +7,7 @@ from functools import cache
 import yaml
 
 SETTINGS = ["target", "context", "memory", "args"]
+RENAMED = ["maestro", "setClipboard", "clearAppData"]
 
 
 class TextLoader(yaml.BaseLoader):
@@ -24,7 +25,8 @@ class TextLoader(yaml.BaseLoader):
 
 @cache
 def load(text):
-    return yaml.load(_substituted(text), TextLoader)
+    """A Scribbler has tabs only where spaces mean the same, and PyYAML reads only spaces."""
+    return yaml.load(_substituted(text.lstrip("\ufeff")).replace("\t", " "), TextLoader)
 
 
 def plain(data):
@@ -62,9 +64,15 @@ def behaviour(files, device):
     return _unified(data, device) if isinstance(data, dict) else _legacy(data or [])
 
 
-def names(text, device):
-    """Whether a unified trail has a key for exactly this device."""
-    return re.search(rf"^[^#\n]*(?<![\w-]){device}:", text, re.MULTILINE) is not None
+def classifiers(text):
+    """The keys under which a unified trail has a recording or declares a device."""
+    data = load(text)
+    devices = (data.get("config") or {}).get("devices") or {}
+    steps = [data.get("trailhead") or {}, *(data.get("trail") or ())]
+    single = (
+        k for k, entry in devices.items() if not isinstance(entry, dict) or "devices" not in entry
+    )
+    return {*single, *(key for step in steps for key in step.get("recording") or ())}
 
 
 def _legacy(items):
@@ -101,14 +109,19 @@ def _unified(data, device):
     for step in data.get("trail") or ():
         assert step.keys() - {"recording", "recordable", "maxRetries"} in ({"step"}, {"verify"})
         actions += _step(step, closest(step.get("recording"), device))
-    driver = closest(config.get("devices"), device)
+    entries = {name: entry or {} for name, entry in (config.get("devices") or {}).items()}
+    driver = closest(entries, device)
     driver = driver.get("driver") if isinstance(driver, dict) else driver
     skips = {name: reason for name, reason in (config.get("skip") or {}).items() if reason}
     return actions, _settings(config, driver, closest(skips, device))
 
 
 def _settings(config, driver, skip):
-    return {"driver": driver, "skip": skip or None, **{key: config.get(key) for key in SETTINGS}}
+    return {
+        "driver": driver or None,
+        "skip": skip or None,
+        **{key: config.get(key) for key in SETTINGS},
+    }
 
 
 def _step(step, tools):
@@ -124,6 +137,15 @@ def calls(tools):
     actions = []
     for name, arguments in (next(iter(tool.items())) for tool in tools):
         kept = {key: value for key, value in (arguments or {}).items() if key != "reasoning"}
-        name = "mobile_maestro" if name == "maestro" else name
+        name = f"mobile_{name}" if name in RENAMED else name
+        if name == "mobile_clearAppData" and "packageName" in kept:
+            kept["appId"] = kept.pop("packageName")
+        if name == "assertVisibleBySelector":
+            kept = _sought(kept)
         actions.append((name, json.dumps(kept, sort_keys=True)))
     return actions
+
+
+def _sought(selector):
+    """The text that a selector looks for, in whichever driver's spelling."""
+    return _sought(*selector.values()) if isinstance(selector, dict) else selector

@@ -3,7 +3,7 @@
 import json
 import re
 
-PLAIN = re.compile(r"(?!null$)[A-Za-z0-9][\w ./()'-]*(?<! )")
+PLAIN = re.compile(r"(?!null$)[A-Za-z0-9][\w ./()'-]*(?<! )|http://[\w./]+")
 
 
 class Scribbler:
@@ -11,18 +11,20 @@ class Scribbler:
         self.rng = rng
         self.chatty = rng.choice([0, 0.05, 0.3])
         self.flowy = rng.choice([0, 0, 0.1, 0.4])
+        self.in_scalar = False
+        self.gaps = rng.choice([[" ", "  "]] * 9 + [[" ", "\t"]])
         self.steps = rng.choice([[2], [2], [4], [1, 2, 3, 5]])
 
     def document(self, data):
         """Bytes, as one editor or another saves them."""
         rng = self.rng
-        lines = self.remarks(0) + ["---"] * (rng.random() < 0.1)
+        lines = self.remarks(0) + rng.choice([[]] * 17 + [["---"], ["---"], ["%YAML 1.2", "---"]])
         if data and rng.random() > self.flowy / 8:
             lines += self.block(data, 0)
         else:
             lines.append(self.flow(data, 0) + self.aside())
-        text = "\n".join(lines + self.remarks(0))
-        if rng.random() < 0.9 or "|" in text or ">" in text:
+        text = "\n".join(lines + self.remarks(0) + ["..."] * (rng.random() < 0.03))
+        if rng.random() < 0.9 or self.in_scalar:
             text += "\n"
         if rng.random() < 0.1:
             text = "\ufeff" + text.replace("\n", "\r\n")
@@ -34,7 +36,7 @@ class Scribbler:
         return rng.choice(usual) if rng.random() < 0.3 else f"# remark {rng.randrange(10**6)}"
 
     def aside(self):
-        return self.rng.choice([" ", "  "]) + self.comment() if self.says() else ""
+        return self.rng.choice(self.gaps) + self.comment() if self.says() else ""
 
     def says(self):
         return self.rng.random() < self.chatty
@@ -43,8 +45,9 @@ class Scribbler:
         lines = []
         while self.says():
             shift = self.rng.choice([0, 0, 0, -column, 0 if after_block_scalar else 3])
-            lines.append(" " * (column + shift) + self.comment())
-            lines += [""] * (self.rng.random() < 0.15)
+            blank = "" if after_block_scalar else self.rng.choice(self.gaps).strip(" ")
+            lines.append((blank or " " * (column + shift)) + self.comment())
+            lines += [blank] * (self.rng.random() < 0.15)
         return lines
 
     def block(self, data, column):
@@ -108,7 +111,7 @@ class Scribbler:
         if isinstance(data, str):
             return self.word(data)
         if data is None:
-            return "~"
+            return self.rng.choice(["~", "null", ""])
         if isinstance(data, dict):
             ends, parts = "{}", [f"{key}: {self.flow(v, column + 1)}" for key, v in data.items()]
         else:

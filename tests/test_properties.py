@@ -4,10 +4,12 @@ import os
 import random
 
 import oracle
+import trees
 from drift import Drift
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scribble import Scribbler
+from trees import owners, texts
 
 from migrate import convert_texts
 from migrate.conversion import Options
@@ -29,22 +31,8 @@ options = st.fixed_dictionaries(
 REFUSALS = {"lineage-leak", "device-undeclared", "config-conflict", "no-platform", "invalid-shape"}
 
 
-def texts(files):
-    return {name: content.decode("utf-8-sig") for name, content in files.items()}
-
-
-def owners(files):
-    return [name.removesuffix(".trail.yaml") for name in files if name.endswith(".trail.yaml")]
-
-
 def assert_runs_the_same(before, after, devices, filled=False):
-    for device in devices:
-        actions, was = oracle.behaviour(before, device)
-        actions_now, now = oracle.behaviour(after, device)
-        assert actions_now == actions, device
-        if filled:
-            was |= {key: now[key] for key in oracle.SETTINGS if was[key] is None}
-        assert now == was, device
+    assert trees.changed_run(before, after, devices, filled) is None
 
 
 def convert_and_check(before, **options):
@@ -101,25 +89,24 @@ def test_files_that_a_killed_run_left_are_just_deleted(seed, scalars, options):
 
 
 @seeded
-@given(seeds, scalars, options, st.booleans())
-def test_a_late_file_joins_an_existing_trail(seed, scalars, options, rewritten):
-    rng = random.Random(seed)
-    early = texts(Drift(rng, scalars).bundle())
-    late = f"{rng.choice(owners(early))}.trail.yaml"
-    late_text = early.pop(late) if rng.random() < 0.7 else None
-    first = convert_texts(early, **options)
-    if not first.ok or not early:
-        return
-    existing = first.files["trail.yaml"]
-    if rewritten and (data := oracle.load(existing)):
-        existing = Scribbler(rng).document(data).decode("utf-8-sig")
-    late_text = late_text or rng.choice(list(texts(Drift(rng, scalars).bundle()).values()))
-    before = {"trail.yaml": existing, late: late_text}
-    if after := convert_and_check(before, **options):
-        # A device that trail.yaml never names may gain a step, which is `fallback-changed`.
-        named = [d for d in owners(early) if oracle.names(existing, d)]
-        untouched = [d for d in named if oracle.file_of(before, d) == "trail.yaml"]
-        assert_runs_the_same(before, after, untouched, filled=True)
+@given(seeds, scalars)
+def test_a_tree_with_any_text_keeps_the_promise(seed, scalars):
+    assert trees.judge(trees.invent(seed, scalars)) is None
+
+
+def test_no_tree_ends_as_our_own_failure():
+    """Existing files, `all`, late branches and every option: see scripts/generated_trees.py."""
+    faults = {seed: trees.judge(trees.invent(seed)) for seed in range(3 * seeded.max_examples)}
+    assert {seed: fault for seed, fault in faults.items() if fault} == {}
+
+
+def test_most_invented_trees_are_merged_into_an_existing_trail():
+    merged = []
+    for files, options in map(trees.invent, range(60)):
+        if "trail.yaml" in files and len(files) > 1 and convert_texts(files, **options).ok:
+            merged.append(oracle.classifiers(files["trail.yaml"]))
+    assert len(merged) > 25
+    assert any("all" in keys for keys in merged)
 
 
 @seeded

@@ -125,7 +125,7 @@ def _data(path: str, raw: Any, hashed: list[Any], levels: int) -> Any:
     mapping = {}
     for key, child in raw.value:
         name = key.value
-        if type(key) is not ScalarNode:
+        if type(key) is not ScalarNode or not (name or key.style):
             cause = "A key is not plain text. If this is a template such as {{a.b}}, quote it."
             raise _refusal("invalid-yaml", path, key.start_mark, cause)
         if name in mapping:

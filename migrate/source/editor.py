@@ -2,26 +2,35 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from migrate.source.document import Document
+from migrate.source.layout import laid_out
 from migrate.source.node import Node
-from migrate.source.writing import Edit, as_item, indent, paragraphs, scalar, takes_blank_lines
-
-_BLANK_LINES = re.compile(r"(?:\n *(?=\n))+")
+from migrate.source.reindent import TWO_SPACES, Layout
+from migrate.source.writing import (
+    Edit,
+    as_item,
+    indent,
+    paragraphs,
+    scalar,
+    spliced,
+    takes_blank_lines,
+)
 
 
 class Editor:
     """Takes block-style text at column 0, and indents it to fit.
 
-    A collection in flow style (`{a: b}`) that has to change is written out line by line.
+    A collection in flow style (`{a: b}`) that has to change is written out line by line. The text
+    has two spaces a level, and is given the `layout`.
     """
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
+    def __init__(self, document: Document, layout: Layout = TWO_SPACES) -> None:
+        self._document, self._layout = document, layout
+        self._above: dict[Node, list[str]] = {}
         self._replaced: dict[Node, str | None] = {}
         self._inserted: dict[Node, dict[int, list[tuple[str, bool]]]] = {}
         self._places: list[int] = []
@@ -43,24 +52,23 @@ class Editor:
         self._inserted.setdefault(parent, defaultdict(list))[at].append((text, spaced))
         insort(self._places, parent.start)
 
+    def annotate(self, node: Node, comments: Sequence[str]) -> None:
+        """Add comment lines right above the node."""
+        if comments:
+            self._above.setdefault(node, []).extend(comments)
+            insort(self._places, node.start)
+
     def append(self, text: str) -> None:
         """Add a paragraph at the end of the file."""
         self._footers.append(text)
 
     def result(self) -> str:
         text, cursor = self._document.text, 0
-        parts: list[str] = []
-        settled = 0  # no `|+` scalar is open after this many parts, so they need no second look
+        pieces: list[str] = []
         for start, end, replacement in (*self._edits(self._document.root), (len(text), 0, "")):
-            kept = text[cursor:start]
-            if gap := _BLANK_LINES.match(kept):
-                if takes_blank_lines("".join(parts[settled:])):
-                    kept = kept[gap.end() :]
-                else:
-                    settled = len(parts)
-            parts += [kept, replacement]
+            pieces += [text[cursor:start], replacement]
             cursor = max(cursor, end)
-        edited = "".join(parts)
+        edited = spliced(pieces)
         return paragraphs([edited[:-1], *self._footers]) + "\n" if self._footers else edited
 
     def _touches(self, node: Node) -> bool:
@@ -68,6 +76,9 @@ class Editor:
         return at < len(self._places) and self._places[at] < node.stop
 
     def _edits(self, node: Node) -> Iterator[Edit]:
+        if comments := self._above.get(node):
+            lines = indent("\n".join(comments), node.column).lstrip(" ")
+            yield node.start, node.start, lines + "\n" + " " * node.column
         if node in self._replaced:
             yield self._replacement(node, self._replaced[node])
         elif not self._touches(node):
@@ -80,13 +91,13 @@ class Editor:
                 if child:
                     yield from self._edits(child)
         elif node.column < 0:
-            yield 0, node.stop, self._unfolded(node) + "\n"
+            yield 0, node.stop, laid_out(self._unfolded(node), self._layout) + "\n"
         elif node in self._inserted or any(map(self._touches, node.children)):
             yield self._replacement(node, self._unfolded(node))
 
     def _replacement(self, node: Node, text: str | None) -> Edit:
         if text is not None:
-            return node.start, node.stop, indent(text, node.column).lstrip(" ")
+            return node.start, node.stop, self._fitted(text, node.column).lstrip(" ")
         source = self._document.text
         start = self._top(node)
         line = source.rfind("\n", 0, start) + 1
@@ -98,7 +109,7 @@ class Editor:
 
     def _insertion(self, parent: Node, index: int, text: str, spaced: bool) -> Edit:
         source, first = self._document.text, parent.children[0]
-        text = indent(text, first.column)
+        text = self._fitted(text, first.column)
         if index == 0:
             gap = "\n\n" if spaced and not takes_blank_lines(text) else "\n"
             # The comments above a file's first key are its header, and stay on top.
@@ -106,10 +117,11 @@ class Editor:
                 at = source.rfind("\n", 0, self._top(first))  # a comment may stand in any column
                 return at, at, "\n" + text + gap[1:]
             return first.start, first.start, text.lstrip(" ") + gap + " " * first.column
-        before = parent.children[index - 1]
-        at = self._line_end(before)
-        gap = "\n\n" if spaced and not takes_blank_lines(source[before.start : at]) else "\n"
-        return at, at, gap + text
+        at = self._line_end(parent.children[index - 1])
+        return at, at, ("\n\n" if spaced else "\n") + text
+
+    def _fitted(self, text: str, column: int) -> str:
+        return indent(laid_out(text, self._layout), column)
 
     def _top(self, node: Node) -> int:
         count = sum(map(bool, node.above))
@@ -128,6 +140,7 @@ class Editor:
             if child not in self._replaced:
                 lines += [
                     *child.above,
+                    *self._above.get(child, ()),
                     self._unfolded(child) if self._holds(child) else child.text(),
                 ]
             elif (text := self._replaced[child]) is not None:
@@ -145,5 +158,6 @@ class Editor:
 
     def _holds(self, node: Node) -> bool:
         return node in self._inserted or any(
-            child in self._replaced or self._holds(child) for child in node.children
+            child in self._replaced or child in self._above or self._holds(child)
+            for child in node.children
         )

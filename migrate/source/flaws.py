@@ -11,6 +11,8 @@ from ruamel.yaml.tokens import ScalarToken, TagToken
 
 _MAYBE_TAG = re.compile(r"!(?<![^\s\[{,:]!)")
 _TABS_OR_COMMENT = re.compile(r"#.*|\t[ \t]*")
+_LINE_END = re.compile(r"[#\n]|\Z")
+_HEADER = re.compile(r"[|>].*")
 _CAUSES = {
     "bom": "The file starts with a byte order mark, which Trailblaze rejects. "
     "Save it as UTF-8 without one.",
@@ -65,7 +67,7 @@ def _refused_tabs(text: str, tokens: Sequence[Any]) -> Iterator[tuple[int, int]]
             while at > start and text[at - 1] == " ":
                 at -= 1
             harmless = at == 0 or text[at - 1] == "\n" or (at == start and after_plain)
-            if not (harmless and text[found.end()] in "#\n"):
+            if not (harmless and _LINE_END.match(text, found.end())):
                 yield found.span()
 
 
@@ -74,7 +76,7 @@ def _between_scalars(text: str, tokens: Sequence[Any]) -> Iterator[tuple[int, in
     cursor, after_plain = 0, False
     for token in tokens:
         if isinstance(token, ScalarToken):
-            start = token.start_mark.index
-            yield cursor, text.index("\n", start) if text[start] in "|>" else start, after_plain
+            header = _HEADER.match(text, token.start_mark.index)
+            yield cursor, header.end() if header else token.start_mark.index, after_plain
             cursor, after_plain = token.end_mark.index, token.plain
     yield cursor, len(text), after_plain

@@ -20,6 +20,7 @@ from migrate.source.reindent import is_block, two_spaces
 from migrate.source.writing import Edit, as_item, edited, scalar
 
 _KEEPS_BLANK_LINES = re.compile(r"[|>]\d?\+")
+_COLON = re.compile(r"\s*:")
 _GAP = re.compile(r"[\s,]*")
 
 
@@ -93,6 +94,11 @@ class Node:
     def end(self) -> int:
         leaf = last_leaf(self.raw)
         end: int = leaf.end_mark.index
+        if self.in_flow and self._key_raw and leaf.start_mark.index == end:
+            # The parsers put an empty value at the next token, past any comment.
+            key_end: int = self._key_raw.end_mark.index
+            colon = _COLON.match(self.source.text, key_end)
+            return colon.end() if colon else key_end
         if type(leaf) is not ScalarNode or leaf.style not in BLOCK_STYLES:
             return end
         start: int = leaf.start_mark.index
@@ -268,7 +274,7 @@ class Node:
         if self._key_raw is None:
             return [*edits, (self.start, self.start, "- ")]
         key_end, value = self._key_raw.end_mark.index, self.raw.start_mark.index
-        if ":" not in text[key_end:value]:
+        if end == key_end:
             edits.append((key_end, key_end, ":"))
         elif text[value - 1] == ":" and value < end:
             edits.append((value, value, " "))

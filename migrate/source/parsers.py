@@ -28,6 +28,8 @@ _REJECTED = (MarkedYAMLError, ReaderError, UnicodeError)
 _TAG = Tag(suffix="text")
 _ONLY_PURE_READS = re.compile(r"""[^\s"'\]}]:(?=\S)|\?|\\[uU]""")
 _BLANKS = re.compile(r"[ \t]*")
+_BLANK_LINES = re.compile(r"[ \n]*")
+_INDICATORS = re.compile(r"[+-][1-9]?|[1-9][+-]?")
 _FOLD = re.compile(r"(?<![ \t])[ \t]*\n[ \t\n]*")
 
 
@@ -93,6 +95,7 @@ class PureParser(_Limited, BaseLoader):
 
     max_depth = None
     processing_version = (1, 2)
+    _last_colon = 0  # how many tokens there were after it
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
@@ -114,17 +117,31 @@ class PureParser(_Limited, BaseLoader):
             super().scan_to_next_token()
 
     def scan_block_scalar_indicators(self, start_mark: Any) -> Any:
-        """The header may have tabs before its comment."""
-        header = re.compile(r"([+\-\d]*)([ \t]*)").match(self.buffer, self.pointer)
-        if header and "\t" in header[2]:
-            start, end = header.span(2)
-            self.buffer: str = self.buffer[:start] + " " * (end - start) + self.buffer[end:]
-        return super().scan_block_scalar_indicators(start_mark)
+        """Tabs may follow them, or a comment at once."""
+        indicators = self.prefix(self._skip(_INDICATORS))
+        self.forward(len(indicators))
+        self.forward(self._skip(_BLANKS))
+        digit = indicators.strip("+-")
+        chomping = True if "+" in indicators else False if "-" in indicators else None
+        return chomping, int(digit) if digit else None
+
+    def scan_block_scalar_indentation(self) -> Any:
+        """A blank first line may be shorter than the indentation."""
+        *blank, last = self.prefix(self._skip(_BLANK_LINES)).split("\n")
+        self.forward(sum(len(line) + 1 for line in blank))
+        end = self.get_mark()
+        self.forward(len(last))
+        return ["\n"] * len(blank), max(map(len, [*blank, last])), end
+
+    def fetch_value(self) -> None:
+        super().fetch_value()
+        self._last_colon = self.tokens_taken + len(self.tokens)
 
     def check_value(self) -> bool:
+        """In flow style every colon is one, but for the second of `{a: :b}`."""
         if not self.flow_level:
             return self.peek(1) in " \t\n\0"
-        after_colon = bool(self.tokens) and isinstance(self.tokens[-1], ValueToken)
+        after_colon = self._last_colon == self.tokens_taken + len(self.tokens)
         return not after_colon or self.peek(1) in " \t\n\0,[]{}"
 
     def scan_plain(self) -> Any:
@@ -135,13 +152,28 @@ class PureParser(_Limited, BaseLoader):
         return ScalarToken(value, True, start, self.get_mark())
 
     def parse_block_mapping_value(self) -> Any:
-        """An empty value stands right after its colon, not at the next token."""
+        """An empty value stands right after its colon."""
         colon = self.peek_token()
         event = super().parse_block_mapping_value()
-        is_empty = type(event) is ScalarEvent and not (event.value or event.style)
-        if is_empty and isinstance(colon, ValueToken) and not (event.anchor or event.ctag):
+        if _is_empty(event) and isinstance(colon, ValueToken):
             event.start_mark = event.end_mark = colon.end_mark
         return event
+
+    def parse_flow_mapping_value(self) -> Any:
+        return self._in_flow(super().parse_flow_mapping_value())
+
+    def parse_flow_sequence_entry_mapping_value(self) -> Any:
+        return self._in_flow(super().parse_flow_sequence_entry_mapping_value())
+
+    def _in_flow(self, event: Any) -> Any:
+        """There an empty value stands at the next token."""
+        if _is_empty(event):
+            event.start_mark = event.end_mark = self.peek_token().start_mark
+        return event
+
+
+def _is_empty(event: Any) -> bool:
+    return type(event) is ScalarEvent and event.start_mark is event.end_mark
 
 
 @cache

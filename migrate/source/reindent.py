@@ -22,6 +22,17 @@ class Placed(Protocol):
     in_flow: bool
 
 
+class Layout(NamedTuple):
+    """By how many columns each kind of child is indented."""
+
+    mapping: int = 2  # a key below a key
+    sequence: int = 2  # a dash below a key
+    item: int = 2  # what follows a dash
+
+
+TWO_SPACES = Layout()
+
+
 class _Level(NamedTuple):
     old: int
     new: int
@@ -38,12 +49,17 @@ def two_spaces(text: str, column: int, line: int, nodes: Sequence[Placed]) -> st
         return text
     if "#" not in text and all(not n.in_flow and _is_tidy(n.raw, n.column) for n in nodes):
         return text.replace("\n" + " " * column, "\n")
+    return reindented(text, column, line, nodes, TWO_SPACES)
+
+
+def reindented(text: str, column: int, line: int, nodes: Sequence[Placed], layout: Layout) -> str:
+    """As `two_spaces`, for any layout."""
     leaves = {
         raw.start_mark.line + 1 - line: (raw, owner)
         for node in nodes
         for raw, owner in _long_leaves(node.raw, node.column)
     }
-    return "\n".join(_Reindenter(leaves).lines((" " * column + text).split("\n")))
+    return "\n".join(_Reindenter(leaves, layout).lines((" " * column + text).split("\n")))
 
 
 def _is_tidy(raw: Any, owner: int) -> bool:
@@ -77,8 +93,8 @@ def _depth(line: str) -> int:
 class _Reindenter:
     """Goes line by line with a stack of open levels. A leaf of several lines moves as one."""
 
-    def __init__(self, leaves: dict[int, tuple[Any, int]]) -> None:
-        self.leaves = leaves
+    def __init__(self, leaves: dict[int, tuple[Any, int]], layout: Layout) -> None:
+        self.leaves, self.layout = leaves, layout
         self.levels: list[_Level] = []
         self.previous = ("", "")  # the last line that was placed: as it was, and as it is
         self.ceiling: int | None = None  # a comment any deeper would join a block scalar
@@ -111,29 +127,42 @@ class _Reindenter:
         while levels and (levels[-1].old, levels[-1].dash) > (old, bool(dash)):
             levels.pop()
         if not levels or (levels[-1].old, levels[-1].dash) != (old, bool(dash)):
-            levels.append(_Level(old, levels[-1].new + 2 if levels else 0, bool(dash)))
+            levels.append(
+                _Level(old, self._below(levels[-1], bool(dash)) if levels else 0, bool(dash))
+            )
         prefix = " " * levels[-1].new
         while dash and dash.end() > 1:
-            old, rest, prefix = old + dash.end(), rest[dash.end() :], prefix + "- "
+            old, rest, prefix = (
+                old + dash.end(),
+                rest[dash.end() :],
+                prefix + "-".ljust(self.layout.item),
+            )
             dash = _DASH.match(rest)
             levels.append(_Level(old, len(prefix), bool(dash)))
         return prefix + rest
 
+    def _below(self, parent: _Level, dash: bool) -> int:
+        layout = self.layout
+        return parent.new + (
+            layout.item if parent.dash else layout.sequence if dash else layout.mapping
+        )
+
     def _leaf(self, raw: Any, owner: int, first: str, lines: list[str]) -> Iterable[str]:
         """The lines of a leaf after its `first`."""
         new = next((level.new for level in reversed(self.levels) if level.old == owner), 0)
+        deeper = new + self.layout.mapping
         filled = [line for line in lines if line.strip(" ")]
         if type(raw) is not ScalarNode:
             inside = (_depth(line) for line in filled if line.strip(" ")[0] not in "]}#")
-            shift = new + 2 - min(inside, default=owner + 2)
+            shift = deeper - min(inside, default=owner + 2)
             return [_at(line, max(_depth(line) + shift, new)) for line in lines]
         if raw.style not in BLOCK_STYLES:
-            return [_at(line, new + 2) for line in lines]
+            return [_at(line, deeper) for line in lines]
         self.ceiling = new
         if (header := _HEADER.search(first)) and (stated := header["indentation"]):
             content, new = owner + int(stated), new + int(stated)
         else:
-            content, new = _depth(filled[0]) if filled else max(map(len, [first, *lines])), new + 2
+            content, new = _depth(filled[0]) if filled else max(map(len, [first, *lines])), deeper
         return [" " * new + line[content:] if len(line) > content else "" for line in lines]
 
     def _comments(

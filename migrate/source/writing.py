@@ -5,11 +5,24 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable
+from itertools import dropwhile
+from typing import NamedTuple
 
 Edit = tuple[int, int, str]  # start, end and replacement
 
 _PLAIN = re.compile(r"(?!null$)\w(?:[\w,./'\"()@+=-]| (?=[^ ]))*")
-_KEEP_HEADER = re.compile(r"^( *).*[|>]\d?\+\d?(?:[ \t]+#.*|[ \t]*)$", re.MULTILINE)
+_BLOCK_HEADER = re.compile(
+    r"""^(?P<lead>(?:\ |-\ )*+)
+    (?P<key>(?:"[^"\n]*"|'[^'\n]*'|[^\s\#](?:(?!\ \#).)*?)\ *:\ +)?
+    (?:!\S*\ +)?[|>](?P<indicators>[-+\d]*)(?:[ \t]+\#.*|[ \t]*)$""",
+    re.MULTILINE | re.VERBOSE,
+)
+_GAP = re.compile(r"[ \t]*(?:\n[ \t]*(?:#.*)?(?=\n))*(?=\n)")
+
+
+class _OpenScalar(NamedTuple):
+    column: int  # of its key or dash: any deeper line is part of it
+    keeps_blank_lines: bool
 
 
 def scalar(text: str) -> str:
@@ -46,13 +59,46 @@ def as_comment(text: str) -> tuple[str, ...]:
 
 def takes_blank_lines(text: str) -> bool:
     """Whether `text` ends inside a `|+` scalar, whose value a blank line would change."""
-    if "+" not in text:
-        return False
-    return any(
-        all(not line.strip() or line.startswith(header[1] + " ") for line in below.split("\n"))
-        for header in _KEEP_HEADER.finditer(text)
-        for below in [text[header.end() :]]
+    last = _open_scalar(text) if "+" in text else None
+    return last is not None and last.keeps_blank_lines
+
+
+def spliced(pieces: Iterable[str]) -> str:
+    """Join the pieces, so that a block scalar at the end of one takes in nothing of the next."""
+    parts, tail = [], ""  # `tail` starts at a line, above any scalar that is still open
+    for piece in pieces:
+        gap = _GAP.match(piece)
+        if gap and gap[0] and (last := _open_scalar(tail)):
+            piece = _outside(last, gap[0]) + piece[gap.end() :]
+        parts.append(piece)
+        tail = (tail[tail.rfind("\n") + 1 :] if piece.strip() else tail) + piece
+    return "".join(parts)
+
+
+def _outside(last: _OpenScalar, gap: str) -> str:
+    """The blank and comment lines of `gap`, where they are no part of the scalar."""
+    lines = gap.split("\n")[1:]
+    if last.keeps_blank_lines:
+        lines = list(dropwhile(lambda line: not line.strip(), lines))
+    too_deep = re.compile(rf"^ {{{last.column + 1}}}[ \t]*")
+    return "".join(
+        "\n" + (too_deep.sub(" " * last.column, line) if line.strip() else "") for line in lines
     )
+
+
+def _open_scalar(text: str) -> _OpenScalar | None:
+    """The block scalar in which `text` ends, if it does."""
+    if " |" not in text and " >" not in text:
+        return None
+    at = 0
+    while header := _BLOCK_HEADER.search(text, at):
+        lead = header["lead"]
+        column = len(lead) if header["key"] else max(len(lead.rstrip() or lead) - 1, 0)
+        end = re.compile(rf"\n {{0,{column}}}[^ \n]").search(text, header.end())
+        if end is None:
+            return _OpenScalar(column, "+" in header["indicators"])
+        at = end.start()
+    return None
 
 
 def paragraphs(blocks: Iterable[str]) -> str:

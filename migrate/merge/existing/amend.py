@@ -16,6 +16,8 @@ from migrate.merge.text.remarks import CommentMerger, kept, not_yet_kept, trimme
 from migrate.merge.track import Body, Row, Track
 from migrate.model.unified import UnifiedTrail
 from migrate.source import Editor, Node, indent, paragraphs
+from migrate.source.layout import is_spaced, layout_of
+from migrate.source.writing import takes_blank_lines
 
 
 def amend(trail: UnifiedTrail, existing: Track, merged: Merged, ledger: Ledger) -> str:
@@ -25,7 +27,8 @@ def amend(trail: UnifiedTrail, existing: Track, merged: Merged, ledger: Ledger) 
 class _Amendment:
     def __init__(self, trail: UnifiedTrail, track: Track, merged: Merged, ledger: Ledger) -> None:
         self.trail, self.track, self.merged, self.ledger = trail, track, merged, ledger
-        self.root, self.editor = trail.document.root, Editor(trail.document)
+        self.root = trail.document.root
+        self.editor = Editor(trail.document, layout_of(self.root))
         self.keys = KeyedEdits(self.editor, ledger)
 
     def result(self) -> str:
@@ -56,8 +59,9 @@ class _Amendment:
 
     def _add(self, parent: Node, index: int | None, lines: Iterable[str]) -> None:
         known = self.trail.document.text[parent.start : parent.stop]
-        if lines := trimmed(not_yet_kept(lines, known)):
-            self.editor.insert(parent, index, "\n".join(lines))
+        text = "\n".join(not_yet_kept(lines, known))
+        if text := text if takes_blank_lines(text) else text.rstrip("\n"):
+            self.editor.insert(parent, index, text)
 
     def _add_to_root(self, key: str, text: str) -> None:
         """In place of an empty key of that name, else before the keys that come after it."""
@@ -66,7 +70,7 @@ class _Amendment:
             return
         later = {"config": ("trailhead", "trail"), "trailhead": ("trail",)}.get(key, ())
         index = next((at for at, node in enumerate(self.root.children) if node.key in later), None)
-        self.editor.insert(self.root, index, text, spaced=True)
+        self.editor.insert(self.root, index, text, is_spaced(self.root))
 
     # Config
 
@@ -125,7 +129,10 @@ class _Amendment:
         is_device = old is self.trail.devices
         # A device's other keys, such as `locale`, are not the legacy file's to replace.
         others = [n.block() for n in old[key].children if n.key != "driver"] if key in old else []
-        nested = is_device and (self.ledger.options.release.device_mappings or bool(others))
+        nested = is_device and (
+            self.ledger.options.release.device_mappings
+            or any(isinstance(entry.data, dict) for entry in old.values())
+        )
         return "\n".join((config_text.key_text(key, body, nested), *(indent(n, 2) for n in others)))
 
     # Steps
@@ -133,6 +140,7 @@ class _Amendment:
     def _rows(self) -> None:
         merger, lineage = CommentMerger(self.merged.tracks), self.ledger.options.lineage
         steps, index = self.root.get("trail"), 0
+        spaced = steps is None or is_spaced(steps)
         for kind, rows in groupby(self.merged.rows, lambda r: (self.track in r.members, r.is_head)):
             is_old, is_head = kind
             if is_old:
@@ -140,11 +148,12 @@ class _Amendment:
                     self._amend_row(row)
                     index += not is_head
                 continue
-            text = paragraphs(step_text.row_text(row, merger, lineage) for row in rows)
+            texts = [step_text.row_text(row, merger, lineage) for row in rows]
+            text = paragraphs(texts) if spaced else "\n".join(texts)
             if is_head:
                 self._add_to_root("trailhead", text)
             elif steps and steps.children:
-                self.editor.insert(steps, index, text, spaced=True)
+                self.editor.insert(steps, index, text, spaced)
             else:
                 self._add_to_root("trail", "trail:\n" + indent(text, 2))
 

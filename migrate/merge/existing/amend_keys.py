@@ -49,7 +49,7 @@ class KeyedEdits:
                 self._retire(where, held, held.text())
                 self._editor.replace(held, text(key))
             else:
-                self._add_above(held, remarks_of(new[key]))
+                self._editor.annotate(held, remarks_of(new[key]))
         return []
 
     def append_replaced(self, names: Sequence[str]) -> None:
@@ -67,10 +67,6 @@ class KeyedEdits:
             "block at the end of trail.yaml, which you may delete."
         )
         self._ledger.warn(self._replaced[0][1], "kept-as-comment", message)
-
-    def _add_above(self, node: Node, remarks: list[str]) -> None:
-        if remarks:
-            self._editor.replace(node, "\n".join((*remarks, node.text())))
 
     def _retire(self, where: str, node: Node, text: str) -> None:
         """Padding, and a device that was only declared, hold nothing worth keeping."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from migrate.conversion import Options
 from migrate.findings import Aspect, Waiver
@@ -60,11 +61,30 @@ def merge_into(
     roster = Roster.of(
         [existing, *tracks], ledger.options, {*trail.classifiers, *declared}, {*remaining, *held}
     )
+    roster = _with_heirs(roster, existing, trail, names, ledger.options)
     merged = combine(roster, generic, written, ledger)
     report_existing(existing, merged, offering, ledger)
     _report_locales(trail, merged, ledger)
     ledger.close()
     return Emitted(amend(trail, existing, merged, ledger), devices=summary(merged, ledger))
+
+
+def _with_heirs(
+    roster: Roster, existing: Track, trail: UnifiedTrail, names: Collection[str], options: Options
+) -> Roster:
+    """Add the devices that `trail` serves through a broader key, and that a new key could reach.
+
+    With `all` in the trail, two iOS files may not share the key `ios`: other iOS devices run `all`.
+    """
+    lineage = options.lineage
+    families = (name for device in roster.devices for name in lineage.chain(device))
+    heirs = (
+        name
+        for name in (*families, *sorted(trail.skips), *options.devices)
+        if lineage.winner(trail.offering_keys, name)
+        and Lineage.file_run_by(names, name) == UNIFIED_NAME
+    )
+    return replace(roster, devices=roster.devices | dict.fromkeys(heirs, existing))
 
 
 def _report_locales(trail: UnifiedTrail, merged: Merged, ledger: Ledger) -> None:

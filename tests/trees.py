@@ -1,0 +1,130 @@
+"""Invent a directory of trail files with its options, and judge what converting it does."""
+
+import random
+from typing import NamedTuple
+
+import oracle
+from drift import FAMILIES, Drift
+from scribble import Scribbler
+
+from migrate import convert_texts
+from migrate.findings import ACCEPTABLE
+
+REAL_DEVICES = ["ios-iphone", "ios-ipad", "android-phone", "android-tablet", "web"]
+# `convert_texts` has no disk, so an `io-error` is an internal failure.
+OUR_FAULTS = ("io-error", "verify-failed")
+
+
+class Tree(NamedTuple):
+    files: dict[str, str]
+    options: dict[str, object]
+
+
+class Fault(NamedTuple):
+    kind: str
+    detail: str
+
+
+def invent(seed, scalars=()):
+    rng = random.Random(seed)
+    drift, options = Drift(rng, scalars), _options(rng)
+    shape = rng.choice([_bundle, _named, *[_beside_existing, _late_branch] * 3])
+    return Tree(shape(drift, options), options)
+
+
+def texts(files):
+    return {name: content.decode() for name, content in files.items()}
+
+
+def owners(files):
+    return [name.removesuffix(".trail.yaml") for name in files if name.endswith(".trail.yaml")]
+
+
+def _options(rng):
+    choices = {
+        "target": (0.7, rng.choice(["2026.07", "2026.10"])),
+        "collapse": (0.2, False),
+        "upgrade": (0.1, False),
+        "drop_unused": (0.15, True),
+        "accept": (0.3, list(ACCEPTABLE)),
+        "devices": (0.15, rng.sample(REAL_DEVICES, rng.randint(2, 5))),
+        "platform": (0.3, "ios"),
+    }
+    return {name: value for name, (odds, value) in choices.items() if rng.random() < odds}
+
+
+def _bundle(drift, options):
+    return texts(drift.bundle())
+
+
+def _named(drift, options):
+    trail = drift.trail(*drift.plot(), drift.rng.choice(["ios", "android", None]))
+    return texts({"pay-by-card.trail.yaml": Scribbler(drift.rng).document(trail)})
+
+
+def _some(rng, devices):
+    return rng.sample(devices, rng.randint(0, min(len(devices), 3)))
+
+
+def _beside_existing(drift, options):
+    """Legacy files beside a trail.yaml that someone wrote by hand."""
+    rng, plot = drift.rng, drift.plot()
+    newest = options.get("target") != "2026.07" and drift.chance(0.7)
+    existing = Scribbler(rng).document(drift.unified(plot, newest))
+    return texts({"trail.yaml": existing, **drift.bundle(plot, _some(rng, rng.choice(FAMILIES)))})
+
+
+def _late_branch(drift, options):
+    """A branch brings back legacy files, changed or not, after the bundle was converted."""
+    rng, plot, devices = drift.rng, drift.plot(), drift.rng.choice(FAMILIES)
+    early = texts(drift.bundle(plot, devices))
+    files = convert_texts(early, **options | {"accept": list(ACCEPTABLE)}).files
+    if "trail.yaml" not in files:
+        return early
+    if drift.chance(0.3):
+        files |= texts({"trail.yaml": Scribbler(rng).document(oracle.load(files["trail.yaml"]))})
+    files |= {name: text for name, text in early.items() if drift.chance(0.2)}
+    return files | texts(drift.bundle(plot, _some(rng, rng.choice([devices, *FAMILIES[:3]]))))
+
+
+def judge(tree):
+    """The first way in which converting `tree` breaks the promise, or None."""
+    files, options = tree
+    result = convert_texts(files, **options)
+    for found in result.findings:
+        if found.code in OUR_FAULTS:
+            return Fault(found.code, f"{found.path}:{found.line}: {found.message}")
+    if not result.ok:
+        return None if result.files == files else Fault("refused-but-changed", "")
+    if not options.get("drop_unused") and (lost := _remarks(files) - _remarks(result.files)):
+        return Fault("comment-lost", min(lost))
+    again = convert_texts(result.files, **options)
+    if again.files != result.files or not again.ok:
+        return Fault("second-run", " ".join(found.message for found in again.findings))
+    # These two let a device run something else, and say so.
+    if not options.keys() & {"accept", "devices"} and "trail.yaml" in result.files:
+        filled = any(found.code == "config-filled" for found in result.findings)
+        return changed_run(files, result.files, _served(files), filled)
+    return None
+
+
+def changed_run(before, after, devices, filled=False):
+    """If `filled`, a device may gain a setting that its file lacked."""
+    for device in devices:
+        actions, was = oracle.behaviour(before, device)
+        actions_now, now = oracle.behaviour(after, device)
+        if filled:
+            was |= {key: now[key] for key in oracle.SETTINGS if was[key] is None}
+        if (actions, was) != (actions_now, now):
+            return Fault("runs-differently", f"{device}: {actions, was} is now {actions_now, now}")
+    return None
+
+
+def _served(files):
+    """The devices with a file of their own, and those that trail.yaml names."""
+    named = oracle.classifiers(files["trail.yaml"]) if "trail.yaml" in files else ()
+    return sorted({*owners(files), *named} - {"all"})
+
+
+def _remarks(files):
+    return oracle.remarks("\n".join(files.values()))
