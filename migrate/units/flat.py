@@ -31,7 +31,9 @@ def convert_edges(files: Mapping[str, Content], options_for: OptionsFor) -> list
     conversions, placed = [], []
     for path, read in read_all(files).items():
         try:
-            placed.append(edges.place(read_edge(*readable([read])), options_for(path)))
+            edge, options = read_edge(*readable([read])), options_for(path)
+            if options.keyed_bodies:
+                placed.append(edges.place(edge, options))
         except Refusal as refusal:
             conversions.append(Conversion(_kind(path), path, (path,), findings=refusal.findings))
     taken = set(files)

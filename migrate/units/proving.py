@@ -9,7 +9,7 @@ from migrate.conversion import Conversion, Kind, Options, OptionsFor
 from migrate.findings import Finding, Refusal
 from migrate.ledger import Ledger
 from migrate.merge.text.unused import without_unused
-from migrate.model.loading import load_failures, rejections
+from migrate.model.loading import load_failures, own_faults
 from migrate.source import Document, read_text
 from migrate.units.places import placed
 from migrate.verify import losses
@@ -53,10 +53,12 @@ def proved(
         cause = f"The converted text could not be read back ({refusal.findings[0].message})"
         failures = [sources[0].root.finding("verify-failed", cause)]
     else:
-        failures = load_failures(sources, result, options) or check(result)
+        failures = load_failures(sources, result, options)
+        if failures and (own := own_faults(sources, result, options)):
+            raise Refusal(*own)
+        failures = failures or check(result)
         failures += losses(sources, result)
     if failures:
-        _blame_sources(sources, failures)
         way_out = "Nothing was written: convert this one by hand, and please report it."
         raise Refusal(
             *(
@@ -67,11 +69,3 @@ def proved(
     if ledger:
         ledger.findings[:] = placed(ledger.findings, sources, [result], options.lineage)
     return {path: saved}
-
-
-def _blame_sources(sources: Sequence[Document], failures: Sequence[Finding]) -> None:
-    """What a unified source brought with it is that file's fault, and its author can mend it."""
-    unified = (source for source in sources if isinstance(source.data, dict))
-    faults = (fault for source in unified for fault in rejections(source))
-    if own := [fault for fault in faults if any(fault.message in f.message for f in failures)]:
-        raise Refusal(*own)
