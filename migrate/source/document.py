@@ -100,7 +100,8 @@ def _with_last_newline(path: str, text: str) -> str:
     """A block scalar that ends the file would take the newline into its value: `|-` prevents it."""
     root = compose(path, text).root if _BLOCK_HEADER.search(text) else None
     leaf = root and last_leaf(root)
-    if leaf and getattr(leaf, "style", None) in BLOCK_STYLES and leaf.end_mark.index == len(text):
+    is_block = getattr(leaf, "style", None) in BLOCK_STYLES
+    if leaf and is_block and not text[leaf.end_mark.index :].strip(" "):
         if leaf.value.endswith("\n"):
             return text.rstrip(" ")
         at = leaf.start_mark.index

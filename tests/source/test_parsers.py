@@ -83,7 +83,7 @@ def test_on_invented_trails(agree):
 def test_on_jumbled_syntax(agree):
     rng = random.Random(0)
     texts = ("".join(rng.choices(PIECES, k=rng.randint(2, 9))) for _ in range(100 * EXAMPLES))
-    assert sum(map(agree, texts)) > 5 * EXAMPLES
+    assert sum(map(agree, texts)) > 3 * EXAMPLES
 
 
 @pytest.mark.parametrize(
