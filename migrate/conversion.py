@@ -80,6 +80,7 @@ class Conversion:
     deletes: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
     devices: Mapping[str, str] = field(default_factory=dict)
+    later: int = 0  # how many more `will-not-run` findings the newest release would give
 
     @property
     def refused(self) -> bool:
