@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from migrate.findings import Aspect, Waiver
 from migrate.ledger import Ledger, listed
@@ -11,7 +11,7 @@ from migrate.merge.keys.roster import Roster
 from migrate.merge.track import Track
 from migrate.model import shape
 from migrate.model.unified import DESCRIPTIVE_SETTINGS, RUN_SETTINGS
-from migrate.source import Node, Unquoted, read_text
+from migrate.source import Node, Unquoted, indent, read_text
 
 Holder = tuple[Track, Node]
 _SOURCE_KEYS = {"type": "source", "reason": "sourceReason"}
@@ -47,7 +47,8 @@ def merge_config(tracks: Sequence[Track], roster: Roster, ledger: Ledger) -> lis
         elif name in ("tags", "metadata"):
             _unite(entry, given, ledger)
         elif name in DESCRIPTIVE_SETTINGS:
-            _first_wins(entry, given, ledger)
+            # A `displayName` is the title only if no file has one.
+            _first_wins(entry, sorted(given, key=lambda holder: holder[1].key != name), ledger)
         else:
             _unknown(entry, given, roster, ledger)
         entries.append(entry)
@@ -59,8 +60,17 @@ def has_value(node: Node) -> bool:
 
 
 def setting_value(node: Node) -> object:
+    """Equal for two settings that Trailblaze reads alike."""
     data = node.data
+    if node.key == "args" and isinstance(data, dict):
+        return {name: _declaration(argument) for name, argument in data.items()}
     return data.strip() if isinstance(data, str) and not isinstance(data, Unquoted) else data
+
+
+def _declaration(argument: object) -> tuple[object, ...]:
+    """`email: string` is short for `email: {type: string}`, and that for `email: {}`."""
+    keys = argument if isinstance(argument, dict) else {"type": argument}
+    return keys.get("type", "string"), keys.get("description"), keys.get("default")
 
 
 def fill(name: str, giver: Node, track: Track, roster: Roster, ledger: Ledger) -> None:
@@ -100,6 +110,10 @@ def _run_setting(entry: Entry, given: Sequence[Holder], roster: Roster, ledger: 
         for track in roster.tracks:
             if all(track is not other for other, _ in given):
                 fill(name, node, track, roster, ledger)
+    for _, holder in entry.holders:
+        if holder.key == "app":
+            cause = "`app` became `target`. Releases from 2026.04.16 on ignored it"
+            ledger.warn(holder, "retired-tool", f"{cause}, so check that it names your app.")
     for track, loser in entry.losers:
         if track.binding:
             cause = f"`{loser.key}` differs from that of {first.name}, and a trail has only one."
@@ -125,13 +139,21 @@ def _unknown(entry: Entry, given: Sequence[Holder], roster: Roster, ledger: Ledg
             continue
         entry.losers.append((track, node))
         if entry.name == "electron" and track.binding:
-            cause = "A unified trail has no `electron`."
-            way_out = "Move it under `target.electron` in the app's trailmap.yaml"
-            waivers = [Waiver(device, key=Aspect.ELECTRON) for device in roster.devices_of(track)]
-            ledger.object(node, "unsupported-key", cause, way_out, waivers)
+            _electron(node, roster.devices_of(track), ledger)
         else:
             message = f"A unified trail has no `{node.key}`, so it is {ledger.fate}."
             ledger.warn(node, "kept-as-comment", message)
+
+
+def _electron(node: Node, devices: Sequence[str], ledger: Ledger) -> None:
+    cause = "A unified trail has no `electron`."
+    way_out = "Move it under `target.electron` in the app's trailmap.yaml"
+    waivers = [Waiver(device, key=Aspect.ELECTRON) for device in devices]
+    ledger.object(node, "unsupported-key", cause, way_out, waivers)
+    if (found := ledger.findings[-1]).accepted:
+        advice = "Paste this into the trailmap.yaml of the app that the trail's `target` names:"
+        block = f"target:\n{indent(node.text(), 2)}"
+        ledger.findings[-1] = replace(found, message=f"{found.message} {advice}\n{block}")
 
 
 def _unite(entry: Entry, given: Sequence[Holder], ledger: Ledger) -> None:
@@ -146,10 +168,18 @@ def _unite(entry: Entry, given: Sequence[Holder], ledger: Ledger) -> None:
     for name, holders in parts.values():
         entry.united.append(united := Entry(name))
         _first_wins(united, holders, ledger)
+    for track, node in given:
+        for key in node.children if node.key == "source" else ():
+            if key.data is None:
+                entry.united.append(Entry(key.key, blanks=[(track, key)]))
+            elif not isinstance(key.data, str):
+                entry.united.append(Entry(key.key, losers=[(track, key)]))
+                message = f"`metadata` holds only text, so `{key.key}` is {ledger.fate}."
+                ledger.warn(key, "kept-as-comment", message)
 
 
 def parts_of(node: Node) -> Iterator[tuple[str | None, Node]]:
-    """Each tag without a name, and each key of `metadata` or `source` under its new one."""
+    """Each tag without a name, each key of `metadata`, and each text of `source` by its new key."""
     if node.key == "tags":
         yield from ((None, tag) for tag in shape.items(node))
     elif node.key == "metadata":
@@ -157,8 +187,8 @@ def parts_of(node: Node) -> Iterator[tuple[str | None, Node]]:
     elif isinstance(node.data, str):
         yield "source", node
     else:
-        keys = shape.entries(node)
-        if "type" not in node.data:
+        keys = [key for key in shape.entries(node) if isinstance(key.data, str)]
+        if node.data.get("type") is None:
             yield "source", read_text(node.source.path, 'source: ""\n').root["source"]
         for key in keys:
             name = key.key or ""

@@ -8,9 +8,10 @@ from migrate.model import shape
 from migrate.model.recording import Recording
 from migrate.model.step import DEFAULT_TRAILHEAD_TEXT, Step, read_step, read_tools
 from migrate.source import Document, Node, Remarks, as_item, indent, scalar
+from migrate.source.data import words
 
 ITEM_KEYS = ("config", "trailhead", "tools", "prompts", "maestro")
-_SETTING_SPELLINGS = {"app": "target"}
+_SETTING_SPELLINGS = {"app": "target", "displayName": "title"}
 _TEXT_SETTINGS = ("platform", "driver", "skip")
 
 
@@ -82,9 +83,13 @@ def _body(item: Node) -> Node:
 
 
 def _read_config(trail: LegacyTrail, config: Node, closing: Remarks) -> None:
-    for key in shape.entries(config):
-        name = _SETTING_SPELLINGS.get(key.key or "", key.key or "")
-        trail.config[name if name not in config.data else key.key or ""] = key
+    keys = shape.entries(config)
+    names: dict[str, str] = {}
+    for old, new in _SETTING_SPELLINGS.items() if keys else ():
+        if words(config.data.get(old)) and not words(config.data.get(new)):
+            names |= {old: new, new: old}  # a blank one makes way
+    for key in keys:
+        trail.config[names.get(key.key or "", key.key or "")] = key
     for name in _TEXT_SETTINGS:
         trail.setting(name)
     trail.config_opening, trail.config_closing = config.opening, (*config.closing, *closing)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 from migrate.analysis.navigation import EdgeFile
@@ -13,6 +15,7 @@ from migrate.spelling import nearest
 
 _ASSERTIONS = ("assertWaypoint", "postcondition")
 _FILLED_IN_LATER = re.compile(r"\{\{.*\}\}|\$\{.*\}")
+_VOTES, _CANDIDATES = 500, 8
 
 
 class Mention(NamedTuple):
@@ -37,13 +40,35 @@ def asserted(document: Document) -> list[Mention]:
 
 
 def unknown(mentions: Sequence[Mention], known: Collection[str]) -> Iterator[Finding]:
-    guesses = {id_: nearest(id_, known) for id_ in {m.id for m in mentions if m.id not in known}}
+    missing = {mention.id for mention in mentions if mention.id not in known}
+    index = _by_piece(known) if missing else {}
+    guesses = {id_: nearest(id_, _likely(id_, index)) for id_ in missing}
     for id_, role, path, line, column in mentions:
         if id_ in guesses:
             guess = guesses[id_]
             remedy = f"Did you mean '{guess}'?" if guess else "Correct it, or add the waypoint."
             message = f"`{role}` names '{id_}', but no waypoint has this id. {remedy}"
             yield finding("unknown-waypoint", path, line, message, column)
+
+
+def _pieces(id_: str) -> list[str]:
+    text = f" {id_.lower()} "
+    return list(dict.fromkeys(text[at : at + 3] for at in range(len(text) - 2)))
+
+
+def _by_piece(ids: Collection[str]) -> dict[str, list[str]]:
+    index: dict[str, list[str]] = {}
+    for id_ in sorted(ids):
+        for piece in _pieces(id_):
+            index.setdefault(piece, []).append(id_)
+    return index
+
+
+def _likely(id_: str, index: Mapping[str, list[str]]) -> list[str]:
+    """The ids that share most of its rarest pieces. The work does not grow with their number."""
+    rarest_first = sorted((index.get(piece, []) for piece in _pieces(id_)), key=len)
+    votes = Counter(islice(chain.from_iterable(rarest_first), _VOTES))
+    return [other for other, _ in votes.most_common(_CANDIDATES)]
 
 
 def _asserted(node: Node) -> Iterator[Mention]:

@@ -63,8 +63,8 @@ def check_declared(document: Document, updated: Updated, ledger: Ledger) -> None
     lineage = ledger.options.lineage
     named = lineage.platforms_named(updated.trail.offering_keys)
     for device in updated.declared if named else ():
-        if lineage.platform(device) not in (None, *named):
-            undeclared(_devices(document) or document.root, device, named, ledger)
+        for platform in lineage.platforms_named([device]) - named:
+            undeclared(_devices(document) or document.root, device, platform, named, ledger)
 
 
 def _devices(document: Document) -> Node | None:

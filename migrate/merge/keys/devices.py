@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
+from migrate.conversion import Options
 from migrate.findings import Aspect, Waiver
 from migrate.ledger import Ledger, listed
-from migrate.lineage import stem_of
+from migrate.lineage import ALL, TRAIL_SUFFIX, stem_of
 from migrate.merge.config import Entry, setting_value
 from migrate.merge.keys.keying import Keying
 from migrate.merge.keys.roster import Roster
 from migrate.merge.track import Body, Track
 from migrate.model import shape
-from migrate.model.platform import stated_platform
+from migrate.model.platform import stated_platform, trail_platforms
+from migrate.model.unified import read_unified
+from migrate.releases import RELEASES
 from migrate.source import Node
+
+_DECLARING = next(release for release in RELEASES if release.device_mappings)
 
 
 def key_setting(
@@ -40,31 +47,67 @@ def declare(
     drivers: dict[str, Body[Node]], keys: Collection[str], roster: Roster, ledger: Ledger
 ) -> None:
     """Keep the trail on offer to each platform that had it. `keys` are those of the recordings."""
-    lineage, offering = ledger.options.lineage, {*drivers, *keys}
-    if ledger.options.release.device_mappings:
-        for track in roster.tracks:
-            for device in track.keys:
-                if not lineage.winner(offering, device):
-                    drivers[device] = Body(None)
-        return
-    named, told = lineage.platforms_named(offering), set()
-    for device, track in roster.devices.items():
-        platform = lineage.platform(device)
-        if not platform and not lineage.winner(offering, device):
-            stated = stated_platform(track.trail.setting("platform"), ledger.options)
-            platform = stated and lineage.platform(stated)
-        if named and platform and platform not in named and platform not in told:
-            told.add(platform)
-            undeclared(_config_node(track), device, named, ledger)
+    options, offering = ledger.options, {*drivers, *keys}
+    if options.release.device_mappings:
+        own = (device for track in roster.tracks for device in track.keys)
+        drivers |= {key: Body(None) for key in own if not options.lineage.winner(offering, key)}
+    named = options.lineage.platforms_named({*drivers, *keys})
+    served = set(named)
+    for device, track in roster.devices.items() if named else ():
+        platform = _platform(device, track, options)
+        if platform in served or _was_passed_over(device, track, options):
+            continue
+        if platform is None:
+            _doubt(_config_node(track), device, named, ledger)
+            continue
+        served.add(platform)
+        if options.release.device_mappings:
+            drivers[platform] = Body(None)
+        else:
+            undeclared(_config_node(track), device, platform, named, ledger)
 
 
-def undeclared(place: Node, device: str, named: Collection[str], ledger: Ledger) -> None:
-    cause = (
-        f"{device} has no recording and no driver, so the trail would be offered only to "
-        f"{listed(sorted(named))}."
-    )
-    way_out = "Give it a `driver`, use --target 2026.10"
+def undeclared(
+    place: Node, device: str, platform: str, named: Collection[str], ledger: Ledger
+) -> None:
+    """No key offers the trail to the device's `platform`."""
+    lineage, later = ledger.options.lineage, f"use --target {_DECLARING.name}"
+    if lineage.platforms_named([device]):
+        cause, way_out = "has no recording and no driver", f"Give it a `driver`, {later}"
+    else:
+        cause, file = f"runs on {platform} but names no platform", platform + TRAIL_SUFFIX
+        way_out = f"Rename this file to {file}" if lineage.platform(device) else f"Add {file}"
+        way_out += f", {later} to declare `{platform}: {{}}`"
+    cause = f"{device} {cause}, so the trail would be offered only to {listed(sorted(named))}."
     ledger.object(place, "device-undeclared", cause, way_out, [Waiver(device, key=Aspect.OFFER)])
+
+
+def _platform(device: str, track: Track, options: Options) -> str | None:
+    """By its lineage, or else by what its file shows."""
+    lineage = options.lineage
+    if known := lineage.platform(device):
+        return known
+    shown = lineage.platforms_named([device]) or trail_platforms(
+        track.trail, replace(options, platform=None)
+    )
+    return lineage.platform(next(iter(shown))) if len(shown) == 1 else None
+
+
+def _was_passed_over(device: str, track: Track, options: Options) -> bool:
+    """Whether the trail.yaml that it ran already named platforms, and never through this key."""
+    named = options.lineage.platforms_named
+    return track.role == "existing" and (
+        device == ALL
+        or (not named([device]) and bool(named(read_unified(track.document).offering_keys)))
+    )
+
+
+def _doubt(place: Node, device: str, named: Collection[str], ledger: Ledger) -> None:
+    message = (
+        f"{device} names no platform, so the trail is offered only to {listed(sorted(named))}. "
+        f"Say what it runs on with --parent {shlex.quote(device)}=PLATFORM, to have that checked."
+    )
+    ledger.findings.append(replace(place.finding("device-undeclared", message), severity="warning"))
 
 
 def keep_platforms(entries: Sequence[Entry], keys: Collection[str], ledger: Ledger) -> None:
