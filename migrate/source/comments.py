@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from migrate.source.compose import BLOCK_STYLES
@@ -27,6 +28,7 @@ class Text:
     text: str
     comments: list[Comment]
     starts: list[int]
+    _line_ends: list[int] = field(default_factory=list, compare=False)  # found when first needed
 
     def between(self, start: int, stop: int) -> list[Comment]:
         return self.comments[bisect_left(self.starts, start) : bisect_left(self.starts, stop)]
@@ -41,7 +43,9 @@ class Text:
         return tuple(lines)
 
     def line_at(self, index: int) -> int:
-        return self.text.count("\n", 0, index) + 1
+        if not self._line_ends:
+            self._line_ends.extend(found.start() for found in re.finditer("\n", self.text))
+        return bisect_left(self._line_ends, index) + 1
 
 
 def find_comments(path: str, text: str, hashed: list[Any]) -> Text:
