@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -54,9 +55,9 @@ class CommentMerger:
         (first, node), own = holders[0], Counter(said[0][1])
         if first.role == "existing":
             return self.merged((track, _beyond(lines, own)) for track, lines in said), []
-        edits = []
+        edits, texts = [], [(track, set(lines)) for track, lines in said]
         for comment in node.source.between(node.start, node.stop):
-            owners = [track for track, lines in said if comment.text in lines]
+            owners = [track for track, lines in texts if comment.text in lines]
             if owners and (labelled := self.labelled(comment.text, owners)) != comment.text:
                 edits.append((comment.start, comment.end, labelled))
         for directive, edit in directives.carried_over((other for _, other in holders[1:]), node):
@@ -165,23 +166,28 @@ def _beyond(lines: Remarks, own: Counter[str]) -> Remarks:
 
 def _weave(lines: list[_Line], track: Track, remarks: Remarks) -> None:
     """A new line goes before the next one that is shared, so each file's order holds."""
-    cursor = 0
-    waiting: list[_Line] = []
     if not lines:
         lines += [(text, [track]) for text in remarks]
         return
+    free: dict[str, list[int]] = {}  # where each text stands that `track` has not said yet
+    for at, (text, owners) in enumerate(lines):
+        if track not in owners:
+            free.setdefault(text, []).append(at)
+    cursor = 0
+    waiting: list[_Line] = []
+    before: dict[int, list[_Line]] = {}
     for text in remarks:
-        if text.strip("#"):
-            places: Iterable[int] = (*range(cursor, len(lines)), *range(cursor))
-        else:  # a blank line is the same one only where it stands in the same place
-            places = () if waiting else range(cursor, min(cursor + 1, len(lines)))
-        at = next((i for i in places if lines[i][0] == text and track not in lines[i][1]), None)
-        if at is None:
+        places = free.get(text, [])
+        ahead = bisect_left(places, cursor)
+        # A blank line is the same one only where it stands in the same place.
+        in_place = not waiting and places[ahead : ahead + 1] == [cursor]
+        if not (places and (text.strip("#") or in_place)):
             waiting.append((text, [track]))
             continue
+        at = places.pop(ahead if ahead < len(places) else 0)
         lines[at][1].append(track)
         if at >= cursor:
-            lines[at:at] = waiting
-            cursor, waiting = at + len(waiting) + 1, []
+            before[at], cursor, waiting = waiting, at + 1, []
+    lines[:] = [new for at, line in enumerate(lines) for new in (*before.get(at, ()), line)]
     if any(text.strip("#") for text, _ in waiting):
         lines += waiting
