@@ -6,16 +6,12 @@ import click
 
 from migrate.cli import options
 from migrate.cli.output import exit_code, finish, typed_flags
-from migrate.releases import RELEASES, TARGETS
-from migrate.report.outcome import Outcome, UnitRow
+from migrate.releases import TARGETS
+from migrate.report.outcome import Contents, Outcome, UnitRow
 from migrate.workspace.discover import locate, remaining
 
 # So that the options of a `convert` can be repeated as they are.
-_WITHOUT_BEARING = options.together(
-    click.option("--collapse/--no-collapse", default=None, hidden=True),
-    click.option("--rewrite-references/--no-rewrite-references", default=None, hidden=True),
-    click.option("-j", "--jobs", type=int, hidden=True),
-)
+_WITHOUT_BEARING = click.option("--collapse/--no-collapse", default=None, hidden=True)
 
 
 @click.command()
@@ -32,15 +28,16 @@ _WITHOUT_BEARING = options.together(
 @click.option(
     "--target",
     type=click.Choice(TARGETS),
-    default=RELEASES[-1].name,
-    help="The oldest Trailblaze that must load the result. Default: any spelling passes.",
+    help="The Trailblaze release that must load the result. Default: any spelling passes.",
 )
 @options.keyed_bodies
 @options.upgrade
 @options.drop_unused
 @options.accept
 @options.switch("merge-twins", "Follow waypoints and edges whose ids lost their platform.")
+@options.switch("rewrite-references", "Let a path in a comment follow its file.")
 @_WITHOUT_BEARING
+@options.jobs
 @options.reporting
 def command(paths: tuple[str, ...], against: str, verbose: bool, **flags: object) -> None:
     """Check that a migration, by anyone, is faithful.
@@ -55,15 +52,17 @@ def command(paths: tuple[str, ...], against: str, verbose: bool, **flags: object
 
     places = locate(paths, must_exist=False)
     settings = options.inspection_settings(list(map(str, remaining(places))), flags)
-    comparison = compare(places, against, settings)
-    outcome = Outcome(
-        command="verify",
-        root=comparison.root,
-        exit_code=exit_code(comparison.findings, strict=settings.strict),
-        findings=comparison.findings,
-        units=[UnitRow(v.kind, v.path, v.sources, v.ok, v.devices) for v in comparison.verdicts],
-        files=comparison.files,
-        paths=paths,
-        flags=typed_flags(),
-    )
-    finish(outcome, settings.format, verbose=verbose)
+    with compare(places, against, settings) as comparison:
+        files, verdicts = comparison.files, comparison.verdicts
+        outcome = Outcome(
+            command="verify",
+            root=files.root,
+            exit_code=exit_code(comparison.findings, strict=settings.strict),
+            findings=comparison.findings,
+            units=[UnitRow(v.kind, v.path, v.sources, v.ok, v.devices) for v in verdicts],
+            files=comparison.count,
+            paths=paths,
+            flags=typed_flags(),
+            contents=Contents(files.read_old, files.read_new, files.options_for),
+        )
+        finish(outcome, settings.format, verbose=verbose)

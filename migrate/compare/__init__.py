@@ -3,32 +3,42 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from migrate.compare.keyed import compare_edges, compare_waypoints
-from migrate.compare.trails import compare_trails
+from migrate.compare.files import Files
+from migrate.compare.keyed import pair_keyed
+from migrate.compare.trails import pair_trails
 from migrate.compare.trees import Trees
-from migrate.compare.verdict import Verdict
+from migrate.compare.verdict import Case, Verdict
 from migrate.findings import Finding
 from migrate.settings.load import Settings, UsageError
 from migrate.workspace.baseline import open_baseline
 from migrate.workspace.discover import discover, relative, remaining
+from migrate.workspace.workers import run_all
+
+_BATCH = 40  # cases: enough to be worth a message to a worker
 
 
 @dataclass(frozen=True)
 class Comparison:
     """A verdict for each test, waypoint and edge whose files changed."""
 
-    root: Path
-    files: int
+    files: Files
+    count: int  # of the files below the PATHs
     verdicts: list[Verdict]
     findings: list[Finding]
 
 
-def compare(places: Sequence[Path], against: str, settings: Settings) -> Comparison:
-    """`against` is a git revision, or a directory that holds the files as they were."""
+@contextmanager
+def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterator[Comparison]:
+    """`against` is a git revision, or a directory that holds the files as they were.
+
+    The old files can be read until the context ends.
+    """
     present = remaining(places)
     selection = discover(present, settings, out=Path(against).resolve())
     with open_baseline(against, present, selection.root) as baseline:
@@ -38,15 +48,30 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Compari
                 raise UsageError(f"{os.path.relpath(gone)!r} exists neither here nor in {against}")
         trees = Trees(baseline, selection, places, settings)
         if settings.merge_twins:
-            from migrate.compare.twins import renaming
+            from migrate.compare.twins import renames_in
 
-            trees = Trees(baseline, selection, places, settings, renaming(trees))
-        verdicts = [*compare_trails(trees), *compare_waypoints(trees), *compare_edges(trees)]
-    verdicts = sorted(
-        (v for v in verdicts if any(map(trees.is_selected, (v.path, *v.sources)))),
-        key=lambda verdict: verdict.path,
-    )
-    marked = selection.options_for.marked
-    findings = {marked(found, (v.path, *v.sources)) for v in verdicts for found in v.findings}
-    files = sum(trees.is_selected(path) for paths in selection.files.values() for path in paths)
-    return Comparison(selection.root, files, verdicts, sorted({*selection.findings, *findings}))
+            trees.files = replace(trees.files, renames=renames_in(trees))
+        verdicts = _verdicts(trees, settings.jobs)
+        marked = selection.options_for.marked
+        findings = {marked(found, (v.path, *v.sources)) for v in verdicts for found in v.findings}
+        findings.update(selection.findings, map(marked, baseline.findings))
+        count = sum(trees.is_selected(path) for paths in selection.files.values() for path in paths)
+        yield Comparison(trees.files, count, verdicts, sorted(findings))
+
+
+def _verdicts(trees: Trees, jobs: int | None) -> list[Verdict]:
+    verdicts: list[Verdict] = []
+    cases: list[Case] = []
+    for unit in (*pair_trails(trees), *pair_keyed(trees)):
+        if not any(map(trees.is_selected, (unit.path, *unit.sources))):
+            continue
+        verdicts.append(unit) if isinstance(unit, Verdict) else cases.append(unit)
+    batches = [cases[at : at + _BATCH] for at in range(0, len(cases), _BATCH)]
+    for _, judged in run_all(partial(_judge, trees.files), batches, jobs):
+        verdicts += judged
+    verdicts = [replace(v, sources=tuple(map(trees.files.origin, v.sources))) for v in verdicts]
+    return sorted(verdicts, key=lambda verdict: (verdict.path, verdict.sources))
+
+
+def _judge(files: Files, cases: Sequence[Case]) -> list[Verdict]:
+    return [case.judge(files) for case in cases]

@@ -4,25 +4,25 @@ from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from migrate.analysis.trail import read_trail
+from migrate.compare.files import Files
 from migrate.compare.split import heirs_of, stranded
-from migrate.compare.trees import Trees
-from migrate.compare.verdict import Verdict, with_losses
-from migrate.findings import Finding, Refusal, finding
-from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME, USUAL_CLASSIFIERS, stem_of
-from migrate.model.bundle import Names
+from migrate.compare.verdict import Verdict, assumed, in_place, unconfirmed, with_losses
+from migrate.findings import Aspect, Finding, Refusal, finding, permitted
+from migrate.lineage import ALL, GENERIC_NAMES, UNIFIED_NAME, stem_of
 from migrate.model.loading import load_failures
-from migrate.model.unified import is_early
-from migrate.verify import audience
+from migrate.verify import audience, platform, unknown
 from migrate.verify.audience import KEYLESS, Viewer
 from migrate.verify.explain import on
+from migrate.verify.fallback import fallback_changes
 from migrate.verify.judge import is_family, judge
 from migrate.verify.script import Script, read_script
 from migrate.verify.split import unlabelled
+from migrate.verify.trail import set_up_changes, unreachable_keys
+from migrate.verify.twins import with_new_ids
 
 
 class Migration(NamedTuple):
@@ -32,6 +32,7 @@ class Migration(NamedTuple):
     files: Sequence[str] = ()  # in its directory now, under names that devices pick
     moved: str | None = None  # the file for the devices that find none of their own there
     others: Sequence[str] = ()  # names of files that are not judged, but still serve devices
+    unchanged: Collection[str] = ()  # those of `files` that are as they were
     by_path: bool = False
 
     @property
@@ -39,56 +40,101 @@ class Migration(NamedTuple):
         unified = (file for file in self.files if posixpath.basename(file) == UNIFIED_NAME)
         return self.moved or next(unified, self.files[0])
 
-
-def judge_trail(migration: Migration, trees: Trees) -> Verdict:
-    try:
-        findings, devices = _Trial(migration, trees).run()
-    except Refusal as refusal:
-        findings, devices = list(refusal.findings), {}
-    return Verdict("trails", migration.path, tuple(migration.sources), findings, devices)
+    def judge(self, files: Files) -> Verdict:
+        try:
+            findings, devices = _Trial(self, files).run()
+        except Refusal as refusal:
+            findings, devices = list(refusal.findings), {}
+        return Verdict("trails", self.path, tuple(self.sources), findings, devices)
 
 
 class _Trial:
-    def __init__(self, migration: Migration, trees: Trees) -> None:
-        self._migration, self._trees = migration, trees
-        each = [trees.options_for(path) for path in (*migration.sources, migration.path)]
+    def __init__(self, migration: Migration, files: Files) -> None:
+        self._migration, self._files = migration, files
+        each = [files.options_for(path) for path in (*migration.sources, migration.path)]
         self._options = replace(each[0], accept=frozenset().union(*(one.accept for one in each)))
-        self._sources = [read_script(trees.before(path)) for path in migration.sources]
+        self._platforms: dict[Script, list[str]] = {}
+        self._sources = [self._read_source(path) for path in migration.sources]
         paths = dict.fromkeys([migration.path, *migration.files])
-        self._results = {path: read_script(trees.after(path)) for path in paths}
+        self._results = {path: read_script(files.after(path)) for path in paths}
         self._main = self._results[migration.path]
-        self._written = [path for path in paths if not trees.is_unchanged(path)]
+        self._written = [path for path in paths if path not in migration.unchanged]
         self._by_name = {posixpath.basename(path): path for path in migration.files}
-        first = self._sources[0] if migration.by_path else self._fallback()
+        first = self._sources[0] if migration.by_path else audience.fallback_of(self._sources)
+        self._alone = first if migration.by_path else audience.sole_file(self._sources)
         is_legacy = all(result.is_legacy for result in self._results.values())
         self._split = first if first and is_legacy and not first.is_legacy else None
+        self._findings: list[Finding] = []
 
     def run(self) -> tuple[list[Finding], dict[str, str]]:
         """The findings, and in a word how each device fares. Raises Refusal."""
-        before = [source.document for source in self._sources]
+        findings, options = self._findings, self._options
         for result in (self._results[path] for path in self._written):
-            failures = (
-                () if result.is_legacy else load_failures(before, result.document, self._options)
-            )
-            if failures:
-                raise Refusal(*failures)
-        findings: list[Finding] = []
+            findings += self._file_changes(result)
+        keys = self._new_keys()
         devices = {}
-        for viewer, found in self._judged():
+        for viewer, found in self._judged(keys):
             findings += found
             if viewer.device == viewer.stem or found:
                 devices[viewer.device] = _in_a_word(found)
-        findings += [*self._fallback_changes(), *self._leftovers()]
-        after = [result.document for result in self._results.values()]
+        findings += self._leftovers()
+        if not self._alone:
+            others = self._migration.others
+            findings += fallback_changes(self._sources, self._file_of, keys, options, others)
+        before = [source.document for source in self._sources]
         if self._split:
             findings += self._left_by_split(self._split)
             before = list(map(unlabelled, before))
-        return with_losses(findings, before, after), devices
+        after = [result.document for result in self._results.values()]
+        return with_losses(findings, before, after, options, self._files), devices
 
-    def _judged(self) -> Iterator[tuple[Viewer, list[Finding]]]:
+    def _read_source(self, path: str) -> Script:
+        """It has the ids that merged twins have now, but its platform shows in the old ones."""
+        source, keys = read_script(self._files.before(path)), []
+        if source.is_legacy:
+            name = source.document.name
+            is_own = not self._migration.by_path and name not in GENERIC_NAMES
+            keys = [stem_of(name)] if is_own else platform.of_trail(source, self._options)
+        document = with_new_ids(source.document, self._files.renames, keys)
+        source = source if document is source.document else read_script(document)
+        self._platforms[source] = keys
+        return source
+
+    def _file_changes(self, result: Script) -> Iterator[Finding]:
+        """What concerns a new file as a whole. Raises Refusal if it would not load."""
+        options, sources = self._options, self._sources
+        before = [source.document for source in sources]
+        if not result.is_legacy and (failures := load_failures(before, result.document, options)):
+            raise Refusal(*in_place(failures))
+        own = [source for source in sources if self._heir_of(source, result) is result]
+        yield from unknown.of_trail(own, result, options)
+        yield from unreachable_keys(sources, result, options, not self._migration.by_path)
+        is_accepted = result.is_legacy and Aspect.LOCALE in permitted(options.accept)
+        for found in set_up_changes(own, result):
+            yield (
+                replace(found, code="unsupported-key", severity="warning") if is_accepted else found
+            )
+
+    def _heir_of(self, source: Script, result: Script) -> Script:
+        """The new file that must hold what `source` has. After a split, each of them must."""
+        if source is self._split:
+            return result
+        stayed = self._results.get(self._by_name.get(source.document.name, ""))
+        return (
+            stayed if stayed and not (self._hides(stayed) and result is self._main) else self._main
+        )
+
+    def _new_keys(self) -> set[str]:
+        keys = {key for result in self._results.values() for key in result.keys}
+        # A device may have gained a file of its own, as after `split`.
+        keys.update(stem_of(name) for name in self._by_name if name not in GENERIC_NAMES)
+        keys.update(heirs_of(self._split, self._options) if self._split else ())
+        return keys
+
+    def _judged(self, keys: set[str]) -> Iterator[tuple[Viewer, list[Finding]]]:
         options = self._options
         audiences: dict[Script | None, list[Viewer]] = defaultdict(list)
-        for viewer in filter(self._was_offered, self._viewers()):
+        for viewer in filter(self._was_offered, self._viewers(keys)):
             if viewer.device in options.devices or not is_family(viewer.stem, options):
                 audiences[self._file_of(viewer.device)].append(viewer)
         for result, viewers in audiences.items():
@@ -98,11 +144,22 @@ class _Trial:
                 else:
                     yield viewer, [_without_file(viewer)]
 
+    def _viewers(self, keys: set[str]) -> Iterator[Viewer]:
+        source, options = self._alone, self._options
+        if source is None:
+            return audience.of_bundle(self._sources, keys, options, self._migration.others)
+        platforms = self._platforms[source]
+        if source.is_legacy and not platforms and audience.is_for_a_platform(source):
+            # The file says nothing of its platform, so the author of the migration knew better.
+            platforms = assumed(sorted(keys), options)
+            if platforms and ALL not in platforms:
+                self._findings.append(unconfirmed(source.document, platforms, self._main.document))
+        return audience.of_one_file(source, keys, options, platforms)
+
     def _was_offered(self, viewer: Viewer) -> bool:
-        """After a split or an early file, the platforms that it did not name do not count."""
+        """After a split, the platforms that the unified file did not name do not count."""
         keys = viewer.source.offering_keys
-        is_unnamed = viewer.device == KEYLESS and keys and KEYLESS not in keys
-        return not (is_unnamed and (self._split or is_early(viewer.source.document)))
+        return not (self._split and viewer.device == KEYLESS and keys and KEYLESS not in keys)
 
     def _left_by_split(self, source: Script) -> Iterator[Finding]:
         yield from stranded(source, self._options, self._file_of)
@@ -110,25 +167,6 @@ class _Trial:
         if fallback and fallback.document.path not in self._written:
             message = f"{source.document.name} hid this file. Devices without their own now run it."
             yield finding("fallback-changed", fallback.document.path, 1, message)
-
-    def _viewers(self) -> Iterator[Viewer]:
-        migration, options = self._migration, self._options
-        keys = {key for result in self._results.values() for key in result.keys}
-        # A device may have gained a file of its own, as after `split`.
-        keys.update(stem_of(n) for n in self._by_name if n not in GENERIC_NAMES)
-        keys.update(heirs_of(self._split, options) if self._split else ())
-        if migration.by_path:
-            source = self._sources[0]
-            return audience.of_named(source, keys, options, self._platforms(source))
-        fallback = self._fallback()
-        platforms = self._platforms(fallback) if fallback else ()
-        return audience.of_bundle(self._sources, keys, options, platforms, migration.others)
-
-    def _platforms(self, source: Script) -> list[str]:
-        if not source.is_legacy:
-            return []
-        classifier = Names(self._trees.options_for).classifier(source.document.path)
-        return sorted(read_trail(source.document, self._options, classifier).classifiers)
 
     def _file_of(self, device: str) -> Script | None:
         """An old file that merely hides the new one is reported as that, and looked past."""
@@ -153,45 +191,10 @@ class _Trial:
                 f"This legacy file is left behind, so its devices never read {UNIFIED_NAME}. "
                 "Delete it, or merge it in with `trail-migrate convert`."
             )
-            severity = self._trees.leftover_severity
-            yield Finding(file.document.path, 1, "shadowed-trail", severity, message)
-
-    def _fallback(self) -> Script | None:
-        """The old file of the devices that had none of their own."""
-        files = {source.document.name: source for source in self._sources}
-        return files.get(self._options.lineage.file_run_by(files, KEYLESS) or "")
-
-    def _fallback_changes(self) -> Iterator[Finding]:
-        source = self._fallback()
-        if source is None or all(s.document.name in GENERIC_NAMES for s in self._sources):
-            return
-        for device in self._without_own_file(source):
-            viewer, result = Viewer(device, source, device), self._file_of(device)
-            found = (
-                judge(viewer, self._sources, result, self._options)
-                if result
-                else [_without_file(viewer)]
+            severity = self._files.leftover_severity
+            yield from in_place(
+                [Finding(file.document.path, 1, "shadowed-trail", severity, message)]
             )
-            if first := next((each for each in found if each.severity == "error"), None):
-                message = first.message.replace(on(KEYLESS), "On a device with no file of its own")
-                yield replace(first, code="fallback-changed", severity="warning", message=message)
-                return
-
-    def _without_own_file(self, source: Script) -> list[str]:
-        """Who ran the fallback. Tools that name no platform are for those of the device files."""
-        lineage, names = self._options.lineage, [each.document.name for each in self._sources]
-        if source.offering_keys:
-            return []  # its keys are checked like files
-        devices = self._platforms(source)
-        if not devices and any(step.recordings for step in source.steps):
-            families = {lineage.platform(stem_of(name)) for name in names}
-            devices = sorted(filter(None, families))
-        # One of these may inherit a family's key, where the files were named for its siblings.
-        known = self._options.devices or USUAL_CLASSIFIERS
-        keyed = (device for device in known if lineage.winner(self._main.keys, device))
-        members = [device for device in keyed if not devices or lineage.winner(devices, device)]
-        devices = [*(devices or [KEYLESS]), *members]
-        return [device for device in devices if lineage.file_run_by(names, device) in GENERIC_NAMES]
 
 
 def _without_file(viewer: Viewer) -> Finding:

@@ -1,4 +1,4 @@
-"""What is particular to judging the way back, from one keyed file to legacy or flat ones."""
+"""Judge the way back, from one keyed file to legacy or flat ones."""
 
 from __future__ import annotations
 
@@ -6,17 +6,19 @@ import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from migrate.compare.files import Files
 from migrate.compare.verdict import with_losses
 from migrate.conversion import Options, kind_of
 from migrate.findings import Finding, finding
 from migrate.lineage import USUAL_CLASSIFIERS, USUAL_LOCAL_CLASSIFIERS
-from migrate.model.waypoint import read_waypoint
 from migrate.source import Document
 from migrate.source.data import mapping
+from migrate.verify import platform
 from migrate.verify.edge import bodies_of
 from migrate.verify.explain import on
 from migrate.verify.script import Script
 from migrate.verify.split import flat_changes, unlabelled
+from migrate.verify.waypoint import FIELDS, FLAT_WAYPOINT_KEYS, blocks_of
 
 
 def heirs_of(source: Script, options: Options) -> list[str]:
@@ -30,7 +32,7 @@ def stranded(
 ) -> Iterator[Finding]:
     """A trail is offered to whole platforms, whose devices without a key ran it by LLM."""
     lineage = options.lineage
-    platforms = lineage.platforms_named(source.offering_keys)
+    platforms = platform.named_by(source.offering_keys)
     known = options.devices or USUAL_LOCAL_CLASSIFIERS
     siblings = (d for d in known if lineage.platform(d) in platforms and not has_file(d))
     if names := ", ".join(d for d in siblings if not lineage.winner(source.keys, d)):
@@ -43,16 +45,19 @@ def keys_of(document: Document) -> list[str]:
     root = mapping(document.data)
     if not root or kind_of(document.name) != "waypoints":
         return [] if root.get("tools") is not None else list(bodies_of(root))
-    waypoint = read_waypoint(document)
-    return [] if waypoint.flat else list(waypoint.known_blocks)
+    if not root.keys().isdisjoint(FLAT_WAYPOINT_KEYS):
+        return []
+    return [key for key in blocks_of(root) if not root[key] or root[key].keys() & FIELDS]
 
 
-def judge_flat(before: Document, files: Sequence[Document], options: Options) -> list[Finding]:
+def judge_flat(
+    before: Document, parts: Sequence[Document], options: Options, files: Files
+) -> list[Finding]:
     """Each classifier takes the nearest file that is named for it, or for none of the others."""
     keys = keys_of(before)
 
     def named_for(file: Document) -> list[str]:
-        return [] if file.path == before.path else [k for k in keys if f".{k}." in file.name]
+        return [] if file.name == before.name else [k for k in keys if f".{k}." in file.name]
 
     def rank(key: str, file: Document) -> tuple[int, bool, bool]:
         shared = posixpath.commonpath([posixpath.dirname(each.path) for each in (before, file)])
@@ -61,9 +66,9 @@ def judge_flat(before: Document, files: Sequence[Document], options: Options) ->
 
     found: list[Finding] = []
     for key in keys:
-        if possible := [file for file in files if key in (named_for(file) or keys)]:
+        if possible := [file for file in parts if key in (named_for(file) or keys)]:
             found += flat_changes(before, key, keys, max(possible, key=partial(rank, key)), options)
         else:
             message = f"{on(key)}, there is no file any more. Give its body a flat file."
             found.append(finding("test-vanished", before.path, 1, message))
-    return with_losses(found, [unlabelled(before)], files)
+    return with_losses(found, [unlabelled(before)], parts, options, files)

@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 
-from migrate.compare.devices import Migration, judge_trail
-from migrate.compare.trees import Trees
-from migrate.compare.verdict import Verdict, readable
+from migrate.compare.devices import Migration
+from migrate.compare.trees import Trees, readable
+from migrate.compare.verdict import Verdict
 from migrate.findings import finding
 from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, UNIFIED_NAME, stem_of
 from migrate.model.bundle import Names
@@ -20,11 +20,12 @@ from migrate.source.data import words
 from migrate.verify.script import read_script
 
 
-def compare_trails(trees: Trees) -> Iterator[Verdict]:
+def pair_trails(trees: Trees) -> Iterator[Migration | Verdict]:
+    """A migration for each test that changed or moved, and a verdict for each that is gone."""
     pairing = _Pairing(trees)
     for directory, paths in pairing.directories.items():
         if pairing.is_wanted(directory, paths):
-            yield from pairing.verdicts(directory, paths)
+            yield from pairing.tests(directory, paths)
 
 
 class _Pairing:
@@ -40,7 +41,7 @@ class _Pairing:
         possible = (*paths, directory + TRAIL_SUFFIX, *trees.trails_in(directory))
         return any(map(trees.is_selected, possible))
 
-    def verdicts(self, directory: str, paths: Sequence[str]) -> Iterator[Verdict]:
+    def tests(self, directory: str, paths: Sequence[str]) -> Iterator[Migration | Verdict]:
         trees = self._trees
         present = [
             path for path in trees.trails_in(directory) if not _is_settings(trees.after, path)
@@ -64,7 +65,9 @@ class _Pairing:
         return all(map(is_legacy, readable(self._trees.before, [path])))
 
     def _has_bundle_name(self, path: str) -> bool:
-        return self._names(posixpath.dirname(path)).is_member(path)
+        """Reading the directory's trail.yaml can only add to the names that are."""
+        unread = Names(self._trees.options_for)
+        return unread.is_member(path) or self._names(posixpath.dirname(path)).is_member(path)
 
     def _read_names(self, directory: str) -> Names:
         """As they were: a key that the migration wrote is what is to be judged."""
@@ -73,23 +76,26 @@ class _Pairing:
 
     def _bundle(
         self, directory: str, sources: Sequence[str], changed: set[str], present: Sequence[str]
-    ) -> Iterator[Verdict]:
+    ) -> Iterator[Migration | Verdict]:
         trees = self._trees
-        keyed = self._names(directory).keyed.difference(GENERIC_NAMES)
         added = filter(self._is_new, present)
         own = set(filter(self._has_bundle_name, added))
         files = [path for path in present if path in sources or path in own]
         if changed.isdisjoint(sources) and not any(map(self._is_new, files)):
             return
         gone = [path for path in sources if not trees.exists(path)]
-        stayed = not gone or not {UNIFIED_NAME, *keyed}.isdisjoint(map(posixpath.basename, files))
+        names = set(map(posixpath.basename, files))
+        stayed = not gone or UNIFIED_NAME in names
+        stayed = stayed or bool(self._names(directory).keyed & names.difference(GENERIC_NAMES))
         moved = None if stayed else self._renamed(directory, gone, present)
         if files or moved:
             others = [posixpath.basename(p) for p in present if trees.existed(p) and p not in files]
-            yield judge_trail(Migration(sources, files, moved, others), trees)
+            yield Migration(sources, files, moved, others, set(sources) - changed)
         else:
-            names = [name for name in map(posixpath.basename, sources) if name not in GENERIC_NAMES]
-            yield _vanished(sources, [stem_of(name) for name in names], "")
+            devices = (
+                name for name in map(posixpath.basename, sources) if name not in GENERIC_NAMES
+            )
+            yield _vanished(trees, sources, list(map(stem_of, devices)), "")
 
     def _is_new(self, path: str) -> bool:
         return not self._trees.existed(path)
@@ -106,15 +112,15 @@ class _Pairing:
             return beside
         return self._same_id(gone) or (inside[0] if len(inside) == 1 else None)
 
-    def _named(self, path: str, beside_bundle: bool) -> Verdict:
+    def _named(self, path: str, beside_bundle: bool) -> Migration | Verdict:
         trees = self._trees
         if not trees.exists(path) and (files := self._split_into(path)):
-            return judge_trail(Migration([path], files, by_path=True), trees)
+            return Migration([path], files, by_path=True)
         successor = path if trees.exists(path) else self._moved(path, beside_bundle)
         if successor:
-            return judge_trail(Migration([path], moved=successor, by_path=True), trees)
+            return Migration([path], moved=successor, by_path=True)
         stem = stem_of(posixpath.basename(path))
-        return _vanished([path], [], f" If {stem} is a device, pass --classifier {stem}.")
+        return _vanished(trees, [path], [], f" If {stem} is a device, pass --classifier {stem}.")
 
     def _split_into(self, path: str) -> list[str]:
         """A unified trail with several classifiers becomes a directory of legacy files."""
@@ -174,13 +180,13 @@ def _id(document: Document) -> str:
     return words(read_script(document).config.get("id"))
 
 
-def _vanished(sources: Sequence[str], devices: Sequence[str], hint: str) -> Verdict:
+def _vanished(trees: Trees, sources: Sequence[str], devices: Sequence[str], hint: str) -> Verdict:
     what = "The file is" if len(sources) == 1 else f"All {len(sources)} files of this test are"
     message = (
         f"{what} gone, and no new file took the place. Restore the test, or leave it out with "
         f"--exclude if it was removed on purpose.{hint}"
     )
-    found = finding("test-vanished", sources[0], 1, message)
+    found = finding("test-vanished", trees.files.origin(sources[0]), 1, message)
     return Verdict(
         "trails", sources[0], tuple(sources), [found], dict.fromkeys(devices, "vanished")
     )

@@ -3,45 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
 
-from migrate.compare.keyed import id_of
-from migrate.compare.trees import Trees
-from migrate.compare.verdict import readable
-from migrate.conversion import Kind, kind_of
+from migrate.compare.flat import id_of
+from migrate.compare.trees import Trees, readable
+from migrate.conversion import Kind
 from migrate.lineage import PLATFORMS, USUAL_CLASSIFIERS
-from migrate.source import Document, Node
-from migrate.twins.names import platform_words, without_part, without_word
-from migrate.verify.twins import Renames, renamed
+from migrate.twins.names import without_part, without_word
+from migrate.verify.twins import Renames
 
 
-def renaming(trees: Trees) -> Callable[[Document], Document]:
-    """What gives an old file the new ids: its own, its endpoints' and those of its tool calls."""
-    waypoints = _new_ids(trees, ("waypoints",), without_part)
-    tools = _new_ids(trees, ("shortcuts", "trailheads"), without_word)
-    return partial(_with_new_ids, renames=Renames(waypoints, tools, {}))
+def renames_in(trees: Trees) -> Renames:
+    owners: dict[str, str] = {}
+    waypoints = _new_ids(trees, ("waypoints",), without_part, owners)
+    tools = _new_ids(trees, ("shortcuts", "trailheads"), without_word, owners)
+    return Renames(waypoints, tools, {}, owners)
 
 
 def _new_ids(
-    trees: Trees, kinds: Sequence[Kind], without: Callable[[str, list[str]], str]
+    trees: Trees,
+    kinds: Sequence[Kind],
+    without: Callable[[str, list[str]], str],
+    owners: dict[str, str],
 ) -> dict[str, str]:
-    """Each id that is gone, with the id that is there now and lacks one platform word of it."""
+    """Each id that is gone, with the id that is there now and lacks one platform word of it.
+
+    `owners` receives the classifier that this word stands for.
+    """
     now = {id_of(new) for kind in kinds for new in readable(trees.after, trees.anywhere[kind])}
     ids: dict[str, str] = {}
-    for old in (old for kind in kinds for old in readable(trees.before, trees.old[kind])):
-        name, options = id_of(old), trees.options_for(old.path)
+    for path in (path for kind in kinds for path in trees.old[kind]):
+        name = next(map(id_of, readable(trees.before, [path])), "")
+        options = trees.options_for(path)
         known = (*PLATFORMS, *USUAL_CLASSIFIERS, *options.classifiers, *options.devices)
-        for word in () if name in now else platform_words(known, options.lineage):
-            if (shorter := without(name, [word])) in now:
-                ids.setdefault(name, shorter)
+        words = {word: word for key in known for word in options.lineage.chain(key)}
+        words["compose"] = "desktop"
+        for word in () if name in now else sorted(words, key=lambda word: (-len(word), word)):
+            if name not in ids and (shorter := without(name, [word])) in now:
+                ids[name], owners[name] = shorter, words[word]
     return ids
-
-
-def _with_new_ids(document: Document, renames: Renames) -> Document:
-    is_waypoint = kind_of(document.name) == "waypoints"
-    data = document.data if is_waypoint else renamed(document.data, renames)
-    ids = renames.waypoints if is_waypoint else renames.tools
-    if id_of(document) in ids:
-        data = {**data, "id": ids[id_of(document)]}
-    return replace(document, root=Node.root(document.source, document.root.raw, data))

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
-from migrate.conversion import Kind
-from migrate.findings import Finding, Refusal
+from migrate.compare.files import Files
+from migrate.conversion import Kind, Options
+from migrate.findings import Finding, Location
 from migrate.source import Document
-from migrate.verify import losses, lost_values
+from migrate.units.places import placed
+from migrate.verify import losses, lost_values, platform
 from migrate.verify.config import lost_config
+from migrate.verify.notes import lost_notes
 from migrate.verify.split import together
 
 
@@ -28,28 +32,58 @@ class Verdict:
         return all(found.severity != "error" for found in self.findings)
 
 
+class Case(Protocol):
+    """Old files that are paired with new ones, and wait for their verdict. It can be pickled."""
+
+    @property
+    def sources(self) -> Sequence[str]: ...
+
+    @property
+    def path(self) -> str: ...
+
+    def judge(self, files: Files) -> Verdict: ...
+
+
 def with_losses(
-    findings: Sequence[Finding], before: Sequence[Document], after: Sequence[Document]
+    findings: Sequence[Finding],
+    before: Sequence[Document],
+    after: Sequence[Document],
+    options: Options,
+    files: Files,
 ) -> list[Finding]:
     """Adds what none of the new files has. Changed behaviour explains the values that it took."""
-    files = together(after)
-    found = [*findings, *losses(before, files)]
+    result = together(after)
+    found = [*findings, *losses(before, result, paths_follow=files.paths_follow)]
     if all(each.severity != "error" for each in findings):
         told = {(each.path, each.line) for each in findings}
-        gone = (*lost_config(before, after), *lost_values(before, files))
+        # The run is proven, so of all else only the config and the recorder's notes had a place.
+        others = lost_notes if options.drop_unused else lost_values
+        gone = (*lost_config(before, after, options.drop_unused), *others(before, result))
         once = {(lost.path, lost.line, lost.column): lost for lost in gone}
         found += [
             replace(lost, code="value-lost", severity="warning")
             for lost in once.values()
             if (lost.path, lost.line) not in told
         ]
-    return found
+    return placed(found, before, after, options.lineage)
 
 
-def readable(read: Callable[[str], Document], paths: Iterable[str]) -> Iterable[Document]:
-    """For searching: a file that cannot be read is no candidate."""
-    for path in paths:
-        try:
-            yield read(path)
-        except Refusal:
-            continue
+def assumed(keys: Collection[str], options: Options) -> list[str]:
+    """Those of a new file's keys that an old file which shows no platform may have been for."""
+    app = platform.of_trailmap(options)
+    return [key for key in keys if not app or platform.of_classifier(key, options) in (None, *app)]
+
+
+def unconfirmed(source: Document, keys: Sequence[str], after: Document) -> Finding:
+    """The warning that `assumed` keys were taken on trust."""
+    message = (
+        f"Nothing says which platform this file was for, so it is taken on trust that it belongs "
+        f"under {', '.join(keys)}. Confirm that with --platform."
+    )
+    found = source.root.finding("no-platform", message)
+    return replace(found, severity="warning", result=Location(after.path, 1))
+
+
+def in_place(findings: Sequence[Finding]) -> list[Finding]:
+    """These are about a new file, so their place in it is their own."""
+    return [replace(found, result=Location(found.path, found.line)) for found in findings]

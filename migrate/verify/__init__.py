@@ -1,8 +1,8 @@
-"""What each device runs, before and after. It shares only `source` and `lineage` with the merge."""
+"""Prove that devices run what they ran. It shares just `source` and `lineage` with the merge."""
 
 from migrate.verify.edge import check_edge
 from migrate.verify.survival import losses, lost_values
-from migrate.verify.trail import check_trail
+from migrate.verify.trail import check_trail, side_effects
 from migrate.verify.waypoint import check_waypoint
 
 __all__ = [
@@ -11,4 +11,5 @@ __all__ = [
     "check_waypoint",
     "losses",
     "lost_values",
+    "side_effects",
 ]

@@ -14,6 +14,13 @@ from migrate.verify.explain import shown
 from migrate.verify.script import RUN_SETTINGS
 
 _JUDGED_BY_THE_RUN = (*RUN_SETTINGS, "app", "platform", "driver", "skip", "devices")
+# The keys and indexes that may lead from a key of a legacy config to a text.
+_SHAPES: dict[str, list[tuple[type, ...]]] = {
+    **{key: [()] for key in ("id", "description", "priority")},
+    "tags": [(int,)],
+    "metadata": [(str,)],
+    "source": [(), (str,)],
+}
 _TOKEN = re.compile(r"\w+|:")
 _END_OF_VALUE = r"[^\w\n]*?(?:$|[,#}\]])"
 
@@ -24,13 +31,22 @@ class _Value(NamedTuple):
     place: Place
 
 
-def lost_config(before: Sequence[Document], after: Sequence[Document]) -> Iterator[Finding]:
-    """The same word under another key, or in a comment of some other sense, is not the value."""
-    kept = {(value.name, value.text) for file in after for value in _values(file)}
+def lost_config(
+    before: Sequence[Document], after: Sequence[Document], drop_unused: bool = False
+) -> Iterator[Finding]:
+    """The same word under another key, or in a comment of some other sense, is not the value.
+
+    With `drop_unused`, only a value that had a place counts.
+    """
+    kept = {value[:2] for file in after for value in _values(file)}
+    kept.update([("displayName", text) for name, text in kept if name == "title"])
+    old = [(source, value) for source in before for value in _values(source)]
+    # A key has one value, so the other files' have no place. Tags are united.
+    taken = {value.name for _, value in old if value[:2] in kept} - {"tags"}
     comments = "\n".join(comment.text for file in after for comment in file.source.comments)
     where = after[0].name if len(after) == 1 else "any of the new files"
-    for source in before:
-        for value in (value for value in _values(source) if value[:2] not in kept):
+    for source, value in old:
+        if value[:2] not in kept and (not drop_unused or _had_a_place(value, taken)):
             node = node_at(source, value.place)
             if not _is_commented(value, node, comments):
                 message = (
@@ -38,6 +54,15 @@ def lost_config(before: Sequence[Document], after: Sequence[Document]) -> Iterat
                     "not even in a comment. Copy it there."
                 )
                 yield node.finding("value-lost", message)
+
+
+def _had_a_place(value: _Value, taken: set[str]) -> bool:
+    is_legacy = value.place[0] == 0
+    key, *inside = value.place[1 + is_legacy :]
+    if key in ("title", "displayName"):
+        return not inside and taken.isdisjoint({"title", "displayName"})
+    shape = tuple(map(type, inside))
+    return value.name not in taken and (not is_legacy or shape in _SHAPES.get(str(key), ()))
 
 
 def _values(document: Document) -> Iterator[_Value]:

@@ -7,11 +7,13 @@ from typing import Any
 
 from migrate.conversion import Options
 from migrate.findings import Finding
-from migrate.lineage import ALL, Lineage
+from migrate.lineage import ALL
 from migrate.source import Document
 from migrate.source.data import is_call_list, mapping
-from migrate.verify.actions import calls
-from migrate.verify.explain import failure, run_differences, value_change
+from migrate.verify import platform, unknown
+from migrate.verify.actions import Action, calls
+from migrate.verify.explain import failure, first_change, on, run_differences, value_change
+from migrate.verify.flat import Source, unreachable_bodies
 
 HEADER_KEYS = (
     "id",
@@ -26,63 +28,124 @@ HEADER_KEYS = (
     "is_verification",
     "recordable",
 )
+_FLAT = "tools"
+_OLD_SURFACE = "is_for_llm"
+_SAID_BY_THE_KEYS = ("platform", "driver", "platforms")
 
 
-def check_edge(
-    before: Sequence[tuple[Document, Sequence[str]]], after: Document, *, options: Options
+def check_edge(before: Sequence[Any], after: Document, *, options: Options) -> list[Finding]:
+    """A `verify-failed` finding for each way in which `after` is not the files `before`."""
+    if isinstance(before[0], tuple):
+        sources = [Source.of(document, options) for document, _ in before]
+        return edge_changes(sources, after, options, partial=True)
+    return edge_changes([Source.of(document, options) for document in before], after, options)
+
+
+def edge_changes(
+    sources: Sequence[Source], after: Document, options: Options, partial: bool = False
 ) -> list[Finding]:
-    """Each source comes with the classifiers that its flat body belongs under."""
-    sources = [source for source, _ in before]
-    if mapping(after.data).get("tools") is not None:
-        return [failure(after, ("tools",), "The flat `tools` list remains. Key it by classifier.")]
-    lineage = options.lineage
-    origins = [_origins(source, classifiers) for source, classifiers in before]
+    """The result may be keyed, or may have stayed flat."""
+    root, lineage = mapping(after.data), options.lineage
+    origins = [_origins(source) for source in sources]
     claimed = {key for keys in origins for key in keys}
-    found: list[Finding] = []
-    for source, keys in zip(sources, origins, strict=True):
-        found += _header_changes(source, sources, after)
-        heirs = [
-            key for key in bodies_of(mapping(after.data)) if lineage.winner(claimed, key) in keys
-        ]
+    bodies = bodies_of(root)
+    gained = bodies.keys() - {key for keys in origins for key in keys.values()}
+    if root.get(_FLAT) is not None and (gained or not any(_FLAT in o.values() for o in origins)):
+        message = "A flat `tools` list stands where the bodies are keyed. Key it by classifier."
+        return [failure(after, (_FLAT,), message, after, (_FLAT,))]
+    found = list(unreachable_bodies(sources, after, gained, options))
+    misspelt = set(platform.unreachable(gained, claimed, options))
+    documents = [source.document for source in sources]
+    for document, keys in zip(documents, origins, strict=True):
+        found += _header_changes(document, documents, after)
+        heirs = [key for key in bodies if lineage.winner(claimed, key) in keys]
         for device in dict.fromkeys([*keys, *heirs]):
             origin = lineage.resolve(keys, device) or ""
-            found += _body_changes(source, origin, after, device, lineage)
-    return found
+            found += _body_changes(document, origin, after, device, options)
+    for key in sorted(gained - misspelt):
+        if not partial and not lineage.winner(claimed, key):
+            found += _new_body(documents, after, key, options)
+    return found + _other_key_changes(documents, after, options)
 
 
 def bodies_of(root: dict[str, Any]) -> dict[str, list[Any]]:
     return {
         key: body
         for key, body in root.items()
-        if key not in (*HEADER_KEYS, "tools", "platforms") and is_call_list(body)
+        if key not in (*HEADER_KEYS, _FLAT, "platforms") and is_call_list(body)
     }
 
 
-def _origins(source: Document, classifiers: Sequence[str]) -> dict[str, str]:
+def _origins(source: Source) -> dict[str, str]:
     """For each classifier, the key of the source that holds its body."""
-    root = mapping(source.data)
-    flat = [] if root.get("tools") is None else classifiers or [ALL]
-    return {**dict.fromkeys(flat, "tools"), **{key: key for key in bodies_of(root)}}
+    root = mapping(source.document.data)
+    flat = [] if root.get(_FLAT) is None else source.platforms or [ALL]
+    return {**dict.fromkeys(flat, _FLAT), **{key: key for key in bodies_of(root)}}
 
 
 def _header_changes(
     source: Document, sources: Sequence[Document], after: Document
 ) -> Iterator[Finding]:
+    old, new = mapping(source.data), mapping(after.data)
+    if _OLD_SURFACE not in new:  # the old name may be upgraded, but the new one not undone
+        old = {"surface_to_llm": old.get(_OLD_SURFACE), **old}
     for key in HEADER_KEYS:
-        was, now = (mapping(document.data).get(key) or None for document in (source, after))
+        was, now = old.get(key) or None, new.get(key) or None
         # One file has one description, so that of any source will do.
         allowed = [mapping(other.data).get(key) for other in sources if key == "description"]
-        if was != now and now not in allowed:
-            yield failure(source, (key,), f"In the header, {value_change(key, was, now)}.")
+        if was != now and (now is None or now not in allowed):
+            message = f"In the header, {value_change(key, was, now)}."
+            yield failure(source, (key,), message, after, (key, *first_change(was, now)))
+
+
+def _other_key_changes(
+    sources: Sequence[Document], after: Document, options: Options
+) -> list[Finding]:
+    """Beside new classifiers, a key that is no header may have to become a comment."""
+    root = mapping(after.data)
+    new, found, had = _other_keys(root), [], []
+    for source in sources:
+        own = mapping(source.data)
+        old = _other_keys(own)
+        is_keyed = own.get(_FLAT) is not None and root.get(_FLAT) is None
+        gone = {*(_SAID_BY_THE_KEYS if is_keyed else ()), _OLD_SURFACE} - root.keys()
+        kept = [key for key in old if key.name not in gone]
+        found += unknown.changed(source, kept, after, new, kept if is_keyed else (), options)
+        had += old
+    return found + unknown.added(had, after, new, told=found)
+
+
+def _other_keys(root: dict[str, Any]) -> list[unknown.Key]:
+    return unknown.keys_beside({*HEADER_KEYS, _FLAT, *bodies_of(root)}, root, "root", ())
 
 
 def _body_changes(
-    source: Document, origin: str, after: Document, device: str, lineage: Lineage
+    source: Document, origin: str, after: Document, device: str, options: Options
 ) -> Iterator[Finding]:
-    old = calls(source.data[origin])
-    body = lineage.resolve(bodies_of(mapping(after.data)), device)
-    if body is None:
-        yield failure(source, (origin,), f"On {device}, {after.name} has no body. Add `{device}:`.")
-    elif old != (new := calls(body)):
+    root = mapping(after.data)
+    key = options.lineage.winner(bodies_of(root), device)
+    if origin == _FLAT and root.get(_FLAT) is not None:
+        key = _FLAT
+    if key is None:
+        message = f"{on(device)}, {after.name} has no body. Add `{device}:`."
+        yield failure(source, (origin,), message, after)
+        return
+    if not is_call_list(root[key]) and root[key] != source.data[origin]:
+        yield failure(source, (origin,), f"`{key}` is no list of tool calls.", after, (key,))
+        return
+    old: Sequence[Action] = calls(source.data[origin])
+    if old != (new := calls(root[key])):
         for change in run_differences(old, new):
-            yield failure(source, (origin, change.old), f"On {device}, {change.what}.")
+            place = (key, change.new, *change.within)
+            message = f"{on(device)}, {change.what}."
+            yield failure(source, (origin, change.old), message, after, place)
+
+
+def _new_body(
+    sources: Sequence[Document], after: Document, key: str, options: Options
+) -> Iterator[Finding]:
+    """A platform that no file was for could call a flat body, and so may have just that."""
+    flat = (source for source in sources if mapping(source.data).get(_FLAT) is not None)
+    if all(any(_body_changes(source, _FLAT, after, key, options)) for source in flat):
+        message = f"{on(key)}, there is a body that no old file had."
+        yield failure(sources[0], (), message, after, (key,))

@@ -11,30 +11,30 @@ from migrate.findings import ACCEPTABLE, Aspect, Finding, permitted
 from migrate.lineage import Lineage
 from migrate.source.data import mapping
 from migrate.verify.audience import Viewer
-from migrate.verify.explain import failure, on, shown
-from migrate.verify.script import RUN_SETTINGS, TRAILHEAD_TEXT, Script
-from migrate.verify.survival import is_commented
-from migrate.verify.trail import Leeway, differences, run_of
+from migrate.verify.differences import Leeway, differences
+from migrate.verify.script import RUN_SETTINGS, Script
+from migrate.verify.trail import entry_gains
+from migrate.verify.wording import rewordings
 
 
 def judge(
     viewer: Viewer, sources: Sequence[Script], result: Script, options: Options
 ) -> list[Finding]:
     """The device's differences: errors, but warnings where a rule or `--accept` allows them."""
-    lineage = options.lineage
     is_split = result.is_legacy and not viewer.source.is_legacy
     leeway: set[str | int] = {Aspect.ELECTRON} if is_split else set()  # no unified trail obeyed it
-    errors = differences(viewer, result, lineage, leeway)
-    if not errors:
-        return list(_rewordings(viewer, result, lineage))
-    warnings = []
-    for code, more in _permissions(viewer, sources, result, lineage):
-        if code == "config-filled" or code in options.accept:
+    errors = list(differences(viewer, result, options, leeway))
+    found = []
+    for code, more in _permissions(viewer, sources, result, options.lineage) if errors else ():
+        if more and (code == "config-filled" or code in options.accept):
             leeway.update(more)
-            left = differences(viewer, result, lineage, leeway)
-            warnings += [replace(e, code=code, severity="warning") for e in errors if e not in left]
-            errors = left
-    return [*errors, *warnings]
+            left = dict.fromkeys(differences(viewer, result, options, leeway))
+            allowed = (change.failure(viewer, result) for change in errors if change not in left)
+            found += [replace(each, code=code, severity="warning") for each in allowed]
+            errors = list(left)
+    if errors:
+        return [*(change.failure(viewer, result) for change in errors), *found]
+    return [*found, *rewordings(viewer, sources, result, options)]
 
 
 def is_family(device: str, options: Options) -> bool:
@@ -51,7 +51,7 @@ def _permissions(
     written = [source.settings(device, lineage) for source in sources]
     borrowed = [
         key
-        for key in RUN_SETTINGS
+        for key in (*RUN_SETTINGS, *entry_gains(viewer, sources, lineage))
         if key in new and _comes_from(new[key], [settings.get(key) for settings in written])
     ]
     yield "config-filled", [key for key in borrowed if _only_adds(key, old.get(key), new[key])]
@@ -59,7 +59,7 @@ def _permissions(
     explained: dict[str, Leeway] = {
         **{key: [key] for key in borrowed},
         **{key: [key] for key, values in keyed.items() if key not in old and device not in values},
-        Aspect.ELECTRON: [Aspect.ELECTRON],
+        Aspect.ELECTRON: [Aspect.ELECTRON] * (Aspect.ELECTRON not in new),
         Aspect.LOCALE: [Aspect.LOCALE] * result.is_legacy,
         Aspect.OFFER: [Aspect.OFFER],
         Aspect.RECORDING: [step.number for step in result.steps if step.number is not None],
@@ -84,24 +84,3 @@ def _only_adds(key: str, old: Any, new: Any) -> bool:
     added = [value for name, value in new.items() if name not in old]
     required = key == "args" and any("default" not in mapping(value) for value in added)
     return not required and all(entry in new.items() for entry in old.items())
-
-
-def _rewordings(viewer: Viewer, result: Script, lineage: Lineage) -> Iterator[Finding]:
-    """Merging by position keeps the order of the calls, but puts them under the wrong steps."""
-    device, source, _ = viewer
-    old, old_steps = run_of(source, device, lineage)
-    new, new_steps = run_of(result, device, lineage)
-    seen = set()
-    for was, now in zip(old_steps, new_steps, strict=True) if old == new else ():
-        text = was.prompt.text
-        if was.place in seen or text in ("", TRAILHEAD_TEXT):
-            continue
-        seen.add(was.place)
-        if text != now.prompt.text and not is_commented(text, result.document):
-            message = (
-                f"{on(device)}, the recording of {shown(text)} now stands under "
-                f"{shown(now.prompt.text)}. With recordings off or self-heal on, the LLM gets "
-                "that text. Check that it means the same."
-            )
-            found = failure(source.document, was.place, message)
-            yield replace(found, code="reworded", severity="warning")

@@ -1,21 +1,31 @@
-"""A trail of any format, reduced to what decides a run."""
+"""Read a trail of any format, and reduce it to what decides a run."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from migrate.findings import TRAILHEAD
-from migrate.lineage import ALL, PLATFORMS, Lineage
+from migrate.lineage import ALL, Lineage
 from migrate.source import Document, Unquoted
 from migrate.source.data import Place, is_call_list, is_false, mapping, sequence, words
 from migrate.verify.actions import Call, Prompt, calls
 
-STEP_KEYS = ("step", "verify", "recording", "recordable", "maxRetries")
+STEP_KEYS = frozenset({"step", "verify", "recording", "recordable", "maxRetries"})
 RUN_SETTINGS = ("target", "context", "memory", "args", "electron")
 TRAILHEAD_TEXT = "Reach the trailhead starting state"
 UNWORDED = Prompt("step", "", "")
+
+_QUOTATION_OR_GAP = re.compile(
+    r"""
+    ( "[^"]*" | `[^`]*` | \u201c[^\u201c\u201d]*\u201d | \u2018[^\u2018\u2019]*\u2019
+    | \B' (?: [^'] | \b'\b )* '\B  # the apostrophe of a word is no quotation mark
+    ) | \s+
+    """,
+    re.VERBOSE,
+)
 
 
 class ScriptStep(NamedTuple):
@@ -23,6 +33,7 @@ class ScriptStep(NamedTuple):
     prompt: Prompt
     recordings: dict[str, list[Call]]  # by classifier; a legacy file's is under `all`
     number: int | None = None  # as a waiver counts steps
+    condition: str = ""  # a `recordable` that is neither true nor false, such as a template
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -36,29 +47,61 @@ class Script:
     skips: dict[str, str]
     offering_keys: frozenset[str] = frozenset()
     keys: frozenset[str] = frozenset()
+    set_ups: dict[str, Any] = field(default_factory=dict)  # entries with `devices` of their own
 
     @property
     def is_legacy(self) -> bool:
         return isinstance(self.document.data, list)
 
     @property
+    def is_early(self) -> bool:
+        """Whether it has a spelling that only the first unified files had."""
+        root = mapping(self.document.data)
+        head = mapping(root.get("trailhead"))
+        return (
+            isinstance(self.config.get("devices"), list)
+            or any(isinstance(body, list) for body in mapping(head.get("recording")).values())
+            or any(loose_recordings(mapping(step)) for step in (head, *sequence(root.get("trail"))))
+        )
+
+    @property
     def config_place(self) -> Place:
         return (0, "config") if self.is_legacy else ("config",)
 
     def settings(self, device: str, lineage: Lineage) -> dict[str, Any]:
-        """Those that have a value."""
+        """Those that have a value. A key of the device's entry is `devices.KEY`, but the driver."""
         entry = lineage.resolve(self.devices, device) or {}
         values = {
             "driver": words(entry.get("driver")),
-            "locale": words(entry.get("locale")),
             "skip": lineage.resolve(self.skips, device),
+            **{f"devices.{key}": value for key, value in entry.items() if key != "driver"},
             **{key: self.config[key] for key in RUN_SETTINGS if key in self.config},
         }
+        if isinstance(args := values.get("args"), dict):
+            values["args"] = {name: _argument(declared) for name, declared in args.items()}
         return {key: kept for key, value in values.items() if (kept := _trimmed(value))}
 
-    def is_offered_to(self, platform: str, lineage: Lineage) -> bool:
-        named = {lineage.platform(key) for key in self.offering_keys} & set(PLATFORMS)
-        return not named or platform in named or ALL in self.offering_keys
+    def setting_place(self, name: str, device: str, lineage: Lineage) -> Place:
+        """Where one of `settings` stands for the device, or would."""
+        if self.is_legacy or name in RUN_SETTINGS:
+            return (*self.config_place, name)
+        if name == "skip":
+            return ("config", "skip", lineage.winner(self.skips, device) or device)
+        key = lineage.winner(self.devices, device) or device
+        return ("config", "devices", key, name.removeprefix("devices."))
+
+    def call_place(self, step: ScriptStep, key: str, index: int) -> Place:
+        """Where a call of the step's recording for `key` stands."""
+        data = self.document.data
+        for part in step.place:
+            data = data[part]
+        if not isinstance(data, dict):
+            return (*step.place, index)
+        if self.is_legacy:
+            return (*step.place, *(["recording"] if "recording" in data else []), "tools", index)
+        holder = ("recording",) if key in mapping(data.get("recording")) else ()
+        is_single = isinstance((data["recording"] if holder else data)[key], dict)
+        return (*step.place, *holder, key, *(() if is_single else (index,)))
 
 
 def read_script(document: Document) -> Script:
@@ -70,14 +113,37 @@ def loose_recordings(step: dict[str, Any]) -> dict[str, Any]:
     return {key: step[key] for key in step if key not in STEP_KEYS and is_call_list(step[key])}
 
 
+def step_text(step: dict[str, Any]) -> str:
+    """With single spaces, but inside quotes, where a space is part of what is typed or sought."""
+    text = step.get("verify" if "verify" in step else "step") or step.get("text")
+    if not isinstance(text, str):
+        return ""
+    if (spaced := words(text)) == text:
+        return spaced
+    return _QUOTATION_OR_GAP.sub(lambda match: match[1] or " ", text.strip())
+
+
 def _trimmed(value: Any) -> Any:
     return value.strip() if isinstance(value, str) and not isinstance(value, Unquoted) else value
 
 
+def _argument(declared: Any) -> dict[str, Any]:
+    """What Trailblaze reads of an entry of `args`. A bare text is its type."""
+    said = declared if isinstance(declared, dict) else {"type": declared}
+    read = {
+        key: said[key] for key in ("type", "description", "default") if said.get(key) is not None
+    }
+    return {"type": "string", **read}
+
+
 def _prompt(step: dict[str, Any], default: str = "") -> Prompt:
     kind = "verify" if "verify" in step else "step"
-    text = words(step.get(kind) or step.get("text")) or default
-    return Prompt(kind, text, words(step.get("maxRetries")))
+    return Prompt(kind, step_text(step) or default, words(step.get("maxRetries")))
+
+
+def _condition(step: dict[str, Any]) -> str:
+    value = step.get("recordable")
+    return "" if value is None or words(value).lower() in ("true", "false") else str(value)
 
 
 def _legacy(document: Document) -> Script:
@@ -100,7 +166,7 @@ def _legacy_steps(place: Place, key: str, body: Any) -> Iterator[ScriptStep]:
         yield ScriptStep(place, UNWORDED, {ALL: calls(body)})
     elif key == "maestro":
         arguments = body if isinstance(body, dict) else {"commands": body}
-        yield ScriptStep(place, UNWORDED, {ALL: calls([{key: arguments}])})
+        yield ScriptStep(place, UNWORDED, {ALL: calls([{"mobile_maestro": arguments}])})
     elif key == "trailhead":
         head = {"tools": [{body: {}}]} if isinstance(body, str) else mapping(body)
         recordings = {} if head.get("tools") is None else {ALL: calls(head["tools"])}
@@ -109,7 +175,7 @@ def _legacy_steps(place: Place, key: str, body: Any) -> Iterator[ScriptStep]:
         for index, step in enumerate(map(mapping, sequence(body))):
             recorded = step.get("recording") is not None and not is_false(step.get("recordable"))
             recordings = {ALL: calls(mapping(step["recording"]).get("tools"))} if recorded else {}
-            yield ScriptStep((*place, index), _prompt(step), recordings)
+            yield ScriptStep((*place, index), _prompt(step), recordings, None, _condition(step))
             if condition := step.get("postcondition"):
                 check = calls([{"assertWaypoint": condition}])
                 yield ScriptStep((*place, index, "postcondition"), UNWORDED, {ALL: check})
@@ -118,7 +184,9 @@ def _legacy_steps(place: Place, key: str, body: Any) -> Iterator[ScriptStep]:
 def _unified(document: Document) -> Script:
     root = mapping(document.data)
     config = mapping(root.get("config"))
-    devices = _devices(config.get("devices"))
+    declared = config.get("devices")
+    set_ups = {name: e for name, e in mapping(declared).items() if "devices" in mapping(e)}
+    devices = {name: entry for name, entry in _entries(declared) if name not in set_ups}
     skips = {key: words(why) for key, why in mapping(config.get("skip")).items() if words(why)}
     offering = set(devices)
     steps = []
@@ -132,20 +200,16 @@ def _unified(document: Document) -> Script:
         recordings = _recordings(step)
         offering.update(recordings)
         replayed = {} if is_false(step.get("recordable")) else recordings
-        steps.append(ScriptStep(("trail", index), _prompt(step), replayed, index))
+        steps.append(ScriptStep(("trail", index), _prompt(step), replayed, index, _condition(step)))
     keys = frozenset(offering)
-    return Script(document, steps, config, devices, skips, keys, keys.union(skips))
+    return Script(document, steps, config, devices, skips, keys, keys.union(skips), set_ups)
 
 
-def _devices(declared: Any) -> dict[str, dict[str, Any]]:
-    """An entry with its own `devices` is a multi-device set-up, whose name is no classifier."""
-    if isinstance(declared, list):
-        return {words(name): {} for name in declared if words(name)}
-    return {
-        name: entry if isinstance(entry, dict) else {"driver": entry}
-        for name, entry in mapping(declared).items()
-        if "devices" not in mapping(entry)
-    }
+def _entries(declared: Any) -> Iterator[tuple[str, dict[str, Any]]]:
+    """An early file has a list of names, and a bare text is the driver."""
+    yield from ((words(name), {}) for name in sequence(declared) if words(name))
+    for name, entry in mapping(declared).items():
+        yield name, entry if isinstance(entry, dict) else {"driver": entry}
 
 
 def _recordings(step: dict[str, Any]) -> dict[str, list[Call]]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import string
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -11,34 +10,46 @@ from typing import Any
 from migrate.findings import Finding, finding
 from migrate.source import Document, Node
 from migrate.source.comments import Comment
+from migrate.verify.commented import LABEL, Commented, said, words_of
 from migrate.verify.explain import shown
 
-_LABEL = re.compile(r"\[[^\]\n]*\][# \t]*")
-_NOT_LETTERS = string.punctuation.encode()
+_TRAIL_NAME = re.compile(
+    r"(?<=[/\\\[])(?:[^\s/\\\[\]]+?\.trail|blaze|trailblaze|trail)\.yaml"
+    r"(?:#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|:L?\d+(?:[-\u2013:,]L?\d+)*)?"  # and its lines
+)
+_PACK_NAME = re.compile(r"(?<![^\W_])(?:packs(?=[/\\])|pack\.yaml)")
 _SAID_ANOTHER_WAY = ("platform", "autoSatisfied")  # by a classifier key, and by `[]`
 
 
-def losses(before: Sequence[Document], after: Document) -> list[Finding]:
-    """A `comment-lost` finding for each comment that the result has less often than one source."""
+def losses(
+    before: Sequence[Document], after: Document, *, paths_follow: bool = False
+) -> list[Finding]:
+    """A `comment-lost` finding for each comment that the result has less often than one source.
+
+    With `paths_follow`, a path in a comment may name the file that took the old one's place.
+    """
+    text_of = _with_new_paths if paths_follow else said
     wanted: dict[str, tuple[Document, list[Comment]]] = {}
     for source in before:
         repeats = defaultdict(list)
         for comment in source.source.comments:
-            repeats[_said(comment)].append(comment)
+            repeats[text_of(comment)].append(comment)
         for text, comments in repeats.items():
             if text and (text not in wanted or len(comments) > len(wanted[text][1])):
                 wanted[text] = source, comments
     if not wanted:
         return []
-    said = [_said(comment) for comment in after.source.comments]
-    counts = Counter(said)
-    counts.update(text[label.end() :] for text in said if (label := _LABEL.match(text)))
-    everything = "\n".join(said)
+    kept = [text_of(comment) for comment in after.source.comments]
+    counts = Counter(kept)
+    counts.update(text[label.end() :] for text in kept if (label := LABEL.match(text)))
+    everything = "\n".join(kept)
     found = []
     for text, (source, comments) in wanted.items():
         if counts[text] < len(comments):
             for comment in comments[_occurrences(text, everything) :]:
-                message = f"The comment {shown(text)} is not in {after.name}. Copy it there."
+                message = (
+                    f"The comment {shown(said(comment))} is not in {after.name}. Copy it there."
+                )
                 line = source.source.line_at(comment.start)
                 found.append(
                     finding("comment-lost", source.path, line, message, comment.column + 1)
@@ -46,8 +57,9 @@ def losses(before: Sequence[Document], after: Document) -> list[Finding]:
     return sorted(found)
 
 
-def _said(comment: Comment) -> str:
-    return comment.text.lstrip("# \t")
+def _with_new_paths(comment: Comment) -> str:
+    text = _TRAIL_NAME.sub("trail.yaml", said(comment))
+    return _PACK_NAME.sub(lambda name: name[0].replace("pack", "trailmap"), text)
 
 
 def _occurrences(text: str, comments: str) -> int:
@@ -66,16 +78,14 @@ def lost_values(before: Sequence[Document], after: Document) -> list[Finding]:
     for source in before:
         _collect(source.data, missing)
     missing -= kept
-    if missing:
-        commented = _commented(after)
-        missing = {value for value in missing if _letters(value) not in commented}
+    commented = Commented(after)
+    missing = {value for value in missing if value not in commented}
     if missing:
         spellings = {_letters(value) for value in (*kept, *_keys(after.data))}
         missing = {value for value in missing if _letters(value) not in spellings}
     nodes = (node for source in before for node in _scalars(source.root)) if missing else ()
-    return [
-        _lost(node, after) for node in nodes if str(node.data) in missing and _counts(node, after)
-    ]
+    gone = (node for node in nodes if str(node.data) in missing and _counts(node, commented))
+    return [_lost(node, after) for node in gone]
 
 
 def _collect(data: Any, values: set[str]) -> None:
@@ -93,11 +103,11 @@ def _collect(data: Any, values: set[str]) -> None:
         values.add(str(data))
 
 
-def _counts(node: Node, after: Document) -> bool:
+def _counts(node: Node, commented: Commented) -> bool:
     """A comment may have the value as it is spelled, with its escapes."""
     is_default = (node.key, node.data.lower()) == ("recordable", "true")
     says_nothing = is_default or node.key in _SAID_ANOTHER_WAY
-    return not says_nothing and not is_commented(node.value_text(), after)
+    return not says_nothing and node.value_text() not in commented
 
 
 def _lost(node: Node, after: Document) -> Finding:
@@ -106,20 +116,8 @@ def _lost(node: Node, after: Document) -> Finding:
     return node.finding("verify-failed", message)
 
 
-def is_commented(text: str, document: Document) -> bool:
-    return _letters(text) in _commented(document)
-
-
-def _commented(document: Document) -> bytes:
-    """Line breaks, quotes and labels differ in a comment, so only the letters are compared."""
-    said = [_said(comment) for comment in document.source.comments]
-    unlabelled = (text[label.end() :] if (label := _LABEL.match(text)) else text for text in said)
-    return _letters("".join(said)) + b" " + _letters("".join(unlabelled))
-
-
-def _letters(text: str) -> bytes:
-    """As bytes, from which characters are deleted many times faster."""
-    return "".join(text.casefold().split()).encode(errors="replace").translate(None, _NOT_LETTERS)
+def _letters(text: str) -> str:
+    return "".join(words_of(text))
 
 
 def _keys(data: Any) -> Iterator[str]:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from migrate.conversion import kind_of
 from migrate.findings import Finding
 from migrate.lineage import Lineage
 from migrate.source import Document, Node
-from migrate.source.data import mapping
+from migrate.source.data import mapping, words
+from migrate.verify import platform
 from migrate.verify.edge import bodies_of
 from migrate.verify.explain import failure, value_change
 from migrate.verify.survival import losses, lost_values
@@ -28,6 +29,16 @@ class Renames:
     waypoints: Mapping[str, str]
     tools: Mapping[str, str]
     paths: Mapping[str, str]
+    owners: Mapping[str, str] = field(default_factory=dict)  # the classifier in each old id
+
+    def tool(self, name: str, platforms: Collection[str]) -> str:
+        """A call of another platform's edge must keep its name, or it would run another body."""
+        owner = platform.named_by([self.owners.get(name, "")])
+        return (
+            name
+            if owner and platforms and owner.isdisjoint(platforms)
+            else self.tools.get(name, name)
+        )
 
 
 def check_twins(
@@ -79,37 +90,53 @@ def _differences(
         if _filled(old.get(key)) != _filled(new.get(key)):
             yield key, f"In the header, {value_change(key, old.get(key), new.get(key))}."
     for device in (key for key in {**was, **now} if lineage.winner(was, key)):
-        for field in FIELDS if is_waypoint else ("tools",):
+        for name in FIELDS if is_waypoint else ("tools",):
             one, other = (
-                resolved(root, dict(bodies), field, device, lineage)
+                resolved(root, dict(bodies), name, device, lineage)
                 if is_waypoint
                 else lineage.resolve(bodies, device)
                 for root, bodies in ((old, was), (new, now))
             )
             if one != other:
-                yield device, f"On {device}, {value_change(field, one, other)}."
+                yield device, f"On {device}, {value_change(name, one, other)}."
 
 
 def _filled(value: Any) -> Any:
     return {k: v for k, v in value.items() if v} if isinstance(value, dict) else value or None
 
 
-def renamed(data: Any, renames: Renames, path: tuple[str | None, ...] = ()) -> Any:
+def with_new_ids(document: Document, renames: Renames, classifiers: Collection[str]) -> Document:
+    """An old file as merging twins leaves it. `classifiers` are those that a flat one was for."""
+    if not renames.waypoints and not renames.tools:
+        return document
+    is_waypoint, data = kind_of(document.name) == "waypoints", document.data
+    if not is_waypoint:
+        data = renamed(data, renames, platforms=platform.named_by(classifiers))
+    ids = renames.waypoints if is_waypoint else renames.tools
+    if (name := words(mapping(data).get("id"))) in ids:
+        data = {**data, "id": ids[name]}
+    return replace(document, root=Node.root(document.source, document.root.raw, data))
+
+
+def renamed(
+    data: Any, renames: Renames, path: tuple[str | None, ...] = (), platforms: Collection[str] = ()
+) -> Any:
     """A trail's or an edge's data under the new ids. In `path`, None stands for a list item."""
     if path in (("config",), (None, "config"), ("parameters",)):
         return data
     if isinstance(data, list):
-        return [renamed(item, renames, (*path, None)) for item in data]
+        return [renamed(item, renames, (*path, None), platforms) for item in data]
     if isinstance(data, dict):
         is_call = path[-1:] == (None,) or path[:-1] == ("trailhead", "recording")
+        is_keyed = path[-1:] in ((), ("recording",))
         return {
-            renames.tools.get(key, key) if is_call and at == 0 else key: renamed(
-                value, renames, (*path, key)
+            renames.tool(key, platforms) if is_call and at == 0 else key: renamed(
+                value, renames, (*path, key), (is_keyed and platform.named_by([key])) or platforms
             )
             for at, (key, value) in enumerate(data.items())
         }
     if path == (None, "trailhead"):
-        return renames.tools.get(data, data)
+        return renames.tool(data, platforms)
     is_endpoint = path in _ENDPOINTS or path[:-1] == ("trailhead", "toByPlatform")
     return renames.waypoints.get(data, data) if is_endpoint or path[-2:] in _ASSERTIONS else data
 

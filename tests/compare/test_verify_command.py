@@ -72,7 +72,10 @@ def test_a_bundle_is_followed_to_its_new_file(verify, path):
 
 
 def test_a_test_that_moved_is_found_by_its_id(verify):
-    old = {"a/ios.trail.yaml": legacy(1, "id: a"), "b.trail.yaml": legacy(2, "id: b")}
+    old = {
+        "a/ios.trail.yaml": legacy(1, "id: a"),
+        "b.trail.yaml": legacy(2, "id: b, platform: ios"),
+    }
     new = {"x/trail.yaml": unified("id: a", ios=1), "x/y.trail.yaml": unified("id: b", ios=2)}
     assert verify(old, new) == (0,)
 
@@ -81,14 +84,12 @@ def test_the_report_names_device_step_and_argument(tree, run):
     tree({**{f"old/{p}": t for p, t in BUNDLE.items()}, "new/pay/trail.yaml": unified(ios=3)})
     report = run("verify", "new", "--against", "old").stdout
     assert report.startswith("Not faithful: 1 trail.")
-    assert (
-        'ios.trail.yaml:2: On ios, at "Pay", in `tap`, `x` was "2" and is "3". See line 2' in report
-    )
+    assert 'trail.yaml:4: (from ios.trail.yaml) On ios, at "Pay", in `tap`, `x` was "2"' in report
     assert "On android, the trail is no longer offered" in report
     table = run("verify", "new", "--against", "old", "--format", "markdown").stdout
     assert "| changed | changed |" in table
     assert (
-        "::error file=new/pay/ios"
+        "::error file=new/pay/trail.yaml"
         in run("verify", "new", "--against=old", "--format=github").stdout
     )
 
@@ -264,11 +265,11 @@ def test_a_waypoint(verify):
     assert misplaced == (1, "error verify-failed cart.waypoint.yaml")
 
 
-def test_a_stray_key_may_stay_only_in_a_waypoint_that_was_keyed(verify):
+def test_a_stray_key_may_not_stay_beside_the_blocks_of_a_waypoint(verify):
     path, stray = "cart.waypoint.yaml", "platform: ios\n"
     left = verify({path: FLAT_WAYPOINT + stray}, {path: WAYPOINT + stray})
     assert left == (1, f"error verify-failed {path}")
-    assert verify({path: WAYPOINT + stray}, {path: WAYPOINT + stray + "web: {}"}) == (0,)
+    assert verify({path: FLAT_WAYPOINT + stray}, {path: WAYPOINT}) == (0,)
 
 
 def test_against_git_with_a_linked_blaze(tree, run):

@@ -24,7 +24,7 @@ UNIFIED = {
 WAYPOINT = {"id": "a/b", "required": [TAP], "ios": {"required": [TAP], "route": "a"}}
 EDGE = {"id": "a", "shortcut": {"to": "a/b"}, "tools": [TAP], "web": [TAP]}
 ODD = (None, "", "text", [], ["text"], [[]], [{}], {}, {"a": None}, {"all": {"b": []}})
-OPTIONS = Options()
+OPTIONS = Options(platform="ios")
 
 
 def warped(data, dice):
@@ -40,11 +40,11 @@ def trail(old, new):
 
 
 def waypoint(old, new):
-    return check_waypoint(old, new, platforms=["ios"], options=OPTIONS)
+    return check_waypoint(old, new, options=OPTIONS)
 
 
 def edge(old, new):
-    return check_edge([(old, ["ios"])], new, options=OPTIONS)
+    return check_edge([old], new, options=OPTIONS)
 
 
 @pytest.mark.parametrize(

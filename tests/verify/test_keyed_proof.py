@@ -32,15 +32,16 @@ def told(findings):
     return [f"{found.path}:{found.line}: {found.message}" for found in findings]
 
 
-def waypoint(result, before=FLAT_WAYPOINT, platforms=("ios",)):
+def waypoint(result, before=FLAT_WAYPOINT):
     old, new = read_text("old.waypoint.yaml", before), read_text("new.waypoint.yaml", result)
-    faults = load_failures([old], new, Options())
-    return told(faults or check_waypoint(old, new, platforms=platforms, options=Options()))
+    faults = load_failures([old], new, Options(target="2026.07"))
+    return told(faults or check_waypoint(old, new, options=Options()))
 
 
-def edge(result, sources=((FLAT_IOS, ["ios"]), (KEYED_WEB, []))):
-    before = [(read_text(f"{n}.shortcut.yaml", s[0]), s[1]) for n, s in enumerate(sources)]
-    return told(check_edge(before, read_text("new.shortcut.yaml", result), options=Options()))
+def edge(result, sources=(FLAT_IOS, KEYED_WEB)):
+    before = [read_text(f"{n}.shortcut.yaml", text) for n, text in enumerate(sources)]
+    options = Options(platform="ios")
+    return told(check_edge(before, read_text("new.shortcut.yaml", result), options=options))
 
 
 def test_right_results_pass():
@@ -56,7 +57,7 @@ def test_right_results_pass():
         ("route: shop://cart\n", "", ":3: On ios, `route` was"),
         ("shop/cart", "shop/bag", ":1: The waypoint's `id` was"),
         ("ios:", "platforms: [ios]\nios:", "would not load"),
-        ("ios:", "all:", "`all` needs a release"),
+        ("ios:", "all:", "`all` to no device"),
         ("ios:", "ios-ipad: {required: [{a: b}]}\nios:", "On ios-ipad"),
     ],
 )
@@ -77,7 +78,7 @@ def test_a_half_migrated_waypoint_keeps_its_blocks():
         ("click", "hover", "1.shortcut.yaml:5: On web, it ran `click` and now runs `hover`"),
         ("ios:", "android:", "On ios, new.shortcut.yaml has no body"),
         ("ios:", "ios-ipad: []\nios:", "On ios-ipad, it no longer runs"),
-        ("ios:", "tools:", "The flat `tools` list remains"),
+        ("ios:", "tools: []\nios:", "`tools` list stands"),
         ("to: shop/cart", "to: shop/bag", ":3: In the header, `shortcut.to` was"),
         ("Open it.", "Shut it.", "`description` was"),
         ("parameters: []", "recordable: false", "`recordable` was not set"),
@@ -88,4 +89,4 @@ def test_damage_to_an_edge_is_named(right, wrong, said):
 
 
 def test_two_bodies_for_one_classifier_cannot_both_be_kept():
-    assert edge(EDGE, [(FLAT_IOS, ["ios"]), (FLAT_IOS.replace("x: 1", "x: 2"), ["ios"])])
+    assert edge(EDGE, [FLAT_IOS, FLAT_IOS.replace("x: 1", "x: 2")])

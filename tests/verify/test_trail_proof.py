@@ -132,13 +132,18 @@ def test_a_right_result_passes():
             "On ios-ipad",
         ),
         ("trail:\n", "extra: 1\ntrail:\n", "trail.yaml:13", "would not load"),
-        ("      ios: []\n", "      all: []\n", "trail.yaml:17", "`all` needs a release"),
-        ("android: ANDROID_ONDEVICE", "android: {driver: X}", "trail.yaml:5", "A mapping under"),
+        ("      ios: []\n", "      all: []\n", "trail.yaml:17", "`all` to no device"),
+        (
+            "android: ANDROID_ONDEVICE",
+            "android: {driver: X}",
+            "trail.yaml:5",
+            "only a driver's name",
+        ),
     ],
 )
 def test_damage_is_named(right, wrong, place, said):
     assert right in RESULT
-    found = check(BUNDLE, RESULT.replace(right, wrong))
+    found = check(BUNDLE, RESULT.replace(right, wrong), options=Options(target="2026.07"))
     assert any(line.startswith(f"t/{place}") and said in line for line in found), found
 
 
@@ -153,7 +158,7 @@ def test_devices_that_read_the_same_keys_are_reported_once():
 
 
 def test_the_newer_target_may_write_all_and_mappings():
-    result = paying("all", config="config: {devices: {ios: {driver: IOS_HOST}}}")
+    result = paying("all", config="config: {devices: {ios: {driver: IOS_HOST}, web: {}}}")
     files = {"ios.trail.yaml": "- config: {driver: IOS_HOST}\n" + TAP, "web.trail.yaml": TAP}
     assert check(files, result, options=Options(target="2026.10")) == []
 
@@ -208,7 +213,7 @@ def test_a_remaining_file_still_serves_its_device():
 
 
 def test_an_existing_trail_keeps_its_devices_and_its_newer_keys():
-    existing = paying("android", "ios", config="future: 1")
+    existing = paying("android", "ios", config="config: {future: 1}")
     files = {"trail.yaml": existing, "ios.trail.yaml": "- prompts: []"}
     result = existing.replace("ios: [{tap: {x: 1}}]", "ios: []")
     assert check(files, result) == []
@@ -224,8 +229,10 @@ def test_blaze_is_checked_only_when_alone():
 
 def test_a_named_trail_is_checked_on_its_platforms():
     files = {"pay.trail.yaml": TAP}
-    assert check(files, paying("ios"), bundle=False, platforms=["ios"]) == []
-    assert check(files, paying("ios"), bundle=False, platforms=["ios", "web"])
+    assert check(files, paying("ios"), bundle=False, options=Options(platform="ios")) == []
+    assert check({"pay.ios.web.trail.yaml": TAP}, paying("ios"), bundle=False)
+    assert check(files, paying("ios"), bundle=False)
+    assert check(files, paying("all"), bundle=False) == []
     assert check(files, "trail: [{step: Pay}]", bundle=False)
 
 
