@@ -42,6 +42,11 @@ class Writer:
         self._failures: dict[Unit, Finding] = {}
         self._stopped = False
 
+    @property
+    def stopped(self) -> bool:
+        """Whether a failure has held back every unit."""
+        return self._stopped
+
     def apply(self, units: Sequence[Unit], temporaries: Iterable[str] = ()) -> Applied:
         units = [unit for unit in units if unit.changes]
         tasks = [(unit, change) for unit in units for change in unit.changes]
@@ -147,10 +152,14 @@ class Writer:
         if not os.path.isdir(directory):
             os.makedirs(directory)
         self._staged[change.path] = os.path.join(directory, temporary_name(name))
-        disk.write_new(self._staged[change.path], change.content.read(), change.source)
+        if change.is_link:
+            disk.link_new(self._staged[change.path], os.fsdecode(change.content.read()))
+        else:
+            disk.write_new(self._staged[change.path], change.content.read(), change.source)
 
     def _sync_text(self, _: Unit, change: Change) -> None:
-        disk.sync(self._staged[change.path])
+        if not change.is_link:
+            disk.sync(self._staged[change.path])
 
     def _rename(self, unit: Unit, change: Change) -> None:
         self._await_links(change.path, but=unit.sources)

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from migrate.findings import Finding
-from migrate.planning.spool import Kept
 from migrate.workspace.files import Snapshot
+
+
+class Content(Protocol):
+    """Bytes that need not be in memory."""
+
+    def read(self) -> bytes: ...
 
 
 class Source(NamedTuple):
@@ -18,7 +23,7 @@ class Source(NamedTuple):
     mode: int
     owner: tuple[int, int]
     link: str | None
-    content: Kept
+    content: Content
 
     def matches(self, now: Snapshot) -> bool:
         return (self.digest, self.mode, self.link) == (now.digest, now.mode, now.link)
@@ -32,12 +37,21 @@ class Change:
     action: Literal["create", "modify", "delete"]
     # The file that is replaced or deleted, or the one whose permissions a new file takes.
     source: Source = field(repr=False, compare=False)
-    content: Kept | None = field(default=None, repr=False, compare=False)
+    content: Content | None = field(default=None, repr=False, compare=False)
+    # A file that moves is created in one place and deleted in the other. Each names the other.
+    moved_from: str | None = field(default=None, repr=False, compare=False)
+    moved_to: str | None = field(default=None, repr=False, compare=False)
+    is_link: bool = field(default=False, repr=False, compare=False)  # its content is its target
+
+    @property
+    def data(self) -> bytes | None:
+        """The file's new content, or None if it is deleted."""
+        return None if self.content is None else self.content.read()
 
     @property
     def text(self) -> str | None:
-        """The file's new text, or None if it is deleted."""
-        return None if self.content is None else self.content.read().decode()
+        """The same as text. Bytes of a moved file that are not UTF-8 are surrogate escapes."""
+        return None if (data := self.data) is None else data.decode(errors="surrogateescape")
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -34,6 +34,13 @@ def write_new(location: str, content: bytes, like: Source) -> None:
             os.fchmod(file.fileno(), like.mode)
 
 
+def link_new(location: str, target: str, *, to_directory: bool = False) -> None:
+    """Create a symbolic link, in place of any that a killed run left there."""
+    with suppress(FileNotFoundError):
+        os.unlink(location)
+    os.symlink(target, location, target_is_directory=to_directory)
+
+
 def sync(location: str) -> None:
     """Wait until a file's content, or a directory's list of names, is on the disk."""
     windows = sys.platform == "win32"

@@ -42,6 +42,8 @@ def with_sources_kept(unit: Unit, options_for: FileOptions, remedy: str = _WITHO
 def mirrored(draft: Draft, selection: Selection, out: Path) -> None:
     """Send every write to its place below `out`, which stands for the PATHs' directory."""
     base = common_directory(selection.directories)
+    if draft.moves:
+        draft.units, draft.moves = draft.moves.shown(draft.units), None
 
     def place_of(path: str) -> Path:
         place = out / (draft.root / path).relative_to(base)
@@ -80,11 +82,18 @@ def _path_of(draft: Draft, place: Path) -> str:
 def redirected(draft: Draft, change: Change, place: Path) -> Change | None:
     """The write made to `place` instead, over any earlier output; None if that is up to date."""
     path = _path_of(draft, place)
-    draft.remember(draft.snapshots([path]))
+    change = replace(change, path=path, action="create", moved_from=None)
     if not os.path.lexists(place):
-        return replace(change, path=path, action="create")
+        return change
+    if _holds(place, change):
+        return None
+    draft.remember(draft.snapshots([path]))
     if (earlier := draft.sources.get(path)) is None or earlier.link is not None:
         raise UsageError(f"{place} is in the way: only a regular, readable file is replaced")
-    if change.content and earlier.content.read() == change.content.read():
-        return None
-    return Change(path, "modify", earlier, change.content)
+    return replace(change, action="modify", source=earlier)
+
+
+def _holds(place: Path, change: Change) -> bool:
+    if change.is_link or place.is_symlink():
+        return change.is_link and place.is_symlink() and os.readlink(place) == change.text
+    return place.is_file() and os.access(place, os.R_OK) and place.read_bytes() == change.data

@@ -22,19 +22,31 @@ class _Side(NamedTuple):
 def patch(change: Change) -> bytes:
     source = change.source
     mode = _EXECUTABLE if source.mode & 0o100 else _PLAIN
-    new = None if change.content is None else _Side(mode, change.content.read())
-    if change.action == "create":
+    is_same = change.content is source.content or (change.is_link and change.text == source.link)
+    if change.moved_from and is_same:
+        return _section(change.path, None, None, change.moved_from)
+    if change.moved_to:
+        return b""  # its other half says it all
+    new = None if (data := change.data) is None else _Side(_LINK if change.is_link else mode, data)
+    if change.moved_from and source.link is None:
+        return _section(change.path, _Side(mode, source.content.read()), new, change.moved_from)
+    if change.action == "create" and not change.moved_from:
         return _section(change.path, None, new)
     if source.link is None:
         return _section(change.path, _Side(mode, source.content.read()), new)
     # Git spells a link that becomes a file as a deletion and a creation.
-    removal = _section(change.path, _Side(_LINK, os.fsencode(source.link)), None)
+    removal = _section(
+        change.moved_from or change.path, _Side(_LINK, os.fsencode(source.link)), None
+    )
     return removal + (_section(change.path, None, new) if new else b"")
 
 
-def _section(path: str, old: _Side | None, new: _Side | None) -> bytes:
-    before, after = _quoted(f"a/{path}"), _quoted(f"b/{path}")
+def _section(path: str, old: _Side | None, new: _Side | None, origin: str | None = None) -> bytes:
+    """With `origin` it is a rename, which needs no content, and so suits a binary file too."""
+    before, after = _quoted(f"a/{origin or path}"), _quoted(f"b/{path}")
     parts = [b"diff --git %s %s\n" % (before, after)]
+    if origin:
+        parts.append(b"rename from %s\nrename to %s\n" % (_quoted(origin), _quoted(path)))
     if new and not old:
         parts.append(b"new file mode %s\n" % new.mode)
     if old and not new:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from migrate.planning.changes import Applied, Change, Unit
 from migrate.planning.draft import Draft
 from migrate.planning.links import Links
 from migrate.planning.lock import locked
+from migrate.planning.moves import Moves
 from migrate.workspace.discover import Selection, common_directory
 
 
@@ -20,7 +22,9 @@ class Plan:
     def __init__(self, selection: Selection, draft: Draft, links: Links) -> None:
         self.root: Path = selection.root
         self.files: int = sum(map(len, selection.files.values()))
-        self.units: tuple[Unit, ...] = tuple(draft.units)
+        self.units: tuple[Unit, ...] = tuple(
+            draft.moves.shown(draft.units) if draft.moves else draft.units
+        )
         self._selection = selection
         self._draft = draft
         self._links = links
@@ -31,7 +35,7 @@ class Plan:
     @cached_property
     def changes(self) -> tuple[Change, ...]:
         """Each file that is created, modified or deleted, by path."""
-        return tuple(change for _, change in sorted(self._draft.changes().items()))
+        return _by_path(change for unit in self.units for change in unit.changes)
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
@@ -58,7 +62,26 @@ class Plan:
 
         draft = self._draft
         writer = Writer(self.root, draft.sources, self._links, indivisible=draft.indivisible)
-        return writer.apply(self.units, self._selection.temporaries)
+        applied = writer.apply(draft.units, self._selection.temporaries)
+        if draft.moves is None or writer.stopped:
+            return applied
+        # A rerun could not finish a file that had left for its new place half converted.
+        unmade = draft.changes().keys() - {change.path for change in applied.changes}
+        if any(draft.moves.place_of(path) != path for path in unmade):
+            return applied
+        return self._moved(draft.moves, applied)
+
+    def _moved(self, moves: Moves, applied: Applied) -> Applied:
+        from migrate.planning.mover import Mover
+
+        mover = Mover(moves)
+        mover.run()
+        done = replace(moves, moves=mover.moved)
+        made = {change for change in applied.changes if done.place_of(change.path) == change.path}
+        made.update(c for c in self.changes if done.involves(c) or c.path in mover.retargeted)
+        return Applied(
+            _by_path(made), applied.findings + ((mover.failure,) if mover.failure else ())
+        )
 
     def findings_after(self, applied: Applied) -> tuple[Finding, ...]:
         """With what `apply()` met, and without the warnings about results that it did not write."""
@@ -69,6 +92,10 @@ class Plan:
     def _findings_of(self, units: Iterable[Unit]) -> tuple[Finding, ...]:
         found = (found for unit in units for found in unit.findings)
         return once_a_run([*self._selection.findings, *found])
+
+
+def _by_path(changes: Iterable[Change]) -> tuple[Change, ...]:
+    return tuple(sorted(changes, key=lambda change: change.path))
 
 
 def once_a_run(findings: list[Finding]) -> tuple[Finding, ...]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -11,8 +11,11 @@ from migrate.findings import Finding
 from migrate.planning.draft import occupied
 from migrate.planning.plan import once_a_run
 from migrate.run.converter import Converter
+from migrate.run.layout import WITHOUT_UPGRADE, layout_among
 from migrate.settings.file_options import FileOptions
 from migrate.settings.load import Settings, UsageError
+from migrate.upgrade.layout import Layout, as_warning, stays
+from migrate.upgrade.layout_names import is_layout, renamed
 from migrate.workspace.batches import groups
 from migrate.workspace.discover import by_kind
 from migrate.workspace.files import Snapshot
@@ -57,4 +60,24 @@ def convert_in_memory(texts: Mapping[str, str], settings: Settings) -> Texts:
         for path in conversion.deletes:
             del files[path]
         findings += conversion.findings
+    paths = sorted(filter(is_layout, texts.keys() - excluded))
+    tests = [path for some in selected.values() for path in some]
+    if layout := layout_among("/", paths, tests, options_for, settings):
+        findings += map(options_for.marked, _upgrade(files, layout, settings))
     return Texts(dict(sorted(files.items())), once_a_run(findings))
+
+
+def _upgrade(files: dict[str, str], layout: Layout, settings: Settings) -> Iterator[Finding]:
+    """Edit the tool files and move the packs among `files`, and say what is left."""
+    yield from map(as_warning, layout.findings)
+    for outdated, edit in layout.edits.items():
+        files.update(edit.writes if settings.upgrade else {})
+        yield from edit.findings if settings.upgrade else [as_warning(outdated)]
+    for pack in layout.packs:
+        moved = {old: new for old in files if (new := renamed(old, pack.renames)) != old}
+        if not settings.upgrade or not pack.is_in_place:
+            yield as_warning(stays(pack, WITHOUT_UPGRADE))
+        elif taken := files.keys() & moved.values():
+            yield as_warning(stays(pack, f"{min(taken)} is in the way."))
+        else:
+            files.update({new: files.pop(old) for old, new in moved.items()})

@@ -11,6 +11,7 @@ from migrate.planning.keep_sources import mirrored, with_sources_kept
 from migrate.planning.links import Links, find_links, respecting_links
 from migrate.planning.plan import Plan
 from migrate.run.converter import Command, Converter
+from migrate.run.layout import add_exposed, add_moves, add_tool_edits, layout_of
 from migrate.run.references import add_references
 from migrate.settings.load import Settings
 from migrate.split.places import placed
@@ -35,6 +36,8 @@ def make_plan(
 
         draft.units = unless_ignored(draft.units, selection)
     converting = command == "convert"
+    if layout := layout_of(selection, settings) if converting else None:
+        add_tool_edits(draft, selection, layout, settings)
 
     def keep_legacy() -> None:
         if converting and settings.keep_legacy and not out:
@@ -50,10 +53,14 @@ def make_plan(
 
         add_twins(draft, selection, links, in_place=not out)
         keep_legacy()
+    if layout and layout.packs:
+        add_moves(draft, selection, layout, settings)
     if out:
         mirrored(draft, selection, out)
     elif converting:
-        add_references(draft, selection, rewrite=settings.rewrite_references)
+        moved = draft.moves.successors(draft.units) if draft.moves else None
+        add_references(draft, selection, rewrite=settings.rewrite_references, moved=moved)
+        add_exposed(draft, selection)
     findings = (*selection.findings, *passed_over(selection, settings.kinds, out))
     return Plan(selection._replace(findings=findings), draft, links)
 

@@ -36,7 +36,7 @@ class FileOptions:
         self._platforms = paired(settings.platform)
         self._accept = paired(settings.accept)
         self._root = root.as_posix()
-        self._read = read
+        self.read = read
         self._common = Options(
             lineage=settings.lineage,
             target=settings.target,
@@ -83,9 +83,9 @@ class FileOptions:
     def _nearest(self, directory: str) -> str | None:
         if directory not in self._trailmaps:
             file, above = posixpath.join(directory, TRAILMAP), posixpath.dirname(directory)
-            if self._read(file) is not None:
+            if self.read(file) is not None:
                 self._trailmaps[directory] = file
-            elif is_pack(pack := posixpath.join(directory, PACK), self._read, holds_tests=True):
+            elif is_pack(pack := posixpath.join(directory, PACK), self.read, holds_tests=True):
                 self._trailmaps[directory] = pack
             else:
                 self._trailmaps[directory] = None if above == directory else self._nearest(above)
@@ -95,7 +95,7 @@ class FileOptions:
         if trailmap is not None and trailmap not in self._trailmap_platforms:
             from migrate.model.trailmap import platforms_of
 
-            self._trailmap_platforms[trailmap] = platforms_of(self._read(trailmap) or b"")
+            self._trailmap_platforms[trailmap] = platforms_of(self.read(trailmap) or b"")
         return self._trailmap_platforms[trailmap]
 
 

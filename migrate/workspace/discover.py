@@ -6,6 +6,7 @@ import os
 import posixpath
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from migrate.conversion import KINDS, MANIFESTS, Kind, kind_of
 from migrate.findings import Finding, finding
 from migrate.settings.file_options import FileOptions
 from migrate.settings.load import Settings, UsageError
-from migrate.upgrade.layout_names import is_layout
+from migrate.upgrade.layout_names import PACKS, is_layout
 from migrate.workspace.files import io_failure, is_sidecar, is_temporary, read_content
 from migrate.workspace.git import composed, index, tracked_though_covered, work_tree
 from migrate.workspace.names import Speller, working_directory
@@ -103,7 +104,8 @@ def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = N
     root = root_of(places)
     walked = [place for place in places if place.is_dir()]
     named = {str(place) for place in places if not place.is_dir() and kind_of(place.name)}
-    if not walked and not named:
+    manifests = {str(place) for place in places if not place.is_dir() and place.name in MANIFESTS}
+    if not walked and not named and not manifests:
         raise UsageError(f"{places[0].name!r} is no trail, shortcut, trailhead or waypoint file")
     options_for = FileOptions(settings, root, [working_directory(), *walked], _trailmap_bytes)
     kinds = settings.kinds
@@ -120,7 +122,7 @@ def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = N
             findings.add(io_failure("read the directory", path, error))
 
     starts = [(place, True) for place in walked]
-    starts += [(place, False) for place in {Path(file).parent for file in named}]
+    starts += [(place, False) for place in {Path(file).parent for file in named | manifests}]
     scanner = Scanner(start for start, _ in starts)
     out = out and Speller()(out)
     tracked = _tracked(places) if settings.tracked_only else None
@@ -134,8 +136,8 @@ def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = N
                 continue
             if tracked is not None and composed(entry.path) not in tracked:
                 continue
-            if deep and not ignored and is_layout(path) and not options_for.excluded(path):
-                layout.add(path)
+            if entry.path in manifests or (deep and not ignored):
+                layout.update(filterfalse(options_for.excluded, _layout_at(entry, path)))
             if kind in kinds and not (entry.is_symlink() and os.path.isdir(entry)):
                 wanted = entry.path in named or (deep and not ignored)
                 barred = options_for.excluded(path) or (ignored and not wanted)
@@ -195,6 +197,13 @@ def walk(root: Path, directories: Iterable[Path]) -> Iterator[str]:
         is_file = os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
         if is_file and not ignored and not is_temporary(entry.name):
             yield relative(entry.path, root)
+
+
+def _layout_at(entry: os.DirEntry[str], path: str) -> list[str]:
+    """The entry if it is part of the layout, or the manifest of a pack that it links to."""
+    if entry.is_symlink() and path.split("/")[-2:-1] == [PACKS]:
+        return [f"{path}/{name}" for name in MANIFESTS if os.path.isfile(f"{entry.path}/{name}")]
+    return [path] if is_layout(path) else []
 
 
 def _tracked(places: Sequence[Path]) -> set[str]:
