@@ -13,6 +13,7 @@ from migrate.lineage import GENERIC_NAMES, Lineage
 from migrate.model.bundle import Names
 from migrate.model.legacy import is_legacy
 from migrate.model.recording import effect
+from migrate.model.unified import is_early, read_unified
 from migrate.source import Document
 from migrate.units.places.lines import lines_of
 from migrate.units.places.steps import (
@@ -20,7 +21,6 @@ from migrate.units.places.steps import (
     DeviceStep,
     Link,
     devices_of,
-    keys_of,
     links,
     steps_of,
 )
@@ -126,7 +126,8 @@ def outline(
 
 def _columns(before: Sequence[Document], result: Document, options_for: OptionsFor) -> list[Column]:
     """Each device that had a file or a key, and last the others."""
-    lineage = options_for(result.path).lineage
+    options = options_for(result.path)
+    lineage = options.lineage
     names, present = Names.beside([result], options_for), [file.name for file in before]
     fallback = Lineage.file_run_by(present, OTHERS)
     sources: dict[str, Document] = {}
@@ -134,9 +135,11 @@ def _columns(before: Sequence[Document], result: Document, options_for: OptionsF
         if source.name in GENERIC_NAMES and source.name != fallback:
             continue  # it was hidden, so no device ran it
         if not is_legacy(source):
-            devices = keys_of(source) or [OTHERS]
+            devices = sorted(read_unified(source, early=is_early(source)).offering_keys) or [OTHERS]
         elif own := names.classifier(source.path):
-            devices = [own]
+            # With `--devices`, a family's file stands only for those of them that ran it.
+            heirs = [d for d in options.devices if Lineage.file_run_by(present, d) == source.name]
+            devices = heirs if heirs and own not in options.devices else [own]
         else:
             devices = devices_of(source, before, result, lineage)
         sources = dict.fromkeys(devices, source) | sources

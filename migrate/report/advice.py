@@ -40,7 +40,7 @@ def next_steps(outcome: Outcome) -> Iterator[tuple[str, str]]:
     # Once the old files are gone, an answer can no longer join two steps.
     unsure = any(f.code == "possible-match" and not f.accepted for f in outcome.findings)
     if outcome.command == "convert" and (errors & _UNDECIDED or (unsure and not outcome.is_final)):
-        yield "Answer the open questions", command_line(outcome, "review")
+        yield "Answer the open questions", command_line(outcome, "review", *outcome.flags)
     # Advice after a preview must not write, unless it says so.
     preview = () if outcome.mode == "write" else ("--dry-run",)
     platform = ("--platform", "PLATFORM") if "no-platform" in errors else ()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from typing import NamedTuple
@@ -12,10 +13,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from migrate.analysis.outline import MARKS, Outline, OutlineCell
-from migrate.findings import Finding
+from migrate.findings import Finding, Location
 from migrate.report.advice import next_steps
 from migrate.report.escape import terminal_line, terminal_text
-from migrate.report.listing import groups
+from migrate.report.listing import Entry, groups
 from migrate.report.outcome import Outcome
 from migrate.report.subjects import Subject, outline_of, subjects
 from migrate.report.summary import NOUNS, alarms, count, outlook, verdict
@@ -52,6 +53,14 @@ class Card(NamedTuple):
     def marks(self) -> list[str]:
         found = {mark for row in self.outline.rows for mark in row.marks} if self.outline else ()
         return [mark for mark in MARKS if mark in found]
+
+    @property
+    def notes(self) -> list[tuple[Entry, str]]:
+        """The entries with their places. Those of several files that say the same are one."""
+        alike: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+        for entry in self.subject.entries:
+            alike[entry.name, entry.finding.message].append(entry)
+        return [(entries[0], _places(entries)) for entries in alike.values()]
 
     @property
     def paths(self) -> list[str]:
@@ -107,6 +116,16 @@ def _cards(outcome: Outcome, every: Iterable[Subject]) -> Iterator[Card]:
             yield Card(subject, None, _texts(old), _texts(new), "")
         else:
             yield Card(subject, None, {}, {}, "")
+
+
+def _places(entries: list[Entry]) -> str:
+    """By file name: the card has the directory."""
+    now = dict.fromkeys(
+        Location(entry.place.path, line) for entry in entries for line in entry.lines
+    )
+    old = (Location(e.finding.path, e.finding.line) for e in entries if e.has_moved)
+    named = (", ".join(f"{posixpath.basename(p)}:{n}" for p, n in places) for places in (now, old))
+    return ", from ".join(filter(None, named))
 
 
 def _texts(contents: dict[str, bytes | Finding]) -> dict[str, str]:

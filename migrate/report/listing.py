@@ -64,6 +64,15 @@ class Entry(NamedTuple):
         return _name(code, impact)
 
     @property
+    def lines(self) -> list[int]:
+        return [self.place.line, *self.others]
+
+    @property
+    def has_moved(self) -> bool:
+        """Whether the message is about another file than that of the place."""
+        return self.finding.path != self.place.path
+
+    @property
     def column(self) -> int:
         """A finding has one only in the file where it was found."""
         found = self.finding
@@ -72,8 +81,10 @@ class Entry(NamedTuple):
     def message(self, lines: int | None = 5) -> str:
         """It names at most `lines` of the others."""
         found = self.finding
-        moved = found.path != self.place.path
-        text = f"(from {posixpath.basename(found.path)}) " * moved + found.message
+        text = (
+            f"(from {posixpath.basename(found.path)}:{found.line}) " * self.has_moved
+            + found.message
+        )
         if not self.others:
             return text
         every = sorted(set(self.others))
