@@ -1,0 +1,56 @@
+"""Remake docs/report.png: the HTML report of docs/example, with one cell opened. Needs Chromium."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[1]
+CHROMIUM = next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), ""
+)
+_OFFLINE = (
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+)
+_POSE = """
+for (const part of document.querySelectorAll(".overview, .hint, footer")) part.hidden = true;
+document.querySelector(".grid tbody tr:nth-child(3) td:nth-child(4) button").click();
+"""
+
+
+def browse(page: str, script: str, *flags: str) -> str:
+    """Open a page in Chromium, run a script after its own, and return what Chromium prints."""
+    as_root = hasattr(os, "geteuid") and os.geteuid() == 0  # root cannot start the sandbox
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as work:
+        file = Path(work, "report.html")
+        file.write_text(page.replace("</body>", f"<script>{script}</script></body>"), "utf-8")
+        profile = f"--user-data-dir={Path(work, 'profile')}"
+        command = [CHROMIUM, *_OFFLINE, *["--no-sandbox"] * as_root, profile, *flags, file.as_uri()]
+        done = subprocess.run(command, capture_output=True, check=True, timeout=300)
+    return done.stdout.decode()
+
+
+def main() -> None:
+    if not CHROMIUM:
+        sys.exit("Found no Chromium on PATH. Install it, and run this again.")
+    picture = sys.argv[1] if len(sys.argv) > 1 else PROJECT / "docs/report.png"
+    with tempfile.TemporaryDirectory() as work:
+        example = shutil.copytree(PROJECT / "docs/example", Path(work, "example"))
+        convert = [sys.executable, "-m", "migrate", "convert", "trails", "--format", "html"]
+        page = subprocess.run(convert, cwd=example, capture_output=True, check=True).stdout.decode()
+    size = "--window-size=1000,800"
+    browse(page, _POSE, size, "--hide-scrollbars", f"--screenshot={os.path.abspath(picture)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,77 @@
+"""The Markdown report outlines each trail that needs a look."""
+
+import re
+import shlex
+import subprocess
+
+import pytest
+from legacy_tree import commit, trail
+
+
+def outlines(report):
+    """By path, the rows of each outline as lists of cells."""
+    section = report.partition("### Trails that need a look")[2].partition("All trails")[0]
+    blocks = re.findall(r"(?s)<summary><code>(.*?)</code>.*?</summary>\n\n(.*?)\n\n", section)
+    return {
+        path: [[cell.strip() for cell in row.split("|")[1:-1]] for row in table.splitlines()]
+        for path, table in blocks
+    }
+
+
+RENEW = [
+    ["0", "*trailhead:* Launch the app **generated**", "1 call", "1 call", "LLM"],
+    ["1", "Open the loans", "1 call", "**joined** was “Open the loans.”", "LLM"],
+    ["2", "Allow Face ID", "**padded**", "1 call", "LLM"],
+    ["3", "Renew the book", "**upgraded** maestro → mobile_maestro", "1 call", "LLM"],
+    ["", "<del>*verify:* A receipt is mailed</del>", "", "", "**dropped**"],
+]
+
+
+@pytest.mark.parametrize("flags", ["-n", "", "--keep-legacy", "--out new", "--drop-unused"])
+def test_it_marks_only_what_the_migration_did(library, run, flags):
+    report = run("convert", "--format", "markdown", *flags.split()).stdout
+    ((path, (head, _, *rows)),) = outlines(report).items()
+    assert (path, head[2:]) == ("renew/trail.yaml", ["`android`", "`ios`", "others"])
+    assert rows == RENEW
+    assert report.index("### Findings") < report.index("### Trails") < report.index("### Diffs")
+
+
+def test_verify_marks_the_cell_that_changed(library, run):
+    run("convert")
+    result = library / "renew/trail.yaml"
+    result.write_text(result.read_text().replace("x: 5", "x: 6"))
+    report = run("verify", "--against", "HEAD", "--format", "markdown").stdout
+    rows = outlines(report)["renew/trail.yaml"][2:]
+    assert rows == [*RENEW[:3], [*RENEW[3][:3], "**changed**", "LLM"], RENEW[4]]
+
+
+@pytest.mark.parametrize(
+    ("edit", "marked"),
+    [
+        (lambda text: re.sub(r"(?s)  - step: Press button 2.*?\n\n", "", text), "dropped"),
+        (lambda text: text + "\n  - step: Leave a tip\n", "changed"),
+        (lambda text: text.replace("x: 2, y: 1}", "x: 2, y: 1}\n        - back: {}"), "changed"),
+    ],
+)
+def test_verify_marks_a_lost_step_a_new_one_and_a_new_call(tree, run, edit, marked):
+    root = tree({"a/ios.trail.yaml": trail(1, 2, 3)})
+    commit(root)
+    run("convert")
+    (root / "a/trail.yaml").write_text(edit((root / "a/trail.yaml").read_text()))
+    report = run("verify", "--against", "HEAD", "--format", "markdown").stdout
+    cells = [row[2] for row in outlines(report)["a/trail.yaml"][2:]]
+    assert [cell for cell in cells if cell != "1 call"] == [f"**{marked}**"]
+
+
+def test_a_long_run_of_unmarked_steps_is_folded(tree, run):
+    tree({"a/ios.trail.yaml": trail(*range(9)), "a/web.trail.yaml": trail(*range(8))})
+    rows = outlines(run("convert", "--format", "markdown").stdout)["a/trail.yaml"][2:]
+    assert [row[0] or row[1] for row in rows] == ["1", "*6 more steps as they were*", "8", "9"]
+
+
+def test_the_verify_command_still_works_once_the_work_is_committed(library, run):
+    base = subprocess.check_output(["git", "rev-parse", "HEAD"], text=True)
+    (command,) = re.findall("trail-migrate (verify .*)", run("convert", "--format=markdown").stdout)
+    commit(library)
+    assert command == f"verify --against {base[:12]}"
+    assert "verified 2 trails" in run(*shlex.split(command)).stdout

@@ -1,0 +1,138 @@
+"""What must not be missed is in the verdict, comes first, and is never cut."""
+
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from legacy_tree import REPOSITORY
+
+from migrate.findings import finding
+from migrate.report import render
+from migrate.report.markdown import LIMIT
+from migrate.report.outcome import Outcome, UnitRow
+from migrate.settings.values import FORMATS
+
+PAY = UnitRow("trails", "pay/trail.yaml", ("pay/ios.trail.yaml",), True)
+FOR_PEOPLE = ("text", "github", "markdown", "html")
+
+
+def outcome(*findings, **fields):
+    changes = [(PAY.path, "create"), (PAY.sources[0], "delete")]
+    return replace(Outcome("convert", Path.cwd(), 0, findings, [PAY], changes, "dry-run"), **fields)
+
+
+def stale(path, line, impact, message="Names a file that moved.", **fields):
+    return replace(finding("stale-reference", path, line, message), impact=impact, **fields)
+
+
+def opening(found):
+    return render(found, "text").partition("\n\n")[0]
+
+
+PROSE = [stale(f"docs/{n}.md", line, "prose") for n in range(40) for line in range(1, 21)]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_break_comes_before_every_other_finding(format):
+    error = finding("invalid-yaml", "a/ios.trail.yaml", 1, "Broken.")
+    report = render(outcome(*PROSE, error, stale("zz/ci.sh", 2, "breaks")), format)
+    assert report.index("zz/ci.sh") < report.index("a/ios.trail.yaml")
+    assert "docs/" not in report[: report.index("zz/ci.sh")].replace("docs/findings.md", "")
+
+
+def test_the_verdict_names_each_file_that_breaks_before_a_second_line_of_one():
+    breaks = [stale("a.sh", n, "breaks") for n in range(1, 8)] + [stale("z.py", 9, "breaks")]
+    assert opening(outcome(*PROSE, *breaks)).endswith(
+        "\n8 references break: a.sh:1, a.sh:2, a.sh:3, a.sh:4, z.py:9 and 3 more below."
+    )
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("files", [60, 1500])
+def test_no_break_is_cut(format, files):
+    breaks = [stale(f"ci/{n}.sh", 7, "breaks", "Selects no test. " * 8) for n in range(files)]
+    report = render(outcome(*PROSE, *breaks), format)
+    assert {int(n) for n in re.findall(r"ci/(\d+)\.sh", report)} == set(range(files))
+    assert format != "markdown" or len(report.encode()) <= LIMIT
+
+
+@pytest.mark.parametrize("format", FOR_PEOPLE)
+def test_other_references_take_one_line_a_file_and_the_gravest_speaks(format):
+    found = [stale("tool.py", n, "prose", "A comment.") for n in (1, 9)]
+    report = render(outcome(*found, stale("tool.py", 4, "unknown", "A name.")), format)
+    assert "A name. (And 2 more, on lines 1, 9.)" in report.replace("&#41;", ")")
+    assert "A comment." not in report
+
+
+@pytest.mark.parametrize("format", FOR_PEOPLE)
+def test_what_is_accepted_is_counted_and_not_listed(format):
+    found = outcome(*(stale("old/run.sh", n, "breaks", accepted=True) for n in (1, 2)))
+    assert "2 warnings (2 accepted)" in render(found, format)
+    assert "old/run.sh" not in render(found, format)
+    assert "old/run.sh:2" in render(found, "text", verbose=True)
+
+
+def test_programs_get_every_finding():
+    found = outcome(*PROSE, stale("old/run.sh", 1, "breaks", accepted=True))
+    report = json.loads(render(found, "json"))
+    assert (len(report["findings"]), report["summary"]["breaks"]) == (801, 0)
+    assert report["findings"][0].items() >= {"impact": "breaks", "accepted": True}.items()
+    results = json.loads(render(found, "sarif"))["runs"][0]["results"]
+    assert [result["suppressions"] for result in results] == [[{"kind": "external"}], *[[]] * 800]
+
+
+def test_an_accepted_error_is_still_listed_in_full():
+    block = "Paste this:\n" + "\n".join(f"  key{n}: value" for n in range(9))
+    waiver = replace(finding("unsupported-key", "a", 1, block), severity="warning", accepted=True)
+    assert "key8: value" in render(outcome(waiver, *PROSE), "text")
+
+
+def test_the_verdict_counts_what_will_not_run():
+    dead = [finding("will-not-run", path, n, "Gone.") for n, path in enumerate("aab", 1)]
+    assert "would fail at 3 places in 2 files: see will-not-run." in opening(outcome(*dead))
+
+
+def test_the_verdict_counts_keyed_bodies_and_gives_the_way_out(tree, run):
+    head = "id: shop_ios_start\ndescription: Go.\ntrailhead: {to: shop/home}\ntools:\n  - a: {}\n"
+    tree(REPOSITORY | {"shop/trailheads/start.trailhead.yaml": head})
+    preview, written = (run("convert", *n).stdout.partition("\n\n")[0] for n in (["-n"], []))
+    assert "1 shortcut and 1 trailhead would be keyed, which no Trailblaze release loads" in preview
+    assert preview.endswith("pass --no-keyed-bodies.")
+    assert written.endswith("restore the old files and convert with --no-keyed-bodies.")
+
+
+@pytest.mark.parametrize("format", FOR_PEOPLE)
+def test_a_closing_line_counts_what_the_newest_release_would_report(format):
+    assert re.search(r"--target 2026.10\S* would report 12 ", render(outcome(later=12), format))
+    assert "2026.10" not in render(outcome(), format)
+
+
+def test_packs_and_fixed_references_are_work_too():
+    pack = UnitRow("trailmaps", "trailmaps/a/trailmap.yaml", ("packs/a/pack.yaml",), True)
+    script = UnitRow("references", "ci.sh", ("ci.sh",), True)
+    assert opening(outcome(units=[pack, script])).splitlines()[:2] == [
+        "Would move 1 pack to trailmaps/.",
+        "Would fix the references in 1 file.",
+    ]
+
+
+@pytest.mark.parametrize("fixable", [True, False])
+def test_rewriting_is_advised_only_where_it_helps(fixable):
+    found = stale("ci.sh", 1, "breaks", "--rewrite-references cannot fix it.", fixable=fixable)
+    assert render(outcome(found), "text").endswith("--rewrite-references\n") == fixable
+
+
+@pytest.mark.parametrize(
+    ("code", "mode", "advised"),
+    [
+        ("possible-match", "dry-run", True),
+        ("possible-match", "write", False),
+        ("ambiguous-name", "write", True),
+        ("invalid-yaml", "dry-run", False),
+    ],
+)
+def test_review_is_advised_while_an_answer_can_change_something(code, mode, advised):
+    found = outcome(finding(code, "a", 1, "Why."), mode=mode, paths=["t"], flags=["--strict"])
+    assert ("trail-migrate review t --strict\n" in render(found, "text")) == advised
