@@ -48,7 +48,7 @@ def main() -> None:
         example = shutil.copytree(PROJECT / "docs/example", Path(work, "example"))
         convert = [sys.executable, "-m", "migrate", "convert", "trails", "--format", "html"]
         page = subprocess.run(convert, cwd=example, capture_output=True, check=True).stdout.decode()
-    size = "--window-size=1000,800"
+    size = "--window-size=1000,820"
     browse(page, _POSE, size, "--hide-scrollbars", f"--screenshot={os.path.abspath(picture)}")
 
 

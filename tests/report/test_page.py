@@ -64,9 +64,7 @@ def test_a_refused_trail_goes_by_its_own_name_and_shows_its_text(tree, run):
 def test_a_cell_opens_to_its_old_and_new_text(library, run):
     joined = "document.querySelector('td .joined').parentElement.click()"
     padded = "document.querySelector('td .padded').parentElement.click()"
-    lines = (
-        "['.old', '.new'].map((s) => all(`${s} .lines div`).map((e) => e.lastChild.data.trim()))"
-    )
+    lines = "['.old', '.new'].map((side) => texts(`${side} .lines code`).map((t) => t.trim()))"
     _, (old, new), _, closed, _, (lacking, skipped) = answers(
         page_of(run, "convert"), joined, lines, joined, "all('.opened').length", padded, lines
     )

@@ -101,11 +101,13 @@ function side(label, path, lines, others, device) {
     return indent < 0 ? least : Math.min(least, indent);
   }, Infinity);
   const rows = lines.map((line) => {
-    if (!line) return make("div", "gap", make("span", "", ""), "⋯");
+    if (!line) return make("div", "gap", make("span", ""), make("code", "", "⋯"));
     const said = content(line);
     const same = !said || theirs.has(said) || isScaffolding(said, device);
-    const number = make("span", "", line.number);
-    return make("div", same ? "" : "differs", number, line.text.slice(margin));
+    const text = make("code", "", line.text.slice(margin));
+    // A line that wraps goes on below its own indentation.
+    text.style.setProperty("--hang", `${text.textContent.search(/\S|$/) + 4}ch`);
+    return make("div", same ? "" : "differs", make("span", "", line.number), text);
   });
   const heading = make("h3", "", `${label} `, make("code", "", path.split("/").pop()));
   const body = rows.length ? make("div", "lines", ...rows) : make("p", "", "No such step.");
