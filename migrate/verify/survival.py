@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from migrate.findings import Finding, finding
@@ -18,6 +18,8 @@ _TRAIL_NAME = re.compile(
     r"(?:#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|:L?\d+(?:[-\u2013:,]L?\d+)*)?"  # and its lines
 )
 _PACK_NAME = re.compile(r"(?<![^\W_])(?:packs(?=[/\\])|pack\.yaml)")
+_MAY_START = re.compile(r"[#\]:][ \t]*")
+_MAY_END = re.compile(r"[ \t]+#|$")
 _SAID_ANOTHER_WAY = ("platform", "autoSatisfied")  # by a classifier key, and by `[]`
 
 
@@ -42,11 +44,13 @@ def losses(
     kept = [text_of(comment) for comment in after.source.comments]
     counts = Counter(kept)
     counts.update(text[label.end() :] for text in kept if (label := LABEL.match(text)))
-    everything = "\n".join(kept)
+    if all(counts[text] >= len(comments) for text, (_, comments) in wanted.items()):
+        return []
+    within = _occurrences(wanted, kept)
     found = []
     for text, (source, comments) in wanted.items():
         if counts[text] < len(comments):
-            for comment in comments[_occurrences(text, everything) :]:
+            for comment in comments[within[text] :]:
                 message = (
                     f"The comment {shown(said(comment))} is not in {after.name}. Copy it there."
                 )
@@ -62,12 +66,14 @@ def _with_new_paths(comment: Comment) -> str:
     return _PACK_NAME.sub(lambda name: name[0].replace("pack", "trailmap"), text)
 
 
-def _occurrences(text: str, comments: str) -> int:
+def _occurrences(texts: Collection[str], comments: Iterable[str]) -> Counter[str]:
     """Also behind a label, or at the end of a line that was itself turned into a comment."""
-    if text not in comments:
-        return 0
-    whole = rf"(?:^|[#\]:])[ \t]*{re.escape(text)}(?=$|[ \t]+#)"
-    return len(re.findall(whole, comments, re.MULTILINE))
+    lengths, counts = set(map(len, texts)), Counter[str]()
+    for line in comments:
+        starts = [found.end() for found in _MAY_START.finditer(line)]
+        for end in {found.start() for found in _MAY_END.finditer(line)}:
+            counts.update(line[at:end] for at in {0, *starts} if end - at in lengths)
+    return counts
 
 
 def lost_values(before: Sequence[Document], after: Document) -> list[Finding]:
