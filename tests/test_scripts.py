@@ -1,7 +1,9 @@
+import importlib
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from legacy_tree import UNPLACED, contents, trail
 
 SCRIPTS = Path(__file__).resolve().parents[1] / "scripts"
@@ -10,6 +12,39 @@ SCRIPTS = Path(__file__).resolve().parents[1] / "scripts"
 def script(name, *arguments):
     command = [sys.executable, SCRIPTS / name, *arguments]
     return subprocess.run(command, capture_output=True, text=True)
+
+
+@pytest.fixture
+def environment(tmp_path, monkeypatch):
+    """The module, with a `.venv` of its own, and `done` for what it would make and install."""
+    monkeypatch.syspath_prepend(SCRIPTS)
+    module = importlib.import_module("environment")
+    monkeypatch.setattr(module, "done", [], raising=False)
+    monkeypatch.setattr(module, "PYTHON", tmp_path / "python")
+    monkeypatch.setattr(module, "_pip", lambda *words: module.done.append(words[-1]))
+    monkeypatch.setattr(module.venv, "create", lambda _, clear, **__: module.done.append(clear))
+    return module
+
+
+def test_an_old_python_makes_no_venv(environment, monkeypatch):
+    monkeypatch.setattr(environment, "OLDEST", (99, 0))
+    with pytest.raises(SystemExit, match=r"needs 3\.11 or later"):
+        environment.install()
+    assert environment.done == []
+
+
+def test_a_venv_that_an_old_python_left_is_made_anew(environment):
+    environment.PYTHON.write_text("#!/bin/sh\nexit 1\n")
+    environment.PYTHON.chmod(0o755)
+    environment.install()
+    assert environment.done == [True, "PyYAML", "."]
+
+
+def test_a_good_venv_is_kept_and_the_project_is_not_built_again(environment):
+    environment.PYTHON.write_text("#!/bin/sh\nexit 0\n")
+    environment.PYTHON.chmod(0o755)
+    environment.install()
+    assert environment.done == ["PyYAML"]
 
 
 def test_several_repositories_get_one_summary(tree):

@@ -48,6 +48,24 @@ def test_a_denied_unit_stays_and_the_rest_converts(tree, unprivileged, path, mod
     assert (contents("a"), os.listdir("b")) == (before, ["trail.yaml"])
 
 
+def test_a_read_only_directory_under_one_copy_leaves_the_merge_unbegun(tree, unprivileged):
+    before = contents(tree(REPOSITORY) / "shop/shortcuts")
+    os.chmod("shop/shortcuts/ios", 0o555)
+    result = unprivileged("convert")
+    os.chmod("shop/shortcuts/ios", 0o755)
+    assert "ios/openCart.shortcut.yaml:1: Cannot delete the file: Permission" in result.stdout
+    assert (result.returncode, contents("shop/shortcuts")) == (2, before)
+
+
+def test_no_reference_follows_a_pack_that_cannot_leave(tree, unprivileged):
+    manifest = "trails/config/packs/shop/pack.yaml"
+    before = contents(tree({manifest: "id: shop\n", "ci.sh": f"cat {manifest}\n"}))
+    os.chmod("trails/config/packs", 0o555)
+    result = unprivileged("convert", "--rewrite-references")
+    os.chmod("trails/config/packs", 0o755)
+    assert (result.returncode, contents(".")) == (2, before)
+
+
 def test_a_full_disk_gives_one_message_and_changes_nothing(tree, run, monkeypatch):
     before, write_new, written = contents(tree(REPOSITORY)), disk.write_new, []
 

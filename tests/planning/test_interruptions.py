@@ -8,14 +8,15 @@ import signal
 from pathlib import Path
 
 import pytest
-from legacy_tree import BLAZE, REPOSITORY, contents, files, link, trail
+from legacy_tree import BLAZE, REPOSITORY, WAYPOINT, contents, files, link, trail
 
 import migrate
 from migrate.cli import main
 from migrate.workspace.files import is_temporary
 
-OPERATIONS = ("open", "fchmod", "fsync", "replace", "unlink", "rmdir")
+OPERATIONS = ("open", "fchmod", "fsync", "replace", "unlink", "rmdir", "mkdir", "symlink")
 ARGUMENTS = ("convert", "--rewrite-references")
+PICTURE = b"\x89PNG\0"
 DEVICES = {
     "trails/pay": ("android-phone", "ios-iphone", "ios-ipad"),
     "trails/refund": ("ios-iphone", "ios-ipad"),
@@ -103,6 +104,52 @@ def trial(tree, run, monkeypatch):
     link("original/trails/tip/ios-ipad.trail.yaml", "ios.trail.yaml")
     monkeypatch.setattr(os, "fsync", lambda _: None)  # hundreds of runs need not wait for the disk
     return Trial(root / "original", run, monkeypatch)
+
+
+class PackTrial(Trial):
+    def places(self):
+        return []
+
+    def assert_recovers(self):
+        """A link to a pack may dangle until the rerun, but every file is in one of its places."""
+        assert [bytes for bytes, *_ in files(".").values()].count(PICTURE) == 2
+        result = self._run(*ARGUMENTS)
+        assert result.exit_code == 0, result.output
+        assert files(".") == self.unbroken
+
+
+@pytest.fixture
+def pack_trial(tree, run, monkeypatch):
+    """One pack is renamed whole, and one joins a directory that exists."""
+    texts = {"ci.sh": "cat trails/config/packs/a/pack.yaml\n", "trails/config/trailmaps/b/x/y": ""}
+    for name in "ab":
+        inside = {"pack.yaml": f"id: {name}\n", "x/p.png": PICTURE}
+        inside["waypoints/w.waypoint.yaml"] = WAYPOINT.replace("shop", name)
+        texts |= {f"trails/config/packs/{name}/{path}": text for path, text in inside.items()}
+    root = tree({f"original/{name}": text for name, text in texts.items()}) / "original"
+    link(root / "trails/config/packs/a/other", "../b/pack.yaml")
+    link(root / "trails/config/packs/b/other", "../../packs/a/x")
+    link(root / "demo/w.waypoint.yaml", "../trails/config/packs/a/waypoints/w.waypoint.yaml")
+    link(root / "demo/trails/config/packs/a", "../../../../trails/config/packs/a")
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+    return PackTrial(root, run, monkeypatch)
+
+
+def test_packs_survive_a_kill_and_a_failure_at_each_operation(pack_trial, run, monkeypatch):
+    def fail():
+        raise OSError(errno.EIO, os.strerror(errno.EIO))
+
+    assert not any("packs" in path for path in pack_trial.unbroken)
+    assert all(map(os.path.exists, pack_trial.unbroken))
+    for number in range(len(pack_trial.operations)):
+        pack_trial.start()
+        assert signalled(number, signal.SIGKILL, monkeypatch) == -signal.SIGKILL
+        pack_trial.assert_recovers()
+        pack_trial.start()
+        with monkeypatch.context() as patch:
+            intercept(patch, at(number, fail))
+            assert run(*ARGUMENTS).exit_code in (0, 2)
+        pack_trial.assert_recovers()
 
 
 def test_all_is_written_and_synced_before_anything_is_deleted(tree, run, monkeypatch):

@@ -64,6 +64,18 @@ def action(runner_temp, tmp_path_factory):
     return run
 
 
+@pytest.mark.parametrize("step", [INSTALL, RUN])
+def test_the_actions_python_is_told_its_library(tree, step):
+    spy = '#!/bin/sh\necho "$LD_LIBRARY_PATH"\nexit 3\n'
+    root = tree({"python/bin/python": spy, "trail-migrate/bin/trail-migrate": spy})
+    for program in root.glob("*/bin/*"):
+        program.chmod(0o755)
+    context = {f"inputs.{name}": about["default"] for name, about in ACTION["inputs"].items()}
+    context["steps.python.outputs.python-path"] = root / "python/bin/python"
+    done = run_step(step, context, RUNNER_TEMP=root, LD_LIBRARY_PATH="/theirs")
+    assert done.stdout == f"{root}/python/bin/../lib:/theirs\n"
+
+
 def test_no_expression_is_pasted_into_a_script():
     assert "${{" not in INSTALL["run"] + RUN["run"]
 
@@ -110,16 +122,23 @@ def test_the_hooks_with_the_real_pre_commit(tree, run, checkout, tmp_path_factor
     root = tree({"pay/ios.trail.yaml": LEGACY, ".pre-commit-config.yaml": yaml.dump(config)})
     environment = os.environ | {"PRE_COMMIT_HOME": str(tmp_path_factory.mktemp("pre-commit"))}
 
-    def pre_commit():
-        commit(root)
-        command = [sys.executable, "-m", "pre_commit", "run", "--all-files"]
+    def pre_commit(*flags):
+        command = [sys.executable, "-m", "pre_commit", "run", *flags]
         return subprocess.run(command, env=environment, capture_output=True, text=True).stdout
 
-    before = pre_commit()
+    commit(root)
+    before = pre_commit("--all-files")
     assert before.count("Failed") == 2, before
     assert "Would convert 1 trail" in before
     run("convert")
-    assert pre_commit().count("Passed") == 2
+    start = "id: shop_start\ntrailhead: {to: shop/cart}\nclass: com.example.Start\n"
+    cart = "id: shop/cart\nios: {required: [{selector: {index: 0}}]}\n"
+    commit(tree({"start.trailhead.yaml": start, "cart.waypoint.yaml": cart}))
+    tree({"pay/web.trail.yaml": LEGACY})  # untracked, and so no part of a commit
+    after = pre_commit("--all-files")
+    assert after.count("Passed") == 2, after
+    subprocess.run(["git", "rm", "-q", "cart.waypoint.yaml"], check=True)
+    assert "unknown-waypoint" in pre_commit()
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")
