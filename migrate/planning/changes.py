@@ -64,6 +64,7 @@ class Unit:
     devices: Mapping[str, str]
     findings: tuple[Finding, ...]
     changes: tuple[Change, ...]
+    later: int = 0  # how many more `will-not-run` findings the newest release would give
 
     @property
     def refused(self) -> bool:

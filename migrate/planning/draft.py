@@ -42,7 +42,7 @@ class Draft:
         except Refusal as refusal:
             return Unit(*about, refusal.findings, ())
         deletes = [Change(path, "delete", self.sources[path]) for path in conversion.deletes]
-        return Unit(*about, conversion.findings, (*writes, *deletes))
+        return Unit(*about, conversion.findings, (*writes, *deletes), conversion.later)
 
     def remember(self, snapshots: Mapping[str, Snapshot]) -> None:
         """Record files as the plan's sources. The first reading of each is the one that counts."""

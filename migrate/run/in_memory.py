@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from migrate.findings import Finding
+from migrate.model.own_tools import OwnTools, may_define_tools
 from migrate.planning.draft import occupied
 from migrate.planning.plan import once_a_run
 from migrate.run.converter import Converter
@@ -40,7 +41,8 @@ def convert_in_memory(texts: Mapping[str, str], settings: Settings) -> Texts:
             raise UsageError(f"expected a path and its text, both as str, for {path!r}")
     contents = {path: text.encode(errors="surrogatepass") for path, text in texts.items()}
     absolute = {posixpath.join("/", path): content for path, content in contents.items()}
-    options_for = FileOptions(settings, PurePosixPath("/"), (), absolute.get)
+    tools = OwnTools(lambda: {p: c for p, c in contents.items() if may_define_tools(p)})
+    options_for = FileOptions(settings, PurePosixPath("/"), (), absolute.get, tools)
     excluded = set(filter(options_for.excluded, texts))
     selected = {
         kind: paths if kind in settings.kinds else ()

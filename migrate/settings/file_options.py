@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -24,6 +24,7 @@ class FileOptions:
         root: PurePath,
         bases: Sequence[PurePath],
         read: Callable[[str], bytes | None],
+        own_tools: Mapping[str, str],
     ) -> None:
         def paired(pairs: Iterable[tuple[str, str]]) -> list[tuple[Globs | None, str]]:
             return [
@@ -49,6 +50,7 @@ class FileOptions:
             same=settings.same,
             apart=settings.apart,
             wording=settings.wording,
+            own_tools=own_tools,
         )
         self._trailmaps: dict[str, str | None] = {}
         self._trailmap_platforms: dict[str | None, tuple[str, ...]] = {None: ()}

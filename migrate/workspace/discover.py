@@ -16,8 +16,10 @@ from migrate.settings.file_options import FileOptions
 from migrate.settings.load import Settings, UsageError
 from migrate.upgrade.layout_names import PACKS, is_layout
 from migrate.workspace.files import io_failure, is_sidecar, is_temporary, read_content
-from migrate.workspace.git import composed, index, tracked_though_covered, work_tree
+from migrate.workspace.git import composed, tracked_though_covered, work_tree
 from migrate.workspace.names import Speller, working_directory
+from migrate.workspace.own_tools import own_tools
+from migrate.workspace.repositories import left_alone, tracked_around
 from migrate.workspace.scan import Scanner, scan
 from migrate.workspace.scan import relative as relative
 
@@ -107,7 +109,8 @@ def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = N
     manifests = {str(place) for place in places if not place.is_dir() and place.name in MANIFESTS}
     if not walked and not named and not manifests:
         raise UsageError(f"{places[0].name!r} is no trail, shortcut, trailhead or waypoint file")
-    options_for = FileOptions(settings, root, [working_directory(), *walked], _trailmap_bytes)
+    bases, tools = [working_directory(), *walked], own_tools(map(_directory_of, places))
+    options_for = FileOptions(settings, root, bases, _trailmap_bytes, tools)
     kinds = settings.kinds
     selected: set[str] = set()
     neighbours: set[str] = set()
@@ -125,7 +128,7 @@ def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = N
     starts += [(place, False) for place in {Path(file).parent for file in named | manifests}]
     scanner = Scanner(start for start, _ in starts)
     out = out and Speller()(out)
-    tracked = _tracked(places) if settings.tracked_only else None
+    tracked = tracked_around(map(_directory_of, places)) if settings.tracked_only else None
     for start, deep in starts:
         # An output directory that holds the PATH cannot be left out.
         skipped = (str(out),) if out and not start.is_relative_to(out) else ()
@@ -145,7 +148,7 @@ def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = N
                     selected.add(path)
                 elif kind == "trails":
                     (excluded if barred else neighbours).add(path)
-    findings.update(_left_alone(scanner, root, options_for))
+    findings.update(left_alone(scanner, root, options_for))
 
     return Selection(
         root=root,
@@ -204,34 +207,6 @@ def _layout_at(entry: os.DirEntry[str], path: str) -> list[str]:
     if entry.is_symlink() and path.split("/")[-2:-1] == [PACKS]:
         return [f"{path}/{name}" for name in MANIFESTS if os.path.isfile(f"{entry.path}/{name}")]
     return [path] if is_layout(path) else []
-
-
-def _tracked(places: Sequence[Path]) -> set[str]:
-    """The locations, in NFC, of the files that git tracks in the PATHs' work trees."""
-    tops = {work_tree(place): place for place in map(_directory_of, places)}
-    if None in tops:
-        raise UsageError(f"--tracked-only needs git, and {tops[None]} is not in a repository")
-    return {composed(str(top / path)) for top in filter(None, tops) for path in index(top)}
-
-
-def _left_alone(scanner: Scanner, root: Path, options_for: FileOptions) -> Iterator[Finding]:
-    """A finding for each other repository below the PATHs that has files for Trailblaze."""
-    for place in set(map(Path, scanner.repositories)) - scanner.tops:
-        path = relative(str(place), root)
-        if not options_for.excluded(path + "/") and _has_tests(place):
-            message = (
-                "This is another git repository, so its files are left alone. "
-                "Run the command with it as the PATH, or leave it out with --exclude."
-            )
-            yield options_for.marked(finding("nested-repository", path, 1, message))
-
-
-def _has_tests(repository: Path) -> bool:
-    scanner = Scanner([repository])
-    names = (entry.name for entry, ignored in scanner.entries(repository) if not ignored)
-    return any(kind_of(name) or name in MANIFESTS for name in names) or any(
-        map(_has_tests, map(Path, scanner.repositories))
-    )
 
 
 def _directory_of(place: Path) -> Path:
