@@ -13,7 +13,6 @@ from migrate.merge.bundle import Emitted, read_tracks, summary
 from migrate.merge.combine import Written, combine
 from migrate.merge.config import setting_value
 from migrate.merge.existing.amend import amend
-from migrate.merge.fallback_changes import report_existing
 from migrate.merge.keys.roster import Roster
 from migrate.merge.merged import Merged
 from migrate.merge.text import phrases
@@ -63,7 +62,6 @@ def merge_into(
     )
     roster = _with_heirs(roster, existing, trail, names, ledger.options)
     merged = combine(roster, generic, written, ledger)
-    report_existing(existing, merged, offering, ledger)
     _report_locales(trail, merged, ledger)
     ledger.close()
     return Emitted(amend(trail, existing, merged, ledger), devices=summary(merged, ledger))
