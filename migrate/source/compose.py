@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ruamel.yaml.error import MarkedYAMLError
@@ -86,14 +85,6 @@ def _compose(path: str, text: str) -> Composed:
     return Composed(root, _data(path, root, hashed, MAX_DEPTH), hashed, flaws)
 
 
-def _descendants(raw: Any) -> Iterator[Any]:
-    yield raw
-    if type(raw) is not ScalarNode:
-        for child in raw.value:
-            for part in child if type(raw) is MappingNode else (child,):
-                yield from _descendants(part)
-
-
 def _refuse_anchors(path: str, tokens: list[Any]) -> None:
     """Composing resolves aliases without a trace; only the tokens show them."""
     for token in tokens:
@@ -102,13 +93,19 @@ def _refuse_anchors(path: str, tokens: list[Any]) -> None:
             raise _refusal("invalid-yaml", path, token.start_mark, cause)
 
 
-def _unmask(root: Any) -> None:
-    for raw in _descendants(root):
-        if type(raw) is ScalarNode and not raw.value.isascii():
-            # The pure parser leaves the two halves of "\ud83d\ude00" apart.
-            value = raw.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            unquoted = _OPEN in value and not raw.style
-            raw.value = (Unquoted if unquoted else str)(value.translate(_UNMASK))
+def _unmask(raw: Any) -> None:
+    if type(raw) is MappingNode:
+        for key, value in raw.value:
+            _unmask(key)
+            _unmask(value)
+    elif type(raw) is not ScalarNode:
+        for item in raw.value:
+            _unmask(item)
+    elif not raw.value.isascii():
+        # The pure parser leaves the two halves of "\ud83d\ude00" apart.
+        value = raw.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        unquoted = _OPEN in value and not raw.style
+        raw.value = (Unquoted if unquoted else str)(value.translate(_UNMASK))
 
 
 def _data(path: str, raw: Any, hashed: list[Any], levels: int) -> Any:
@@ -124,17 +121,24 @@ def _data(path: str, raw: Any, hashed: list[Any], levels: int) -> Any:
         return [_data(path, item, hashed, levels - 1) for item in raw.value]
     mapping = {}
     for key, child in raw.value:
-        name = key.value
-        if type(key) is not ScalarNode or not (name or key.style):
-            cause = "A key is not plain text. If this is a template such as {{a.b}}, quote it."
-            raise _refusal("invalid-yaml", path, key.start_mark, cause)
-        if name in mapping:
-            cause = f"The key '{name}' appears twice, which Trailblaze rejects. Remove one."
-            raise _refusal("invalid-yaml", path, key.start_mark, cause)
-        if "#" in name:
-            hashed.append(key)
-        mapping[name] = _data(path, child, hashed, levels - 1)
+        name, value = key.value, child.value
+        if type(name) is not str or not name or name in mapping or "#" in name:
+            _look_at_key(path, key, mapping, hashed)
+        is_ordinary = type(value) is str and "#" not in value and value not in NULLS
+        mapping[name] = value if is_ordinary else _data(path, child, hashed, levels - 1)
     return mapping
+
+
+def _look_at_key(path: str, key: Any, earlier: dict[str, Any], hashed: list[Any]) -> None:
+    """Refuse a key that Trailblaze does, and note one with a `#`."""
+    if type(key) is not ScalarNode or not (key.value or key.style):
+        cause = "A key is not plain text. If this is a template such as {{a.b}}, quote it."
+        raise _refusal("invalid-yaml", path, key.start_mark, cause)
+    if key.value in earlier:
+        cause = f"The key '{key.value}' appears twice, which Trailblaze rejects. Remove one."
+        raise _refusal("invalid-yaml", path, key.start_mark, cause)
+    if "#" in key.value:
+        hashed.append(key)
 
 
 def _refusal(code: str, path: str, mark: Any, message: str) -> Refusal:

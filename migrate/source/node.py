@@ -40,8 +40,10 @@ class Node:
     __slots__ = (
         "_children",
         "_closing",
+        "_commented",
         "_key_raw",
         "_opening",
+        "_stop",
         "above",
         "column",
         "data",
@@ -67,10 +69,14 @@ class Node:
         self._opening: Remarks = ()
         self._closing: Remarks = ()
         self._children: list[Node] | None = None
+        self._commented = False  # whether a comment stands between `start` and the next node
+        self._stop = -1  # until it is asked for
 
     @classmethod
     def root(cls, source: Text, raw: Any, data: Any) -> Node:
-        return cls(source, None, raw, data, 0, -1, False)
+        root = cls(source, None, raw, data, 0, -1, False)
+        root._commented = bool(source.starts)
+        return root
 
     # Where it is
 
@@ -110,14 +116,16 @@ class Node:
 
     @property
     def stop(self) -> int:
-        return self._past_comments(below=not self.in_flow)
+        if self._stop < 0:
+            self._stop = self._past_comments(below=not self.in_flow)
+        return self._stop
 
     def _past_comments(self, below: bool) -> int:
         source = self.source
         if self.column < 0:
             return len(source.text)
         at, starts = self.end, source.starts
-        if not starts or at > starts[-1]:
+        if not self._commented:
             return at
         for index in range(bisect_left(starts, at), len(starts)):
             comment = source.comments[index]
@@ -135,7 +143,7 @@ class Node:
     def children(self) -> list[Node]:
         if self._children is None:
             self._children = self._split()
-            if self.source.starts:
+            if self._commented:
                 self._share_comments(self._children)
         return self._children
 
@@ -176,42 +184,45 @@ class Node:
         if not children:
             self._closing = source.remarks(self._past_comments(below=False), self.stop)
             return
-        if not (comments := source.between(cursor, self._reach)):
+        # A block ends at the next token, which is at or past `stop`, and quicker to find.
+        reach = self.raw.end_mark.index if self.column >= 0 and self.is_block else self.stop
+        if not (comments := source.between(cursor, reach)):
             return
         first = comments[0]
         on_first_line = source.text.find("\n", cursor, first.start) < 0
         if self.column >= 0 and on_first_line and first.start < children[0].start:
             self._opening, cursor = (first.text,), first.end
-        for child, following in zip(children, [*children[1:], None], strict=True):
-            child.above = source.remarks(cursor, child.start)
-            limit = following.start if following else comments[-1].end
-            cursor = child.stop if source.between(child.start, limit) else limit
-        if cursor <= comments[-1].start:
-            self._closing = source.remarks(cursor, self.stop)
-
-    @property
-    def _reach(self) -> int:
-        """At or past `stop`, and quicker to find: a block ends at the next token."""
-        return self.raw.end_mark.index if self.column >= 0 and self.is_block else self.stop
+        if first.start < children[0].start:
+            children[0].above = source.remarks(cursor, children[0].start)
+        starts, at = [child.start for child in children], -1
+        for comment in comments:
+            if (before := bisect_left(starts, comment.start) - 1) == at:
+                continue
+            at, child = before, children[before]
+            child._commented = True
+            if child is children[-1]:
+                if child.stop <= comments[-1].start:
+                    self._closing = source.remarks(child.stop, self.stop)
+            else:
+                children[at + 1].above = source.remarks(child.stop, starts[at + 1])
 
     @property
     def opening(self) -> Remarks:
         """The comment on the line of the key or dash, before the first child."""
+        if not self._commented:
+            return ()
         return self._opening if self.children else self.comments[: -len(self._closing) or None]
 
     @property
     def closing(self) -> Remarks:
         """The comments after the last child; for a leaf, those on deeper lines below it."""
-        _ = self.children
+        _ = self._commented and self.children
         return self._closing
 
     @property
     def comments(self) -> Remarks:
         """Every comment from the key to `stop`. Those `above` are not among them."""
-        source = self.source
-        if source.starts and source.between(self.start, self._reach):
-            return source.remarks(self.start, self.stop)
-        return ()
+        return self.source.remarks(self.start, self.stop) if self._commented else ()
 
     # Its text, moved to column 0 and indented by two spaces a level
 
@@ -225,7 +236,7 @@ class Node:
             edits.append(self.renamed(key))
         if self.in_flow:
             edits += self._into_block()
-        stop = self._past_comments(below and not self.in_flow)
+        stop = self.stop if below else self._past_comments(below=False)
         return two_spaces(
             self._slice(self.start, stop, edits), self.column, self._first_line, [self]
         )

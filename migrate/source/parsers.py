@@ -6,6 +6,7 @@ reads all that the C parser does, and the rest.
 
 from __future__ import annotations
 
+import operator
 import re
 from contextlib import suppress
 from functools import cache
@@ -60,12 +61,6 @@ class _Untyped:
     def resolve(self, kind: object, value: object, implicit: object) -> Tag:
         return _TAG
 
-    def descend_resolver(self, parent: Any, index: object) -> None:
-        pass
-
-    def ascend_resolver(self) -> None:
-        pass
-
 
 class _Limited(_Untyped):
     levels = nodes = 0
@@ -83,7 +78,8 @@ class _Limited(_Untyped):
 
 
 class FastParser(_Untyped, CParser):  # type: ignore[misc]
-    pass
+    # These do nothing. Built-in functions of two and of no arguments do so fastest.
+    descend_resolver, ascend_resolver = operator.is_, tuple
 
 
 class _CountingParser(_Limited, CParser):  # type: ignore[misc]

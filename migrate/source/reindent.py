@@ -69,9 +69,11 @@ def _is_tidy(raw: Any, owner: int) -> bool:
         return bool(mark.line == raw.end_mark.line)
     if mark.column != owner + 2:
         return False
-    if type(raw) is MappingNode:
-        return all(_is_tidy(value, owner + 2) for _, value in raw.value)
-    return all(_is_tidy(item, owner + 2) for item in raw.value)
+    is_mapping = type(raw) is MappingNode
+    for child in raw.value:  # noqa: SIM110 (a loop is twice as fast here)
+        if not _is_tidy(child[1] if is_mapping else child, owner + 2):
+            return False
+    return True
 
 
 def _long_leaves(raw: Any, owner: int) -> Iterator[tuple[Any, int]]:
