@@ -12,7 +12,8 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from migrate.analysis.outline import MARKS, Outline, OutlineCell
+from migrate.analysis.outline import Outline
+from migrate.analysis.outline_cells import MARKS, OutlineCell
 from migrate.findings import Finding, Location
 from migrate.report.advice import next_steps
 from migrate.report.escape import terminal_line, terminal_text

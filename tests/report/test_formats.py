@@ -16,7 +16,7 @@ from markdown_it import MarkdownIt
 from migrate.findings import CODES, finding
 from migrate.report import default_format, render
 from migrate.report.escape import markdown_code, markdown_text, terminal_line, terminal_text
-from migrate.report.markdown import LIMIT
+from migrate.report.markdown.blocks import LIMIT
 from migrate.report.outcome import Outcome, UnitRow
 from migrate.settings.values import FORMATS
 

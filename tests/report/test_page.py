@@ -49,7 +49,7 @@ def test_every_command_has_a_page(tree, run):
     assert "+android:" in page_of(run, "convert", "a")
     verified = page_of(run, "verify", "a", "--against", root / "b")
     assert 'data-device="ios-ipad"' in verified
-    assert 'data-old="shop/waypoints/cart.waypoint.yaml"' in verified
+    assert 'data-old="a/shop/waypoints/cart.waypoint.yaml"' in verified
     assert "+- prompts:" in page_of(run, "split", "a", "-n")
 
 

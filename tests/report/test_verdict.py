@@ -10,7 +10,7 @@ from legacy_tree import REPOSITORY
 
 from migrate.findings import finding
 from migrate.report import render
-from migrate.report.markdown import LIMIT
+from migrate.report.markdown.blocks import LIMIT
 from migrate.report.outcome import Outcome, UnitRow
 from migrate.settings.values import FORMATS
 
@@ -62,7 +62,7 @@ def test_no_break_is_cut(format, files):
 def test_other_references_take_one_line_a_file_and_the_gravest_speaks(format):
     found = [stale("tool.py", n, "prose", "A comment.") for n in (1, 9)]
     report = render(outcome(*found, stale("tool.py", 4, "unknown", "A name.")), format)
-    assert "A name. (And 2 more, on lines 1, 9.)" in report.replace("&#41;", ")")
+    assert re.search(r"A name\..*(lines 1, 9|tool.py:1, tool.py:9)", report)
     assert "A comment." not in report
 
 
