@@ -1,10 +1,10 @@
-"""Replaces the end of a written path, and nothing else."""
+"""Replaces the parts of a written path that change, and nothing else."""
 
 from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from migrate.references.mentions import SEPARATOR, Mention
 from migrate.references.moves import Stale
@@ -16,11 +16,13 @@ _JOINED_LITERALS = re.compile(r"""[^"']*(?:(["'])\s*[/,]\s*\1[^"']*)+""")
 
 def renaming(text: str, mention: Mention, stale: Stale, new: str) -> list[Edit]:
     """The edits that make an exact mention name `new`; none if that cannot be done safely."""
+    if stale.parts:
+        return respelling(text, mention, stale.parts)
     shared = len(posixpath.commonprefix([stale.old.split("/")[:-1], new.split("/")[:-1]]))
     leaving, arriving = stale.old.split("/")[shared:], "/".join(new.split("/")[shared:])
     separators = list(SEPARATOR.finditer(mention.written))
     if mention.path.split("/")[-len(leaving) :] == leaving:
-        first = [0, *(separator.end() for separator in separators)][-len(leaving)]
+        first = mention.spans[-len(leaving)][0]
     elif stale.base is not None:
         first, arriving = 0, posixpath.relpath(f"/{new}", f"/{stale.base}")
     else:
@@ -28,7 +30,16 @@ def renaming(text: str, mention: Mention, stale: Stale, new: str) -> list[Edit]:
     if not _NEEDS_NO_QUOTING.fullmatch(arriving):
         return []
     arriving = arriving.replace("/", separators[-1][0] if separators else "/")
-    offsets = mention.offsets[first:]
+    return _replacing(text, mention.offsets[first:], arriving)
+
+
+def respelling(text: str, mention: Mention, parts: Iterable[tuple[int, str]]) -> list[Edit]:
+    """The edits that give a path new parts, each with its number counted from the end."""
+    places = ((mention.offsets[slice(*mention.spans[-n])], part) for n, part in parts)
+    return [edit for offsets, part in places for edit in _replacing(text, offsets, part)]
+
+
+def _replacing(text: str, offsets: Sequence[int | None], arriving: str) -> list[Edit]:
     spans = _spans(offset for offset in offsets if offset is not None)
     start, end = spans[0][0], spans[-1][1]
     # "ios" / "x.shortcut.yaml" becomes one literal, where that leaves no empty one behind.

@@ -5,185 +5,193 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
 from itertools import chain
 
-from migrate.conversion import Conversion, kind_of
-from migrate.findings import Impact
-from migrate.references import edits, globs, keys
+from migrate.conversion import TRAILMAP, Conversion, kind_of
+from migrate.lineage import UNIFIED_NAME
+from migrate.references import edits, keys, prose
+from migrate.references.comments import Comments
 from migrate.references.lines import Note, stale_references
 from migrate.references.mentions import Mention, Scanner
+from migrate.references.messages import message
 from migrate.references.moves import Moves, Stale
+from migrate.references.places import Place
+from migrate.references.repairs import Obstacle, Repairs
 from migrate.references.roles import Text
+from migrate.references.stale import Reference, References
 from migrate.source import Edit, edited
 
 _BOM = "\ufeff"
-_CONTEXT = 200  # characters to look at around a mention, within its line
-# What, standing just before a path, makes it a pattern; and one whose * also matches a slash.
-_SUFFIX_TEST = re.compile(r"""(?i)(?:ends_?with|removesuffix|hassuffix)[( ]+[rbf]?["']\Z""")
-_SEARCH = re.compile(r"""(?:-i?name +|--include[= ])["']?\Z""")
-_DEEP_SEARCH = re.compile(r"""(?:-i?(?:path|wholename)|ls-files(?: --)?|==) +["']?\Z""")
-# And what makes it a path in a git revision: `REV:`, `REV -- ` or `--source REV`.
-_REVISION = re.compile(
-    r"""(?:\bgit\b.*\b(?:show|cat-file)\b[^;|&`]*|\b(?:HEAD|origin/|v\d)[^\s"':]*):["']?\Z"""
-    r"|\bgit (?:(?:checkout|diff|log|show) (?:-\S+ )*[^-\s][^;|&`]* --|restore\b[^;|&`]* "
-    r"(?:-s|--source\S*)) [^;|&`]*\Z"
-)
 _SEAM = re.compile(r"""["'][\s+\\]*[rbfRBF]*["']""")  # between two Python literals
-
-_MESSAGES = {
-    "exact": "{written} becomes {new}. {remedy}",
-    "ambiguous": "{written} fits {files} files, among them {old}, which becomes {new}. "
-    "Write the new path of the one that is meant.",
-    "elsewhere": "{written} seems to be {old}, which becomes {new}. If so, write the new path.",
-    "pinned": "{written} is read from a git revision. In one after the migration, it is {new}.",
-    "key": "{written} becomes {new}, which would make two keys of one mapping equal. "
-    "Merge those entries, or key them by device.",
-    "name": "{written} is the name of {moving}, such as {old}. "
-    "Where such a file is meant, write {name}.",
-    "pattern": "{written} matches {moving}, but not {new}, which replaces {old_name}. "
-    "Make it match {name} too.",
-}
-_BY_HAND = "Write the new path here."
-_BY_FLAG = "Write the new path here, or add --rewrite-references to the run that converts."
 
 
 class Review:
-    """`files` are those of Trailblaze's that exist before the plan, whether they move or stay."""
+    """`files` are those that exist before the plan and that a trail's pattern could match.
 
-    def __init__(self, moves: Mapping[str, str], files: Iterable[str], *, rewrite: bool) -> None:
-        self._moves = Moves(moves, files)
-        self._scanner = Scanner(self._moves.by_name)
-        self._rewrite = rewrite
+    `recorded` says whether a new trail has recordings. `values` gives the data that one of
+    Trailblaze's files is made from, which must stay as it is even where it became a comment.
+    """
+
+    def __init__(
+        self,
+        moves: Mapping[str, str],
+        files: Iterable[str],
+        *,
+        rewrite: bool,
+        recorded: Callable[[str], bool] = lambda path: False,
+        values: Callable[[str], str] = lambda path: "",
+    ) -> None:
+        self.moves = Moves(moves, files)
+        self.scanner = Scanner(self.moves.before.by_name, self.moves.renamed)
+        self.rewrite, self.recorded, self.values = rewrite, recorded, values
 
     def of(self, path: str, text: str, *, writable: bool) -> Conversion | None:
         """None if nothing in the file goes stale."""
         bom, text = _BOM * text.startswith(_BOM), text.removeprefix(_BOM)
         is_python = path.endswith((".py", ".pyi"))
         parsed = self._parsed_python(text) if is_python else None
-        mentions, mappings = parsed or (list(self._scanner.mentions(text)), None)
-        if parsed is None:
-            # In one of Trailblaze's own files, an edit could change what a device runs.
-            writable = writable and not is_python and not kind_of(posixpath.basename(path))
-        listed = self._listed(path, text, mentions)
-        changes: list[Edit] = []
-        notes, file = [], Text(path, text)
-        found, held = list(self._stale(path, text, mentions)), set()
-        if any(stale.reason == "exact" for _, stale in found):
-            held = set(self._colliding(path, mappings or keys.mappings(path, text)))
-        for mention, stale in found:
-            new, fix = self._moves.new[stale.old], []
-            # Its other mentions stay too: they may be the ones that look the key up.
-            if stale.reason == "exact" and stale.old in held:
-                stale = Stale("key", stale.old)
-            if writable and stale.reason == "exact":
-                again = listed is not None and new in listed
-                fix = (
-                    edits.unlisting(text, mention)
-                    if again
-                    else edits.renaming(text, mention, stale, new)
-                )
-            if fix and self._rewrite:
-                changes += fix
-                if listed is not None:
-                    listed.add(new)
-            else:
-                message = _message(mention, stale, new, fixable=bool(fix))
-                notes.append(Note(mention.start, message, _impact(file, mention, stale), bool(fix)))
+        mentions, mappings = parsed or (list(self.scanner.mentions(text)), None)
+        if not mentions:
+            return None
+        file = Text(path, text)
+        references = References([Place(file, mention) for mention in mentions], self.moves)
+        writable = writable and not (is_python and parsed is None)
+        revision = _Revision(self, file, references, mappings, writable)
+        changes, notes = revision.decided()
+        new_text = edited(text, changes)
+        if changes and kind_of(file.name) and not revision.comments.are_all_that_differs(new_text):
+            return self.of(path, bom + text, writable=False)
         if not changes and not notes:
             return None
-        writes = {path: bom + edited(text, changes)} if changes else {}
+        writes = {path: bom + new_text} if changes else {}
         findings = tuple(stale_references(path, text, notes))
         return Conversion("references", path, (path,), writes, findings=findings)
 
     def _parsed_python(self, text: str) -> tuple[list[Mention], list[list[str]]] | None:
         # libcst is slow to import and to run, so a cheap look at the names comes first.
-        seen = (*self._scanner.mentions(text), *self._scanner.mentions(_SEAM.sub("", text)))
-        names = {posixpath.basename(mention.path) for mention in seen}
-        if not any(self._moves.concerns(name) for name in names):
+        seen = (*self.scanner.mentions(text), *self.scanner.mentions(_SEAM.sub("", text)))
+        is_renamed = any(name in text for name in self.moves.renamed)
+        if not is_renamed and not any(self.moves.concerns(mention.path) for mention in seen):
             return [], []
         from migrate.references import python
 
-        return python.parse(text, self._scanner)
+        return python.parse(text, self.scanner)
 
-    def _colliding(self, path: str, mappings: Iterable[list[str]]) -> Iterator[str]:
+
+class _Revision:
+    """What becomes of each stale reference of one file."""
+
+    def __init__(
+        self,
+        review: Review,
+        file: Text,
+        references: References,
+        mappings: list[list[str]] | None,
+        writable: bool,
+    ) -> None:
+        self._review, self._moves, self._file = review, review.moves, file
+        self._references, self._mappings, self._writable = references, mappings, writable
+        self._repairs = Repairs(references, review.moves, review.recorded)
+        self._is_manifest = TRAILMAP in (file.name, self._moves.renamed.get(file.name))
+
+    def decided(self) -> tuple[list[Edit], list[Note]]:
+        changes: list[Edit] = []
+        notes = []
+        stale = [(found, found.stale) for found in self._references.all if found.stale]
+        # The alternative that finds the recordings is repaired first: it often serves for all.
+        for reference, why in sorted(stale, key=lambda pair: pair[1].old.endswith("blaze.yaml")):
+            mention, obstacle = reference.place.mention, self._obstacle(reference, why)
+            wants_llm = obstacle and obstacle.reason == "llm"
+            if not wants_llm and self._references.is_provided_for(reference):
+                continue
+            parts = self._repairs.parts(reference) if reference.impact == "breaks" else {}
+            fix = [] if obstacle else self._fix(reference, why, parts)
+            if fix and reference.pattern:
+                reference.kept = reference.pattern.among(self._moves.after, parts)
+            if fix and self._review.rewrite:
+                changes += fix
+                continue
+            alone = Mention(mention.written, range(len(mention.written)))
+            repaired = edited(alone.written, edits.respelling(alone.written, alone, parts.items()))
+            new, repaired = self._moves.new[why.old], repaired if parts else ""
+            said = message(mention.written, why, new, obstacle, repaired, fixable=bool(fix))
+            notes.append(Note(mention.start, said, reference.impact, bool(fix)))
+        return changes, notes
+
+    def _obstacle(self, reference: Reference, stale: Stale) -> Obstacle | None:
+        if stale.reason == "exact":
+            # Its other mentions stay too: they may be the ones that look the key up.
+            if stale.old in self._colliding:
+                return Obstacle("key")
+            if self._without_lines(reference, stale) is None:
+                return Obstacle("lines")
+        return None if self._is_manifest else self._repairs.obstacle(reference)
+
+    def _fix(self, reference: Reference, stale: Stale, parts: Mapping[int, str]) -> list[Edit]:
+        text, mention = self._file.text, reference.place.mention
+        if not self._writable or reference.impact == "unknown":
+            return []
+        if kind_of(self._file.name) and not self._is_free_comment(mention, stale):
+            return []
+        if stale.reason != "exact":
+            return edits.respelling(text, mention, parts.items())
+        new = self._moves.new[stale.old]
+        if self._is_manifest and not reference.place.is_prose:
+            # A file that a trailmap lists twice would be loaded twice.
+            if new in self._listed:
+                return edits.unlisting(text, mention)
+            self._listed.add(new)
+        fix = edits.renaming(text, mention, stale, new)
+        return fix and [*fix, *(self._without_lines(reference, stale) or ())]
+
+    def _without_lines(self, reference: Reference, stale: Stale) -> list[Edit] | None:
+        if not kind_of(posixpath.basename(stale.old)):
+            return []  # it only moves
+        return prose.without_lines(reference.place, in_words=not kind_of(self._file.name))
+
+    def _is_free_comment(self, mention: Mention, stale: Stale) -> bool:
+        """Whether the edit is one of those that `verify` accepts in a comment."""
+        names = [name for _, name in stale.parts] or [self._moves.new[stale.old].rpartition("/")[2]]
+        return (
+            all(name in (UNIFIED_NAME, *self._moves.renamed.values()) for name in names)
+            and self.comments.holds(mention.start)
+            and mention.written not in self._values
+        )
+
+    @cached_property
+    def comments(self) -> Comments:
+        return Comments(self._file.path, self._file.text)
+
+    @cached_property
+    def _values(self) -> str:
+        return self._review.values(self._file.path)
+
+    @cached_property
+    def _listed(self) -> set[str]:
+        """Where the entries that need no edit lead afterwards."""
+        places = (found.place for found in self._references.all if not found.stale)
+        entries = (place.mention.path for place in places if not place.is_prose)
+        joined = (posixpath.join(self._file.directory, entry) for entry in entries)
+        return self._moves.followed(map(posixpath.normpath, joined))
+
+    @cached_property
+    def _colliding(self) -> set[str]:
         """The files whose new path would make two keys of one mapping equal."""
-        for mapping in mappings:
+        colliding: set[str] = set()
+        for mapping in self._mappings or keys.mappings(self._file.path, self._file.text):
             by_result: dict[str, list[list[str]]] = defaultdict(list)
             for key in set(mapping):
-                found = self._stale(path, key, list(self._scanner.mentions(key)))
-                exact = [(m, stale) for m, stale in found if stale.reason == "exact"]
+                exact = list(self._exact(key))
                 fixes = (edits.renaming(key, m, s, self._moves.new[s.old]) for m, s in exact)
                 by_result[edited(key, chain(*fixes))].append([s.old for _, s in exact])
-            for group in by_result.values():
-                if len(group) > 1:
-                    yield from chain(*group)
+            colliding.update(*(chain(*group) for group in by_result.values() if len(group) > 1))
+        return colliding
 
-    def _listed(self, path: str, text: str, mentions: list[Mention]) -> set[str] | None:
-        """The files that a trailmap lists. One listed twice would be loaded twice."""
-        directory, name = posixpath.split(path)
-        if name != "trailmap.yaml":
-            return None
-        entries = (mention for mention in mentions if "#" not in _before(text, mention))
-        return {posixpath.normpath(posixpath.join(directory, entry.path)) for entry in entries}
-
-    def _stale(
-        self, path: str, text: str, mentions: list[Mention]
-    ) -> Iterator[tuple[Mention, Stale]]:
-        directory, name = posixpath.split(path)
-        for index, mention in enumerate(mentions):
-            before, named = _before(text, mention), mention.path
-            if kind_of(name) and "/" not in named:
-                continue  # a remark, such as the label of what the merge kept as a comment
-            if _SUFFIX_TEST.search(before):
-                stale = self._moves.missed_by(f"**{named}")
-            elif _SEARCH.search(before):
-                stale = self._moves.missed_by(named)
-            elif "*" in named and _DEEP_SEARCH.search(before):
-                stale = self._moves.missed_by(named.replace("*", "**"))
-            else:
-                stale = self._moves.judge(named, directory)
-            if stale and stale.reason == "exact" and _REVISION.search(before):
-                stale = Stale("pinned", stale.old)
-            neighbours = mentions[max(index - 3, 0) : index + 4]
-            if stale and not self._is_provided_for(text, mention, stale, neighbours):
-                yield mention, stale
-
-    def _is_provided_for(
-        self, text: str, mention: Mention, stale: Stale, neighbours: list[Mention]
-    ) -> bool:
-        """As in `-name '*.trail.yaml' -o -name trail.yaml`: the same line finds the new file."""
-        if stale.reason not in ("pattern", "name"):
-            return False
-        new = self._moves.new[stale.old]
-        for other in neighbours:
-            between = text[min(other.start, mention.start) : max(other.start, mention.start)]
-            is_general = "/" not in other.path or globs.WILDCARD.search(other.path)
-            same_line = not re.search(r"(?<![\\\r])\r?\n", between)
-            if is_general and same_line and globs.compiled(other.path).search(new):
-                return True
-        return False
-
-
-def _impact(file: Text, mention: Mention, stale: Stale) -> Impact:
-    if file.is_prose(mention.start):
-        return "prose"
-    is_tied = stale.reason in ("exact", "ambiguous", "key") or file.role == "script"
-    return "breaks" if is_tied else "unknown"
-
-
-def _before(text: str, mention: Mention) -> str:
-    return text[max(mention.start - _CONTEXT, 0) : mention.start].rpartition("\n")[2]
-
-
-def _message(mention: Mention, stale: Stale, new: str, *, fixable: bool) -> str:
-    return _MESSAGES[stale.reason].format(
-        written=mention.written,
-        old=stale.old,
-        new=new,
-        old_name=posixpath.basename(stale.old),
-        name=posixpath.basename(new),
-        files=stale.files,
-        moving="1 file that moves" if stale.files == 1 else f"{stale.files:,} files that move",
-        remedy=_BY_FLAG if fixable else _BY_HAND,
-    )
+    def _exact(self, key: str) -> Iterator[tuple[Mention, Stale]]:
+        for mention in self._review.scanner.mentions(key):
+            if self._moves.is_definite(mention.path, self._file.directory):
+                stale = self._moves.judge(mention.path, self._file.directory)
+                if stale and stale.reason == "exact":
+                    yield mention, stale

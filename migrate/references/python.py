@@ -62,7 +62,8 @@ class _Collector(cst.CSTVisitor):
             case cst.AssignTarget(cst.Subscript(table, [cst.SubscriptElement(cst.Index(key))])):
                 self._dict_of[key] = get_full_name_for_node(table)
             case cst.BaseExpression() if node not in self._taken:
-                if (pieces := self._pieces(node)) != [_COMPUTED]:
+                pieces = self._pieces(node)
+                if any(at is not None for _, at in pieces):
                     self.texts.append(pieces)
                     if node in self._dict_of:
                         self.keys[self._dict_of[node]].append("".join(text for text, _ in pieces))
@@ -89,6 +90,8 @@ class _Collector(cst.CSTVisitor):
                 return self._chain([start, *(arg.value for arg in node.args)], _SLASH)
             case cst.Call(args=[_, *_]) if _JOINS.fullmatch(get_full_name_for_node(node) or ""):
                 return self._chain([arg.value for arg in node.args], _SLASH)
+            case cst.FormattedStringExpression(expression=cst.Name(name)) | cst.Name(name):
+                return [(f"{{{name}}}", None)]
         return [_COMPUTED]
 
     def _chain(self, nodes: Sequence[cst.CSTNode], *between: Piece) -> list[Piece]:

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
 
+from migrate.conversion import kind_of
+
 # A script is there to act on this repository. Other code may be about anybody's files.
 Role = Literal["document", "script", "code"]
 
@@ -24,7 +26,7 @@ _SCRIPT = re.compile(
 )
 _SETTINGS = re.compile(r"\.(?:ya?ml|toml)\Z")
 _INTERPRETED = re.compile(r"\.(?:py|rb|pl|[cm]?[jt]s)\Z")
-_AMONG_SCRIPTS = re.compile(r"\A[^/]*\Z|\A\.|(?:\A|/)(?:ci|scripts?|bin|fastlane)/|\Atools/")
+_AMONG_SCRIPTS = re.compile(r"\A\.|(?:\A|/)(?:ci|scripts?|bin|fastlane)/|\Atools/")
 _AMONG_SOURCES = re.compile(r"(?:\A|/)(?:src|resources|fixtures|testdata)/")
 _MAIN = re.compile(r"\A#!|\nif __name__ ==")
 _SHELL = re.compile(r"\.(?:sh|bash|mk|ya?ml)\Z|akefile\Z|Dockerfile")
@@ -68,6 +70,14 @@ class Text:
             return "document"
         return "script" if _is_script(self.path) or _MAIN.search(self.text) else "code"
 
+    @property
+    def is_yaml(self) -> bool:
+        return self.name.endswith((".yaml", ".yml"))
+
+    @property
+    def is_among_sources(self) -> bool:
+        return bool(_AMONG_SOURCES.search(self.path))
+
     @cached_property
     def is_shell(self) -> bool:
         """Whether sh or bash expands its globs."""
@@ -82,7 +92,8 @@ class Text:
     @cached_property
     def code(self) -> str:
         """The text with blanks in the place of its comments and docstrings."""
-        parts, done = [], 0
+        parts: list[str] = []
+        done = 0
         for start, end in self._comments():
             lines = self.text[start:end].split("\n")
             parts += self.text[done:start], "\n".join(" " * len(line) for line in lines)
@@ -115,15 +126,17 @@ class Text:
     @cached_property
     def _descriptions(self) -> list[int]:
         """Where each starts and ends."""
-        found = _DESCRIPTION.finditer(self.text) if self.name.endswith((".yaml", ".yml")) else ()
+        found = _DESCRIPTION.finditer(self.text) if self.is_yaml else ()
         return [edge for value in found for edge in value.span(3)]
 
 
 def may_be_script(path: str) -> bool:
     """Whether a file is worth opening in a search of scripts alone."""
-    if _DOCUMENT.search(path):
+    if _DOCUMENT.search(path) or kind_of(posixpath.basename(path)):
         return False
-    return _is_script(path) or path.endswith(".py") or "." not in posixpath.basename(path)
+    if _INTERPRETED.search(path) or "." not in posixpath.basename(path):
+        return not _AMONG_SOURCES.search(path)
+    return _is_script(path)
 
 
 def _is_script(path: str) -> bool:

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import codecs
-import os
 import posixpath
 import re
-import stat
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from migrate.conversion import MAX_BYTES, Conversion, kind_of
+from migrate.conversion import TRAILMAP, Conversion, kind_of
 from migrate.findings import Finding, Impact, finding
+from migrate.lineage import UNIFIED_NAME
+from migrate.references.moves import renamed_names
+from migrate.references.reading import NEEDLES, Planned, is_recorded, read
 from migrate.references.roles import Text
 from migrate.workspace.batches import Converted
 from migrate.workspace.discover import walk
@@ -23,19 +23,9 @@ from migrate.workspace.files import Snapshot, read_snapshot
 if TYPE_CHECKING:
     from migrate.references.paths import Review
 
-Planned = Callable[[str], str | None]
 Excluded = Callable[[str], bool]
 
-LARGEST = MAX_BYTES  # anything larger is data or a log, not a script
-_HEAD = 8000  # as in git, a NUL among this many bytes makes a file binary
-# Most files have no mention at all, which these tell without the cost of a review.
-_NEEDLES = (b"yaml", b"y*ml", b"ya?ml", b"trail.*")
-_PATH = re.compile(r"/[^/\n]{0,255}?\.yaml")  # all that counts in Trailblaze's own files
-
-
-class _Content(NamedTuple):
-    text: str
-    writable: bool = False
+_PATH = re.compile(r"[/\\][^/\n]{0,255}?\.yaml")  # all that counts in Trailblaze's own files
 
 
 def find_references(
@@ -46,34 +36,52 @@ def find_references(
     *,
     rewrite: bool,
     excluded: Excluded,
+    carried: Collection[str] = (),
+    frozen: Excluded = lambda path: False,
+    values: Callable[[str], str] = lambda path: "",
+    existed: Excluded = lambda path: True,
 ) -> Iterator[Converted]:
-    """One conversion for each file that names a key of `moves`, the paths that the plan deletes.
+    """One conversion for each file that names a key of `moves`, the paths that will be gone.
 
-    `planned` gives the new text of a file that the plan writes, which is never rewritten again.
+    `planned` gives the new text of a file that the plan writes. The keys that are `carried` move
+    with their directory, and are searched where they are now. `frozen` files are only reported
+    on. `values` is that of `Review`. `existed` is false for the files that the moves have made.
     """
-    files = set(walk(root, search))
+    files, renamed = set(walk(root, search)), renamed_names(moves)
+    needles = (*NEEDLES, *(name.encode(errors="replace") for name in renamed))
+    present = {moves[path]: path for path in carried}
 
     @cache
     def review() -> Review:
         from migrate.references.paths import Review
 
-        return Review(moves, filter(_is_trailblaze_file, files), rewrite=rewrite)
+        def recorded(new: str) -> bool:
+            return is_recorded(root, present.get(new, new), planned)
 
-    for path in sorted(files.union(moves.values()).difference(moves)):
+        unwritten = {path for path in carried if path not in files}
+        return Review(
+            {old: new for old, new in moves.items() if old not in unwritten},
+            (path for path in files if _may_match(path, renamed) and existed(path)),
+            rewrite=rewrite,
+            recorded=cache(recorded),
+            values=values,
+        )
+
+    for path in sorted(files.union(moves.values()).difference(moves, present).union(carried)):
         if excluded(path):
             continue
         try:
-            content = _content(root, path, planned, _NEEDLES, files)
+            content = read(root, path, planned, needles, files)
         except FileNotFoundError:
             continue
         except OSError as error:
             unread = _unread(path, error)
             yield Converted(Conversion("references", path, (path,), findings=(unread,)), {})
             continue
-        if not content or (_is_trailblaze_file(path) and not _PATH.search(content.text)):
+        if not content or (_is_trailblaze_file(path) and not _has_path(content.text, renamed)):
             continue
-        found = review().of(path, content.text, writable=content.writable)
-        if found and not found.writes:
+        found = review().of(path, content.text, writable=content.writable and not frozen(path))
+        if found and (not found.writes or planned(path) is not None):
             yield Converted(found, {})
         elif found and isinstance(now := read_snapshot(root, path), Snapshot):
             yield Converted(found, {path: now.holding(content.text.encode())})
@@ -96,7 +104,7 @@ def find_mentions(
     findings: list[Finding] = []
     for path in sorted(path for path in files if not excluded(path)):
         try:
-            if content := _content(root, path, planned, ids.needles, files):
+            if content := read(root, path, planned, ids.needles, files):
                 findings += ids.review(path, content.text)
         except FileNotFoundError:
             continue
@@ -109,32 +117,14 @@ def _is_trailblaze_file(path: str) -> bool:
     return kind_of(posixpath.basename(path)) is not None
 
 
-def _content(
-    root: Path, path: str, planned: Planned, needles: Iterable[bytes], searched: set[str]
-) -> _Content | None:
-    """The text that a file has after the plan, unless it is binary or has none of `needles`."""
-    if (text := planned(path)) is not None:
-        return _Content(text)
-    full = os.path.join(root, path)
-    linked = os.path.islink(full)
-    if linked and Path(os.path.relpath(os.path.realpath(full), root)).as_posix() in searched:
-        return None
-    status = os.stat(full)
-    if not stat.S_ISREG(status.st_mode) or status.st_size > LARGEST:
-        return None
-    with open(full, "rb") as file:
-        head = file.read(_HEAD)
-        if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return _Content((head + file.read()).decode("utf-16", "replace"))
-        if b"\0" in head:
-            return None
-        data = head + file.read()
-    if not any(needle in data for needle in needles):
-        return None
-    try:
-        return _Content(data.decode(), writable=not linked)
-    except UnicodeDecodeError:
-        return _Content(data.decode("latin-1"))
+def _may_match(path: str, renamed: Collection[str]) -> bool:
+    """Whether it counts when a pattern's files are compared, as `audit-trail.yaml` does."""
+    is_in_renamed = bool(renamed) and any(part in renamed for part in path.split("/"))
+    return _is_trailblaze_file(path) or path.endswith((UNIFIED_NAME, TRAILMAP)) or is_in_renamed
+
+
+def _has_path(text: str, renamed: Collection[str]) -> bool:
+    return bool(_PATH.search(text)) or any(name in text for name in renamed)
 
 
 def _unread(path: str, error: OSError) -> Finding:

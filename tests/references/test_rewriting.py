@@ -42,7 +42,7 @@ def test_scripts_still_work_after_the_corpus_is_converted(shared, tree, run):
         ("ci/run.sh", 1),
     ]
     result = run("convert", "trails", "--rewrite-references", "--format", "json")
-    assert stale(result) == [("ci/all.sh", 1)]
+    assert stale(result) == []
     subprocess.run(["sh", "ci/run.sh"], check=True)
     subprocess.run([sys.executable, "ci/run.py"], check=True)
     assert f'"{bundle}/trail.yaml"' in Path("app/build.gradle.kts").read_text()

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from migrate.references import search
+from migrate.references import reading
 from migrate.references.search import find_mentions, find_references
 
 OLD, NEW = "trails/pay/ios.trail.yaml", "trails/pay/trail.yaml"
@@ -35,7 +35,7 @@ def test_a_file_that_is_not_utf8_is_only_reported(tree, encoding):
 
 
 def test_ignored_binary_huge_excluded_and_deleted_files_are_passed_over(tree, monkeypatch):
-    monkeypatch.setattr(search, "LARGEST", 100)
+    monkeypatch.setattr(reading, "LARGEST", 100)
     root = tree(
         {
             OLD: f"# {OLD}",
@@ -65,15 +65,15 @@ def test_a_link_is_never_written_through(tree):
     }
 
 
-def test_a_planned_file_is_judged_by_its_new_text_and_never_written(tree):
+def test_a_planned_file_is_judged_by_its_new_text(tree):
     named = "trails/smoke.trail.yaml"
     planned = {
-        NEW: f"# From ios.trail.yaml: title: Pay\n# trailblaze run {OLD}\n",
+        NEW: f"# From ios.trail.yaml: title: Pay\n# trailblaze run {OLD}\ntrail: []\n",
         named: "# Nothing here any more\n",
     }
     found = find(tree({OLD: "[]", named: f"# {OLD}"}), planned)
     assert list(found) == [NEW]
-    assert ([f.line for f in found[NEW].findings], found[NEW].writes) == ([2], {})
+    assert found[NEW].writes == {NEW: planned[NEW].replace(OLD, NEW)}
 
 
 def test_labels_from_an_earlier_run_are_not_stale(tree):
@@ -89,7 +89,7 @@ def test_an_unreadable_file_is_a_warning(tree, monkeypatch):
     def refuse(*_):
         raise PermissionError(13, "Permission denied")
 
-    monkeypatch.setattr(search, "open", refuse, raising=False)
+    monkeypatch.setattr(reading, "open", refuse, raising=False)
     (found,) = find(tree({OLD: "[]", "run.sh": OLD}))["run.sh"].findings
     assert (found.severity, found.message[:40]) == (
         "warning",

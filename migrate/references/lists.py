@@ -1,0 +1,65 @@
+"""Finds the mentions that belong together: the items of a list, and the alternatives of a test."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from migrate.references.places import Place
+
+Groups = dict[Place, list[Place]]  # for each place its group, of which it is a member
+
+_FARTHEST = 2000  # characters between two items, with the comments among them
+_WORD = re.compile(r"\w+")
+_ANOTHER_SEARCH = re.compile(r"\b(?:find|git|if|elif|for)\b|;|\s\|\s+\w+ ")
+_OR = re.compile(r"\|\||\bor\b")
+
+
+def alternatives(places: Sequence[Place]) -> Groups:
+    """As in `-name A -o -name B`: a file that several of them match is still selected once."""
+    return _runs(places, _are_alternatives)
+
+
+def items(places: Sequence[Place]) -> Groups:
+    """As in `run A B`: the same is done with each, so equal ones would do it twice."""
+    runs = _runs(places, _are_items)
+    alike: dict[object, list[Place]] = defaultdict(list)
+    for place in places:
+        if not place.is_prose and len(runs[place]) == 1:
+            rest = _WORD.findall(f"{place.before} _ {place.after} {place.body}")
+            alike[(*(at for at, _ in place.heads[:1]), *rest)].append(place)
+    return runs | {place: group for group in alike.values() for place in group}
+
+
+def _runs(places: Sequence[Place], belong: Callable[[Place, Place, str], bool]) -> Groups:
+    groups = {place: [place] for place in places}
+    for is_prose in (False, True):
+        for one, other in pairwise(place for place in places if place.is_prose == is_prose):
+            start, end = one.mention.end, other.mention.start
+            text = one.file.text if is_prose else one.file.code
+            if end - start < _FARTHEST and belong(one, other, text[start:end]):
+                groups[one].append(other)
+                groups[other] = groups[one]
+    return groups
+
+
+def _are_items(one: Place, other: Place, between: str) -> bool:
+    """Nothing is between them but punctuation, and what stands before the first one too."""
+    if one.is_prose or one.takes_away != other.takes_away:
+        return False
+    words = _WORD.findall(between)
+    return not words or _WORD.findall(one.before)[-len(words) :] == words
+
+
+def _are_alternatives(one: Place, other: Place, between: str) -> bool:
+    is_one_statement = other.mention.start < one.last
+    if one.is_prose:
+        return is_one_statement
+    if "path" in (one.use, other.use) or "apart" in (one.use, other.use):
+        return False
+    if one.takes_away != other.takes_away or _ANOTHER_SEARCH.search(between):
+        return False
+    is_continued = between.count("\n") == 1 and _OR.search(between)
+    return bool(is_one_statement or is_continued or _are_items(one, other, between))

@@ -1,0 +1,140 @@
+"""Decides whether rewriting a stale reference leaves the code with the meaning that it had."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, stem_of
+from migrate.references.moves import Moves
+from migrate.references.stale import Reference, References
+
+USE_THE_LLM = "--no-use-recorded-steps"
+
+_CUTS_A_NAME = re.compile(
+    r"""\$\{\w+%%?\.|\bcut +-d *["']?\.|\.stem\b|nameWithoutExtension|\.baseName\b|\bsplitext\("""
+    r"""|(?:split|partition|substringBefore\w*|tokenize)\(["']\.["']"""
+)
+_RUNS_TRAILBLAZE = re.compile(r"""(?i)trailblaze["'}]*,? +["']?(?:run|trail|blaze)\b""")
+
+
+class Obstacle(NamedTuple):
+    """Why a reference is only reported, and the files that it is about."""
+
+    reason: Literal["llm", "gain", "twice", "shared", "apart", "key", "lines"]
+    files: Collection[str] = ()
+
+
+class Repairs:
+    """For the references of one file. `recorded` says whether a new trail has recordings."""
+
+    def __init__(
+        self, references: References, moves: Moves, recorded: Callable[[str], bool]
+    ) -> None:
+        self._references, self._moves, self._recorded = references, moves, recorded
+        self._overlaps: dict[Reference, set[str]] = {}
+
+    def parts(self, reference: Reference) -> dict[int, str]:
+        """The new parts of a pattern, if with them it finds every test that it found."""
+        pattern, moves = reference.pattern, self._moves
+        if not pattern or not (parts := pattern.repair(moves.renamed)):
+            return {}
+        return parts if moves.followed(reference.files) <= pattern.among(moves.after, parts) else {}
+
+    def obstacle(self, reference: Reference) -> Obstacle | None:
+        place = reference.place
+        if reference.impact != "breaks":
+            return None
+        if place.use == "apart":
+            return Obstacle("apart")
+        if replayed := self.replayed(reference):
+            return Obstacle("llm", replayed)
+        if shared := self._shared(reference):
+            return Obstacle("shared", shared)
+        if not place.is_listed_filter:
+            if reference.pattern and self._depends_on_names(reference):
+                return Obstacle("apart")
+            if twice := self._twice(reference):
+                return Obstacle("twice", twice)
+        gained = self._gained(reference)
+        return Obstacle("gain", gained) if gained else None
+
+    def replayed(self, reference: Reference) -> set[str]:
+        """The trails that it ran with the LLM, and that would now replay recordings."""
+        place, moves = reference.place, self._moves
+        is_generic = posixpath.basename(place.mention.path) in GENERIC_NAMES[1:]
+        if not is_generic or place.is_listed_filter or place.takes_away:
+            return set()
+        is_command = _RUNS_TRAILBLAZE.search(place.statement)
+        if USE_THE_LLM in (place.statement if is_command else place.file.code):
+            return set()
+        is_one_of_several = len(self._references.alternatives(reference)) > 1
+        if is_one_of_several and not _RUNS_TRAILBLAZE.search(place.file.code):
+            return set()
+        # Made from that file alone, a trail has only the recordings that were replayed before.
+        tests = moves.followed(old for old in reference.files if old in moves.new)
+        return {test for test in tests if len(moves.sources[test]) > 1 and self._recorded(test)}
+
+    def _together(self, reference: Reference) -> set[str]:
+        return set().union(*(other.files for other in self._references.alternatives(reference)))
+
+    def _gained(self, reference: Reference) -> set[str]:
+        if not reference.pattern or not (parts := self.parts(reference)):
+            return set()
+        before = self._moves.followed(self._together(reference))
+        return reference.pattern.among(self._moves.after, parts) - before
+
+    def _shared(self, reference: Reference) -> set[str]:
+        """The files that it sets apart from its own, and that become one with them."""
+        place, moves = reference.place, self._moves
+        if not place.takes_away and not (place.is_branch and reference.pattern):
+            return set()
+        tests = moves.followed(reference.files)
+        others = set().union(*(moves.sources[test] for test in tests)) - self._together(reference)
+        others -= tests  # an interrupted run has written them already
+        return others if place.takes_away else {o for o in others if o.endswith(TRAIL_SUFFIX)}
+
+    def _depends_on_names(self, reference: Reference) -> bool:
+        """Whether the code goes on to read a device from the names that it finds."""
+        place = reference.place
+        names = {posixpath.basename(file) for file in reference.files}
+        words = {stem_of(name).partition("-")[0] for name in names if name.endswith(TRAIL_SUFFIX)}
+        if not words:
+            return False
+        device = f"(?:{'|'.join(map(re.escape, sorted(words)))})"
+        tested = (
+            rf"""\bgrep\b[^|;]*{device}|-i?name +["']?\*?{device}[\w-]*\*(?!\.trail)"""
+            rf"""|\*/?{device}[\w.-]*\*(?!\.trail)|["']{device}[\w.-]*["'] (?:not )?in\b"""
+            rf"""|(?i:starts_?with|contains)\(["']{device}"""
+        )
+        return bool(
+            self._takes_names_apart
+            or re.search(tested, place.before + place.after + place.body)
+            or _CUTS_A_NAME.search(place.file.code, place.first)
+        )
+
+    @cached_property
+    def _takes_names_apart(self) -> bool:
+        code = (found for found in self._references.all if found.stale and not found.place.is_prose)
+        return any(r.place.use == "apart" or (r.place.is_branch and self._shared(r)) for r in code)
+
+    def _twice(self, reference: Reference) -> set[str]:
+        """The tests that another item of its list reaches by another file."""
+        if reference not in self._overlaps:
+            items = self._references.items(reference)
+            ways: dict[str, dict[str, set[Reference]]] = defaultdict(lambda: defaultdict(set))
+            for item in items:
+                leader = self._references.alternatives(item)[0]
+                for file in item.files if item.stale else item.kept:
+                    ways[self._moves.new.get(file, file)][file].add(leader)
+            doubled = {
+                test
+                for test, by_file in ways.items()
+                if len({frozenset(leaders) for leaders in by_file.values()}) > 1
+            }
+            self._overlaps |= {item: self._moves.followed(item.files) & doubled for item in items}
+        return self._overlaps[reference]

@@ -1,0 +1,96 @@
+"""Finds the stale references among a file's mentions, each with what it selects."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from migrate.conversion import kind_of
+from migrate.findings import Impact
+from migrate.references import globs, impact, lists, prose
+from migrate.references.moves import Moves, Stale
+from migrate.references.patterns import Pattern
+from migrate.references.places import Place
+
+
+@dataclass(eq=False)
+class Reference:
+    """A mention that selects `files` before the plan, and `kept` after it if it stays as it is."""
+
+    place: Place
+    stale: Stale | None = None
+    impact: Impact = "unknown"
+    pattern: Pattern | None = None
+    files: set[str] = field(default_factory=set)
+    kept: set[str] = field(default_factory=set)
+
+
+class References:
+    """All the mentions of one file, stale or not."""
+
+    def __init__(self, places: Sequence[Place], moves: Moves) -> None:
+        self._places, self._moves = places, moves
+        self._at = {place: self._judged(place) for place in places}
+        self.all = list(self._at.values())
+        for label, target in prose.labels(places):
+            self._follow(self._at[label], self._at[target])
+        code = [reference for reference in self.all if not reference.place.is_prose]
+        if selecting := [reference for reference in code if reference.place.use != "apart"]:
+            # The names that it takes apart are those of the files that it selects.
+            breaks = any(found.stale and found.impact == "breaks" for found in selecting)
+            for reference in set(code).difference(selecting):
+                reference.impact = "breaks" if breaks else "unknown"
+
+    def alternatives(self, reference: Reference) -> list[Reference]:
+        return [self._at[place] for place in self._alternatives[reference.place]]
+
+    def items(self, reference: Reference) -> list[Reference]:
+        return [self._at[place] for place in self._items[reference.place]]
+
+    def is_provided_for(self, reference: Reference) -> bool:
+        """As in `-name '*.trail.yaml' -o -name trail.yaml`: a neighbour finds the new files."""
+        if not reference.pattern:
+            return False
+        others = {*self.alternatives(reference), *self.items(reference)}
+        kept = set().union(*(other.kept for other in others if other.pattern))
+        return self._moves.followed(reference.files) <= kept
+
+    @cached_property
+    def _alternatives(self) -> lists.Groups:
+        return lists.alternatives(self._places)
+
+    @cached_property
+    def _items(self) -> lists.Groups:
+        return lists.items(self._places)
+
+    def _judged(self, place: Place) -> Reference:
+        moves, path, directory = self._moves, place.mention.path, place.file.directory
+        if kind_of(place.file.name) and "/" not in path:
+            return Reference(place)  # a remark, such as the label of a value kept as a comment
+        is_definite = place.use not in ("name", "suffix") and moves.is_definite(path, directory)
+        stale = moves.judge(path, directory) if is_definite else None
+        stale = stale or moves.judge_directory(path, directory)
+        if stale:
+            if stale.reason == "exact" and place.is_pinned:
+                stale = Stale("pinned", stale.old)
+            return Reference(place, stale, impact.of_path(place, stale), files={stale.old})
+        if is_definite:
+            return Reference(place, kept=set(moves.after.ending_in(globs.tail(path))))
+        pattern = Pattern(place, moves.before)
+        files, kept = pattern.among(moves.before), pattern.among(moves.after)
+        reference = Reference(place, pattern=pattern, files=files, kept=kept)
+        if missed := [old for old in files if old in moves.new and moves.new[old] not in kept]:
+            is_name = place.use != "suffix" and not globs.WILDCARD.search(globs.tail(path))
+            reference.stale = Stale("name" if is_name else "pattern", min(missed), len(missed))
+            reference.impact = impact.of_pattern(place, pattern, moves.before)
+        return reference
+
+    def _follow(self, label: Reference, target: Reference) -> None:
+        """A label stands for the file that its link leads to, whatever else has that name."""
+        stale, label.pattern, label.impact = target.stale, None, "prose"
+        depth = label.place.mention.path.count("/") + 1
+        if stale and stale.parts:
+            parts = tuple(part for part in stale.parts if part[0] <= depth)
+            stale = replace(stale, parts=parts) if parts else None
+        label.stale, label.files = stale, target.files

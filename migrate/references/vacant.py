@@ -1,0 +1,79 @@
+"""Judges the patterns of one script by the trails that there are now, with no plan to go by."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+from migrate.conversion import kind_of
+from migrate.findings import Finding
+from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME
+from migrate.references import globs, impact, lists
+from migrate.references.lines import Note, stale_references
+from migrate.references.mentions import Scanner
+from migrate.references.messages import tests
+from migrate.references.patterns import Pattern
+from migrate.references.places import Place
+from migrate.references.reading import is_recorded
+from migrate.references.repairs import USE_THE_LLM
+from migrate.references.roles import Text
+
+# A search for legacy files that have come back is meant to find none.
+_EXPECTS_NONE = re.compile(r"""(?i)legacy|left-?over|-z +["']?\$\(|\A\s*(?:if +)?! +\w""")
+
+
+class Vacancies:
+    """`trails` are the files called `trail.yaml` that a script should not miss."""
+
+    def __init__(self, root: Path, files: Iterable[str], trails: Collection[str]) -> None:
+        self._root, self._trails = root, trails
+        ours = (path for path in files if kind_of(posixpath.basename(path)) == "trails")
+        self._files = globs.Files({*trails, *(p for p in ours if os.path.lexists(root / p))})
+        self._scanner = Scanner(self._files.by_name)
+
+    def review(self, path: str, text: str) -> Iterator[Finding]:
+        file = Text(path, text.removeprefix("\ufeff"))
+        parsed = None
+        if path.endswith(".py"):
+            from migrate.references import python
+
+            parsed = python.parse(file.text, self._scanner)
+        mentions = parsed[0] if parsed else self._scanner.mentions(file.text)
+        places = [place for place in (Place(file, m) for m in mentions) if not place.is_prose]
+        return stale_references(path, file.text, self._notes(places))
+
+    def _notes(self, places: list[Place]) -> Iterator[Note]:
+        patterns = {place: Pattern(place, self._files) for place in places}
+        selecting = {place for place in places if patterns[place].among(self._files)}
+        alternatives, items = lists.alternatives(places), lists.items(places)
+        for place, pattern in patterns.items():
+            is_glob = globs.WILDCARD.search(globs.tail(place.mention.path))
+            others = [*alternatives[place], *(items[place] if is_glob else ())]
+            if not selecting.isdisjoint(others) or not _wants_trails(place):
+                continue
+            parts = pattern.repair({})
+            missed = {path for path in pattern.among(self._files, parts) if path in self._trails}
+            if missed and impact.of_pattern(place, pattern, self._files) == "breaks":
+                yield Note(place.mention.start, self._message(place, parts[1], missed), "breaks")
+
+    def _message(self, place: Place, name: str, missed: set[str]) -> str:
+        old_name = posixpath.basename(place.mention.path)
+        remedy = f"Write {name} for the file's name"
+        wants_llm = old_name in GENERIC_NAMES and USE_THE_LLM not in place.file.code
+        if wants_llm and any(is_recorded(self._root, trail) for trail in missed):
+            remedy += f", and pass {USE_THE_LLM} to Trailblaze to run with the LLM"
+        return (
+            f"{place.mention.written} selects no trail: it misses the {UNIFIED_NAME} of "
+            f"{tests(missed)}. {remedy}."
+        )
+
+
+def _wants_trails(place: Place) -> bool:
+    if place.use == "apart" or place.takes_away or place.is_pinned:
+        return False
+    text = place.file.text
+    above = text[max(place.first - 200, 0) : place.first].splitlines()[-1:]
+    return not any(map(_EXPECTS_NONE.search, (*above, place.before, place.body)))
