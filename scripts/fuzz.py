@@ -23,11 +23,13 @@ with atheris.instrument_imports(include=["migrate"]):
     from migrate.findings import ACCEPTABLE
 
     for module in pkgutil.walk_packages(migrate.__path__, "migrate."):
-        if module.name.split(".")[1] in ("source", "model", "merge", "verify"):
+        if module.name.split(".")[1] in ("source", "model", "upgrade", "merge", "verify"):
             importlib.import_module(module.name)  # now, since what is imported later goes unseen
 
 GOLDEN = Path(__file__).resolve().parents[1] / "golden"
 FILE = re.compile(r"^=== (\w[\w.-]*)\n", re.MULTILINE)  # starts each file of an input
+# `convert_texts` has no disk, so an `io-error` is an internal failure.
+OUR_FAULTS = ("io-error", "verify-failed")
 
 
 def check(data: bytes) -> None:
@@ -36,7 +38,7 @@ def check(data: bytes) -> None:
     target = "2026.10" if len(data) % 2 else "2026.07"
     first = migrate.convert_texts(files, platform="ios", accept=ACCEPTABLE, target=target)
     # The round trip keeps a wrong merge off the disk, but here it has found a fault.
-    failures = [found for found in first.findings if found.code == "verify-failed"]
+    failures = [found for found in first.findings if found.code in OUR_FAULTS]
     assert not failures, failures
     second = migrate.convert_texts(first.files, platform="ios", accept=ACCEPTABLE, target=target)
     assert second.files == first.files, "a second run changed something"

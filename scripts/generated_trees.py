@@ -56,15 +56,15 @@ def without_a_part(text: str) -> Iterator[str]:
 
 
 def smaller(tree: Any) -> Iterator[Any]:
-    files, options = tree
+    files, options = tree.files, tree.options
     for name in files:
-        yield trees.Tree({n: text for n, text in files.items() if n != name}, options)
+        yield tree._replace(files={n: text for n, text in files.items() if n != name})
     for name in options:
-        yield trees.Tree(files, {n: value for n, value in options.items() if n != name})
+        yield tree._replace(options={n: value for n, value in options.items() if n != name})
     for name, text in files.items():
         for less in dict.fromkeys(without_a_part(text)):
             if less != text:
-                yield trees.Tree(files | {name: less}, options)
+                yield tree._replace(files=files | {name: less})
 
 
 def fails_alike(tree: Any, kind: str) -> bool:

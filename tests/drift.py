@@ -209,3 +209,31 @@ class Drift:
     def recording(self, bodies):
         bodies = {key: body for key, body in bodies.items() if self.chance(0.85)}
         return {"recording": self.shuffled(bodies)} if bodies or self.chance(0.2) else {}
+
+    def early(self):
+        """A unified trail in the spelling of June 2026."""
+        rng = self.rng
+        names = rng.sample(["android", "ios", "ios-ipad", "web"], rng.randint(1, 3))
+        steps = [{name: self.calls() for name in names} for _ in range(rng.randint(1, 3))]
+        return {
+            "config": {"id": "shop/pay", "devices": names},
+            "trailhead": {"step": "Start", "recording": {name: self.calls() for name in names}},
+            "trail": [self.shuffled({"step": rng.choice(TEXTS), **step}) for step in steps],
+        }
+
+    def waypoint(self):
+        keys = self.rng.sample(["required", "forbidden"], self.rng.randint(1, 2))
+        header = {"id": "shop/cart", "description": self.rng.choice(self.scalars)}
+        platforms = {"platforms": ["ios"]} if self.chance(0.2) else {}
+        return self.shuffled(header | {key: self.selectors() for key in keys} | platforms)
+
+    def shortcuts(self):
+        """{platform: its file} of one shortcut."""
+        rng = self.rng
+        header = {"id": "shop_pay", "shortcut": {"from": "shop/cart", "to": "shop/paid"}}
+        return {
+            platform: self.shuffled(
+                header | {"description": rng.choice([*TEXTS, "two\nlines\n"]), "tools": self.calls()}
+            )
+            for platform in rng.sample(["android", "ios", "web"], rng.randint(1, 3))
+        }

@@ -102,11 +102,11 @@ def test_no_tree_ends_as_our_own_failure():
 
 def test_most_invented_trees_are_merged_into_an_existing_trail():
     merged = []
-    for files, options in map(trees.invent, range(60)):
+    for files, options, _ in map(trees.invent, range(60)):
         if "trail.yaml" in files and len(files) > 1 and convert_texts(files, **options).ok:
-            merged.append(oracle.classifiers(files["trail.yaml"]))
-    assert len(merged) > 25
-    assert any("all" in keys for keys in merged)
+            merged.append(files["trail.yaml"])
+    assert len(merged) > 20
+    assert any(" all:" in text for text in merged)
 
 
 @seeded
@@ -131,11 +131,9 @@ def test_accepting_settles_a_refusal_and_loses_no_comment(seed, scalars, options
 def test_a_waypoint_moves_under_its_platform(seed, scalars):
     rng = random.Random(seed)
     drift = Drift(rng, scalars)
-    header = {"id": "shop/cart", "description": rng.choice(drift.scalars)}
-    body = {
-        key: drift.selectors() for key in rng.sample(["required", "forbidden"], rng.randint(1, 2))
-    }
-    flat = drift.shuffled(header | body | ({"platforms": ["ios"]} if drift.chance(0.2) else {}))
+    flat = drift.waypoint()
+    header = {key: flat[key] for key in ("id", "description")}
+    body = {key: flat[key] for key in ("required", "forbidden") if key in flat}
     before = texts({"cart.waypoint.yaml": Scribbler(rng).document(flat)})
     result = convert_texts(before)
     assert result.ok, result.findings
@@ -149,26 +147,15 @@ def test_a_waypoint_moves_under_its_platform(seed, scalars):
 @given(seeds, scalars)
 def test_a_shortcut_saved_per_platform_gets_a_body_each(seed, scalars):
     rng = random.Random(seed)
-    drift = Drift(rng, scalars)
-    header = {"id": "shop_pay", "shortcut": {"from": "shop/cart", "to": "shop/paid"}}
-    bodies = {
-        name: drift.calls() for name in rng.sample(["android", "ios", "web"], rng.randint(1, 3))
-    }
-    before = texts(
-        {
-            f"pay.{name}.shortcut.yaml": Scribbler(rng).document(
-                drift.shuffled(header | {"description": rng.choice(drift.scalars), "tools": calls})
-            )
-            for name, calls in bodies.items()
-        }
-    )
+    flat = Drift(rng, scalars).shortcuts()
+    before = texts({f"pay.{name}.shortcut.yaml": Scribbler(rng).document(flat[name]) for name in flat})
     result = convert_texts(before)
     assert result.ok, result.findings
     keyed = [oracle.load(text) for text in result.files.values()]
-    for name, calls in bodies.items():
+    for name, old in flat.items():
         (edge,) = [edge for edge in keyed if name in edge]
-        assert header.items() <= edge.items()
-        assert oracle.calls(edge[name]) == oracle.calls(oracle.plain(calls))
+        assert (edge["id"], edge["shortcut"]) == (old["id"], old["shortcut"])
+        assert oracle.calls(edge[name]) == oracle.calls(oracle.plain(old["tools"]))
     assert oracle.remarks("".join(before.values())) <= oracle.remarks(
         "".join(result.files.values())
     )
@@ -179,20 +166,13 @@ def test_a_shortcut_saved_per_platform_gets_a_body_each(seed, scalars):
 @given(seeds, scalars, options)
 def test_an_early_unified_file_runs_like_its_modern_form(seed, scalars, options):
     rng = random.Random(seed)
-    drift = Drift(rng, scalars)
-    names = rng.sample(["android", "ios", "ios-ipad", "web"], rng.randint(1, 3))
-    steps = [{name: drift.calls() for name in names} for _ in range(rng.randint(1, 3))]
-    opening = {name: drift.calls() for name in names}
-    early = {
-        "config": {"id": "shop/pay", "devices": names},
-        "trailhead": {"step": "Start", "recording": opening},
-        "trail": [drift.shuffled({"step": "Pay", **step}) for step in steps],
-    }
+    early = Drift(rng, scalars).early()
     before = texts({"trail.yaml": Scribbler(rng).document(early)})
     result = convert_texts(before, **options)
     assert result.ok, result.findings
-    for name in names:
-        calls = [call for keyed in (opening, *steps) for call in keyed[name]]
+    for name in early["config"]["devices"]:
+        steps = early["trailhead"]["recording"], *early["trail"]
+        calls = [call for keyed in steps for call in keyed[name]]
         assert oracle.behaviour(result.files, name)[0] == oracle.calls(oracle.plain(calls))
     assert oracle.remarks(before["trail.yaml"]) <= oracle.remarks(result.files["trail.yaml"])
     assert convert_texts(result.files, **options).files == result.files

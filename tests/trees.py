@@ -18,6 +18,7 @@ OUR_FAULTS = ("io-error", "verify-failed")
 class Tree(NamedTuple):
     files: dict[str, str]
     options: dict[str, object]
+    for_oracle: bool = True  # whether the tests' own reader can say what its devices run
 
 
 class Fault(NamedTuple):
@@ -28,8 +29,12 @@ class Fault(NamedTuple):
 def invent(seed, scalars=()):
     rng = random.Random(seed)
     drift, options = Drift(rng, scalars), _options(rng)
-    shape = rng.choice([_bundle, _named, *[_beside_existing, _late_branch] * 3])
-    return Tree(shape(drift, options), options)
+    shape = rng.choice([_bundle, _named, _early, _trailmap, *[_beside_existing, _late_branch] * 4])
+    files = shape(drift, options)
+    if drift.chance(0.15):
+        name = rng.choice(sorted(files))
+        return Tree(files | {name: _mistyped(files[name], rng)}, options, for_oracle=False)
+    return Tree(files, options, for_oracle=shape is not _early)
 
 
 def texts(files):
@@ -62,6 +67,28 @@ def _named(drift, options):
     return texts({"pay-by-card.trail.yaml": Scribbler(drift.rng).document(trail)})
 
 
+def _early(drift, options):
+    late = drift.bundle(None, _some(drift.rng, FAMILIES[0])) if drift.chance(0.5) else {}
+    return texts({"trail.yaml": Scribbler(drift.rng).document(drift.early()), **late})
+
+
+def _trailmap(drift, options):
+    files = {f"pay.{name}.shortcut.yaml": flat for name, flat in drift.shortcuts().items()}
+    files["cart.waypoint.yaml"] = drift.waypoint()
+    return texts({name: Scribbler(drift.rng).document(data) for name, data in files.items()})
+
+
+def _mistyped(text, rng):
+    """With one line as a slip of the hand leaves it."""
+    lines = text.splitlines(keepends=True)
+    at = rng.randrange(len(lines))
+    line = lines[at]
+    key, colon, value = line.partition(": ")
+    slips = ["", f"#{line}", f"  {line}", line.replace("- ", "  ", 1), f"{key}:\n"]
+    lines[at] = rng.choice([*slips, f"{key}{colon}!!str {value}", f"{key}{colon}[]\n"])
+    return "".join(lines)
+
+
 def _some(rng, devices):
     return rng.sample(devices, rng.randint(0, min(len(devices), 3)))
 
@@ -89,20 +116,22 @@ def _late_branch(drift, options):
 
 def judge(tree):
     """The first way in which converting `tree` breaks the promise, or None."""
-    files, options = tree
+    files, options, for_oracle = tree
     result = convert_texts(files, **options)
     for found in result.findings:
         if found.code in OUR_FAULTS:
             return Fault(found.code, f"{found.path}:{found.line}: {found.message}")
-    if not result.ok:
-        return None if result.files == files else Fault("refused-but-changed", "")
+    refused = {found.path for found in result.findings if found.severity == "error"}
+    if changed := [name for name in sorted(refused) if result.files.get(name) != files.get(name)]:
+        return Fault("refused-but-changed", changed[0])
     if not options.get("drop_unused") and (lost := _remarks(files) - _remarks(result.files)):
         return Fault("comment-lost", min(lost))
     again = convert_texts(result.files, **options)
-    if again.files != result.files or not again.ok:
+    if again.files != result.files or again.ok != result.ok:
         return Fault("second-run", " ".join(found.message for found in again.findings))
     # These two let a device run something else, and say so.
-    if not options.keys() & {"accept", "devices"} and "trail.yaml" in result.files:
+    is_exact = not options.keys() & {"accept", "devices"}
+    if result.ok and for_oracle and is_exact and "trail.yaml" in result.files:
         filled = any(found.code == "config-filled" for found in result.findings)
         return changed_run(files, result.files, _served(files), filled)
     return None

@@ -119,7 +119,7 @@ def _data(path: str, raw: Any, hashed: list[Any], levels: int) -> Any:
         raise PastLimit.too_deep(raw)
     if kind is not MappingNode:
         return [_data(path, item, hashed, levels - 1) for item in raw.value]
-    mapping = {}
+    mapping: dict[str, Any] = {}
     for key, child in raw.value:
         name, value = key.value, child.value
         if type(name) is not str or not name or name in mapping or "#" in name:
