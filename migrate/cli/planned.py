@@ -97,8 +97,10 @@ def outcome_of(
     rows, keyed = [], []
     for unit in plan.units:
         if unit.changes or unit.refused:
-            ok = not unit.refused and all(change.path in made for change in unit.changes)
-            rows.append(UnitRow(unit.kind, unit.path, unit.sources, ok, unit.devices, unit.patch))
+            done = [change.path in made for change in unit.changes]
+            ok = not unit.refused and all(done)
+            about = unit.kind, unit.path, unit.sources, ok, unit.devices
+            rows.append(UnitRow(*about, unit.patch, begun=any(done)))
             if ok and any(found.code == "keyed-body" for found in unit.findings):
                 keyed.append(unit.path)
     return Outcome(
@@ -113,6 +115,7 @@ def outcome_of(
         paths=paths,
         in_git=work_tree(plan.root) is not None,
         keyed=keyed,
+        later=sum(unit.later for unit in plan.units),
     )
 
 

@@ -29,6 +29,7 @@ class UnitRow:
     ok: bool
     devices: Mapping[str, str] = field(default_factory=dict)  # classifier -> a few words
     patch: Callable[[], bytes] | None = None  # computed only if a report has room for it
+    begun: bool = False  # some of its changes were made
 
 
 @dataclass(frozen=True)

@@ -124,10 +124,10 @@ def _converted(outcome: Outcome) -> list[str]:
         if number := sum(unit.ok and unit.kind == kind for unit in outcome.units):
             things = what.format(count(number, NOUNS.get(kind, "file")))
             sentences.append(f"{past if written else future} {things}.")
-    changed, failed = {path for path, _ in outcome.changes}, units(outcome, ok=False)
-    if refused := _kinds(u.kind for u in failed if changed.isdisjoint((u.path, *u.sources))):
+    failed = units(outcome, ok=False)
+    if refused := _kinds(u.kind for u in failed if not u.begun):
         sentences.append(f"Cannot {command} {refused}: left untouched.")
-    if halfway := _kinds(u.kind for u in failed if not changed.isdisjoint((u.path, *u.sources))):
+    if halfway := _kinds(u.kind for u in failed if u.begun):
         sentences.append(f"Could not finish {halfway}: nothing is lost, and a rerun goes on.")
     if not sentences:
         erred = any(found.severity == "error" for found in outcome.findings)
