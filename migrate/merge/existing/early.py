@@ -32,7 +32,7 @@ def update(document: Document, ledger: Ledger) -> Updated:
     """Each pass reads the text of the one before. Findings are about the file as it was."""
     devices = _devices(document)
     listing = devices if devices and isinstance(devices.data, list) else None
-    declared = [shape.text(item).strip() for item in shape.items(listing)]
+    declared = [name for item in shape.items(listing) if (name := shape.text(item).strip())]
     recorded = {body.key for step in _steps(document) for body in _bodies(step)}
     needless = recorded.issuperset(declared)
     if listing and not needless and not ledger.options.release.device_mappings:
@@ -55,7 +55,7 @@ def update(document: Document, ledger: Ledger) -> Updated:
         editor = Editor(document)
         edit(document, editor)
         document = document.changed(editor.result())
-    return Updated(read_unified(document), list(filter(None, declared)))
+    return Updated(read_unified(document), declared)
 
 
 def check_declared(document: Document, updated: Updated, ledger: Ledger) -> None:

@@ -73,7 +73,7 @@ _ITEMS = {
     "config": optional(_LEGACY_CONFIG),
     "trailhead": optional(either(_LEGACY_TRAILHEAD, TEXT)),
     "tools": CALLS,
-    "prompts": optional(list_of(_LEGACY_STEP, "a list of steps", "`- step: Pay` below it")),
+    "prompts": list_of(_LEGACY_STEP, "a list of steps", "`- step: Pay` below it, or remove it"),
 }
 LEGACY_TRAIL = list_of(
     Shape(dict, "a mapping", "`- prompts:` or `- tools:`", fields=_ITEMS), "a list", "`- prompts:`"

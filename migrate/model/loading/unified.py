@@ -158,7 +158,7 @@ UNIFIED_TRAIL = record(
 
 # An early unified trail has calls directly on a step, and a list of them in its trailhead.
 
-_LOOSE = either(CALLS, ANYTHING)
+_LOOSE = replace(CALLS, spelling="`- toolName: {}` below it, or remove it if it is no classifier")
 _EARLY_RECORDING = by_classifier(either(_ONE_CALL, CALLS), "{}")
 EARLY_TRAIL = replace(
     UNIFIED_TRAIL,

@@ -94,10 +94,10 @@ class _Walker:
         key = next((part for part in reversed(place) if isinstance(part, str)), "key")
         parts = (part.replace("KEY", key) for part in shape.spelling.split("VALUE"))
         spelling = (data if is_short else "...").join(parts)
-        if data is None or data == "":
+        if data is None:
             cause = f"is empty, and must be {shape.expected}"
         else:
-            found = f"`{data}`" if is_short else _KINDS.get(type(data), "this text")
+            found = f"`{data}`" if is_short else _KINDS.get(type(data), "this text" if data else '`""`')
             cause = f"must be {shape.expected}, not {found}"
         message = f"{_subject(place)} {cause}. Write {spelling}."
         self.faults.rejected.append((place, message))
