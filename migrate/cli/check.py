@@ -9,6 +9,7 @@ from migrate.cli import options
 from migrate.cli.output import exit_code, finish, typed_flags
 from migrate.report.outcome import Outcome
 from migrate.run.inspection import navigation_of, study_trails, waypoints_elsewhere
+from migrate.run.layout import layout_findings
 from migrate.workspace.discover import discover, passed_over
 
 
@@ -37,6 +38,7 @@ def command(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
     found = {
         *selection.findings,
         *passed_over(selection, settings.kinds),
+        *layout_findings(selection, settings),
         *(found for trail in trails for found in trail.findings),
         *lint_navigation(navigation, mentions, elsewhere),
     }

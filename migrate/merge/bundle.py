@@ -14,11 +14,12 @@ from migrate.merge.combine import Written, combine
 from migrate.merge.keys.roster import Roster
 from migrate.merge.merged import Merged
 from migrate.merge.text.emit import emit
+from migrate.merge.text.remarks import kept
 from migrate.merge.track import Role, Track
 from migrate.model.legacy import LegacyTrail, read_legacy
-from migrate.model.loading import loadable_trail
+from migrate.model.loading import loadable_trail, separable_faults
 from migrate.model.platform import trail_platforms
-from migrate.source import Document
+from migrate.source import Document, Editor
 
 
 class Emitted(NamedTuple):
@@ -41,7 +42,7 @@ def merge_bundle(
 
 
 def convert_named(document: Document, ledger: Ledger) -> Emitted:
-    return _alone(read_legacy(loadable_trail(document, ledger)), [], ledger)
+    return _alone(read_source(document, ledger, binding=True), [], ledger)
 
 
 def read_tracks(
@@ -61,6 +62,22 @@ def read_tracks(
         else:
             generic.append(_track(files[name], "fallback", _beside(files[name], tracks, ledger)))
     return tracks, generic
+
+
+def read_source(document: Document, ledger: Ledger, *, binding: bool) -> LegacyTrail:
+    """Raises Refusal for a bad value. In a file that is not `binding`, it becomes a comment."""
+    if faults := {} if binding else separable_faults(document):
+        editor = Editor(document)
+        for node, cause in faults.items():
+            # It keeps its number of lines, so that findings below it name the right ones.
+            first, *others = node.text().split("\n")
+            lines = kept([(document.name, first)])
+            lines += (f"#   {line.removeprefix('  ')}".rstrip() for line in others)
+            editor.replace(node, "\n".join(node.comments if ledger.options.drop_unused else lines))
+            message = f"This kept the file from loading, so it is {ledger.fate}. {cause}"
+            ledger.warn(node, "kept-as-comment", message)
+        document = document.changed(editor.result())
+    return read_legacy(loadable_trail(document))
 
 
 def summary(merged: Merged, ledger: Ledger) -> dict[str, str]:
@@ -90,8 +107,7 @@ def _read_all(
     faults: list[Finding] = []
     for document in documents:
         try:
-            loadable = loadable_trail(document, ledger, lenient=document.name not in binding)
-            files[document.name] = read_legacy(loadable)
+            files[document.name] = read_source(document, ledger, binding=document.name in binding)
         except Refusal as refusal:
             faults += refusal.findings
     if faults:

@@ -76,7 +76,7 @@ def test_a_stray_root_key_becomes_a_comment(tree, run, ask, kind, keys, stray, l
     assert (summary["exit_code"], summary["codes"]["kept-as-comment"]) == (0, 1)
     assert f"# From b.{kind}.yaml: {stray}" in (root / f"new/b.{kind}.yaml").read_text()
     assert ask("check", "new")["findings"] == []
-    assert ask("verify", "new", "--against=old")["findings"] == []
+    assert ask("verify", "new", "--against=old", "--platform=ios")["findings"] == []
 
 
 def test_an_interrupted_join_of_edges_that_name_their_platform(tree, run, ask):

@@ -3,6 +3,8 @@ import json
 import pytest
 from shop_files import EARLY, SHOP, legacy, shortcut, trailhead, waypoint
 
+from migrate.analysis.lint.waypoints import Mention, unknown
+
 EDGE, HEAD, PLACE = "shop/x.shortcut.yaml", "shop/x.trailhead.yaml", "shop/x.waypoint.yaml"
 TRAIL, OWN = "trails/x/trail.yaml", "trails/buy/ios.trail.yaml"
 BACK = shortcut("back", "shop/cart", "shop/home")
@@ -96,7 +98,7 @@ def test_a_planted_fault_is_the_only_finding(check, path, text, line, label, wor
         {TRAIL: step("ios: [assertWaypoint: {waypoint: '{{SCREEN}}'}]")},
         {TRAIL: step("{all: [], iphone: [], android-phone-37: [], ios-watch: []}")},
         {TRAIL: "config: {devices: {pair: {devices: {a: {}}}}}\n" + step("pair: []")},
-        {"trails/buy/smoke.trail.yaml": step("ios: []"), "trailblaze.yaml": "llm: none\n"},
+        {"trails/buy/smoke.trail.yaml": step("ios: []"), "trails/config/trailblaze.yaml": "llm: none\n"},
     ],
 )
 def test_what_is_no_fault(check, files):
@@ -173,3 +175,34 @@ def test_saved_kinds_limit_only_what_is_converted(check, run, setting):
 def test_a_broken_file_that_hides_the_trail_is_to_be_corrected_not_deleted(check, broken):
     (hiding,) = (found for found in check({OWN: broken}) if found["code"] == "shadowed-trail")
     assert hiding["message"].endswith("Correct it, then `trail-migrate convert` merges it in.")
+
+
+@pytest.mark.parametrize("flag", ["--no-keyed-bodies", "--target=2026.07"])
+def test_a_flat_body_is_finished_work_where_bodies_stay_flat(check, flag):
+    assert [f for f in check({EDGE: FLAT}, flag) if f["path"] == EDGE] == []
+
+
+def test_a_named_target_is_binding(check):
+    keyed = sorted(path for path in SHOP if "shortcut" in path or "trailhead" in path)
+    found = check({}, "--target=2026.07")
+    assert [(f["code"], f["severity"], f["path"]) for f in found] == [
+        ("will-not-run", "error", path) for path in keyed
+    ]
+
+
+def test_a_bare_driver_is_outdated_only_for_a_target_that_says_so(check):
+    files = {TRAIL: "config:\n  devices: {ios: IOS_HOST}\n" + step("ios: []")}
+    assert check(files, "trails/x") == []
+    (found,) = check(files, "trails/x", "--target=2026.10")
+    assert (found["code"], found["severity"], found["line"]) == ("legacy-format", "warning", 2)
+
+
+def test_a_legacy_trail_is_told_its_bad_values(check):
+    found = check({TRAIL: legacy("Pay", config="tags: smoke")})
+    assert sorted(codes(found)) == ["invalid-shape", "legacy-format"]
+
+
+def test_the_hint_finds_one_waypoint_among_thousands():
+    known = {f"shop/screens/item_{number}_details" for number in range(3000)}
+    (found,) = unknown([Mention("shop/screens/item_2741_detials", "to", EDGE, 1, 1)], known)
+    assert "'shop/screens/item_2741_details'?" in found.message

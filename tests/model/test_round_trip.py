@@ -7,7 +7,11 @@ import random
 import pytest
 
 CALL = {"shop_tap": {"label": "Pay"}}
-CONDITION = {"description": "Title", "minCount": "1", "selector": {"iosMaestro": {"textRegex": "A"}}}
+CONDITION = {
+    "description": "Title",
+    "minCount": "1",
+    "selector": {"iosMaestro": {"textRegex": "A"}},
+}
 CONFIG = {
     "id": "shop/pay",
     "displayName": "Pay",
@@ -59,7 +63,21 @@ UNITS = [
     {"go.shortcut.yaml": {**EDGE, "shortcut": {"from": "a/b", "to": "a/c", "variant": "fast"}}},
     {"go.trailhead.yaml": {**EDGE, "trailhead": {"to": "a/b"}}},
 ]
-VALUES = [None, "", "word", "no", "false", "0", "1.5", [], ["a"], [CALL], {}, {"a": "b"}, {"a": None}]
+VALUES = [
+    None,
+    "",
+    "word",
+    "no",
+    "false",
+    "0",
+    "1.5",
+    [],
+    ["a"],
+    [CALL],
+    {},
+    {"a": "b"},
+    {"a": None},
+]
 ABOUT_LOADING = {"invalid-yaml", "invalid-shape", "too-large", "will-not-run"}
 
 
@@ -106,7 +124,9 @@ def test_check_accepts_what_convert_wrote(tree, run, target, bodies, count=160):
     written = {change["path"] for change in converted["changes"] if change["action"] != "delete"}
     assert count / 5 < len(written) < count
     assert [f for f in converted["findings"] if f["code"] == "verify-failed"] == []
-    foretold = {f["path"].partition("/")[0] for f in converted["findings"] if f["code"] == "will-not-run"}
+    foretold = {
+        f["path"].partition("/")[0] for f in converted["findings"] if f["code"] == "will-not-run"
+    }
     for found in json.loads(run("check", *flags).stdout)["findings"]:
         if found["path"] in written and found["code"] in ABOUT_LOADING:
             assert found["code"] == "will-not-run", found

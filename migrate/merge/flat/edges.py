@@ -72,7 +72,7 @@ def destination(group: Sequence[Placed], taken: Collection[str]) -> str | None:
     paths = [placed.path for placed in group]
     directory = posixpath.commonpath([posixpath.dirname(path) for path in paths])
     below = {posixpath.relpath(path, directory or ".").partition("/")[0] for path in paths}
-    if len(keys) > len(set(keys)) or below.issubset(_SEARCHED):
+    if len(keys) > len(set(keys)) or below.issubset(_SEARCHED) or kind_of(paths[0]) in below:
         return None
     first = group[0].edge
     by_id = re.sub(r"[^\w-]", "_", first.id)[:200] + SUFFIXES[kind_of(paths[0]) or "shortcuts"]

@@ -76,7 +76,9 @@ def undeclared(
         cause, way_out = "has no recording and no driver", f"Give it a `driver`, {later}"
     else:
         cause, file = f"runs on {platform} but names no platform", platform + TRAIL_SUFFIX
-        way_out = f"Rename this file to {file}" if lineage.platform(device) else f"Add {file}"
+        way_out = f"Record {file} too"
+        if lineage.platform(device):
+            way_out = f"Rename this file to {file}, whose keys {device} inherits"
         way_out += f", {later} to declare `{platform}: {{}}`"
     cause = f"{device} {cause}, so the trail would be offered only to {listed(sorted(named))}."
     ledger.object(place, "device-undeclared", cause, way_out, [Waiver(device, key=Aspect.OFFER)])

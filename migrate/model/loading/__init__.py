@@ -3,7 +3,7 @@
 `schema` has the terms of a description, and `walker` holds a file's data against one.
 """
 
-from migrate.model.loading.sources import loadable_trail, require_loading
+from migrate.model.loading.sources import loadable_trail, require_loading, separable_faults
 from migrate.model.loading.verdicts import (
     ignored_keys,
     load_failures,
@@ -19,5 +19,6 @@ __all__ = [
     "own_faults",
     "rejections",
     "require_loading",
+    "separable_faults",
     "unsupported",
 ]

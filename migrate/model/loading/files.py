@@ -11,7 +11,7 @@ from migrate.model.loading.edges import edge_shape
 from migrate.model.loading.legacy import LEGACY_TRAIL
 from migrate.model.loading.unified import EARLY_TRAIL, UNIFIED_TRAIL
 from migrate.model.loading.walker import Faults, walk
-from migrate.model.loading.waypoints import FLAT_WAYPOINT, WAYPOINT
+from migrate.model.loading.waypoints import waypoint_shape
 from migrate.model.unified import is_early
 from migrate.model.waypoint import FLAT_KEYS
 from migrate.source import Document, Flaw
@@ -26,7 +26,7 @@ def faults_of(document: Document, *, as_source: bool = False) -> Faults:
     root = mapping(data)
     if kind == "waypoints":
         is_flat = as_source and not root.keys().isdisjoint((*FLAT_KEYS, "platforms"))
-        return walk(FLAT_WAYPOINT if is_flat else WAYPOINT, data, templates=False)
+        return walk(waypoint_shape(flat=is_flat), data, templates=False)
     if kind != "trails":
         return walk(edge_shape(kind, root), data, templates=False)
     if as_source and isinstance(data, list):

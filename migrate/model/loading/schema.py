@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from migrate.lineage import ALL
-from migrate.releases import Release
+from migrate.releases import NEWEST, Release
+from migrate.releases.tools import signature, vocabulary
 from migrate.source.data import Place
 
 
@@ -38,9 +39,9 @@ class Shape:
 
     holds: type  # str, list or dict; object for anything
     expected: str = ""  # completes "must be ..."
-    spelling: str = ""  # completes "Write ..."
+    spelling: str | Callable[[str], str] = ""  # completes "Write ..."; it may depend on the key
     nullable: bool = False
-    otherwise: Shape | None = None  # for a value that this one does not hold
+    others: tuple[Shape, ...] = ()  # for a value that this one does not hold
     needs: Need | None = None
     test: Callable[[str], object] | None = None  # of a text
     each: Shape | None = None  # of a list's items, and of the values that `fields` does not name
@@ -56,9 +57,9 @@ def optional(shape: Shape) -> Shape:
     return replace(shape, nullable=True)
 
 
-def either(first: Shape, second: Shape) -> Shape:
+def either(first: Shape, *others: Shape) -> Shape:
     """A message asks for the first."""
-    return replace(first, otherwise=second)
+    return replace(first, others=others)
 
 
 def list_of(each: Shape, expected: str, spelling: str) -> Shape:
@@ -101,6 +102,13 @@ def is_waypoint_id(text: str) -> bool:
     return len(parts) > 1 and all(part.strip() for part in parts)
 
 
+def _as_argument(tool: str) -> str:
+    """With the argument that a bare value was most likely meant for."""
+    known = signature(vocabulary(NEWEST.name).tools.get(tool, "*"))
+    names = (*known.required, *known.types) if known else ("argument",)
+    return f"`KEY: {{{names[0]}: VALUE}}`" if names else "`KEY: {}`"
+
+
 _INTEGER = re.compile(r"[+-]?[0-9]{1,20}|-?0x[0-9a-fA-F]{1,20}|-?0o[0-7]{1,20}")
 _TRUE, _FALSE = ("true", "True", "TRUE"), ("false", "False", "FALSE")
 _ALL_KEY = Need(
@@ -118,6 +126,6 @@ BOOLEAN = Shape(
 INTEGER = Shape(
     str, "a whole number", "digits, as in `KEY: 3`", test=lambda t: whole_number(t) is not None
 )
-ARGUMENTS = Shape(dict, "a mapping of arguments", "`KEY: {name: VALUE}`", True, each=ANYTHING)
+ARGUMENTS = Shape(dict, "a mapping of arguments", _as_argument, nullable=True, each=ANYTHING)
 CALL = Shape(dict, "a tool call", "`toolName: {}`", each=ARGUMENTS, single=True)
 CALLS = list_of(CALL, "a list of tool calls", "`- toolName: {}` below it, or `[]` for none")

@@ -47,7 +47,8 @@ _TYPE = Shape(
 )
 _DEFAULT = either(
     Shape(str, "a value", '`default: ""` for empty text'),
-    either(Shape(list), map_of(ANYTHING, "", "")),
+    Shape(list),
+    Shape(dict, each=ANYTHING),
 )
 _ARGUMENT = record(
     {"type": _TYPE, "description": TEXT, "required": BOOLEAN, "default": _DEFAULT},

@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterator
 
 from migrate.findings import Finding, Refusal
-from migrate.ledger import Ledger
 from migrate.model.loading.files import faults_of, flaws
-from migrate.source import Document, Editor, Node, as_comment, edited
+from migrate.source import Document, Node, edited
 from migrate.source.compose import TEMPLATE
 from migrate.source.data import Place, mapping, node_at, sequence
 
@@ -24,13 +23,11 @@ def require_loading(document: Document) -> None:
         raise Refusal(*found)
 
 
-def loadable_trail(document: Document, ledger: Ledger, *, lenient: bool = False) -> Document:
+def loadable_trail(document: Document) -> Document:
     """A legacy trail without its YAML tags, which a unified step may not have.
 
-    Raises Refusal for each bad value; or, if `lenient`, makes a comment of it where it can.
+    Raises Refusal with each bad value.
     """
-    if lenient:
-        document = _without_bad_values(document, ledger)
     require_loading(document)
     if "{{" in document.text and (undecided := list(_templated_recordables(document))):
         raise Refusal(*undecided)
@@ -51,27 +48,17 @@ def _templated_recordables(document: Document) -> Iterator[Finding]:
                 yield node_at(document, place).finding("invalid-shape", cause)
 
 
-def _without_bad_values(document: Document, ledger: Ledger) -> Document:
-    """Each becomes a comment where it stands, so that the lines below keep their numbers."""
+def separable_faults(document: Document) -> dict[Node, str]:
+    """The parts of a legacy trail that kept it from loading and that it can do without, and why."""
     causes: dict[Place, str] = {}
     faults = faults_of(document, as_source=True).rejected
     bad = {place for place, _ in faults}
     for place, cause in faults:
         if whole := _separable(place, document, bad):
             causes.setdefault(whole, cause)
-    if not causes or all((at,) in causes for at in range(len(document.data))):
-        return document
-    editor = Editor(document)
-    for place, cause in causes.items():
-        node = node_at(document, place)
-        editor.replace(node, "\n".join(_as_remarks(node, ledger)))
-        message = f"This kept the file from loading, so it is {ledger.fate}. {cause}"
-        ledger.warn(node, "kept-as-comment", message)
-    return document.changed(editor.result())
-
-
-def _as_remarks(node: Node, ledger: Ledger) -> tuple[str, ...]:
-    return node.comments if ledger.options.drop_unused else as_comment(node.text())
+    if all((at,) in causes for at in range(len(document.data))):
+        return {}
+    return {node_at(document, place): cause for place, cause in causes.items()}
 
 
 def _separable(place: Place, document: Document, bad: set[Place]) -> Place | None:

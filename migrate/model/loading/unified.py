@@ -97,11 +97,13 @@ _DEVICE_FIELDS["devices"] = optional(
 )
 _DEVICE = either(
     Shape(str, "a driver", "`KEY: IOS_HOST`"),
-    either(replace(_DEVICE_ENTRY, needs=_DEVICE_MAPPINGS), Shape(NoneType, needs=_DEVICE_MAPPINGS)),
+    replace(_DEVICE_ENTRY, needs=_DEVICE_MAPPINGS),
+    Shape(NoneType, needs=_DEVICE_MAPPINGS),
 )
 _METADATA = either(
     TEXT,
-    either(Shape(list, needs=_NESTED_METADATA), Shape(dict, each=ANYTHING, needs=_NESTED_METADATA)),
+    Shape(list, needs=_NESTED_METADATA),
+    Shape(dict, each=ANYTHING, needs=_NESTED_METADATA),
 )
 _REASON = replace(TEXT, spelling="the reason, or remove it")
 _CONFIG = record(

@@ -50,8 +50,8 @@ class _Walker:
         if not is_held:
             if data is None and shape.nullable:
                 return
-            if shape.otherwise and _holds(shape.otherwise, data):
-                self.visit(shape.otherwise, data, place)
+            if other := next((it for it in shape.others if isinstance(data, it.holds)), None):
+                self.visit(other, data, place)
             elif not (self.templates and isinstance(data, Unquoted) and TEMPLATE.fullmatch(data)):
                 self._reject(shape, data, place)
         elif shape.holds is dict:
@@ -92,19 +92,18 @@ class _Walker:
     def _reject(self, shape: Shape, data: Any, place: Place) -> None:
         is_short = isinstance(data, str) and 0 < len(data) <= 40 and data.isprintable()
         key = next((part for part in reversed(place) if isinstance(part, str)), "key")
-        parts = (part.replace("KEY", key) for part in shape.spelling.split("VALUE"))
+        pattern = shape.spelling(key) if callable(shape.spelling) else shape.spelling
+        parts = (part.replace("KEY", key) for part in pattern.split("VALUE"))
         spelling = (data if is_short else "...").join(parts)
         if data is None:
             cause = f"is empty, and must be {shape.expected}"
         else:
-            found = f"`{data}`" if is_short else _KINDS.get(type(data), "this text" if data else '`""`')
+            found = (
+                f"`{data}`" if is_short else _KINDS.get(type(data), "this text" if data else '`""`')
+            )
             cause = f"must be {shape.expected}, not {found}"
         message = f"{_subject(place)} {cause}. Write {spelling}."
         self.faults.rejected.append((place, message))
-
-
-def _holds(shape: Shape, data: Any) -> bool:
-    return isinstance(data, shape.holds) or bool(shape.otherwise and _holds(shape.otherwise, data))
 
 
 def _subject(place: Place) -> str:

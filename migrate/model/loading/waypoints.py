@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Mapping
+from functools import cache
 
 from migrate.model.loading.schema import (
     ANYTHING,
@@ -16,78 +17,66 @@ from migrate.model.loading.schema import (
     whole_number,
     with_all,
 )
+from migrate.releases import NEWEST
+from migrate.releases.tools import signature, vocabulary
 
-_RELATIONS = ("below", "above", "leftOf", "rightOf", "childOf", "containsChild")
-_BESIDE = (*_RELATIONS, "containsDescendants", "index")
-
-
-def _block(texts: str, flags: str = "", numbers: str = "") -> Shape:
-    kinds = ((texts, TEXT), (flags, BOOLEAN), (numbers, INTEGER))
-    fields = {name: optional(kind) for names, kind in kinds for name in names.split()}
-    advice = dict.fromkeys(_BESIDE, "Outdent it, so that it stands beside the block.")
-    return optional(record(fields, f"{texts.split()[0]}: Home", advice=advice))
-
-
-_MAESTRO = "textRegex resourceIdRegex accessibilityTextRegex classNameRegex hintTextRegex"
-_SELECTOR_FIELDS = {
-    "androidAccessibility": _block(
-        "textRegex classNameRegex resourceIdRegex uniqueId composeTestTagRegex hintTextRegex "
-        "contentDescriptionRegex labeledByTextRegex stateDescriptionRegex paneTitleRegex "
-        "roleDescriptionRegex",
-        "isEnabled isClickable isCheckable isChecked isSelected isFocused isEditable "
-        "isScrollable isPassword isHeading isMultiLine",
-        "inputType collectionItemRowIndex collectionItemColumnIndex",
-    ),
-    "androidMaestro": _block(_MAESTRO, "clickable enabled focused checked selected"),
-    "androidView": ANYTHING,
-    "web": _block(
-        "ariaNameRegex ariaRole ariaDescriptorRegex cssSelector dataTestId",
-        numbers="headingLevel nthIndex",
-    ),
-    "compose": _block(
-        "textRegex testTag role editableTextRegex contentDescriptionRegex toggleableState",
-        "isEnabled isFocused isSelected isPassword",
-    ),
-    "iosMaestro": _block(_MAESTRO, "focused selected"),
-    "iosAxe": _block(
-        "labelRegex roleRegex subroleRegex valueRegex uniqueId typeRegex titleRegex customAction",
-        "enabled",
-    ),
-    "index": optional(INTEGER),
-}
-_SELECTOR = record(_SELECTOR_FIELDS, "iosMaestro: {textRegex: Home}")
-_SELECTOR_FIELDS.update(
-    dict.fromkeys(_RELATIONS, optional(_SELECTOR)),
-    containsDescendants=optional(list_of(_SELECTOR, "a list", "each selector after a `-`")),
-)
+_SCALARS = {"text": TEXT, "bool": BOOLEAN, "int": INTEGER}
 _COUNT = Shape(str, "1 or more", "`KEY: 1`", test=lambda text: (whole_number(text) or 0) > 0)
-_CONDITION = record(
-    {"description": optional(TEXT), "minCount": _COUNT, "selector": optional(_SELECTOR)},
-    "selector:",
-)
-_CONDITIONS = dict.fromkeys(
-    ("required", "forbidden"), list_of(_CONDITION, "a list", "`- selector:` below it, or `[]`")
-)
 _EXAMPLE = record(
     {"file": TEXT, "capturedAt": optional(TEXT), "source": optional(TEXT), "device": ANYTHING},
     "file: home.json",
     required=("file",),
 )
-_BLOCK = Shape(
-    dict,
-    "a block, since it is read as a classifier",
-    "`required:` below it, or remove it",
-    fields={**_CONDITIONS, "route": optional(TEXT), "example": optional(_EXAMPLE)},
-)
 
-WAYPOINT = record(
-    {"id": TEXT, "description": TEXT, "route": TEXT, **with_all(_BLOCK)},
-    "id: shop/home",
-    each=_BLOCK,
-    required=("id",),
-)
-FLAT_WAYPOINT = replace(
-    WAYPOINT,
-    fields={"id": TEXT, "description": optional(TEXT), "route": optional(TEXT), **_CONDITIONS},
-    each=ANYTHING,
-)
+
+@cache
+def waypoint_shape(*, flat: bool) -> Shape:
+    """It is built on demand, because it takes the selectors from the catalogue of tools."""
+    condition = record(
+        {"description": optional(TEXT), "minCount": _COUNT, "selector": optional(_selector())},
+        "selector:",
+    )
+    listed = list_of(condition, "a list", "`- selector:` below it, or `[]`")
+    conditions = {"required": listed, "forbidden": listed}
+    block = Shape(
+        dict,
+        "a block, since it is read as a classifier",
+        "`required:` below it, or remove it",
+        fields={**conditions, "route": optional(TEXT), "example": optional(_EXAMPLE)},
+    )
+    if flat:
+        header = {"description": optional(TEXT), "route": optional(TEXT), **conditions}
+    else:
+        header = {"description": TEXT, "route": TEXT, **with_all(block)}
+    others = ANYTHING if flat else block
+    return record({"id": TEXT, **header}, "id: shop/home", each=others, required=("id",))
+
+
+def _selector() -> Shape:
+    """A block for each driver, and beside the blocks further selectors and an index."""
+    grammar = vocabulary(NEWEST.name).shapes
+    fields: dict[str, Shape] = {}
+    selector = record(fields, "iosMaestro: {textRegex: Home}")
+    types = _types(grammar["node"])
+    beside = {
+        "node": selector,
+        "[node]": list_of(selector, "a list", "each selector after a `-`"),
+        **_SCALARS,
+    }
+    advice = {
+        key: "Outdent it, so that it stands beside the block."
+        for key, kind in types.items()
+        if kind in beside
+    }
+    for key, kind in types.items():
+        shape = beside.get(kind, ANYTHING)
+        if kind not in beside and kind in grammar:
+            block = {name: optional(_SCALARS[it]) for name, it in _types(grammar[kind]).items()}
+            shape = record(block, f"{next(iter(block))}: ...", advice=advice)
+        fields[key] = optional(shape)
+    return selector
+
+
+def _types(text: str) -> Mapping[str, str]:
+    parsed = signature(text)
+    return parsed.types if parsed else {}
