@@ -7,6 +7,7 @@ import click
 from migrate.analysis.lint import lint_navigation, lint_trail, mentions_of
 from migrate.cli import options
 from migrate.cli.output import exit_code, finish, typed_flags
+from migrate.references.unselected import selecting_nothing
 from migrate.report.outcome import Outcome
 from migrate.run.inspection import navigation_of, study_trails, waypoints_elsewhere
 from migrate.run.layout import layout_findings
@@ -39,6 +40,7 @@ def command(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
         *selection.findings,
         *passed_over(selection, settings.kinds),
         *layout_findings(selection, settings),
+        *selecting_nothing(selection, tracked_only=settings.tracked_only),
         *(found for trail in trails for found in trail.findings),
         *lint_navigation(navigation, mentions, elsewhere),
     }

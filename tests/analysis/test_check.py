@@ -98,7 +98,10 @@ def test_a_planted_fault_is_the_only_finding(check, path, text, line, label, wor
         {TRAIL: step("ios: [assertWaypoint: {waypoint: '{{SCREEN}}'}]")},
         {TRAIL: step("{all: [], iphone: [], android-phone-37: [], ios-watch: []}")},
         {TRAIL: "config: {devices: {pair: {devices: {a: {}}}}}\n" + step("pair: []")},
-        {"trails/buy/smoke.trail.yaml": step("ios: []"), "trails/config/trailblaze.yaml": "llm: none\n"},
+        {
+            "trails/buy/smoke.trail.yaml": step("ios: []"),
+            "trails/config/trailblaze.yaml": "llm: none\n",
+        },
     ],
 )
 def test_what_is_no_fault(check, files):
