@@ -1,0 +1,41 @@
+"""Choose the kind of rewrite that a call needs on a release, if any."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from functools import cache
+
+from migrate.conversion import Options
+from migrate.releases.tools import Vocabulary
+from migrate.upgrade import extras, radios, renames, selectors
+from migrate.upgrade.devices import Device
+from migrate.upgrade.rewrite import Ruling
+from migrate.upgrade.sites import Site
+
+# By the kind of rewrite, the argument that only an older call has.
+_OLD_ARGUMENTS = {"selector": "selector", "extras": "extras", "radios": "connected"}
+
+
+@cache
+def changed_tools(known: Vocabulary) -> Collection[str]:
+    return {*known.renamed, *known.reshaped}
+
+
+def may_be_outdated(site: Site, known: Vocabulary) -> bool:
+    """A quick test, which most calls fail. Arguments that are no mapping never loaded."""
+    if not isinstance(site.arguments, dict):
+        return False
+    kind = known.reshaped.get(site.tool)
+    return _OLD_ARGUMENTS[kind] in site.arguments if kind else site.tool in known.renamed
+
+
+def ruling(site: Site, known: Vocabulary, device: Device, options: Options) -> Ruling:
+    """For a call that `may_be_outdated`."""
+    match known.reshaped.get(site.tool):
+        case "selector":
+            return selectors.ruling(site.tool, site.arguments, known, device, options)
+        case "extras":
+            return extras.ruling(site.arguments)
+        case "radios":
+            return radios.ruling(site.arguments, device)
+    return renames.ruling(site.tool, site.arguments, known)
