@@ -60,7 +60,10 @@ CODES: dict[str, Code] = {
         permits=(Aspect.DRIVER, Aspect.SKIP, Aspect.RECORDING),
     ),
     "device-undeclared": Code(
-        "error", "A platform would no longer be offered the test", permits=(Aspect.OFFER,)
+        "error",
+        "A platform would no longer be offered the test",
+        permits=(Aspect.OFFER,),
+        also_warning=True,
     ),
     "unsupported-key": Code(
         "error",
@@ -69,7 +72,7 @@ CODES: dict[str, Code] = {
     ),
     "verify-failed": Code("error", "A device would not run what it ran"),
     "io-error": Code("error", "A file could not be read, written or deleted"),
-    "keyed-body": Code("warning", "Trailblaze 2026.07.21 cannot load keyed shortcuts"),
+    "keyed-body": Code("warning", "No Trailblaze release loads keyed bodies"),
     "reworded": Code("warning", "Steps with nearly the same text became one"),
     "padded-step": Code("warning", "A device that lacked a step now skips it"),
     "tools-block": Code("warning", "A tools item became a step or the trailhead"),
