@@ -32,7 +32,7 @@ def duplicates(files: Sequence[NamedFile]) -> Iterator[Finding]:
         first = firsts.setdefault(file.id, file)
         if first is not file and file.id.strip():
             remedy = "Rename or remove one."
-            if file.kind != "waypoint" and file.is_flat:
+            if file.kind != "waypoint" and file.is_flat and file.options.keyed_bodies:
                 remedy += " If it is saved once per platform, `trail-migrate convert` joins them."
             message = f"'{file.id}' is also the id of {first.document.path}. {remedy}"
             yield file.place.finding("duplicate-id", message)

@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from migrate.conversion import Options
+from migrate.findings import Refusal
 from migrate.ledger import Ledger
 from migrate.merge.keys.devices import undeclared
 from migrate.merge.text import phrases
 from migrate.merge.text.remarks import kept
 from migrate.model import shape
+from migrate.model.loading import explained
 from migrate.model.recording import REMOVED_TOOLS, RENAMED_TOOLS, Recording
 from migrate.model.unified import UnifiedTrail, is_early, loose_keys, read_unified
 from migrate.source import Document, Editor, Node, as_item, edited, indent, scalar
@@ -29,6 +31,14 @@ def is_outdated(document: Document, ledger: Ledger) -> bool:
 
 
 def update(document: Document, ledger: Ledger) -> Updated:
+    """The trail in today's spelling. Raises Refusal if it cannot be read."""
+    try:
+        return _updated(document, ledger)
+    except Refusal as refusal:
+        raise explained(refusal, document) from None
+
+
+def _updated(document: Document, ledger: Ledger) -> Updated:
     """Each pass reads the text of the one before. Findings are about the file as it was."""
     devices = _devices(document)
     listing = devices if devices and isinstance(devices.data, list) else None

@@ -3,7 +3,12 @@
 `schema` has the terms of a description, and `walker` holds a file's data against one.
 """
 
-from migrate.model.loading.sources import loadable_trail, require_loading, separable_faults
+from migrate.model.loading.sources import (
+    explained,
+    loadable_trail,
+    require_loading,
+    separable_faults,
+)
 from migrate.model.loading.verdicts import (
     ignored_keys,
     load_failures,
@@ -13,6 +18,7 @@ from migrate.model.loading.verdicts import (
 )
 
 __all__ = [
+    "explained",
     "ignored_keys",
     "load_failures",
     "loadable_trail",

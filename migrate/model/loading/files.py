@@ -15,7 +15,7 @@ from migrate.model.loading.waypoints import waypoint_shape
 from migrate.model.unified import is_early
 from migrate.model.waypoint import FLAT_KEYS
 from migrate.source import Document, Flaw
-from migrate.source.data import mapping
+from migrate.source.data import mapping, node_at
 
 MAX_CODE_POINTS = 3 * 2**20
 
@@ -36,6 +36,10 @@ def faults_of(document: Document, *, as_source: bool = False) -> Faults:
     if root.get("trail") and "\ntrail:" not in document.text and document.root["trail"].column:
         faults.rejected.append((("trail",), "`trail:` does not start at column 0. Move it there."))
     return faults
+
+
+def invalid(document: Document, faults: Faults) -> list[Finding]:
+    return [node_at(document, at).finding("invalid-shape", cause) for at, cause in faults.rejected]
 
 
 def oversize(document: Document) -> str | None:

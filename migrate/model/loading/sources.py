@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from migrate.findings import Finding, Refusal
-from migrate.model.loading.files import faults_of, flaws
+from migrate.model.loading.files import faults_of, flaws, invalid
 from migrate.source import Document, Node, edited
 from migrate.source.compose import TEMPLATE
 from migrate.source.data import Place, mapping, node_at, sequence
@@ -16,11 +16,14 @@ _SPACES = re.compile(" *")
 
 def require_loading(document: Document) -> None:
     """Raises Refusal with each bad value. How the file was saved is mended by writing it anew."""
-    faults = faults_of(document, as_source=True).rejected
-    found = [node_at(document, place).finding("invalid-shape", cause) for place, cause in faults]
-    found += flaws(document, only_tags=True)
-    if found:
+    if found := [*_bad_values(document), *flaws(document, only_tags=True)]:
         raise Refusal(*found)
+
+
+def explained(refusal: Refusal, document: Document) -> Refusal:
+    """A reader stops at its first obstacle. This has every bad value, with its right spelling."""
+    found = _bad_values(document)
+    return Refusal(*found) if found else refusal
 
 
 def loadable_trail(document: Document) -> Document:
@@ -34,6 +37,10 @@ def loadable_trail(document: Document) -> Document:
     text, tags = document.text, [flaw for flaw in document.flaws if flaw.kind == "tag"]
     cuts = [(tag.start, space.end(), "") for tag in tags if (space := _SPACES.match(text, tag.end))]
     return document.changed(edited(text, cuts)) if cuts else document
+
+
+def _bad_values(document: Document) -> list[Finding]:
+    return invalid(document, faults_of(document, as_source=True))
 
 
 def _templated_recordables(document: Document) -> Iterator[Finding]:

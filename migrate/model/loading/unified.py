@@ -158,17 +158,19 @@ UNIFIED_TRAIL = record(
     rules=(_has_steps,),
 )
 
-# An early unified trail has calls directly on a step, and a list of them in its trailhead.
+# An early unified trail has calls directly on a step, and lists in its trailhead and `devices`.
 
 _LOOSE = replace(CALLS, spelling="`- toolName: {}` below it, or remove it if it is no classifier")
 _EARLY_RECORDING = by_classifier(either(_ONE_CALL, CALLS), "{}")
+_EARLY_DEVICES = either(_CONFIG.fields["devices"], Shape(list, each=optional(TEXT)))
+_EARLY_TRAILHEAD = replace(
+    _TRAILHEAD, fields={**_STEP_FIELDS, "recording": _EARLY_RECORDING}, each=_LOOSE, rules=()
+)
 EARLY_TRAIL = replace(
     UNIFIED_TRAIL,
     fields={
-        "config": _CONFIG,
-        "trailhead": replace(
-            _TRAILHEAD, fields={**_STEP_FIELDS, "recording": _EARLY_RECORDING}, each=_LOOSE
-        ),
+        "config": replace(_CONFIG, fields={**_CONFIG.fields, "devices": _EARLY_DEVICES}),
+        "trailhead": _EARLY_TRAILHEAD,
         "trail": replace(_STEPS, each=replace(_STEP, each=_LOOSE)),
     },
 )

@@ -8,7 +8,7 @@ from dataclasses import replace
 from migrate.conversion import Options, kind_of
 from migrate.findings import Finding, finding
 from migrate.model.loading.edges import KEYED_BODIES
-from migrate.model.loading.files import faults_of, flaws, oversize
+from migrate.model.loading.files import faults_of, flaws, invalid, oversize
 from migrate.model.loading.schema import Need
 from migrate.model.loading.walker import Faults, advice_for
 from migrate.releases import RELEASES, Release, judges
@@ -21,7 +21,7 @@ _ADOPTED = replace(RELEASES[0], keyed_bodies=True)
 
 def rejections(document: Document, *, as_source: bool = False) -> list[Finding]:
     """Why no release loads the file. A source is judged as the format that it is in."""
-    found = [*flaws(document), *_invalid(document, faults_of(document, as_source=as_source))]
+    found = [*flaws(document), *invalid(document, faults_of(document, as_source=as_source))]
     if size := oversize(document):
         found.append(finding("too-large", document.path, 1, f"The file has {size}. Split it."))
     return found
@@ -56,9 +56,9 @@ def load_failures(before: Sequence[Document], after: Document, options: Options)
     faults = faults_of(after)
     needs = _binding(before, after, faults, options)
     causes = [
-        *_invalid(after, faults),
+        *invalid(after, faults),
         *(_will_not_run(after, place, need, options) for place, need in needs),
-        *flaws(after, only_tags=True),
+        *flaws(after),
     ]
     if size := oversize(after):
         causes.append(after.root.finding("too-large", f"It has {size}. Split it."))
@@ -75,17 +75,13 @@ def own_faults(before: Sequence[Document], after: Document, options: Options) ->
     for source in (source for source in before if isinstance(source.data, dict)):
         own = faults_of(source, as_source=True)
         own.rejected[:] = [fault for fault in own.rejected if _nearest_key(fault[0]) in keys]
-        found += _invalid(source, own)
+        found += invalid(source, own)
         found += [_will_not_run(source, at, n, options) for at, n in own.needs if n in needs]
         found += flaws(source, only_tags=True)
     if size := oversize(after):
         message = f"The converted file would have {size}. Split the test into shorter ones."
         found.append(finding("too-large", before[0].path, 1, message))
     return found
-
-
-def _invalid(document: Document, faults: Faults) -> list[Finding]:
-    return [node_at(document, at).finding("invalid-shape", cause) for at, cause in faults.rejected]
 
 
 def _judges(options: Options) -> Iterable[Release]:

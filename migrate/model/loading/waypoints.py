@@ -12,6 +12,7 @@ from migrate.model.loading.schema import (
     TEXT,
     Shape,
     list_of,
+    map_of,
     optional,
     record,
     whole_number,
@@ -22,8 +23,9 @@ from migrate.releases.tools import signature, vocabulary
 
 _SCALARS = {"text": TEXT, "bool": BOOLEAN, "int": INTEGER}
 _COUNT = Shape(str, "1 or more", "`KEY: 1`", test=lambda text: (whole_number(text) or 0) > 0)
+_DEVICE = optional(map_of(ANYTHING, "a mapping", "its keys below it, or remove it"))
 _EXAMPLE = record(
-    {"file": TEXT, "capturedAt": optional(TEXT), "source": optional(TEXT), "device": ANYTHING},
+    {"file": TEXT, "capturedAt": optional(TEXT), "source": optional(TEXT), "device": _DEVICE},
     "file: home.json",
     required=("file",),
 )
