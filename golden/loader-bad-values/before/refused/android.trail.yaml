@@ -1,0 +1,5 @@
+- prompts:
+    - step: Search for a book
+      recording:
+        tools:
+          - inputText: {text: Emma}
