@@ -11,6 +11,7 @@ from migrate.conversion import Options, OptionsFor
 from migrate.findings import Finding, Refusal
 from migrate.lineage import GENERIC_NAMES, Lineage, stem_of
 from migrate.model.bundle import Names
+from migrate.model.loading import explained
 from migrate.model.unified import is_settings
 from migrate.source import Document
 from migrate.source.reading import Content, Read, read_all, readable
@@ -91,4 +92,4 @@ def _member(read: Read, options: Options, classifier: str | None) -> Member:
     try:
         return read_trail(readable([read])[0], options, classifier)
     except Refusal as refusal:
-        return refusal
+        return explained(refusal, read) if isinstance(read, Document) else refusal

@@ -15,11 +15,12 @@ from migrate.findings import Finding, Refusal
 from migrate.lineage import ALL
 from migrate.model import shape
 from migrate.model.edge import read_edge
+from migrate.model.loading import explained
 from migrate.model.platform import PLATFORM_SPELLINGS, flat_platforms
 from migrate.model.recording import Recording
 from migrate.model.waypoint import BLOCK_FIELDS, read_waypoint
 from migrate.source import Document, Node
-from migrate.source.reading import Content, read_all, readable
+from migrate.source.reading import Content, read_all
 
 EDGE_KEYS = ("shortcut", "shortcuts", "trailhead", "trailheads", "exits", "entries", "edges")
 
@@ -113,14 +114,17 @@ class Navigation:
 def read_navigation(files: Iterable[tuple[str, Content]], options_for: OptionsFor) -> Navigation:
     navigation = Navigation()
     for path, content in files:
+        document = read_all({path: content})[path]
+        if not isinstance(document, Document):
+            navigation.findings.extend(document)
+            continue
         try:
-            (document,) = readable(read_all({path: content}).values())
             if document.name.endswith(SUFFIXES["waypoints"]):
                 navigation.waypoints.append(_waypoint(document, options_for(path)))
             else:
                 navigation.edges.append(_edge(document, options_for(path)))
         except Refusal as refusal:
-            navigation.findings.extend(refusal.findings)
+            navigation.findings.extend(explained(refusal, document).findings)
     return navigation
 
 
