@@ -62,7 +62,8 @@ def declare(
             continue
         served.add(platform)
         if options.release.device_mappings:
-            drivers[platform] = Body(None)
+            # An entry of its own hides that of `all`, so it repeats it.
+            drivers[platform] = replace(options.lineage.resolve(drivers, platform) or Body(None))
         else:
             undeclared(_config_node(track), device, platform, named, ledger)
 
