@@ -14,7 +14,8 @@ from migrate.compare.keyed import pair_keyed
 from migrate.compare.trails import pair_trails
 from migrate.compare.trees import Trees
 from migrate.compare.verdict import Case, Verdict
-from migrate.findings import Finding
+from migrate.findings import Finding, finding
+from migrate.references.afterwards import pointing_at_old
 from migrate.settings.load import Settings, UsageError
 from migrate.workspace.baseline import open_baseline
 from migrate.workspace.discover import discover, relative, remaining
@@ -55,6 +56,8 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
         marked = selection.options_for.marked
         findings = {marked(found, (v.path, *v.sources)) for v in verdicts for found in v.findings}
         findings.update(selection.findings, map(marked, baseline.findings))
+        findings.update(map(marked, map(_ignored, trees.uncommitted(v.path for v in verdicts))))
+        findings.update(pointing_at_old(selection, _moves(verdicts, trees), trees.existed))
         count = sum(trees.is_selected(path) for paths in selection.files.values() for path in paths)
         yield Comparison(trees.files, count, verdicts, sorted(findings))
 
@@ -65,12 +68,31 @@ def _verdicts(trees: Trees, jobs: int | None) -> list[Verdict]:
     for unit in (*pair_trails(trees), *pair_keyed(trees)):
         if not any(map(trees.is_selected, (unit.path, *unit.sources))):
             continue
-        verdicts.append(unit) if isinstance(unit, Verdict) else cases.append(unit)
+        if isinstance(unit, Verdict):
+            verdicts.append(unit)
+        else:
+            cases.append(unit)
     batches = [cases[at : at + _BATCH] for at in range(0, len(cases), _BATCH)]
     for _, judged in run_all(partial(_judge, trees.files), batches, jobs):
         verdicts += judged
     verdicts = [replace(v, sources=tuple(map(trees.files.origin, v.sources))) for v in verdicts]
     return sorted(verdicts, key=lambda verdict: (verdict.path, verdict.sources))
+
+
+def _moves(verdicts: Sequence[Verdict], trees: Trees) -> dict[str, str]:
+    """The file that took the place of each one that is gone."""
+    packs = {**trees.trailmaps.manifests, **{old: new for new, old in trees.files.origins.items()}}
+    moves = {old: new for old, new in packs.items() if trees.is_selected(new)}
+    moves.update((old, verdict.path) for verdict in verdicts for old in verdict.sources)
+    return {old: new for old, new in moves.items() if not trees.exists(old) and trees.exists(new)}
+
+
+def _ignored(path: str) -> Finding:
+    message = (
+        "Git would leave this new file out of a commit, which would then lose the test. "
+        "Remove the ignore rule, or add the file with `git add --force`."
+    )
+    return finding("ignored-file", path, 1, message)
 
 
 def _judge(files: Files, cases: Sequence[Case]) -> list[Verdict]:

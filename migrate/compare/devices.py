@@ -13,7 +13,7 @@ from migrate.compare.split import heirs_of, stranded
 from migrate.compare.verdict import Verdict, assumed, in_place, unconfirmed, with_losses
 from migrate.findings import Aspect, Finding, Refusal, finding, permitted
 from migrate.lineage import ALL, GENERIC_NAMES, UNIFIED_NAME, stem_of
-from migrate.model.loading import load_failures
+from migrate.model.loading import load_failures, rejections
 from migrate.verify import audience, platform, unknown
 from migrate.verify.audience import KEYLESS, Viewer
 from migrate.verify.explain import on
@@ -104,7 +104,12 @@ class _Trial:
         """What concerns a new file as a whole. Raises Refusal if it would not load."""
         options, sources = self._options, self._sources
         before = [source.document for source in sources]
-        if not result.is_legacy and (failures := load_failures(before, result.document, options)):
+        if not result.is_legacy:
+            failures = load_failures(before, result.document, options)
+        elif failures := rejections(result.document, as_source=True):
+            was_broken = any(rejections(document, as_source=True) for document in before)
+            failures = [] if was_broken else failures
+        if failures:
             raise Refusal(*in_place(failures))
         own = [source for source in sources if self._heir_of(source, result) is result]
         yield from unknown.of_trail(own, result, options)
@@ -136,7 +141,8 @@ class _Trial:
         audiences: dict[Script | None, list[Viewer]] = defaultdict(list)
         for viewer in filter(self._was_offered, self._viewers(keys)):
             if viewer.device in options.devices or not is_family(viewer.stem, options):
-                audiences[self._file_of(viewer.device)].append(viewer)
+                for result in self._files_to_judge(viewer.device):
+                    audiences[result].append(viewer)
         for result, viewers in audiences.items():
             for viewer in audience.distinct(viewers, result or self._main, options.lineage):
                 if result:
@@ -154,7 +160,8 @@ class _Trial:
             platforms = assumed(sorted(keys), options)
             if platforms and ALL not in platforms:
                 self._findings.append(unconfirmed(source.document, platforms, self._main.document))
-        return audience.of_one_file(source, keys, options, platforms)
+        viewers = audience.of_one_file(source, keys, options, platforms)
+        return (viewer for viewer in viewers if not self._other_file(viewer.device, ()))
 
     def _was_offered(self, viewer: Viewer) -> bool:
         """After a split, the platforms that the unified file did not name do not count."""
@@ -168,16 +175,33 @@ class _Trial:
             message = f"{source.document.name} hid this file. Devices without their own now run it."
             yield finding("fallback-changed", fallback.document.path, 1, message)
 
+    def _files_to_judge(self, device: str) -> list[Script | None]:
+        """The device runs a leftover until that is deleted, so one that changed counts too."""
+        own = self._by_name.get(self._options.lineage.file_run_by(self._by_name, device) or "")
+        changed = [self._results[own]] if own and own in self._written else []
+        return list(dict.fromkeys([self._file_of(device), *filter(self._hides, changed)]))
+
     def _file_of(self, device: str) -> Script | None:
         """An old file that merely hides the new one is reported as that, and looked past."""
         lineage, moved = self._options.lineage, self._migration.moved
+        if other := self._other_file(device, self._by_name):
+            return read_script(self._files.after(other))
         name = lineage.file_run_by(self._by_name, device)
         if name is None or (moved and name in GENERIC_NAMES):
             return self._results[moved] if moved else None
         result = self._results[self._by_name[name]]
-        if self._hides(result) and lineage.winner(self._main.keys, device):
-            return self._main
-        return result
+        is_merged = lineage.winner(self._main.keys, device) or not any(
+            step.recordings for step in result.steps
+        )
+        return self._main if is_merged and self._hides(result) else result
+
+    def _other_file(self, device: str, names: Collection[str]) -> str | None:
+        """A file that is no part of the migration, if the device picks it before any of `names`."""
+        migration = self._migration
+        name = self._options.lineage.file_run_by({*migration.others, *names}, device)
+        if name is None or name in names or name in GENERIC_NAMES:
+            return None
+        return posixpath.join(posixpath.dirname(migration.sources[0]), name)
 
     def _hides(self, file: Script) -> bool:
         main, document = self._main.document, file.document

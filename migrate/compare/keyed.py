@@ -92,7 +92,8 @@ class _Pairing:
         trees = self._trees
         if not self._added_by_id or not trees.is_unchanged(path):
             return None
-        if not any("tools" in mapping(old.data) for old in readable(trees.before, [path])):
+        keys = (key for old in readable(trees.before, [path]) for key in mapping(old.data))
+        if {"tools", "required", "forbidden"}.isdisjoint(keys):
             return None
         return next((heir.path for heir in self._added_beside(path) if heir.is_keyed), None)
 

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from migrate.compare.files import Files
 from migrate.compare.trailmaps import Trailmaps
-from migrate.conversion import Kind, kind_of
+from migrate.conversion import KINDS, Kind, kind_of
 from migrate.findings import Finding, Refusal
 from migrate.settings.load import Settings
 from migrate.source import Document
 from migrate.workspace.baseline import Baseline
-from migrate.workspace.discover import Selection, by_kind, relative, walk
+from migrate.workspace.discover import Selection, by_kind, passed_over, relative, walk
 
 _REMEMBERED = 64  # documents: more than one unit has, and no burden for a tree of any size
 
@@ -62,6 +62,19 @@ class Trees:
 
     def existed(self, path: str) -> bool:
         return path in self._existed
+
+    def uncommitted(self, paths: Iterable[str]) -> list[str]:
+        """Those new files below the PATHs that git would leave out of a commit."""
+        selection = self._selection
+        listed = {path for files in self.new.values() for path in files}
+        unlisted = [
+            path
+            for path in paths
+            if path not in listed and not self.existed(path) and self.is_selected(path)
+            if not selection.options_for.excluded(path)
+        ]
+        tracked = {found.path for found in passed_over(selection, KINDS)} if unlisted else ()
+        return [path for path in unlisted if path not in tracked]
 
     def trails_in(self, directory: str) -> list[str]:
         """The trail files that are there now, ignored and excluded ones too: devices see them."""

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from migrate.conversion import Options
 from migrate.findings import Aspect, Finding
 from migrate.lineage import Lineage
-from migrate.source.data import Place
+from migrate.source.data import Place, words
 from migrate.verify import platform
 from migrate.verify.actions import Action, Prompt
 from migrate.verify.audience import Viewer
 from migrate.verify.explain import failure, first_change, on, run_differences, shown, value_change
 from migrate.verify.script import TRAILHEAD_TEXT, Script, ScriptStep
+from migrate.verify.upgrades import accepted
 
 Trace = tuple[list[Action], list[ScriptStep]]  # what a device does, and each step behind it
 Leeway = Collection[str | int]  # the aspects, settings and steps that may differ
@@ -87,6 +88,10 @@ def _run_changes(
         return
     old, old_steps = run_of(source, device, lineage)
     new, new_steps = run_of(result, device, lineage, waived, old)
+    if old != new:
+        drivers = {key: words(entry.get("driver")) for key, entry in result.devices.items()}
+        stated = platform_of(viewer, options)
+        old = accepted(old, new, device, drivers, result.offering_keys, options, stated)
     if old == new:
         return
     places = _places(result, device, lineage, (new, new_steps))

@@ -74,12 +74,13 @@ class Script:
         values = {
             "driver": words(entry.get("driver")),
             "skip": lineage.resolve(self.skips, device),
-            **{f"devices.{key}": value for key, value in entry.items() if key != "driver"},
             **{key: self.config[key] for key in RUN_SETTINGS if key in self.config},
         }
         if isinstance(args := values.get("args"), dict):
             values["args"] = {name: _argument(declared) for name, declared in args.items()}
-        return {key: kept for key, value in values.items() if (kept := _trimmed(value))}
+        found = {key: kept for key, value in values.items() if (kept := _trimmed(value))}
+        others = (key for key in entry if key != "driver" and entry[key] is not None)
+        return found | {f"devices.{key}": entry[key] for key in others}
 
     def setting_place(self, name: str, device: str, lineage: Lineage) -> Place:
         """Where one of `settings` stands for the device, or would."""

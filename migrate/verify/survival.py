@@ -12,6 +12,7 @@ from migrate.source import Document, Node
 from migrate.source.comments import Comment
 from migrate.verify.commented import LABEL, Commented, said, words_of
 from migrate.verify.explain import shown
+from migrate.verify.upgrades import dropped_values
 
 _TRAIL_NAME = re.compile(
     r"(?<=[/\\\[])(?:[^\s/\\\[\]]+?\.trail|blaze|trailblaze|trail)\.yaml"
@@ -87,6 +88,7 @@ def lost_values(before: Sequence[Document], after: Document) -> list[Finding]:
     commented = Commented(after)
     missing = {value for value in missing if value not in commented}
     if missing:
+        missing -= {value for source in before for value in dropped_values(source)}
         spellings = {_letters(value) for value in (*kept, *_keys(after.data))}
         missing = {value for value in missing if _letters(value) not in spellings}
     nodes = (node for source in before for node in _scalars(source.root)) if missing else ()

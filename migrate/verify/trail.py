@@ -89,7 +89,12 @@ def entry_gains(viewer: Viewer, sources: Sequence[Script], lineage: Lineage) -> 
     """The settings, such as a locale, that a legacy file's device finds in the old trail.yaml."""
     unified = (source for source in sources if viewer.source.is_legacy and not source.is_legacy)
     entries = (lineage.resolve(source.devices, viewer.device) or {} for source in unified)
-    return [f"devices.{key}" for entry in entries for key in entry if key != "driver"]
+    return [
+        f"devices.{key}"
+        for entry in entries
+        for key, value in entry.items()
+        if key != "driver" and value is not None
+    ]
 
 
 def set_up_changes(sources: Sequence[Script], result: Script) -> Iterator[Finding]:

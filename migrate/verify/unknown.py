@@ -35,9 +35,9 @@ class Key(NamedTuple):
 
 
 def keys_beside(known: Collection[str], holder: Any, scope: str, place: Place) -> list[Key]:
-    """The keys of a mapping but for the `known` and the empty ones."""
-    pairs = mapping(holder).items()
-    return [Key(scope, k, data, (*place, k)) for k, data in pairs if k not in known and data]
+    """The keys of a mapping but for the `known` ones, and those with no value at all."""
+    pairs = ((key, data) for key, data in mapping(holder).items() if key not in known)
+    return [Key(scope, key, data, (*place, key)) for key, data in pairs if data is not None]
 
 
 def of_trail(sources: Sequence[Script], result: Script, options: Options) -> list[Finding]:
@@ -71,7 +71,7 @@ def changed(
         others = now[key[:2]]
         if any(other.data == key.data for other in others):
             continue
-        if key.place in free and (options.drop_unused or key.name in commented):
+        if key.place in free and (options.drop_unused or _is_blank(key) or key.name in commented):
             continue
         data, place = (others[0].data, others[0].place) if others else (None, ())
         message = f"{_told(key.name, key.data, data)} Restore it."
@@ -90,6 +90,10 @@ def added(
         if all(other.data != key.data for other in had[key[:2]])
     )
     return [each for each in found if each.result not in places]
+
+
+def _is_blank(key: Key) -> bool:
+    return not (key.data.strip() if isinstance(key.data, str) else key.data)
 
 
 def _told(name: str, old: Any, new: Any) -> str:

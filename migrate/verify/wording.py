@@ -1,4 +1,4 @@
-"""Tell what the LLM gets of a recorded step, with recordings off or self-heal on, if it changed."""
+"""Warn where a recorded step is another to the LLM, which gets it without replay or to heal it."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from migrate.conversion import Options
 from migrate.findings import Finding
+from migrate.verify.actions import Prompt
 from migrate.verify.audience import Viewer
 from migrate.verify.commented import Commented
 from migrate.verify.differences import run_of
@@ -19,7 +20,7 @@ def rewordings(
 ) -> Iterator[Finding]:
     """Merging by position keeps the order of the calls, but puts them under the wrong steps.
 
-    The device's run is the same. A text or a budget that gave way to another may be a comment.
+    The device must run the same as it did.
     """
     device, source, _ = viewer
     old, new = (run_of(script, device, options.lineage)[1] for script in (source, result))
@@ -27,26 +28,48 @@ def rewordings(
     moved = {was.place: (was.prompt, now) for was, now in steps if was.prompt != now.prompt}
     if not moved:
         return
-    commented = Commented(result.document)
     rivals = [step.prompt for other in sources if other is not source for step in other.steps]
-    texts = {rival.text for rival in rivals} if options.drop_unused else set()
-    budgets = {rival.max_retries for rival in rivals} if options.drop_unused else set()
+    change = _Change(Commented(result.document), rivals, options.drop_unused)
     for place, (was, step) in moved.items():
-        now = step.prompt
-        is_kept = was.text in ("", TRAILHEAD_TEXT, now.text) or was.text in commented
-        if not is_kept and now.text not in texts:
-            message = (
-                f"{on(device)}, the recording of {shown(was.text)} now stands under "
-                f"{shown(now.text)}. With recordings off or self-heal on, the LLM gets "
-                "that text. Check that it means the same."
+        for code, what in (*change.of_text(was, step.prompt), *change.of_budget(was, step.prompt)):
+            message = f"{on(device)}, {what}"
+            found = failure(source.document, place, message, result.document, step.place)
+            yield replace(found, code=code, severity="warning")
+
+
+class _Change:
+    """What gave way to another file's step, a rival, may be a comment, or be dropped if unused."""
+
+    def __init__(self, commented: Commented, rivals: Sequence[Prompt], drop_unused: bool) -> None:
+        self._commented, self._drop_unused = commented, drop_unused
+        self._texts = {rival.text for rival in rivals}
+        self._kinds = {rival.kind for rival in rivals}
+        self._budgets = {rival.max_retries for rival in rivals}
+
+    def of_text(self, was: Prompt, now: Prompt) -> Iterator[tuple[str, str]]:
+        if was.text in ("", TRAILHEAD_TEXT):
+            return
+        if was.text != now.text and not self._gave_way(was.text, now.text in self._texts):
+            what = f"the recording of {shown(was.text)} now stands under {shown(now.text)}"
+        elif was.text == now.text and was.kind != now.kind and now.kind not in self._kinds:
+            what = f"{shown(was.text)} was a `{was.kind}` and is a `{now.kind}`"
+        else:
+            return
+        advice = "With recordings off or self-heal on, the LLM gets that text."
+        yield "reworded", f"{what}. {advice} Check that it means the same."
+
+    def of_budget(self, was: Prompt, now: Prompt) -> Iterator[tuple[str, str]]:
+        old, new = was.max_retries, now.max_retries
+        is_rivals = new in self._budgets
+        if old != new and not (
+            self._gave_way(f"maxRetries: {old}", is_rivals) if old else is_rivals
+        ):
+            what = value_change("maxRetries", old or None, new or None)
+            code = "value-lost" if old else "config-filled"
+            yield (
+                code,
+                f"at {shown(now.text)}, {what}. It limits the LLM's attempts to heal the step.",
             )
-            found = failure(source.document, place, message, result.document, step.place)
-            yield replace(found, code="reworded", severity="warning")
-        budget = was.max_retries
-        is_kept = budget in ("", now.max_retries) or f"maxRetries {budget}" in commented
-        if not is_kept and now.max_retries not in budgets:
-            change = value_change("maxRetries", budget, now.max_retries or None)
-            message = f"{on(device)}, at {shown(now.text)}, {change}. Self-heal obeys it."
-            place = (*place, "maxRetries")
-            found = failure(source.document, place, message, result.document, step.place)
-            yield replace(found, code="value-lost", severity="warning")
+
+    def _gave_way(self, text: str, to_a_rival: bool) -> bool:
+        return (self._drop_unused and to_a_rival) or text in self._commented

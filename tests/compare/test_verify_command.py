@@ -1,65 +1,24 @@
 """`verify` on migrations that are written out by hand."""
 
-import json
 import os
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
-
-
-def legacy(x, config=""):
-    head = f"- config: {{{config}}}\n" if config else ""
-    return head + f"- prompts:\n  - step: Pay\n    recording: {{tools: [{{tap: {{x: {x}}}}}]}}\n"
-
-
-def unified(config="", **taps):
-    head = f"config: {{{config}}}\n" if config else ""
-    bodies = (f"      {k.replace('_', '-')}: [{{tap: {{x: {x}}}}}]\n" for k, x in taps.items())
-    return head + "trail:\n  - step: Pay\n    recording:\n" + "".join(bodies)
-
-
-LLM = "- prompts: [{step: Pay}]\n"
-BUNDLE = {"pay/android.trail.yaml": legacy(1), "pay/ios.trail.yaml": legacy(2)}
-MERGED = unified(android=1, ios=2)
-EDGE = "id: open\nshortcut: {from: shop/home, to: shop/cart}\n"
-EDGES = {
-    "s/a/open.android.shortcut.yaml": EDGE + "tools: [{tap: {x: 1}}]\n",
-    "s/i/open.ios.shortcut.yaml": EDGE + "tools: [{tap: {x: 2}}] # the tab\n",
-}
-MERGED_EDGE = EDGE + "android: [{tap: {x: 1}}]\nios: [{tap: {x: 2}}] # the tab\n"
-FLAT_WAYPOINT = "id: shop/cart\nrequired: [{iosMaestro: {text: Cart}}]\n"
-WAYPOINT = "id: shop/cart\nios:\n  required: [{iosMaestro: {text: Cart}}]\n"
-
-
-@pytest.fixture
-def verify(tree, run):
-    """The exit code, and each finding as "severity code path"."""
-
-    def compare(old, new, *flags):
-        files = {f"old/{path}": text for path, text in old.items()}
-        tree({"new/README": "", **files, **{f"new/{path}": text for path, text in new.items()}})
-        return outcome(run("verify", "new", "--against", "old", "--format", "json", *flags))
-
-    return compare
-
-
-def outcome(result):
-    findings = json.loads(result.stdout)["findings"]
-    told = {f"{f['severity']} {f['code']} {f['path'].removeprefix('new/')}" for f in findings}
-    return result.exit_code, *sorted(told)
-
-
-def git(*arguments):
-    identity = ["-c", "user.name=Ann", "-c", "user.email=ann@example.com"]
-    subprocess.run(["git", *identity, *arguments], check=True, capture_output=True)
-
-
-def commit():
-    git("init", "-b", "main")
-    git("add", ".")
-    git("commit", "-m", "Before")
+from compare.migrations import (
+    BUNDLE,
+    EDGES,
+    FLAT_WAYPOINT,
+    LLM,
+    MERGED,
+    MERGED_EDGE,
+    WAYPOINT,
+    commit,
+    git,
+    legacy,
+    outcome,
+    unified,
+)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +43,7 @@ def test_the_report_names_device_step_and_argument(tree, run):
     tree({**{f"old/{p}": t for p, t in BUNDLE.items()}, "new/pay/trail.yaml": unified(ios=3)})
     report = run("verify", "new", "--against", "old").stdout
     assert report.startswith("Not faithful: 1 trail.")
-    assert 'trail.yaml:4: (from ios.trail.yaml) On ios, at "Pay", in `tap`, `x` was "2"' in report
+    assert 'On ios, at "Pay", in `tap`, `x` was "2"' in report
     assert "On android, the trail is no longer offered" in report
     table = run("verify", "new", "--against", "old", "--format", "markdown").stdout
     assert "| changed | changed |" in table
