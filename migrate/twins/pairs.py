@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
 from migrate.findings import Finding
-from migrate.lineage import Lineage
+from migrate.lineage import PLATFORMS, Lineage
+from migrate.twins.names import platform_words, without_word
 from migrate.twins.twin import ENDS_KEYS, Twin
 
 
@@ -106,6 +107,19 @@ class Matchmaker:
         names = ", ".join(twin.document.name if twin.id == first.id else twin.id for twin in others)
         message = f"{first.id} is not merged with {names}: {cause}"
         self.conflicts.append(first.document.root["id"].finding("twin-conflict", message))
+
+
+def flat_twins(edges: Iterable[Twin], lineage: Lineage) -> Iterator[Finding]:
+    """Name the edges that would be twins, if their bodies had not stayed flat."""
+    words = platform_words(PLATFORMS, lineage)
+    flat = (edge for edge in edges if edge.id and edge.document.data.get("tools"))
+    for first, *others in _grouped(flat, lambda e: (e.kind, without_word(e.id, words), _ends(e))):
+        if names := ", ".join(twin.id for twin in others if twin.id != first.id):
+            message = (
+                f"{first.id} is not merged with {names}: a flat file has room for one body. "
+                "--keyed-bodies would join them, but no release loads the result."
+            )
+            yield first.document.root["id"].finding("twin-conflict", message)
 
 
 def _ends(twin: Twin) -> str:

@@ -17,7 +17,7 @@ from migrate.twins import follow
 from migrate.twins.callers import Callers
 from migrate.twins.join import joined
 from migrate.twins.names import merged_path, platform_words
-from migrate.twins.pairs import Matchmaker, Pair
+from migrate.twins.pairs import Matchmaker, Pair, flat_twins
 from migrate.twins.resume import caught_up
 from migrate.twins.twin import Twin
 from migrate.units.proving import proved
@@ -84,7 +84,7 @@ def merge_twins(
     conversions = [
         *(_merged(pair, twins, renames, options_for(pair.twins[0].path)) for pair in pairs),
         *_followers({**around.skipped, **files}, renames),
-        *map(_left_alone, (*screens.conflicts, *tools.conflicts)),
+        *map(_left_alone, (*screens.conflicts, *tools.conflicts, *flat_twins(led, lineage))),
     ]
     return MergedTwins(conversions, renames)
 

@@ -1,3 +1,4 @@
+import re
 from textwrap import dedent
 
 import pytest
@@ -388,3 +389,12 @@ def test_a_call_from_the_edge_s_own_family_follows():
     trail = {"t/trail.yaml": calling("ios-ipad", "cafe_ios_open")}
     after, findings = merged(WAYPOINTS | SHORTCUTS | trail)
     assert (after["t/trail.yaml"], findings) == (calling("ios-ipad", "cafe_open"), [])
+
+
+def test_flat_edges_follow_their_waypoints_and_are_named_as_passed_over():
+    flat = {
+        path: re.sub(r"(?m)^(android|ios):", "tools:", text) for path, text in SHORTCUTS.items()
+    }
+    after, (conflict,) = merged(WAYPOINTS | flat)
+    assert "cafe_android_open is not merged with cafe_ios_open: a flat file" in conflict.message
+    assert all("to: cafe/menu" in after[path] for path in flat)
