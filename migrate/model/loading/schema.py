@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from types import NoneType
 from typing import Any, Literal, NamedTuple
 
 from migrate.lineage import ALL
@@ -51,6 +52,17 @@ class Shape:
     single: bool = False  # there must be a key, and only the first is read
     advice: Mapping[str, str] = field(default_factory=dict)  # for keys that are not read
     rules: tuple[Rule, ...] = ()  # about several keys at once
+    settled: frozenset[type] = field(init=False)  # a value of these types needs no closer look
+
+    def __post_init__(self) -> None:
+        is_free = self.each is not None and self.each.holds is object and not self.fields
+        plain = {
+            str: self.holds in (str, object) and not self.test,
+            dict: self.holds is object or (self.holds is dict and is_free),
+            NoneType: self.nullable,
+        }
+        types = (kind for kind, is_plain in plain.items() if is_plain and not self.needs)
+        object.__setattr__(self, "settled", frozenset(types))
 
 
 def optional(shape: Shape) -> Shape:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from migrate.model.loading.schema import ANYTHING, Need, Shape
+from migrate.model.loading.schema import Need, Shape
 from migrate.source import Unquoted
 from migrate.source.compose import TEMPLATE
 from migrate.source.data import Place
@@ -57,20 +57,28 @@ class _Walker:
         elif shape.holds is dict:
             self._mapping(shape, data, place)
         elif shape.each:
-            for index, item in enumerate(data):
-                self.visit(shape.each, item, (*place, index))
+            self._items(shape.each, data, place)
         elif shape.test and not (shape.test(data) or (self.templates and TEMPLATE.search(data))):
             self._reject(shape, data, place)
 
+    def _items(self, each: Shape, items: list[Any], place: Place) -> None:
+        # Most of a file is lists of calls, so a sound call is passed without a visit.
+        sound = each.each.settled if each.single and each.each else ()
+        for index, item in enumerate(items):
+            if sound and type(item) is dict and len(item) == 1:
+                (arguments,) = item.values()
+                if type(arguments) in sound:
+                    continue
+            self.visit(each, item, (*place, index))
+
     def _mapping(self, shape: Shape, data: dict[str, Any], place: Place) -> None:
         fields, each = shape.fields, shape.each
-        if each is ANYTHING and not fields:
-            return
         if shape.single and not data:
             self._reject(shape, None, place)
         for key, value in data.items():
             if inner := fields.get(key, each):
-                self.visit(inner, value, (*place, key))
+                if type(value) not in inner.settled:
+                    self.visit(inner, value, (*place, key))
             elif shape.closed:
                 cause = f"Trailblaze rejects the key `{key}` here. {advice_for(key, shape)}"
                 self.faults.rejected.append(((*place, key), cause))
