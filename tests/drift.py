@@ -231,9 +231,10 @@ class Drift:
         """{platform: its file} of one shortcut."""
         rng = self.rng
         header = {"id": "shop_pay", "shortcut": {"from": "shop/cart", "to": "shop/paid"}}
+        descriptions = [*TEXTS, "two\nlines\n"]
         return {
             platform: self.shuffled(
-                header | {"description": rng.choice([*TEXTS, "two\nlines\n"]), "tools": self.calls()}
+                header | {"description": rng.choice(descriptions), "tools": self.calls()}
             )
             for platform in rng.sample(["android", "ios", "web"], rng.randint(1, 3))
         }

@@ -148,7 +148,8 @@ def test_a_waypoint_moves_under_its_platform(seed, scalars):
 def test_a_shortcut_saved_per_platform_gets_a_body_each(seed, scalars):
     rng = random.Random(seed)
     flat = Drift(rng, scalars).shortcuts()
-    before = texts({f"pay.{name}.shortcut.yaml": Scribbler(rng).document(flat[name]) for name in flat})
+    files = {f"pay.{name}.shortcut.yaml": Scribbler(rng).document(flat[name]) for name in flat}
+    before = texts(files)
     result = convert_texts(before)
     assert result.ok, result.findings
     keyed = [oracle.load(text) for text in result.files.values()]

@@ -159,6 +159,8 @@ def _syntax_refusal(path: str, text: str, error: MarkedYAMLError) -> Refusal:
         cause = "Not valid YAML: a no-break space (U+00A0) stands for a space. Retype it."
     elif "single document" in (error.context or ""):
         cause = "Trailblaze rejects a second YAML document. Remove it, or give it its own file."
+    elif text.startswith("```", mark.index):
+        cause = "Not valid YAML: this is a Markdown code fence. Delete the lines with backticks."
     elif text[mark.index : mark.index + 1] == "\t":
         cause = "Not valid YAML: a tab stands where only spaces may. Replace it with spaces."
     else:

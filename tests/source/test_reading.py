@@ -18,6 +18,7 @@ from migrate.source import read
         (b"a: 1\nb: 'open\nc: 2\n", "invalid-yaml", 2, "Not valid YAML"),
         (b"a:\n\tb: 1\n", "invalid-yaml", 2, "tab"),
         ("a:\n  b:\xa01\n  c: 2\n".encode(), "invalid-yaml", 2, "no-break space"),
+        (b"```yaml\na: 1\n```\n", "invalid-yaml", 1, "Markdown"),
         (b"a: 1\na: 2\n", "invalid-yaml", 2, "twice"),
         (b"a: 1\nb: &x 2\n", "invalid-yaml", 2, "anchors"),
         (b"a: 1\n---\nb: 2\n", "invalid-yaml", 2, "second YAML document"),
@@ -73,3 +74,10 @@ def test_a_hash_in_a_scalar_is_no_comment():
 
 def test_a_block_scalar_at_the_very_end_gains_no_newline():
     assert read("x", b"a: |\n  text").data == {"a": "text"}
+
+
+@pytest.mark.parametrize(
+    ("end", "value"), [("", "text"), ("\n ", "text\n"), ("\n  ", "text\n"), ("\n\n ", "text\n\n")]
+)
+def test_a_kept_scalar_at_the_very_end_gains_no_newline(end, value):
+    assert read("x", f"a: |+\n  text{end}".encode()).data == {"a": value}

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import partial
 from itertools import groupby
 
 from migrate.ledger import Ledger, excerpt
 from migrate.merge.config import Entry
 from migrate.merge.existing.amend_keys import KeyedEdits
+from migrate.merge.existing.device_entries import takes_mappings
 from migrate.merge.merged import Merged
 from migrate.merge.text import config_text, step_text
 from migrate.merge.text.body_text import additions, body_text
 from migrate.merge.text.remarks import CommentMerger, kept, not_yet_kept, trimmed
-from migrate.merge.track import Body, Row, Track
+from migrate.merge.track import Row, Track
 from migrate.model.unified import UnifiedTrail
 from migrate.source import Editor, Node, indent, paragraphs
 from migrate.source.layout import is_spaced, layout_of
@@ -29,7 +30,7 @@ class _Amendment:
         self.trail, self.track, self.merged, self.ledger = trail, track, merged, ledger
         self.root = trail.document.root
         self.editor = Editor(trail.document, layout_of(self.root))
-        self.keys = KeyedEdits(self.editor, ledger)
+        self.keys = KeyedEdits(self.editor, merged.roster, ledger)
 
     def result(self) -> str:
         tracks = self.merged.tracks
@@ -44,9 +45,7 @@ class _Amendment:
                 self.editor.append("\n".join(lines))
         if footer := trimmed(known.merged((track, track.trail.footer) for track in tracks)):
             self.editor.append("\n".join(footer))
-        self.keys.append_replaced(
-            [t.name for t in self.merged.roster.tracks if t is not self.track]
-        )
+        self.keys.append_replaced()
         return self.editor.result()
 
     def _merger(self, node: Node | None) -> CommentMerger:
@@ -79,15 +78,18 @@ class _Amendment:
         merger, tracks = self._merger(config), merged.tracks
         lines = merger.merged((track, track.trail.config_opening) for track in tracks)
         lines += self._entries(merged.entries, config, merger)
-        for name, keyed in (("devices", merged.drivers), ("skip", merged.skips)):
-            old = self.trail.devices if name == "devices" else self.trail.skips
+        mappings = takes_mappings(self.trail, self.ledger.options.release)
+        for name, old, keyed, nested in (
+            ("devices", self.trail.devices, merged.drivers, mappings),
+            ("skip", self.trail.skips, merged.skips, False),
+        ):
             lines += self.keys.edit(
                 self.trail.config.get(name),
                 name,
                 old,
                 keyed,
                 f"`{name}`",
-                partial(self._setting_text, old=old),
+                partial(config_text.key_text, nested=nested),
                 lambda body: merger.merged((t, (*n.above, *n.comments)) for t, n in body.sources),
             )
         lines += merged.config_notes
@@ -124,16 +126,6 @@ class _Amendment:
             after = parent.children.index(node) + 1
             self._add(parent, after, lines + config_text.entry_losers(entry))
         return new
-
-    def _setting_text(self, key: str, body: Body[Node], old: Mapping[str, Node]) -> str:
-        is_device = old is self.trail.devices
-        # A device's other keys, such as `locale`, are not the legacy file's to replace.
-        others = [n.block() for n in old[key].children if n.key != "driver"] if key in old else []
-        nested = is_device and (
-            self.ledger.options.release.device_mappings
-            or any(isinstance(entry.data, dict) for entry in old.values())
-        )
-        return "\n".join((config_text.key_text(key, body, nested), *(indent(n, 2) for n in others)))
 
     # Steps
 

@@ -6,15 +6,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from migrate.conversion import Options
-from migrate.findings import Aspect, Waiver
 from migrate.ledger import Ledger
 from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME, Lineage, stem_of
 from migrate.merge.bundle import Emitted, read_tracks, summary
 from migrate.merge.combine import Written, combine
 from migrate.merge.config import setting_value
 from migrate.merge.existing.amend import amend
+from migrate.merge.existing.device_entries import settle_entries
 from migrate.merge.keys.roster import Roster
-from migrate.merge.merged import Merged
 from migrate.merge.text import phrases
 from migrate.merge.track import Body, Track
 from migrate.model.legacy import LegacyTrail
@@ -62,7 +61,7 @@ def merge_into(
     )
     roster = _with_heirs(roster, existing, trail, names, ledger.options)
     merged = combine(roster, generic, written, ledger)
-    _report_locales(trail, merged, ledger)
+    settle_entries(trail, merged, ledger)
     ledger.close()
     return Emitted(amend(trail, existing, merged, ledger), devices=summary(merged, ledger))
 
@@ -83,19 +82,6 @@ def _with_heirs(
         and Lineage.file_run_by(names, name) == UNIFIED_NAME
     )
     return replace(roster, devices=roster.devices | dict.fromkeys(heirs, existing))
-
-
-def _report_locales(trail: UnifiedTrail, merged: Merged, ledger: Ledger) -> None:
-    """An entry's `locale` stays, and so reaches the devices of a file that had none."""
-    for device, track in merged.roster.devices.items():
-        entry = trail.devices.get(ledger.options.lineage.winner(merged.drivers, device) or "")
-        gains = entry and entry.get("locale") and not track.trail.setting("locale")
-        if gains and track.role != "existing":
-            message = f"This file has no `locale`, so its devices take that of {UNIFIED_NAME}."
-            ledger.warn(
-                track.document.root, "config-filled", f"{message} Check that it suits them."
-            )
-            ledger.waivers.append(Waiver(device, key=Aspect.LOCALE))
 
 
 def _as_step(step: UnifiedStep, options: Options) -> Step:
