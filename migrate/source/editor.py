@@ -124,8 +124,8 @@ class Editor:
         return indent(laid_out(text, self._layout), column)
 
     def _top(self, node: Node) -> int:
-        count = sum(map(bool, node.above))
-        return node.source.between(0, node.start)[-count].start if count else node.start
+        count, starts = sum(map(bool, node.above)), node.source.starts
+        return starts[bisect_left(starts, node.start) - count] if count else node.start
 
     def _line_end(self, node: Node) -> int:
         return self._document.text.index("\n", node.stop)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from itertools import groupby
 from typing import Any
 
@@ -73,10 +73,10 @@ class KeyedEdits:
             lines += as_comment(f"In {where}:\n{indent(texts, 2)}")
         self._editor.append("\n".join(lines))
         did = "their devices, and replace it" if names[1:] else "its devices, and replaces it"
-        message = (
-            f"{files} hid this from {did}. The old text is in a comment "
-            "block at the end of trail.yaml, which you may delete."
-        )
+        fate = "in a comment block at the end of trail.yaml, which you may delete"
+        if self._ledger.options.drop_unused:
+            fate = self._ledger.fate
+        message = f"{files} hid this from {did}. The old text is {fate}."
         self._ledger.warn(self._replaced[0][1], "kept-as-comment", message)
 
     def _set_driver(self, where: str, entry: Node, body: Body[Any]) -> None:

@@ -18,8 +18,3 @@ trail:
       ios-iphone:
         - library_openLoans:
             tab: Current
-
-# From trail.yaml, replaced by ios-ipad.trail.yaml and ios-iphone.trail.yaml. No device runs this.
-# In `devices`:
-#   ios-ipad:
-#     locale: fr
