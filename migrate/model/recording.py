@@ -9,9 +9,6 @@ from typing import Any
 from migrate.model import shape
 from migrate.source import Edit, Node, Remarks, as_comment, read_text
 
-RENAMED_TOOLS = {"maestro": "mobile_maestro"}
-REMOVED_TOOLS = {"android_grantPermission": "android_grantPermissions"}
-
 Call = tuple[str, Any]  # a tool's name and its arguments
 
 
@@ -25,7 +22,7 @@ class Recording:
     """The calls of the list `node`: all of them, or those in `part`."""
 
     node: Node
-    calls: list[Call]  # under today's names, and without the recorder's notes
+    calls: list[Call]  # without the recorder's notes
     part: slice | None = None
 
     @classmethod
@@ -73,12 +70,11 @@ class Recording:
         inside = (line for item in self.items for line in (*item.above, *item.comments))
         return (*inside, *self.closing)
 
-    def text(self, renamed: bool = True) -> str:
-        """The calls as a list, with their comments; if `renamed`, under today's names."""
-        edits = self.renames() if renamed else []
+    def text(self) -> str:
+        """The calls as a list, with their comments."""
         if self.part is None:
-            return self.node.inner(edits).rstrip("\n") if self.closing else self.node.inner(edits)
-        return "\n".join((*(item.block(edits=edits) for item in self.items), *self.closing))
+            return self.node.inner().rstrip("\n") if self.closing else self.node.inner()
+        return "\n".join((*(item.block() for item in self.items), *self.closing))
 
     def as_single(self, edits: Sequence[Edit]) -> str:
         """The only call as a mapping. A trailhead allows no further key, so those are comments."""
@@ -99,25 +95,11 @@ class Recording:
         keys = note_keys(call.key or "")
         return [argument for argument in call.children if argument.key in keys] + further
 
-    def retired(self) -> list[Node]:
-        """The calls of tools that Trailblaze no longer has."""
-        names = (next(iter(call)) for call in self.data)
-        return [
-            self.items[index].children[0]
-            for index, name in enumerate(names)
-            if name in RENAMED_TOOLS or name in REMOVED_TOOLS
-        ]
-
-    def renames(self) -> list[Edit]:
-        retired = self.retired()
-        return [
-            call.renamed(RENAMED_TOOLS[call.key]) for call in retired if call.key in RENAMED_TOOLS
-        ]
-
 
 def effect(name: str, arguments: Any) -> Call:
+    """The call without the recorder's notes."""
     if isinstance(arguments, dict) and ("reason" in arguments or "reasoning" in arguments):
         arguments = arguments.copy()
         for key in note_keys(name):
             arguments.pop(key, None)
-    return RENAMED_TOOLS.get(name, name), {} if arguments is None else arguments
+    return name, {} if arguments is None else arguments

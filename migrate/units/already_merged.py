@@ -4,32 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
+from migrate.conversion import Options
 from migrate.findings import TRAILHEAD, Aspect, Waiver, permitted
 from migrate.ledger import Ledger
 from migrate.lineage import GENERIC_NAMES, stem_of
+from migrate.merge.bundle import read_source
 from migrate.merge.config import has_value, parts_of, setting_value, without_default
 from migrate.merge.text.remarks import is_kept
-from migrate.model.legacy import LegacyTrail, read_legacy
+from migrate.model.legacy import LegacyTrail
 from migrate.model.loading import load_failures
 from migrate.model.unified import RUN_SETTINGS, UnifiedTrail
 from migrate.source import Document, Node
+from migrate.upgrade.document import Upgraded
 from migrate.verify import check_trail, losses, lost_values
+from migrate.verify.upgrades import is_upgraded_among
 
 
-def is_held(
-    document: Document, trail: UnifiedTrail, names: Collection[str], ledger: Ledger
-) -> bool:
+def is_held(file: Upgraded, trail: UnifiedTrail, names: Collection[str], ledger: Ledger) -> bool:
     """Its every comment and value is there, and its devices would run what they ran.
 
     `names` are all the trail files of the directory.
     """
-    legacy, result = read_legacy(document), trail.document
-    if load_failures([result], result, ledger.options):
+    document, result, options = file.original, trail.document, ledger.options
+    legacy = _read(document, options)
+    if load_failures([result], result, options):
         return False
-    if losses([document], result) or lost_values([document], result):
+    if losses([document], result, paths_follow=True) or lost_values([document], result):
         return False
-    unplaced = (*_unplaced_config(legacy, trail), *_unplaced_steps(legacy, trail))
-    if not all(is_kept(node, document.name, result.text) for node in unplaced):
+    # What a run made a comment of is spelled as that run left it: upgraded, or not.
+    if not _is_placed_or_kept(legacy, trail, options) and not (
+        file.edits and _is_placed_or_kept(_read(file.document, options), trail, options)
+    ):
         return False
     if document.name in GENERIC_NAMES:  # trail.yaml hides it, so it has no devices
         return True
@@ -40,7 +45,7 @@ def is_held(
     )
     others = [name for name in names if name != document.name]
     if check_trail(
-        [document, result], result, bundle=True, options=ledger.options, waivers=waivers,
+        [document, result], result, bundle=True, options=options, waivers=waivers,
         remaining=others,
     ):  # fmt: skip
         return False
@@ -49,6 +54,15 @@ def is_held(
         ledger.warn(document.root, "config-filled", f"{message} Check that it suits them.")
     ledger.waivers += waivers
     return True
+
+
+def _read(document: Document, options: Options) -> LegacyTrail:
+    return read_source(document, Ledger(options), binding=document.name not in GENERIC_NAMES)
+
+
+def _is_placed_or_kept(legacy: LegacyTrail, trail: UnifiedTrail, options: Options) -> bool:
+    unplaced = (*_unplaced_config(legacy, trail), *_unplaced_steps(legacy, trail, options))
+    return all(is_kept(node, legacy.document.name, trail.document.text) for node in unplaced)
 
 
 def _unplaced_config(legacy: LegacyTrail, trail: UnifiedTrail) -> Iterator[Node]:
@@ -67,7 +81,7 @@ def _unplaced_config(legacy: LegacyTrail, trail: UnifiedTrail) -> Iterator[Node]
             yield node
 
 
-def _unplaced_steps(legacy: LegacyTrail, trail: UnifiedTrail) -> Iterator[Node]:
+def _unplaced_steps(legacy: LegacyTrail, trail: UnifiedTrail, options: Options) -> Iterator[Node]:
     texts = {step.text for step in trail.all_steps}
     budgets = {step.budget for step in trail.all_steps}
     calls = [call for step in trail.all_steps for body in step.calls.values() for call in body]
@@ -79,7 +93,9 @@ def _unplaced_steps(legacy: LegacyTrail, trail: UnifiedTrail) -> Iterator[Node]:
             yield step.retries
         if step.recording:
             recorded = zip(step.recording.calls, step.recording.items, strict=True)
-            yield from (item.children[0] for call, item in recorded if call not in calls)
+            for call, item in recorded:
+                if call not in calls and not is_upgraded_among(call, calls, options):
+                    yield item.children[0]
 
 
 def _is_filled(name: str, legacy: LegacyTrail, trail: UnifiedTrail) -> bool:

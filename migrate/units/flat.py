@@ -2,50 +2,64 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from migrate.conversion import Conversion, Kind, OptionsFor, kind_of
-from migrate.findings import Refusal
+from migrate.conversion import Conversion, Kind, Options, OptionsFor, kind_of
 from migrate.ledger import Ledger
 from migrate.merge.flat import edges
 from migrate.merge.flat.waypoint import convert_waypoint
 from migrate.model.edge import read_edge
+from migrate.model.loading import require_loading
 from migrate.model.waypoint import read_waypoint
-from migrate.source.reading import Content, Read, read_all, readable
-from migrate.units.proving import attempt, proved
+from migrate.source import Document
+from migrate.source.reading import Content, read_all, readable
+from migrate.units.failure import internal_failure
+from migrate.units.places import placed
+from migrate.units.proving import attempt, read_back, writes_of
+from migrate.units.upgrading import in_users_lines, left_alone, written
+from migrate.upgrade.document import Upgraded, upgraded
 from migrate.verify import check_edge, check_waypoint, losses, lost_values
+
+_Files = dict[str, Upgraded]
 
 
 def convert_waypoints(files: Mapping[str, Content], options_for: OptionsFor) -> list[Conversion]:
     return [
         conversion
-        for path, read in read_all(files).items()
-        for conversion in attempt("waypoints", path, [path], options_for, partial(_waypoint, read))
+        for path, content in sorted(files.items())
+        for conversion in attempt(
+            "waypoints", path, [path], options_for, partial(_waypoint, content)
+        )
     ]
 
 
-def convert_edges(files: Mapping[str, Content], options_for: OptionsFor) -> list[Conversion]:
-    """`files` are the shortcuts and trailheads of one trailmap, else of one PATH."""
-    conversions, placed = [], []
-    for path, read in read_all(files).items():
+def convert_edges(contents: Mapping[str, Content], options_for: OptionsFor) -> list[Conversion]:
+    """`contents` are the shortcuts and trailheads of one trailmap, else of one PATH."""
+    files: _Files = {}
+    found: list[edges.Placed] = []
+
+    def place(unit: Conversion, ledger: Ledger) -> Conversion:
+        options = ledger.options
+        file = files[unit.path] = upgraded(_read(unit.path, contents[unit.path]), options)
+        with in_users_lines([file], ledger):
+            edge = read_edge(file.document)
+            found.append(edges.place(edge, options) if options.keyed_bodies else edges.Placed(edge, []))
+        return unit
+
+    conversions = [
+        refused
+        for path in sorted(contents)
+        for refused in attempt(_kind(path), path, [path], options_for, place)
+    ]
+    taken = set(contents)
+    for group in edges.copies(found):
         try:
-            edge, options = read_edge(*readable([read])), options_for(path)
-            if options.keyed_bodies:
-                placed.append(edges.place(edge, options))
-        except Refusal as refusal:
-            conversions.append(Conversion(_kind(path), path, (path,), findings=refusal.findings))
-    taken = set(files)
-    for group in edges.copies(placed):
-        held = [copy for copy in group[1:] if _holds(group[0], copy, options_for)]
-        group = [copy for copy in group if copy not in held]
-        joint = len(group) > 1 and any(c.keys for c in group) and edges.destination(group, taken)
-        units = [(joint, group)] if joint else [(copy.path, [copy]) for copy in group]
-        for path, members in units:
-            taken.add(path)
-            sources = [copy.path for copy in (*members, *(held if group[0] in members else ()))]
-            conversions += attempt(_kind(path), path, sources, options_for, partial(_edge, members))
+            conversions += list(_units(group, files, taken, options_for))
+        except Exception as error:
+            paths = [copy.path for copy in group]
+            conversions.append(internal_failure(_kind(paths[0]), paths, error))
     return conversions
 
 
@@ -53,33 +67,55 @@ def _kind(path: str) -> Kind:
     return kind_of(path) or "shortcuts"
 
 
-def _waypoint(read: Read, unit: Conversion, ledger: Ledger) -> Conversion | None:
-    (document,) = readable([read])
+def _read(path: str, content: Content) -> Document:
+    return readable(read_all({path: content}).values())[0]
+
+
+def _waypoint(content: Content, unit: Conversion, ledger: Ledger) -> Conversion:
+    document, options = _read(unit.path, content), ledger.options
     waypoint = read_waypoint(document)
     if not waypoint.is_legacy:
-        return None
-    text, keys, _ = convert_waypoint(waypoint, ledger)
-    check = partial(check_waypoint, document, platforms=keys, options=ledger.options)
-    return replace(unit, writes=proved(unit.path, text, [document], check, ledger.options, ledger))
+        return unit
+    result = read_back(unit.path, convert_waypoint(waypoint, ledger)[0], [document], options)
+    writes = writes_of(result, [document], partial(check_waypoint, document, options=options), options)
+    ledger.findings[:] = placed(ledger.findings, [document], [result], options.lineage)
+    return replace(unit, writes=writes)
 
 
-def _edge(group: Sequence[edges.Placed], unit: Conversion, ledger: Ledger) -> Conversion | None:
+def _units(
+    group: Sequence[edges.Placed], files: _Files, taken: set[str], options_for: OptionsFor
+) -> Iterator[Conversion]:
+    """The copies of one edge as one unit if they can be joined, else each as its own."""
+    held = [c for c in group[1:] if _holds(group[0], c, files[c.path], options_for(c.path))]
+    group = [copy for copy in group if copy not in held]
+    joint = len(group) > 1 and any(c.keys for c in group) and edges.destination(group, taken)
+    for path, members in [(joint, group)] if joint else [(copy.path, [copy]) for copy in group]:
+        taken.add(path)
+        sources = [copy.path for copy in (*members, *(held if group[0] in members else ()))]
+        convert = partial(_edge, members, [files[copy.path] for copy in members])
+        yield from attempt(_kind(path), path, sources, options_for, convert)
+
+
+def _edge(
+    group: Sequence[edges.Placed], files: Sequence[Upgraded], unit: Conversion, ledger: Ledger
+) -> Conversion:
     unit = replace(unit, deletes=tuple(path for path in unit.sources if path != unit.path))
-    if not any(copy.keys for copy in group):
-        return unit if unit.deletes else None
-    before = [(copy.edge.document, copy.keys) for copy in group]
-    check = partial(check_edge, before, options=ledger.options)
-    text = edges.keyed_text(group, ledger)
-    return replace(
-        unit,
-        writes=proved(unit.path, text, [source for source, _ in before], check, ledger.options, ledger),
-    )
+    if any(copy.keys for copy in group):
+        with in_users_lines(files, ledger):
+            text = edges.keyed_text(group, ledger)
+    elif files[0].edits:
+        require_loading(files[0].original)
+        text = files[0].document.text
+    else:
+        return left_alone(unit, files[0], ledger)
+    check = partial(check_edge, [file.original for file in files], options=ledger.options)
+    return written(unit, text, files, check, ledger)
 
 
-def _holds(keyed: edges.Placed, copy: edges.Placed, options_for: OptionsFor) -> bool:
+def _holds(keyed: edges.Placed, copy: edges.Placed, file: Upgraded, options: Options) -> bool:
     """Whether a flat copy is left over from a join, as after a run that was killed."""
     if keyed.keys or not copy.keys or not set(copy.keys) <= set(keyed.classifiers):
         return False
-    source, result = copy.edge.document, keyed.edge.document
-    differences = check_edge([(source, copy.keys)], result, options=options_for(copy.path))
+    source, result = file.original, keyed.edge.document
+    differences = check_edge([source, result], result, options=options)
     return not (differences or losses([source], result) or lost_values([source], result))

@@ -1,4 +1,4 @@
-"""What converting any kind of file shares: read it, prove the result, catch a refusal."""
+"""What converting any kind of file shares: prove the result, and catch a refusal or a failure."""
 
 from __future__ import annotations
 
@@ -11,8 +11,10 @@ from migrate.ledger import Ledger
 from migrate.merge.text.unused import without_unused
 from migrate.model.loading import load_failures, own_faults
 from migrate.source import Document, read_text
-from migrate.units.places import placed
+from migrate.units.failure import internal_failure
 from migrate.verify import losses
+
+Check = Callable[[Document], list[Finding]]
 
 
 def attempt(
@@ -20,9 +22,9 @@ def attempt(
     path: str,
     sources: Sequence[str],
     options_for: OptionsFor,
-    convert: Callable[[Conversion, Ledger], Conversion | None],
+    convert: Callable[[Conversion, Ledger], Conversion],
 ) -> list[Conversion]:
-    """The unit as `convert` completes it, or as refused; nothing if it has nothing to migrate."""
+    """The unit as `convert` completes it, or as refused; nothing if there is nothing to say."""
     options = options_for(sources[0])
     accept = options.accept.union(*(options_for(other).accept for other in (path, *sources[1:])))
     ledger = Ledger(options if accept == options.accept else replace(options, accept=accept))
@@ -31,41 +33,54 @@ def attempt(
         done = convert(unit, ledger)
     except Refusal as refusal:
         return [replace(unit, findings=tuple(sorted(set(refusal.findings))))]
-    findings = tuple(sorted(set(ledger.findings)))
-    return [replace(done, findings=findings)] if done else []
+    except Exception as error:
+        return [internal_failure(kind, sources, error)]
+    if not (done.writes or done.deletes or done.later or ledger.findings):
+        return []
+    return [replace(done, findings=tuple(sorted(set(ledger.findings))))]
 
 
 def proved(
-    path: str,
-    text: str,
-    sources: Sequence[Document],
-    check: Callable[[Document], list[Finding]],
-    options: Options,
-    ledger: Ledger | None = None,
+    path: str, text: str, sources: Sequence[Document], check: Check, options: Options
 ) -> dict[str, str]:
     """The file to write, with its first source's line ends, once its very text has passed."""
+    return writes_of(read_back(path, text, sources, options), sources, check, options)
+
+
+def read_back(path: str, text: str, sources: Sequence[Document], options: Options) -> Document:
+    """The emitted text as a file. Raises Refusal if it is not one."""
     if options.drop_unused:
         text = without_unused(path, text, sources)
-    saved = sources[0].saved(text)
     try:
-        result = read_text(path, saved)
+        return read_text(path, sources[0].saved(text))
     except Refusal as refusal:
         cause = f"The converted text could not be read back ({refusal.findings[0].message})"
-        failures = [sources[0].root.finding("verify-failed", cause)]
-    else:
-        failures = load_failures(sources, result, options)
-        if failures and (own := own_faults(sources, result, options)):
-            raise Refusal(*own)
-        failures = failures or check(result)
-        failures += losses(sources, result)
-    if failures:
-        way_out = "Nothing was written: convert this one by hand, and please report it."
-        raise Refusal(
-            *(
-                replace(f, code="verify-failed", severity="error", message=f"{f.message} {way_out}")
-                for f in failures
+        raise _failed([sources[0].root.finding("verify-failed", cause)]) from None
+
+
+def writes_of(
+    result: Document, sources: Sequence[Document], check: Check, options: Options
+) -> dict[str, str]:
+    """Raises Refusal unless the result loads, passes `check` and has every comment."""
+    failures = load_failures(sources, result, options)
+    if failures and (own := own_faults(sources, result, options)):
+        raise Refusal(*own)
+    if failures := [*(failures or check(result)), *losses(sources, result)]:
+        raise _failed(failures)
+    return {result.path: sources[0].saved(result.text)}
+
+
+def _failed(failures: Sequence[Finding]) -> Refusal:
+    way_out = "Nothing was written: convert this one by hand, and please report it."
+    return Refusal(
+        *(
+            replace(
+                found,
+                code="verify-failed",
+                severity="error",
+                message=f"{found.message} {way_out}",
+                result=None,
             )
+            for found in failures
         )
-    if ledger:
-        ledger.findings[:] = placed(ledger.findings, sources, [result], options.lineage)
-    return {path: saved}
+    )

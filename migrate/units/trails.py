@@ -20,8 +20,10 @@ from migrate.model.unified import is_settings, read_unified
 from migrate.source import Document
 from migrate.source.reading import Content, Read, read_all, readable
 from migrate.units.already_merged import is_held
-from migrate.units.proving import attempt, proved
-from migrate.verify import check_trail
+from migrate.units.proving import attempt
+from migrate.units.upgrading import in_users_lines, left_alone, written
+from migrate.upgrade.document import Upgraded, upgraded
+from migrate.verify import check_trail, side_effects
 
 
 def convert_trails(
@@ -50,43 +52,54 @@ def _failures(read: Read) -> tuple[Finding, ...]:
     return read if isinstance(read, tuple) else ()
 
 
-def _apart(read: Read, unit: Conversion, ledger: Ledger) -> Conversion | None:
+def _apart(read: Read, unit: Conversion, ledger: Ledger) -> Conversion:
     (document,) = readable([read])
-    if is_legacy(document):
-        emitted = convert_named(document, ledger)
-    elif early.is_outdated(document, ledger):
-        updated = early.update(document, ledger)
-        early.check_declared(document, updated, ledger)
-        ledger.close()
-        keys = sorted({*updated.trail.offering_keys, *updated.declared})
-        emitted = Emitted(updated.trail.document.text, tuple(keys))
-    else:
-        read_unified(document)  # a mapping that is no trail is reported, not passed over
-        return None
-    return _written(unit, emitted, [document], None, ledger)
+    return _in_place(upgraded(document, ledger.options), unit, ledger)
+
+
+def _in_place(file: Upgraded, unit: Conversion, ledger: Ledger) -> Conversion:
+    document = file.document
+    with in_users_lines([file], ledger):
+        if is_legacy(document):
+            emitted = convert_named(document, ledger)
+        elif early.is_outdated(document, ledger):
+            updated = early.update(document, ledger)
+            early.check_declared(document, updated, ledger)
+            ledger.close()
+            emitted = Emitted(updated.trail.document.text)
+        else:
+            read_unified(document)  # a mapping that is no trail is reported, not passed over
+            emitted = Emitted(document.text)
+    if emitted.text == file.original.text:
+        return left_alone(unit, file, ledger)
+    return _written(unit, emitted, [file], None, ledger)
 
 
 def _bundle(
     members: Sequence[Read], staying: Mapping[str, Read], unit: Conversion, ledger: Ledger
 ) -> Conversion:
     documents = sorted(readable(members), key=lambda d: (d.name in GENERIC_NAMES, d.name))
-    legacy = [document for document in documents if is_legacy(document)]
-    _check_neighbours(legacy, staying, unit.path, ledger)
+    _check_neighbours(list(filter(is_legacy, documents)), staying, unit.path, ledger)
     # While they go, each device must still find its own file before a broader one.
     gone = sorted(documents, key=lambda d: (d.name not in GENERIC_NAMES, d.name.count("-"), d.name))
     unit = replace(unit, deletes=tuple(d.path for d in gone if d.path != unit.path))
-    existing = next((document for document in documents if not is_legacy(document)), None)
+    files = [upgraded(document, ledger.options, is_member=True) for document in documents]
+    legacy = [file for file in files if is_legacy(file.original)]
+    existing = next((file for file in files if file not in legacy), None)
     if existing is None:
-        return _written(unit, merge_bundle(legacy, staying, ledger), documents, staying, ledger)
+        with in_users_lines(files, ledger):
+            emitted = merge_bundle([file.document for file in files], staying, ledger)
+        return _written(unit, emitted, files, staying, ledger)
     trial = Ledger(ledger.options)
-    updated = early.update(existing, trial)
+    with in_users_lines([existing], trial):
+        updated = early.update(existing.document, trial)
     names = {*staying, *(document.name for document in documents)}
-    new = [d for d in legacy if not is_held(d, updated.trail, names, ledger)]
-    if not new:
-        return _apart(existing, unit, ledger) or unit
+    held = [f.original.name for f in legacy if is_held(f, updated.trail, names, ledger)]
+    if not (new := [file.document for file in legacy if file.original.name not in held]):
+        return _in_place(existing, unit, ledger)
+    with in_users_lines(files, ledger):
+        emitted = merge_into(updated.trail, updated.declared, new, staying, ledger, held)
     ledger.findings += trial.findings
-    held = [d.name for d in legacy if d not in new]
-    emitted = merge_into(updated.trail, updated.declared, new, staying, ledger, held)
     return _written(unit, emitted, [existing, *legacy], staying, ledger)
 
 
@@ -115,19 +128,16 @@ def _check_neighbours(
 def _written(
     unit: Conversion,
     emitted: Emitted,
-    sources: Sequence[Document],
+    files: Sequence[Upgraded],
     staying: Collection[str] | None,
     ledger: Ledger,
 ) -> Conversion:
     """`staying` is None for a file that is converted in place."""
-    check = partial(
-        check_trail,
-        sources,
-        bundle=staying is not None,
-        options=ledger.options,
-        platforms=emitted.platforms,
-        waivers=ledger.waivers,
-        remaining=list(staying or ()),
-    )
-    writes = proved(unit.path, emitted.text, sources, check, ledger.options, ledger)
-    return replace(unit, writes=writes, devices=emitted.devices or {})
+    sources, options = [file.original for file in files], ledger.options
+    unit = replace(unit, devices=emitted.devices or {})
+    check = partial(check_trail, sources, options=options, waivers=ledger.waivers)
+    if staying is None:
+        return written(unit, emitted.text, files, partial(check, bundle=False), ledger)
+    check = partial(check, bundle=True, remaining=list(staying))
+    effects = partial(side_effects, sources, options=options, remaining=list(staying))
+    return written(unit, emitted.text, files, check, ledger, effects)

@@ -22,7 +22,7 @@ Action = Call | Prompt
 
 
 def calls(tools: Any) -> list[Call]:
-    """A list of tool calls under today's names, and without the recorder's notes."""
+    """A list of tool calls, without the recorder's notes."""
     return [_call(item) for item in sequence(tools)]
 
 
@@ -38,4 +38,4 @@ def _call(item: Any) -> Call:
         arguments.pop("reasoning", None)
         if tool.endswith("BySelector"):
             arguments.pop("reason", None)
-    return Call("mobile_maestro" if tool == "maestro" else tool, arguments)
+    return Call(tool, arguments)

@@ -1,0 +1,24 @@
+"""Calls and drivers that the target release would not run, and arguments that it ignores."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from migrate.conversion import Options
+from migrate.findings import Finding
+from migrate.model.loading import unsupported
+from migrate.source import Document
+from migrate.upgrade import dead
+
+
+class Checked(NamedTuple):
+    findings: list[Finding]
+    later: int  # how many more `will-not-run` findings the newest release as target would give
+
+
+def checked(document: Document, options: Options) -> Checked:
+    """For a trail of any format, a shortcut or a trailhead."""
+    problems, later = dead.survey(document, options)
+    if isinstance(document.data, dict):
+        later += dead.later_forms(document, options, unsupported(document, options))
+    return Checked([problem.finding(document) for problem in problems], later)

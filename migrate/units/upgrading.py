@@ -1,0 +1,85 @@
+"""The steps around the merge of a unit that has calls: upgrade them, prove, say what stays dead.
+
+The merge reads upgraded texts. The proof and every finding are about the files as they were.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from migrate.conversion import Conversion
+from migrate.findings import Finding, Refusal
+from migrate.ledger import Ledger
+from migrate.model.legacy import is_legacy
+from migrate.model.loading import unsupported
+from migrate.source import Document
+from migrate.units.origins import Origins
+from migrate.units.places import placed
+from migrate.units.proving import Check, read_back, writes_of
+from migrate.upgrade import dead, retired
+from migrate.upgrade.document import Upgraded, upgraded
+
+
+@contextmanager
+def in_users_lines(files: Sequence[Upgraded], ledger: Ledger) -> Iterator[None]:
+    """What is found in the upgraded texts meanwhile gets its line in the user's file."""
+    changed = {file.original.path: file for file in files if file.edits}
+
+    def moved(findings: Iterable[Finding]) -> list[Finding]:
+        return [
+            replace(f, line=changed[f.path].original_line(f.line)) if f.path in changed else f
+            for f in findings
+        ]
+
+    known = len(ledger.findings)
+    try:
+        yield
+    except Refusal as refusal:
+        raise Refusal(*moved(refusal.findings)) from None
+    ledger.findings[known:] = moved(ledger.findings[known:])
+
+
+def written(
+    unit: Conversion,
+    text: str,
+    files: Sequence[Upgraded],
+    check: Check,
+    ledger: Ledger,
+    side_effects: Check = lambda _: [],
+) -> Conversion:
+    """The unit with its proven result. `side_effects` gives the warnings about that."""
+    options, sources = ledger.options, [file.original for file in files]
+    # Only now have the calls of a file for several platforms a key, and so a driver.
+    last = upgraded(read_back(unit.path, text, sources, options), options)
+    result, origins = last.document, Origins(files, options)
+    writes = writes_of(result, sources, check, options)
+    upgrades = [upgrade for file in files for upgrade in file.upgrades]
+    ledger.findings += retired.findings_of([*upgrades, *origins.of_upgrades(last.upgrades)])
+    ledger.findings += side_effects(result)
+    later = _report_dead(result, origins, ledger)
+    ledger.findings[:] = placed(ledger.findings, sources, [result], options.lineage)
+    return replace(unit, writes=writes, later=later)
+
+
+def left_alone(unit: Conversion, file: Upgraded, ledger: Ledger) -> Conversion:
+    """The unit of a file with nothing to convert, which may still not run."""
+    return replace(unit, later=_report_dead(file.original, Origins([file], ledger.options), ledger))
+
+
+def _report_dead(result: Document, origins: Origins, ledger: Ledger) -> int:
+    """Warn of what the target would not run. Returns how much more the newest release would not."""
+    options = ledger.options
+    problems, later = dead.survey(result, options)
+    found = origins.of_problems(result, [p for p in problems if p.code == "will-not-run"])
+    # Of legacy trails alone, the merge makes only what the target has.
+    if others := [file.original for file in origins.files if not is_legacy(file.original)]:
+        forms = unsupported(result, options)
+        later += dead.later_forms(result, options, forms)
+        if lacking := {form.message for form in forms}:
+            had = [f for other in others for f in unsupported(other, options)]
+            found += [f for f in had if f.message in lacking]
+            found += [f for f in forms if f.message not in {old.message for old in had}]
+    ledger.findings += (replace(finding, severity="warning") for finding in found)
+    return later
