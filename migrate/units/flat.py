@@ -45,7 +45,9 @@ def convert_edges(contents: Mapping[str, Content], options_for: OptionsFor) -> l
         file = files[unit.path] = upgraded(_read(unit.path, contents[unit.path]), options)
         with in_users_lines([file], ledger):
             edge = read_edge(file.document)
-            found.append(edges.place(edge, options) if options.keyed_bodies else edges.Placed(edge, []))
+            found.append(
+                edges.place(edge, options) if options.keyed_bodies else edges.Placed(edge, [])
+            )
         return unit
 
     conversions = [
@@ -77,7 +79,9 @@ def _waypoint(content: Content, unit: Conversion, ledger: Ledger) -> Conversion:
     if not waypoint.is_legacy:
         return unit
     result = read_back(unit.path, convert_waypoint(waypoint, ledger)[0], [document], options)
-    writes = writes_of(result, [document], partial(check_waypoint, document, options=options), options)
+    writes = writes_of(
+        result, [document], partial(check_waypoint, document, options=options), options
+    )
     ledger.findings[:] = placed(ledger.findings, [document], [result], options.lineage)
     return replace(unit, writes=writes)
 

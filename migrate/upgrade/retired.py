@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from migrate.findings import Finding
 from migrate.ledger import Ledger, listed
-from migrate.model.recording import Recording
 from migrate.model.step import Step
 from migrate.source import Node
 from migrate.upgrade.document import Upgrade
@@ -39,3 +38,9 @@ def report_step(step: Step, ledger: Ledger) -> None:
     elif step.node.key == "maestro":
         message = "A `maestro` item is retired. It became a call of `mobile_maestro`."
         ledger.warn(step.node, "retired-tool", message)
+
+
+def report_calls(*_: object) -> None: ...
+
+
+def report_call(*_: object) -> None: ...
