@@ -35,14 +35,14 @@ def convert_waypoints(files: Mapping[str, Content], options_for: OptionsFor) -> 
     ]
 
 
-def convert_edges(contents: Mapping[str, Content], options_for: OptionsFor) -> list[Conversion]:
-    """`contents` are the shortcuts and trailheads of one trailmap, else of one PATH."""
-    files: _Files = {}
+def convert_edges(files: Mapping[str, Content], options_for: OptionsFor) -> list[Conversion]:
+    """`files` are the shortcuts and trailheads of one trailmap, else of one PATH."""
+    upgrades: _Files = {}
     found: list[edges.Placed] = []
 
     def place(unit: Conversion, ledger: Ledger) -> Conversion:
         options = ledger.options
-        file = files[unit.path] = upgraded(_read(unit.path, contents[unit.path]), options)
+        file = upgrades[unit.path] = upgraded(_read(unit.path, files[unit.path]), options)
         with in_users_lines([file], ledger):
             edge = read_edge(file.document)
             found.append(
@@ -52,13 +52,13 @@ def convert_edges(contents: Mapping[str, Content], options_for: OptionsFor) -> l
 
     conversions = [
         refused
-        for path in sorted(contents)
+        for path in sorted(files)
         for refused in attempt(_kind(path), path, [path], options_for, place)
     ]
-    taken = set(contents)
+    taken = set(files)
     for group in edges.copies(found):
         try:
-            conversions += list(_units(group, files, taken, options_for))
+            conversions += list(_units(group, upgrades, taken, options_for))
         except Exception as error:
             paths = [copy.path for copy in group]
             conversions.append(internal_failure(_kind(paths[0]), paths, error))
@@ -87,16 +87,16 @@ def _waypoint(content: Content, unit: Conversion, ledger: Ledger) -> Conversion:
 
 
 def _units(
-    group: Sequence[edges.Placed], files: _Files, taken: set[str], options_for: OptionsFor
+    group: Sequence[edges.Placed], upgrades: _Files, taken: set[str], options_for: OptionsFor
 ) -> Iterator[Conversion]:
     """The copies of one edge as one unit if they can be joined, else each as its own."""
-    held = [c for c in group[1:] if _holds(group[0], c, files[c.path], options_for(c.path))]
+    held = [c for c in group[1:] if _holds(group[0], c, upgrades[c.path], options_for(c.path))]
     group = [copy for copy in group if copy not in held]
     joint = len(group) > 1 and any(c.keys for c in group) and edges.destination(group, taken)
     for path, members in [(joint, group)] if joint else [(copy.path, [copy]) for copy in group]:
         taken.add(path)
         sources = [copy.path for copy in (*members, *(held if group[0] in members else ()))]
-        convert = partial(_edge, members, [files[copy.path] for copy in members])
+        convert = partial(_edge, members, [upgrades[copy.path] for copy in members])
         yield from attempt(_kind(path), path, sources, options_for, convert)
 
 
@@ -107,11 +107,11 @@ def _edge(
     if any(copy.keys for copy in group):
         with in_users_lines(files, ledger):
             text = edges.keyed_text(group, ledger)
-    elif files[0].edits:
-        require_loading(files[0].original)
-        text = files[0].document.text
+    elif upgrades[0].edits:
+        require_loading(upgrades[0].original)
+        text = upgrades[0].document.text
     else:
-        return left_alone(unit, files[0], ledger)
+        return left_alone(unit, upgrades[0], ledger)
     check = partial(check_edge, [file.original for file in files], options=ledger.options)
     return written(unit, text, files, check, ledger)
 
