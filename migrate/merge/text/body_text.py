@@ -14,13 +14,10 @@ from migrate.source import Node, Remarks, indent, scalar
 Recorded = Sequence[tuple[Track, Recording]]
 
 
-def body_text(
-    key: str, body: Body[Step], single: bool, hoisted: Collection[Step] = (), spelled: bool = False
-) -> str:
+def body_text(key: str, body: Body[Step], single: bool, hoisted: Collection[Step] = ()) -> str:
     """`key:` with its calls: one mapping if `single`, else a list.
 
-    The leading comments of the `hoisted` steps stand elsewhere. If `spelled`, the text is for a
-    comment, and no tool is renamed.
+    The leading comments of the `hoisted` steps stand elsewhere.
     """
     key = scalar(key)
     empty = "{}" if single else "[]"
@@ -33,7 +30,7 @@ def body_text(
     if not body.value:
         head, inner = f"{key}: {empty} {beside}", trimmed([*lead, *after])
     else:
-        calls = _calls(_recorded(body), merger, single, spelled)
+        calls = _calls(_recorded(body), merger, single)
         head, inner = f"{key}: {beside}", [*lead, calls, *after]
     return head.rstrip() + "\n" + indent("\n".join(inner), 2) if inner else head.rstrip()
 
@@ -72,22 +69,21 @@ def _recorded(body: Body[Step]) -> Recorded:
     return [(track, step.recording) for track, step in body.sources if step.recording]
 
 
-def _calls(recorded: Recorded, merger: CommentMerger, single: bool, spelled: bool) -> str:
+def _calls(recorded: Recorded, merger: CommentMerger, single: bool) -> str:
     """The first recording's text, with what the others add above the call that it is about."""
     first = recorded[0][1]
     plain = len(recorded) == 1 or not any(
         recording.comments or recording.data != first.data for _, recording in recorded
     )
     if plain and not single:
-        return first.text(renamed=not spelled)
+        return first.text()
     lines = []
     for items in zip(*(recording.items for _, recording in recorded), strict=True):
         holders = [(track, item) for (track, _), item in zip(recorded, items, strict=True)]
         extra, labels = merger.shared(holders)
         lines += [*merger.merged((track, item.above) for track, item in holders), *extra]
         lines += _other_notes(holders)
-        edits = labels if spelled else [*labels, *first.renames()]
-        lines.append(first.as_single(edits) if single else items[0].text(edits=edits))
+        lines.append(first.as_single(labels) if single else items[0].text(edits=labels))
     lines += trimmed(merger.merged((track, recording.closing) for track, recording in recorded))
     return "\n".join(lines)
 

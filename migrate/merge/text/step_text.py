@@ -106,7 +106,7 @@ def _unplaced(body: Body[Step], hoisted: Sequence[Step]) -> Iterator[tuple[str, 
 
 
 def _tools(body: Body[Step], hoisted: Sequence[Step] = ()) -> str:
-    return body_text("tools", body, single=False, hoisted=hoisted, spelled=True)
+    return body_text("tools", body, single=False, hoisted=hoisted)
 
 
 def _repeated(row: Row) -> list[Step]:
