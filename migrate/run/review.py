@@ -42,7 +42,7 @@ class Review:
         """Errors, then possible matches, then generated texts; of each, the most frequent first."""
         by_code = defaultdict(list)
         for found in findings:
-            if not found.accepted:
+            if found.severity == "error" or (found.question and not found.accepted):
                 by_code[found.code].append(found)
         errors = [
             *self._names(by_code["ambiguous-name"]),

@@ -54,7 +54,7 @@ def texts(root):
 
 def findings(result, code):
     listed = json.loads(result.stdout)["findings"]
-    return [(found["path"], found["line"]) for found in listed if found["code"] == code]
+    return sorted((found["path"], found["line"]) for found in listed if found["code"] == code)
 
 
 @pytest.mark.parametrize(
