@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from migrate.analysis.lint import lint_navigation, lint_trail, mentions_of
+from migrate.analysis.lint import lint_navigation, lint_trail, mentions_of, tools
 from migrate.cli import options
 from migrate.cli.output import exit_code, finish, typed_flags
 from migrate.references.unselected import selecting_nothing
@@ -36,12 +36,14 @@ def command(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
     navigation = navigation_of(selection)
     mentions = mentions_of(navigation) + [mention for t in trails for mention in t.mentions]
     elsewhere = waypoints_elsewhere(selection, settings, navigation, (m.id for m in mentions))
+    bodies = [tools.checked(edge.document, edge.options) for edge in navigation.edges]
     found = {
         *selection.findings,
         *passed_over(selection, settings.kinds),
         *layout_findings(selection, settings),
         *selecting_nothing(selection, tracked_only=settings.tracked_only),
         *(found for trail in trails for found in trail.findings),
+        *(found for body in bodies for found in body.findings),
         *lint_navigation(navigation, mentions, elsewhere),
     }
     findings = sorted(map(selection.options_for.marked, found))
@@ -52,6 +54,7 @@ def command(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
         exit_code=exit_code(findings, strict=settings.strict),
         findings=findings,
         files=sum(trail.files for trail in trails) + sum(map(len, others)),
+        later=sum(trail.later for trail in trails) + sum(body.later for body in bodies),
         paths=paths,
         flags=typed_flags(),
     )

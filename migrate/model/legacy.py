@@ -146,6 +146,6 @@ def _read_trailhead(body: Node) -> Step:
 def _maestro_call(body: Node) -> str:
     """A root `- maestro:` item is the tool's `commands`, or rarely its whole arguments."""
     if isinstance(body.data, dict):
-        return as_item(body.text())
+        return as_item(body.text("mobile_maestro"))
     shape.items(body)
-    return "- maestro:\n" + indent(body.text("commands"), 4)
+    return "- mobile_maestro:\n" + indent(body.text("commands"), 4)

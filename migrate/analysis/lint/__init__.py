@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from migrate.analysis.bundle import Bundle
-from migrate.analysis.lint import edges, formats, ids, keys, waypoints
+from migrate.analysis.lint import edges, formats, ids, keys, tools, waypoints
 from migrate.analysis.lint.waypoints import Mention
 from migrate.analysis.navigation import Navigation, WaypointFile
 from migrate.findings import Finding
@@ -19,16 +19,19 @@ class Linted:
     files: int
     findings: list[Finding]
     mentions: list[Mention]
+    later: int  # how many more `will-not-run` findings the newest release would give
 
 
 def lint_trail(bundle: Bundle) -> Linted:
     findings = [*bundle.findings, *formats.shadowing(bundle)]
     mentions: list[Mention] = []
+    calls = [tools.checked(file.document, bundle.options) for file in bundle.files]
+    findings += (found for checked in calls for found in checked.findings)
     for file in bundle.files:
         findings += formats.of_trail(file, bundle.options)
         findings += keys.unreachable(file.keys, bundle.options)
         mentions += waypoints.asserted(file.document)
-    return Linted(len(bundle.members), findings, mentions)
+    return Linted(len(bundle.members), findings, mentions, sum(c.later for c in calls))
 
 
 def mentions_of(navigation: Navigation) -> list[Mention]:

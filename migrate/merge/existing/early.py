@@ -1,4 +1,4 @@
-"""Bring a unified trail up to date: early spellings, retired tools and the target's `devices`."""
+"""Bring a unified trail up to date: early spellings, and the target's `devices`."""
 
 from __future__ import annotations
 
@@ -13,10 +13,9 @@ from migrate.merge.text import phrases
 from migrate.merge.text.remarks import kept
 from migrate.model import shape
 from migrate.model.loading import explained
-from migrate.model.recording import REMOVED_TOOLS, RENAMED_TOOLS, Recording
+from migrate.model.recording import Recording
 from migrate.model.unified import UnifiedTrail, is_early, loose_keys, read_unified
-from migrate.source import Document, Editor, Node, as_item, edited, indent, scalar
-from migrate.upgrade import retired
+from migrate.source import Document, Editor, Node, as_item, indent, scalar
 
 
 class Updated(NamedTuple):
@@ -60,7 +59,6 @@ def _updated(document: Document, ledger: Ledger) -> Updated:
         passes.append(lambda now, editor: _unlist_devices(now, editor, needless, ledger))
     if ledger.options.release.device_mappings:
         passes.append(_devices_as_mappings)
-    document = _with_todays_tools(document, ledger)
     for edit in passes:
         editor = Editor(document)
         edit(document, editor)
@@ -89,19 +87,6 @@ def _steps(document: Document) -> list[Node]:
 
 def _bodies(step: Node) -> list[Node]:
     return [*(step[key] for key in loose_keys(step.data)), *shape.entries(step.get("recording"))]
-
-
-def _with_todays_tools(document: Document, ledger: Ledger) -> Document:
-    renames = []
-    if any(name in document.text for name in (*RENAMED_TOOLS, *REMOVED_TOOLS)):
-        for body in (body for step in _steps(document) for body in _bodies(step)):
-            for item in body.children if isinstance(body.data, list) else [body]:
-                for call in item.children[:1]:
-                    if call.key in (*RENAMED_TOOLS, *REMOVED_TOOLS):
-                        retired.report_call(call.key, call, ledger)
-                    if call.key in RENAMED_TOOLS:
-                        renames.append(call.renamed(RENAMED_TOOLS[call.key]))
-    return document.changed(edited(document.text, renames))
 
 
 def _nest_classifiers(document: Document, editor: Editor) -> None:

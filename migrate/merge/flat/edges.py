@@ -17,9 +17,7 @@ from migrate.merge.track import Track
 from migrate.model.edge import Edge, read_edge
 from migrate.model.legacy import LegacyTrail
 from migrate.model.loading import require_loading
-from migrate.model.recording import Recording
 from migrate.source import Editor, Node, edited, read_text
-from migrate.upgrade import retired
 
 _SEARCHED = ("waypoints", "shortcuts", "trailheads")  # a trailmap's files are found only there
 
@@ -88,7 +86,6 @@ def keyed_text(group: Sequence[Placed], ledger: Ledger) -> str:
     for edge, keys, misplaced in group:
         misplaced_keys.report(misplaced, ledger)
         if keys and edge.flat:
-            retired.report_calls(Recording.read(edge.flat), ledger, edge.flat)
             message = (
                 "Shortcuts and trailheads get a body for each classifier, which no Trailblaze "
                 "release loads. Leave them flat with --no-keyed-bodies, or name your --target."
@@ -113,13 +110,12 @@ def _without_misplaced(placed: Placed) -> Placed:
 def _renamed(placed: Placed) -> str:
     flat, text = placed.edge.flat, placed.edge.document.text
     assert flat
-    renames = Recording.read(flat).renames()
     if flat.in_flow and len(placed.keys) > 1:
         editor = Editor(placed.edge.document)
-        editor.replace(flat, "\n".join(flat.text(key, renames) for key in placed.keys))
+        editor.replace(flat, "\n".join(flat.text(key) for key in placed.keys))
         return editor.result()
     stop = flat.end if flat.in_flow else text.index("\n", flat.stop)
-    bodies = (edited(text, [flat.renamed(k), *renames], flat.start, stop) for k in placed.keys)
+    bodies = (edited(text, [flat.renamed(k)], flat.start, stop) for k in placed.keys)
     return text[: flat.start] + ("\n" + " " * flat.column).join(bodies) + text[stop:]
 
 
@@ -128,7 +124,7 @@ def _bodies(placed: Placed) -> Iterator[tuple[str, str]]:
     edge, first = placed.edge, placed.edge.document.root.children[0]
     for key, body in {**edge.bodies, **dict.fromkeys(placed.keys, edge.flat)}.items():
         assert body
-        text = body.text(key, Recording.read(body).renames())
+        text = body.text(key)
         yield key, "\n".join((*(() if body is first else body.above), text))
 
 
@@ -155,7 +151,7 @@ def _joined(group: Sequence[Placed], options: Options) -> str:
             editor.append(text) if key is None else editor.insert(root, places.get(key, 0), text)
     bodies = dict(body for placed in group[1:] for body in _bodies(placed))
     if base.flat and group[0].keys:
-        own = [base.flat.text(key, Recording.read(base.flat).renames()) for key in group[0].keys]
+        own = [base.flat.text(key) for key in group[0].keys]
         editor.replace(base.flat, "\n".join(own))
     last = max(places[body.key] for body in (*base.bodies.values(), base.flat) if body)
     for key in options.lineage.broad_first(bodies):
