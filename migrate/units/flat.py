@@ -107,11 +107,11 @@ def _edge(
     if any(copy.keys for copy in group):
         with in_users_lines(files, ledger):
             text = edges.keyed_text(group, ledger)
-    elif upgrades[0].edits:
-        require_loading(upgrades[0].original)
-        text = upgrades[0].document.text
+    elif files[0].edits:
+        require_loading(files[0].original)
+        text = files[0].document.text
     else:
-        return left_alone(unit, upgrades[0], ledger)
+        return left_alone(unit, files[0], ledger)
     check = partial(check_edge, [file.original for file in files], options=ledger.options)
     return written(unit, text, files, check, ledger)
 
