@@ -9,9 +9,6 @@ from typing import Any
 from migrate.model import shape
 from migrate.source import Edit, Node, Remarks, as_comment, read_text
 
-RENAMED_TOOLS: dict[str, str] = {}
-REMOVED_TOOLS: dict[str, str] = {}
-
 Call = tuple[str, Any]  # a tool's name and its arguments
 
 
@@ -73,7 +70,7 @@ class Recording:
         inside = (line for item in self.items for line in (*item.above, *item.comments))
         return (*inside, *self.closing)
 
-    def text(self, renamed: bool = False) -> str:
+    def text(self) -> str:
         """The calls as a list, with their comments."""
         if self.part is None:
             return self.node.inner().rstrip("\n") if self.closing else self.node.inner()
@@ -87,9 +84,6 @@ class Recording:
         for key in further:
             lines += [*key.above, *as_comment(key.text())]
         return "\n".join((*lines, *item.closing))
-
-    def renames(self) -> list[Edit]:
-        return []
 
     def notes(self) -> list[Node]:
         return [note for item in self.items for note in self.notes_of(item)]

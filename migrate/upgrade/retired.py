@@ -38,9 +38,3 @@ def report_step(step: Step, ledger: Ledger) -> None:
     elif step.node.key == "maestro":
         message = "A `maestro` item is retired. It became a call of `mobile_maestro`."
         ledger.warn(step.node, "retired-tool", message)
-
-
-def report_calls(*_: object) -> None: ...
-
-
-def report_call(*_: object) -> None: ...
