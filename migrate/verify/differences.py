@@ -158,7 +158,7 @@ def _places(script: Script, device: str, lineage: Lineage, trace: Trace) -> list
 
 
 def _name(step: ScriptStep) -> str:
-    if step.prompt.text in ("", TRAILHEAD_TEXT):
+    if step.prompt.text in ("", TRAILHEAD_TEXT) and isinstance(step.place[-1], str):
         return f"the `{step.place[-1]}`" + (
             " item" if step.place[-1] in ("tools", "maestro") else ""
         )

@@ -7,12 +7,13 @@ from dataclasses import replace
 
 from migrate.conversion import Options
 from migrate.findings import Finding
+from migrate.source.data import Place
 from migrate.verify.actions import Prompt
 from migrate.verify.audience import Viewer
 from migrate.verify.commented import Commented
 from migrate.verify.differences import run_of
 from migrate.verify.explain import failure, on, shown, value_change
-from migrate.verify.script import TRAILHEAD_TEXT, Script
+from migrate.verify.script import TRAILHEAD_TEXT, Script, ScriptStep
 
 
 def rewordings(
@@ -25,13 +26,17 @@ def rewordings(
     device, source, _ = viewer
     old, new = (run_of(script, device, options.lineage)[1] for script in (source, result))
     steps = zip(old, new, strict=True) if len(old) == len(new) else ()
-    moved = {was.place: (was.prompt, now) for was, now in steps if was.prompt != now.prompt}
+    first: dict[Place, tuple[Prompt, ScriptStep]] = {}
+    # A trailhead's later calls move to a step of their own.
+    for was, now in steps:
+        first.setdefault(was.place, (was.prompt, now))
+    moved = {place: (was, now) for place, (was, now) in first.items() if was != now.prompt}
     if not moved:
         return
     rivals = [step.prompt for other in sources if other is not source for step in other.steps]
     change = _Change(Commented(result.document), rivals, options.drop_unused)
-    for place, (was, step) in moved.items():
-        for code, what in (*change.of_text(was, step.prompt), *change.of_budget(was, step.prompt)):
+    for place, (prompt, step) in moved.items():
+        for code, what in (*change.of_text(prompt, step.prompt), *change.of_budget(prompt, step.prompt)):
             message = f"{on(device)}, {what}"
             found = failure(source.document, place, message, result.document, step.place)
             yield replace(found, code=code, severity="warning")
