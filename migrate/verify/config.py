@@ -46,7 +46,7 @@ def lost_config(
     comments = "\n".join(comment.text for file in after for comment in file.source.comments)
     where = after[0].name if len(after) == 1 else "any of the new files"
     for source, value in old:
-        if value[:2] not in kept and (not drop_unused or _had_a_place(value, taken)):
+        if value.text and value[:2] not in kept and (not drop_unused or _had_a_place(value, taken)):
             node = node_at(source, value.place)
             if not _is_commented(value, node, comments):
                 message = (
@@ -76,8 +76,11 @@ def _values(document: Document) -> Iterator[_Value]:
 
 
 def _leaves(name: str, data: Any, place: Place) -> Iterator[_Value]:
-    if text := words(data):
-        yield _Value(name, text, place)
+    is_metadata = "metadata" in place or "source" in place
+    if words(data) or (is_metadata and isinstance(data, str)):  # there, a blank takes a place too
+        yield _Value(name, words(data), place)
+    elif name == "source" and isinstance(data, dict) and "type" not in data:
+        yield _Value(name, "", place)
     for index, item in enumerate(sequence(data)):
         yield from _leaves(name, item, (*place, index))
     for key, part in mapping(data).items():

@@ -34,17 +34,12 @@ _OLD_SURFACE = "is_for_llm"
 _SAID_BY_THE_KEYS = ("platform", "driver", "platforms")
 
 
-def check_edge(before: Sequence[Any], after: Document, *, options: Options) -> list[Finding]:
+def check_edge(before: Sequence[Document], after: Document, *, options: Options) -> list[Finding]:
     """A `verify-failed` finding for each way in which `after` is not the files `before`."""
-    if isinstance(before[0], tuple):
-        sources = [Source.of(document, options) for document, _ in before]
-        return edge_changes(sources, after, options, partial=True)
     return edge_changes([Source.of(document, options) for document in before], after, options)
 
 
-def edge_changes(
-    sources: Sequence[Source], after: Document, options: Options, partial: bool = False
-) -> list[Finding]:
+def edge_changes(sources: Sequence[Source], after: Document, options: Options) -> list[Finding]:
     """The result may be keyed, or may have stayed flat."""
     root, lineage = mapping(after.data), options.lineage
     origins = [_origins(source) for source in sources]
@@ -64,7 +59,7 @@ def edge_changes(
             origin = lineage.resolve(keys, device) or ""
             found += _body_changes(document, origin, after, device, options)
     for key in sorted(gained - misspelt):
-        if not partial and not lineage.winner(claimed, key):
+        if not lineage.winner(claimed, key):
             found += _new_body(documents, after, key, options)
     return found + _other_key_changes(documents, after, options)
 

@@ -24,7 +24,6 @@ def check_trail(
     options: Options,
     waivers: Sequence[Waiver] = (),
     remaining: Collection[str] = (),
-    platforms: object = None,
 ) -> list[Finding]:
     """A `verify-failed` finding for each difference that no waiver covers.
 

@@ -23,9 +23,7 @@ _SAID_BY_THE_KEYS = ("platform", "driver")
 Blocks = dict[str, dict[str, Any]]
 
 
-def check_waypoint(
-    before: Document, after: Document, *, options: Options, platforms: object = None
-) -> list[Finding]:
+def check_waypoint(before: Document, after: Document, *, options: Options) -> list[Finding]:
     """A `verify-failed` finding for each way in which `after` is not `before`."""
     return waypoint_changes([Source.of(before, options)], after, options)
 

@@ -36,7 +36,10 @@ def rewordings(
     rivals = [step.prompt for other in sources if other is not source for step in other.steps]
     change = _Change(Commented(result.document), rivals, options.drop_unused)
     for place, (prompt, step) in moved.items():
-        for code, what in (*change.of_text(prompt, step.prompt), *change.of_budget(prompt, step.prompt)):
+        for code, what in (
+            *change.of_text(prompt, step.prompt),
+            *change.of_budget(prompt, step.prompt),
+        ):
             message = f"{on(device)}, {what}"
             found = failure(source.document, place, message, result.document, step.place)
             yield replace(found, code=code, severity="warning")
