@@ -6,7 +6,6 @@ import errno
 import os
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from migrate.findings import Finding
@@ -15,6 +14,7 @@ from migrate.planning.moves import Move, Moves
 from migrate.upgrade.layout_names import PACKS
 from migrate.upgrade.layout_packs import Pack
 from migrate.workspace.files import io_failure, temporary_name
+from migrate.workspace.scan import relative
 
 
 def steps(root: Path, pack: Pack) -> list[tuple[str, str]]:
@@ -115,8 +115,7 @@ class Mover:
         emptied = self._root / packs / posixpath.basename(move.pack.directory)
         if move.pack.directory != move.pack.destination:
             for directory, _, _ in os.walk(emptied, topdown=False):
-                with suppress(OSError):
-                    os.rmdir(directory)
+                disk.prune(self._root, relative(directory, self._root), spared=())
         disk.prune(self._root, packs, spared=())
 
     def _settle(self, *directories: Path) -> None:

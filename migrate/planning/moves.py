@@ -92,10 +92,12 @@ class Moves:
 
     def involves(self, change: Change) -> bool:
         """Whether a change, as it is shown, is at either end of a move."""
-        ends = {move.pack.destination: "" for move in self.moves}
-        return (
-            self.place_of(change.path) != change.path or renamed(change.path, ends) != change.path
-        )
+        return f"{change.path}/".startswith(self._ends)
+
+    @cached_property
+    def _ends(self) -> tuple[str, ...]:
+        packs = [move.pack for move in self.moves]
+        return tuple(f"{end}/" for pack in packs for end in (pack.directory, pack.destination))
 
     def _followed(self, found: Finding, planned: Mapping[str, Change]) -> Finding:
         """The finding, with the place that its line has afterwards."""

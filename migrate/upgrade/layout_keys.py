@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 
 from migrate.conversion import Conversion
 from migrate.findings import Finding
-from migrate.source import Document, Node
+from migrate.source import Document, Node, edited
+from migrate.upgrade import llm_key
 from migrate.upgrade.layout_names import TOOL_SUFFIX
 
 Open = Callable[[str], Document | None]
@@ -32,7 +33,6 @@ _IN_TARGET = {
     "system_prompt": "Trailblaze rejects a manifest with `{key}`. "
     "Move the text to a file beside it, and name that in `system_prompt_file`.",
 }
-_OLD_VISIBILITY, _VISIBILITY = "is_for_llm", "surface_to_llm"
 
 
 def in_settings(document: Document, open_file: Open) -> Iterator[Finding]:
@@ -85,24 +85,22 @@ def in_tool_file(document: Document) -> Iterator[Finding]:
         yield _old(
             body, f"Trailblaze does not load this tool. Rename the file {stem}{TOOL_SUFFIX}."
         )
-    if (old := root.get(_OLD_VISIBILITY)) and root.get(_VISIBILITY):
-        yield _old(old, f"Trailblaze ignores `{old.key}`, and reads `{_VISIBILITY}`. Delete it.")
+    if (old := root.get(llm_key.OLD)) and root.get(llm_key.NEW):
+        yield _old(old, f"Trailblaze ignores `{old.key}`, and reads `{llm_key.NEW}`. Delete it.")
 
 
 def visibility_renamed(document: Document) -> tuple[Finding, Conversion] | None:
     """What is wrong with a tool file's `is_for_llm`, and the file with the key's new name."""
-    old, path = document.root.get(_OLD_VISIBILITY), document.path
-    if old is None or document.root.get(_VISIBILITY):
+    if not (edits := llm_key.renamed(document)):
         return None
-    before, after = document.text[: old.start], document.text[old.start :]
-    text = before + after.replace(_OLD_VISIBILITY, _VISIBILITY, 1)
-    meant = {_VISIBILITY if key == old.key else key: value for key, value in document.data.items()}
+    old, path, text = document.root[llm_key.OLD], document.path, edited(document.text, edits)
+    meant = {llm_key.NEW if key == old.key else key: value for key, value in document.data.items()}
     if document.changed(text).data != meant:
         return None
-    done = old.finding("retired-tool", f"`{old.key}` is retired. It became `{_VISIBILITY}`.")
+    done = old.finding("retired-tool", f"`{old.key}` is retired. It became `{llm_key.NEW}`.")
     message = (
         f"Trailblaze ignores `{old.key}`, so a hidden tool is offered to the LLM. "
-        f"Rename it `{_VISIBILITY}`, as `convert` does without --no-upgrade."
+        f"Rename it `{llm_key.NEW}`, as `convert` does without --no-upgrade."
     )
     edit = Conversion("tools", path, (path,), {path: document.saved(text)}, findings=(done,))
     return _old(old, message), edit

@@ -135,6 +135,14 @@ def test_it_joins_what_a_change_of_branch_left_in_the_new_place(tree, converts_a
     assert sorted(os.listdir(f"{NEW}/tools")) == ["empty.ts", "generated.d.ts", "seed.sh"]
 
 
+@pytest.mark.parametrize("there", [{}, {f"{NEW}/tools/other.ts": ""}])
+def test_it_can_be_run_from_inside_the_pack(tree, run, monkeypatch, there):
+    root = tree(PACK | there)
+    monkeypatch.chdir(f"{OLD}/tools")
+    assert run("convert", root).exit_code == 0
+    assert files(root / "trails/config/packs") == {}
+
+
 @pytest.mark.parametrize("manifest", [f"{OLD}/trailmap.yaml", f"{NEW}/pack.yaml"])
 def test_a_move_that_was_begun_by_hand_is_finished(tree, converts_as_its_patch, manifest):
     tree({manifest: MANIFEST, str(Path(manifest).with_name("a.png")): PICTURE})
