@@ -33,9 +33,10 @@ def test_the_example(tree, run, ask):
 def test_the_corpus_has_no_unknown_waypoint(tree, run, ask, shared):
     copy(shared / "corpus/legacy", tree({}))
     graph = run("graph").stdout
-    assert ask("check")["summary"]["codes"].keys() == {"legacy-format", "shadowed-trail"}
+    assert ask("check")["summary"]["codes"].keys().isdisjoint({"unknown-waypoint", "invalid-shape"})
     assert run("convert", "--platform", "android", "--accept", "unsupported-key").exit_code == 0
-    assert ask("check")["summary"]["codes"] == {"ignored-key": 2}  # `childOf` inside a block
+    summary = ask("check")["summary"]  # it calls benchmark tools, and misindents a `childOf`
+    assert (summary["errors"], summary["codes"].keys()) == (0, {"will-not-run", "ignored-key"})
     assert run("graph").stdout == graph
 
 

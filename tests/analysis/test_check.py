@@ -50,7 +50,7 @@ FAULTS = [
     (HEAD, trailhead("sign in", "shop/home"), 1, "warning malformed-id", "spaces"),
     (EDGE, shortcut("x", "shop/home", "shop/cart"), 1, "warning duplicate-edge", "'openCart'"),
     (TRAIL, legacy("Pay"), 1, "error legacy-format", "2026.07.31"),
-    (TRAIL, EARLY, 1, "error legacy-format", "June 2026"),
+    (TRAIL, EARLY.replace("tap", "shop_tap"), 1, "error legacy-format", "June 2026"),
     (PLACE, "id: a/b\nrequired: []\n", 1, "error legacy-format", "flat waypoint"),
     (EDGE, FLAT, 1, "warning legacy-format", "--no-keyed-bodies"),
     (OWN, step("ios: []"), 1, "error shadowed-trail", "Rename or delete"),
@@ -190,6 +190,18 @@ def test_a_named_target_is_binding(check):
     found = check({}, "--target=2026.07")
     assert [(f["code"], f["severity"], f["path"]) for f in found] == [
         ("will-not-run", "error", path) for path in keyed
+    ]
+
+
+def test_it_counts_what_the_newest_release_would_add(tree, run):
+    tree({EDGE: FLAT})
+    summaries = [
+        json.loads(run("check", "--format=json", f"--target={target}").stdout)["summary"]
+        for target in ("2026.07", "2026.10")
+    ]
+    assert [(it["later"], it["codes"].get("will-not-run")) for it in summaries] == [
+        (1, None),
+        (0, 1),
     ]
 
 
