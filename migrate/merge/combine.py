@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from migrate.conversion import Options
 from migrate.findings import TRAILHEAD, Waiver
 from migrate.ledger import Ledger, excerpt, listed
 from migrate.merge.alignment import fallback
 from migrate.merge.alignment.align import align
 from migrate.merge.alignment.doubts import report_doubts
+from migrate.merge.alignment.judge import Judge
 from migrate.merge.alignment.opening import head_row
 from migrate.merge.alignment.wording import report_wording, word
 from migrate.merge.config import Entry, merge_config
@@ -35,7 +35,8 @@ class Written:
 
 def combine(roster: Roster, generic: Sequence[Track], written: Written, ledger: Ledger) -> Merged:
     """`generic` are the legacy files that are named for no device, in the order a device tries."""
-    merged = _steps(roster, generic, ledger.options)
+    judge = Judge(ledger.options, written.bodies)
+    merged = _steps(roster, generic, judge)
     offering = _offering(generic, merged, ledger)
     keyed = False
     for index, row in enumerate(merged.rows, -1 if merged.rows and merged.rows[0].is_head else 0):
@@ -77,17 +78,17 @@ def _unplaced(what: str, track: Track, ledger: Ledger) -> str:
     return f"{what} is {ledger.fate}, because under a key it would change another file's devices."
 
 
-def _steps(roster: Roster, generic: Sequence[Track], options: Options) -> Merged:
+def _steps(roster: Roster, generic: Sequence[Track], judge: Judge) -> Merged:
     tracks = roster.tracks
     for track in tracks if generic and generic[0].role == "fallback" else ():
-        fallback.lend_wording(generic[0], track)
+        fallback.lend_wording(generic[0], track, judge)
     head = head_row(tracks)
-    rows = [head, *align(tracks)] if head else align(tracks)
+    rows = [head, *align(tracks, judge)] if head else align(tracks, judge)
     unmatched = []
     for track in generic:
-        rest = fallback.attach(track, rows)
+        rest = fallback.attach(track, rows, judge)
         own = rest and track.role == "fallback"
-        if own and fallback.may_extend(track, rows, rest, tracks, options):
+        if own and fallback.may_extend(track, rows, rest, tracks, judge.options):
             rows = list(fallback.extended(rows, rest))
         else:
             unmatched += rest

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from migrate.ledger import Ledger, excerpt, listed
 from migrate.lineage import ALL, Lineage
-from migrate.merge.alignment.matching import prompt
+from migrate.merge.alignment.judge import prompt
 from migrate.merge.config import has_value, setting_value
 from migrate.merge.keys.collapse import value_for
 from migrate.merge.keys.devices import setting

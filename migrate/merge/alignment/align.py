@@ -6,48 +6,77 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice, permutations
 
-from migrate.merge.alignment.matching import gaps, identities, match
+from migrate.merge.alignment.judge import Judge
+from migrate.merge.alignment.matching import match
+from migrate.merge.alignment.subsequence import gaps
 from migrate.merge.track import Row, Track
 
 _STEPS_TO_RETRY = 20_000  # bounds the work spent on other orders of the files
 
 
-def align(tracks: Sequence[Track]) -> list[Row]:
+def align(tracks: Sequence[Track], judge: Judge) -> list[Row]:
     """Each track's steps stay in order. Unmatched ones follow the order of the tracks."""
-    rows = _one_by_one(tracks)
-    if len(tracks) < 3 or not _wasteful(rows, tracks):
+    rows = _one_by_one(tracks, judge)
+    if len(tracks) < 3 or len(rows) == max(len(track.steps) for track in tracks):
         return rows
-    # Two files leave the order of their unmatched steps open, and a third may need the other one.
-    best = min(map(_one_by_one, _other_orders(tracks)), key=_cost)
-    return _in_order(best, tracks) if _cost(best) < _cost(rows) else rows
+    best = rows
+    if _wasteful(rows, tracks, judge):
+        # Two files leave the order of their unmatched steps open, and a third may need the other.
+        best = min(
+            [rows, *(_one_by_one(order, judge) for order in _other_orders(tracks))], key=_cost
+        )
+    if _is_reworded(best):
+        # A later file's wording may be the link between two that were too unlike to join.
+        for track in tracks:
+            best = min(best, _added(_without(best, track), track, judge), key=len)
+    return rows if best is rows else _in_order(best, tracks)
 
 
-def _one_by_one(tracks: Sequence[Track]) -> list[Row]:
+def _one_by_one(tracks: Sequence[Track], judge: Judge) -> list[Row]:
     rows: list[Row] = []
     for track in tracks:
-        steps = track.steps
-        pairs = match(rows, steps) if rows else []
-        for i, j in pairs:
-            rows[i].members[track] = steps[j]
-        if len(pairs) < len(steps):
-            merged: list[Row] = []
-            for open_rows, open_steps in gaps(pairs, len(rows), len(steps)):
-                merged += rows[open_rows.start : open_rows.stop]
-                merged += [Row({track: steps[j]}) for j in open_steps]
-                merged += rows[open_rows.stop : open_rows.stop + 1]
-            rows = merged
+        rows = _added(rows, track, judge)
     return rows
 
 
-def _wasteful(rows: Sequence[Row], tracks: Sequence[Track]) -> bool:
+def _added(rows: list[Row], track: Track, judge: Judge) -> list[Row]:
+    """The rows, which gain the track's steps, and new ones for the steps that match none."""
+    steps = track.steps
+    pairs = match(rows, steps, judge) if rows else []
+    for i, j in pairs:
+        rows[i].members[track] = steps[j]
+    if len(pairs) == len(steps):
+        return rows
+    merged: list[Row] = []
+    for open_rows, open_steps in gaps(pairs, len(rows), len(steps)):
+        merged += rows[open_rows.start : open_rows.stop]
+        merged += [Row({track: steps[j]}) for j in open_steps]
+        merged += rows[open_rows.stop : open_rows.stop + 1]
+    return merged
+
+
+def _without(rows: Sequence[Row], track: Track) -> list[Row]:
+    rest = ({t: step for t, step in row.members.items() if t is not track} for row in rows)
+    return [Row(members) for members in rest if members]
+
+
+def _is_reworded(rows: Sequence[Row]) -> bool:
+    """Whether a row has several wordings, and a neighbour that it shares no file with."""
+    return any(
+        one.members.keys().isdisjoint(other.members)
+        and any(len({step.text for step in row.members.values()}) > 1 for row in (one, other))
+        for at, one in enumerate(rows)
+        for other in rows[at + 1 : at + 4]
+    )
+
+
+def _wasteful(rows: Sequence[Row], tracks: Sequence[Track], judge: Judge) -> bool:
     """Whether some step stands in more rows than any one file has it."""
-    if len(rows) == max(len(track.steps) for track in tracks):
-        return False
     needed: Counter[Hashable] = Counter()
     for track in tracks:
-        needed |= Counter(identities(step)[0] for step in track.steps)
+        needed |= Counter(judge.identities(step)[0] for step in track.steps)
     used = Counter(
-        name for row in rows for name in {identities(step)[0] for step in row.members.values()}
+        name for row in rows for name in {judge.identities(s)[0] for s in row.members.values()}
     )
     return used != needed
 

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 
 from migrate.conversion import Options
 from migrate.lineage import Lineage
-from migrate.merge.alignment.matching import gaps, match, prompt
+from migrate.merge.alignment.judge import Judge, prompt
+from migrate.merge.alignment.matching import match
+from migrate.merge.alignment.subsequence import gaps
 from migrate.merge.alignment.wording import word
 from migrate.merge.track import Row, Track
 from migrate.model.step import Step
@@ -22,13 +24,13 @@ class Unmatched:
     steps: list[Step] = field(default_factory=list)
 
 
-def lend_wording(fallback: Track, track: Track) -> None:
+def lend_wording(fallback: Track, track: Track, judge: Judge) -> None:
     """A `- tools:` item that alone stands where one of the fallback's steps does is that step."""
     steps, lenders = track.all_steps, fallback.all_steps
     if all(step.text for step in steps):
         return
     rows = [Row({track: step}) for step in steps]
-    for mine, theirs in gaps(match(rows, lenders, binding=False), len(steps), len(lenders)):
+    for mine, theirs in gaps(match(rows, lenders, judge, binding=False), len(steps), len(lenders)):
         if len(mine) == len(theirs) == 1:
             step, lender = steps[mine[0]], lenders[theirs[0]]
             fits = step is not track.head or lender.kind == "step"
@@ -36,11 +38,11 @@ def lend_wording(fallback: Track, track: Track) -> None:
                 step.kind, step.text = lender.kind, lender.text
 
 
-def attach(track: Track, rows: list[Row]) -> list[Unmatched]:
+def attach(track: Track, rows: list[Row], judge: Judge) -> list[Unmatched]:
     """Make the file's steps members of `rows`, the trailhead's among them. Returns the rest."""
     steps = track.all_steps
     heads = int(bool(rows and rows[0].is_head and track.head))
-    found = match(rows[heads:], steps[heads:], binding=False)
+    found = match(rows[heads:], steps[heads:], judge, binding=False)
     pairs = [(0, 0)] * heads + [(i + heads, j + heads) for i, j in found]
     for i, j in pairs:
         rows[i].members[track] = steps[j]

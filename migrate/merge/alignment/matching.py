@@ -1,88 +1,145 @@
-"""Which steps of one more file are steps that the merge already has."""
+"""Find which steps of one more file are steps that the merge already has."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from math import exp
 
-from migrate.merge.alignment.similar import similar, similar_pairs
-from migrate.merge.alignment.subsequence import Pair, longest_common
+from migrate.merge.alignment.judge import EQUAL, Judge, Verdict, prompt
+from migrate.merge.alignment.subsequence import Pair, chances, gaps, heaviest, longest_common
 from migrate.merge.track import Row
 from migrate.model.step import Step
 
+SURE = 3.5  # evidence that needs no help from the position
+_LIKELY = 0.75  # the chance at which weaker evidence and the position together join two steps
+# What standing in one gap is worth. Between files that word their other steps alike, a step that
+# is worded otherwise is most likely another step. Between files worded apart, that says nothing.
+_WORDED_ALIKE, _WORDED_APART = 0.0, 2.5
+_LOOK_ALIKE = 3.0  # they never join, but hold each other's place with at most this weight
+_FEW = 2  # so few unequal steps cannot outweigh a pair of equal ones
+_MAX_CELLS = 900  # in a larger stretch, only steps near its likely path are compared
+_REACH = 4
 
-def match(rows: Sequence[Row], steps: Sequence[Step], binding: bool = True) -> list[Pair]:
-    """Pairs of a row's index and a step's: equal steps, and similar ones between those.
+
+def match(
+    rows: Sequence[Row], steps: Sequence[Step], judge: Judge, binding: bool = True
+) -> list[Pair]:
+    """Pairs of a row's index and a step's, both rising.
 
     Unless `binding` is false, a step that the LLM runs joins no row with another prompt.
     """
-    pairs = _match(rows, steps, binding)
-    if len(pairs) < min(len(rows), len(steps)):
-        # Where steps repeat or are swapped, pairing the later ones may leave more room.
-        backwards = _match(rows[::-1], steps[::-1], binding)
-        if len(backwards) > len(pairs):
-            return [(len(rows) - 1 - i, len(steps) - 1 - j) for i, j in reversed(backwards)]
-    return pairs
+    masks = _equal(rows, steps, judge, binding)
+    equal = longest_common(masks, len(rows))
+    loose = min(len(rows), len(steps)) - len(equal)
+    if not loose:
+        return equal
+    fixed = _unrivalled(equal, masks) if loose <= _FEW else []
+    verdicts = dict.fromkeys(fixed, Verdict(EQUAL))
+    for some_rows, some_steps in gaps(fixed, len(rows), len(steps)):
+        if some_rows and some_steps:
+            for i, j in candidates(rows, steps, some_rows, some_steps, judge):
+                verdicts[i, j] = judge.verdict(rows[i], steps[j], binding)
+    if len(verdicts) == len(fixed):
+        return fixed
+    best = heaviest(
+        {cell: _weight(verdict) + _WORDED_APART / 2 for cell, verdict in verdicts.items()}
+    )
+    sure = [cell for cell in best if verdicts[cell].joinable and verdicts[cell].weight >= SURE]
+    reworded = sum(verdicts[cell].weight < EQUAL for cell in sure)
+    apart = reworded >= 2 and 4 * reworded >= len(sure)
+    prior = _WORDED_APART if apart or not binding else _WORDED_ALIKE
+    likely = [
+        cell for gap in gaps(sure, len(rows), len(steps)) for cell in _likely(*gap, verdicts, prior)
+    ]
+    return sorted(sure + likely)
 
 
-def gaps(pairs: Sequence[Pair], rows: int, steps: int) -> Iterator[tuple[range, range]]:
-    """The unpaired rows and steps before each pair, and after the last."""
-    for (i, j), (next_i, next_j) in pairwise([(-1, -1), *pairs, (rows, steps)]):
-        yield range(i + 1, next_i), range(j + 1, next_j)
+def candidates(
+    rows: Sequence[Row], steps: Sequence[Step], some_rows: range, some_steps: range, judge: Judge
+) -> Iterable[Pair]:
+    """The pairs of a stretch that are worth comparing. Their number grows with its length."""
+    if len(some_rows) * len(some_steps) <= _MAX_CELLS:
+        return [(i, j) for i in some_rows for j in some_steps]
+    path = _landmarks([rows[i] for i in some_rows], [steps[j] for j in some_steps], judge)
+    near = set()
+    for (i, j), (mine, theirs) in zip(
+        [(-1, -1), *path], gaps(path, len(some_rows), len(some_steps)), strict=True
+    ):
+        near |= {(i + di, j + dj) for di in (-1, 0, 1) for dj in (-1, 0, 1)}
+        near.update(_band(mine, theirs))
+    return [
+        (some_rows[i], some_steps[j])
+        for i, j in sorted(near)
+        if 0 <= i < len(some_rows) and 0 <= j < len(some_steps)
+    ]
 
 
-def identities(step: Step) -> tuple[Hashable, ...]:
-    """Steps that share one of these are equal. What nobody worded goes by its tools' names."""
-    if step.tool_names:
-        return (*step.tool_names, (step.kind, step.text)) if step.text else step.tool_names
-    return ((step.kind, step.text),)
+def _band(mine: range, theirs: range) -> Iterator[Pair]:
+    """All pairs of a small gap. Of a large one, those near the diagonal from either end."""
+    if len(mine) * len(theirs) <= _MAX_CELLS:
+        yield from ((i, j) for i in mine for j in theirs)
+        return
+    for at, i in enumerate(mine):
+        for middle in (at, at + len(theirs) - len(mine)):
+            yield from (
+                (i, j) for j in theirs[max(0, middle - _REACH) : max(0, middle + _REACH + 1)]
+            )
 
 
-def prompt(step: Step) -> tuple[str, str, str]:
-    return step.kind, step.text, step.budget
-
-
-def _match(rows: Sequence[Row], steps: Sequence[Step], binding: bool) -> list[Pair]:
+def _landmarks(rows: Sequence[Row], steps: Sequence[Step], judge: Judge) -> list[Pair]:
+    """The longest chain of pairs that are equal, or share the step's rarest word."""
     holders: dict[Hashable, int] = defaultdict(int)
     for index, row in enumerate(rows):
         for member in row.members.values():
-            for identity in identities(member):
+            for mark in (*judge.identities(member), *judge.evidence(member).everything):
+                holders[mark] |= 1 << index
+    masks = []
+    for step in steps:
+        equal = [holders[mark] for mark in judge.identities(step) if mark in holders]
+        words = [holders[word] for word in judge.evidence(step).everything if word in holders]
+        masks.append(min(equal or words, key=lambda mask: (mask.bit_count(), mask), default=0))
+    return longest_common(masks, len(rows))
+
+
+def _weight(verdict: Verdict) -> float:
+    return verdict.weight if verdict.joinable else min(verdict.weight, _LOOK_ALIKE)
+
+
+def _likely(
+    rows: range, steps: range, verdicts: dict[Pair, Verdict], prior: float
+) -> Iterator[Pair]:
+    """The pairs between two sure ones that most ways of pairing that gap agree on."""
+    if not 0 < len(rows) * len(steps) <= _MAX_CELLS:
+        return
+    found = [[verdicts.get((i, j)) for j in steps] for i in rows]
+    odds = [[exp(_weight(each) + prior) if each else 0.0 for each in line] for line in found]
+    for i, line, shares in zip(rows, found, chances(odds), strict=True):
+        for j, verdict, chance in zip(steps, line, shares, strict=True):
+            if verdict and verdict.joinable and verdict.legible and chance >= _LIKELY:
+                yield i, j
+
+
+def _unrivalled(equal: Sequence[Pair], masks: Sequence[int]) -> list[Pair]:
+    """The pairs whose row and step are equal to nothing else."""
+    seen = repeated = 0
+    for mask in masks:
+        repeated |= seen & mask
+        seen |= mask
+    return [(i, j) for i, j in equal if masks[j] == 1 << i and not masks[j] & repeated]
+
+
+def _equal(rows: Sequence[Row], steps: Sequence[Step], judge: Judge, binding: bool) -> list[int]:
+    """For each step, the rows that it is equal to and may join, as bits."""
+    holders: dict[Hashable, int] = defaultdict(int)
+    for index, row in enumerate(rows):
+        for member in row.members.values():
+            for identity in judge.identities(member):
                 holders[identity] |= 1 << index
     masks = [0] * len(steps)
     for index, step in enumerate(steps):
-        for identity in identities(step):
+        for identity in judge.identities(step):
             masks[index] |= holders.get(identity, 0)
-    equal = _longest(rows, steps, masks, binding)
-    pairs = list(equal)
-    if len(equal) < min(len(rows), len(steps)):
-        for open_rows, open_steps in gaps(equal, len(rows), len(steps)):
-            if open_rows and open_steps:
-                some_rows, some_steps = [rows[i] for i in open_rows], [steps[j] for j in open_steps]
-                found = _longest(some_rows, some_steps, _similar(some_rows, some_steps), binding)
-                pairs += [(open_rows[i], open_steps[j]) for i, j in found]
-    return sorted(pairs)
-
-
-def _similar(rows: Sequence[Row], steps: Sequence[Step]) -> list[int]:
-    """A step must be similar to each wording of a row, or a chain of them could drift anywhere."""
-    holders: dict[str, dict[tuple[str, frozenset[str]], int]] = defaultdict(dict)
-    for index, row in enumerate(rows):
-        if worded := [member for member in row.members.values() if member.text]:
-            alike = holders[worded[0].text]
-            wordings = worded[0].kind, frozenset(member.text for member in worded)
-            alike[wordings] = alike.get(wordings, 0) | 1 << index
-    masks: dict[tuple[str, str], int] = defaultdict(int)
-    for first, text in similar_pairs(holders, {step.text for step in steps if step.text}):
-        for (kind, texts), mask in holders[first].items():
-            if all(similar(text, other) for other in texts if other != first):
-                masks[kind, text] |= mask
-    return [masks[step.kind, step.text] for step in steps]
-
-
-def _longest(
-    rows: Sequence[Row], steps: Sequence[Step], masks: list[int], binding: bool
-) -> list[Pair]:
     if binding and any(step.recording is None for step in steps):
         prompts: dict[object, int] = defaultdict(int)
         for index, row in enumerate(rows):
@@ -92,4 +149,12 @@ def _longest(
             mask if step.recording else mask & (prompts[None] | prompts[prompt(step)])
             for mask, step in zip(masks, steps, strict=True)
         ]
-    return longest_common(masks, len(rows))
+    if judge.options.apart:
+        named: dict[str, int] = defaultdict(int)
+        for index, row in enumerate(rows):
+            for member in row.members.values():
+                named[judge.name(member)] |= 1 << index
+        for index, step in enumerate(steps):
+            for other in judge.apart_from(step):
+                masks[index] &= ~named[other]
+    return masks

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from migrate.merge.alignment.matching import prompt
+from migrate.merge.alignment.judge import prompt
 from migrate.merge.track import Row, Track
 from migrate.model.step import Step
 

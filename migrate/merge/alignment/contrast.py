@@ -1,0 +1,112 @@
+"""Tell look-alikes from rewordings, by the shape of the difference between two steps."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+from migrate.merge.alignment import lexicon
+from migrate.merge.alignment.deeds import Deeds
+from migrate.merge.alignment.opposites import are_opposed, shared_start
+from migrate.merge.alignment.words import FILLERS, Words, stems_of
+
+
+class Contrast(IntEnum):
+    NONE = 0
+    CLAUSE = 1  # a few words stand where others do, and no recording says that they mean one thing
+    WORD = 2  # one word does, or something was added that matters: only the user can tell
+    OPPOSED = 3  # they are two steps, and nobody needs to be asked
+
+
+_WEIGHTY = stems_of(lexicon.WEIGHTY)
+_ORDINALS = stems_of(lexicon.ORDINALS)
+_UNSAID = stems_of(lexicon.ARTICLES + " verify")
+
+
+def contrast(one: Words, other: Words, did: Deeds, other_did: Deeds) -> Contrast:
+    mine, theirs = one.content | did.words, other.content | other_did.words
+    if are_opposed(one, other, did, other_did):
+        # With nothing in common, a stray "not" or number shows only that they may differ.
+        alike = mine & theirs or set(one.stems) & set(other.stems) - FILLERS
+        return Contrast.OPPOSED if alike or len(one.stems) == len(other.stems) == 1 else Contrast.WORD
+    if not (one.tokens and other.tokens):
+        return Contrast.NONE
+    same_label = any(
+        a == b or (len(a & b) > 1 and a & b in (a, b)) for a in did.labels for b in other_did.labels
+    )
+    # Each text has a word of its own that its recording bears out.
+    disputed = one.content & did.words - theirs and other.content & other_did.words - mine
+    vouched = bool((same_label and not disputed) or did.typed & other_did.typed)
+    vouched |= did.kind == other_did.kind == "launch"
+    if not in_english(one, other):
+        return _any_shape(one, other, vouched)
+    if one.content == other.content:
+        return Contrast.NONE if vouched else _rearrangement(one, other)
+    if one.content > other.content:
+        return _addition(one, one.content - theirs, vouched)
+    if one.content < other.content:
+        return _addition(other, other.content - mine, vouched)
+    return _replacement(one, other, vouched)
+
+
+def in_english(one: Words, other: Words) -> bool:
+    """A short text may lack any telling word, so its partner's will do."""
+    sides = (one, other)
+    return any(side.english for side in sides) and all(
+        side.english or "".join(side.tokens).isascii() for side in sides
+    )
+
+
+def _rearrangement(one: Words, other: Words) -> Contrast:
+    """They have the same words, but their order or the spelling of a quotation may matter."""
+    quotes = [{quote.casefold() for quote in words.quotes} for words in (one, other)]
+    requoted = quotes[0] - quotes[1] and quotes[1] - quotes[0]
+    swapped = one.stems != other.stems and sorted(one.stems) == sorted(other.stems)
+    return Contrast.WORD if requoted or swapped else Contrast.NONE
+
+
+def _replacement(one: Words, other: Words, vouched: bool) -> Contrast:
+    """Each has words that the other lacks. The more equal the rest, the more they were meant."""
+    shared = one.content & other.content
+    sizes = [len(words.content - shared) for words in (one, other)]
+    frame, *middles = _middles(*([s for s in w.stems if s not in _UNSAID] for w in (one, other)))
+    in_one_place = bool(frame) and all(shared.isdisjoint(middle) for middle in middles)
+    if shared and in_one_place and all(len(middle) == 1 for middle in middles):
+        return Contrast.WORD
+    if vouched:
+        return Contrast.NONE
+    # With no word in common, only the same verb or two quotations make them look alike.
+    parallel = one.tokens[0] == other.tokens[0] not in _UNSAID or (one.quotes and other.quotes)
+    if sizes == [1, 1] and (shared or parallel):
+        return Contrast.WORD
+    framed = in_one_place and (shared or parallel) and max(sizes) <= max(2, len(shared) + 1)
+    return Contrast.CLAUSE if framed or len(shared) >= max(sizes) else Contrast.NONE
+
+
+def _addition(longer: Words, added: frozenset[str], vouched: bool) -> Contrast:
+    """One has all the other's words, and those `added`, which the other's recording lacks too."""
+    if added == longer.content and not vouched:
+        return Contrast.WORD
+    if added & _WEIGHTY and len(added) == 1:
+        return Contrast.WORD
+    another_verb = longer.lead in added and longer.lead == longer.stems[0]
+    quoted = any(word in quote.casefold() for quote in longer.quotes for word in added)
+    matters = another_verb or quoted or added & (_WEIGHTY | _ORDINALS | longer.values)
+    return Contrast.WORD if matters and not vouched else Contrast.NONE
+
+
+def _any_shape(one: Words, other: Words, vouched: bool) -> Contrast:
+    """In a language whose words are unknown, any small difference may be the one that matters."""
+    if one.tokens == other.tokens:
+        return Contrast.NONE
+    frame, *middles = _middles(one.tokens, other.tokens)
+    if sorted(one.tokens) == sorted(other.tokens) or frame >= max(1, max(map(len, middles)) - 1):
+        return Contrast.WORD
+    return Contrast.NONE if vouched or one.content.isdisjoint(other.content) else Contrast.CLAUSE
+
+
+def _middles(one: Sequence[str], other: Sequence[str]) -> tuple[int, Sequence[str], Sequence[str]]:
+    """How many words the two share at their start and end, and what each has between."""
+    start = shared_start(one, other)
+    end = shared_start(one[start:][::-1], other[start:][::-1])
+    return start + end, one[start : len(one) - end], other[start : len(other) - end]

@@ -1,0 +1,111 @@
+"""Judge whether a step belongs in a row: by the promise, the user's answers, then the evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from migrate.conversion import Options
+from migrate.merge.text import phrases
+from migrate.merge.track import Body, Row
+from migrate.model.recording import Call
+from migrate.model.step import Step
+
+if TYPE_CHECKING:
+    from migrate.merge.alignment.likeness import Evidence, Likeness
+
+EQUAL = 16.0  # the weight of equal steps: more than any evidence gives
+
+
+class Verdict(NamedTuple):
+    weight: float  # the natural logarithm of the odds, before the position is known
+    joinable: bool = True
+    askable: bool = True  # false if they are opposed, or no answer could change anything
+    legible: bool = True  # as in `Likeness`
+
+
+_SAME, _SETTLED = Verdict(EQUAL), Verdict(-EQUAL, joinable=False, askable=False)
+
+
+def prompt(step: Step) -> tuple[str, str, str]:
+    return step.kind, step.text, step.budget
+
+
+class Judge:
+    """It serves one merge, and reads each step at most once.
+
+    `written` has the recordings of an existing trail.yaml, whose steps carry none.
+    """
+
+    def __init__(self, options: Options, written: Mapping[Step, Mapping[str, Body[Step]]]) -> None:
+        self.options, self.written = options, written
+        self._evidence: dict[Step, Evidence] = {}
+        self._likeness: dict[tuple[Step, Step], Likeness] = {}
+        self._groups: dict[str, list[frozenset[str]]] = {}
+        for group in options.same:
+            for text in group:
+                self._groups.setdefault(text, []).append(group)
+
+    def name(self, step: Step) -> str:
+        """The text by which `same` and `apart` know a step."""
+        if step.text or not step.recording:
+            return step.text
+        return phrases.describe([step.recording], self.options)
+
+    def identities(self, step: Step) -> tuple[Hashable, ...]:
+        """Steps that share one of these are equal. What nobody worded goes by its tools' names."""
+        own: tuple[Hashable, ...] = ((step.kind, step.text),)
+        if step.tool_names:
+            own = (*step.tool_names, *own) if step.text else step.tool_names
+        return (*own, *self._groups.get(self.name(step), ())) if self._groups else own
+
+    def apart_from(self, step: Step) -> set[str]:
+        """The names of the steps that the user says it is not."""
+        if not self.options.apart:
+            return set()
+        name = self.name(step)
+        return {other for group in self.options.apart if name in group for other in group} - {name}
+
+    def calls(self, step: Step) -> Sequence[Call]:
+        if step.recording:
+            return step.recording.calls
+        values = (body.value for body in self.written.get(step, {}).values())
+        return [call for calls in values if isinstance(calls, list) for call in calls]
+
+    def evidence(self, step: Step) -> Evidence:
+        if step not in self._evidence:
+            from migrate.merge.alignment.likeness import read_evidence  # equal steps need none
+
+            self._evidence[step] = read_evidence(step.kind, step.text, self.calls(step))
+        return self._evidence[step]
+
+    def verdict(self, row: Row, step: Step, binding: bool = True) -> Verdict:
+        """Unless `binding` is false, a step that the LLM runs joins no row with another prompt."""
+        from migrate.merge.alignment.contrast import Contrast
+
+        apart = self.apart_from(step)
+        if apart and any(self.name(member) in apart for member in row.members.values()):
+            return _SETTLED
+        prompted = row.prompted if binding and step.recording is None else None
+        clashes = prompted is not None and prompt(row.members[prompted]) != prompt(step)
+        names = set(self.identities(step))
+        if any(not names.isdisjoint(self.identities(m)) for m in row.members.values()):
+            return _SETTLED if clashes else _SAME
+        found = [self._compare(member, step) for member in row.members.values()]
+        best, worst = max(found), max(each.contrast for each in found)
+        # A generic file is what the others were recorded from, so a changed clause is a rewording.
+        tolerated = Contrast.NONE if binding else Contrast.CLAUSE
+        return Verdict(
+            best.weight,
+            not clashes and best.contrast <= tolerated and worst <= Contrast.CLAUSE,
+            not clashes and worst < Contrast.OPPOSED,
+            best.legible,
+        )
+
+    def _compare(self, one: Step, other: Step) -> Likeness:
+        if (one, other) not in self._likeness:
+            from migrate.merge.alignment.likeness import likeness
+
+            found = likeness(self.evidence(one), self.evidence(other))
+            self._likeness[one, other] = self._likeness[other, one] = found
+        return self._likeness[one, other]
