@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from migrate.findings import TRAILHEAD, Waiver
@@ -61,8 +61,9 @@ def combine(roster: Roster, generic: Sequence[Track], written: Written, ledger: 
     devices.declare(merged.drivers, recorded, roster, ledger)
     merged.offering_keys = recorded | merged.drivers.keys()
     devices.keep_platforms(merged.entries, merged.keys, ledger)
-    _report_steps(merged, ledger)
-    report_doubts(merged.rows, ledger)
+    _report_padded(merged, ledger)
+    asked = report_doubts(merged.rows, roster.tracks, merged.unmatched, judge, ledger)
+    _report_unmatched(merged, asked, ledger)
     if generic and generic[0].role == "fallback":
         report_fallback(generic[0], merged, keyed, ledger)
     return merged
@@ -82,7 +83,7 @@ def _steps(roster: Roster, generic: Sequence[Track], judge: Judge) -> Merged:
     tracks = roster.tracks
     for track in tracks if generic and generic[0].role == "fallback" else ():
         fallback.lend_wording(generic[0], track, judge)
-    head = head_row(tracks)
+    head = head_row(tracks, judge)
     rows = [head, *align(tracks, judge)] if head else align(tracks, judge)
     unmatched = []
     for track in generic:
@@ -107,7 +108,7 @@ def _offering(
         for row in merged.rows
         for other in tracks
     )
-    served = lineage.platforms_named(merged.roster.devices)
+    served = {lineage.platform(device) for device in merged.roster.devices} - {None}
     harmless = served <= lineage.platforms_named(track.keys)
     return (
         {track: track.keys} if any_key or harmless or ledger.options.release.device_mappings else {}
@@ -152,23 +153,26 @@ def _key_row(
     return keyed
 
 
-def _report_steps(merged: Merged, ledger: Ledger) -> None:
+def _report_padded(merged: Merged, ledger: Ledger) -> None:
     tracks = [track for track in merged.roster.tracks if track.keys]
-    padded = [row for row in merged.rows if any(track not in row.members for track in tracks)]
-    if padded:
-        first = padded[0]
-        lacking = [key for track in tracks if track not in first.members for key in track.keys]
-        others = f" {len(padded)} steps are padded in all." if len(padded) > 1 else ""
-        empty = "{}" if first.is_head else "[]"
-        message = f"{excerpt(first.text)} gets `{empty}` for {listed(lacking)}, which lacked it."
-        place = next(iter(first.members.values())).node
-        ledger.warn(place, "padded-step", f"{message}{others} Record it there if it should run.")
+    for row in merged.rows:
+        if lacking := [key for track in tracks if track not in row.members for key in track.keys]:
+            empty = "{}" if row.is_head else "[]"
+            message = f"{excerpt(row.text)} gets `{empty}` for {listed(lacking)}, which lacked it."
+            place = next(iter(row.members.values())).node
+            ledger.warn(place, "padded-step", f"{message} Record it there if it should run.")
+
+
+def _report_unmatched(merged: Merged, asked: Collection[Step], ledger: Ledger) -> None:
+    """A step that was `asked` about may be in the trail already, so nobody is told to add it."""
     for stretch in merged.unmatched:
         cause = "No device file has this step"
         if stretch.track.role == "hidden":
             cause = "No device ran this file, and no other has this step"
-        message = f"{cause}, so it is {ledger.fate}. Add it to the trail if it should run."
-        ledger.warn(stretch.steps[0].node, "kept-as-comment", message)
+        message = f"{cause}, so it is {ledger.fate}."
+        if lost := [step for step in stretch.steps if step not in asked]:
+            message += " Add it to the trail if it should run."
+        ledger.warn((lost or stretch.steps)[0].node, "kept-as-comment", message)
     for row in merged.rows:
         for track, step in row.members.items():
             placed = track.binding or all(body.sources[0][1] is not step for body in row.unplaced)

@@ -1,11 +1,12 @@
 import random
+from itertools import combinations, product
 
 import oracle
 import pytest
 
 from migrate import convert_texts
-from migrate.merge.alignment.similar import similar
-from migrate.merge.alignment.subsequence import longest_common
+from migrate.merge.alignment.judge import Judge
+from migrate.merge.alignment.subsequence import chances, heaviest, longest_common
 
 
 def recorded(texts, platform):
@@ -63,21 +64,29 @@ def test_a_trail_of_2000_steps_aligns():
     assert merged_texts(android=texts, ios=ios) == texts
 
 
-@pytest.mark.parametrize(
-    ("one", "other", "expected"),
-    [
-        ("Open the cart", "open the cart.", True),
-        ("Open the cart", "Open the shopping cart", True),
-        ("Turn the theme on", "Turn the theme off", False),
-        ("The total is shown", "The total is not shown", False),
-        ("The total is shown", "The total isn't shown", False),
-        ("Add the teas", "Add the 2 teas", False),
-        ("Add the teas", "Add the two teas", False),
-        ("Tap the button", 'Tap the "Pay" button', False),
-        ("Sign in as the user", "Sign in as the user {{NAME}}", False),
-        ("Set the total to 1.5", "Set the total to 15", False),
-        ("Set the offset to -5", "Set the offset to 5", False),
-    ],
-)
-def test_similar_steps(one, other, expected):
-    assert similar(one, other) == similar(other, one) == expected
+def pairings(rows, steps):
+    for size in range(min(rows, steps) + 1):
+        for sides in product(combinations(range(rows), size), combinations(range(steps), size)):
+            yield list(zip(*sides, strict=True))
+
+
+def test_the_heaviest_pairing_and_the_chances_agree_with_trying_every_pairing():
+    rng = random.Random(2)
+    for _ in range(100):
+        rows, steps = rng.randint(1, 4), rng.randint(1, 4)
+        weights = {cell: rng.randint(-3, 5) for cell in product(range(rows), range(steps))}
+        sums = {tuple(each): sum(map(weights.get, each)) for each in pairings(rows, steps)}
+        assert sums[tuple(heaviest(weights))] == max(sums.values())
+        found = chances([[2.0 ** weights[i, j] for j in range(steps)] for i in range(rows)])
+        for i, j in weights:
+            own = sum(2.0**total for each, total in sums.items() if (i, j) in each)
+            assert found[i][j] == pytest.approx(own / sum(2.0**total for total in sums.values()))
+
+
+def test_a_long_reworded_trail_aligns_with_few_comparisons(monkeypatch):
+    compared, verdict = [], Judge.verdict
+    monkeypatch.setattr(Judge, "verdict", lambda *given: compared.append(1) or verdict(*given))
+    android = [f"Open the report {number}" for number in range(400)]
+    ios = [f"Go to report {number} now" for number in range(400) if not 100 <= number < 160]
+    assert merged_texts(android=android, ios=ios) == android
+    assert len(compared) < 10 * len(android)

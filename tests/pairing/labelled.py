@@ -98,7 +98,7 @@ def spelled(call, device, at):
 
 
 def legacy_text(device, steps):
-    """A legacy file of (text, calls). A step without calls is the LLM's, one without text is tools."""
+    """A file of (text, calls). A step without calls is the LLM's, one without text is tools."""
     lines = []
     for at, (text, calls) in enumerate(steps):
         tools = [

@@ -28,7 +28,9 @@ def contrast(one: Words, other: Words, did: Deeds, other_did: Deeds) -> Contrast
     if are_opposed(one, other, did, other_did):
         # With nothing in common, a stray "not" or number shows only that they may differ.
         alike = mine & theirs or set(one.stems) & set(other.stems) - FILLERS
-        return Contrast.OPPOSED if alike or len(one.stems) == len(other.stems) == 1 else Contrast.WORD
+        return (
+            Contrast.OPPOSED if alike or len(one.stems) == len(other.stems) == 1 else Contrast.WORD
+        )
     if not (one.tokens and other.tokens):
         return Contrast.NONE
     same_label = any(
@@ -37,7 +39,7 @@ def contrast(one: Words, other: Words, did: Deeds, other_did: Deeds) -> Contrast
     # Each text has a word of its own that its recording bears out.
     disputed = one.content & did.words - theirs and other.content & other_did.words - mine
     vouched = bool((same_label and not disputed) or did.typed & other_did.typed)
-    vouched |= did.kind == other_did.kind == "launch"
+    vouched |= {did.kind, other_did.kind} in ({"launch"}, {"launch", "url"})
     if not in_english(one, other):
         return _any_shape(one, other, vouched)
     if one.content == other.content:

@@ -14,7 +14,8 @@ from migrate.model.recording import Call
 _KINDS = {
     "absent": r"(assert|verify|until)\w*(not|absent|gone)",
     "check": r"assert|verify",
-    "launch": r"launch|(open|start)_?app|navigate$|openurl",
+    "launch": r"launch|(open|start)_?app",
+    "url": r"navigate$|openurl",
     "keyboard": r"keyboard",
     "type": r"inputtext|(^|_)type$|fillsecret",
     "back": r"(press|_|^)back$",
@@ -23,11 +24,25 @@ _KINDS = {
     "key": r"presskey",
     "idle": r"(^|_)(wait|sleep)|snapshot|details|listinstalled|cleartext|erasetext",
 }
+_MAIN_FIRST = [
+    "launch",
+    "url",
+    "type",
+    "tap",
+    "own",
+    "back",
+    "absent",
+    "check",
+    "swipe",
+    "key",
+    "keyboard",
+]
 _LABEL = re.compile(r"(?i)text|label|name|title|descript|target|element$|assertion|expected|value")
 _ID = re.compile(r"(?i)(^|resource|unique|test|element)id|tag|css|waypoint")
 _NO_EVIDENCE = re.compile(r"(?i)class|mode|^(below|above|leftOf|rightOf|childOf|reason\w*)$")
 _STATE = re.compile(r"(?i)(?:is)?(checked|selected|enabled?|connected|direction)")
 _REGEX_SYNTAX = re.compile(r"\(\?\w+\)|\\[dswbQE][+*?]?|\.[*+]\??|[\\^]|\$$")
+_HOST = re.compile(r"^(https?://[^/]*|\{\{.*?\}\}|\w+://)")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_.-]")
 _ID_NOISE = re.compile(r"^.*:id/|^css=|data-test-?id|(?i:android|ios|web|mobile)(?=[_.]|$)")
 
@@ -44,19 +59,7 @@ class Deeds(NamedTuple):
     @property
     def kind(self) -> str:
         """What it is for: a tap that comes with typing only finds the field."""
-        order = (
-            "launch",
-            "type",
-            "tap",
-            "own",
-            "back",
-            "absent",
-            "check",
-            "swipe",
-            "key",
-            "keyboard",
-        )
-        return next((kind for kind in order if kind in self.kinds), "")
+        return next((kind for kind in _MAIN_FIRST if kind in self.kinds), "")
 
 
 @lru_cache(maxsize=1024)
@@ -66,7 +69,7 @@ def kind_of(tool: str) -> str:
 
 
 def launches(calls: Iterable[Call]) -> bool:
-    return any(_kind(call) == "launch" for call in _unwrapped(calls))
+    return any(_kind(call) in ("launch", "url") for call in _unwrapped(calls))
 
 
 def read_deeds(calls: Iterable[Call]) -> Deeds:
@@ -78,6 +81,8 @@ def read_deeds(calls: Iterable[Call]) -> Deeds:
         for key, value in () if kind in ("launch", "idle") else _arguments(call[1], "text"):
             if state := _STATE.fullmatch(key):
                 states.add((state[1].lower(), value.lower()))
+            elif key == "url":
+                names.add(_name_words(_HOST.sub("", value)))
             elif kind == "type" and key in ("text", "value"):
                 typed.add(_as_typed(value))
                 words |= read_words(value).content
@@ -114,7 +119,7 @@ def _unwrapped(calls: Iterable[Call]) -> Iterator[Call]:
 def _kind(call: Call) -> str:
     name, arguments = call
     kind = kind_of(str(name))
-    if kind in ("key", "launch") and isinstance(arguments, dict):
+    if kind in ("key", "url") and isinstance(arguments, dict):
         said = (str(arguments.get(key)).lower() for key in ("keyCode", "key", "action"))
         return "back" if "back" in said else kind
     return kind

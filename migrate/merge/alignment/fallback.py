@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from migrate.conversion import Options
 from migrate.lineage import Lineage
@@ -25,17 +25,62 @@ class Unmatched:
 
 
 def lend_wording(fallback: Track, track: Track, judge: Judge) -> None:
-    """A `- tools:` item that alone stands where one of the fallback's steps does is that step."""
+    """Word the track's `- tools:` items with the fallback's steps that stand in their place.
+
+    An item that does what several of those steps say, one call each, becomes those steps.
+    """
     steps, lenders = track.all_steps, fallback.all_steps
     if all(step.text for step in steps):
         return
-    rows = [Row({track: step}) for step in steps]
-    for mine, theirs in gaps(match(rows, lenders, judge, binding=False), len(steps), len(lenders)):
-        if len(mine) == len(theirs) == 1:
-            step, lender = steps[mine[0]], lenders[theirs[0]]
+    worded = [at for at, step in enumerate(steps) if step.text]
+    found = match([Row({track: steps[at]}) for at in worded], lenders, judge, binding=False)
+    parts: dict[Step, list[Step]] = {}
+    for mine, theirs in gaps([(worded[i], j) for i, j in found], len(steps), len(lenders)):
+        items, offered = [steps[i] for i in mine], [lenders[j] for j in theirs]
+        if not (offered and any(item.origin == "tools" for item in items)):
+            continue
+        pairs = [(0, 0)]
+        if len(items) < len(offered) and _is_call_by_call(items, offered, judge):
+            parts |= {item: _split(item) for item in items}
+            items = [part for item in items for part in parts[item]]
+            pairs = [(at, at) for at in range(len(items))]
+        elif len(items) > 1 or len(offered) > 1:
+            pairs = match([Row({track: item}) for item in items], offered, judge, binding=False)
+        for step, lender in ((items[i], offered[j]) for i, j in pairs):
             fits = step is not track.head or lender.kind == "step"
-            if step.origin == "tools" and lender.wording and fits:
+            allowed = judge.name(lender) not in judge.apart_from(step)
+            if step.origin == "tools" and lender.wording and fits and allowed:
                 step.kind, step.text = lender.kind, lender.text
+                judge.forget(step)
+    track.steps = [part for step in track.steps for part in parts.get(step, [step])]
+
+
+def _is_call_by_call(items: Sequence[Step], lenders: Sequence[Step], judge: Judge) -> bool:
+    """Whether each call could be the step of the same rank. Their number alone may be chance."""
+    from migrate.merge.alignment.likeness import go_call_by_call
+
+    calls = [call for item in items for call in judge.calls(item)]
+    if len(calls) != len(lenders) or any(item.origin != "tools" for item in items):
+        return False
+    said = [judge.evidence(lender) for lender in lenders]
+    return all(lender.wording for lender in lenders) and go_call_by_call(said, calls)
+
+
+def _split(item: Step) -> list[Step]:
+    """One step for each call. The item's comments go before the first and after the last."""
+    recording = item.recording
+    if recording is None or len(recording.calls) == 1:
+        return [item]
+    last = len(recording.calls) - 1
+    offset = recording.part.start if recording.part else 0  # a trailhead's first call is cut off
+    parts = []
+    for at in range(last + 1):
+        place = slice(offset + at, offset + at + 1 if at < last else None)
+        own = replace(recording, calls=recording.calls[at : at + 1], part=place)
+        first = replace(item, after=(), below=()) if at == 0 else Step(own.items[0], "tools")
+        parts.append(replace(first, recording=own, tool_names=(own.names,)))
+    parts[-1].after, parts[-1].below = item.after, item.below
+    return parts
 
 
 def attach(track: Track, rows: list[Row], judge: Judge) -> list[Unmatched]:

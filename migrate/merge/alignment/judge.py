@@ -22,6 +22,8 @@ class Verdict(NamedTuple):
     joinable: bool = True
     askable: bool = True  # false if they are opposed, or no answer could change anything
     legible: bool = True  # as in `Likeness`
+    # One was likely recorded from the other, so what stands in its place is its rewording.
+    is_source: bool = False
 
 
 _SAME, _SETTLED = Verdict(EQUAL), Verdict(-EQUAL, joinable=False, askable=False)
@@ -40,7 +42,6 @@ class Judge:
     def __init__(self, options: Options, written: Mapping[Step, Mapping[str, Body[Step]]]) -> None:
         self.options, self.written = options, written
         self._evidence: dict[Step, Evidence] = {}
-        self._likeness: dict[tuple[Step, Step], Likeness] = {}
         self._groups: dict[str, list[frozenset[str]]] = {}
         for group in options.same:
             for text in group:
@@ -57,7 +58,7 @@ class Judge:
         own: tuple[Hashable, ...] = ((step.kind, step.text),)
         if step.tool_names:
             own = (*step.tool_names, *own) if step.text else step.tool_names
-        return (*own, *self._groups.get(self.name(step), ())) if self._groups else own
+        return (*self._groups.get(self.name(step), ()), *own) if self._groups else own
 
     def apart_from(self, step: Step) -> set[str]:
         """The names of the steps that the user says it is not."""
@@ -79,6 +80,10 @@ class Judge:
             self._evidence[step] = read_evidence(step.kind, step.text, self.calls(step))
         return self._evidence[step]
 
+    def forget(self, step: Step) -> None:
+        """Read it anew, because it was given a text."""
+        self._evidence.pop(step, None)
+
     def verdict(self, row: Row, step: Step, binding: bool = True) -> Verdict:
         """Unless `binding` is false, a step that the LLM runs joins no row with another prompt."""
         from migrate.merge.alignment.contrast import Contrast
@@ -93,19 +98,25 @@ class Judge:
             return _SETTLED if clashes else _SAME
         found = [self._compare(member, step) for member in row.members.values()]
         best, worst = max(found), max(each.contrast for each in found)
-        # A generic file is what the others were recorded from, so a changed clause is a rewording.
-        tolerated = Contrast.NONE if binding else Contrast.CLAUSE
+        is_source = not binding or self._is_source(row, step)
+        tolerated = Contrast.CLAUSE if is_source else Contrast.NONE
         return Verdict(
             best.weight,
             not clashes and best.contrast <= tolerated and worst <= Contrast.CLAUSE,
             not clashes and worst < Contrast.OPPOSED,
             best.legible,
+            is_source,
         )
 
-    def _compare(self, one: Step, other: Step) -> Likeness:
-        if (one, other) not in self._likeness:
-            from migrate.merge.alignment.likeness import likeness
+    def _is_source(self, row: Row, step: Step) -> bool:
+        """Whether the row is trail.yaml's, and has no recording yet or has the step's own."""
+        for track, member in row.members.items():
+            if track.role == "existing":
+                values = [body.value for body in self.written[member].values() if body.value]
+                return not values or self.calls(step) in values
+        return False
 
-            found = likeness(self.evidence(one), self.evidence(other))
-            self._likeness[one, other] = self._likeness[other, one] = found
-        return self._likeness[one, other]
+    def _compare(self, one: Step, other: Step) -> Likeness:
+        from migrate.merge.alignment.likeness import likeness
+
+        return likeness(self.evidence(one), self.evidence(other))

@@ -70,7 +70,9 @@ NEGATIONS = """not no never none nothing nobody nowhere neither nor non without 
 FOREIGN_NEGATIONS = """nicht kein keine keinen keiner ohne nie pas sans aucun aucune jamais sin
     nunca ningún ninguna não nao sem senza niet geen zonder inte ikke ej ingen ei bez nem
     не нет без ні değil yok tidak bukan tanpa không chưa δεν μην לא אין لا ليس لم غير नहीं 안"""
-NEGATING_PARTS = "不 没 沒 未 无 無 非 勿 ない ません なし なく 않 없 못 ไม่"  # with no space around them
+NEGATING_PARTS = (
+    "不 没 沒 未 无 無 非 勿 ない ません なし なく 않 없 못 ไม่"  # with no space around them
+)
 # Added to a step, they make it another one.
 WEIGHTY = "out up down all only instead both half twice double other another cancel undo stop"
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence, Set
+from functools import lru_cache
 from math import sqrt
 from typing import NamedTuple
 
@@ -15,8 +16,17 @@ from migrate.model.recording import Call
 # Weights are natural logarithms of odds: 0 says nothing, and each 0.7 doubles them.
 _TEXT, _ALL_WORDS, _ANY_WORD = 3.0, 3.0, 0.7
 _SAME_LABEL, _SAME_NAME, _SAME_TYPED, _OTHER_TYPED = 2.0, 1.5, 3.5, -0.7
-_SAME_KIND = {"launch": 3.5, "absent": 2.0, "back": 2.0, "keyboard": 3.5, "check": 0.7, "type": 1.0}
-_ONE_SIDED = {"launch": -3.0, "type": -2.0, "keyboard": -2.0, "swipe": -0.7, "absent": -1.0}
+_SAME_KIND = {"launch": 3.5, "keyboard": 3.5, "check": 0.7} | dict.fromkeys(
+    ("absent", "back", "type", "url"), 1.0
+)
+_ONE_SIDED = {
+    "launch": -3.0,
+    "url": -0.7,
+    "type": -2.0,
+    "keyboard": -2.0,
+    "swipe": -0.7,
+    "absent": -1.0,
+}
 _CHECK_AGAINST_ACTION, _ASIDE, _BOTH_LEAVE = -6.0, -3.0, 1.5
 
 _ASIDES = frozenset(lexicon.ASIDES.split())
@@ -54,29 +64,43 @@ def read_evidence(kind: str, text: str, calls: Sequence[Call]) -> Evidence:
     return Evidence(words, deeds, everything, deeds.kind or announced, is_check, is_aside)
 
 
+@lru_cache(maxsize=8192)
 def likeness(one: Evidence, other: Evidence) -> Likeness:
     did, other_did = one.deeds, other.deeds
-    weight = _TEXT * _overlap(one.words.content, other.words.content)
-    if shared := _overlap(one.everything, other.everything):
-        weight += _ANY_WORD + _ALL_WORDS * shared
-    recorded = _recordings(did, other_did)
-    weight += recorded + _kinds(one, other)
+    shared, recorded = _overlap(one.everything, other.everything), _recordings(did, other_did)
+    weight = (
+        _TEXT * _overlap(one.words.content, other.words.content) + recorded + _kinds(one, other)
+    )
+    weight += _ANY_WORD + _ALL_WORDS * shared if shared else 0.0
+    readable = bool((did.words or other_did.words) and did.kind and other_did.kind)
+    legible = (shared > 0 or readable) and in_english(one.words, other.words)
     if one.is_aside or other.is_aside:
-        # Two prompts are often dismissed with the same words, so the matter must be the same too.
-        same_matter = one.everything & other.everything - _roots(_ANSWERS)
+        # Any two prompts are dismissed with the same words, so the matter must be the same too.
+        same_matter = bool(one.everything & other.everything - _roots(_ANSWERS))
         weight += _ASIDE / 3 if same_matter else _ASIDE
+        legible &= same_matter and one.is_aside == other.is_aside
     elif one.words.lead in _LEAVING and other.words.lead in _LEAVING:
         weight += _BOTH_LEAVE
     elif not shared and _DETOURS & (one.words.content | other.words.content):
         weight += _ASIDE / 2
-    if weight < -3:
-        return Likeness(weight)
-    english = in_english(one.words, other.words)
-    readable = (did.words or other_did.words) and did.kind and other_did.kind
-    legible = (
-        recorded > 0 or bool(english and (shared or readable)) or one.kind == other.kind == "launch"
+    return Likeness(
+        weight, contrast(one.words, other.words, did, other_did), legible or recorded > 0
     )
-    return Likeness(weight, contrast(one.words, other.words, did, other_did), legible)
+
+
+def go_call_by_call(steps: Sequence[Evidence], calls: Sequence[Call]) -> bool:
+    """Whether no call is at odds with the step of its rank, or clearly that of another."""
+    done = [read_evidence("step", "", [call]) for call in calls]
+    for at, step in enumerate(steps):
+        own = likeness(step, done[at])
+        if own.contrast == Contrast.OPPOSED or (
+            step.is_check != done[at].is_check and done[at].kind != "own"
+        ):
+            return False
+        near = done[max(0, at - 2) : at + 3]
+        if own.weight <= 0 and any(likeness(step, other).weight >= _SAME_LABEL for other in near):
+            return False
+    return True
 
 
 def _roots(stems: Set[str]) -> frozenset[str]:
@@ -102,10 +126,12 @@ def _recordings(did: Deeds, other_did: Deeds) -> float:
 
 def _kinds(one: Evidence, other: Evidence) -> float:
     if one.is_check != other.is_check:
-        same_words = one.words.stems == other.words.stems
+        same_words = one.words.content == other.words.content and one.words.lead == other.words.lead
         return 0.0 if same_words else _CHECK_AGAINST_ACTION
     if one.kind == other.kind:
         return _SAME_KIND.get(one.kind, 0.0)
+    if {one.kind, other.kind} == {"launch", "url"}:
+        return _SAME_KIND["launch"]
     if not (one.kind and other.kind):
         return 0.0
     return min(_ONE_SIDED.get(one.kind, 0.0), _ONE_SIDED.get(other.kind, 0.0))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from math import exp
 
 from migrate.merge.alignment.judge import EQUAL, Judge, Verdict, prompt
@@ -11,11 +11,12 @@ from migrate.merge.alignment.subsequence import Pair, chances, gaps, heaviest, l
 from migrate.merge.track import Row
 from migrate.model.step import Step
 
-SURE = 3.5  # evidence that needs no help from the position
+_SURE = 3.5  # evidence that needs no help from the position
 _LIKELY = 0.75  # the chance at which weaker evidence and the position together join two steps
 # What standing in one gap is worth. Between files that word their other steps alike, a step that
 # is worded otherwise is most likely another step. Between files worded apart, that says nothing.
 _WORDED_ALIKE, _WORDED_APART = 0.0, 2.5
+_NOTABLE, _PLAUSIBLE = 2.0, 0.4  # the weight, or the chance, at which the user is asked
 _LOOK_ALIKE = 3.0  # they never join, but hold each other's place with at most this weight
 _FEW = 2  # so few unequal steps cannot outweigh a pair of equal ones
 _MAX_CELLS = 900  # in a larger stretch, only steps near its likely path are compared
@@ -38,24 +39,43 @@ def match(
     verdicts = dict.fromkeys(fixed, Verdict(EQUAL))
     for some_rows, some_steps in gaps(fixed, len(rows), len(steps)):
         if some_rows and some_steps:
-            for i, j in candidates(rows, steps, some_rows, some_steps, judge):
+            for i, j in _candidates(rows, steps, some_rows, some_steps, judge):
                 verdicts[i, j] = judge.verdict(rows[i], steps[j], binding)
     if len(verdicts) == len(fixed):
         return fixed
-    best = heaviest(
-        {cell: _weight(verdict) + _WORDED_APART / 2 for cell, verdict in verdicts.items()}
-    )
-    sure = [cell for cell in best if verdicts[cell].joinable and verdicts[cell].weight >= SURE]
+    sure = [
+        cell
+        for cell in _best(verdicts)
+        if verdicts[cell].joinable and verdicts[cell].weight >= _SURE
+    ]
     reworded = sum(verdicts[cell].weight < EQUAL for cell in sure)
     apart = reworded >= 2 and 4 * reworded >= len(sure)
-    prior = _WORDED_APART if apart or not binding else _WORDED_ALIKE
+    prior = _WORDED_APART if apart else _WORDED_ALIKE
     likely = [
-        cell for gap in gaps(sure, len(rows), len(steps)) for cell in _likely(*gap, verdicts, prior)
+        cell
+        for gap in gaps(sure, len(rows), len(steps))
+        for cell, chance in _chances(*gap, verdicts, prior)
+        if chance >= _LIKELY and verdicts[cell].joinable and verdicts[cell].legible
     ]
     return sorted(sure + likely)
 
 
-def candidates(
+def plausible(rows: Sequence[Row], steps: Sequence[Step], judge: Judge) -> list[Pair]:
+    """Of one gap's rows and steps, the pairs that are worth a question. A lone pair always is."""
+    if len(rows) == len(steps) == 1:
+        return [(0, 0)]
+    mine, theirs = range(len(rows)), range(len(steps))
+    cells = _candidates(rows, steps, mine, theirs, judge)
+    verdicts = {(i, j): judge.verdict(rows[i], steps[j]) for i, j in cells}
+    placed = dict(_chances(mine, theirs, verdicts, _WORDED_APART))
+    return [
+        cell
+        for cell in _best(verdicts)
+        if verdicts[cell].weight >= _NOTABLE or placed.get(cell, 0) >= _PLAUSIBLE
+    ]
+
+
+def _candidates(
     rows: Sequence[Row], steps: Sequence[Step], some_rows: range, some_steps: range, judge: Judge
 ) -> Iterable[Pair]:
     """The pairs of a stretch that are worth comparing. Their number grows with its length."""
@@ -106,18 +126,26 @@ def _weight(verdict: Verdict) -> float:
     return verdict.weight if verdict.joinable else min(verdict.weight, _LOOK_ALIKE)
 
 
-def _likely(
-    rows: range, steps: range, verdicts: dict[Pair, Verdict], prior: float
-) -> Iterator[Pair]:
-    """The pairs between two sure ones that most ways of pairing that gap agree on."""
+def _best(verdicts: Mapping[Pair, Verdict]) -> list[Pair]:
+    """The one best alignment. Each pair counts for a little, so position settles close calls."""
+    return heaviest({cell: _weight(each) + _WORDED_APART / 2 for cell, each in verdicts.items()})
+
+
+def _chances(
+    rows: range, steps: range, verdicts: Mapping[Pair, Verdict], prior: float
+) -> Iterator[tuple[Pair, float]]:
+    """How likely each pair of a gap is, given all the other ways to pair that gap."""
     if not 0 < len(rows) * len(steps) <= _MAX_CELLS:
         return
-    found = [[verdicts.get((i, j)) for j in steps] for i in rows]
-    odds = [[exp(_weight(each) + prior) if each else 0.0 for each in line] for line in found]
-    for i, line, shares in zip(rows, found, chances(odds), strict=True):
-        for j, verdict, chance in zip(steps, line, shares, strict=True):
-            if verdict and verdict.joinable and verdict.legible and chance >= _LIKELY:
-                yield i, j
+    odds = [[_odds(verdicts.get((i, j)), prior) for j in steps] for i in rows]
+    for i, line in zip(rows, chances(odds), strict=True):
+        yield from (((i, j), chance) for j, chance in zip(steps, line, strict=True) if chance)
+
+
+def _odds(verdict: Verdict | None, prior: float) -> float:
+    if verdict is None:
+        return 0.0
+    return exp(_weight(verdict) + (_WORDED_APART if verdict.is_source else prior))
 
 
 def _unrivalled(equal: Sequence[Pair], masks: Sequence[int]) -> list[Pair]:

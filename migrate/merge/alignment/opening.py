@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
-from migrate.merge.alignment.judge import prompt
+from migrate.merge.alignment.judge import Judge, prompt
 from migrate.merge.track import Row, Track
 from migrate.model.step import Step
 
@@ -26,23 +27,45 @@ def lift_opening(track: Track) -> None:
         track.head = steps.pop(0)
 
 
-def head_row(tracks: Sequence[Track]) -> Row | None:
+def head_row(tracks: Sequence[Track], judge: Judge) -> Row | None:
     """The heads that cannot be part of it become the first step of their tracks."""
     row = Row({}, is_head=True)
-    possible = any(track.steps for track in tracks) and not _is_a_step_elsewhere(tracks)
+    possible = any(track.steps for track in tracks) and not _is_a_step_elsewhere(tracks, judge)
     for track in tracks:
         if head := track.head:
             other = None if head.recording else row.prompted
             clashes = other and prompt(row.members[other]) != prompt(head)
-            if track.role == "existing" or (possible and not clashes):
+            apart = judge.apart_from(head) & {step.text for step in row.members.values()}
+            if track.role == "existing" or (possible and not clashes and not apart):
                 row.members[track] = head
             else:
                 track.head, track.steps = None, [head, *track.steps]
     return row if row.members else None
 
 
-def _is_a_step_elsewhere(tracks: Sequence[Track]) -> bool:
-    """Whether all heads are opening calls that another file has as its first step."""
-    firsts = {track.steps[0].text for track in tracks if track.steps and not track.head}
+def _is_a_step_elsewhere(tracks: Sequence[Track], judge: Judge) -> bool:
+    """Whether all heads are opening calls, and another file has one of them as a step."""
     heads = [track.head for track in tracks if track.head]
-    return all(head.origin == "tools" and head.text and head.text in firsts for head in heads)
+    if not heads or any(head.origin != "tools" for head in heads):
+        return False
+    firsts = {track.steps[0].text for track in tracks if track.steps and not track.head}
+    if all(head.text and head.text in firsts for head in heads):
+        return True
+    later = [step for track in tracks for step in _opening_steps(track)]
+    if not later:
+        return False
+    from migrate.merge.alignment.deeds import launches
+
+    launching = [track for track in tracks if track.head and launches(judge.calls(track.head))]
+    return bool(launching) and any(
+        launches(judge.calls(step))
+        for track in tracks
+        if track not in launching
+        for step in _opening_steps(track)
+    )
+
+
+def _opening_steps(track: Track) -> list[Step]:
+    """The `- tools:` items that it starts with, after its head; or else a first step with calls."""
+    items = list(takewhile(lambda step: step.origin == "tools", track.steps))
+    return items or ([] if track.head else track.steps[:1])

@@ -31,7 +31,9 @@ _OPPOSITES = _opposites()
 
 def are_opposed(one: Words, other: Words, did: Deeds, other_did: Deeds) -> bool:
     worded = one.tokens and other.tokens
-    return bool(worded and _in_words(one, other, did, other_did)) or _in_deeds(one, other, did, other_did)
+    return bool(worded and _in_words(one, other, did, other_did)) or _in_deeds(
+        one, other, did, other_did
+    )
 
 
 def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
@@ -61,7 +63,9 @@ def _in_deeds(one: Words, other: Words, did: Deeds, other_did: Deeds) -> bool:
     if {did.kind, other_did.kind} == {"check", "absent"} and did.words & other_did.words:
         return True
     if did.kind == other_did.kind:
-        names = ({name for name, _ in a.states - b.states} for a, b in permutations((did, other_did)))
+        names = (
+            {name for name, _ in a.states - b.states} for a, b in permutations((did, other_did))
+        )
         if set.intersection(*names) - (set() if did.kind == "swipe" else {"direction"}):
             return True
     mine, theirs = one.content | did.words, other.content | other_did.words

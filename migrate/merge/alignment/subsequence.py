@@ -63,7 +63,7 @@ def heaviest(weights: Mapping[Pair, float]) -> list[Pair]:
 
 
 def chances(odds: Sequence[Sequence[float]]) -> list[list[float]]:
-    """For each pair, the share of all pairings that have it. A pairing counts as its odds' product."""
+    """For each pair, its share of all pairings. Each counts as the product of its odds."""
     ahead, behind = _sums(odds), _sums([row[::-1] for row in odds[::-1]])
     return [
         [ahead[i][j] * own * behind[-i - 2][-j - 2] / ahead[-1][-1] for j, own in enumerate(row)]

@@ -84,7 +84,9 @@ def _tokens(text: str) -> Iterator[str]:
 def _split(letters: str) -> Iterator[str]:
     """Where no spaces part the words: each Han character, each run of kana, or every triple."""
     scripts = (_HAN, _HIRAGANA, _KATAKANA, *_UNSPACED)
-    for script, group in groupby(letters, lambda c: next((s for s in scripts if _within(c, s)), "")):
+    for script, group in groupby(
+        letters, lambda c: next((s for s in scripts if _within(c, s)), "")
+    ):
         run = "".join(group)
         size = 1 if script == _HAN else 3 if script in _UNSPACED else len(run)
         yield from (run[at : at + size] for at in range(max(1, len(run) - size + 1)))
