@@ -14,7 +14,6 @@ from migrate.merge.alignment.judge import Judge
 from migrate.merge.alignment.opening import head_row
 from migrate.merge.alignment.wording import report_wording, word
 from migrate.merge.config import Entry, merge_config
-from migrate.merge.fallback_changes import report_fallback
 from migrate.merge.keys import devices
 from migrate.merge.keys.keying import Keying
 from migrate.merge.keys.roster import Roster
@@ -38,19 +37,16 @@ def combine(roster: Roster, generic: Sequence[Track], written: Written, ledger: 
     judge = Judge(ledger.options, written.bodies)
     merged = _steps(roster, generic, judge)
     offering = _offering(generic, merged, ledger)
-    keyed = False
     for index, row in enumerate(merged.rows, -1 if merged.rows and merged.rows[0].is_head else 0):
         word(row, roster.tracks, ledger.options)
         report_wording(row, ledger)
-        keyed |= _key_row(
-            row, TRAILHEAD if row.is_head else index, merged, written, offering, ledger
-        )
+        _key_row(row, TRAILHEAD if row.is_head else index, merged, written, offering, ledger)
     merged.entries = merge_config(merged.tracks, roster, ledger)
     for name, bodies in (("driver", merged.drivers), ("skip", merged.skips)):
         keying = devices.key_setting(name, roster, ledger, written.settings.get(name, {}))
         for track in generic:
             if body := devices.setting(track, name):
-                keyed |= keying.offer(body, offering.get(track, ()))
+                keying.offer(body, offering.get(track, ()))
         bodies |= keying.collapsed()
         merged.config_notes += keying.notes
         if losers := [source for body in keying.unplaced for source in body.sources]:
@@ -64,8 +60,6 @@ def combine(roster: Roster, generic: Sequence[Track], written: Written, ledger: 
     _report_padded(merged, ledger)
     asked = report_doubts(merged.rows, roster.tracks, merged.unmatched, judge, ledger)
     _report_unmatched(merged, asked, ledger)
-    if generic and generic[0].role == "fallback":
-        report_fallback(generic[0], merged, keyed, ledger)
     return merged
 
 
@@ -122,8 +116,8 @@ def _key_row(
     written: Written,
     offering: Mapping[Track, tuple[str, ...]],
     ledger: Ledger,
-) -> bool:
-    """Whether the fallback's tools got a key."""
+) -> None:
+    """Put each file's calls, or padding, under its classifiers."""
     own: dict[Track, Body[Step] | None] = {}
     existing: Mapping[str, Body[Step]] = {}
     for track in merged.roster.tracks:
@@ -137,12 +131,11 @@ def _key_row(
     keying: Keying[Step] = Keying(merged.roster, ledger)
     keying.place(own, existing)
     keying.stop_leaks("recording", Waiver("", index), lambda track: row.members[track].node)
-    keyed = False
     for track, step in row.members.items():
         if step.recording and not track.binding:
             keys = () if row.unrecordable else offering.get(track, ())
             fits = not row.is_head or len(step.recording.calls) < 2
-            keyed |= keying.offer(Body(step.recording.calls, [(track, step)]), keys if fits else ())
+            keying.offer(Body(step.recording.calls, [(track, step)]), keys if fits else ())
     # The fallback's own step is there for the listed devices without a file: no `[]` may hide it.
     is_theirs = ledger.options.devices and not any(track.binding for track in row.members)
     row.bodies = keying.collapsed(merged.roster.without_file if is_theirs else ())
@@ -150,7 +143,6 @@ def _key_row(
     for body in row.unplaced:
         for track, step in body.sources:
             ledger.warn(step.node, "kept-as-comment", _unplaced("This recording", track, ledger))
-    return keyed
 
 
 def _report_padded(merged: Merged, ledger: Ledger) -> None:

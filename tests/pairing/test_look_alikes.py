@@ -1,7 +1,7 @@
 """Look-alikes never join, even in the same place, with the same call, among reworded steps."""
 
 import pytest
-from labelled import legacy_text
+from pairing.labelled import legacy_text
 
 from migrate import convert_texts
 
@@ -65,7 +65,7 @@ SAME = [
     ("Open the cart", "Go to the shopping cart"),
     ("Sign in", "Log in"),
     ("Add 2 teas", "Add two teas"),
-    ("Pay $12.50", "Pay 12.5"),
+    ("Pay the $12.50", "Pay 12.5"),
     ("Turn off the alarm", "Disable the alarm"),
     ("Open the note", "Tap the note"),
     ("verify: The order is gone", "Check that the order is no longer shown"),

@@ -2,7 +2,7 @@
 
 import oracle
 import pytest
-from labelled import legacy_text, read_bundles, score
+from pairing.labelled import legacy_text, read_bundles, score
 
 from migrate import convert_texts
 
@@ -14,7 +14,9 @@ class Merge:
     def __init__(self, existing="", options=None, **devices):
         before = {
             "blaze.yaml" if name == "blaze" else f"{name}.trail.yaml": (
-                steps if isinstance(steps, str) else legacy_text(name.replace("blaze", "ios"), steps)
+                steps
+                if isinstance(steps, str)
+                else legacy_text(name.replace("blaze", "ios"), steps)
             )
             for name, steps in devices.items()
         }
@@ -22,7 +24,9 @@ class Merge:
         self.result = convert_texts(before, **options or {})
         self.text = self.result.files["trail.yaml"]
         self.trail = oracle.load(self.text)
-        self.texts = [step.get("step") or f"verify: {step['verify']}" for step in self.trail["trail"]]
+        self.texts = [
+            step.get("step") or f"verify: {step['verify']}" for step in self.trail["trail"]
+        ]
         self.codes = {found.code for found in self.result.findings}
         for name in devices.keys() - {"blaze"}:
             assert oracle.behaviour(self.result.files, name) == oracle.behaviour(before, name)
@@ -48,7 +52,11 @@ def test_the_labelled_bundles():
 
 @pytest.mark.parametrize(
     ("android", "web"),
-    [("tap Wishlist", "tap Wishlist"), ("id saved_items", "id saved-items"), ("type 4471", "type 4471")],
+    [
+        ("tap Wishlist", "tap Wishlist"),
+        ("id saved_items", "id saved-items"),
+        ("type 4471", "type 4471"),
+    ],
 )
 def test_recordings_join_texts_that_share_no_word(android, web):
     merge = Merge(android=[START, ("Look at it later", android)], web=[START, ("Find mine", web)])
@@ -108,7 +116,9 @@ def test_a_pair_is_asked_about_once_however_many_files_have_it():
 
 def test_nothing_is_asked_that_no_answer_could_change():
     prompts = Merge(android=[START, *prose(TILL[0])], ios=[START, *prose(CHECKOUT[0])])
-    both_in_one_file = Merge(android=[START, TILL], ios=[START, CHECKOUT], web=[START, TILL, CHECKOUT])
+    both_in_one_file = Merge(
+        android=[START, TILL], ios=[START, CHECKOUT], web=[START, TILL, CHECKOUT]
+    )
     assert not prompts.asked and not both_in_one_file.asked
 
 
@@ -123,7 +133,9 @@ def test_of_a_wider_gap_only_the_plausible_pair_is_asked_about():
 @pytest.fixture
 def settled(tree, run):
     def convert(settings, **devices):
-        files = {f"t/{name}.trail.yaml": legacy_text(name, steps) for name, steps in devices.items()}
+        files = {
+            f"t/{name}.trail.yaml": legacy_text(name, steps) for name, steps in devices.items()
+        }
         root = tree({**files, "trail-migrate.toml": settings})
         output = run("convert", "--format", "json").stdout
         return len(oracle.load((root / "t/trail.yaml").read_text("utf-8"))["trail"]), output
@@ -151,11 +163,16 @@ def test_apart_holds_though_a_third_wording_is_like_both(settled):
 
 def test_every_padded_step_is_named():
     merge = Merge(android=[START], ios=[("Allow", "point"), START, ("Rate", "point")])
-    assert [found.message.split('"')[1] for found in merge.found("padded-step")] == ["Allow", "Rate"]
+    assert [found.message.split('"')[1] for found in merge.found("padded-step")] == [
+        "Allow",
+        "Rate",
+    ]
 
 
 def test_a_finding_shows_where_two_long_texts_differ():
-    text = "Open the list of all the books that the reader has borrowed from the {} branch this year"
+    text = (
+        "Open the list of all the books that the reader has borrowed from the {} branch this year"
+    )
     merge = Merge(android=[(text.format("north"), "ref")], ios=[(text.format("old north"), "ref")])
     (found,) = merge.found("reworded")
     assert "the old north branch" in found.message and "the north branch" in found.message
@@ -163,8 +180,8 @@ def test_a_finding_shows_where_two_long_texts_differ():
 
 def test_a_reworded_blaze_step_is_the_steps_wording():
     text = "Open the loan, {}, and renew it"
-    merge = Merge(blaze=prose(text.format("read the terms")), ios=[(text.format("scroll"), "ref")])
-    assert merge.texts == [text.format("read the terms")] and "kept-as-comment" not in merge.codes
+    merge = Merge(blaze=prose(text.format("check the terms")), ios=[(text.format("scroll"), "ref")])
+    assert merge.texts == [text.format("check the terms")] and "kept-as-comment" not in merge.codes
 
 
 def test_an_unlike_blaze_step_in_the_same_place_is_a_question_and_no_advice_to_add_it():
@@ -185,7 +202,9 @@ def test_the_recordings_of_an_existing_trail_are_evidence():
 
 
 def test_a_question_about_an_existing_trail_stands_in_the_legacy_file():
-    (found,) = Merge(Merge(android=[START, TILL]).text, ios=[START, CHECKOUT]).found("possible-match")
+    (found,) = Merge(Merge(android=[START, TILL]).text, ios=[START, CHECKOUT]).found(
+        "possible-match"
+    )
     assert found.path == "ios.trail.yaml" and "tapOnPoint" in found.question.details[1]
 
 
@@ -203,8 +222,14 @@ def test_openings_that_both_launch_are_one_step(ios):
 
 
 def test_a_launch_pairs_with_the_launch_among_several_opening_items():
-    merge = Merge(android=[("", "launch a"), START], ios=[("", "tool wipe"), ("", "launch i"), START])
-    assert [bool(step["recording"]["android"]) for step in merge.trail["trail"]] == [False, True, True]
+    merge = Merge(
+        android=[("", "launch a"), START], ios=[("", "tool wipe"), ("", "launch i"), START]
+    )
+    assert [bool(step["recording"]["android"]) for step in merge.trail["trail"]] == [
+        False,
+        True,
+        True,
+    ]
 
 
 STORY = ["Open the basket", "Enter the voucher", "verify: The discount shows"]

@@ -31,15 +31,19 @@ def contrast(one: Words, other: Words, did: Deeds, other_did: Deeds) -> Contrast
         return (
             Contrast.OPPOSED if alike or len(one.stems) == len(other.stems) == 1 else Contrast.WORD
         )
+    launching = {did.kind, other_did.kind} in ({"launch"}, {"launch", "url"})
     if not (one.tokens and other.tokens):
-        return Contrast.NONE
+        # A `- tools:` item may do what several steps do, and one step's text would misname it.
+        item, step = (other_did, did) if one.tokens else (did, other_did)
+        fits = launching or not (one.tokens or other.tokens) or item.size <= step.size + 1
+        return Contrast.NONE if fits else Contrast.WORD
     same_label = any(
         a == b or (len(a & b) > 1 and a & b in (a, b)) for a in did.labels for b in other_did.labels
     )
     # Each text has a word of its own that its recording bears out.
     disputed = one.content & did.words - theirs and other.content & other_did.words - mine
     vouched = bool((same_label and not disputed) or did.typed & other_did.typed)
-    vouched |= {did.kind, other_did.kind} in ({"launch"}, {"launch", "url"})
+    vouched |= launching
     if not in_english(one, other):
         return _any_shape(one, other, vouched)
     if one.content == other.content:

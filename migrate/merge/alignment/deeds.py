@@ -55,6 +55,7 @@ class Deeds(NamedTuple):
     typed_words: frozenset[str]
     states: frozenset[tuple[str, str]]  # such as ("checked", "true") and ("direction", "up")
     words: frozenset[str]  # of all these
+    size: int  # how many calls do something
 
     @property
     def kind(self) -> str:
@@ -74,8 +75,10 @@ def launches(calls: Iterable[Call]) -> bool:
 
 def read_deeds(calls: Iterable[Call]) -> Deeds:
     kinds, labels, names, typed, states, words = set(), set(), set(), set(), set(), set[str]()
+    size = 0
     for call in _unwrapped(calls):
         kinds.add(kind := _kind(call))
+        size += kind not in ("idle", "keyboard")
         if kind == "own":
             names.add(_name_words(call[0]))
         for key, value in () if kind in ("launch", "idle") else _arguments(call[1], "text"):
@@ -102,6 +105,7 @@ def read_deeds(calls: Iterable[Call]) -> Deeds:
         frozenset(words),
         frozenset(states),
         frozenset(words.union(*labels, *names)),
+        size,
     )
 
 

@@ -39,13 +39,15 @@ def lend_wording(fallback: Track, track: Track, judge: Judge) -> None:
         items, offered = [steps[i] for i in mine], [lenders[j] for j in theirs]
         if not (offered and any(item.origin == "tools" for item in items)):
             continue
-        pairs = [(0, 0)]
+        pairs = [(at, at) for at in range(len(items))]
         if len(items) < len(offered) and _is_call_by_call(items, offered, judge):
             parts |= {item: _split(item) for item in items}
             items = [part for item in items for part in parts[item]]
             pairs = [(at, at) for at in range(len(items))]
-        elif len(items) > 1 or len(offered) > 1:
+        elif len(items) != len(offered):
             pairs = match([Row({track: item}) for item in items], offered, judge, binding=False)
+        elif len(items) > 1 and not _is_item_by_item(items, offered, judge):
+            continue
         for step, lender in ((items[i], offered[j]) for i, j in pairs):
             fits = step is not track.head or lender.kind == "step"
             allowed = judge.name(lender) not in judge.apart_from(step)
@@ -55,15 +57,23 @@ def lend_wording(fallback: Track, track: Track, judge: Judge) -> None:
     track.steps = [part for step in track.steps for part in parts.get(step, [step])]
 
 
+def _is_item_by_item(items: Sequence[Step], lenders: Sequence[Step], judge: Judge) -> bool:
+    from migrate.merge.alignment.likeness import go_in_order
+
+    return go_in_order([*map(judge.evidence, lenders)], [*map(judge.calls, items)])
+
+
 def _is_call_by_call(items: Sequence[Step], lenders: Sequence[Step], judge: Judge) -> bool:
     """Whether each call could be the step of the same rank. Their number alone may be chance."""
-    from migrate.merge.alignment.likeness import go_call_by_call
+    from migrate.merge.alignment.likeness import go_in_order
 
     calls = [call for item in items for call in judge.calls(item)]
     if len(calls) != len(lenders) or any(item.origin != "tools" for item in items):
         return False
     said = [judge.evidence(lender) for lender in lenders]
-    return all(lender.wording for lender in lenders) and go_call_by_call(said, calls)
+    return all(lender.wording for lender in lenders) and go_in_order(
+        said, [[call] for call in calls]
+    )
 
 
 def _split(item: Step) -> list[Step]:

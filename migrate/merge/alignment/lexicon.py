@@ -58,14 +58,14 @@ SYNONYMS = """
     favorite favourite
     first top
     again once_more
-    not no_longer n't cannot
+    not no_longer n't cannot gone absent missing disappear vanish
     """
 # Verbs that say no more than the recording does: "Tap Save" is "Save".
 PLAIN_VERBS = "tap type launch"
 
 # Each turns a step into its opposite, and two cancel out: "is not empty".
 NEGATIONS = """not no never none nothing nobody nowhere neither nor non without except unless
-    off gone hidden absent missing disappear vanish empty disable fail wrong invalid incorrect
+    off hidden empty disable fail wrong invalid incorrect
     dont doesnt isnt arent cant wont deny unavailable uncheck untick"""
 FOREIGN_NEGATIONS = """nicht kein keine keinen keiner ohne nie pas sans aucun aucune jamais sin
     nunca ningún ninguna não nao sem senza niet geen zonder inte ikke ej ingen ei bez nem

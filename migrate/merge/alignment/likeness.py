@@ -88,9 +88,9 @@ def likeness(one: Evidence, other: Evidence) -> Likeness:
     )
 
 
-def go_call_by_call(steps: Sequence[Evidence], calls: Sequence[Call]) -> bool:
-    """Whether no call is at odds with the step of its rank, or clearly that of another."""
-    done = [read_evidence("step", "", [call]) for call in calls]
+def go_in_order(steps: Sequence[Evidence], recordings: Sequence[Sequence[Call]]) -> bool:
+    """Whether no recording is at odds with the step of its rank, or clearly that of another."""
+    done = [read_evidence("step", "", calls) for calls in recordings]
     for at, step in enumerate(steps):
         own = likeness(step, done[at])
         if own.contrast == Contrast.OPPOSED or (
