@@ -180,8 +180,8 @@ def test_a_finding_shows_where_two_long_texts_differ():
 
 def test_a_reworded_blaze_step_is_the_steps_wording():
     text = "Open the loan, {}, and renew it"
-    merge = Merge(blaze=prose(text.format("check the terms")), ios=[(text.format("scroll"), "ref")])
-    assert merge.texts == [text.format("check the terms")] and "kept-as-comment" not in merge.codes
+    merge = Merge(blaze=prose(text.format("sign the terms")), ios=[(text.format("scroll"), "ref")])
+    assert merge.texts == [text.format("sign the terms")] and "kept-as-comment" not in merge.codes
 
 
 def test_an_unlike_blaze_step_in_the_same_place_is_a_question_and_no_advice_to_add_it():
