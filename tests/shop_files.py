@@ -28,7 +28,7 @@ def legacy(*texts, config=""):
 
 
 def _bodies(keys):
-    return "".join(f"{key}:\n  - tap: {{on: {key}}}\n" for key in keys)
+    return "".join(f"{key}:\n  - shop_tap: {{on: {key}}}\n" for key in keys)
 
 
 SHOP = {

@@ -134,7 +134,7 @@ def test_a_flat_body_serves_whoever_reads_it(tree, show, device, offered):
 def test_a_keyed_shortcut(tree, show):
     tree(SHOP)
     path = "shop/shortcuts/pay.shortcut.yaml"
-    assert show(path, "android-phone")["tools"] == [{"tap": {"on": "android"}}]
+    assert show(path, "android-phone")["tools"] == [{"shop_tap": {"on": "android"}}]
     assert show(path, "ios")["state"] == "missing"
 
 
