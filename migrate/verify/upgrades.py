@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from migrate.conversion import Options
-from migrate.lineage import ALL, PLATFORMS, USUAL_LOCAL_CLASSIFIERS
+from migrate.lineage import ALL, USUAL_LOCAL_CLASSIFIERS
 from migrate.releases import judges
 from migrate.releases.tools import Vocabulary, old_selector, vocabulary
 from migrate.source import Document
@@ -95,21 +95,25 @@ def _known(options: Options) -> Vocabulary:
 def _runners(
     device: str, devices: Mapping[str, str], keys: Collection[str], options: Options
 ) -> list[Runner]:
-    """A name such as `all`, or `android` above two pinned drivers, is no device of its own."""
+    """Where every device that the trail is for says more than a broader name, those decide.
+
+    That is `all` above the platforms that it names, and `android` above two pinned drivers.
+    """
     lineage = options.lineage
+    platform = lineage.platform(device)
     if driver := (lineage.resolve(devices, device) or "").upper():
-        if platform := _known(options).drivers.get(driver):
-            return [(platform, driver)]
-        return [(lineage.platform(device), driver)]
-    if device == ALL:
-        below = [name for name in (*lineage.platforms_named(keys), *devices) if name != ALL]
+        return [(_known(options).drivers.get(driver, platform), driver)]
+    real, named = options.devices or USUAL_LOCAL_CLASSIFIERS, lineage.platforms_named(keys)
+    if named and (device == ALL or (platform and platform not in named)):
+        below = [*named, *(name for name in devices if lineage.platform(name) in named)]
         return [runner for name in below for runner in _runners(name, devices, keys, options)]
-    real = options.devices or USUAL_LOCAL_CLASSIFIERS
-    family = [name for name in real if name != device and device in lineage.chain(name)]
-    if family and device not in real and all(lineage.resolve(devices, name) for name in family):
-        pinned = [name for name in devices if device in lineage.chain(name) and devices[name]]
-        return [runner for name in pinned for runner in _runners(name, devices, keys, options)]
-    return [(next((name for name in lineage.chain(device) if name in PLATFORMS), None), "")]
+    for broad in lineage.chain(device):
+        family = [name for name in real if broad in lineage.chain(name)]
+        if family and all(lineage.resolve(devices, name) for name in family):
+            pinned = [name for name in devices if broad in lineage.chain(name) and devices[name]]
+            others = [run for name in pinned for run in _runners(name, devices, keys, options)]
+            return [(platform, ""), *others]
+    return [(platform, "")]
 
 
 def _renamed(call: Call, known: Vocabulary) -> Iterator[Call]:
