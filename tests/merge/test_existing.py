@@ -133,3 +133,10 @@ def test_additions_have_the_file_s_indentation_and_spacing():
             recording:
                 web: []
         """)
+
+
+def test_a_comment_that_a_file_has_twice_is_not_matched_twice():
+    existing = "# Flaky.\n" + unified("ios", "ios: IOS_HOST").replace(BACK, f"{BACK} # Slow.")
+    file = "# Flaky.\n" + legacy(f"{BACK} # Slow.", "IOS_HOST # Flaky.")
+    text, _ = merge(existing, ios=file.replace("- step: Go", "- step: Go # Slow."))
+    assert (text.count("Flaky."), text.count("Slow.")) == (2, 2)

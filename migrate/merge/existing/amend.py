@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import partial
 from itertools import groupby
@@ -31,18 +32,20 @@ class _Amendment:
         self.root = trail.document.root
         self.editor = Editor(trail.document, layout_of(self.root))
         self.keys = KeyedEdits(self.editor, merged.roster, ledger)
+        self.old_rows = {r.members[track].node: r for r in merged.rows if track in r.members}
+        # The file's header is also what stands above its first key, so they share one merger.
+        first = self.root.children[0]
+        inside = () if first.key == "trail" else self._remarks(first)
+        self.outer = CommentMerger(merged.tracks, (*first.above, *inside, *self.root.closing))
 
     def result(self) -> str:
         tracks = self.merged.tracks
-        known = self._merger(self.root)
+        known = self.outer
         if header := trimmed(known.merged((track, track.trail.header) for track in tracks)):
             self.editor.insert(self.root, 0, "\n".join(header))
         self._config()
         self._rows()
-        for stretch in self.merged.unmatched:
-            lines = step_text.as_written(stretch.track, stretch.steps)
-            if lines := not_yet_kept(lines, self.trail.document.text):
-                self.editor.append("\n".join(lines))
+        self._unmatched()
         if footer := trimmed(known.merged((track, track.trail.footer) for track in tracks)):
             self.editor.append("\n".join(footer))
         self.keys.append_replaced()
@@ -50,11 +53,18 @@ class _Amendment:
 
     def _merger(self, node: Node | None) -> CommentMerger:
         """For a place whose comments need not be said again."""
-        if node is self.root:
-            known = (*node.children[0].above, *node.closing)
-        else:
-            known = (*node.above, *node.comments) if node else ()
-        return CommentMerger(self.merged.tracks, known)
+        if node is self.root.children[0]:
+            return self.outer
+        return CommentMerger(
+            self.merged.tracks, (*node.above, *self._remarks(node)) if node else ()
+        )
+
+    def _remarks(self, node: Node) -> Iterable[str]:
+        """Its comments, but for those of a body that a legacy file shares: each counts once."""
+        row = self.old_rows.get(node)
+        bodies = {body.written for body in row.bodies.values() if body.sources} if row else ()
+        theirs = (line for body in bodies if body for line in (*body.above, *body.comments))
+        return (Counter(node.comments) - Counter(theirs)).elements()
 
     def _add(self, parent: Node, index: int | None, lines: Iterable[str]) -> None:
         known = self.trail.document.text[parent.start : parent.stop]
@@ -148,6 +158,15 @@ class _Amendment:
                 self.editor.insert(steps, index, text, spaced)
             else:
                 self._add_to_root("trail", "trail:\n" + indent(text, 2))
+
+    def _unmatched(self) -> None:
+        """The steps that have no place, as comments at the end of the file."""
+        blocks = [step_text.as_written(one.track, one.steps) for one in self.merged.unmatched]
+        lines = (line for block in blocks for line in (*block, ""))
+        new = not_yet_kept(lines, self.trail.document.text) if blocks else []
+        for is_text, block in groupby(new, bool):
+            if is_text:
+                self.editor.append("\n".join(block))
 
     def _amend_row(self, row: Row) -> None:
         step = row.members[self.track]
