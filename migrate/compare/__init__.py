@@ -9,17 +9,22 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from migrate.compare.devices import judge_trail
 from migrate.compare.files import Files
+from migrate.compare.flat import FlatCase, judge_case
 from migrate.compare.keyed import pair_keyed
+from migrate.compare.migration import Migration
 from migrate.compare.trails import pair_trails
 from migrate.compare.trees import Trees
-from migrate.compare.verdict import Case, Verdict
+from migrate.compare.verdict import Verdict
 from migrate.findings import Finding, finding
 from migrate.references.afterwards import pointing_at_old
 from migrate.settings.load import Settings, UsageError
 from migrate.workspace.baseline import open_baseline
 from migrate.workspace.discover import discover, relative, remaining
 from migrate.workspace.workers import run_all
+
+Case = Migration | FlatCase  # files that are paired, and wait for their verdict
 
 _BATCH = 40  # cases: enough to be worth a message to a worker
 
@@ -96,4 +101,7 @@ def _ignored(path: str) -> Finding:
 
 
 def _judge(files: Files, cases: Sequence[Case]) -> list[Verdict]:
-    return [case.judge(files) for case in cases]
+    return [
+        judge_trail(case, files) if isinstance(case, Migration) else judge_case(case, files)
+        for case in cases
+    ]

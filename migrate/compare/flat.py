@@ -31,12 +31,13 @@ class FlatCase(NamedTuple):
     found: Sequence[Finding] = ()  # while the files were paired
     parts: Sequence[str] = ()
 
-    def judge(self, files: Files) -> Verdict:
-        try:
-            findings = _findings(self, files)
-        except Refusal as refusal:
-            findings = list(refusal.findings)
-        return Verdict(kind_at(self.path), self.path, tuple(self.sources), [*self.found, *findings])
+
+def judge_case(case: FlatCase, files: Files) -> Verdict:
+    try:
+        findings = _findings(case, files)
+    except Refusal as refusal:
+        findings = list(refusal.findings)
+    return Verdict(kind_at(case.path), case.path, tuple(case.sources), [*case.found, *findings])
 
 
 def kind_at(path: str) -> Kind:

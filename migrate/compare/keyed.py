@@ -11,7 +11,7 @@ from typing import NamedTuple
 from migrate.compare.flat import FlatCase, id_of, kind_at
 from migrate.compare.split import keys_of
 from migrate.compare.trees import Trees, readable
-from migrate.compare.verdict import Case, Verdict
+from migrate.compare.verdict import Verdict
 from migrate.conversion import Kind
 from migrate.findings import Finding, Refusal, finding
 from migrate.source.data import mapping
@@ -22,7 +22,7 @@ class _Heir(NamedTuple):
     is_keyed: bool
 
 
-def pair_keyed(trees: Trees) -> Iterator[Case | Verdict]:
+def pair_keyed(trees: Trees) -> Iterator[FlatCase | Verdict]:
     """A case for each file that changed or moved, and a verdict for each that is gone."""
     yield from _Pairing(trees, ("waypoints",)).cases()
     yield from _Pairing(trees, ("shortcuts", "trailheads")).cases()
@@ -33,7 +33,7 @@ class _Pairing:
         self._trees, self._kinds, self._home = trees, kinds, trees.trailmaps.home
         self._ids = {**trees.files.renames.waypoints, **trees.files.renames.tools}
 
-    def cases(self) -> Iterator[Case | Verdict]:
+    def cases(self) -> Iterator[FlatCase | Verdict]:
         trees = self._trees
         sources: dict[str, list[str]] = defaultdict(list)
         for path in (path for kind in self._kinds for path in trees.old[kind]):

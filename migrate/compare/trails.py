@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 
-from migrate.compare.devices import Migration
+from migrate.compare.migration import Migration
 from migrate.compare.trees import Trees, readable
 from migrate.compare.verdict import Verdict
 from migrate.findings import finding

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol
 
 from migrate.compare.files import Files
 from migrate.conversion import Kind, Options
@@ -30,18 +29,6 @@ class Verdict:
     @property
     def ok(self) -> bool:
         return all(found.severity != "error" for found in self.findings)
-
-
-class Case(Protocol):
-    """Old files that are paired with new ones, and wait for their verdict. It can be pickled."""
-
-    @property
-    def sources(self) -> Sequence[str]: ...
-
-    @property
-    def path(self) -> str: ...
-
-    def judge(self, files: Files) -> Verdict: ...
 
 
 def with_losses(

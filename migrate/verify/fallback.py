@@ -18,7 +18,8 @@ _ADVICE = "Check that this is wanted."
 
 
 def fallback_changes(
-    sources: Sequence[Script],
+    source: Script,
+    bundle: Collection[str],
     file_of: Callable[[str], Script | None],
     new_keys: Collection[str],
     options: Options,
@@ -26,13 +27,11 @@ def fallback_changes(
 ) -> list[Finding]:
     """A `fallback-changed` warning for the first such change in a bundle, if there is one.
 
-    `file_of` gives the file that a device runs now, and `remaining` names the files that stay.
+    `source` is the file that they ran. `bundle` names all the old files, and `remaining` those
+    that stay. `file_of` gives the file that a device runs now.
     """
-    source = audience.fallback_of(sources)
-    if source is None or audience.sole_file(sources):
-        return []
-    platforms = _served(source, sources, options)
-    names = {*remaining, *(each.document.name for each in sources)}
+    platforms = _served(source, bundle, options)
+    names = {*remaining, *bundle}
     # A file of prompts says nothing of where it ran, unless the user lists the devices.
     leeway = {Aspect.OFFER} if not platforms and not options.devices else set()
     leeway |= permitted(options.accept) & {Aspect.ELECTRON}
@@ -52,7 +51,7 @@ def fallback_changes(
     return []
 
 
-def _served(source: Script, sources: Sequence[Script], options: Options) -> list[str]:
+def _served(source: Script, bundle: Collection[str], options: Options) -> list[str]:
     """The platforms that the shared file was for; empty if it suits any.
 
     Tools that show none are taken to be for the platforms of the devices' files.
@@ -61,7 +60,7 @@ def _served(source: Script, sources: Sequence[Script], options: Options) -> list
         return sorted(platform.named_by(source.offering_keys))
     if not audience.is_for_a_platform(source):
         return []
-    stems = (stem_of(each.document.name) for each in sources)
+    stems = map(stem_of, bundle)
     theirs = sorted({found for stem in stems if (found := platform.of_classifier(stem, options))})
     shown = platform.of_trail(source, replace(options, platform=None))
     return shown or ([options.platform] if options.platform and len(theirs) != 1 else theirs)

@@ -48,20 +48,18 @@ def side_effects(
     before: Sequence[Document], after: Document, options: Options, remaining: Collection[str] = ()
 ) -> list[Finding]:
     """The warnings about a merged bundle: what changes although the proof passes."""
-    if len({document.name in GENERIC_NAMES for document in before}) < 2:
+    files = {document.name: document for document in before}
+    shared = files.get(options.lineage.file_run_by(files, audience.KEYLESS) or "")
+    own = [document for name, document in files.items() if name not in GENERIC_NAMES]
+    if shared is None or not own:
         return []
-    sources, result = [read_script(document) for document in before], read_script(after)
-    found = fallback_changes(sources, lambda _: result, result.keys, options, remaining)
-    for source in (s for s in sources if s.is_legacy and s.document.name not in GENERIC_NAMES):
-        device = stem_of(source.document.name)
-        for name in entry_gains(Viewer(device, source, device), sources, options.lineage):
-            key = name.removeprefix("devices.")
-            message = f"This file has no `{key}`, so its devices take that of {after.name}."
-            found.append(
-                source.document.root.finding(
-                    "config-filled", f"{message} Check that it suits them."
-                )
-            )
+    source, result = read_script(shared), read_script(after)
+    found = fallback_changes(source, files, lambda _: result, result.keys, options, remaining)
+    for document in own:
+        for name in _entry_keys(source, stem_of(document.name), options.lineage):
+            message = f"This file has no `{name}`, so its devices take that of {after.name}."
+            message += " Check that it suits them."
+            found.append(document.root.finding("config-filled", message))
     return found
 
 
@@ -86,14 +84,13 @@ def changes(
 
 def entry_gains(viewer: Viewer, sources: Sequence[Script], lineage: Lineage) -> list[str]:
     """The settings, such as a locale, that a legacy file's device finds in the old trail.yaml."""
-    unified = (source for source in sources if viewer.source.is_legacy and not source.is_legacy)
-    entries = (lineage.resolve(source.devices, viewer.device) or {} for source in unified)
-    return [
-        f"devices.{key}"
-        for entry in entries
-        for key, value in entry.items()
-        if key != "driver" and value is not None
-    ]
+    names = (name for source in sources for name in _entry_keys(source, viewer.device, lineage))
+    return [f"devices.{name}" for name in names] if viewer.source.is_legacy else []
+
+
+def _entry_keys(trail: Script, device: str, lineage: Lineage) -> list[str]:
+    entry = {} if trail.is_legacy else lineage.resolve(trail.devices, device) or {}
+    return [key for key, value in entry.items() if key != "driver" and value is not None]
 
 
 def set_up_changes(sources: Sequence[Script], result: Script) -> Iterator[Finding]:
