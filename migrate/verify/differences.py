@@ -13,7 +13,7 @@ from migrate.verify import platform
 from migrate.verify.actions import Action, Prompt
 from migrate.verify.audience import Viewer
 from migrate.verify.explain import failure, first_change, on, run_differences, shown, value_change
-from migrate.verify.script import TRAILHEAD_TEXT, Script, ScriptStep
+from migrate.verify.script import RUN_SETTINGS, TRAILHEAD_TEXT, Script, ScriptStep
 from migrate.verify.upgrades import accepted
 
 Trace = tuple[list[Action], list[ScriptStep]]  # what a device does, and each step behind it
@@ -36,7 +36,10 @@ def differences(
     """Every one but for what `leeway` names."""
     if Aspect.OFFER not in leeway:
         yield from _offer_changes(viewer, result, options)
-    yield from _run_changes(viewer, result, options, leeway)
+    if _is_only_skipped(viewer, result, options.lineage):
+        leeway = {*leeway, *RUN_SETTINGS}
+    else:
+        yield from _run_changes(viewer, result, options, leeway)
     yield from _setting_changes(viewer, result, options.lineage, leeway)
 
 
@@ -84,8 +87,6 @@ def _run_changes(
     viewer: Viewer, result: Script, options: Options, waived: Leeway
 ) -> Iterator[Change]:
     (device, source, _), lineage = viewer, options.lineage
-    if not source.is_legacy and _is_only_skipped(device, source, result, lineage):
-        return
     old, old_steps = run_of(source, device, lineage)
     new, new_steps = run_of(result, device, lineage, waived, old)
     if old != new:
@@ -107,8 +108,11 @@ def _run_changes(
         yield Change(where + what, step.place if step else (), place)
 
 
-def _is_only_skipped(device: str, source: Script, result: Script, lineage: Lineage) -> bool:
+def _is_only_skipped(viewer: Viewer, result: Script, lineage: Lineage) -> bool:
     """Such a device runs nothing, and padding a step for it would offer it the trail."""
+    device, source, _ = viewer
+    if source.is_legacy:
+        return False
     skipped = lineage.winner(source.skips, device) and lineage.winner(result.skips, device)
     return bool(skipped) and not lineage.winner(source.offering_keys, device)
 

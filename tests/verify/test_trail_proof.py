@@ -254,3 +254,11 @@ def test_other_spellings_of_a_trailhead_and_of_maestro():
     assert check(files, f"trail: [{{step: Go, recording: {{ios: {calls}}}}}]") == []
     files = {"ios.trail.yaml": "- trailhead: {maxRetries: 2}"}
     assert check(files, "trail: [{step: Reach the trailhead starting state, maxRetries: 2}]") == []
+
+
+def test_a_device_that_is_named_only_to_be_skipped_may_gain_settings():
+    files = {"trail.yaml": paying("ios", config="config: {skip: {web: No}}"), "ios.trail.yaml": TAP}
+    waivers = [Waiver("ios", key="target")]
+    result = paying("ios", config="config: {skip: {web: No}, target: shop}")
+    assert check(files, result, waivers=waivers) == []
+    assert check(files, result.replace("web: No", "web: ''"), waivers=waivers)
