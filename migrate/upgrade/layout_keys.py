@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from migrate.conversion import Conversion
-from migrate.findings import Finding
+from migrate.findings import Finding, Location
 from migrate.source import Document, Node, edited
 from migrate.upgrade import llm_key
 from migrate.upgrade.layout_names import TOOL_SUFFIX
@@ -98,6 +99,7 @@ def visibility_renamed(document: Document) -> tuple[Finding, Conversion] | None:
     if document.changed(text).data != meant:
         return None
     done = old.finding("retired-tool", f"`{old.key}` is retired. It became `{llm_key.NEW}`.")
+    done = replace(done, result=Location(path, old.line))
     message = (
         f"Trailblaze ignores `{old.key}`, so a hidden tool is offered to the LLM. "
         f"Rename it `{llm_key.NEW}`, as `convert` does without --no-upgrade."

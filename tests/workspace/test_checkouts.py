@@ -67,9 +67,8 @@ def test_a_copy_without_its_git_directories_is_compared_alike(nested, run):
     run("convert", ".", "inner")
     assert said(run, "verify", "--against", "../copy") == [("nested-repository", "inner")]
     shutil.rmtree("inner/tip")
-    assert (
-        said(run, "verify", ".", "inner", "--against", "../copy", exit=1)[0][0] == "test-vanished"
-    )
+    findings = said(run, "verify", ".", "inner", "--against", "../copy", exit=1)
+    assert ("test-vanished", "inner/tip/ios.trail.yaml") in findings
 
 
 def test_of_sibling_clones_only_those_with_tests_are_named(tree, run):

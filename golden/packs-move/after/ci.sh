@@ -1,0 +1,1 @@
+ls trails/config/trailmaps/shop/waypoints

@@ -1,0 +1,2 @@
+packs:
+  - packs/shop/pack.yaml

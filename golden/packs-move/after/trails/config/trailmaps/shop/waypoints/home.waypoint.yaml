@@ -1,0 +1,4 @@
+id: shop/home
+ios:
+  required:
+    - selector: {index: 0}  # the logo

@@ -1,0 +1,1 @@
+ls trails/config/packs/shop/waypoints

@@ -1,0 +1,3 @@
+id: shop/home
+required:
+  - selector: {index: 0}  # the logo
