@@ -13,6 +13,7 @@ from migrate.references.places import Place
 
 _TEMPORARY = re.compile(r"(?:\b|_)(?:te?mp|TE?MP)(?![a-z])|Te?mp(?![a-z])|[tT]emporary|tmpdir")
 _OUTPUT = re.compile(r"(?i)\$\{?(?:\w*_)?(?:te?mp|logs?|out(?:put)?|session|cache)(?:_?dir|_|\b)")
+_WRITTEN = re.compile(r"(?i)\.(?:write_?(?:text|bytes)|createNewFile|touch)\(")
 _DEVICE = re.compile(r"(?i)device|platform|classifier")
 _LITERAL = re.compile(r"""["'](?:\.{0,2}/)*([\w./-]+?)/?["']""")
 
@@ -35,17 +36,23 @@ def of_pattern(place: Place, pattern: Pattern, files: globs.Files) -> Impact:
 
 
 def _is_fixture(place: Place) -> bool:
-    return place.file.role == "code" and bool(_TEMPORARY.search(place.statement))
+    """Whether code makes such a file for itself."""
+    if place.file.role != "code":
+        return False
+    is_written = place.file.is_library and _WRITTEN.search(place.after)
+    return bool(is_written or _TEMPORARY.search(place.statement))
 
 
 def _is_tied(place: Place, pattern: Pattern, files: globs.Files) -> bool:
     file, mention = place.file, place.mention
     if pattern.is_foreign or _OUTPUT.search(place.before + mention.written):
         return False
+    if place.use == "path" and "/" not in mention.path and "*" not in mention.path:
+        # A bare name. `$name.trail.yaml` is as likely to be a trail that is named for its test.
+        is_a_devices = UNKNOWN not in mention.path or _DEVICE.search(place.statement)
+        return file.role == "script" and not file.is_interpreted and bool(is_a_devices)
     if file.role == "script":
-        # `$name.trail.yaml` is as likely to be a trail that is named for its test.
-        is_any_name = place.use == "path" and "/" not in mention.path and UNKNOWN in mention.path
-        return not is_any_name or bool(_DEVICE.search(place.statement))
-    if file.is_among_sources or _TEMPORARY.search(file.code):
+        return True
+    if file.is_library or file.matches(_TEMPORARY):
         return False
-    return any(literal in files.directories for literal in _LITERAL.findall(file.code))
+    return any(literal[1] in files.directories for literal in file.matches(_LITERAL))

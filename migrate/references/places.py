@@ -143,7 +143,8 @@ class Place:
         is_copied_to = re.search(r"\bcp +\S+ .*\Z", self.before) and not self.after.strip("\"' \r")
         is_item = not re.search(r"\w", self.before)
         return bool(
-            _LEAVES_OUT.search(self.before)
+            self.file.name == ".gitignore"
+            or _LEAVES_OUT.search(self.before)
             or (is_item and _LEAVES_OUT.search(self._head))
             or _OVERWRITES.search(self.before)
             or _DESTROYED.search(self.after)

@@ -13,7 +13,7 @@ _RANGE = r"#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|:L?\d+(?:[-\u2013:,]L?\d+)*"
 _LINES = r"(?:[Ll]ines? |L)\d+(?:(?: ?[-\u2013] ?| to | and )L?\d+)?\b"
 _ATTACHED = re.compile(rf"(?:{_RANGE})(?![^\W_])")
 _FOLLOWING = re.compile(rf"[`*_)]*?( \({_LINES}\)|,? (?:at |on )?{_LINES})")
-_LEADING = re.compile(rf"\b{_LINES}[^.;]{{0,12}}\Z")
+_LEADING = re.compile(rf"\b{_LINES}(?: (?:of|in|from) [`*_\[]*|[`*_]*\]\(<?)\Z")
 _TO_TARGET = re.compile(r"[^\[\]\n]{0,80}\]\(<?")
 _TO_LABEL = re.compile(r"""[^<>\n"']*["'][^<>\n]*>(?:<\w+>)*""")
 

@@ -73,7 +73,7 @@ class Repairs:
         if USE_THE_LLM in (place.statement if is_command else place.file.code):
             return set()
         is_one_of_several = len(self._references.alternatives(reference)) > 1
-        if is_one_of_several and not _RUNS_TRAILBLAZE.search(place.file.code):
+        if is_one_of_several and not place.file.matches(_RUNS_TRAILBLAZE):
             return set()
         # Made from that file alone, a trail has only the recordings that were replayed before.
         tests = moves.followed(old for old in reference.files if old in moves.new)
@@ -114,7 +114,7 @@ class Repairs:
         return bool(
             self._takes_names_apart
             or re.search(tested, place.before + place.after + place.body)
-            or _CUTS_A_NAME.search(place.file.code, place.first)
+            or any(cut.start() >= place.first for cut in place.file.matches(_CUTS_A_NAME))
         )
 
     @cached_property

@@ -6,7 +6,7 @@ import posixpath
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 from migrate.conversion import kind_of
@@ -28,7 +28,8 @@ _SETTINGS = re.compile(r"\.(?:ya?ml|toml)\Z")
 _INTERPRETED = re.compile(r"\.(?:py|rb|pl|[cm]?[jt]s)\Z")
 _AMONG_SCRIPTS = re.compile(r"\A\.|(?:\A|/)(?:ci|scripts?|bin|fastlane)/|\Atools/")
 _AMONG_SOURCES = re.compile(r"(?:\A|/)(?:src|resources|fixtures|testdata)/")
-_MAIN = re.compile(r"\A#!|\nif __name__ ==")
+_UNIT_TEST = re.compile(r"(?:\A|/)(?:tests?/|test_[^/]*\Z)|(?:[._](?:test|spec)|Tests?)\.\w+\Z")
+_MAIN = "\nif __name__ =="
 _SHELL = re.compile(r"\.(?:sh|bash|mk|ya?ml)\Z|akefile\Z|Dockerfile")
 
 _SLASHED = re.compile(
@@ -63,20 +64,32 @@ class Text:
     def __init__(self, path: str, text: str) -> None:
         self.path, self.text = path, text
         self.directory, self.name = posixpath.split(path)
+        self.matches = cache(self._matches)
+
+    def _matches(self, regex: re.Pattern[str]) -> list[re.Match[str]]:
+        """All of them in the code. Each mention may ask, and the file is searched once."""
+        return list(regex.finditer(self.code))
 
     @cached_property
     def role(self) -> Role:
         if _DOCUMENT.search(self.path):
             return "document"
-        return "script" if _is_script(self.path) or _MAIN.search(self.text) else "code"
+        is_program = self.text.startswith("#!") or (_MAIN in self.text and not self.is_library)
+        return "script" if is_program or _is_script(self.path) else "code"
 
     @property
     def is_yaml(self) -> bool:
         return self.name.endswith((".yaml", ".yml"))
 
     @property
-    def is_among_sources(self) -> bool:
-        return bool(_AMONG_SOURCES.search(self.path))
+    def is_library(self) -> bool:
+        """Whether it is a product's source or its unit test, where most names are examples."""
+        return _is_library(self.path)
+
+    @property
+    def is_interpreted(self) -> bool:
+        """Whether it is in a language that serves for scripts and for any other code."""
+        return bool(_INTERPRETED.search(self.path))
 
     @cached_property
     def is_shell(self) -> bool:
@@ -139,9 +152,13 @@ def may_be_script(path: str) -> bool:
     return _is_script(path)
 
 
+def _is_library(path: str) -> bool:
+    return bool(_AMONG_SOURCES.search(path) or _UNIT_TEST.search(path))
+
+
 def _is_script(path: str) -> bool:
     if _SETTINGS.search(path):
         return not _AMONG_SOURCES.search(path)
     if _INTERPRETED.search(path):
-        return bool(_AMONG_SCRIPTS.search(path)) and not _AMONG_SOURCES.search(path)
+        return bool(_AMONG_SCRIPTS.search(path)) and not _is_library(path)
     return bool(_SCRIPT.search(path))

@@ -50,7 +50,8 @@ def entered(place: Place) -> list[str] | None:
     floor = place.heads[0][0] if file.is_yaml and place.heads else 0
     if file.name.endswith(("akefile", ".mk", ".json")) or re.match(r" *[\w -]+:", place.before):
         floor = place.first  # each line has a shell of its own
-    *_, move = [None, *_MOVES_TO.finditer(file.code, floor, place.mention.start)]
+    moves = reversed(file.matches(_MOVES_TO))
+    move = next((move for move in moves if floor <= move.start() < place.mention.start), None)
     if not move:
         return None
     since = file.code[file.code.rfind("\n", 0, move.start()) + 1 : place.mention.start] + "."
@@ -72,7 +73,7 @@ def _still_holds(lines: list[str]) -> bool:
 
 def may_be_elsewhere(place: Place) -> bool:
     """Whether the file changes directory, so that a relative path may start anywhere."""
-    return bool(_ELSEWHERE.search(place.file.code))
+    return bool(place.file.matches(_ELSEWHERE))
 
 
 def left_out(place: Place) -> list[str]:

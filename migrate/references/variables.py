@@ -20,6 +20,7 @@ _MAKES_PATH = re.compile(
     r"(?:(?:os\.)?path|pathlib|Paths|project|layout\.projectDirectory|([\w.]*))\.?\b"
     r"(?:Path|File|file|dir|join|joinpath|resolve|absolute|abspath|dirname|str|toFile)|Paths\.get"
 )
+_GIVEN_BY_OTHERS = r"\b(?:read |lambda |for \w+,|(?:def|fun|function) [\w.]*\()"
 _BRACKETED = r"(?:\w+Of)?[(\[{][^()\[\]]*[)\]}](?=[ \t]*(?:[:;){]|\r?$))"
 
 
@@ -88,14 +89,15 @@ class Variables:
             if (found := loop.search(line)) and not line.rstrip().endswith(("(", "[", "\\")):
                 yield found[1] or found[2] or ""
                 return
-        code = self._file.code
-        yield from (found[1] or found[2] or "" for found in loop.finditer(code))
+        matches = self._file.matches
+        yield from (found[1] or found[2] or "" for found in matches(loop))
         assigned = rf"(?m)(?<![\w.$-]){name}(?:: [^=\n]+)? *(?:(\+)|[:?]?)=(?!=) *({_BRACKETED}|.*)"
-        for added, value in re.findall(assigned, code):
-            yield "" if added else value.partition(";")[0]
+        for found in matches(re.compile(assigned)):
+            yield "" if found[1] else found[2].partition(";")[0]
         if self._file.is_yaml:
-            yield from re.findall(rf"(?m)^[ -]*{name}:(.*(?:\n *- [^:\n]*$)*)", code)
-        if re.search(rf"\b(?:read|def|fun|function|lambda|for \w+,)\b[^\n=;]*\b{name}\b", code):
+            keyed = re.compile(rf"(?m)^[ -]*{name}:(.*(?:\n *- [^:\n]*$)*)")
+            yield from (found[1] for found in matches(keyed))
+        if matches(re.compile(rf"{_GIVEN_BY_OTHERS}(?:(?! in )[^\n=;])*\b{name}\b")):
             yield ""
 
 

@@ -116,8 +116,8 @@ class _Planned:
 def _in_source(found: Finding, lines: list[str], old_lines: list[tuple[Location, str]]) -> Finding:
     """The finding at the old line with the same text from there on, which a preview can show."""
     rest = lines[found.line - 1][found.column - 1 :].rstrip()
-    earlier = sum(rest in line for line in lines[: found.line - 1])
-    same = [(place, line.index(rest) + 1) for place, line in old_lines if rest in line]
+    earlier = sum(line.rstrip().endswith(rest) for line in lines[: found.line - 1])
+    same = [(at, line.rindex(rest) + 1) for at, line in old_lines if line.rstrip().endswith(rest)]
     found = replace(found, result=Location(found.path, found.line))
     if not same:
         return found

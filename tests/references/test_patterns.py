@@ -354,6 +354,10 @@ def test_a_search_that_also_ran_blaze_yaml_is_repaired_and_reported():
         ("src/test/ATest.kt", 'File(dir, "android.trail.yaml").writeText(x)', "unknown"),
         ("tests/test_a.py", 'load(tmp_path / "trails/shop/pay/ios.trail.yaml")', "unknown"),
         ("src/test/ATest.kt", 'runFromAsset("shop/pay/ios.trail.yaml")', "breaks"),
+        ("tests/test_a.py", 'make({f"{n}/ios.trail.yaml": 1})\nrun("trails")', "unknown"),
+        ("ATest.kt", 'File(dir, "trails/shop/$n/ios.trail.yaml").writeText(x)', "unknown"),
+        ("tests/test_a.py", 'ALL = Path("trails").rglob("@")', "breaks"),
+        ("scripts/make.py", 'files = {"blaze.yaml": text}', "unknown"),
         ("a.js", 'open("https://x.dev/v1/trails/shop/pay/ios.trail.yaml")', "unknown"),
     ],
 )

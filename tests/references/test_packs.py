@@ -1,0 +1,67 @@
+"""References to a pack, whose directory and manifest get new names."""
+
+import json
+from pathlib import Path
+
+import pytest
+from legacy_tree import WAYPOINT, commit
+
+PACKS, TRAILMAPS = "trails/config/packs", "trails/config/trailmaps"
+WORKSPACE = {
+    f"{PACKS}/shop/pack.yaml": "id: shop\nwaypoints:\n  - waypoints/cart.waypoint.yaml\n",
+    f"{PACKS}/shop/waypoints/cart.waypoint.yaml": WAYPOINT,
+    f"{PACKS}/shop/waypoints/cart.webp": b"RIFF\0\xff",
+    f"{PACKS}/shop/tools/login.ts": "export {}\n",
+    "app/javascript/packs/main.js": "",
+}
+
+
+def convert(run, *flags):
+    findings = json.loads(run("convert", *flags, "--format", "json").stdout)["findings"]
+    return [found for found in findings if found["code"] == "stale-reference"]
+
+
+def spelled(text):
+    return tuple(text.replace("@", word) for word in ("pack", "trailmap"))
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.sh", "cat trails/config/@s/shop/@.yaml"),
+        ("a.sh", "cd trails/config/@s/shop && bun test\nls trails/config/@s/"),
+        ("a.sh", 'bun "$ROOT/trails/config/@s/shop/tools/login.ts"'),
+        ("a.sh", "cp trails/config/@s/shop/dist/out.js trails/config/@s/shop/tools/*.ts x"),
+        ("a.sh", "ls trails/config/@s/*/@.yaml\nfind trails -name @.yaml"),
+        ("a.sh", "for p in trails/config/@s/*/; do lint $p; done"),
+        ("a.bat", r"type trails\config\@s\shop\@.yaml"),
+        ("a.py", 'open(ROOT / "trails" / "config" / "@s" / "shop" / "@.yaml")'),
+        ("a.md", "![x](trails/config/@s/shop/waypoints/cart.webp) in **@s/shop**."),
+        ("a.md", "[@.yaml](trails/config/@s/shop/@.yaml#L2)"),
+        (".github/workflows/a.yml", "paths:\n  - trails/config/@s/shop/**"),
+        (".github/workflows/a.yml", "paths:\n  - trails/config/@s/**"),
+        (f"{PACKS}/shop/README.md", "[It](@.yaml) lists waypoints/cart.waypoint.yaml"),
+        (f"{PACKS}/shop/tools/a.ts", 'read("../@.yaml")'),
+        ("trails/pay/trail.yaml", "# See trails/config/@s/shop/@.yaml\ntrail:\n  - step: Go\n"),
+    ],
+)
+def test_a_reference_follows_its_pack(tree, run, path, text):
+    before, after = spelled(text)
+    commit(tree({**WORKSPACE, path: before}))
+    assert {found["path"] for found in convert(run, "--dry-run")} == {path}
+    assert convert(run, "--rewrite-references") == []
+    assert Path(path.replace(PACKS, TRAILMAPS)).read_text() == after
+
+
+def test_other_packs_are_left_alone(tree, run):
+    text = "webpack app/javascript/packs/main.js icon-packs/shop backpack.yaml # two packs\n"
+    commit(tree({**WORKSPACE, "a.sh": text}))
+    assert convert(run, "--rewrite-references") == []
+    assert Path("a.sh").read_text() == text
+
+
+def test_a_pattern_that_would_gain_a_trailmap_is_reported(tree, run):
+    others = {f"{TRAILMAPS}/bank/trailmap.yaml": "id: bank\n", "a.sh": f"ls {PACKS}/*/pack.yaml"}
+    commit(tree({**WORKSPACE, **others}))
+    (found,) = convert(run, "--rewrite-references")
+    assert (found["impact"], f"{TRAILMAPS}/bank" in found["message"]) == ("breaks", True)
