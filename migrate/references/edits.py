@@ -18,7 +18,8 @@ def renaming(text: str, mention: Mention, stale: Stale, new: str) -> list[Edit]:
     """The edits that make an exact mention name `new`; none if that cannot be done safely."""
     if stale.parts:
         return respelling(text, mention, stale.parts)
-    shared = len(posixpath.commonprefix([stale.old.split("/")[:-1], new.split("/")[:-1]]))
+    common = posixpath.commonpath([posixpath.dirname(stale.old), posixpath.dirname(new)])
+    shared = len(common.split("/")) if common else 0
     leaving, arriving = stale.old.split("/")[shared:], "/".join(new.split("/")[shared:])
     separators = list(SEPARATOR.finditer(mention.written))
     if mention.path.split("/")[-len(leaving) :] == leaving:

@@ -14,6 +14,7 @@ from migrate.references.places import Place
 _TEMPORARY = re.compile(r"(?:\b|_)(?:te?mp|TE?MP)(?![a-z])|Te?mp(?![a-z])|[tT]emporary|tmpdir")
 _OUTPUT = re.compile(r"(?i)\$\{?(?:\w*_)?(?:te?mp|logs?|out(?:put)?|session|cache)(?:_?dir|_|\b)")
 _WRITTEN = re.compile(r"(?i)\.(?:write_?(?:text|bytes)|createNewFile|touch)\(")
+_DEFINITION = re.compile(r"\b(?:def|class|function|lambda|export)\b|=>")
 _DEVICE = re.compile(r"(?i)device|platform|classifier")
 _LITERAL = re.compile(r"""["'](?:\.{0,2}/)*([\w./-]+?)/?["']""")
 
@@ -53,6 +54,9 @@ def _is_tied(place: Place, pattern: Pattern, files: globs.Files) -> bool:
         return file.role == "script" and not file.is_interpreted and bool(is_a_devices)
     if file.role == "script":
         return True
+    is_defined = any(map(_DEFINITION.search, place.outwards()))
+    if file.is_interpreted and not file.directory and not file.is_library and not is_defined:
+        return True  # it runs as the file is started
     if file.is_library or file.matches(_TEMPORARY):
         return False
     return any(literal[1] in files.directories for literal in file.matches(_LITERAL))

@@ -36,6 +36,7 @@ _REMEDIES = {
     "Name each test once, or give each run its --device.",
     "shared": "It tells some of a test's files from the others, such as {first}, but all become "
     "one. Choose by test or by device instead.",
+    "computed": "One file now serves every device: write {name}, and name the device itself.",
     "apart": "This code reads the file's name, which no longer says the device. "
     "Take the test from the directory, and name the device itself.",
 }

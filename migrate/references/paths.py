@@ -100,11 +100,14 @@ class _Revision:
         changes: list[Edit] = []
         notes = []
         stale = [(found, found.stale) for found in self._references.all if found.stale]
+        served = {found for found, _ in stale if self._references.is_provided_for(found)}
         # The alternative that finds the recordings is repaired first: it often serves for all.
         for reference, why in sorted(stale, key=lambda pair: pair[1].old.endswith("blaze.yaml")):
             mention, obstacle = reference.place.mention, self._obstacle(reference, why)
             wants_llm = obstacle and obstacle.reason == "llm"
             if not wants_llm and self._references.is_provided_for(reference):
+                if reference not in served and self._review.rewrite and self._file.is_yaml:
+                    changes += self._unlisted(reference)
                 continue
             parts = self._repairs.parts(reference) if reference.impact == "breaks" else {}
             fix = [] if obstacle else self._fix(reference, why, parts)
@@ -145,6 +148,11 @@ class _Revision:
             self._listed.add(new)
         fix = edits.renaming(text, mention, stale, new)
         return fix and [*fix, *(self._without_lines(reference, stale) or ())]
+
+    def _unlisted(self, reference: Reference) -> list[Edit]:
+        """An entry of a filter has no use once a repaired one finds its files."""
+        place = reference.place
+        return edits.unlisting(self._file.text, place.mention) if place.is_listed_filter else []
 
     def _without_lines(self, reference: Reference, stale: Stale) -> list[Edit] | None:
         if not kind_of(posixpath.basename(stale.old)):

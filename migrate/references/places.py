@@ -27,6 +27,7 @@ _USES: dict[Use, re.Pattern[str]] = {
     ),
     "suffix": re.compile(
         rf"""(?i:ends?_?with\??|hassuffix)[( ]+(?:[\w.()]+, *)?{_MORE}{_OPEN}|\*["']\Z"""
+        rf"|\be?grep +(?:-\w+ +)*{_OPEN}"
     ),
     "name": re.compile(rf"""(?:-i?name["',]* +|--(?:in|ex)clude[= ]|-Filter +){_OPEN}"""),
     "match": re.compile(
@@ -35,15 +36,19 @@ _USES: dict[Use, re.Pattern[str]] = {
     ),
     "filter": re.compile(rf"\b(?:(?:in|ex)cludes?|hashFiles)\b[ (:=\[\"]*{_MORE}{_OPEN}"),
 }
+_CONSTANT = re.compile(r"""(\w+)(?:: *\w+)? = ["']\Z""")
 _CASE = re.compile(r"""(?:\A\s*|\bcase .* in |;; *)(?:[^\s()]+ *\| *)*\(?\Z""")
 _FILTER_KEY = re.compile(r"\s*(?:- )?(?:paths(?:-ignore)?|changes|filters):")
 _COMMAND = re.compile(r"\bfind\b|\bgit\b")
 _LEAVES_OUT = re.compile(
     r"""(?:!|-not) +-i?(?:name|path|wholename) +["']?\Z|!\Z|\bgrep +-\w*v[^|]*\Z"""
-    r"|(?i:exclude|ignore|skip|quarantine)[^|;&]*\Z"
+    r"|(?i:exclude|ignore|skip|quarantine)\w*\W*\Z"
 )
-_OVERWRITES = re.compile(r"""\b(?:rm|mv|unlink|remove|delete|tee)\b[^|;&]*\Z| >>? *["']?\Z""")
-_DESTROYED = re.compile(r"-delete\b|\brm\b|\.(?:unlink|delete|write_?(?i:text|bytes))\(")
+_EARLIER_ITEMS = re.compile(r"(?<![\w./*$-])(?:[\w./*$-]*\.yaml|\w+Of)\b")
+_OVERWRITES = re.compile(r"""(?<![\w/-])(?:rm|mv|unlink|remove|delete|tee)[ (][^|;&]*\Z| >>? *["']?\Z""")
+_DESTROYED = re.compile(r"\A[^;&\n]*(?:-delete\b|(?<!-)\brm |\.write_?(?i:text|bytes)\()"
+    r"|\A[^;&\n]*;\s*do\s+rm |\.(?:unlink|delete)\(|\bos\.remove\("
+)
 # What makes a path one in a git revision: `REV:`, `REV -- ` or `--source REV`.
 _REVISION = re.compile(
     r"""(?:\bgit\b.*\b(?:show|cat-file)\b[^;|&`]*|\b(?:HEAD|origin/|v\d)[^\s"':]*):["']?\Z"""
@@ -52,7 +57,7 @@ _REVISION = re.compile(
 )
 _BREAK = re.compile(r"(?<!\\)(?<!\\\r)\n")
 _SAYS = re.compile(
-    r"(?i)\b(?:echo|print\w*|puts|log\w*|warn\w*|error|info|debug|die|fail\w*|throw|raise|exit"
+    r"(?i)(?<![\w/-])(?:echo|print\w*|puts|log\w*|warn\w*|error|info|debug|die|fail\w*|throw|raise|exit"
     r"|require|check|help|usage|message|description|name:)(?![\w/-])"
 )
 _ENGLISH = re.compile(r"(?i)(?<![\w$-])(?:the|each|every|are|an|must|should) \w")
@@ -113,6 +118,8 @@ class Place:
             return use
         if self.is_prose:
             return "path"
+        if use := self._use_of_constant():
+            return use
         if self.is_listed_filter or re.search(r"\b(?:in|ex)cludes?\b[ (=\[]*\s*\Z", self._head):
             return "filter"
         if self.mention.is_regex:
@@ -144,10 +151,10 @@ class Place:
         is_item = not re.search(r"\w", self.before)
         return bool(
             self.file.name == ".gitignore"
-            or _LEAVES_OUT.search(self.before)
+            or _LEAVES_OUT.search(_EARLIER_ITEMS.sub("", self.before))
             or (is_item and _LEAVES_OUT.search(self._head))
             or _OVERWRITES.search(self.before)
-            or _DESTROYED.search(self.after)
+            or _DESTROYED.search(self.after + self.body)
             or is_copied_to
         )
 
@@ -166,6 +173,17 @@ class Place:
     @property
     def _head(self) -> str:
         return self.heads[0][1] if self.heads else ""
+
+    def _use_of_constant(self) -> Use | None:
+        """What is done with a suffix that is given a name first."""
+        constant = _CONSTANT.search(self.before)
+        if not constant or not self.mention.written.startswith("."):
+            return None
+        named = self.file.matches(re.compile(rf"\b{constant[1]}\b(?![^\n(]*=[^=])"))
+        leads = [self._text[max(at.start() - 40, 0) : at.start()] for at in named]
+        if any(map(_USES["apart"].search, leads)):
+            return "apart"
+        return "suffix" if leads and all(map(_USES["suffix"].search, leads)) else None
 
     def _is_in_case(self) -> bool:
         above = self._text[max(self.first - _FAR, 0) : self.mention.start]

@@ -10,13 +10,15 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, stem_of
+from migrate.references.mentions import UNKNOWN
 from migrate.references.moves import Moves
 from migrate.references.stale import Reference, References
 
 USE_THE_LLM = "--no-use-recorded-steps"
 
 _CUTS_A_NAME = re.compile(
-    r"""\$\{\w+%%?\.|\bcut +-d *["']?\.|\.stem\b|nameWithoutExtension|\.baseName\b|\bsplitext\("""
+    r"""\$\{\w+%%?\.|\bcut +-d *["']?\.|(?<!parent)\.stem\b|\.name\[|"""
+    r"""nameWithoutExtension|\.baseName\b|\bsplitext\("""
     r"""|(?:split|partition|substringBefore\w*|tokenize)\(["']\.["']"""
 )
 _RUNS_TRAILBLAZE = re.compile(r"""(?i)trailblaze["'}]*,? +["']?(?:run|trail|blaze)\b""")
@@ -25,7 +27,7 @@ _RUNS_TRAILBLAZE = re.compile(r"""(?i)trailblaze["'}]*,? +["']?(?:run|trail|blaz
 class Obstacle(NamedTuple):
     """Why a reference is only reported, and the files that it is about."""
 
-    reason: Literal["llm", "gain", "twice", "shared", "apart", "key", "lines"]
+    reason: Literal["llm", "gain", "twice", "shared", "apart", "computed", "key", "lines"]
     files: Collection[str] = ()
 
 
@@ -51,12 +53,14 @@ class Repairs:
             return None
         if place.use == "apart":
             return Obstacle("apart")
+        if place.use == "path" and UNKNOWN in place.mention.path.rpartition("/")[2]:
+            return Obstacle("computed")
         if replayed := self.replayed(reference):
             return Obstacle("llm", replayed)
         if shared := self._shared(reference):
             return Obstacle("shared", shared)
         if not place.is_listed_filter:
-            if reference.pattern and self._depends_on_names(reference):
+            if self._depends_on_names(reference):
                 return Obstacle("apart")
             if twice := self._twice(reference):
                 return Obstacle("twice", twice)
@@ -101,6 +105,8 @@ class Repairs:
     def _depends_on_names(self, reference: Reference) -> bool:
         """Whether the code goes on to read a device from the names that it finds."""
         place = reference.place
+        if not reference.pattern:
+            return place.file.role == "script" and self._takes_names_apart
         names = {posixpath.basename(file) for file in reference.files}
         words = {stem_of(name).partition("-")[0] for name in names if name.endswith(TRAIL_SUFFIX)}
         if not words:

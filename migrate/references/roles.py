@@ -29,6 +29,7 @@ _INTERPRETED = re.compile(r"\.(?:py|rb|pl|[cm]?[jt]s)\Z")
 _AMONG_SCRIPTS = re.compile(r"\A\.|(?:\A|/)(?:ci|scripts?|bin|fastlane)/|\Atools/")
 _AMONG_SOURCES = re.compile(r"(?:\A|/)(?:src|resources|fixtures|testdata)/")
 _UNIT_TEST = re.compile(r"(?:\A|/)(?:tests?/|test_[^/]*\Z)|(?:[._](?:test|spec)|Tests?)\.\w+\Z")
+_SENTENCE = re.compile(r"(?:\w[,.:]? |# *)[`\"(]?\Z")
 _MAIN = "\nif __name__ =="
 _SHELL = re.compile(r"\.(?:sh|bash|mk|ya?ml)\Z|akefile\Z|Dockerfile")
 
@@ -100,6 +101,8 @@ class Text:
     def is_prose(self, offset: int) -> bool:
         if self.role == "document":
             return True
+        if self.name.endswith(".txt") and self.role == "code":  # a list of files, or sentences
+            return bool(_SENTENCE.search(self.text, max(offset - 40, 0), offset))
         return self.code[offset] != self.text[offset] or self._is_described(offset)
 
     @cached_property

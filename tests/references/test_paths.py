@@ -89,7 +89,7 @@ def test_a_path_is_resolved_from_its_file(path, before, after):
     ("text", "said"),
     [
         ("run trails/login/ios*.yaml", "matches 1 file that moves"),
-        ("run trails/login/$device.trail.yaml", "matches 2 files"),
+        ("run trails/login/$device.trail.yaml", "name the device itself"),
         ("run trails/$name/blaze.yaml", "matches 1 file"),
         ("run trails/<test>/<device>.trail.yaml", "matches"),
         ("printf 'trails/login/%s.trail.yaml'", "matches 2 files"),
