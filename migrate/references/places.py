@@ -45,8 +45,11 @@ _LEAVES_OUT = re.compile(
     r"|(?i:exclude|ignore|skip|quarantine)\w*\W*\Z"
 )
 _EARLIER_ITEMS = re.compile(r"(?<![\w./*$-])(?:[\w./*$-]*\.yaml|\w+Of)\b")
-_OVERWRITES = re.compile(r"""(?<![\w/-])(?:rm|mv|unlink|remove|delete|tee)[ (][^|;&]*\Z| >>? *["']?\Z""")
-_DESTROYED = re.compile(r"\A[^;&\n]*(?:-delete\b|(?<!-)\brm |\.write_?(?i:text|bytes)\()"
+_OVERWRITES = re.compile(
+    r"""(?<![\w/-])(?:rm|mv|unlink|remove|delete|tee)[ (][^|;&]*\Z| >>? *["']?\Z"""
+)
+_DESTROYED = re.compile(
+    r"\A[^;&\n]*(?:-delete\b|(?<!-)\brm |\.write_?(?i:text|bytes)\()"
     r"|\A[^;&\n]*;\s*do\s+rm |\.(?:unlink|delete)\(|\bos\.remove\("
 )
 # What makes a path one in a git revision: `REV:`, `REV -- ` or `--source REV`.
@@ -60,6 +63,7 @@ _SAYS = re.compile(
     r"(?i)(?<![\w/-])(?:echo|print\w*|puts|log\w*|warn\w*|error|info|debug|die|fail\w*|throw|raise|exit"
     r"|require|check|help|usage|message|description|name:)(?![\w/-])"
 )
+_NO_COMMAND = re.compile(r"(?:\W|then|else|do|[\w-]+:|\S+\))*+")
 _ENGLISH = re.compile(r"(?i)(?<![\w$-])(?:the|each|every|are|an|must|should) \w")
 
 
@@ -166,6 +170,8 @@ class Place:
         if self.use != "path" or (is_passed_on and self.file.is_shell):
             return False
         says = _SAYS.search(command)
+        if says and self.file.is_shell and not _NO_COMMAND.fullmatch(command, 0, says.start()):
+            says = None  # an argument
         said = command[says.end() :] if says else command
         has_words = re.search(r"\w\w[:,.]? +[(`'\\]*\Z", said) or re.match(r"[`']? +\w", self.after)
         return bool(has_words and (says or _ENGLISH.search(self.statement)))

@@ -37,18 +37,18 @@ _SLASHED = re.compile(
     r"(?:\.(?:kts?|java|groovy|gradle|scala|swift|go|rs|dart|php|[cm]?[jt]sx?|json[c5]?|s?css"
     r"|c|cc|cpp|cs|h|hpp|mm?|proto)|Jenkinsfile)\Z"
 )
-_QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+_QUOTED = r""""(?:[^"\\\n]|\\.){0,999}+"|'(?:[^'\\\n]|\\.){0,999}+'"""
 _LONG_QUOTED = r"""(?s:\"\"\".*?\"\"\"|'''.*?''')"""
 # Each finds the strings too, so as to pass over them. Group 1 is prose.
-_SLASH_COMMENTS = re.compile(rf"{_LONG_QUOTED}|{_QUOTED}|`[^`]*`|(//.*|(?s:/\*.*?\*/))")
+_SLASH_COMMENTS = re.compile(rf"{_LONG_QUOTED}|{_QUOTED}|`[^`]*`|(//.*|(?s:/\*.*?(?:\*/|\Z)))")
 _HASH_COMMENTS = re.compile(rf"{_QUOTED}|((?<!\S)#.*)")
 _PYTHON_COMMENTS = re.compile(
     rf"(?:\A|(?<=\n))[ \t]*[rRuU]?(?P<doc>{_LONG_QUOTED})|{_LONG_QUOTED}|{_QUOTED}|(#.*)"
 )
 _OTHER_COMMENTS = {
-    (".xml", ".plist"): re.compile(r"(?s)(<!--.*?-->)"),
+    (".xml", ".plist"): re.compile(r"(?s)(<!--.*?(?:-->|\Z))"),
     (".bat", ".cmd"): re.compile(r"(?im)^[ \t@]*((?:rem\b|::).*)"),
-    (".ps1",): re.compile(rf"{_QUOTED}|((?s:<#.*?#>)|(?<!\S)#.*)"),
+    (".ps1",): re.compile(rf"{_QUOTED}|((?s:<#.*?(?:#>|\Z))|(?<!\S)#.*)"),
     (".ini", ".cfg"): re.compile(r"(?m)^[ \t]*([;#].*)"),
     (".sql", ".lua"): re.compile(rf"{_QUOTED}|(--.*)"),
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from migrate.conversion import kind_of
 from migrate.findings import Impact
@@ -31,6 +31,8 @@ class References:
 
     def __init__(self, places: Sequence[Place], moves: Moves) -> None:
         self._places, self._moves = places, moves
+        self._kept_by = cache(self._find_kept_by)
+        self._in_prose: dict[tuple[str, str], Reference] = {}  # where only the words count
         self._at = {place: self._judged(place) for place in places}
         self.all = list(self._at.values())
         for label, target in prose.labels(places):
@@ -52,9 +54,15 @@ class References:
         """As in `-name '*.trail.yaml' -o -name trail.yaml`: a neighbour finds the new files."""
         if not reference.pattern:
             return False
-        others = {*self.alternatives(reference), *self.items(reference)}
-        kept = set().union(*(other.kept for other in others if other.pattern))
-        return self._moves.followed(reference.files) <= kept
+        others = [other.kept for other in self.alternatives(reference) if other is not reference]
+        if len(items := self._items[reference.place]) > 1:
+            others.append(self._kept_by(items[0]))
+        tests = (self._moves.new.get(file, file) for file in reference.files)
+        return all(any(test in kept for kept in (reference.kept, *others)) for test in tests)
+
+    def _find_kept_by(self, first: Place) -> set[str]:
+        """By the patterns of one list, before any is repaired."""
+        return set().union(*(item.kept for item in self.items(self._at[first]) if item.pattern))
 
     @cached_property
     def _alternatives(self) -> lists.Groups:
@@ -65,6 +73,13 @@ class References:
         return lists.items(self._places)
 
     def _judged(self, place: Place) -> Reference:
+        if not place.is_prose or place.is_pinned:
+            return self._reference(place)
+        if (words := (place.mention.written, place.use)) not in self._in_prose:
+            self._in_prose[words] = self._reference(place)
+        return replace(self._in_prose[words], place=place)
+
+    def _reference(self, place: Place) -> Reference:
         moves, path, directory = self._moves, place.mention.path, place.file.directory
         if kind_of(place.file.name) and "/" not in path:
             return Reference(place)  # a remark, such as the label of a value kept as a comment

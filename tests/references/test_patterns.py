@@ -94,8 +94,6 @@ def test_a_shell_pattern_is_repaired(text):
         'for d in Path("trails/shop").iterdir():\n    run(d / "«android.»trail.yaml")',
         'TESTS = [\n    "shop/pay",\n    "lab/scan",\n]\n'
         'for t in TESTS:\n    run(f"trails/{t}/«ios.»trail.yaml")',
-        'END = "«.»trail.yaml"\nfor p in Path("trails/shop").rglob("*"):\n'
-        "    if p.name.endswith(END):\n        run(p.parent.stem)",
         'run(["find", "trails/shop", "-name", "*«.»trail.yaml"])',
     ],
 )
@@ -126,7 +124,10 @@ def test_a_python_pattern_is_repaired(text):
         ("package.json", '{"scripts": {"e2e": "run trails/shop/*/*«.»trail.yaml"}}'),
         (WORKFLOW, "on:\n  push:\n    paths:\n      - 'trails/shop/**«.»trail.yaml'"),
         (WORKFLOW, "paths: ['trails/**/*«.»trail.yaml', '!trails/lab/**']"),
-        (WORKFLOW, "paths:\n  - '**/shop/**/«android.»trail.yaml'\n«  - '**/shop/*/ios.trail.yaml'\n»"),
+        (
+            WORKFLOW,
+            "paths:\n  - '**/shop/**/«android.»trail.yaml'\n«  - '**/shop/*/ios.trail.yaml'\n»",
+        ),
         (WORKFLOW, "key: ${{ hashFiles('trails/shop/**/*«.»trail.yaml') }}"),
         (
             WORKFLOW,
@@ -148,6 +149,7 @@ def test_a_pattern_in_a_build_file_or_workflow_is_repaired(path, text):
         ("a.sh", "(cd trails/shop && make)\nfind . -name '*«.»trail.yaml'"),
         ("a.sh", "if x; then\n  cd trails/shop\nfi\nfind . -name '*«.»trail.yaml'"),
         ("a.sh", '[[ $f == *«.»trail.yaml ]] && run "$f"'),
+        ("a.py", 'END = "«.»trail.yaml"\n[p.parent.stem for p in paths if p.name.endswith(END)]'),
         ("a.py", 'print(*Path(".").rglob("*«.»trail.yaml"))'),
         ("ci/a.py", 'Path(os.environ.get("DIR", "trails/shop")).rglob("*«.»trail.yaml")'),
         (WORKFLOW, "paths:\n  - '**/*«.»trail.yaml'"),
