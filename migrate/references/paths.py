@@ -2,27 +2,18 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
-from itertools import chain
+from collections.abc import Callable, Iterable, Mapping
 
-from migrate.conversion import TRAILMAP, Conversion, kind_of
-from migrate.lineage import UNIFIED_NAME
-from migrate.references import edits, keys, prose
-from migrate.references.comments import Comments
-from migrate.references.lines import Note, stale_references
+from migrate.conversion import Conversion, kind_of
+from migrate.references.lines import stale_references
 from migrate.references.mentions import Mention, Scanner
-from migrate.references.messages import message
-from migrate.references.moves import Moves, Stale
+from migrate.references.moves import Moves
 from migrate.references.places import Place
-from migrate.references.repairs import Obstacle, Repairs
 from migrate.references.revision import Revision
 from migrate.references.roles import Text
-from migrate.references.stale import Reference, References
-from migrate.source import Edit, edited
+from migrate.references.stale import References
+from migrate.source import edited
 
 _BOM = "\ufeff"
 _SEAM = re.compile(r"""["'][\s+\\]*[rbfRBF]*["']""")  # between two Python literals

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from migrate.conversion import TRAILMAP, Conversion, kind_of
+from migrate.conversion import TRAILMAP, kind_of
 from migrate.lineage import UNIFIED_NAME
 from migrate.references import edits, keys, prose
 from migrate.references.comments import Comments
-from migrate.references.lines import Note, stale_references
-from migrate.references.mentions import Mention, Scanner
+from migrate.references.lines import Note
+from migrate.references.mentions import Mention
 from migrate.references.messages import message
-from migrate.references.moves import Moves, Stale
-from migrate.references.places import Place
+from migrate.references.moves import Stale
 from migrate.references.repairs import Obstacle, Repairs
 from migrate.references.roles import Text
 from migrate.references.stale import Reference, References
