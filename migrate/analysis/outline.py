@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from migrate.analysis.outline_cells import Column, Mark, OutlineCell, cells_of, tool_of
-from migrate.conversion import OptionsFor
+from migrate.conversion import Options, OptionsFor
 from migrate.findings import Finding
 from migrate.lineage import GENERIC_NAMES, Lineage
 from migrate.model.bundle import Names
@@ -21,6 +21,8 @@ from migrate.units.places.steps import (
     devices_of,
     steps_of,
 )
+from migrate.verify.actions import Call
+from migrate.verify.upgrades import accepted, is_upgraded_among
 
 
 @dataclass
@@ -56,7 +58,9 @@ def outline(
     findings: Collection[Finding],
 ) -> Outline:
     """`result` is unified, and `findings` are the trail's. Raises Refusal for a malformed file."""
-    lineage = options_for(result.path).lineage
+    options = options_for(result.path)
+    lineage = options.lineage
+    has_failed = any(found.severity == "error" for found in findings)
     columns = _columns(before, result, options_for)
     steps = steps_of(result, OTHERS, lineage)
     first = 0 if steps and steps[0].kind == "trailhead" else 1
@@ -68,9 +72,9 @@ def outline(
         worded |= {step.text for step in old}
         # The steps of a fallback file give way to those of the devices' own files.
         binds = column.device != OTHERS or len(before) == 1
-        cells, lost = cells_of(
-            old, steps_of(result, column.device, lineage), column, findings, binds
-        )
+        is_upgrade = _upgrade_test(result, column.device if has_failed else None, options)
+        new = steps_of(result, column.device, lineage)
+        cells, lost = cells_of(old, new, column, findings, binds, is_upgrade)
         for row, cell in zip(rows, cells, strict=True):
             row.cells.append(cell)
         for at, step in lost:
@@ -108,6 +112,17 @@ def _columns(before: Sequence[Document], result: Document, options_for: OptionsF
         sources = dict.fromkeys(devices, source) | sources
     order = sorted(lineage.broad_first(sources), key=lambda device: device == OTHERS)
     return [Column(device, sources[device]) for device in order]
+
+
+def _upgrade_test(
+    result: Document, device: str | None, options: Options
+) -> Callable[[Call, Call], bool]:
+    """Asks the proof: for this device, or, in a trail that it has passed, for any."""
+    if not device:
+        return lambda was, now: is_upgraded_among(was, [now], options)
+    trail = read_unified(result, early=is_early(result))
+    about = device, trail.drivers, trail.classifiers, options
+    return lambda was, now: accepted([was], [now], *about) == [now]
 
 
 def _mark_joined(cell: OutlineCell, row: OutlineRow) -> None:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from migrate.findings import Finding
-from migrate.model.recording import effect
 from migrate.source import Document
 from migrate.units.places.lines import lines_of
 from migrate.units.places.steps import (
@@ -16,6 +15,7 @@ from migrate.units.places.steps import (
     Link,
     links,
 )
+from migrate.verify.actions import Call, calls
 
 Mark = Literal["changed", "joined", "padded", "generated", "upgraded", "dropped"]
 MARKS: dict[Mark, str] = {
@@ -48,8 +48,8 @@ class OutlineCell:
             return ""
         if self.new.calls is None:
             return "LLM"
-        calls = len(self.new.calls)
-        return f"{calls} call{'s' * (calls > 1)}" if calls else "nothing"
+        number = len(self.new.calls)
+        return f"{number} call{'s' * (number > 1)}" if number else "nothing"
 
 
 def cells_of(
@@ -58,11 +58,10 @@ def cells_of(
     column: Column,
     findings: Collection[Finding],
     binds: bool,
+    is_upgrade: Callable[[Call, Call], bool],
 ) -> tuple[list[OutlineCell], list[tuple[int, DeviceStep]]]:
     """A device's cells, and the old steps that went nowhere, each with the row that follows it."""
     own = [found for found in findings if found.path == column.source.path]
-    # Calls that differ were upgraded, unless the proof found fault with this device.
-    is_faithful = not any(found.severity == "error" for found in own)
     cells = [OutlineCell(step) for step in new]
     went: dict[int, int] = {}
     followed = links(old, new)
@@ -72,9 +71,11 @@ def cells_of(
             cell.old.append(step)
         went[link.old] = link.new
         was, now = _action(step, link.old_call), _action(new[link.new], link.new_call)
-        if was != now and is_faithful and was[0] and now[0]:
-            cell.marks.setdefault("upgraded", " → ".join(dict.fromkeys((was[0], now[0]))))
-        elif was != now and binds:
+        if was == now:
+            continue
+        if isinstance(was, Call) and isinstance(now, Call) and is_upgrade(was, now):
+            cell.marks.setdefault("upgraded", " → ".join(dict.fromkeys((was.tool, now.tool))))
+        elif binds:
             cell.marks["changed"] = ""
     dropped = [found.line for found in own if found.code in _DROPPING]
     for cell in cells:
@@ -106,12 +107,11 @@ def _unaccounted(
             yield link.new, "changed"
 
 
-def _action(step: DeviceStep, call: int) -> tuple[str, Any]:
+def _action(step: DeviceStep, call: int) -> Call | str | None:
     """A call without the recorder's notes; or a prompt, or nothing."""
-    if not step.calls:
-        return "", step.text if step.calls is None else None
-    name = tool_of(step.calls[call])
-    return name, effect(name, step.calls[call][name])[1] if name else step.calls[call]
+    if step.calls:
+        return calls([step.calls[call]])[0]
+    return step.text if step.calls is None else None
 
 
 def tool_of(call: Any) -> str:

@@ -96,4 +96,12 @@ def test_checking_one_bundle_imports_nothing_slow(tree):
     done = subprocess.run(command, capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.stdout.startswith("Would convert 1 trail")
-    assert not imported & {"deepdiff", "libcst", "rich", "pathspec", "concurrent", "tomllib"}
+    assert not imported & {
+        "deepdiff",
+        "libcst",
+        "rich",
+        "pathspec",
+        "concurrent",
+        "jinja2",
+        "tomlkit",
+    }

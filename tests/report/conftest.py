@@ -46,7 +46,7 @@ LIBRARY = {
             - step: Search for Dune
               recording:
                 tools:
-                  - web_type: {text: Dune}
+                  - web_navigate: {url: /search/dune}
         """,
 }
 

@@ -45,6 +45,19 @@ def test_verify_marks_the_cell_that_changed(library, run):
     assert rows == [*RENEW[:3], [*RENEW[3][:3], "**changed**", "LLM"], RENEW[4]]
 
 
+@pytest.mark.parametrize(("block", "mark"), [("iosMaestro", "upgraded"), ("web", "changed")])
+def test_verify_tells_a_right_upgrade_from_a_wrong_one(tree, run, block, mark):
+    old = "tapOnElementBySelector: {selector: {textRegex: Pay}}"
+    root = tree({"a/ios.trail.yaml": trail(1, 2).replace("tapOnPoint: {x: 2, y: 1}", old)})
+    commit(root)
+    run("convert")
+    text = (root / "a/trail.yaml").read_text()
+    (root / "a/trail.yaml").write_text(text.replace("x: 1", "x: 7").replace("iosMaestro", block))
+    report = run("verify", "--against", "HEAD", "--format", "markdown").stdout
+    cells = [row[2].split()[0] for row in outlines(report)["a/trail.yaml"][2:]]
+    assert cells == ["**changed**", f"**{mark}**"]
+
+
 @pytest.mark.parametrize(
     ("edit", "marked"),
     [
