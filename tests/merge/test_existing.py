@@ -140,3 +140,8 @@ def test_a_comment_that_a_file_has_twice_is_not_matched_twice():
     file = "# Flaky.\n" + legacy(f"{BACK} # Slow.", "IOS_HOST # Flaky.")
     text, _ = merge(existing, ios=file.replace("- step: Go", "- step: Go # Slow."))
     assert (text.count("Flaky."), text.count("Slow.")) == (2, 2)
+
+
+def test_a_comment_above_a_step_goes_above_it():
+    text, _ = merge(unified("ios"), ios=legacy().replace("    - step", "    # Why.\n    - step"))
+    assert text == unified("ios").replace("  - step", "  # [ios] Why.\n  - step")

@@ -171,8 +171,8 @@ class _Amendment:
     def _amend_row(self, row: Row) -> None:
         step = row.members[self.track]
         node, merger = step.node, self._merger(step.node)
-        lines = step_text.remarks_above(row, merger)
-        lines += merger.shared(step_text.wordings(row), below=False)[0]
+        self.editor.annotate(node, trimmed(step_text.remarks_above(row, merger)))
+        lines = merger.shared(step_text.wordings(row), below=False)[0]
         for holders in step_text.settings(row):
             lines += merger.merged((track, (*key.above, *key.comments)) for track, key in holders)
         lines += step_text.remarks_within(row, merger) + step_text.remarks_below(row, merger)

@@ -10,7 +10,7 @@ trail:
     # From ios.trail.yaml: step: Pay the fine now
     recording:
       ios:
-        - tap: {text: Pay}
+        - library_tap: {text: Pay}
 
   - step: Keep the receipt
     recording:

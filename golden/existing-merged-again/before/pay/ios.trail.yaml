@@ -5,5 +5,5 @@
     - step: Pay the fine now
       recording:
         tools:
-          - tap: {text: Pay}
+          - library_tap: {text: Pay}
     - step: Keep the receipt

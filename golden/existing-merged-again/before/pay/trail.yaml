@@ -10,4 +10,4 @@ trail:
     # From ios.trail.yaml: step: Pay the fine now
     recording:
       ios:
-        - tap: {text: Pay}
+        - library_tap: {text: Pay}
