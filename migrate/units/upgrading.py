@@ -56,7 +56,8 @@ def written(
     result, origins = last.document, Origins(files, options)
     writes = writes_of(result, sources, check, options)
     upgrades = [upgrade for file in files for upgrade in file.upgrades]
-    ledger.findings += retired.findings_of([*upgrades, *origins.of_upgrades(last.upgrades)])
+    upgrades += origins.of_upgrades(last.upgrades)
+    ledger.findings += retired.findings_of(upgrades, result)
     ledger.findings += side_effects(result)
     later = _report_dead(result, origins, ledger)
     ledger.findings[:] = placed(ledger.findings, sources, [result], options.lineage)

@@ -17,8 +17,7 @@ def mismatch(site: Site, device: Device, known: Vocabulary) -> tuple[Severity, s
     selector = site.arguments.get("nodeSelector")
     if site.tool not in old_selector().tools or not isinstance(selector, dict):
         return None
-    has_choice = INSTRUMENTATION not in known.retired_drivers
-    if device.driver == INSTRUMENTATION and has_choice and not lowered(selector):
+    if device.driver == INSTRUMENTATION and not lowered(selector):
         return "error", (
             f"{INSTRUMENTATION} matches by text, id, index and relations, and this `nodeSelector` "
             f"has none. Add one, or pin {_ACCESSIBILITY}."
@@ -30,5 +29,6 @@ def mismatch(site: Site, device: Device, known: Vocabulary) -> tuple[Severity, s
         return "error", f"`androidMaestro` matches nothing on {_ACCESSIBILITY}. {advice}"
     if device.platform == "android" and not device.driver:
         cause = "`androidMaestro` matches nothing on Android's default driver, and none is pinned."
+        has_choice = INSTRUMENTATION not in known.retired_drivers
         return "warning" if has_choice else "error", f"{cause} {advice}"
     return None

@@ -31,12 +31,12 @@ def ruling(old: Any, new: Any, device: Device, options: Options) -> Rewrite:
     caution = ""
     if _went_through_maestro(device) and _plain(lowered(new)) != _plain(old):
         caution = (
-            "This call went by its `selector` on this driver, and its `nodeSelector`, which alone "
-            "is read now, says something else. Check that it finds the same element."
+            "This call may now find another element: on its driver `selector` used to count, and "
+            "the `nodeSelector` that replaces it says something else. Run it once."
         )
     keep_value = not options.drop_unused and not set(_values(old)) <= set(_values(new))
     edits = partial(_edits, keep_value or (bool(caution) and not options.drop_unused))
-    return Rewrite("`selector` and `nodeSelector` to the latter alone", "", edits, caution=caution)
+    return Rewrite("`selector` to the `nodeSelector` beside it", "", edits, caution=caution)
 
 
 def first_block(selector: Any) -> str | None:

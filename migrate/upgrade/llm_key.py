@@ -10,6 +10,8 @@ OLD, NEW = "is_for_llm", "surface_to_llm"
 
 
 def renamed(document: Document) -> list[Edit]:
-    """No edit if the file has the new key too: that is the one that counts."""
+    """No edit beside the new key, which counts, or beside `class`, which rejects the new key."""
     root = mapping(document.data)
-    return [text.renamed(document.root[OLD], NEW)] if OLD in root and NEW not in root else []
+    if OLD not in root or NEW in root or root.get("class"):
+        return []
+    return [text.renamed(document.root[OLD], NEW)]

@@ -6,14 +6,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from migrate.findings import Finding
-from migrate.ledger import Ledger, listed
+from migrate.findings import Finding, Location
+from migrate.ledger import Ledger
 from migrate.model.step import Step
-from migrate.source import Node
+from migrate.source import Document, Node
+from migrate.upgrade import llm_key
 from migrate.upgrade.document import Upgrade
 
 
-def findings_of(upgrades: Iterable[Upgrade]) -> Iterator[Finding]:
+def findings_of(upgrades: Iterable[Upgrade], result: Document) -> Iterator[Finding]:
     """One `retired-tool` a file, at its first upgrade, and each call's own caution."""
     by_file: dict[str, dict[Node, Upgrade]] = {}
     for upgrade in upgrades:
@@ -25,7 +26,10 @@ def findings_of(upgrades: Iterable[Upgrade]) -> Iterator[Finding]:
         counts = Counter(made[node].rewrite.change for node in nodes)
         changes = (f"{change} ({n} calls)" if n > 1 else change for change, n in counts.items())
         notes = dict.fromkeys(filter(None, (made[node].rewrite.note for node in nodes)))
-        yield nodes[0].finding("retired-tool", " ".join((f"Upgraded {listed(changes)}.", *notes)))
+        message = " ".join((f"Upgraded {'; '.join(changes)}.", *notes))
+        key = None if made[nodes[0]].site else result.root.get(llm_key.NEW)
+        place = Location(result.path, key.line) if key else None
+        yield replace(nodes[0].finding("retired-tool", message), result=place)
 
 
 def report_step(step: Step, ledger: Ledger) -> None:

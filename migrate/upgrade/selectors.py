@@ -137,6 +137,6 @@ def _ignored_on_ios(old: Any) -> str:
                 if mapping(inner).get(key) is not None:
                     return (
                         f"On iOS, a `nodeSelector` ignores `{key}` inside `containsChild` and "
-                        "`containsDescendants`, so this call may find another element. Run it."
+                        "`containsDescendants`, so this call may find another element. Run it once."
                     )
     return ""

@@ -12,6 +12,7 @@ from migrate.conversion import Options
 from migrate.source import read_text
 from migrate.upgrade.document import upgraded
 
+FIRST = {"index": "0"}
 HEAD = "trail:\n- step: Go\n  recording:\n    {}:\n"
 
 
@@ -249,7 +250,7 @@ def call(chance):
         [
             ("tapOnElementBySelector", {"selector": selector(chance), "reason": word}),
             ("assertVisibleBySelector", {"selector": selector(chance)}),
-            ("tapOnElementBySelector", {"selector": selector(chance), "nodeSelector": {"index": 0}}),
+            ("tapOnElementBySelector", {"selector": selector(chance), "nodeSelector": {**FIRST}}),
             ("android_grantPermission", {"appId": "a", "permission": word}),
             ("networkConnection", {"connected": True}),
             (

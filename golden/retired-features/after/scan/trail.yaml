@@ -2,7 +2,7 @@ trail:
   - step: Allow the camera
     recording:
       android:
-        - android_grantPermission: {permission: CAMERA}
+        - android_grantPermissions: {appId: com.example.library, permissions: [CAMERA]}
 
   - step: Open the scanner
     recording:

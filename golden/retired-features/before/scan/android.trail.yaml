@@ -2,7 +2,7 @@
     - step: Allow the camera
       recording:
         tools:
-          - android_grantPermission: {permission: CAMERA}
+          - android_grantPermission: {appId: com.example.library, permission: CAMERA}
     - step: Open the scanner
       postcondition:
         waypoint: library/scanner
