@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from migrate.conversion import Options
 from migrate.findings import TRAILHEAD, Aspect, Waiver, permitted
@@ -18,6 +19,24 @@ from migrate.source import Document, Node
 from migrate.upgrade.document import Upgraded
 from migrate.verify import check_trail, losses, lost_values
 from migrate.verify.upgrades import is_upgraded_among
+
+
+def held_names(
+    files: Sequence[Upgraded], trail: UnifiedTrail, names: Collection[str], ledger: Ledger
+) -> list[str]:
+    """The names of the `files` that need no merging.
+
+    What `--accept` excuses depends on the steps and keys as they are. So if some file changes
+    those, a file that is held only by that excuse is merged too.
+    """
+    trial = Ledger(ledger.options)
+    held = [file for file in files if is_held(file, trail, names, trial)]
+    if len(held) < len(files) and ledger.options.accept:
+        trial = Ledger(replace(ledger.options, accept=frozenset()))
+        held = [file for file in held if is_held(file, trail, names, trial)]
+    ledger.findings += trial.findings
+    ledger.waivers += trial.waivers
+    return [file.original.name for file in held]
 
 
 def is_held(file: Upgraded, trail: UnifiedTrail, names: Collection[str], ledger: Ledger) -> bool:

@@ -19,7 +19,7 @@ from migrate.model.legacy import is_legacy
 from migrate.model.unified import is_settings, read_unified
 from migrate.source import Document
 from migrate.source.reading import Content, Read, read_all, readable
-from migrate.units.already_merged import is_held
+from migrate.units.already_merged import held_names
 from migrate.units.proving import attempt
 from migrate.units.upgrading import in_users_lines, left_alone, written
 from migrate.upgrade.document import Upgraded, upgraded
@@ -94,7 +94,7 @@ def _bundle(
     with in_users_lines([existing], trial):
         updated = early.update(existing.document, trial)
     names = {*staying, *(document.name for document in documents)}
-    held = [f.original.name for f in legacy if is_held(f, updated.trail, names, ledger)]
+    held = held_names(legacy, updated.trail, names, ledger)
     if not (new := [file.document for file in legacy if file.original.name not in held]):
         return _in_place(existing, unit, ledger)
     with in_users_lines(files, ledger):
