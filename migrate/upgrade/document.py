@@ -58,9 +58,10 @@ class Upgraded:
 
 def upgraded(document: Document, options: Options, *, is_member: bool = False) -> Upgraded:
     """As far as the target. `is_member` says that the file's name is a classifier."""
-    if not options.upgrade:
-        return Upgraded(document, document)
     known = vocabulary(options.release.name)
+    is_suspect = rules.may_have_outdated(document.text, known) or llm_key.OLD in document.text
+    if not (options.upgrade and is_suspect):
+        return Upgraded(document, document)
     tools, edits, upgrades = rules.changed_tools(known), list[Edit](), list[Upgrade]()
     fleet = Fleet(document, options, is_member)
     for body in bodies(document):

@@ -21,6 +21,18 @@ def changed_tools(known: Vocabulary) -> Collection[str]:
     return {*known.renamed, *known.reshaped}
 
 
+def may_have_outdated(text: str, known: Vocabulary) -> bool:
+    """A quicker test still, of a whole file."""
+    return any(map(text.__contains__, _telltales(known)))
+
+
+@cache
+def _telltales(known: Vocabulary) -> Collection[str]:
+    """Many old names start alike, so their starts are fewer to look for."""
+    arguments = (_OLD_ARGUMENTS[kind] for kind in known.reshaped.values())
+    return {*arguments, *(tool[:10] for tool in known.renamed)}
+
+
 def may_be_outdated(site: Site, known: Vocabulary) -> bool:
     """A quick test, which most calls fail. Arguments that are no mapping never loaded."""
     if not isinstance(site.arguments, dict):

@@ -106,7 +106,8 @@ def _runners(
     real, named = options.devices or USUAL_LOCAL_CLASSIFIERS, lineage.platforms_named(keys)
     if named and (device == ALL or (platform and platform not in named)):
         below = [*named, *(name for name in devices if lineage.platform(name) in named)]
-        return [runner for name in below for runner in _runners(name, devices, keys, options)]
+        others = [run for name in below for run in _runners(name, devices, keys, options)]
+        return [*((name, "") for name in named), *others]
     for broad in lineage.chain(device):
         family = [name for name in real if broad in lineage.chain(name)]
         if family and all(lineage.resolve(devices, name) for name in family):

@@ -206,3 +206,10 @@ def test_a_node_selector_called_selector_and_a_call_inside_arguments_are_data():
     files = {"t/trail.yaml": unified("android", *calls)}
     done = convert(files)
     assert done.files == files and done.findings == ()
+
+
+def test_all_is_upgraded_for_the_platform_that_it_served_before_a_merge():
+    existing = unified("all", old_tap("textRegex: A")) + "      android-phone: []\n"
+    device = legacy("hideKeyboard: {}", driver="REVYL_ANDROID")
+    done = convert({"t/trail.yaml": existing, "t/android.trail.yaml": device})
+    assert recording(done.files["t/trail.yaml"])["android"] == [{"hideKeyboard": {}}]
