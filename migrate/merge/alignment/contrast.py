@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from enum import IntEnum
 
 from migrate.merge.alignment import lexicon
@@ -37,13 +37,10 @@ def contrast(one: Words, other: Words, did: Deeds, other_did: Deeds) -> Contrast
         item, step = (other_did, did) if one.tokens else (did, other_did)
         fits = launching or not (one.tokens or other.tokens) or item.size <= step.size + 1
         return Contrast.NONE if fits else Contrast.WORD
-    same_label = any(
-        a == b or (len(a & b) > 1 and a & b in (a, b)) for a in did.labels for b in other_did.labels
-    )
     # Each text has a word of its own that its recording bears out.
     disputed = one.content & did.words - theirs and other.content & other_did.words - mine
-    vouched = bool((same_label and not disputed) or did.typed & other_did.typed)
-    vouched |= launching
+    vouched = launching or bool(did.typed & other_did.typed)
+    vouched |= not disputed and _nested(did.labels, other_did.labels, least=2)
     if not in_english(one, other):
         return _any_shape(one, other, vouched)
     if one.content == other.content:
@@ -52,7 +49,20 @@ def contrast(one: Words, other: Words, did: Deeds, other_did: Deeds) -> Contrast
         return _addition(one, one.content - theirs, vouched)
     if one.content < other.content:
         return _addition(other, other.content - mine, vouched)
-    return _replacement(one, other, vouched)
+    targets = (deeds.labels | deeds.names for deeds in (did, other_did))
+    hinted = not disputed and _nested(*targets, least=1) and not _in_step(one, other)
+    return _replacement(one, other, vouched or hinted)
+
+
+def _nested(mine: Set[frozenset[str]], theirs: Set[frozenset[str]], least: int) -> bool:
+    """Whether a label is one of the other's, or a part of one with at least so many words."""
+    return any(a == b or (len(a & b) >= least and a & b in (a, b)) for a in mine for b in theirs)
+
+
+def _in_step(one: Words, other: Words) -> bool:
+    """Whether, fillers aside, they say the same word for word but for one."""
+    said = ([stem for stem in words.stems if stem not in FILLERS] for words in (one, other))
+    return all(len(middle) == 1 for middle in _middles(*said)[1:])
 
 
 def in_english(one: Words, other: Words) -> bool:

@@ -6,13 +6,13 @@ those that two authors also worded differently, which leaves no shape.
 
 # They say nothing of what a step is about.
 GRAMMAR = """a an the this that these those it its them they we i me my our your you their his her
-    him user is are was were be been being am has have had do does did will should must can now
+    him is are was were be been being am has have had do does did will should must can now
     then and so as at by for from in into of on onto to with via using use when while if there
     which what some just please given re ll ve s still also called labelled labeled verify"""
 # Nor do these, unless a step has no other word: "Tap Display".
 VAGUE = """button btn icon tab screen page view field box bar link row cell tile chip section option
     element area panel pane nav navigation rail toolbar sidebar dropdown picker fab checkbox app
-    application dialog modal alert popup sheet prompt banner toast text label entry header where
+    application dialog modal alert popup sheet prompt banner toast text label entry header where user
     successfully visible shown displayed appear present see read say contain exist"""
 ARTICLES = "a an the this that my your their"
 # With one of these, a text is English. Other languages have "in", "app" and "button" too.

@@ -82,7 +82,7 @@ def likeness(one: Evidence, other: Evidence) -> Likeness:
     elif one.words.lead in _LEAVING and other.words.lead in _LEAVING:
         weight += _BOTH_LEAVE
     elif not shared and _DETOURS & (one.words.content | other.words.content):
-        weight += _ASIDE / 2
+        weight, legible = weight + _ASIDE / 2, False
     return Likeness(
         weight, contrast(one.words, other.words, did, other_did), legible or recorded > 0
     )
