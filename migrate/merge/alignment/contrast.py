@@ -46,12 +46,12 @@ def contrast(one: Words, other: Words, did: Deeds, other_did: Deeds) -> Contrast
     if one.content == other.content:
         return Contrast.NONE if vouched else _rearrangement(one, other)
     if one.content > other.content:
-        return _addition(one, one.content - theirs, vouched)
+        return _addition(one, other, one.content - theirs, vouched)
     if one.content < other.content:
-        return _addition(other, other.content - mine, vouched)
+        return _addition(other, one, other.content - mine, vouched)
     targets = (deeds.labels | deeds.names for deeds in (did, other_did))
-    hinted = not disputed and _nested(*targets, least=1) and not _in_step(one, other)
-    return _replacement(one, other, vouched or hinted)
+    vouched |= not disputed and _nested(*targets, least=1) and not _in_step(one, other)
+    return _replacement(one, other, vouched, bool(disputed))
 
 
 def _nested(mine: Set[frozenset[str]], theirs: Set[frozenset[str]], least: int) -> bool:
@@ -81,7 +81,7 @@ def _rearrangement(one: Words, other: Words) -> Contrast:
     return Contrast.WORD if requoted or swapped else Contrast.NONE
 
 
-def _replacement(one: Words, other: Words, vouched: bool) -> Contrast:
+def _replacement(one: Words, other: Words, vouched: bool, disputed: bool) -> Contrast:
     """Each has words that the other lacks. The more equal the rest, the more they were meant."""
     shared = one.content & other.content
     sizes = [len(words.content - shared) for words in (one, other)]
@@ -91,23 +91,27 @@ def _replacement(one: Words, other: Words, vouched: bool) -> Contrast:
         return Contrast.WORD
     if vouched:
         return Contrast.NONE
-    # With no word in common, only the same verb or two quotations make them look alike.
     parallel = one.tokens[0] == other.tokens[0] not in _UNSAID or (one.quotes and other.quotes)
-    if sizes == [1, 1] and (shared or parallel):
+    if sizes == [1, 1] and (parallel or (shared and (disputed or _in_step(one, other)))):
         return Contrast.WORD
-    framed = in_one_place and (shared or parallel) and max(sizes) <= max(2, len(shared) + 1)
-    return Contrast.CLAUSE if framed or len(shared) >= max(sizes) else Contrast.NONE
+    framed = in_one_place and max(sizes) <= max(2, len(shared) + 1)
+    if (framed and (parallel or (shared and disputed))) or len(shared) >= max(2, *sizes):
+        return Contrast.CLAUSE
+    return Contrast.NONE
 
 
-def _addition(longer: Words, added: frozenset[str], vouched: bool) -> Contrast:
+def _addition(longer: Words, shorter: Words, added: frozenset[str], vouched: bool) -> Contrast:
     """One has all the other's words, and those `added`, which the other's recording lacks too."""
-    if added == longer.content and not vouched:
+    _, inserted, dropped = _middles(
+        *([s for s in w.stems if s not in _UNSAID] for w in (longer, shorter))
+    )
+    if len(added) == 1 and added & _WEIGHTY and not dropped:
         return Contrast.WORD
-    if added & _WEIGHTY and len(added) == 1:
-        return Contrast.WORD
-    another_verb = longer.lead in added and longer.lead == longer.stems[0]
+    # "Archive the bill" adds a word to "Open the bill", but it is in place of the plain verb.
+    another_verb = longer.lead in added and longer.lead == longer.stems[0] and len(inserted) <= 2
     quoted = any(word in quote.casefold() for quote in longer.quotes for word in added)
-    matters = another_verb or quoted or added & (_WEIGHTY | _ORDINALS | longer.values)
+    valued = added & (_WEIGHTY | _ORDINALS | longer.values)
+    matters = another_verb or quoted or valued or added == longer.content
     return Contrast.WORD if matters and not vouched else Contrast.NONE
 
 

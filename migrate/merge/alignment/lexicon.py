@@ -83,11 +83,16 @@ ORDINALS = "last first second third fourth fifth sixth seventh eighth ninth tent
 PREFIXES = "un de dis non in im ir il en ex up down over under mis anti a"
 
 # A step that gets something out of the way, and that often only one platform has.
-ASIDES = """dismiss allow deny skip accept permission cookie keyboard tooltip upsell popup popover
+ASIDES = """dismiss allow deny accept permission cookie keyboard tooltip upsell popup popover
     snackbar biometric fingerprint face decline"""
 # And one that only a layout needs.
 DETOURS = "drawer sidebar overflow hamburger reveal"
 ANSWERS = "close allow deny skip accept ok not no thanks later got permission"
+# The buttons of such a step.
+ASIDE_LABELS = "allow, don't allow, not now, no thanks, got it, maybe later, skip"
+# Steps that lead with a word of one line have the same purpose, whatever the button is called.
+PURPOSES = """back close cancel
+    confirm submit save finish apply ok continue place"""
 
 # On each line, the words before a `/` are opposed to those after it.
 OPPOSITES = """

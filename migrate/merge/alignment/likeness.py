@@ -27,10 +27,11 @@ _ONE_SIDED = {
     "swipe": -0.7,
     "absent": -1.0,
 }
-_CHECK_AGAINST_ACTION, _ASIDE, _BOTH_LEAVE = -6.0, -3.0, 1.5
+_CHECK_AGAINST_ACTION, _ASIDE, _SAME_PURPOSE = -6.0, -3.0, 1.5
 
 _ASIDES = frozenset(lexicon.ASIDES.split())
-_LEAVING = stems_of("back close cancel")
+_ASIDE_LABELS = {read_words(label).content for label in lexicon.ASIDE_LABELS.split(",")}
+_PURPOSES = {word: line for line in lexicon.PURPOSES.splitlines() for word in stems_of(line)}
 _ANSWERS, _DETOURS = stems_of(lexicon.ANSWERS), stems_of(lexicon.DETOURS)
 _VERIFY = stems_of("verify")
 
@@ -44,6 +45,7 @@ class Evidence(NamedTuple):
     kind: str  # of its calls, or else the one that its words announce, or ""
     is_check: bool
     is_aside: bool
+    purposes: frozenset[str]
 
 
 class Likeness(NamedTuple):
@@ -60,8 +62,15 @@ def read_evidence(kind: str, text: str, calls: Sequence[Call]) -> Evidence:
     is_check |= not _VERIFY.isdisjoint(words.stems[:1])
     announced = "launch" if words.lead == "launch" else ""
     is_aside = not is_check and not _ASIDES.isdisjoint((*words.tokens, *words.stems))
+    is_aside |= bool(deeds.labels) and deeds.labels <= _ASIDE_LABELS
+    leads = {
+        words.lead,
+        deeds.kind,
+        *(word for label in deeds.labels if len(label) == 1 for word in label),
+    }
+    purposes = frozenset(_PURPOSES[lead] for lead in leads & _PURPOSES.keys() if not is_check)
     everything = _roots(words.content | deeds.words)
-    return Evidence(words, deeds, everything, deeds.kind or announced, is_check, is_aside)
+    return Evidence(words, deeds, everything, deeds.kind or announced, is_check, is_aside, purposes)
 
 
 @lru_cache(maxsize=8192)
@@ -79,9 +88,9 @@ def likeness(one: Evidence, other: Evidence) -> Likeness:
         same_matter = bool(one.everything & other.everything - _roots(_ANSWERS))
         weight += _ASIDE / 3 if same_matter else _ASIDE
         legible &= same_matter and one.is_aside == other.is_aside
-    elif one.words.lead in _LEAVING and other.words.lead in _LEAVING:
-        weight += _BOTH_LEAVE
-    elif not shared and _DETOURS & (one.words.content | other.words.content):
+    elif one.purposes & other.purposes:
+        weight += _SAME_PURPOSE
+    elif not shared and not _DETOURS.isdisjoint(one.words.stems + other.words.stems):
         weight, legible = weight + _ASIDE / 2, False
     return Likeness(
         weight, contrast(one.words, other.words, did, other_did), legible or recorded > 0

@@ -55,7 +55,10 @@ def match(
         cell
         for gap in gaps(sure, len(rows), len(steps))
         for cell, chance in _chances(*gap, verdicts, prior)
-        if chance >= _LIKELY and verdicts[cell].joinable and verdicts[cell].legible
+        if chance >= _LIKELY
+        and (each := verdicts[cell]).joinable
+        and each.legible
+        and each.weight >= 0
     ]
     return sorted(sure + likely)
 
