@@ -7,9 +7,12 @@ import re
 # Controls but tab and newline, line separators, bidirectional overrides, and the lone
 # surrogates that stand for undecodable bytes in a file name.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_MARKUP = r"[\\`*\[\]<>&|~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+#=]|(?<=\d)[.)](?= )"
+_MARKUP = r"[\\`*\[\]<>&|~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+#=]|^\d+[.)]"
 # GitHub makes mentions, issue links and emoji from the rendered text, except inside <code>.
 _LINKED = r"((?<!\w)@[\w/-]+|#\d+|(?<!\w):[\w+-]+:)"
+
+# What a message has in backticks: `split` gives it the odd places.
+IN_BACKTICKS = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
 
 
 def terminal_text(text: str) -> str:
@@ -24,11 +27,15 @@ def terminal_line(text: str) -> str:
 
 def markdown_text(text: str) -> str:
     """Prose for a paragraph, a list item, a table cell or an HTML element."""
-    parts = re.split(_LINKED, terminal_text(text).strip())
-    marked = (
-        f"<code>{_entities(p)}</code>" if n % 2 else _entities(p) for n, p in enumerate(parts)
-    )
-    return "".join(marked).replace("\n", "<br>")
+    return _unlinked(terminal_text(text).strip()).replace("\n", "<br>")
+
+
+def markdown_message(text: str) -> str:
+    """A finding's message for a list item. Lines after the first keep their indentation."""
+    first, _, rest = terminal_text(text).strip().partition("\n")
+    parts = enumerate(IN_BACKTICKS.split(first))
+    line = "".join(markdown_code(part) if n % 2 else _unlinked(part) for n, part in parts)
+    return "\n".join([line, markdown_block(rest, "")] if rest else [line]).replace("\n", "\n  ")
 
 
 def markdown_code(text: str) -> str:
@@ -47,6 +54,11 @@ def markdown_block(text: str, language: str) -> str:
     return f"{fence}{language}\n{body}\n{fence}"
 
 
+def _unlinked(text: str) -> str:
+    parts = enumerate(re.split(_LINKED, text))
+    return "".join(f"<code>{_entities(p)}</code>" if n % 2 else _entities(p) for n, p in parts)
+
+
 def _entities(text: str) -> str:
     # Unlike a backslash, an entity also works inside HTML, and never splits a table cell.
-    return re.sub(_MARKUP, lambda found: f"&#{ord(found[0])};", text)
+    return re.sub(_MARKUP, lambda found: f"{found[0][:-1]}&#{ord(found[0][-1])};", text)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from importlib.resources import files
@@ -16,7 +15,7 @@ from migrate.analysis.outline import Outline
 from migrate.analysis.outline_cells import MARKS, OutlineCell
 from migrate.findings import Finding, Location
 from migrate.report.advice import next_steps
-from migrate.report.escape import terminal_line, terminal_text
+from migrate.report.escape import IN_BACKTICKS, terminal_line, terminal_text
 from migrate.report.listing import Entry, groups
 from migrate.report.outcome import Outcome
 from migrate.report.subjects import Subject, outline_of, subjects
@@ -165,7 +164,7 @@ def _code(text: str) -> Markup:
 
 def _prose(message: str) -> Markup:
     """What a message has in backticks is in code type."""
-    parts = re.split(r"`([^`\n]+)`", terminal_text(message))
+    parts = IN_BACKTICKS.split(terminal_text(message))
     return Markup().join(_code(part) if n % 2 else part for n, part in enumerate(parts))
 
 

@@ -69,8 +69,9 @@ def alarms(outcome: Outcome, code: Style, path: Style = str) -> list[str]:
         verb = "breaks" if len(breaks) == 1 else "break"
         sentences.append(f"{count(len(breaks), 'reference')} {verb}: {_listed(named)}.")
     if dead := [found for found in live if found.code == "will-not-run"]:
-        where = f"{count(len(dead), 'place')} in {count(len({f.path for f in dead}), 'file')}"
-        sentences.append(f"Trailblaze would fail at {where}: see {code('will-not-run')}.")
+        findings = count(len(dead), f"{code('will-not-run')} finding")
+        files = count(len({found.path for found in dead}), "file")
+        sentences.append(f"Not everything will run on Trailblaze: {findings} in {files}.")
     if keyed := keyed_files(outcome):
         sentences.append(_keyed(outcome, keyed, code))
     return sentences

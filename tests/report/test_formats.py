@@ -15,7 +15,13 @@ from markdown_it import MarkdownIt
 
 from migrate.findings import CODES, finding
 from migrate.report import default_format, render
-from migrate.report.escape import markdown_code, markdown_text, terminal_line, terminal_text
+from migrate.report.escape import (
+    markdown_code,
+    markdown_message,
+    markdown_text,
+    terminal_line,
+    terminal_text,
+)
 from migrate.report.markdown.blocks import LIMIT
 from migrate.report.outcome import Outcome, UnitRow
 from migrate.settings.values import FORMATS
@@ -208,10 +214,17 @@ def test_markdown_has_the_table_the_findings_and_folded_diffs():
     assert "| Trail | `android` | `ios` |" in report
     assert "| ✅ `pay/trail.yaml` | 1 recorded, 1 LLM | 2 recorded |" in report
     page = to_html(report)
-    assert shown(re.search("<li>(.*)</li>", page)[1]) == "a|b:1: " + terminal_text(AWKWARD)
+    item = shown(re.search("(?s)<li>(.*)</li>", page)[1].replace("<pre>", "\n")).strip()
+    assert item == "a|b:1: " + terminal_text(AWKWARD).replace("`a`", "a")
     assert shown(re.search('(?s)"language-diff">(.*?)</code>', page)[1]) == patch
     assert page.count("<details") == page.count("</details>") == 3
-    assert "<code>@team</code> <code>&#35;12</code>" in report
+
+
+def test_markdown_mentions_nobody_and_keeps_a_block_to_paste():
+    message = "Ask @team about #12 and `electron`:\ntarget:\n  electron: {}"
+    page = to_html(render(outcome(finding("unsupported-key", "a", 1, message)), "markdown"))
+    assert "<code>@team</code> about <code>#12</code> and <code>electron</code>:" in page
+    assert "<pre><code>target:\n  electron: {}\n</code></pre>" in page
 
 
 def test_markdown_gathers_rare_devices_in_one_column():
@@ -242,6 +255,14 @@ def test_any_text_stays_text_in_a_paragraph_and_in_a_table(text):
         cell = re.search("<td>(.*)</td>", to_html(f"| h |\n| - |\n| {escape(text)} |"))[1]
         assert set(re.findall(r"<(\w+)", paragraph)) <= {"p", "code", "br"}
         assert shown(paragraph.removesuffix("\n")) == shown(cell) == expected(text)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.text("``|<>&*_~[]()\\!#@:-+=1. \nab", min_size=1).map(str.strip).filter(bool))
+def test_any_message_stays_text_in_its_list_item(text):
+    page = to_html(f"- place: {markdown_message(text)}\n- next")
+    assert set(re.findall(r"<(\w+)", page)) <= {"ul", "li", "code", "pre"}
+    assert re.sub(r"[`\s]", "", shown(page)) == re.sub(r"[`\s]", "", f"place:{text}next")
 
 
 def test_the_text_report_imports_nothing_slow():

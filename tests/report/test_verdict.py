@@ -91,7 +91,7 @@ def test_an_accepted_error_is_still_listed_in_full():
 
 def test_the_verdict_counts_what_will_not_run():
     dead = [finding("will-not-run", path, n, "Gone.") for n, path in enumerate("aab", 1)]
-    assert "would fail at 3 places in 2 files: see will-not-run." in opening(outcome(*dead))
+    assert "Trailblaze: 3 will-not-run findings in 2 files." in opening(outcome(*dead))
 
 
 def test_the_verdict_counts_keyed_bodies_and_gives_the_way_out(tree, run):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import groupby
 
-from migrate.report.escape import markdown_code, markdown_text
+from migrate.report.escape import markdown_code, markdown_message
 from migrate.report.listing import Entry, Group, size
 from migrate.report.markdown.blocks import (
     FRAME,
@@ -64,11 +64,9 @@ def _group(group: Group, room: int, see: str) -> str:
 
 def _item(entry: Entry, *, whole: bool = False) -> str:
     message = entry.message(None) if whole else entry.message()
-    start, rest = message[:_MESSAGE_CHARACTERS], message[_MESSAGE_CHARACTERS:]
-    cut = f" … *({count(len(rest), 'more character')})*" if rest else ""
-    return f"- {_lines([entry])}: " + (
-        markdown_text(message) if whole else markdown_text(start) + cut
-    )
+    if not whole and (rest := message[_MESSAGE_CHARACTERS:]):
+        message = f"{message[:_MESSAGE_CHARACTERS]} … ({count(len(rest), 'more character')})"
+    return f"- {_lines([entry])}: {markdown_message(message)}"
 
 
 def _lines(entries: Sequence[Entry]) -> str:

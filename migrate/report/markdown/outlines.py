@@ -14,7 +14,6 @@ from migrate.report.markdown.blocks import (
     cut_note,
     folded,
     path_label,
-    pointer,
     table_row,
     weight,
 )
@@ -56,7 +55,8 @@ def outlines_section(outcome: Outcome, grouped: Sequence[Group], room: int) -> s
     if not blocks and not missed:
         return ""
     key = "<br>".join(words for mark, words in legend.items() if mark in used)
-    cut = cut_note(missed, "trail", pointer(outcome, "--format html"))
+    page = "`verify --format html`" if outcome.is_final else "`--format html`"
+    cut = cut_note(missed, "trail", page)
     return "\n\n".join(filter(None, ["### Trails that need a look", key, *blocks])) + cut
 
 
