@@ -44,8 +44,9 @@ def with_losses(
     if all(each.severity != "error" for each in findings):
         told = {(each.path, each.line) for each in findings}
         # The run is proven, so of all else only the config and the recorder's notes had a place.
-        others = lost_notes if options.drop_unused else lost_values
-        gone = (*lost_config(before, after, options.drop_unused), *others(before, result))
+        drops = options.drop_unused
+        others = lost_notes(before, result, options) if drops else lost_values(before, result)
+        gone = (*lost_config(before, after, drops), *others)
         once = {(lost.path, lost.line, lost.column): lost for lost in gone}
         found += [
             replace(lost, code="value-lost", severity="warning")

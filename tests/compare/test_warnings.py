@@ -101,6 +101,18 @@ def test_values_without_a_place_may_be_dropped(verify):
     assert verify(UNUSED, {"t/trail.yaml": USED}, "--drop-unused", "--strict") == (0,)
 
 
+def test_a_note_may_give_way_to_an_upgraded_call_without_one(verify):
+    def clip(text, tool, note=""):
+        return text.replace("tap: {x: 1}", f"{tool}: {{text: a{note}}}")
+
+    old = {
+        "t/trail.yaml": clip(unified(ios=1), "mobile_setClipboard", ", reasoning: Why"),
+        "t/ios.trail.yaml": clip(legacy(1), "setClipboard"),
+    }
+    new = {"t/trail.yaml": clip(unified(ios=1), "mobile_setClipboard")}
+    assert verify(old, new, "--drop-unused", "--strict") == (0,)
+
+
 @pytest.mark.parametrize(
     ("kept", "left", "code"),
     [
