@@ -12,9 +12,9 @@ from migrate.findings import Finding
 from migrate.model.recording import effect
 from migrate.source import Document
 from migrate.source.data import Place, node_at
-from migrate.upgrade.dead import Problem
 from migrate.upgrade.devices import Device, Fleet, pinned_drivers
 from migrate.upgrade.document import Upgrade, Upgraded
+from migrate.upgrade.problems import Problem
 from migrate.upgrade.sites import Site, bodies
 
 

@@ -33,6 +33,25 @@ def argument_faults(tool: str, arguments: dict[str, Any], known: Vocabulary) -> 
     return faults
 
 
+def is_plainly_right(given: dict[str, Any], wanted: Signature | None, known: Vocabulary) -> bool:
+    """A quick test that most calls pass. One that does not may still have no fault."""
+    if wanted is None:
+        return False
+    types, required, one_of = wanted
+    for name, value in given.items():
+        kind = types.get(name)
+        if type(value) is str:
+            if kind != "text" and (_expected(value, kind, known) if kind else name != NOTE):
+                return False
+        elif (
+            type(value) is not dict
+            or (shape := known.shapes.get(kind or "")) is None
+            or not is_plainly_right(value, signature(shape), known)
+        ):
+            return False
+    return (not one_of or one_of[0] in given) and (not required or given.keys() >= set(required))
+
+
 def _check_keys(
     owner: str,
     given: dict[str, Any],
@@ -44,7 +63,7 @@ def _check_keys(
     types = wanted.types
     for name, value in given.items():
         if (kind := types.get(name)) is None:
-            if name != NOTE or place:
+            if name != NOTE:
                 faults.append(Fault((*place, name), "ignored", _ignored(owner, name, wanted)))
         elif value is not None and (kind != "text" or not isinstance(value, str)):
             _check_value(name, value, kind, (*place, name), known, faults)

@@ -2,39 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 from migrate.conversion import Options
-from migrate.findings import Finding, Severity
+from migrate.findings import Finding
 from migrate.model.loading import unsupported
 from migrate.releases import NEWEST, RELEASES, judges
-from migrate.releases.tools import Vocabulary, vocabulary
+from migrate.releases.tools import Signature, Vocabulary, signature, vocabulary
 from migrate.source import Document
-from migrate.source.data import Place, node_at
-from migrate.upgrade import rules
-from migrate.upgrade.arguments import Fault, argument_faults
-from migrate.upgrade.blocks import mismatch
-from migrate.upgrade.devices import Device, Fleet, pinned_drivers
-from migrate.upgrade.rewrite import Obstacle, is_template
-from migrate.upgrade.sites import Body, Site, bodies, is_edge
-
-
-class Problem(NamedTuple):
-    """What is wrong at one place. An `unknown-argument` does not stop the call."""
-
-    place: Place
-    code: str
-    severity: Severity
-    message: str
-    site: Site | None = None  # None for a driver
-    devices: Collection[Device] = ()  # those of the body
-
-    def finding(self, document: Document) -> Finding:
-        found = node_at(document, self.place).finding(self.code, self.message)
-        return replace(found, severity=self.severity)
+from migrate.upgrade.arguments import is_plainly_right
+from migrate.upgrade.devices import Fleet, pinned_drivers
+from migrate.upgrade.problems import Problem, of_call, of_driver
+from migrate.upgrade.sites import Body, Site, bodies
 
 
 class Survey(NamedTuple):
@@ -43,39 +25,25 @@ class Survey(NamedTuple):
 
 
 def survey(document: Document, options: Options) -> Survey:
-    """With no target named, a call is fine if any release runs it."""
+    """With no target named, a call or a driver is fine if any release runs it."""
     fleet, problems, later = Fleet(document, options), list[Problem](), 0
     knowns = [vocabulary(release.name) for release in judges(options.target)]
-    newest, counts_later = vocabulary(NEWEST.name), options.target != NEWEST.name
-    stricter = _stricter_since(knowns[0])
-    drivers = list(pinned_drivers(document))
-    by_device = "androidMaestro" in document.text or any(
-        driver.upper() in newest.retired_drivers for _, driver in drivers
-    )
-    for body in bodies(document):
-        for site in body.sites(_catalogued()):
-            if not isinstance(site.arguments, dict):
-                continue  # the file does not load at all, which is reported as that
-            found = _of_call(site, body, fleet, knowns[0], by_device)
-            if not found and not (counts_later and (by_device or site.tool in stricter)):
-                continue
-            others = (_of_call(site, body, fleet, known, by_device) for known in knowns[1:])
-            found = min([found, *others], key=_weight) if found else found
-            is_later = (
-                counts_later
-                and not _stops(found)
-                and _stops(_of_call(site, body, fleet, newest, by_device))
-            )
-            if (found or is_later) and site.tool not in options.own_tools:
-                devices = list(fleet.readers(body).values())
-                problems += [problem._replace(site=site, devices=devices) for problem in found]
-                later += is_later
-    for place, driver in drivers:
-        messages = [_of_driver(driver, known, options) for known in knowns]
-        if all(messages):
+    newest = vocabulary(NEWEST.name)
+    by_device = "androidMaestro" in document.text
+    for place, driver in pinned_drivers(document):
+        by_device |= driver.upper() in newest.retired_drivers
+        if all(messages := [of_driver(driver, known, options) for known in knowns]):
             problems.append(Problem(place, "will-not-run", "error", messages[0]))
-        elif counts_later:
-            later += bool(_of_driver(driver, newest, options))
+        else:
+            later += bool(of_driver(driver, newest, options))
+    for body, site in _doubtful(document, knowns[0], by_device):
+        verdicts = {known: of_call(site, body, fleet, known) for known in {*knowns, newest}}
+        found = min((verdicts[known] for known in knowns), key=_weight)
+        is_later = _stops(verdicts[newest]) and not _stops(found)
+        if (found or is_later) and site.tool not in options.own_tools:
+            devices = list(fleet.readers(body).values())
+            problems += [problem._replace(site=site, devices=devices) for problem in found]
+            later += is_later
     return Survey(problems, later)
 
 
@@ -86,20 +54,40 @@ def later_forms(document: Document, options: Options, now: Collection[Finding]) 
     return max(0, len(unsupported(document, replace(options, target=NEWEST.name))) - len(now))
 
 
-@cache
-def _catalogued() -> Collection[str]:
-    knowns = [vocabulary(release.name) for release in RELEASES]
-    return {tool for known in knowns for tool in (*known.tools, *known.renamed, *known.removed)}
+def _doubtful(
+    document: Document, known: Vocabulary, by_device: bool
+) -> Iterator[tuple[Body, Site]]:
+    """The calls of built-in tools, but for those that plainly run from this release on.
+
+    With `by_device`, a node selector may be in the wrong block for its driver.
+    """
+    lasting = _lasting(known)
+    for body in bodies(document):
+        for site in body.sites(lasting):
+            arguments = site.arguments
+            if not isinstance(arguments, dict):
+                continue  # the file does not load at all, which is reported as that
+            if (by_device and "nodeSelector" in arguments) or not is_plainly_right(
+                arguments, lasting[site.tool], known
+            ):
+                yield body, site
 
 
 @cache
-def _stricter_since(known: Vocabulary) -> Collection[str]:
-    """The tools of which the newest release may refuse a call that this one runs."""
+def _lasting(known: Vocabulary) -> Mapping[str, Signature | None]:
+    """For each tool that any release has or had, the calls that this one and the newest run."""
     newest = vocabulary(NEWEST.name)
-    narrowed = (t for t, was in known.tools.items() if not newest.tools[t].startswith(was))
-    gone = (tool for tool, how in newest.removed.items() if how != known.removed.get(tool))
-    changed = set(rules.changed_tools(newest)).difference(rules.changed_tools(known))
-    return {*narrowed, *gone, *changed}
+    every = (vocabulary(release.name) for release in RELEASES)
+    lasting: dict[str, Signature | None] = {
+        tool: None for other in every for tool in (*other.tools, *other.renamed, *other.removed)
+    }
+    for tool, text in known.tools.items():
+        now, then = signature(text), signature(newest.tools[tool])
+        removal = newest.removed.get(tool)
+        if now and then and now.one_of == then.one_of and (not removal or removal.argument):
+            types = {name: kind for name, kind in now.types.items() if then.types.get(name) == kind}
+            lasting[tool] = Signature(types, (*{*now.required, *then.required},), now.one_of)
+    return lasting
 
 
 def _weight(problems: list[Problem]) -> tuple[int, bool, int]:
@@ -108,83 +96,3 @@ def _weight(problems: list[Problem]) -> tuple[int, bool, int]:
 
 def _stops(problems: list[Problem]) -> bool:
     return any(problem.code == "will-not-run" for problem in problems)
-
-
-def _of_call(
-    site: Site, body: Body, fleet: Fleet, known: Vocabulary, by_device: bool
-) -> list[Problem]:
-    found: list[Problem] = []
-    if site.tool in known.removed:
-        found += _removed(site, known, fleet)
-        if found and found[0].place == site.place:
-            return found
-    if rules.may_be_outdated(site, known):
-        found += dict.fromkeys(_outdated(site, body, fleet, known))
-        if any(problem.place == site.place for problem in found):
-            return found
-    elif site.tool not in known.tools and site.tool not in known.removed:
-        message = f"Trailblaze {known.release} has no `{site.tool}` yet. Use a later --target."
-        return [Problem(site.place, "will-not-run", "error", message)]
-    if faults := argument_faults(site.tool, site.arguments, known):
-        said = {problem.place for problem in found}
-        found += [p for fault in faults if (p := _of_fault(site, fault)).place not in said]
-    if by_device:
-        for device in fleet.readers(body).values():
-            if wrong := mismatch(site, device, known):
-                return [*found, Problem(site.place, "will-not-run", *wrong)]
-    return found
-
-
-def _removed(site: Site, known: Vocabulary, fleet: Fleet) -> Iterator[Problem]:
-    removal, who = known.removed[site.tool], _who(fleet.options)
-    severity: Severity = "warning" if removal.uncertain else "error"
-    probably = "probably " * removal.uncertain
-    if removal.argument:
-        if site.arguments.get(removal.argument) is not None:
-            message = f"{who} fails a call with `{removal.argument}`. {removal.advice}"
-            yield Problem((*site.place, removal.argument), "will-not-run", severity, message)
-    elif not removal.in_body:
-        message = f"{who} {probably}no longer has `{site.tool}`. {removal.advice}"
-        yield Problem(site.place, "will-not-run", severity, message)
-    elif is_edge(fleet.document):
-        message = f"{who} {probably}fails `{site.tool}` in a body. {removal.advice}"
-        yield Problem(site.place, "will-not-run", severity, message)
-
-
-def _outdated(site: Site, body: Body, fleet: Fleet, known: Vocabulary) -> Iterator[Problem]:
-    options = fleet.options
-    command = "trail-migrate convert" + (f" --target {options.target}" if options.target else "")
-    run = f"`{command}` upgrades it{'' if options.upgrade else ', without --no-upgrade'}."
-    for device in fleet.readers(body).values():
-        ruling = rules.ruling(site, known, device, options)
-        if isinstance(ruling, Obstacle):
-            yield Problem(site.place, "will-not-run", "error", f"{ruling.fault} {ruling.advice}")
-        elif ruling and ruling.fault:
-            yield Problem(site.place, "will-not-run", "error", f"{ruling.fault} {run}")
-        elif ruling:
-            message = f"`{site.tool}` ignores `selector` beside `nodeSelector`. {run}"
-            yield Problem((*site.place, "selector"), "unknown-argument", "warning", message)
-
-
-def _of_fault(site: Site, fault: Fault) -> Problem:
-    place = (*site.place, *fault.place)
-    if fault.effect == "ignored":
-        return Problem(place, "unknown-argument", "warning", fault.message)
-    effect = " Until then the whole file does not load." if fault.effect == "rejected" else ""
-    return Problem(place, "will-not-run", "error", fault.message + effect)
-
-
-def _of_driver(driver: str, known: Vocabulary, options: Options) -> str:
-    """Why the release refuses to run with it; "" if it does not."""
-    name = driver.upper()
-    if name in known.retired_drivers:
-        return f"{_who(options)} no longer has the driver {name}. {known.retired_drivers[name]}"
-    if name in known.drivers or is_template(driver):
-        return ""
-    current = [other for other in known.drivers if other not in known.retired_drivers]
-    akin = [other for other in current if other.split("_")[0] == name.split("_")[0]]
-    return f"{_who(options)} has no driver `{driver}`. Pin one of {', '.join(akin or current)}."
-
-
-def _who(options: Options) -> str:
-    return f"Trailblaze {options.target}" if options.target else "Trailblaze"
