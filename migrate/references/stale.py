@@ -12,6 +12,7 @@ from migrate.references import globs, impact, lists, prose
 from migrate.references.moves import Moves, Stale
 from migrate.references.patterns import Pattern
 from migrate.references.places import Place
+from migrate.upgrade.layout_names import PACKS, SETTINGS
 
 
 @dataclass(eq=False)
@@ -83,6 +84,8 @@ class References:
         moves, path, directory = self._moves, place.mention.path, place.file.directory
         if kind_of(place.file.name) and "/" not in path:
             return Reference(place)  # a remark, such as the label of a value kept as a comment
+        if place.file.name == SETTINGS and _is_under(f"{PACKS}:", place):
+            return Reference(place)  # `old-layout` says what takes the place of that key
         is_definite = place.use not in ("name", "suffix") and moves.is_definite(path, directory)
         stale = moves.judge(path, directory) if is_definite else None
         stale = stale or moves.judge_directory(path, directory)
@@ -109,3 +112,10 @@ class References:
             parts = tuple(part for part in stale.parts if part[0] <= depth)
             stale = replace(stale, parts=parts) if parts else None
         label.stale, label.files = stale, target.files
+
+
+def _is_under(key: str, place: Place) -> bool:
+    """Whether it is in the value of that root key of a YAML file."""
+    lines = reversed(place.file.code[: place.mention.start].split("\n"))
+    root = next((line for line in lines if line[:1].isalpha()), "")
+    return not place.is_prose and root.startswith(key)

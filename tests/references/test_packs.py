@@ -65,3 +65,19 @@ def test_a_pattern_that_would_gain_a_trailmap_is_reported(tree, run):
     commit(tree({**WORKSPACE, **others}))
     (found,) = convert(run, "--rewrite-references")
     assert (found["impact"], f"{TRAILMAPS}/bank" in found["message"]) == ("breaks", True)
+
+
+@pytest.mark.parametrize("entries", ["\n- packs/shop/pack.yaml", " [packs/shop/pack.yaml]"])
+def test_the_settings_list_of_packs_is_left_to_old_layout(tree, run, entries):
+    commit(tree({**WORKSPACE, "trails/config/trailblaze.yaml": f"packs:{entries}\n"}))
+    assert convert(run, "--dry-run") == []
+
+
+def test_verify_reports_what_still_points_at_a_pack(tree, run):
+    commit(tree({**WORKSPACE, "a.sh": f"bun {PACKS}/shop/tools/login.ts\nls {PACKS}/shop\n"}))
+    convert(run)
+    findings = json.loads(run("verify", "--against", "HEAD", "--format", "json").stdout)["findings"]
+    assert [(f["path"], f["line"], f["impact"]) for f in findings] == [
+        ("a.sh", 1, "breaks"),
+        ("a.sh", 2, "breaks"),
+    ]

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from legacy_tree import commit, contents, trail
 
-from migrate.references import paths
+from migrate.references import edits
 from migrate.references.paths import Review
 
 MOVES = {
@@ -69,9 +69,7 @@ def test_only_comments_change_in_a_trail():
 
 
 def test_a_trail_whose_edit_left_its_comments_is_not_written(monkeypatch):
-    monkeypatch.setattr(
-        paths.edits, "renaming", lambda text, *_: [(len(text) - 2, len(text), "c\n")]
-    )
+    monkeypatch.setattr(edits, "renaming", lambda text, *_: [(len(text) - 2, len(text), "c\n")])
     result = review(f"# {PAY}\ntrail:\n  - step: b\n", "trails/other/trail.yaml")
     assert (result.writes, [found.fixable for found in result.findings]) == ({}, [False])
 
