@@ -1,0 +1,4 @@
+on:
+  push:
+    paths:
+      - 'trails/shop/**/trail.yaml'

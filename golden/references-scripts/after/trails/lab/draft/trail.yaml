@@ -1,0 +1,2 @@
+trail:
+  - step: Explore

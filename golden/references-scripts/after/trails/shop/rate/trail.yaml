@@ -1,0 +1,5 @@
+trail:
+  - step: Rate
+    recording:
+      android:
+        - tapOnPoint: {x: 3, y: 1}

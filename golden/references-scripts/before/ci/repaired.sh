@@ -1,0 +1,2 @@
+find trails/shop -name '*.trail.yaml' | xargs trailblaze run
+for T in pay rate; do trailblaze run "trails/shop/$T/android.trail.yaml"; done

@@ -1,0 +1,5 @@
+- prompts:
+    - step: Pay
+      recording:
+        tools:
+          - tapOnPoint: {x: 2, y: 1}

@@ -1,0 +1,5 @@
+- prompts:
+    - step: Rate
+      recording:
+        tools:
+          - tapOnPoint: {x: 3, y: 1}
