@@ -69,8 +69,8 @@ class Entry(NamedTuple):
 
     @property
     def has_moved(self) -> bool:
-        """Whether the message is about another file than that of the place."""
-        return self.finding.path != self.place.path
+        """Whether the message is about a file of another name than that of the place."""
+        return posixpath.basename(self.finding.path) != posixpath.basename(self.place.path)
 
     @property
     def column(self) -> int:

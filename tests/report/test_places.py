@@ -154,6 +154,13 @@ def test_reports_point_at_the_step_in_a_file_that_exists(library, run, format, f
     assert Path(path).read_text().splitlines()[line - 1].strip() == "- step: Allow Face ID"
 
 
+def test_a_written_report_says_which_old_file_a_finding_came_from(library, run):
+    (library / "cart.waypoint.yaml").write_text("id: a/cart\nplatform: ios\nrequired: []\n")
+    report = run("convert", "-v").stdout
+    assert re.search(r"renew/trail.yaml:\d+: \(from ios.trail.yaml:9\) .*Allow Face ID", report)
+    assert "cart.waypoint.yaml:2: `platform`" in report
+
+
 def test_json_has_both_places_even_in_a_preview(library, run):
     findings = json.loads(run("convert", "-n", "--format", "json").stdout)["findings"]
     run("convert")
