@@ -161,6 +161,12 @@ def test_apart_holds_though_a_third_wording_is_like_both(settled):
     assert steps == 2 and "possible-match" not in output
 
 
+def test_the_wording_that_most_files_have_wins():
+    texts = {"android": "Open the shelf tab", "ios": "Go to the shelf", "web": "Go to the shelf"}
+    merge = Merge(**{name: [(text, "tap Shelf")] for name, text in texts.items()})
+    assert merge.texts == ["Go to the shelf"] and len(merge.found("reworded")) == 1
+
+
 def test_every_padded_step_is_named():
     merge = Merge(android=[START], ios=[("Allow", "point"), START, ("Rate", "point")])
     assert [found.message.split('"')[1] for found in merge.found("padded-step")] == [
@@ -180,8 +186,8 @@ def test_a_finding_shows_where_two_long_texts_differ():
 
 def test_a_reworded_blaze_step_is_the_steps_wording():
     text = "Open the loan, {}, and renew it"
-    merge = Merge(blaze=prose(text.format("sign the terms")), ios=[(text.format("scroll"), "ref")])
-    assert merge.texts == [text.format("sign the terms")] and "kept-as-comment" not in merge.codes
+    merge = Merge(blaze=prose(text.format("check the terms")), ios=[(text.format("scroll"), "ref")])
+    assert merge.texts == [text.format("check the terms")] and "kept-as-comment" not in merge.codes
 
 
 def test_an_unlike_blaze_step_in_the_same_place_is_a_question_and_no_advice_to_add_it():

@@ -49,8 +49,8 @@ def contrast(one: Words, other: Words, did: Deeds, other_did: Deeds) -> Contrast
         return _addition(one, other, one.content - theirs, vouched)
     if one.content < other.content:
         return _addition(other, one, other.content - mine, vouched)
-    targets = (deeds.labels | deeds.names for deeds in (did, other_did))
-    vouched |= not disputed and _nested(*targets, least=1) and not _in_step(one, other)
+    targets, other_targets = did.labels | did.names, other_did.labels | other_did.names
+    vouched |= not disputed and _nested(targets, other_targets, 1) and not _in_step(one, other)
     return _replacement(one, other, vouched, bool(disputed))
 
 
@@ -110,9 +110,11 @@ def _addition(longer: Words, shorter: Words, added: frozenset[str], vouched: boo
     # "Archive the bill" adds a word to "Open the bill", but it is in place of the plain verb.
     another_verb = longer.lead in added and longer.lead == longer.stems[0] and len(inserted) <= 2
     quoted = any(word in quote.casefold() for quote in longer.quotes for word in added)
-    valued = added & (_WEIGHTY | _ORDINALS | longer.values)
-    matters = another_verb or quoted or valued or added == longer.content
-    return Contrast.WORD if matters and not vouched else Contrast.NONE
+    if vouched:
+        return Contrast.NONE
+    if another_verb or added & _WEIGHTY or added == longer.content:
+        return Contrast.WORD
+    return Contrast.CLAUSE if quoted or added & (_ORDINALS | longer.values) else Contrast.NONE
 
 
 def _any_shape(one: Words, other: Words, vouched: bool) -> Contrast:

@@ -16,7 +16,7 @@ _LIKELY = 0.75  # the chance at which weaker evidence and the position together 
 # What standing in one gap is worth. Between files that word their other steps alike, a step that
 # is worded otherwise is most likely another step. Between files worded apart, that says nothing.
 _WORDED_ALIKE, _WORDED_APART = 0.0, 2.5
-_NOTABLE, _PLAUSIBLE = 2.0, 0.4  # the weight, or the chance, at which the user is asked
+_NOTABLE, _PLAUSIBLE = 2.0, 0.3  # the weight, or the chance, at which the user is asked
 _LOOK_ALIKE = 3.0  # they never join, but hold each other's place with at most this weight
 _FEW = 2  # so few unequal steps cannot outweigh a pair of equal ones
 _MAX_CELLS = 900  # in a larger stretch, only steps near its likely path are compared
@@ -70,12 +70,9 @@ def plausible(rows: Sequence[Row], steps: Sequence[Step], judge: Judge) -> list[
     mine, theirs = range(len(rows)), range(len(steps))
     cells = _candidates(rows, steps, mine, theirs, judge)
     verdicts = {(i, j): judge.verdict(rows[i], steps[j]) for i, j in cells}
-    placed = dict(_chances(mine, theirs, verdicts, _WORDED_APART))
-    return [
-        cell
-        for cell in _best(verdicts)
-        if verdicts[cell].weight >= _NOTABLE or placed.get(cell, 0) >= _PLAUSIBLE
-    ]
+    placed = _chances(mine, theirs, verdicts, _WORDED_APART)
+    notable = {cell for cell in _best(verdicts) if verdicts[cell].weight >= _NOTABLE}
+    return sorted(notable | {cell for cell, chance in placed if chance >= _PLAUSIBLE})
 
 
 def _candidates(

@@ -17,7 +17,10 @@ _PRECEDENCE = {"existing": 0, "fallback": 1, "device": 2, "hidden": 3}
 
 
 def word(row: Row, binding: Sequence[Track], options: Options) -> None:
-    """An LLM's prompt wins, then the fallback's text, then a `verify`, then the first file's."""
+    """Give the row its text and settings.
+
+    An LLM's prompt wins, then the fallback's text, a `verify`, the commonest, and the first file's.
+    """
     members, prompted = row.members, row.prompted
     ranked = [prompted] if prompted else sorted(members, key=lambda t: _PRECEDENCE[t.role])
     row.budgeted_by = next((track for track in ranked if members[track].retries), None)
@@ -25,9 +28,14 @@ def word(row: Row, binding: Sequence[Track], options: Options) -> None:
         track in members and members[track].unrecordable for track in binding
     )
     authors = [track for track in ranked if members[track].wording or track is prompted]
-    row.worded_by = min(
-        authors, key=lambda t: (_PRECEDENCE[t.role], members[t].kind != "verify"), default=None
-    )
+    row.worded_by = authors[0] if authors else None
+    texts = [(members[track].kind, members[track].text) for track in authors]
+    if len(set(texts)) > 1 and authors[0].role == "device":
+        ranks = {
+            track: (track.role == "device", text[0] == "verify", texts.count(text))
+            for track, text in zip(authors, texts, strict=True)
+        }
+        row.worded_by = max(ranks, key=ranks.__getitem__)
     worded = members[row.worded_by] if row.worded_by else None
     worded = worded or next((step for step in members.values() if step.text), None)
     chosen = ""
@@ -84,9 +92,15 @@ def _report_reworded(row: Row, ledger: Ledger) -> None:
         if step.wording and step.text not in settled:
             settled.add(step.text)
             old, new = excerpts(step.text, row.text)
-            ledger.warn(
-                step.wording, "reworded", f"{old} became {new}, and is {ledger.fate}. {advice}"
-            )
+            message = f"{old} became {new}, and the old text is {ledger.fate}."
+            if _letters(step.text) != _letters(row.text):
+                message += f" {advice}"
+            ledger.warn(step.wording, "reworded", message)
+
+
+def _letters(text: str) -> str:
+    """What is left to check, once case, punctuation and a leading "Verify" are set aside."""
+    return "".join(filter(str.isalnum, text.casefold().removeprefix("verify ")))
 
 
 def _report_tools(row: Row, step: Step, ledger: Ledger) -> None:

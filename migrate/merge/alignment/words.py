@@ -107,6 +107,7 @@ _SYNONYMS |= {(_stem(word),): str(value) for value, word in enumerate(lexicon.NU
 _PHRASE_STARTS = {phrase[0] for phrase in _SYNONYMS if len(phrase) > 1}
 _GRAMMAR = frozenset(map(_stem, lexicon.GRAMMAR.split()))
 FILLERS = _GRAMMAR | frozenset(map(_stem, lexicon.VAGUE.split()))
+_VERIFY = _stem("verify")
 PLAIN_VERBS = stems_of(lexicon.PLAIN_VERBS)
 _NEGATIONS = stems_of(lexicon.NEGATIONS)
 _FOREIGN_NEGATIONS = frozenset(lexicon.FOREIGN_NEGATIONS.split())
@@ -118,7 +119,9 @@ def _canonical(tokens: tuple[str, ...]) -> Iterator[str]:
     while at < len(stems):
         sizes = (3, 2) if stems[at] in _PHRASE_STARTS else ()
         size = next((size for size in sizes if stems[at : at + size] in _SYNONYMS), 1)
-        yield _SYNONYMS.get(stems[at : at + size], stems[at])
+        stem = _SYNONYMS.get(stems[at : at + size], stems[at])
+        # At the start it only announces a check. Later it is one of the things to do.
+        yield "check" if stem == _VERIFY and not _GRAMMAR.issuperset(stems[:at]) else stem
         at += size
 
 
