@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from migrate.conversion import MANIFESTS, TRAILMAP
@@ -66,7 +67,8 @@ def exposed(moves: Moves) -> Iterator[Finding]:
                     "Make it cover that too, before you commit."
                 )
                 source = Path(os.path.relpath(top / rule.source, moves.root)).as_posix()
-                yield finding("stale-reference", source, rule.line, message)
+                found = finding("stale-reference", source, rule.line, message)
+                yield replace(found, impact="unknown")
 
 
 def _files(root: Path, pack: Pack) -> tuple[str, ...]:

@@ -1,3 +1,3 @@
 id: shop_reset
 class: com.example.Reset
-surface_to_llm: false  # only trails call it
+is_for_llm: false  # only trails call it
