@@ -88,6 +88,9 @@ def in_tool_file(document: Document) -> Iterator[Finding]:
         )
     if (old := root.get(llm_key.OLD)) and root.get(llm_key.NEW):
         yield _old(old, f"Trailblaze ignores `{old.key}`, and reads `{llm_key.NEW}`. Delete it.")
+    elif old and root.get("class"):
+        remedy = "The class's annotation decides whether the LLM sees the tool. Delete the key."
+        yield _old(old, f"Trailblaze ignores `{old.key}`. {remedy}")
 
 
 def visibility_renamed(document: Document) -> tuple[Finding, Conversion] | None:

@@ -52,6 +52,7 @@ def test_todays_layout_passes(tree, run):
         (f"{SHOP}/tools/a/start.trailhead.yaml", TRAILHEAD, 1, "trailmap's trailheads/"),
         (f"{SHOP}/tools/start.tool.yaml", TRAILHEAD, 2, "trailheads/start.trailhead.yaml"),
         (f"{SHOP}/tools/a.tool.yaml", "is_for_llm: true\nsurface_to_llm: false\n", 1, "Delete it"),
+        (f"{SHOP}/tools/a.tool.yaml", TOOL + "is_for_llm: false\n", 3, "class's annotation"),
         ("app/resources/trailblaze-config/targets/a.yaml", "id: a\n", 1, "to trails/config/"),
     ],
 )

@@ -1,3 +1,5 @@
 id: shop_reset
-class: com.example.Reset
-is_for_llm: false  # only trails call it
+description: Go back to the start.
+surface_to_llm: false  # only trails call it
+tools:
+  - launchApp: {appId: com.example.shop}

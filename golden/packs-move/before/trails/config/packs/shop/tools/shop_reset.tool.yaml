@@ -1,3 +1,5 @@
 id: shop_reset
-class: com.example.Reset
+description: Go back to the start.
 is_for_llm: false  # only trails call it
+tools:
+  - launchApp: {appId: com.example.shop}
