@@ -41,7 +41,7 @@ class Comparison:
 
 @contextmanager
 def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterator[Comparison]:
-    """`against` is a git revision, or a directory that holds the files as they were.
+    """Judge the files below `places` against a git revision, or a copy of them as they were.
 
     The old files can be read until the context ends.
     """

@@ -70,7 +70,7 @@ class _Trial:
         return with_losses(findings, before, after, options, self._files), devices
 
     def _read_source(self, path: str) -> Script:
-        """It has the ids that merged twins have now, but its platform shows in the old ones."""
+        """Read an old file under the twins' new ids. Its platform shows in the old ones."""
         source, keys = read_script(self._files.before(path)), []
         if source.is_legacy:
             name = source.document.name
@@ -134,7 +134,7 @@ class _Trial:
         return (viewer for viewer in viewers if not self._results.other_file(viewer.device))
 
     def _was_offered(self, viewer: Viewer) -> bool:
-        """After a split, the platforms that the unified file did not name do not count."""
+        """Whether the device counts. After a split, only those that the old file named do."""
         keys = viewer.source.offering_keys
         return not (self._split and viewer.device == KEYLESS and keys and KEYLESS not in keys)
 

@@ -16,7 +16,9 @@ from migrate.workspace.files import read_content
 
 @dataclass(frozen=True)
 class Files:
-    """Paths are POSIX, relative to the root. `before` and `after` raise Refusal.
+    """Reads both trees.
+
+    Paths are POSIX, relative to the root. `before` and `after` raise Refusal.
 
     An old file of a pack that moved goes by its path in the trailmap; `origins` has the old one.
     """
@@ -33,7 +35,7 @@ class Files:
         return self.origins.get(path, path)
 
     def options_for(self, path: str) -> Options:
-        """A glob may name a moved file by either path."""
+        """The options of a file. A glob may name a moved one by either path."""
         options = self.options_at(path)
         if path not in self.origins:
             return options

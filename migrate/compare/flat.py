@@ -24,7 +24,7 @@ from migrate.verify.waypoint import blocks_of, waypoint_changes
 
 
 class FlatCase(NamedTuple):
-    """`path` stands for `sources` now. A keyed source may have been split into it and `parts`."""
+    """The old files that `path` stands for now. A keyed one may be split into it and `parts`."""
 
     sources: Sequence[str]
     path: str
@@ -68,7 +68,10 @@ def _findings(case: FlatCase, files: Files) -> list[Finding]:
 def _platforms(
     source: Document, after: Document, options: Options, files: Files, warnings: list[Finding]
 ) -> list[str]:
-    """Where the file says nothing of its platform, the author of the migration knew better."""
+    """The classifiers that a flat body was for.
+
+    Where the file says nothing of its platform, the author of the migration knew better.
+    """
     if shown := platform.of_flat(source, options):
         return shown
     root, new = mapping(source.data), mapping(after.data)

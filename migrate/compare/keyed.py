@@ -73,7 +73,7 @@ class _Pairing:
         return [*own, *(heir.path for heir in self._added_beside(path) if not heir.is_keyed)]
 
     def _successor(self, path: str) -> str:
-        """Raises Refusal if the file is gone and no other took its place."""
+        """The file that took an old one's place. Raises Refusal if there is none."""
         trees = self._trees
         if trees.exists(path):
             return self._copy_of(path) or path
@@ -120,7 +120,7 @@ class _Pairing:
 
     @cached_property
     def _everywhere(self) -> list[str]:
-        """Only a file that changed can have an heir outside the PATHs."""
+        """Today's files that may be heirs: outside the PATHs too, if an old file changed."""
         trees = self._trees
         old = (path for kind in self._kinds for path in trees.old[kind])
         files = trees.new if all(map(trees.is_unchanged, old)) else trees.anywhere

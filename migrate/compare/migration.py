@@ -60,7 +60,10 @@ class Results:
         return self.main if is_merged and self._is_leftover(own) else own
 
     def to_judge(self, device: str) -> list[Script | None]:
-        """The device runs a leftover until that is deleted, so one that changed counts too."""
+        """The files to compare with a device's old one.
+
+        The device runs a leftover until that is deleted, so one that changed counts too.
+        """
         own = self._by_name.get(self._lineage.file_run_by(self._by_name, device) or "")
         changed = [own] if own and own in self.written and self._is_leftover(own) else []
         return list(dict.fromkeys([self.file_of(device), *changed]))

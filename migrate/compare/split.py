@@ -30,7 +30,7 @@ def heirs_of(source: Script, options: Options) -> list[str]:
 def stranded(
     source: Script, options: Options, has_file: Callable[[str], object]
 ) -> Iterator[Finding]:
-    """A trail is offered to whole platforms, whose devices without a key ran it by LLM."""
+    """A warning of the devices that had no key, ran the trail by LLM, and now find no file."""
     lineage = options.lineage
     platforms = platform.named_by(source.offering_keys)
     known = options.devices or USUAL_LOCAL_CLASSIFIERS
@@ -53,7 +53,10 @@ def keys_of(document: Document) -> list[str]:
 def judge_flat(
     before: Document, parts: Sequence[Document], options: Options, files: Files
 ) -> list[Finding]:
-    """Each classifier takes the nearest file that is named for it, or for none of the others."""
+    """Compare a keyed file with the flat ones that it was split into.
+
+    Each classifier takes the nearest file that is named for it, or for none of the others.
+    """
     keys = keys_of(before)
 
     def named_for(file: Document) -> list[str]:

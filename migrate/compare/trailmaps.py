@@ -17,7 +17,10 @@ _SEARCHED = ("waypoints", "shortcuts", "trailheads")
 
 
 class Trailmaps:
-    """`origins` gives the old path of each file of a moved pack, by its path in the trailmap."""
+    """Knows each file's trailmap, before and after.
+
+    `origins` gives the old path of each file of a moved pack, by its path in the trailmap.
+    """
 
     def __init__(self, baseline: Baseline, selection: Selection) -> None:
         self._root, self._manifest = selection.root, selection.options_for.trailmap

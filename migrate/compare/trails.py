@@ -57,7 +57,7 @@ class _Pairing:
                 yield self._named(path, beside_bundle=bool(bundle))
 
     def _is_member(self, path: str, changed: bool) -> bool:
-        """A unified `ios.trail.yaml` that stays as it was is a test of its own."""
+        """Whether an old file is of the bundle. An unchanged unified `ios.trail.yaml` is not."""
         if not self._has_bundle_name(path) or _is_settings(self._trees.before, path):
             return False
         if changed or not path.endswith(TRAIL_SUFFIX):
@@ -65,12 +65,12 @@ class _Pairing:
         return all(map(is_legacy, readable(self._trees.before, [path])))
 
     def _has_bundle_name(self, path: str) -> bool:
-        """Reading the directory's trail.yaml can only add to the names that are."""
+        """Whether devices pick the file by its name. trail.yaml is read only if it must be."""
         unread = Names(self._trees.options_for)
         return unread.is_member(path) or self._names(posixpath.dirname(path)).is_member(path)
 
     def _read_names(self, directory: str) -> Names:
-        """As they were: a key that the migration wrote is what is to be judged."""
+        """The names by the old files: a key that the migration wrote is what is to be judged."""
         paths = (p for p in self.directories.get(directory, ()) if stem_of(p) == p)
         return Names.beside(readable(self._trees.before, paths), self._trees.options_for)
 
@@ -101,7 +101,7 @@ class _Pairing:
         return not self._trees.existed(path)
 
     def _renamed(self, directory: str, gone: Sequence[str], present: Sequence[str]) -> str | None:
-        """A bundle may have become a file that is named for its test."""
+        """The file, named for its test, that a bundle became."""
         trees = self._trees
         inside = [p for p in present if self._is_new(p) and not self._has_bundle_name(p)]
         own_name = posixpath.join(directory, posixpath.basename(directory) + TRAIL_SUFFIX)
@@ -123,7 +123,7 @@ class _Pairing:
         return _vanished(trees, [path], [], f" If {stem} is a device, pass --classifier {stem}.")
 
     def _split_into(self, path: str) -> list[str]:
-        """A unified trail with several classifiers becomes a directory of legacy files."""
+        """The legacy files, in a directory of its name, that a unified trail was split into."""
         trees = self._trees
         if any(map(is_legacy, readable(trees.before, [path]))):
             return []
@@ -131,7 +131,7 @@ class _Pairing:
         return [file.path for file in readable(trees.after, added) if is_legacy(file)]
 
     def _moved(self, path: str, beside_bundle: bool) -> str | None:
-        """A named trail may have got a directory of its own, or may have been alone in one."""
+        """Where a named trail went: into a directory of its own, to trail.yaml, or elsewhere."""
         trees, directory = self._trees, posixpath.dirname(path)
         homes = [stem_of(path)]
         gone = [old for old in self.directories[directory] if not trees.exists(old)]

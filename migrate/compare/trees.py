@@ -21,7 +21,7 @@ _REMEMBERED = 64  # documents: more than one unit has, and no burden for a tree 
 
 
 class Trees:
-    """Paths are as in `Files`."""
+    """Says which files there were and are, and which changed. Paths are as in `Files`."""
 
     def __init__(
         self, baseline: Baseline, selection: Selection, places: Sequence[Path], settings: Settings
@@ -88,7 +88,7 @@ class Trees:
         return by_kind(walk(self._selection.root, self._selection.search))
 
     def _is_unchanged(self, path: str) -> bool:
-        """Line endings do not count: git may change them as it checks a file out."""
+        """Whether a file is as it was, but for line endings, which git may change."""
         if not self.existed(path) or not self.exists(path):
             return False
         old, new = self.files.read_old(self.files.origin(path)), self.files.read_new(path)
@@ -100,7 +100,7 @@ class Trees:
 
 
 def readable(read: Callable[[str], Document], paths: Iterable[str]) -> Iterator[Document]:
-    """For searching: a file that cannot be read is no candidate."""
+    """Those of the files that can be read: no other is a candidate in a search."""
     for path in paths:
         try:
             yield read(path)

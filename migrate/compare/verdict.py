@@ -18,7 +18,10 @@ from migrate.verify.split import together
 
 @dataclass(frozen=True)
 class Verdict:
-    """`path` is the file that stands for the unit now, or its old one if none does."""
+    """What is found about one unit.
+
+    `path` is the file that stands for the unit now, or its old one if none does.
+    """
 
     kind: Kind
     path: str
@@ -73,5 +76,5 @@ def unconfirmed(source: Document, keys: Sequence[str], after: Document) -> Findi
 
 
 def in_place(findings: Sequence[Finding]) -> list[Finding]:
-    """These are about a new file, so their place in it is their own."""
+    """Findings about a new file, with their own place as `result`."""
     return [replace(found, result=Location(found.path, found.line)) for found in findings]

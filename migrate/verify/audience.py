@@ -37,7 +37,7 @@ def of_bundle(
     options: Options,
     remaining: Collection[str],
 ) -> Iterator[Viewer]:
-    """Each file's own classifier comes before the devices that fell back on that file."""
+    """The devices of a bundle: each file's own classifier, then those that fell back on it."""
     lineage = options.lineage
     files = {source.document.name: source for source in sources}
     names = {*files, *remaining}
@@ -58,7 +58,7 @@ def of_bundle(
 def of_one_file(
     source: Script, new_keys: Collection[str], options: Options, platforms: Sequence[str]
 ) -> Iterator[Viewer]:
-    """Such a file serves whoever runs it. `platforms` are those that a legacy one was for."""
+    """The devices of a file that serves whoever runs it. A legacy one was for `platforms`."""
     if not source.is_legacy:
         own = sorted({*source.keys, *source.set_ups})
         # Whom an early file did not name never ran it: its trailhead may become several steps.
@@ -81,7 +81,7 @@ def is_for_a_platform(source: Script) -> bool:
 
 
 def distinct(viewers: Iterable[Viewer], result: Script, lineage: Lineage) -> Iterator[Viewer]:
-    """Devices that read the same keys of the same files fare alike: the first stands for all."""
+    """One of each set of devices that read the same keys of the same files, and so fare alike."""
     seen = set()
     for viewer in viewers:
         device, source, _ = viewer

@@ -37,7 +37,7 @@ class Commented:
 
     @cached_property
     def _words(self) -> tuple[str, ...]:
-        """With the labels, and again without, since one may stand on each line of a text."""
+        """The comments' words, with labels and again without: one may stand on each line."""
         lines = [said(comment) for comment in self._document.source.comments]
         bare = [line[label.end() :] if (label := LABEL.match(line)) else line for line in lines]
         return (*words_of("\n".join(lines)), "", *words_of("\n".join(bare)))

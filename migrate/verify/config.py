@@ -34,7 +34,7 @@ class _Value(NamedTuple):
 def lost_config(
     before: Sequence[Document], after: Sequence[Document], drop_unused: bool = False
 ) -> Iterator[Finding]:
-    """The same word under another key, or in a comment of some other sense, is not the value.
+    """A finding for each value that is not under its key, in the new files or their comments.
 
     With `drop_unused`, only a value that had a place counts.
     """
@@ -93,7 +93,10 @@ def _in_metadata(key: str) -> str:
 
 
 def _is_commented(value: _Value, node: Node, comments: str) -> bool:
-    """As `key: value`, or as it is spelled. Other items may stand between a list's key and one."""
+    """Whether a comment has the value as `key: value`, or as it is spelled.
+
+    Other items may stand between a list's key and one of them.
+    """
     key = next(part for part in reversed(value.place) if isinstance(part, str))
     gap = r"\W*?" if node.key else r"(?s:.*?)(?<!\w)"
     texts = "|".join(map(_loosely, (value.text, node.value_text())))

@@ -33,7 +33,7 @@ class Change(NamedTuple):
 def differences(
     viewer: Viewer, result: Script, options: Options, leeway: Leeway = ()
 ) -> Iterator[Change]:
-    """Every one but for what `leeway` names."""
+    """Each way in which the device fares differently, but for what `leeway` names."""
     if Aspect.OFFER not in leeway:
         yield from _offer_changes(viewer, result, options)
     if _is_only_skipped(viewer, result, options.lineage):
@@ -44,7 +44,7 @@ def differences(
 
 
 def platform_of(viewer: Viewer, options: Options) -> str | None:
-    """A company's own classifier may say nothing of it, where its file does."""
+    """The device's platform. For a company's own classifier, its file may say it."""
     if found := platform.of_classifier(viewer.device, options):
         return found
     is_own = viewer.source.is_legacy and viewer.source.document.name.startswith(f"{viewer.stem}.")
@@ -109,7 +109,7 @@ def _run_changes(
 
 
 def _is_only_skipped(viewer: Viewer, result: Script, lineage: Lineage) -> bool:
-    """Such a device runs nothing, and padding a step for it would offer it the trail."""
+    """Whether the device is named only to be skipped, and so runs nothing."""
     device, source, _ = viewer
     if source.is_legacy:
         return False
@@ -124,7 +124,10 @@ def run_of(
     waived: Leeway = (),
     expected: Sequence[Action] = (),
 ) -> Trace:
-    """At a `waived` step, an inherited recording counts as the prompt that is `expected` there."""
+    """What the device does.
+
+    At a `waived` step, an inherited recording counts as the prompt that is `expected` there.
+    """
     actions: list[Action] = []
     steps: list[ScriptStep] = []
     for step in script.steps:

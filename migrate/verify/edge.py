@@ -40,7 +40,7 @@ def check_edge(before: Sequence[Document], after: Document, *, options: Options)
 
 
 def edge_changes(sources: Sequence[Source], after: Document, options: Options) -> list[Finding]:
-    """The result may be keyed, or may have stayed flat."""
+    """As `check_edge`, for sources whose platforms are known. The result may still be flat."""
     root, lineage = mapping(after.data), options.lineage
     origins = [_origins(source) for source in sources]
     claimed = {key for keys in origins for key in keys}
@@ -97,7 +97,10 @@ def _header_changes(
 def _other_key_changes(
     sources: Sequence[Document], after: Document, options: Options
 ) -> list[Finding]:
-    """Beside new classifiers, a key that is no header may have to become a comment."""
+    """A finding for each changed key that is no header and no body.
+
+    Beside new classifiers, such a key may have to become a comment.
+    """
     root = mapping(after.data)
     new, found, had = _other_keys(root), [], []
     for source in sources:
@@ -140,7 +143,7 @@ def _body_changes(
 def _new_body(
     sources: Sequence[Document], after: Document, key: str, options: Options
 ) -> Iterator[Finding]:
-    """A platform that no file was for could call a flat body, and so may have just that."""
+    """A finding for a body on a platform that no file was for, unless it is a flat one's."""
     flat = (source for source in sources if mapping(source.data).get(_FLAT) is not None)
     if all(any(_body_changes(source, _FLAT, after, key, options)) for source in flat):
         message = f"{on(key)}, there is a body that no old file had."

@@ -20,7 +20,7 @@ _WINDOW = 100  # actions that are matched at a time, since matching takes quadra
 
 
 class Difference(NamedTuple):
-    """The indexes are those of the actions at which the two runs part."""
+    """Where two runs part, as the indexes of their actions, and how."""
 
     old: int
     new: int
@@ -79,7 +79,7 @@ def _short(text: str) -> str:
 
 
 def value_change(name: str, old: Any, new: Any) -> str:
-    """Such as "`selector.text` was "Pay" and is "Buy"". None stands for a missing value."""
+    """Say how a value changed: `text` was "Pay" and is "Buy". None stands for a missing one."""
     if old is None or new is None or type(old) is not type(new) or isinstance(old, str):
         return _was_and_is(name, old, new)
     from deepdiff import DeepDiff

@@ -69,7 +69,7 @@ def _served(source: Script, bundle: Collection[str], options: Options) -> list[s
 def _devices(
     source: Script, platforms: Sequence[str], new_keys: Collection[str], options: Options
 ) -> list[str]:
-    """Those of the platforms. With `--devices`, a family is only its listed members."""
+    """The devices of the platforms. With `--devices`, a family is only its listed members."""
     unlisted = [*(platforms or [KEYLESS]), *USUAL_CLASSIFIERS, *sorted(new_keys)]
     lineage = options.lineage
     devices = [

@@ -27,6 +27,6 @@ class Source(NamedTuple):
 def unreachable_bodies(
     sources: Sequence[Source], after: Document, keys: Collection[str], options: Options
 ) -> Iterator[Finding]:
-    """A misspelt key loads, and no device ever gets what is under it."""
+    """A finding for each new key that no device reaches. A misspelt one loads all the same."""
     known = {key for source in sources for key in mapping(source.document.data)}
     return (no_device(after, (key,), key) for key in platform.unreachable(keys, known, options))

@@ -69,7 +69,7 @@ def _permissions(
 
 
 def _comes_from(value: Any, written: list[Any]) -> bool:
-    """A mapping may unite the entries of several files."""
+    """Whether an old file had the value. A mapping may unite the entries of several."""
     entries = [entry for other in written for entry in mapping(other).items()]
     return value in written or (
         isinstance(value, dict) and all(e in entries for e in value.items())
@@ -77,7 +77,7 @@ def _comes_from(value: Any, written: list[Any]) -> bool:
 
 
 def _only_adds(key: str, old: Any, new: Any) -> bool:
-    """An argument without a default is no mere addition: every run would have to supply it."""
+    """Whether a setting only gained. A new argument needs a default, or every run must change."""
     if not isinstance(new, dict) or not isinstance(old, dict | None):
         return old is None
     old = old or {}

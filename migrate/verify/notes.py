@@ -26,7 +26,7 @@ class _Noted(NamedTuple):
 
 
 def lost_notes(before: Sequence[Document], after: Document, options: Options) -> Iterator[Finding]:
-    """A note had a place if its call is still there, with notes that no old file gave it."""
+    """A finding for each note whose call is still there, with notes that no old file gave it."""
     old = [(source, noted) for source in before for noted in _calls(source.data, ())]
     if not any(any(noted.notes) for _, noted in old):
         return
@@ -57,7 +57,7 @@ def _altered(old: Sequence[_Noted], new: Sequence[_Noted], options: Options) -> 
 
 
 def _calls(data: Any, place: Place) -> Iterator[_Noted]:
-    """Any key that holds a mapping may be a call."""
+    """Each key that holds a mapping, since any may be a call."""
     for index, item in enumerate(sequence(data)):
         yield from _calls(item, (*place, index))
     for key, value in mapping(data).items():

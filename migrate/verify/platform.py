@@ -95,7 +95,7 @@ def _decide(
     targets: Iterable[str],
     options: Options,
 ) -> list[str]:
-    """The surest evidence decides. A tool's name or an id never outranks the trailmap's list."""
+    """The platforms that the surest evidence shows. No name outranks the trailmap's list."""
     driver = words(said.get("driver")).lower().split("_")
     listed = said.get("platforms")
     app = of_trailmap(options)

@@ -38,7 +38,10 @@ class ScriptStep(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Script:
-    """`devices` and `skips` are by classifier; a legacy file's are under `all`."""
+    """A trail as it runs.
+
+    `devices` and `skips` are by classifier; a legacy file's are under `all`.
+    """
 
     document: Document
     steps: list[ScriptStep]
@@ -69,7 +72,10 @@ class Script:
         return (0, "config") if self.is_legacy else ("config",)
 
     def settings(self, device: str, lineage: Lineage) -> dict[str, Any]:
-        """Those that have a value. A key of the device's entry is `devices.KEY`, but the driver."""
+        """The device's settings that have a value.
+
+        A key of its entry, other than the driver, is `devices.KEY`.
+        """
         entry = lineage.resolve(self.devices, device) or {}
         values = {
             "driver": words(entry.get("driver")),
@@ -110,12 +116,12 @@ def read_script(document: Document) -> Script:
 
 
 def loose_recordings(step: dict[str, Any]) -> dict[str, Any]:
-    """Early unified files have their classifiers directly on the step."""
+    """The recordings that stand directly on a step, as in an early unified file."""
     return {key: step[key] for key in step if key not in STEP_KEYS and is_call_list(step[key])}
 
 
 def step_text(step: dict[str, Any]) -> str:
-    """With single spaces, but inside quotes, where a space is part of what is typed or sought."""
+    """A step's text with single spaces, but inside quotes, where each is typed or sought."""
     text = step.get("verify" if "verify" in step else "step") or step.get("text")
     if not isinstance(text, str):
         return ""
@@ -207,14 +213,14 @@ def _unified(document: Document) -> Script:
 
 
 def _entries(declared: Any) -> Iterator[tuple[str, dict[str, Any]]]:
-    """An early file has a list of names, and a bare text is the driver."""
+    """Each device with its entry. An early file lists names, and a bare text is the driver."""
     yield from ((words(name), {}) for name in sequence(declared) if words(name))
     for name, entry in mapping(declared).items():
         yield name, entry if isinstance(entry, dict) else {"driver": entry}
 
 
 def _recordings(step: dict[str, Any]) -> dict[str, list[Call]]:
-    """A trailhead's body is one call, or `{}`, where a step's is a list."""
+    """A step's calls by classifier. A trailhead's body is one call, or `{}`."""
     bodies = {**loose_recordings(step), **mapping(step.get("recording"))}
     return {
         key: calls([body] if isinstance(body, dict) and body else body)

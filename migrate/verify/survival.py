@@ -68,7 +68,7 @@ def _with_new_paths(comment: Comment) -> str:
 
 
 def _occurrences(texts: Collection[str], comments: Iterable[str]) -> Counter[str]:
-    """Also behind a label, or at the end of a line that was itself turned into a comment."""
+    """Count the texts, also behind a label or at the end of a line that became a comment."""
     lengths, counts = set(map(len, texts)), Counter[str]()
     for line in comments:
         starts = [found.end() for found in _MAY_START.finditer(line)]
@@ -112,7 +112,7 @@ def _collect(data: Any, values: set[str]) -> None:
 
 
 def _counts(node: Node, commented: Commented) -> bool:
-    """A comment may have the value as it is spelled, with its escapes."""
+    """Whether a missing value is a loss. A comment may have it as it is spelled."""
     is_default = (node.key, node.data.lower()) == ("recordable", "true")
     says_nothing = is_default or node.key in _SAID_ANOTHER_WAY
     return not says_nothing and node.value_text() not in commented
@@ -129,7 +129,7 @@ def _letters(text: str) -> str:
 
 
 def _keys(data: Any) -> Iterator[str]:
-    """A value may have become a key, as in `trailhead: toolName`."""
+    """Every key, since a value may have become one, as in `trailhead: toolName`."""
     if isinstance(data, dict):
         yield from data
         data = list(data.values())

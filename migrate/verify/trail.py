@@ -94,7 +94,7 @@ def _entry_keys(trail: Script, device: str, lineage: Lineage) -> list[str]:
 
 
 def set_up_changes(sources: Sequence[Script], result: Script) -> Iterator[Finding]:
-    """A multi-device set-up is no device, so it must be the same as a whole."""
+    """A finding for each multi-device set-up that is not the same as a whole."""
     old = {name: source for source in sources for name in source.set_ups}
     for name in {**old, **result.set_ups}:
         source = old.get(name, result)
@@ -109,7 +109,7 @@ def set_up_changes(sources: Sequence[Script], result: Script) -> Iterator[Findin
 def unreachable_keys(
     sources: Sequence[Script], result: Script, options: Options, bundle: bool
 ) -> Iterator[Finding]:
-    """A misspelt key loads, and no device ever runs what is under it."""
+    """A finding for each new key that no device reaches. A misspelt one loads all the same."""
     known = {key for source in sources for key in (*source.keys, *source.set_ups)}
     known.update(stem_of(source.document.name) for source in sources if bundle)
     for key in platform.unreachable(result.keys, known, options):
@@ -124,7 +124,7 @@ def _names(viewer: Viewer) -> tuple[str, str]:
 
 
 def _leeway(viewer: Viewer, waivers: Sequence[Waiver], options: Options) -> Iterator[str | int]:
-    """A trail is offered to a whole platform, so one device's waiver of that covers them all."""
+    """What the waivers excuse on a device. One of the offer covers its whole platform."""
     for waiver in waivers:
         if waiver.device in _names(viewer):
             yield from (what for what in (waiver.step, waiver.key) if what is not None)

@@ -32,7 +32,10 @@ class Renames:
     owners: Mapping[str, str] = field(default_factory=dict)  # the classifier in each old id
 
     def tool(self, name: str, platforms: Collection[str]) -> str:
-        """A call of another platform's edge must keep its name, or it would run another body."""
+        """The new name of a call on these platforms.
+
+        A call of another platform's edge must keep its name, or it would run another body.
+        """
         owner = platform.named_by([self.owners.get(name, "")])
         return (
             name

@@ -41,7 +41,10 @@ def keys_beside(known: Collection[str], holder: Any, scope: str, place: Place) -
 
 
 def of_trail(sources: Sequence[Script], result: Script, options: Options) -> list[Finding]:
-    """What an older or other format has no place for may become a comment."""
+    """A finding for each unknown key of a trail that was changed, dropped or added.
+
+    What an older or other format has no place for may become a comment.
+    """
     before = [(source, _trail_keys(source)) for source in sources]
     new = _trail_keys(result)
     if not new and not any(keys for _, keys in before):
@@ -64,7 +67,7 @@ def changed(
     may_go: Sequence[Key],
     options: Options,
 ) -> list[Finding]:
-    """Each of `old` must be among `new`. One that `may_go` may be a comment instead."""
+    """A finding for each of `old` that is not among `new`. Those that `may_go` may be comments."""
     now, commented, found = _by_name(new), Commented(after), []
     free = {key.place for key in may_go}
     for key in old:
@@ -82,7 +85,7 @@ def changed(
 def added(
     old: Sequence[Key], after: Document, new: Sequence[Key], told: Sequence[Finding]
 ) -> list[Finding]:
-    """Each of `new` must be among `old`. A change that was `told` is not told again."""
+    """A finding for each of `new` that is not among `old`, unless its change was `told`."""
     had, places = _by_name(old), {found.result for found in told}
     found = (
         failure(after, key.place, f"{_told(key.name, None, key.data)} Remove it.", after, key.place)

@@ -29,7 +29,7 @@ def check_waypoint(before: Document, after: Document, *, options: Options) -> li
 
 
 def waypoint_changes(sources: Sequence[Source], after: Document, options: Options) -> list[Finding]:
-    """Several sources are twins that became one file."""
+    """As `check_waypoint`, for sources whose platforms are known. Several are twins."""
     blocks = blocks_of(mapping(after.data))
     filled = [key for key, block in blocks.items() if block]
     found = list(unreachable_bodies(sources, after, filled, options))
@@ -41,7 +41,7 @@ def waypoint_changes(sources: Sequence[Source], after: Document, options: Option
 
 
 def blocks_of(root: dict[str, Any]) -> Blocks:
-    """By classifier, without the empty fields, which count as absent."""
+    """The blocks by classifier, without the empty fields, which count as absent."""
     return {
         key: {field: value for field, value in block.items() if value}
         for key, block in root.items()
@@ -102,7 +102,10 @@ def _place(root: dict[str, Any], field: str, device: str, lineage: Lineage) -> P
 def _other_key_changes(
     sources: Sequence[Document], after: Document, options: Options
 ) -> list[Finding]:
-    """A flat file's other root keys would be read as classifiers, and may become comments."""
+    """A finding for each changed key that is no header and no field.
+
+    A flat file's other root keys would be read as classifiers, and may become comments.
+    """
     root = mapping(after.data)
     new, found, had = _other_keys(root), [], []
     for source in sources:
@@ -119,6 +122,6 @@ def _other_key_changes(
 def _other_keys(root: dict[str, Any]) -> list[unknown.Key]:
     blocks = blocks_of(root)
     keys = unknown.keys_beside({*_NO_BLOCKS, *blocks}, root, "root", ())
-    for name, block in blocks.items():
-        keys += unknown.keys_beside(FIELDS, block, f"block {name}", (name,))
+    for name in blocks:
+        keys += unknown.keys_beside(FIELDS, root[name], f"block {name}", (name,))
     return keys

@@ -19,9 +19,9 @@ from migrate.verify.script import TRAILHEAD_TEXT, Script, ScriptStep
 def rewordings(
     viewer: Viewer, sources: Sequence[Script], result: Script, options: Options
 ) -> Iterator[Finding]:
-    """Merging by position keeps the order of the calls, but puts them under the wrong steps.
+    """A warning for each recording that stands under another text, kind or budget.
 
-    The device must run the same as it did.
+    Merging by position does that, although the device runs the same calls.
     """
     device, source, _ = viewer
     old, new = (run_of(script, device, options.lineage)[1] for script in (source, result))
@@ -34,7 +34,7 @@ def rewordings(
     if not moved:
         return
     rivals = [step.prompt for other in sources if other is not source for step in other.steps]
-    change = _Change(Commented(result.document), rivals, options.drop_unused)
+    change = _Change(result, rivals, options.drop_unused)
     for place, (prompt, step) in moved.items():
         for code, what in (
             *change.of_text(prompt, step.prompt),
@@ -46,12 +46,18 @@ def rewordings(
 
 
 class _Change:
-    """What gave way to another file's step, a rival, may be a comment, or be dropped if unused."""
+    """Words how a step changed.
 
-    def __init__(self, commented: Commented, rivals: Sequence[Prompt], drop_unused: bool) -> None:
-        self._commented, self._drop_unused = commented, drop_unused
+    What gave way to another file's step, a rival, may be a comment, or be dropped if unused.
+    """
+
+    def __init__(self, result: Script, rivals: Sequence[Prompt], drop_unused: bool) -> None:
+        self._commented, self._drop_unused = Commented(result.document), drop_unused
         self._texts = {rival.text for rival in rivals}
-        self._kinds = {rival.kind for rival in rivals}
+        self._steps = {rival[:2] for rival in rivals}
+        # A step that was joined with another may have left it only its kind.
+        kept = {step.prompt.text for step in result.steps}
+        self._kinds = {rival.kind for rival in rivals if rival.text and rival.text not in kept}
         self._budgets = {rival.max_retries for rival in rivals}
 
     def of_text(self, was: Prompt, now: Prompt) -> Iterator[tuple[str, str]]:
@@ -59,7 +65,7 @@ class _Change:
             return
         if was.text != now.text and not self._gave_way(was.text, now.text in self._texts):
             what = f"the recording of {shown(was.text)} now stands under {shown(now.text)}"
-        elif was.text == now.text and was.kind != now.kind and now.kind not in self._kinds:
+        elif was.text == now.text and now.kind not in (was.kind, *self._kinds) and now[:2] not in self._steps:
             what = f"{shown(was.text)} was a `{was.kind}` and is a `{now.kind}`"
         else:
             return
