@@ -5,7 +5,7 @@ A legacy file cannot set those keys, so it does not replace them, and its device
 
 from __future__ import annotations
 
-from migrate.ledger import Ledger, listed
+from migrate.lineage import Lineage
 from migrate.merge.keys.devices import setting
 from migrate.merge.merged import Merged
 from migrate.merge.track import Body
@@ -14,22 +14,14 @@ from migrate.releases import Release
 from migrate.source import Node
 
 
-def settle_entries(trail: UnifiedTrail, merged: Merged, ledger: Ledger) -> None:
-    """A file's device gains only what the trail had for that device, and a warning says so."""
-    lineage, old, devices = ledger.options.lineage, trail.devices, merged.roster.devices
+def settle_entries(trail: UnifiedTrail, merged: Merged, lineage: Lineage) -> None:
+    """Give a file's device an entry of its own where it would gain another entry's keys."""
+    old, devices = trail.devices, merged.roster.devices
     for device in lineage.broad_first(devices):
         track, key = devices[device], lineage.winner(merged.drivers, device)
-        if track.role == "existing" or not other_keys(old.get(key or "")):
-            continue
-        if key != lineage.winner(old, device):
-            key, merged.drivers[device] = device, setting(track, "driver") or Body(None)
-        names = [f"`{n.key}`" for n in other_keys(old.get(key or "")) if n.key != "description"]
-        if names:
-            message = (
-                f"This file has no {listed(names)}, so its devices take that of "
-                f"{trail.document.name}. Check that it suits them."
-            )
-            ledger.warn(track.document.root, "config-filled", message)
+        gains = key != lineage.winner(old, device) and other_keys(old.get(key or ""))
+        if gains and track.role != "existing":
+            merged.drivers[device] = setting(track, "driver") or Body(None)
 
 
 def takes_mappings(trail: UnifiedTrail, release: Release) -> bool:

@@ -61,7 +61,7 @@ def merge_into(
     )
     roster = _with_heirs(roster, existing, trail, names, ledger.options)
     merged = combine(roster, generic, written, ledger)
-    settle_entries(trail, merged, ledger)
+    settle_entries(trail, merged, ledger.options.lineage)
     ledger.close()
     return Emitted(amend(trail, existing, merged, ledger), devices=summary(merged, ledger))
 
