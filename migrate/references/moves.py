@@ -88,7 +88,7 @@ class Moves:
         stale = self._resolved(path, directory)
         if not stale or not self._keeps_its_depth_in_a_pack(stale.old):
             return stale
-        return self._respelled(stale, path.rstrip("/"), below=path.endswith("/"))
+        return self._respelled(stale, path, below=0)
 
     def judge_directory(self, path: str, directory: str) -> Stale | None:
         """What becomes of a path or a glob that leads into one pack, whatever follows."""
@@ -107,6 +107,7 @@ class Moves:
 
     def _respelled(self, stale: Stale, path: str, below: int) -> Stale | None:
         """None if all that is written stays right, as it does from inside the pack."""
+        below, path = below + len(path) - len(path.rstrip("/")), path.rstrip("/")
         ends = (whole.split("/")[::-1] for whole in (path, stale.old, self.new[stale.old]))
         rows = enumerate(zip(*ends, strict=False), 1 + below)
         parts = tuple((n, new) for n, (written, old, new) in rows if written == old != new)

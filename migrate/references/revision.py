@@ -87,7 +87,8 @@ class Revision:
         if stale.reason != "exact":
             return edits.respelling(text, mention, parts.items())
         new = self._moves.new[stale.old]
-        if self._is_manifest and not reference.place.is_prose:
+        is_entry = kind_of(posixpath.basename(new)) and not reference.place.is_prose
+        if self._is_manifest and is_entry:
             # A file that a trailmap lists twice would be loaded twice.
             if new in self._listed:
                 return edits.unlisting(text, mention)

@@ -34,6 +34,7 @@ def spelled(text):
         ("a.sh", "cp trails/config/@s/shop/dist/out.js trails/config/@s/shop/tools/*.ts x"),
         ("a.sh", "ls trails/config/@s/*/@.yaml\nfind trails -name @.yaml"),
         ("a.sh", "for p in trails/config/@s/*/; do lint $p; done"),
+        ("a.sh", "ls trails/config/@s/shop//"),
         ("a.bat", r"type trails\config\@s\shop\@.yaml"),
         ("a.py", 'open(ROOT / "trails" / "config" / "@s" / "shop" / "@.yaml")'),
         ("a.md", "![x](trails/config/@s/shop/waypoints/cart.webp) in **@s/shop**."),
