@@ -5,6 +5,6 @@ trail:
     #     - library_open: {page: events}
     recording:
       android:
-        - tap: {text: EVENTS}
+        - library_tap: {text: EVENTS}
       ios:
-        - tap: {text: Events}
+        - library_tap: {text: Events}

@@ -6,6 +6,6 @@ trail:
   - step: Open events
     recording:
       ios:
-        - tap: {text: Events}
+        - library_tap: {text: Events}
       web:
         - web_click: {ref: events}

@@ -4,4 +4,4 @@ trail:
       android:
         - library_open: {page: events}
       android-phone:
-        - tap: {text: EVENTS}
+        - library_tap: {text: EVENTS}

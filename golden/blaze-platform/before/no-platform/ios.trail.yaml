@@ -2,4 +2,4 @@
     - step: Open events
       recording:
         tools:
-          - tap: {text: Events}
+          - library_tap: {text: Events}

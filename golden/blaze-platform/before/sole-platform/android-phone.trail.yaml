@@ -2,4 +2,4 @@
     - step: Open events
       recording:
         tools:
-          - tap: {text: EVENTS}
+          - library_tap: {text: EVENTS}

@@ -44,8 +44,8 @@ trail:
         # after b
       ios: []
 
+  # [android] above late text
   - step: Two
     recording:
       android: [] # on empty
-        # above late text
   # [android] last

@@ -18,9 +18,9 @@ trail:
   - step: Make a reading list
     recording:
       android:
-        - tap: {text: NEW LIST}
+        - library_tap: {text: NEW LIST}
       # The button has only an icon.
       ios:
-        - tap: {text: plus}
+        - library_tap: {text: plus}
 
   - verify: The list shows

@@ -16,9 +16,9 @@ trail:
   # Lists are private by default.
   - step: Make a reading list
     android:
-      - tap: {text: NEW LIST}
+      - library_tap: {text: NEW LIST}
     # The button has only an icon.
     ios:
-      - tap: {text: plus}
+      - library_tap: {text: plus}
 
   - verify: The list shows

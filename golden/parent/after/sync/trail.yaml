@@ -4,4 +4,4 @@ trail:
       android-phone:
         - tapOnElementWithText: {text: SYNC}
       ereader:
-        - pressKey: {keyCode: MENU}
+        - pressKey: {keyCode: HOME}

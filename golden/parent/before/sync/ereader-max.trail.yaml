@@ -2,4 +2,4 @@
     - step: Sync the shelf
       recording:
         tools:
-          - pressKey: {keyCode: MENU}
+          - pressKey: {keyCode: HOME}
