@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from migrate.conversion import Conversion, OptionsFor
-from migrate.findings import Finding, Refusal, finding
+from migrate.findings import Aspect, Finding, Refusal, finding, permitted
 from migrate.ledger import Ledger
 from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME, Lineage
 from migrate.merge.bundle import Emitted, convert_named, merge_bundle
@@ -22,6 +22,7 @@ from migrate.source.reading import Content, Read, read_all, readable
 from migrate.units.already_merged import held_names
 from migrate.units.proving import attempt
 from migrate.units.upgrading import in_users_lines, left_alone, written
+from migrate.upgrade.devices import pinned_drivers
 from migrate.upgrade.document import Upgraded, upgraded
 from migrate.verify import check_trail, side_effects
 
@@ -83,7 +84,11 @@ def _bundle(
     # While they go, each device must still find its own file before a broader one.
     gone = sorted(documents, key=lambda d: (d.name not in GENERIC_NAMES, d.name.count("-"), d.name))
     unit = replace(unit, deletes=tuple(d.path for d in gone if d.path != unit.path))
-    files = [upgraded(document, ledger.options, is_member=True) for document in documents]
+    may_inherit = Aspect.DRIVER in permitted(ledger.options.accept) and any(
+        any(pinned_drivers(document)) for document in documents
+    )
+    upgrade = partial(upgraded, options=ledger.options, is_member=True, may_inherit=may_inherit)
+    files = list(map(upgrade, documents))
     legacy = [file for file in files if is_legacy(file.original)]
     existing = next((file for file in files if file not in legacy), None)
     if existing is None:

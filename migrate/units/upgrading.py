@@ -8,8 +8,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
-from migrate.conversion import Conversion
+from migrate.conversion import Conversion, Options
 from migrate.findings import Finding, Refusal
 from migrate.ledger import Ledger
 from migrate.model.legacy import is_legacy
@@ -20,6 +21,7 @@ from migrate.units.places import placed
 from migrate.units.proving import Check, read_back, writes_of
 from migrate.upgrade import dead, retired
 from migrate.upgrade.document import Upgraded, upgraded
+from migrate.verify import check_trail
 
 
 @contextmanager
@@ -54,6 +56,8 @@ def written(
     # Only now have the calls of a file for several platforms a key, and so a driver.
     last = upgraded(read_back(unit.path, text, sources, options), options)
     result, origins = last.document, Origins(files, options)
+    if last.edits and any(waiver.step is not None for waiver in ledger.waivers):
+        check = partial(_in_two_steps, check, last.original, options)
     writes = writes_of(result, sources, check, options)
     upgrades = [upgrade for file in files for upgrade in file.upgrades]
     upgrades += origins.of_upgrades(last.upgrades)
@@ -67,6 +71,13 @@ def written(
 def left_alone(unit: Conversion, file: Upgraded, ledger: Ledger) -> Conversion:
     """The unit of a file with nothing to convert, which may still not run."""
     return replace(unit, later=_report_dead(file.original, Origins([file], ledger.options), ledger))
+
+
+def _in_two_steps(
+    check: Check, merged: Document, options: Options, result: Document
+) -> list[Finding]:
+    """A waiver covers a recording that a device inherits, and an upgrade may make that its own."""
+    return check(merged) or check_trail([merged], result, bundle=False, options=options)
 
 
 def _report_dead(result: Document, origins: Origins, ledger: Ledger) -> int:

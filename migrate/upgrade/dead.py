@@ -42,7 +42,7 @@ def survey(document: Document, options: Options) -> Survey:
         is_later = _stops(verdicts[newest]) and not _stops(found)
         if (found or is_later) and site.tool not in options.own_tools:
             devices = list(fleet.readers(body).values())
-            problems += [problem._replace(site=site, devices=devices) for problem in found]
+            problems += [p._replace(site=site, body=body, devices=devices) for p in found]
             later += is_later
     return Survey(problems, later)
 

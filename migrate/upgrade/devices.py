@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -32,19 +32,29 @@ class Device(NamedTuple):
 
 @dataclass(eq=False)
 class Fleet:
-    """The devices of one file. `is_member` says that its name is known to be a classifier."""
+    """The devices of one file. `is_member` says that its name is known to be a classifier.
+
+    If it `may_inherit` a driver in a merge, nothing is known of a device that pins none.
+    """
 
     document: Document
     options: Options
     is_member: bool = False
+    may_inherit: bool = False
+    _readers: dict[tuple[str, ...], dict[str, Device]] = field(default_factory=dict)
 
     def readers(self, body: Body) -> dict[str, Device]:
         """By classifier, broad first. The first one is the device that the body's key is for."""
         if body.key is None:
             return {"": self._unkeyed}
-        lineage, key = self.options.lineage, body.key
+        if (view := (body.key, *body.keys)) not in self._readers:
+            self._readers[view] = self._of_key(body.key, body.keys)
+        return self._readers[view]
+
+    def _of_key(self, key: str, keys: Collection[str]) -> dict[str, Device]:
+        lineage = self.options.lineage
         named = {key, *self._drivers, *(self._platforms if key == ALL else ())}
-        names = [name for name in named if lineage.winner(body.keys, name) == key or name == key]
+        names = [name for name in named if lineage.winner(keys, name) == key or name == key]
         real = [name for name in names if not self._is_only_a_name(name)] or [key]
         return {name: self._device(name) for name in lineage.broad_first(real)}
 
@@ -84,8 +94,10 @@ class Fleet:
 
     @cached_property
     def _unkeyed(self) -> Device:
-        platforms = map(self.options.lineage.platform, self._classifiers())
-        return _device(list(platforms), words(self._config.get("driver")))
+        driver = words(self._config.get("driver"))
+        if self.may_inherit and not driver:
+            return Device(())
+        return _device(list(map(self.options.lineage.platform, self._classifiers())), driver)
 
     def _classifiers(self) -> list[str]:
         document, options = self.document, self.options

@@ -56,14 +56,16 @@ class Upgraded:
         return [stretch[0] for stretch in stretches], stretches
 
 
-def upgraded(document: Document, options: Options, *, is_member: bool = False) -> Upgraded:
-    """As far as the target. `is_member` says that the file's name is a classifier."""
+def upgraded(
+    document: Document, options: Options, *, is_member: bool = False, may_inherit: bool = False
+) -> Upgraded:
+    """As far as the target. The keywords are those of `Fleet`."""
     known = vocabulary(options.release.name)
     is_suspect = rules.may_have_outdated(document.text, known) or llm_key.OLD in document.text
     if not (options.upgrade and is_suspect):
         return Upgraded(document, document)
     tools, edits, upgrades = rules.changed_tools(known), list[Edit](), list[Upgrade]()
-    fleet = Fleet(document, options, is_member)
+    fleet = Fleet(document, options, is_member, may_inherit)
     for body in bodies(document):
         sites = [
             site

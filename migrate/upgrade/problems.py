@@ -27,6 +27,7 @@ class Problem(NamedTuple):
     severity: Severity
     message: str
     site: Site | None = None  # None for a driver
+    body: Body | None = None
     devices: Collection[Device] = ()  # those of the body
 
     def finding(self, document: Document) -> Finding:
@@ -92,7 +93,7 @@ def _of_fault(site: Site, fault: Fault) -> Problem:
     place = (*site.place, *fault.place)
     if fault.effect == "ignored":
         return Problem(place, "unknown-argument", "warning", fault.message)
-    effect = " Until then the whole file does not load." if fault.effect == "rejected" else ""
+    effect = " Until then the whole file loads on no device." if fault.effect == "rejected" else ""
     return Problem(place, "will-not-run", "error", fault.message + effect)
 
 

@@ -162,3 +162,13 @@ def test_the_last_line_counts_what_the_newest_release_would_report(tree, run, fi
     assert count == 5
     assert f"2026.10 would report {count} " in run(*command, "--target", "2026.07").stdout
     assert "would report" not in run(*command, "--target", "2026.10").stdout
+
+
+def test_equal_dead_calls_each_point_at_their_own_line_of_the_result():
+    done = convert_texts({
+        "t/ios-ipad.trail.yaml": legacy(NODE_ID, "clearText: {}", NODE_ID),
+        "t/ios-iphone.trail.yaml": legacy(NODE_ID, NODE_ID),
+    })  # fmt: skip
+    lines = done.files["t/trail.yaml"].split("\n")
+    expected = [number for number, line in enumerate(lines, 1) if NODE_ID in line]
+    assert [found.result.line for found in done.findings] == expected and len(expected) == 4

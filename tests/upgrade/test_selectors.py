@@ -213,3 +213,25 @@ def test_all_is_upgraded_for_the_platform_that_it_served_before_a_merge():
     device = legacy("hideKeyboard: {}", driver="REVYL_ANDROID")
     done = convert({"t/trail.yaml": existing, "t/android.trail.yaml": device})
     assert recording(done.files["t/trail.yaml"])["android"] == [{"hideKeyboard": {}}]
+
+
+def test_a_device_that_inherits_a_driver_gets_that_drivers_block():
+    files = {
+        "t/ios.trail.yaml": legacy("hideKeyboard: {}", driver="IOS_AXE"),
+        "t/ios-ipad.trail.yaml": legacy(old_tap("textRegex: A")),
+    }
+    done = convert(files, accept=["lineage-leak"])
+    assert recording(done.files["t/trail.yaml"])["ios-ipad"] == [
+        data(new_tap("iosAxe: {labelRegex: A}"))
+    ]
+
+
+def test_a_recording_that_a_device_inherits_is_upgraded_for_it():
+    files = {
+        "t/trail.yaml": unified("ios", old_tap("textRegex: A")).replace("ios:", "all:"),
+        "t/ios-iphone.trail.yaml": "- config: {driver: IOS_AXE}\n- prompts:\n  - step: Go\n",
+    }
+    done = convert(files, accept=["lineage-leak"])
+    assert recording(done.files["t/trail.yaml"])["ios-iphone"] == [
+        data(new_tap("iosAxe: {labelRegex: A}"))
+    ]
