@@ -121,7 +121,9 @@ class _Trial:
     def _viewers(self, keys: set[str]) -> Iterator[Viewer]:
         source, options = self._alone, self._options
         if source is None:
-            return audience.of_bundle(self._sources, keys, options, self._migration.others)
+            viewers = audience.of_bundle(self._sources, keys, options, self._migration.others)
+            # Like any family, `all` is only the listed devices.
+            return (viewer for viewer in viewers if viewer.device != ALL or not options.devices)
         platforms = self._platforms[source]
         if source.is_legacy and not platforms and audience.is_for_a_platform(source):
             # The file says nothing of its platform, so the author of the migration knew better.

@@ -34,11 +34,11 @@ def differences(
     viewer: Viewer, result: Script, options: Options, leeway: Leeway = ()
 ) -> Iterator[Change]:
     """Each way in which the device fares differently, but for what `leeway` names."""
-    if Aspect.OFFER not in leeway:
-        yield from _offer_changes(viewer, result, options)
     if _is_only_skipped(viewer, result, options.lineage):
         leeway = {*leeway, *RUN_SETTINGS}
     else:
+        if Aspect.OFFER not in leeway:
+            yield from _offer_changes(viewer, result, options)
         yield from _run_changes(viewer, result, options, leeway)
     yield from _setting_changes(viewer, result, options.lineage, leeway)
 

@@ -54,7 +54,7 @@ def fallback_changes(
 def _served(source: Script, bundle: Collection[str], options: Options) -> list[str]:
     """The platforms that the shared file was for; empty if it suits any.
 
-    Tools that show none are taken to be for the platforms of the devices' files.
+    Tools that show none are taken to be for the platform of the devices' files, if they have one.
     """
     if not source.is_legacy:
         return sorted(platform.named_by(source.offering_keys))
@@ -63,7 +63,7 @@ def _served(source: Script, bundle: Collection[str], options: Options) -> list[s
     stems = map(stem_of, bundle)
     theirs = sorted({found for stem in stems if (found := platform.of_classifier(stem, options))})
     shown = platform.of_trail(source, replace(options, platform=None))
-    return shown or ([options.platform] if options.platform and len(theirs) != 1 else theirs)
+    return shown or (theirs if len(theirs) == 1 else list(filter(None, [options.platform])))
 
 
 def _devices(

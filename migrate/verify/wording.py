@@ -65,7 +65,11 @@ class _Change:
             return
         if was.text != now.text and not self._gave_way(was.text, now.text in self._texts):
             what = f"the recording of {shown(was.text)} now stands under {shown(now.text)}"
-        elif was.text == now.text and now.kind not in (was.kind, *self._kinds) and now[:2] not in self._steps:
+        elif (
+            was.text == now.text
+            and now.kind not in (was.kind, *self._kinds)
+            and now[:2] not in self._steps
+        ):
             what = f"{shown(was.text)} was a `{was.kind}` and is a `{now.kind}`"
         else:
             return

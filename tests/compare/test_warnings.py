@@ -32,6 +32,14 @@ def findings(result, code):
             "On web, which had no file of its own, the trail is no longer offered",
         ),
         (
+            {"ios.trail.yaml": legacy(1), "web.trail.yaml": legacy(2), "blaze.yaml": legacy(3)},
+            'On a device with no file of its own, it ran `tap` and now runs the LLM on "Pay".',
+        ),
+        (
+            {"ios.trail.yaml": legacy(1), "trail.yaml": "config: {skip: {web: Flaky}}\n" + OPEN},
+            "This trail was offered to every platform, and now only to ios.",
+        ),
+        (
             {"ios.trail.yaml": legacy(1), "trail.yaml": OPEN},
             "This trail was offered to every platform, and now only to ios.",
         ),
@@ -46,6 +54,14 @@ def test_convert_and_verify_agree_on_the_fallback(tree, run, files, said):
     ]
     assert told[0] == told[1]
     assert [message[: len(said or "")] for message in told[0]] == [said] * bool(said)
+
+
+def test_with_a_device_list_all_is_only_the_listed_devices(verify):
+    old = {"t/trail.yaml": unified(all=1), "t/ios.trail.yaml": legacy(2)}
+    new = {"t/trail.yaml": unified(android=1, ios=2)}
+    assert verify(old, new, "--devices=android-phone,ios-ipad") == (0,)
+    assert verify(old, new, "--devices=web,ios-ipad")[0] == 1
+    assert verify(old, new)[0] == 1
 
 
 def test_a_device_gains_what_its_entry_in_the_old_trail_has(tree, run):
