@@ -73,7 +73,7 @@ CODES: dict[str, Code] = {
     "verify-failed": Code("error", "A device would not run what it ran"),
     "io-error": Code("error", "A file could not be read, written or deleted"),
     "keyed-body": Code("warning", "No Trailblaze release loads keyed bodies"),
-    "reworded": Code("warning", "Steps with nearly the same text became one"),
+    "reworded": Code("warning", "Differently worded steps became one"),
     "padded-step": Code("warning", "A device that lacked a step now skips it"),
     "tools-block": Code("warning", "A tools item became a step or the trailhead"),
     "retired-tool": Code("warning", "The file uses a tool or feature that Trailblaze retired"),
