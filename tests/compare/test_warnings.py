@@ -59,7 +59,8 @@ def test_convert_and_verify_agree_on_the_fallback(tree, run, files, said):
 def test_with_a_device_list_all_is_only_the_listed_devices(verify):
     old = {"t/trail.yaml": unified(all=1), "t/ios.trail.yaml": legacy(2)}
     new = {"t/trail.yaml": unified(android=1, ios=2)}
-    assert verify(old, new, "--devices=android-phone,ios-ipad") == (0,)
+    narrowed = "warning fallback-changed t/trail.yaml"
+    assert verify(old, new, "--devices=android-phone,ios-ipad") == (0, narrowed)
     assert verify(old, new, "--devices=web,ios-ipad")[0] == 1
     assert verify(old, new)[0] == 1
 
