@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence, Set
 from enum import IntEnum
+from functools import lru_cache
 
 from migrate.merge.alignment import lexicon
 from migrate.merge.alignment.deeds import Deeds
@@ -23,6 +24,7 @@ _ORDINALS = stems_of(lexicon.ORDINALS)
 _UNSAID = stems_of(lexicon.ARTICLES + " verify")
 
 
+@lru_cache(maxsize=1024)
 def contrast(one: Words, other: Words, did: Deeds, other_did: Deeds) -> Contrast:
     mine, theirs = one.content | did.words, other.content | other_did.words
     if are_opposed(one, other, did, other_did):

@@ -48,7 +48,7 @@ _ID_NOISE = re.compile(r"^.*:id/|^css=|data-test-?id|(?i:android|ios|web|mobile)
 
 
 class Deeds(NamedTuple):
-    kinds: frozenset[str]
+    kind: str  # what they are for: a tap that comes with typing only finds the field
     labels: frozenset[frozenset[str]]  # the words of each text that it looks for
     names: frozenset[frozenset[str]]  # and those of each id, and of a repository's own tool
     typed: frozenset[str]
@@ -56,11 +56,6 @@ class Deeds(NamedTuple):
     states: frozenset[tuple[str, str]]  # such as ("checked", "true") and ("direction", "up")
     words: frozenset[str]  # of all these
     size: int  # how many calls do something
-
-    @property
-    def kind(self) -> str:
-        """What it is for: a tap that comes with typing only finds the field."""
-        return next((kind for kind in _MAIN_FIRST if kind in self.kinds), "")
 
 
 @lru_cache(maxsize=1024)
@@ -98,7 +93,7 @@ def read_deeds(calls: Iterable[Call]) -> Deeds:
     labels.discard(frozenset())
     names.discard(frozenset())
     return Deeds(
-        frozenset(kinds),
+        next((kind for kind in _MAIN_FIRST if kind in kinds), ""),
         frozenset(labels),
         frozenset(names),
         frozenset(typed - {""}),

@@ -9,8 +9,8 @@ from itertools import combinations, groupby
 from migrate.findings import Question
 from migrate.ledger import Ledger
 from migrate.merge.alignment.fallback import Unmatched
-from migrate.merge.alignment.judge import EQUAL, Judge, Verdict
-from migrate.merge.alignment.matching import plausible
+from migrate.merge.alignment.judge import Judge
+from migrate.merge.alignment.subsequence import Pair
 from migrate.merge.alignment.wording import excerpts
 from migrate.merge.track import Row, Track
 from migrate.model.step import Step
@@ -51,7 +51,7 @@ def _between_devices(
         for one, other in combinations(tracks, 2) if len(stretch) > 1 else ():
             for mine, theirs in _gaps(stretch, one, other):
                 steps = [stretch[at].members[other] for at in theirs]
-                for i, j in plausible([stretch[at] for at in mine], steps, judge):
+                for i, j in _plausible([stretch[at] for at in mine], steps, judge):
                     first, last = sorted((mine[i], theirs[j]))
                     if (first, last) not in asked and _could_join(stretch[first : last + 1], judge):
                         asked.add((first, last))
@@ -60,6 +60,15 @@ def _between_devices(
                         yield (
                             (sides[1], sides[0]) if one.role == "existing" else (sides[0], sides[1])
                         )
+
+
+def _plausible(rows: Sequence[Row], steps: Sequence[Step], judge: Judge) -> list[Pair]:
+    """Of one gap's rows and steps, the pairs that are worth a question. A lone pair always is."""
+    if len(rows) == len(steps) == 1:
+        return [(0, 0)]
+    from migrate.merge.alignment.weighing import notable
+
+    return notable(rows, steps, judge)
 
 
 def _gaps(rows: Sequence[Row], one: Track, other: Track) -> Iterator[tuple[list[int], list[int]]]:
@@ -80,11 +89,7 @@ def _could_join(rows: Sequence[Row], judge: Judge) -> bool:
         if not earlier.isdisjoint(row.members):
             earlier.update(row.members)
     verdicts = (judge.verdict(first, step) for step in last.members.values())
-    return earlier.isdisjoint(last.members) and all(map(_is_open, verdicts))
-
-
-def _is_open(verdict: Verdict) -> bool:
-    return verdict.askable and verdict.weight < EQUAL
+    return earlier.isdisjoint(last.members) and all(verdict.is_open for verdict in verdicts)
 
 
 def _about_generic(
@@ -95,8 +100,8 @@ def _about_generic(
         while start and stretch.track not in rows[start - 1].members:
             start -= 1
         gap = rows[start : stretch.index]
-        for i, j in plausible(gap, stretch.steps, judge) if gap else ():
-            if _is_open(judge.verdict(gap[i], stretch.steps[j])):
+        for i, j in _plausible(gap, stretch.steps, judge) if gap else ():
+            if judge.verdict(gap[i], stretch.steps[j]).is_open:
                 yield (stretch.track, stretch.steps[j]), next(iter(gap[i].members.items()))
 
 

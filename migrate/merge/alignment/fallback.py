@@ -12,6 +12,7 @@ from migrate.merge.alignment.matching import match
 from migrate.merge.alignment.subsequence import gaps
 from migrate.merge.alignment.wording import word
 from migrate.merge.track import Row, Track
+from migrate.model.recording import Call
 from migrate.model.step import Step
 
 
@@ -46,7 +47,7 @@ def lend_wording(fallback: Track, track: Track, judge: Judge) -> None:
             pairs = [(at, at) for at in range(len(items))]
         elif len(items) != len(offered):
             pairs = match([Row({track: item}) for item in items], offered, judge, binding=False)
-        elif len(items) > 1 and not _is_item_by_item(items, offered, judge):
+        elif len(items) > 1 and not _go_in_order([*map(judge.calls, items)], offered, judge):
             continue
         for step, lender in ((items[i], offered[j]) for i, j in pairs):
             fits = step is not track.head or lender.kind == "step"
@@ -57,23 +58,18 @@ def lend_wording(fallback: Track, track: Track, judge: Judge) -> None:
     track.steps = [part for step in track.steps for part in parts.get(step, [step])]
 
 
-def _is_item_by_item(items: Sequence[Step], lenders: Sequence[Step], judge: Judge) -> bool:
-    from migrate.merge.alignment.likeness import go_in_order
-
-    return go_in_order([*map(judge.evidence, lenders)], [*map(judge.calls, items)])
-
-
 def _is_call_by_call(items: Sequence[Step], lenders: Sequence[Step], judge: Judge) -> bool:
-    """Whether each call could be the step of the same rank. Their number alone may be chance."""
+    calls = [[call] for item in items for call in judge.calls(item)]
+    return all(item.origin == "tools" for item in items) and _go_in_order(calls, lenders, judge)
+
+
+def _go_in_order(calls: Sequence[Sequence[Call]], lenders: Sequence[Step], judge: Judge) -> bool:
+    """Whether each list of calls could be the step of its rank. Their number may be chance."""
+    if len(calls) != len(lenders) or not all(lender.wording for lender in lenders):
+        return False
     from migrate.merge.alignment.likeness import go_in_order
 
-    calls = [call for item in items for call in judge.calls(item)]
-    if len(calls) != len(lenders) or any(item.origin != "tools" for item in items):
-        return False
-    said = [judge.evidence(lender) for lender in lenders]
-    return all(lender.wording for lender in lenders) and go_in_order(
-        said, [[call] for call in calls]
-    )
+    return go_in_order([judge.evidence(lender) for lender in lenders], calls)
 
 
 def _split(item: Step) -> list[Step]:

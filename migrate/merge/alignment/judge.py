@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from migrate.conversion import Options
 from migrate.merge.text import phrases
@@ -11,22 +11,9 @@ from migrate.merge.track import Body, Row
 from migrate.model.recording import Call
 from migrate.model.step import Step
 
-if TYPE_CHECKING:
-    from migrate.merge.alignment.likeness import Evidence, Likeness
-
-EQUAL = 16.0  # the weight of equal steps: more than any evidence gives
-
-
-class Verdict(NamedTuple):
-    weight: float  # the natural logarithm of the odds, before the position is known
-    joinable: bool = True
-    askable: bool = True  # false if they are opposed, or no answer could change anything
-    legible: bool = True  # as in `Likeness`
-    # One was likely recorded from the other, so what stands in its place is its rewording.
-    is_source: bool = False
-
-
-_SAME, _SETTLED = Verdict(EQUAL), Verdict(-EQUAL, joinable=False, askable=False)
+if TYPE_CHECKING:  # equal steps need neither, and their tables take time to build
+    from migrate.merge.alignment.likeness import Evidence
+    from migrate.merge.alignment.verdict import Verdict
 
 
 def prompt(step: Step) -> tuple[str, str, str]:
@@ -75,7 +62,7 @@ class Judge:
 
     def evidence(self, step: Step) -> Evidence:
         if step not in self._evidence:
-            from migrate.merge.alignment.likeness import read_evidence  # equal steps need none
+            from migrate.merge.alignment.likeness import read_evidence
 
             self._evidence[step] = read_evidence(step.kind, step.text, self.calls(step))
         return self._evidence[step]
@@ -86,27 +73,19 @@ class Judge:
 
     def verdict(self, row: Row, step: Step, binding: bool = True) -> Verdict:
         """Unless `binding` is false, a step that the LLM runs joins no row with another prompt."""
-        from migrate.merge.alignment.contrast import Contrast
+        from migrate.merge.alignment.verdict import SAME, SETTLED, weigh
 
         apart = self.apart_from(step)
         if apart and any(self.name(member) in apart for member in row.members.values()):
-            return _SETTLED
+            return SETTLED
         prompted = row.prompted if binding and step.recording is None else None
         clashes = prompted is not None and prompt(row.members[prompted]) != prompt(step)
         names = set(self.identities(step))
         if any(not names.isdisjoint(self.identities(m)) for m in row.members.values()):
-            return _SETTLED if clashes else _SAME
-        found = [self._compare(member, step) for member in row.members.values()]
-        best, worst = max(found), max(each.contrast for each in found)
+            return SETTLED if clashes else SAME
         is_source = not binding or self._is_source(row, step)
-        tolerated = Contrast.CLAUSE if is_source else Contrast.NONE
-        return Verdict(
-            best.weight,
-            not clashes and best.contrast <= tolerated and worst <= Contrast.CLAUSE,
-            not clashes and worst < Contrast.OPPOSED,
-            best.legible,
-            is_source,
-        )
+        members = map(self.evidence, row.members.values())
+        return weigh(members, self.evidence(step), not clashes, is_source)
 
     def _is_source(self, row: Row, step: Step) -> bool:
         """Whether the row is trail.yaml's, and has no recording yet or has the step's own."""
@@ -115,8 +94,3 @@ class Judge:
                 values = [body.value for body in self.written[member].values() if body.value]
                 return not values or self.calls(step) in values
         return False
-
-    def _compare(self, one: Step, other: Step) -> Likeness:
-        from migrate.merge.alignment.likeness import likeness
-
-        return likeness(self.evidence(one), self.evidence(other))

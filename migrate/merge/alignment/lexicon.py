@@ -12,7 +12,8 @@ GRAMMAR = """a an the this that these those it its them they we i me my our your
 # Nor do these, unless a step has no other word: "Tap Display".
 VAGUE = """button btn icon tab screen page view field box bar link row cell tile chip section option
     element area panel pane nav navigation rail toolbar sidebar dropdown picker fab checkbox app
-    application dialog modal alert popup sheet prompt banner toast text label entry header where user
+    application dialog modal alert popup sheet prompt banner toast text label entry
+    header where user
     successfully visible shown displayed appear present see read say contain exist"""
 ARTICLES = "a an the this that my your their"
 # With one of these, a text is English. Other languages have "in", "app" and "button" too.

@@ -3,36 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Sequence, Set
-from functools import lru_cache
 from math import sqrt
 from typing import NamedTuple
 
 from migrate.merge.alignment import lexicon
-from migrate.merge.alignment.contrast import Contrast, contrast, in_english
+from migrate.merge.alignment.contrast import in_english
 from migrate.merge.alignment.deeds import Deeds, read_deeds
+from migrate.merge.alignment.opposites import are_opposed
 from migrate.merge.alignment.words import Words, read_words, stems_of
 from migrate.model.recording import Call
 
 # Weights are natural logarithms of odds: 0 says nothing, and each 0.7 doubles them.
 _TEXT, _ALL_WORDS, _ANY_WORD = 3.0, 3.0, 0.7
 _SAME_LABEL, _SAME_NAME, _SAME_TYPED, _OTHER_TYPED = 2.0, 1.5, 3.5, -0.7
-_SAME_KIND = {"launch": 3.5, "keyboard": 3.5, "check": 0.7} | dict.fromkeys(
-    ("absent", "back", "type", "url"), 1.0
-)
-_ONE_SIDED = {
-    "launch": -3.0,
-    "url": -0.7,
-    "type": -2.0,
-    "keyboard": -2.0,
-    "swipe": -0.7,
-    "absent": -1.0,
-}
+_SAME_KIND = dict(launch=3.5, keyboard=3.5, absent=1.0, back=1.0, type=1.0, url=1.0, check=0.7)
+_ONE_SIDED = dict(launch=-3.0, type=-2.0, keyboard=-2.0, absent=-1.0, url=-0.7, swipe=-0.7)
 _CHECK_AGAINST_ACTION, _ASIDE, _SAME_PURPOSE = -6.0, -3.0, 1.5
 
 _ASIDES = frozenset(lexicon.ASIDES.split())
 _ASIDE_LABELS = {read_words(label).content for label in lexicon.ASIDE_LABELS.split(",")}
 _PURPOSES = {word: line for line in lexicon.PURPOSES.splitlines() for word in stems_of(line)}
-_ANSWERS, _DETOURS = stems_of(lexicon.ANSWERS), stems_of(lexicon.DETOURS)
+_ROOT = 5  # letters
+_ANSWERS = {stem[:_ROOT] for stem in stems_of(lexicon.ANSWERS)}
+_DETOURS = stems_of(lexicon.DETOURS)
 _VERIFY = stems_of("verify")
 
 
@@ -50,7 +43,6 @@ class Evidence(NamedTuple):
 
 class Likeness(NamedTuple):
     weight: float
-    contrast: Contrast = Contrast.NONE
     # Whether the position may make up for weak evidence. It may not where a look-alike would go
     # unnoticed: in an unknown language, or with nothing to read in either recording.
     legible: bool = True
@@ -63,17 +55,13 @@ def read_evidence(kind: str, text: str, calls: Sequence[Call]) -> Evidence:
     announced = "launch" if words.lead == "launch" else ""
     is_aside = not is_check and not _ASIDES.isdisjoint((*words.tokens, *words.stems))
     is_aside |= bool(deeds.labels) and deeds.labels <= _ASIDE_LABELS
-    leads = {
-        words.lead,
-        deeds.kind,
-        *(word for label in deeds.labels if len(label) == 1 for word in label),
-    }
+    buttons = [word for label in deeds.labels if len(label) == 1 for word in label]
+    leads = {words.lead, deeds.kind, *buttons}
     purposes = frozenset(_PURPOSES[lead] for lead in leads & _PURPOSES.keys() if not is_check)
     everything = _roots(words.content | deeds.words)
     return Evidence(words, deeds, everything, deeds.kind or announced, is_check, is_aside, purposes)
 
 
-@lru_cache(maxsize=8192)
 def likeness(one: Evidence, other: Evidence) -> Likeness:
     did, other_did = one.deeds, other.deeds
     shared, recorded = _overlap(one.everything, other.everything), _recordings(did, other_did)
@@ -85,16 +73,14 @@ def likeness(one: Evidence, other: Evidence) -> Likeness:
     legible = (shared > 0 or readable) and in_english(one.words, other.words)
     if one.is_aside or other.is_aside:
         # Any two prompts are dismissed with the same words, so the matter must be the same too.
-        same_matter = bool(one.everything & other.everything - _roots(_ANSWERS))
+        same_matter = bool(one.everything & other.everything - _ANSWERS)
         weight += _ASIDE / 3 if same_matter else _ASIDE
         legible &= same_matter and one.is_aside == other.is_aside
     elif one.purposes & other.purposes:
         weight += _SAME_PURPOSE
     elif not shared and not _DETOURS.isdisjoint(one.words.stems + other.words.stems):
         weight, legible = weight + _ASIDE / 2, False
-    return Likeness(
-        weight, contrast(one.words, other.words, did, other_did), legible or recorded > 0
-    )
+    return Likeness(weight, legible or recorded > 0)
 
 
 def go_in_order(steps: Sequence[Evidence], recordings: Sequence[Sequence[Call]]) -> bool:
@@ -102,7 +88,7 @@ def go_in_order(steps: Sequence[Evidence], recordings: Sequence[Sequence[Call]])
     done = [read_evidence("step", "", calls) for calls in recordings]
     for at, step in enumerate(steps):
         own = likeness(step, done[at])
-        if own.contrast == Contrast.OPPOSED or (
+        if are_opposed(step.words, done[at].words, step.deeds, done[at].deeds) or (
             step.is_check != done[at].is_check and done[at].kind != "own"
         ):
             return False
@@ -114,7 +100,7 @@ def go_in_order(steps: Sequence[Evidence], recordings: Sequence[Sequence[Call]])
 
 def _roots(stems: Set[str]) -> frozenset[str]:
     """So that "promo" meets "promotions", and a verb its other forms in any language."""
-    return frozenset(stem[:5] if stem.isalpha() else stem for stem in stems)
+    return frozenset(stem[:_ROOT] if stem.isalpha() else stem for stem in stems)
 
 
 def _overlap(mine: Set[str], theirs: Set[str]) -> float:

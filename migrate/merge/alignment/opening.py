@@ -51,8 +51,7 @@ def _is_a_step_elsewhere(tracks: Sequence[Track], judge: Judge) -> bool:
     firsts = {track.steps[0].text for track in tracks if track.steps and not track.head}
     if all(head.text and head.text in firsts for head in heads):
         return True
-    later = [step for track in tracks for step in _opening_steps(track)]
-    if not later:
+    if not any(map(_opening_steps, tracks)):
         return False
     from migrate.merge.alignment.deeds import launches
 

@@ -17,7 +17,7 @@ _HIRAGANA, _KATAKANA, _HAN, _HANGUL = "\u3040\u309f", "\u30a1\u30ff", "\u3400\u9
 _PIECE = re.compile(
     r"(?P<template>\{\{.*?\}\}|\$\{.*?\})"
     r"|(?:(?<![\w)])-)?\d+(?:[.,:]\d+)*(?:(?:st|nd|rd|th)\b)?"  # a number
-    r"|\b(?:one|two|three)-[a-z]+|\b[a-z]+-off\b"  # "two-factor" counts nothing, nor "drop-off" negates
+    r"|\b(?:one|two|three)-[a-z]+|\b[a-z]+-off\b"  # no number, and no negation
     r"|n't|[a-z]+(?=n't)"
     r"|(?P<word>(?:[^\W\d_]|[^\x00-\xff\u2000-\u30a0\w])+)"  # with the marks that \w lacks
     r"|(?P<sign>\S)",
