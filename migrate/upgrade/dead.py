@@ -39,11 +39,11 @@ def survey(document: Document, options: Options) -> Survey:
     for body, site in _doubtful(document, knowns[0], by_device):
         verdicts = {known: of_call(site, body, fleet, known) for known in {*knowns, newest}}
         found = min((verdicts[known] for known in knowns), key=_weight)
-        is_later = _stops(verdicts[newest]) and not _stops(found)
-        if (found or is_later) and site.tool not in options.own_tools:
+        more = max(0, _stops(verdicts[newest]) - _stops(found))
+        if (found or more) and site.tool not in options.own_tools:
             devices = list(fleet.readers(body).values())
             problems += [p._replace(site=site, body=body, devices=devices) for p in found]
-            later += is_later
+            later += more
     return Survey(problems, later)
 
 
@@ -90,9 +90,9 @@ def _lasting(known: Vocabulary) -> Mapping[str, Signature | None]:
     return lasting
 
 
-def _weight(problems: list[Problem]) -> tuple[int, bool, int]:
+def _weight(problems: list[Problem]) -> tuple[int, int, int]:
     return sum(p.severity == "error" for p in problems), _stops(problems), len(problems)
 
 
-def _stops(problems: list[Problem]) -> bool:
-    return any(problem.code == "will-not-run" for problem in problems)
+def _stops(problems: list[Problem]) -> int:
+    return sum(problem.code == "will-not-run" for problem in problems)

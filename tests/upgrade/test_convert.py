@@ -161,6 +161,9 @@ def test_the_last_line_counts_what_the_newest_release_would_report(tree, run, fi
     count = len(findings(*command, "--target", "2026.10", codes=["will-not-run"]))
     assert count == 5
     assert f"2026.10 would report {count} " in run(*command, "--target", "2026.07").stdout
+    warned = expected.replace("index: 0", "androidMaestro: {textRegex: A}")
+    tree({"v/trail.yaml": unified("android", warned)})
+    assert f"2026.10 would report {count + 1} more" in run(*command, "--target", "2026.07").stdout
     assert "would report" not in run(*command, "--target", "2026.10").stdout
 
 
