@@ -52,6 +52,8 @@ def _merged(inputs: list[Path], output: Path) -> Plan:
     draft = Draft(selection.root, selection.directories, in_place=False)
     hidden = output == directory / UNIFIED_NAME
     for conversion, snapshots in converter([Group("trails", selection.files["trails"])]):
+        if not (conversion.refused or conversion.writes or conversion.deletes):
+            continue  # a unified file beside the inputs, with only something to warn of
         if not conversion.refused and posixpath.basename(conversion.path) != UNIFIED_NAME:
             raise UsageError(f"{conversion.path} is not a legacy device file; use `convert` for it")
         unit = draft.unit(conversion, snapshots)
