@@ -82,7 +82,7 @@ CODES: dict[str, Code] = {
     "kept-as-comment": Code("warning", "A value has no place in the result"),
     "stale-reference": Code("warning", "Another file names something that moved"),
     "twin-conflict": Code("warning", "Twins were left apart"),
-    "ignored-file": Code("warning", "A tracked file was passed over for an ignore rule"),
+    "ignored-file": Code("warning", "An ignore rule covers a file that a commit needs"),
     "possible-match": Code("warning", "Two steps may be one, and were left apart"),
     "nested-repository": Code("warning", "Another repository was left alone"),
     "output-replaced": Code("warning", "--out replaces a different file"),
