@@ -46,6 +46,8 @@ UNSURE = [
     ("Freeze the card", "Thaw the card"),
     ("Star the message", "Flag the message"),
     ("Sort the list by price", "Sort the list by rating"),
+    ("Give her view access", "Give her edit access"),
+    ("verify: The row is visible", "verify: The row is highlighted"),
     ("Zoom in", "Zoom out"),
     ("Delete the message", "Delete all messages"),
     ("Delete the draft", "Undo deleting the draft"),

@@ -256,6 +256,32 @@ def test_a_trailheads_later_calls_become_the_authors_steps_too():
     assert Merge(blaze=prose("Start fresh", *STORY), ios=ios).texts == STORY
 
 
+def test_a_launch_that_blaze_yaml_has_as_tools_too_stays_the_trailhead():
+    merge = Merge(blaze=[("", "launch i"), *prose(STORY[0])], ios=[("", "launch i; tap Basket")])
+    assert "launchApp" in merge.trail["trailhead"]["recording"]["ios"]
+    assert merge.texts == STORY[:1] and "padded-step" not in merge.codes
+
+
+def test_a_launch_takes_the_text_that_says_so_though_the_other_steps_differ():
+    blaze = prose("Reinstall and launch the shop", "Order a book")
+    merge = Merge(blaze=blaze, ios=[("", "tool shop_launchApp"), START, END])
+    assert merge.trail["trailhead"]["step"] == blaze[0][0]
+
+
+def test_one_swipe_may_be_called_up_or_down():
+    android, ios = [("Scroll down to the map", "swipe up")], [("Swipe up for the map", "swipe up")]
+    assert len(Merge(android=android, ios=ios).texts) == 1
+
+
+def test_wording_that_the_user_gave_a_tool_outranks_blaze_yaml(tree, run):
+    files = {"blaze": prose("Clean up", START[0]), "ios.trail": [("", "tool wipe"), START]}
+    texts = {f"t/{name}.yaml": legacy_text("ios", steps) for name, steps in files.items()}
+    root = tree({**texts, "trail-migrate.toml": '[wording]\nwipe = "Remove the test data"'})
+    run("convert")
+    trail = oracle.load((root / "t/trail.yaml").read_text("utf-8"))
+    assert trail["trailhead"]["step"] == "Remove the test data"
+
+
 def test_calls_that_only_number_as_many_are_not_dealt_out():
     merge = Merge(blaze=prose(*STORY), ios=[("", "see Discount; tap Basket; type TEN")])
     assert len(merge.texts) == 1

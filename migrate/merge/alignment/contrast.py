@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from migrate.merge.alignment import lexicon
 from migrate.merge.alignment.deeds import Deeds
-from migrate.merge.alignment.opposites import are_opposed, shared_start
-from migrate.merge.alignment.words import FILLERS, Words, stems_of
+from migrate.merge.alignment.opposites import are_opposed, same_swipe, shared_start
+from migrate.merge.alignment.words import FILLERS, VAGUE, Words, stems_of
 
 
 class Contrast(IntEnum):
@@ -41,7 +41,7 @@ def contrast(one: Words, other: Words, did: Deeds, other_did: Deeds) -> Contrast
         return Contrast.NONE if fits else Contrast.WORD
     # Each text has a word of its own that its recording bears out.
     disputed = one.content & did.words - theirs and other.content & other_did.words - mine
-    vouched = launching or bool(did.typed & other_did.typed)
+    vouched = launching or bool(did.typed & other_did.typed or same_swipe(did, other_did))
     vouched |= not disputed and _nested(did.labels, other_did.labels, least=2)
     if not in_english(one, other):
         return _any_shape(one, other, vouched)
@@ -89,13 +89,15 @@ def _replacement(one: Words, other: Words, vouched: bool, disputed: bool) -> Con
     sizes = [len(words.content - shared) for words in (one, other)]
     frame, *middles = _middles(*([s for s in w.stems if s not in _UNSAID] for w in (one, other)))
     in_one_place = bool(frame) and all(shared.isdisjoint(middle) for middle in middles)
-    if shared and in_one_place and all(len(middle) == 1 for middle in middles):
+    if (shared or frame > 1) and in_one_place and all(len(middle) == 1 for middle in middles):
         return Contrast.WORD
     if vouched:
         return Contrast.NONE
     parallel = one.tokens[0] == other.tokens[0] not in _UNSAID or (one.quotes and other.quotes)
-    if sizes == [1, 1] and (parallel or (shared and (disputed or _in_step(one, other)))):
+    if sizes == [1, 1] and (parallel or shared) and (disputed or _in_step(one, other)):
         return Contrast.WORD
+    if sizes == [1, 1] and parallel:
+        return Contrast.CLAUSE
     framed = in_one_place and max(sizes) <= max(2, len(shared) + 1)
     if (framed and (parallel or (shared and disputed))) or len(shared) >= max(2, *sizes):
         return Contrast.CLAUSE
@@ -109,6 +111,8 @@ def _addition(longer: Words, shorter: Words, added: frozenset[str], vouched: boo
     )
     if len(added) == 1 and added & _WEIGHTY and not dropped:
         return Contrast.WORD
+    if added and len(inserted) == len(dropped) == 1 and dropped[0] in VAGUE:
+        return Contrast.WORD  # it was no filler here: "view access" and "edit access"
     # "Archive the bill" adds a word to "Open the bill", but it is in place of the plain verb.
     another_verb = longer.lead in added and longer.lead == longer.stems[0] and len(inserted) <= 2
     quoted = any(word in quote.casefold() for quote in longer.quotes for word in added)

@@ -56,6 +56,10 @@ def lend_wording(fallback: Track, track: Track, judge: Judge) -> None:
                 step.kind, step.text = lender.kind, lender.text
                 judge.forget(step)
     track.steps = [part for step in track.steps for part in parts.get(step, [step])]
+    if not track.head and steps[0] in parts and lenders[0] is fallback.head:
+        opening = track.steps[0]
+        if opening.text == lenders[0].text and len(judge.calls(opening)) == 1:
+            track.head = track.steps.pop(0)
 
 
 def _is_call_by_call(items: Sequence[Step], lenders: Sequence[Step], judge: Judge) -> bool:
@@ -65,8 +69,11 @@ def _is_call_by_call(items: Sequence[Step], lenders: Sequence[Step], judge: Judg
 
 def _go_in_order(calls: Sequence[Sequence[Call]], lenders: Sequence[Step], judge: Judge) -> bool:
     """Whether each list of calls could be the step of its rank. Their number may be chance."""
-    if len(calls) != len(lenders) or not all(lender.wording for lender in lenders):
+    if len(calls) != len(lenders):
         return False
+    for own, lender in zip(calls, lenders, strict=True):
+        if not lender.wording and tuple(name for name, _ in own) not in lender.tool_names:
+            return False
     from migrate.merge.alignment.likeness import go_in_order
 
     return go_in_order([judge.evidence(lender) for lender in lenders], calls)

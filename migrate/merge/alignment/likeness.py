@@ -16,8 +16,10 @@ from migrate.model.recording import Call
 # Weights are natural logarithms of odds: 0 says nothing, and each 0.7 doubles them.
 _TEXT, _ALL_WORDS, _ANY_WORD = 3.0, 3.0, 0.7
 _SAME_LABEL, _SAME_NAME, _SAME_TYPED, _OTHER_TYPED = 2.0, 1.5, 3.5, -0.7
-_SAME_KIND = dict(launch=3.5, keyboard=3.5, absent=1.0, back=1.0, type=1.0, url=1.0, check=0.7)
-_ONE_SIDED = dict(launch=-3.0, type=-2.0, keyboard=-2.0, absent=-1.0, url=-0.7, swipe=-0.7)
+_SAME_KIND = {"launch": 3.5, "keyboard": 3.5, "check": 0.7}
+_SAME_KIND |= dict.fromkeys(("absent", "back", "type", "url"), 1.0)
+_ONE_SIDED = {"launch": -3, "type": -2, "keyboard": -2, "absent": -1, "url": -0.7, "swipe": -0.7}
+_SAME_SWIPE = 1.0
 _CHECK_AGAINST_ACTION, _ASIDE, _SAME_PURPOSE = -6.0, -3.0, 1.5
 
 _ASIDES = frozenset(lexicon.ASIDES.split())
@@ -52,7 +54,7 @@ def read_evidence(kind: str, text: str, calls: Sequence[Call]) -> Evidence:
     words, deeds = read_words(text), read_deeds(calls)
     is_check = kind == "verify" or deeds.kind in ("check", "absent")
     is_check |= not _VERIFY.isdisjoint(words.stems[:1])
-    announced = "launch" if words.lead == "launch" else ""
+    announced = "launch" if "launch" in words.stems else ""
     is_aside = not is_check and not _ASIDES.isdisjoint((*words.tokens, *words.stems))
     is_aside |= bool(deeds.labels) and deeds.labels <= _ASIDE_LABELS
     buttons = [word for label in deeds.labels if len(label) == 1 for word in label]
@@ -114,6 +116,8 @@ def _recordings(did: Deeds, other_did: Deeds) -> float:
         weight += _SAME_LABEL
     elif (did.names | did.labels) & (other_did.names | other_did.labels):
         weight += _SAME_NAME
+    if did.kind == other_did.kind == "swipe" and did.states & other_did.states:
+        weight += _SAME_SWIPE
     if did.typed and other_did.typed:
         weight += _SAME_TYPED if did.typed & other_did.typed else _OTHER_TYPED
     return weight

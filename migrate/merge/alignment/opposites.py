@@ -46,9 +46,9 @@ def _in_words(one: Words, other: Words, did: Deeds, other_did: Deeds) -> bool:
     # The "not" of a button that both tap, such as "Not now", negates neither.
     quoted = set().union(*did.labels & other_did.labels) if did.kind == "tap" else set()
     negated = [sum(word not in quoted for word in w.negations) % 2 for w in (one, other)]
-    mine, theirs = ({*words.stems, *words.tokens} for words in (one, other))
-    if did.kind == "swipe" and did.states and did.states == other_did.states:
-        mine, theirs = mine - {"up", "down"}, theirs - {"up", "down"}  # swiping up scrolls down
+    mine, theirs = (
+        {*words.stems, *words.tokens} - same_swipe(did, other_did) for words in (one, other)
+    )
     return (
         negated[0] != negated[1]
         or _differ(one.values, other.values)
@@ -68,7 +68,8 @@ def _in_deeds(one: Words, other: Words, did: Deeds, other_did: Deeds) -> bool:
         )
         if set.intersection(*names) - (set() if did.kind == "swipe" else {"direction"}):
             return True
-    mine, theirs = one.content | did.words, other.content | other_did.words
+    moot = same_swipe(did, other_did)
+    mine, theirs = (one.content | did.words) - moot, (other.content | other_did.words) - moot
     if did.typed & other_did.typed:
         return _antonyms(mine - did.typed_words, theirs - other_did.typed_words)
     # Each says what it types, and the other neither types nor says that.
@@ -78,6 +79,12 @@ def _in_deeds(one: Words, other: Words, did: Deeds, other_did: Deeds) -> bool:
     if (one.values or other.values) and all(numbers) and numbers[0].isdisjoint(numbers[1]):
         return True
     return _antonyms(mine, theirs) or _prefixed(mine - theirs, theirs - mine, english=True)
+
+
+def same_swipe(did: Deeds, other_did: Deeds) -> set[str]:
+    """The words that one swipe may go by: swiping up scrolls down."""
+    same = did.kind == "swipe" and did.states and did.states == other_did.states
+    return {"up", "down", "left", "right"} if same else set()
 
 
 def _differ(mine: Set[str], theirs: Set[str]) -> bool:

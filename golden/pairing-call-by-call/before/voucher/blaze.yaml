@@ -1,0 +1,4 @@
+- prompts:
+    - step: Open the basket
+    - step: Enter the voucher
+    - verify: The discount shows
