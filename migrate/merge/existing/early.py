@@ -16,6 +16,7 @@ from migrate.model.loading import explained
 from migrate.model.recording import Recording
 from migrate.model.unified import UnifiedTrail, is_early, loose_keys, read_unified
 from migrate.source import Document, Editor, Node, as_item, indent, scalar
+from migrate.source.data import words
 
 
 class Updated(NamedTuple):
@@ -41,7 +42,7 @@ def _updated(document: Document, ledger: Ledger) -> Updated:
     """Each pass reads the text of the one before. Findings are about the file as it was."""
     devices = _devices(document)
     listing = devices if devices and isinstance(devices.data, list) else None
-    declared = [name for item in shape.items(listing) if (name := shape.text(item).strip())]
+    declared = [name for item in shape.items(listing) if (name := words(item.data))]
     recorded = {body.key for step in _steps(document) for body in _bodies(step)}
     needless = recorded.issuperset(declared)
     if listing and not needless and not ledger.options.release.device_mappings:
@@ -185,7 +186,7 @@ def _unlist_devices(document: Document, editor: Editor, needless: bool, ledger: 
     config = document.root["config"]
     devices = config["devices"]
     if ledger.options.release.device_mappings and devices.data:
-        names = dict.fromkeys(filter(None, (shape.text(item).strip() for item in devices.children)))
+        names = dict.fromkeys(filter(None, (words(item.data) for item in devices.children)))
         keys = indent("\n".join(f"{scalar(name)}: {{}}" for name in names), 2)
         editor.replace(devices, "\n".join((*devices.comments, "devices:", keys)))
         return
