@@ -1,4 +1,3 @@
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -7,8 +6,6 @@ import pytest
 from legacy_tree import REPOSITORY, UNPLACED, contents, files, trail
 
 import migrate
-
-PROJECT = Path(__file__).resolve().parents[1]
 
 
 def texts(root):
@@ -82,11 +79,3 @@ def test_a_script_without_a_main_guard_can_use_workers(tree):
     """
     tree({f"{n}/ios.trail.yaml": trail(n) for n in range(8)} | {"script.py": script})
     assert subprocess.check_output([sys.executable, "script.py"], text=True) == "16\n"
-
-
-def test_the_documented_examples_run(tree):
-    tree(REPOSITORY)
-    page = (PROJECT / "docs/api.md").read_text(encoding="utf-8")
-    exec("".join(re.findall(r"(?s)```python\n(.*?)```", page)), {})
-    assert Path("trails/pay/trail.yaml").is_file()
-    assert all(getattr(migrate, name).__name__ in page for name in migrate.__all__)

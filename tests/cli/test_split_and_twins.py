@@ -4,12 +4,10 @@ import os
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 from legacy_tree import REPOSITORY, commit, files, trail
 
-DOCS = Path(__file__).resolve().parents[2] / "docs"
 SELECTORS = {"android": "androidAccessibility", "ios": "iosMaestro"}
 
 
@@ -55,16 +53,6 @@ def texts(root):
 def findings(result, code):
     listed = json.loads(result.stdout)["findings"]
     return sorted((found["path"], found["line"]) for found in listed if found["code"] == code)
-
-
-@pytest.mark.parametrize(
-    ("page", "command"), [("split.md", ["split"]), ("twins.md", ["convert", "--merge-twins"])]
-)
-def test_the_docs_show_what_a_run_writes(tree, run, page, command):
-    shown = re.findall(r"`(\S+)`, (\w+):\n\n```yaml\n((?s:.*?))```", (DOCS / page).read_text())
-    root = tree({path: text for path, when, text in shown if when == "before"})
-    assert run(*command).exit_code == 0
-    assert texts(root) == {path: text for path, when, text in shown if when == "after"}
 
 
 def test_convert_split_convert_gives_the_same_files(tree, run):

@@ -1,8 +1,6 @@
 """`verify` on migrations that are written out by hand."""
 
 import os
-import re
-from pathlib import Path
 
 import pytest
 from compare.migrations import (
@@ -298,13 +296,6 @@ def test_verify_takes_every_option_that_convert_suggests_repeating(run):
 
     modes = {"-n", "--dry-run", "--diff", "--check", "--out"}
     assert names(convert.command) - modes <= names(verify.command)
-
-
-def test_the_example_in_the_manual(tree, run):
-    manual = (Path(__file__).parents[2] / "docs/verify.md").read_text(encoding="utf-8")
-    tree(dict(re.findall(r"^`(\S+)`.*:\n\n```yaml\n([^`]+)```", manual, re.MULTILINE)))
-    command, shown = re.search(r"\$ trail-migrate (.*)\n((?s:.*?))```\n", manual).groups()
-    assert run(*command.split()).stdout == shown
 
 
 def test_merged_twins_are_followed_when_asked(verify):

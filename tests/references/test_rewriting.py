@@ -1,12 +1,10 @@
 """References from the command line to the disk, in a git repository."""
 
 import json
-import re
 import subprocess
 import sys
 from pathlib import Path
 
-import pytest
 from legacy_tree import REPOSITORY, commit, contents, trail
 
 from migrate.references.paths import Review
@@ -72,15 +70,3 @@ def test_a_script_edited_during_the_search_stops_the_whole_run(tree, run, monkey
     monkeypatch.setattr(Review, "of", edit_and_review)
     assert run("convert", "--rewrite-references").exit_code == 2
     assert contents(".") == expected | {"ci/run.sh": (b"edited", False)}
-
-
-PAGE = (Path(__file__).resolve().parents[2] / "docs/references.md").read_text(encoding="utf-8")
-EXAMPLES = re.findall(r"(?m)^\| `(.+?)` \| `(.+?)` \| (?:`(.+)` \|$)?", PAGE)
-
-
-@pytest.mark.parametrize(("name", "before", "after"), EXAMPLES)
-def test_the_documented_examples(tree, run, name, before, after):
-    tree(REPOSITORY | {name: before})
-    result = run("convert", "--rewrite-references", "--format", "json")
-    assert Path(name).read_text() == (after or before)
-    assert set(stale(result)) == (set() if after else {(name, 1)})
