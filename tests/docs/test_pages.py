@@ -1,6 +1,7 @@
-"""The docs agree with the finding codes, the command line and each other."""
+"""The docs agree with the finding codes, the command line, the layers and each other."""
 
 import re
+import tomllib
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -10,7 +11,7 @@ import pytest
 from migrate.cli import main
 from migrate.findings import CODES
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^ *(`{3,}).*\n((?s:.*?))^ *\1 *$", re.MULTILINE)
 SPAN = re.compile(r"(`+)((?s:.+?))\1")
@@ -66,10 +67,37 @@ def unknown_usage(text):
                 yield f"{command.name} {flag}"
 
 
-def test_each_code_has_one_section_that_opens_with_its_severity():
-    text = (ROOT / "docs/findings.md").read_text("utf-8")
-    sections = re.findall(r"^### (.*)\n+(\w*)", text, re.MULTILINE)
-    assert sorted(sections) == sorted((code, it.severity.title()) for code, it in CODES.items())
+def test_each_code_has_one_row_with_its_severity():
+    def severity(code):
+        word = "either" if code.also_warning else code.severity
+        return word if code.permits is None else f"{word}, acceptable"
+
+    rows = re.findall(
+        r"(?m)^\| `(\S+)` \| (.+?) \|", (ROOT / "docs/findings.md").read_text("utf-8")
+    )
+    assert rows == sorted((name, severity(code)) for name, code in CODES.items())
+
+
+def test_the_code_map_has_the_enforced_layers():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    enforced = project["tool"]["importlinter"]["contracts"][0]["layers"]
+    section = (
+        (ROOT / "docs/code-map.md").read_text("utf-8").split("\n## Layers")[1].split("\n## ")[0]
+    )
+    cells = re.findall(r"(?m)^\| (`.+?) \|", section)
+    assert ["__main__", *(" | ".join(re.findall(r"`(\w+)", cell)) for cell in cells)] == enforced
+
+
+def test_the_code_map_names_files_that_exist():
+    text = (ROOT / "docs/code-map.md").read_text("utf-8")
+    named = re.findall(r"`(\w[\w/]*(?:/|\.py|\.toml))[` ]", text)
+    places = [ROOT / "migrate", ROOT / "golden"]
+    missing = [
+        name
+        for name in named
+        if not (ROOT / name).exists() and not any(any(place.rglob(name)) for place in places)
+    ]
+    assert named and missing == []
 
 
 @each_page
