@@ -18,7 +18,7 @@ _NEWLINE = re.compile(r"\r\n?|\n")
 _BLOCK_HEADER = re.compile(r"([|>])[+-]?(\d?)[+-]?")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Document:
     """A file that was read. `newline` is the line end that it was saved with.
 

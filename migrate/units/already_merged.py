@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from migrate.conversion import Options
-from migrate.findings import TRAILHEAD, Aspect, Waiver, permitted
+from migrate.findings import ACCEPTABLE, TRAILHEAD, Aspect, Finding, Waiver, permitted
 from migrate.ledger import Ledger
 from migrate.lineage import GENERIC_NAMES, stem_of
 from migrate.merge.bundle import read_source
@@ -59,19 +59,27 @@ def is_held(file: Upgraded, trail: UnifiedTrail, names: Collection[str], ledger:
         return True
     device = stem_of(document.name)
     filled = [name for name in RUN_SETTINGS if _is_filled(name, legacy, trail)]
-    waivers = [Waiver(device, key=Aspect(name)) for name in filled] + list(
-        _allowed(device, trail, ledger)
-    )
     others = [name for name in names if name != document.name]
-    if check_trail(
-        [document, result], result, bundle=True, options=options, waivers=waivers,
-        remaining=others,
-    ):  # fmt: skip
+
+    def waivers(accept: Collection[str]) -> list[Waiver]:
+        gained = (Waiver(device, key=Aspect(name)) for name in filled)
+        return [*gained, *_allowed(device, trail, accept, options)]
+
+    def differences(accept: Collection[str]) -> list[Finding]:
+        return check_trail(
+            [document, result], result, bundle=True, options=options, waivers=waivers(accept),
+            remaining=others,
+        )  # fmt: skip
+
+    if differences(options.accept):
         return False
+    for code in options.accept.intersection(ACCEPTABLE):
+        for found in differences(options.accept - {code}):
+            ledger.findings.append(replace(found, code=code, severity="warning", accepted=True))
     for name in filled:
         message = f"This file has no `{name}`, so its devices take that of {result.name}."
         ledger.warn(document.root, "config-filled", f"{message} Check that it suits them.")
-    ledger.waivers += waivers
+    ledger.waivers += waivers(options.accept)
     return True
 
 
@@ -104,6 +112,7 @@ def _unplaced_steps(legacy: LegacyTrail, trail: UnifiedTrail, options: Options) 
     texts = {step.text for step in trail.all_steps}
     budgets = {step.budget for step in trail.all_steps}
     calls = [call for step in trail.all_steps for body in step.calls.values() for call in body]
+    spelled = set(map(repr, calls))  # most calls are found here, without a search of them all
     for step in legacy.steps:
         yield from step.ignored
         if step.wording and step.text not in texts:
@@ -113,7 +122,9 @@ def _unplaced_steps(legacy: LegacyTrail, trail: UnifiedTrail, options: Options) 
         if step.recording:
             recorded = zip(step.recording.calls, step.recording.items, strict=True)
             for call, item in recorded:
-                if call not in calls and not is_upgraded_among(call, calls, options):
+                if repr(call) in spelled or call in calls:
+                    continue
+                if not is_upgraded_among(call, calls, options):
                     yield item.children[0]
 
 
@@ -124,16 +135,17 @@ def _is_filled(name: str, legacy: LegacyTrail, trail: UnifiedTrail) -> bool:
     return name != "args" or not without_default(given)
 
 
-def _allowed(device: str, trail: UnifiedTrail, ledger: Ledger) -> Iterator[Waiver]:
+def _allowed(
+    device: str, trail: UnifiedTrail, accept: Collection[str], options: Options
+) -> Iterator[Waiver]:
     """What a merge with these options could have waived."""
-    options = ledger.options
     family = options.lineage.chain(device)[-1:]
     if device not in options.devices and any(
         options.lineage.winner(family, real) for real in options.devices
     ):
         yield Waiver(device, key=Aspect.EXISTENCE)
     own = {Aspect.DRIVER: trail.devices, Aspect.SKIP: trail.skips}
-    for aspect in permitted(options.accept):
+    for aspect in permitted(accept):
         if aspect == Aspect.RECORDING:
             yield from (Waiver(device, step) for step in range(TRAILHEAD, len(trail.steps)))
         elif device not in own.get(aspect, ()):

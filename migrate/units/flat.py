@@ -55,6 +55,7 @@ def convert_edges(files: Mapping[str, Content], options_for: OptionsFor) -> list
         for path in sorted(files)
         for refused in attempt(_kind(path), path, [path], options_for, place)
     ]
+    conversions += _namesakes(found, upgrades, options_for)
     taken = set(files)
     for group in edges.copies(found):
         try:
@@ -63,6 +64,22 @@ def convert_edges(files: Mapping[str, Content], options_for: OptionsFor) -> list
             paths = [copy.path for copy in group]
             conversions.append(internal_failure(_kind(paths[0]), paths, error))
     return conversions
+
+
+def _namesakes(
+    found: Sequence[edges.Placed], upgrades: _Files, options_for: OptionsFor
+) -> Iterator[Conversion]:
+    """Name the copies of an edge that are not joined, because their bodies stay flat."""
+    firsts: dict[str, str] = {}
+    for copy in (c for c in found if c.edge.is_legacy and not options_for(c.path).keyed_bodies):
+        if copy.edge.id and (first := firsts.setdefault(copy.edge.id, copy.path)) != copy.path:
+            message = (
+                f"'{copy.edge.id}' is also the id of {first}. Flat files cannot be joined, so give "
+                "each platform's an id of its own, and call that in its trails."
+            )
+            warning = upgrades[copy.path].original.root["id"].finding("duplicate-id", message)
+            findings = (replace(warning, severity="warning"),)
+            yield Conversion(_kind(copy.path), copy.path, (copy.path,), findings=findings)
 
 
 def _kind(path: str) -> Kind:

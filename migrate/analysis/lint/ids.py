@@ -34,5 +34,7 @@ def duplicates(files: Sequence[NamedFile]) -> Iterator[Finding]:
             remedy = "Rename or remove one."
             if file.kind != "waypoint" and file.is_flat and file.options.keyed_bodies:
                 remedy += " If it is saved once per platform, `trail-migrate convert` joins them."
+            elif file.kind != "waypoint" and file.is_flat:
+                remedy += " While bodies stay flat, each platform's file needs an id of its own."
             message = f"'{file.id}' is also the id of {first.document.path}. {remedy}"
             yield file.place.finding("duplicate-id", message)
