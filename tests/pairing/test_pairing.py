@@ -149,6 +149,15 @@ def test_same_overrules_the_guess_and_settles_the_question(settled, one, other):
     assert steps == 1 and "possible-match" not in output and "reworded" not in output
 
 
+def test_same_does_not_cost_a_third_file_its_place(settled):
+    devices = {
+        "android": [("Tap Add songs", "tap Add songs")],
+        "ios": [("Tap Add music", "tap Add music")],
+        "web": [("Click Add songs", "tap Add songs")],
+    }
+    assert settled('same = [["Tap Add songs", "Tap Add music"]]', **devices)[0] == 1
+
+
 def test_same_changes_no_prompt(settled):
     android, ios = [START, *prose(TILL[0])], [START, *prose(CHECKOUT[0])]
     assert settled(f'same = [["{TILL[0]}", "{CHECKOUT[0]}"]]', android=android, ios=ios)[0] == 3

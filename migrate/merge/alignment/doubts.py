@@ -43,6 +43,8 @@ def report_doubts(
 def _between_devices(
     rows: Sequence[Row], tracks: Sequence[Track], judge: Judge
 ) -> Iterator[tuple[Side, Side]]:
+    if len(tracks) < 2 or len(rows) == min(len(track.all_steps) for track in tracks):
+        return
     for is_whole, group in groupby(
         rows, lambda r: r.is_head or all(t in r.members for t in tracks)
     ):

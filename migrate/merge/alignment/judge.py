@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from migrate.conversion import Options
@@ -84,8 +84,23 @@ class Judge:
         if any(not names.isdisjoint(self.identities(m)) for m in row.members.values()):
             return SETTLED if clashes else SAME
         is_source = not binding or self._is_source(row, step)
-        members = map(self.evidence, row.members.values())
-        return weigh(members, self.evidence(step), not clashes, is_source)
+        own = self.evidence(step)
+        verdicts = (
+            weigh(map(self.evidence, members), own, not clashes, is_source)
+            for members in self._views(row)
+        )
+        if not self._groups:
+            return next(verdicts)
+        return max(verdicts, key=lambda verdict: (verdict.joinable, verdict.weight))
+
+    def _views(self, row: Row) -> Iterator[Iterable[Step]]:
+        """The row's members; then with each standing in for those that the user says it is."""
+        members = row.members.values()
+        yield members
+        for member in members:
+            name = self.name(member)
+            if same := set().union(*self._groups.get(name, ())) - {name}:
+                yield [other for other in members if self.name(other) not in same]
 
     def _is_source(self, row: Row, step: Step) -> bool:
         """Whether the row is trail.yaml's, and has no recording yet or has the step's own."""
