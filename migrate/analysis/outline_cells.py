@@ -77,9 +77,9 @@ def cells_of(
             cell.marks.setdefault("upgraded", " → ".join(dict.fromkeys((was.tool, now.tool))))
         elif binds:
             cell.marks["changed"] = ""
-    dropped = [found.line for found in own if found.code in _DROPPING]
+    dropped = {found.line for found in own if found.code in _DROPPING}
     for cell in cells:
-        if any(line in lines_of(step.node) for line in dropped for step in cell.old):
+        if dropped and not all(dropped.isdisjoint(lines_of(step.node)) for step in cell.old):
             cell.marks["dropped"] = "a value"
     if binds:
         for index, mark in _unaccounted(old, new, followed):

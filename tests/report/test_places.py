@@ -104,6 +104,15 @@ def test_each_line_is_followed_past_repeats_padding_and_upgrades(code, newline):
     assert {line: place(line, code, OLD.replace("\n", newline)) for line in LINES} == LINES
 
 
+def test_many_findings_get_the_places_that_each_gets_alone():
+    lines = range(1, OLD.count("\n") + 1)
+    before, after = [read_text("ios.trail.yaml", OLD)], [read_text("trail.yaml", NEW)]
+    for code in ("kept-as-comment", "will-not-run"):
+        findings = [finding(code, "ios.trail.yaml", line, "Why.") for line in lines]
+        together = [found.result.line for found in placed(findings, before, after, Lineage())]
+        assert together == [place(line, code) for line in lines]
+
+
 def test_a_value_that_became_a_comment_is_found_there():
     assert place(20, "kept-as-comment") == 32
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from operator import eq
@@ -12,8 +13,9 @@ from migrate.findings import Finding, Location, Refusal
 from migrate.lineage import Lineage, stem_of
 from migrate.model.legacy import is_legacy
 from migrate.source import Document, Node
-from migrate.units.places.lines import content, copies, lines_of
-from migrate.units.places.steps import OTHERS, DeviceStep, Link, devices_of, links, steps_of
+from migrate.units.places.lines import Lines, content, is_comment, last_begun, lines_of
+from migrate.units.places.steps import OTHERS, devices_of, steps_of
+from migrate.units.places.successors import Successors
 
 
 def placed(
@@ -26,7 +28,8 @@ def placed(
     findings = list(findings)
     if not findings or not after:
         return findings
-    sources = {source.path: _Source(source, before, after, lineage) for source in before}
+    results = {result.path: Lines(result.text) for result in after}
+    sources = {old.path: _Source(old, before, after, results, lineage) for old in before}
     return [
         replace(found, result=sources[found.path].place(found))
         if found.path in sources and found.result is None
@@ -43,12 +46,14 @@ class _Source:
         document: Document,
         before: Sequence[Document],
         after: Sequence[Document],
+        results: Mapping[str, Lines],
         lineage: Lineage,
     ) -> None:
         self._document, self._before, self._after = document, before, after
-        self._lineage = lineage
-        self._followed: dict[tuple[str, str], tuple[list[DeviceStep], list[Link]]] = {}
-        self._steps: dict[str, list[DeviceStep]] = {}
+        self._own, self._results, self._lineage = Lines(document.text), results, lineage
+        self._runs: dict[tuple[str, str], Successors] = {}
+        self._devices: dict[str, str] = {}
+        self._bodies: dict[tuple[Node, str], Node | None] = {}
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -57,24 +62,29 @@ class _Source:
     def place(self, found: Finding) -> Location:
         line = min(max(found.line, 1), len(self._lines))
         said, result = content(self._lines[line - 1]), self._result(line)
-        is_comment = found.code == "kept-as-comment" or self._lines[line - 1].lstrip()[:1] == "#"
-        every = list(copies(said, result.text))
-        alike = [copy.line for copy in every if copy.is_comment == is_comment]
+        was_comment = is_comment(self._lines[line - 1])
+        as_comment = was_comment or found.code == "kept-as-comment"
+        own, copies = (
+            self._own.copies(said).alike(was_comment),
+            self._results[result.path].copies(said),
+        )
+        alike = copies.alike(as_comment)
         # Another file's step may have the text that a reworded one lost.
-        if len(alike) == 1 and found.code != "reworded" and self._document.text.count(said) == 1:
+        if len(alike) == len(own) == 1 and found.code != "reworded":
             return Location(result.path, alike[0])
         try:
             node = self._successor(line, result)
         except Refusal:
             node = None
-        if node and is_comment and alike:
-            return Location(result.path, min(alike, key=lambda at: abs(at - node.line)))
-        if node:
-            inside = lines_of(node) if alike else range(0)
-            return Location(result.path, next((at for at in alike if at in inside), node.line))
-        candidates = alike or [copy.line for copy in every] or [self._section(line, result)]
-        earlier = sum(copy.line < line for copy in copies(said, self._document.text))
-        return Location(result.path, candidates[min(earlier, len(candidates) - 1)])
+        if node is None:
+            lines = alike or copies.alike(not as_comment) or [self._section(line, result)]
+            return Location(result.path, lines[min(bisect_left(own, line), len(lines) - 1)])
+        below = bisect_left(alike, node.line)
+        if as_comment and alike:
+            near = alike[max(below - 1, 0) : below + 1]
+            return Location(result.path, min(near, key=lambda at: abs(at - node.line)))
+        is_inside = below < len(alike) and alike[below] in lines_of(node)
+        return Location(result.path, alike[below] if is_inside else node.line)
 
     def _result(self, line: int) -> Document:
         """Of the files of a split, the one for the key that the line is under, or that has it."""
@@ -86,7 +96,7 @@ class _Source:
             self._after,
             key=lambda file: (
                 not keys.isdisjoint(file.path.replace(".", "/").split("/")),
-                any(copies(said, file.text)),
+                any(self._results[file.path].copies(said)),
             ),
         )
 
@@ -104,33 +114,25 @@ class _Source:
     def _successor(self, line: int, result: Document) -> Node | None:
         """The new call, or else the new step or body, that took the place of this line's."""
         if kind_of(self._document.name) != "trails":
-            return _in_body(_around(self._document.root, line), result)
+            return self._in_body(line, result)
         first = self._opening
         if first is None or line < first.line:
             return None
         if line == first.line and first.key == "tools" and (head := self._trailhead(result)):
             return head  # the commonest finding of all, placed without following every step
         device = self._device(line, result)
-        if device not in self._steps:
-            self._steps[device] = steps_of(self._document, device, self._lineage)
-        old = self._steps[device]
-        # A postcondition is a step inside the one before it.
-        begun = [index for index, step in enumerate(old) if step.node.line <= line][-2:]
-        index = next((at for at in reversed(begun) if line in lines_of(old[at].node)), None)
-        if index is None:
-            return None
-        if (device, result.path) not in self._followed:
-            steps = steps_of(result, device, self._lineage)
-            self._followed[device, result.path] = steps, links(old, steps)
-        new, followed = self._followed[device, result.path]
-        own = [link for link in followed if link.old == index]
-        if own and line > old[index].node.line:
-            items = (item for item in old[index].items if item.source is self._document.source)
-            call = next((at for at, item in enumerate(items) if line in lines_of(item)), None)
-            for link in own:
-                if link.old_call == call and link.new_call < len(new[link.new].items):
-                    return new[link.new].items[link.new_call]
-        return new[own[0].new].node if own else None
+        if (device, result.path) not in self._runs:
+            old, new = (steps_of(file, device, self._lineage) for file in (self._document, result))
+            self._runs[device, result.path] = Successors(old, new)
+        return self._runs[device, result.path].at(line)
+
+    def _in_body(self, line: int, result: Document) -> Node | None:
+        """For a line in an edge's list of calls: its place in the new list that is most like it."""
+        old, *inside = _around(self._document.root, line) or [self._document.root]
+        if (old, result.path) not in self._bodies:
+            self._bodies[old, result.path] = _most_alike(old, result)
+        body = self._bodies[old, result.path]
+        return body.children[last_begun(old.children, line)] if body and inside else body
 
     @cached_property
     def _opening(self) -> Node | None:
@@ -149,7 +151,10 @@ class _Source:
 
     def _device(self, line: int, result: Document) -> str:
         if is_legacy(self._document):
-            return devices_of(self._document, self._before, result, self._lineage)[0]
+            if result.path not in self._devices:
+                devices = devices_of(self._document, self._before, result, self._lineage)
+                self._devices[result.path] = devices[0]
+            return self._devices[result.path]
         if is_legacy(result):
             return stem_of(result.name)
         keys = [node.key for node in _around(self._document.root, line) if node.key]
@@ -159,25 +164,23 @@ class _Source:
 def _around(node: Node, line: int) -> list[Node]:
     """The nodes that hold a line, from the outermost down to the first that starts on it."""
     nodes = []
-    while begun := [child for child in node.children if child.line <= line]:
-        node = begun[-1]
+    while (index := last_begun(node.children, line)) >= 0:
+        node = node.children[index]
         nodes.append(node)
         if node.key and node.line == line:
             break
     return nodes
 
 
-def _in_body(around: Sequence[Node], result: Document) -> Node | None:
-    """For a line in an edge's list of calls: its place in the new list that is most like it."""
-    if not around or not isinstance(calls := around[0].data, list):
-        return None
+def _most_alike(old: Node, result: Document) -> Node | None:
+    """The list of the new file, as long as the old one, that has the most of its items."""
     bodies = [
         body
         for body in result.root.children
-        if isinstance(body.data, list) and len(body.data) == len(calls)
-        if (body.key == "parameters") == (around[0].key == "parameters")
+        if isinstance(body.data, list) and isinstance(old.data, list)
+        if len(body.data) == len(old.data)
+        and (body.key == "parameters") == (old.key == "parameters")
     ]
-    if not bodies:
-        return None
-    body = max(bodies, key=lambda b: (b.key == around[0].key, sum(map(eq, b.data, calls))))
-    return body.children[around[0].children.index(around[1])] if len(around) > 1 else body
+    return max(
+        bodies, key=lambda b: (b.key == old.key, sum(map(eq, b.data, old.data))), default=None
+    )
