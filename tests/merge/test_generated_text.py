@@ -35,6 +35,7 @@ def text_of(*calls, **options):
         ([CHECK.format("Long " * 50)], "verify", 'The screen shows "Due"'),
         (["app_cancel: {reason: Too dear}"], "step", "Run app_cancel"),
         (["app_cancel: {reasoning: Cancel the order}"], "step", "Cancel the order"),
+        (["tapOnPoint: {x: 1, y: 2, longPress: true}"], "step", "Long-press the screen at 1, 2"),
         (["app_reset: {}"], "step", "Return every book, e.g. Emma"),
         (["app_reset: {}", "pressBack: {}"], "step", "Return every book, e.g. Emma. Go back."),
         (

@@ -9,7 +9,7 @@ from functools import lru_cache
 from migrate.merge.alignment import lexicon
 from migrate.merge.alignment.deeds import Deeds
 from migrate.merge.alignment.opposites import are_opposed, same_swipe, shared_start
-from migrate.merge.alignment.words import FILLERS, VAGUE, Words, stems_of
+from migrate.merge.alignment.words import FILLERS, VAGUE, Words, is_other_tense, stems_of
 
 
 class Contrast(IntEnum):
@@ -21,6 +21,7 @@ class Contrast(IntEnum):
 
 _WEIGHTY = stems_of(lexicon.WEIGHTY)
 _ORDINALS = stems_of(lexicon.ORDINALS)
+_FOREIGN_ARTICLES = frozenset(lexicon.FOREIGN_ARTICLES.split())
 _UNSAID = stems_of(lexicon.ARTICLES + " verify")
 
 
@@ -45,6 +46,8 @@ def contrast(one: Words, other: Words, did: Deeds, other_did: Deeds) -> Contrast
     vouched |= not disputed and _nested(did.labels, other_did.labels, least=2)
     if not in_english(one, other):
         return _any_shape(one, other, vouched)
+    if _is_small_but_telling(one, other):
+        return Contrast.WORD
     if one.content == other.content:
         return Contrast.NONE if vouched else _rearrangement(one, other)
     if one.content > other.content:
@@ -54,6 +57,20 @@ def contrast(one: Words, other: Words, did: Deeds, other_did: Deeds) -> Contrast
     targets, other_targets = did.labels | did.names, other_did.labels | other_did.names
     vouched |= not disputed and _nested(targets, other_targets, 1) and not _in_step(one, other)
     return _replacement(one, other, vouched, bool(disputed))
+
+
+def _is_small_but_telling(one: Words, other: Words) -> bool:
+    """Whether they differ in one word only, and stems or fillers would hide that it matters."""
+    frame, mine, theirs = _middles(one.tokens, other.tokens)
+    if not frame or len(mine) > 1 or len(theirs) > 1:
+        return False
+    if not (mine and theirs):
+        return (*mine, *theirs) == ("re",)
+    is_label = one.tokens[-1] in VAGUE  # as in "the Follow button"
+    particles = {*mine, *theirs}
+    return bool(particles & _WEIGHTY and particles & FILLERS - _UNSAID) or (
+        is_label and one.tokens[0] == other.tokens[0] and is_other_tense(mine[0], theirs[0])
+    )
 
 
 def _nested(mine: Set[frozenset[str]], theirs: Set[frozenset[str]], least: int) -> bool:
@@ -91,6 +108,12 @@ def _replacement(one: Words, other: Words, vouched: bool, disputed: bool) -> Con
     in_one_place = bool(frame) and all(shared.isdisjoint(middle) for middle in middles)
     if (shared or frame > 1) and in_one_place and all(len(middle) == 1 for middle in middles):
         return Contrast.WORD
+    # "is available" and "is sold out": of one subject, only one says something weighty.
+    same_subject = (
+        in_one_place and one.lead == other.lead in shared and "is" in {*one.stems} & {*other.stems}
+    )
+    if same_subject and _WEIGHTY.isdisjoint(middles[0]) != _WEIGHTY.isdisjoint(middles[1]):
+        return Contrast.WORD
     if vouched:
         return Contrast.NONE
     parallel = one.tokens[0] == other.tokens[0] not in _UNSAID or (one.quotes and other.quotes)
@@ -125,12 +148,27 @@ def _addition(longer: Words, shorter: Words, added: frozenset[str], vouched: boo
 
 def _any_shape(one: Words, other: Words, vouched: bool) -> Contrast:
     """In a language whose words are unknown, any small difference may be the one that matters."""
-    if one.tokens == other.tokens:
+    mine, theirs = ([t for t in w.tokens if t not in _FOREIGN_ARTICLES] for w in (one, other))
+    # Two words have no roles to swap, so their order is grammar: "Karte öffnen", "Öffne die Karte".
+    orders = (
+        (theirs, theirs[::-1]) if len(theirs) == 2 and all(map(_is_long, theirs)) else (theirs,)
+    )
+    if any(len(mine) == len(each) and all(map(_is_one_word, mine, each)) for each in orders):
         return Contrast.NONE
     frame, *middles = _middles(one.tokens, other.tokens)
     if sorted(one.tokens) == sorted(other.tokens) or frame >= max(1, max(map(len, middles)) - 1):
         return Contrast.WORD
     return Contrast.NONE if vouched or one.content.isdisjoint(other.content) else Contrast.CLAUSE
+
+
+def _is_long(token: str) -> bool:
+    return len(token) > 4
+
+
+def _is_one_word(one: str, other: str) -> bool:
+    """Equal, or a long one with one more letter at its end."""
+    short, long = sorted((one, other), key=len)
+    return one == other or (_is_long(short) and long[:-1] == short)
 
 
 def _middles(one: Sequence[str], other: Sequence[str]) -> tuple[int, Sequence[str], Sequence[str]]:

@@ -16,6 +16,8 @@ VAGUE = """button btn icon tab screen page view field box bar link row cell tile
     header where user
     successfully visible shown displayed appear present see read say contain exist"""
 ARTICLES = "a an the this that my your their"
+FOREIGN_ARTICLES = """der die das den dem eine einen el la los las una le les une l il lo gli os
+    um uma het een"""
 # With one of these, a text is English. Other languages have "in", "app" and "button" too.
 ENGLISH = """the and with from that this are should shown displayed visible appear verify scroll
     close save add delete back search submit enable disable allow deny new edit wait is it of
@@ -59,7 +61,8 @@ SYNONYMS = """
     favorite favourite
     first top
     again once_more
-    not no_longer n't cannot gone absent missing disappear vanish
+    not no_longer n't cannot gone absent missing disappear vanish go_away goes_away went_away lack
+    not is_removed are_removed was_removed been_removed is_deleted was_deleted been_deleted
     """
 # Verbs that say no more than the recording does: "Tap Save" is "Save".
 PLAIN_VERBS = "tap type launch"
@@ -71,9 +74,8 @@ NEGATIONS = """not no never none nothing nobody nowhere neither nor non without 
 FOREIGN_NEGATIONS = """nicht kein keine keinen keiner ohne nie pas sans aucun aucune jamais sin
     nunca ningún ninguna não nao sem senza niet geen zonder inte ikke ej ingen ei bez nem
     не нет без ні değil yok tidak bukan tanpa không chưa δεν μην לא אין لا ليس لم غير नहीं 안"""
-NEGATING_PARTS = (
-    "不 没 沒 未 无 無 非 勿 ない ません なし なく 않 없 못 ไม่"  # with no space around them
-)
+# These have no space around them.
+NEGATING_PARTS = "不 没 沒 未 无 無 非 勿 解除 取消 ない ません なし なく 않 없 못 해제 ไม่"
 # Added to a step, they make it another one.
 WEIGHTY = "out up down all only instead both half twice double other another cancel undo stop"
 

@@ -52,6 +52,7 @@ def _in_words(one: Words, other: Words, did: Deeds, other_did: Deeds) -> bool:
     return (
         negated[0] != negated[1]
         or _differ(one.values, other.values)
+        or _differ(one.currencies, other.currencies)
         or _differ(_ORDINALS & one.content, _ORDINALS & other.content)
         or _antonyms(mine, theirs)
         or _prefixed(mine - theirs, theirs - mine, english=one.english or other.english)

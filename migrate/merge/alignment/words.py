@@ -17,6 +17,8 @@ _HIRAGANA, _KATAKANA, _HAN, _HANGUL = "\u3040\u309f", "\u30a1\u30ff", "\u3400\u9
 _PIECE = re.compile(
     r"(?P<template>\{\{.*?\}\}|\$\{.*?\})"
     r"|(?:(?<![\w)])-)?\d+(?:[.,:]\d+)*(?:(?:st|nd|rd|th)\b)?"  # a number
+    r"|(?P<half>(?:(?<=\d)|(?<=\d ))[ap]\.?m\b)"  # of the day
+    r"|(?P<letter>(?-i:(?<=[a-z] )[A-HJ-Z](?![\w'-]| [A-Z])))"  # a name, as in "plan B"
     r"|\b(?:one|two|three)-[a-z]+|\b[a-z]+-off\b"  # no number, and no negation
     r"|n't|[a-z]+(?=n't)"
     r"|(?P<word>(?:[^\W\d_]|[^\x00-\xff\u2000-\u30a0\w])+)"  # with the marks that \w lacks
@@ -27,6 +29,7 @@ _QUOTED = re.compile(
     r"""(?<![A-Za-z0-9])(?:"(.+?)"|'(.+?)'|`(.+?)`|[\u201c\u201e\u00ab\u300c](.+?)"""
     r"""[\u201d\u201c\u00bb\u300d])(?![A-Za-z0-9])"""
 )
+_MINUS = re.compile(r"(?<= )-(?:$| (?:button|icon|key|sign)\b)")
 _PLURAL = re.compile(r"(?<=...)ies$|(?<=..[^su])s$|(?<=(?:.x|ch|sh|ss))es$")
 _TENSE = re.compile(r"(?<=...)(?:ing|i?ed)$")
 _SHORT_SYLLABLE = re.compile(r"[^aeiou][aeiouy][^aeiouwxy]")
@@ -37,6 +40,7 @@ class Words(NamedTuple):
     stems: tuple[str, ...]  # with one spelling for synonyms
     content: frozenset[str]  # the stems that say what it is about
     values: frozenset[str]  # numbers, signs and templates
+    currencies: frozenset[str]
     quotes: frozenset[str]
     negations: tuple[str, ...]
     english: bool  # if not, a word that negates it may be unknown
@@ -72,14 +76,21 @@ def _tokens(text: str) -> Iterator[str]:
         token, (start, end) = found[0], found.span()
         if found["template"]:
             yield token
+        elif found["half"] or found["letter"]:
+            yield f"{{{token.replace('.', '').casefold()}}}"  # a value, as a template is
         elif found["word"] and not token.isascii():
             yield from _split(token.casefold())
         elif not found["sign"]:
             yield token.casefold()
-        elif text[start - 1 : end + 1 : 2] in ("''", '""') or text[start - 1 :] == " -":
+        elif text[start - 1 : end + 1 : 2] in ("''", '""') or _MINUS.match(text, start):
             yield token  # it names a key
-        elif token in "*#%" or not (token in "`$" or unicodedata.category(token)[0] == "P"):
+        elif token in "*#%" or not (token == "`" or _is_unspoken(token)):
             yield token
+
+
+def _is_unspoken(sign: str) -> bool:
+    """Punctuation, and a currency, which one author writes and the next leaves out."""
+    return unicodedata.category(sign).startswith(("P", "Sc"))
 
 
 def _split(letters: str) -> Iterator[str]:
@@ -91,6 +102,11 @@ def _split(letters: str) -> Iterator[str]:
         run = "".join(group)
         size = 1 if script == _HAN else 3 if script in _UNSPACED else len(run)
         yield from (run[at : at + size] for at in range(max(1, len(run) - size + 1)))
+
+
+def is_other_tense(one: str, other: str) -> bool:
+    """As "follow" and "following" are: one word in a sentence, and two on a button."""
+    return _stem(one) == _stem(other) and _PLURAL.sub("", one) != _PLURAL.sub("", other)
 
 
 def stems_of(words: str) -> frozenset[str]:
@@ -151,6 +167,7 @@ def read_words(text: str) -> Words:
         stems,
         frozenset(content),
         frozenset(values),
+        frozenset(c for c in text if not c.isalnum() and unicodedata.category(c) == "Sc"),
         frozenset(found[found.lastindex or 0] for found in _QUOTED.finditer(text)),
         tuple(negations),
         not _ENGLISH.isdisjoint(stems) or len(stems) < len(tokens),

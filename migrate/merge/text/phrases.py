@@ -116,7 +116,8 @@ class _Describer:
         if name not in PHRASES or name in self.options.own_tools:
             tool = name if _QUOTABLE.fullmatch(name) else "the recorded tool"
             return _Part(f"the check {tool} passes" if checking else f"run {tool}")
-        general, *specific = PHRASES[name]
+        is_held = words(mapping(arguments).get("longPress")).lower() == "true"
+        general, *specific = (p.replace("tap ", "long-press ", is_held) for p in PHRASES[name])
         text = (exact and specific and _filled(specific[0], mapping(arguments), typed)) or general
         return _Part(f"check that {text}" if _is_check(name) and not checking else text)
 
