@@ -1,4 +1,4 @@
-"""Read the labelled bundles of bundles.txt, and score which of their steps `convert` joins.
+"""Read labelled bundles, and score which of their steps `convert` joins.
 
 Run it to print the score; with -v, each bundle's steps too.
 """
@@ -28,9 +28,9 @@ class Bundle:
     opposed: list = field(default_factory=list)
 
 
-def read_bundles():
+def read_bundles(name="bundles.txt"):
     bundles = {}
-    for line in Path(__file__).with_name("bundles.txt").read_text("utf-8").splitlines():
+    for line in (Path(__file__).parent / name).read_text("utf-8").splitlines():
         mark, _, rest = line.partition(" ")
         if mark == "==":
             bundle = bundles[rest] = Bundle()
@@ -147,8 +147,9 @@ def score(bundles):
 
 
 if __name__ == "__main__":
-    everything = read_bundles()
-    if "-v" in sys.argv:
-        for name, each in everything.items():
-            print(name, *("+".join(row) for row in joined_labels(each)))
-    print(dict(score(everything)))
+    for file in ("bundles.txt", "unseen.txt"):
+        everything = read_bundles(file)
+        if "-v" in sys.argv:
+            for name, each in everything.items():
+                print(name, *("+".join(row) for row in joined_labels(each)))
+        print(file, dict(score(everything)))

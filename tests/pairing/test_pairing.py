@@ -43,9 +43,10 @@ def prose(*texts):
     return [(text, "") for text in texts]
 
 
-def test_the_labelled_bundles():
-    count = score(read_bundles())
-    assert count["right"] >= 0.85 * count["wanted"]
+@pytest.mark.parametrize(("file", "share"), [("bundles.txt", 0.85), ("unseen.txt", 0.8)])
+def test_the_labelled_bundles(file, share):
+    count = score(read_bundles(file))
+    assert count["right"] >= share * count["wanted"]
     assert count["wrong"] <= 0.02 * (count["right"] + count["wrong"])
     assert not count["opposed"]
 
