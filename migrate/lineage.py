@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 PLATFORMS = ("android", "ios", "web", "desktop")
@@ -119,7 +120,8 @@ class Lineage:
     @staticmethod
     def file_run_by(names: Container[str], device: str | Sequence[str]) -> str | None:
         """The one of a directory's file names that the device runs."""
-        return next((name for name in Lineage.file_names(device) if name in names), None)
+        tried = _file_names(device if isinstance(device, str) else tuple(device))
+        return next(filter(names.__contains__, tried), None)
 
     def _lookup(self, device: str | Sequence[str]) -> tuple[str, ...]:
         if not isinstance(device, str):
@@ -127,6 +129,9 @@ class Lineage:
         if device not in self._lookups:
             self._lookups[device] = (*self.device_chain(device), ALL)
         return self._lookups[device]
+
+
+_file_names = lru_cache(maxsize=256)(Lineage.file_names)
 
 
 def _present(segments: Iterable[str]) -> list[str]:

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterable
 from itertools import dropwhile
+from functools import lru_cache
 from typing import NamedTuple
 
 Edit = tuple[int, int, str]  # start, end and replacement
@@ -25,6 +26,7 @@ class _OpenScalar(NamedTuple):
     keeps_blank_lines: bool
 
 
+@lru_cache(maxsize=256)  # most are the same few keys
 def scalar(text: str) -> str:
     """`text` as a key or a value in block style."""
     return text if _PLAIN.fullmatch(text) else json.dumps(text, ensure_ascii=not text.isprintable())

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from migrate.findings import TRAILHEAD
@@ -112,7 +111,6 @@ class Script:
         return (*step.place, *holder, key, *(() if is_single else (index,)))
 
 
-@lru_cache(maxsize=8)  # the proof of a unit, and then its warnings, read the same few files
 def read_script(document: Document) -> Script:
     return _legacy(document) if isinstance(document.data, list) else _unified(document)
 

@@ -24,6 +24,8 @@ def body_text(key: str, body: Body[Step], single: bool, hoisted: Collection[Step
     if not body.sources:
         return f"{key}: {empty}"
     merger = CommentMerger(track for track, _ in body.sources)
+    if body.value and not any(s.beside or s.inside or s.after for _, s in body.sources):
+        return f"{key}:\n{indent(_calls(_recorded(body), merger, single), 2)}"  # as most are
     beside, *lead = merger.merged((track, step.beside) for track, step in body.sources) or [""]
     lead = merger.merged((t, s.inside) for t, s in body.sources if s not in hoisted) + lead
     after = trimmed(merger.merged((track, step.after) for track, step in body.sources))

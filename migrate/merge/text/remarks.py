@@ -34,9 +34,11 @@ class CommentMerger:
             if remarks and track.role != "existing":
                 _weave(lines, track, remarks)
                 last.update(filter(directives.is_for_the_next_line, remarks[-1:]))
+        if not lines:
+            return []
         if last:
             lines.sort(key=lambda line: line[0] in last)
-        if lines and self._known:
+        if self._known:
             lines = [line for line in lines if not self._is_known(line[0])]
             if not any(text.strip("#") for text, _ in lines):
                 return []
@@ -49,9 +51,9 @@ class CommentMerger:
 
         Without `below`, the comments on the lines after a value are left to the caller.
         """
-        said = [(t, node.comments if below else node.opening) for t, node in holders]
-        if not any(comments for _, comments in said):
+        if not any(node.comments if below else node.opening for _, node in holders):
             return [], []
+        said = [(t, node.comments if below else node.opening) for t, node in holders]
         (first, node), own = holders[0], Counter(said[0][1])
         if first.role == "existing":
             return self.merged((track, _beyond(lines, own)) for track, lines in said), []
