@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable
-from itertools import dropwhile
 from functools import lru_cache
+from itertools import dropwhile
 from typing import NamedTuple
 
 Edit = tuple[int, int, str]  # start, end and replacement

@@ -60,10 +60,13 @@ def is_held(file: Upgraded, trail: UnifiedTrail, names: Collection[str], ledger:
     device = stem_of(document.name)
     filled = [name for name in RUN_SETTINGS if _is_filled(name, legacy, trail)]
     others = [name for name in names if name != document.name]
+    said = [aspect for aspect in (Aspect.DRIVER, Aspect.SKIP) if legacy.setting(aspect)]
 
     def waivers(accept: Collection[str]) -> list[Waiver]:
         gained = (Waiver(device, key=Aspect(name)) for name in filled)
-        return [*gained, *_allowed(device, trail, accept, options)]
+        # An accepted leak fills what the file lacked. It never outvotes what the file says.
+        allowed = _allowed(device, trail, accept, options)
+        return [*gained, *(waiver for waiver in allowed if waiver.key not in said)]
 
     def differences(accept: Collection[str]) -> list[Finding]:
         return check_trail(

@@ -10,7 +10,7 @@ from functools import partial
 from migrate.conversion import Conversion, OptionsFor
 from migrate.findings import Aspect, Finding, Refusal, finding, permitted
 from migrate.ledger import Ledger
-from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME, Lineage
+from migrate.lineage import ALL, GENERIC_NAMES, UNIFIED_NAME, Lineage
 from migrate.merge.bundle import Emitted, convert_named, merge_bundle
 from migrate.merge.existing import early
 from migrate.merge.existing.merge import merge_into
@@ -102,7 +102,11 @@ def _bundle(
     held = held_names(legacy, updated.trail, names, ledger)
     if not (new := [file.document for file in legacy if file.original.name not in held]):
         return _in_place(existing, unit, ledger)
-    with in_users_lines(files, ledger):
+    if existing.edits and any(ALL in step.calls for step in updated.trail.all_steps):
+        # Only the merge decides whom `all` serves, so its calls are upgraded afterwards.
+        existing, trial = Upgraded(existing.original, existing.original), Ledger(ledger.options)
+        updated = early.update(existing.document, trial)
+    with in_users_lines([existing, *legacy], ledger):
         emitted = merge_into(updated.trail, updated.declared, new, staying, ledger, held)
     ledger.findings += trial.findings
     return _written(unit, emitted, [existing, *legacy], staying, ledger)

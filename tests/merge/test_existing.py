@@ -145,3 +145,30 @@ def test_a_comment_that_a_file_has_twice_is_not_matched_twice():
 def test_a_comment_above_a_step_goes_above_it():
     text, _ = merge(unified("ios"), ios=legacy().replace("    - step", "    # Why.\n    - step"))
     assert text == unified("ios").replace("  - step", "  # [ios] Why.\n  - step")
+
+
+@pytest.mark.parametrize(("key", "value"), [("driver", "IOS_AXE"), ("skip", "flaky")])
+def test_an_accepted_leak_never_drops_what_a_file_says_itself(key, value):
+    plural = "devices" if key == "driver" else key
+    existing = f"config:\n  {plural}:\n    ios-ipad: {value}\n" + unified("ios")
+    file = f"- config:\n    {key}: {value}\n" + legacy()
+    text, _ = merge(existing, options={"accept": ["lineage-leak"]}, ios_iphone=file)
+    said = oracle.load(text)["config"][plural]
+    assert said.get("ios-iphone", said.get("ios")) == value
+
+
+@pytest.mark.parametrize("above", ["", "# Ours.\n"])
+@pytest.mark.parametrize("beside", ["", " # Old."])
+@pytest.mark.parametrize("entry", ["devices:\n    ios: IOS_AXE", "skip:\n    ios: flaky"])
+def test_a_config_that_loses_its_last_key_goes(above, beside, entry):
+    text, _ = merge(f"{above}config:{beside}\n  {entry}\n" + unified("ios"), ios=legacy(HIDE))
+    assert list(oracle.load(text)) == ["trail"]
+    assert text.startswith(above or beside.strip() or "trail:")
+
+
+def test_an_old_selector_under_all_is_not_upgraded_for_a_driver_that_goes():
+    tap = "tapOnElementBySelector: {selector: {textRegex: A}}"
+    existing = unified("all", "ios: IOS_AXE").replace(BACK, tap)
+    text, codes = merge(existing, ios=legacy(HIDE))
+    assert recording(text)["all"] == [{"tapOnElementBySelector": {"selector": {"textRegex": "A"}}}]
+    assert "will-not-run" in codes

@@ -105,12 +105,21 @@ class _Amendment:
         lines += merged.config_notes
         lines = trimmed(lines + merger.merged((t, t.trail.config_closing) for t in tracks))
         only_comments = all(line[:1] in ("#", "") for line in lines)
-        if config and (config.data or not only_comments):
+        if config and config.data and only_comments and self.keys.removed >= {*config.children}:
+            self._remove_emptied(config, lines)
+        elif config and (config.data or not only_comments):
             self._add(config, _index_of(config, "devices", "skip"), lines)
         elif not only_comments:
             self._add_to_root("config", "config:\n" + indent("\n".join(lines), 2))
         else:
             self._add(self.root, 0, lines)
+
+    def _remove_emptied(self, node: Node, lines: list[str]) -> None:
+        """Trailblaze rejects a `config:` with nothing below it. Its own comments stay."""
+        if (lines := [*node.opening, *node.closing, *lines]) or node.above:
+            self.editor.replace(node, "\n".join(lines))
+        else:
+            self.editor.remove(node)
 
     def _entries(
         self, entries: Iterable[Entry], parent: Node | None, merger: CommentMerger

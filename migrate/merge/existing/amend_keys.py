@@ -18,6 +18,7 @@ class KeyedEdits:
     def __init__(self, editor: Editor, roster: Roster, ledger: Ledger) -> None:
         self._editor, self._roster, self._ledger = editor, roster, ledger
         self._replaced: list[tuple[str, Node, str]] = []  # where it stood, the node and its text
+        self.removed: set[Node] = set()
 
     def edit(
         self,
@@ -46,6 +47,7 @@ class KeyedEdits:
         for node in gone:
             self._retire(where, node, node.block())
             self._editor.remove(node)
+        self.removed.update(gone)
         for key in keys:
             if (held := parent.get(key)) is None:
                 self._editor.insert(parent, _place(parent, key, keys), text(key))
