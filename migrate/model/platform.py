@@ -27,7 +27,7 @@ SELECTOR_KEYS = {
 }
 # How the names of Trailblaze's own tools start. Before other words, `compose` is the verb.
 TOOL_PREFIXES = {
-    "android": ("android_",),
+    "android": ("android_", "androidSystemUiDemoMode"),
     "ios": ("ios_",),
     "web": ("web_", "playwright_"),
     "desktop": tuple(

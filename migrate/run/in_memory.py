@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 
 from migrate.findings import Finding
 from migrate.model.own_tools import OwnTools, may_define_tools
+from migrate.planning.changes import with_result_in
 from migrate.planning.draft import occupied
 from migrate.planning.plan import once_a_run
 from migrate.run.converter import Converter
@@ -66,6 +67,9 @@ def convert_in_memory(texts: Mapping[str, str], settings: Settings) -> Texts:
     tests = [path for some in selected.values() for path in some]
     if layout := layout_among("/", paths, tests, options_for, settings):
         findings += map(options_for.marked, _upgrade(files, layout, settings))
+        moved = (pack for pack in layout.packs if pack.manifest not in files)
+        moves = {old: new for pack in moved for old, new in pack.renames.items()}
+        findings = [with_result_in(found, lambda path: renamed(path, moves)) for found in findings]
     return Texts(dict(sorted(files.items())), once_a_run(findings))
 
 

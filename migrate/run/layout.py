@@ -47,7 +47,9 @@ def layout_among(
         return None
     from migrate.upgrade.layout import LayoutReader
 
-    reader = LayoutReader(root, options_for.read, options_for.trailmap, settings.target)
+    reader = LayoutReader(
+        root, options_for.read, options_for.trailmap, options_for, settings.target
+    )
     layout = reader.layout(paths, tests)
     layout.packs = [pack for pack in layout.packs if not options_for.excluded(pack.manifest)]
     return layout

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from migrate.conversion import SUFFIXES, Conversion, kind_of
+from migrate.findings import Finding
 from migrate.planning.changes import Unit
 from migrate.planning.draft import Draft
 from migrate.planning.ignored_results import unless_ignored
@@ -138,13 +139,17 @@ def _afterwards(draft: Draft, paths: Iterable[str]) -> dict[str, bytes]:
     return {path: content.read() for path, content in sorted(planned.items()) if content}
 
 
-def _after(earlier: Iterable[Unit], twins: Conversion, draft: Draft) -> Conversion:
+def _after(earlier: Collection[Unit], twins: Conversion, draft: Draft) -> Conversion:
     """One conversion from the files on disk, with the effect of `earlier` and then `twins`."""
     texts = {change.path: change.text for unit in earlier for change in unit.changes}
     texts |= {**twins.writes, **dict.fromkeys(twins.deletes)}
     sources = (*twins.sources, *(path for unit in earlier for path in unit.sources))
     # The twins' edits may move a file or its lines.
-    findings = [replace(found, result=None) for unit in earlier for found in unit.findings]
+    findings = [
+        found if _keeps_its_line(found, earlier, twins) else replace(found, result=None)
+        for unit in earlier
+        for found in unit.findings
+    ]
     return replace(
         twins,
         sources=tuple(path for path in dict.fromkeys(sources) if path in draft.sources),
@@ -153,3 +158,12 @@ def _after(earlier: Iterable[Unit], twins: Conversion, draft: Draft) -> Conversi
         findings=(*findings, *twins.findings),
         devices={key: runs for unit in earlier for key, runs in unit.devices.items()},
     )
+
+
+def _keeps_its_line(found: Finding, earlier: Iterable[Unit], twins: Conversion) -> bool:
+    """In a trail, the twins only rename what a line mentions."""
+    path = found.result.path if found.result else ""
+    texts = (change.text for unit in earlier for change in unit.changes if change.path == path)
+    if kind_of(os.path.basename(path)) != "trails" or (old := next(texts, None)) is None:
+        return False
+    return twins.writes.get(path, old).count("\n") == old.count("\n")

@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from migrate.conversion import MANIFESTS, TRAILMAP, Conversion, kind_of
+from migrate.conversion import MANIFESTS, TRAILMAP, Conversion, OptionsFor, kind_of
 from migrate.findings import Finding, Refusal, finding
 from migrate.releases import judges
 from migrate.source import Document
@@ -49,6 +49,7 @@ class LayoutReader:
     root: str
     read: Read
     manifest_of: Callable[[str], str | None]
+    options_for: OptionsFor
     target: str | None
 
     def layout(self, paths: Sequence[str], tests: Iterable[str]) -> Layout:
@@ -99,6 +100,10 @@ class LayoutReader:
         is_tool = path.endswith(TOOL_SUFFIX)
         if (is_tool or (in_tools and not kind)) and (document := self._document(path)):
             found.findings += layout_keys.in_tool_file(document)
+            if is_tool:
+                from migrate.upgrade.tool_bodies import dead_in_body
+
+                found.findings += dead_in_body(document, self.options_for(path))
             if is_tool and (edit := layout_keys.visibility_renamed(document)):
                 found.edits[edit[0]] = edit[1]
 

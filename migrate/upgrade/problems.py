@@ -15,6 +15,7 @@ from migrate.upgrade import rules
 from migrate.upgrade.arguments import Fault, argument_faults
 from migrate.upgrade.blocks import mismatch
 from migrate.upgrade.devices import Device, Fleet
+from migrate.upgrade.layout_names import TOOL_SUFFIX
 from migrate.upgrade.rewrite import Obstacle, is_template
 from migrate.upgrade.sites import Body, Site, is_edge
 
@@ -29,6 +30,7 @@ class Problem(NamedTuple):
     site: Site | None = None  # None for a driver
     body: Body | None = None
     devices: Collection[Device] = ()  # those of the body
+    rejects_file: bool = False
 
     def finding(self, document: Document) -> Finding:
         found = node_at(document, self.place).finding(self.code, self.message)
@@ -78,6 +80,8 @@ def _outdated(site: Site, body: Body, fleet: Fleet, known: Vocabulary) -> Iterat
     options = fleet.options
     command = "trail-migrate convert" + (f" --target {options.target}" if options.target else "")
     run = f"`{command}` upgrades it{'' if options.upgrade else ', without --no-upgrade'}."
+    if fleet.document.name.endswith(TOOL_SUFFIX):
+        run = "Upgrade it by hand: `convert` leaves a tool file's calls alone."
     for device in fleet.readers(body).values():
         ruling = rules.ruling(site, known, device, options)
         if isinstance(ruling, Obstacle):
@@ -93,8 +97,9 @@ def _of_fault(site: Site, fault: Fault) -> Problem:
     place = (*site.place, *fault.place)
     if fault.effect == "ignored":
         return Problem(place, "unknown-argument", "warning", fault.message)
-    effect = " Until then the whole file loads on no device." if fault.effect == "rejected" else ""
-    return Problem(place, "will-not-run", "error", fault.message + effect)
+    rejected = fault.effect == "rejected"
+    message = fault.message + " Until then the whole file loads on no device." * rejected
+    return Problem(place, "will-not-run", "error", message, rejects_file=rejected)
 
 
 def of_driver(driver: str, known: Vocabulary, options: Options) -> str:

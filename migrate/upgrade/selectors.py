@@ -57,8 +57,8 @@ def _block_name(old: Any, device: Device, known: Vocabulary) -> str:
         )
     if platform is None:
         raise _Inexact(
-            "Nothing says which platform it is for. Pin the trail's driver, or pass --platform, "
-            "and convert again."
+            "Nothing says which platform it is for. Put it under a platform's key, or for a "
+            "legacy file pin the driver or pass --platform, and convert again."
         )
     if platform == "ios" and (driver or "IOS_HOST") in by_driver:
         return by_driver[driver or "IOS_HOST"]

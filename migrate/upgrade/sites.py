@@ -10,6 +10,7 @@ from migrate.model.edge import HEADER_KEYS
 from migrate.model.unified import STEP_KEYS
 from migrate.source import Document
 from migrate.source.data import Place, is_false, mapping, sequence
+from migrate.upgrade.layout_names import TOOL_SUFFIX
 
 _NO_BODIES = (*HEADER_KEYS, "tools", "platforms")
 
@@ -40,7 +41,9 @@ class Body(NamedTuple):
 
 
 def is_edge(document: Document) -> bool:
-    return kind_of(document.name) in ("shortcuts", "trailheads")
+    """Or a tool file, whose body has the same form."""
+    name = document.name
+    return kind_of(name) in ("shortcuts", "trailheads") or name.endswith(TOOL_SUFFIX)
 
 
 def bodies(document: Document) -> Iterator[Body]:

@@ -24,7 +24,7 @@ _BLOCKS = {
     "desktop": {"compose"},
 }
 _BUILT_IN_TOOL = re.compile(
-    r"(?P<android>android_)|(?P<ios>ios_)|(?P<web>web_|playwright_)"
+    r"(?P<android>android_|androidSystemUiDemoMode)|(?P<ios>ios_)|(?P<web>web_|playwright_)"
     r"|(?P<desktop>compose_(?:click|request_|scroll|type|verify_|wait))"
 )
 

@@ -175,3 +175,28 @@ def test_equal_dead_calls_each_point_at_their_own_line_of_the_result():
     lines = done.files["t/trail.yaml"].split("\n")
     expected = [number for number, line in enumerate(lines, 1) if NODE_ID in line]
     assert [found.result.line for found in done.findings] == expected and len(expected) == 4
+
+
+def test_an_old_name_shows_the_platform_that_its_new_one_does():
+    done = convert_texts({"t/blaze.yaml": legacy("androidSystemUiDemoMode: {enable: true}")})
+    assert recording(done.files["t/trail.yaml"]) == {
+        "android": [{"android_systemUiDemoMode": {"enable": "true"}}]
+    }
+
+
+@pytest.mark.parametrize(
+    ("target", "line", "advice"), [(None, 4, "by hand"), ("2026.10", 3, "TypeScript")]
+)
+def test_a_tool_files_dead_body_is_reported_and_left(target, line, advice):
+    files = {"tools/go.tool.yaml": f"id: go\ndescription: Go.\ntools:\n  - {CLICK}\n"}
+    done = convert_texts(files, target=target)
+    assert (done.files, places(done, "will-not-run")) == (files, [("tools/go.tool.yaml", line)])
+    assert advice in done.findings[0].message
+
+
+def test_a_findings_result_follows_its_pack():
+    done = convert_texts(
+        {"packs/a/pack.yaml": "id: a\ntarget: {}\n", "packs/a/t/web.trail.yaml": legacy(CLICK)}
+    )
+    assert {found.result.path for found in done.findings} <= done.files.keys()
+    assert "trailmaps/a/t/trail.yaml" in done.files
