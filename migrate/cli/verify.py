@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import click
 
 from migrate.cli import options
@@ -10,8 +12,10 @@ from migrate.releases import TARGETS
 from migrate.report.outcome import Contents, Outcome, UnitRow
 from migrate.workspace.discover import locate, remaining
 
-# So that the options of a `convert` can be repeated as they are.
-_WITHOUT_BEARING = click.option("--collapse/--no-collapse", default=None, hidden=True)
+
+def _without_bearing(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Accepted so that the options of a `convert` can be repeated as they are."""
+    return click.option(f"--{name}/--no-{name}", default=None, hidden=True)
 
 
 @click.command()
@@ -35,8 +39,8 @@ _WITHOUT_BEARING = click.option("--collapse/--no-collapse", default=None, hidden
 @options.drop_unused
 @options.accept
 @options.switch("merge-twins", "Follow waypoints and edges whose ids lost their platform.")
-@options.switch("rewrite-references", "Let a path in a comment follow its file.")
-@_WITHOUT_BEARING
+@_without_bearing("rewrite-references")
+@_without_bearing("collapse")
 @options.jobs
 @options.reporting
 def command(paths: tuple[str, ...], against: str, verbose: bool, **flags: object) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from migrate.compare.definitions import changed_definitions
 from migrate.compare.devices import judge_trail
 from migrate.compare.files import Files
 from migrate.compare.flat import FlatCase, judge_case
@@ -62,6 +63,7 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
         findings = {marked(found, (v.path, *v.sources)) for v in verdicts for found in v.findings}
         findings.update(selection.findings, map(marked, baseline.findings))
         findings.update(map(marked, map(_ignored, trees.uncommitted(v.path for v in verdicts))))
+        findings.update(changed_definitions(baseline, trees))
         findings.update(pointing_at_old(selection, _moves(verdicts, trees), trees.existed))
         count = sum(trees.is_selected(path) for paths in selection.files.values() for path in paths)
         yield Comparison(trees.files, count, verdicts, sorted(findings))

@@ -10,9 +10,13 @@ from migrate.compare.files import Files
 from migrate.compare.migration import Migration, Results
 from migrate.compare.split import heirs_of, stranded
 from migrate.compare.verdict import Verdict, assumed, in_place, unconfirmed, with_losses
+from migrate.conversion import Options
 from migrate.findings import Aspect, Finding, Refusal, finding, permitted
 from migrate.lineage import ALL, GENERIC_NAMES, stem_of
 from migrate.model.loading import load_failures, rejections
+from migrate.source import Document
+from migrate.upgrade.dead import survey
+from migrate.upgrade.problems import Problem
 from migrate.verify import audience, platform, unknown
 from migrate.verify.audience import KEYLESS, Viewer
 from migrate.verify.explain import on
@@ -67,7 +71,7 @@ class _Trial:
             findings += self._left_by_split(self._split)
             before = list(map(unlabelled, before))
         after = [result.document for result in results.all]
-        return with_losses(findings, before, after, options, self._files), devices
+        return with_losses(findings, before, after, options), devices
 
     def _read_source(self, path: str) -> Script:
         """Read an old file under the twins' new ids. Its platform shows in the old ones."""
@@ -92,6 +96,8 @@ class _Trial:
             failures = [] if was_broken else failures
         if failures:
             raise Refusal(*in_place(failures))
+        if not result.is_legacy:
+            yield from _spread_rejections(before, result.document, options)
         own = [
             source
             for source in sources
@@ -146,6 +152,19 @@ class _Trial:
         if fallback and fallback not in self._results.written:
             message = f"{source.document.name} hid this file. Devices without their own now run it."
             yield finding("fallback-changed", fallback.document.path, 1, message)
+
+
+def _spread_rejections(
+    before: Sequence[Document], after: Document, options: Options
+) -> list[Finding]:
+    """The bad calls that stopped one device's file from loading, and now stop the others too."""
+
+    def rejected(document: Document) -> list[Problem]:
+        return [problem for problem in survey(document, options).problems if problem.rejects_file]
+
+    if len(before) < 2 or not (problems := rejected(after)) or all(map(rejected, before)):
+        return []
+    return in_place([problem._replace(severity="warning").finding(after) for problem in problems])
 
 
 def _without_file(viewer: Viewer) -> Finding:

@@ -28,7 +28,6 @@ class Files:
     options_at: OptionsFor
     origins: Mapping[str, str]
     leftover_severity: Severity  # of an old file that is left beside the new one
-    paths_follow: bool  # whether a path in a comment may have followed its file
     renames: Renames = field(default_factory=lambda: Renames({}, {}, {}))  # of merged twins
 
     def origin(self, path: str) -> str:

@@ -52,7 +52,7 @@ def _findings(case: FlatCase, files: Files) -> list[Finding]:
     old, after = [files.before(path) for path in case.sources], files.after(case.path)
     options = files.options_for(case.sources[0])
     if len(old) == 1 and keys_of(old[0]) and not keys_of(after):
-        return judge_flat(old[0], [after, *map(files.after, case.parts)], options, files)
+        return judge_flat(old[0], [after, *map(files.after, case.parts)], options)
     found: list[Finding] = []
     sources = []
     for path, document in zip(case.sources, old, strict=True):
@@ -62,7 +62,7 @@ def _findings(case: FlatCase, files: Files) -> list[Finding]:
     if any(document.data != after.data for document in before):
         prove = waypoint_changes if kind_at(case.path) == "waypoints" else edge_changes
         found += in_place(load_failures(before, after, options)) or prove(sources, after, options)
-    return with_losses(found, before, [after], options, files)
+    return with_losses(found, before, [after], options)
 
 
 def _platforms(

@@ -6,7 +6,6 @@ import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from migrate.compare.files import Files
 from migrate.compare.verdict import with_losses
 from migrate.conversion import Options, kind_of
 from migrate.findings import Finding, finding
@@ -50,9 +49,7 @@ def keys_of(document: Document) -> list[str]:
     return [key for key in blocks_of(root) if not root[key] or root[key].keys() & FIELDS]
 
 
-def judge_flat(
-    before: Document, parts: Sequence[Document], options: Options, files: Files
-) -> list[Finding]:
+def judge_flat(before: Document, parts: Sequence[Document], options: Options) -> list[Finding]:
     """Compare a keyed file with the flat ones that it was split into.
 
     Each classifier takes the nearest file that is named for it, or for none of the others.
@@ -74,4 +71,4 @@ def judge_flat(
         else:
             message = f"{on(key)}, there is no file any more. Give its body a flat file."
             found.append(finding("test-vanished", before.path, 1, message))
-    return with_losses(found, [unlabelled(before)], parts, options, files)
+    return with_losses(found, [unlabelled(before)], parts, options)

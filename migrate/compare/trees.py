@@ -35,14 +35,13 @@ class Trees:
             selection.options_for,
             origins,
             "warning" if settings.keep_legacy else "error",
-            settings.rewrite_references,
         )
         self._existed = baseline.paths.difference(origins.values()).union(origins)
         self._named = {relative(str(place), selection.root) for place in places}
         self._prefixes = tuple(posixpath.join(path, "") for path in self._named)
         # Files may have been tracked here before their directory became a repository.
         nested = tuple(f"{f.path}/" for f in selection.findings if f.code == "nested-repository")
-        excluded = selection.options_for.excluded
+        excluded = self.excluded = selection.options_for.excluded
         self.old = by_kind(
             path
             for path in self._existed

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from migrate.compare.files import Files
 from migrate.conversion import Kind, Options
 from migrate.findings import Finding, Location
 from migrate.source import Document
@@ -39,11 +38,10 @@ def with_losses(
     before: Sequence[Document],
     after: Sequence[Document],
     options: Options,
-    files: Files,
 ) -> list[Finding]:
     """Adds what none of the new files has. Changed behaviour explains the values that it took."""
     result = together(after)
-    found = [*findings, *losses(before, result, paths_follow=files.paths_follow)]
+    found = [*findings, *losses(before, result, paths_follow=True)]
     if all(each.severity != "error" for each in findings):
         told = {(each.path, each.line) for each in findings}
         # The run is proven, so of all else only the config and the recorder's notes had a place.

@@ -4,14 +4,18 @@ import json
 import subprocess
 
 
+def _tap(x):
+    return f"{{tapOnPoint: {{x: {x}, y: 0}}}}"
+
+
 def legacy(x, config=""):
     head = f"- config: {{{config}}}\n" if config else ""
-    return head + f"- prompts:\n  - step: Pay\n    recording: {{tools: [{{tap: {{x: {x}}}}}]}}\n"
+    return head + f"- prompts:\n  - step: Pay\n    recording: {{tools: [{_tap(x)}]}}\n"
 
 
 def unified(config="", **taps):
     head = f"config: {{{config}}}\n" if config else ""
-    bodies = (f"      {k.replace('_', '-')}: [{{tap: {{x: {x}}}}}]\n" for k, x in taps.items())
+    bodies = (f"      {k.replace('_', '-')}: [{_tap(x)}]\n" for k, x in taps.items())
     return head + "trail:\n  - step: Pay\n    recording:\n" + "".join(bodies)
 
 

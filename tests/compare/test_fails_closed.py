@@ -194,6 +194,26 @@ def test_a_pack_is_followed_to_its_trailmap(verify):
     assert verify(PACK, damaged) == (1, *(f"error verify-failed {p}" for p in sorted(PACK)[1:]))
 
 
+def test_a_moved_pack_keeps_its_manifest_and_tools(verify):
+    tool = "id: go\nis_for_llm: false\ntools: [{tap: {x: 1}}]\n"
+    manifest, was, now = "packs/shop/pack.yaml", "packs/shop/go.tool.yaml", "trailmaps/shop/"
+    old = {**PACK, was: tool, manifest: APP + "waypoints: [waypoints/a.waypoint.yaml]\n"}
+    assert verify(old, TRAILMAP) == (1, f"error test-vanished {was}")
+    new = {**TRAILMAP, f"{now}go.tool.yaml": tool.replace("is_for_llm", "surface_to_llm")}
+    assert verify(old, new) == (0,)
+    new[f"{now}go.tool.yaml"] = tool.replace("x: 1", "x: 2")
+    new[f"{now}trailmap.yaml"] = APP.replace("ios: {}", "ios: {app_ids: [other]}")
+    assert verify(old, new) == (1, f"error verify-failed {was}", f"error verify-failed {manifest}")
+
+
+def test_a_call_that_keeps_the_merged_file_from_loading_is_named(verify):
+    step = "- prompts: [{{step: Go, recording: {{tools: [{{inputText: {}}}]}}}}]\n".format
+    old = {"t/ios.trail.yaml": step("{}"), "t/android.trail.yaml": step("{text: a}")}
+    bodies = "{ios: [{inputText: {}}], android: [{inputText: {text: a}}]}"
+    new = {"t/trail.yaml": f"trail: [{{step: Go, recording: {bodies}}}]\n"}
+    assert verify(old, new) == (0, "warning will-not-run t/trail.yaml")
+
+
 def test_a_file_that_stayed_in_the_pack_is_lost(verify):
     left = "packs/shop/shortcuts/a.shortcut.yaml"
     new = {path: text for path, text in TRAILMAP.items() if "shortcuts" not in path}

@@ -149,7 +149,7 @@ def test_twins_may_not_swap_bodies(verify, names):
 
 def test_a_call_of_the_other_platforms_twin_may_not_follow_it(verify):
     def files(tool):
-        return {"t/android.trail.yaml": legacy(1).replace("tap", tool)}
+        return {"t/android.trail.yaml": legacy(1).replace("tapOnPoint", tool)}
 
     old = {
         f"{key}.shortcut.yaml": EDGE.format(f"shop_{key}_go", ENDS, f"{{{key}Tap: {{}}}}")

@@ -33,7 +33,8 @@ def findings(result, code):
         ),
         (
             {"ios.trail.yaml": legacy(1), "web.trail.yaml": legacy(2), "blaze.yaml": legacy(3)},
-            'On a device with no file of its own, it ran `tap` and now runs the LLM on "Pay".',
+            "On a device with no file of its own, it ran `tapOnPoint` "
+            'and now runs the LLM on "Pay".',
         ),
         (
             {"ios.trail.yaml": legacy(1), "trail.yaml": "config: {skip: {web: Flaky}}\n" + OPEN},
@@ -120,7 +121,7 @@ def test_values_without_a_place_may_be_dropped(verify):
 
 def test_a_note_may_give_way_to_an_upgraded_call_without_one(verify):
     def clip(text, tool, note=""):
-        return text.replace("tap: {x: 1}", f"{tool}: {{text: a{note}}}")
+        return text.replace("tapOnPoint: {x: 1, y: 0}", f"{tool}: {{text: a{note}}}")
 
     old = {
         "t/trail.yaml": clip(unified(ios=1), "mobile_setClipboard", ", reasoning: Why"),
@@ -160,8 +161,7 @@ def test_a_path_in_a_comment_may_follow_its_file(verify, old, new, is_lost):
     before = {"t/ios.trail.yaml": f"# See {old} first.\n" + legacy(1)}
     after = {"t/trail.yaml": f"# See {new} first.\n" + unified(ios=1)}
     lost = "warning comment-lost t/ios.trail.yaml"
-    assert lost in verify(before, after)
-    assert (lost in verify(before, after, "--rewrite-references")) == is_lost
+    assert (lost in verify(before, after)) == is_lost
 
 
 SPREAD = """\
