@@ -243,7 +243,8 @@ def test_markdown_is_cut_to_fit_and_counts_what_it_left_out():
 
     assert report.count("| ✅") + left_out("trail") == 900
     assert report.count("```diff") + left_out("diff") == 900
-    assert report.count("the way out") + left_out("finding") == 900 * len(CODES)
+    assert report.count("the way out") == len(CODES)
+    assert len(CODES) + report.count(": Likewise.") + left_out("finding") == 900 * len(CODES)
     assert all(re.search(rf"<code>{code}</code>(, unknown)? \(900\)", report) for code in CODES)
 
 

@@ -50,11 +50,14 @@ def _group(group: Group, room: int, see: str) -> str:
     if not group.entries:
         return label
     room -= weight(label) + FRAME
-    items, left_out = [], 0
+    items, left_out, said = [], 0, None
     for entry in group.entries:
-        if room > 0 and weight(item := _item(entry)) <= room:
+        repeats = entry.finding.message == said and not entry.others
+        item = f"- {_lines([entry])}: Likewise." if repeats else _item(entry) if room > 0 else ""
+        if item and weight(item) <= room:
             items.append(item)
             room -= weight(item)
+            said = entry.finding.message
         else:
             left_out += size([entry])
     body = "\n".join(items) + cut_note(left_out, "finding", see)
