@@ -90,7 +90,7 @@ CODES: dict[str, Code] = {
     "old-layout": Code("error", "Trailblaze no longer reads this layout", also_warning=True),
     # From `verify`.
     "test-vanished": Code("error", "A test is gone, and nothing took its place"),
-    "not-checked-out": Code("warning", "A file outside the sparse checkout was not verified"),
+    "not-checked-out": Code("warning", "A file outside the sparse checkout was passed over"),
     "comment-lost": Code("warning", "A comment did not survive the migration"),
     "value-lost": Code("warning", "A value did not survive the migration, even as a comment"),
     # From `check`.

@@ -16,6 +16,7 @@ _OUTPUT = re.compile(r"(?i)\$\{?(?:\w*_)?(?:te?mp|logs?|out(?:put)?|session|cach
 _WRITTEN = re.compile(r"(?i)\.(?:write_?(?:text|bytes)|createNewFile|touch)\(")
 _DEFINITION = re.compile(r"\b(?:def|class|function|lambda|export)\b|=>")
 _DEVICE = re.compile(r"(?i)device|platform|classifier")
+_ASSIGNED = re.compile(r"""(?i)(?:ext(?:ension)?|suffix) *=[ "']*\Z""")
 _LITERAL = re.compile(r"""["'](?:\.{0,2}/)*([\w./-]+?)/?["']""")
 
 
@@ -50,7 +51,8 @@ def _is_tied(place: Place, pattern: Pattern, files: globs.Files) -> bool:
         return False
     if place.use == "path" and "/" not in mention.path and "*" not in mention.path:
         # A bare name. `$name.trail.yaml` is as likely to be a trail that is named for its test.
-        is_a_devices = UNKNOWN not in mention.path or _DEVICE.search(place.statement)
+        is_a_tests = f"{UNKNOWN}." in mention.path and not _ASSIGNED.search(place.before)
+        is_a_devices = not is_a_tests or _DEVICE.search(place.statement)
         return file.role == "script" and not file.is_interpreted and bool(is_a_devices)
     if file.role == "script":
         return True

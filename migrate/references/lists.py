@@ -14,6 +14,8 @@ Groups = dict[Place, list[Place]]  # for each place its group, of which it is a 
 _FARTHEST = 2000  # characters between two items, with the comments among them
 _WORD = re.compile(r"\w+")
 _ANOTHER_SEARCH = re.compile(r"\b(?:find|git|if|elif|for)\b|;|\s\|\s+\w+ ")
+_ASSIGNED = re.compile(r"\s*(\w+) *(?:\+?=|\.extend\()")
+_ADDED = re.compile(r"\s*(\w+) *(?:\+=|\.extend\()")
 _OR = re.compile(r"\|\||\bor\b")
 
 
@@ -46,9 +48,16 @@ def _runs(places: Sequence[Place], belong: Callable[[Place, Place, str], bool]) 
 
 
 def _are_items(one: Place, other: Place, between: str) -> bool:
-    """Nothing is between them but punctuation, and what stands before the first one too."""
+    """Nothing is between them but punctuation, and what stands before the first one too.
+
+    Or the second line adds to the list that the first one makes.
+    """
     if one.is_prose or one.takes_away != other.takes_away:
         return False
+    if (name := _ASSIGNED.match(one.before)) and between.count("\n") == 1:
+        added = _ADDED.match(other.before)
+        if added and added[1] == name[1]:
+            return True
     words = _WORD.findall(between)
     return not words or _WORD.findall(one.before)[-len(words) :] == words
 

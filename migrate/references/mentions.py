@@ -18,7 +18,7 @@ SEPARATOR = re.compile(rf"/|%2[Ff]|\\+(?!\\|{_QUOTED})")
 _LONGEST = 400
 _EXTENSION = re.compile(r"\.(?:yaml|y\*ml|ya\?ml|\{ya?ml,ya?ml\}|\*)(?![^\W_]|-|\.\w|_+[^\W_])")
 _STEM = re.compile(
-    rf"(?:trail|blaze|shortcut|trailhead|waypoint)\\*\Z|(?:/|(?:{'|'.join(PLATFORMS)})[\w-]*)\*\Z"
+    rf"(?:trail|blaze|shortcut|trailhead|waypoint)\\*\Z|(?:/|(?:{'|'.join(PLATFORMS)})[\w.-]*)\*\Z"
 )
 _ENCODED = r"(?i:%[2-7][\da-f]|%[c-f][\da-f](?:%[89ab][\da-f])+)"  # one character of a URL
 PLACEHOLDER = re.compile(

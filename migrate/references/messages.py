@@ -40,7 +40,7 @@ _REMEDIES = {
     "apart": "This code reads the file's name, which no longer says the device. "
     "Take the test from the directory, and name the device itself.",
 }
-_BY_FLAG = "Write {what} here, or add --rewrite-references to the run that converts."
+_BY_FLAG = "Write {what} here, or pass --rewrite-references while the old files exist."
 
 
 def message(

@@ -9,6 +9,7 @@ from typing import Literal
 
 from migrate.references.mentions import Mention
 from migrate.references.roles import Text
+from migrate.settings.load import OWN_NAME, SHARED_NAME
 
 # path: opened, or expanded as a glob. name: compared with a file's name. match: compared with a
 # whole path, where * also matches a slash. filter: an include of Gradle's, or a workflow's
@@ -39,6 +40,7 @@ _USES: dict[Use, re.Pattern[str]] = {
 _CONSTANT = re.compile(r"""(\w+)(?:: *\w+)? = ["']\Z""")
 _CASE = re.compile(r"""(?:\A\s*|\bcase .* in |;; *)(?:[^\s()]+ *\| *)*\(?\Z""")
 _FILTER_KEY = re.compile(r"\s*(?:- )?(?:paths(?:-ignore)?|changes|filters):")
+_TABLE = re.compile(r"(?m)^\[+ *([\w.-]+)")
 _COMMAND = re.compile(r"\bfind\b|\bgit\b")
 _LEAVES_OUT = re.compile(
     r"""(?:!|-not) +-i?(?:name|path|wholename) +["']?\Z|!\Z|\bgrep +-\w*v[^|]*\Z"""
@@ -137,6 +139,14 @@ class Place:
         if self.file.name in ("CODEOWNERS", ".gitattributes", ".gitignore"):
             return True
         return self.file.is_yaml and any(map(_FILTER_KEY.match, self.outwards()))
+
+    @property
+    def is_own_setting(self) -> bool:
+        """Whether it is one of this tool's settings, which are about the files before a run."""
+        if self.file.name != SHARED_NAME:
+            return self.file.name == OWN_NAME
+        tables = _TABLE.findall(self.file.code, 0, self.mention.start)
+        return bool(tables) and tables[-1].startswith("tool.trail-migrate")
 
     @property
     def is_pinned(self) -> bool:

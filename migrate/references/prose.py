@@ -14,6 +14,8 @@ _LINES = r"(?:[Ll]ines? |L)\d+(?:(?: ?[-\u2013] ?| to | and )L?\d+)?\b"
 _ATTACHED = re.compile(rf"(?:{_RANGE})(?![^\W_])")
 _FOLLOWING = re.compile(rf"[`*_)]*?( \({_LINES}\)|,? (?:at |on )?{_LINES})")
 _LEADING = re.compile(rf"\b{_LINES}(?: (?:of|in|from) [`*_\[]*|[`*_]*\]\(<?)\Z")
+# Of an include in AsciiDoc, and of one in reStructuredText.
+_INCLUDED = re.compile(r"\[[^\]\n]*\blines=|(?:\s+:[\w-]+:.*)*?\s+:(?:emphasize-)?lines:")
 _TO_TARGET = re.compile(r"[^\[\]\n]{0,80}\]\(<?")
 _TO_LABEL = re.compile(r"""[^<>\n"']*["'][^<>\n]*>(?:<\w+>)*""")
 
@@ -40,7 +42,7 @@ def without_lines(place: Place, *, in_words: bool) -> list[Edit] | None:
     `in_words` allows dropping ", lines 3-9" as well as `:3-9` and `#L3-L9`.
     """
     text, end = place.file.text, place.mention.end
-    if place.is_prose and _LEADING.search(place.before):
+    if place.is_prose and (_LEADING.search(place.before) or _INCLUDED.match(text, end)):
         return None
     if attached := _ATTACHED.match(text, end):
         return [(*attached.span(), "")] if place.is_prose or text[end] == "#" else None

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, stem_of
 from migrate.references.mentions import UNKNOWN
 from migrate.references.moves import Moves
+from migrate.references.places import Place
 from migrate.references.stale import Reference, References
 
 USE_THE_LLM = "--no-use-recorded-steps"
@@ -20,6 +21,20 @@ _CUTS_A_NAME = re.compile(
     r"""\$\{\w+%%?\.|\bcut +-d *["']?\.|(?<!parent)\.stem\b|\.name\[|"""
     r"""nameWithoutExtension|\.baseName\b|\bsplitext\("""
     r"""|(?:split|partition|substringBefore\w*|tokenize)\(["']\.["']"""
+    r"""|\bbasename\b[^|;\n]* ["']?\.yaml|\$\{\w+//?\.|\bawk +-F *["']?\."""
+)
+_IN_A_FUNCTION = re.compile(r"[ \t]|.*(?:\(\) *\{|\b(?:lambda|def|fun|function)\b|=>)")
+_OWN_NAME = re.compile(r"\$\{?0\b|BASH_SOURCE|__file__|argv\[0]")
+# A statement that keeps the names for later: in a variable, an array or a file.
+_STORES = re.compile(
+    r"\A\s*(?:\w+ +)?(\w+)(?:: *\S+)? *[:+]?=(?!=)|\b(?:mapfile|readarray)(?: -t)? (\w+)"
+    r"""| >>? *["']?([\w.$/]+)"""
+)
+# A name that is compared with a variable for the device.
+_BY_DEVICE = re.compile(
+    r"(?i)\bgrep\b[^|;\n]*\$\{?\w*(?:device|platform|classifier)"
+    r"|(?:device|platform|classifier)\w* (?:not )?in (?:str\(|\w+\.name\b)"
+    r"|(?:starts_?with|contains)\(\w*(?:device|platform|classifier)"
 )
 _RUNS_TRAILBLAZE = re.compile(r"""(?i)trailblaze["'}]*,? +["']?(?:run|trail|blaze)\b""")
 
@@ -95,12 +110,21 @@ class Repairs:
     def _shared(self, reference: Reference) -> set[str]:
         """The files that it sets apart from its own, and that become one with them."""
         place, moves = reference.place, self._moves
+        if place.file.name == "CODEOWNERS":
+            return self._owned_by_others(reference)
         if not place.takes_away and not (place.is_branch and reference.pattern):
             return set()
         tests = moves.followed(reference.files)
         others = set().union(*(moves.sources[test] for test in tests)) - self._together(reference)
         others -= tests  # an interrupted run has written them already
         return others if place.takes_away else {o for o in others if o.endswith(TRAIL_SUFFIX)}
+
+    def _owned_by_others(self, reference: Reference) -> set[str]:
+        """Only a file's last line counts, so one team would lose its review without a word."""
+        tests, owners = self._moves.followed(reference.files), reference.place.after.split()
+        others = (other for other in self._references.all if other.place.after.split() != owners)
+        files = {file for other in others if not other.place.is_prose for file in other.files}
+        return {file for file in files - reference.files if self._moves.new.get(file) in tests}
 
     def _depends_on_names(self, reference: Reference) -> bool:
         """Whether the code goes on to read a device from the names that it finds."""
@@ -113,14 +137,17 @@ class Repairs:
             return False
         device = f"(?:{'|'.join(map(re.escape, sorted(words)))})"
         tested = (
-            rf"""\bgrep\b[^|;]*{device}|-i?name +["']?\*?{device}[\w-]*\*(?!\.trail)"""
+            rf"""(?:\b(?:grep|awk|sed)\b|=~|\bre\.\w+\()[^|;\n]*{device}|(?m:^)\s*{device}[\w.-]*\*\)|"""
+            rf"""-i?name +["']?\*?{device}[\w-]*\*(?!\.trail)"""
             rf"""|\*/?{device}[\w.-]*\*(?!\.trail)|["']{device}[\w.-]*["'] (?:not )?in\b"""
             rf"""|(?i:starts_?with|contains)\(["']{device}"""
         )
+        uses = "\n".join([place.before + place.after + place.body, *_later_uses(place)])
         return bool(
             self._takes_names_apart
-            or re.search(tested, place.before + place.after + place.body)
-            or any(cut.start() >= place.first for cut in place.file.matches(_CUTS_A_NAME))
+            or re.search(tested, uses)
+            or _BY_DEVICE.search(uses)
+            or any(_may_follow(cut, place) for cut in place.file.matches(_CUTS_A_NAME))
         )
 
     @cached_property
@@ -144,3 +171,19 @@ class Repairs:
             }
             self._overlaps |= {item: self._moves.followed(item.files) & doubled for item in items}
         return self._overlaps[reference]
+
+
+def _may_follow(cut: re.Match[str], place: Place) -> bool:
+    """Whether it may cut a name that was found there: it comes later, or is in a function."""
+    line = cut.string[cut.string.rfind("\n", 0, cut.start()) + 1 :].partition("\n")[0]
+    is_later = cut.start() >= place.first or _IN_A_FUNCTION.match(line)
+    return bool(is_later) and not _OWN_NAME.search(line)
+
+
+def _later_uses(place: Place) -> list[str]:
+    """The lines that read where the statement stores its result, with those that they enclose."""
+    if not (stores := _STORES.search(place.statement)):
+        return []
+    name = re.escape("".join(stores.groups("")))
+    uses = re.compile(rf"(?m)^([ \t]*+).*(?<!\w){name}(?!\w).*(?:\n\1[ \t].*)*")
+    return [use[0] for use in uses.finditer(place.file.code, place.last)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -62,9 +62,9 @@ class Revision:
             if fix and self._review.rewrite:
                 changes += fix
                 continue
-            alone = Mention(mention.written, range(len(mention.written)))
-            repaired = edited(alone.written, edits.respelling(alone.written, alone, parts.items()))
-            new, repaired = self._moves.new[why.old], repaired if parts else ""
+            is_in_pack = why.parts and why.reason == "exact"
+            new = _respelled(mention, why.parts) if is_in_pack else self._moves.new[why.old]
+            repaired = _respelled(mention, parts.items()) if parts else ""
             said = message(mention.written, why, new, obstacle, repaired, fixable=bool(fix))
             notes.append(Note(mention.start, said, reference.impact, bool(fix)))
         return changes, notes
@@ -150,3 +150,8 @@ class Revision:
                 stale = self._moves.judge(mention.path, self._file.directory)
                 if stale and stale.reason == "exact":
                     yield mention, stale
+
+
+def _respelled(mention: Mention, parts: Iterable[tuple[int, str]]) -> str:
+    alone = Mention(mention.written, range(len(mention.written)))
+    return edited(alone.written, edits.respelling(alone.written, alone, parts))

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,8 @@ from migrate.findings import Finding, Impact, finding
 from migrate.lineage import UNIFIED_NAME
 from migrate.references.moves import renamed_names
 from migrate.references.reading import NEEDLES, Planned, is_recorded, read
-from migrate.references.roles import Text
+from migrate.references.roles import Text, may_be_script
+from migrate.workspace import git
 from migrate.workspace.batches import Converted
 from migrate.workspace.discover import walk
 from migrate.workspace.files import Snapshot, read_snapshot
@@ -67,6 +69,8 @@ def find_references(
             values=values,
         )
 
+    if hidden := _not_checked_out(root, excluded):
+        yield Converted(Conversion("references", hidden.path, (), findings=(hidden,)), {})
     for path in sorted(files.union(moves.values()).difference(moves, present).union(carried)):
         if excluded(path):
             continue
@@ -111,6 +115,23 @@ def find_mentions(
         except OSError as error:
             findings.append(_unread(path, error))
     return findings
+
+
+def _not_checked_out(root: Path, excluded: Excluded) -> Finding | None:
+    """One warning for all the scripts that a sparse checkout keeps from the search."""
+    try:
+        tracked = git.index(root) if git.is_repository(root) else {}
+    except git.GitError:
+        return None
+    hidden = (path for path, file in tracked.items() if file.is_sparse and may_be_script(path))
+    if not (scripts := sorted(filterfalse(excluded, hidden))):
+        return None
+    others = f" and {len(scripts) - 1:,} more" if scripts[1:] else ""
+    message = (
+        f"The sparse checkout hides this script{others} from the search for the old files' names. "
+        "Run `git sparse-checkout disable`, then `trail-migrate verify`."
+    )
+    return finding("not-checked-out", scripts[0], 1, message)
 
 
 def _is_trailblaze_file(path: str) -> bool:

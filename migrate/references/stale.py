@@ -86,6 +86,8 @@ class References:
             return Reference(place)  # a remark, such as the label of a value kept as a comment
         if place.file.name == SETTINGS and _is_under(f"{PACKS}:", place):
             return Reference(place)  # `old-layout` says what takes the place of that key
+        if place.is_own_setting and moves.renamed.keys().isdisjoint(path.split("/")):
+            return Reference(place)
         is_definite = place.use not in ("name", "suffix") and moves.is_definite(path, directory)
         stale = moves.judge(path, directory) if is_definite else None
         stale = stale or moves.judge_directory(path, directory)

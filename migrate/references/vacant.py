@@ -10,10 +10,10 @@ from pathlib import Path
 
 from migrate.conversion import kind_of
 from migrate.findings import Finding
-from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME
+from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, UNIFIED_NAME
 from migrate.references import globs, impact, lists
 from migrate.references.lines import Note, stale_references
-from migrate.references.mentions import Scanner
+from migrate.references.mentions import UNKNOWN, Scanner
 from migrate.references.messages import tests
 from migrate.references.patterns import Pattern
 from migrate.references.places import Place
@@ -54,7 +54,8 @@ class Vacancies:
             others = [*alternatives[place], *(items[place] if is_glob else ())]
             if not selecting.isdisjoint(others) or not _wants_trails(place):
                 continue
-            parts = pattern.repair({})
+            is_computed = place.mention.path.endswith(f"/{UNKNOWN}{TRAIL_SUFFIX}")
+            parts = {1: UNIFIED_NAME} if is_computed else pattern.repair({})
             missed = {path for path in pattern.among(self._files, parts) if path in self._trails}
             if missed and impact.of_pattern(place, pattern, self._files) == "breaks":
                 yield Note(place.mention.start, self._message(place, parts[1], missed), "breaks")
@@ -72,7 +73,7 @@ class Vacancies:
 
 
 def _wants_trails(place: Place) -> bool:
-    if place.use == "apart" or place.takes_away or place.is_pinned:
+    if place.use == "apart" or place.takes_away or place.is_pinned or place.is_own_setting:
         return False
     text = place.file.text
     above = text[max(place.first - 200, 0) : place.first].splitlines()[-1:]

@@ -47,6 +47,7 @@ def test_verify_of_a_split_reports_no_reference(tree, run):
     [
         ("a.sh", "find trails -name '*.trail.yaml'", "Write *trail.yaml"),
         ("a.sh", 'run "trails/$1/ios.trail.yaml"', "Write trail.yaml"),
+        ("a.sh", 'run "trails/pay/$DEVICE.trail.yaml"', "Write trail.yaml"),
         ("bin/e2e", "#!/bin/sh\nrun trails/pay/ios.trail.yaml", "Write trail.yaml"),
         ("a.sh", "trailblaze run trails/*/blaze.yaml", "--no-use-recorded-steps"),
         ("a.py", '(ROOT / "trails").rglob("*.trail.yaml")', "Write *trail.yaml"),
@@ -77,6 +78,7 @@ def test_check_reports_a_pattern_that_selects_nothing(tree, run, path, text, rem
         ("a.sh", "if ls trails/*/*.trail.yaml; then\n  echo 'A legacy file'; exit 1\nfi"),
         ("a.sh", "rm -f trails/*/*.trail.yaml"),
         ("a.sh", "git show v1:trails/pay/ios.trail.yaml"),
+        ("trail-migrate.toml", 'accept = ["tools-block:trails/*/*.trail.yaml"]'),
         (".gitignore", "trails/*/*.trail.yaml"),
         ("a.py", 'NAME = "ios.trail.yaml"'),
         ("README.md", "find trails -name '*.trail.yaml'"),

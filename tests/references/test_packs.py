@@ -82,3 +82,9 @@ def test_verify_reports_what_still_points_at_a_pack(tree, run):
         ("a.sh", 1, "breaks"),
         ("a.sh", 2, "breaks"),
     ]
+
+
+def test_the_message_gives_the_whole_new_path(tree, run):
+    commit(tree({**WORKSPACE, "a.sh": f"bun {PACKS}/shop/dist/out.js"}))
+    (found,) = convert(run, "--dry-run")
+    assert f"becomes {TRAILMAPS}/shop/dist/out.js." in found["message"]

@@ -67,6 +67,8 @@ def assert_held(path, text, said, **keywords):
         "for f in trails/shop/*/«android*.»trail.yaml; do run $f; done",
         "docker run --rm image --log debug --skip-setup trails/shop/*/*«.»trail.yaml && rm -r logs",
         "find trails/shop | grep -F «.»trail.yaml",
+        "ALL=$(ls trails/shop/*/*«.»trail.yaml)\nadb devices | grep android\nrun $ALL",
+        "MAJOR=${VERSION%%.*}\nls trails/shop/*/*«.»trail.yaml\necho ${0%.sh}",
         "run trails/shop/pay/«{ios,android}.»trail.yaml",
         'for T in pay rate; do run "trails/shop/$T/«android.»trail.yaml"; done',
         'for T in shop/pay lab/scan; do\n  run trails/"$T"/«ios.»trail.yaml\ndone',
@@ -208,6 +210,9 @@ def test_each_tool_reaches_as_deep_as_it_does(path, shallow, deep):
         ("a.gradle", 'fileTree("trails") { include "*.trail.yaml" }'),
         ("a.py", 'FLOWS = Path("flows")\nFLOWS.rglob("*.trail.yaml")'),
         (WORKFLOW, "paths: ['*.trail.yaml', 'shop/**.trail.yaml']"),
+        ("a.py", 'all = list(top.rglob("*.trail.yaml"))\nall += top.rglob("trail.yaml")'),
+        ("trail-migrate.toml", 'accept = ["tools-block:trails/shop/pay/ios.trail.yaml"]'),
+        ("pyproject.toml", '[tool.trail-migrate]\naccept = ["tools-block:trails/**/*.trail.yaml"]'),
         ("a.kts", 'copy {\n  include("**/*.trail.yaml")\n  include("**/trail.yaml")\n}'),
     ],
 )
@@ -229,6 +234,18 @@ def test_a_pattern_that_misses_no_test_is_left_alone(path, text):
         ("a.py", 'for p in Path().glob("@"):\n    run(p.name.removesuffix(".trail.yaml"))'),
         ("a.py", 'for p in Path().glob("@"):\n    run(p.name.split(".")[0])'),
         ("a.py", 'for p in Path().glob("@"):\n    if "ios" in p.name:\n        run(p)'),
+        ("a.sh", "for f in @; do\n  d=$(basename $f .yaml)\ndone"),
+        ("a.sh", "for f in @; do\n  run -d ${f/.trail*/}\ndone"),
+        ("a.sh", "ls @ | awk -F. '{print $1}'"),
+        ("a.sh", "ls @ | awk '/ios/'"),
+        ("a.sh", 'ls @ | grep "$PLATFORM"'),
+        ("a.sh", "device() { echo $1 | cut -d. -f1; }\nfor f in @; do run $(device $f); done"),
+        ("a.sh", "for f in @; do\n  [[ $f =~ android ]] && run $f\ndone"),
+        ("a.sh", "for f in @; do\n  case ${f##*/} in\n    ios*) run $f;;\n  esac\ndone"),
+        ("a.sh", 'ALL=$(ls @)\necho "$ALL" | grep ios'),
+        ("a.sh", "ls @ > all.txt\ngrep ios all.txt"),
+        ("a.py", 'ALL = Path().glob("@")\nrun(p for p in ALL if platform in p.name)'),
+        ("a.py", 'for p in Path().glob("@"):\n    if re.match("ios", p.name):\n        run(p)'),
         ("a.kts", 'include("@").forEach { run(it.name.removeSuffix(".trail.yaml")) }'),
     ],
 )
@@ -271,6 +288,7 @@ def test_a_list_never_comes_to_name_a_test_twice(path, text):
         ("a.sh", "run @A trails/shop/rate/«android.»trail.yaml"),
         (WORKFLOW, "android:\n  run: go @A\nios:\n  run: go @I"),
         (WORKFLOW, "paths:\n  - @A\n  - @I"),
+        ("CODEOWNERS", "/@A @shop\n/@I @shop\n"),
         ("a.sh", "rm trails/shop/rate/«android.»trail.yaml"),
     ],
 )
@@ -289,6 +307,7 @@ def test_runs_that_stay_distinct_are_rewritten(path, text):
         ("a.sh", "find trails/shop/pay ! -name ios.trail.yaml"),
         ("a.kts", 'fileTree("trails") { exclude("**/pay/ios.trail.yaml") }'),
         ("a.py", 'SKIP = [\n    "@I",\n]'),
+        ("CODEOWNERS", "/@A @droids\n/@I @apples\n"),
         (WORKFLOW, "paths-ignore:\n  - 'trails/shop/pay/*.trail.yaml'"),
     ],
 )
@@ -360,6 +379,9 @@ def test_a_search_that_also_ran_blaze_yaml_is_repaired_and_reported():
         ("a.sh", 'cp out "$name.trail.yaml"', "unknown"),
         ("a.sh", "for f in flows/@; do basename $f .trail.yaml; done", "unknown"),
         ("a.sh", "NAME=android.trail.yaml", "breaks"),
+        ("a.sh", "EXT=.trail.yaml", "breaks"),
+        ("a.sh", 'for d in trails/shop/*/; do run "${d}android.trail.yaml"; done', "breaks"),
+        ("a.sh", "ls trails/shop/*/android.*.yaml", "breaks"),
         ("a.py", 'NAME = "android.trail.yaml"', "unknown"),
         ("ci/a.py", 'log.warning("found no trails/shop/*/@ at all")', "unknown"),
         ("src/Find.kt", 'dir.walk().filter { it.name.endsWith(".trail.yaml") }', "unknown"),
@@ -379,3 +401,16 @@ def test_the_impact(path, text, impact):
     assert {found.impact for found in review(path, text, rewrite=False).findings} == {impact}
     if impact != "breaks":
         assert not review(path, text).writes
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.rst", ".. literalinclude:: @I\n   :language: yaml\n   :lines: 3-9\n"),
+        ("a.adoc", "include::@I[lines=3..9]\n"),
+    ],
+)
+def test_an_include_of_some_lines_is_only_reported(path, text):
+    result = review(path, spelled(with_paths(text))[0])
+    assert not result.writes
+    assert "line numbers will not hold" in result.findings[0].message

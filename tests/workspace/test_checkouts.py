@@ -115,6 +115,15 @@ def test_a_sparse_checkout_hides_no_loss_and_invents_none(tree, run):
     assert said(run, "verify", "--against", "HEAD", exit=1)[0][0] == "test-vanished"
 
 
+def test_a_script_that_a_sparse_checkout_hides_is_named(tree, run):
+    commit(tree(PAY | {"ci/run.sh": "run pay/ios.trail.yaml\n", "docs/a.md": ""}))
+    git("sparse-checkout", "set", "pay")
+    hidden = [("not-checked-out", "ci/run.sh")]
+    assert said(run, "convert") == said(run, "verify", "--against", "HEAD") == hidden
+    git("sparse-checkout", "disable")
+    assert said(run, "verify", "--against", "HEAD") == [("stale-reference", "ci/run.sh")]
+
+
 @pytest.fixture
 def filtered(tree):
     tree(PAY | {".gitattributes": "*.yaml filter=rot\n"})
