@@ -21,6 +21,7 @@ SUFFIXES: dict[Kind, str] = {
 TRAILMAP = "trailmap.yaml"
 PACK = "pack.yaml"  # what a trailmap's manifest was called until June 2026
 MANIFESTS = (TRAILMAP, PACK)
+SEARCHED_FOLDERS = ("waypoints", "shortcuts", "trailheads")  # of a trailmap, by Trailblaze
 MAX_BYTES = 16 * 2**20
 
 

@@ -24,6 +24,7 @@ class Aspect(StrEnum):
     ELECTRON = "electron"
     LOCALE = "locale"
     RECORDING = "recording"  # it inherits one, at a step that it left to the LLM
+    RECORDABLE = "recordable"  # a flat edge cannot say that it is not
     OFFER = "offered"  # its platform is no longer offered the test
     EXISTENCE = "device"  # `--devices` lists no such device
 
@@ -68,7 +69,7 @@ CODES: dict[str, Code] = {
     "unsupported-key": Code(
         "error",
         "A setting has no place in the new format",
-        permits=(Aspect.ELECTRON, Aspect.LOCALE),
+        permits=(Aspect.ELECTRON, Aspect.LOCALE, Aspect.RECORDABLE),
     ),
     "verify-failed": Code("error", "A device would not run what it ran"),
     "io-error": Code("error", "A file could not be read, written or deleted"),
@@ -142,6 +143,7 @@ class Finding:
     result: Location | None = field(default=None, compare=False)  # its place in the new file
     impact: Impact | None = field(default=None, compare=False)  # of a `stale-reference`
     fixable: bool = field(default=False, compare=False, repr=False)  # by `--rewrite-references`
+    is_firm: bool = field(default=False, compare=False, repr=False)  # `--accept` would not help
     question: Question | None = field(default=None, compare=False, repr=False)
 
 

@@ -26,7 +26,7 @@ class Ledger:
         is_wanted = code == "kept-as-comment" and self.options.drop_unused
         self.findings.append(replace(found, accepted=True) if is_wanted else found)
 
-    def object(
+    def refuse_unless_accepted(
         self, node: Node, code: str, cause: str, way_out: str, waivers: Iterable[Waiver] = ()
     ) -> None:
         """An error, unless `--accept` names it: then the waivers hold."""
@@ -41,13 +41,3 @@ class Ledger:
         """Raises Refusal with every error at once, and no warning: those are about a result."""
         if errors := [found for found in self.findings if found.severity == "error"]:
             raise Refusal(*errors)
-
-
-def excerpt(text: str) -> str:
-    """A step's text as a message quotes it."""
-    return f'"{text}"' if len(text) <= 60 else f'"{text[:57].rstrip()}..."'
-
-
-def listed(names: Iterable[str]) -> str:
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last

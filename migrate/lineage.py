@@ -20,7 +20,8 @@ USUAL_LOCAL_CLASSIFIERS = tuple(name for name in USUAL_CLASSIFIERS if not name.e
 ALL = "all"
 TRAIL_SUFFIX = ".trail.yaml"
 UNIFIED_NAME = "trail.yaml"
-GENERIC_NAMES = (UNIFIED_NAME, "blaze.yaml", "trailblaze.yaml")  # in the order a device tries
+FALLBACK_NAME = "blaze.yaml"
+GENERIC_NAMES = (UNIFIED_NAME, FALLBACK_NAME, "trailblaze.yaml")  # in the order a device tries
 
 Value = TypeVar("Value")
 

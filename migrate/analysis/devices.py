@@ -8,7 +8,7 @@ from itertools import pairwise
 from migrate.analysis.bundle import Bundle
 from migrate.analysis.navigation import Navigation
 from migrate.lineage import ALL, PLATFORMS, USUAL_CLASSIFIERS, Lineage
-from migrate.spelling import nearest
+from migrate.phrasing import nearest
 
 _SLIP = 0.85  # `ios-ipda` is at least this like a known name; `ios-watch` is not
 

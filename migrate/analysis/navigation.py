@@ -70,7 +70,6 @@ class WaypointFile(NamedFile):
 class EdgeFile(NamedFile):
     source: Node | None  # `from`
     targets: Mapping[str, Node]  # `to` under `all`, and each of `toByPlatform`
-    is_dynamic: bool  # a trailhead that does not know where it ends
     variant: str
     bodies: Mapping[str, Recording]
     recordable: bool
@@ -173,7 +172,6 @@ def _edge(document: Document, options: Options) -> EdgeFile:
         is_flat=edge.is_legacy,
         source=ends.get("from"),
         targets=targets,
-        is_dynamic=edge.end("dynamic").lower() == "true",
         variant=edge.end("variant"),
         bodies=bodies,
         recordable=not shape.is_false(document.root.get("recordable")),

@@ -22,7 +22,7 @@ from migrate.units.places.steps import (
     steps_of,
 )
 from migrate.verify.actions import Call
-from migrate.verify.upgrades import accepted, is_upgraded_among
+from migrate.verify.upgrades import is_upgraded_among, with_upgrades
 
 
 @dataclass
@@ -122,7 +122,7 @@ def _upgrade_test(
         return lambda was, now: is_upgraded_among(was, [now], options)
     trail = read_unified(result, early=is_early(result))
     about = device, trail.drivers, trail.classifiers, options
-    return lambda was, now: accepted([was], [now], *about) == [now]
+    return lambda was, now: with_upgrades([was], [now], *about) == [now]
 
 
 def _mark_joined(cell: OutlineCell, row: OutlineRow) -> None:

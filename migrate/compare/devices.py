@@ -15,7 +15,7 @@ from migrate.findings import Aspect, Finding, Refusal, finding, permitted
 from migrate.lineage import ALL, GENERIC_NAMES, stem_of
 from migrate.model.loading import load_failures, rejections
 from migrate.source import Document
-from migrate.upgrade.dead import survey
+from migrate.upgrade.dead import find_problems
 from migrate.upgrade.problems import Problem
 from migrate.verify import audience, platform, unknown
 from migrate.verify.audience import KEYLESS, Viewer
@@ -160,7 +160,9 @@ def _spread_rejections(
     """The bad calls that stopped one device's file from loading, and now stop the others too."""
 
     def rejected(document: Document) -> list[Problem]:
-        return [problem for problem in survey(document, options).problems if problem.rejects_file]
+        return [
+            problem for problem in find_problems(document, options).problems if problem.rejects_file
+        ]
 
     if len(before) < 2 or not (problems := rejected(after)) or all(map(rejected, before)):
         return []

@@ -8,12 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from migrate.conversion import MANIFESTS, TRAILMAP, kind_of
+from migrate.conversion import MANIFESTS, SEARCHED_FOLDERS, TRAILMAP, kind_of
 from migrate.findings import Finding, Location, finding
 from migrate.workspace.baseline import Baseline
 from migrate.workspace.discover import Selection
-
-_SEARCHED = ("waypoints", "shortcuts", "trailheads")
 
 
 class Trailmaps:
@@ -75,9 +73,9 @@ class Trailmaps:
         if before is None and stayed is None:
             # Without a trailmap, only a directory that all the old files shared shows anything.
             shared = posixpath.commonpath([posixpath.dirname(each) for each in sources])
-            return not set(shared.split("/")).intersection(_SEARCHED) <= set(path.split("/"))
+            return not set(shared.split("/")).intersection(SEARCHED_FOLDERS) <= set(path.split("/"))
         was = _below(self._location(old), stayed if before is None else self._location(before))
-        if was not in _SEARCHED:
+        if was not in SEARCHED_FOLDERS:
             return False
         kind = kind_of(posixpath.basename(old))
         return stayed not in (None, now) or _below(self._location(path), now) not in (was, kind)

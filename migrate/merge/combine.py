@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from migrate.findings import TRAILHEAD, Waiver
-from migrate.ledger import Ledger, excerpt, listed
+from migrate.ledger import Ledger
 from migrate.merge.alignment import fallback
 from migrate.merge.alignment.align import align
 from migrate.merge.alignment.doubts import report_doubts
@@ -20,6 +20,7 @@ from migrate.merge.keys.roster import Roster
 from migrate.merge.merged import Merged
 from migrate.merge.track import Body, Row, Track
 from migrate.model.step import Step
+from migrate.phrasing import excerpt, listed
 from migrate.source import Node
 from migrate.upgrade import retired
 

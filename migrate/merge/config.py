@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from migrate.findings import Aspect, Waiver
-from migrate.ledger import Ledger, listed
+from migrate.ledger import Ledger
+from migrate.lineage import ALL
 from migrate.merge.keys.roster import Roster
 from migrate.merge.track import Track
 from migrate.model import shape
 from migrate.model.unified import DESCRIPTIVE_SETTINGS, RUN_SETTINGS
+from migrate.phrasing import listed
 from migrate.source import Node, Unquoted, indent, read_text
 
 Holder = tuple[Track, Node]
@@ -76,11 +78,13 @@ def _declaration(argument: object) -> tuple[object, ...]:
 def fill(name: str, giver: Node, track: Track, roster: Roster, ledger: Ledger) -> None:
     """`track` lacks a run setting that the result has."""
     place = track.document.root.children[0] if track.document.root.children else track.document.root
-    waivers = [Waiver(device, key=Aspect(name)) for device in roster.devices_of(track) or ["all"]]
+    waivers = [Waiver(device, key=Aspect(name)) for device in roster.devices_of(track) or [ALL]]
     source = giver.source.path.rpartition("/")[2]
     if name == "args" and (required := without_default(giver)):
         cause = f"This file lacks {listed(required)}, which {source} has in `args` with no default."
-        ledger.object(place, "config-conflict", cause, "Add a default there", waivers)
+        ledger.refuse_unless_accepted(
+            place, "config-conflict", cause, "Add a default there", waivers
+        )
     else:
         message = f"This file has no `{name}`, so its devices take that of {source}."
         ledger.warn(place, "config-filled", f"{message} Check that it suits them.")
@@ -118,7 +122,9 @@ def _run_setting(entry: Entry, given: Sequence[Holder], roster: Roster, ledger: 
         if track.binding:
             cause = f"`{loser.key}` differs from that of {first.name}, and a trail has only one."
             waivers = [Waiver(device, key=Aspect(name)) for device in roster.devices_of(track)]
-            ledger.object(loser, "config-conflict", cause, "Make them equal", waivers)
+            ledger.refuse_unless_accepted(
+                loser, "config-conflict", cause, "Make them equal", waivers
+            )
         else:
             message = f"This `{loser.key}` would change what other files' devices run."
             ledger.warn(loser, "kept-as-comment", f"{message} It is {ledger.fate}.")
@@ -149,7 +155,7 @@ def _electron(node: Node, devices: Sequence[str], ledger: Ledger) -> None:
     cause = "A unified trail has no `electron`."
     way_out = "Move it under `target.electron` in the app's trailmap.yaml"
     waivers = [Waiver(device, key=Aspect.ELECTRON) for device in devices]
-    ledger.object(node, "unsupported-key", cause, way_out, waivers)
+    ledger.refuse_unless_accepted(node, "unsupported-key", cause, way_out, waivers)
     if (found := ledger.findings[-1]).accepted:
         advice = "Paste this into the trailmap.yaml of the app that the trail's `target` names:"
         block = f"target:\n{indent(node.text(), 2)}"

@@ -10,6 +10,7 @@ from migrate.source import Document, Node
 HEADER_KEYS = ("id", "description", "route")
 FLAT_KEYS = ("required", "forbidden")
 BLOCK_FIELDS = (*FLAT_KEYS, "route", "example")
+ASSERTIONS = ("assertWaypoint", "postcondition")  # the keys whose `waypoint` is an id
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from migrate.findings import Finding
 from migrate.workspace.files import Snapshot
 
 
-class Content(Protocol):
+class StoredBytes(Protocol):
     """Bytes that need not be in memory."""
 
     def read(self) -> bytes: ...
@@ -23,7 +23,7 @@ class Source(NamedTuple):
     mode: int
     owner: tuple[int, int]
     link: str | None
-    content: Content
+    content: StoredBytes
 
     def matches(self, now: Snapshot) -> bool:
         return (self.digest, self.mode, self.link) == (now.digest, now.mode, now.link)
@@ -37,7 +37,7 @@ class Change:
     action: Literal["create", "modify", "delete"]
     # The file that is replaced or deleted, or the one whose permissions a new file takes.
     source: Source = field(repr=False, compare=False)
-    content: Content | None = field(default=None, repr=False, compare=False)
+    content: StoredBytes | None = field(default=None, repr=False, compare=False)
     # A file that moves is created in one place and deleted in the other. Each names the other.
     moved_from: str | None = field(default=None, repr=False, compare=False)
     moved_to: str | None = field(default=None, repr=False, compare=False)

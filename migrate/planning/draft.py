@@ -11,7 +11,7 @@ from pathlib import Path
 from migrate.conversion import Conversion
 from migrate.findings import Finding, Refusal, finding
 from migrate.planning.changes import Change, Source, Unit
-from migrate.planning.moves import Moves
+from migrate.planning.moves import PackMoves
 from migrate.planning.spool import Spool
 from migrate.workspace.files import Snapshot, read_snapshot
 
@@ -26,7 +26,7 @@ class Draft:
         self.sources: dict[str, Source] = {}
         # Whether some units rely on others, so that it must be all of them or none.
         self.indivisible = False
-        self.moves: Moves | None = None  # they follow the units, which know nothing of them
+        self.moves: PackMoves | None = None  # they follow the units, which know nothing of them
         self._in_place = in_place
         self._spool = Spool()
 

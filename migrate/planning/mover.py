@@ -10,7 +10,7 @@ from pathlib import Path
 
 from migrate.findings import Finding
 from migrate.planning import disk
-from migrate.planning.moves import Move, Moves
+from migrate.planning.moves import Move, PackMoves
 from migrate.upgrade.layout_names import PACKS
 from migrate.upgrade.layout_packs import Pack
 from migrate.workspace.files import io_failure, temporary_name
@@ -43,7 +43,7 @@ def _merged(root: Path, old: str, new: str) -> Iterator[tuple[str, str]]:
 class Mover:
     """Stops at the first failure, since links may lead from one pack into another."""
 
-    def __init__(self, moves: Moves) -> None:
+    def __init__(self, moves: PackMoves) -> None:
         self._moves, self._root = moves, moves.root
         self.moved: list[Move] = []
         self.retargeted: set[str] = set()

@@ -47,7 +47,7 @@ class Given(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Moves:
+class PackMoves:
     """`targets` has the new text of each symbolic link that the moves would otherwise break."""
 
     root: Path

@@ -13,7 +13,7 @@ from migrate.findings import Finding, Refusal, finding
 from migrate.planning import disk
 from migrate.planning.changes import Change
 from migrate.planning.mover import steps
-from migrate.planning.moves import Move, Moves
+from migrate.planning.moves import Move, PackMoves
 from migrate.planning.pack_links import PackLinks
 from migrate.upgrade.layout_names import renamed
 from migrate.upgrade.layout_packs import Pack
@@ -25,7 +25,7 @@ from migrate.workspace.scan import Scanner, relative
 
 def planned_moves(
     packs: Sequence[Pack], selection: Selection, planned: Mapping[str, Change], links: PackLinks
-) -> tuple[Moves, dict[Pack, Finding]]:
+) -> tuple[PackMoves, dict[Pack, Finding]]:
     """The moves, and for each other pack what is in its way. `planned` is done to them first."""
     root, moves, obstacles = selection.root, [], {}
     for pack in packs:
@@ -40,16 +40,16 @@ def planned_moves(
             obstacles[pack] = io_failure("move the file", pack.manifest, error)
     while True:
         # A pack that stays keeps its links, which may hold back another.
-        renames = Moves(root, moves, {}).renames
+        renames = PackMoves(root, moves, {}).renames
         targets = links.targets(renames)
         held = {m.pack: why for m in moves if (why := _held(root, m, renames, targets, links))}
         if not held:
-            return Moves(root, moves, targets), obstacles
+            return PackMoves(root, moves, targets), obstacles
         obstacles |= held
         moves = [move for move in moves if move.pack not in held]
 
 
-def exposed(moves: Moves) -> Iterator[Finding]:
+def exposed(moves: PackMoves) -> Iterator[Finding]:
     """The ignore rules that cover a pack's file now, and would not in its new place."""
     for pack, _ in moves.moves:
         if not (top := git.work_tree(moves.root / pack.home)):

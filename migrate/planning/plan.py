@@ -12,7 +12,7 @@ from migrate.planning.changes import Applied, Change, Unit
 from migrate.planning.draft import Draft
 from migrate.planning.links import Links
 from migrate.planning.lock import locked
-from migrate.planning.moves import Moves
+from migrate.planning.moves import PackMoves
 from migrate.workspace.discover import Selection, common_directory
 
 
@@ -71,7 +71,7 @@ class Plan:
             return applied
         return self._moved(draft.moves, applied)
 
-    def _moved(self, moves: Moves, applied: Applied) -> Applied:
+    def _moved(self, moves: PackMoves, applied: Applied) -> Applied:
         from migrate.planning.mover import Mover
 
         mover = Mover(moves)

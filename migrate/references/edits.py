@@ -36,8 +36,8 @@ def renaming(text: str, mention: Mention, stale: Stale, new: str) -> list[Edit]:
 
 def respelling(text: str, mention: Mention, parts: Iterable[tuple[int, str]]) -> list[Edit]:
     """The edits that give a path new parts, each with its number counted from the end."""
-    places = ((mention.offsets[slice(*mention.spans[-n])], part) for n, part in parts)
-    return [edit for offsets, part in places for edit in _replacing(text, offsets, part)]
+    usages = ((mention.offsets[slice(*mention.spans[-n])], part) for n, part in parts)
+    return [edit for offsets, part in usages for edit in _replacing(text, offsets, part)]
 
 
 def _replacing(text: str, offsets: Sequence[int | None], arriving: str) -> list[Edit]:

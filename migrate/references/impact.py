@@ -9,7 +9,7 @@ from migrate.references import globs
 from migrate.references.mentions import UNKNOWN
 from migrate.references.moves import Stale
 from migrate.references.patterns import Pattern
-from migrate.references.places import Place
+from migrate.references.usages import Usage
 
 _TEMPORARY = re.compile(r"(?:\b|_)(?:te?mp|TE?MP)(?![a-z])|Te?mp(?![a-z])|[tT]emporary|tmpdir")
 _OUTPUT = re.compile(r"(?i)\$\{?(?:\w*_)?(?:te?mp|logs?|out(?:put)?|session|cache)(?:_?dir|_|\b)")
@@ -20,43 +20,43 @@ _ASSIGNED = re.compile(r"""(?i)(?:ext(?:ension)?|suffix) *=[ "']*\Z""")
 _LITERAL = re.compile(r"""["'](?:\.{0,2}/)*([\w./-]+?)/?["']""")
 
 
-def of_path(place: Place, stale: Stale) -> Impact:
+def of_path(usage: Usage, stale: Stale) -> Impact:
     """For the path of one file."""
-    if place.is_prose:
+    if usage.is_prose:
         return "prose"
-    is_url = place.mention.written.startswith("//") and place.before.endswith(":")
-    return "unknown" if stale.reason == "pinned" or is_url or _is_fixture(place) else "breaks"
+    is_url = usage.mention.written.startswith("//") and usage.before.endswith(":")
+    return "unknown" if stale.reason == "pinned" or is_url or _is_fixture(usage) else "breaks"
 
 
-def of_pattern(place: Place, pattern: Pattern, files: globs.Files) -> Impact:
+def of_pattern(usage: Usage, pattern: Pattern, files: globs.Files) -> Impact:
     """For a glob, a suffix or a bare name, which needs something to tie it to `files`."""
-    if place.is_prose:
+    if usage.is_prose:
         return "prose"
-    if place.is_message or _is_fixture(place):
+    if usage.is_message or _is_fixture(usage):
         return "unknown"
-    return "breaks" if pattern.names_directory or _is_tied(place, pattern, files) else "unknown"
+    return "breaks" if pattern.names_directory or _is_tied(usage, pattern, files) else "unknown"
 
 
-def _is_fixture(place: Place) -> bool:
+def _is_fixture(usage: Usage) -> bool:
     """Whether code makes such a file for itself."""
-    if place.file.role != "code":
+    if usage.file.role != "code":
         return False
-    is_written = place.file.is_library and _WRITTEN.search(place.after)
-    return bool(is_written or _TEMPORARY.search(place.statement))
+    is_written = usage.file.is_library and _WRITTEN.search(usage.after)
+    return bool(is_written or _TEMPORARY.search(usage.statement))
 
 
-def _is_tied(place: Place, pattern: Pattern, files: globs.Files) -> bool:
-    file, mention = place.file, place.mention
-    if pattern.is_foreign or _OUTPUT.search(place.before + mention.written):
+def _is_tied(usage: Usage, pattern: Pattern, files: globs.Files) -> bool:
+    file, mention = usage.file, usage.mention
+    if pattern.is_foreign or _OUTPUT.search(usage.before + mention.written):
         return False
-    if place.use == "path" and "/" not in mention.path and "*" not in mention.path:
+    if usage.use == "path" and "/" not in mention.path and "*" not in mention.path:
         # A bare name. `$name.trail.yaml` is as likely to be a trail that is named for its test.
-        is_a_tests = f"{UNKNOWN}." in mention.path and not _ASSIGNED.search(place.before)
-        is_a_devices = not is_a_tests or _DEVICE.search(place.statement)
+        is_a_tests = f"{UNKNOWN}." in mention.path and not _ASSIGNED.search(usage.before)
+        is_a_devices = not is_a_tests or _DEVICE.search(usage.statement)
         return file.role == "script" and not file.is_interpreted and bool(is_a_devices)
     if file.role == "script":
         return True
-    is_defined = any(map(_DEFINITION.search, place.outwards()))
+    is_defined = any(map(_DEFINITION.search, usage.outwards()))
     if file.is_interpreted and not file.directory and not file.is_library and not is_defined:
         return True  # it runs as the file is started
     if file.is_library or file.matches(_TEMPORARY):

@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from migrate.references.places import Place
+from migrate.references.usages import Usage
 
-Groups = dict[Place, list[Place]]  # for each place its group, of which it is a member
+Groups = dict[Usage, list[Usage]]  # for each place its group, of which it is a member
 
 _FARTHEST = 2000  # characters between two items, with the comments among them
 _WORD = re.compile(r"\w+")
@@ -19,26 +19,26 @@ _ADDED = re.compile(r"\s*(\w+) *(?:\+=|\.extend\()")
 _OR = re.compile(r"\|\||\bor\b")
 
 
-def alternatives(places: Sequence[Place]) -> Groups:
+def alternatives(usages: Sequence[Usage]) -> Groups:
     """As in `-name A -o -name B`: a file that several of them match is still selected once."""
-    return _runs(places, _are_alternatives)
+    return _runs(usages, _are_alternatives)
 
 
-def items(places: Sequence[Place]) -> Groups:
+def items(usages: Sequence[Usage]) -> Groups:
     """As in `run A B`: the same is done with each, so equal ones would do it twice."""
-    runs = _runs(places, _are_items)
-    alike: dict[object, list[Place]] = defaultdict(list)
-    for place in places:
-        if not place.is_prose and len(runs[place]) == 1:
-            rest = _WORD.findall(f"{place.before} _ {place.after} {place.body}")
-            alike[(*(at for at, _ in place.heads[:1]), *rest)].append(place)
-    return runs | {place: group for group in alike.values() for place in group}
+    runs = _runs(usages, _are_items)
+    alike: dict[object, list[Usage]] = defaultdict(list)
+    for usage in usages:
+        if not usage.is_prose and len(runs[usage]) == 1:
+            rest = _WORD.findall(f"{usage.before} _ {usage.after} {usage.body}")
+            alike[(*(at for at, _ in usage.heads[:1]), *rest)].append(usage)
+    return runs | {usage: group for group in alike.values() for usage in group}
 
 
-def _runs(places: Sequence[Place], belong: Callable[[Place, Place, str], bool]) -> Groups:
-    groups = {place: [place] for place in places}
+def _runs(usages: Sequence[Usage], belong: Callable[[Usage, Usage, str], bool]) -> Groups:
+    groups = {usage: [usage] for usage in usages}
     for is_prose in (False, True):
-        for one, other in pairwise(place for place in places if place.is_prose == is_prose):
+        for one, other in pairwise(usage for usage in usages if usage.is_prose == is_prose):
             start, end = one.mention.end, other.mention.start
             text = one.file.text if is_prose else one.file.code
             if end - start < _FARTHEST and belong(one, other, text[start:end]):
@@ -47,7 +47,7 @@ def _runs(places: Sequence[Place], belong: Callable[[Place, Place, str], bool]) 
     return groups
 
 
-def _are_items(one: Place, other: Place, between: str) -> bool:
+def _are_items(one: Usage, other: Usage, between: str) -> bool:
     """Nothing is between them but punctuation, and what stands before the first one too.
 
     Or the second line adds to the list that the first one makes.
@@ -62,7 +62,7 @@ def _are_items(one: Place, other: Place, between: str) -> bool:
     return not words or _WORD.findall(one.before)[-len(words) :] == words
 
 
-def _are_alternatives(one: Place, other: Place, between: str) -> bool:
+def _are_alternatives(one: Usage, other: Usage, between: str) -> bool:
     is_one_statement = other.mention.start < one.last
     if one.is_prose:
         return is_one_statement

@@ -9,17 +9,17 @@ from migrate.conversion import Conversion, kind_of
 from migrate.references.lines import stale_references
 from migrate.references.mentions import Mention, Scanner
 from migrate.references.moves import Moves
-from migrate.references.places import Place
-from migrate.references.revision import Revision
+from migrate.references.rewriter import Rewriter
 from migrate.references.roles import Text
 from migrate.references.stale import References
+from migrate.references.usages import Usage
 from migrate.source import edited
 
 _BOM = "\ufeff"
 _SEAM = re.compile(r"""["'][\s+\\]*[rbfRBF]*["']""")  # between two Python literals
 
 
-class Review:
+class PathChecker:
     """`files` are those that exist before the plan and that a trail's pattern could match.
 
     `recorded` says whether a new trail has recordings. `values` gives the data that one of
@@ -48,12 +48,12 @@ class Review:
         if not mentions:
             return None
         file = Text(path, text)
-        references = References([Place(file, mention) for mention in mentions], self.moves)
+        references = References([Usage(file, mention) for mention in mentions], self.moves)
         writable = writable and not (is_python and parsed is None)
-        revision = Revision(self, file, references, mappings, writable)
-        changes, notes = revision.decided()
+        rewriter = Rewriter(self, file, references, mappings, writable)
+        changes, notes = rewriter.decided()
         new_text = edited(text, changes)
-        if changes and kind_of(file.name) and not revision.comments.are_all_that_differs(new_text):
+        if changes and kind_of(file.name) and not rewriter.comments.are_all_that_differs(new_text):
             return self.of(path, bom + text, writable=False)
         if not changes and not notes:
             return None

@@ -10,7 +10,7 @@ from migrate.lineage import UNIFIED_NAME
 from migrate.references import globs, starts
 from migrate.references.mentions import UNKNOWN, Mention
 from migrate.references.moves import upwards
-from migrate.references.places import Place
+from migrate.references.usages import Usage
 from migrate.references.variables import Variables
 
 _ANY_DEVICE = re.compile(r"(\.?\*+|)\\*\.(trail\\*\..+)")
@@ -26,14 +26,14 @@ class Pattern:
     `files` tell which directories there are.
     """
 
-    def __init__(self, place: Place, files: globs.Files) -> None:
-        self._place, self._files = place, files
+    def __init__(self, usage: Usage, files: globs.Files) -> None:
+        self._usage, self._files = usage, files
         self.is_foreign = False  # the code walks a directory that has no trail
-        reaches = list(self._reaches(place.mention))
+        reaches = list(self._reaches(usage.mention))
         # Only a directory's name ties a pattern to some trails rather than to any.
         self.names_directory = any(map(_has_directory, reaches))
         self._globs = [glob for reach in reaches for glob in self._anchored(reach)]
-        self._left_out = [] if place.is_prose else list(map(globs.tail, starts.left_out(place)))
+        self._left_out = [] if usage.is_prose else list(map(globs.tail, starts.left_out(usage)))
 
     def among(self, files: globs.Files, parts: Mapping[int, str] | None = None) -> set[str]:
         """What it selects, once it has other `parts`, each by its number from the end."""
@@ -43,17 +43,17 @@ class Pattern:
 
     def repair(self, renamed: Mapping[str, str]) -> dict[int, str]:
         """The parts with which it would match the new names; none if the name is computed."""
-        place, mention = self._place, self._place.mention
+        usage, mention = self._usage, self._usage.mention
         written = mention.parts
         parts = {n: renamed[part] for n, part in enumerate(written[::-1], 1) if part in renamed}
         name = written[-1]
         if any_device := _ANY_DEVICE.fullmatch(name):
-            is_whole = not mention.is_regex or written[1:] or _OPENS.search(place.before)
-            if is_whole and (any_device[1] or place.use == "suffix"):
+            is_whole = not mention.is_regex or written[1:] or _OPENS.search(usage.before)
+            if is_whole and (any_device[1] or usage.use == "suffix"):
                 parts[1] = any_device[1] + any_device[2]
         elif one_device := _ONE_DEVICE.fullmatch(name):
-            is_joined = not _OPENS.search(place.before)
-            is_alone = len(written) == 1 and place.use == "path" and "*" not in name
+            is_joined = not _OPENS.search(usage.before)
+            is_alone = len(written) == 1 and usage.use == "path" and "*" not in name
             is_computed = UNKNOWN in posixpath.basename(mention.path)
             if not is_alone and not is_computed and not (is_joined and len(written) == 1):
                 parts[1] = one_device[1] or UNIFIED_NAME
@@ -66,60 +66,60 @@ class Pattern:
                 names = [part if name == self._written(n) else name for name in names]
             else:
                 name = posixpath.basename(Mention(part, range(len(part))).path)
-                names[-1] = self._widened(name, is_whole="/" not in self._place.mention.path)
+                names[-1] = self._widened(name, is_whole="/" not in self._usage.mention.path)
         return "/".join(names)
 
     def _written(self, n: int) -> str:
-        return self._place.mention.parts[-n]
+        return self._usage.mention.parts[-n]
 
     def _widened(self, path: str, is_whole: bool = True) -> str:
         """In the one dialect of `globs`, where only ** matches a slash."""
-        place = self._place
-        if place.use in ("suffix", "apart") and is_whole:
+        usage = self._usage
+        if usage.use in ("suffix", "apart") and is_whole:
             return f"**{path}"
-        if place.use == "match":
+        if usage.use == "match":
             return re.sub(r"\*+(/?)", lambda star: "**" + UNKNOWN * len(star[1]) + star[1], path)
-        if place.use == "path" and "**" in path and self._is_shallow():
+        if usage.use == "path" and "**" in path and self._is_shallow():
             return re.sub(r"\*+", "*", path)
         return path
 
     def _is_shallow(self) -> bool:
         """To sh, to bash without globstar and to Python's glob.glob, ** is the same as *."""
-        place = self._place
-        if place.is_prose or place.mention.is_regex:
+        usage = self._usage
+        if usage.is_prose or usage.mention.is_regex:
             return False
-        if re.search(r"\bglob\.i?glob\(", place.before):
-            return "recursive" not in place.statement + place.body
-        is_expanded = re.search(r"\bfor \w+ in [^\"';]*\Z|\bls [^\"';]*\Z", place.before)
-        return bool(is_expanded) and place.file.is_shell and "globstar" not in place.file.code
+        if re.search(r"\bglob\.i?glob\(", usage.before):
+            return "recursive" not in usage.statement + usage.body
+        is_expanded = re.search(r"\bfor \w+ in [^\"';]*\Z|\bls [^\"';]*\Z", usage.before)
+        return bool(is_expanded) and usage.file.is_shell and "globstar" not in usage.file.code
 
     def _reaches(self, mention: Mention) -> Iterator[str]:
         """The pattern with its variables filled in, behind the directory that is searched."""
-        place = self._place
-        if place.is_prose:
+        usage = self._usage
+        if usage.is_prose:
             yield self._widened(mention.path)
             return
         directory, slash, name = self._widened(mention.path).rpartition("/")
         written = mention.written[: len(mention.written) - len(self._written(1))]
-        if place.use == "match":
+        if usage.use == "match":
             written = ""  # its stars have become UNKNOWN too
-        for start in Variables(place).filled(directory + slash, written):
+        for start in Variables(usage).filled(directory + slash, written):
             yield from self._searching(start + name)
 
     def _searching(self, path: str) -> list[str]:
-        place, tail = self._place, globs.tail(path)
-        if place.use != "filter" and _has_directory(path):
+        usage, tail = self._usage, globs.tail(path)
+        if usage.use != "filter" and _has_directory(path):
             return [path]
-        found = starts.searched(place)
-        if found is None and (place.use != "path" or path.startswith((UNKNOWN, "/"))):
-            found = starts.walked(place)
+        found = starts.searched(usage)
+        if found is None and (usage.use != "path" or path.startswith((UNKNOWN, "/"))):
+            found = starts.walked(usage)
             if found and not any(map(self._is_known, found)):
                 self.is_foreign, found = True, None
         if not found:
             return [path]
-        if place.use == "filter":
+        if usage.use == "filter":
             return [f"{start}/{path}" for start in found]
-        depth = starts.deepest(place)
+        depth = starts.deepest(usage)
         levels = ["**/"] if depth is None else ["*/" * n for n in range(depth)]
         name = tail if depth is None else tail.replace("**", "*")
         return [f"{start}/{level}{name}" for start in found for level in levels]
@@ -130,19 +130,19 @@ class Pattern:
 
     def _anchored(self, path: str) -> list[str]:
         """From the root for each place that it may start in, or else matching any path's end."""
-        place, file = self._place, self._place.file
-        if place.is_prose or path.startswith((UNKNOWN, "/")):
+        usage, file = self._usage, self._usage.file
+        if usage.is_prose or path.startswith((UNKNOWN, "/")):
             return [globs.tail(path)]
-        if file.is_yaml and place.use == "filter" and file.path.startswith(".github/workflows/"):
+        if file.is_yaml and usage.use == "filter" and file.path.startswith(".github/workflows/"):
             return [f"/{posixpath.normpath(path)}"]
-        if entered := starts.entered(place):
+        if entered := starts.entered(usage):
             from_there = [posixpath.normpath(f"{start}/{path}") for start in entered]
             return [f"/{p.lstrip('/')}" if p[0] == "/" else globs.tail(p) for p in from_there]
         first = globs.tail(path).partition("/")[0]
         if globs.WILDCARD.search(first) or "/" not in path:
             own = f"/{posixpath.normpath(posixpath.join(file.directory, path))}"
-            is_here = place.use == "path" and "**" not in path and self._files.matching(own)
-            return [own if is_here and not starts.may_be_elsewhere(place) else globs.tail(path)]
+            is_here = usage.use == "path" and "**" not in path and self._files.matching(own)
+            return [own if is_here and not starts.may_be_elsewhere(usage) else globs.tail(path)]
         lead = path[: path.index(first) + len(first)]
         bases = [
             base
@@ -151,7 +151,7 @@ class Pattern:
         ]
         if file.name.endswith(_STARTS_AT_ITS_FILE):
             bases = bases[:1]
-        elif starts.may_be_elsewhere(place):
+        elif starts.may_be_elsewhere(usage):
             bases = []
         anchored = [f"/{posixpath.normpath(posixpath.join(base, path))}" for base in bases]
         return anchored or [globs.tail(path)]

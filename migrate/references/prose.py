@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from migrate.references.places import Place
+from migrate.references.usages import Usage
 from migrate.source import Edit
 
 _RANGE = r"#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|:L?\d+(?:[-\u2013:,]L?\d+)*"
@@ -20,9 +20,9 @@ _TO_TARGET = re.compile(r"[^\[\]\n]{0,80}\]\(<?")
 _TO_LABEL = re.compile(r"""[^<>\n"']*["'][^<>\n]*>(?:<\w+>)*""")
 
 
-def labels(places: Sequence[Place]) -> Iterator[tuple[Place, Place]]:
+def labels(usages: Sequence[Usage]) -> Iterator[tuple[Usage, Usage]]:
     """Each label that repeats the end of its link's target, with that target."""
-    for one, other in pairwise(places):
+    for one, other in pairwise(usages):
         span = one.file.text, one.mention.end, other.mention.start
         if not one.is_prose:
             continue
@@ -36,16 +36,16 @@ def labels(places: Sequence[Place]) -> Iterator[tuple[Place, Place]]:
             yield label, target
 
 
-def without_lines(place: Place, *, in_words: bool) -> list[Edit] | None:
+def without_lines(usage: Usage, *, in_words: bool) -> list[Edit] | None:
     """The edits that drop the old file's line numbers; None if they cannot just be dropped.
 
     `in_words` allows dropping ", lines 3-9" as well as `:3-9` and `#L3-L9`.
     """
-    text, end = place.file.text, place.mention.end
-    if place.is_prose and (_LEADING.search(place.before) or _INCLUDED.match(text, end)):
+    text, end = usage.file.text, usage.mention.end
+    if usage.is_prose and (_LEADING.search(usage.before) or _INCLUDED.match(text, end)):
         return None
     if attached := _ATTACHED.match(text, end):
-        return [(*attached.span(), "")] if place.is_prose or text[end] == "#" else None
-    if place.is_prose and (following := _FOLLOWING.match(text, end)):
+        return [(*attached.span(), "")] if usage.is_prose or text[end] == "#" else None
+    if usage.is_prose and (following := _FOLLOWING.match(text, end)):
         return [(*following.span(1), "")] if in_words else None
     return []

@@ -22,17 +22,17 @@ _HEAD = 8000  # as in git, a NUL among this many bytes makes a file binary
 NEEDLES = (b"yaml", b"y*ml", b"ya?ml", b"trail.*")
 
 
-class Content(NamedTuple):
+class SearchedText(NamedTuple):
     text: str
     writable: bool = False
 
 
 def read(
     root: Path, path: str, planned: Planned, needles: Iterable[bytes], searched: Container[str]
-) -> Content | None:
+) -> SearchedText | None:
     """The text that a file has after the plan, unless it is binary or has none of `needles`."""
     if (text := planned(path)) is not None:
-        return Content(text, writable=True)
+        return SearchedText(text, writable=True)
     full = os.path.join(root, path)
     linked = os.path.islink(full)
     if linked and Path(os.path.relpath(os.path.realpath(full), root)).as_posix() in searched:
@@ -43,16 +43,16 @@ def read(
     with open(full, "rb") as file:
         head = file.read(_HEAD)
         if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return Content((head + file.read()).decode("utf-16", "replace"))
+            return SearchedText((head + file.read()).decode("utf-16", "replace"))
         if b"\0" in head:
             return None
         data = head + file.read()
     if not any(needle in data for needle in needles):
         return None
     try:
-        return Content(data.decode(), writable=not linked)
+        return SearchedText(data.decode(), writable=not linked)
     except UnicodeDecodeError:
-        return Content(data.decode("latin-1"))
+        return SearchedText(data.decode("latin-1"))
 
 
 def is_recorded(root: Path, path: str, planned: Planned = lambda path: None) -> bool:

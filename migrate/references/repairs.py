@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, stem_of
 from migrate.references.mentions import UNKNOWN
 from migrate.references.moves import Moves
-from migrate.references.places import Place
 from migrate.references.stale import Reference, References
+from migrate.references.usages import Usage
 
 USE_THE_LLM = "--no-use-recorded-steps"
 
@@ -63,18 +63,18 @@ class Repairs:
         return parts if moves.followed(reference.files) <= pattern.among(moves.after, parts) else {}
 
     def obstacle(self, reference: Reference) -> Obstacle | None:
-        place = reference.place
+        usage = reference.usage
         if reference.impact != "breaks":
             return None
-        if place.use == "apart":
+        if usage.use == "apart":
             return Obstacle("apart")
-        if place.use == "path" and UNKNOWN in place.mention.path.rpartition("/")[2]:
+        if usage.use == "path" and UNKNOWN in usage.mention.path.rpartition("/")[2]:
             return Obstacle("computed")
         if replayed := self.replayed(reference):
             return Obstacle("llm", replayed)
         if shared := self._shared(reference):
             return Obstacle("shared", shared)
-        if not place.is_listed_filter:
+        if not usage.is_listed_filter:
             if self._depends_on_names(reference):
                 return Obstacle("apart")
             if twice := self._twice(reference):
@@ -84,15 +84,15 @@ class Repairs:
 
     def replayed(self, reference: Reference) -> set[str]:
         """The trails that it ran with the LLM, and that would now replay recordings."""
-        place, moves = reference.place, self._moves
-        is_generic = posixpath.basename(place.mention.path) in GENERIC_NAMES[1:]
-        if not is_generic or place.is_listed_filter or place.takes_away:
+        usage, moves = reference.usage, self._moves
+        is_generic = posixpath.basename(usage.mention.path) in GENERIC_NAMES[1:]
+        if not is_generic or usage.is_listed_filter or usage.takes_away:
             return set()
-        is_command = _RUNS_TRAILBLAZE.search(place.statement)
-        if USE_THE_LLM in (place.statement if is_command else place.file.code):
+        is_command = _RUNS_TRAILBLAZE.search(usage.statement)
+        if USE_THE_LLM in (usage.statement if is_command else usage.file.code):
             return set()
         is_one_of_several = len(self._references.alternatives(reference)) > 1
-        if is_one_of_several and not place.file.matches(_RUNS_TRAILBLAZE):
+        if is_one_of_several and not usage.file.matches(_RUNS_TRAILBLAZE):
             return set()
         # Made from that file alone, a trail has only the recordings that were replayed before.
         tests = moves.followed(old for old in reference.files if old in moves.new)
@@ -109,28 +109,28 @@ class Repairs:
 
     def _shared(self, reference: Reference) -> set[str]:
         """The files that it sets apart from its own, and that become one with them."""
-        place, moves = reference.place, self._moves
-        if place.file.name == "CODEOWNERS":
+        usage, moves = reference.usage, self._moves
+        if usage.file.name == "CODEOWNERS":
             return self._owned_by_others(reference)
-        if not place.takes_away and not (place.is_branch and reference.pattern):
+        if not usage.takes_away and not (usage.is_branch and reference.pattern):
             return set()
         tests = moves.followed(reference.files)
         others = set().union(*(moves.sources[test] for test in tests)) - self._together(reference)
         others -= tests  # an interrupted run has written them already
-        return others if place.takes_away else {o for o in others if o.endswith(TRAIL_SUFFIX)}
+        return others if usage.takes_away else {o for o in others if o.endswith(TRAIL_SUFFIX)}
 
     def _owned_by_others(self, reference: Reference) -> set[str]:
         """Only a file's last line counts, so one team would lose its review without a word."""
-        tests, owners = self._moves.followed(reference.files), reference.place.after.split()
-        others = (other for other in self._references.all if other.place.after.split() != owners)
-        files = {file for other in others if not other.place.is_prose for file in other.files}
+        tests, owners = self._moves.followed(reference.files), reference.usage.after.split()
+        others = (other for other in self._references.all if other.usage.after.split() != owners)
+        files = {file for other in others if not other.usage.is_prose for file in other.files}
         return {file for file in files - reference.files if self._moves.new.get(file) in tests}
 
     def _depends_on_names(self, reference: Reference) -> bool:
         """Whether the code goes on to read a device from the names that it finds."""
-        place = reference.place
+        usage = reference.usage
         if not reference.pattern:
-            return place.file.role == "script" and self._takes_names_apart
+            return usage.file.role == "script" and self._takes_names_apart
         names = {posixpath.basename(file) for file in reference.files}
         words = {stem_of(name).partition("-")[0] for name in names if name.endswith(TRAIL_SUFFIX)}
         if not words:
@@ -142,18 +142,18 @@ class Repairs:
             rf"""|\*/?{device}[\w.-]*\*(?!\.trail)|["']{device}[\w.-]*["'] (?:not )?in\b"""
             rf"""|(?i:starts_?with|contains)\(["']{device}"""
         )
-        uses = "\n".join([place.before + place.after + place.body, *_later_uses(place)])
+        uses = "\n".join([usage.before + usage.after + usage.body, *_later_uses(usage)])
         return bool(
             self._takes_names_apart
             or re.search(tested, uses)
             or _BY_DEVICE.search(uses)
-            or any(_may_follow(cut, place) for cut in place.file.matches(_CUTS_A_NAME))
+            or any(_may_follow(cut, usage) for cut in usage.file.matches(_CUTS_A_NAME))
         )
 
     @cached_property
     def _takes_names_apart(self) -> bool:
-        code = (found for found in self._references.all if found.stale and not found.place.is_prose)
-        return any(r.place.use == "apart" or (r.place.is_branch and self._shared(r)) for r in code)
+        code = (found for found in self._references.all if found.stale and not found.usage.is_prose)
+        return any(r.usage.use == "apart" or (r.usage.is_branch and self._shared(r)) for r in code)
 
     def _twice(self, reference: Reference) -> set[str]:
         """The tests that another item of its list reaches by another file."""
@@ -173,17 +173,17 @@ class Repairs:
         return self._overlaps[reference]
 
 
-def _may_follow(cut: re.Match[str], place: Place) -> bool:
+def _may_follow(cut: re.Match[str], usage: Usage) -> bool:
     """Whether it may cut a name that was found there: it comes later, or is in a function."""
     line = cut.string[cut.string.rfind("\n", 0, cut.start()) + 1 :].partition("\n")[0]
-    is_later = cut.start() >= place.first or _IN_A_FUNCTION.match(line)
+    is_later = cut.start() >= usage.first or _IN_A_FUNCTION.match(line)
     return bool(is_later) and not _OWN_NAME.search(line)
 
 
-def _later_uses(place: Place) -> list[str]:
+def _later_uses(usage: Usage) -> list[str]:
     """The lines that read where the statement stores its result, with those that they enclose."""
-    if not (stores := _STORES.search(place.statement)):
+    if not (stores := _STORES.search(usage.statement)):
         return []
     name = re.escape("".join(stores.groups("")))
     uses = re.compile(rf"(?m)^([ \t]*+).*(?<!\w){name}(?!\w).*(?:\n\1[ \t].*)*")
-    return [use[0] for use in uses.finditer(place.file.code, place.last)]
+    return [use[0] for use in uses.finditer(usage.file.code, usage.last)]

@@ -23,7 +23,7 @@ from migrate.workspace.discover import walk
 from migrate.workspace.files import Snapshot, read_snapshot
 
 if TYPE_CHECKING:
-    from migrate.references.paths import Review
+    from migrate.references.paths import PathChecker
 
 Excluded = Callable[[str], bool]
 
@@ -47,21 +47,21 @@ def find_references(
 
     `planned` gives the new text of a file that the plan writes. The keys that are `carried` move
     with their directory, and are searched where they are now. `frozen` files are only reported
-    on. `values` is that of `Review`. `existed` is false for the files that the moves have made.
+    on. `values` is that of `PathChecker`. `existed` is false for what the moves have made.
     """
     files, renamed = set(walk(root, search)), renamed_names(moves)
     needles = (*NEEDLES, *(name.encode(errors="replace") for name in renamed))
     present = {moves[path]: path for path in carried}
 
     @cache
-    def review() -> Review:
-        from migrate.references.paths import Review
+    def review() -> PathChecker:
+        from migrate.references.paths import PathChecker
 
         def recorded(new: str) -> bool:
             return is_recorded(root, present.get(new, new), planned)
 
         unwritten = {path for path in carried if path not in files}
-        return Review(
+        return PathChecker(
             {old: new for old, new in moves.items() if old not in unwritten},
             (path for path in files if _may_match(path, renamed) and existed(path)),
             rewrite=rewrite,

@@ -6,7 +6,7 @@ import posixpath
 import re
 
 from migrate.references.mentions import UNKNOWN
-from migrate.references.places import Place
+from migrate.references.usages import Usage
 from migrate.references.variables import Variables
 
 _ARGUMENT = r"(?:[^(),]|\((?:[^()]|\([^()]*\))*\))+"
@@ -26,39 +26,39 @@ _NOT_PATH = re.compile(
 _EXCLUDED = re.compile(r"""(?:\bexclude[ (:]+["']|["']!)([^\s"']+/\*\*)["']""")
 
 
-def searched(place: Place) -> list[str] | None:
+def searched(usage: Usage) -> list[str] | None:
     """What a `find` before the mention is given to search."""
-    *_, command = [None, *_FIND.finditer(re.sub(r"""["'], *["']""", " ", place.before))]
-    return Variables(place).words(command[1].strip() or ".") if command else None
+    *_, command = [None, *_FIND.finditer(re.sub(r"""["'], *["']""", " ", usage.before))]
+    return Variables(usage).words(command[1].strip() or ".") if command else None
 
 
-def walked(place: Place) -> list[str] | None:
+def walked(usage: Usage) -> list[str] | None:
     """The directories that the code around the mention goes through."""
-    variables = Variables(place)
-    if place.file.is_shell:
-        found = next(filter(None, map(_FIND.search, place.outwards())), None)
+    variables = Variables(usage)
+    if usage.file.is_shell:
+        found = next(filter(None, map(_FIND.search, usage.outwards())), None)
         return variables.words(found[1].strip() or ".") if found else None
-    for text in (place.statement, place.block, *place.outwards()):
+    for text in (usage.statement, usage.block, *usage.outwards()):
         if arguments := ["".join(groups) for groups in _WALKED.findall(text)]:
             return [value for argument in arguments for value in variables.expression(argument)]
     return None
 
 
-def entered(place: Place) -> list[str] | None:
+def entered(usage: Usage) -> list[str] | None:
     """Where the last `cd` before the mention has led, if that is sure. / is the root."""
-    file = place.file
-    floor = place.heads[0][0] if file.is_yaml and place.heads else 0
-    if file.name.endswith(("akefile", ".mk", ".json")) or re.match(r" *[\w -]+:", place.before):
-        floor = place.first  # each line has a shell of its own
+    file = usage.file
+    floor = usage.heads[0][0] if file.is_yaml and usage.heads else 0
+    if file.name.endswith(("akefile", ".mk", ".json")) or re.match(r" *[\w -]+:", usage.before):
+        floor = usage.first  # each line has a shell of its own
     moves = reversed(file.matches(_MOVES_TO))
-    move = next((move for move in moves if floor <= move.start() < place.mention.start), None)
+    move = next((move for move in moves if floor <= move.start() < usage.mention.start), None)
     if not move:
         return None
-    since = file.code[file.code.rfind("\n", 0, move.start()) + 1 : place.mention.start] + "."
+    since = file.code[file.code.rfind("\n", 0, move.start()) + 1 : usage.mention.start] + "."
     if not _still_holds(since.split("\n")):
         return None
     target = _OWN_DIRECTORY.sub(lambda _: posixpath.join("/", file.directory), move[1])
-    values = Variables(place).words(target)
+    values = Variables(usage).words(target)
     return None if any(UNKNOWN in value or value == "-" for value in values) else values
 
 
@@ -71,19 +71,19 @@ def _still_holds(lines: list[str]) -> bool:
     return min(depths) >= depths[0] and not has_ended
 
 
-def may_be_elsewhere(place: Place) -> bool:
+def may_be_elsewhere(usage: Usage) -> bool:
     """Whether the file changes directory, so that a relative path may start anywhere."""
-    return bool(place.file.matches(_ELSEWHERE))
+    return bool(usage.file.matches(_ELSEWHERE))
 
 
-def left_out(place: Place) -> list[str]:
+def left_out(usage: Usage) -> list[str]:
     """Globs for the directories that the same search passes over."""
-    found = _NOT_PATH.findall(place.statement)
+    found = _NOT_PATH.findall(usage.statement)
     deep = [(path or f"{pruned}/*").replace("*", "**") for path, pruned in found]
-    listed = _EXCLUDED.findall(place.block) if place.use == "filter" else []
+    listed = _EXCLUDED.findall(usage.block) if usage.use == "filter" else []
     return [glob for glob in (*deep, *listed) if glob.endswith("/**")]
 
 
-def deepest(place: Place) -> int | None:
-    depth = re.search(r"-maxdepth +(\d\d?)\b", place.statement)
+def deepest(usage: Usage) -> int | None:
+    depth = re.search(r"-maxdepth +(\d\d?)\b", usage.statement)
     return int(depth[1]) if depth else None

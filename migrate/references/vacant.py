@@ -16,10 +16,10 @@ from migrate.references.lines import Note, stale_references
 from migrate.references.mentions import UNKNOWN, Scanner
 from migrate.references.messages import tests
 from migrate.references.patterns import Pattern
-from migrate.references.places import Place
 from migrate.references.reading import is_recorded
 from migrate.references.repairs import USE_THE_LLM
 from migrate.references.roles import Text
+from migrate.references.usages import Usage
 
 # A search for legacy files that have come back is meant to find none.
 _EXPECTS_NONE = re.compile(r"""(?i)legacy|left-?over|-z +["']?\$\(|\A\s*(?:if +)?! +\w""")
@@ -42,39 +42,39 @@ class Vacancies:
 
             parsed = python.parse(file.text, self._scanner)
         mentions = parsed[0] if parsed else self._scanner.mentions(file.text)
-        places = [place for place in (Place(file, m) for m in mentions) if not place.is_prose]
-        return stale_references(path, file.text, self._notes(places))
+        usages = [usage for usage in (Usage(file, m) for m in mentions) if not usage.is_prose]
+        return stale_references(path, file.text, self._notes(usages))
 
-    def _notes(self, places: list[Place]) -> Iterator[Note]:
-        patterns = {place: Pattern(place, self._files) for place in places}
-        selecting = {place for place in places if patterns[place].among(self._files)}
-        alternatives, items = lists.alternatives(places), lists.items(places)
-        for place, pattern in patterns.items():
-            is_glob = globs.WILDCARD.search(globs.tail(place.mention.path))
-            others = [*alternatives[place], *(items[place] if is_glob else ())]
-            if not selecting.isdisjoint(others) or not _wants_trails(place):
+    def _notes(self, usages: list[Usage]) -> Iterator[Note]:
+        patterns = {usage: Pattern(usage, self._files) for usage in usages}
+        selecting = {usage for usage in usages if patterns[usage].among(self._files)}
+        alternatives, items = lists.alternatives(usages), lists.items(usages)
+        for usage, pattern in patterns.items():
+            is_glob = globs.WILDCARD.search(globs.tail(usage.mention.path))
+            others = [*alternatives[usage], *(items[usage] if is_glob else ())]
+            if not selecting.isdisjoint(others) or not _wants_trails(usage):
                 continue
-            is_computed = place.mention.path.endswith(f"/{UNKNOWN}{TRAIL_SUFFIX}")
+            is_computed = usage.mention.path.endswith(f"/{UNKNOWN}{TRAIL_SUFFIX}")
             parts = {1: UNIFIED_NAME} if is_computed else pattern.repair({})
             missed = {path for path in pattern.among(self._files, parts) if path in self._trails}
-            if missed and impact.of_pattern(place, pattern, self._files) == "breaks":
-                yield Note(place.mention.start, self._message(place, parts[1], missed), "breaks")
+            if missed and impact.of_pattern(usage, pattern, self._files) == "breaks":
+                yield Note(usage.mention.start, self._message(usage, parts[1], missed), "breaks")
 
-    def _message(self, place: Place, name: str, missed: set[str]) -> str:
-        old_name = posixpath.basename(place.mention.path)
+    def _message(self, usage: Usage, name: str, missed: set[str]) -> str:
+        old_name = posixpath.basename(usage.mention.path)
         remedy = f"Write {name} for the file's name"
-        wants_llm = old_name in GENERIC_NAMES and USE_THE_LLM not in place.file.code
+        wants_llm = old_name in GENERIC_NAMES and USE_THE_LLM not in usage.file.code
         if wants_llm and any(is_recorded(self._root, trail) for trail in missed):
             remedy += f", and pass {USE_THE_LLM} to Trailblaze to run with the LLM"
         return (
-            f"{place.mention.written} selects no trail: it misses the {UNIFIED_NAME} of "
+            f"{usage.mention.written} selects no trail: it misses the {UNIFIED_NAME} of "
             f"{tests(missed)}. {remedy}."
         )
 
 
-def _wants_trails(place: Place) -> bool:
-    if place.use == "apart" or place.takes_away or place.is_pinned or place.is_own_setting:
+def _wants_trails(usage: Usage) -> bool:
+    if usage.use == "apart" or usage.takes_away or usage.is_pinned or usage.is_own_setting:
         return False
-    text = place.file.text
-    above = text[max(place.first - 200, 0) : place.first].splitlines()[-1:]
-    return not any(map(_EXPECTS_NONE.search, (*above, place.before, place.body)))
+    text = usage.file.text
+    above = text[max(usage.first - 200, 0) : usage.first].splitlines()[-1:]
+    return not any(map(_EXPECTS_NONE.search, (*above, usage.before, usage.body)))

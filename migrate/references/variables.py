@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, product
 
 from migrate.references.mentions import PLACEHOLDER, UNKNOWN
-from migrate.references.places import Place
+from migrate.references.usages import Usage
 
 _MOST = 2000  # values of one path
 _DEEPEST = 4  # variables that are defined by one another
@@ -27,8 +27,8 @@ _BRACKETED = r"(?:\w+Of)?[(\[{][^()\[\]]*[)\]}](?=[ \t]*(?:[:;){]|\r?$))"
 class Variables:
     """Every value is a path or a part of one, with UNKNOWN for what is only known at run time."""
 
-    def __init__(self, place: Place) -> None:
-        self._place, self._file = place, place.file
+    def __init__(self, usage: Usage) -> None:
+        self._usage, self._file = usage, usage.file
 
     def filled(self, path: str, written: str, depth: int = 0) -> list[str]:
         """`path` has an UNKNOWN for each placeholder of `written`. Gives it each set of values."""
@@ -85,7 +85,7 @@ class Variables:
             rf"(?m)\bfor[ (]+(?:const |let )?{name} +(?:in|of) +({_BRACKETED}|(?:\\\r?\n|[^;:\n])*)"
             rf"|((?:\w+Of)?[(\[][^()\[\]]*[)\]]|\w+)\.(?:forEach|each|map|collect) *\{{ *{name} *->"
         )
-        for line in self._place.outwards():
+        for line in self._usage.outwards():
             if (found := loop.search(line)) and not line.rstrip().endswith(("(", "[", "\\")):
                 yield found[1] or found[2] or ""
                 return

@@ -14,9 +14,7 @@ class Release:
     """
 
     name: str
-    legacy_trails: bool = False  # a trail may be a list
     device_mappings: bool = False  # a `devices` entry may be a mapping, and so may lack a driver
-    device_locale: bool = False  # such an entry may have `locale`
     config_locale: bool = False  # `config.locale` does not reject a unified trail
     all_key: bool = False  # the classifier `all` ends every chain
     nested_metadata: bool = False  # `metadata` values may be lists and mappings
@@ -33,7 +31,6 @@ class Release:
 RELEASES = (
     Release(
         "2026.07",
-        legacy_trails=True,
         config_locale=True,
         shortcut_files=True,
         flat_bodies=True,
@@ -42,7 +39,6 @@ RELEASES = (
     Release(
         "2026.10",
         device_mappings=True,
-        device_locale=True,
         all_key=True,
         nested_metadata=True,
         labels=True,
@@ -52,6 +48,7 @@ RELEASES = (
 )
 TARGETS = {release.name: release for release in RELEASES}
 NEWEST = RELEASES[-1]
+FIRST_WITH_DEVICE_MAPPINGS = next(release for release in RELEASES if release.device_mappings)
 
 
 def judges(target: str | None) -> tuple[Release, ...]:

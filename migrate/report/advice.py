@@ -32,7 +32,7 @@ def pending_message(outcome: Outcome) -> str:
 def next_steps(outcome: Outcome) -> Iterator[tuple[str, str]]:
     """Pairs of a purpose and its command."""
     codes = {found.code for found in outcome.findings}
-    errors = {found.code for found in outcome.findings if found.severity == "error"}
+    errors = {f.code for f in outcome.findings if f.severity == "error" and not f.is_firm}
     if outcome.command == "check" and codes & {"legacy-format", "shadowed-trail"}:
         yield "Preview the migration", command_line(outcome, "convert", "--dry-run")
     if outcome.command not in ("convert", "split"):

@@ -14,7 +14,7 @@ from migrate.workspace.batches import Converted, Group
 from migrate.workspace.files import Snapshot, content_of
 
 Command = Literal["convert", "split"]
-Read = Callable[[str], Snapshot | Finding]
+ReadSnapshot = Callable[[str], Snapshot | Finding]
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Converter:
 
     command: Command
     options_for: FileOptions
-    read: Read
+    read: ReadSnapshot
 
     def __call__(self, batch: Sequence[Group]) -> list[Converted]:
         return [converted for group in batch for converted in self._convert(group)]

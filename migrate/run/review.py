@@ -42,7 +42,8 @@ class Review:
         """Errors, then possible matches, then generated texts; of each, the most frequent first."""
         by_code = defaultdict(list)
         for found in findings:
-            if found.severity == "error" or (found.question and not found.accepted):
+            is_open = found.severity == "error" and not found.is_firm
+            if is_open or (found.question and not found.accepted):
                 by_code[found.code].append(found)
         errors = [
             *self._names(by_code["ambiguous-name"]),

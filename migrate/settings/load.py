@@ -10,9 +10,9 @@ from pathlib import Path
 
 from migrate.conversion import KINDS, Kind
 from migrate.lineage import PLATFORMS, Lineage
+from migrate.phrasing import nearest
 from migrate.settings.globs import anchored
 from migrate.settings.values import EVERYWHERE, parsed
-from migrate.spelling import nearest
 
 OWN_NAME, SHARED_NAME = "trail-migrate.toml", "pyproject.toml"
 

@@ -11,8 +11,8 @@ from migrate.conversion import KINDS
 from migrate.findings import ACCEPTABLE, CODES
 from migrate.lineage import Lineage
 from migrate.model.prompt import prompt_text
+from migrate.phrasing import nearest
 from migrate.releases import TARGETS
-from migrate.spelling import nearest
 
 FORMATS = ("text", "json", "github", "sarif", "markdown", "html")
 EVERYWHERE = "**"

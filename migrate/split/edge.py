@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from migrate.conversion import Conversion, Options
-from migrate.ledger import listed
 from migrate.model import shape
 from migrate.model.edge import Edge
 from migrate.model.platform import flat_platforms
+from migrate.phrasing import listed
 from migrate.source import Node, edited
 from migrate.split import flat
 from migrate.split.ledger import SplitLedger

@@ -19,7 +19,7 @@ class SplitLedger(Ledger):
     def unsupported(self, node: Node) -> str:
         """A value that may change the run, and so takes `--accept`."""
         cause = f"`{node.key}` may change the run, but a legacy file can only have it as a comment."
-        self.object(node, "unsupported-key", cause, "Remove it")
+        self.refuse_unless_accepted(node, "unsupported-key", cause, "Remove it")
         return "\n".join(as_comment(node.text()))
 
     def warnings(self) -> tuple[Finding, ...]:

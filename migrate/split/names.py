@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping
 
 from migrate.conversion import Options
 from migrate.findings import Finding
-from migrate.ledger import listed
 from migrate.lineage import (
     ALL,
+    FALLBACK_NAME,
     GENERIC_NAMES,
     TRAIL_SUFFIX,
     USUAL_CLASSIFIERS,
@@ -19,9 +19,9 @@ from migrate.lineage import (
 )
 from migrate.model.bundle import Names
 from migrate.model.unified import UnifiedTrail
+from migrate.phrasing import listed
 from migrate.source import Node
 
-FALLBACK_NAME = "blaze.yaml"
 _FILE_SAFE = re.compile(r"\w[\w+-]{0,49}(?:\.[\w+-]{1,12}){0,3}")
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from migrate.conversion import Conversion, Options, OptionsFor, kind_of
 from migrate.findings import Finding, Refusal, finding
-from migrate.lineage import GENERIC_NAMES
+from migrate.lineage import FALLBACK_NAME, GENERIC_NAMES
 from migrate.model.edge import read_edge
 from migrate.model.legacy import is_legacy
 from migrate.model.unified import is_early, is_settings, read_unified
@@ -120,7 +120,7 @@ def _neighbour_findings(
                 "Delete the one that is out of date, or merge them first: trail-migrate convert."
             )
             raise Refusal(finding("shadowed-trail", present[other], 1, message))
-    hidden = present.get("blaze.yaml")
+    hidden = present.get(FALLBACK_NAME)
     if hidden and hidden != source and hidden not in conversion.writes:
         message = f"{name} hid this file. Devices without a file of their own will now run it."
         yield finding("fallback-changed", hidden, 1, message)

@@ -6,10 +6,10 @@ import re
 from collections.abc import Mapping
 
 from migrate.conversion import Conversion, Options
-from migrate.ledger import listed
 from migrate.lineage import Lineage
 from migrate.model.platform import flat_platforms
 from migrate.model.waypoint import FLAT_KEYS, Waypoint
+from migrate.phrasing import listed
 from migrate.source import Document, Editor, Node
 from migrate.split import flat
 from migrate.split.layout import lines
@@ -31,7 +31,7 @@ def split_waypoint(waypoint: Waypoint, options: Options) -> tuple[Conversion, di
         paths, written = dict.fromkeys(blocks, document.path), [first]
     else:
         paths, written = flat.paths_for(document, blocks, options), list(blocks)
-        ledger.object(
+        ledger.refuse_unless_accepted(
             document.root.get("id") or block,
             "duplicate-id",
             f"The blocks of {listed(paths)} differ, so each needs a flat file, and files that "

@@ -5,12 +5,12 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping
 
+from migrate.model.waypoint import ASSERTIONS
 from migrate.source import Document, Edit, Editor, Node, edited, scalar
 from migrate.twins.twin import ENDS_KEYS
 
 NewNames = Mapping[str, str]
 
-_NAMES_A_WAYPOINT = ("assertWaypoint", "postcondition")
 _HOLDS_NO_CALLS = ("config", "parameters")
 
 
@@ -76,7 +76,7 @@ def _endpoints(root: Node) -> Iterator[Node]:
 
 def _asserted(root: Node) -> Iterator[Node]:
     for node in _descendants(root):
-        if node.key in _NAMES_A_WAYPOINT and (waypoint := node.get("waypoint")):
+        if node.key in ASSERTIONS and (waypoint := node.get("waypoint")):
             yield waypoint
 
 

@@ -8,12 +8,10 @@ from typing import Any
 from migrate.conversion import Kind, kind_of
 from migrate.lineage import Lineage
 from migrate.model.edge import read_edge
-from migrate.model.waypoint import read_waypoint
+from migrate.model.waypoint import HEADER_KEYS, read_waypoint
 from migrate.source import Document, Node
 from migrate.twins.names import platform_words, without_part, without_word
 
-# The header keys in which twins may differ.
-OWN_KEYS = ("id", "description", "route")
 ENDS_KEYS = ("shortcut", "trailhead")
 
 
@@ -52,7 +50,7 @@ class Twin:
         return {
             node.key or "": node.data
             for node in self.header
-            if node.data and node.key not in (*OWN_KEYS, *ENDS_KEYS)
+            if node.data and node.key not in (*HEADER_KEYS, *ENDS_KEYS)
         }
 
     @property

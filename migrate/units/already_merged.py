@@ -26,7 +26,7 @@ def held_names(
 ) -> list[str]:
     """The names of the `files` that need no merging.
 
-    What `--accept` excuses depends on the steps and keys as they are. So if some file changes
+    What `--accept` permits depends on the steps and keys as they are. So if some file changes
     those, a file that is held only by that excuse is merged too.
     """
     trial = Ledger(ledger.options)

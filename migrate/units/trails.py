@@ -10,7 +10,7 @@ from functools import partial
 from migrate.conversion import Conversion, OptionsFor
 from migrate.findings import Aspect, Finding, Refusal, finding, permitted
 from migrate.ledger import Ledger
-from migrate.lineage import ALL, GENERIC_NAMES, UNIFIED_NAME, Lineage
+from migrate.lineage import ALL, GENERIC_NAMES, UNIFIED_NAME, Lineage, stem_of
 from migrate.merge.bundle import Emitted, convert_named, merge_bundle
 from migrate.merge.existing import early
 from migrate.merge.existing.merge import merge_into
@@ -120,12 +120,13 @@ def _check_neighbours(
         cause = "This file is excluded or ignored, but the legacy files beside it belong in it."
         raise Refusal(finding("io-error", path, 1, f"{cause} Include it, or exclude them too."))
     for document in legacy if staying else ():
-        broader = Lineage.file_run_by(staying, document.name.partition(".")[0])
+        broader = Lineage.file_run_by(staying, stem_of(document.name))
         if broader and broader not in GENERIC_NAMES and document.name not in GENERIC_NAMES:
             cause = (
                 f"Without this file its devices would run {broader}, which stays, not trail.yaml."
             )
-            raise document.root.refusal("lineage-leak", f"{cause} Rename or include {broader}.")
+            found = document.root.finding("lineage-leak", f"{cause} Rename or include {broader}.")
+            raise Refusal(replace(found, is_firm=True))
     for name in GENERIC_NAMES[1:]:
         other = staying.get(name)
         hidden = any(document.name in GENERIC_NAMES for document in legacy)

@@ -14,7 +14,7 @@ from migrate.conversion import Conversion, Options
 from migrate.findings import Finding, Refusal
 from migrate.ledger import Ledger
 from migrate.model.legacy import is_legacy
-from migrate.model.loading import unsupported
+from migrate.model.loading.verdicts import unmet_needs
 from migrate.source import Document
 from migrate.units.origins import Origins
 from migrate.units.places import placed
@@ -83,15 +83,15 @@ def _in_two_steps(
 def _report_dead(result: Document, origins: Origins, ledger: Ledger) -> int:
     """Warn of what the target would not run. Returns how much more the newest release would not."""
     options = ledger.options
-    problems, later = dead.survey(result, options)
+    problems, later = dead.find_problems(result, options)
     found = origins.of_problems(result, [p for p in problems if p.code == "will-not-run"])
     # Of legacy trails alone, the merge makes only what the target has.
     if others := [file.original for file in origins.files if not is_legacy(file.original)]:
-        forms = unsupported(result, options)
-        later += dead.later_forms(result, options, forms)
-        if lacking := {form.message for form in forms}:
-            had = [f for other in others for f in unsupported(other, options)]
-            found += [f for f in had if f.message in lacking]
-            found += [f for f in forms if f.message not in {old.message for old in had}]
+        forms = unmet_needs(result, options)
+        later += dead.later_forms(result, options, len(forms))
+        if lacking := {need for need, _ in forms}:
+            had = [pair for other in others for pair in unmet_needs(other, options)]
+            found += [f for need, f in had if need in lacking]
+            found += [f for need, f in forms if need not in dict(had)]
     ledger.findings += (replace(finding, severity="warning") for finding in found)
     return later

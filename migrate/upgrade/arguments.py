@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, Literal, NamedTuple
 
-from migrate.ledger import excerpt
+from migrate.phrasing import excerpt
 from migrate.releases.tools import NOTE, Signature, Vocabulary, signature
 from migrate.source.data import Place
 from migrate.upgrade.rewrite import is_template

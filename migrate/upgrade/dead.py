@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 from migrate.conversion import Options
-from migrate.findings import Finding
 from migrate.model.loading import unsupported
 from migrate.releases import NEWEST, RELEASES, judges
 from migrate.releases.tools import Signature, Vocabulary, signature, vocabulary
@@ -19,12 +18,12 @@ from migrate.upgrade.problems import Problem, of_call, of_driver
 from migrate.upgrade.sites import Body, Site, bodies
 
 
-class Survey(NamedTuple):
+class Problems(NamedTuple):
     problems: list[Problem]
     later: int  # how many more `will-not-run` findings the newest release as target would give
 
 
-def survey(document: Document, options: Options) -> Survey:
+def find_problems(document: Document, options: Options) -> Problems:
     """With no target named, a call or a driver is fine if any release runs it."""
     fleet, problems, later = Fleet(document, options), list[Problem](), 0
     knowns = [vocabulary(release.name) for release in judges(options.target)]
@@ -44,14 +43,14 @@ def survey(document: Document, options: Options) -> Survey:
             devices = list(fleet.readers(body).values())
             problems += [p._replace(site=site, body=body, devices=devices) for p in found]
             later += more
-    return Survey(problems, later)
+    return Problems(problems, later)
 
 
-def later_forms(document: Document, options: Options, now: Collection[Finding]) -> int:
+def later_forms(document: Document, options: Options, now: int) -> int:
     """How many more parts of the file's form than `now` the newest release lacks."""
     if options.target == NEWEST.name:
         return 0
-    return max(0, len(unsupported(document, replace(options, target=NEWEST.name))) - len(now))
+    return max(0, len(unsupported(document, replace(options, target=NEWEST.name))) - now)
 
 
 def _doubtful(

@@ -13,7 +13,7 @@ from migrate.source import Document
 from migrate.source import read as parse
 from migrate.upgrade import layout_keys
 from migrate.upgrade.layout_names import ROOT_CONFIG, SETTINGS, TOOL_SUFFIX, is_config_directory
-from migrate.upgrade.layout_packs import Pack, Read, is_pack
+from migrate.upgrade.layout_packs import Pack, ReadBytes, is_pack
 
 _EDGES = ("shortcuts", "trailheads")
 
@@ -47,7 +47,7 @@ class LayoutReader:
     """Paths are from `root`, but `read` takes, and `manifest_of` gives, an absolute one."""
 
     root: str
-    read: Read
+    read: ReadBytes
     manifest_of: Callable[[str], str | None]
     options_for: OptionsFor
     target: str | None

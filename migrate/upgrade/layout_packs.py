@@ -10,7 +10,7 @@ from migrate.conversion import PACK, TRAILMAP
 from migrate.findings import Refusal
 from migrate.upgrade.layout_names import PACKS, SETTINGS, TRAILMAPS, is_config_directory
 
-Read = Callable[[str], bytes | None]  # by absolute POSIX path; None if there is no such file
+ReadBytes = Callable[[str], bytes | None]  # by absolute POSIX path; None if there is no such file
 
 _TARGET_KEYS = frozenset({"display_name", "platforms", "system_prompt", "system_prompt_file"})
 
@@ -47,7 +47,7 @@ class Pack(NamedTuple):
         return self.manifest.split("/")[-3:-2] in ([PACKS], [TRAILMAPS])
 
 
-def is_pack(location: str, read: Read, *, holds_tests: bool) -> bool:
+def is_pack(location: str, read: ReadBytes, *, holds_tests: bool) -> bool:
     """Whether the manifest is Trailblaze's, under an old name. Other tools have packs too."""
     pack = Pack(location)
     if posixpath.basename(location) != PACK:

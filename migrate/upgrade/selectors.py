@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from migrate.conversion import Options
-from migrate.ledger import listed
+from migrate.phrasing import listed
 from migrate.releases.tools import Block, Vocabulary, old_selector
 from migrate.source.data import is_false, mapping, sequence
 from migrate.upgrade import both_selectors, selector_text

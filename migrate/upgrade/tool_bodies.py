@@ -6,7 +6,7 @@ from migrate.conversion import Options
 from migrate.findings import Finding
 from migrate.releases import judges
 from migrate.source import Document
-from migrate.upgrade.dead import survey
+from migrate.upgrade.dead import find_problems
 
 
 def dead_in_body(document: Document, options: Options) -> list[Finding]:
@@ -17,5 +17,5 @@ def dead_in_body(document: Document, options: Options) -> list[Finding]:
     if not any(release.flat_bodies for release in judges(options.target)):
         cause = f"Trailblaze {options.target} loads no `tools:` body."
         return [body.finding("will-not-run", f"{cause} Write it as a TypeScript tool.")]
-    problems = survey(document, options).problems
+    problems = find_problems(document, options).problems
     return [problem.finding(document) for problem in problems if problem.code == "will-not-run"]

@@ -14,13 +14,13 @@ from migrate.verify.actions import Action, Prompt
 from migrate.verify.audience import Viewer
 from migrate.verify.explain import failure, first_change, on, run_differences, shown, value_change
 from migrate.verify.script import RUN_SETTINGS, TRAILHEAD_TEXT, Script, ScriptStep
-from migrate.verify.upgrades import accepted
+from migrate.verify.upgrades import with_upgrades
 
 Trace = tuple[list[Action], list[ScriptStep]]  # what a device does, and each step behind it
 Leeway = Collection[str | int]  # the aspects, settings and steps that may differ
 
 
-class Change(NamedTuple):
+class Deviation(NamedTuple):
     what: str  # completes "On ios, "
     place: Place  # in the old file
     new_place: Place
@@ -32,7 +32,7 @@ class Change(NamedTuple):
 
 def differences(
     viewer: Viewer, result: Script, options: Options, leeway: Leeway = ()
-) -> Iterator[Change]:
+) -> Iterator[Deviation]:
     """Each way in which the device fares differently, but for what `leeway` names."""
     if _is_only_skipped(viewer, result, options.lineage):
         leeway = {*leeway, *RUN_SETTINGS}
@@ -56,19 +56,19 @@ def is_offered(trail: Script, to: str | None) -> bool:
     return not named or to in named
 
 
-def _offer_changes(viewer: Viewer, result: Script, options: Options) -> Iterator[Change]:
+def _offer_changes(viewer: Viewer, result: Script, options: Options) -> Iterator[Deviation]:
     own = platform_of(viewer, options)
     if own and not is_offered(result, own) and is_offered(viewer.source, own):
         what = (
             f"the trail is no longer offered: {result.document.name} names other platforms, "
             f"but not {own}. Declare it under `config.devices`"
         )
-        yield Change(what, (), ("config", "devices"))
+        yield Deviation(what, (), ("config", "devices"))
 
 
 def _setting_changes(
     viewer: Viewer, result: Script, lineage: Lineage, waived: Leeway
-) -> Iterator[Change]:
+) -> Iterator[Deviation]:
     device, source, _ = viewer
     old, new = source.settings(device, lineage), result.settings(device, lineage)
     if old == new:
@@ -80,19 +80,19 @@ def _setting_changes(
         if aspect not in waived and was != now:
             place = (*result.setting_place(key, device, lineage), *first_change(was, now))
             what = value_change(key.removeprefix("devices."), was, now)
-            yield Change(what, source.setting_place(key, device, lineage), place)
+            yield Deviation(what, source.setting_place(key, device, lineage), place)
 
 
 def _run_changes(
     viewer: Viewer, result: Script, options: Options, waived: Leeway
-) -> Iterator[Change]:
+) -> Iterator[Deviation]:
     (device, source, _), lineage = viewer, options.lineage
     old, old_steps = run_of(source, device, lineage)
     new, new_steps = run_of(result, device, lineage, waived, old)
     if old != new:
         drivers = {key: words(entry.get("driver")) for key, entry in result.devices.items()}
         stated = platform_of(viewer, options)
-        old = accepted(old, new, device, drivers, result.offering_keys, options, stated)
+        old = with_upgrades(old, new, device, drivers, result.offering_keys, options, stated)
     if old == new:
         return
     places = _places(result, device, lineage, (new, new_steps))
@@ -105,7 +105,7 @@ def _run_changes(
         else:
             where = ""
         place = (*places[min(new_at, len(new) - 1)], *within) if new else ()
-        yield Change(where + what, step.place if step else (), place)
+        yield Deviation(where + what, step.place if step else (), place)
 
 
 def _is_only_skipped(viewer: Viewer, result: Script, lineage: Lineage) -> bool:

@@ -14,7 +14,7 @@ from migrate.verify import platform, unknown
 from migrate.verify.actions import Action, calls
 from migrate.verify.explain import failure, first_change, on, run_differences, value_change
 from migrate.verify.flat import Source, unreachable_bodies
-from migrate.verify.upgrades import accepted
+from migrate.verify.upgrades import with_upgrades
 
 HEADER_KEYS = (
     "id",
@@ -134,7 +134,7 @@ def _body_changes(
         return
     old: Sequence[Action] = calls(source.data[origin])
     if old != (new := calls(root[key])):
-        for change in run_differences(accepted(old, new, device, {}, (), options), new):
+        for change in run_differences(with_upgrades(old, new, device, {}, (), options), new):
             place = (key, change.new, *change.within)
             message = f"{on(device)}, {change.what}."
             yield failure(source, (origin, change.old), message, after, place)

@@ -99,7 +99,7 @@ def _flat_waypoint(
 def _flat_edge(root: dict[str, Any], device: str, options: Options) -> dict[str, Any]:
     bodies = bodies_of(root)
     header = {key: value for key, value in root.items() if key not in bodies}
-    if "unsupported-key" in options.accept:
+    if Aspect.RECORDABLE in permitted(options.accept):
         header = {
             key: value
             for key, value in header.items()

@@ -18,7 +18,7 @@ Runner = tuple[str | None, str]  # a platform, and a driver in capitals or ""
 SomeAction = TypeVar("SomeAction", bound=Action)
 
 
-def accepted(
+def with_upgrades(
     old: Sequence[SomeAction],
     new: Sequence[SomeAction],
     device: str,

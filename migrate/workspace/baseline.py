@@ -21,14 +21,14 @@ from migrate.workspace.revision import Revision, entries_of, tree_of
 from migrate.workspace.scan import Scanner, relative
 from migrate.workspace.sparse import not_checked_out
 
-Read = Callable[[str], bytes | Finding]
+ReadContent = Callable[[str], bytes | Finding]
 
 
 class Baseline(NamedTuple):
     """The old files, each by the path that it would have in the new tree. It can be pickled."""
 
     paths: frozenset[str]
-    read: Read
+    read: ReadContent
     definitions: frozenset[str] = frozenset()  # manifests and tool files, which `read` serves too
     findings: tuple[Finding, ...] = ()  # changed files that a sparse checkout hides
 
@@ -115,7 +115,7 @@ def _directory(given: Path, places: Sequence[Path], root: Path) -> Baseline:
     return baseline
 
 
-def _baseline(paths: Iterable[str], read: Read) -> Baseline:
+def _baseline(paths: Iterable[str], read: ReadContent) -> Baseline:
     everything = frozenset(paths)
     tests = frozenset(filter(_is_test, everything))
     return Baseline(tests, read, everything - tests)

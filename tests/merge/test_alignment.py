@@ -84,8 +84,8 @@ def test_the_heaviest_pairing_and_the_chances_agree_with_trying_every_pairing():
 
 
 def test_a_long_reworded_trail_aligns_with_few_comparisons(monkeypatch):
-    compared, verdict = [], Judge.verdict
-    monkeypatch.setattr(Judge, "verdict", lambda *given: compared.append(1) or verdict(*given))
+    compared, verdict = [], Judge.fit
+    monkeypatch.setattr(Judge, "fit", lambda *given: compared.append(1) or verdict(*given))
     android = [f"Open the report {number}" for number in range(400)]
     ios = [f"Go to report {number} now" for number in range(400) if not 100 <= number < 160]
     assert merged_texts(android=android, ios=ios) == android

@@ -2,7 +2,7 @@
 
 import random
 
-from migrate.references.paths import Review
+from migrate.references.paths import PathChecker
 from migrate.references.vacant import Vacancies
 
 MOVES = {
@@ -30,7 +30,7 @@ def texts(count):
 
 
 def test_every_finding_has_a_place_and_an_impact(tmp_path):
-    review = Review(MOVES, [], rewrite=True)
+    review = PathChecker(MOVES, [], rewrite=True)
     vacancies = Vacancies(tmp_path, [], {"trails/pay/trail.yaml"})
     reviewed = 0
     for path, text in texts(1500):

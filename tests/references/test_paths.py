@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from migrate.references.paths import Review
+from migrate.references.paths import PathChecker
 
 MOVES = {
     "trails/login/ios.trail.yaml": "trails/login/trail.yaml",
@@ -28,7 +28,7 @@ STAYING = [
 
 
 def review(text, path="ci/run.sh", rewrite=True):
-    return Review(MOVES, STAYING, rewrite=rewrite).of(path, text, writable=True)
+    return PathChecker(MOVES, STAYING, rewrite=rewrite).of(path, text, writable=True)
 
 
 def assert_rewritten(path, before, after):
@@ -247,8 +247,8 @@ def test_python_paths_are_judged_whole(source):
 
 def test_libcst_is_imported_only_for_a_relevant_file():
     script = (
-        "import sys; from migrate.references.paths import Review;"
-        "review = Review({'a/ios.trail.yaml': 'a/trail.yaml'}, [], rewrite=True);"
+        "import sys; from migrate.references.paths import PathChecker;"
+        "review = PathChecker({'a/ios.trail.yaml': 'a/trail.yaml'}, [], rewrite=True);"
         "review.of('x.py', '\"smoke.trail.yaml\"', writable=True);"
         "review.of('x.sh', 'a/ios.trail.yaml', writable=True);"
         "print('libcst' in sys.modules)"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from migrate.references.paths import Review
+from migrate.references.paths import PathChecker
 
 FILES = {
     "trails/shop/pay": ["android.trail.yaml", "ios.trail.yaml", "blaze.yaml"],
@@ -16,7 +16,7 @@ WORKFLOW = ".github/workflows/ci.yml"
 
 
 def review(path, text, *, rewrite=True, moves=MOVES, staying=("flows/smoke.trail.yaml",)):
-    found = Review(moves, staying, rewrite=rewrite, recorded=lambda path: "draft" not in path)
+    found = PathChecker(moves, staying, rewrite=rewrite, recorded=lambda path: "draft" not in path)
     return found.of(path, text, writable=True)
 
 

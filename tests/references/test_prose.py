@@ -7,7 +7,7 @@ import pytest
 from legacy_tree import commit, contents, trail
 
 from migrate.references import edits
-from migrate.references.paths import Review
+from migrate.references.paths import PathChecker
 
 MOVES = {
     f"trails/{test}/ios.trail.yaml": f"trails/{test}/trail.yaml"
@@ -17,7 +17,9 @@ PAY, NEW = "trails/pay/ios.trail.yaml", "trails/pay/trail.yaml"
 
 
 def review(text, path="docs/a.md"):
-    return Review(MOVES, ["trails/kept/ios.trail.yaml"], rewrite=True).of(path, text, writable=True)
+    return PathChecker(MOVES, ["trails/kept/ios.trail.yaml"], rewrite=True).of(
+        path, text, writable=True
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from legacy_tree import REPOSITORY, commit, contents, trail
 
-from migrate.references.paths import Review
+from migrate.references.paths import PathChecker
 
 SCRIPTS = {
     "ci/run.sh": 'test -f "$PWD/@/ios.trail.yaml"\n',
@@ -61,12 +61,12 @@ def test_a_path_to_a_file_that_stays_is_not_rewritten(tree, run):
 
 
 def test_a_script_edited_during_the_search_stops_the_whole_run(tree, run, monkeypatch):
-    expected, review = contents(tree(REPOSITORY)), Review.of
+    expected, review = contents(tree(REPOSITORY)), PathChecker.of
 
     def edit_and_review(self, path, text, **keywords):
         Path(path).write_text("edited")
         return review(self, path, text, **keywords)
 
-    monkeypatch.setattr(Review, "of", edit_and_review)
+    monkeypatch.setattr(PathChecker, "of", edit_and_review)
     assert run("convert", "--rewrite-references").exit_code == 2
     assert contents(".") == expected | {"ci/run.sh": (b"edited", False)}

@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from legacy_tree import REPOSITORY
+from legacy_tree import REPOSITORY, trail
 
 from migrate.findings import finding
+from migrate.releases import NEWEST
 from migrate.report import render
 from migrate.report.markdown.blocks import LIMIT
 from migrate.report.outcome import Outcome, UnitRow
@@ -105,8 +106,9 @@ def test_the_verdict_counts_keyed_bodies_and_gives_the_way_out(tree, run):
 
 @pytest.mark.parametrize("format", FOR_PEOPLE)
 def test_a_closing_line_counts_what_the_newest_release_would_report(format):
-    assert re.search(r"--target 2026.10\S* would report 12 ", render(outcome(later=12), format))
-    assert "2026.10" not in render(outcome(), format)
+    report = render(outcome(later=12), format)
+    assert re.search(rf"--target {NEWEST.name}\S* would report 12 ", report)
+    assert NEWEST.name not in render(outcome(), format)
 
 
 def test_packs_and_fixed_references_are_work_too():
@@ -136,3 +138,10 @@ def test_rewriting_is_advised_only_where_it_helps(fixable):
 def test_review_is_advised_while_an_answer_can_change_something(code, mode, advised):
     found = outcome(finding(code, "a", 1, "Why."), mode=mode, paths=["t"], flags=["--strict"])
     assert ("trail-migrate review t --strict\n" in render(found, "text")) == advised
+
+
+def test_no_flag_is_advised_for_a_leak_that_it_cannot_accept(tree, run):
+    tree({"t/android.trail.yaml": trail(1), "t/android-phone.trail.yaml": trail(2)})
+    report = run("convert", "-n", "--exclude", "android.trail.yaml").stdout
+    assert "lineage-leak" in report
+    assert "--accept" not in report and "review" not in report

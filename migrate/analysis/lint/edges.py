@@ -12,7 +12,7 @@ from migrate.model.platform import is_classifier
 
 
 def misplaced(file: WaypointFile | EdgeFile) -> Iterator[Finding]:
-    """Keys that are no mere strays: a body in the wrong form, or an edge in a waypoint."""
+    """The keys that mean something: a body in the wrong form, or an edge in a waypoint."""
     return _embedded(file) if isinstance(file, WaypointFile) else _misplaced_bodies(file)
 
 

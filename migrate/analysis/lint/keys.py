@@ -8,8 +8,8 @@ from migrate.analysis.devices import is_plausible
 from migrate.conversion import Options
 from migrate.findings import Finding
 from migrate.lineage import ALL, PLATFORMS, USUAL_CLASSIFIERS
+from migrate.phrasing import nearest
 from migrate.source import Node
-from migrate.spelling import nearest
 
 
 def unreachable(keys: Iterable[Node], options: Options) -> Iterator[Finding]:

@@ -18,7 +18,7 @@ class Checked(NamedTuple):
 
 def checked(document: Document, options: Options) -> Checked:
     """For a trail of any format, a shortcut or a trailhead."""
-    problems, later = dead.survey(document, options)
+    problems, later = dead.find_problems(document, options)
     if isinstance(document.data, dict):
-        later += dead.later_forms(document, options, unsupported(document, options))
+        later += dead.later_forms(document, options, len(unsupported(document, options)))
     return Checked([problem.finding(document) for problem in problems], later)

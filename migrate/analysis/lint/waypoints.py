@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from migrate.analysis.navigation import EdgeFile
 from migrate.findings import Finding, finding
+from migrate.model.waypoint import ASSERTIONS
+from migrate.phrasing import nearest
 from migrate.source import Document, Node
-from migrate.spelling import nearest
 
-_ASSERTIONS = ("assertWaypoint", "postcondition")
 _FILLED_IN_LATER = re.compile(r"\{\{.*\}\}|\$\{.*\}")
 _VOTES, _CANDIDATES = 500, 8
 
@@ -34,7 +34,7 @@ def named_by(edge: EdgeFile) -> Iterator[Mention]:
 
 def asserted(document: Document) -> list[Mention]:
     """At any depth, because a tool's arguments may hold further calls."""
-    if not any(word in document.text for word in _ASSERTIONS):
+    if not any(word in document.text for word in ASSERTIONS):
         return []
     return list(_asserted(document.root))
 
@@ -73,7 +73,7 @@ def _likely(id_: str, index: Mapping[str, list[str]]) -> list[str]:
 
 def _asserted(node: Node) -> Iterator[Mention]:
     for child in node.children:
-        named = child.get("waypoint") if child.key in _ASSERTIONS else None
+        named = child.get("waypoint") if child.key in ASSERTIONS else None
         if named and isinstance(named.data, str) and not _FILLED_IN_LATER.search(named.data):
             yield _mention(named, child.key or "")
         yield from _asserted(child)

@@ -59,7 +59,7 @@ class Deeds(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def kind_of(tool: str) -> str:
+def action_of(tool: str) -> str:
     name = tool.lower()
     return next((kind for kind, pattern in _KINDS.items() if re.search(pattern, name)), "own")
 
@@ -117,7 +117,7 @@ def _unwrapped(calls: Iterable[Call]) -> Iterator[Call]:
 
 def _kind(call: Call) -> str:
     name, arguments = call
-    kind = kind_of(str(name))
+    kind = action_of(str(name))
     if kind in ("key", "url") and isinstance(arguments, dict):
         said = (str(arguments.get(key)).lower() for key in ("keyCode", "key", "action"))
         return "back" if "back" in said else kind

@@ -90,8 +90,8 @@ def _could_join(rows: Sequence[Row], judge: Judge) -> bool:
     for row in between:
         if not earlier.isdisjoint(row.members):
             earlier.update(row.members)
-    verdicts = (judge.verdict(first, step) for step in last.members.values())
-    return earlier.isdisjoint(last.members) and all(verdict.is_open for verdict in verdicts)
+    fits = (judge.fit(first, step) for step in last.members.values())
+    return earlier.isdisjoint(last.members) and all(fit.is_open for fit in fits)
 
 
 def _about_generic(
@@ -103,7 +103,7 @@ def _about_generic(
             start -= 1
         gap = rows[start : stretch.index]
         for i, j in _plausible(gap, stretch.steps, judge) if gap else ():
-            if judge.verdict(gap[i], stretch.steps[j]).is_open:
+            if judge.fit(gap[i], stretch.steps[j]).is_open:
                 yield (stretch.track, stretch.steps[j]), next(iter(gap[i].members.items()))
 
 

@@ -12,8 +12,8 @@ from migrate.model.recording import Call
 from migrate.model.step import Step
 
 if TYPE_CHECKING:  # equal steps need neither, and their tables take time to build
+    from migrate.merge.alignment.fit import Fit
     from migrate.merge.alignment.likeness import Evidence
-    from migrate.merge.alignment.verdict import Verdict
 
 
 def prompt(step: Step) -> tuple[str, str, str]:
@@ -71,9 +71,9 @@ class Judge:
         """Read it anew, because it was given a text."""
         self._evidence.pop(step, None)
 
-    def verdict(self, row: Row, step: Step, binding: bool = True) -> Verdict:
+    def fit(self, row: Row, step: Step, binding: bool = True) -> Fit:
         """Unless `binding` is false, a step that the LLM runs joins no row with another prompt."""
-        from migrate.merge.alignment.verdict import SAME, SETTLED, weigh
+        from migrate.merge.alignment.fit import SAME, SETTLED, weigh
 
         apart = self.apart_from(step)
         if apart and any(self.name(member) in apart for member in row.members.values()):
@@ -85,13 +85,13 @@ class Judge:
             return SETTLED if clashes else SAME
         is_source = not binding or self._is_source(row, step)
         own = self.evidence(step)
-        verdicts = (
+        fits = (
             weigh(map(self.evidence, members), own, not clashes, is_source)
             for members in self._views(row)
         )
         if not self._groups:
-            return next(verdicts)
-        return max(verdicts, key=lambda verdict: (verdict.joinable, verdict.weight))
+            return next(fits)
+        return max(fits, key=lambda fit: (fit.joinable, fit.weight))
 
     def _views(self, row: Row) -> Iterator[Iterable[Step]]:
         """The row's members; then with each standing in for those that the user says it is."""

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from math import exp
 
+from migrate.merge.alignment.fit import EQUAL, SAME, Fit
 from migrate.merge.alignment.judge import Judge
 from migrate.merge.alignment.subsequence import Pair, chances, gaps, heaviest, longest_common
-from migrate.merge.alignment.verdict import EQUAL, SAME, Verdict
 from migrate.merge.track import Row
 from migrate.model.step import Step
 
@@ -27,26 +27,19 @@ def joined(
     rows: Sequence[Row], steps: Sequence[Step], fixed: Sequence[Pair], judge: Judge, binding: bool
 ) -> list[Pair]:
     """The `fixed` pairs, the sure ones between them, and the likely ones between those."""
-    verdicts = dict.fromkeys(fixed, SAME)
+    fits = dict.fromkeys(fixed, SAME)
     for gap in gaps(fixed, len(rows), len(steps)):
         for i, j in _candidates(rows, steps, *gap, judge):
-            verdicts[i, j] = judge.verdict(rows[i], steps[j], binding)
-    sure = [
-        cell
-        for cell in _best(verdicts)
-        if verdicts[cell].joinable and verdicts[cell].weight >= _SURE
-    ]
-    reworded = sum(verdicts[cell].weight < EQUAL for cell in sure)
+            fits[i, j] = judge.fit(rows[i], steps[j], binding)
+    sure = [cell for cell in _best(fits) if fits[cell].joinable and fits[cell].weight >= _SURE]
+    reworded = sum(fits[cell].weight < EQUAL for cell in sure)
     apart = reworded >= 2 and 4 * reworded >= len(sure)
     prior = _WORDED_APART if apart else _WORDED_ALIKE
     likely = [
         cell
         for gap in gaps(sure, len(rows), len(steps))
-        for cell, chance in _chances(*gap, verdicts, prior)
-        if chance >= _LIKELY
-        and (each := verdicts[cell]).joinable
-        and each.legible
-        and each.weight >= 0
+        for cell, chance in _chances(*gap, fits, prior)
+        if chance >= _LIKELY and (each := fits[cell]).joinable and each.legible and each.weight >= 0
     ]
     return sorted(sure + likely)
 
@@ -55,9 +48,9 @@ def notable(rows: Sequence[Row], steps: Sequence[Step], judge: Judge) -> list[Pa
     """The pairs of a gap that their evidence or their position speaks for."""
     mine, theirs = range(len(rows)), range(len(steps))
     cells = _candidates(rows, steps, mine, theirs, judge)
-    verdicts = {(i, j): judge.verdict(rows[i], steps[j]) for i, j in cells}
-    placed = _chances(mine, theirs, verdicts, _WORDED_APART)
-    alike = {cell for cell in _best(verdicts) if verdicts[cell].weight >= _NOTABLE}
+    fits = {(i, j): judge.fit(rows[i], steps[j]) for i, j in cells}
+    placed = _chances(mine, theirs, fits, _WORDED_APART)
+    alike = {cell for cell in _best(fits) if fits[cell].weight >= _NOTABLE}
     return sorted(alike | {cell for cell, chance in placed if chance >= _PLAUSIBLE})
 
 
@@ -108,27 +101,27 @@ def _landmarks(rows: Sequence[Row], steps: Sequence[Step], judge: Judge) -> list
     return longest_common(masks, len(rows))
 
 
-def _weight(verdict: Verdict) -> float:
-    return verdict.weight if verdict.weight <= _LOOK_ALIKE or verdict.joinable else _LOOK_ALIKE
+def _weight(fit: Fit) -> float:
+    return fit.weight if fit.weight <= _LOOK_ALIKE or fit.joinable else _LOOK_ALIKE
 
 
-def _best(verdicts: Mapping[Pair, Verdict]) -> list[Pair]:
+def _best(fits: Mapping[Pair, Fit]) -> list[Pair]:
     """The one best alignment. Each pair counts for a little, so position settles close calls."""
-    return heaviest({cell: _weight(each) + _WORDED_APART / 2 for cell, each in verdicts.items()})
+    return heaviest({cell: _weight(each) + _WORDED_APART / 2 for cell, each in fits.items()})
 
 
 def _chances(
-    rows: range, steps: range, verdicts: Mapping[Pair, Verdict], prior: float
+    rows: range, steps: range, fits: Mapping[Pair, Fit], prior: float
 ) -> Iterator[tuple[Pair, float]]:
     """How likely each pair of a gap is, given all the other ways to pair that gap."""
     if not 0 < len(rows) * len(steps) <= _MAX_CELLS:
         return
-    odds = [[_odds(verdicts.get((i, j)), prior) for j in steps] for i in rows]
+    odds = [[_odds(fits.get((i, j)), prior) for j in steps] for i in rows]
     for i, line in zip(rows, chances(odds), strict=True):
         yield from (((i, j), chance) for j, chance in zip(steps, line, strict=True) if chance)
 
 
-def _odds(verdict: Verdict | None, prior: float) -> float:
-    if verdict is None:
+def _odds(fit: Fit | None, prior: float) -> float:
+    if fit is None:
         return 0.0
-    return exp(_weight(verdict) + (_WORDED_APART if verdict.is_source else prior))
+    return exp(_weight(fit) + (_WORDED_APART if fit.is_source else prior))

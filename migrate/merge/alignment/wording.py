@@ -7,11 +7,12 @@ from dataclasses import replace
 
 from migrate.conversion import Options
 from migrate.findings import Question
-from migrate.ledger import Ledger, excerpt, listed
+from migrate.ledger import Ledger
 from migrate.merge.text import phrases
 from migrate.merge.track import Row, Track
 from migrate.model.recording import Recording
 from migrate.model.step import DEFAULT_TRAILHEAD_TEXT, Step
+from migrate.phrasing import excerpt, listed
 
 _PRECEDENCE = {"existing": 0, "fallback": 1, "device": 2, "hidden": 3}
 
@@ -46,7 +47,7 @@ def word(row: Row, binding: Sequence[Track], options: Options) -> None:
         return
     recordings = _recordings(row)
     row.worded_by = None
-    row.kind = "step" if row.is_head else phrases.kind_of(recordings[0].calls)
+    row.kind = "step" if row.is_head else phrases.step_key_for(recordings[0].calls)
     row.text = chosen or phrases.describe(recordings, options)
     if not row.text:
         row.text = (

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import partial
 from itertools import groupby
 
-from migrate.ledger import Ledger, excerpt
+from migrate.ledger import Ledger
 from migrate.merge.config import Entry
 from migrate.merge.existing.amend_keys import KeyedEdits
 from migrate.merge.existing.device_entries import takes_mappings
@@ -17,6 +17,7 @@ from migrate.merge.text.body_text import additions, body_text
 from migrate.merge.text.remarks import CommentMerger, kept, not_yet_kept, trimmed
 from migrate.merge.track import Row, Track
 from migrate.model.unified import UnifiedTrail
+from migrate.phrasing import excerpt
 from migrate.source import Editor, Node, indent, paragraphs
 from migrate.source.layout import is_spaced, layout_of
 from migrate.source.writing import takes_blank_lines

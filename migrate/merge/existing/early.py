@@ -15,6 +15,7 @@ from migrate.model import shape
 from migrate.model.loading import explained
 from migrate.model.recording import Recording
 from migrate.model.unified import UnifiedTrail, is_early, loose_keys, read_unified
+from migrate.releases import FIRST_WITH_DEVICE_MAPPINGS
 from migrate.source import Document, Editor, Node, as_item, indent, scalar
 from migrate.source.data import words
 
@@ -47,7 +48,8 @@ def _updated(document: Document, ledger: Ledger) -> Updated:
     needless = recorded.issuperset(declared)
     if listing and not needless and not ledger.options.release.device_mappings:
         message = f"Today `devices` needs a driver for each, so this list is {ledger.fate}."
-        ledger.warn(listing, "kept-as-comment", f"{message} --target 2026.10 keeps it.")
+        way_out = f"--target {FIRST_WITH_DEVICE_MAPPINGS.name} keeps it."
+        ledger.warn(listing, "kept-as-comment", f"{message} {way_out}")
     passes: list[Callable[[Document, Editor], None]] = []
     if is_early(document):
         _report_later_calls(document, ledger)

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from migrate.conversion import SUFFIXES, Options, kind_of
+from migrate.conversion import SEARCHED_FOLDERS, SUFFIXES, Options, kind_of
 from migrate.ledger import Ledger
 from migrate.merge.flat import misplaced_keys
 from migrate.merge.flat.keys import keys_for
@@ -18,8 +18,6 @@ from migrate.model.edge import Edge, read_edge
 from migrate.model.legacy import LegacyTrail
 from migrate.model.loading import require_loading
 from migrate.source import Editor, Node, edited, read_text
-
-_SEARCHED = ("waypoints", "shortcuts", "trailheads")  # a trailmap's files are found only there
 
 
 class Placed(NamedTuple):
@@ -70,7 +68,7 @@ def destination(group: Sequence[Placed], taken: Collection[str]) -> str | None:
     paths = [placed.path for placed in group]
     directory = posixpath.commonpath([posixpath.dirname(path) for path in paths])
     below = {posixpath.relpath(path, directory or ".").partition("/")[0] for path in paths}
-    if len(keys) > len(set(keys)) or below.issubset(_SEARCHED) or kind_of(paths[0]) in below:
+    if len(keys) > len(set(keys)) or below.issubset(SEARCHED_FOLDERS) or kind_of(paths[0]) in below:
         return None
     first = group[0].edge
     by_id = re.sub(r"[^\w-]", "_", first.id)[:200] + SUFFIXES[kind_of(paths[0]) or "shortcuts"]

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from migrate.conversion import Options
 from migrate.findings import Aspect, Waiver
-from migrate.ledger import Ledger, listed
+from migrate.ledger import Ledger
 from migrate.lineage import ALL, TRAIL_SUFFIX, stem_of
 from migrate.merge.config import Entry, setting_value
 from migrate.merge.keys.keying import Keying
@@ -18,10 +18,9 @@ from migrate.merge.track import Body, Track
 from migrate.model import shape
 from migrate.model.platform import stated_platform, trail_platforms
 from migrate.model.unified import read_unified
-from migrate.releases import RELEASES
+from migrate.phrasing import listed
+from migrate.releases import FIRST_WITH_DEVICE_MAPPINGS
 from migrate.source import Node
-
-_DECLARING = next(release for release in RELEASES if release.device_mappings)
 
 
 def key_setting(
@@ -72,7 +71,7 @@ def undeclared(
     place: Node, device: str, platform: str, named: Collection[str], ledger: Ledger
 ) -> None:
     """No key offers the trail to the device's `platform`."""
-    lineage, later = ledger.options.lineage, f"use --target {_DECLARING.name}"
+    lineage, later = ledger.options.lineage, f"use --target {FIRST_WITH_DEVICE_MAPPINGS.name}"
     if lineage.platforms_named([device]):
         cause, way_out = "has no recording and no driver", f"Give it a `driver`, {later}"
     else:
@@ -82,7 +81,9 @@ def undeclared(
             way_out = f"Rename this file to {file}, whose keys {device} inherits"
         way_out += f", {later} to declare `{platform}: {{}}`"
     cause = f"{device} {cause}, so the trail would be offered only to {listed(sorted(named))}."
-    ledger.object(place, "device-undeclared", cause, way_out, [Waiver(device, key=Aspect.OFFER)])
+    ledger.refuse_unless_accepted(
+        place, "device-undeclared", cause, way_out, [Waiver(device, key=Aspect.OFFER)]
+    )
 
 
 def _platform(device: str, track: Track, options: Options) -> str | None:

@@ -125,7 +125,9 @@ class Keying(Generic[Part]):
             way_out = f"Rename the file of {family} to the device that is skipped"
         if not self.ledger.options.devices:
             way_out += ", list all your real devices in --devices"
-        self.ledger.object(node, "lineage-leak", cause, way_out, [replace(waiver, device=device)])
+        self.ledger.refuse_unless_accepted(
+            node, "lineage-leak", cause, way_out, [replace(waiver, device=device)]
+        )
         self.notes.append(
             f"# {self.roster.devices[device].name} {lacked}; {device} inherits {family}."
         )

@@ -13,9 +13,9 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from migrate.conversion import Options
-from migrate.ledger import listed
 from migrate.merge.text.tool_phrases import PHRASES
 from migrate.model.recording import Call, Recording, note_keys
+from migrate.phrasing import listed
 from migrate.source.data import mapping, words
 
 MAX_PHRASES = 4
@@ -35,7 +35,7 @@ class _Part(NamedTuple):
     is_sentence: bool = False  # someone wrote it, so it is not bent to fit into a longer one
 
 
-def kind_of(calls: Sequence[Call]) -> str:
+def step_key_for(calls: Sequence[Call]) -> str:
     return "verify" if all(_is_check(name) for name, _ in calls) else "step"
 
 
@@ -87,7 +87,7 @@ class _Describer:
 
     def text(self, *, exact: bool, reasons: bool = False, only: set[str] | None = None) -> str:
         calls = self.recording.calls
-        checking = kind_of(calls) == "verify"
+        checking = step_key_for(calls) == "verify"
         typed = [
             text for name, arguments in calls if _is_typing(name) for text in _texts(arguments)
         ]

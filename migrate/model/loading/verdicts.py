@@ -29,9 +29,14 @@ def rejections(document: Document, *, as_source: bool = False) -> list[Finding]:
 
 def unsupported(document: Document, options: Options) -> list[Finding]:
     """A `will-not-run` finding for each part of the file's form that the target lacks."""
+    return [found for _, found in unmet_needs(document, options)]
+
+
+def unmet_needs(document: Document, options: Options) -> list[tuple[Need, Finding]]:
+    """The findings of `unsupported`, each after what it asks of the release."""
     needs = _unmet(faults_of(document, as_source=True), options)
     return [
-        _will_not_run(document, place, need, options)
+        (need, _will_not_run(document, place, need, options))
         for place, need in needs
         if need.otherwise != "ignored"
     ]

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from migrate.model.loading.schema import Need, Shape
+from migrate.phrasing import nearest
 from migrate.source import Unquoted
 from migrate.source.compose import TEMPLATE
 from migrate.source.data import Place
-from migrate.spelling import nearest
 
 _KINDS: dict[type, str] = {list: "a list", dict: "a mapping"}
 

@@ -13,7 +13,7 @@ EQUAL = 16.0  # the weight of equal steps, beyond what evidence gives
 
 
 @dataclass(slots=True)
-class Verdict:
+class Fit:
     """Whether a step belongs in a row. Look-alikes are slow to tell, so only on demand."""
 
     weight: float  # the natural logarithm of the odds, before the position is known
@@ -41,10 +41,10 @@ class Verdict:
         return [contrast(a.words, b.words, a.deeds, b.deeds) for a, b in self.compared]
 
 
-SAME, SETTLED = Verdict(EQUAL), Verdict(-EQUAL, allowed=False)
+SAME, SETTLED = Fit(EQUAL), Fit(-EQUAL, allowed=False)
 
 
-def weigh(members: Iterable[Evidence], step: Evidence, allowed: bool, is_source: bool) -> Verdict:
+def weigh(members: Iterable[Evidence], step: Evidence, allowed: bool, is_source: bool) -> Fit:
     found = sorted(((likeness(m, step), m) for m in members), key=itemgetter(0), reverse=True)
     best = found[0][0]
-    return Verdict(best.weight, allowed, best.legible, is_source, [(m, step) for _, m in found])
+    return Fit(best.weight, allowed, best.legible, is_source, [(m, step) for _, m in found])

@@ -10,7 +10,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from migrate.conversion import TRAILMAP, kind_of
-from migrate.lineage import UNIFIED_NAME
+from migrate.lineage import FALLBACK_NAME, UNIFIED_NAME
 from migrate.references import edits, keys, prose
 from migrate.references.comments import Comments
 from migrate.references.lines import Note
@@ -23,23 +23,23 @@ from migrate.references.stale import Reference, References
 from migrate.source import Edit, edited
 
 if TYPE_CHECKING:
-    from migrate.references.paths import Review
+    from migrate.references.paths import PathChecker
 
 
-class Revision:
+class Rewriter:
     """Decides what becomes of each one. `mappings` are the keys of a Python file's dicts."""
 
     def __init__(
         self,
-        review: Review,
+        checker: PathChecker,
         file: Text,
         references: References,
         mappings: list[list[str]] | None,
         writable: bool,
     ) -> None:
-        self._review, self._moves, self._file = review, review.moves, file
+        self._checker, self._moves, self._file = checker, checker.moves, file
         self._references, self._mappings, self._writable = references, mappings, writable
-        self._repairs = Repairs(references, review.moves, review.recorded)
+        self._repairs = Repairs(references, checker.moves, checker.recorded)
         self._is_manifest = TRAILMAP in (file.name, self._moves.renamed.get(file.name))
 
     def decided(self) -> tuple[list[Edit], list[Note]]:
@@ -48,18 +48,18 @@ class Revision:
         stale = [(found, found.stale) for found in self._references.all if found.stale]
         served = {found for found, _ in stale if self._references.is_provided_for(found)}
         # The alternative that finds the recordings is repaired first: it often serves for all.
-        for reference, why in sorted(stale, key=lambda pair: pair[1].old.endswith("blaze.yaml")):
-            mention, obstacle = reference.place.mention, self._obstacle(reference, why)
+        for reference, why in sorted(stale, key=lambda pair: pair[1].old.endswith(FALLBACK_NAME)):
+            mention, obstacle = reference.usage.mention, self._obstacle(reference, why)
             wants_llm = obstacle and obstacle.reason == "llm"
             if not wants_llm and self._references.is_provided_for(reference):
-                if reference not in served and self._review.rewrite and self._file.is_yaml:
+                if reference not in served and self._checker.rewrite and self._file.is_yaml:
                     changes += self._unlisted(reference)
                 continue
             parts = self._repairs.parts(reference) if reference.impact == "breaks" else {}
             fix = [] if obstacle else self._fix(reference, why, parts)
             if fix and reference.pattern:
                 reference.kept = reference.pattern.among(self._moves.after, parts)
-            if fix and self._review.rewrite:
+            if fix and self._checker.rewrite:
                 changes += fix
                 continue
             is_in_pack = why.parts and why.reason == "exact"
@@ -79,7 +79,7 @@ class Revision:
         return None if self._is_manifest else self._repairs.obstacle(reference)
 
     def _fix(self, reference: Reference, stale: Stale, parts: Mapping[int, str]) -> list[Edit]:
-        text, mention = self._file.text, reference.place.mention
+        text, mention = self._file.text, reference.usage.mention
         if not self._writable or reference.impact == "unknown":
             return []
         if kind_of(self._file.name) and not self._is_free_comment(mention, stale):
@@ -87,7 +87,7 @@ class Revision:
         if stale.reason != "exact":
             return edits.respelling(text, mention, parts.items())
         new = self._moves.new[stale.old]
-        is_entry = kind_of(posixpath.basename(new)) and not reference.place.is_prose
+        is_entry = kind_of(posixpath.basename(new)) and not reference.usage.is_prose
         if self._is_manifest and is_entry:
             # A file that a trailmap lists twice would be loaded twice.
             if new in self._listed:
@@ -98,13 +98,13 @@ class Revision:
 
     def _unlisted(self, reference: Reference) -> list[Edit]:
         """An entry of a filter has no use once a repaired one finds its files."""
-        place = reference.place
-        return edits.unlisting(self._file.text, place.mention) if place.is_listed_filter else []
+        usage = reference.usage
+        return edits.unlisting(self._file.text, usage.mention) if usage.is_listed_filter else []
 
     def _without_lines(self, reference: Reference, stale: Stale) -> list[Edit] | None:
         if not kind_of(posixpath.basename(stale.old)):
             return []  # it only moves
-        return prose.without_lines(reference.place, in_words=not kind_of(self._file.name))
+        return prose.without_lines(reference.usage, in_words=not kind_of(self._file.name))
 
     def _is_free_comment(self, mention: Mention, stale: Stale) -> bool:
         """Whether the edit is one of those that `verify` accepts in a comment."""
@@ -121,13 +121,13 @@ class Revision:
 
     @cached_property
     def _values(self) -> str:
-        return self._review.values(self._file.path)
+        return self._checker.values(self._file.path)
 
     @cached_property
     def _listed(self) -> set[str]:
         """Where the entries that need no edit lead afterwards."""
-        places = (found.place for found in self._references.all if not found.stale)
-        entries = (place.mention.path for place in places if not place.is_prose)
+        usages = (found.usage for found in self._references.all if not found.stale)
+        entries = (usage.mention.path for usage in usages if not usage.is_prose)
         joined = (posixpath.join(self._file.directory, entry) for entry in entries)
         return self._moves.followed(map(posixpath.normpath, joined))
 
@@ -145,7 +145,7 @@ class Revision:
         return colliding
 
     def _exact(self, key: str) -> Iterator[tuple[Mention, Stale]]:
-        for mention in self._review.scanner.mentions(key):
+        for mention in self._checker.scanner.mentions(key):
             if self._moves.is_definite(mention.path, self._file.directory):
                 stale = self._moves.judge(mention.path, self._file.directory)
                 if stale and stale.reason == "exact":

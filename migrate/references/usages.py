@@ -69,7 +69,7 @@ _NO_COMMAND = re.compile(r"(?:\W|then|else|do|[\w-]+:|\S+\))*+")
 _ENGLISH = re.compile(r"(?i)(?<![\w$-])(?:the|each|every|are|an|must|should) \w")
 
 
-class Place:
+class Usage:
     """A mention in its file. A statement is a line, with those that a backslash joins to it."""
 
     def __init__(self, file: Text, mention: Mention) -> None:

@@ -1,0 +1,22 @@
+"""The tables of releases and tools agree with each other."""
+
+import tomllib
+from importlib.resources import files
+
+import pytest
+
+from migrate.releases import TARGETS
+from migrate.releases.tools import old_selector, vocabulary
+
+
+def test_each_section_of_the_catalogue_is_a_release():
+    catalogue = tomllib.loads((files("migrate.releases") / "tools.toml").read_text())
+    assert set(catalogue) <= {"old_selector", *TARGETS}
+
+
+@pytest.mark.parametrize("release", TARGETS)
+def test_each_name_leads_to_a_tool_or_driver_of_the_release(release):
+    known = vocabulary(release)
+    assert {rename.to for rename in known.renamed.values()} <= known.tools.keys()
+    assert known.reshaped.keys() <= known.tools.keys()
+    assert {block.driver for block in old_selector().blocks.values()} <= known.drivers.keys()
