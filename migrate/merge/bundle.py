@@ -31,7 +31,10 @@ class Emitted(NamedTuple):
 def merge_bundle(
     documents: Sequence[Document], remaining: Collection[str], ledger: Ledger
 ) -> Emitted:
-    """`documents` are legacy files of one directory, where the files in `remaining` stay."""
+    """Merge a bundle into the text of a new trail.yaml.
+
+    `documents` are legacy files of one directory, where the files in `remaining` stay.
+    """
     tracks, generic = read_tracks(documents, ledger)
     if not tracks:
         return _alone(generic[0].trail, generic[1:], ledger)
@@ -65,7 +68,10 @@ def read_tracks(
 
 
 def read_source(document: Document, ledger: Ledger, *, binding: bool) -> LegacyTrail:
-    """Raises Refusal for a bad value. In a file that is not `binding`, it becomes a comment."""
+    """Read a legacy trail for a merge.
+
+    Raises Refusal for a bad value. In a file that is not `binding`, it becomes a comment.
+    """
     if faults := {} if binding else separable_faults(document):
         editor = Editor(document)
         for node, cause in faults.items():
@@ -98,7 +104,10 @@ def summary(merged: Merged, ledger: Ledger) -> dict[str, str]:
 def _read_all(
     documents: Sequence[Document], ledger: Ledger, hidden: bool
 ) -> dict[str, LegacyTrail]:
-    """Raises Refusal with the faults of every file that the result must run as."""
+    """Read each legacy file, by name.
+
+    Raises Refusal with the faults of every file that the result must run as.
+    """
     names = {document.name for document in documents}
     binding = names.difference(GENERIC_NAMES)
     if not (binding or hidden):
@@ -122,7 +131,10 @@ def _track(trail: LegacyTrail, role: Role, keys: tuple[str, ...]) -> Track:
 
 
 def _alone(trail: LegacyTrail, hidden: Sequence[Track], ledger: Ledger) -> Emitted:
-    """The file is the trail, for whatever platform it shows to be for."""
+    """Convert a generic file that has no device's file beside it.
+
+    It is the trail, for whatever platform it shows to be for.
+    """
     options = ledger.options
     recorded = next((step.node for step in trail.steps if step.recording), None)
     keyed = [trail.config[name] for name in ("driver", "skip") if trail.setting(name)]
@@ -162,6 +174,6 @@ def _beside(trail: LegacyTrail, tracks: Sequence[Track], ledger: Ledger) -> tupl
 
 
 def _platforms(trail: LegacyTrail, ledger: Ledger, guess: bool = True) -> tuple[str, ...]:
-    """Without `guess`, `--platform` is left out."""
+    """The classifiers that the trail belongs under. Without `guess`, `--platform` is left out."""
     options = ledger.options if guess else replace(ledger.options, platform=None)
     return tuple(trail_platforms(trail, options))

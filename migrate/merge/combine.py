@@ -34,7 +34,10 @@ class Written:
 
 
 def combine(roster: Roster, generic: Sequence[Track], written: Written, ledger: Ledger) -> Merged:
-    """`generic` are the legacy files that are named for no device, in the order a device tries."""
+    """Line up the files' steps, key them, and merge their config.
+
+    `generic` are the legacy files that are named for no device, in the order a device tries.
+    """
     judge = Judge(ledger.options, written.bodies)
     merged = _steps(roster, generic, judge)
     offering = _offering(generic, merged, ledger)

@@ -31,7 +31,10 @@ class Entry:
 
 
 def merge_config(tracks: Sequence[Track], roster: Roster, ledger: Ledger) -> list[Entry]:
-    """In the order of their first appearance. `platform` is left among the blanks."""
+    """The entries of the merged config, in the order of their first appearance.
+
+    `platform` is left among the blanks.
+    """
     groups: dict[str, list[Holder]] = {}
     for track in tracks:
         for name, node in track.trail.config.items():
@@ -62,7 +65,7 @@ def has_value(node: Node) -> bool:
 
 
 def setting_value(node: Node) -> object:
-    """Equal for two settings that Trailblaze reads alike."""
+    """A setting's value, in a form that is equal for two that Trailblaze reads alike."""
     data = node.data
     if node.key == "args" and isinstance(data, dict):
         return {name: _declaration(argument) for name, argument in data.items()}
@@ -70,13 +73,19 @@ def setting_value(node: Node) -> object:
 
 
 def _declaration(argument: object) -> tuple[object, ...]:
-    """`email: string` is short for `email: {type: string}`, and that for `email: {}`."""
+    """An argument's type, description and default.
+
+    `email: string` is short for `email: {type: string}`, and that for `email: {}`.
+    """
     keys = argument if isinstance(argument, dict) else {"type": argument}
     return keys.get("type", "string"), keys.get("description"), keys.get("default")
 
 
 def fill(name: str, giver: Node, track: Track, roster: Roster, ledger: Ledger) -> None:
-    """`track` lacks a run setting that the result has."""
+    """Report that `track` lacks a run setting that the result has, and waive the change.
+
+    An argument with no default is an error, unless it is accepted.
+    """
     place = track.document.root.children[0] if track.document.root.children else track.document.root
     waivers = [Waiver(device, key=Aspect(name)) for device in roster.devices_of(track) or [ALL]]
     source = giver.source.path.rpartition("/")[2]
@@ -163,7 +172,10 @@ def _electron(node: Node, devices: Sequence[str], ledger: Ledger) -> None:
 
 
 def _unite(entry: Entry, given: Sequence[Holder], ledger: Ledger) -> None:
-    """A `source` is a part of `metadata`, so it holds no text of the entry's own."""
+    """Give the entry the tags or the metadata of all the files.
+
+    A `source` is a part of `metadata`, so it holds no text of the entry's own.
+    """
     entry.holders = list(given)
     if all(node.key != "source" and node.data == given[0][1].data for _, node in given):
         return

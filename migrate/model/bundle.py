@@ -36,7 +36,10 @@ class Names:
 
     @classmethod
     def beside(cls, files: Iterable[object], options_for: OptionsFor) -> Names:
-        """A key of a unified `trail.yaml` among `files` makes a name a classifier."""
+        """The reader for the directory of `files`.
+
+        A key of a unified `trail.yaml` among `files` makes a name a classifier.
+        """
         trails = (file for file in files if isinstance(file, Document) and not is_legacy(file))
         keys = (key for file in trails if file.name in GENERIC_NAMES for key in _keys(file))
         return cls(options_for, frozenset(name for k in keys for name in Lineage.file_names(k)))
@@ -99,7 +102,10 @@ def sort_files(files: Mapping[str, Read], options_for: OptionsFor) -> Sorted:
 
 
 def _keys(document: Document) -> set[str]:
-    """None for a file that is no trail, which its own reader reports."""
+    """The classifiers of a unified trail.
+
+    It is empty for a file that is no trail, which its own reader reports.
+    """
     try:
         return read_unified(document, early=is_early(document)).classifiers - {ALL}
     except Refusal:

@@ -33,7 +33,10 @@ class Edge:
 
     @property
     def is_legacy(self) -> bool:
-        """A file with `class`, or with no body, has nothing to migrate."""
+        """Whether it has a flat body to migrate.
+
+        A file with `class`, or with no body, has nothing to migrate.
+        """
         return self.flat is not None and not self.document.data.get("class")
 
     @property
@@ -58,7 +61,10 @@ def body_keys(root: dict[str, Any]) -> list[str]:
 
 
 def read_edge(document: Document) -> Edge:
-    """Raises Refusal if the file, its `shortcut:` or `trailhead:`, or an end has another shape."""
+    """Read a shortcut or a trailhead.
+
+    Raises Refusal if the file, its `shortcut:` or `trailhead:`, or an end has another shape.
+    """
     root = document.root
     shape.entries(root)
     ends = root.get("shortcut") or root.get("trailhead")

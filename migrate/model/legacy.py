@@ -17,7 +17,10 @@ _TEXT_SETTINGS = ("platform", "driver", "skip")
 
 @dataclass(slots=True, eq=False)
 class LegacyTrail:
-    """`steps` are in running order, the trailhead first. Only its reader changes a trail."""
+    """A trail in the legacy format.
+
+    `steps` are in running order, the trailhead first. Only its reader changes a trail.
+    """
 
     document: Document
     header: Remarks = ()
@@ -36,7 +39,7 @@ def is_legacy(document: Document) -> bool:
 
 
 def read_legacy(document: Document) -> LegacyTrail:
-    """Raises Refusal if Trailblaze would not have loaded the file."""
+    """Read a legacy trail. Raises Refusal if Trailblaze would not have loaded the file."""
     trail = LegacyTrail(document)
     root = document.root
     waiting: Remarks = () if root.children else root.opening  # from items that hold no step
@@ -144,7 +147,10 @@ def _read_trailhead(body: Node) -> Step:
 
 
 def _maestro_call(body: Node) -> str:
-    """A root `- maestro:` item is the tool's `commands`, or rarely its whole arguments."""
+    """The text of the call that a root `- maestro:` item stands for.
+
+    The item is the tool's `commands`, or rarely its whole arguments.
+    """
     if isinstance(body.data, dict):
         return as_item(body.text("mobile_maestro"))
     shape.items(body)

@@ -75,7 +75,10 @@ def _in_typescript(_: str, content: bytes) -> Iterator[tuple[str, str]]:
 
 
 def _in_yaml(path: str, content: bytes) -> Iterator[tuple[str, str]]:
-    """A file that cannot be read defines nothing, for Trailblaze either."""
+    """The name and description of each tool that a YAML file defines.
+
+    A file that cannot be read defines nothing, for Trailblaze either.
+    """
     from migrate.source import read
     from migrate.source.data import mapping, sequence, words
 

@@ -101,7 +101,10 @@ def _evidence(signs: _Signs, options: Options) -> Iterator[list[str]]:
         return sorted({found for word in words if (found := stated_platform(str(word), options))})
 
     def guessed(platforms: Iterable[str]) -> list[str]:
-        """A name is a weak sign, which never counts against the trailmap's list."""
+        """The one platform that names point to, if there is just one.
+
+        A name is a weak sign, which never counts against the trailmap's list.
+        """
         return _only(p for p in platforms if p in (of_trailmap or PLATFORMS))
 
     platform, driver = (str(signs.keys.get(key) or "") for key in ("platform", "driver"))

@@ -18,7 +18,7 @@ DEFAULT_TRAILHEAD_TEXT = "Reach the trailhead starting state"
 
 @dataclass(slots=True, eq=False)
 class Step:
-    """It is not frozen because that doubles the cost of making one."""
+    """One step of a trail. It is not frozen because that doubles the cost of making one."""
 
     node: Node
     origin: Origin
@@ -42,7 +42,7 @@ class Step:
 
 
 def read_step(node: Node, origin: Origin) -> Step:
-    """A step of `prompts`, or a trailhead, whose `tools` stand where a recording would."""
+    """Read a step of `prompts`, or a trailhead, whose `tools` stand where a recording would."""
     step = Step(node, origin)
     keys = shape.entries(node)
     step.above = (*node.above, *node.opening)

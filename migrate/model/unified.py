@@ -18,7 +18,10 @@ RUN_SETTINGS = ("target", "context", "memory", "args")
 
 @dataclass(frozen=True, eq=False)
 class UnifiedStep:
-    """`bodies` and `calls` are by classifier. A trailhead's body is one call, or `{}`."""
+    """A step or the trailhead of a unified trail.
+
+    `bodies` and `calls` are by classifier. A trailhead's body is one call, or `{}`.
+    """
 
     node: Node
     kind: str
@@ -44,7 +47,7 @@ class UnifiedTrail:
 
     @property
     def drivers(self) -> dict[str, str]:
-        """By classifier; "" for a device that is declared without one."""
+        """Each device's driver by classifier; "" for one that is declared without a driver."""
         return {key: driver_of(node) for key, node in self.devices.items()}
 
     @property
@@ -91,7 +94,7 @@ def is_early(document: Document) -> bool:
 
 
 def read_unified(document: Document, *, early: bool = False) -> UnifiedTrail:
-    """Raises Refusal if a part that it knows has the wrong shape.
+    """Read a unified trail. Raises Refusal if a part that it knows has the wrong shape.
 
     An early file does, unless `early` has it read as what it means, with today's line numbers.
     """

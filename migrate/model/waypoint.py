@@ -36,7 +36,10 @@ class Waypoint:
 
 
 def read_waypoint(document: Document) -> Waypoint:
-    """Raises Refusal if the file is not a mapping, or its flat lists are no lists."""
+    """Read a waypoint.
+
+    Raises Refusal if the file is not a mapping, or its flat lists are no lists.
+    """
     root = document.root
     keys = shape.entries(root)
     flat = [key for key in keys if key.key in FLAT_KEYS]

@@ -49,7 +49,10 @@ class Text:
 
 
 def find_comments(path: str, text: str, hashed: list[Any]) -> Text:
-    """`hashed` are the scalars with a `#` in them, in order. The text ends with a newline."""
+    """The text with the places of its comments.
+
+    `hashed` are the scalars with a `#` in them, in order. The text ends with a newline.
+    """
     comments = []
     cursor = 0
     for start, end in [*(_content_span(text, raw) for raw in hashed), (len(text), len(text))]:

@@ -58,7 +58,10 @@ class Document:
 
 
 def read(path: str, content: bytes) -> Document:
-    """Raises Refusal if Trailblaze could not read the file, or it is past a limit."""
+    """Parse a file's bytes.
+
+    Raises Refusal if Trailblaze could not read the file, or it is past a limit.
+    """
     if len(content) > MAX_BYTES:
         cause = f"The file is larger than {MAX_BYTES // 2**20} MiB. Split it."
         raise Refusal(finding("too-large", path, 1, cause))

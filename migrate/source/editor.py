@@ -22,8 +22,9 @@ from migrate.source.writing import (
 
 
 class Editor:
-    """Takes block-style text at column 0, and indents it to fit.
+    """Edits a document's text node by node.
 
+    It takes block-style text at column 0, and indents it to fit.
     A collection in flow style (`{a: b}`) that has to change is written out line by line. The text
     has two spaces a level, and is given the `layout`.
     """

@@ -23,7 +23,10 @@ _CAUSES = {
 
 
 class Flaw(NamedTuple):
-    """`start` and `end` are offsets in the document's text; `line` and `column` count from 1."""
+    """A byte order mark, tab or tag that Trailblaze may refuse.
+
+    `start` and `end` are offsets in the document's text; `line` and `column` count from 1.
+    """
 
     kind: Literal["bom", "tab", "tag"]
     start: int

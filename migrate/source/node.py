@@ -31,8 +31,9 @@ def last_leaf(raw: Any) -> Any:
 
 
 class Node:
-    """`data` is the value as dicts, lists, text and None; `key` is None for a list item.
+    """A key with its value, a list item or the root, and its place in the text.
 
+    `data` is the value as dicts, lists, text and None; `key` is None for a list item.
     `start` is the offset of the key or dash, `end` that of the end of the value, and `stop` lies
     past the trailing comments that belong to the node.
     """
@@ -293,7 +294,10 @@ class Node:
 
 
 def _dash_before(text: str, start: int, column: int, dash_column: int) -> tuple[int, int]:
-    """The dash is on the item's own line, or on an earlier one with only comments between."""
+    """The offset and column of an item's dash.
+
+    It is on the item's own line, or on an earlier one with only comments between.
+    """
     line = start - column
     while line > 0 and not _is_dash(text, line, dash_column, start):
         line = text.rfind("\n", 0, line - 1) + 1

@@ -22,7 +22,7 @@ def read_all(files: Mapping[str, Content]) -> dict[str, Read]:
 
 
 def readable(files: Iterable[Read]) -> list[Document]:
-    """Raises Refusal with the findings of every file that is not."""
+    """The documents. Raises Refusal with the findings of every file that could not be read."""
     files = list(files)
     if findings := [found for file in files if isinstance(file, tuple) for found in file]:
         raise Refusal(*findings)

@@ -44,7 +44,10 @@ def is_block(raw: Any) -> bool:
 
 
 def two_spaces(text: str, column: int, line: int, nodes: Sequence[Placed]) -> str:
-    """`text` holds `nodes`, and starts at `column` of the file's `line`."""
+    """The text at column 0, with two spaces a level.
+
+    `text` holds `nodes`, and starts at `column` of the file's `line`.
+    """
     if "\n" not in text and not text.startswith("-  "):
         return text
     if "#" not in text and all(not n.in_flow and _is_tidy(n.raw, n.column) for n in nodes):

@@ -44,7 +44,7 @@ def edited(text: str, edits: Iterable[Edit], start: int = 0, stop: int | None = 
 
 
 def indent(text: str, columns: int) -> str:
-    """Empty lines stay empty."""
+    """Move each line right by `columns`. Empty lines stay empty."""
     pad = " " * columns
     if "\n\n" in text or text[:1] in ("", "\n") or text[-1] == "\n":
         return "\n".join(line and pad + line for line in text.split("\n"))

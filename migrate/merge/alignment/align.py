@@ -15,7 +15,10 @@ _STEPS_TO_RETRY = 20_000  # bounds the work spent on other orders of the files
 
 
 def align(tracks: Sequence[Track], judge: Judge) -> list[Row]:
-    """Each track's steps stay in order. Unmatched ones follow the order of the tracks."""
+    """Line up the tracks' steps in rows.
+
+    Each track's steps stay in order. Unmatched ones follow the order of the tracks.
+    """
     rows = _one_by_one(tracks, judge)
     if len(tracks) < 3 or len(rows) == max(len(track.steps) for track in tracks):
         return rows
@@ -93,7 +96,10 @@ def _cost(rows: Sequence[Row]) -> tuple[int, int]:
 
 
 def _in_order(rows: Sequence[Row], tracks: Sequence[Track]) -> list[Row]:
-    """Again and again, the next row of the first track that no other track holds back."""
+    """The rows in the order of the tracks.
+
+    Again and again, it takes the next row of the first track that no other track holds back.
+    """
     waiting = {track: [row for row in reversed(rows) if track in row.members] for track in tracks}
     ordered = []
     for _ in rows:

@@ -85,7 +85,10 @@ def _in_step(one: Words, other: Words) -> bool:
 
 
 def in_english(one: Words, other: Words) -> bool:
-    """A short text may lack any telling word, so its partner's will do."""
+    """Whether both texts can be read as English.
+
+    A short text may lack any telling word, so its partner's will do.
+    """
     sides = (one, other)
     return any(side.english for side in sides) and all(
         side.english or "".join(side.tokens).isascii() for side in sides
@@ -93,7 +96,10 @@ def in_english(one: Words, other: Words) -> bool:
 
 
 def _rearrangement(one: Words, other: Words) -> Contrast:
-    """They have the same words, but their order or the spelling of a quotation may matter."""
+    """The contrast of two texts with the same words.
+
+    Their order or the spelling of a quotation may matter.
+    """
     quotes = [{quote.casefold() for quote in words.quotes} for words in (one, other)]
     requoted = quotes[0] - quotes[1] and quotes[1] - quotes[0]
     swapped = one.stems != other.stems and sorted(one.stems) == sorted(other.stems)
@@ -101,7 +107,10 @@ def _rearrangement(one: Words, other: Words) -> Contrast:
 
 
 def _replacement(one: Words, other: Words, vouched: bool, disputed: bool) -> Contrast:
-    """Each has words that the other lacks. The more equal the rest, the more they were meant."""
+    """The contrast of two texts that each have words that the other lacks.
+
+    The more equal the rest, the more they were meant.
+    """
     shared = one.content & other.content
     sizes = [len(words.content - shared) for words in (one, other)]
     frame, *middles = _middles(*([s for s in w.stems if s not in _UNSAID] for w in (one, other)))
@@ -128,7 +137,10 @@ def _replacement(one: Words, other: Words, vouched: bool, disputed: bool) -> Con
 
 
 def _addition(longer: Words, shorter: Words, added: frozenset[str], vouched: bool) -> Contrast:
-    """One has all the other's words, and those `added`, which the other's recording lacks too."""
+    """The contrast of two texts of which one has all the other's words, and more.
+
+    `added` are those that the other's recording lacks too.
+    """
     _, inserted, dropped = _middles(
         *([s for s in w.stems if s not in _UNSAID] for w in (longer, shorter))
     )
@@ -147,7 +159,10 @@ def _addition(longer: Words, shorter: Words, added: frozenset[str], vouched: boo
 
 
 def _any_shape(one: Words, other: Words, vouched: bool) -> Contrast:
-    """In a language whose words are unknown, any small difference may be the one that matters."""
+    """The contrast of two texts in a language whose words are unknown.
+
+    Any small difference may be the one that matters.
+    """
     mine, theirs = ([t for t in w.tokens if t not in _FOREIGN_ARTICLES] for w in (one, other))
     # Two words have no roles to swap, so their order is grammar: "Karte öffnen", "Öffne die Karte".
     orders = (

@@ -105,7 +105,7 @@ def read_deeds(calls: Iterable[Call]) -> Deeds:
 
 
 def _unwrapped(calls: Iterable[Call]) -> Iterator[Call]:
-    """Maestro's commands are calls too."""
+    """The calls, with each of Maestro's commands as a call of its own."""
     for name, arguments in calls:
         commands = arguments.get("commands") if isinstance(arguments, dict) else None
         if not (name.endswith("maestro") and isinstance(commands, list)):

@@ -25,7 +25,10 @@ def report_doubts(
     judge: Judge,
     ledger: Ledger,
 ) -> set[Step]:
-    """`tracks` are the binding ones. Returns the steps that it asked about."""
+    """Warn of each pair of steps that may be the same.
+
+    `tracks` are the binding ones. Returns the steps that it asked about.
+    """
     doubts = [*_between_devices(rows, tracks, judge), *_about_generic(rows, unmatched, judge)]
     for one, other in doubts:
         names = judge.name(one[1]), judge.name(other[1])

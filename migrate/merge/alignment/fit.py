@@ -25,7 +25,10 @@ class Fit:
 
     @property
     def joinable(self) -> bool:
-        """Each member has a say, or a chain of likenesses could end at an opposite."""
+        """Whether the step may join the row.
+
+        Each member has a say, or a chain of likenesses could end at an opposite.
+        """
         if not (self.allowed and self.compared):
             return self.allowed
         best, *others = self._contrasts()

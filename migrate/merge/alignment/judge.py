@@ -21,8 +21,9 @@ def prompt(step: Step) -> tuple[str, str, str]:
 
 
 class Judge:
-    """It serves one merge, and reads each step at most once.
+    """Judges whether a step belongs in a row.
 
+    It serves one merge, and reads each step at most once.
     `written` has the recordings of an existing trail.yaml, whose steps carry none.
     """
 
@@ -41,7 +42,10 @@ class Judge:
         return phrases.describe([step.recording], self.options)
 
     def identities(self, step: Step) -> tuple[Hashable, ...]:
-        """Steps that share one of these are equal. What nobody worded goes by its tools' names."""
+        """What a step is known by: steps that share one of these are equal.
+
+        What nobody worded goes by its tools' names.
+        """
         own: tuple[Hashable, ...] = ((step.kind, step.text),)
         if step.tool_names:
             own = (*step.tool_names, *own) if step.text else step.tool_names
@@ -72,7 +76,10 @@ class Judge:
         self._evidence.pop(step, None)
 
     def fit(self, row: Row, step: Step, binding: bool = True) -> Fit:
-        """Unless `binding` is false, a step that the LLM runs joins no row with another prompt."""
+        """How well the step fits the row.
+
+        Unless `binding` is false, a step that the LLM runs joins no row with another prompt.
+        """
         from migrate.merge.alignment.fit import SAME, SETTLED, weigh
 
         apart = self.apart_from(step)

@@ -101,7 +101,10 @@ def go_in_order(steps: Sequence[Evidence], recordings: Sequence[Sequence[Call]])
 
 
 def _roots(stems: Set[str]) -> frozenset[str]:
-    """So that "promo" meets "promotions", and a verb its other forms in any language."""
+    """The stems cut short.
+
+    So "promo" meets "promotions", and a verb its other forms in any language.
+    """
     return frozenset(stem[:_ROOT] if stem.isalpha() else stem for stem in stems)
 
 

@@ -28,7 +28,10 @@ def lift_opening(track: Track) -> None:
 
 
 def head_row(tracks: Sequence[Track], judge: Judge) -> Row | None:
-    """The heads that cannot be part of it become the first step of their tracks."""
+    """The trailhead's row, if there is one.
+
+    The heads that cannot be part of it become the first step of their tracks.
+    """
     row = Row({}, is_head=True)
     possible = any(track.steps for track in tracks) and not _is_a_step_elsewhere(tracks, judge)
     for track in tracks:

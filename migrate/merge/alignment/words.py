@@ -105,7 +105,10 @@ def _split(letters: str) -> Iterator[str]:
 
 
 def is_other_tense(one: str, other: str) -> bool:
-    """As "follow" and "following" are: one word in a sentence, and two on a button."""
+    """Whether two words differ only in tense, as "follow" and "following" do.
+
+    They are one word in a sentence, and two on a button.
+    """
     return _stem(one) == _stem(other) and _PLURAL.sub("", one) != _PLURAL.sub("", other)
 
 

@@ -53,7 +53,7 @@ class _Amendment:
         return self.editor.result()
 
     def _merger(self, node: Node | None) -> CommentMerger:
-        """For a place whose comments need not be said again."""
+        """A merger of comments that does not say again those that the node has."""
         if node is self.root.children[0]:
             return self.outer
         return CommentMerger(

@@ -96,12 +96,15 @@ class KeyedEdits:
             self._editor.insert(entry, 0, text)
 
     def _retire(self, where: str, node: Node, text: str) -> None:
-        """Padding, and a device that was only declared, hold nothing worth keeping."""
+        """Note a replaced value, to be kept as a comment.
+
+        Padding, and a device that was only declared, hold nothing worth keeping.
+        """
         if node.data or node.above or node.comments:
             self._replaced.append((where, node, text))
 
 
 def _place(parent: Node, key: str, order: list[str]) -> int | None:
-    """Before the first key that stays and comes later in `order`."""
+    """The index for a new key: before the first that stays and comes later in `order`."""
     later = order[order.index(key) + 1 :]
     return next((at for at, node in enumerate(parent.children) if node.key in later), None)

@@ -40,7 +40,10 @@ def update(document: Document, ledger: Ledger) -> Updated:
 
 
 def _updated(document: Document, ledger: Ledger) -> Updated:
-    """Each pass reads the text of the one before. Findings are about the file as it was."""
+    """Rewrite the trail in today's spelling, pass by pass.
+
+    Each pass reads the text of the one before. Findings are about the file as it was.
+    """
     devices = _devices(document)
     listing = devices if devices and isinstance(devices.data, list) else None
     declared = [name for item in shape.items(listing) if (name := words(item.data))]
@@ -70,7 +73,7 @@ def _updated(document: Document, ledger: Ledger) -> Updated:
 
 
 def check_declared(document: Document, updated: Updated, ledger: Ledger) -> None:
-    """A platform that only the early file's list named would lose the test."""
+    """Report each platform that only the early file's list named: it would lose the test."""
     lineage = ledger.options.lineage
     named = lineage.platforms_named(updated.trail.offering_keys)
     for device in updated.declared if named else ():
@@ -121,7 +124,10 @@ def _nest_classifiers(document: Document, editor: Editor) -> None:
 def _one_call_each(
     document: Document, editor: Editor, declared: list[str], options: Options
 ) -> None:
-    """A trailhead's later calls become the first step; with no step after it, it becomes one."""
+    """Cut the trailhead down to one call for each classifier.
+
+    A trailhead's later calls become the first step; with no step after it, it becomes one.
+    """
     root = document.root
     if not (head := root.get("trailhead")) or not head.data:
         return

@@ -85,7 +85,10 @@ def _with_heirs(
 
 
 def _as_step(step: UnifiedStep, options: Options) -> Step:
-    """It has no recording, so that like any step of the LLM's it keeps its prompt."""
+    """A unified step as a step of the merge.
+
+    It has no recording, so that like any step of the LLM's it keeps its prompt.
+    """
     node = step.node
     generated = (
         tuple(name for name, _ in calls)
@@ -105,7 +108,7 @@ def _as_step(step: UnifiedStep, options: Options) -> Step:
 
 
 def _bodies(step: UnifiedStep) -> dict[str, Body[Step]]:
-    """`recordable: false` overrides every key."""
+    """The step's bodies by classifier. `recordable: false` overrides every key."""
     return {
         key: Body(step.calls[key] if step.recordable else None, written=node)
         for key, node in step.bodies.items()

@@ -37,7 +37,10 @@ class Placed(NamedTuple):
 
 
 def place(edge: Edge, options: Options) -> Placed:
-    """Raises Refusal if the file has a bad value, or its platform is unknown."""
+    """Find the classifiers that the edge's flat body goes under.
+
+    Raises Refusal if the file has a bad value, or its platform is unknown.
+    """
     if not edge.is_legacy or edge.flat is None:
         return Placed(edge, [])
     require_loading(edge.document)

@@ -11,7 +11,10 @@ from migrate.source import Document, Node
 
 
 def keys_for(document: Document, body: Node, taken: Collection[str], options: Options) -> list[str]:
-    """`taken` are the classifiers that the file already has. Raises Refusal if it finds none."""
+    """The classifiers that a flat body goes under.
+
+    `taken` are the classifiers that the file already has. Raises Refusal if it finds none.
+    """
     keys = flat_platforms(document, options)
     if not keys and not options.release.all_key:
         stem, _, suffix = document.name.partition(".")

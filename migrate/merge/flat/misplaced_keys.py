@@ -14,13 +14,19 @@ from migrate.source import Document, Editor, Node
 
 
 def of_waypoint(waypoint: Waypoint) -> list[Node]:
-    """Trailblaze would read each as a classifier, and reject it for holding no block."""
+    """The root keys of a waypoint that have no place beside classifiers.
+
+    Trailblaze would read each as a classifier, and reject it for holding no block.
+    """
     others = [key for key in waypoint.blocks.values() if not isinstance(key.data, dict)]
     return [waypoint.platforms, *others] if waypoint.platforms else others
 
 
 def of_edge(edge: Edge, options: Options) -> list[Node]:
-    """What names the platform, or is named like a body and is none. A keyed file keeps its own."""
+    """The root keys of an edge that have no place beside classifiers.
+
+    Each names the platform, or is named like a body and is none. A keyed file keeps its own.
+    """
     header = edge.header if edge.is_legacy else []
     return [k for k in header if k.key in PLATFORM_KEYS or is_classifier(k.key or "", options)]
 
@@ -34,7 +40,10 @@ def report(misplaced: Sequence[Node], ledger: Ledger) -> None:
 
 
 def commented(document: Document, misplaced: Sequence[Node]) -> Document:
-    """`misplaced` may be those of an earlier text of the document."""
+    """The document with these root keys as comments.
+
+    `misplaced` may be those of an earlier text of the document.
+    """
     editor = Editor(document)
     for node in (document.root[key.key or ""] for key in misplaced):
         editor.replace(node, "\n".join(kept([(document.name, node.text())])))

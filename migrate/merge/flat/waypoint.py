@@ -28,7 +28,10 @@ def convert_waypoint(waypoint: Waypoint, ledger: Ledger) -> Emitted:
 
 
 def _without(document: Document, empty: Sequence[str]) -> str:
-    """A keyed waypoint may lack these keys, but not have them without a value."""
+    """The text with the `empty` keys removed, or as comments if they have any.
+
+    A keyed waypoint may lack these keys, but not have them without a value.
+    """
     editor = Editor(document)
     for node in (document.root[key] for key in empty):
         if node.comments or node.above:

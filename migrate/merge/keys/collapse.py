@@ -12,7 +12,10 @@ from migrate.merge.track import Body, Part
 def collapse(
     keyed: dict[str, Body[Part]], devices: Collection[str], lineage: Lineage
 ) -> dict[str, Body[Part]]:
-    """What an existing trail.yaml has written stays under its key."""
+    """The map with equal values under their family, where no device's value changes by it.
+
+    What an existing trail.yaml has written stays under its key.
+    """
     if not any(one.value == other.value for one, other in combinations(keyed.values(), 2)):
         return keyed
     before = [value_for(keyed, device, lineage) for device in devices]
@@ -31,7 +34,10 @@ def value_for(keyed: dict[str, Body[Part]], device: str, lineage: Lineage) -> ob
 
 
 def _simpler(keyed: dict[str, Body[Part]], lineage: Lineage) -> Iterator[dict[str, Body[Part]]]:
-    """Each of these has fewer keys, so collapsing ends even where overrides form a cycle."""
+    """The maps that are one step more collapsed.
+
+    Each has fewer keys, so collapsing ends even where overrides form a cycle.
+    """
     movable = {key: lineage.parent(key) for key, body in keyed.items() if not body.written}
     for key in movable:
         rest = {other: body for other, body in keyed.items() if other != key}

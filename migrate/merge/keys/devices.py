@@ -70,7 +70,7 @@ def declare(
 def undeclared(
     place: Node, device: str, platform: str, named: Collection[str], ledger: Ledger
 ) -> None:
-    """No key offers the trail to the device's `platform`."""
+    """Report that no key offers the trail to the device's `platform`."""
     lineage, later = ledger.options.lineage, f"use --target {FIRST_WITH_DEVICE_MAPPINGS.name}"
     if lineage.platforms_named([device]):
         cause, way_out = "has no recording and no driver", f"Give it a `driver`, {later}"
@@ -115,7 +115,7 @@ def _doubt(place: Node, device: str, named: Collection[str], ledger: Ledger) -> 
 
 
 def keep_platforms(entries: Sequence[Entry], keys: Collection[str], ledger: Ledger) -> None:
-    """A `platform` goes without a trace only if a key says the same, and no comment needs it."""
+    """Keep each `platform` as a comment, unless a key says the same and no comment needs it."""
     options = ledger.options
     said = {name for key in keys for name in options.lineage.chain(key)}
     for entry in entries:

@@ -28,7 +28,10 @@ class Keying(Generic[Part]):
     def place(
         self, own: Mapping[Track, Body[Part] | None], written: Mapping[str, Body[Part]]
     ) -> None:
-        """`written` is what an existing trail.yaml has here. It serves the tracks not in `own`."""
+        """Put each track's value under its classifiers.
+
+        `written` is what an existing trail.yaml has here. It serves the tracks not in `own`.
+        """
         lineage, devices, keyed = self.ledger.options.lineage, self.roster.devices, self.keyed
         self.wanted = wanted = {
             device: own[track] if track in own else lineage.resolve(written, device)
@@ -62,7 +65,10 @@ class Keying(Generic[Part]):
         return False
 
     def stop_leaks(self, what: str, waiver: Waiver, place: Callable[[Track], Node]) -> None:
-        """Nothing lets a descendant opt out, so the family's value moves to its other members."""
+        """Keep each device that had no value from inheriting one, or else report it.
+
+        Nothing lets a descendant opt out, so the family's value moves to its other members.
+        """
         lineage = self.ledger.options.lineage
         for device in [
             name for name, want in self.wanted.items() if not want or want.value is None

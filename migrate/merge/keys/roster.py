@@ -24,7 +24,10 @@ class Roster:
         declared: Collection[str] = (),
         remaining: Collection[str] = (),
     ) -> Roster:
-        """`declared` are an existing trail's keys, and `remaining` the files that stay."""
+        """Find which track each device ran, and which devices have no file.
+
+        `declared` are an existing trail's keys, and `remaining` the files that stay.
+        """
         devices = {key: track for track in tracks for key in track.keys}
         files = {track.name: track for track in tracks if track.name not in GENERIC_NAMES}
         names = {*files, *remaining}

@@ -51,7 +51,10 @@ def keyed_text(name: str, keyed: Mapping[str, Body[Node]], keys: list[str], nest
 
 
 def key_text(key: str, body: Body[Node], nested: bool) -> str:
-    """If `nested`, the value is a mapping with `driver` in it."""
+    """One classifier's entry of `devices` or `skip`.
+
+    If `nested`, the value is a mapping with `driver` in it.
+    """
     if not body.sources:
         return f"{scalar(key)}: {{}}"
     merger = CommentMerger(track for track, _ in body.sources)

@@ -27,7 +27,7 @@ def is_directive(comment: str) -> bool:
 
 
 def is_for_the_file(comment: str) -> bool:
-    """Whether its tool looks for it on a file's first line."""
+    """Whether the comment is a directive that its tool looks for on a file's first line."""
     return _FOR_THE_FILE.match(comment) is not None
 
 

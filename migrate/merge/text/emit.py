@@ -15,7 +15,7 @@ from migrate.source import indent, paragraphs
 
 
 def emit(merged: Merged, options: Options) -> str:
-    """With LF line ends."""
+    """The text of the unified file, with LF line ends."""
     merger = CommentMerger(merged.tracks)
     trails = [(track, track.trail) for track in merged.tracks]
     blocks = list(_step_blocks(merged, merger, options))

@@ -80,7 +80,7 @@ class _Describer:
         return [body] if isinstance(body, dict) and self.recording.calls else self.recording.data
 
     def texts(self) -> Iterator[str]:
-        """From the one that says most to the one that would suit most devices."""
+        """The calls' texts, from the one that says most to the one that suits most devices."""
         yield self.text(exact=True, reasons=True)
         yield self.text(exact=True)
         yield self.text(exact=False)

@@ -103,7 +103,7 @@ def kept(values: Iterable[tuple[str, str]]) -> list[str]:
 
 
 def not_yet_kept(lines: Iterable[str], known: str) -> list[str]:
-    """Without the blocks of `kept` that the text `known` has already."""
+    """The lines, without the blocks of `kept` that the text `known` has already."""
     there = "\n".join(("", *map(str.strip, known.split("\n")), ""))
     text = _KEPT.sub(
         lambda m: "" if f"\n{m[0]}" in there else m[0], "".join(f"{x}\n" for x in lines)
@@ -140,7 +140,7 @@ def above_marker(document: Document) -> Remarks | None:
 
 
 def trimmed(lines: Sequence[str]) -> list[str]:
-    """Without blank lines at the end, where the layout has its own."""
+    """The lines without blank ones at the end, where the layout has its own."""
     lines = list(lines)
     while lines and not lines[-1]:
         lines.pop()
@@ -167,7 +167,10 @@ def _beyond(lines: Remarks, own: Counter[str]) -> Remarks:
 
 
 def _weave(lines: list[_Line], track: Track, remarks: Remarks) -> None:
-    """A new line goes before the next one that is shared, so each file's order holds."""
+    """Add a track's comments to `lines`.
+
+    A new line goes before the next one that is shared, so each file's order holds.
+    """
     if not lines:
         lines += [(text, [track]) for text in remarks]
         return

@@ -16,7 +16,7 @@ Holders = list[tuple[Track, Node]]
 
 
 def row_text(row: Row, merger: CommentMerger, lineage: Lineage) -> str:
-    """A list item, or the `trailhead:` key."""
+    """The row's text: a list item, or the `trailhead:` key."""
     above = remarks_above(row, merger)
     hoisted = _repeated(row)
     extra, wording = _wording(row, merger)

@@ -11,7 +11,10 @@ from migrate.source.comments import Comment
 
 
 def without_unused(path: str, text: str, sources: Sequence[Document]) -> str:
-    """What was a comment in one of `sources` stays, even if it stood within such a value."""
+    """The text without the values that the merge kept as comments.
+
+    What was a comment in one of `sources` stays, even if it stood within such a value.
+    """
     try:
         comments = read_text(path, text).source.comments
     except Refusal:

@@ -84,7 +84,10 @@ def _one_role(root: dict[str, Any]) -> Iterator[Breach]:
 
 
 def _one_end(root: dict[str, Any]) -> Iterator[Breach]:
-    """No release has both an open end and a body."""
+    """A breach for a trailhead that has both or neither of `to` and `dynamic: true`.
+
+    No release has both an open end and a body.
+    """
     ends = root.get("trailhead")
     if not isinstance(ends, dict) or (ends.get("to") is not None) != is_true(ends.get("dynamic")):
         return

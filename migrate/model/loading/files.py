@@ -21,7 +21,10 @@ MAX_CODE_POINTS = 3 * 2**20
 
 
 def faults_of(document: Document, *, as_source: bool = False) -> Faults:
-    """The file's name says what it should hold. A source may be in a format that is converted."""
+    """Where the file departs from its format.
+
+    The file's name says what it should hold. A source may be in a format that is converted.
+    """
     data, kind = document.data, kind_of(document.name) or "trails"
     root = mapping(data)
     if kind == "waypoints":

@@ -70,7 +70,7 @@ def optional(shape: Shape) -> Shape:
 
 
 def either(first: Shape, *others: Shape) -> Shape:
-    """A message asks for the first."""
+    """A shape that allows any of these. A message asks for the first."""
     return replace(first, others=others)
 
 
@@ -115,7 +115,7 @@ def is_waypoint_id(text: str) -> bool:
 
 
 def _as_argument(tool: str) -> str:
-    """With the argument that a bare value was most likely meant for."""
+    """How to spell the call, with the argument that a bare value was most likely meant for."""
     known = signature(vocabulary(NEWEST.name).tools.get(tool, "*"))
     names = (*known.required, *known.types) if known else ("argument",)
     return f"`KEY: {{{names[0]}: VALUE}}`" if names else "`KEY: {}`"

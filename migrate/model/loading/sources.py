@@ -15,13 +15,19 @@ _SPACES = re.compile(" *")
 
 
 def require_loading(document: Document) -> None:
-    """Raises Refusal with each bad value. How the file was saved is mended by writing it anew."""
+    """Raise Refusal with each bad value, if the file has any.
+
+    How the file was saved is mended by writing it anew.
+    """
     if found := [*_bad_values(document), *flaws(document, only_tags=True)]:
         raise Refusal(*found)
 
 
 def explained(refusal: Refusal, document: Document) -> Refusal:
-    """A reader stops at its first obstacle. This has every bad value, with its right spelling."""
+    """A refusal with every bad value and its right spelling; the given one if there is none.
+
+    A reader stops at its first obstacle.
+    """
     found = _bad_values(document)
     return Refusal(*found) if found else refusal
 

@@ -94,7 +94,10 @@ def _judges(options: Options) -> Iterable[Release]:
 
 
 def _unmet(faults: Faults, options: Options) -> Iterator[tuple[Place, Need]]:
-    """With no target named, only a release that has all else of the file can meet a need."""
+    """The file's needs that the target does not meet, each with its place.
+
+    With no target named, only a release that has all else of the file can meet a need.
+    """
     if faults.needs:
         firm = {need for _, need in faults.needs if need.otherwise == "refused"}
         best = min(_judges(options), key=lambda r: sum(not need.is_met(r) for need in firm))

@@ -22,7 +22,10 @@ class Faults(NamedTuple):
 
 
 def walk(shape: Shape, data: Any, *, templates: bool) -> Faults:
-    """With `templates`, a `{{NAME}}` may become any value before the file is parsed."""
+    """Where the data departs from the shape.
+
+    With `templates`, a `{{NAME}}` may become any value before the file is parsed.
+    """
     walker = _Walker(templates)
     walker.visit(shape, data, ())
     return walker.faults

@@ -33,7 +33,10 @@ _EXAMPLE = record(
 
 @cache
 def waypoint_shape(*, flat: bool) -> Shape:
-    """It is built on demand, because it takes the selectors from the catalogue of tools."""
+    """The shape of a flat or a keyed waypoint.
+
+    It is built on demand, because it takes the selectors from the catalogue of tools.
+    """
     condition = record(
         {"description": optional(TEXT), "minCount": _COUNT, "selector": optional(_selector())},
         "selector:",
