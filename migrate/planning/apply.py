@@ -143,7 +143,10 @@ class Writer:
         self._detector.start(unit)
 
     def _check_directory(self, _: Unit, change: Change) -> None:
-        """A merged file must not be written beside a copy that then cannot be deleted."""
+        """Raise unless the file's directory can be written.
+
+        A merged file must not be written beside a copy that then cannot be deleted.
+        """
         disk.expect_writable(os.path.dirname(self._location(change.path)))
 
     def _stage(self, _: Unit, change: Change) -> None:

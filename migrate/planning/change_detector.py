@@ -21,7 +21,10 @@ class ChangeDetector:
         self._real_directories: set[str] = set()
 
     def start(self, unit: Unit) -> None:
-        """Raises a Refusal unless the unit's files and directories are as they were."""
+        """Stamp the unit's files.
+
+        Raises a Refusal unless they and their directories are as they were.
+        """
         for path in dict.fromkeys((*unit.sources, *(change.path for change in unit.changes))):
             self._stamps[path] = self._stamp(path)
             if source := self._sources.get(path):

@@ -90,7 +90,7 @@ def refused(unit: Unit, found: Finding) -> Unit:
 
 
 def without_collisions(units: Iterable[Unit]) -> list[Unit]:
-    """Of units that would create the same file, only the first goes ahead."""
+    """The units, with each refused that would create the same file as an earlier one."""
     creators: dict[str, Unit] = {}
     kept = []
     for unit in units:

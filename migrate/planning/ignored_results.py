@@ -16,7 +16,10 @@ from migrate.workspace.discover import Selection
 
 
 def unless_ignored(units: Sequence[Unit], selection: Selection) -> list[Unit]:
-    """Git would see only the deletion of the sources, so a commit would lose the test."""
+    """The units, with each refused whose new file git ignores, unless it ignores its sources too.
+
+    Git would see only the deletion of the sources, so a commit would lose the test.
+    """
     created = {c.path: unit for unit in units for c in unit.changes if c.action == "create"}
     hidden = {created[path]: path for path in sorted(_ignored(created, selection), reverse=True)}
     sources = _ignored((path for unit in hidden for path in unit.sources), selection)
@@ -38,7 +41,10 @@ def _would_be_lost(unit: Unit, path: str) -> Finding:
 
 
 def _ignored(paths: Iterable[str], selection: Selection) -> set[str]:
-    """Git is asked once for each work tree. Where it cannot say, the walk's own rules decide."""
+    """Those of the paths that git ignores.
+
+    Git is asked once for each work tree. Where it cannot say, the walk's own rules decide.
+    """
     root = selection.root
 
     @cache

@@ -41,7 +41,10 @@ def _merged(root: Path, old: str, new: str) -> Iterator[tuple[str, str]]:
 
 
 class Mover:
-    """Stops at the first failure, since links may lead from one pack into another."""
+    """Moves the packs on disk.
+
+    It stops at the first failure, since links may lead from one pack into another.
+    """
 
     def __init__(self, moves: PackMoves) -> None:
         self._moves, self._root = moves, moves.root
@@ -50,7 +53,10 @@ class Mover:
         self.failure: Finding | None = None
 
     def run(self) -> None:
-        """Links go first: once their target has moved, nothing says where they should lead."""
+        """Make the moves.
+
+        Links go first: once their target has moved, nothing says where they should lead.
+        """
         moves = self._moves.moves
         linked = [move for move in moves if move.is_link]
         inner = sorted(self._moves.targets.keys() - {move.pack.directory for move in linked})

@@ -20,7 +20,10 @@ from migrate.upgrade.layout_packs import Pack
 
 
 class Move(NamedTuple):
-    """`files` are those that git sees. If the directory is a symbolic link, it is the only one."""
+    """A pack to move, with those of its `files` that git sees.
+
+    If the directory is a symbolic link, it is the only one.
+    """
 
     pack: Pack
     files: tuple[str, ...]
@@ -48,7 +51,10 @@ class Given(NamedTuple):
 
 @dataclass(frozen=True)
 class PackMoves:
-    """`targets` has the new text of each symbolic link that the moves would otherwise break."""
+    """The packs that a plan moves.
+
+    `targets` has the new text of each symbolic link that the moves would otherwise break.
+    """
 
     root: Path
     moves: Sequence[Move]

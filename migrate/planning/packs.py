@@ -128,7 +128,10 @@ def _expect_room(root: Path, move: Move, planned: Mapping[str, Change]) -> None:
 
 
 def _expect_visible(root: Path, move: Move, planned: Mapping[str, Change]) -> None:
-    """Git would see only the deletion of a file whose new place it ignores."""
+    """Raise Refusal if git sees a file of the pack, and would ignore its new place.
+
+    Git would see only the deletion of a file whose new place it ignores.
+    """
     pack = move.pack
     if not (top := git.work_tree(root / pack.home)):
         return

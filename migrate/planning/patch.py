@@ -42,7 +42,10 @@ def patch(change: Change) -> bytes:
 
 
 def _section(path: str, old: _Side | None, new: _Side | None, origin: str | None = None) -> bytes:
-    """With `origin` it is a rename, which needs no content, and so suits a binary file too."""
+    """One file's part of the patch.
+
+    With `origin` it is a rename, which needs no content, and so suits a binary file too.
+    """
     before, after = _quoted(f"a/{origin or path}"), _quoted(f"b/{path}")
     parts = [b"diff --git %s %s\n" % (before, after)]
     if origin:

@@ -84,7 +84,10 @@ class Plan:
         )
 
     def findings_after(self, applied: Applied) -> tuple[Finding, ...]:
-        """With what `apply()` met, and without the warnings about results that it did not write."""
+        """The plan's findings, with what `apply()` met.
+
+        The warnings about results that it did not write are left out.
+        """
         made = set(applied.changes)
         begun = (unit for unit in self.units if not unit.changes or made.intersection(unit.changes))
         return self._findings_of(begun) + applied.findings

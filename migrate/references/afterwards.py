@@ -14,8 +14,9 @@ from migrate.workspace.discover import Selection
 def pointing_at_old(
     selection: Selection, moves: Mapping[str, str], existed: Callable[[str], bool]
 ) -> list[Finding]:
-    """`moves` gives the file that took the place of each one that is gone.
+    """A finding for each reference that still names a file that is gone.
 
+    `moves` gives the file that took the place of each one that is gone.
     `existed` says whether one of Trailblaze's files was there before.
     """
     # A trail that was split has several successors, and no one path to write instead.

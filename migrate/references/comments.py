@@ -10,7 +10,7 @@ from migrate.source import read_text
 
 
 class Comments:
-    """A file that cannot be read has none."""
+    """Where the comments of a YAML file are. A file that cannot be read has none."""
 
     def __init__(self, path: str, text: str) -> None:
         self._path, self._text = path, text
@@ -24,7 +24,10 @@ class Comments:
         return column > self._columns.get(self._text.count("\n", 0, offset) + 1, column)
 
     def are_all_that_differs(self, text: str) -> bool:
-        """The proof of the old text then stands for the new one."""
+        """Whether `text` differs from the file only in its comments.
+
+        The proof of the old text then stands for the new one.
+        """
         try:
             return list(_around(self._path, self._text)) == list(_around(self._path, text))
         except Refusal:

@@ -16,7 +16,10 @@ _EXTENSIONS = re.compile(r"ya\?ml$")
 
 
 def compiled(glob: str) -> re.Pattern[str]:
-    """A glob that starts with a slash matches from the root, and any other the end of a path."""
+    """The glob as a regular expression.
+
+    A glob that starts with a slash matches from the root, and any other the end of a path.
+    """
     parts = WILDCARD.split(_EXTENSIONS.sub("yaml", glob.removeprefix("/")))
     body = "".join(_wildcard(part) if n % 2 else re.escape(part) for n, part in enumerate(parts))
     return re.compile(rf"^{body}\Z" if glob.startswith("/") else rf"(?:^|/){body}\Z")

@@ -13,7 +13,10 @@ _GOES_ON = re.compile(r"[\w/-]|\.\w")
 
 
 class OldIds:
-    """Looks for the few first words that ids share, so that their number does not matter."""
+    """Finds the mentions of renamed ids.
+
+    It looks for the few first words that ids share, so that their number does not matter.
+    """
 
     def __init__(self, renames: Mapping[str, str]) -> None:
         self._new = {old: new for old, new in renames.items() if old != new}

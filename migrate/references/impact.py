@@ -21,7 +21,7 @@ _LITERAL = re.compile(r"""["'](?:\.{0,2}/)*([\w./-]+?)/?["']""")
 
 
 def of_path(usage: Usage, stale: Stale) -> Impact:
-    """For the path of one file."""
+    """The impact of a stale path of one file."""
     if usage.is_prose:
         return "prose"
     is_url = usage.mention.written.startswith("//") and usage.before.endswith(":")
@@ -29,7 +29,7 @@ def of_path(usage: Usage, stale: Stale) -> Impact:
 
 
 def of_pattern(usage: Usage, pattern: Pattern, files: globs.Files) -> Impact:
-    """For a glob, a suffix or a bare name, which needs something to tie it to `files`."""
+    """The impact of a stale glob, suffix or bare name. It needs something to tie it to `files`."""
     if usage.is_prose:
         return "prose"
     if usage.is_message or _is_fixture(usage):

@@ -17,7 +17,10 @@ _ASSIGNED_KEY = re.compile(r"""(?m)^ *["']([^"'\n]+\.yaml)["'] *=""")
 
 
 def mappings(path: str, text: str) -> list[list[str]]:
-    """In a file that cannot be parsed, all that looks like a key counts as one mapping."""
+    """The keys of each mapping in the file.
+
+    In a file that cannot be parsed, all that looks like a key counts as one mapping.
+    """
     keys = _QUOTED_KEY.findall(text) + _ASSIGNED_KEY.findall(text)
     if path.endswith((".yaml", ".yml", ".json")) and _MAY_HAVE_ONE.search(text):
         with suppress(Refusal):

@@ -20,12 +20,18 @@ _OR = re.compile(r"\|\||\bor\b")
 
 
 def alternatives(usages: Sequence[Usage]) -> Groups:
-    """As in `-name A -o -name B`: a file that several of them match is still selected once."""
+    """Group the mentions that are alternatives of one test.
+
+    As in `-name A -o -name B`: a file that several of them match is still selected once.
+    """
     return _runs(usages, _are_alternatives)
 
 
 def items(usages: Sequence[Usage]) -> Groups:
-    """As in `run A B`: the same is done with each, so equal ones would do it twice."""
+    """Group the mentions that are items of one list.
+
+    As in `run A B`: the same is done with each, so equal ones would do it twice.
+    """
     runs = _runs(usages, _are_items)
     alike: dict[object, list[Usage]] = defaultdict(list)
     for usage in usages:

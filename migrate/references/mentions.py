@@ -67,7 +67,10 @@ class Mention:
 
     @cached_property
     def path(self) -> str:
-        """With forward slashes, UNKNOWN for each variable, and a regular expression as a glob."""
+        """The mention as a plain path.
+
+        It has forward slashes, UNKNOWN for each variable, and a regular expression as a glob.
+        """
         path = PLACEHOLDER.sub(UNKNOWN, self.written)
         path = re.sub(r"(?:^|(?<=/))\.\*", "**", path)
         if self.is_regex:
@@ -78,8 +81,9 @@ class Mention:
 
 
 class Scanner:
-    """Takes the names of files and directories, to tell a space in a path from its start.
+    """Finds the paths that a text mentions.
 
+    It takes the names of files and directories, to tell a space in a path from its start.
     It also finds each path, of any kind of file, that has one of `renamed` as a part.
     """
 

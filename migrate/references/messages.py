@@ -46,7 +46,10 @@ _BY_FLAG = "Write {what} here, or pass --rewrite-references while the old files 
 def message(
     written: str, stale: Stale, new: str, obstacle: Obstacle | None, repaired: str, *, fixable: bool
 ) -> str:
-    """`repaired` is the pattern that finds the new files, or "" if there is none."""
+    """Say why a reference goes stale, and what to do.
+
+    `repaired` is the pattern that finds the new files, or "" if there is none.
+    """
     remedy = _REMEDIES[obstacle.reason if obstacle else stale.reason]
     if fixable:
         remedy = _BY_FLAG
@@ -69,7 +72,7 @@ def message(
 
 
 def tests(files: Collection[str]) -> str:
-    """The first few by name, which for a `trail.yaml` is that of its directory."""
+    """The names of the first few tests. A `trail.yaml` goes by its directory."""
     names = sorted(file.removesuffix(f"/{UNIFIED_NAME}") for file in files)
     more = f" and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else ""
     return ", ".join(names[:_SHOWN]) + more

@@ -106,7 +106,10 @@ class Moves:
         return is_carried and old.count("/") == self.new[old].count("/")
 
     def _respelled(self, stale: Stale, path: str, below: int) -> Stale | None:
-        """None if all that is written stays right, as it does from inside the pack."""
+        """`stale` with the written parts that must change.
+
+        None if all that is written stays right, as it does from inside the pack.
+        """
         below, path = below + len(path) - len(path.rstrip("/")), path.rstrip("/")
         ends = (whole.split("/")[::-1] for whole in (path, stale.old, self.new[stale.old]))
         rows = enumerate(zip(*ends, strict=False), 1 + below)

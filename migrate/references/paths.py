@@ -20,8 +20,9 @@ _SEAM = re.compile(r"""["'][\s+\\]*[rbfRBF]*["']""")  # between two Python liter
 
 
 class PathChecker:
-    """`files` are those that exist before the plan and that a trail's pattern could match.
+    """Finds the paths in a file that the moves make stale, and may rewrite them.
 
+    `files` are those that exist before the plan and that a trail's pattern could match.
     `recorded` says whether a new trail has recordings. `values` gives the data that one of
     Trailblaze's files is made from, which must stay as it is even where it became a comment.
     """
@@ -40,7 +41,7 @@ class PathChecker:
         self.rewrite, self.recorded, self.values = rewrite, recorded, values
 
     def of(self, path: str, text: str, *, writable: bool) -> Conversion | None:
-        """None if nothing in the file goes stale."""
+        """The file's edits and findings; None if nothing in it goes stale."""
         bom, text = _BOM * text.startswith(_BOM), text.removeprefix(_BOM)
         is_python = path.endswith((".py", ".pyi"))
         parsed = self._parsed_python(text) if is_python else None

@@ -20,8 +20,9 @@ _STARTS_AT_ITS_FILE = (".gradle", ".kts", "package.json")
 
 
 class Pattern:
-    """Where the start is in doubt, it selects all that it could from any start.
+    """A mention read as a pattern that selects files.
 
+    Where the start is in doubt, it selects all that it could from any start.
     A repair that is right for all those files is right for the few that are meant.
     `files` tell which directories there are.
     """
@@ -73,7 +74,7 @@ class Pattern:
         return self._usage.mention.parts[-n]
 
     def _widened(self, path: str, is_whole: bool = True) -> str:
-        """In the one dialect of `globs`, where only ** matches a slash."""
+        """The path in the one dialect of `globs`, where only ** matches a slash."""
         usage = self._usage
         if usage.use in ("suffix", "apart") and is_whole:
             return f"**{path}"
@@ -84,7 +85,10 @@ class Pattern:
         return path
 
     def _is_shallow(self) -> bool:
-        """To sh, to bash without globstar and to Python's glob.glob, ** is the same as *."""
+        """Whether ** matches only one level here.
+
+        To sh, to bash without globstar and to Python's glob.glob, ** is the same as *.
+        """
         usage = self._usage
         if usage.is_prose or usage.mention.is_regex:
             return False
@@ -129,7 +133,10 @@ class Pattern:
         return tail == "." or bool(self._files.matching(f"{tail}/**"))
 
     def _anchored(self, path: str) -> list[str]:
-        """From the root for each place that it may start in, or else matching any path's end."""
+        """The globs for a path.
+
+        They go from the root for each place that it may start in, or else match any path's end.
+        """
         usage, file = self._usage, self._usage.file
         if usage.is_prose or path.startswith((UNKNOWN, "/")):
             return [globs.tail(path)]

@@ -47,7 +47,10 @@ class Obstacle(NamedTuple):
 
 
 class Repairs:
-    """For the references of one file. `recorded` says whether a new trail has recordings."""
+    """Finds the repair for each reference of one file, or what is in its way.
+
+    `recorded` says whether a new trail has recordings.
+    """
 
     def __init__(
         self, references: References, moves: Moves, recorded: Callable[[str], bool]
@@ -120,7 +123,10 @@ class Repairs:
         return others if usage.takes_away else {o for o in others if o.endswith(TRAIL_SUFFIX)}
 
     def _owned_by_others(self, reference: Reference) -> set[str]:
-        """Only a file's last line counts, so one team would lose its review without a word."""
+        """The files of other CODEOWNERS lines that become one with its own.
+
+        Only a file's last line counts, so one team would lose its review without a word.
+        """
         tests, owners = self._moves.followed(reference.files), reference.usage.after.split()
         others = (other for other in self._references.all if other.usage.after.split() != owners)
         files = {file for other in others if not other.usage.is_prose for file in other.files}

@@ -27,7 +27,10 @@ if TYPE_CHECKING:
 
 
 class Rewriter:
-    """Decides what becomes of each one. `mappings` are the keys of a Python file's dicts."""
+    """Decides what becomes of each stale reference of one file.
+
+    `mappings` are the keys of a Python file's dicts.
+    """
 
     def __init__(
         self,
@@ -97,7 +100,10 @@ class Rewriter:
         return fix and [*fix, *(self._without_lines(reference, stale) or ())]
 
     def _unlisted(self, reference: Reference) -> list[Edit]:
-        """An entry of a filter has no use once a repaired one finds its files."""
+        """The edits that drop an entry of a filter.
+
+        It has no use once a repaired one finds its files.
+        """
         usage = reference.usage
         return edits.unlisting(self._file.text, usage.mention) if usage.is_listed_filter else []
 

@@ -68,7 +68,7 @@ class Text:
         self.matches = cache(self._matches)
 
     def _matches(self, regex: re.Pattern[str]) -> list[re.Match[str]]:
-        """All of them in the code. Each mention may ask, and the file is searched once."""
+        """All matches in the code. Each mention may ask, and the file is searched once."""
         return list(regex.finditer(self.code))
 
     @cached_property

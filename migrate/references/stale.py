@@ -52,7 +52,10 @@ class References:
         return [self._at[usage] for usage in self._items[reference.usage]]
 
     def is_provided_for(self, reference: Reference) -> bool:
-        """As in `-name '*.trail.yaml' -o -name trail.yaml`: a neighbour finds the new files."""
+        """Whether it or a neighbour finds the new files.
+
+        As in `-name '*.trail.yaml' -o -name trail.yaml`.
+        """
         if not reference.pattern:
             return False
         others = [other.kept for other in self.alternatives(reference) if other is not reference]
@@ -62,7 +65,7 @@ class References:
         return all(any(test in kept for kept in (reference.kept, *others)) for test in tests)
 
     def _find_kept_by(self, first: Usage) -> set[str]:
-        """By the patterns of one list, before any is repaired."""
+        """The files that the patterns of one list still select, before any is repaired."""
         return set().union(*(item.kept for item in self.items(self._at[first]) if item.pattern))
 
     @cached_property
@@ -107,7 +110,10 @@ class References:
         return reference
 
     def _follow(self, label: Reference, target: Reference) -> None:
-        """A label stands for the file that its link leads to, whatever else has that name."""
+        """Give a link's label the verdict on its target.
+
+        A label stands for the file that its link leads to, whatever else has that name.
+        """
         stale, label.pattern, label.impact = target.stale, None, "prose"
         depth = label.usage.mention.path.count("/") + 1
         if stale and stale.parts:

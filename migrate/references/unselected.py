@@ -23,7 +23,10 @@ _LEGACY_NAME = re.compile(r"\.trail\\*\.[y{*]|(?<!\w)blaze\\*\.y")
 
 
 def selecting_nothing(selection: Selection, *, tracked_only: bool = False) -> list[Finding]:
-    """Only patterns that miss a selected `trail.yaml` count, and only scripts are opened."""
+    """A finding for each pattern in a script that selects no trail.
+
+    Only patterns that miss a selected `trail.yaml` count, and only scripts are opened.
+    """
     trails = {p for p in selection.files["trails"] if posixpath.basename(p) == UNIFIED_NAME}
     if not trails:
         return []
@@ -40,7 +43,10 @@ def selecting_nothing(selection: Selection, *, tracked_only: bool = False) -> li
 
 
 def _files(selection: Selection, tracked_only: bool) -> set[str]:
-    """Git lists a large checkout many times faster than a walk."""
+    """The files of the work tree, or else of the search.
+
+    Git lists a large checkout many times faster than a walk.
+    """
     if top := git.work_tree(selection.root):
         listed = git.index(top) if tracked_only else git.listed(top)
         if listed is not None:

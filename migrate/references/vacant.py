@@ -26,7 +26,10 @@ _EXPECTS_NONE = re.compile(r"""(?i)legacy|left-?over|-z +["']?\$\(|\A\s*(?:if +)
 
 
 class Vacancies:
-    """`trails` are the files called `trail.yaml` that a script should not miss."""
+    """Finds the patterns in a script that select no trail.
+
+    `trails` are the files called `trail.yaml` that a script should not miss.
+    """
 
     def __init__(self, root: Path, files: Iterable[str], trails: Collection[str]) -> None:
         self._root, self._trails = root, trails

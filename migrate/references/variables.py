@@ -25,13 +25,19 @@ _BRACKETED = r"(?:\w+Of)?[(\[{][^()\[\]]*[)\]}](?=[ \t]*(?:[:;){]|\r?$))"
 
 
 class Variables:
-    """Every value is a path or a part of one, with UNKNOWN for what is only known at run time."""
+    """Finds the values that the variables in a mention may have.
+
+    Every value is a path or a part of one, with UNKNOWN for what is only known at run time.
+    """
 
     def __init__(self, usage: Usage) -> None:
         self._usage, self._file = usage, usage.file
 
     def filled(self, path: str, written: str, depth: int = 0) -> list[str]:
-        """`path` has an UNKNOWN for each placeholder of `written`. Gives it each set of values."""
+        """The path with each set of values filled in.
+
+        `path` has an UNKNOWN for each placeholder of `written`.
+        """
         names, parts = PLACEHOLDER.findall(written), path.split(UNKNOWN)
         if len(parts) != len(names) + 1:
             return [path]
@@ -102,6 +108,6 @@ class Variables:
 
 
 def _combined(choices: Iterable[list[str]], between: str) -> list[str]:
-    """Nothing if there are too many."""
+    """Each way to join one value of every choice; nothing if there are too many."""
     values = [between.join(parts) for parts in islice(product(*choices), _MOST + 1) if parts]
     return list(dict.fromkeys(values)) if len(values) <= _MOST else []

@@ -148,7 +148,10 @@ def _read_copy(locations: Mapping[str, str], path: str) -> bytes | Finding:
 
 
 def _counterpart(given: Path, common: Path) -> Path:
-    """`given` is a copy of the PATHs' directory or of one above it: whichever looks more alike."""
+    """The directory in `given` that stands for `common`.
+
+    `given` is a copy of the PATHs' directory or of one above it: whichever looks more alike.
+    """
     names = set(os.listdir(common))
     candidates = (given / common.relative_to(above) for above in (common, *common.parents))
     others = [place for place in candidates if place.is_dir() and place != common]

@@ -36,7 +36,10 @@ def groups(
     neighbours: Iterable[str] = (),
     excluded: Iterable[str] = (),
 ) -> Iterator[Group]:
-    """Edges come first: theirs are the largest groups, which should not be left for last."""
+    """Sort the files into groups.
+
+    Edges come first: theirs are the largest groups, which should not be left for last.
+    """
     for edges in _by(scope_of, (*files["shortcuts"], *files["trailheads"])).values():
         yield Group("shortcuts", edges)
     beside, barred = _by(posixpath.dirname, neighbours), _by(posixpath.dirname, excluded)
@@ -47,7 +50,7 @@ def groups(
 
 
 def batches(root: os.PathLike[str], work: Iterable[Group]) -> list[list[Group]]:
-    """Shares of about equal size: large enough to be worth a message to a worker."""
+    """The groups in shares of about equal size, large enough to be worth a message to a worker."""
     shares: list[list[Group]] = []
     room = 0
     for group in work:

@@ -74,7 +74,7 @@ def locate(paths: Iterable[PathLike], *, must_exist: bool = True) -> list[Path]:
 
 
 def _expanded(paths: Iterable[PathLike]) -> list[PathLike]:
-    """On Windows the shell leaves wildcards to the program."""
+    """The paths with their wildcards expanded on Windows, where the shell does not do it."""
     if sys.platform == "win32":
         from glob import glob
 

@@ -70,7 +70,7 @@ def content_of(snapshot: Snapshot | Finding) -> bytes | Finding:
 
 
 def io_failure(attempt: str, path: str, error: OSError) -> Finding:
-    """`attempt` completes "Cannot ..."."""
+    """The `io-error` finding for an OSError. `attempt` completes "Cannot ..."."""
     remedy = _REMEDIES.get(error.errno or 0, "Remove the cause")
     if isinstance(error, PermissionError):
         remedy = "Make it readable" if attempt.startswith("read") else _READ_ONLY
@@ -88,5 +88,8 @@ def is_temporary(name: str) -> bool:
 
 
 def is_sidecar(name: str) -> bool:
-    """macOS keeps a file's attributes in `._NAME`, and Emacs locks it with the link `.#NAME`."""
+    """Whether the name is that of a file that another program keeps beside the real one.
+
+    macOS keeps a file's attributes in `._NAME`, and Emacs locks it with the link `.#NAME`.
+    """
     return name.startswith(("._", ".#"))

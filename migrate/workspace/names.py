@@ -14,7 +14,10 @@ from migrate.workspace.git import composed
 
 
 class Speller:
-    """Lists each directory once, so it serves one batch of paths."""
+    """Spells paths as they are stored.
+
+    It lists each directory once, so it serves one batch of paths.
+    """
 
     def __init__(self) -> None:
         self._names = cache(_names)

@@ -16,7 +16,10 @@ _WORKSPACE_SIGNS = ("trails/config", "trailblaze-config", "trailmaps", "packs")
 
 
 def own_tools(directories: Iterable[Path]) -> OwnTools:
-    """Those of the whole repositories that hold the directories. Nothing is read until asked."""
+    """The tools that are defined anywhere in the repositories that hold the directories.
+
+    Nothing is read until asked.
+    """
     return OwnTools(partial(_contents, tuple(directories)))
 
 

@@ -12,7 +12,7 @@ from migrate.workspace.revision import Entry
 
 
 def not_checked_out(root: Path, entries: Iterable[Entry]) -> dict[Entry, bool]:
-    """Those entries, each with whether it has changed or gone since."""
+    """The entries that are not on the disk, each with whether it has changed or gone since."""
     tracked = git.index(root)
     if not any(file.is_sparse for file in tracked.values()):
         return {}

@@ -48,7 +48,10 @@ def taken(pending: list[Item]) -> Iterator[Item]:
 
 
 def collect_rarely() -> None:
-    """Parsing makes millions of short-lived objects, which the collector would keep visiting."""
+    """Make the garbage collector run less often.
+
+    Parsing makes millions of short-lived objects, which the collector would keep visiting.
+    """
     gc.set_threshold(200_000, 10, 10)
 
 
