@@ -56,7 +56,10 @@ def _differences(old: str, new: str, trees: Trees) -> Iterator[Finding]:
 
 
 def _of_manifests(was: dict[str, Any], now: dict[str, Any]) -> tuple[Any, Any]:
-    """Without the retired keys, and what takes the place of those that the old one had."""
+    """The two manifests as they are compared.
+
+    The retired keys are left out, as is what takes the place of those that the old one had.
+    """
     skipped = {*_RETIRED, *(["dependencies"] if was.keys() & {"use", "extend", "replace"} else [])}
     old, new = mapping(was.get("target")), mapping(now.get("target"))
     paths = any(str(tool).endswith(".yaml") for tool in old.get("tools") or ())
@@ -69,7 +72,7 @@ def _of_manifests(was: dict[str, Any], now: dict[str, Any]) -> tuple[Any, Any]:
 
 
 def _of_tool(data: dict[str, Any]) -> dict[str, Any]:
-    """With `is_for_llm` under its new name. Beside `class`, nothing reads it."""
+    """A tool's data, with `is_for_llm` under its new name. Beside `class`, nothing reads it."""
     renamed = {"surface_to_llm": data["is_for_llm"]} if "is_for_llm" in data else {}
     return ({} if data.get("class") else renamed) | _without(data, {"is_for_llm"})
 

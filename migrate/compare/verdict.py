@@ -39,7 +39,10 @@ def with_losses(
     after: Sequence[Document],
     options: Options,
 ) -> list[Finding]:
-    """Adds what none of the new files has. Changed behaviour explains the values that it took."""
+    """The findings, and one for each comment or value that none of the new files has.
+
+    Changed behaviour explains the values that it took.
+    """
     result = together(after)
     found = [*findings, *losses(before, result, paths_follow=True)]
     if all(each.severity != "error" for each in findings):

@@ -29,7 +29,7 @@ def are_alike(keyed: Mapping[str, Node]) -> bool:
 
 
 def dotted_path(path: str, classifier: str, options: Options) -> str:
-    """`x.ios.shortcut.yaml`, a name in which `convert` finds the classifier again."""
+    """The path with the classifier in its name, where `convert` finds it: `x.ios.shortcut.yaml`."""
     directory, name = posixpath.split(path)
     stem, *parts, kind, extension = name.split(".")
     parts = [part for part in parts if not stated_platform(part, options)]
@@ -46,7 +46,10 @@ def paths_for(document: Document, keyed: Mapping[str, Node], options: Options) -
 def warn_if_rekeyed(
     keyed: Mapping[str, Node], evidence: Collection[str], options: Options, ledger: SplitLedger
 ) -> None:
-    """A flat file names no classifier, so `convert` would go by its other `evidence`."""
+    """Warn if converting the flat file again would give it other keys.
+
+    A flat file names no classifier, so `convert` would go by its other `evidence`.
+    """
     if evidence and set(evidence) != set(keyed) and ALL not in keyed:
         key, body = next(iter(keyed.items()))
         name = posixpath.basename(dotted_path(body.source.path, key, options))
@@ -60,7 +63,10 @@ def warn_if_rekeyed(
 def flat_conversion(
     document: Document, paths: Mapping[str, str], texts: Mapping[str, str], ledger: SplitLedger
 ) -> Conversion:
-    """`paths` and `texts` are by classifier."""
+    """The conversion that replaces a keyed file with flat ones.
+
+    `paths` and `texts` are by classifier.
+    """
     writes = {paths[key]: document.saved(text) for key, text in delivered(texts).items()}
     kind = kind_of(document.name)
     assert kind is not None

@@ -11,19 +11,22 @@ class SplitLedger(Ledger):
     """Comments a value out and enters its finding. The comments above it are the caller's."""
 
     def inert(self, node: Node) -> str:
-        """A value that changes no run."""
+        """Comment out a value that changes no run, and warn of it."""
         message = f"`{node.key}` has no place in a legacy file, and stays as a comment."
         self.warn(node, "kept-as-comment", message)
         return "\n".join(as_comment(node.text()))
 
     def unsupported(self, node: Node) -> str:
-        """A value that may change the run, and so takes `--accept`."""
+        """Comment out a value that may change the run, and so takes `--accept`."""
         cause = f"`{node.key}` may change the run, but a legacy file can only have it as a comment."
         self.refuse_unless_accepted(node, "unsupported-key", cause, "Remove it")
         return "\n".join(as_comment(node.text()))
 
     def warnings(self) -> tuple[Finding, ...]:
-        """Each once, however many files hold its value. Raises Refusal if there is an error."""
+        """The warnings, each once, however many files hold its value.
+
+        Raises Refusal if there is an error.
+        """
         self.findings = list(dict.fromkeys(self.findings))
         self.close()
         return tuple(self.findings)

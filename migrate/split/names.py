@@ -68,7 +68,10 @@ def legacy_paths(trail: UnifiedTrail, options: Options) -> dict[str, str]:
 def left_without_file(
     trail: UnifiedTrail, paths: Mapping[str, str], options: Options
 ) -> Iterator[Finding]:
-    """The siblings of a narrow classifier were offered the unified trail, and ran it by LLM."""
+    """A warning of the devices that will find no file.
+
+    The siblings of a narrow classifier were offered the unified trail, and ran it by LLM.
+    """
     lineage, root = options.lineage, trail.document.root
     if ALL in paths or options.devices:
         return
@@ -90,7 +93,10 @@ def left_without_file(
 def newly_served(
     trail: UnifiedTrail, paths: Mapping[str, str], options: Options
 ) -> Iterator[Finding]:
-    """A legacy file that is run by its path has no keys: its values hold for whoever runs it."""
+    """A warning of the devices that gain what was for another.
+
+    A legacy file that is run by its path has no keys: its values hold for whoever runs it.
+    """
     document, lineage = trail.document, options.lineage
     if len(paths) > 1 or Names(lambda _: options).is_member(document.path):
         return

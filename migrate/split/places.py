@@ -14,7 +14,10 @@ from migrate.workspace.discover import by_kind
 
 
 def placed(converted: Converted, draft: Draft) -> Converted:
-    """Without the writes that an interrupted run has made; refused if it would hide a trail."""
+    """The conversion without the writes that an interrupted run has made.
+
+    It is refused if it would hide a trail.
+    """
     conversion, snapshots = converted
     present = draft.snapshots(conversion.writes.keys() - set(conversion.sources))
     done = {p: read for p, read in present.items() if read.content == conversion.writes[p].encode()}
@@ -31,7 +34,10 @@ def placed(converted: Converted, draft: Draft) -> Converted:
 
 
 def _has_room(conversion: Conversion, draft: Draft) -> bool:
-    """A trail named for its test becomes a directory, which no other trail may share."""
+    """Whether the new files' directory is free for them.
+
+    A trail named for its test becomes a directory, which no other trail may share.
+    """
     directory = posixpath.dirname(conversion.path)
     if directory == posixpath.dirname(conversion.sources[0]):
         return True

@@ -28,7 +28,10 @@ Split = tuple[Conversion, dict[str, str]]  # and the path of each classifier's f
 def split_trails(
     files: Files, options_for: OptionsFor, excluded: Collection[str] = ()
 ) -> list[Conversion]:
-    """`files` are one directory's trail files. Those `excluded` stay, but may be in the way."""
+    """Split each unified trail into legacy files.
+
+    `files` are one directory's trail files. Those `excluded` stay, but may be in the way.
+    """
 
     def split(document: Document, options: Options) -> Split | None:
         if is_legacy(document) or is_settings(document):

@@ -26,7 +26,10 @@ _DEFINITIONS = (SUFFIXES["waypoints"], SUFFIXES["shortcuts"], SUFFIXES["trailhea
 
 
 def add_twins(draft: Draft, selection: Selection, links: Links, *, in_place: bool) -> None:
-    """Renames hold only if every mention follows, so it is all of the twins or none."""
+    """Add the merge of twins to the draft.
+
+    Renames hold only if every mention follows, so it is all of the twins or none.
+    """
     options_for = selection.options_for
     bounds = selection.search if in_place else selection.directories
     files = _afterwards(draft, _paths(selection, bounds))
@@ -161,7 +164,10 @@ def _after(earlier: Collection[Unit], twins: Conversion, draft: Draft) -> Conver
 
 
 def _keeps_its_line(found: Finding, earlier: Iterable[Unit], twins: Conversion) -> bool:
-    """In a trail, the twins only rename what a line mentions."""
+    """Whether a finding's line in the result still holds after the twins' edits.
+
+    In a trail, the twins only rename what a line mentions.
+    """
     path = found.result.path if found.result else ""
     texts = (change.text for unit in earlier for change in unit.changes if change.path == path)
     if kind_of(os.path.basename(path)) != "trails" or (old := next(texts, None)) is None:

@@ -79,7 +79,10 @@ def _overruled(node: Node, twin: Twin) -> list[str]:
 
 
 def _with_route_in_blocks(twin: Twin, lineage: Lineage) -> Twin:
-    """At the root, one platform's route would become the last resort of the others."""
+    """The twin with its root `route` moved into its blocks.
+
+    At the root, one platform's route would become the last resort of the others.
+    """
     route = twin.document.root.get("route")
     if not route or not route.data:
         return twin

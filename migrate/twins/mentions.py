@@ -21,7 +21,10 @@ from migrate.workspace.discover import Selection
 
 
 def stale_mentions(draft: Draft, selection: Selection, renames: Renames) -> list[Finding]:
-    """Each is judged by the text that the plan leaves."""
+    """A finding for each mention of an old id, and each example that a waypoint leaves behind.
+
+    Each is judged by the text that the plan leaves.
+    """
     new_ids, changes = {**renames.waypoints, **renames.tools}, draft.changes()
     found = find_mentions(
         draft.root,
@@ -41,7 +44,10 @@ def stale_mentions(draft: Draft, selection: Selection, renames: Renames) -> list
 
 
 def _examples_left(draft: Draft, old: str, new: str) -> Iterator[Finding]:
-    """Those named after the waypoint's file, and those that it names and moves away from."""
+    """A finding for each example that a waypoint leaves behind.
+
+    These are the ones named after its file, and those that it names and moves away from.
+    """
     directory, name = posixpath.split(old)
     stem = name.removesuffix(SUFFIXES["waypoints"])
     named_after = re.compile(rf"{re.escape(stem)}\.(?:[^.]+\.)?example\.")

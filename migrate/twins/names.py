@@ -19,14 +19,17 @@ def platform_words(classifiers: Iterable[str], lineage: Lineage) -> list[str]:
 
 
 def without_part(waypoint_id: str, words: Collection[str]) -> str:
-    """`shop/ios/cart` gives `shop/cart`."""
+    """The id without its first part that is one of `words`: `shop/ios/cart` gives `shop/cart`."""
     parts = waypoint_id.split("/")
     at = next((at for at, part in enumerate(parts) if part.lower() in words), len(parts))
     return "/".join(parts[:at] + parts[at + 1 :])
 
 
 def without_word(name: str, words: Sequence[str]) -> str:
-    """`shop_ios_openCart`, `shop_iosOpenCart` and `shop_openCartIOS` give `shop_openCart`."""
+    """The name without one of `words`.
+
+    `shop_ios_openCart`, `shop_iosOpenCart` and `shop_openCartIOS` give `shop_openCart`.
+    """
     word = "(?i:{})".format("|".join(re.escape(w).replace(r"\-", "[-_]") for w in words))
     places = (
         rf"[-_.]{word}(?![^-_.])|^{word}[-_.]",

@@ -51,7 +51,10 @@ class Matchmaker:
         return {old: new for pair in self.pairs for old, new in pair.renames.items()}
 
     def match(self, twins: Iterable[Twin]) -> None:
-        """Edges must have their endpoints renamed already."""
+        """Pair the twins, and note those that conflict.
+
+        Edges must have their endpoints renamed already.
+        """
         keyed = (twin for twin in twins if twin.bodies and twin.id)
         for group in _grouped(keyed, lambda t: (t.kind, t.shared_id(self.lineage), _ends(t))):
             if not self._spans_platforms(group):

@@ -17,7 +17,10 @@ ENDS_KEYS = ("shortcut", "trailhead")
 
 @dataclass(frozen=True, eq=False)
 class Twin:
-    """`bodies` are its blocks or tool lists by classifier. A flat file has none."""
+    """A waypoint or an edge that may have a twin on another platform.
+
+    `bodies` are its blocks or tool lists by classifier. A flat file has none.
+    """
 
     kind: Kind
     document: Document
@@ -26,7 +29,7 @@ class Twin:
 
     @classmethod
     def read(cls, document: Document) -> Twin:
-        """Raises Refusal if the file is no waypoint or edge."""
+        """Read a waypoint or an edge. Raises Refusal if the file is no waypoint or edge."""
         kind = kind_of(document.name) or "shortcuts"
         if kind == "waypoints":
             waypoint = read_waypoint(document)

@@ -45,7 +45,10 @@ class MergedTwins:
 def merge_twins(
     files: Files, options_for: OptionsFor, around: Surroundings | None = None
 ) -> MergedTwins:
-    """`files` are keyed waypoints and edges, trails and `trailmap.yaml` files, in any mix."""
+    """Merge each set of twins into one file, and rename their ids in the other files.
+
+    `files` are keyed waypoints and edges, trails and `trailmap.yaml` files, in any mix.
+    """
     around, lineage = around or Surroundings(), options_for(min(files, default="")).lineage
     twins = {twin.path: twin for twin in _twins(files)}
     unchanging = list(_twins({**around.refused, **around.unselected}))

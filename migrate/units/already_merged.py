@@ -40,8 +40,9 @@ def held_names(
 
 
 def is_held(file: Upgraded, trail: UnifiedTrail, names: Collection[str], ledger: Ledger) -> bool:
-    """Its every comment and value is there, and its devices would run what they ran.
+    """Whether the trail holds a legacy file already.
 
+    If so, its every comment and value is there, and its devices would run what they ran.
     `names` are all the trail files of the directory.
     """
     document, result, options = file.original, trail.document, ledger.options
@@ -96,7 +97,10 @@ def _is_placed_or_kept(legacy: LegacyTrail, trail: UnifiedTrail, options: Option
 
 
 def _unplaced_config(legacy: LegacyTrail, trail: UnifiedTrail) -> Iterator[Node]:
-    """The same word under another key, or in a comment of some other sense, is not the value."""
+    """The legacy file's config values that the trail lacks.
+
+    The same word under another key, or in a comment of some other sense, is not the value.
+    """
     keyed = {"driver": trail.drivers.values(), "skip": map(setting_value, trail.skips.values())}
     united = [trail.config[name] for name in ("tags", "metadata") if name in trail.config]
     parts = [(key, part.data) for node in united for key, part in parts_of(node)]

@@ -10,7 +10,10 @@ from migrate.findings import finding
 
 
 def internal_failure(kind: Kind, paths: Sequence[str], error: Exception) -> Conversion:
-    """It leaves these files untouched, and lets the rest convert."""
+    """A unit that reports a bug of ours.
+
+    It leaves these files untouched, and lets the rest convert.
+    """
     if os.environ.get("TRAIL_MIGRATE_DEBUG"):
         import traceback
 

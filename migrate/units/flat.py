@@ -36,7 +36,10 @@ def convert_waypoints(files: Mapping[str, Content], options_for: OptionsFor) -> 
 
 
 def convert_edges(files: Mapping[str, Content], options_for: OptionsFor) -> list[Conversion]:
-    """`files` are the shortcuts and trailheads of one trailmap, else of one PATH."""
+    """Convert edges, and join the copies of each where they can be one file.
+
+    `files` are the shortcuts and trailheads of one trailmap, else of one PATH.
+    """
     upgrades: _Files = {}
     found: list[edges.Placed] = []
 

@@ -65,7 +65,7 @@ class Origins:
         return key == body.key or (key is None and len(self.files) == 1)
 
     def of_upgrades(self, upgrades: Iterable[Upgrade]) -> Iterator[Upgrade]:
-        """Upgrades that were made in the result, as if in the files."""
+        """The upgrades that were made in the result, placed as if made in the files."""
         once = {(_identity(u.site), u.rewrite.caution): u for u in upgrades if u.site}
         for upgrade in once.values():
             origins = self._of_call(upgrade.site, ()) if upgrade.site else []

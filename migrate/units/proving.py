@@ -61,7 +61,10 @@ def read_back(path: str, text: str, sources: Sequence[Document], options: Option
 def writes_of(
     result: Document, sources: Sequence[Document], check: Check, options: Options
 ) -> dict[str, str]:
-    """Raises Refusal unless the result loads, passes `check` and has every comment."""
+    """The result's text to write, by its path.
+
+    Raises Refusal unless the result loads, passes `check` and has every comment.
+    """
     failures = load_failures(sources, result, options)
     if failures and (own := own_faults(sources, result, options)):
         raise Refusal(*own)

@@ -30,7 +30,10 @@ from migrate.verify import check_trail, side_effects
 def convert_trails(
     files: Mapping[str, Content], options_for: OptionsFor, excluded: Collection[str] = ()
 ) -> list[Conversion]:
-    """`excluded` are those of `files` that must stay as they are."""
+    """Convert the trail files of one directory.
+
+    `excluded` are those of `files` that must stay as they are.
+    """
     everything = read_all(files)
     reads = {path: read for path, read in everything.items() if path not in excluded}
     found = sort_files(reads, options_for)
@@ -142,7 +145,7 @@ def _written(
     staying: Collection[str] | None,
     ledger: Ledger,
 ) -> Conversion:
-    """`staying` is None for a file that is converted in place."""
+    """The unit with its proven trail. `staying` is None for a file that is converted in place."""
     sources, options = [file.original for file in files], ledger.options
     unit = replace(unit, devices=emitted.devices or {})
     check = partial(check_trail, sources, options=options, waivers=ledger.waivers)

@@ -26,7 +26,10 @@ from migrate.verify import check_trail
 
 @contextmanager
 def in_users_lines(files: Sequence[Upgraded], ledger: Ledger) -> Iterator[None]:
-    """What is found in the upgraded texts meanwhile gets its line in the user's file."""
+    """Give each finding that is made in the block its line in the user's file.
+
+    The block reads the upgraded texts, whose lines may differ.
+    """
     changed = {file.original.path: file for file in files if file.edits}
 
     def moved(findings: Iterable[Finding]) -> list[Finding]:
@@ -76,7 +79,10 @@ def left_alone(unit: Conversion, file: Upgraded, ledger: Ledger) -> Conversion:
 def _in_two_steps(
     check: Check, merged: Document, options: Options, result: Document
 ) -> list[Finding]:
-    """A waiver covers a recording that a device inherits, and an upgrade may make that its own."""
+    """Check the merge, and then its upgrade.
+
+    A waiver covers a recording that a device inherits, and an upgrade may make that its own.
+    """
     return check(merged) or check_trail([merged], result, bundle=False, options=options)
 
 

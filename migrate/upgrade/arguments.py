@@ -26,7 +26,7 @@ class Fault(NamedTuple):
 
 
 def argument_faults(tool: str, arguments: dict[str, Any], known: Vocabulary) -> list[Fault]:
-    """None for a tool whose arguments are not known."""
+    """What is wrong with a call's arguments; nothing for a tool whose arguments are not known."""
     faults: list[Fault] = []
     if wanted := signature(known.tools.get(tool, "*")):
         _check_keys(tool, arguments, wanted, (), known, faults)

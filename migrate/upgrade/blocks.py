@@ -13,7 +13,10 @@ _WITHOUT_FALLBACK = ("tapOnElementBySelector", "assertVisibleBySelector")
 
 
 def mismatch(site: Site, device: Device, known: Vocabulary) -> tuple[Severity, str] | None:
-    """It is only a warning while the command line may still choose a driver that fits."""
+    """The severity and message if the call's `nodeSelector` finds nothing on the device's driver.
+
+    It is only a warning while the command line may still choose a driver that fits.
+    """
     selector = site.arguments.get("nodeSelector")
     if site.tool not in old_selector().tools or not isinstance(selector, dict):
         return None

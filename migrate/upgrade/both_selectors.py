@@ -27,7 +27,10 @@ _TEXTS = {
 
 
 def ruling(old: Any, new: Any, device: Device, options: Options) -> Rewrite:
-    """The old one stays as a comment, unless the new one has all that it said."""
+    """The rewrite that drops a `selector` beside a `nodeSelector`.
+
+    The old one stays as a comment, unless the new one has all that it said.
+    """
     caution = ""
     if _went_through_maestro(device) and _plain(lowered(new)) != _plain(old):
         caution = (

@@ -24,7 +24,10 @@ class Problems(NamedTuple):
 
 
 def find_problems(document: Document, options: Options) -> Problems:
-    """With no target named, a call or a driver is fine if any release runs it."""
+    """What is wrong with the file's calls and drivers on the target.
+
+    With no target named, a call or a driver is fine if any release runs it.
+    """
     fleet, problems, later = Fleet(document, options), list[Problem](), 0
     knowns = [vocabulary(release.name) for release in judges(options.target)]
     newest = vocabulary(NEWEST.name)

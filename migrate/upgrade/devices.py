@@ -44,7 +44,10 @@ class Fleet:
     _readers: dict[tuple[str, ...], dict[str, Device]] = field(default_factory=dict)
 
     def readers(self, body: Body) -> dict[str, Device]:
-        """By classifier, broad first. The first one is the device that the body's key is for."""
+        """The devices that read a body, by classifier, broad first.
+
+        The first one is the device that the body's key is for.
+        """
         if body.key is None:
             return {"": self._unkeyed}
         if (view := (body.key, *body.keys)) not in self._readers:

@@ -44,7 +44,10 @@ class Upgraded:
 
     @cached_property
     def _stretches(self) -> tuple[list[int], list[tuple[int, int, int | None]]]:
-        """Each one's first new line, the old line of that, and in an edit the last old line."""
+        """The stretches of the upgraded text, by which a line is traced back.
+
+        Each has its first new line, the old line of that, and in an edit the last old line.
+        """
         source, gained = self.original.source, 0
         stretches: list[tuple[int, int, int | None]] = [(1, 1, None)]
         for start, end, new in sorted(self.edits):
@@ -59,7 +62,7 @@ class Upgraded:
 def upgraded(
     document: Document, options: Options, *, is_member: bool = False, may_inherit: bool = False
 ) -> Upgraded:
-    """As far as the target. The keywords are those of `Fleet`."""
+    """Upgrade the file's calls as far as the target. The keywords are those of `Fleet`."""
     known = vocabulary(options.release.name)
     is_suspect = rules.may_have_outdated(document.text, known) or llm_key.OLD in document.text
     if not (options.upgrade and is_suspect):
@@ -92,7 +95,10 @@ def upgraded(
 def _body_edits(
     body: Body, sites: Sequence[Site], fleet: Fleet, upgrades: list[Upgrade]
 ) -> Iterator[Edit]:
-    """A device that needs other text than it would inherit gets a key of its own."""
+    """The edits that upgrade one body.
+
+    A device that needs other text than it would inherit gets a key of its own.
+    """
     options = fleet.options
     known, key = vocabulary(options.release.name), body.key or ""
     by_key: dict[str, list[Edit]] = {}

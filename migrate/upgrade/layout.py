@@ -20,7 +20,10 @@ _EDGES = ("shortcuts", "trailheads")
 
 @dataclass
 class Layout:
-    """`findings` need a person. `convert` can move `packs`, and make the `edits` to tool files."""
+    """What is outdated in a workspace's layout.
+
+    `findings` need a person. `convert` can move `packs`, and make the `edits` to tool files.
+    """
 
     packs: list[Pack] = field(default_factory=list)
     edits: dict[Finding, Conversion] = field(default_factory=dict)  # by what each one mends
@@ -38,13 +41,16 @@ def stays(pack: Pack, remedy: str) -> Finding:
 
 
 def as_warning(found: Finding) -> Finding:
-    """An old layout does not hinder a conversion."""
+    """The finding as a warning. An old layout does not hinder a conversion."""
     return replace(found, severity="warning")
 
 
 @dataclass(frozen=True)
 class LayoutReader:
-    """Paths are from `root`, but `read` takes, and `manifest_of` gives, an absolute one."""
+    """Reads a workspace's layout.
+
+    Paths are from `root`, but `read` takes, and `manifest_of` gives, an absolute one.
+    """
 
     root: str
     read: ReadBytes
@@ -53,7 +59,10 @@ class LayoutReader:
     target: str | None
 
     def layout(self, paths: Sequence[str], tests: Iterable[str]) -> Layout:
-        """`paths` are those for which `is_layout` holds; `tests`, the selected files."""
+        """Find what is outdated.
+
+        `paths` are those for which `is_layout` holds; `tests`, the selected files.
+        """
         tools = (path for path in paths if path.endswith(TOOL_SUFFIX))
         beside = {posixpath.dirname(path): path for path in (*tests, *tools)}.values()
         owners = {owner for path in beside if (owner := self._owner(path))}

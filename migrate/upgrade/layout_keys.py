@@ -73,7 +73,7 @@ def in_manifest(document: Document, open_file: Open) -> Iterator[Finding]:
 
 
 def in_tool_file(document: Document) -> Iterator[Finding]:
-    """For a `*.tool.yaml`, and for any other YAML file in a trailmap's `tools/`."""
+    """What is outdated in a `*.tool.yaml`, or in any other YAML file in a trailmap's `tools/`."""
     root, stem = document.root, document.name.removesuffix(TOOL_SUFFIX).removesuffix(".yaml")
     is_tool = document.name.endswith(TOOL_SUFFIX)
     edge = root.get("shortcut") or root.get("trailhead")

@@ -10,7 +10,10 @@ OLD, NEW = "is_for_llm", "surface_to_llm"
 
 
 def renamed(document: Document) -> list[Edit]:
-    """No edit beside the new key, which counts, or beside `class`, which rejects the new key."""
+    """The edit that gives `is_for_llm` its new name.
+
+    There is none beside the new key, which counts, or beside `class`, which rejects the new key.
+    """
     root = mapping(document.data)
     if OLD not in root or NEW in root or root.get("class"):
         return []

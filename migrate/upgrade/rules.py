@@ -22,19 +22,25 @@ def changed_tools(known: Vocabulary) -> Collection[str]:
 
 
 def may_have_outdated(text: str, known: Vocabulary) -> bool:
-    """A quicker test still, of a whole file."""
+    """Whether a file's text may have an outdated call: a quicker test than `may_be_outdated`."""
     return any(map(text.__contains__, _telltales(known)))
 
 
 @cache
 def _telltales(known: Vocabulary) -> Collection[str]:
-    """Many old names start alike, so their starts are fewer to look for."""
+    """The words of which a file with an outdated call has one.
+
+    Many old names start alike, so their starts are fewer to look for.
+    """
     arguments = (_OLD_ARGUMENTS[kind] for kind in known.reshaped.values())
     return {*arguments, *(tool[:10] for tool in known.renamed)}
 
 
 def may_be_outdated(site: Site, known: Vocabulary) -> bool:
-    """A quick test, which most calls fail. Arguments that are no mapping never loaded."""
+    """Whether a call may need an upgrade.
+
+    It is a quick test, which most calls fail. Arguments that are no mapping never loaded.
+    """
     if not isinstance(site.arguments, dict):
         return False
     kind = known.reshaped.get(site.tool)
@@ -42,7 +48,7 @@ def may_be_outdated(site: Site, known: Vocabulary) -> bool:
 
 
 def ruling(site: Site, known: Vocabulary, device: Device, options: Options) -> Ruling:
-    """For a call that `may_be_outdated`."""
+    """How to upgrade a call that `may_be_outdated`, or why it cannot be done."""
     match known.reshaped.get(site.tool):
         case "selector":
             return selectors.ruling(site.tool, site.arguments, known, device, options)

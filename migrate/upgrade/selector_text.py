@@ -11,7 +11,10 @@ from migrate.upgrade.rewrite import is_template
 
 
 def edits(name: str, block: Block, keep_values: bool, call: Node) -> list[Edit]:
-    """`name` is the block's. With `keep_values`, a field that is dropped becomes a comment."""
+    """The edits that turn a call's `selector` into a `nodeSelector`.
+
+    `name` is the block's. With `keep_values`, a field that is dropped becomes a comment.
+    """
     selector = call["selector"]
     writer = _Writer(name, block, keep_values, text.indentation(selector))
     found = [text.renamed(selector, "nodeSelector"), *writer.level(selector)]
@@ -21,7 +24,10 @@ def edits(name: str, block: Block, keep_values: bool, call: Node) -> list[Edit]:
 
 
 def whole_number(index: str) -> str:
-    """Trailblaze parsed the text as a number, and cut off its fraction."""
+    """An index as a whole number.
+
+    Trailblaze parsed the text as a number, and cut off its fraction.
+    """
     return str(int(float(index)))
 
 
@@ -61,7 +67,10 @@ class _Writer:
         return [(start, key.end, " ".join((whole_number(key.data), *(c.text for c in comments))))]
 
     def _in_block(self, selector: Node) -> list[Edit]:
-        """Each key moves as whole lines, with the comments above it."""
+        """The edits of a selector in block style.
+
+        Each key moves as whole lines, with the comments above it.
+        """
         source, keys = selector.source.text, selector.children
         margin = " " * keys[0].column
         comments = selector.source.between(selector.start, keys[0].start)
@@ -91,7 +100,10 @@ class _Writer:
         return [(first.start, at - 1, new.lstrip()) if after_dash else (top, at - 1, new)]
 
     def _in_flow(self, selector: Node) -> list[Edit]:
-        """The block opens around the first run of fields, and takes in the later ones."""
+        """The edits of a selector in flow style.
+
+        The block opens around the first run of fields, and takes in the later ones.
+        """
         source, keys = selector.source.text, selector.children
         dropped = [key for key in keys if self._is_dropped(key)]
         self.homeless += [line for key in dropped for line in self._remarks(key)]

@@ -41,13 +41,16 @@ class Body(NamedTuple):
 
 
 def is_edge(document: Document) -> bool:
-    """Or a tool file, whose body has the same form."""
+    """Whether the file is a shortcut, a trailhead or a tool file, whose body has the same form."""
     name = document.name
     return kind_of(name) in ("shortcuts", "trailheads") or name.endswith(TOOL_SUFFIX)
 
 
 def bodies(document: Document) -> Iterator[Body]:
-    """Recordings that `recordable: false` turns off are not among them."""
+    """Each list of calls in the file.
+
+    Recordings that `recordable: false` turns off are not among them.
+    """
     if is_edge(document):
         return _of_edge(mapping(document.data))
     if isinstance(document.data, list):
@@ -83,7 +86,7 @@ def _of_unified(root: dict[str, Any]) -> Iterator[Body]:
 
 
 def _of_step(place: Place, step: dict[str, Any]) -> Iterator[Body]:
-    """An early file has its classifiers directly on the step."""
+    """The bodies of a unified step. An early file has its classifiers directly on the step."""
     nested = mapping(step.get("recording"))
     loose = [
         key

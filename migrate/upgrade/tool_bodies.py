@@ -10,7 +10,10 @@ from migrate.upgrade.dead import find_problems
 
 
 def dead_in_body(document: Document, options: Options) -> list[Finding]:
-    """They are only reported, since no proof covers a tool file's calls."""
+    """A finding for each part of a tool file's body that the target would not run.
+
+    They are only reported, since no proof covers a tool file's calls.
+    """
     body = document.root.get("tools")
     if not (body and isinstance(body.data, list) and document.root.get("id")):
         return []

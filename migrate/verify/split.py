@@ -84,7 +84,7 @@ def flat_changes(
 
 
 def _filled(value: Any, key: str) -> Any:
-    """Empty counts as absent, but `tools: []` is a body."""
+    """The value, or None if it is empty; but `tools: []` is a body."""
     return value if key == "tools" else value or None
 
 
@@ -118,6 +118,9 @@ def together(files: Sequence[Document]) -> Document:
 
 
 def unlabelled(document: Document) -> Document:
-    """The file that a comment goes to takes the place of its label."""
+    """The document without the labels of its comments.
+
+    The file that a comment goes to takes the place of its label.
+    """
     comments = [c._replace(text=_LABEL.sub("#", c.text)) for c in document.source.comments]
     return replace(document, source=replace(document.source, comments=comments))

@@ -67,7 +67,7 @@ def check_twins(
 
 
 def check_follower(before: Document, after: Document, renames: Renames) -> list[Finding]:
-    """The same for a trail, an edge or a `trailmap.yaml` that only names twins."""
+    """As `check_twins`, for a trail, an edge or a `trailmap.yaml` that only names twins."""
     if kind_of(before.name):
         expected = renamed(before.data, renames)
     else:

@@ -95,8 +95,9 @@ def _known(options: Options) -> Vocabulary:
 def _runners(
     device: str, devices: Mapping[str, str], keys: Collection[str], options: Options
 ) -> list[Runner]:
-    """Where every device that the trail is for says more than a broader name, those decide.
+    """The platforms and drivers that may run a call for the device.
 
+    Where every device that the trail is for says more than a broader name, those decide.
     That is `all` above the platforms that it names, and `android` above two pinned drivers.
     """
     lineage = options.lineage

@@ -71,7 +71,10 @@ def content(line: str) -> str:
 
 
 def _forms(line: str) -> set[str]:
-    """A comment may be an author's with a label, or a line of YAML that had no place."""
+    """The texts by which a line may be found.
+
+    A comment may be an author's with a label, or a line of YAML that had no place.
+    """
     said = content(line)
     if not is_comment(line):
         return {said}
@@ -80,7 +83,7 @@ def _forms(line: str) -> set[str]:
 
 
 def lines_of(node: Node) -> range:
-    """From its key or first value to its end."""
+    """The numbers of a node's lines, from its key or first value to its end."""
     first = node.line
     start = node.source.text.rfind("\n", 0, node.start if node.key else node.raw.start_mark.index)
     return range(first, first + node.source.text.count("\n", start + 1, node.end - 1) + 1)

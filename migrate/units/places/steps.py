@@ -54,7 +54,7 @@ class Link(NamedTuple):
 
 
 def steps_of(document: Document, device: str, lineage: Lineage) -> list[DeviceStep]:
-    """Raises Refusal if the file is no trail."""
+    """The steps of a trail as the device runs them. Raises Refusal if the file is no trail."""
     if not is_legacy(document):
         return [_keyed_step(node, device, lineage) for node in _step_nodes(document)]
     return [
@@ -88,7 +88,10 @@ def devices_of(
 
 
 def links(old: Sequence[DeviceStep], new: Sequence[DeviceStep]) -> list[Link]:
-    """In running order. What has no link was dropped, or is new."""
+    """Where each old call or prompt went, in running order.
+
+    What has no link was dropped, or is new.
+    """
     before, after = _actions(old, range(len(old))), _actions(new, range(len(new)))
     if [prompt for _, _, prompt in before] == [prompt for _, _, prompt in after]:
         found = [Link(a[0], a[1], b[0], b[1]) for a, b in zip(before, after, strict=True)]
@@ -112,7 +115,10 @@ def _bodies(step: dict[str, Any]) -> dict[str, Any]:
 
 
 def _keyed_step(node: Node, device: str, lineage: Lineage) -> DeviceStep:
-    """It reads the plain data: making a node of every recording would slow `convert` by 5%."""
+    """A unified step as the device runs it.
+
+    It reads the plain data: making a node of every recording would slow `convert` by 5%.
+    """
     step, is_head = node.data, node.key == "trailhead"
     word = "verify" if "verify" in step else "step"
     text = " ".join(str(step.get(word) or "").split())
@@ -140,7 +146,10 @@ def _actions(
 
 
 def _by_text(old: Sequence[DeviceStep], new: Sequence[DeviceStep]) -> Iterator[Link]:
-    """For runs that differ: steps with equal texts, and between those the calls in their order."""
+    """The links between runs that differ.
+
+    They join steps with equal texts, and between those the calls in their order.
+    """
     from difflib import SequenceMatcher
 
     texts = [step.text for step in old], [step.text for step in new]
@@ -159,7 +168,10 @@ def _by_text(old: Sequence[DeviceStep], new: Sequence[DeviceStep]) -> Iterator[L
 def _empty_links(
     old: Sequence[DeviceStep], new: Sequence[DeviceStep], found: Sequence[Link]
 ) -> Iterator[Link]:
-    """A step that did nothing is an empty one between its neighbours, with its text if any has."""
+    """The links of the old steps that did nothing.
+
+    A step that did nothing is an empty one between its neighbours, with its text if any has.
+    """
     went = {link.old: link.new for link in found}
     taken = {link.new for link in found}
     start = 0
