@@ -14,7 +14,10 @@ from migrate.workspace.discover import PathLike, common_directory, discover, loc
 
 
 class TextOptions(TypedDict, total=False):
-    """Each is named for its flag, and takes what the settings file takes."""
+    """The options of `convert_texts`.
+
+    Each is named for its flag, and takes what the settings file takes.
+    """
 
     platform: str | Mapping[str, str] | None
     classifier: Sequence[str]

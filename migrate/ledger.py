@@ -29,7 +29,7 @@ class Ledger:
     def refuse_unless_accepted(
         self, node: Node, code: str, cause: str, way_out: str, waivers: Iterable[Waiver] = ()
     ) -> None:
-        """An error, unless `--accept` names it: then the waivers hold."""
+        """Report an error or, if `--accept` names its code, a warning whose waivers then hold."""
         if code in self.options.accept:
             found = node.finding(code, f"{cause} --accept lets it convert.")
             self.findings.append(replace(found, severity="warning", accepted=True))
@@ -38,6 +38,9 @@ class Ledger:
             self.findings.append(node.finding(code, f"{cause} {way_out}, or --accept {code}."))
 
     def close(self) -> None:
-        """Raises Refusal with every error at once, and no warning: those are about a result."""
+        """Raise Refusal if there is an error.
+
+        It has every error at once, and no warning: those are about a result.
+        """
         if errors := [found for found in self.findings if found.severity == "error"]:
             raise Refusal(*errors)

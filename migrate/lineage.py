@@ -90,7 +90,7 @@ class Lineage:
         return next((name for name in self.chain(classifier) if name in PLATFORMS), None)
 
     def platforms_named(self, keys: Collection[str]) -> set[str]:
-        """Those that a trail with these keys is offered to. Empty if it is offered to every one.
+        """The platforms that a trail with these keys is offered to; empty if to every one.
 
         Only a key's text before its first hyphen counts, in any case. Overrides do not.
         """

@@ -78,7 +78,10 @@ class Coverage:
 
 
 def trail_matrix(bundle: Bundle) -> tuple[Matrix | None, list[Finding]]:
-    """A step that a device's own file lacks counts as `[]`, which `convert` would write for it."""
+    """A trail's steps by device, or None if no file was read; and the bundle's findings.
+
+    A step that a device's own file lacks counts as `[]`, which `convert` would write for it.
+    """
     files: dict[str, TrailFile] = {}
     idle: dict[str, str] = {}
     for device in _trail_devices(bundle):
@@ -97,7 +100,10 @@ def trail_matrix(bundle: Bundle) -> tuple[Matrix | None, list[Finding]]:
 
 
 def navigation_matrices(navigation: Navigation, scope_of: Callable[[str], str]) -> Iterator[Matrix]:
-    """`scope_of` gives a file's trailmap. Files of one kind and id share a row."""
+    """Each trailmap's matrix of edges, and that of its waypoints.
+
+    `scope_of` gives a file's trailmap. Files of one kind and id share a row.
+    """
     scopes: dict[str, list[WaypointFile | EdgeFile]] = defaultdict(list)
     for file in navigation.files:
         scopes[scope_of(file.document.path)].append(file)

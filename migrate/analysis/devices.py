@@ -14,7 +14,10 @@ _SLIP = 0.85  # `ios-ipda` is at least this like a known name; `ios-watch` is no
 
 
 def is_plausible(key: str, known: set[str], lineage: Lineage) -> bool:
-    """The vocabulary is open, so a new member of a known family passes unless it is a slip."""
+    """Whether an unknown key may be a real device.
+
+    The vocabulary is open, so a new member of a known family passes unless it is a slip.
+    """
     for name, parent in pairwise(lineage.chain(key)):
         if parent in known:
             siblings = (other for other in known if lineage.parent(other) == parent)

@@ -73,7 +73,10 @@ class Graph:
 def graph_of(
     navigation: Navigation, device: str | None = None, elsewhere: Iterable[WaypointFile] = ()
 ) -> Graph:
-    """With `device`, only what it can use. `elsewhere` may define the ends of edges."""
+    """The graph of the waypoints and edges.
+
+    With `device`, only what it can use. `elsewhere` may define the ends of edges.
+    """
     arrows = _arrows(navigation.edges, device)
     ids = {end for arrow in arrows for end in (arrow.source, arrow.target)}
     ids |= {file.id for file in navigation.waypoints if _serves(file, device)}

@@ -99,7 +99,10 @@ class EdgeFile(NamedFile):
 
 @dataclass(frozen=True)
 class Navigation:
-    """In the order of their paths. `findings` are about the files that could not be read."""
+    """The waypoints and edges that were read, in the order of their paths.
+
+    `findings` are about the files that could not be read.
+    """
 
     waypoints: list[WaypointFile] = field(default_factory=list)
     edges: list[EdgeFile] = field(default_factory=list)

@@ -57,7 +57,10 @@ def outline(
     options_for: OptionsFor,
     findings: Collection[Finding],
 ) -> Outline:
-    """`result` is unified, and `findings` are the trail's. Raises Refusal for a malformed file."""
+    """Set each step of the result beside the old steps of each device.
+
+    `result` is unified, and `findings` are the trail's. Raises Refusal for a malformed file.
+    """
     options = options_for(result.path)
     lineage = options.lineage
     has_failed = any(found.severity == "error" for found in findings)

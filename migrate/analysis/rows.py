@@ -32,6 +32,9 @@ def aligned(files: Iterable[TrailFile]) -> list[Steps]:
 
 
 def _name(step: TrailStep, index: int) -> tuple[str, str]:
-    """Each platform starts its app in its own way, and a trail still has only one start."""
+    """What a step is lined up by.
+
+    Each platform starts its app in its own way, and a trail still has only one start.
+    """
     opens = index == 0 and step.kind in ("trailhead", "tools")
     return ("trailhead", "") if opens else (step.kind, step.text)

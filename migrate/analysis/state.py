@@ -21,7 +21,10 @@ class Cell(NamedTuple):
 def cell_of(
     bodies: Mapping[str, Recording], key: str | None, *, own: bool, recordable: bool
 ) -> Cell:
-    """`recordable: false` comes first, because it overrides any recording, even `[]`."""
+    """The state of a step or an edge on a device whose winning key is `key`.
+
+    `recordable: false` comes first, because it overrides any recording, even `[]`.
+    """
     if not recordable:
         return Cell("unrecordable")
     if key is None:

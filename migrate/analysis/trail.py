@@ -33,7 +33,10 @@ class TrailStep:
 
 @dataclass(frozen=True, eq=False)
 class TrailFile:
-    """A legacy file has one key in every map: its classifier, or else its name."""
+    """A trail of any format, with its values by classifier.
+
+    A legacy file has one key in every map: its classifier, or else its name.
+    """
 
     document: Document
     format: Format
@@ -47,7 +50,10 @@ class TrailFile:
     set_ups: Mapping[str, list[str]] = field(default_factory=dict)  # with their classifiers
 
     def winner(self, keys: Collection[str], device: str) -> str | None:
-        """All of a legacy file applies to whichever device runs it."""
+        """The key that serves the device, if any.
+
+        All of a legacy file applies to whichever device runs it.
+        """
         if self.format == "legacy":
             return next(iter(keys), None)
         return self.lineage.winner(keys, device)

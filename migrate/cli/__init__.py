@@ -114,7 +114,10 @@ def _exit_codes() -> Iterator[None]:
 
 
 def _discard_stdout() -> None:
-    """Otherwise Python flushes the broken stream again as it exits, and complains."""
+    """Send stdout to the null device if it is broken.
+
+    Otherwise Python flushes the broken stream again as it exits, and complains.
+    """
     try:
         sys.stdout.flush()
     except OSError:

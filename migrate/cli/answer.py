@@ -18,14 +18,17 @@ from migrate.settings.load import Settings, UsageError
 
 
 def one_device(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
-    """A callback for `--device`."""
+    """A callback for `--device` that refuses all but a single classifier."""
     if value is not None and (value.split() != [value] or "," in value):
         raise click.BadParameter("give one classifier, such as ios-ipad.")
     return value
 
 
 def require_known(device: str, settings: Settings, found: Callable[[], Iterable[str]]) -> None:
-    """A misspelt device runs nothing, and so would seem to miss nothing."""
+    """Raise UsageError if the device seems not to exist.
+
+    A misspelt device runs nothing, and so would seem to miss nothing.
+    """
     if doubt := doubt_about(device, settings.lineage, settings.classifier, settings.devices, found):
         raise UsageError(doubt)
 

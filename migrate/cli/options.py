@@ -35,7 +35,10 @@ def settings_for(paths: Sequence[str], flags: Mapping[str, object]) -> Settings:
 
 
 def inspection_settings(paths: Sequence[str], flags: Mapping[str, object]) -> Settings:
-    """Without the saved `only` and `skip`, which say what to convert and not what to look at."""
+    """The settings for a command that only looks.
+
+    The saved `only` and `skip` are left out: they say what to convert and not what to look at.
+    """
     return settings_for(paths, {**flags, "only": flags.get("only") or KINDS})
 
 

@@ -18,7 +18,11 @@ _NOT_REPEATED = {"paths", "dry_run", "diff", "check", "out", "format", "verbose"
 
 
 def exit_code(findings: Iterable[Finding], *, strict: bool) -> int:
-    """2 for a failure of I/O, 1 for an error or, when strict, a warning that is not accepted."""
+    """The exit status for these findings.
+
+    It is 2 for a failure of I/O, and 1 for an error or, when strict, a warning that is not
+    accepted.
+    """
     failing = [f for f in findings if f.severity == "error" or (strict and not f.accepted)]
     if any(found.code == "io-error" for found in failing):
         return BROKEN

@@ -120,7 +120,10 @@ def outcome_of(
 
 
 def _contents(plan: Plan, selection: Selection) -> Contents:
-    """The plan has the files that it changes, and the disk still has the others."""
+    """Readers of the old and the new files.
+
+    The plan has the files that it changes, and the disk still has the others.
+    """
     old = {
         change.path: change.source.content for change in plan.changes if change.action != "create"
     }

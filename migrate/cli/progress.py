@@ -17,7 +17,10 @@ PATIENCE = 1.0  # seconds
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """Gives a function to call with the files done and the files in all."""
+    """Show a bar on a terminal once the work takes long.
+
+    Gives a function to call with the files done and the files in all.
+    """
     started = time.monotonic()
     with ExitStack() as shown:
 

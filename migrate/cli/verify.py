@@ -14,7 +14,7 @@ from migrate.workspace.discover import locate, remaining
 
 
 def _without_bearing(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Accepted so that the options of a `convert` can be repeated as they are."""
+    """A hidden flag that does nothing, so that the options of a `convert` can be repeated."""
     return click.option(f"--{name}/--no-{name}", default=None, hidden=True)
 
 

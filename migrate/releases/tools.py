@@ -94,7 +94,7 @@ def vocabulary(release: str) -> Vocabulary:
 
 @cache
 def signature(text: str) -> Signature | None:
-    """None if the arguments are not known."""
+    """Parse a signature. None if the arguments are not known."""
     if text == "*":
         return None
     types, marks = {}, {}

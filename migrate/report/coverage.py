@@ -20,7 +20,10 @@ _STEP_WIDTH = 60
 
 
 def as_text(coverage: Coverage, shown: list[Matrix]) -> str:
-    """The roll-up comes last, where a terminal leaves it in sight."""
+    """The matrices and their roll-up as text.
+
+    The roll-up comes last, where a terminal leaves it in sight.
+    """
     blocks = [
         [
             click.style(terminal_line(matrix.path), bold=True),

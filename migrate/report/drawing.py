@@ -34,7 +34,10 @@ _MERMAID_MARKUP = re.compile(r"(?!(?<=[^\W_])[-_./][^\W_])[^\w ]|_(?![^\W_])|(?<
 
 
 def as_dot(graph: Graph) -> str:
-    """A crowded picture says once what all its ids start with; tooltips have them in full."""
+    """The graph in Graphviz's DOT language.
+
+    A crowded picture says once what all its ids start with; tooltips have them in full.
+    """
     lines = [_DOT_OPENING]
     places = tools = ""
     if len(graph.screens) > _CROWDED:
@@ -104,7 +107,10 @@ def _dot_label(text: str, prefix: str) -> str:
 
 
 def _dot_text(text: str) -> str:
-    """Graphviz expands both backslash escapes and HTML entities in a label."""
+    """The text as a quoted label.
+
+    Graphviz expands both backslash escapes and HTML entities in a label.
+    """
     plain = terminal_line(text).replace("&", "&amp;").replace("\\", "\\\\").replace('"', '\\"')
     return f'"{plain}"'
 

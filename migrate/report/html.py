@@ -37,7 +37,7 @@ class Card(NamedTuple):
 
     @property
     def title(self) -> str:
-        """A unit that was not converted goes by files that exist."""
+        """The card's heading. A unit that was not converted goes by files that exist."""
         unit = self.subject.unit
         if unit is None or self.subject.has_result or unit.path in unit.sources:
             return self.subject.path
@@ -102,7 +102,10 @@ def render(outcome: Outcome) -> str:
 
 
 def _cards(outcome: Outcome, every: Iterable[Subject]) -> Iterator[Card]:
-    """One at a time, so that only one trail's parsed files are in memory."""
+    """A card for each subject.
+
+    They come one at a time, so that only one trail's parsed files are in memory.
+    """
     for subject in every:
         unit, contents = subject.unit, outcome.contents
         if outline := outline_of(outcome, subject):
@@ -119,7 +122,7 @@ def _cards(outcome: Outcome, every: Iterable[Subject]) -> Iterator[Card]:
 
 
 def _places(entries: list[Entry]) -> str:
-    """By file name: the card has the directory."""
+    """The entries' places, by file name: the card has the directory."""
     now = dict.fromkeys(
         Location(entry.place.path, line) for entry in entries for line in entry.lines
     )
@@ -163,7 +166,7 @@ def _code(text: str) -> Markup:
 
 
 def _prose(message: str) -> Markup:
-    """What a message has in backticks is in code type."""
+    """The message as HTML, with what it has in backticks in code type."""
     parts = IN_BACKTICKS.split(terminal_text(message))
     return Markup().join(_code(part) if n % 2 else part for n, part in enumerate(parts))
 

@@ -59,7 +59,7 @@ class Entry(NamedTuple):
 
     @property
     def name(self) -> str:
-        """That of its group."""
+        """The name of its group."""
         code, _, impact = _key(self.finding)
         return _name(code, impact)
 
@@ -74,12 +74,12 @@ class Entry(NamedTuple):
 
     @property
     def column(self) -> int:
-        """A finding has one only in the file where it was found."""
+        """The column of its place, or 1. A finding has one only in the file where it was found."""
         found = self.finding
         return max(found.column, 1) if self.place == (found.path, found.line) else 1
 
     def message(self, lines: int | None = 5) -> str:
-        """It names at most `lines` of the others."""
+        """The finding's message, which names at most `lines` of the others."""
         found = self.finding
         text = (
             f"(from {posixpath.basename(found.path)}:{found.line}) " * self.has_moved
@@ -115,7 +115,7 @@ class Group(NamedTuple):
 
     @property
     def tally(self) -> str:
-        """As in `920 in 61 files, 3 accepted`."""
+        """The group's counts, as in `920 in 61 files, 3 accepted`."""
         listed = size(self.entries)
         files = f" in {len(self.entries):,} file{'s' * (len(self.entries) > 1)}"
         parts = [f"{listed:,}{files * (listed > len(self.entries))}"] if listed else []
@@ -128,12 +128,15 @@ def size(entries: Iterable[Entry]) -> int:
 
 
 def is_listed(found: Finding) -> bool:
-    """What is accepted is only counted, unless it is a waiver: that changes what a device runs."""
+    """Whether a report lists the finding.
+
+    What is accepted is only counted, unless it is a waiver: that changes what a device runs.
+    """
     return not found.accepted or found.severity == "error" or CODES[found.code].permits is not None
 
 
 def breaks_first(findings: Iterable[Finding]) -> list[Finding]:
-    """The order of the reports for programs: else by path and line."""
+    """The findings as reports for programs order them: what breaks, then by path and line."""
     return sorted(findings, key=lambda found: (found.impact != "breaks", found))
 
 

@@ -34,7 +34,10 @@ class UnitRow:
 
 @dataclass(frozen=True)
 class Outcome:
-    """Paths are POSIX and relative to `root`: the git root, if there is one."""
+    """What a command did and found, for a report.
+
+    Paths are POSIX and relative to `root`: the git root, if there is one.
+    """
 
     command: Literal["convert", "split", "verify", "check"]
     root: Path

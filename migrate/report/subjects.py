@@ -40,7 +40,10 @@ class Subject:
 
 
 def subjects(outcome: Outcome, grouped: Iterable[Group]) -> list[Subject]:
-    """Those that failed, then those that need a look, then the rest; each by path."""
+    """What a report is about: each unit, and each other file that has findings.
+
+    Those that failed come first, then those that need a look, then the rest; each by path.
+    """
     places = Places(outcome)
     judged = outcome.command == "verify"
     found = {unit.path: Subject(unit.path, unit, unit.ok or judged) for unit in outcome.units}
@@ -58,7 +61,10 @@ def subjects(outcome: Outcome, grouped: Iterable[Group]) -> list[Subject]:
 
 
 def outline_of(outcome: Outcome, subject: Subject) -> Outline | None:
-    """None unless it is a trail whose old files and unified result can all be read."""
+    """The subject's outline.
+
+    None unless it is a trail whose old files and unified result can all be read.
+    """
     unit, contents = subject.unit, outcome.contents
     if not (unit and contents and subject.has_result) or unit.kind != "trails":
         return None

@@ -49,7 +49,10 @@ def count(number: int, noun: str) -> str:
 
 
 def verdict(outcome: Outcome) -> list[str]:
-    """A few sentences, of which the first can stand alone. They hold no text of the user's."""
+    """The outcome in a few sentences, of which the first can stand alone.
+
+    They hold no text of the user's.
+    """
     if outcome.command == "check":
         return [f"Checked {count(outcome.files, 'file')}: {_tally(outcome) or 'no findings'}."]
     sentences = _judged(outcome) if outcome.command == "verify" else _converted(outcome)

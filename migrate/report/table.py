@@ -13,7 +13,10 @@ from migrate.report.escape import markdown_text, terminal_line
 
 @dataclass(frozen=True)
 class Table:
-    """Cells are plain text. Those equal to `alarm` stand out."""
+    """A table for a terminal or for Markdown.
+
+    Cells are plain text. Those equal to `alarm` stand out.
+    """
 
     head: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -21,7 +24,10 @@ class Table:
     alarm: str | None = None
 
     def as_text(self) -> Iterator[str]:
-        """Not rich's table, which wraps to the terminal and takes seconds for a repository."""
+        """The table's lines, with the columns lined up.
+
+        It is not rich's table, which wraps to the terminal and takes seconds for a repository.
+        """
         head, *rows = lines = [list(map(terminal_line, row)) for row in (self.head, *self.rows)]
         widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
         yield click.style(self._padded(head, widths), dim=True)

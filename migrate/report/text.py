@@ -102,7 +102,10 @@ class _Page:
         return f"  {place} " + terminal_text(message).replace("\n", "\n    ")
 
     def _path(self, path: str) -> str:
-        """Relative to the working directory, so that an editor or a terminal can open it."""
+        """A path that an editor or a terminal can open.
+
+        It is relative to the working directory, or absolute if that is shorter.
+        """
         full = os.path.normpath(self.outcome.root / path)
         return terminal_line(min(os.path.relpath(full), full, key=len))
 

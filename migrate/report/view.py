@@ -41,7 +41,10 @@ def as_text(view: View, device: str, chain: Sequence[str]) -> str:
 def as_json(
     view: View | None, device: str, chain: Sequence[str], findings: Iterable[Finding]
 ) -> str:
-    """Without a view, `path` is null: the device runs no file that can be read."""
+    """What `show` prints as JSON.
+
+    Without a view, `path` is null: the device runs no file that can be read.
+    """
     parts: dict[str, object] = {"path": None}
     if view:
         parts = {

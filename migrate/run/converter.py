@@ -46,7 +46,7 @@ class Converter:
             yield Converted(conversion, kept if conversion.writes or conversion.deletes else {})
 
     def _conversions(self, group: Group, files: Mapping[str, bytes | Finding]) -> list[Conversion]:
-        """The parent of workers never needs these imports."""
+        """Convert or split one group. The parent of workers never needs these imports."""
         if self.command == "split":
             from migrate.split.units import split_edges as edges
             from migrate.split.units import split_trails as trails

@@ -40,7 +40,10 @@ def layout_of(selection: Selection, settings: Settings) -> Layout | None:
 def layout_among(
     root: str, paths: Sequence[str], tests: list[str], options_for: FileOptions, settings: Settings
 ) -> Layout | None:
-    """None if there is nothing to look at, as when `--only` asks for certain kinds of file."""
+    """Read the workspace's layout.
+
+    None if there is nothing to look at, as when `--only` asks for certain kinds of file.
+    """
     if set(settings.only) != set(KINDS):
         return None
     if not paths and not any(map(options_for.trailmap, tests)):

@@ -22,7 +22,10 @@ _REMEDY = "Delete what is kept once you have checked the result."
 
 
 def plan_directory(directory: Path, output: Path | None) -> Plan:
-    """A `trail.yaml` that the inputs alone would not give is merged into, never overwritten."""
+    """Plan the merge of one directory's trail files.
+
+    A `trail.yaml` that the inputs alone would not give is merged into, never overwritten.
+    """
     directory = Path(os.path.realpath(directory))
     unified = directory / UNIFIED_NAME
     output = Path(os.path.realpath(output.parent), output.name) if output else unified

@@ -67,7 +67,10 @@ class _Planned:
         return self._changes[path].text if path in self._changes else None
 
     def is_frozen(self, path: str) -> bool:
-        """The files of a refused unit stay untouched, as does what a converted link leads to."""
+        """Whether the file may not be edited.
+
+        The files of a refused unit stay untouched, as does what a converted link leads to.
+        """
         return path in self._frozen and path not in self._changes
 
     def values(self, path: str) -> str:

@@ -53,7 +53,10 @@ def _with_slashes(glob: str) -> str:
 
 
 def _composed(text: str) -> str:
-    """An accent matches whether it is one character or, as macOS may store it, two."""
+    """The text in NFC.
+
+    An accent matches whether it is one character or, as macOS may store it, two.
+    """
     return unicodedata.normalize("NFC", text)
 
 

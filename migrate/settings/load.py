@@ -23,7 +23,10 @@ class UsageError(ValueError):
 
 @dataclass(frozen=True)
 class Settings:
-    """Each field is named for its flag. `platform` and `accept` pair a glob with a value."""
+    """The options of a run, from the settings file and the flags.
+
+    Each field is named for its flag. `platform` and `accept` pair a glob with a value.
+    """
 
     platform: tuple[tuple[str, str], ...] = ()
     classifier: tuple[str, ...] = ()
@@ -56,7 +59,10 @@ class Settings:
 
     @property
     def keys_bodies(self) -> bool:
-        """No release loads keyed bodies, so a target that is named turns them off."""
+        """Whether the bodies of edges are keyed by classifier.
+
+        No release loads keyed bodies, so a target that is named turns them off by default.
+        """
         return self.target is None if self.keyed_bodies is None else self.keyed_bodies
 
     @property

@@ -42,7 +42,10 @@ def mentions_of(navigation: Navigation) -> list[Mention]:
 def lint_navigation(
     navigation: Navigation, mentions: Sequence[Mention], elsewhere: Sequence[WaypointFile]
 ) -> Iterator[Finding]:
-    """The waypoints `elsewhere` count as known, but are not linted."""
+    """The findings about waypoints and edges.
+
+    The waypoints `elsewhere` count as known, but are not linted.
+    """
     known = {file.id: file for file in reversed([*navigation.waypoints, *elsewhere]) if file.id}
     yield from navigation.findings
     yield from waypoints.unknown(mentions, known)

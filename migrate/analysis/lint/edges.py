@@ -29,7 +29,10 @@ def _misplaced_bodies(edge: EdgeFile) -> Iterator[Finding]:
 
 
 def duplicates(edges: Sequence[EdgeFile]) -> Iterator[Finding]:
-    """Trailheads are passed over: several may lead to one screen, each with its own account."""
+    """A finding for each shortcut that has the ends and variant of an earlier one of another id.
+
+    Trailheads are passed over: several may lead to one screen, each with its own account.
+    """
     firsts: dict[tuple[str, str, str], EdgeFile] = {}
     for edge in edges:
         source, target = shape.text(edge.source), shape.text(edge.target(ALL))
@@ -69,7 +72,10 @@ def _embedded(waypoint: WaypointFile) -> Iterator[Finding]:
 
 
 def _covers(waypoint: WaypointFile, classifier: str) -> bool:
-    """A body for a whole family needs a block for only one of its members."""
+    """Whether the waypoint has a block for the classifier.
+
+    A body for a whole family needs a block for only one of its members.
+    """
     lineage, blocks = waypoint.options.lineage, waypoint.classifiers
     return lineage.winner(blocks, classifier) is not None or any(
         lineage.winner({classifier}, block) for block in blocks

@@ -57,7 +57,10 @@ def _loading(document: Document, options: Options) -> list[Finding]:
 
 
 def _bare_drivers(file: TrailFile, options: Options) -> Iterator[Finding]:
-    """A release that loads a mapping there warns of the bare name, and `convert` rewrites it."""
+    """A warning if a device's entry is a bare driver name.
+
+    A release that loads a mapping there warns of the bare name, and `convert` rewrites it.
+    """
     devices = file.config.get("devices") if options.release.device_mappings else None
     bare = [key for key in (devices.children if devices else ()) if isinstance(key.data, str)]
     if bare:
@@ -69,7 +72,10 @@ def _bare_drivers(file: TrailFile, options: Options) -> Iterator[Finding]:
 
 
 def shadowing(bundle: Bundle) -> Iterator[Finding]:
-    """A device reads only the first file that it finds, whatever that holds."""
+    """A finding for each device's file that hides a unified trail.yaml.
+
+    A device reads only the first file that it finds, whatever that holds.
+    """
     hidden = bundle.members.get(UNIFIED_NAME)
     if not isinstance(hidden, TrailFile) or hidden.format == "legacy":
         return

@@ -26,7 +26,10 @@ def malformed(file: NamedFile) -> Iterator[Finding]:
 
 
 def duplicates(files: Sequence[NamedFile]) -> Iterator[Finding]:
-    """Each later file is reported. Shortcuts and trailheads are tools, and share their names."""
+    """A finding for each file that has the id of an earlier one.
+
+    Shortcuts and trailheads are tools, and share their names.
+    """
     firsts: dict[str, NamedFile] = {}
     for file in files:
         first = firsts.setdefault(file.id, file)

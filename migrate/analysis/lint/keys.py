@@ -13,7 +13,7 @@ from migrate.source import Node
 
 
 def unreachable(keys: Iterable[Node], options: Options) -> Iterator[Finding]:
-    """Each key is reported where it first stands in the file."""
+    """A finding for each key that no device reaches, where it first stands in the file."""
     devices = options.devices or (*PLATFORMS, *USUAL_CLASSIFIERS, *options.lineage.parents)
     declared = (*devices, *options.classifiers)
     known = {ALL, *(name for device in declared for name in options.lineage.device_chain(device))}

@@ -17,7 +17,7 @@ class Checked(NamedTuple):
 
 
 def checked(document: Document, options: Options) -> Checked:
-    """For a trail of any format, a shortcut or a trailhead."""
+    """Check the calls and drivers of a trail of any format, a shortcut or a trailhead."""
     problems, later = dead.find_problems(document, options)
     if isinstance(document.data, dict):
         later += dead.later_forms(document, options, len(unsupported(document, options)))

@@ -33,7 +33,10 @@ def named_by(edge: EdgeFile) -> Iterator[Mention]:
 
 
 def asserted(document: Document) -> list[Mention]:
-    """At any depth, because a tool's arguments may hold further calls."""
+    """The waypoints that the file's calls assert.
+
+    They count at any depth, because a tool's arguments may hold further calls.
+    """
     if not any(word in document.text for word in ASSERTIONS):
         return []
     return list(_asserted(document.root))

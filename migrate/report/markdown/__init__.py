@@ -29,7 +29,10 @@ _DIFFS_TRIED = 300  # no more could fit, and each takes time to compute
 
 
 def render(outcome: Outcome) -> str:
-    """Each part takes a share of the room that those before it leave, and diffs the rest."""
+    """The report as Markdown.
+
+    Each part takes a share of the room that those before it leave, and diffs the rest.
+    """
     grouped = groups(outcome)
     breaks = [group for group in grouped if group.impact == "breaks" and group.entries]
     opening = [_verdict(outcome), *map(breaks_section, breaks), _commands(outcome)]

@@ -46,5 +46,5 @@ def cut_note(left_out: int, noun: str, see: str) -> str:
 
 
 def weight(block: str) -> int:
-    """In bytes, with the blank line that follows it."""
+    """A block's size in bytes, with the blank line that follows it."""
     return len(block.encode()) + 2

@@ -23,7 +23,10 @@ _MESSAGE_CHARACTERS = 1_000
 
 
 def breaks_section(group: Group) -> str:
-    """Every place, whatever the room. Of very many, each file has only its first message."""
+    """The section on references that break.
+
+    It has every place, whatever the room. Of very many, each file has only its first message.
+    """
     items = [_item(entry, whole=True) for entry in group.entries]
     if sum(map(weight, items)) > LIMIT // 2:
         files = [list(run) for _, run in groupby(group.entries, lambda entry: entry.place.path)]
@@ -35,7 +38,10 @@ def breaks_section(group: Group) -> str:
 
 
 def findings_section(outcome: Outcome, grouped: Sequence[Group], room: int) -> str:
-    """Each group has an equal share of the room, and passes on what it does not need."""
+    """The section that lists the findings.
+
+    Each group has an equal share of the room, and passes on what it does not need.
+    """
     see = pointer(outcome, "--format text -v")
     blocks: dict[int, str] = {}
     for index, group in sorted(enumerate(grouped), key=lambda pair: len(pair[1].entries)):

@@ -27,7 +27,7 @@ _TEXT = 160  # characters
 
 
 def outlines_section(outcome: Outcome, grouped: Sequence[Group], room: int) -> str:
-    """Of the trails that need a look, those with a step to mark."""
+    """The section that outlines each trail that needs a look and has a step to mark."""
     waiting = [
         subject
         for subject in subjects(outcome, grouped)
