@@ -81,7 +81,7 @@ def _declaration(argument: object) -> tuple[object, ...]:
     return keys.get("type", "string"), keys.get("description"), keys.get("default")
 
 
-def fill(name: str, giver: Node, track: Track, roster: Roster, ledger: Ledger) -> None:
+def report_filled(name: str, giver: Node, track: Track, roster: Roster, ledger: Ledger) -> None:
     """Report that `track` lacks a run setting that the result has, and waive the change.
 
     An argument with no default is an error, unless it is accepted.
@@ -122,7 +122,7 @@ def _run_setting(entry: Entry, given: Sequence[Holder], roster: Roster, ledger: 
         _split(entry, given)
         for track in roster.tracks:
             if all(track is not other for other, _ in given):
-                fill(name, node, track, roster, ledger)
+                report_filled(name, node, track, roster, ledger)
     for _, holder in entry.holders:
         if holder.key == "app":
             cause = "`app` became `target`. Releases from 2026.04.16 on ignored it"

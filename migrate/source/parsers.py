@@ -35,7 +35,7 @@ _FOLD = re.compile(r"(?<![ \t])[ \t]*\n[ \t\n]*")
 
 
 class PastLimit(Exception):
-    """Its arguments are the collection in which the limit was passed, and the cause."""
+    """A text is too deep or too large. Its arguments are that collection, and the cause."""
 
     @classmethod
     def too_deep(cls, parent: Any) -> PastLimit:
@@ -134,7 +134,7 @@ class PureParser(_Limited, BaseLoader):
         self._last_colon = self.tokens_taken + len(self.tokens)
 
     def check_value(self) -> bool:
-        """In flow style every colon is one, but for the second of `{a: :b}`."""
+        """Whether a colon starts a value. In flow style all do, but the second of `{a: :b}`."""
         if not self.flow_level:
             return self.peek(1) in " \t\n\0"
         after_colon = self._last_colon == self.tokens_taken + len(self.tokens)
