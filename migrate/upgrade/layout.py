@@ -6,13 +6,19 @@ import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from migrate.conversion import MANIFESTS, TRAILMAP, Conversion, OptionsFor, kind_of
+from migrate.conversion import MANIFESTS, PACK, TRAILMAP, Conversion, OptionsFor, kind_of
 from migrate.findings import Finding, Refusal, finding
 from migrate.releases import judges
 from migrate.source import Document
 from migrate.source import read as parse
 from migrate.upgrade import layout_keys
-from migrate.upgrade.layout_names import ROOT_CONFIG, SETTINGS, TOOL_SUFFIX, is_config_directory
+from migrate.upgrade.layout_names import (
+    PACKS,
+    ROOT_CONFIG,
+    SETTINGS,
+    TOOL_SUFFIX,
+    is_config_directory,
+)
 from migrate.upgrade.layout_packs import Pack, ReadBytes, is_pack
 
 _EDGES = ("shortcuts", "trailheads")
@@ -63,8 +69,8 @@ class LayoutReader:
 
         `paths` are those for which `is_layout` holds; `tests`, the selected files.
         """
-        tools = (path for path in paths if path.endswith(TOOL_SUFFIX))
-        beside = {posixpath.dirname(path): path for path in (*tests, *tools)}.values()
+        files = [*tests, *(path for path in paths if path.endswith(TOOL_SUFFIX))]
+        beside = {posixpath.dirname(path): path for path in files}.values()
         owners = {owner for path in beside if (owner := self._owner(path))}
         named = {path for path in paths if posixpath.basename(path) in MANIFESTS}
         found, manifests = Layout(), set()
@@ -85,7 +91,24 @@ class LayoutReader:
             elif path not in named:
                 self._tool_file(path, manifests, found)
         found.findings += self._directories(paths)
+        found.findings += self._left_in_packs(files)
         return found
+
+    def _left_in_packs(self, paths: Iterable[str]) -> Iterator[Finding]:
+        """The files that a branch brought back to the directory of a pack that has moved."""
+        for path in paths:
+            home, is_in_packs, rest = f"/{path}".rpartition(f"/{PACKS}/")
+            name, _, inside = rest.partition("/")
+            if not (is_in_packs and inside):
+                continue
+            pack = Pack(f"{home}/{PACKS}/{name}/{PACK}"[1:])
+            is_alone = (self._owner(path) or "").rpartition("/")[0] != pack.directory
+            if is_alone and self.read(self._at(pack.new_manifest)) is not None:
+                message = (
+                    "Its pack has become a trailmap, so Trailblaze does not find this file. "
+                    f"Move it to {pack.destination}/{inside}, in place of any older copy."
+                )
+                yield finding("old-layout", path, 1, message)
 
     def _settings(self, path: str) -> Iterator[Finding]:
         document = self._document(path)

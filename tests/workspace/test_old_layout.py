@@ -35,6 +35,7 @@ def test_todays_layout_passes(tree, run):
     ("path", "text", "line", "remedy"),
     [
         ("trailblaze.yaml", "targets: [shop]\n", 1, "Move them to trails/config/"),
+        (f"{CONFIG}/packs/shop/a/b.trailhead.yaml", TRAILHEAD, 1, f"{SHOP}/a/b.trailhead.yaml"),
         (SETTINGS, "llm: {}\npacks: [trailmaps/shop/trailmap.yaml]\n", 2, "`targets: [shop]`"),
         (SETTINGS, "packs: [gone/pack.yaml]\n", 1, "`targets: [ID, ...]`"),
         (SETTINGS, "targets:\n  - shop\n  - id: till\n", 3, "Make this one a trailmap"),
