@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from migrate.findings import Finding, Impact, finding
+from migrate.findings import Finding, Impact, Location, finding
+from migrate.source import Edit
 
 
 class Note(NamedTuple):
@@ -16,8 +17,14 @@ class Note(NamedTuple):
     fixable: bool = False
 
 
-def stale_references(path: str, text: str, notes: Iterable[Note]) -> Iterator[Finding]:
-    """A finding for each note, but the same message only once a line."""
+def stale_references(
+    path: str, text: str, notes: Iterable[Note], edits: Iterable[Edit] = ()
+) -> Iterator[Finding]:
+    """A finding for each note, but the same message only once a line.
+
+    Where `edits` remove lines above it, its `result` is the line that it then has.
+    """
+    removals = [(end, n) for start, end, _ in edits if (n := text.count("\n", start, end))]
     line, counted, said = 1, 0, set()
     for offset, message, impact, fixable in sorted(notes):
         line += text.count("\n", counted, offset)
@@ -26,4 +33,6 @@ def stale_references(path: str, text: str, notes: Iterable[Note]) -> Iterator[Fi
             said.add((line, message))
             column = offset - text.rfind("\n", 0, offset)
             found = finding("stale-reference", path, line, message, column)
-            yield replace(found, impact=impact, fixable=fixable)
+            removed = sum(lines for end, lines in removals if end <= offset)
+            result = Location(path, line - removed) if removed else None
+            yield replace(found, impact=impact, fixable=fixable, result=result)

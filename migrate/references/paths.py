@@ -59,7 +59,7 @@ class PathChecker:
         if not changes and not notes:
             return None
         writes = {path: bom + new_text} if changes else {}
-        findings = tuple(stale_references(path, text, notes))
+        findings = tuple(stale_references(path, text, notes, changes))
         return Conversion("references", path, (path,), writes, findings=findings)
 
     def _parsed_python(self, text: str) -> tuple[list[Mention], list[list[str]]] | None:

@@ -50,16 +50,17 @@ class Vacancies:
 
     def _notes(self, usages: list[Usage]) -> Iterator[Note]:
         patterns = {usage: Pattern(usage, self._files) for usage in usages}
-        selecting = {usage for usage in usages if patterns[usage].among(self._files)}
+        selected = {usage: patterns[usage].among(self._files) for usage in usages}
         alternatives, items = lists.alternatives(usages), lists.items(usages)
         for usage, pattern in patterns.items():
-            is_glob = globs.WILDCARD.search(globs.tail(usage.mention.path))
-            others = [*alternatives[usage], *(items[usage] if is_glob else ())]
-            if not selecting.isdisjoint(others) or not _wants_trails(usage):
+            if selected[usage] or not _wants_trails(usage):
                 continue
             is_computed = usage.mention.path.endswith(f"/{UNKNOWN}{TRAIL_SUFFIX}")
             parts = {1: UNIFIED_NAME} if is_computed else pattern.repair({})
             missed = {path for path in pattern.among(self._files, parts) if path in self._trails}
+            is_glob = globs.WILDCARD.search(globs.tail(usage.mention.path))
+            others = (*alternatives[usage], *(items[usage] if missed and is_glob else ()))
+            missed = missed.difference(*map(selected.__getitem__, others))
             if missed and impact.of_pattern(usage, pattern, self._files) == "breaks":
                 yield Note(usage.mention.start, self._message(usage, parts[1], missed), "breaks")
 
@@ -69,6 +70,8 @@ class Vacancies:
         wants_llm = old_name in GENERIC_NAMES and USE_THE_LLM not in usage.file.code
         if wants_llm and any(is_recorded(self._root, trail) for trail in missed):
             remedy += f", and pass {USE_THE_LLM} to Trailblaze to run with the LLM"
+        if old_name not in GENERIC_NAMES and name == UNIFIED_NAME and usage.use != "suffix":
+            remedy += ". That file serves every device, so name the device and its tests yourself"
         return (
             f"{usage.mention.written} selects no trail: it misses the {UNIFIED_NAME} of "
             f"{tests(missed)}. {remedy}."

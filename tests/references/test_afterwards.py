@@ -87,3 +87,10 @@ def test_check_reports_a_pattern_that_selects_nothing(tree, run, path, text, rem
 def test_check_is_silent_about_other_patterns(tree, run, path, text):
     commit(tree({**MIGRATED, path: text}))
     assert stale(run, "check") == []
+
+
+def test_check_sees_past_a_neighbour_that_runs_another_test(tree, run):
+    script = "run trails/more/trail.yaml\nrun trails/pay/$DEVICE.trail.yaml\n"
+    tree({**MIGRATED, "trails/more/trail.yaml": MIGRATED["trails/pay/trail.yaml"], "a.sh": script})
+    (found,) = stale(run, "check")
+    assert found["line"] == 2 and "name the device" in found["message"]

@@ -414,3 +414,9 @@ def test_an_include_of_some_lines_is_only_reported(path, text):
     result = review(path, spelled(with_paths(text))[0])
     assert not result.writes
     assert "line numbers will not hold" in result.findings[0].message
+
+
+def test_a_break_below_a_removed_line_has_its_new_line():
+    paths = "paths:\n  - '**/shop/**/android.trail.yaml'\n  - '**/shop/*/ios.trail.yaml'\n"
+    (found,) = review(WORKFLOW, paths + "run: go trails/shop/pay/$DEVICE.trail.yaml\n").findings
+    assert (found.line, found.result) == (4, (WORKFLOW, 3))
