@@ -129,7 +129,7 @@ def _run_setting(entry: Entry, given: Sequence[Holder], roster: Roster, ledger: 
             ledger.warn(holder, "retired-tool", f"{cause}, so check that it names your app.")
     for track, loser in entry.losers:
         if track.binding:
-            cause = f"`{loser.key}` differs from that of {first.name}, and a trail has only one."
+            cause = f"`{loser.key}` differs from that of {first.name}, which wins: a trail has one."
             waivers = [Waiver(device, key=Aspect(name)) for device in roster.devices_of(track)]
             ledger.refuse_unless_accepted(
                 loser, "config-conflict", cause, "Make them equal", waivers
@@ -166,7 +166,7 @@ def _electron(node: Node, devices: Sequence[str], ledger: Ledger) -> None:
     waivers = [Waiver(device, key=Aspect.ELECTRON) for device in devices]
     ledger.refuse_unless_accepted(node, "unsupported-key", cause, way_out, waivers)
     if (found := ledger.findings[-1]).accepted:
-        advice = "Paste this into the trailmap.yaml of the app that the trail's `target` names:"
+        advice = "Name the app in the trail's `target`, and paste this into its trailmap.yaml:"
         block = f"target:\n{indent(node.text(), 2)}"
         ledger.findings[-1] = replace(found, message=f"{found.message} {advice}\n{block}")
 

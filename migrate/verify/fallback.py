@@ -10,11 +10,12 @@ from migrate.findings import Aspect, Finding, permitted
 from migrate.lineage import GENERIC_NAMES, USUAL_CLASSIFIERS, stem_of
 from migrate.verify import audience, platform
 from migrate.verify.audience import KEYLESS, Viewer
-from migrate.verify.differences import differences, is_offered
+from migrate.verify.differences import Deviation, differences, is_offered
 from migrate.verify.explain import failure
 from migrate.verify.script import Script
 
 _ADVICE = "Check that this is wanted."
+_SAID = 3
 
 
 def fallback_changes(
@@ -25,7 +26,7 @@ def fallback_changes(
     options: Options,
     remaining: Collection[str] = (),
 ) -> list[Finding]:
-    """A `fallback-changed` warning for the first such change in a bundle, if there is one.
+    """A `fallback-changed` warning for the first such device of a bundle, if there is one.
 
     `source` is the file that they ran. `bundle` names all the old files, and `remaining` those
     that stay. `file_of` gives the file that a device runs now.
@@ -46,9 +47,17 @@ def fallback_changes(
         if not source.is_legacy and (found := _narrowed(source, result)):
             return [found]
         for viewer in audience.distinct(group, result, options.lineage):
-            for change in differences(viewer, result, options, leeway):
-                return [_warning(change.failure(viewer, result, _on(viewer.device)))]
+            if changes := list(differences(viewer, result, options, leeway)):
+                return [_warning(_as_one(changes).failure(viewer, result, _on(viewer.device)))]
     return []
+
+
+def _as_one(changes: Sequence[Deviation]) -> Deviation:
+    """The first few in one sentence, so that a harmless one does not hide a lost step."""
+    said = [change.what for change in changes[:_SAID]]
+    if rest := changes[_SAID:]:
+        said.append(f"and {len(rest):,} more")
+    return changes[0]._replace(what="; ".join(said))
 
 
 def _served(source: Script, bundle: Collection[str], options: Options) -> list[str]:

@@ -231,3 +231,11 @@ def test_workers_give_the_same_report(tree, run, monkeypatch):
     alone, shared = (run("verify", "--against=HEAD", "--format=json", "-j", n) for n in (1, 2))
     assert (alone.stdout, len(started)) == (shared.stdout, 1)
     assert json.loads(alone.stdout)["summary"]["codes"] == {"test-vanished": 1, "verify-failed": 2}
+
+
+def test_a_gained_step_does_not_hide_one_that_the_fallback_lost(tree, run):
+    ios = "- trailhead: shop_signIn\n" + legacy(1)
+    tree({"t/ios.trail.yaml": ios, "t/blaze.yaml": "- prompts: [{step: Pay}, {step: Sign}]\n"})
+    findings = json.loads(run("convert", "--format", "json").stdout)["findings"]
+    (message,) = (found["message"] for found in findings if found["code"] == "fallback-changed")
+    assert "now also runs" in message and 'no longer runs the LLM on "Sign"' in message

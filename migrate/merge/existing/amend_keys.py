@@ -76,10 +76,11 @@ class KeyedEdits:
             lines += as_comment(f"In {where}:\n{indent(texts, 2)}")
         self._editor.append("\n".join(lines))
         did = "their devices, and replace it" if names[1:] else "its devices, and replaces it"
-        fate = "in a comment block at the end of trail.yaml, which you may delete"
+        fate = "in a comment block at the end of trail.yaml"
         if self._ledger.options.drop_unused:
             fate = self._ledger.fate
         message = f"{files} hid this from {did}. The old text is {fate}."
+        message += " If it has a fix that is still wanted, apply that again."
         self._ledger.warn(self._replaced[0][1], "kept-as-comment", message)
 
     def _set_driver(self, where: str, entry: Node, body: Body[Any]) -> None:
