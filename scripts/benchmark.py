@@ -20,18 +20,11 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from _ruamel_yaml import CParser
 from benchmark_tree import write_tree
 from ruamel.yaml import YAML
-from ruamel.yaml.resolver import BaseResolver
+from yaml import CBaseLoader
 
 CONVERT = (sys.executable, "-m", "migrate", "convert", "--format", "json")
-
-
-class Composer(CParser, BaseResolver):  # type: ignore[misc]
-    def __init__(self, text: str) -> None:
-        CParser.__init__(self, text)
-        BaseResolver.__init__(self)
 
 
 def run(*command: object, allowed: Sequence[int] = (0,)) -> tuple[float, float]:
@@ -57,12 +50,12 @@ def timed(action: Callable[[str], object], files: Sequence[Path]) -> float:
 
 
 def compose(text: str) -> object:
-    return Composer(text).get_single_node()
+    return CBaseLoader(text).get_single_node()
 
 
 def start_up(bundle: Path, runs: int) -> tuple[float, float]:
     """Median seconds of `convert --check` on one bundle, and of importing its two libraries."""
-    imports = sys.executable, "-c", "import click, ruamel.yaml"
+    imports = sys.executable, "-c", "import click, yaml"
     pairs = [
         (run(*CONVERT, "--check", bundle, allowed=(0, 1))[0], run(*imports)[0]) for _ in range(runs)
     ]

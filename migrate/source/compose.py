@@ -5,14 +5,12 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from ruamel.yaml.error import MarkedYAMLError
-from ruamel.yaml.nodes import MappingNode, ScalarNode
-from ruamel.yaml.reader import ReaderError
-from ruamel.yaml.tokens import AnchorToken
+from yaml import MappingNode, MarkedYAMLError, ScalarNode
+from yaml.reader import ReaderError
 
 from migrate.findings import Refusal, finding
 from migrate.source.flaws import Flaw, find_flaws, may_have_flaws
-from migrate.source.parsers import MAX_DEPTH, PastLimit, PureParser, parse
+from migrate.source.parsers import MAX_DEPTH, FastParser, PastLimit, parse
 
 NULLS = frozenset({"", "~", "null"})
 BLOCK_STYLES = ("|", ">")
@@ -80,7 +78,7 @@ def _compose(path: str, text: str) -> Composed:
         tokens = list(iter(parser(masked).get_token, None))
         _refuse_anchors(path, tokens)
         flaws = find_flaws(text, tokens)
-    if masked != text or parser is PureParser:
+    if masked != text or parser is not FastParser:
         _unmask(root)
     return Composed(root, _data(path, root, hashed, MAX_DEPTH), hashed, flaws)
 
@@ -88,7 +86,7 @@ def _compose(path: str, text: str) -> Composed:
 def _refuse_anchors(path: str, tokens: list[Any]) -> None:
     """Composing resolves aliases without a trace; only the tokens show them."""
     for token in tokens:
-        if isinstance(token, AnchorToken):
+        if token.id == "<anchor>":
             cause = "Trailblaze rejects anchors and aliases. Write the value out in each place."
             raise _refusal("invalid-yaml", path, token.start_mark, cause)
 
@@ -146,7 +144,7 @@ def _refusal(code: str, path: str, mark: Any, message: str) -> Refusal:
 
 
 def _syntax_refusal(path: str, text: str, error: MarkedYAMLError) -> Refusal:
-    mark = error.problem_mark or error.context_mark
+    mark: Any = error.problem_mark or error.context_mark
     if error.context_mark and mark.index >= len(text):  # something was opened and never closed
         mark = error.context_mark
     line = min(mark.line, text.rstrip().count("\n")) + 1  # the end of the file is on no line

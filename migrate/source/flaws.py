@@ -7,8 +7,6 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
-from ruamel.yaml.tokens import ScalarToken, TagToken
-
 _MAYBE_TAG = re.compile(r"!(?<![^\s\[{,:]!)")
 _TABS_OR_COMMENT = re.compile(r"#.*|\t[ \t]*")
 _LINE_END = re.compile(r"[#\n]|\Z")
@@ -54,7 +52,7 @@ def find_flaws(text: str, tokens: Sequence[Any]) -> tuple[Flaw, ...]:
         line = bisect_right(lines, start)
         return Flaw(kind, start, end, line, start - lines[line - 1] + 1)
 
-    tags = (token for token in tokens if isinstance(token, TagToken))
+    tags = (token for token in tokens if token.id == "<tag>")
     flaws = [flaw("tag", tag.start_mark.index, tag.end_mark.index) for tag in tags]
     flaws += [flaw("tab", *span) for span in _refused_tabs(text, tokens)]
     return tuple(sorted(flaws, key=lambda found: found.start))
@@ -78,7 +76,7 @@ def _between_scalars(text: str, tokens: Sequence[Any]) -> Iterator[tuple[int, in
     """Each stretch outside the scalars' content, and whether a plain scalar is before it."""
     cursor, after_plain = 0, False
     for token in tokens:
-        if isinstance(token, ScalarToken):
+        if token.id == "<scalar>":
             header = _HEADER.match(text, token.start_mark.index)
             yield cursor, header.end() if header else token.start_mark.index, after_plain
             cursor, after_plain = token.end_mark.index, token.plain

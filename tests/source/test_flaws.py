@@ -4,7 +4,7 @@ import pytest
 
 from migrate.source import read
 
-ONLY_PURE = "z: {at: 7:30}\n"
+ONLY_PURE = "z: {at:}\n"
 
 
 @pytest.fixture(params=["", ONLY_PURE], ids=["fast", "pure"])

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import pytest
 from drift import Drift
-from ruamel.yaml.error import YAMLError
-from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 from scribble import Scribbler
+from yaml import MappingNode, ScalarNode, SequenceNode, YAMLError
 
 from migrate.findings import Refusal
-from migrate.source import parsers, read, read_text
+from migrate.source import parsers, pure_parser, read, read_text
 
 PROJECT = Path(__file__).resolve().parents[2]
 EXAMPLES = int(os.environ.get("EXAMPLES", "60"))
@@ -50,7 +49,7 @@ def agree(monkeypatch):
             return False
         if fast[0][0] not in (MappingNode, SequenceNode):  # no file of Trailblaze's is a scalar
             return False
-        assert by(parsers.PureParser, text) == fast, text
+        assert by(pure_parser.PureParser, text) == fast, text
         return True
 
     return check
@@ -89,25 +88,28 @@ def test_on_jumbled_syntax(agree):
 @pytest.mark.parametrize(
     ("text", "data"),
     [
-        ("%YAML 1.2\n---\na: {at: 7:30}\n", {"a": {"at": "7:30"}}),
+        ("%YAML 1.2\n---\na: {at: 7:30, b:}\n", {"a": {"at": "7:30", "b": None}}),
         ("- {hideKeyboard:}\n", [{"hideKeyboard": None}]),
         ("{a:, b: [c:d, e?]}\n", {"a": None, "b": ["c:d", "e?"]}),
         ("a: b\tc\n\t\nd: {e: :f}\n", {"a": "b\tc", "d": {"e": ":f"}}),
     ],
 )
 def test_what_only_the_pure_parser_reads(text, data):
+    assert parsers.parse(text)[1] is pure_parser.PureParser
     assert read("x", text.encode()).data == data
 
 
 def test_a_file_past_the_node_limit_never_reaches_the_pure_parser(monkeypatch):
     monkeypatch.setattr(parsers, "MAX_NODES", 100)
-    monkeypatch.setattr(parsers, "PureParser", None)
+    monkeypatch.setattr(pure_parser, "PureParser", None)
     with pytest.raises(Refusal) as refusal:
-        read_text("x", '- {at: 7:30, sure: a?, face: "\\ud83d\\ude00"}\n\t# note\n' + "- x\n" * 100)
+        read_text("x", '- {at:, sure: a?, face: "\\ud83d\\ude00"}\n\t# note\n' + "- x\n" * 100)
     assert refusal.value.findings[0].code == "too-large"
 
 
-@pytest.mark.parametrize("last", ["x", "7:30", "- " * 2000], ids=["small", "pure", "large"])
+@pytest.mark.parametrize(
+    "last", ["x", '"\\ud83d\\ude00"', "- " * 2000], ids=["small", "pure", "large"]
+)
 def test_the_depth_limit_is_the_same_for_every_parser(last):
     def nested(levels):
         return (
