@@ -37,14 +37,14 @@ def test_a_venv_that_an_old_python_left_is_made_anew(environment):
     environment.PYTHON.write_text("#!/bin/sh\nexit 1\n")
     environment.PYTHON.chmod(0o755)
     environment.install()
-    assert environment.done == [True, "PyYAML", "."]
+    assert environment.done == [True, "pytest", "."]
 
 
 def test_a_good_venv_is_kept_and_the_project_is_not_built_again(environment):
     environment.PYTHON.write_text("#!/bin/sh\nexit 0\n")
     environment.PYTHON.chmod(0o755)
     environment.install()
-    assert environment.done == ["PyYAML"]
+    assert environment.done == ["pytest"]
 
 
 def test_several_repositories_get_one_summary(tree):

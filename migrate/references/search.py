@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 
 Excluded = Callable[[str], bool]
 
-_PATH = re.compile(r"[/\\][^/\n]{0,255}?\.yaml")  # all that counts in Trailblaze's own files
+_EXTENSION = re.compile(r"\.yaml")
+_LEADS_TO_A_NAME = re.compile(r"[/\\][^/\n]*\Z")
 
 
 def find_references(
@@ -145,7 +146,10 @@ def _may_match(path: str, renamed: Collection[str]) -> bool:
 
 
 def _has_path(text: str, renamed: Collection[str]) -> bool:
-    return bool(_PATH.search(text)) or any(name in text for name in renamed)
+    """Whether it may name a file by more than its name. Only that counts in Trailblaze's files."""
+    ends = (found.start() for found in _EXTENSION.finditer(text))
+    is_path = any(_LEADS_TO_A_NAME.search(text, max(end - 256, 0), end) for end in ends)
+    return is_path or any(name in text for name in renamed)
 
 
 def _unread(path: str, error: OSError) -> Finding:

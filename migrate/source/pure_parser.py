@@ -16,7 +16,7 @@ from ruamel.yaml.events import ScalarEvent
 from ruamel.yaml.loader import BaseLoader
 from ruamel.yaml.reader import ReaderError
 from ruamel.yaml.tag import Tag
-from ruamel.yaml.tokens import ScalarToken, ValueToken
+from ruamel.yaml.tokens import DocumentEndToken, ScalarToken, ValueToken
 
 from migrate.source.parsers import Limited
 
@@ -103,6 +103,13 @@ class PureParser(Limited, BaseLoader):
         value = _FOLD.sub(lambda gap: "\n" * (gap[0].count("\n") - 1) or " ", self.prefix(length))
         self.forward(length)
         return ScalarToken(value, True, start, self.get_mark())
+
+    def parse_document_end(self) -> Any:
+        """A repeated `...` starts no second document."""
+        event = super().parse_document_end()
+        while self.check_token(DocumentEndToken):
+            self.get_token()
+        return event
 
     def parse_block_mapping_value(self) -> Any:
         """An empty value stands right after its colon."""

@@ -89,7 +89,7 @@ def test_on_jumbled_syntax(agree):
     ("text", "data"),
     [
         ("%YAML 1.2\n---\na: {at: 7:30, b:}\n", {"a": {"at": "7:30", "b": None}}),
-        ("- {hideKeyboard:}\n", [{"hideKeyboard": None}]),
+        ("- {hideKeyboard:}\n...\n...\n", [{"hideKeyboard": None}]),
         ("{a:, b: [c:d, e?]}\n", {"a": None, "b": ["c:d", "e?"]}),
         ("a: b\tc\n\t\nd: {e: :f}\n", {"a": "b\tc", "d": {"e": ":f"}}),
     ],
