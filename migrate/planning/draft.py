@@ -7,13 +7,16 @@ import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from migrate.conversion import Conversion
 from migrate.findings import Finding, Refusal, finding
 from migrate.planning.changes import Change, Source, Unit
-from migrate.planning.moves import PackMoves
 from migrate.planning.spool import Spool
 from migrate.workspace.files import Snapshot, read_snapshot
+
+if TYPE_CHECKING:
+    from migrate.planning.moves import PackMoves
 
 
 class Draft:

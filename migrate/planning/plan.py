@@ -6,14 +6,17 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from migrate.findings import Finding
 from migrate.planning.changes import Applied, Change, Unit
 from migrate.planning.draft import Draft
 from migrate.planning.links import Links
 from migrate.planning.lock import locked
-from migrate.planning.moves import PackMoves
 from migrate.workspace.discover import Selection, common_directory
+
+if TYPE_CHECKING:
+    from migrate.planning.moves import PackMoves
 
 
 class Plan:

@@ -8,8 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cache, cached_property
 
-from migrate.references.mentions import UNKNOWN
-
+UNKNOWN = "\0"  # stands for a part of a path that is computed at run time
 WILDCARD = re.compile(rf"(\*\*+/|[*{UNKNOWN}]+|\?|\{{[^{{}}]*\}})")
 _OPEN_START = re.compile(rf"(?:(?:\.{{0,2}}|{UNKNOWN}+)/)*")
 _EXTENSIONS = re.compile(r"ya\?ml$")

@@ -6,7 +6,7 @@ import re
 
 from migrate.findings import Impact
 from migrate.references import globs
-from migrate.references.mentions import UNKNOWN
+from migrate.references.globs import UNKNOWN
 from migrate.references.moves import Stale
 from migrate.references.patterns import Pattern
 from migrate.references.usages import Usage

@@ -10,8 +10,8 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from migrate.lineage import PLATFORMS
+from migrate.references.globs import UNKNOWN
 
-UNKNOWN = "\0"  # stands for a part of a path that is computed at run time
 _QUOTED = "[ ()&']"  # in a shell, these follow a backslash that is no Windows separator
 SEPARATOR = re.compile(rf"/|%2[Ff]|\\+(?!\\|{_QUOTED})")
 

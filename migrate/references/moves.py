@@ -12,7 +12,7 @@ from typing import Literal
 from migrate.conversion import TRAILMAP
 from migrate.lineage import UNIFIED_NAME
 from migrate.references import globs
-from migrate.references.mentions import UNKNOWN
+from migrate.references.globs import UNKNOWN
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping
 
 from migrate.lineage import UNIFIED_NAME
 from migrate.references import globs, starts
-from migrate.references.mentions import UNKNOWN, Mention
+from migrate.references.globs import UNKNOWN
+from migrate.references.mentions import Mention
 from migrate.references.moves import upwards
 from migrate.references.usages import Usage
 from migrate.references.variables import Variables

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, stem_of
-from migrate.references.mentions import UNKNOWN
+from migrate.references.globs import UNKNOWN
 from migrate.references.moves import Moves
 from migrate.references.stale import Reference, References
 from migrate.references.usages import Usage

@@ -16,7 +16,6 @@ from migrate.findings import Finding, Impact, finding
 from migrate.lineage import UNIFIED_NAME
 from migrate.references.moves import renamed_names
 from migrate.references.reading import NEEDLES, Planned, is_recorded, read
-from migrate.references.roles import Text, may_be_script
 from migrate.workspace import git
 from migrate.workspace.batches import Converted
 from migrate.workspace.discover import walk
@@ -124,8 +123,11 @@ def _not_checked_out(root: Path, excluded: Excluded) -> Finding | None:
         tracked = git.index(root) if git.is_repository(root) else {}
     except git.GitError:
         return None
-    hidden = (path for path, file in tracked.items() if file.is_sparse and may_be_script(path))
-    if not (scripts := sorted(filterfalse(excluded, hidden))):
+    if not (hidden := [path for path, file in tracked.items() if file.is_sparse]):
+        return None
+    from migrate.references.roles import may_be_script
+
+    if not (scripts := sorted(filterfalse(excluded, filter(may_be_script, hidden)))):
         return None
     others = f" and {len(scripts) - 1:,} more" if scripts[1:] else ""
     message = (
@@ -153,6 +155,8 @@ def _has_path(text: str, renamed: Collection[str]) -> bool:
 
 
 def _unread(path: str, error: OSError) -> Finding:
+    from migrate.references.roles import Text
+
     message = f"Could not be searched: {error.strerror}. Make it readable, or pass it to --exclude."
     impact: Impact = "prose" if Text(path, "").role == "document" else "unknown"
     return replace(finding("stale-reference", path, 1, message), impact=impact)

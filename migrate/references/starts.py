@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 
-from migrate.references.mentions import UNKNOWN
+from migrate.references.globs import UNKNOWN
 from migrate.references.usages import Usage
 from migrate.references.variables import Variables
 

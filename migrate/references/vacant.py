@@ -12,8 +12,9 @@ from migrate.conversion import kind_of
 from migrate.findings import Finding
 from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, UNIFIED_NAME
 from migrate.references import globs, impact, lists
+from migrate.references.globs import UNKNOWN
 from migrate.references.lines import Note, stale_references
-from migrate.references.mentions import UNKNOWN, Scanner
+from migrate.references.mentions import Scanner
 from migrate.references.messages import tests
 from migrate.references.patterns import Pattern
 from migrate.references.reading import is_recorded

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, product
 
-from migrate.references.mentions import PLACEHOLDER, UNKNOWN
+from migrate.references.globs import UNKNOWN
+from migrate.references.mentions import PLACEHOLDER
 from migrate.references.usages import Usage
 
 _MOST = 2000  # values of one path

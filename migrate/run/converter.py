@@ -49,12 +49,16 @@ class Converter:
         """Convert or split one group. The parent of workers never needs these imports."""
         if self.command == "split":
             from migrate.split.units import split_edges as edges
-            from migrate.split.units import split_trails as trails
+            from migrate.split.units import split_trails
             from migrate.split.units import split_waypoints as waypoints
+
+            if group.kind == "trails":
+                return split_trails(files, self.options_for, group.excluded)
+        elif group.kind == "trails":
+            from migrate.units.trails import convert_trails
+
+            return convert_trails(files, self.options_for, group.excluded)
         else:
             from migrate.units.flat import convert_edges as edges
             from migrate.units.flat import convert_waypoints as waypoints
-            from migrate.units.trails import convert_trails as trails
-        if group.kind == "trails":
-            return trails(files, self.options_for, group.excluded)
         return (waypoints if group.kind == "waypoints" else edges)(files, self.options_for)

@@ -56,8 +56,10 @@ def written(
 ) -> Conversion:
     """The unit with its proven result. `side_effects` gives the warnings about that."""
     options, sources = ledger.options, [file.original for file in files]
+    merged = read_back(unit.path, text, sources, options)
     # Only now have the calls of a file for several platforms a key, and so a driver.
-    last = upgraded(read_back(unit.path, text, sources, options), options)
+    is_current = all(file.is_current for file in files)
+    last = Upgraded(merged, merged) if is_current else upgraded(merged, options)
     result, origins = last.document, Origins(files, options)
     if last.edits and any(waiver.step is not None for waiver in ledger.waivers):
         check = partial(_in_two_steps, check, last.original, options)

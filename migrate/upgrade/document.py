@@ -35,6 +35,7 @@ class Upgraded:
     document: Document
     upgrades: Sequence[Upgrade] = ()
     edits: Sequence[Edit] = ()
+    is_current: bool = False  # its text has no word that an upgrade looks for
 
     def original_line(self, line: int) -> int:
         """The line of the user's file that a line of the upgraded text comes from."""
@@ -66,7 +67,7 @@ def upgraded(
     known = vocabulary(options.release.name)
     is_suspect = rules.may_have_outdated(document.text, known) or llm_key.OLD in document.text
     if not (options.upgrade and is_suspect):
-        return Upgraded(document, document)
+        return Upgraded(document, document, is_current=not is_suspect)
     tools, edits, upgrades = rules.changed_tools(known), list[Edit](), list[Upgrade]()
     fleet = Fleet(document, options, is_member, may_inherit)
     for body in bodies(document):
