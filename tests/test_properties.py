@@ -96,7 +96,9 @@ def test_a_tree_with_any_text_keeps_the_promise(seed, scalars):
 
 def test_no_tree_ends_as_our_own_failure():
     """Existing files, `all`, late branches and every option: see scripts/generated_trees.py."""
-    faults = {seed: trees.judge(trees.invent(seed)) for seed in range(3 * seeded.max_examples)}
+    rare = (3203, 6585, 10934, 13542, 14866, 17432, 17738)  # what the first seeds never reach
+    sample = (*range(3 * seeded.max_examples), *rare)
+    faults = {seed: trees.judge(trees.invent(seed)) for seed in sample}
     assert {seed: fault for seed, fault in faults.items() if fault} == {}
 
 

@@ -56,9 +56,11 @@ class Fleet:
 
     def _of_key(self, key: str, keys: Collection[str]) -> dict[str, Device]:
         lineage = self.options.lineage
-        named = {key, *self._drivers, *(self._platforms if key == ALL else ())}
+        named = {key, *self._drivers, *((*self._platforms, *self._others) if key == ALL else ())}
         names = [name for name in named if lineage.winner(keys, name) == key or name == key]
-        real = [name for name in names if not self._is_only_a_name(name)] or [key]
+        # Any device of a platform may read `all`, and must not find another platform's call there.
+        needed = self._platforms if key == ALL and len(self._platforms) > 1 else ()
+        real = [n for n in names if n in needed or not self._is_only_a_name(n)] or [key]
         return {name: self._device(name) for name in lineage.broad_first(real)}
 
     def _is_only_a_name(self, key: str) -> bool:
@@ -88,8 +90,18 @@ class Fleet:
     @cached_property
     def _platforms(self) -> set[str]:
         """Those that the trail is offered to, if it names any."""
-        keys = {*self._drivers, *(body.key or "" for body in bodies(self.document))}
+        keys = {*self._drivers, *self._body_keys}
         return set() if is_edge(self.document) else self.options.lineage.platforms_named(keys)
+
+    @cached_property
+    def _others(self) -> set[str]:
+        """The multi-device set-ups, and the keys whose platform is not known."""
+        keys = {*mapping(self._config.get("devices")), *self._body_keys}
+        return {key for key in keys if not self.options.lineage.platform(key)}
+
+    @cached_property
+    def _body_keys(self) -> set[str]:
+        return {body.key for body in bodies(self.document) if body.key}
 
     @cached_property
     def _config(self) -> dict[str, Any]:

@@ -102,13 +102,15 @@ def _runners(
     """
     lineage = options.lineage
     platform = lineage.platform(device)
-    if driver := (lineage.resolve(devices, device) or "").upper():
-        return [(_known(options).drivers.get(driver, platform), driver)]
+    driver = (lineage.resolve(devices, device) or "").upper()
+    own = [(_known(options).drivers.get(driver, platform), driver)] if driver else []
     real, named = options.devices or USUAL_LOCAL_CLASSIFIERS, lineage.platforms_named(keys)
     if named and (device == ALL or (platform and platform not in named)):
         below = [*named, *(name for name in devices if lineage.platform(name) in named)]
         others = [run for name in below for run in _runners(name, devices, keys, options)]
-        return [*((name, "") for name in named), *others]
+        return [*(own or ((name, "") for name in named)), *others]
+    if own:
+        return own
     for broad in lineage.chain(device):
         family = [name for name in real if broad in lineage.chain(name)]
         if family and all(lineage.resolve(devices, name) for name in family):

@@ -107,6 +107,8 @@ class Keying(Generic[Part]):
             del self.wanted[device]
             self.ledger.waivers.append(Waiver(device, key=Aspect.EXISTENCE))
             return True
+        if family not in self.wanted:  # an existing trail.yaml only skipped it
+            self.ledger.waivers.append(Waiver(family, key=Aspect.EXISTENCE))
         for name in list(self.wanted):
             heir = lineage.winner(self.keyed, name) == family
             if heir and self.wanted[name] and name not in real:

@@ -56,6 +56,7 @@ class CommentMerger:
         said = [(t, node.comments if below else node.opening) for t, node in holders]
         (first, node), own = holders[0], Counter(said[0][1])
         if first.role == "existing":
+            own = Counter() if self._known else own  # `known` has them, and each counts once
             return self.merged((track, _beyond(lines, own)) for track, lines in said), []
         edits, texts = [], [(track, set(lines)) for track, lines in said]
         for comment in node.source.between(node.start, node.stop):
