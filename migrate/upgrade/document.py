@@ -106,7 +106,7 @@ def _body_edits(
     for name, device in fleet.readers(body).items():
         edits: list[Edit] = []
         for site in sites:
-            if isinstance(rewrite := rules.ruling(site, known, device, options), Rewrite):
+            if isinstance(rewrite := rules.ruling(site, known, device, fleet), Rewrite):
                 node = node_at(fleet.document, site.place)
                 edits += rewrite.edits(node)
                 upgrades.append(Upgrade(node, site, rewrite))

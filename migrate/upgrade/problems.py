@@ -83,7 +83,7 @@ def _outdated(site: Site, body: Body, fleet: Fleet, known: Vocabulary) -> Iterat
     if fleet.document.name.endswith(TOOL_SUFFIX):
         run = "Upgrade it by hand: `convert` leaves a tool file's calls alone."
     for device in fleet.readers(body).values():
-        ruling = rules.ruling(site, known, device, options)
+        ruling = rules.ruling(site, known, device, fleet)
         if isinstance(ruling, Obstacle):
             yield Problem(site.place, "will-not-run", "error", f"{ruling.fault} {ruling.advice}")
         elif ruling and ruling.fault:

@@ -222,6 +222,27 @@ def test_radios_are_spelled_out_only_for_the_release_that_needs_them(device, old
     assert converted(trail(old, device)) == trail(old, device)
 
 
+@pytest.mark.parametrize(
+    "calls",
+    [
+        "- tapOnElementBySelector:\n    selector:\n      ? textRegex\n      : Pay\n",
+        "- tapOnElementBySelector: {selector: {index: '2', ? idRegex : pay}}\n",
+        "- ? networkConnection\n  : connected: true\n",
+    ],
+)
+def test_a_call_with_an_explicit_key_stays_and_is_reported(calls):
+    files = {"t/trail.yaml": trail(calls)}
+    done = convert_texts(files, target="2026.10")
+    assert done.ok and done.files == files
+    [found] = done.findings
+    assert found.code == "will-not-run" and "without `?`" in found.message
+
+
+def test_a_question_in_a_value_is_no_explicit_key():
+    calls = "- playwright_click:\n    reasoning: Is it there ?\n    ref: e1\n"
+    assert converted(trail(calls)) == trail(calls.replace("playwright_", "web_"))
+
+
 def test_each_line_is_traced_to_the_users_file():
     old = trail(EDITS["a selector beside a node selector"][0]) + textwrap.indent(
         textwrap.dedent(EDITS["items of a list"][0] + "- hideKeyboard: {}\n"), "    "
