@@ -30,6 +30,14 @@ def is_spaced(parent: Node) -> bool:
     return not parent.is_block or 2 * spaced >= len(gaps)
 
 
+def explicit_key(node: Node) -> Node | None:
+    """The first key that is written `? name`, from this one down. No edit handles that form."""
+    text = node.source.text
+    if text[node.start - node.column : node.start].rstrip(" ").endswith("?"):
+        return node
+    return next(filter(None, map(explicit_key, node.children)), None)
+
+
 def laid_out(text: str, layout: Layout) -> str:
     """`text`, which is at column 0 with two spaces a level, in `layout`."""
     if layout == TWO_SPACES or "\n" not in text:

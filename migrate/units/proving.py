@@ -11,6 +11,7 @@ from migrate.ledger import Ledger
 from migrate.merge.text.unused import without_unused
 from migrate.model.loading import load_failures, own_faults
 from migrate.source import Document, read_text
+from migrate.source.layout import explicit_key
 from migrate.units.failure import internal_failure
 from migrate.verify import losses
 
@@ -55,7 +56,7 @@ def read_back(path: str, text: str, sources: Sequence[Document], options: Option
         return read_text(path, sources[0].saved(text))
     except Refusal as refusal:
         cause = f"The converted text could not be read back ({refusal.findings[0].message})"
-        raise _failed([sources[0].root.finding("verify-failed", cause)]) from None
+        raise _failed([sources[0].root.finding("verify-failed", cause)], sources) from None
 
 
 def writes_of(
@@ -69,11 +70,15 @@ def writes_of(
     if failures and (own := own_faults(sources, result, options)):
         raise Refusal(*own)
     if failures := [*(failures or check(result)), *losses(sources, result)]:
-        raise _failed(failures)
+        raise _failed(failures, sources)
     return {result.path: sources[0].saved(result.text)}
 
 
-def _failed(failures: Sequence[Finding]) -> Refusal:
+def _failed(failures: Sequence[Finding], sources: Sequence[Document]) -> Refusal:
+    """The refusal of a result that failed. It names a cause that the user can remove, if any."""
+    if keys := list(filter(None, (explicit_key(source.root) for source in sources))):
+        cause = "A key written with `?` cannot be moved. Write `name: value`, and run again."
+        return Refusal(*(key.finding("invalid-yaml", cause) for key in keys))
     way_out = "Nothing was written: convert this one by hand, and please report it."
     return Refusal(
         *(

@@ -8,11 +8,11 @@ from functools import cache
 from migrate.conversion import Options
 from migrate.releases.tools import Vocabulary
 from migrate.source.data import node_at
+from migrate.source.layout import explicit_key
 from migrate.upgrade import extras, radios, renames, selectors
 from migrate.upgrade.devices import Device, Fleet
 from migrate.upgrade.rewrite import Obstacle, Rewrite, Ruling
 from migrate.upgrade.sites import Site
-from migrate.upgrade.text import has_explicit_key
 
 # By the kind of rewrite, the argument that only an older call has.
 _OLD_ARGUMENTS = {"selector": "selector", "extras": "extras", "radios": "connected"}
@@ -52,7 +52,7 @@ def may_be_outdated(site: Site, known: Vocabulary) -> bool:
 def ruling(site: Site, known: Vocabulary, device: Device, fleet: Fleet) -> Ruling:
     """How to upgrade a call that `may_be_outdated`, or why it cannot be done."""
     found = _of_its_kind(site, known, device, fleet.options)
-    if isinstance(found, Rewrite) and has_explicit_key(node_at(fleet.document, site.place)):
+    if isinstance(found, Rewrite) and explicit_key(node_at(fleet.document, site.place)):
         advice = "Write its keys as `name: value`, without `?`, and convert again."
         return Obstacle(found.fault, advice) if found.fault else None
     return found

@@ -27,13 +27,6 @@ def key_end(node: Node) -> int:
     return node.renamed("key")[1]
 
 
-def has_explicit_key(node: Node) -> bool:
-    """Whether this key, or one inside it, is written `? name`. No edit here handles those."""
-    source = node.source.text
-    is_explicit = source.endswith("?", 0, before_spaces(source, node.start))
-    return is_explicit or any(map(has_explicit_key, node.children))
-
-
 def value_start(node: Node) -> int:
     start: int = node.raw.start_mark.index
     return start

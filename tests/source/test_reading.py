@@ -1,5 +1,6 @@
 import pytest
 
+from migrate import convert_texts
 from migrate.conversion import MAX_BYTES
 from migrate.findings import Refusal
 from migrate.source import read
@@ -81,3 +82,11 @@ def test_a_block_scalar_at_the_very_end_gains_no_newline():
 )
 def test_a_kept_scalar_at_the_very_end_gains_no_newline(end, value):
     assert read("x", f"a: |+\n  text{end}".encode()).data == {"a": value}
+
+
+def test_an_explicit_key_that_cannot_be_moved_is_named():
+    files = {"t/ios.trail.yaml": "- prompts:\n  - step: Go\n    ? maxRetries\n    : 2\n"}
+    done = convert_texts(files)
+    assert done.files == files
+    [found] = done.findings
+    assert (found.code, found.line) == ("invalid-yaml", 3) and "`name: value`" in found.message
