@@ -30,10 +30,20 @@ def is_spaced(parent: Node) -> bool:
     return not parent.is_block or 2 * spaced >= len(gaps)
 
 
+def line_start(text: str, at: int) -> int:
+    return text.rfind("\n", 0, at) + 1
+
+
+def before_spaces(text: str, at: int) -> int:
+    """The start of the spaces that end at this offset."""
+    start = line_start(text, at)
+    return start + len(text[start:at].rstrip(" "))
+
+
 def explicit_key(node: Node) -> Node | None:
     """The first key that is written `? name`, from this one down. No edit handles that form."""
     text = node.source.text
-    if text[node.start - node.column : node.start].rstrip(" ").endswith("?"):
+    if text.endswith("?", 0, before_spaces(text, node.start)):
         return node
     return next(filter(None, map(explicit_key, node.children)), None)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from migrate.releases.tools import Rename, Vocabulary
 from migrate.source import Edit, Node
+from migrate.source.layout import before_spaces
 from migrate.upgrade import text
 from migrate.upgrade.arguments import argument_faults
 from migrate.upgrade.rewrite import Obstacle, Rewrite, Ruling
@@ -48,4 +49,4 @@ def _as_list(argument: Node, step: int) -> Iterator[Edit]:
         yield start, argument.end, "- " + text.shifted(spelled, 2)
     else:
         dash = "\n" + " " * (argument.column + step) + "- "
-        yield text.before_spaces(source, start), argument.end, dash + text.shifted(spelled, step)
+        yield before_spaces(source, start), argument.end, dash + text.shifted(spelled, step)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from migrate.releases.tools import Block, old_selector
 from migrate.source import Edit, Node, edited
+from migrate.source.layout import line_start
 from migrate.upgrade import text
 from migrate.upgrade.rewrite import is_template
 
@@ -75,7 +76,7 @@ class _Writer:
         margin = " " * keys[0].column
         comments = selector.source.between(selector.start, keys[0].start)
         first = comments[-count] if (count := sum(map(bool, keys[0].above))) else keys[0]
-        top = text.line_start(source, first.start)
+        top = line_start(source, first.start)
         after_dash = bool(source[top : first.start].strip())
         parts: list[str] = []
         fields: list[str] = []

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from migrate.source import Edit, Node
+from migrate.source.layout import before_spaces, line_start
 
 _BETWEEN = re.compile(r"(?:\s|#.*)*")
 _SAFE_IN_FLOW = re.compile(r"""[\w./][\w./ -]*|"[^\n]*"|'[^\n]*'""")
@@ -36,16 +37,6 @@ def next_token(text: str, at: int) -> int:
     """The offset of the first character that is neither white space nor in a comment."""
     between = _BETWEEN.match(text, at)
     return between.end() if between else at
-
-
-def line_start(text: str, at: int) -> int:
-    return text.rfind("\n", 0, at) + 1
-
-
-def before_spaces(text: str, at: int) -> int:
-    """The start of the spaces that end at this offset."""
-    start = line_start(text, at)
-    return start + len(text[start:at].rstrip(" "))
 
 
 def line_end(node: Node) -> int:
