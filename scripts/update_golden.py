@@ -1,5 +1,9 @@
 #!/usr/bin/env python3
-"""Rewrite `after/` and `findings.txt` of the cases in `golden/`. Read the diff afterwards."""
+"""Rewrite the expected results of the cases in `golden/`. Read the diff afterwards.
+
+A case has `before/`, `after/`, `findings.txt` and perhaps `args`. If its arguments ask for a patch
+or for a report's format, it also has what the command prints, as `output`.
+"""
 
 from __future__ import annotations
 
@@ -23,35 +27,54 @@ CASES = sorted(before.parent.name for before in GOLDEN.glob("*/before"))
 class Result:
     files: dict[str, bytes]
     findings: str
+    output: bytes | None
+
+
+def arguments_of(case: str) -> list[str]:
+    """Return the command line of a case, which is `convert` unless it has a file `args`."""
+    saved = GOLDEN / case / "args"
+    if not saved.exists():
+        return ["convert"]
+    return shlex.split(saved.read_text(encoding="utf-8"))
 
 
 def run_case(case: str, start: str = "before") -> Result:
     """Run the case's command on a copy of its folder `start`."""
-    saved = GOLDEN / case / "args"
-    arguments = shlex.split(saved.read_text(encoding="utf-8")) if saved.exists() else ["convert"]
+    arguments = arguments_of(case)
+    pins_output = "--diff" in arguments or "--format" in arguments
+    if not pins_output:
+        arguments += ["--verbose", "--format=text"]
     with tempfile.TemporaryDirectory() as work:
         _write_tree(Path(work), _read_tree(GOLDEN / case / start))
         with chdir(work):
-            run = CliRunner().invoke(
-                trail_migrate, [*arguments, "--verbose", "--format=text"], catch_exceptions=False
-            )
-        findings = [p for p in run.stdout.split("\n\n") if p.startswith(("error ", "warning "))]
-        parts = [f"exit {run.exit_code}", *findings, run.stderr]
-        text = "".join(part.rstrip("\n") + "\n" for part in parts if part)
-        return Result(_read_tree(Path(work)), text)
+            run = CliRunner().invoke(trail_migrate, arguments, catch_exceptions=False)
+        files = _read_tree(Path(work))
+    if pins_output:
+        return Result(files, f"exit {run.exit_code}\n", run.stdout_bytes)
+    findings = [p for p in run.stdout.split("\n\n") if p.startswith(("error ", "warning "))]
+    parts = [f"exit {run.exit_code}", *findings, run.stderr]
+    return Result(files, "".join(part.rstrip("\n") + "\n" for part in parts if part), None)
 
 
 def expected(case: str) -> Result:
-    findings = (GOLDEN / case / "findings.txt").read_bytes().decode()
-    return Result(_read_tree(GOLDEN / case / "after"), findings)
+    """Read the result that is stored with a case."""
+    folder = GOLDEN / case
+    output = None
+    if (folder / "output").exists():
+        output = (folder / "output").read_bytes()
+    findings = (folder / "findings.txt").read_bytes().decode()
+    return Result(_read_tree(folder / "after"), findings, output)
 
 
 def update(case: str) -> None:
-    result, after = run_case(case), GOLDEN / case / "after"
-    if after.exists():
-        shutil.rmtree(after)
-    _write_tree(after, result.files)
-    (GOLDEN / case / "findings.txt").write_bytes(result.findings.encode())
+    """Store what the case's command gives now."""
+    result, folder = run_case(case), GOLDEN / case
+    if (folder / "after").exists():
+        shutil.rmtree(folder / "after")
+    _write_tree(folder / "after", result.files)
+    (folder / "findings.txt").write_bytes(result.findings.encode())
+    if result.output is not None:
+        (folder / "output").write_bytes(result.output)
 
 
 def _read_tree(root: Path) -> dict[str, bytes]:

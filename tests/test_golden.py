@@ -2,7 +2,6 @@
 
 import json
 import runpy
-import shlex
 from pathlib import Path
 
 import pytest
@@ -19,6 +18,7 @@ def test_the_result_is_the_expected_one(case):
     assert result.files.keys() == wanted.files.keys()
     for name, content in wanted.files.items():
         assert result.files[name].splitlines(True) == content.splitlines(True), name
+    assert (result.output or b"").splitlines(True) == (wanted.output or b"").splitlines(True)
 
 
 def test_a_second_run_changes_nothing(case):
@@ -27,9 +27,8 @@ def test_a_second_run_changes_nothing(case):
 
 def test_verify_finds_no_fault_and_no_loss(case, tree, run):
     folder = SCRIPT["GOLDEN"] / case
-    saved = folder / "args"
-    command, *flags = shlex.split(saved.read_text("utf-8")) if saved.exists() else ["convert"]
-    if command not in ("convert", "split") or "--out" in flags:
+    command, *flags = SCRIPT["arguments_of"](case)
+    if command not in ("convert", "split") or {"--out", "--diff", "--dry-run"} & set(flags):
         pytest.skip("it leaves the sources")
     tree(expected(case).files)
     result = run("verify", *flags, "--against", folder / "before", "--format=json")

@@ -1,7 +1,8 @@
 """What version 1 gave to programs and left in repositories keeps working.
 
 `released/surface.json` and the trees `converted` and `kept` were written by commit 9dc8d73 from
-`released/before`, the second with `--keep-legacy`. They are never regenerated.
+`released/before`, the second with `--keep-legacy`. Commit facb2c4 wrote the trees that bear its
+name, with the target in their settings. They are never regenerated.
 """
 
 import dataclasses
@@ -153,3 +154,11 @@ def test_kept_files_are_recognised_and_only_deleted(copy, run):
     assert run("convert").exit_code == 0
     assert contents(root) == contents(RELEASED / "converted")
     assert run("check").exit_code == 0
+
+
+@pytest.mark.parametrize("target", ["no-target", "2026.07", "2026.10"])
+def test_what_facb2c4_converted_still_verifies_and_stays(target, copy, run):
+    root = copy(f"facb2c4-{target}")
+    assert run("verify", "--against", RELEASED / "before").exit_code == 0
+    assert run("convert").exit_code == 0
+    assert contents(root) == contents(RELEASED / f"facb2c4-{target}")

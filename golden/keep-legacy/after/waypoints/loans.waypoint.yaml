@@ -1,0 +1,4 @@
+id: library/loans
+ios:
+  required:
+    - selector: {iosMaestro: {textRegex: Loans}}

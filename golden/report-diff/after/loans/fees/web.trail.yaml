@@ -1,0 +1,4 @@
+- config:
+    tags: smoke
+- prompts:
+    - verify: No fees are due

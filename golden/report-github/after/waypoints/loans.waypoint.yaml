@@ -1,0 +1,3 @@
+id: library/loans
+required:
+  - selector: {iosMaestro: {textRegex: Loans}}

@@ -1,0 +1,1 @@
+trailblaze run --device ios loans/renew/ios-iphone.trail.yaml

@@ -1,0 +1,5 @@
+id: library
+target:
+  platforms:
+    android: {}
+    ios: {}

@@ -1,0 +1,9 @@
+config:
+  devices:
+    web: PLAYWRIGHT_NATIVE
+
+trail:
+  - step: Sign out
+    recording:
+      web:
+        - web_navigate: {url: "https://library.example/logout"}
