@@ -11,8 +11,8 @@ from migrate.conversion import Options, OptionsFor
 from migrate.findings import Finding, Refusal
 from migrate.lineage import GENERIC_NAMES, Lineage, stem_of
 from migrate.model.bundle import Names
-from migrate.model.loading import explained
 from migrate.model.unified import is_settings
+from migrate.schema import explained
 from migrate.source import Document
 from migrate.source.reading import Content, Read, read_all, readable
 

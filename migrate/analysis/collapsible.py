@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from migrate.lineage import Lineage
 from migrate.merge.keys.collapse import collapse
-from migrate.merge.track import Body
+from migrate.pairing.track import Body
 from migrate.source import Node
 
 

@@ -15,10 +15,10 @@ from migrate.findings import Finding, Refusal
 from migrate.lineage import ALL
 from migrate.model import shape
 from migrate.model.edge import read_edge
-from migrate.model.loading import explained
 from migrate.model.platform import PLATFORM_SPELLINGS, flat_platforms
 from migrate.model.recording import Recording
 from migrate.model.waypoint import BLOCK_FIELDS, read_waypoint
+from migrate.schema import explained
 from migrate.source import Document, Node
 from migrate.source.reading import Content, read_all
 

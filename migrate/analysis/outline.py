@@ -11,18 +11,18 @@ from migrate.analysis.outline_cells import Column, Mark, OutlineCell, cells_of, 
 from migrate.conversion import Options, OptionsFor
 from migrate.findings import Finding
 from migrate.lineage import GENERIC_NAMES, Lineage
-from migrate.model.bundle import Names
-from migrate.model.legacy import is_legacy
-from migrate.model.unified import is_early, read_unified
-from migrate.source import Document
-from migrate.units.places.steps import (
+from migrate.merge.places.steps import (
     OTHERS,
     DeviceStep,
     devices_of,
     steps_of,
 )
-from migrate.verify.actions import Call
-from migrate.verify.upgrades import is_upgraded_among, with_upgrades
+from migrate.model.bundle import Names
+from migrate.model.legacy import is_legacy
+from migrate.model.unified import is_early, read_unified
+from migrate.proof.actions import Call
+from migrate.proof.upgrades import is_upgraded_among, with_upgrades
+from migrate.source import Document
 
 
 @dataclass

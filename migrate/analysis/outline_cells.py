@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from migrate.findings import Finding
-from migrate.source import Document
-from migrate.units.places.lines import lines_of
-from migrate.units.places.steps import (
+from migrate.merge.places.lines import lines_of
+from migrate.merge.places.steps import (
     DeviceStep,
     Link,
     links,
 )
-from migrate.verify.actions import Call, calls
+from migrate.proof.actions import Call, calls
+from migrate.source import Document
 
 Mark = Literal["changed", "joined", "padded", "generated", "upgraded", "dropped"]
 MARKS: dict[Mark, str] = {

@@ -10,8 +10,8 @@ from typing import Any
 from migrate.compare.trees import Trees
 from migrate.conversion import MANIFESTS
 from migrate.findings import Finding, Location, Refusal, finding
+from migrate.proof.explain import first_change
 from migrate.source.data import mapping, node_at
-from migrate.verify.explain import first_change
 from migrate.workspace.baseline import Baseline
 
 # A trailmap ignores these keys of a pack, and `check` asks for them to be deleted or respelled.

@@ -13,19 +13,19 @@ from migrate.compare.verdict import Verdict, assumed, in_place, unconfirmed, wit
 from migrate.conversion import Options
 from migrate.findings import Aspect, Finding, Refusal, finding, permitted
 from migrate.lineage import ALL, GENERIC_NAMES, stem_of
-from migrate.model.loading import load_failures, rejections
+from migrate.proof import audience, platform, unknown
+from migrate.proof.audience import KEYLESS, Viewer
+from migrate.proof.explain import on
+from migrate.proof.fallback import fallback_changes
+from migrate.proof.judge import is_family, judge
+from migrate.proof.script import Script, read_script
+from migrate.proof.split import unlabelled
+from migrate.proof.trail import set_up_changes, unreachable_keys
+from migrate.proof.twins import with_new_ids
+from migrate.schema import load_failures, rejections
 from migrate.source import Document
 from migrate.upgrade.dead import find_problems
 from migrate.upgrade.problems import Problem
-from migrate.verify import audience, platform, unknown
-from migrate.verify.audience import KEYLESS, Viewer
-from migrate.verify.explain import on
-from migrate.verify.fallback import fallback_changes
-from migrate.verify.judge import is_family, judge
-from migrate.verify.script import Script, read_script
-from migrate.verify.split import unlabelled
-from migrate.verify.trail import set_up_changes, unreachable_keys
-from migrate.verify.twins import with_new_ids
 
 
 def judge_trail(migration: Migration, files: Files) -> Verdict:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from migrate.conversion import Options, OptionsFor
 from migrate.findings import Finding, Refusal, Severity
+from migrate.proof.twins import Renames
 from migrate.source import Document, read
-from migrate.verify.twins import Renames
 from migrate.workspace.files import read_content
 
 

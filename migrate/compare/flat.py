@@ -12,15 +12,15 @@ from migrate.compare.verdict import Verdict, assumed, in_place, unconfirmed, wit
 from migrate.conversion import Kind, Options, kind_of
 from migrate.findings import Finding, Refusal
 from migrate.lineage import ALL
-from migrate.model.loading import load_failures
+from migrate.proof import platform
+from migrate.proof.actions import calls
+from migrate.proof.edge import bodies_of, edge_changes
+from migrate.proof.flat import Source
+from migrate.proof.twins import with_new_ids
+from migrate.proof.waypoint import blocks_of, waypoint_changes
+from migrate.schema import load_failures
 from migrate.source import Document
 from migrate.source.data import mapping, words
-from migrate.verify import platform
-from migrate.verify.actions import calls
-from migrate.verify.edge import bodies_of, edge_changes
-from migrate.verify.flat import Source
-from migrate.verify.twins import with_new_ids
-from migrate.verify.waypoint import blocks_of, waypoint_changes
 
 
 class FlatCase(NamedTuple):

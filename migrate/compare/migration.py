@@ -9,7 +9,7 @@ from typing import NamedTuple
 from migrate.compare.files import Files
 from migrate.findings import Finding, Location
 from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME, Lineage, stem_of
-from migrate.verify.script import Script, read_script
+from migrate.proof.script import Script, read_script
 
 
 class Migration(NamedTuple):

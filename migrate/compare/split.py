@@ -10,14 +10,14 @@ from migrate.compare.verdict import with_losses
 from migrate.conversion import Options, kind_of
 from migrate.findings import Finding, finding
 from migrate.lineage import USUAL_CLASSIFIERS, USUAL_LOCAL_CLASSIFIERS
+from migrate.proof import platform
+from migrate.proof.edge import bodies_of
+from migrate.proof.explain import on
+from migrate.proof.script import Script
+from migrate.proof.split import flat_changes, unlabelled
+from migrate.proof.waypoint import FIELDS, FLAT_WAYPOINT_KEYS, blocks_of
 from migrate.source import Document
 from migrate.source.data import mapping
-from migrate.verify import platform
-from migrate.verify.edge import bodies_of
-from migrate.verify.explain import on
-from migrate.verify.script import Script
-from migrate.verify.split import flat_changes, unlabelled
-from migrate.verify.waypoint import FIELDS, FLAT_WAYPOINT_KEYS, blocks_of
 
 
 def heirs_of(source: Script, options: Options) -> list[str]:

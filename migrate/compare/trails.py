@@ -15,9 +15,9 @@ from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, UNIFIED_NAME, stem_of
 from migrate.model.bundle import Names
 from migrate.model.legacy import is_legacy
 from migrate.model.unified import is_settings
+from migrate.proof.script import read_script
 from migrate.source import Document
 from migrate.source.data import words
-from migrate.verify.script import read_script
 
 
 def pair_trails(trees: Trees) -> Iterator[Migration | Verdict]:

@@ -8,8 +8,8 @@ from migrate.compare.flat import id_of
 from migrate.compare.trees import Trees, readable
 from migrate.conversion import Kind
 from migrate.lineage import PLATFORMS, USUAL_CLASSIFIERS
+from migrate.proof.twins import Renames
 from migrate.twins.names import without_part, without_word
-from migrate.verify.twins import Renames
 
 
 def renames_in(trees: Trees) -> Renames:

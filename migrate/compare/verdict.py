@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 
 from migrate.conversion import Kind, Options
 from migrate.findings import Finding, Location
+from migrate.merge.places import placed
+from migrate.proof import losses, lost_values, platform
+from migrate.proof.config import lost_config
+from migrate.proof.notes import lost_notes
+from migrate.proof.split import together
 from migrate.source import Document
-from migrate.units.places import placed
-from migrate.verify import losses, lost_values, platform
-from migrate.verify.config import lost_config
-from migrate.verify.notes import lost_notes
-from migrate.verify.split import together
 
 
 @dataclass(frozen=True)

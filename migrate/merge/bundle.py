@@ -9,16 +9,16 @@ from typing import NamedTuple
 from migrate.findings import Finding, Refusal
 from migrate.ledger import Ledger
 from migrate.lineage import ALL, GENERIC_NAMES, stem_of
-from migrate.merge.alignment.opening import lift_opening
 from migrate.merge.combine import Written, combine
 from migrate.merge.keys.roster import Roster
 from migrate.merge.merged import Merged
 from migrate.merge.text.emit import emit
 from migrate.merge.text.remarks import kept
-from migrate.merge.track import Role, Track
 from migrate.model.legacy import LegacyTrail, read_legacy
-from migrate.model.loading import loadable_trail, separable_faults
 from migrate.model.platform import trail_platforms
+from migrate.pairing.opening import lift_opening
+from migrate.pairing.track import Role, Track
+from migrate.schema import loadable_trail, separable_faults
 from migrate.source import Document, Editor
 
 

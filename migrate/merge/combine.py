@@ -7,19 +7,19 @@ from dataclasses import dataclass, field
 
 from migrate.findings import TRAILHEAD, Waiver
 from migrate.ledger import Ledger
-from migrate.merge.alignment import fallback
-from migrate.merge.alignment.align import align
-from migrate.merge.alignment.doubts import report_doubts
-from migrate.merge.alignment.judge import Judge
-from migrate.merge.alignment.opening import head_row
-from migrate.merge.alignment.wording import report_wording, word
 from migrate.merge.config import Entry, merge_config
 from migrate.merge.keys import devices
 from migrate.merge.keys.keying import Keying
 from migrate.merge.keys.roster import Roster
 from migrate.merge.merged import Merged
-from migrate.merge.track import Body, Row, Track
 from migrate.model.step import Step
+from migrate.pairing import fallback
+from migrate.pairing.align import align
+from migrate.pairing.doubts import report_doubts
+from migrate.pairing.judge import Judge
+from migrate.pairing.opening import head_row
+from migrate.pairing.track import Body, Row, Track
+from migrate.pairing.wording import report_wording, word
 from migrate.phrasing import excerpt, listed
 from migrate.source import Node
 from migrate.upgrade import retired

@@ -9,9 +9,9 @@ from migrate.findings import Aspect, Waiver
 from migrate.ledger import Ledger
 from migrate.lineage import ALL
 from migrate.merge.keys.roster import Roster
-from migrate.merge.track import Track
 from migrate.model import shape
 from migrate.model.unified import DESCRIPTIVE_SETTINGS, RUN_SETTINGS
+from migrate.pairing.track import Track
 from migrate.phrasing import listed
 from migrate.source import Node, Unquoted, indent, read_text
 

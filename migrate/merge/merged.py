@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from migrate.merge.alignment.fallback import Unmatched
 from migrate.merge.config import Entry
 from migrate.merge.keys.roster import Roster
-from migrate.merge.track import Body, Row, Track
+from migrate.pairing.fallback import Unmatched
+from migrate.pairing.track import Body, Row, Track
 from migrate.source import Node
 
 

@@ -14,6 +14,7 @@ from markupsafe import Markup
 from migrate.analysis.outline import Outline
 from migrate.analysis.outline_cells import MARKS, OutlineCell
 from migrate.findings import Finding, Location
+from migrate.merge.places.lines import lines_of
 from migrate.report.advice import next_steps
 from migrate.report.escape import IN_BACKTICKS, terminal_line, terminal_text
 from migrate.report.listing import Entry, groups
@@ -21,7 +22,6 @@ from migrate.report.outcome import Outcome
 from migrate.report.subjects import Subject, outline_of, subjects
 from migrate.report.summary import NOUNS, alarms, count, outlook, verdict
 from migrate.source import Node
-from migrate.units.places.lines import lines_of
 
 _OPEN = 25  # the first cards that need a look; more would only make the page slow to appear
 

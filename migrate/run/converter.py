@@ -8,8 +8,8 @@ from typing import Literal
 
 from migrate.conversion import Conversion
 from migrate.findings import Finding
+from migrate.merge.failure import internal_failure
 from migrate.settings.file_options import FileOptions
-from migrate.units.failure import internal_failure
 from migrate.workspace.batches import Converted, Group
 from migrate.workspace.files import Snapshot, content_of
 
@@ -55,10 +55,10 @@ class Converter:
             if group.kind == "trails":
                 return split_trails(files, self.options_for, group.excluded)
         elif group.kind == "trails":
-            from migrate.units.trails import convert_trails
+            from migrate.merge.trails import convert_trails
 
             return convert_trails(files, self.options_for, group.excluded)
         else:
-            from migrate.units.flat import convert_edges as edges
-            from migrate.units.flat import convert_waypoints as waypoints
+            from migrate.merge.flat.convert import convert_edges as edges
+            from migrate.merge.flat.convert import convert_waypoints as waypoints
         return (waypoints if group.kind == "waypoints" else edges)(files, self.options_for)

@@ -9,17 +9,17 @@ from dataclasses import replace
 from migrate.conversion import Conversion, Options, OptionsFor, kind_of
 from migrate.findings import Finding, Refusal, finding
 from migrate.lineage import FALLBACK_NAME, GENERIC_NAMES
+from migrate.merge.failure import internal_failure
+from migrate.merge.places import placed
 from migrate.model.edge import read_edge
 from migrate.model.legacy import is_legacy
 from migrate.model.unified import is_early, is_settings, read_unified
 from migrate.model.waypoint import read_waypoint
+from migrate.proof.split import check_split
 from migrate.source import Document, read, read_text
 from migrate.split.edge import split_edge
 from migrate.split.trail import split_trail
 from migrate.split.waypoint import split_waypoint
-from migrate.units.failure import internal_failure
-from migrate.units.places import placed
-from migrate.verify.split import check_split
 
 Files = Mapping[str, bytes | Finding]
 Split = tuple[Conversion, dict[str, str]]  # and the path of each classifier's file

@@ -11,6 +11,8 @@ from dataclasses import dataclass, field, replace
 from migrate.conversion import MANIFESTS, Conversion, Options, OptionsFor, kind_of
 from migrate.findings import Finding, Refusal
 from migrate.lineage import Lineage
+from migrate.merge.proving import proved
+from migrate.proof.twins import Renames, check_follower, check_twins
 from migrate.references import ids
 from migrate.source import Document, read
 from migrate.twins import follow
@@ -20,8 +22,6 @@ from migrate.twins.names import merged_path, platform_words
 from migrate.twins.pairs import Matchmaker, Pair, flat_twins
 from migrate.twins.resume import caught_up
 from migrate.twins.twin import Twin
-from migrate.units.proving import proved
-from migrate.verify.twins import Renames, check_follower, check_twins
 
 Files = Mapping[str, bytes]
 

@@ -8,9 +8,9 @@ from functools import cache
 from typing import NamedTuple
 
 from migrate.conversion import Options
-from migrate.model.loading import unsupported
 from migrate.releases import NEWEST, RELEASES, judges
 from migrate.releases.tools import Signature, Vocabulary, signature, vocabulary
+from migrate.schema import unsupported
 from migrate.source import Document
 from migrate.upgrade.arguments import is_plainly_right
 from migrate.upgrade.devices import Fleet, pinned_drivers

@@ -80,7 +80,7 @@ def test_a_bad_file_holds_back_only_its_own_unit(tree, run):
 
 def test_a_fault_of_ours_holds_back_only_its_own_unit(tree, report, monkeypatch):
     tree(REPOSITORY)
-    monkeypatch.setattr("migrate.units.flat.convert_waypoints", lambda *_: 1 / 0)
+    monkeypatch.setattr("migrate.merge.flat.convert.convert_waypoints", lambda *_: 1 / 0)
     parsed = report("--skip", "shortcuts", "--exclude", "ci")
     assert verdict(parsed) == (2, [("io-error", "error")])
     assert "Internal failure (ZeroDivisionError" in parsed["findings"][0]["message"]

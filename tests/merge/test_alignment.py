@@ -5,8 +5,8 @@ import oracle
 import pytest
 
 from migrate import convert_texts
-from migrate.merge.alignment.judge import Judge
-from migrate.merge.alignment.subsequence import chances, heaviest, longest_common
+from migrate.pairing.judge import Judge
+from migrate.pairing.subsequence import chances, heaviest, longest_common
 
 
 def recorded(texts, platform):

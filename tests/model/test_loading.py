@@ -3,8 +3,8 @@
 import pytest
 
 from migrate.conversion import Options
-from migrate.model.loading import ignored_keys, rejections, unsupported
-from migrate.model.loading.files import MAX_CODE_POINTS
+from migrate.schema import ignored_keys, rejections, unsupported
+from migrate.schema.files import MAX_CODE_POINTS
 from migrate.source import read, read_text
 
 TRAIL, PLACE, GO, HEAD = "trail.yaml", "a.waypoint.yaml", "a.shortcut.yaml", "a.trailhead.yaml"

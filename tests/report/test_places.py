@@ -9,8 +9,8 @@ from legacy_tree import trail
 
 from migrate.findings import finding
 from migrate.lineage import Lineage
+from migrate.merge.places import placed
 from migrate.source import read_text
-from migrate.units.places import placed
 
 OLD = """\
 # Checks the basket.

@@ -12,7 +12,7 @@ from migrate.analysis.trail import TrailFile
 from migrate.conversion import Options
 from migrate.findings import Finding, finding
 from migrate.lineage import UNIFIED_NAME
-from migrate.model.loading import ignored_keys, rejections, unsupported
+from migrate.schema import ignored_keys, rejections, unsupported
 from migrate.source import Document
 
 _CONVERT = "Run `trail-migrate convert`."

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from migrate.conversion import Options
 from migrate.findings import Finding
-from migrate.model.loading import unsupported
+from migrate.schema import unsupported
 from migrate.source import Document
 from migrate.upgrade import dead
 

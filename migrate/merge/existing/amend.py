@@ -15,8 +15,8 @@ from migrate.merge.merged import Merged
 from migrate.merge.text import config_text, step_text
 from migrate.merge.text.body_text import additions, body_text
 from migrate.merge.text.remarks import CommentMerger, kept, not_yet_kept, trimmed
-from migrate.merge.track import Row, Track
 from migrate.model.unified import UnifiedTrail
+from migrate.pairing.track import Row, Track
 from migrate.phrasing import excerpt
 from migrate.source import Editor, Node, indent, paragraphs
 from migrate.source.layout import is_spaced, layout_of

@@ -10,7 +10,7 @@ from migrate.ledger import Ledger
 from migrate.merge.existing.device_entries import other_keys
 from migrate.merge.keys.roster import Roster
 from migrate.merge.text.config_text import key_text
-from migrate.merge.track import Body, Part
+from migrate.pairing.track import Body, Part
 from migrate.phrasing import listed
 from migrate.source import Editor, Node, as_comment, indent, scalar
 

@@ -8,8 +8,8 @@ from __future__ import annotations
 from migrate.lineage import Lineage
 from migrate.merge.keys.devices import setting
 from migrate.merge.merged import Merged
-from migrate.merge.track import Body
 from migrate.model.unified import UnifiedTrail
+from migrate.pairing.track import Body
 from migrate.releases import Release
 from migrate.source import Node
 

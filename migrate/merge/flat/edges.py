@@ -13,10 +13,10 @@ from migrate.ledger import Ledger
 from migrate.merge.flat import misplaced_keys
 from migrate.merge.flat.keys import keys_for
 from migrate.merge.text.remarks import CommentMerger
-from migrate.merge.track import Track
 from migrate.model.edge import Edge, read_edge
 from migrate.model.legacy import LegacyTrail
-from migrate.model.loading import require_loading
+from migrate.pairing.track import Track
+from migrate.schema import require_loading
 from migrate.source import Editor, Node, edited, read_text
 
 

@@ -8,8 +8,8 @@ from migrate.ledger import Ledger
 from migrate.merge.bundle import Emitted
 from migrate.merge.flat import misplaced_keys
 from migrate.merge.flat.keys import keys_for
-from migrate.model.loading import require_loading
 from migrate.model.waypoint import HEADER_KEYS, Waypoint
+from migrate.schema import require_loading
 from migrate.source import Document, Edit, Editor, Node, as_comment, edited, indent, scalar
 
 

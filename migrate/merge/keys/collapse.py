@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from itertools import combinations
 
 from migrate.lineage import Lineage
-from migrate.merge.track import Body, Part
+from migrate.pairing.track import Body, Part
 
 
 def collapse(

@@ -14,10 +14,10 @@ from migrate.lineage import ALL, TRAIL_SUFFIX, stem_of
 from migrate.merge.config import Entry, setting_value
 from migrate.merge.keys.keying import Keying
 from migrate.merge.keys.roster import Roster
-from migrate.merge.track import Body, Track
 from migrate.model import shape
 from migrate.model.platform import stated_platform, trail_platforms
 from migrate.model.unified import read_unified
+from migrate.pairing.track import Body, Track
 from migrate.phrasing import listed
 from migrate.releases import FIRST_WITH_DEVICE_MAPPINGS
 from migrate.source import Node

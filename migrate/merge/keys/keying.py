@@ -10,7 +10,7 @@ from migrate.findings import Aspect, Waiver
 from migrate.ledger import Ledger
 from migrate.merge.keys.collapse import collapse, value_for
 from migrate.merge.keys.roster import Roster
-from migrate.merge.track import Body, Part, Track
+from migrate.pairing.track import Body, Part, Track
 from migrate.source import Node
 
 

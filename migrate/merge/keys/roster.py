@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from migrate.conversion import Options
 from migrate.lineage import GENERIC_NAMES, USUAL_CLASSIFIERS, Lineage
-from migrate.merge.track import Track
+from migrate.pairing.track import Track
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from migrate.merge.text.remarks import CommentMerger, kept, trimmed
-from migrate.merge.track import Body, Track
 from migrate.model.recording import Recording
 from migrate.model.step import Step
+from migrate.pairing.track import Body, Track
 from migrate.source import Node, Remarks, indent, scalar
 
 Recorded = Sequence[tuple[Track, Recording]]

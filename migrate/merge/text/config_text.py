@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from migrate.merge.config import Entry
 from migrate.merge.text.remarks import CommentMerger, kept, trimmed
-from migrate.merge.track import Body
+from migrate.pairing.track import Body
 from migrate.source import Node, indent, scalar
 
 _FLOW_SAFE = re.compile(r"[\w./-]+|\"[^\n#]*\"|'[^\n#]*'")

@@ -10,7 +10,7 @@ from migrate.merge.text.config_text import entry_lines, keyed_text
 from migrate.merge.text.directives import is_for_the_file
 from migrate.merge.text.remarks import CommentMerger, above_marker, trimmed
 from migrate.merge.text.step_text import as_written, row_text
-from migrate.merge.track import Track
+from migrate.pairing.track import Track
 from migrate.source import indent, paragraphs
 
 

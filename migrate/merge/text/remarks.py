@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from migrate.merge.text import directives
-from migrate.merge.track import Track
+from migrate.pairing.track import Track
 from migrate.source import Document, Edit, Node, Remarks, as_comment
 from migrate.source.comments import Comment
 from migrate.source.writing import takes_blank_lines

@@ -8,8 +8,8 @@ from migrate.lineage import Lineage
 from migrate.merge.text.body_text import body_text
 from migrate.merge.text.directives import is_directive
 from migrate.merge.text.remarks import CommentMerger, kept, trimmed
-from migrate.merge.track import Body, Row, Track
 from migrate.model.step import Step
+from migrate.pairing.track import Body, Row, Track
 from migrate.source import Node, as_item, indent, scalar
 
 Holders = list[tuple[Track, Node]]

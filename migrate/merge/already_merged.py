@@ -1,0 +1,159 @@
+"""Whether `trail.yaml` already holds all of a legacy file, as after a run that was killed."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from migrate.conversion import Options
+from migrate.findings import ACCEPTABLE, TRAILHEAD, Aspect, Finding, Waiver, permitted
+from migrate.ledger import Ledger
+from migrate.lineage import GENERIC_NAMES, stem_of
+from migrate.merge.bundle import read_source
+from migrate.merge.config import has_value, parts_of, setting_value, without_default
+from migrate.merge.text.remarks import is_kept
+from migrate.model.legacy import LegacyTrail
+from migrate.model.unified import RUN_SETTINGS, UnifiedTrail
+from migrate.proof import check_trail, losses, lost_values
+from migrate.proof.upgrades import is_upgraded_among
+from migrate.schema import load_failures
+from migrate.source import Document, Node
+from migrate.upgrade.document import Upgraded
+
+
+def held_names(
+    files: Sequence[Upgraded], trail: UnifiedTrail, names: Collection[str], ledger: Ledger
+) -> list[str]:
+    """The names of the `files` that need no merging.
+
+    What `--accept` permits depends on the steps and keys as they are. So if some file changes
+    those, a file that is held only by that excuse is merged too.
+    """
+    trial = Ledger(ledger.options)
+    held = [file for file in files if is_held(file, trail, names, trial)]
+    if len(held) < len(files) and ledger.options.accept:
+        trial = Ledger(replace(ledger.options, accept=frozenset()))
+        held = [file for file in held if is_held(file, trail, names, trial)]
+    ledger.findings += trial.findings
+    ledger.waivers += trial.waivers
+    return [file.original.name for file in held]
+
+
+def is_held(file: Upgraded, trail: UnifiedTrail, names: Collection[str], ledger: Ledger) -> bool:
+    """Whether the trail holds a legacy file already.
+
+    If so, its every comment and value is there, and its devices would run what they ran.
+    `names` are all the trail files of the directory.
+    """
+    document, result, options = file.original, trail.document, ledger.options
+    legacy = _read(document, options)
+    if load_failures([result], result, options):
+        return False
+    if losses([document], result, paths_follow=True) or lost_values([document], result):
+        return False
+    # What a run made a comment of is spelled as that run left it: upgraded, or not.
+    if not _is_placed_or_kept(legacy, trail, options) and not (
+        file.edits and _is_placed_or_kept(_read(file.document, options), trail, options)
+    ):
+        return False
+    if document.name in GENERIC_NAMES:  # trail.yaml hides it, so it has no devices
+        return True
+    device = stem_of(document.name)
+    filled = [name for name in RUN_SETTINGS if _is_filled(name, legacy, trail)]
+    others = [name for name in names if name != document.name]
+    said = [aspect for aspect in (Aspect.DRIVER, Aspect.SKIP) if legacy.setting(aspect)]
+
+    def waivers(accept: Collection[str]) -> list[Waiver]:
+        gained = (Waiver(device, key=Aspect(name)) for name in filled)
+        # An accepted leak fills what the file lacked. It never outvotes what the file says.
+        allowed = _allowed(device, trail, accept, options)
+        return [*gained, *(waiver for waiver in allowed if waiver.key not in said)]
+
+    def differences(accept: Collection[str]) -> list[Finding]:
+        return check_trail(
+            [document, result], result, bundle=True, options=options, waivers=waivers(accept),
+            remaining=others,
+        )  # fmt: skip
+
+    if differences(options.accept):
+        return False
+    for code in options.accept.intersection(ACCEPTABLE):
+        for found in differences(options.accept - {code}):
+            ledger.findings.append(replace(found, code=code, severity="warning", accepted=True))
+    for name in filled:
+        message = f"This file has no `{name}`, so its devices take that of {result.name}."
+        ledger.warn(document.root, "config-filled", f"{message} Check that it suits them.")
+    ledger.waivers += waivers(options.accept)
+    return True
+
+
+def _read(document: Document, options: Options) -> LegacyTrail:
+    return read_source(document, Ledger(options), binding=document.name not in GENERIC_NAMES)
+
+
+def _is_placed_or_kept(legacy: LegacyTrail, trail: UnifiedTrail, options: Options) -> bool:
+    unplaced = (*_unplaced_config(legacy, trail), *_unplaced_steps(legacy, trail, options))
+    return all(is_kept(node, legacy.document.name, trail.document.text) for node in unplaced)
+
+
+def _unplaced_config(legacy: LegacyTrail, trail: UnifiedTrail) -> Iterator[Node]:
+    """The legacy file's config values that the trail lacks.
+
+    The same word under another key, or in a comment of some other sense, is not the value.
+    """
+    keyed = {"driver": trail.drivers.values(), "skip": map(setting_value, trail.skips.values())}
+    united = [trail.config[name] for name in ("tags", "metadata") if name in trail.config]
+    parts = [(key, part.data) for node in united for key, part in parts_of(node)]
+    for name, node in legacy.config.items():
+        if name == "platform" or not has_value(node):
+            continue
+        if name in ("tags", "metadata", "source"):
+            yield from (part for key, part in parts_of(node) if (key, part.data) not in parts)
+        elif name in keyed:
+            yield from () if setting_value(node) in keyed[name] else (node,)
+        elif name not in trail.config or setting_value(trail.config[name]) != setting_value(node):
+            yield node
+
+
+def _unplaced_steps(legacy: LegacyTrail, trail: UnifiedTrail, options: Options) -> Iterator[Node]:
+    texts = {step.text for step in trail.all_steps}
+    budgets = {step.budget for step in trail.all_steps}
+    calls = [call for step in trail.all_steps for body in step.calls.values() for call in body]
+    spelled = set(map(repr, calls))  # most calls are found here, without a search of them all
+    for step in legacy.steps:
+        yield from step.ignored
+        if step.wording and step.text not in texts:
+            yield step.wording
+        if step.retries and step.budget not in budgets:
+            yield step.retries
+        if step.recording:
+            recorded = zip(step.recording.calls, step.recording.items, strict=True)
+            for call, item in recorded:
+                if repr(call) in spelled or call in calls:
+                    continue
+                if not is_upgraded_among(call, calls, options):
+                    yield item.children[0]
+
+
+def _is_filled(name: str, legacy: LegacyTrail, trail: UnifiedTrail) -> bool:
+    own, given = legacy.config.get(name), trail.config.get(name)
+    if given is None or not has_value(given) or (own and has_value(own)):
+        return False
+    return name != "args" or not without_default(given)
+
+
+def _allowed(
+    device: str, trail: UnifiedTrail, accept: Collection[str], options: Options
+) -> Iterator[Waiver]:
+    """What a merge with these options could have waived."""
+    family = options.lineage.chain(device)[-1:]
+    if device not in options.devices and any(
+        options.lineage.winner(family, real) for real in options.devices
+    ):
+        yield Waiver(device, key=Aspect.EXISTENCE)
+    own = {Aspect.DRIVER: trail.devices, Aspect.SKIP: trail.skips}
+    for aspect in permitted(accept):
+        if aspect == Aspect.RECORDING:
+            yield from (Waiver(device, step) for step in range(TRAILHEAD, len(trail.steps)))
+        elif device not in own.get(aspect, ()):
+            yield Waiver(device, key=aspect)

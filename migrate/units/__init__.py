@@ -1,1 +1,0 @@
-"""One unit, from its bytes to a proven Conversion: read, merge, and verify the very text."""

@@ -1,0 +1,66 @@
+"""People migrate by hand, so any shape may meet the proof: it must answer, never raise."""
+
+import json
+import random
+
+import pytest
+
+from migrate.conversion import Options
+from migrate.proof import check_edge, check_trail, check_waypoint, lost_values
+from migrate.schema import rejections
+from migrate.source import read_text
+
+TAP = {"tap": {"x": "1", "reasoning": "why"}}
+LEGACY = [
+    {"config": {"driver": "IOS_HOST", "skip": "Flaky", "memory": {"a": "b"}}},
+    {"trailhead": {"step": "Go", "tools": [TAP]}},
+    {"prompts": [{"step": "Pay", "recording": {"tools": [TAP]}, "postcondition": {"a": "b"}}]},
+]
+UNIFIED = {
+    "config": {"devices": {"ios": "IOS_HOST"}, "skip": {"ios": "Flaky"}, "memory": {"a": "b"}},
+    "trailhead": {"step": "Go", "recording": {"ios": TAP}},
+    "trail": [{"step": "Pay", "maxRetries": "2", "recording": {"ios": [TAP]}}],
+}
+WAYPOINT = {"id": "a/b", "required": [TAP], "ios": {"required": [TAP], "route": "a"}}
+EDGE = {"id": "a", "shortcut": {"to": "a/b"}, "tools": [TAP], "web": [TAP]}
+ODD = (None, "", "text", [], ["text"], [[]], [{}], {}, {"a": None}, {"all": {"b": []}})
+OPTIONS = Options(platform="ios")
+
+
+def warped(data, dice):
+    if dice.random() < 0.07:
+        return dice.choice(ODD)
+    if isinstance(data, dict):
+        return {key: warped(value, dice) for key, value in data.items() if dice.random() > 0.15}
+    return [warped(item, dice) for item in data] if isinstance(data, list) else data
+
+
+def trail(old, new):
+    return check_trail([old], new, bundle=True, options=OPTIONS)
+
+
+def waypoint(old, new):
+    return check_waypoint(old, new, options=OPTIONS)
+
+
+def edge(old, new):
+    return check_edge([old], new, options=OPTIONS)
+
+
+@pytest.mark.parametrize(
+    ("check", "name", "before", "after"),
+    [
+        (trail, "ios.trail.yaml", LEGACY, UNIFIED),
+        (trail, "trail.yaml", UNIFIED, UNIFIED),
+        (waypoint, "a.waypoint.yaml", WAYPOINT, WAYPOINT),
+        (edge, "a.shortcut.yaml", EDGE, EDGE),
+    ],
+)
+def test_every_finding_points_into_a_file(check, name, before, after):
+    dice = random.Random(1)
+    for _ in range(300):
+        texts = (json.dumps(warped(data, dice) or [], indent=0) for data in (before, after))
+        old, new = (read_text(name, text) for text in texts)
+        last = max(old.text.count("\n"), new.text.count("\n"))
+        for found in (*check(old, new), *rejections(new), *lost_values([old], new)):
+            assert 1 <= found.line <= last

@@ -1,0 +1,44 @@
+import pytest
+
+from migrate.proof import losses, lost_values
+from migrate.source import read_text
+
+
+def lost(check, result, *sources):
+    before = [read_text(f"{index}.yaml", text) for index, text in enumerate(sources)]
+    return [(found.path, found.line) for found in check(before, read_text("new.yaml", result))]
+
+
+@pytest.mark.parametrize(
+    "kept",
+    ["# slow", "#slow", "# [ios] slow", "# [ios-ipad, web] slow", "# iOS: slow", "# b: 1 # slow"],
+)
+def test_a_comment_may_be_labelled_or_nested(kept):
+    assert lost(losses, f"a: 1\n{kept}", "#\na: 1 # slow") == []
+
+
+@pytest.mark.parametrize("other", ["", "# slower", "# not slow", "# slow start", "b: '# slow'"])
+def test_other_text_does_not_stand_in_for_a_comment(other):
+    assert lost(losses, f"a: 1\n{other}", "#\na: 1 # slow") == [("0.yaml", 2)]
+
+
+def test_a_comment_is_counted_as_in_the_file_that_has_it_most():
+    sources = ("a: 1 # x", "a: 1 # x\nb: 2 # x")
+    assert lost(losses, "a: 1 # x\nb: 2 # [web] x", *sources) == []
+    assert lost(losses, "a: 1 # x", *sources) == [("1.yaml", 2)]
+
+
+def test_values_survive_as_values_keys_or_comments():
+    source = """\
+- config: {platform: ios, title: "Tab\\there", priority: P1}
+- trailhead: signIn
+- prompts:
+  - step: >
+      Open the
+      cart
+    recordable: true
+    recording: {autoSatisfied: true}
+"""
+    result = '# title: "Tab\\there"\nhead: {signIn: {}}\nstep: Open the cart\n'
+    assert lost(lost_values, result + "# priority: P1", source) == []
+    assert lost(lost_values, result, source) == [("0.yaml", 1)]
