@@ -4,6 +4,7 @@ import os
 import random
 
 import oracle
+import pytest
 import trees
 from drift import Drift
 from hypothesis import HealthCheck, given, settings
@@ -61,6 +62,7 @@ def test_most_invented_bundles_convert():
     assert sum(convert_texts(bundle).ok for bundle in bundles) > 30
 
 
+@pytest.mark.slow
 @seeded
 @given(seeds, scalars, options)
 def test_convert_split_convert_runs_the_same(seed, scalars, options):
@@ -77,6 +79,7 @@ def test_convert_split_convert_runs_the_same(seed, scalars, options):
         assert_runs_the_same(unified.files, again, served)
 
 
+@pytest.mark.slow
 @seeded
 @given(seeds, scalars, options)
 def test_files_that_a_killed_run_left_are_just_deleted(seed, scalars, options):
@@ -88,12 +91,14 @@ def test_files_that_a_killed_run_left_are_just_deleted(seed, scalars, options):
     assert convert_texts(left | after, **options).files == after
 
 
+@pytest.mark.slow
 @seeded
 @given(seeds, scalars)
 def test_a_tree_with_any_text_keeps_the_promise(seed, scalars):
     assert trees.judge(trees.invent(seed, scalars)) is None
 
 
+@pytest.mark.slow
 def test_no_tree_ends_as_our_own_failure():
     """Existing files, `all`, late branches and every option: see scripts/generated_trees.py."""
     rare = (3203, 6585, 10934, 13542, 14866, 17432, 17738)  # what the first seeds never reach
@@ -102,6 +107,7 @@ def test_no_tree_ends_as_our_own_failure():
     assert {seed: fault for seed, fault in faults.items() if fault} == {}
 
 
+@pytest.mark.slow
 def test_most_invented_trees_are_merged_into_an_existing_trail():
     merged = []
     for files, options, _ in map(trees.invent, range(60)):
@@ -111,6 +117,7 @@ def test_most_invented_trees_are_merged_into_an_existing_trail():
     assert any(" all:" in text for text in merged)
 
 
+@pytest.mark.slow
 @seeded
 @given(seeds, scalars, options)
 def test_accepting_settles_a_refusal_and_loses_no_comment(seed, scalars, options):
@@ -165,6 +172,7 @@ def test_a_shortcut_saved_per_platform_gets_a_body_each(seed, scalars):
     assert convert_texts(result.files).files == result.files
 
 
+@pytest.mark.slow
 @seeded
 @given(seeds, scalars, options)
 def test_an_early_unified_file_runs_like_its_modern_form(seed, scalars, options):

@@ -70,6 +70,7 @@ def test_several_repositories_get_one_summary(tree):
     ]
 
 
+@pytest.mark.slow
 def test_the_benchmark_converts_its_own_tree_and_reports_each_figure():
     done = script("benchmark.py", "--bundles", "12", "--sample", "5", "--start-up-runs", "1")
     assert done.returncode == 0, done.stderr

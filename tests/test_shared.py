@@ -33,11 +33,13 @@ def errors(result):
     return Counter(found["code"] for found in findings if found["severity"] == "error")
 
 
+@pytest.mark.slow
 def test_every_case_passes(shared):
     command = shutil.which("trail-migrate", path=os.path.dirname(sys.executable))
     tool(shared, "run_cases.py", TRAIL_MIGRATE=command)
 
 
+@pytest.mark.slow
 def test_the_corpus_converts_but_for_electron(shared, corpus, run):
     assert errors(run("convert", "--platform", "android", "--format", "json")) == {
         "unsupported-key": 1
@@ -59,6 +61,7 @@ def test_what_cannot_be_placed_is_no_platform(corpus, run):
     assert errors(run("convert", "--format", "json")).keys() == {"no-platform", "unsupported-key"}
 
 
+@pytest.mark.slow
 def test_the_patch_of_the_corpus_gives_the_same_tree(corpus, run, tmp_path_factory):
     patched = shutil.copytree(corpus, tmp_path_factory.mktemp("patched"), dirs_exist_ok=True)
     patch = run("convert", "--platform", "android", "--diff").stdout_bytes
@@ -67,6 +70,7 @@ def test_the_patch_of_the_corpus_gives_the_same_tree(corpus, run, tmp_path_facto
     assert contents(patched) == contents(corpus)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_generated_trees_satisfy_the_referee(shared, tree, run, seed):
     root = tree({})

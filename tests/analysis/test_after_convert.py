@@ -30,6 +30,7 @@ def test_the_example(tree, run, ask):
     assert (ask("coverage")["summary"], run("graph").stdout) == (coverage, graph)
 
 
+@pytest.mark.slow
 def test_the_corpus_has_no_unknown_waypoint(tree, run, ask, shared):
     copy(shared / "corpus/legacy", tree({}))
     graph = run("graph").stdout

@@ -60,6 +60,7 @@ def test_paths_start_at_the_git_root(tree, assert_same_tree, monkeypatch):
     assert_same_tree("--rewrite-references")
 
 
+@pytest.mark.slow
 def test_the_corpus(shared, tree, assert_same_tree):
     legacy = shared / "corpus/legacy"
     commit(tree({p.relative_to(legacy): p.read_bytes() for p in legacy.rglob("*") if p.is_file()}))

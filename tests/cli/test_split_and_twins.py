@@ -170,6 +170,7 @@ def test_twins_of_two_paths_merge_within_one_of_them(tree, run):
     assert waypoints == ["cafe/waypoints/android/menu.waypoint.yaml"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [["convert", "--merge-twins"], ["split"]])
 def test_a_run_that_stops_at_any_file_is_finished_by_the_next(tree, run, monkeypatch, command):
     def failing(real, calls, stop):

@@ -10,6 +10,7 @@ from migrate.settings.load import load_settings
 LOSSES = {"comment-lost", "value-lost", "reworded", "no-platform"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("drop_unused", [False, True])
 def test_invented_trees(tmp_path, drop_unused):
     judged = 0

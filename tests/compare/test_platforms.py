@@ -58,7 +58,7 @@ def test_a_wrong_row_in_the_merge_is_refused_and_fails(row, files, tree, run, mo
     assert {found["code"] for found in json.loads(refused.stdout)["findings"]} == {"verify-failed"}
     with monkeypatch.context() as unproven:
         for module, check in (("trails", "trail"), ("flat", "edge"), ("flat", "waypoint")):
-            unproven.setattr(f"migrate.units.{module}.check_{check}", lambda *_, **__: [])
+            unproven.setattr(f"migrate.merge.{module}.check_{check}", lambda *_, **__: [])
         assert run("convert").exit_code == 0
     code, *found = outcome(run("verify", "--against=HEAD", "--format=json"))
     assert (code, {each.split()[1] for each in found}) == (1, {"verify-failed"})

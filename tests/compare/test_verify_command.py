@@ -326,6 +326,7 @@ def test_the_tools_of_a_fallback_belong_to_the_platform_of_the_device_files(veri
     assert changed == (0, "warning fallback-changed t/blaze.yaml")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [[], ["--target=2026.10", "--merge-twins"], ["--keep-legacy"]])
 def test_what_convert_does_to_the_corpus_is_faithful(shared, tree, run, flags):
     corpus = shared / "corpus/legacy"

@@ -76,6 +76,7 @@ def test_listed_devices_and_a_blaze_that_was_hidden(tree, told):
     assert told("verify", "--against=HEAD", devices)[0] == 1
 
 
+@pytest.mark.slow
 def test_the_corpus_there_and_back(shared, tree, run, told):
     tree({f"old/{name}": data for name, (data, _) in files(shared / "corpus/legacy").items()})
     run("convert", "--platform=android", "--accept=unsupported-key")

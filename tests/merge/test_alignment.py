@@ -58,6 +58,7 @@ def test_a_third_file_may_settle_the_order_of_two_others():
     assert "".join(merged_texts(android="A", ios="B", web="BA")) == "BA"
 
 
+@pytest.mark.slow
 def test_a_trail_of_2000_steps_aligns():
     texts = [f"Open page {number}" for number in range(2000)]
     ios = [text for number, text in enumerate(texts) if number % 7]
@@ -83,6 +84,7 @@ def test_the_heaviest_pairing_and_the_chances_agree_with_trying_every_pairing():
             assert found[i][j] == pytest.approx(own / sum(2.0**total for total in sums.values()))
 
 
+@pytest.mark.slow
 def test_a_long_reworded_trail_aligns_with_few_comparisons(monkeypatch):
     compared, verdict = [], Judge.fit
     monkeypatch.setattr(Judge, "fit", lambda *given: compared.append(1) or verdict(*given))

@@ -135,6 +135,7 @@ def pack_trial(tree, run, monkeypatch):
     return PackTrial(root, run, monkeypatch)
 
 
+@pytest.mark.slow
 def test_packs_survive_a_kill_and_a_failure_at_each_operation(pack_trial, run, monkeypatch):
     def fail():
         raise OSError(errno.EIO, os.strerror(errno.EIO))
@@ -168,6 +169,7 @@ def test_all_is_written_and_synced_before_anything_is_deleted(tree, run, monkeyp
     assert seen.index("unlink ios.trail.yaml") < seen.index("unlink ios-ipad.trail.yaml")
 
 
+@pytest.mark.slow
 def test_each_operation_fails_in_turn(trial, run, monkeypatch):
     def fail():
         raise OSError(errno.EIO, os.strerror(errno.EIO))
@@ -187,6 +189,7 @@ def test_each_operation_fails_in_turn(trial, run, monkeypatch):
     assert codes == {0, 2}
 
 
+@pytest.mark.slow
 def test_sigkill_at_each_operation(trial, monkeypatch):
     for number in range(len(trial.operations)):
         trial.start()

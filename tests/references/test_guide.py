@@ -122,6 +122,7 @@ def as_tests(paths):
     return sorted({re.sub(shared, "", path) for path in paths})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("select", [in_scripts, in_gradle])
 def test_each_script_selects_the_same_tests(shared, tree, run, tmp_path_factory, select):
     if select is in_gradle and not shutil.which("gradle"):
