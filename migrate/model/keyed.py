@@ -1,0 +1,162 @@
+"""Read a waypoint, a shortcut or a trailhead. Each is a header, and bodies by classifier.
+
+    id: shop/cart            # header
+    ios:                     # body of a waypoint: a block that says how to recognise the screen
+      required: [...]
+
+    id: shop_openCart        # header
+    shortcut: {from: shop/home, to: shop/cart}
+    ios:                     # body of an edge (a shortcut or a trailhead): a list of tool calls
+      - tapOn: {...}
+
+A legacy file is flat: it has one body with no classifier, at its root.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from migrate.conversion import Kind, kind_of
+from migrate.model import shape
+from migrate.source import Document, Node
+
+WAYPOINT_HEADER_KEYS = ("id", "description", "route")
+FLAT_KEYS = ("required", "forbidden")  # the body of a flat waypoint
+BLOCK_FIELDS = (*FLAT_KEYS, "route", "example")  # the body of a keyed waypoint
+ASSERTIONS = ("assertWaypoint", "postcondition")  # the keys whose `waypoint` is an id
+
+ENDS_KEYS = ("shortcut", "trailhead")  # the block that says where an edge leads
+EDGE_HEADER_KEYS = (
+    "id",
+    "description",
+    *ENDS_KEYS,
+    "parameters",
+    "class",
+    "surface_to_llm",
+    "is_recordable",
+    "requires_host",
+    "is_verification",
+    "recordable",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class KeyedFile:
+    """A waypoint or an edge, whether it is flat or keyed by classifier."""
+
+    document: Document
+    kind: Kind
+    id: str
+    # The root keys of a flat body: `required` and `forbidden`, or `tools`.
+    flat: list[Node]
+    # The well-formed bodies, by classifier.
+    bodies: dict[str, Node]
+    # Every root key that Trailblaze takes for a classifier. In a waypoint that is any key it
+    # does not know, so these may be more than `bodies`.
+    classifier_keys: dict[str, Node]
+
+    @property
+    def path(self) -> str:
+        return self.document.path
+
+    @property
+    def is_waypoint(self) -> bool:
+        return self.kind == "waypoints"
+
+    @property
+    def header(self) -> list[Node]:
+        """The root keys that belong to no body."""
+        root_keys = self.document.root.children
+        return [key for key in root_keys if key not in self.flat and key.key not in self.bodies]
+
+    @property
+    def id_node(self) -> Node:
+        """The node at which to report a finding about the whole file."""
+        return self.document.root.get("id") or self.document.root
+
+    @property
+    def has_class(self) -> bool:
+        """Whether it is an edge that names a `class`, which runs in place of any body."""
+        return not self.is_waypoint and bool(self.document.data.get("class"))
+
+    @property
+    def is_legacy(self) -> bool:
+        """Whether `convert` has something to migrate: a flat body, or a waypoint's `platforms`."""
+        if self.is_waypoint:
+            return bool(self.flat) or "platforms" in self.document.data
+        return bool(self.flat) and not self.has_class
+
+    @property
+    def is_keyed(self) -> bool:
+        """Whether its bodies by classifier, and nothing else, say what a device does."""
+        return bool(self.bodies) and not self.is_legacy and not self.has_class
+
+    @property
+    def ends(self) -> Node | None:
+        """An edge's `shortcut:` or `trailhead:` block."""
+        if self.is_waypoint:
+            return None
+        return self.document.root.get("shortcut") or self.document.root.get("trailhead")
+
+    def end(self, key: str) -> str:
+        """Return an edge's `from`, `to` or `variant`, or "" if it has none."""
+        if self.ends is None:
+            return ""
+        return shape.text(self.ends.get(key))
+
+
+def read_keyed_file(document: Document) -> KeyedFile:
+    """Read a waypoint or an edge. The file's name says which it is.
+
+    Raises Refusal if the file, its id, its flat lists or its ends have the wrong shape.
+    """
+    kind = kind_of(document.name) or "shortcuts"
+    if kind == "waypoints":
+        return _read_waypoint(document)
+    return _read_edge(document, kind)
+
+
+def body_keys(root: dict[str, Any]) -> list[str]:
+    """Return the root keys of an edge that are classifiers: those that hold a list of calls."""
+    keys = []
+    for key, value in root.items():
+        if key in EDGE_HEADER_KEYS or key in ("tools", "platforms"):
+            continue
+        if isinstance(value, list) and all(isinstance(call, dict) for call in value):
+            keys.append(key)
+    return keys
+
+
+def _read_waypoint(document: Document) -> KeyedFile:
+    flat = []
+    classifier_keys = {}
+    for node in shape.entries(document.root):
+        if node.key in FLAT_KEYS:
+            shape.items(node)
+            flat.append(node)
+        elif node.key not in WAYPOINT_HEADER_KEYS and node.key != "platforms":
+            classifier_keys[node.key or ""] = node
+    bodies = {key: node for key, node in classifier_keys.items() if _is_block(node)}
+    id_ = shape.text(document.root.get("id"))
+    return KeyedFile(document, "waypoints", id_, flat, bodies, classifier_keys)
+
+
+def _is_block(node: Node) -> bool:
+    """Tell a waypoint's block from another mapping, which a newer Trailblaze may have added."""
+    if not isinstance(node.data, dict):
+        return False
+    return not node.data or any(field in node.data for field in BLOCK_FIELDS)
+
+
+def _read_edge(document: Document, kind: Kind) -> KeyedFile:
+    root = document.root
+    shape.entries(root)
+    for end in shape.entries(root.get("shortcut") or root.get("trailhead")):
+        if end.key in ("from", "to"):
+            shape.text(end)
+    flat = []
+    if document.data.get("tools") is not None:
+        flat.append(root["tools"])
+    bodies = {key: root[key] for key in body_keys(document.data)}
+    return KeyedFile(document, kind, shape.text(root.get("id")), flat, bodies, bodies)
