@@ -13,10 +13,10 @@ _SPACE = re.compile(r"\s+")
 
 
 def prompt_text(text: str) -> str:
-    """`text` with single spaces, except inside quotes, where they are what is typed or sought."""
+    """Return `text` with single spaces, except inside quotes: there they are typed or sought."""
     text = text.strip()
     if " ".join(text.split()) == text:
         return text
-    parts = _QUOTED.split(text)
+    parts = _QUOTED.split(text)  # every second part is a quotation
     parts[::2] = [_SPACE.sub(" ", part) for part in parts[::2]]
     return "".join(parts)
