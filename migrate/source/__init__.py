@@ -1,27 +1,76 @@
-"""YAML text with positions: nodes, their comments, and text that can be moved."""
+"""Parse and edit YAML text: nodes with their places and comments, and an `Editor` for them."""
 
-from migrate.source.comments import Remarks
-from migrate.source.compose import Unquoted
+from migrate.source.comments import Comment, Remarks
+from migrate.source.compose import TEMPLATE, Unquoted
+from migrate.source.data import (
+    Place,
+    entries_of,
+    is_call_list,
+    is_false,
+    items_of,
+    mapping,
+    node_at,
+    sequence,
+    text_of,
+    words,
+)
 from migrate.source.document import Document, read, read_text
 from migrate.source.editor import Editor
 from migrate.source.flaws import Flaw
+from migrate.source.layout import explicit_key, is_spaced, layout_of
 from migrate.source.node import Node
-from migrate.source.writing import Edit, as_comment, as_item, edited, indent, paragraphs, scalar
+from migrate.source.reading import Content, Read, read_all, readable
+from migrate.source.writing import (
+    Edit,
+    as_comment,
+    as_item,
+    before_spaces,
+    edited,
+    indent,
+    line_start,
+    next_token,
+    paragraphs,
+    scalar,
+    takes_blank_lines,
+)
 
 __all__ = [
+    "TEMPLATE",
+    "Comment",
+    "Content",
     "Document",
     "Edit",
     "Editor",
     "Flaw",
     "Node",
+    "Place",
+    "Read",
     "Remarks",
     "Unquoted",
     "as_comment",
     "as_item",
+    "before_spaces",
     "edited",
+    "entries_of",
+    "explicit_key",
     "indent",
+    "is_call_list",
+    "is_false",
+    "is_spaced",
+    "items_of",
+    "layout_of",
+    "line_start",
+    "mapping",
+    "next_token",
+    "node_at",
     "paragraphs",
     "read",
+    "read_all",
     "read_text",
+    "readable",
     "scalar",
+    "sequence",
+    "takes_blank_lines",
+    "text_of",
+    "words",
 ]

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from migrate.source import Document, Node
+from migrate.findings import Refusal
+from migrate.source.document import Document
+from migrate.source.node import Node
 
 Place = tuple[str | int, ...]  # the keys and indexes that lead from the root to a value
 
@@ -42,3 +44,40 @@ def node_at(document: Document, place: Place) -> Node:
             break
         node = child
     return node
+
+
+def entries_of(node: Node | None) -> list[Node]:
+    """Return the keys of a mapping; none if it is missing or empty. Refuse any other value."""
+    if node is None or node.data is None:
+        return []
+    if not isinstance(node.data, dict):
+        raise _refuse_type(node, "a mapping. Write `key: value`.")
+    return node.children
+
+
+def items_of(node: Node | None) -> list[Node]:
+    """Return the items of a list; none if it is missing or empty. Refuse any other value."""
+    if node is None or node.data is None:
+        return []
+    if not isinstance(node.data, list):
+        raise _refuse_type(node, "a list. Start each item with `-`.")
+    return node.children
+
+
+def text_of(node: Node | None) -> str:
+    """Return the text of a scalar; "" if it is missing or empty. Refuse any other value."""
+    if node is None or node.data is None:
+        return ""
+    if not isinstance(node.data, str):
+        raise _refuse_type(node, "text. Quote it if it has a colon or starts with a bracket.")
+    return str(node.data)
+
+
+def _refuse_type(node: Node, expected: str) -> Refusal:
+    if node.key:
+        subject = f"`{node.key}`"
+    elif node.is_root:
+        subject = "The file"
+    else:
+        subject = "This item"
+    return node.refusal("invalid-shape", f"{subject} must be {expected}")

@@ -1,11 +1,13 @@
-"""Change some nodes of a document and leave every other byte as it is."""
+"""Change parts of a document, and leave every other byte as it is."""
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left, insort
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
+from migrate.source.comments import Comment
 from migrate.source.document import Document
 from migrate.source.layout import laid_out
 from migrate.source.node import Node
@@ -13,152 +15,398 @@ from migrate.source.reindent import TWO_SPACES, Layout
 from migrate.source.writing import (
     Edit,
     as_item,
+    before_spaces,
+    edited,
     indent,
+    line_start,
+    next_token,
     paragraphs,
     scalar,
     spliced,
     takes_blank_lines,
 )
 
+_SPACES = re.compile(r"[^\S\n]*")
+
+
+class _NewChild(NamedTuple):
+    text: str
+    spaced: bool  # a blank line parts it from its neighbour
+
 
 class Editor:
-    """Edits a document's text node by node.
+    """Collects changes to a document; `result` returns the changed text.
 
-    It takes block-style text at column 0, and indents it to fit.
-    A collection in flow style (`{a: b}`) that has to change is written out line by line. The text
-    has two spaces a level, and is given the `layout`.
+    Nodes, comments and offsets are always those of the document as it was read. There are two
+    kinds of change, and one editor may make both:
+
+    - By node: `replace`, `remove`, `insert`, `annotate` and `append`. They take block-style text at
+      column 0 with two spaces a level, give it the `layout`, and indent it to fit. A collection in
+      flow style (`{a: b}`) whose children change is written out line by line.
+    - In place: all the others. They keep the author's style, flow style too. They have no effect
+      inside a node that is replaced or removed.
     """
 
     def __init__(self, document: Document, layout: Layout = TWO_SPACES) -> None:
-        self._document, self._layout = document, layout
-        self._above: dict[Node, list[str]] = {}
-        self._replaced: dict[Node, str | None] = {}
-        self._inserted: dict[Node, dict[int, list[tuple[str, bool]]]] = {}
-        self._places: list[int] = []
+        self.document = document
+        self._text = document.text
+        self._layout = layout
+        self._replacements: dict[Node, str | None] = {}  # None removes the node
+        self._new_children: dict[Node, dict[int, list[_NewChild]]] = {}  # by parent and index
+        self._annotations: dict[Node, list[str]] = {}
+        self._changed_starts: list[int] = []  # of the nodes in those three, sorted
         self._footers: list[str] = []
+        self._splices: list[Edit] = []
+        self._removed_comments: list[tuple[int, int]] = []  # the start and end of each
+
+    # Changes by node
 
     def replace(self, node: Node, text: str) -> None:
         """Replace the node and its `comments`. Those above it stay."""
-        self._replaced[node] = text
-        insort(self._places, node.start)
+        self._replacements[node] = text
+        insort(self._changed_starts, node.start)
 
     def remove(self, node: Node) -> None:
         """Remove the node, its `comments` and those above it."""
-        self._replaced[node] = None
-        insort(self._places, node.start)
+        self._replacements[node] = None
+        insort(self._changed_starts, node.start)
 
     def insert(self, parent: Node, index: int | None, text: str, spaced: bool = False) -> None:
         """Add a child before the one at `index`, or last; if `spaced`, past a blank line."""
-        at = len(parent.children) if index is None else index
-        self._inserted.setdefault(parent, defaultdict(list))[at].append((text, spaced))
-        insort(self._places, parent.start)
+        if index is None:
+            index = len(parent.children)
+        by_index = self._new_children.setdefault(parent, {})
+        by_index.setdefault(index, []).append(_NewChild(text, spaced))
+        insort(self._changed_starts, parent.start)
 
     def annotate(self, node: Node, comments: Sequence[str]) -> None:
         """Add comment lines right above the node."""
         if comments:
-            self._above.setdefault(node, []).extend(comments)
-            insort(self._places, node.start)
+            self._annotations.setdefault(node, []).extend(comments)
+            insort(self._changed_starts, node.start)
 
     def append(self, text: str) -> None:
         """Add a paragraph at the end of the file."""
         self._footers.append(text)
 
+    # Changes in place
+
+    def splice(self, start: int, end: int, text: str) -> None:
+        """Put `text` between two offsets, just as it is given. This is the last resort."""
+        self._splices.append((start, end, text))
+
+    def rename(self, node: Node, key: str, *, keep_quotes: bool = False) -> None:
+        """Give the node another key: in the old one's quotes, or else in quotes only if needed."""
+        spelled = scalar(key)
+        if keep_quotes:
+            spelled = node.quoted_alike(spelled)
+        self.splice(node.start, node.key_end, spelled)
+
+    def set_value(self, node: Node, value: str) -> None:
+        """Give a scalar another value, such as a new id, in the quotes of the old one."""
+        spelled = node.value_text()
+        if node.data in spelled:
+            self.splice(node.value_start, node.end, spelled.replace(node.data, value))
+        else:  # the old value is written with escapes, or over several lines
+            self.splice(node.value_start, node.end, scalar(value))
+
+    def rekey(self, node: Node, keys: Sequence[str]) -> None:
+        """Write the node once under each of the keys, in place of its own."""
+        if node.in_flow and len(keys) > 1:
+            self.replace(node, "\n".join(node.text(key) for key in keys))
+            return
+        self.rename(node, keys[0])
+        value = self._text[node.key_end : node.entry_end]
+        self.add_after(node, [scalar(key) + value for key in keys[1:]])
+
+    def add_after(self, node: Node, entries: Sequence[str]) -> None:
+        """Add entries after the node and in its style. Each is indented already, but for line 1."""
+        separator = "\n" + " " * node.column
+        if node.in_flow:
+            separator = ", "
+        if entries:
+            self.splice(node.entry_end, node.entry_end, separator + separator.join(entries))
+
+    def nest(self, nodes: Sequence[Node], keys: Sequence[str]) -> None:
+        """Move keys of the root a level down, with a copy under each of the new `keys`.
+
+        The new keys stand where the first node did, and below the comments above that one.
+        """
+        first, *others = nodes
+        if first.in_flow:
+            body = "\n".join([first.text(), *(other.block() for other in others)])
+            self.replace(first, "\n".join(f"{scalar(key)}:\n{indent(body, 2)}" for key in keys))
+            for other in others:
+                self.remove(other)
+            return
+        siblings = self.document.root.children
+        start, end = first.start - first.column, self._end_of_root_key(first)
+        body = self._text[start:end]
+        for other in others:
+            # It takes along the comments and blank lines above it.
+            top = self._end_of_root_key(siblings[siblings.index(other) - 1])
+            bottom = self._end_of_root_key(other)
+            body += self._text[top:bottom]
+            self.splice(top, bottom, "")
+        margin = " " * first.column
+        blocks = [f"{margin}{scalar(key)}:\n{indent(body, 2)}" for key in keys]
+        self.splice(start, end, "\n".join(blocks))
+
+    def cut(self, parent: Node, node: Node, comments: Sequence[str] = ()) -> None:
+        """Take out one of several keys, and leave these comment lines in its place.
+
+        The comments above it stay. Flow style has no room for new ones, so they go above `parent`.
+        """
+        if node.in_flow:
+            self.annotate_line(parent, comments)
+            self.cut_from_flow(parent, [node])
+            return
+        margin = " " * node.column
+        lines = "".join(f"\n{margin}{comment}" for comment in comments)
+        self.splice(node.start - node.column - 1, node.line_end, lines)
+
+    def cut_from_flow(self, parent: Node, nodes: Collection[Node]) -> None:
+        """Take keys and their commas out of `{...}`. The comments between the keys stay."""
+        text = self._text
+        for start, end in _join_overlapping(_spans_with_commas(parent, nodes)):
+            line = line_start(text, start)
+            fills_its_lines = text[end] == "\n" and not text[line:start].strip()
+            if fills_its_lines:
+                self.splice(line, end + 1, "")
+            else:
+                self.splice(start, end, "")
+
+    def annotate_line(self, node: Node, comments: Sequence[str]) -> None:
+        """Add comment lines above the line on which the node starts, indented as that line is."""
+        if not comments:
+            return
+        start = line_start(self._text, node.start)
+        before = self._text[start : node.start]
+        margin = " " * (len(before) - len(before.lstrip(" ")))
+        self.splice(start, start, "".join(f"{margin}{comment}\n" for comment in comments))
+
+    def replace_comment(self, comment: Comment, text: str) -> None:
+        """Give a comment another text, which starts with `#`."""
+        self.replace_comments([comment], [text])
+
+    def remove_comment(self, comment: Comment) -> None:
+        """Remove a comment, and the line or the blank lines that only it needed."""
+        self.replace_comments([comment], [])
+
+    def replace_comments(self, comments: Sequence[Comment], lines: Sequence[str]) -> None:
+        """Replace comments on consecutive lines with other comment lines, or with none."""
+        first, last = comments[0], comments[-1]
+        if lines:
+            separator = "\n" + " " * first.column
+            self.splice(first.start, last.end, separator.join(lines))
+        else:
+            self._removed_comments.append((first.start, last.end))
+
+    # The outcome
+
+    @property
+    def splices(self) -> list[Edit]:
+        """The changes in place so far, in the order in which they were made."""
+        return self._splices
+
+    def text_between(self, start: int, end: int) -> str:
+        """Return the text between two offsets, with the changes in place that lie within it."""
+        return edited(self._text, self._splices, start, end)
+
     def result(self) -> str:
-        text, cursor = self._document.text, 0
-        pieces: list[str] = []
-        for start, end, replacement in (*self._edits(self._document.root), (len(text), 0, "")):
-            pieces += [text[cursor:start], replacement]
-            cursor = max(cursor, end)
-        edited = spliced(pieces)
-        return paragraphs([edited[:-1], *self._footers]) + "\n" if self._footers else edited
+        """Return the whole text, with every change."""
+        if not self._changed_starts:
+            text = self._without_comments(0, len(self._text))
+        else:
+            pieces: list[str] = []
+            cursor = 0
+            for start, end, replacement in self._node_edits(self.document.root):
+                pieces += [self._without_comments(cursor, start), replacement]
+                cursor = max(cursor, end)
+            pieces.append(self._without_comments(cursor, len(self._text)))
+            text = spliced(pieces)
+        if self._footers:
+            return paragraphs([text[:-1], *self._footers]) + "\n"
+        return text
 
-    def _touches(self, node: Node) -> bool:
-        at = bisect_left(self._places, node.start)
-        return at < len(self._places) and self._places[at] < node.stop
+    def changed(self) -> Document:
+        """Return the `result`, read again. Raises Refusal if it cannot be read."""
+        return self.document.changed(self.result())
 
-    def _edits(self, node: Node) -> Iterator[Edit]:
-        if comments := self._above.get(node):
-            lines = indent("\n".join(comments), node.column).lstrip(" ")
+    def _without_comments(self, start: int, end: int) -> str:
+        """Return `text_between` the offsets, without the comments that were removed."""
+        text = self.text_between(start, end)
+        # From the last to the first, so that the text before each is still as it was.
+        for comment_start, comment_end in sorted(self._removed_comments, reverse=True):
+            if start <= comment_start and comment_end <= end:
+                at = len(self.text_between(start, comment_start))
+                text = _close_gap(text[:at], text[at + comment_end - comment_start :])
+        return text
+
+    def _end_of_root_key(self, node: Node) -> int:
+        """Return the end of the key's last line. The comments that end the file are the last's."""
+        if node is not self.document.root.children[-1]:
+            return node.line_end
+        document_end = self._text.find("\n...", node.stop)
+        if document_end < 0:
+            document_end = len(self._text)
+        comments = node.source.between(node.stop, document_end)
+        if comments:
+            return comments[-1].end
+        return node.line_end
+
+    # From changes by node to edits of the text
+
+    def _node_edits(self, node: Node) -> Iterator[Edit]:
+        """Yield the edits of a node and of all within it, in the order of the text."""
+        if node in self._annotations:
+            lines = indent("\n".join(self._annotations[node]), node.column).lstrip(" ")
             yield node.start, node.start, lines + "\n" + " " * node.column
-        if node in self._replaced:
-            yield self._replacement(node, self._replaced[node])
-        elif not self._touches(node):
+        if node in self._replacements:
+            text = self._replacements[node]
+            if text is None:
+                yield self._removal(node)
+            else:
+                yield self._replacement(node, text)
+        elif not self._has_change(node):
             return
         elif node.is_block:
-            inserted = self._inserted.get(node, {})
-            for index, child in enumerate([*node.children, None]):
-                for text, spaced in inserted.get(index, ()):
-                    yield self._insertion(node, index, text, spaced)
-                if child:
-                    yield from self._edits(child)
-        elif node.column < 0:
-            yield 0, node.stop, laid_out(self._unfolded(node), self._layout) + "\n"
-        elif node in self._inserted or any(map(self._touches, node.children)):
-            yield self._replacement(node, self._unfolded(node))
+            yield from self._block_edits(node)
+        elif node.is_root:
+            yield 0, node.stop, laid_out(self._unfold(node), self._layout) + "\n"
+        elif node in self._new_children or any(map(self._has_change, node.children)):
+            yield self._replacement(node, self._unfold(node))
 
-    def _replacement(self, node: Node, text: str | None) -> Edit:
-        if text is not None:
-            return node.start, node.stop, self._fitted(text, node.column).lstrip(" ")
-        source = self._document.text
-        start = self._top(node)
-        line = source.rfind("\n", 0, start) + 1
-        if source[line:start].strip():  # it shares its line with a dash
-            return start, node.stop, ""
+    def _block_edits(self, parent: Node) -> Iterator[Edit]:
+        new_children = self._new_children.get(parent, {})
+        for index in range(len(parent.children) + 1):
+            for new in new_children.get(index, ()):
+                yield self._insertion(parent, index, new)
+            if index < len(parent.children):
+                yield from self._node_edits(parent.children[index])
+
+    def _has_change(self, node: Node) -> bool:
+        """Return whether the node, or one within it, has a change by node."""
+        index = bisect_left(self._changed_starts, node.start)
+        return index < len(self._changed_starts) and self._changed_starts[index] < node.stop
+
+    def _replacement(self, node: Node, text: str) -> Edit:
+        return node.start, node.stop, self._fit(text, node.column).lstrip(" ")
+
+    def _removal(self, node: Node) -> Edit:
+        line = line_start(self._text, node.top)
+        follows_a_dash = bool(self._text[line : node.top].strip())
+        if follows_a_dash:
+            return node.top, node.stop, ""
         if line == 0:
             return 0, node.stop + 1, ""
-        return line - 1, self._line_end(node), ""
+        return line - 1, node.line_end, ""
 
-    def _insertion(self, parent: Node, index: int, text: str, spaced: bool) -> Edit:
-        source, first = self._document.text, parent.children[0]
-        text = self._fitted(text, first.column)
-        if index == 0:
-            gap = "\n\n" if spaced and not takes_blank_lines(text) else "\n"
-            # The comments above a file's first key are its header, and stay on top.
-            if first.above and parent.column >= 0:
-                at = source.rfind("\n", 0, self._top(first))  # a comment may stand in any column
-                return at, at, "\n" + text + gap[1:]
-            return first.start, first.start, text.lstrip(" ") + gap + " " * first.column
-        at = self._line_end(parent.children[index - 1])
-        return at, at, ("\n\n" if spaced else "\n") + text
+    def _insertion(self, parent: Node, index: int, new: _NewChild) -> Edit:
+        first = parent.children[0]
+        text = self._fit(new.text, first.column)
+        blank_line = "\n" if new.spaced else ""
+        if index > 0:
+            at = parent.children[index - 1].line_end
+            return at, at, "\n" + blank_line + text
+        if takes_blank_lines(text):
+            blank_line = ""
+        # The comments above a file's first key are its header, and stay on top.
+        if first.above and not parent.is_root:
+            at = line_start(self._text, first.top) - 1  # a comment may stand in any column
+            return at, at, "\n" + text + blank_line
+        return first.start, first.start, text.lstrip(" ") + "\n" + blank_line + " " * first.column
 
-    def _fitted(self, text: str, column: int) -> str:
+    def _fit(self, text: str, column: int) -> str:
         return indent(laid_out(text, self._layout), column)
 
-    def _top(self, node: Node) -> int:
-        count, starts = sum(map(bool, node.above)), node.source.starts
-        return starts[bisect_left(starts, node.start) - count] if count else node.start
-
-    def _line_end(self, node: Node) -> int:
-        return self._document.text.index("\n", node.stop)
-
-    def _unfolded(self, node: Node) -> str:
-        inserted = self._inserted.get(node, {})
-        lines: list[str] = []
-        for index, child in enumerate([*node.children, None]):
-            lines += [text for text, _ in inserted.get(index, ())]
-            if child is None:
-                continue
-            if child not in self._replaced:
-                lines += [
-                    *child.above,
-                    *self._above.get(child, ()),
-                    self._unfolded(child) if self._holds(child) else child.text(),
-                ]
-            elif (text := self._replaced[child]) is not None:
-                lines += [*child.above, text]
+    def _unfold(self, node: Node) -> str:
+        """Return a node that is in flow style, or empty, in block style and with its changes."""
         opening, closing = node.opening, node.closing
-        if node.children and "\n" not in self._document.text[node.start : node.stop]:
+        if node.children and "\n" not in self._text[node.start : node.stop]:
             opening, closing = closing, ()  # a comment after `{...}` stays on the key's line
-        body = "\n".join((*lines, *closing))
-        if node.column < 0:
+        body = "\n".join([*self._unfold_children(node), *closing])
+        if node.is_root:
             return body
         if node.key is None:
-            return as_item("\n".join((*opening, body)))
-        head = " ".join((f"{scalar(node.key)}:", *opening[:1]))
-        return head + "\n" + indent("\n".join((*opening[1:], body)), 2)
+            return as_item("\n".join([*opening, body]))
+        key = self.text_between(node.start, node.key_end)
+        if key == self._text[node.start : node.key_end]:
+            key = scalar(node.key)
+        head = " ".join([f"{key}:", *opening[:1]])
+        return head + "\n" + indent("\n".join([*opening[1:], body]), 2)
 
-    def _holds(self, node: Node) -> bool:
-        return node in self._inserted or any(
-            child in self._replaced or child in self._above or self._holds(child)
-            for child in node.children
-        )
+    def _unfold_children(self, parent: Node) -> Iterator[str]:
+        new_children = self._new_children.get(parent, {})
+        for index in range(len(parent.children) + 1):
+            for new in new_children.get(index, ()):
+                yield new.text
+            if index < len(parent.children):
+                yield from self._unfold_child(parent.children[index])
+
+    def _unfold_child(self, child: Node) -> list[str]:
+        if child in self._replacements:
+            text = self._replacements[child]
+            if text is None:
+                return []
+            return [*child.above, text]
+        comments = [*child.above, *self._annotations.get(child, ())]
+        if self._has_changed_children(child):
+            return [*comments, self._unfold(child)]
+        return [*comments, child.text(edits=self._splices)]
+
+    def _has_changed_children(self, node: Node) -> bool:
+        if node in self._new_children:
+            return True
+        for child in node.children:
+            if child in self._replacements or child in self._annotations:
+                return True
+            if self._has_changed_children(child):
+                return True
+        return False
+
+
+def _close_gap(before: str, after: str) -> str:
+    """Join the texts around a removed comment, without a line or a gap that only it needed."""
+    before = before.rstrip(" \t")
+    ended_a_line_of_yaml = before and not before.endswith("\n")
+    if ended_a_line_of_yaml:
+        return before + after
+    after = after[1:]
+    if not before or before.endswith("\n\n") or takes_blank_lines(before):
+        after = after.lstrip("\n")
+    if not after and not takes_blank_lines(before):
+        before = before.rstrip("\n") + "\n"
+    return before + after
+
+
+def _spans_with_commas(parent: Node, nodes: Collection[Node]) -> list[tuple[int, int]]:
+    """Return the start and end of each of these children of `{...}`, and of a comma for each."""
+    text, children = parent.source.text, parent.children
+    staying = [child for child in children if child not in nodes]
+    spans = []
+    for index, child in enumerate(children):
+        if child not in nodes:
+            continue
+        if staying and child.start > staying[-1].start:
+            # No key is left after it, so it takes the comma before it.
+            comma = next_token(text, children[index - 1].end)
+            spans.append((comma, comma + 1))
+            spans.append((before_spaces(text, child.start), child.end))
+            continue
+        spans.append((child.start, child.end))
+        comma = next_token(text, child.end)
+        if text[comma] == ",":
+            spaces = _SPACES.match(text, comma + 1)
+            assert spaces
+            spans.append((comma, spaces.end()))
+    return spans
+
+
+def _join_overlapping(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    joined: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            start, _ = joined.pop()
+        joined.append((start, end))
+    return joined

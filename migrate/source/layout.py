@@ -10,6 +10,7 @@ from migrate.findings import Refusal
 from migrate.source.document import read_text
 from migrate.source.node import Node
 from migrate.source.reindent import TWO_SPACES, Layout, reindented
+from migrate.source.writing import before_spaces
 
 
 def layout_of(root: Node) -> Layout:
@@ -28,16 +29,6 @@ def is_spaced(parent: Node) -> bool:
     gaps = [text[one.stop : other.start] for one, other in pairwise(parent.children)]
     spaced = sum(not all(map(str.strip, gap.split("\n")[1:-1])) for gap in gaps)
     return not parent.is_block or 2 * spaced >= len(gaps)
-
-
-def line_start(text: str, at: int) -> int:
-    return text.rfind("\n", 0, at) + 1
-
-
-def before_spaces(text: str, at: int) -> int:
-    """The start of the spaces that end at this offset."""
-    start = line_start(text, at)
-    return start + len(text[start:at].rstrip(" "))
 
 
 def explicit_key(node: Node) -> Node | None:

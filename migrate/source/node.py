@@ -98,6 +98,48 @@ class Node:
         return is_block(self.raw)
 
     @property
+    def is_root(self) -> bool:
+        return self.column < 0
+
+    @property
+    def top(self) -> int:
+        """The start of the comments `above` the node, or else its own."""
+        count = len(self.above) - self.above.count("")
+        if not count:
+            return self.start
+        starts = self.source.starts
+        return starts[bisect_left(starts, self.start) - count]
+
+    @property
+    def key_end(self) -> int:
+        end: int = self._key_raw.end_mark.index
+        return end
+
+    @property
+    def value_start(self) -> int:
+        start: int = self.raw.start_mark.index
+        return start
+
+    @property
+    def line_end(self) -> int:
+        """The end of the node's last line, or of the last comment that belongs to it."""
+        return self.source.text.index("\n", self.stop)
+
+    @property
+    def entry_end(self) -> int:
+        """Where a sibling can be added: after the value in flow style, else after the line."""
+        if self.in_flow:
+            return self.end
+        return self.line_end
+
+    def quoted_alike(self, key: str) -> str:
+        """Return a plain key in the quotes that this node's key has, if any."""
+        quote = self.source.text[self.start]
+        if quote in "\"'":
+            return quote + key + quote
+        return key
+
+    @property
     def end(self) -> int:
         leaf = last_leaf(self.raw)
         end: int = leaf.end_mark.index

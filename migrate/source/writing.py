@@ -18,6 +18,7 @@ _BLOCK_HEADER = re.compile(
     (?:!\S*\ +)?[|>](?P<indicators>[-+\d]*)(?:[ \t]+\#.*|[ \t]*)$""",
     re.MULTILINE | re.VERBOSE,
 )
+_BETWEEN_TOKENS = re.compile(r"(?:\s|#.*)*")
 _GAP = re.compile(r"[ \t]*(?:\n[ \t]*(?:#.*)?(?=\n))*(?=\n)")
 
 
@@ -41,6 +42,24 @@ def edited(text: str, edits: Iterable[Edit], start: int = 0, stop: int | None = 
             parts += [text[start:first], replacement]
             start = last
     return "".join(parts) + text[start:stop]
+
+
+def line_start(text: str, at: int) -> int:
+    """Return the start of the line that holds this offset."""
+    return text.rfind("\n", 0, at) + 1
+
+
+def before_spaces(text: str, at: int) -> int:
+    """Return the start of the spaces that end at this offset."""
+    start = line_start(text, at)
+    return start + len(text[start:at].rstrip(" "))
+
+
+def next_token(text: str, at: int) -> int:
+    """Return the first offset from this one on that is neither white space nor in a comment."""
+    between = _BETWEEN_TOKENS.match(text, at)
+    assert between
+    return between.end()
 
 
 def indent(text: str, columns: int) -> str:

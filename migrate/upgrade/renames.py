@@ -7,8 +7,7 @@ from functools import partial
 from typing import Any
 
 from migrate.releases.tools import Rename, Vocabulary
-from migrate.source import Edit, Node
-from migrate.source.layout import before_spaces
+from migrate.source import Edit, Node, before_spaces
 from migrate.upgrade import text
 from migrate.upgrade.arguments import argument_faults
 from migrate.upgrade.rewrite import Obstacle, Rewrite, Ruling

@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from migrate.releases.tools import Block, old_selector
-from migrate.source import Edit, Node, edited
-from migrate.source.layout import line_start
+from migrate.source import Edit, Node, edited, line_start
 from migrate.upgrade import text
 from migrate.upgrade.rewrite import is_template
 

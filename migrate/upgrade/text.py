@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from migrate.source import Edit, Node
-from migrate.source.layout import before_spaces, line_start
+from migrate.source import Edit, Node, before_spaces, line_start
 
 _BETWEEN = re.compile(r"(?:\s|#.*)*")
 _SAFE_IN_FLOW = re.compile(r"""[\w./][\w./ -]*|"[^\n]*"|'[^\n]*'""")
