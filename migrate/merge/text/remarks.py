@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from migrate.merge.text import directives
 from migrate.pairing.track import Track
@@ -13,7 +14,7 @@ from migrate.source import Document, Edit, Node, Remarks, as_comment
 from migrate.source.comments import Comment
 from migrate.source.writing import takes_blank_lines
 
-_Line = tuple[str, list[Track]]
+Owner = TypeVar("Owner")  # what stands for a file
 _SPACING = re.compile(r"[\s#]")
 _MARKER = re.compile(r"^---(?!\S)", re.MULTILINE)
 KEPT_LABEL = "# From "
@@ -28,16 +29,7 @@ class CommentMerger:
         self._known = Counter(map(_unlabelled, known)) if known else None
 
     def merged(self, said: Iterable[tuple[Track, Remarks]]) -> list[str]:
-        lines: list[_Line] = []
-        last: set[str] = set()  # these must stay right above what they are about
-        for track, remarks in said:
-            if remarks and track.role != "existing":
-                _weave(lines, track, remarks)
-                last.update(filter(directives.is_for_the_next_line, remarks[-1:]))
-        if not lines:
-            return []
-        if last:
-            lines.sort(key=lambda line: line[0] in last)
+        lines = weave((track, remarks) for track, remarks in said if track.role != "existing")
         if self._known:
             lines = [line for line in lines if not self._is_known(line[0])]
             if not any(text.strip("#") for text, _ in lines):
@@ -79,6 +71,20 @@ class CommentMerger:
         if not all(track.binding and track.keys for track in owners):
             return text
         return with_label(text, (key for track in owners for key in track.keys))
+
+
+def weave(said: Iterable[tuple[Owner, Remarks]]) -> list[tuple[str, list[Owner]]]:
+    """Return the comments that several files have in one place: each once, with who had it."""
+    lines: list[tuple[str, list[Owner]]] = []
+    last: set[str] = set()  # these must stay right above what they are about
+    for owner, remarks in said:
+        if remarks:
+            _weave(lines, owner, remarks)
+            if directives.is_for_the_next_line(remarks[-1]):
+                last.add(remarks[-1])
+    if last:
+        lines.sort(key=lambda line: line[0] in last)
+    return lines
 
 
 def with_label(comment: str, keys: Iterable[str]) -> str:
@@ -167,7 +173,7 @@ def _beyond(lines: Remarks, own: Counter[str]) -> Remarks:
     return tuple(extra)
 
 
-def _weave(lines: list[_Line], track: Track, remarks: Remarks) -> None:
+def _weave(lines: list[tuple[str, list[Owner]]], track: Owner, remarks: Remarks) -> None:
     """Add a track's comments to `lines`.
 
     A new line goes before the next one that is shared, so each file's order holds.
@@ -180,8 +186,8 @@ def _weave(lines: list[_Line], track: Track, remarks: Remarks) -> None:
         if track not in owners:
             free.setdefault(text, []).append(at)
     cursor = 0
-    waiting: list[_Line] = []
-    before: dict[int, list[_Line]] = {}
+    waiting: list[tuple[str, list[Owner]]] = []
+    before: dict[int, list[tuple[str, list[Owner]]]] = {}
     for text in remarks:
         places = free.get(text, [])
         ahead = bisect_left(places, cursor)
