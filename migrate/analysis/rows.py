@@ -7,9 +7,9 @@ must show every one.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from difflib import SequenceMatcher
 
 from migrate.analysis.trail import TrailFile, TrailStep
+from migrate.diffing import find_stretches
 
 Steps = dict[TrailFile, TrailStep]
 
@@ -19,11 +19,10 @@ def aligned(files: Iterable[TrailFile]) -> list[Steps]:
     rows: list[tuple[tuple[str, str], Steps]] = []
     for file in files:
         own = [(_name(step, index), {file: step}) for index, step in enumerate(file.steps)]
-        matcher = SequenceMatcher(None, [n for n, _ in rows], [n for n, _ in own], autojunk=False)
         merged = []
-        for change, start, stop, first, last in matcher.get_opcodes():
-            before, added = rows[start:stop], own[first:last]
-            if change == "equal":
+        for stretch in find_stretches([n for n, _ in rows], [n for n, _ in own]):
+            before, added = rows[stretch.old], own[stretch.new]
+            if stretch.equal:
                 merged += [(name, a | b) for (name, a), (_, b) in zip(before, added, strict=True)]
             else:
                 merged += before + added

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from migrate.diffing import find_hunks
 from migrate.planning.changes import Change
-from migrate.planning.hunks import hunks
 
 _LINK, _PLAIN, _EXECUTABLE = b"120000", b"100644", b"100755"
 _ESCAPED = re.compile(rb'[^ -~]|["\\]')
@@ -59,7 +59,7 @@ def _section(path: str, old: _Side | None, new: _Side | None, origin: str | None
         end = b"\t\n" if " " in path else b"\n"  # the tab tells where such a name stops
         parts.append(b"--- " + (before + end if old else b"/dev/null\n"))
         parts.append(b"+++ " + (after + end if new else b"/dev/null\n"))
-    for hunk in hunks(old_lines, new_lines):
+    for hunk in find_hunks(old_lines, new_lines):
         first, last = hunk[0], hunk[-1]
         spans = _span(first.old.start, last.old.stop), _span(first.new.start, last.new.stop)
         parts.append(b"@@ -%s +%s @@\n" % spans)

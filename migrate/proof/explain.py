@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from migrate.diffing import find_stretches
 from migrate.findings import Finding, Location
 from migrate.lineage import ALL
 from migrate.proof.actions import Action, Call, Prompt
@@ -16,7 +17,6 @@ from migrate.source.data import Place, node_at
 
 SHOWN_CHARACTERS = 70
 SHOWN_CHANGES = 3
-_WINDOW = 100  # actions that are matched at a time, since matching takes quadratic time
 
 
 class Difference(NamedTuple):
@@ -110,8 +110,11 @@ def _was_and_is(name: str, old: Any, new: Any, unnamed: str = "it") -> str:
 def run_differences(old: Sequence[Action], new: Sequence[Action]) -> list[Difference]:
     """One difference for each stretch of actions that changed."""
     found = []
-    for start, stop, new_start, new_stop in _stretches(frozen(old), frozen(new)):
-        was, now = old[start:stop], new[new_start:new_stop]
+    for stretch in find_stretches(frozen(old), frozen(new)):
+        if stretch.equal:
+            continue
+        start, new_start = stretch.old.start, stretch.new.start
+        was, now = old[stretch.old], new[stretch.new]
         if len(was) != len(now):
             found.append(Difference(start, new_start, _replacement(was, now), not was))
             continue
@@ -120,23 +123,6 @@ def run_differences(old: Sequence[Action], new: Sequence[Action]) -> list[Differ
                 within = _argument(*pair)
                 found.append(Difference(start + at, new_start + at, _change(*pair), False, within))
     return found
-
-
-def _stretches(old: Sequence[Any], new: Sequence[Any]) -> Iterator[tuple[int, int, int, int]]:
-    """The start and stop, in both, of each stretch that differs."""
-    from difflib import SequenceMatcher
-
-    start = new_start = at = new_at = 0
-    while at < len(old) or new_at < len(new):
-        windows = old[at : at + _WINDOW], new[new_at : new_at + _WINDOW]
-        blocks = SequenceMatcher(None, *windows, autojunk=False).get_matching_blocks()[:-1]
-        for first, new_first, size in blocks:
-            if (start, new_start) != (at + first, new_at + new_first):
-                yield start, at + first, new_start, new_at + new_first
-            start, new_start = at + first + size, new_at + new_first + size
-        at, new_at = (start, new_start) if blocks else (at + _WINDOW, new_at + _WINDOW)
-    if (start, new_start) != (len(old), len(new)):
-        yield start, len(old), new_start, len(new)
 
 
 def _argument(old: Action, new: Action) -> Place:
