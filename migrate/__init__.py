@@ -17,11 +17,11 @@ if TYPE_CHECKING:
     from migrate.api import plan as plan
     from migrate.findings import Finding as Finding
     from migrate.lineage import Lineage as Lineage
-    from migrate.planning.changes import Applied as Applied
-    from migrate.planning.changes import Change as Change
-    from migrate.planning.plan import Plan as Plan
-    from migrate.run.in_memory import Texts as Texts
+    from migrate.pipeline.in_memory import Texts as Texts
     from migrate.settings.load import UsageError as UsageError
+    from migrate.workspace.changes import Applied as Applied
+    from migrate.workspace.changes import Change as Change
+    from migrate.workspace.plan import Plan as Plan
 else:
     # Every command and worker imports this package, and most need none of these.
     _HOMES = {
@@ -29,10 +29,10 @@ else:
         "plan": "api",
         "Finding": "findings",
         "Lineage": "lineage",
-        "Applied": "planning.changes",
-        "Change": "planning.changes",
-        "Texts": "run.in_memory",
-        "Plan": "planning.plan",
+        "Applied": "workspace.changes",
+        "Change": "workspace.changes",
+        "Texts": "pipeline.in_memory",
+        "Plan": "workspace.plan",
         "UsageError": "settings.load",
     }
     __all__ = sorted(_HOMES)

@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypedDict, Unpack
 
-from migrate.planning.plan import Plan
-from migrate.run.in_memory import Texts, convert_in_memory
-from migrate.run.planner import make_plan
+from migrate.pipeline.in_memory import Texts, convert_in_memory
+from migrate.pipeline.planner import make_plan
 from migrate.settings.load import UsageError, load_settings
 from migrate.workspace.discover import PathLike, common_directory, discover, locate
+from migrate.workspace.plan import Plan
 
 
 class TextOptions(TypedDict, total=False):

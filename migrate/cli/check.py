@@ -7,10 +7,10 @@ import click
 from migrate.analysis.lint import lint_navigation, lint_trail, mentions_of, tools
 from migrate.cli import options
 from migrate.cli.output import exit_code, finish, typed_flags
+from migrate.packs.stage import layout_findings
+from migrate.pipeline.inspection import navigation_of, study_trails, waypoints_elsewhere
 from migrate.references.unselected import selecting_nothing
 from migrate.report.outcome import Outcome
-from migrate.run.inspection import navigation_of, study_trails, waypoints_elsewhere
-from migrate.run.layout import layout_findings
 from migrate.workspace.discover import discover, passed_over
 
 

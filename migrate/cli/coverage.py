@@ -10,8 +10,8 @@ from migrate.analysis.coverage import Coverage, navigation_matrices, trail_matri
 from migrate.analysis.devices import named_in
 from migrate.cli import options
 from migrate.cli.answer import answer, require_known
+from migrate.pipeline.inspection import navigation_of, scope_of, study_trails
 from migrate.report.coverage import as_json, as_markdown, as_text
-from migrate.run.inspection import navigation_of, scope_of, study_trails
 from migrate.workspace.discover import discover
 
 _REPORTS = {"text": as_text, "json": as_json, "markdown": as_markdown}

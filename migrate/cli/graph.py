@@ -9,9 +9,9 @@ from migrate.analysis.graph import Graph, graph_of
 from migrate.cli import options
 from migrate.cli.answer import answer, one_device, require_known
 from migrate.phrasing import nearest
+from migrate.pipeline.inspection import navigation_of, waypoints_elsewhere
 from migrate.report.drawing import as_dot, as_mermaid
 from migrate.report.graph import as_json, as_text
-from migrate.run.inspection import navigation_of, waypoints_elsewhere
 from migrate.settings.load import UsageError
 from migrate.workspace.discover import discover
 

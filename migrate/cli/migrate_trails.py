@@ -10,7 +10,7 @@ import click
 from migrate.cli import FAILED
 from migrate.cli.output import finish
 from migrate.cli.planned import outcome_of
-from migrate.run.one_directory import plan_directory
+from migrate.pipeline.one_directory import plan_directory
 
 _ONLY_AS_COMMENT = ("kept-as-comment", "reworded")
 

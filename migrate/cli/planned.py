@@ -16,15 +16,15 @@ from migrate.cli import FAILED, options
 from migrate.cli.output import exit_code, finish, typed_flags
 from migrate.cli.progress import progress_bar
 from migrate.findings import Finding
-from migrate.planning.changes import Applied
-from migrate.planning.lock import locked
-from migrate.planning.plan import Plan
+from migrate.pipeline.converter import Command
+from migrate.pipeline.planner import make_plan
 from migrate.report.outcome import Contents, Outcome, UnitRow
-from migrate.run.converter import Command
-from migrate.run.planner import make_plan
+from migrate.workspace.changes import Applied
 from migrate.workspace.discover import Selection, common_directory, discover, locate
 from migrate.workspace.files import read_content
 from migrate.workspace.git import head, work_tree
+from migrate.workspace.lock import locked
+from migrate.workspace.plan import Plan
 
 Mode = Literal["write", "dry-run", "diff", "check", "out"]
 _FOR_REVIEWERS = ("markdown", "html")

@@ -12,11 +12,11 @@ import click
 from migrate.cli import options
 from migrate.cli.output import typed_flags, wants_color
 from migrate.cli.progress import progress_bar
+from migrate.pipeline.planner import make_plan
+from migrate.pipeline.review import Decision, Review
 from migrate.report.escape import terminal_line
 from migrate.report.review import asked, shown
 from migrate.report.summary import count
-from migrate.run.planner import make_plan
-from migrate.run.review import Decision, Review
 from migrate.settings.load import OWN_NAME, settings_file
 from migrate.settings.saving import Addition, save
 from migrate.workspace.discover import common_directory, discover, locate

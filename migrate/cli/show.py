@@ -8,9 +8,9 @@ from migrate.analysis.devices import named_in
 from migrate.analysis.view import view_of
 from migrate.cli import options
 from migrate.cli.answer import answer, one_device, require_known
+from migrate.pipeline.inspection import subject_at
 from migrate.report.escape import terminal_line
 from migrate.report.view import as_json, as_text
-from migrate.run.inspection import subject_at
 
 
 @click.command()

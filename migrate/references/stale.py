@@ -8,11 +8,11 @@ from functools import cache, cached_property
 
 from migrate.conversion import kind_of
 from migrate.findings import Impact
+from migrate.model.pack import PACKS, SETTINGS
 from migrate.references import globs, impact, lists, prose
 from migrate.references.moves import Moves, Stale
 from migrate.references.patterns import Pattern
 from migrate.references.usages import Usage
-from migrate.upgrade.layout_names import PACKS, SETTINGS
 
 
 @dataclass(eq=False)

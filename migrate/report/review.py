@@ -12,9 +12,9 @@ from rich.table import Table
 from rich.text import Text
 
 from migrate.findings import Question
+from migrate.pipeline.review import Decision
 from migrate.report.escape import terminal_line, terminal_text
 from migrate.report.summary import count
-from migrate.run.review import Decision
 
 _PLACES = 5
 _LINES = 16  # of one step's calls, so that the question fits on a screen

@@ -9,10 +9,10 @@ from pathlib import PurePath
 
 from migrate.conversion import PACK, TRAILMAP, Options
 from migrate.findings import Finding
+from migrate.model.pack import is_pack
 from migrate.settings.globs import Globs
 from migrate.settings.load import Settings
 from migrate.settings.values import EVERYWHERE
-from migrate.upgrade.layout_packs import is_pack
 
 
 class FileOptions:

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from migrate.conversion import Conversion
 from migrate.findings import finding
-from migrate.planning.draft import Draft
 from migrate.workspace.batches import Converted
 from migrate.workspace.discover import by_kind
+from migrate.workspace.draft import Draft
 
 
 def placed(converted: Converted, draft: Draft) -> Converted:

@@ -11,16 +11,16 @@ from migrate.conversion import SUFFIXES, Conversion, kind_of
 from migrate.findings import Finding
 from migrate.merge.failure import internal_failure
 from migrate.merge.trails import convert_trails
-from migrate.planning.changes import Unit
-from migrate.planning.draft import Draft
-from migrate.planning.ignored_results import unless_ignored
-from migrate.planning.links import Links, respecting_links
 from migrate.proof.twins import Renames
 from migrate.settings.file_options import FileOptions
 from migrate.source import read
 from migrate.twins.mentions import stale_mentions
 from migrate.twins.units import Surroundings, followed, merge_twins
+from migrate.workspace.changes import Unit
 from migrate.workspace.discover import Selection, walk
+from migrate.workspace.draft import Draft
+from migrate.workspace.ignored_results import unless_ignored
+from migrate.workspace.links import Links, respecting_links
 
 _DEFINITIONS = (SUFFIXES["waypoints"], SUFFIXES["shortcuts"], SUFFIXES["trailheads"], ".tool.yaml")
 

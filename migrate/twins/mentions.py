@@ -12,12 +12,12 @@ from dataclasses import replace
 from migrate.conversion import SUFFIXES
 from migrate.findings import Finding, Impact, finding
 from migrate.model.waypoint import read_waypoint
-from migrate.planning.draft import Draft
 from migrate.proof.twins import Renames
 from migrate.references import ids
 from migrate.references.search import find_mentions
 from migrate.source import read
 from migrate.workspace.discover import Selection
+from migrate.workspace.draft import Draft
 
 
 def stale_mentions(draft: Draft, selection: Selection, renames: Renames) -> list[Finding]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from migrate.conversion import Options
 from migrate.findings import Finding, Severity
+from migrate.model.pack import TOOL_SUFFIX
 from migrate.releases.tools import Vocabulary
 from migrate.source import Document
 from migrate.source.data import Place, node_at
@@ -15,7 +16,6 @@ from migrate.upgrade import rules
 from migrate.upgrade.arguments import Fault, argument_faults
 from migrate.upgrade.blocks import mismatch
 from migrate.upgrade.devices import Device, Fleet
-from migrate.upgrade.layout_names import TOOL_SUFFIX
 from migrate.upgrade.rewrite import Obstacle, is_template
 from migrate.upgrade.sites import Body, Site, is_edge
 

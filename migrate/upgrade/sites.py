@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from migrate.conversion import kind_of
 from migrate.model.edge import HEADER_KEYS
+from migrate.model.pack import TOOL_SUFFIX
 from migrate.model.unified import STEP_KEYS
 from migrate.source import Document
 from migrate.source.data import Place, is_false, mapping, sequence
-from migrate.upgrade.layout_names import TOOL_SUFFIX
 
 _NO_BODIES = (*HEADER_KEYS, "tools", "platforms")
 

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from migrate.conversion import KINDS, MANIFESTS, Kind, kind_of
 from migrate.findings import Finding, finding
+from migrate.model.pack import PACKS, is_layout
 from migrate.settings.file_options import FileOptions
 from migrate.settings.load import Settings, UsageError
-from migrate.upgrade.layout_names import PACKS, is_layout
 from migrate.workspace.files import io_failure, is_sidecar, is_temporary, read_content
 from migrate.workspace.git import composed, tracked_though_covered, work_tree
 from migrate.workspace.names import Speller, working_directory

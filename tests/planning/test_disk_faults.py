@@ -11,9 +11,8 @@ import pytest
 from legacy_tree import COMMAND, REPOSITORY, contents, trail
 
 import migrate
-from migrate.planning import disk, spool
-from migrate.planning.lock import locked
-from migrate.workspace import batches, workers
+from migrate.workspace import batches, disk, spool, workers
+from migrate.workspace.lock import locked
 
 TWO = {"a/ios.trail.yaml": trail(1), "a/web.trail.yaml": trail(2), "b/ios.trail.yaml": trail(3)}
 

@@ -88,7 +88,7 @@ def macos(monkeypatch):
 
         return call
 
-    monkeypatch.setattr("migrate.planning.disk.sys", type("System", (), {"platform": "darwin"}))
+    monkeypatch.setattr("migrate.workspace.disk.sys", type("System", (), {"platform": "darwin"}))
     monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
     monkeypatch.setattr(fcntl, "fcntl", flush)
     for name in ("replace", "unlink"):

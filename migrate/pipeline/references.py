@@ -9,11 +9,11 @@ from functools import cached_property
 
 from migrate.conversion import Conversion
 from migrate.findings import Finding, Location, Refusal
-from migrate.planning.changes import Unit
-from migrate.planning.draft import Draft
-from migrate.planning.spool import Spool
 from migrate.source import read
+from migrate.workspace.changes import Unit
 from migrate.workspace.discover import Selection
+from migrate.workspace.draft import Draft
+from migrate.workspace.spool import Spool
 
 
 def add_references(

@@ -7,8 +7,7 @@ import posixpath
 from collections.abc import Container, Mapping
 from pathlib import Path
 
-from migrate.upgrade.layout_names import renamed
-from migrate.upgrade.layout_packs import Pack
+from migrate.model.pack import Pack, renamed
 from migrate.workspace.discover import Selection
 from migrate.workspace.files import is_temporary
 from migrate.workspace.scan import relative, scan

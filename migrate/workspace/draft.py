@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 
 from migrate.conversion import Conversion
 from migrate.findings import Finding, Refusal, finding
-from migrate.planning.changes import Change, Source, Unit
-from migrate.planning.spool import Spool
+from migrate.workspace.changes import Change, Source, Unit
 from migrate.workspace.files import Snapshot, read_snapshot
+from migrate.workspace.spool import Spool
 
 if TYPE_CHECKING:
-    from migrate.planning.moves import PackMoves
+    from migrate.workspace.moves import PackMoves
 
 
 class Draft:

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from migrate.findings import Finding, finding
 from migrate.lineage import GENERIC_NAMES
-from migrate.planning.changes import Change, Unit, with_result_in
-from migrate.planning.draft import Draft
 from migrate.settings.file_options import FileOptions
 from migrate.settings.load import UsageError
+from migrate.workspace.changes import Change, Unit, with_result_in
 from migrate.workspace.discover import Selection, common_directory
+from migrate.workspace.draft import Draft
 
 _WITHOUT_FLAG = "To delete what is kept, run convert without --keep-legacy."
 

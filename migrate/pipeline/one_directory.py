@@ -9,14 +9,14 @@ from functools import partial
 from pathlib import Path
 
 from migrate.lineage import TRAIL_SUFFIX, UNIFIED_NAME, stem_of
-from migrate.planning.draft import Draft
-from migrate.planning.keep_sources import redirected, with_sources_kept, without_deletes
-from migrate.planning.plan import Plan
-from migrate.run.converter import Converter
+from migrate.pipeline.converter import Converter
 from migrate.settings.load import UsageError, load_settings
 from migrate.workspace.batches import Group
 from migrate.workspace.discover import by_kind, discover
+from migrate.workspace.draft import Draft
 from migrate.workspace.files import read_snapshot
+from migrate.workspace.keep_sources import redirected, with_sources_kept, without_deletes
+from migrate.workspace.plan import Plan
 
 _REMEDY = "Delete what is kept once you have checked the result."
 

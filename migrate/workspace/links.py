@@ -12,8 +12,8 @@ from pathlib import Path
 from migrate.conversion import kind_of
 from migrate.findings import Finding, finding
 from migrate.lineage import GENERIC_NAMES, Lineage, stem_of
-from migrate.planning.changes import Change, Unit
-from migrate.planning.draft import refused
+from migrate.workspace.changes import Change, Unit
+from migrate.workspace.draft import refused
 from migrate.workspace.scan import relative, scan
 
 Links = Mapping[str, Sequence[str]]  # a path, and the links that lead to it or through it

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from migrate.diffing import find_hunks
-from migrate.planning.changes import Change
+from migrate.workspace.changes import Change
 
 _LINK, _PLAIN, _EXECUTABLE = b"120000", b"100644", b"100755"
 _ESCAPED = re.compile(rb'[^ -~]|["\\]')

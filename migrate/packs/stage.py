@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 from migrate.conversion import KINDS
 from migrate.findings import Finding
-from migrate.planning.changes import Unit
-from migrate.planning.draft import Draft
 from migrate.settings.file_options import FileOptions
 from migrate.settings.load import Settings
+from migrate.workspace.changes import Unit
 from migrate.workspace.discover import Selection
+from migrate.workspace.draft import Draft
 
 if TYPE_CHECKING:
-    from migrate.upgrade.layout import Layout
-    from migrate.upgrade.layout_packs import Pack
+    from migrate.model.pack import Pack
+    from migrate.packs.layout import Layout
 
 WITHOUT_UPGRADE = "To move it, run `convert` without --no-upgrade."
 
@@ -25,7 +25,7 @@ def layout_findings(selection: Selection, settings: Settings) -> list[Finding]:
     """What `check` says of the layout."""
     if not (layout := layout_of(selection, settings)):
         return []
-    from migrate.upgrade.layout import stays
+    from migrate.packs.layout import stays
 
     remedy = "`trail-migrate convert` moves it."
     return [*layout.findings, *layout.edits, *(stays(pack, remedy) for pack in layout.packs)]
@@ -48,7 +48,7 @@ def layout_among(
         return None
     if not paths and not any(map(options_for.trailmap, tests)):
         return None
-    from migrate.upgrade.layout import LayoutReader
+    from migrate.packs.layout import LayoutReader
 
     reader = LayoutReader(
         root, options_for.read, options_for.trailmap, options_for, settings.target
@@ -72,9 +72,9 @@ def add_tool_edits(draft: Draft, selection: Selection, layout: Layout, settings:
 
 def add_moves(draft: Draft, selection: Selection, layout: Layout, settings: Settings) -> None:
     """Give the draft the moves of the packs, and say why each other pack stays."""
-    from migrate.planning.pack_links import PackLinks
-    from migrate.planning.packs import planned_moves
-    from migrate.upgrade.layout import stays
+    from migrate.packs.layout import stays
+    from migrate.packs.links import PackLinks
+    from migrate.packs.obstacles import planned_moves
 
     reasons = {pack: _reason_to_stay(pack, selection, settings) for pack in layout.packs}
     if willing := [pack for pack, reason in reasons.items() if reason is None]:
@@ -95,7 +95,7 @@ def add_exposed(draft: Draft, selection: Selection) -> None:
     """Warn of each ignore rule that the moves outrun, unless the reference search saw to it."""
     if draft.moves is None:
         return
-    from migrate.planning.packs import exposed
+    from migrate.packs.obstacles import exposed
 
     rewritten = draft.changes()
     said = {(found.path, found.line) for unit in draft.units for found in unit.findings}
@@ -118,7 +118,7 @@ def _reason_to_stay(pack: Pack, selection: Selection, settings: Settings) -> str
 
 
 def _warn(draft: Draft, selection: Selection, findings: Iterable[Finding]) -> None:
-    from migrate.upgrade.layout import as_warning
+    from migrate.packs.layout import as_warning
 
     for found in map(selection.options_for.marked, map(as_warning, findings)):
         draft.units.append(Unit("trailmaps", found.path, (found.path,), {}, (found,), ()))

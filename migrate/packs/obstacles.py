@@ -10,16 +10,14 @@ from pathlib import Path
 
 from migrate.conversion import MANIFESTS, TRAILMAP
 from migrate.findings import Finding, Refusal, finding
-from migrate.planning import disk
-from migrate.planning.changes import Change
-from migrate.planning.mover import steps
-from migrate.planning.moves import Move, PackMoves
-from migrate.planning.pack_links import PackLinks
-from migrate.upgrade.layout_names import renamed
-from migrate.upgrade.layout_packs import Pack
-from migrate.workspace import git
+from migrate.model.pack import Pack, renamed
+from migrate.packs.links import PackLinks
+from migrate.workspace import disk, git
+from migrate.workspace.changes import Change
 from migrate.workspace.discover import Selection
 from migrate.workspace.files import io_failure, is_temporary
+from migrate.workspace.mover import steps
+from migrate.workspace.moves import Move, PackMoves
 from migrate.workspace.scan import Scanner, relative
 
 

@@ -8,18 +8,20 @@ from dataclasses import dataclass, field, replace
 
 from migrate.conversion import MANIFESTS, PACK, TRAILMAP, Conversion, OptionsFor, kind_of
 from migrate.findings import Finding, Refusal, finding
-from migrate.releases import judges
-from migrate.source import Document
-from migrate.source import read as parse
-from migrate.upgrade import layout_keys
-from migrate.upgrade.layout_names import (
+from migrate.model.pack import (
     PACKS,
     ROOT_CONFIG,
     SETTINGS,
     TOOL_SUFFIX,
+    Pack,
+    ReadBytes,
     is_config_directory,
+    is_pack,
 )
-from migrate.upgrade.layout_packs import Pack, ReadBytes, is_pack
+from migrate.packs import keys as layout_keys
+from migrate.releases import judges
+from migrate.source import Document
+from migrate.source import read as parse
 
 _EDGES = ("shortcuts", "trailheads")
 

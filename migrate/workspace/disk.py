@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from migrate.planning.changes import Source
+from migrate.workspace.changes import Source
 from migrate.workspace.workers import taken
 
 Item = TypeVar("Item")

@@ -9,18 +9,18 @@ from pathlib import PurePosixPath
 
 from migrate.findings import Finding
 from migrate.model.own_tools import OwnTools, may_define_tools
-from migrate.planning.changes import with_result_in
-from migrate.planning.draft import occupied
-from migrate.planning.plan import once_a_run
-from migrate.run.converter import Converter
-from migrate.run.layout import WITHOUT_UPGRADE, layout_among
+from migrate.model.pack import is_layout, renamed
+from migrate.packs.layout import Layout, as_warning, stays
+from migrate.packs.stage import WITHOUT_UPGRADE, layout_among
+from migrate.pipeline.converter import Converter
 from migrate.settings.file_options import FileOptions
 from migrate.settings.load import Settings, UsageError
-from migrate.upgrade.layout import Layout, as_warning, stays
-from migrate.upgrade.layout_names import is_layout, renamed
 from migrate.workspace.batches import groups
+from migrate.workspace.changes import with_result_in
 from migrate.workspace.discover import by_kind
+from migrate.workspace.draft import occupied
 from migrate.workspace.files import Snapshot
+from migrate.workspace.plan import once_a_run
 
 
 @dataclass(frozen=True)

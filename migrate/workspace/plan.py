@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from migrate.findings import Finding
-from migrate.planning.changes import Applied, Change, Unit
-from migrate.planning.draft import Draft
-from migrate.planning.links import Links
-from migrate.planning.lock import locked
+from migrate.workspace.changes import Applied, Change, Unit
 from migrate.workspace.discover import Selection, common_directory
+from migrate.workspace.draft import Draft
+from migrate.workspace.links import Links
+from migrate.workspace.lock import locked
 
 if TYPE_CHECKING:
-    from migrate.planning.moves import PackMoves
+    from migrate.workspace.moves import PackMoves
 
 
 class Plan:
@@ -61,7 +61,7 @@ class Plan:
 
     def apply_locked(self) -> Applied:
         """As `apply()`, for a caller that has held the lock since before planning."""
-        from migrate.planning.apply import Writer
+        from migrate.workspace.apply import Writer
 
         draft = self._draft
         writer = Writer(self.root, draft.sources, self._links, indivisible=draft.indivisible)
@@ -75,7 +75,7 @@ class Plan:
         return self._moved(draft.moves, applied)
 
     def _moved(self, moves: PackMoves, applied: Applied) -> Applied:
-        from migrate.planning.mover import Mover
+        from migrate.workspace.mover import Mover
 
         mover = Mover(moves)
         mover.run()

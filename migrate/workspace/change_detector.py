@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from migrate.findings import Finding, Refusal, finding
-from migrate.planning.changes import Source, Unit
+from migrate.workspace.changes import Source, Unit
 from migrate.workspace.files import read_snapshot
 
 

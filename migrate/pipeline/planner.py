@@ -6,18 +6,18 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from migrate.planning.draft import Draft, without_collisions
-from migrate.planning.keep_sources import mirrored, with_sources_kept
-from migrate.planning.links import Links, find_links, respecting_links
-from migrate.planning.plan import Plan
-from migrate.run.converter import Command, Converter
-from migrate.run.layout import add_exposed, add_moves, add_tool_edits, layout_of
-from migrate.run.references import add_references
+from migrate.packs.stage import add_exposed, add_moves, add_tool_edits, layout_of
+from migrate.pipeline.converter import Command, Converter
+from migrate.pipeline.references import add_references
 from migrate.settings.load import Settings
 from migrate.split.places import placed
 from migrate.workspace.batches import batches, groups
 from migrate.workspace.discover import Selection, passed_over
+from migrate.workspace.draft import Draft, without_collisions
 from migrate.workspace.files import read_snapshot
+from migrate.workspace.keep_sources import mirrored, with_sources_kept
+from migrate.workspace.links import Links, find_links, respecting_links
+from migrate.workspace.plan import Plan
 from migrate.workspace.workers import run_all
 
 Progress = Callable[[int, int], object]  # files done, files in all
@@ -32,7 +32,7 @@ def make_plan(
 ) -> Plan:
     draft = _converted(selection, settings, command, progress)
     if not out:
-        from migrate.planning.ignored_results import unless_ignored
+        from migrate.workspace.ignored_results import unless_ignored
 
         draft.units = unless_ignored(draft.units, selection)
     converting = command == "convert"

@@ -1,14 +1,42 @@
-"""Which directories are packs, and the names that make them trailmaps."""
+"""The names that a workspace's files have, and the ones that a pack's files take."""
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from migrate.conversion import PACK, TRAILMAP
+from migrate.conversion import MANIFESTS, PACK, TRAILMAP
 from migrate.findings import Refusal
-from migrate.upgrade.layout_names import PACKS, SETTINGS, TRAILMAPS, is_config_directory
+
+PACKS, TRAILMAPS = "packs", "trailmaps"
+SETTINGS = "trailblaze.yaml"
+ROOT_CONFIG = "trailblaze-config"
+TOOL_SUFFIX = ".tool.yaml"
+_DIRECTORIES = frozenset({"tools", "toolsets", ROOT_CONFIG})
+
+
+def is_layout(path: str) -> bool:
+    """Whether the file may be a manifest, the settings, or a definition of tools."""
+    if not path.endswith(".yaml"):
+        return False
+    *directories, name = path.split("/")
+    is_named = name in MANIFESTS or name == SETTINGS or name.endswith(TOOL_SUFFIX)
+    return is_named or not _DIRECTORIES.isdisjoint(directories)
+
+
+def is_config_directory(location: str) -> bool:
+    """Whether some release looks for the settings there."""
+    return f"/{location}".endswith(("/trails/config", f"/{ROOT_CONFIG}"))
+
+
+def renamed(path: str, renames: Mapping[str, str]) -> str:
+    """Where a path leads once files and directories have new names. The longest name decides."""
+    start = path
+    while start and start not in renames:
+        start = start.rpartition("/")[0]
+    return renames[start] + path[len(start) :] if start else path
+
 
 ReadBytes = Callable[[str], bytes | None]  # by absolute POSIX path; None if there is no such file
 

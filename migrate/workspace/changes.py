@@ -71,7 +71,7 @@ class Unit:
         return any(found.severity == "error" for found in self.findings)
 
     def patch(self) -> bytes:
-        from migrate.planning.patch import patch
+        from migrate.workspace.patch import patch
 
         return b"".join(map(patch, self.changes))
 

@@ -14,9 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from migrate.findings import Finding, Location
-from migrate.planning.changes import Change, Source, Unit, with_result_in
-from migrate.upgrade.layout_names import renamed
-from migrate.upgrade.layout_packs import Pack
+from migrate.model.pack import Pack, renamed
+from migrate.workspace.changes import Change, Source, Unit, with_result_in
 
 
 class Move(NamedTuple):

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from migrate.findings import Finding, finding
-from migrate.planning.changes import Unit
-from migrate.planning.draft import refused
 from migrate.workspace import git
+from migrate.workspace.changes import Unit
 from migrate.workspace.discover import Selection
+from migrate.workspace.draft import refused
 
 
 def unless_ignored(units: Sequence[Unit], selection: Selection) -> list[Unit]:

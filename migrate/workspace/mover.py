@@ -9,11 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from migrate.findings import Finding
-from migrate.planning import disk
-from migrate.planning.moves import Move, PackMoves
-from migrate.upgrade.layout_names import PACKS
-from migrate.upgrade.layout_packs import Pack
+from migrate.model.pack import PACKS, Pack
+from migrate.workspace import disk
 from migrate.workspace.files import io_failure, temporary_name
+from migrate.workspace.moves import Move, PackMoves
 from migrate.workspace.scan import relative
 
 

@@ -14,11 +14,11 @@ from pathlib import Path
 
 from migrate.conversion import KINDS
 from migrate.findings import Finding, Refusal, finding
-from migrate.planning import disk
-from migrate.planning.change_detector import ChangeDetector
-from migrate.planning.changes import Applied, Change, Source, Unit
-from migrate.planning.links import Links, in_safe_order
+from migrate.workspace import disk
+from migrate.workspace.change_detector import ChangeDetector
+from migrate.workspace.changes import Applied, Change, Source, Unit
 from migrate.workspace.files import io_failure, temporary_name
+from migrate.workspace.links import Links, in_safe_order
 
 Task = tuple[Unit, Change]
 

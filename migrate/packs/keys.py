@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from migrate.conversion import Conversion
 from migrate.findings import Finding, Location
+from migrate.model.pack import TOOL_SUFFIX
 from migrate.source import Document, Node, edited
 from migrate.upgrade import llm_key
-from migrate.upgrade.layout_names import TOOL_SUFFIX
 
 Open = Callable[[str], Document | None]
 
