@@ -16,8 +16,8 @@ from migrate.merge.text.emit import emit
 from migrate.merge.text.remarks import kept
 from migrate.model.legacy import LegacyTrail, read_legacy
 from migrate.model.platform import trail_platforms
-from migrate.pairing.opening import lift_opening
 from migrate.pairing.track import Role, Track
+from migrate.pairing.trailhead import split_off_trailhead
 from migrate.schema import loadable_trail, separable_faults
 from migrate.source import Document, Editor
 
@@ -126,7 +126,7 @@ def _read_all(
 
 def _track(trail: LegacyTrail, role: Role, keys: tuple[str, ...]) -> Track:
     track = Track(trail, role, keys)
-    lift_opening(track)
+    split_off_trailhead(track)
     return track
 
 

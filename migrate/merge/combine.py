@@ -15,11 +15,11 @@ from migrate.merge.merged import Merged
 from migrate.model.step import Step
 from migrate.pairing import fallback
 from migrate.pairing.align import align
+from migrate.pairing.comparer import StepComparer
 from migrate.pairing.doubts import report_doubts
-from migrate.pairing.judge import Judge
-from migrate.pairing.opening import head_row
 from migrate.pairing.track import Body, Row, Track
-from migrate.pairing.wording import report_wording, word
+from migrate.pairing.trailhead import build_trailhead_row
+from migrate.pairing.wording import choose_wording, report_wording
 from migrate.phrasing import excerpt, listed
 from migrate.source import Node
 from migrate.upgrade import retired
@@ -38,11 +38,11 @@ def combine(roster: Roster, generic: Sequence[Track], written: Written, ledger: 
 
     `generic` are the legacy files that are named for no device, in the order a device tries.
     """
-    judge = Judge(ledger.options, written.bodies)
-    merged = _steps(roster, generic, judge)
+    comparer = StepComparer(ledger.options, written.bodies)
+    merged = _steps(roster, generic, comparer)
     offering = _offering(generic, merged, ledger)
     for index, row in enumerate(merged.rows, -1 if merged.rows and merged.rows[0].is_head else 0):
-        word(row, roster.tracks, ledger.options)
+        choose_wording(row, roster.tracks, ledger.options)
         report_wording(row, ledger)
         _key_row(row, TRAILHEAD if row.is_head else index, merged, written, offering, ledger)
     merged.entries = merge_config(merged.tracks, roster, ledger)
@@ -62,7 +62,7 @@ def combine(roster: Roster, generic: Sequence[Track], written: Written, ledger: 
     merged.offering_keys = recorded | merged.drivers.keys()
     devices.keep_platforms(merged.entries, merged.keys, ledger)
     _report_padded(merged, ledger)
-    asked = report_doubts(merged.rows, roster.tracks, merged.unmatched, judge, ledger)
+    asked = report_doubts(merged.rows, roster.tracks, merged.unmatched, comparer, ledger)
     _report_unmatched(merged, asked, ledger)
     return merged
 
@@ -77,18 +77,18 @@ def _unplaced(what: str, track: Track, ledger: Ledger) -> str:
     return f"{what} is {ledger.fate}, because under a key it would change another file's devices."
 
 
-def _steps(roster: Roster, generic: Sequence[Track], judge: Judge) -> Merged:
+def _steps(roster: Roster, generic: Sequence[Track], comparer: StepComparer) -> Merged:
     tracks = roster.tracks
     for track in tracks if generic and generic[0].role == "fallback" else ():
-        fallback.lend_wording(generic[0], track, judge)
-    head = head_row(tracks, judge)
-    rows = [head, *align(tracks, judge)] if head else align(tracks, judge)
+        fallback.lend_wording(generic[0], track, comparer)
+    head = build_trailhead_row(tracks, comparer)
+    rows = [head, *align(tracks, comparer)] if head else align(tracks, comparer)
     unmatched = []
     for track in generic:
-        rest = fallback.attach(track, rows, judge)
+        rest = fallback.attach(track, rows, comparer)
         own = rest and track.role == "fallback"
-        if own and fallback.may_extend(track, rows, rest, tracks, judge.options):
-            rows = list(fallback.extended(rows, rest))
+        if own and fallback.may_extend(track, rows, rest, tracks, comparer.options):
+            rows = list(fallback.insert_unmatched(rows, rest))
         else:
             unmatched += rest
     return Merged([*tracks, *generic], roster, rows, unmatched)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice, permutations
 
-from migrate.pairing.judge import Judge
+from migrate.pairing.comparer import StepComparer
 from migrate.pairing.matching import match
 from migrate.pairing.subsequence import gaps
 from migrate.pairing.track import Row, Track
@@ -14,7 +14,7 @@ from migrate.pairing.track import Row, Track
 _STEPS_TO_RETRY = 20_000  # bounds the work spent on other orders of the files
 
 
-def align(tracks: Sequence[Track], judge: Judge) -> list[Row]:
+def align(tracks: Sequence[Track], judge: StepComparer) -> list[Row]:
     """Line up the tracks' steps in rows.
 
     Each track's steps stay in order. Unmatched ones follow the order of the tracks.
@@ -35,14 +35,14 @@ def align(tracks: Sequence[Track], judge: Judge) -> list[Row]:
     return rows if best is rows else _in_order(best, tracks)
 
 
-def _one_by_one(tracks: Sequence[Track], judge: Judge) -> list[Row]:
+def _one_by_one(tracks: Sequence[Track], judge: StepComparer) -> list[Row]:
     rows: list[Row] = []
     for track in tracks:
         rows = _added(rows, track, judge)
     return rows
 
 
-def _added(rows: list[Row], track: Track, judge: Judge) -> list[Row]:
+def _added(rows: list[Row], track: Track, judge: StepComparer) -> list[Row]:
     """The rows, which gain the track's steps, and new ones for the steps that match none."""
     steps = track.steps
     pairs = match(rows, steps, judge) if rows else []
@@ -73,7 +73,7 @@ def _is_reworded(rows: Sequence[Row]) -> bool:
     )
 
 
-def _wasteful(rows: Sequence[Row], tracks: Sequence[Track], judge: Judge) -> bool:
+def _wasteful(rows: Sequence[Row], tracks: Sequence[Track], judge: StepComparer) -> bool:
     """Whether some step stands in more rows than any one file has it."""
     needed: Counter[Hashable] = Counter()
     for track in tracks:

@@ -9,8 +9,8 @@ from itertools import combinations, groupby
 from migrate.findings import Question
 from migrate.ledger import Ledger
 from migrate.model.step import Step
+from migrate.pairing.comparer import StepComparer
 from migrate.pairing.fallback import Unmatched
-from migrate.pairing.judge import Judge
 from migrate.pairing.subsequence import Pair
 from migrate.pairing.track import Row, Track
 from migrate.pairing.wording import excerpts
@@ -22,7 +22,7 @@ def report_doubts(
     rows: Sequence[Row],
     tracks: Sequence[Track],
     unmatched: Sequence[Unmatched],
-    judge: Judge,
+    judge: StepComparer,
     ledger: Ledger,
 ) -> set[Step]:
     """Warn of each pair of steps that may be the same.
@@ -44,7 +44,7 @@ def report_doubts(
 
 
 def _between_devices(
-    rows: Sequence[Row], tracks: Sequence[Track], judge: Judge
+    rows: Sequence[Row], tracks: Sequence[Track], judge: StepComparer
 ) -> Iterator[tuple[Side, Side]]:
     if len(tracks) < 2 or len(rows) == min(len(track.all_steps) for track in tracks):
         return
@@ -67,7 +67,7 @@ def _between_devices(
                         )
 
 
-def _plausible(rows: Sequence[Row], steps: Sequence[Step], judge: Judge) -> list[Pair]:
+def _plausible(rows: Sequence[Row], steps: Sequence[Step], judge: StepComparer) -> list[Pair]:
     """Of one gap's rows and steps, the pairs that are worth a question. A lone pair always is."""
     if len(rows) == len(steps) == 1:
         return [(0, 0)]
@@ -86,7 +86,7 @@ def _gaps(rows: Sequence[Row], one: Track, other: Track) -> Iterator[tuple[list[
             yield mine, theirs
 
 
-def _could_join(rows: Sequence[Row], judge: Judge) -> bool:
+def _could_join(rows: Sequence[Row], judge: StepComparer) -> bool:
     """Whether a "yes" would make the first row and the last one row."""
     first, *between, last = rows
     earlier = set(first.members)  # the files that have a step which must come before `last`
@@ -98,7 +98,7 @@ def _could_join(rows: Sequence[Row], judge: Judge) -> bool:
 
 
 def _about_generic(
-    rows: Sequence[Row], unmatched: Sequence[Unmatched], judge: Judge
+    rows: Sequence[Row], unmatched: Sequence[Unmatched], judge: StepComparer
 ) -> Iterator[tuple[Side, Side]]:
     for stretch in unmatched:
         start = stretch.index
@@ -110,7 +110,7 @@ def _about_generic(
                 yield (stretch.track, stretch.steps[j]), next(iter(gap[i].members.items()))
 
 
-def _shown(side: Side, judge: Judge) -> str:
+def _shown(side: Side, judge: StepComparer) -> str:
     """The device's name, and below it the calls."""
     track, step = side
     name = track.keys[0] if track.role == "device" and track.keys else track.name

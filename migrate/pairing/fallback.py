@@ -9,11 +9,11 @@ from migrate.conversion import Options
 from migrate.lineage import Lineage
 from migrate.model.recording import Call
 from migrate.model.step import Step
-from migrate.pairing.judge import Judge, prompt
+from migrate.pairing.comparer import StepComparer, prompt
 from migrate.pairing.matching import match
 from migrate.pairing.subsequence import gaps
 from migrate.pairing.track import Row, Track
-from migrate.pairing.wording import word
+from migrate.pairing.wording import choose_wording
 
 
 @dataclass(slots=True)
@@ -25,7 +25,7 @@ class Unmatched:
     steps: list[Step] = field(default_factory=list)
 
 
-def lend_wording(fallback: Track, track: Track, judge: Judge) -> None:
+def lend_wording(fallback: Track, track: Track, judge: StepComparer) -> None:
     """Word the track's `- tools:` items with the fallback's steps that stand in their place.
 
     An item that does what several of those steps say, one call each, becomes those steps.
@@ -62,12 +62,14 @@ def lend_wording(fallback: Track, track: Track, judge: Judge) -> None:
             track.head = track.steps.pop(0)
 
 
-def _is_call_by_call(items: Sequence[Step], lenders: Sequence[Step], judge: Judge) -> bool:
+def _is_call_by_call(items: Sequence[Step], lenders: Sequence[Step], judge: StepComparer) -> bool:
     calls = [[call] for item in items for call in judge.calls(item)]
     return all(item.origin == "tools" for item in items) and _go_in_order(calls, lenders, judge)
 
 
-def _go_in_order(calls: Sequence[Sequence[Call]], lenders: Sequence[Step], judge: Judge) -> bool:
+def _go_in_order(
+    calls: Sequence[Sequence[Call]], lenders: Sequence[Step], judge: StepComparer
+) -> bool:
     """Whether each list of calls could be the step of its rank. Their number may be chance."""
     if len(calls) != len(lenders):
         return False
@@ -96,7 +98,7 @@ def _split(item: Step) -> list[Step]:
     return parts
 
 
-def attach(track: Track, rows: list[Row], judge: Judge) -> list[Unmatched]:
+def attach(track: Track, rows: list[Row], judge: StepComparer) -> list[Unmatched]:
     """Make the file's steps members of `rows`, the trailhead's among them. Returns the rest."""
     steps = track.all_steps
     heads = int(bool(rows and rows[0].is_head and track.head))
@@ -126,7 +128,7 @@ def may_extend(
     for row in rows:
         if (step := row.members.get(track)) is None:
             return False
-        word(row, binding, options)
+        choose_wording(row, binding, options)
         if step.recording:
             if not _can_be_keyed(track, row, binding, options.lineage):
                 return False
@@ -135,7 +137,7 @@ def may_extend(
     return True
 
 
-def extended(rows: Sequence[Row], unmatched: Sequence[Unmatched]) -> Iterator[Row]:
+def insert_unmatched(rows: Sequence[Row], unmatched: Sequence[Unmatched]) -> Iterator[Row]:
     before = {stretch.index: stretch for stretch in unmatched}
     for index in range(len(rows) + 1):
         if stretch := before.get(index):

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from migrate.model.step import Step
-from migrate.pairing.judge import Judge, prompt
+from migrate.pairing.comparer import StepComparer, prompt
 from migrate.pairing.subsequence import Pair, gaps, longest_common
 from migrate.pairing.track import Row
 
@@ -14,7 +14,7 @@ _FEW = 2  # so few unequal steps cannot outweigh a pair of equal ones
 
 
 def match(
-    rows: Sequence[Row], steps: Sequence[Step], judge: Judge, binding: bool = True
+    rows: Sequence[Row], steps: Sequence[Step], judge: StepComparer, binding: bool = True
 ) -> list[Pair]:
     """Pairs of a row's index and a step's, both rising.
 
@@ -42,7 +42,9 @@ def _unrivalled(equal: Sequence[Pair], masks: Sequence[int]) -> list[Pair]:
     return [(i, j) for i, j in equal if masks[j] == 1 << i and not masks[j] & repeated]
 
 
-def _equal(rows: Sequence[Row], steps: Sequence[Step], judge: Judge, binding: bool) -> list[int]:
+def _equal(
+    rows: Sequence[Row], steps: Sequence[Step], judge: StepComparer, binding: bool
+) -> list[int]:
     """For each step, the rows that it is equal to and may join, as bits."""
     holders: dict[Hashable, int] = defaultdict(int)
     for index, row in enumerate(rows):

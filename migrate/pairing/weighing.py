@@ -7,8 +7,8 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from math import exp
 
 from migrate.model.step import Step
+from migrate.pairing.comparer import StepComparer
 from migrate.pairing.fit import EQUAL, SAME, Fit
-from migrate.pairing.judge import Judge
 from migrate.pairing.subsequence import Pair, chances, gaps, heaviest, longest_common
 from migrate.pairing.track import Row
 
@@ -24,7 +24,11 @@ _REACH = 4
 
 
 def joined(
-    rows: Sequence[Row], steps: Sequence[Step], fixed: Sequence[Pair], judge: Judge, binding: bool
+    rows: Sequence[Row],
+    steps: Sequence[Step],
+    fixed: Sequence[Pair],
+    judge: StepComparer,
+    binding: bool,
 ) -> list[Pair]:
     """The `fixed` pairs, the sure ones between them, and the likely ones between those."""
     fits = dict.fromkeys(fixed, SAME)
@@ -44,7 +48,7 @@ def joined(
     return sorted(sure + likely)
 
 
-def notable(rows: Sequence[Row], steps: Sequence[Step], judge: Judge) -> list[Pair]:
+def notable(rows: Sequence[Row], steps: Sequence[Step], judge: StepComparer) -> list[Pair]:
     """The pairs of a gap that their evidence or their position speaks for."""
     mine, theirs = range(len(rows)), range(len(steps))
     cells = _candidates(rows, steps, mine, theirs, judge)
@@ -55,7 +59,11 @@ def notable(rows: Sequence[Row], steps: Sequence[Step], judge: Judge) -> list[Pa
 
 
 def _candidates(
-    rows: Sequence[Row], steps: Sequence[Step], some_rows: range, some_steps: range, judge: Judge
+    rows: Sequence[Row],
+    steps: Sequence[Step],
+    some_rows: range,
+    some_steps: range,
+    judge: StepComparer,
 ) -> Iterable[Pair]:
     """The pairs of a stretch that are worth comparing. Their number grows with its length."""
     if len(some_rows) * len(some_steps) <= _MAX_CELLS:
@@ -86,7 +94,7 @@ def _band(mine: range, theirs: range) -> Iterator[Pair]:
             )
 
 
-def _landmarks(rows: Sequence[Row], steps: Sequence[Step], judge: Judge) -> list[Pair]:
+def _landmarks(rows: Sequence[Row], steps: Sequence[Step], judge: StepComparer) -> list[Pair]:
     """The longest chain of pairs that are equal, or share the step's rarest word."""
     holders: dict[Hashable, int] = defaultdict(int)
     for index, row in enumerate(rows):

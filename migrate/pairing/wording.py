@@ -8,16 +8,16 @@ from dataclasses import replace
 from migrate.conversion import Options
 from migrate.findings import Question
 from migrate.ledger import Ledger
+from migrate.model import phrases
 from migrate.model.recording import Recording
 from migrate.model.step import DEFAULT_TRAILHEAD_TEXT, Step
-from migrate.pairing import phrases
 from migrate.pairing.track import Row, Track
 from migrate.phrasing import excerpt, listed
 
 _PRECEDENCE = {"existing": 0, "fallback": 1, "device": 2, "hidden": 3}
 
 
-def word(row: Row, binding: Sequence[Track], options: Options) -> None:
+def choose_wording(row: Row, binding: Sequence[Track], options: Options) -> None:
     """Give the row its text and settings.
 
     An LLM's prompt wins, then the fallback's text, a `verify`, the commonest, and the first file's.

@@ -5,7 +5,7 @@ import oracle
 import pytest
 
 from migrate import convert_texts
-from migrate.pairing.judge import Judge
+from migrate.pairing.comparer import StepComparer
 from migrate.pairing.subsequence import chances, heaviest, longest_common
 
 
@@ -86,8 +86,8 @@ def test_the_heaviest_pairing_and_the_chances_agree_with_trying_every_pairing():
 
 @pytest.mark.slow
 def test_a_long_reworded_trail_aligns_with_few_comparisons(monkeypatch):
-    compared, verdict = [], Judge.fit
-    monkeypatch.setattr(Judge, "fit", lambda *given: compared.append(1) or verdict(*given))
+    compared, verdict = [], StepComparer.fit
+    monkeypatch.setattr(StepComparer, "fit", lambda *given: compared.append(1) or verdict(*given))
     android = [f"Open the report {number}" for number in range(400)]
     ios = [f"Go to report {number} now" for number in range(400) if not 100 <= number < 160]
     assert merged_texts(android=android, ios=ios) == android

@@ -10,10 +10,9 @@ from migrate.findings import Refusal
 from migrate.ledger import Ledger
 from migrate.merge.keys.devices import undeclared
 from migrate.merge.text.remarks import kept
-from migrate.model import shape
+from migrate.model import phrases, shape
 from migrate.model.recording import Recording
 from migrate.model.unified import UnifiedTrail, is_early, loose_keys, read_unified
-from migrate.pairing import phrases
 from migrate.releases import FIRST_WITH_DEVICE_MAPPINGS
 from migrate.schema import explained
 from migrate.source import Document, Editor, Node, as_item, indent, scalar

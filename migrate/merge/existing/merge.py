@@ -14,11 +14,11 @@ from migrate.merge.config import setting_value
 from migrate.merge.existing.amend import amend
 from migrate.merge.existing.device_entries import settle_entries
 from migrate.merge.keys.roster import Roster
+from migrate.model import phrases
 from migrate.model.legacy import LegacyTrail
 from migrate.model.recording import Recording
 from migrate.model.step import Step
 from migrate.model.unified import UnifiedStep, UnifiedTrail, driver_of
-from migrate.pairing import phrases
 from migrate.pairing.track import Body, Track
 from migrate.source import Document
 

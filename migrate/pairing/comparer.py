@@ -1,4 +1,4 @@
-"""Judge whether a step belongs in a row: by the promise, the user's answers, then the evidence."""
+"""Say whether a step belongs in a row: by the promise, the user's answers, then the evidence."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from migrate.conversion import Options
+from migrate.model import phrases
 from migrate.model.recording import Call
 from migrate.model.step import Step
-from migrate.pairing import phrases
 from migrate.pairing.track import Body, Row
 
 if TYPE_CHECKING:  # equal steps need neither, and their tables take time to build
@@ -20,7 +20,7 @@ def prompt(step: Step) -> tuple[str, str, str]:
     return step.kind, step.text, step.budget
 
 
-class Judge:
+class StepComparer:
     """Judges whether a step belongs in a row.
 
     It serves one merge, and reads each step at most once.

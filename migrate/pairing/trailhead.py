@@ -7,11 +7,11 @@ from dataclasses import replace
 from itertools import takewhile
 
 from migrate.model.step import Step
-from migrate.pairing.judge import Judge, prompt
+from migrate.pairing.comparer import StepComparer, prompt
 from migrate.pairing.track import Row, Track
 
 
-def lift_opening(track: Track) -> None:
+def split_off_trailhead(track: Track) -> None:
     """Set a track's `head` and `steps`. A trailhead's later calls become its first step."""
     steps = track.steps = list(track.trail.steps)
     if not steps:
@@ -27,7 +27,7 @@ def lift_opening(track: Track) -> None:
         track.head = steps.pop(0)
 
 
-def head_row(tracks: Sequence[Track], judge: Judge) -> Row | None:
+def build_trailhead_row(tracks: Sequence[Track], judge: StepComparer) -> Row | None:
     """The trailhead's row, if there is one.
 
     The heads that cannot be part of it become the first step of their tracks.
@@ -46,7 +46,7 @@ def head_row(tracks: Sequence[Track], judge: Judge) -> Row | None:
     return row if row.members else None
 
 
-def _is_a_step_elsewhere(tracks: Sequence[Track], judge: Judge) -> bool:
+def _is_a_step_elsewhere(tracks: Sequence[Track], judge: StepComparer) -> bool:
     """Whether all heads are opening calls, and another file has one of them as a step."""
     heads = [track.head for track in tracks if track.head]
     if not heads or any(head.origin != "tools" for head in heads):
