@@ -7,11 +7,15 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
+from ruamel.yaml.tokens import ScalarToken, TagToken
+
+FlawKind = Literal["bom", "tab", "tag"]
+
 _MAYBE_TAG = re.compile(r"!(?<![^\s\[{,:]!)")
 _TABS_OR_COMMENT = re.compile(r"#.*|\t[ \t]*")
-_LINE_END = re.compile(r"[#\n]|\Z")
-_HEADER = re.compile(r"[|>].*")
-_CAUSES = {
+_COMMENT_OR_LINE_END = re.compile(r"[#\n]|\Z")
+_BLOCK_SCALAR_HEADER = re.compile(r"[|>].*")
+_MESSAGES = {
     "bom": "The file starts with a byte order mark, which Trailblaze rejects. "
     "Save it as UTF-8 without one.",
     "tab": "A tab stands between two tokens, which Trailblaze rejects. Replace it with a space.",
@@ -26,7 +30,7 @@ class Flaw(NamedTuple):
     `start` and `end` are offsets in the document's text; `line` and `column` count from 1.
     """
 
-    kind: Literal["bom", "tab", "tag"]
+    kind: FlawKind
     start: int
     end: int
     line: int
@@ -34,50 +38,68 @@ class Flaw(NamedTuple):
 
     @property
     def message(self) -> str:
-        return _CAUSES[self.kind]
+        return _MESSAGES[self.kind]
 
 
 BOM = Flaw("bom", 0, 0, 1, 1)
 
 
+class _ScalarGap(NamedTuple):
+    """A stretch of the text that is outside the content of every scalar."""
+
+    start: int
+    stop: int
+    follows_plain_scalar: bool
+
+
 def may_have_flaws(text: str) -> bool:
+    """Return whether it is worth scanning the text's tokens for `find_flaws`."""
     return "\t" in text or ("!" in text and _MAYBE_TAG.search(text) is not None)
 
 
 def find_flaws(text: str, tokens: Sequence[Any]) -> tuple[Flaw, ...]:
-    """The tags and tabs among the `tokens` of `text`, in order."""
-    lines = [0, *(found.end() for found in re.finditer("\n", text))]
+    """Return the tags and the refused tabs among the `tokens` of `text`, in order."""
+    line_starts = [0] + [newline.end() for newline in re.finditer("\n", text)]
+    flaws = []
 
-    def flaw(kind: Literal["tab", "tag"], start: int, end: int) -> Flaw:
-        line = bisect_right(lines, start)
-        return Flaw(kind, start, end, line, start - lines[line - 1] + 1)
+    def add(kind: FlawKind, start: int, end: int) -> None:
+        line = bisect_right(line_starts, start)
+        flaws.append(Flaw(kind, start, end, line, start - line_starts[line - 1] + 1))
 
-    tags = (token for token in tokens if token.id == "<tag>")
-    flaws = [flaw("tag", tag.start_mark.index, tag.end_mark.index) for tag in tags]
-    flaws += [flaw("tab", *span) for span in _refused_tabs(text, tokens)]
-    return tuple(sorted(flaws, key=lambda found: found.start))
-
-
-def _refused_tabs(text: str, tokens: Sequence[Any]) -> Iterator[tuple[int, int]]:
-    """Tabs load if nothing but a comment follows, and they start a line or end a plain scalar."""
-    for start, stop, after_plain in _between_scalars(text, tokens):
-        for found in _TABS_OR_COMMENT.finditer(text, start, stop):
-            if found[0][0] == "#":
-                continue
-            at = found.start()
-            while at > start and text[at - 1] == " ":
-                at -= 1
-            harmless = at == 0 or text[at - 1] == "\n" or (at == start and after_plain)
-            if not (harmless and _LINE_END.match(text, found.end())):
-                yield found.span()
-
-
-def _between_scalars(text: str, tokens: Sequence[Any]) -> Iterator[tuple[int, int, bool]]:
-    """Each stretch outside the scalars' content, and whether a plain scalar is before it."""
-    cursor, after_plain = 0, False
     for token in tokens:
-        if token.id == "<scalar>":
-            header = _HEADER.match(text, token.start_mark.index)
-            yield cursor, header.end() if header else token.start_mark.index, after_plain
-            cursor, after_plain = token.end_mark.index, token.plain
-    yield cursor, len(text), after_plain
+        if type(token) is TagToken:
+            add("tag", token.start_mark.index, token.end_mark.index)
+    for gap in _find_gaps(text, tokens):
+        for found in _TABS_OR_COMMENT.finditer(text, gap.start, gap.stop):
+            if found[0].startswith("\t") and not _tabs_load(text, found, gap):
+                add("tab", found.start(), found.end())
+    return tuple(sorted(flaws, key=lambda flaw: flaw.start))
+
+
+def _tabs_load(text: str, tabs: re.Match[str], gap: _ScalarGap) -> bool:
+    """Return whether Trailblaze accepts these tabs.
+
+    It does if nothing but a comment follows, and they start a line or end a plain scalar.
+    """
+    if not _COMMENT_OR_LINE_END.match(text, tabs.end()):
+        return False
+    at = tabs.start()
+    while at > gap.start and text[at - 1] == " ":
+        at -= 1
+    starts_a_line = at == 0 or text[at - 1] == "\n"
+    return starts_a_line or (at == gap.start and gap.follows_plain_scalar)
+
+
+def _find_gaps(text: str, tokens: Sequence[Any]) -> Iterator[_ScalarGap]:
+    start = 0
+    follows_plain_scalar = False
+    for token in tokens:
+        if type(token) is not ScalarToken:
+            continue
+        stop = token.start_mark.index
+        header = _BLOCK_SCALAR_HEADER.match(text, stop)
+        if header:
+            stop = header.end()
+        yield _ScalarGap(start, stop, follows_plain_scalar)
+        start, follows_plain_scalar = token.end_mark.index, token.plain
+    yield _ScalarGap(start, len(text), follows_plain_scalar)

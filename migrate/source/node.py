@@ -11,7 +11,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any
 
-from yaml import MappingNode, ScalarNode
+from ruamel.yaml.nodes import MappingNode, ScalarNode
 
 from migrate.findings import Finding, Refusal, finding
 from migrate.source.comments import Remarks, Text

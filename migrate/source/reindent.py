@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from yaml import MappingNode, ScalarNode
+from ruamel.yaml.nodes import MappingNode, ScalarNode
 
 from migrate.source.compose import BLOCK_STYLES
 

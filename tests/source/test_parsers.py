@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 from drift import Drift
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 from scribble import Scribbler
-from yaml import MappingNode, ScalarNode, SequenceNode, YAMLError
 
 from migrate.findings import Refusal
-from migrate.source import parsers, pure_parser, read, read_text
+from migrate.source import parsers, read, read_text
 
 PROJECT = Path(__file__).resolve().parents[2]
 EXAMPLES = int(os.environ.get("EXAMPLES", "60"))
@@ -49,7 +50,7 @@ def agree(monkeypatch):
             return False
         if fast[0][0] not in (MappingNode, SequenceNode):  # no file of Trailblaze's is a scalar
             return False
-        assert by(pure_parser.PureParser, text) == fast, text
+        assert by(parsers.PureParser, text) == fast, text
         return True
 
     return check
@@ -95,13 +96,13 @@ def test_on_jumbled_syntax(agree):
     ],
 )
 def test_what_only_the_pure_parser_reads(text, data):
-    assert parsers.parse(text)[1] is pure_parser.PureParser
+    assert parsers.parse(text)[1] is parsers.PureParser
     assert read("x", text.encode()).data == data
 
 
 def test_a_file_past_the_node_limit_never_reaches_the_pure_parser(monkeypatch):
     monkeypatch.setattr(parsers, "MAX_NODES", 100)
-    monkeypatch.setattr(pure_parser, "PureParser", None)
+    monkeypatch.setattr(parsers.PureParser, "get_single_node", None)
     with pytest.raises(Refusal) as refusal:
         read_text("x", '- {at:, sure: a?, face: "\\ud83d\\ude00"}\n\t# note\n' + "- x\n" * 100)
     assert refusal.value.findings[0].code == "too-large"
@@ -120,3 +121,56 @@ def test_the_depth_limit_is_the_same_for_every_parser(last):
     with pytest.raises(Refusal) as refusal:
         read_text("x", nested(101))
     assert refusal.value.findings[0].code == "too-large"
+
+
+def refusal_of(text):
+    try:
+        read_text("x", text)
+    except Refusal as refusal:
+        return refusal.findings
+    return None
+
+
+LONG_TRAIL = (
+    "- prompts:\n" + "  - step: Go\n    recording:\n      tools:\n      - tap: {x: 1}\n" * 2000
+)
+
+
+@pytest.mark.parametrize(
+    ("typo", "line", "cause"),
+    [
+        ("  - step: a: b\n", 8002, "mapping values are not allowed"),
+        ("  - step: 'open\n  - step: b\n", 8002, "unexpected end of stream"),
+        ("  - step: a\n\t  b: c\n", 8003, "tab"),
+        (" - step: a\n" + LONG_TRAIL, 8002, "while parsing a block collection"),
+        ("---\n- b\n", 8002, "second YAML document"),
+    ],
+    ids=["colon", "quote", "tab", "indentation", "document"],
+)
+def test_the_pure_parser_reads_only_an_excerpt_before_a_typo(monkeypatch, typo, line, cause):
+    lengths = []
+    compose = parsers.PureParser.get_single_node
+
+    def measured(parser):
+        lengths.append(len(parser.buffer))
+        return compose(parser)
+
+    monkeypatch.setattr(parsers.PureParser, "get_single_node", measured)
+    (found,) = refusal_of(LONG_TRAIL + typo)
+    assert found.line == line and cause in found.message
+    assert sum(lengths) < 21_000
+
+
+def test_an_excerpt_gets_the_verdict_of_the_whole_text(monkeypatch):
+    rng = random.Random(0)
+    texts = sorted(text for text in texts_below(PROJECT / "golden") if 500 < len(text) < 2500)
+    refused = 0
+    for text in rng.choices(texts, k=EXAMPLES):
+        at = rng.randrange(200, len(text))
+        text = text[:at] + "".join(rng.choices(PIECES, k=2)) + text[at + rng.randrange(3) :]
+        monkeypatch.setattr(parsers, "_EXCERPT_SIZE", len(text) + 1)
+        whole = refusal_of(text)
+        monkeypatch.setattr(parsers, "_EXCERPT_SIZE", 200)
+        assert refusal_of(text) == whole, text
+        refused += whole is not None
+    assert refused > EXAMPLES / 5
