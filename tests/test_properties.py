@@ -15,7 +15,7 @@ from trees import owners, texts
 from migrate import convert_texts
 from migrate.conversion import Options
 from migrate.findings import ACCEPTABLE
-from migrate.split.units import split_trails
+from migrate.split.units import split_files
 
 seeded = settings(
     max_examples=int(os.environ.get("EXAMPLES", "60")),
@@ -70,7 +70,7 @@ def test_convert_split_convert_runs_the_same(seed, scalars, options):
     if not (unified := convert_texts(before, **options)).ok:
         return
     text = unified.files["trail.yaml"]
-    (split,) = split_trails({"trail.yaml": text.encode()}, lambda path: Options())
+    (split,) = split_files({"trail.yaml": text.encode()}, lambda path: Options())
     assert not split.refused, split.findings
     served = [device for device in owners(before) if oracle.file_of(split.writes, device)]
     assert_runs_the_same(unified.files, split.writes, served)

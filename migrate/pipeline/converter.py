@@ -48,17 +48,15 @@ class Converter:
     def _conversions(self, group: Group, files: Mapping[str, bytes | Finding]) -> list[Conversion]:
         """Convert or split one group. The parent of workers never needs these imports."""
         if self.command == "split":
-            from migrate.split.units import split_edges as edges
-            from migrate.split.units import split_trails
-            from migrate.split.units import split_waypoints as waypoints
+            from migrate.split.units import split_files
 
-            if group.kind == "trails":
-                return split_trails(files, self.options_for, group.excluded)
-        elif group.kind == "trails":
+            return split_files(files, self.options_for, group.excluded)
+        if group.kind == "trails":
             from migrate.merge.trails import convert_trails
 
             return convert_trails(files, self.options_for, group.excluded)
-        else:
-            from migrate.merge.flat.convert import convert_edges as edges
-            from migrate.merge.flat.convert import convert_waypoints as waypoints
-        return (waypoints if group.kind == "waypoints" else edges)(files, self.options_for)
+        from migrate.merge.flat.convert import convert_edges, convert_waypoints
+
+        if group.kind == "waypoints":
+            return convert_waypoints(files, self.options_for)
+        return convert_edges(files, self.options_for)

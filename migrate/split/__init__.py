@@ -1,1 +1,1 @@
-"""The way back: unified trails to legacy files, keyed waypoints and edges to flat ones."""
+"""The way back: unified trails to legacy files, and keyed waypoints and edges to flat ones."""

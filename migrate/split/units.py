@@ -1,9 +1,9 @@
-"""Read, split and verify one unit: bytes in, a proven Conversion out."""
+"""Read, split and prove each file: bytes in, and a proven Conversion or a refusal out."""
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from migrate.conversion import Conversion, Options, OptionsFor, kind_of
@@ -11,75 +11,39 @@ from migrate.findings import Finding, Refusal, finding
 from migrate.lineage import FALLBACK_NAME, GENERIC_NAMES
 from migrate.merge.failure import internal_failure
 from migrate.merge.places import placed
-from migrate.model.edge import read_edge
-from migrate.model.legacy import is_legacy
-from migrate.model.unified import is_early, is_settings, read_unified
-from migrate.model.waypoint import read_waypoint
+from migrate.model.keyed import read_keyed_file
+from migrate.model.reader import read_trail
+from migrate.model.trail import is_early, is_legacy, is_settings
 from migrate.proof.split import check_split
-from migrate.source import Document, read, read_text
-from migrate.split.edge import split_edge
+from migrate.source import Content, Document, read, read_text
+from migrate.split.keyed import split_keyed_file
+from migrate.split.names import SplitFiles
 from migrate.split.trail import split_trail
-from migrate.split.waypoint import split_waypoint
-
-Files = Mapping[str, bytes | Finding]
-Split = tuple[Conversion, dict[str, str]]  # and the path of each classifier's file
 
 
-def split_trails(
-    files: Files, options_for: OptionsFor, excluded: Collection[str] = ()
+def split_files(
+    files: Mapping[str, Content], options_for: OptionsFor, excluded: Collection[str] = ()
 ) -> list[Conversion]:
-    """Split each unified trail into legacy files.
+    """Split each unified trail, keyed waypoint and keyed edge among the files.
 
-    `files` are one directory's trail files. Those `excluded` stay, but may be in the way.
+    With a trail, `files` must have the other trail files of its directory, since they may be in
+    the way. Those that are `excluded` are not split themselves.
     """
-
-    def split(document: Document, options: Options) -> Split | None:
-        if is_legacy(document) or is_settings(document):
-            return None
-        if is_early(document):
-            cause = "This is an early unified file. Run `trail-migrate convert` on it first."
-            raise document.root.refusal("invalid-shape", cause)
-        conversion, paths = split_trail(read_unified(document), options)
-        if document.name in GENERIC_NAMES:
-            found = tuple(_neighbour_findings(conversion, paths, files, options))
-            conversion = replace(conversion, findings=conversion.findings + found)
-        return conversion, paths
-
-    return _each(split, files, options_for, excluded)
-
-
-def split_waypoints(files: Files, options_for: OptionsFor) -> list[Conversion]:
-    def split(document: Document, options: Options) -> Split | None:
-        waypoint = read_waypoint(document)
-        return split_waypoint(waypoint, options) if waypoint.known_blocks else None
-
-    return _each(split, files, options_for)
-
-
-def split_edges(files: Files, options_for: OptionsFor) -> list[Conversion]:
-    def split(document: Document, options: Options) -> Split | None:
-        edge = read_edge(document)
-        return split_edge(edge, options) if edge.bodies and not document.data.get("class") else None
-
-    return _each(split, files, options_for)
-
-
-def _each(
-    split: Callable[[Document, Options], Split | None],
-    files: Files,
-    options_for: OptionsFor,
-    excluded: Collection[str] = (),
-) -> list[Conversion]:
     conversions = []
     for path in sorted(files.keys() - excluded):
-        content, options = files[path], options_for(path)
         kind = kind_of(posixpath.basename(path)) or "trails"
+        content = files[path]
+        options = options_for(path)
         try:
             if isinstance(content, Finding):
                 raise Refusal(content)
             document = read(path, content)
-            if result := split(document, options):
-                conversions.append(_proved(document, *result, options))
+            if kind == "trails":
+                result = _split_if_unified(document, files, options)
+            else:
+                result = _split_if_keyed(document, options)
+            if result is not None:
+                conversions.append(_prove(document, result, options))
         except Refusal as refusal:
             conversions.append(Conversion(kind, path, (path,), findings=refusal.findings))
         except Exception as error:
@@ -87,43 +51,69 @@ def _each(
     return conversions
 
 
-def _proved(
-    document: Document, conversion: Conversion, paths: Mapping[str, str], options: Options
-) -> Conversion:
-    """The conversion, with each finding's place in the new files. Raises Refusal."""
+def _split_if_keyed(document: Document, options: Options) -> SplitFiles | None:
+    file = read_keyed_file(document)
+    if not file.bodies or file.has_class:
+        return None
+    return split_keyed_file(file, options)
+
+
+def _split_if_unified(
+    document: Document, files: Mapping[str, Content], options: Options
+) -> SplitFiles | None:
+    if is_legacy(document) or is_settings(document):
+        return None
+    if is_early(document):
+        cause = "This is an early unified file. Run `trail-migrate convert` on it first."
+        raise document.root.refusal("invalid-shape", cause)
+    result = split_trail(read_trail(document), options)
+    if document.name not in GENERIC_NAMES:
+        return result
+    findings = (*result.conversion.findings, *_check_neighbours(document, result, files, options))
+    return replace(result, conversion=replace(result.conversion, findings=findings))
+
+
+def _check_neighbours(
+    document: Document, result: SplitFiles, files: Mapping[str, Content], options: Options
+) -> list[Finding]:
+    """Return a warning if the split uncovers a blaze.yaml that the trail hid.
+
+    Raises Refusal if a device runs another file today, which its new file would replace or hide.
+    """
+    writes = result.conversion.writes
+    paths_by_name = {}
+    for path, content in files.items():
+        from_interrupted_run = path in writes and content == writes[path].encode()
+        if not from_interrupted_run:
+            paths_by_name[posixpath.basename(path)] = path
+
+    for classifier in result.paths:
+        name = options.lineage.file_run_by(paths_by_name, classifier)
+        if name is not None and name != document.name:
+            message = (
+                f"This file hides {document.name} from {classifier}, so the two cannot both be "
+                "kept. Delete the one that is out of date, or merge them first: "
+                "trail-migrate convert."
+            )
+            raise Refusal(finding("shadowed-trail", paths_by_name[name], 1, message))
+
+    hidden = paths_by_name.get(FALLBACK_NAME)
+    if hidden is None or hidden == document.path or hidden in writes:
+        return []
+    message = f"{document.name} hid this file. Devices without a file of their own will now run it."
+    return [finding("fallback-changed", hidden, 1, message)]
+
+
+def _prove(document: Document, result: SplitFiles, options: Options) -> Conversion:
+    """Return the conversion, with each finding's place in the new files. Raises Refusal."""
+    conversion = result.conversion
     try:
         written = {path: read_text(path, text) for path, text in conversion.writes.items()}
     except Refusal as refusal:
         cause = f"The result could not be read back. {refusal.findings[0].message}"
         raise document.root.refusal("verify-failed", cause) from None
-    if found := check_split(document, {key: written[path] for key, path in paths.items()}, options):
-        raise Refusal(*found)
+    by_classifier = {key: written[path] for key, path in result.paths.items()}
+    if failures := check_split(document, by_classifier, options):
+        raise Refusal(*failures)
     findings = placed(conversion.findings, [document], list(written.values()), options.lineage)
     return replace(conversion, findings=tuple(findings))
-
-
-def _is_written(path: str, conversion: Conversion, files: Files) -> bool:
-    """Whether an interrupted run has written this very file already."""
-    return path in conversion.writes and files.get(path) == conversion.writes[path].encode()
-
-
-def _neighbour_findings(
-    conversion: Conversion, paths: Mapping[str, str], files: Files, options: Options
-) -> Iterator[Finding]:
-    """Refuses if a device runs another file today, which its new file would replace or hide."""
-    source = conversion.sources[0]
-    name = posixpath.basename(source)
-    present = {
-        posixpath.basename(path): path for path in files if not _is_written(path, conversion, files)
-    }
-    for classifier in paths:
-        if (other := options.lineage.file_run_by(present, classifier) or name) != name:
-            message = (
-                f"This file hides {name} from {classifier}, so the two cannot both be kept. "
-                "Delete the one that is out of date, or merge them first: trail-migrate convert."
-            )
-            raise Refusal(finding("shadowed-trail", present[other], 1, message))
-    hidden = present.get(FALLBACK_NAME)
-    if hidden and hidden != source and hidden not in conversion.writes:
-        message = f"{name} hid this file. Devices without a file of their own will now run it."
-        yield finding("fallback-changed", hidden, 1, message)

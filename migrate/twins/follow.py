@@ -1,111 +1,167 @@
-"""Make endpoints, tool calls, `assertWaypoint` and `trailmap.yaml` follow the twins."""
+"""Find the names of twins in other files, and make them follow the merge.
+
+Waypoints are named by the ends of edges and by `assertWaypoint`, edges by the calls of them, and
+both by the lists of a `trailmap.yaml`.
+"""
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
-from migrate.model.waypoint import ASSERTIONS
-from migrate.source import Document, Edit, Editor, Node, edited, scalar
-from migrate.twins.twin import ENDS_KEYS
+from migrate.conversion import kind_of
+from migrate.lineage import stem_of
+from migrate.model.keyed import ASSERTIONS, ENDS_KEYS
+from migrate.source import Document, Editor, Node
 
-NewNames = Mapping[str, str]
+NewNames = Mapping[str, str]  # by the old name
 
+# What stands under these top-level keys is data, even where it looks like a call.
 _HOLDS_NO_CALLS = ("config", "parameters")
 
 
-def with_id(document: Document, new: str) -> Document:
+def rename_id(document: Document, new_id: str) -> Document:
+    """Return the waypoint or edge with another id."""
     node = document.root["id"]
-    return _edited(document, _value_edit(node, {str(node.data): new}))
+    editor = Editor(document)
+    _rename_value(editor, node, {node.data: new_id})
+    return editor.changed()
 
 
-def with_waypoints(document: Document, renames: NewNames) -> Document:
-    """A trail or an edge that names the new waypoint ids."""
-    names = [*_endpoints(document.root), *_asserted(document.root)]
-    return _edited(document, (edit for node in names for edit in _value_edit(node, renames)))
+def rename_waypoints(document: Document, new_ids: NewNames) -> Document:
+    """Return the trail or edge with the new ids wherever it names a waypoint."""
+    editor = Editor(document)
+    for node in _find_waypoint_names(document.root):
+        _rename_value(editor, node, new_ids)
+    return editor.changed()
 
 
-def with_tools(document: Document, renames: NewNames) -> Document:
-    """A trail or an edge that calls the new edge ids."""
-    return _edited(document, _call_edits(document.root, renames))
+def rename_tools(document: Document, new_ids: NewNames) -> Document:
+    """Return the trail or edge with the new ids wherever it calls an edge."""
+    root = document.root
+    editor = Editor(document)
+    for call in _find_calls(root):
+        if call.key and call.key in new_ids:
+            editor.rename(call, new_ids[call.key])
+        elif call.key == "trailhead" and any(call in item.children for item in root.children):
+            _rename_value(editor, call, new_ids)  # the legacy `- trailhead: toolName`
+    return editor.changed()
 
 
-def with_entries(trailmap: Document, ids: NewNames, moves: NewNames) -> Document:
-    """A `trailmap.yaml` that lists each merged file or tool once, in place of its twins."""
-    directory = posixpath.dirname(trailmap.path) or "."
-    renames, merged = dict(ids), set(ids.values())
-    for old, new in moves.items():
-        old, new = (posixpath.relpath(f"/{path}", f"/{directory}") for path in (old, new))
-        renames |= {old: new, f"./{old}": f"./{new}"}
+def rename_entries(trailmap: Document, new_ids: NewNames, new_paths: NewNames) -> Document:
+    """Return the `trailmap.yaml` with each merged file or tool listed once, for all its twins."""
+    new_names = dict(new_ids)
+    merged = set(new_ids.values())
+    # Rooted paths keep `relpath` from asking for the working directory.
+    directory = "/" + posixpath.dirname(trailmap.path)
+    for old_path, new_path in new_paths.items():
+        old = posixpath.relpath(f"/{old_path}", directory)
+        new = posixpath.relpath(f"/{new_path}", directory)
+        new_names[old] = new
+        new_names[f"./{old}"] = f"./{new}"
         merged.add(new)
-    entries = (node for node in _descendants(trailmap.root) if node.key is None)
-    renamed = _edited(trailmap, (edit for node in entries for edit in _value_edit(node, renames)))
-    editor = Editor(renamed)
-    for parent in (node for node in _descendants(renamed.root) if isinstance(node.data, list)):
-        listed = set()
-        for at, entry in enumerate(parent.children):
-            name = entry.data.removeprefix("./") if isinstance(entry.data, str) else None
-            if name in listed and name in merged:
-                editor.remove(entry)
-                if comments := [*entry.above, *entry.comments]:
-                    editor.insert(parent, at, "\n".join(comments))
-            listed.add(name)
-    return trailmap.changed(editor.result())
+
+    editor = Editor(trailmap)
+    for node in _walk(trailmap.root):
+        if node.key is None:
+            _rename_value(editor, node, new_names)
+
+    editor = Editor(editor.changed())
+    for node in _walk(editor.document.root):
+        if isinstance(node.data, list):
+            _remove_repeats(editor, node, merged)
+    return editor.changed()
 
 
-def _descendants(node: Node) -> Iterator[Node]:
-    for child in node.children:
-        if child.key not in _HOLDS_NO_CALLS or not _is_top(node):
-            yield child
-            yield from _descendants(child)
+def find_calls_by_classifier(document: Document) -> dict[str, list[str]]:
+    """Return the names of the tools that a file calls, by the classifier they stand under.
+
+    The calls of a legacy file stand under none, so they are given under the file's stem.
+    """
+    bodies = _find_keyed_bodies(document)
+    calls: dict[str, list[str]] = {}
+    for call in _find_calls(document.root):
+        classifier = stem_of(document.name)
+        for body in bodies:
+            if body.key and body.start <= call.start < body.end:
+                classifier = body.key
+                break
+        calls.setdefault(classifier, []).append(call.key or "")
+    return calls
 
 
-def _is_top(node: Node) -> bool:
-    """The root, or an item of a legacy trail's root list."""
-    return node.column < 0 or (node.key is None and node.column == 0)
+def _find_keyed_bodies(document: Document) -> list[Node]:
+    """Return the nodes whose key may be a classifier. The file need not be well-formed."""
+    root = document.root
+    if kind_of(document.name) != "trails":
+        return root.children
+    steps = []
+    if trailhead := root.get("trailhead"):
+        steps.append(trailhead)
+    if trail := root.get("trail"):
+        steps += trail.children
+    bodies = []
+    for step in steps:
+        if recording := step.get("recording"):
+            bodies += recording.children
+    return bodies
 
 
-def _endpoints(root: Node) -> Iterator[Node]:
-    for ends in filter(None, map(root.get, ENDS_KEYS)):
+def _find_calls(root: Node) -> list[Node]:
+    """Return each key that may be a call.
+
+    That is the first key of any list item, since a tool's arguments may hold further calls; and
+    the one call that a unified trailhead has for each classifier.
+    """
+    holders = [node for node in _walk(root) if node.key is None]
+    trailhead = root.get("trailhead")
+    if trailhead and (recording := trailhead.get("recording")):
+        holders += recording.children
+    return [holder.children[0] for holder in holders if holder.children]
+
+
+def _find_waypoint_names(root: Node) -> list[Node]:
+    names = []
+    for ends in root.children:
+        if ends.key not in ENDS_KEYS:
+            continue
         for end in ends.children:
             if end.key in ("from", "to"):
-                yield end
+                names.append(end)
             elif end.key == "toByPlatform":
-                yield from end.children
-
-
-def _asserted(root: Node) -> Iterator[Node]:
-    for node in _descendants(root):
+                names += end.children
+    for node in _walk(root):
         if node.key in ASSERTIONS and (waypoint := node.get("waypoint")):
-            yield waypoint
+            names.append(waypoint)
+    return names
 
 
-def calls_in(root: Node) -> Iterator[Node]:
-    """Each list item's first key, at any depth, and each call of a unified trailhead."""
-    head = root.get("trailhead")
-    recording = head and head.get("recording")
-    items = (node for node in _descendants(root) if node.key is None)
-    for holder in (*items, *(recording.children if recording else ())):
-        yield from holder.children[:1]
+def _walk(node: Node) -> Iterator[Node]:
+    """Yield every node below this one, but for those that hold no calls."""
+    is_legacy_item = node.key is None and node.column == 0
+    is_top = node.is_root or is_legacy_item
+    for child in node.children:
+        if is_top and child.key in _HOLDS_NO_CALLS:
+            continue
+        yield child
+        yield from _walk(child)
 
 
-def _call_edits(root: Node, renames: NewNames) -> Iterator[Edit]:
-    for call in calls_in(root):
-        if call.key and call.key in renames:
-            yield call.renamed(renames[call.key])
-        elif call.key == "trailhead" and any(call in item.children for item in root.children):
-            yield from _value_edit(call, renames)  # the legacy `- trailhead: toolName`
-
-
-def _value_edit(node: Node, renames: NewNames) -> list[Edit]:
-    """The new value, in the quotes of the old one."""
+def _rename_value(editor: Editor, node: Node, new_names: NewNames) -> None:
     old = node.data
-    if not isinstance(old, str) or renames.get(old, old) == old:
-        return []
-    spelled, new = node.value_text(), renames[old]
-    text = spelled.replace(old, new) if old in spelled else scalar(new)
-    return [(node.end - len(spelled), node.end, text)]
+    if isinstance(old, str) and new_names.get(old, old) != old:
+        editor.set_value(node, new_names[old])
 
 
-def _edited(document: Document, edits: Iterable[Edit]) -> Document:
-    return document.changed(edited(document.text, edits))
+def _remove_repeats(editor: Editor, entries: Node, merged: Collection[str]) -> None:
+    """Keep only the first entry for each merged name, and the comments of the others."""
+    seen = set()
+    for index, entry in enumerate(entries.children):
+        if not isinstance(entry.data, str):
+            continue
+        name = entry.data.removeprefix("./")
+        if name in seen and name in merged:
+            editor.remove(entry)
+            if comments := [*entry.above, *entry.comments]:
+                editor.insert(entries, index, "\n".join(comments))
+        seen.add(name)

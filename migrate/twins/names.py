@@ -8,50 +8,80 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 from migrate.conversion import SUFFIXES, Kind
 from migrate.lineage import Lineage
+from migrate.model.keyed import KeyedFile
 from migrate.model.platform import PLATFORM_SPELLINGS
 
 
+def shared_id(file: KeyedFile, lineage: Lineage) -> str:
+    """Return the id that a keyed file would share with its twins: its own, less the platform."""
+    words = platform_words(file.bodies, lineage)
+    if file.is_waypoint:
+        return without_part(file.id, words)
+    return without_word(file.id, words)
+
+
 def platform_words(classifiers: Iterable[str], lineage: Lineage) -> list[str]:
-    """What may stand for these in a name, longest first. On Android, `web` is just a word."""
-    names = {name for key in classifiers for name in lineage.chain(key)}
-    names |= {word for word, platform in PLATFORM_SPELLINGS.items() if platform in names}
-    return sorted(names, key=lambda name: (-len(name), name == "compose", name))
+    """Return the words that may stand for these classifiers in a name.
+
+    Only a file's own platforms count: in `shop_android_openWeb`, `web` is just a word.
+    """
+    words: set[str] = set()
+    for classifier in classifiers:
+        words.update(lineage.chain(classifier))
+    for spelling, platform in PLATFORM_SPELLINGS.items():
+        if platform in words:
+            words.add(spelling)
+    # Longest first, so that `ios-ipad` goes whole. `compose` is also a verb, so it comes late.
+    return sorted(words, key=lambda word: (-len(word), word == "compose", word))
 
 
 def without_part(waypoint_id: str, words: Collection[str]) -> str:
-    """The id without its first part that is one of `words`: `shop/ios/cart` gives `shop/cart`."""
+    """Return the id without its first part that is in `words`: `shop/ios/cart` is `shop/cart`."""
     parts = waypoint_id.split("/")
-    at = next((at for at, part in enumerate(parts) if part.lower() in words), len(parts))
-    return "/".join(parts[:at] + parts[at + 1 :])
+    for index, part in enumerate(parts):
+        if part.lower() in words:
+            del parts[index]
+            break
+    return "/".join(parts)
 
 
 def without_word(name: str, words: Sequence[str]) -> str:
-    """The name without one of `words`.
+    """Return a tool's or a file's name without one of `words`."""
+    spellings = [re.escape(word).replace(r"\-", "[-_]") for word in words]
+    word = f"(?i:{'|'.join(spellings)})"
 
-    `shop_ios_openCart`, `shop_iosOpenCart` and `shop_openCartIOS` give `shop_openCart`.
-    """
-    word = "(?i:{})".format("|".join(re.escape(w).replace(r"\-", "[-_]") for w in words))
-    places = (
-        rf"[-_.]{word}(?![^-_.])|^{word}[-_.]",
-        rf"(?<![^-_.]){word}(?P<next>[A-Z])",
-        rf"(?<=[a-z\d])(?=[A-Z]|iOS){word}(?![a-z])",
-    )
-    match = next(filter(None, (re.search(place, name) for place in places)), None)
-    if not match:
-        return name
-    initial = match.groupdict().get("next", "")
-    initial = initial if match[0][0].isupper() else initial.lower()
-    return name[: match.start()] + initial + name[match.end() :]
+    # Between separators: shop_ios_openCart, ios_openCart.
+    if match := re.search(rf"[-_.]{word}(?![^-_.])|^{word}[-_.]", name):
+        return name[: match.start()] + name[match.end() :]
+    # Opening a camel-case part: shop_iosOpenCart. The next word takes over its case.
+    if match := re.search(rf"(?<![^-_.]){word}(?P<initial>[A-Z])", name):
+        initial = match["initial"]
+        if not match[0][0].isupper():
+            initial = initial.lower()
+        return name[: match.start()] + initial + name[match.end() :]
+    # Later in a camel-case part: shop_openCartIOS, shop_openiOSCart.
+    if match := re.search(rf"(?<=[a-z\d])(?=[A-Z]|iOS){word}(?![a-z])", name):
+        return name[: match.start()] + name[match.end() :]
+    return name
 
 
-def merged_path(
+def choose_merged_path(
     kind: Kind, paths: Sequence[str], words: Sequence[str], can_create: Callable[[str], bool]
 ) -> str:
-    """The first file's name without its platform, in the twins' nearest common directory."""
-    own, name = posixpath.split(paths[0])
+    """Return the first file's name without its platform, in the twins' nearest common directory.
+
+    If that will not do, it is in the first file's directory; or else it is that file's own path.
+    """
+    own_directory, name = posixpath.split(paths[0])
     name = without_word(name.removesuffix(SUFFIXES[kind]), words) + SUFFIXES[kind]
     common = posixpath.commonpath([posixpath.dirname(path) for path in paths])
     # Trailblaze looks only below waypoints/, shortcuts/ and trailheads/.
-    is_found = kind in common.split("/") or kind not in own.split("/")
-    places = (posixpath.join(place, name) for place in ([common, own] if is_found else [own]))
-    return next((path for path in places if path in paths or can_create(path)), paths[0])
+    would_be_hidden = kind in own_directory.split("/") and kind not in common.split("/")
+    directories = [common, own_directory]
+    if would_be_hidden:
+        directories = [own_directory]
+    for directory in directories:
+        path = posixpath.join(directory, name)
+        if path in paths or can_create(path):
+            return path
+    return paths[0]

@@ -1,138 +1,305 @@
-"""Which files are twins, and which of those must be left apart."""
+"""Decide which files are twins, and which of those must be left apart.
+
+Twins are keyed files for different platforms that agree in all else: their id without its
+platform, their ends, and their settings. `shop/android/cart` and `shop/ios/cart` are twins.
+"""
 
 from __future__ import annotations
 
 import json
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+import posixpath
+import re
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations
+from typing import Any, NamedTuple
 
-from migrate.findings import Finding
-from migrate.lineage import PLATFORMS, Lineage
-from migrate.twins.names import platform_words, without_word
-from migrate.twins.twin import ENDS_KEYS, Twin
+from migrate.conversion import MANIFESTS
+from migrate.findings import Finding, Refusal
+from migrate.lineage import ALL, PLATFORMS, Lineage
+from migrate.model.keyed import ENDS_KEYS, WAYPOINT_HEADER_KEYS, KeyedFile
+from migrate.references.ids import OldIds
+from migrate.source import read
+from migrate.twins.follow import find_calls_by_classifier
+from migrate.twins.names import platform_words, shared_id, without_word
+from migrate.twins.resume import is_merged_into
+
+_NAME = re.compile(rb"[\w.-]+")
 
 
 @dataclass(frozen=True)
-class Pair:
-    """Two or more twins. The first one's text is the start of the merged file."""
+class TwinSet:
+    """Two or more twins, and their new id. The first one's text is the start of the merged file."""
 
     id: str
-    twins: Sequence[Twin]
+    twins: Sequence[KeyedFile]
 
     @property
-    def renames(self) -> dict[str, str]:
+    def paths(self) -> list[str]:
+        return [twin.path for twin in self.twins]
+
+    @property
+    def new_ids(self) -> dict[str, str]:
         return {twin.id: self.id for twin in self.twins if twin.id != self.id}
 
     @property
     def is_merged(self) -> bool:
+        """Whether the first file has all of the others already, as after an interrupted run."""
         first, *others = self.twins
-        return first.id == self.id and all(map(first.holds, others))
+        return first.id == self.id and all(is_merged_into(other, first) for other in others)
 
 
-@dataclass
-class Matchmaker:
-    """Pairs the files of one name space: waypoints, or edges.
+class _ToolCaller(NamedTuple):
+    path: str
+    classifier: str  # the key that the call stands under, or the stem of a legacy file
 
-    `holders` gives the files that define each id, twins or not. `obstacle` may object to a pair
-    for a reason that lies outside its files.
-    """
 
-    lineage: Lineage
-    holders: Mapping[str, Sequence[str]]
-    obstacle: Callable[[Pair], str | None]
-    pairs: list[Pair] = field(default_factory=list)
-    conflicts: list[Finding] = field(default_factory=list)
-    _given: dict[str, str] = field(default_factory=dict)
+class Obstacles:
+    """Finds the reasons, outside the twins' own files, to leave them apart."""
 
-    @property
-    def renames(self) -> dict[str, str]:
-        return {old: new for pair in self.pairs for old, new in pair.renames.items()}
+    def __init__(
+        self, files: Collection[str], refused: Mapping[str, bytes], lineage: Lineage
+    ) -> None:
+        """`files` are the paths that take part, with their trailmaps. `refused` cannot change."""
+        self._files = files
+        self._refused = refused
+        self._lineage = lineage
+        self._callers: dict[str, list[_ToolCaller]] = {}  # by tool
 
-    def match(self, twins: Iterable[Twin]) -> None:
-        """Pair the twins, and note those that conflict.
-
-        Edges must have their endpoints renamed already.
-        """
-        keyed = (twin for twin in twins if twin.bodies and twin.id)
-        for group in _grouped(keyed, lambda t: (t.kind, t.shared_id(self.lineage), _ends(t))):
-            if not self._spans_platforms(group):
+    def index_calls(self, files: Mapping[str, bytes], edges: Iterable[KeyedFile]) -> None:
+        """Note who in `files` calls these edges, by their old ids or their new ones."""
+        wanted = set()
+        for edge in edges:
+            if edge.is_keyed:
+                wanted.update(_NAME.findall(edge.id.encode()))
+                wanted.update(_NAME.findall(shared_id(edge, self._lineage).encode()))
+        for path, content in sorted(files.items()):
+            if wanted.isdisjoint(_NAME.findall(content)):  # most files need not be parsed
                 continue
-            first, *others = _grouped(group, lambda t: json.dumps(t.settings, sort_keys=True))
-            for alike in others:
-                self._differ(first[0], alike[0])
-            for alike in filter(self._spans_platforms, (first, *others)):
-                self._propose(alike)
+            try:
+                document = read(path, content)
+            except Refusal:  # convert has reported it
+                continue
+            for classifier, tools in find_calls_by_classifier(document).items():
+                for tool in tools:
+                    self._callers.setdefault(tool, []).append(_ToolCaller(path, classifier))
 
-    def _spans_platforms(self, twins: Sequence[Twin]) -> bool:
-        families = {self.lineage.chain(key)[-1] for twin in twins for key in twin.bodies}
-        return len(twins) > 1 and len(families) > 1
+    def find(self, twin_set: TwinSet) -> str | None:
+        """Return why the twins cannot be merged, with the way out; or None if they can."""
+        if len({self._trailmap_of(path) for path in twin_set.paths}) > 1:
+            return "they are in different trailmaps. Move them into one."
+        new_ids = twin_set.new_ids
+        for path, content in sorted(self._refused.items()):
+            may_name_them = any(old.encode() in content for old in new_ids)
+            if may_name_them and mentions_any(content, OldIds(new_ids)):
+                return f"{path} names them, but has an error and stays untouched. Fix that first."
+        if twin_set.twins[0].is_waypoint:
+            return None
+        return self._find_redirected_call(twin_set)
 
-    def _propose(self, twins: Sequence[Twin]) -> None:
-        new = twins[0].shared_id(self.lineage)
-        order = sorted(twins, key=lambda t: (t.id != new, -len(t.bodies), min(t.bodies), t.path))
-        pair = Pair(new, order)
-        if cause := self._id_fault(pair) or self._overlap(pair) or self.obstacle(pair):
-            self._leave([twin for twin in order if twin.id != new] + order, cause)
-        else:
-            self.pairs.append(pair)
-            self._given[new] = order[0].path
-
-    def _id_fault(self, pair: Pair) -> str | None:
-        own = [twin.path for twin in pair.twins]
-        if pair.twins[0].kind == "waypoints" and pair.renames and "/" not in pair.id:
-            return f"their new id, '{pair.id}', would have too few parts. Add the app's name."
-        # Beside a whole pair, a file with the new id is not their third twin but a namesake.
-        welcome = own if len(pair.renames) < 2 or pair.is_merged else []
-        others = [path for path in self.holders.get(pair.id, ()) if path not in welcome]
-        if taken := self._given.get(pair.id) or next(iter(others), None):
-            return f"their new id, {pair.id}, is taken by {taken}. Rename that one, or them."
-        for old in pair.renames:
-            if namesakes := [path for path in self.holders[old] if path not in own]:
-                return f"{namesakes[0]} also has the id {old}. Rename or delete it."
+    def _trailmap_of(self, path: str) -> str | None:
+        while path:
+            path = posixpath.dirname(path)
+            if any(posixpath.join(path, name) in self._files for name in MANIFESTS):
+                return path
         return None
 
-    def _overlap(self, pair: Pair) -> str | None:
-        for one, other in () if pair.is_merged else combinations(pair.twins, 2):
-            for key in (*one.bodies, *other.bodies):
-                if all(self.lineage.winner(twin.bodies, key) for twin in (one, other)):
+    def _find_redirected_call(self, twin_set: TwinSet) -> str | None:
+        """Describe a call that would run something else once these edges are one."""
+        id_is_new = all(twin.id != twin_set.id for twin in twin_set.twins)
+        if id_is_new and twin_set.id in self._callers:
+            path = self._callers[twin_set.id][0].path
+            return f"{path} calls {twin_set.id}, which is another tool. Rename them."
+
+        # An iOS recording that calls shop_android_open runs Android's body. Renamed to shop_open,
+        # it would run that of iOS.
+        every_family = _families(twin_set.twins, self._lineage) | {ALL}
+        for twin in twin_set.twins:
+            if twin.id == twin_set.id:
+                continue
+            other_families = every_family - _families([twin], self._lineage)
+            for caller in self._callers.get(twin.id, ()):
+                if other_families.intersection(self._lineage.chain(caller.classifier)):
+                    return (
+                        f"{caller.path} calls {twin.id} for {caller.classifier}, which would then "
+                        "run another body. Call the platform's own there."
+                    )
+        return None
+
+
+class TwinFinder:
+    """Finds the twins in one name space: that of waypoints, or that of tools."""
+
+    def __init__(
+        self, defined: Iterable[KeyedFile], obstacles: Obstacles, lineage: Lineage
+    ) -> None:
+        """`defined` are all the files that have an id in this name space, twins or not."""
+        self._obstacles = obstacles
+        self._lineage = lineage
+        self.paths_by_id: dict[str, list[str]] = {}
+        for file in defined:
+            self.paths_by_id.setdefault(file.id, []).append(file.path)
+        self.twin_sets: dict[str, TwinSet] = {}  # by their new id
+        self.conflicts: list[Finding] = []
+
+    @property
+    def new_ids(self) -> dict[str, str]:
+        new_ids = {}
+        for twin_set in self.twin_sets.values():
+            new_ids.update(twin_set.new_ids)
+        return new_ids
+
+    def match(self, files: Iterable[KeyedFile]) -> None:
+        """Fill `twin_sets` and `conflicts`. The ends of edges must be renamed already."""
+
+        def identity(file: KeyedFile) -> Hashable:
+            return file.kind, shared_id(file, self._lineage), _spell_ends(file)
+
+        candidates = [file for file in files if file.is_keyed and file.id]
+        for namesakes in _group(candidates, identity):
+            if not self._spans_platforms(namesakes):
+                continue
+            groups = _group(namesakes, lambda file: json.dumps(_settings(file), sort_keys=True))
+            for group in groups[1:]:
+                self._report_other_settings(groups[0][0], group[0])
+            for group in groups:
+                if self._spans_platforms(group):
+                    self._accept_or_report(group)
+
+    def _spans_platforms(self, files: Sequence[KeyedFile]) -> bool:
+        return len(files) > 1 and len(_families(files, self._lineage)) > 1
+
+    def _accept_or_report(self, files: Sequence[KeyedFile]) -> None:
+        new_id = shared_id(files[0], self._lineage)
+        # A file that was merged before comes first, so that its text stays and a new twin joins it.
+        twins = sorted(
+            files,
+            key=lambda twin: (twin.id != new_id, -len(twin.bodies), min(twin.bodies), twin.path),
+        )
+        twin_set = TwinSet(new_id, twins)
+        cause = (
+            self._find_id_clash(twin_set)
+            or self._find_overlap(twin_set)
+            or self._obstacles.find(twin_set)
+        )
+        if cause is None:
+            self.twin_sets[new_id] = twin_set
+        else:
+            # The finding stands at a file whose id would have changed, if there is one.
+            self._report(sorted(twins, key=lambda twin: twin.id == new_id), cause)
+
+    def _find_id_clash(self, twin_set: TwinSet) -> str | None:
+        new_id = twin_set.id
+        if twin_set.twins[0].is_waypoint and twin_set.new_ids and "/" not in new_id:
+            return f"their new id, '{new_id}', would have too few parts. Add the app's name."
+
+        holders = self.paths_by_id.get(new_id, [])
+        # shop/cart may be the twin of shop/ios/cart. Beside both that and shop/android/cart, it is
+        # more likely another screen than a third twin.
+        if len(twin_set.new_ids) < 2 or twin_set.is_merged:
+            holders = [path for path in holders if path not in twin_set.paths]
+        if new_id in self.twin_sets:
+            holders = self.twin_sets[new_id].paths
+        if holders:
+            return f"their new id, {new_id}, is taken by {holders[0]}. Rename that one, or them."
+
+        for old_id in twin_set.new_ids:
+            for path in self.paths_by_id[old_id]:
+                if path not in twin_set.paths:
+                    return f"{path} also has the id {old_id}. Rename or delete it."
+        return None
+
+    def _find_overlap(self, twin_set: TwinSet) -> str | None:
+        if twin_set.is_merged:
+            return None
+        winner = self._lineage.winner
+        for one, other in combinations(twin_set.twins, 2):
+            for key in [*one.bodies, *other.bodies]:
+                if winner(one.bodies, key) and winner(other.bodies, key):
                     return f"two of them serve {key}. Remove it from one."
         return None
 
-    def _differ(self, one: Twin, other: Twin) -> None:
-        mine, theirs = one.settings, other.settings
-        keys = [f"`{key}`" for key in {**mine, **theirs} if mine.get(key) != theirs.get(key)]
-        self._leave([other, one], f"they differ in {', '.join(keys)}. Make them agree.")
+    def _report_other_settings(self, first: KeyedFile, other: KeyedFile) -> None:
+        ours = _settings(first)
+        theirs = _settings(other)
+        keys = [f"`{key}`" for key in ours | theirs if ours.get(key) != theirs.get(key)]
+        self._report([other, first], f"they differ in {', '.join(keys)}. Make them agree.")
 
-    def _leave(self, twins: Sequence[Twin], cause: str) -> None:
-        first, *others = dict.fromkeys(twins)
-        names = ", ".join(twin.document.name if twin.id == first.id else twin.id for twin in others)
-        message = f"{first.id} is not merged with {names}: {cause}"
-        self.conflicts.append(first.document.root["id"].finding("twin-conflict", message))
+    def _report(self, twins: Sequence[KeyedFile], cause: str) -> None:
+        first, *others = twins
+        names = []
+        for other in others:
+            if other.id == first.id:
+                names.append(other.document.name)
+            else:
+                names.append(other.id)
+        self.conflicts.append(_conflict(first, names, cause))
 
 
-def flat_twins(edges: Iterable[Twin], lineage: Lineage) -> Iterator[Finding]:
-    """Name the edges that would be twins, if their bodies had not stayed flat."""
+def report_flat_twins(edges: Iterable[KeyedFile], lineage: Lineage) -> list[Finding]:
+    """Return a finding for the edges that would be twins, if their bodies had not stayed flat."""
     words = platform_words(PLATFORMS, lineage)
-    flat = (edge for edge in edges if edge.id and edge.document.data.get("tools"))
-    for first, *others in _grouped(flat, lambda e: (e.kind, without_word(e.id, words), _ends(e))):
-        if names := ", ".join(twin.id for twin in others if twin.id != first.id):
-            message = (
-                f"{first.id} is not merged with {names}: a flat file has room for one body. "
-                "--keyed-bodies would join them, but no release loads the result."
-            )
-            yield first.document.root["id"].finding("twin-conflict", message)
+
+    def identity(edge: KeyedFile) -> Hashable:
+        return edge.kind, without_word(edge.id, words), _spell_ends(edge)
+
+    cause = (
+        "a flat file has room for one body. "
+        "--keyed-bodies would join them, but no release loads the result."
+    )
+    flat = [edge for edge in edges if edge.id and edge.document.data.get("tools")]
+    findings = []
+    for first, *others in _group(flat, identity):
+        if names := [other.id for other in others if other.id != first.id]:
+            findings.append(_conflict(first, names, cause))
+    return findings
 
 
-def _ends(twin: Twin) -> str:
-    blocks = (twin.document.data.get(key) for key in ENDS_KEYS if twin.kind != "waypoints")
-    filled = [{k: v for k, v in b.items() if v} if isinstance(b, dict) else b for b in blocks]
-    return json.dumps(filled, sort_keys=True)
+def mentions_any(content: bytes, old_ids: OldIds) -> bool:
+    """Return whether a file names one of the ids anywhere in its text."""
+    return any(old_ids.review("", content.decode(errors="replace")))
 
 
-def _grouped(twins: Iterable[Twin], key: Callable[[Twin], Hashable]) -> list[list[Twin]]:
-    groups = defaultdict(list)
-    for twin in twins:
-        groups[key(twin)].append(twin)
+def _conflict(file: KeyedFile, other_names: Sequence[str], cause: str) -> Finding:
+    message = f"{file.id} is not merged with {', '.join(other_names)}: {cause}"
+    return file.id_node.finding("twin-conflict", message)
+
+
+def _families(files: Iterable[KeyedFile], lineage: Lineage) -> set[str]:
+    """Return the broadest ancestor of each of the files' classifiers: `ios` for `ios-ipad`."""
+    families = set()
+    for file in files:
+        for key in file.bodies:
+            families.add(lineage.chain(key)[-1])
+    return families
+
+
+def _settings(file: KeyedFile) -> dict[str, Any]:
+    """Return what a merged file can say only once for all its bodies, such as `parameters`."""
+    settings = {}
+    for node in file.header:
+        if node.data and node.key not in WAYPOINT_HEADER_KEYS and node.key not in ENDS_KEYS:
+            settings[node.key or ""] = node.data
+    return settings
+
+
+def _spell_ends(file: KeyedFile) -> str:
+    """Return a text that is equal for two edges if their ends are. Empty values do not count."""
+    if file.is_waypoint:
+        return ""
+    blocks = []
+    for key in ENDS_KEYS:
+        block = file.document.data.get(key)
+        if isinstance(block, dict):
+            block = {name: value for name, value in block.items() if value}
+        blocks.append(block)
+    return json.dumps(blocks, sort_keys=True)
+
+
+def _group(
+    files: Iterable[KeyedFile], key: Callable[[KeyedFile], Hashable]
+) -> list[list[KeyedFile]]:
+    groups: dict[Hashable, list[KeyedFile]] = {}
+    for file in files:
+        groups.setdefault(key(file), []).append(file)
     return list(groups.values())

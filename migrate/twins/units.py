@@ -1,27 +1,25 @@
-"""Read, merge and verify all twins, and the files that name them: bytes in, Conversions out."""
+"""Merge and prove all twins, and the files that name them: bytes in, and Conversions out."""
 
 from __future__ import annotations
 
 import posixpath
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from migrate.conversion import MANIFESTS, Conversion, Options, OptionsFor, kind_of
 from migrate.findings import Finding, Refusal
 from migrate.lineage import Lineage
+from migrate.merge.flat.join import JoinedFile, join_files
+from migrate.merge.flat.keying import Keying
 from migrate.merge.proving import proved
+from migrate.model.keyed import KeyedFile, read_keyed_file
 from migrate.proof.twins import Renames, check_follower, check_twins
-from migrate.references import ids
+from migrate.references.ids import OldIds
 from migrate.source import Document, read
 from migrate.twins import follow
-from migrate.twins.callers import Callers
-from migrate.twins.join import joined
-from migrate.twins.names import merged_path, platform_words
-from migrate.twins.pairs import Matchmaker, Pair, flat_twins
-from migrate.twins.resume import caught_up
-from migrate.twins.twin import Twin
+from migrate.twins.names import choose_merged_path, platform_words
+from migrate.twins.pairs import Obstacles, TwinFinder, TwinSet, mentions_any, report_flat_twins
+from migrate.twins.resume import catch_up
 
 Files = Mapping[str, bytes]
 
@@ -49,145 +47,154 @@ def merge_twins(
 
     `files` are keyed waypoints and edges, trails and `trailmap.yaml` files, in any mix.
     """
-    around, lineage = around or Surroundings(), options_for(min(files, default="")).lineage
-    twins = {twin.path: twin for twin in _twins(files)}
-    unchanging = list(_twins({**around.refused, **around.unselected}))
+    around = around or Surroundings()
+    lineage = options_for(min(files, default="")).lineage
+    candidates = _read_keyed_files(files)
+    waypoints = [file for file in candidates if file.is_waypoint]
+    edges = [file for file in candidates if not file.is_waypoint]
+    defined = candidates + _read_keyed_files({**around.refused, **around.unselected})
+    obstacles = Obstacles(files, around.refused, lineage)
+    obstacles.index_calls({**around.unselected, **around.refused, **around.skipped, **files}, edges)
 
-    edge_twins = [twin for twin in twins.values() if twin.kind != "waypoints"]
-    callers = Callers(
-        {**around.unselected, **around.refused, **around.skipped, **files},
-        {name for twin in edge_twins if twin.bodies for name in (twin.id, twin.shared_id(lineage))},
-    )
+    # Waypoints come first: two edges only have the same ends once those have their new ids.
+    waypoint_finder = TwinFinder([file for file in defined if file.is_waypoint], obstacles, lineage)
+    waypoint_finder.match(waypoints)
+    waypoint_ids = waypoint_finder.new_ids
+    edges = [read_keyed_file(follow.rename_waypoints(e.document, waypoint_ids)) for e in edges]
 
-    def obstacle(pair: Pair) -> str | None:
-        is_edge = pair.twins[0].kind != "waypoints"
-        return _obstacle(pair, files, around) or (
-            callers.objection(pair, lineage) if is_edge else None
-        )
+    resumed = catch_up(edges, lineage)
+    edge_finder = TwinFinder([file for file in defined if not file.is_waypoint], obstacles, lineage)
+    edge_finder.match(resumed.edges)
+    tool_ids = {}
+    for old, new in resumed.new_ids.items():
+        if old not in edge_finder.paths_by_id:  # the interrupted run has deleted its file
+            tool_ids[old] = new
+    tool_ids.update(edge_finder.new_ids)
 
-    def matched(candidates: Collection[Twin], waypoints: bool) -> Matchmaker:
-        holders = defaultdict(list)
-        for twin in (*twins.values(), *unchanging):
-            if (twin.kind == "waypoints") == waypoints:
-                holders[twin.id].append(twin.path)
-        matchmaker = Matchmaker(lineage, holders, obstacle)
-        matchmaker.match(candidates)
-        return matchmaker
-
-    screens = matched([twin for twin in twins.values() if twin.kind == "waypoints"], True)
-    waypoint_ids = screens.renames
-    led = [Twin.read(follow.with_waypoints(edge.document, waypoint_ids)) for edge in edge_twins]
-    candidates, called = caught_up(led, lineage)
-    tools = matched(candidates, False)
-    pairs = [*screens.pairs, *tools.pairs]
-    tool_ids = {
-        old: new for old, new in called.items() if not tools.holders.get(old)
-    } | tools.renames
-    renames = Renames(waypoint_ids, tool_ids, _destinations(pairs, files, around, lineage))
-    conversions = [
-        *(_merged(pair, twins, renames, options_for(pair.twins[0].path)) for pair in pairs),
-        *_followers({**around.skipped, **files}, renames),
-        *map(_left_alone, (*screens.conflicts, *tools.conflicts, *flat_twins(led, lineage))),
-    ]
+    twin_sets = [*waypoint_finder.twin_sets.values(), *edge_finder.twin_sets.values()]
+    renames = Renames(waypoint_ids, tool_ids, _choose_paths(twin_sets, files, around, lineage))
+    originals = {file.path: file.document for file in candidates}
+    conversions = []
+    for twin_set in twin_sets:
+        before = [originals[path] for path in twin_set.paths]
+        conversions.append(_merge(twin_set, before, renames, options_for(before[0].path)))
+    if twin_sets:
+        conversions += _update_followers({**around.skipped, **files}, renames)
+    conflicts = waypoint_finder.conflicts + edge_finder.conflicts
+    for found in conflicts + report_flat_twins(edges, lineage):
+        conversions.append(Conversion("references", found.path, (found.path,), findings=(found,)))
     return MergedTwins(conversions, renames)
 
 
-def _twins(files: Files) -> Iterator[Twin]:
+def followed(document: Document, renames: Renames) -> Document:
+    """Return the trail or edge with the new ids of waypoints and of tools."""
+    document = follow.rename_waypoints(document, renames.waypoints)
+    return follow.rename_tools(document, renames.tools)
+
+
+def _read_keyed_files(files: Files) -> list[KeyedFile]:
+    """Read all but trails and manifests. A `*.tool.yaml` is read as an edge, for its id."""
+    keyed_files = []
     for path, content in sorted(files.items()):
         name = posixpath.basename(path)
-        if name not in MANIFESTS and kind_of(name) != "trails":
-            with suppress(Refusal):  # convert has reported it
-                yield Twin.read(read(path, content))
+        if name in MANIFESTS or kind_of(name) == "trails":
+            continue
+        try:
+            keyed_files.append(read_keyed_file(read(path, content)))
+        except Refusal:  # convert has reported it
+            continue
+    return keyed_files
 
 
-def _obstacle(pair: Pair, files: Files, around: Surroundings) -> str | None:
-    if len({_trailmap_of(twin.path, files) for twin in pair.twins}) > 1:
-        return "they are in different trailmaps. Move them into one."
-    for path, content in sorted(around.refused.items()):
-        if any(old.encode() in content for old in pair.renames) and _mentions(
-            ids.OldIds(pair.renames), content
-        ):
-            return f"{path} names them, but has an error and stays untouched. Fix that first."
-    return None
-
-
-def _trailmap_of(path: str, files: Files) -> str | None:
-    while path:
-        path = posixpath.dirname(path)
-        if any(posixpath.join(path, name) in files for name in MANIFESTS):
-            return path
-    return None
-
-
-def _mentions(old_ids: ids.OldIds, content: bytes) -> bool:
-    return any(old_ids.review("", content.decode(errors="replace")))
-
-
-def _destinations(
-    pairs: Iterable[Pair], files: Files, around: Surroundings, lineage: Lineage
+def _choose_paths(
+    twin_sets: Iterable[TwinSet], files: Files, around: Surroundings, lineage: Lineage
 ) -> dict[str, str]:
-    moves: dict[str, str] = {}
+    """Return the path of the merged file, by the path of each twin."""
     taken = set(files)
-    for pair in pairs:
-        first, paths = pair.twins[0], [twin.path for twin in pair.twins]
-        path = first.path
-        if len(first.bodies) == 1 or first.id != pair.id:  # else it is a merged file already
+
+    def is_free(path: str) -> bool:
+        return path not in taken and around.can_create(path)
+
+    new_paths = {}
+    for twin_set in twin_sets:
+        first = twin_set.twins[0]
+        was_merged_before = len(first.bodies) > 1 and first.id == twin_set.id
+        if was_merged_before:
+            new_path = first.path
+        else:
             words = platform_words(first.bodies, lineage)
-            path = merged_path(
-                first.kind, paths, words, lambda new: new not in taken and around.can_create(new)
-            )
-        taken.add(path)
-        moves |= dict.fromkeys(paths, path)
-    return moves
+            new_path = choose_merged_path(first.kind, twin_set.paths, words, is_free)
+        taken.add(new_path)
+        for path in twin_set.paths:
+            new_paths[path] = new_path
+    return new_paths
 
 
-def _merged(pair: Pair, read: Mapping[str, Twin], renames: Renames, options: Options) -> Conversion:
+def _merge(
+    twin_set: TwinSet, before: Sequence[Document], renames: Renames, options: Options
+) -> Conversion:
+    """Return the proven merge of one set of twins. `before` are their files, as they were."""
     # The proof of twins looks for every value, so a description that lost stays a comment.
-    options, lineage = replace(options, drop_unused=False), options.lineage
-    kind, sources = pair.twins[0].kind, tuple(twin.path for twin in pair.twins)
+    options = replace(options, drop_unused=False)
+    kind = twin_set.twins[0].kind
+    sources = tuple(twin_set.paths)
     path = renames.paths[sources[0]]
-    documents = (follow.with_id(twin.document, pair.id) for twin in pair.twins)
-    if kind != "waypoints":
-        documents = (follow.with_tools(document, renames.tools) for document in documents)
-    twins = [Twin.read(document) for document in documents]
-    text, findings = joined(twins[:1] if pair.is_merged else twins, lineage)
-    before = [read[source].document for source in sources]
+    joined = _join(twin_set, renames, options.lineage)
+
+    def check(result: Document) -> list[Finding]:
+        return check_twins(before, result, renames, options.lineage)
+
     try:
-        writes = proved(
-            path, text, before, lambda new: check_twins(before, new, renames, lineage), options
-        )
+        writes = proved(path, joined.text, before, check, options)
     except Refusal as refusal:
         return Conversion(kind, path, sources, findings=refusal.findings)
-    unchanged = path == sources[0] and text == before[0].text
+    if path == before[0].path and joined.text == before[0].text:
+        writes = {}
     deletes = tuple(source for source in sources if source != path)
-    return Conversion(kind, path, sources, {} if unchanged else writes, deletes, tuple(findings))
+    return Conversion(kind, path, sources, writes, deletes, tuple(joined.findings))
 
 
-def _followers(files: Files, renames: Renames) -> Iterator[Conversion]:
+def _join(twin_set: TwinSet, renames: Renames, lineage: Lineage) -> JoinedFile:
+    """Give the twins their new id and their calls the new names, and join them."""
+    twins = twin_set.twins
+    if twin_set.is_merged:
+        twins = twins[:1]
+    parts = []
+    for twin in twins:
+        document = follow.rename_id(twin.document, twin_set.id)
+        if not twin.is_waypoint:
+            document = follow.rename_tools(document, renames.tools)
+        parts.append(Keying(read_keyed_file(document)))
+    order = []
+    for part in parts[1:]:
+        order += part.classifiers
+    return join_files(parts, order, lineage, label_first=True)
+
+
+def _update_followers(files: Files, renames: Renames) -> list[Conversion]:
+    """Return a proven conversion for each trail, edge and trailmap that names a twin."""
     new_ids = {**renames.waypoints, **renames.tools}
-    old_ids = ids.OldIds(new_ids)
-    for path in sorted(files.keys() - renames.paths.keys()) if renames.paths else ():
+    old_ids = OldIds(new_ids)
+    conversions = []
+    for path in sorted(files.keys() - renames.paths.keys()):
         kind = kind_of(posixpath.basename(path))
-        if kind == "waypoints" or (kind and not _mentions(old_ids, files[path])):
+        is_trailmap = kind is None
+        if kind == "waypoints":
+            continue
+        if not is_trailmap and not mentions_any(files[path], old_ids):
             continue
         try:
             before = read(path, files[path])
         except Refusal:  # what it names is reported as stale
             continue
-        if kind:
-            after = followed(before, renames)
+        if is_trailmap:
+            after = follow.rename_entries(before, new_ids, renames.paths)
         else:
-            after = follow.with_entries(before, new_ids, renames.paths)
-        if failures := tuple(check_follower(before, after, renames)):
-            yield Conversion(kind or "references", path, (path,), findings=failures)
+            after = followed(before, renames)
+
+        unit = Conversion(kind or "references", path, (path,))
+        if failures := check_follower(before, after, renames):
+            conversions.append(replace(unit, findings=tuple(failures)))
         elif after.text != before.text:
-            yield Conversion(kind or "references", path, (path,), {path: before.saved(after.text)})
-
-
-def followed(document: Document, renames: Renames) -> Document:
-    """A trail or an edge that names the new ids."""
-    return follow.with_tools(follow.with_waypoints(document, renames.waypoints), renames.tools)
-
-
-def _left_alone(conflict: Finding) -> Conversion:
-    return Conversion("references", conflict.path, (conflict.path,), findings=(conflict,))
+            conversions.append(replace(unit, writes={path: before.saved(after.text)}))
+    return conversions

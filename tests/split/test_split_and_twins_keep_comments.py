@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from migrate.conversion import Options
-from migrate.split.units import split_edges, split_trails, split_waypoints
+from migrate.split.units import split_files
 from migrate.twins.units import merge_twins
 
 TRAIL = """
@@ -75,17 +75,17 @@ def assert_kept(conversions, source):
 
 @pytest.mark.parametrize("style", STYLES)
 @pytest.mark.parametrize(
-    ("split", "name", "text"),
+    ("name", "text"),
     [
-        (split_trails, "trail.yaml", TRAIL),
-        (split_waypoints, "x.waypoint.yaml", WAYPOINT),
-        (split_edges, "x.shortcut.yaml", EDGE),
+        ("trail.yaml", TRAIL),
+        ("x.waypoint.yaml", WAYPOINT),
+        ("x.shortcut.yaml", EDGE),
     ],
     ids=["trail", "waypoint", "edge"],
 )
-def test_split(split, name, text, style):
+def test_split(name, text, style):
     for source in commented(text, style):
-        assert_kept(split({name: source.encode()}, lambda path: OPTIONS), source)
+        assert_kept(split_files({name: source.encode()}, lambda path: OPTIONS), source)
 
 
 @pytest.mark.parametrize("style", STYLES)

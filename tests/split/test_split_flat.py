@@ -2,8 +2,8 @@ import pytest
 import yaml
 
 from migrate.conversion import Options
-from migrate.split import flat
-from migrate.split.units import split_edges, split_waypoints
+from migrate.split import keyed
+from migrate.split.units import split_files
 
 HEADER = "# Opens the menu.\nid: cafe_open\nshortcut: {from: cafe/home, to: cafe/menu}\n"
 ANDROID = "android:\n  # the drawer\n  - swipe: {}\n"
@@ -24,8 +24,7 @@ ios-ipad:
 
 
 def split(name, text, *accept):
-    function = split_waypoints if "waypoint" in name else split_edges
-    conversions = function({name: text.encode()}, lambda path: Options(accept=frozenset(accept)))
+    conversions = split_files({name: text.encode()}, lambda path: Options(accept=frozenset(accept)))
     return conversions[0] if conversions else None
 
 
@@ -154,6 +153,8 @@ def test_once_that_is_accepted_each_file_resolves_field_by_field():
 )
 def test_a_damaged_result_is_never_returned(monkeypatch, name, text, old, new):
     monkeypatch.setattr(
-        flat, "delivered", lambda ts: {k: t.replace(old, new) for k, t in ts.items()}
+        keyed,
+        "deliver_labelled_comments",
+        lambda ts: {k: t.replace(old, new) for k, t in ts.items()},
     )
     assert set(codes(split(name, text, "duplicate-id"))) == {("error", "verify-failed")}

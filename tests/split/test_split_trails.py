@@ -7,7 +7,7 @@ import yaml
 from migrate.conversion import Options
 from migrate.lineage import Lineage
 from migrate.split import trail as split_module
-from migrate.split.units import split_trails
+from migrate.split.units import split_files
 
 TRAIL = """\
 # Pays for one coffee.
@@ -92,7 +92,7 @@ def recorded(*classifiers, config=""):
 def split(text, name="trail.yaml", beside=None, **options):
     files = {name: dedent(text), **(beside or {})}
     contents = {f"t/{name}": text.encode() for name, text in files.items()}
-    (conversion,) = split_trails(contents, lambda path: Options(**options))
+    (conversion,) = split_files(contents, lambda path: Options(**options))
     return conversion
 
 
@@ -133,7 +133,7 @@ def test_narrow_files_are_written_first_so_that_no_device_ever_runs_a_broad_one(
 def test_how_the_file_was_saved_changes_only_line_ends(saved):
     text = saved(TRAIL)
     expected = IOS.replace("\n", "\r\n") if "\r" in text else IOS
-    (conversion,) = split_trails({"t/trail.yaml": text.encode()}, lambda path: Options())
+    (conversion,) = split_files({"t/trail.yaml": text.encode()}, lambda path: Options())
     assert written(conversion)["ios.trail.yaml"] == expected
 
 
@@ -146,7 +146,7 @@ def test_how_the_file_was_saved_changes_only_line_ends(saved):
         ("config: {skip: {ios: Not yet}}\ntrail: [{step: Pay}]\n", {}, ["blaze", "ios"]),
         (recorded("kiosk-a"), {}, ["kiosk-a"]),
         (recorded("android"), {"lineage": Lineage({"fold": "android"})}, ["android", "fold"]),
-        (recorded("ipad"), {}, ["ios-ipad", "ipad"]),
+        (recorded("ipad"), {}, ["blaze", "ios-ipad", "ipad"]),
         (recorded("ios-iphone"), {"devices": ("ios-ipad", "web")}, ["ios-ipad", "ios-iphone"]),
     ],
 )
@@ -280,7 +280,7 @@ def test_brackets_that_are_the_authors_own_stay():
 def test_legacy_files_settings_and_excluded_files_are_passed_over():
     files = {"ios.trail.yaml": IOS, "trailblaze.yaml": "llm: x\n", "trail.yaml": TRAIL}
     contents = {path: text.encode() for path, text in files.items()}
-    assert split_trails(contents, lambda path: Options(), ["trail.yaml"]) == []
+    assert split_files(contents, lambda path: Options(), ["trail.yaml"]) == []
 
 
 @pytest.mark.parametrize(
@@ -310,10 +310,10 @@ def test_a_trail_that_does_not_load_is_refused(text):
     ],
 )
 def test_a_damaged_result_is_never_returned(monkeypatch, old, new):
-    deliver = split_module.delivered
+    deliver = split_module.deliver_labelled_comments
     monkeypatch.setattr(
         split_module,
-        "delivered",
+        "deliver_labelled_comments",
         lambda texts: {key: text.replace(old, new) for key, text in deliver(texts).items()},
     )
     conversion = split(TRAIL)

@@ -6,6 +6,7 @@ import yaml
 
 from migrate.conversion import Options
 from migrate.lineage import Lineage
+from migrate.merge.flat.join import JoinedFile
 from migrate.twins import follow, units
 from migrate.twins.names import platform_words, without_word
 from migrate.twins.units import merge_twins
@@ -343,13 +344,13 @@ def test_an_interrupted_run_is_finished(left):
     ],
 )
 def test_a_damaged_merge_is_never_returned(monkeypatch, old, new):
-    monkeypatch.setattr(units, "joined", lambda *_: (JOINED.replace(old, new), []))
+    monkeypatch.setattr(units, "_join", lambda *_: JoinedFile(JOINED.replace(old, new), []))
     (conversion,) = conversions(COMMENTED)
     assert {found.code for found in conversion.findings} == {"verify-failed"}
     assert not conversion.writes
 
 
-@pytest.mark.parametrize("function", ["with_tools", "with_entries"])
+@pytest.mark.parametrize("function", ["rename_tools", "rename_entries"])
 def test_a_name_that_did_not_follow_is_caught(monkeypatch, function):
     monkeypatch.setattr(follow, function, lambda document, *_: document)
     naming = {
@@ -357,7 +358,7 @@ def test_a_name_that_did_not_follow_is_caught(monkeypatch, function):
         "m/trailmap.yaml": "tools: [cafe_ios_open]\n",
     }
     refused = [c.path for c in conversions(WAYPOINTS | SHORTCUTS | naming) if c.refused]
-    assert refused == ["trail.yaml" if function == "with_tools" else "m/trailmap.yaml"]
+    assert refused == ["trail.yaml" if function == "rename_tools" else "m/trailmap.yaml"]
 
 
 def calling(key, tool):

@@ -4,7 +4,7 @@ import pytest
 from upgrade.samples import INSTRUMENTATION, data, legacy, old_tap, recording, shortcut, unified
 
 from migrate import convert_texts
-from migrate.merge.flat import edges
+from migrate.merge.flat import convert as flat
 from migrate.releases.tools import vocabulary
 
 CLICK, NODE_ID = "playwright_click: {ref: e1}", "tapOnElementByNodeId: {nodeId: 4}"
@@ -129,15 +129,15 @@ def test_a_run_recognises_what_the_first_release_wrote():
     assert convert_texts({**BUNDLE, **written}).files == convert_texts(written).files
 
 
-@pytest.mark.parametrize("failing", ["place", "keyed_text", "destination"])
+@pytest.mark.parametrize("failing", ["plan_keying", "_key_copies", "_choose_destination"])
 def test_one_shortcuts_crash_does_not_stop_the_others(monkeypatch, failing):
-    real = getattr(edges, failing)
+    real = getattr(flat, failing)
 
     def crash(subject, *others):
-        edge = subject if failing == "place" else subject[0].edge
+        edge = subject if failing == "plan_keying" else subject[0].file
         return 1 / 0 if edge.id == "shop_bad" else real(subject, *others)
 
-    monkeypatch.setattr(edges, failing, crash)
+    monkeypatch.setattr(flat, failing, crash)
     files = {
         f"s/{name}.{platform}.shortcut.yaml": shortcut("hideKeyboard: {}", name=f"shop_{name}")
         for name in ("bad", "good")

@@ -1,38 +1,52 @@
-"""Convert waypoints and edges. Each result is proved, and a refusal is a value."""
+"""Convert waypoints and edges. Each result is proved, and a refusal is a value.
+
+A waypoint is a unit of its own. An edge is often saved once for each platform, as in
+`shortcuts/android/open.shortcut.yaml` and `shortcuts/ios/open.shortcut.yaml`. Such copies are one
+unit, and become one file.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import posixpath
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
-from migrate.conversion import Conversion, Kind, Options, OptionsFor, kind_of
+from migrate.conversion import SEARCHED_FOLDERS, SUFFIXES, Conversion, OptionsFor, kind_of
+from migrate.findings import Finding
 from migrate.ledger import Ledger
 from migrate.merge.failure import internal_failure
-from migrate.merge.flat import edges
-from migrate.merge.flat.waypoint import convert_waypoint
+from migrate.merge.flat.join import join_files
+from migrate.merge.flat.keying import (
+    Keying,
+    comment_out_misplaced,
+    key_edge,
+    key_waypoint,
+    plan_keying,
+    report_keying,
+)
 from migrate.merge.places import placed
 from migrate.merge.proving import attempt, read_back, writes_of
 from migrate.merge.upgrading import in_users_lines, left_alone, written
-from migrate.model.edge import read_edge
-from migrate.model.waypoint import read_waypoint
+from migrate.model.keyed import read_keyed_file
 from migrate.proof import check_edge, check_waypoint, losses, lost_values
 from migrate.schema import require_loading
-from migrate.source import Document
-from migrate.source.reading import Content, read_all, readable
+from migrate.source import Content, Document, read_all, readable
 from migrate.upgrade.document import Upgraded, upgraded
 
-_Files = dict[str, Upgraded]
+_MAX_STEM = 200  # leaves room for the suffix, since a file name has at most 255 bytes
 
 
 def convert_waypoints(files: Mapping[str, Content], options_for: OptionsFor) -> list[Conversion]:
-    return [
-        conversion
-        for path, content in sorted(files.items())
-        for conversion in attempt(
-            "waypoints", path, [path], options_for, partial(_waypoint, content)
-        )
-    ]
+    """Return a conversion for each waypoint that is flat, or cannot be read."""
+
+    def convert(unit: Conversion, ledger: Ledger) -> Conversion:
+        return _convert_waypoint(_read(unit.path, files[unit.path]), unit, ledger)
+
+    conversions = []
+    for path in sorted(files):
+        conversions += attempt("waypoints", path, [path], options_for, convert)
+    return conversions
 
 
 def convert_edges(files: Mapping[str, Content], options_for: OptionsFor) -> list[Conversion]:
@@ -40,106 +54,220 @@ def convert_edges(files: Mapping[str, Content], options_for: OptionsFor) -> list
 
     `files` are the shortcuts and trailheads of one trailmap, else of one PATH.
     """
-    upgrades: _Files = {}
-    found: list[edges.Placed] = []
-
-    def place(unit: Conversion, ledger: Ledger) -> Conversion:
-        options = ledger.options
-        file = upgrades[unit.path] = upgraded(_read(unit.path, files[unit.path]), options)
-        with in_users_lines([file], ledger):
-            edge = read_edge(file.document)
-            found.append(
-                edges.place(edge, options) if options.keyed_bodies else edges.Placed(edge, [])
-            )
-        return unit
-
-    conversions = [
-        refused
-        for path in sorted(files)
-        for refused in attempt(_kind(path), path, [path], options_for, place)
-    ]
-    conversions += _namesakes(found, upgrades, options_for)
-    taken = set(files)
-    for group in edges.copies(found):
-        try:
-            conversions += list(_units(group, upgrades, taken, options_for))
-        except Exception as error:
-            paths = [copy.path for copy in group]
-            conversions.append(internal_failure(_kind(paths[0]), paths, error))
-    return conversions
-
-
-def _namesakes(
-    found: Sequence[edges.Placed], upgrades: _Files, options_for: OptionsFor
-) -> Iterator[Conversion]:
-    """Name the copies of an edge that are not joined, because their bodies stay flat."""
-    firsts: dict[str, str] = {}
-    for copy in (c for c in found if c.edge.is_legacy and not options_for(c.path).keyed_bodies):
-        if copy.edge.id and (first := firsts.setdefault(copy.edge.id, copy.path)) != copy.path:
-            message = (
-                f"'{copy.edge.id}' is also the id of {first}. Flat files cannot be joined, so give "
-                "each platform's an id of its own, and call that in its trails."
-            )
-            warning = upgrades[copy.path].original.root["id"].finding("duplicate-id", message)
-            findings = (replace(warning, severity="warning"),)
-            yield Conversion(_kind(copy.path), copy.path, (copy.path,), findings=findings)
-
-
-def _kind(path: str) -> Kind:
-    return kind_of(path) or "shortcuts"
+    return _EdgeConverter(files, options_for).convert_all()
 
 
 def _read(path: str, content: Content) -> Document:
+    """Parse one file. Raises Refusal if it cannot be read."""
     return readable(read_all({path: content}).values())[0]
 
 
-def _waypoint(content: Content, unit: Conversion, ledger: Ledger) -> Conversion:
-    document, options = _read(unit.path, content), ledger.options
-    waypoint = read_waypoint(document)
+def _convert_waypoint(document: Document, unit: Conversion, ledger: Ledger) -> Conversion:
+    options = ledger.options
+    waypoint = read_keyed_file(document)
     if not waypoint.is_legacy:
         return unit
-    result = read_back(unit.path, convert_waypoint(waypoint, ledger)[0], [document], options)
-    writes = writes_of(
-        result, [document], partial(check_waypoint, document, options=options), options
-    )
+    keying = plan_keying(waypoint, options)
+    report_keying(keying, ledger)
+    result = read_back(unit.path, key_waypoint(keying), [document], options)
+
+    def check(new: Document) -> list[Finding]:
+        return check_waypoint(document, new, options=options)
+
+    writes = writes_of(result, [document], check, options)
     ledger.findings[:] = placed(ledger.findings, [document], [result], options.lineage)
     return replace(unit, writes=writes)
 
 
-def _units(
-    group: Sequence[edges.Placed], upgrades: _Files, taken: set[str], options_for: OptionsFor
-) -> Iterator[Conversion]:
-    """The copies of one edge as one unit if they can be joined, else each as its own."""
-    held = [c for c in group[1:] if _holds(group[0], c, upgrades[c.path], options_for(c.path))]
-    group = [copy for copy in group if copy not in held]
-    joint = len(group) > 1 and any(c.keys for c in group) and edges.destination(group, taken)
-    for path, members in [(joint, group)] if joint else [(copy.path, [copy]) for copy in group]:
-        taken.add(path)
-        sources = [copy.path for copy in (*members, *(held if group[0] in members else ()))]
-        convert = partial(_edge, members, [upgrades[copy.path] for copy in members])
-        yield from attempt(_kind(path), path, sources, options_for, convert)
+class _EdgeConverter:
+    """Converts the edges of one trailmap. It reads them all first, to find the copies."""
+
+    def __init__(self, files: Mapping[str, Content], options_for: OptionsFor) -> None:
+        self._files = files
+        self._options_for = options_for
+        self._upgraded: dict[str, Upgraded] = {}  # by path
+        self._edges: dict[str, Keying] = {}  # by path, and read from the upgraded text
+        self._taken_paths = set(files)
+
+    def convert_all(self) -> list[Conversion]:
+        conversions = []
+        for path in sorted(self._files):
+            kind = kind_of(path) or "shortcuts"
+            conversions += attempt(kind, path, [path], self._options_for, self._read_edge)
+        conversions += self._warn_of_flat_copies()
+        for copies in _group_copies(self._edges.values()):
+            try:
+                conversions += self._convert_copies(copies)
+            except Exception as error:
+                paths = [copy.path for copy in copies]
+                conversions.append(internal_failure(copies[0].file.kind, paths, error))
+        return conversions
+
+    def _read_edge(self, unit: Conversion, ledger: Ledger) -> Conversion:
+        """Read and upgrade one edge, and decide where its body goes. Raises Refusal."""
+        options = ledger.options
+        file = upgraded(_read(unit.path, self._files[unit.path]), options)
+        self._upgraded[unit.path] = file
+        with in_users_lines([file], ledger):
+            edge = read_keyed_file(file.document)
+            if options.keyed_bodies:
+                self._edges[unit.path] = plan_keying(edge, options)
+            else:
+                self._edges[unit.path] = Keying(edge)
+        return unit
+
+    def _warn_of_flat_copies(self) -> list[Conversion]:
+        """Name the copies of an edge that are not joined, because their bodies stay flat."""
+        warnings = []
+        first_with_id: dict[str, str] = {}
+        for path, keying in self._edges.items():
+            edge = keying.file
+            stays_flat = edge.is_legacy and not self._options_for(path).keyed_bodies
+            if not stays_flat or not edge.id:
+                continue
+            first = first_with_id.setdefault(edge.id, path)
+            if first == path:
+                continue
+            message = (
+                f"'{edge.id}' is also the id of {first}. Flat files cannot be joined, so give "
+                "each platform's an id of its own, and call that in its trails."
+            )
+            found = self._upgraded[path].original.root["id"].finding("duplicate-id", message)
+            warning = replace(found, severity="warning")
+            warnings.append(Conversion(edge.kind, path, (path,), findings=(warning,)))
+        return warnings
+
+    def _convert_copies(self, copies: Sequence[Keying]) -> list[Conversion]:
+        """Convert the copies of one edge: as one unit if they can be joined, else one by one."""
+        first = copies[0]
+        leftovers = [copy for copy in copies[1:] if self._is_left_over(copy, first)]
+        others = [copy for copy in copies[1:] if copy not in leftovers]
+        members = [first, *others]
+        if others and any(member.new_keys for member in members):
+            destination = _choose_destination(members, self._taken_paths)
+            if destination is not None:
+                return self._convert_unit(destination, members, leftovers)
+        conversions = self._convert_unit(first.path, [first], leftovers)
+        for other in others:
+            conversions += self._convert_unit(other.path, [other], [])
+        return conversions
+
+    def _is_left_over(self, copy: Keying, keyed: Keying) -> bool:
+        """Return whether the keyed file holds all of a flat copy, as after a killed run."""
+        if keyed.new_keys or not copy.new_keys:
+            return False
+        if not set(copy.new_keys) <= set(keyed.classifiers):
+            return False
+        source = self._upgraded[copy.path].original
+        result = keyed.file.document
+        if check_edge([source, result], result, options=self._options_for(copy.path)):
+            return False
+        return not losses([source], result) and not lost_values([source], result)
+
+    def _convert_unit(
+        self, path: str, members: Sequence[Keying], leftovers: Sequence[Keying]
+    ) -> list[Conversion]:
+        """Write the members as the file at `path`. The leftovers are only deleted."""
+        self._taken_paths.add(path)
+        sources = [copy.path for copy in [*members, *leftovers]]
+
+        def convert(unit: Conversion, ledger: Ledger) -> Conversion:
+            deletes = tuple(source for source in sources if source != path)
+            return self._write_and_prove(members, replace(unit, deletes=deletes), ledger)
+
+        return attempt(members[0].file.kind, path, sources, self._options_for, convert)
+
+    def _write_and_prove(
+        self, members: Sequence[Keying], unit: Conversion, ledger: Ledger
+    ) -> Conversion:
+        files = [self._upgraded[member.path] for member in members]
+        if any(member.new_keys for member in members):
+            with in_users_lines(files, ledger):
+                text = _key_copies(members, ledger)
+        elif files[0].edits:  # there is nothing to key, but calls were upgraded
+            require_loading(files[0].original)
+            text = files[0].document.text
+        else:
+            return left_alone(unit, files[0], ledger)
+
+        def check(new: Document) -> list[Finding]:
+            return check_edge([file.original for file in files], new, options=ledger.options)
+
+        return written(unit, text, files, check, ledger)
 
 
-def _edge(
-    group: Sequence[edges.Placed], files: Sequence[Upgraded], unit: Conversion, ledger: Ledger
-) -> Conversion:
-    unit = replace(unit, deletes=tuple(path for path in unit.sources if path != unit.path))
-    if any(copy.keys for copy in group):
-        with in_users_lines(files, ledger):
-            text = edges.keyed_text(group, ledger)
-    elif files[0].edits:
-        require_loading(files[0].original)
-        text = files[0].document.text
-    else:
-        return left_alone(unit, files[0], ledger)
-    check = partial(check_edge, [file.original for file in files], options=ledger.options)
-    return written(unit, text, files, check, ledger)
+def _key_copies(copies: Sequence[Keying], ledger: Ledger) -> str:
+    """Return the first copy's text, with a body for each classifier of all the copies."""
+    for copy in copies:
+        report_keying(copy, ledger)
+    first, *others = copies
+    if not others:
+        return key_edge(first)
+    lineage = ledger.options.lineage
+    added: list[str] = []
+    for other in others:
+        added += other.classifiers
+    parts = [comment_out_misplaced(copy) for copy in copies]
+    first_is_flat = bool(first.new_keys)
+    joined = join_files(parts, lineage.broad_first(added), lineage, label_first=first_is_flat)
+    ledger.findings += joined.findings
+    return joined.text
 
 
-def _holds(keyed: edges.Placed, copy: edges.Placed, file: Upgraded, options: Options) -> bool:
-    """Whether a flat copy is left over from a join, as after a run that was killed."""
-    if keyed.keys or not copy.keys or not set(copy.keys) <= set(keyed.classifiers):
-        return False
-    source, result = file.original, keyed.edge.document
-    differences = check_edge([source, result], result, options=options)
-    return not (differences or losses([source], result) or lost_values([source], result))
+def _group_copies(edges: Collection[Keying]) -> list[list[Keying]]:
+    """Group the edges that have the same id and header. A keyed file leads its group."""
+    groups: list[list[Keying]] = []
+    groups_by_id: dict[tuple[str, str], list[list[Keying]]] = {}
+    for edge in sorted(edges, key=lambda edge: (list(edge.new_keys), edge.path)):
+        if not edge.file.id or not edge.classifiers:
+            groups.append([edge])
+            continue
+        namesakes = groups_by_id.setdefault((edge.file.kind, edge.file.id), [])
+        for group in namesakes:
+            if _header_values(group[0]) == _header_values(edge):
+                group.append(edge)
+                break
+        else:
+            namesakes.append([edge])
+    for namesakes in groups_by_id.values():
+        groups += namesakes
+    return groups
+
+
+def _header_values(edge: Keying) -> dict[str | None, object]:
+    values = {}
+    for node in edge.file.header:
+        if node.data and node not in edge.misplaced:
+            values[node.key] = node.data
+    return values
+
+
+def _choose_destination(copies: Sequence[Keying], taken: Collection[str]) -> str | None:
+    """Return the path of the joined file, in the copies' nearest common directory.
+
+    Returns None if two copies serve one classifier, or there is no free place that Trailblaze
+    searches.
+    """
+    classifiers: list[str] = []
+    for copy in copies:
+        classifiers += copy.classifiers
+    if len(classifiers) > len(set(classifiers)):
+        return None
+
+    edge = copies[0].file
+    paths = [copy.path for copy in copies]
+    directory = posixpath.commonpath([posixpath.dirname(path) for path in paths])
+    below = {posixpath.relpath(path, directory or ".").partition("/")[0] for path in paths}
+    # Copies in shop/shortcuts/ and shop/waypoints/ would meet in shop/, which is not searched.
+    if below.issubset(SEARCHED_FOLDERS) or edge.kind in below:
+        return None
+
+    names = []
+    if len({posixpath.basename(path) for path in paths}) == 1:
+        names.append(edge.document.name)
+    names.append(re.sub(r"[^\w-]", "_", edge.id)[:_MAX_STEM] + SUFFIXES[edge.kind])
+    for name in names:
+        path = posixpath.join(directory, name)
+        if path in paths or path not in taken:
+            return path
+    return None
