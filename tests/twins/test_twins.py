@@ -399,3 +399,17 @@ def test_flat_edges_follow_their_waypoints_and_are_named_as_passed_over():
     after, (conflict,) = merged(WAYPOINTS | flat)
     assert "cafe_android_open is not merged with cafe_ios_open: a flat file" in conflict.message
     assert all("to: cafe/menu" in after[path] for path in flat)
+
+
+def test_three_twins_keep_the_order_of_each_ones_comments():
+    comments = {
+        "android": "",
+        "ios": "# Slow\n# Sheet\n",
+        "web": "# Dialog\n# Sheet\n# [web] Own\n",
+    }
+    files = {
+        f"{name}.waypoint.yaml": above + waypoint(f"cafe/{name}/menu", name)
+        for name, above in comments.items()
+    }
+    (text,) = merged(files)[0].values()
+    assert text.startswith("# [ios] Slow\n# [web] Dialog\n# [ios, web] Sheet\n# [web] Own\nid:")

@@ -55,7 +55,7 @@ class _Join:
         self._parts = parts
         self._first, *self._others = parts
         self._label_first = label_first
-        # The header comments that are still to be placed. A description takes its own along.
+        # The header comments that are still to be placed. `add_description` places some.
         self._comments = {part: _header_comments(part.file) for part in parts}
         self._counts = {part: _count_lines(self._comments[part]) for part in parts}
         self._overruled: dict[Keying, list[str]] = {}  # descriptions that lost, as comments
@@ -102,8 +102,9 @@ class _Join:
                     present[self._identity(line)] -= 1
                 elif line:
                     new_lines.append(self._label(line, owners))
-            only_spacers = not any(line.strip("#") for line in new_lines)
-            if only_spacers:
+            # Bare `#` lines may be all that is left of a block that the first file has too.
+            only_spacers = all(_is_spacer(line) for line in new_lines)
+            if not new_lines or (only_spacers and self._counts[self._first]):
                 continue
             if place == _BOTTOM:
                 self.editor.append("\n".join(new_lines))
@@ -146,8 +147,7 @@ class _Join:
 
     def _label(self, comment: str, owners: Sequence[Keying]) -> str:
         """Return the comment, labelled with its owners' classifiers if it needs that."""
-        is_spacer = not comment.strip("#")
-        if is_spacer or len(owners) == len(self._parts):
+        if _is_spacer(comment) or len(owners) == len(self._parts):
             return comment
         keys: list[str] = []
         for owner in owners:
@@ -160,6 +160,8 @@ class _Join:
 
     def _identity(self, comment: str) -> str:
         """Return what must be equal for two comments to count as the same one."""
+        if _is_spacer(comment):
+            return ""
         if self._label_first:
             return comment
         # The first file has `# [ios] Slow` where a copy that it was made from has `# Slow`.
@@ -187,6 +189,11 @@ def _header_comments(file: KeyedFile) -> dict[str, Remarks]:
         comments[node.key or ""] = (*_comments_above(node, file), *node.comments)
     comments[_BOTTOM] = root.closing
     return comments
+
+
+def _is_spacer(line: str) -> bool:
+    """Return whether a line among comments is blank, or has nothing but `#`."""
+    return not line.strip("#")
 
 
 def _count_lines(comments: dict[str, Remarks]) -> Counter[str]:
