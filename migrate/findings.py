@@ -1,4 +1,4 @@
-"""What the tool has to say about a file: the finding codes, refusals and waivers."""
+"""What the tool has to say about a file: the finding codes, findings and refusals."""
 
 from __future__ import annotations
 
@@ -26,7 +26,6 @@ class Aspect(StrEnum):
     RECORDING = "recording"  # it inherits one, at a step that it left to the LLM
     RECORDABLE = "recordable"  # a flat edge cannot say that it is not
     OFFER = "offered"  # its platform is no longer offered the test
-    EXISTENCE = "device"  # `--devices` lists no such device
 
 
 class Code(NamedTuple):
@@ -145,6 +144,8 @@ class Finding:
     fixable: bool = field(default=False, compare=False, repr=False)  # by `--rewrite-references`
     is_firm: bool = field(default=False, compare=False, repr=False)  # `--accept` would not help
     question: Question | None = field(default=None, compare=False, repr=False)
+    # The devices whose difference it excuses, if not all that ran the file.
+    devices: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
 
 def finding(code: str, path: str, line: int, message: str, column: int = 1) -> Finding:
@@ -158,18 +159,3 @@ class Refusal(Exception):
     def __init__(self, *findings: Finding) -> None:
         super().__init__(*findings)
         self.findings = findings
-
-
-TRAILHEAD = -1
-
-
-@dataclass(frozen=True, slots=True)
-class Waiver:
-    """One difference that the merge made on purpose, and that the verifier may pass.
-
-    With `step` (an index into the new `trail:`, or TRAILHEAD), it is `Aspect.RECORDING` there.
-    """
-
-    device: str
-    step: int | None = None
-    key: Aspect | None = None

@@ -1,4 +1,4 @@
-"""The findings and waivers of one unit, as the merge rules enter them."""
+"""The findings of one unit, as the rules that convert it enter them."""
 
 from __future__ import annotations
 
@@ -6,41 +6,47 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from migrate.conversion import Options
-from migrate.findings import Finding, Refusal, Waiver
+from migrate.findings import Finding, Refusal
 from migrate.source import Node
 
 
 @dataclass(slots=True)
 class Ledger:
+    """Collects a unit's findings. The judge passes only the differences that one of them states."""
+
     options: Options
     findings: list[Finding] = field(default_factory=list)
-    waivers: list[Waiver] = field(default_factory=list)
 
     @property
     def fate(self) -> str:
         """What a value without a place is afterwards, as in "so it is a comment"."""
         return "left out" if self.options.drop_unused else "a comment"
 
-    def warn(self, node: Node, code: str, message: str) -> None:
+    def warn(self, node: Node, code: str, message: str, devices: Iterable[str] = ()) -> None:
+        """Report a warning. `devices` are as in `refuse_unless_accepted`."""
+        was_asked_for = code == "kept-as-comment" and self.options.drop_unused
         found = node.finding(code, message)
-        is_wanted = code == "kept-as-comment" and self.options.drop_unused
-        self.findings.append(replace(found, accepted=True) if is_wanted else found)
+        self.findings.append(replace(found, accepted=was_asked_for, devices=tuple(devices)))
 
     def refuse_unless_accepted(
-        self, node: Node, code: str, cause: str, way_out: str, waivers: Iterable[Waiver] = ()
+        self, node: Node, code: str, cause: str, way_out: str, devices: Iterable[str] = ()
     ) -> None:
-        """Report an error or, if `--accept` names its code, a warning whose waivers then hold."""
+        """Report an error or, if `--accept` names its code, a warning that excuses a difference.
+
+        The excuse holds for `devices`, or without any for all that ran the node's file.
+        """
         if code in self.options.accept:
             found = node.finding(code, f"{cause} --accept lets it convert.")
-            self.findings.append(replace(found, severity="warning", accepted=True))
-            self.waivers += waivers
+            found = replace(found, severity="warning", accepted=True, devices=tuple(devices))
         else:
-            self.findings.append(node.finding(code, f"{cause} {way_out}, or --accept {code}."))
+            found = node.finding(code, f"{cause} {way_out}, or --accept {code}.")
+        self.findings.append(found)
 
     def close(self) -> None:
-        """Raise Refusal if there is an error.
+        """Raise Refusal with every error, if there is one.
 
-        It has every error at once, and no warning: those are about a result.
+        The warnings are left out, since they are about a result that is not written.
         """
-        if errors := [found for found in self.findings if found.severity == "error"]:
+        errors = [found for found in self.findings if found.severity == "error"]
+        if errors:
             raise Refusal(*errors)

@@ -1,4 +1,4 @@
-"""Judge a migration that anyone made, by comparing the files with an earlier state of them."""
+"""The `verify` command: pair the files with an earlier state of them, and have each pair judged."""
 
 from __future__ import annotations
 
@@ -9,32 +9,26 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from migrate.compare.definitions import changed_definitions
-from migrate.compare.devices import judge_trail
-from migrate.compare.files import Files
-from migrate.compare.flat import FlatCase, judge_case
-from migrate.compare.keyed import pair_keyed
-from migrate.compare.migration import Migration
+from migrate.compare.keyed import find_renames, pair_keyed
 from migrate.compare.trails import pair_trails
-from migrate.compare.trees import Trees
-from migrate.compare.verdict import Verdict
-from migrate.findings import Finding, finding
+from migrate.compare.trees import BothTrees, TreeReader
+from migrate.compare.verdicts import KeyedPair, TrailPair, Verdict, judge_pairs
+from migrate.findings import Finding, Refusal, finding
+from migrate.proof import judge
 from migrate.references.afterwards import pointing_at_old
 from migrate.settings.load import Settings, UsageError
-from migrate.workspace.baseline import open_baseline
+from migrate.workspace.baseline import Baseline, open_baseline
 from migrate.workspace.discover import discover, relative, remaining
 from migrate.workspace.workers import run_all
 
-Case = Migration | FlatCase  # files that are paired, and wait for their verdict
-
-_BATCH = 40  # cases: enough to be worth a message to a worker
+_BATCH = 40  # pairs: enough to be worth a message to a worker
 
 
 @dataclass(frozen=True)
 class Comparison:
     """A verdict for each test, waypoint and edge whose files changed."""
 
-    files: Files
+    files: TreeReader
     count: int  # of the files below the PATHs
     verdicts: list[Verdict]
     findings: list[Finding]
@@ -49,61 +43,88 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
     present = remaining(places)
     selection = discover(present, settings, out=Path(against).resolve())
     with open_baseline(against, present, selection.root) as baseline:
-        for gone in (place for place in places if place not in present):
-            start = relative(str(gone), selection.root) + "/"
-            if not any(f"{path}/".startswith(start) for path in baseline.paths):
-                raise UsageError(f"{os.path.relpath(gone)!r} exists neither here nor in {against}")
-        trees = Trees(baseline, selection, places, settings)
+        for place in places:
+            if place not in present and not _had(baseline, relative(str(place), selection.root)):
+                raise UsageError(f"{os.path.relpath(place)!r} exists neither here nor in {against}")
+        trees = BothTrees(baseline, selection, places, settings)
         if settings.merge_twins:
-            from migrate.compare.twins import renames_in
+            trees.reader = replace(trees.reader, renames=find_renames(trees))
+        verdicts = _judge_units(trees, settings.jobs)
 
-            trees.files = replace(trees.files, renames=renames_in(trees))
-        verdicts = _verdicts(trees, settings.jobs)
-        marked = selection.options_for.marked
-        findings = {marked(found, (v.path, *v.sources)) for v in verdicts for found in v.findings}
-        findings.update(selection.findings, map(marked, baseline.findings))
-        findings.update(map(marked, map(_ignored, trees.uncommitted(v.path for v in verdicts))))
-        findings.update(changed_definitions(baseline, trees))
-        findings.update(pointing_at_old(selection, _moves(verdicts, trees), trees.existed))
-        count = sum(trees.is_selected(path) for paths in selection.files.values() for path in paths)
-        yield Comparison(trees.files, count, verdicts, sorted(findings))
+        mark_accepted = selection.options_for.marked
+        findings = set(selection.findings)
+        for verdict in verdicts:
+            for found in verdict.findings:
+                findings.add(mark_accepted(found, (verdict.path, *verdict.sources)))
+        findings.update(map(mark_accepted, baseline.findings))
+        for path in trees.left_out_of_commits([verdict.path for verdict in verdicts]):
+            findings.add(mark_accepted(_ignored_file(path)))
+        findings.update(_judge_moved_definitions(baseline, trees))
+        findings.update(pointing_at_old(selection, _find_moves(verdicts, trees), trees.existed))
+
+        count = 0
+        for paths in selection.files.values():
+            count += sum(map(trees.is_selected, paths))
+        yield Comparison(trees.reader, count, verdicts, sorted(findings))
 
 
-def _verdicts(trees: Trees, jobs: int | None) -> list[Verdict]:
+def _had(baseline: Baseline, place: str) -> bool:
+    """Return whether a file or directory existed before the migration."""
+    return any(f"{path}/".startswith(f"{place}/") for path in baseline.paths)
+
+
+def _judge_units(trees: BothTrees, jobs: int | None) -> list[Verdict]:
     verdicts: list[Verdict] = []
-    cases: list[Case] = []
+    pairs: list[TrailPair | KeyedPair] = []
     for unit in (*pair_trails(trees), *pair_keyed(trees)):
-        if not any(map(trees.is_selected, (unit.path, *unit.sources))):
+        if not trees.is_any_selected([unit.path, *unit.sources]):
             continue
-        if isinstance(unit, Verdict):
+        if isinstance(unit, Verdict):  # nothing took its place
             verdicts.append(unit)
         else:
-            cases.append(unit)
-    batches = [cases[at : at + _BATCH] for at in range(0, len(cases), _BATCH)]
-    for _, judged in run_all(partial(_judge, trees.files), batches, jobs):
+            pairs.append(unit)
+    batches = [pairs[at : at + _BATCH] for at in range(0, len(pairs), _BATCH)]
+    for _, judged in run_all(partial(judge_pairs, trees.reader), batches, jobs):
         verdicts += judged
-    verdicts = [replace(v, sources=tuple(map(trees.files.origin, v.sources))) for v in verdicts]
+    for at, verdict in enumerate(verdicts):
+        verdicts[at] = replace(verdict, sources=tuple(map(trees.reader.origin, verdict.sources)))
     return sorted(verdicts, key=lambda verdict: (verdict.path, verdict.sources))
 
 
-def _moves(verdicts: Sequence[Verdict], trees: Trees) -> dict[str, str]:
-    """The file that took the place of each one that is gone."""
-    packs = {**trees.trailmaps.manifests, **{old: new for new, old in trees.files.origins.items()}}
-    moves = {old: new for old, new in packs.items() if trees.is_selected(new)}
-    moves.update((old, verdict.path) for verdict in verdicts for old in verdict.sources)
+def _judge_moved_definitions(baseline: Baseline, trees: BothTrees) -> Iterator[Finding]:
+    """Yield an error for each manifest or tool file of a moved pack that is gone or differs."""
+    trailmaps, reader = trees.trailmaps, trees.reader
+    for old in sorted(baseline.definitions):
+        new = trailmaps.moved_manifests.get(old) or trailmaps.follow(old)
+        if new == old or not trees.is_any_selected([old, new]):
+            continue
+        if trees.is_excluded(old) or trees.is_excluded(new):
+            continue
+        if not trees.exists(new):
+            message = f"Its pack has moved, and there is no {new}, so calls of this tool fail."
+            yield finding("test-vanished", old, 1, f"{message} Move it there.")
+        elif reader.read_old(old) != reader.read_new(new):
+            try:
+                before, after = trees.before(old), trees.after(new)
+                yield from judge([before], [after], reader.options_for(new)).findings
+            except Refusal as refusal:
+                yield from refusal.findings
+
+
+def _find_moves(verdicts: Sequence[Verdict], trees: BothTrees) -> dict[str, str]:
+    """Return the file that took the place of each one that is gone."""
+    with_packs = dict(trees.trailmaps.moved_manifests)
+    for new, old in trees.reader.origins.items():
+        with_packs[old] = new
+    moves = {old: new for old, new in with_packs.items() if trees.is_selected(new)}
+    for verdict in verdicts:
+        moves |= dict.fromkeys(verdict.sources, verdict.path)
     return {old: new for old, new in moves.items() if not trees.exists(old) and trees.exists(new)}
 
 
-def _ignored(path: str) -> Finding:
+def _ignored_file(path: str) -> Finding:
     message = (
         "Git would leave this new file out of a commit, which would then lose the test. "
         "Remove the ignore rule, or add the file with `git add --force`."
     )
     return finding("ignored-file", path, 1, message)
-
-
-def _judge(files: Files, cases: Sequence[Case]) -> list[Verdict]:
-    return [
-        judge_trail(case, files) if isinstance(case, Migration) else judge_case(case, files)
-        for case in cases
-    ]

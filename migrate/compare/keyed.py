@@ -4,131 +4,205 @@ from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
-from migrate.compare.flat import FlatCase, id_of, kind_at
-from migrate.compare.split import keys_of
-from migrate.compare.trees import Trees, readable
-from migrate.compare.verdict import Verdict
-from migrate.conversion import Kind
+from migrate.compare.trees import BothTrees, parse_readable
+from migrate.compare.verdicts import KeyedPair, Verdict, make_verdict
+from migrate.conversion import Kind, Options
 from migrate.findings import Finding, Refusal, finding
-from migrate.source.data import mapping
+from migrate.lineage import PLATFORMS, USUAL_CLASSIFIERS
+from migrate.proof.keyed import classifiers_of
+from migrate.proof.twins import Renames
+from migrate.source import Document
+from migrate.source.data import mapping, words
+
+# Ids are unique among waypoints, and among edges.
+_WAYPOINTS: Sequence[Kind] = ("waypoints",)
+_EDGES: Sequence[Kind] = ("shortcuts", "trailheads")
 
 
 class _Heir(NamedTuple):
+    """A file that may have taken an old one's place."""
+
     path: str
     is_keyed: bool
 
 
-def pair_keyed(trees: Trees) -> Iterator[FlatCase | Verdict]:
-    """A case for each file that changed or moved, and a verdict for each that is gone."""
-    yield from _Pairing(trees, ("waypoints",)).cases()
-    yield from _Pairing(trees, ("shortcuts", "trailheads")).cases()
+def pair_keyed(trees: BothTrees) -> Iterator[KeyedPair | Verdict]:
+    """Yield a pair for each file that changed or moved, and a verdict for each that is gone."""
+    yield from _KeyedPairing(trees, _WAYPOINTS).pairs()
+    yield from _KeyedPairing(trees, _EDGES).pairs()
 
 
-class _Pairing:
-    def __init__(self, trees: Trees, kinds: Sequence[Kind]) -> None:
-        self._trees, self._kinds, self._home = trees, kinds, trees.trailmaps.home
-        self._ids = {**trees.files.renames.waypoints, **trees.files.renames.tools}
+def find_renames(trees: BothTrees) -> Renames:
+    """Tell from the two trees which ids lost their platform when twins were merged."""
+    from migrate.twins.names import without_part, without_word
 
-    def cases(self) -> Iterator[FlatCase | Verdict]:
+    waypoints, waypoint_owners = _find_new_ids(trees, _WAYPOINTS, without_part)
+    tools, tool_owners = _find_new_ids(trees, _EDGES, without_word)
+    return Renames(waypoints, tools, owners=waypoint_owners | tool_owners)
+
+
+def _find_new_ids(
+    trees: BothTrees, kinds: Sequence[Kind], without: Callable[[str, list[str]], str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """Return for each id that is gone the one that lacks a platform word, and that classifier.
+
+    `shop/ios/cart` gives `shop/cart` and `ios`, if a file has the id `shop/cart` now.
+    """
+    present = set(map(_id_of, parse_readable(trees.after, _of_kinds(trees.anywhere, kinds))))
+    new_ids: dict[str, str] = {}
+    owners: dict[str, str] = {}
+    for path in _of_kinds(trees.old, kinds):
+        old_id = next(map(_id_of, parse_readable(trees.before, [path])), "")
+        if old_id in present or old_id in new_ids:
+            continue
+        classifiers = _platform_words(trees.options_for(path))
+        for word in sorted(classifiers, key=lambda word: (-len(word), word)):
+            shorter = without(old_id, [word])
+            if shorter in present:
+                new_ids[old_id], owners[old_id] = shorter, classifiers[word]
+                break
+    return new_ids, owners
+
+
+def _platform_words(options: Options) -> dict[str, str]:
+    """Return each word that may name a platform in an id, with its classifier."""
+    classifiers = {}
+    for known in (*PLATFORMS, *USUAL_CLASSIFIERS, *options.classifiers, *options.devices):
+        for name in options.lineage.chain(known):
+            classifiers[name] = name
+    classifiers["compose"] = "desktop"
+    return classifiers
+
+
+def _id_of(document: Document) -> str:
+    return words(mapping(document.data).get("id"))
+
+
+def _of_kinds(files: Mapping[Kind, Sequence[str]], kinds: Sequence[Kind]) -> list[str]:
+    paths: list[str] = []
+    for kind in kinds:
+        paths += files[kind]
+    return paths
+
+
+class _KeyedPairing:
+    """Pairs the files of the kinds that share their ids."""
+
+    def __init__(self, trees: BothTrees, kinds: Sequence[Kind]) -> None:
+        self._trees = trees
+        self._kinds = kinds
+        self._old = _of_kinds(trees.old, kinds)
+        self._new_ids = {**trees.reader.renames.waypoints, **trees.reader.renames.tools}
+
+    def pairs(self) -> Iterator[KeyedPair | Verdict]:
         trees = self._trees
-        sources: dict[str, list[str]] = defaultdict(list)
-        for path in (path for kind in self._kinds for path in trees.old[kind]):
+        sources_of: dict[str, list[str]] = defaultdict(list)
+        for path in self._old:
             try:
-                if parts := self._split_into(path):
-                    found = [each for part in parts for each in self._unfound([path], part)]
-                    yield FlatCase([path], parts[0], found, parts[1:])
+                if parts := self._find_parts(path):
+                    found = []
+                    for part in parts:
+                        found += self._check_location([path], part)
+                    yield KeyedPair([path], parts[0], found, parts[1:])
                 else:
-                    sources[self._successor(path)].append(path)
+                    sources_of[self._find_successor(path)].append(path)
             except Refusal as refusal:
-                yield Verdict(kind_at(path), path, (path,), refusal.findings)
-        for path, paths in sources.items():
-            if any(map(trees.is_selected, (path, *paths))):
-                found = [*self._unfound(paths, path), *self._leftovers(paths, path)]
-                if found or paths != [path] or not trees.is_unchanged(path):
-                    yield FlatCase(paths, path, found)
+                yield make_verdict(path, [path], refusal.findings)
+        for path, sources in sources_of.items():
+            if trees.is_any_selected([path, *sources]):
+                found = [*self._check_location(sources, path), *self._leftovers(sources, path)]
+                if found or sources != [path] or not trees.is_unchanged(path):
+                    yield KeyedPair(sources, path, found)
 
-    def _unfound(self, sources: Sequence[str], path: str) -> Iterator[Finding]:
-        return self._trees.trailmaps.unfound(list(map(self._trees.files.origin, sources)), path)
+    def _check_location(self, sources: Sequence[str], path: str) -> list[Finding]:
+        origins = [self._trees.reader.origin(source) for source in sources]
+        return self._trees.trailmaps.check_location(origins, path)
 
     def _leftovers(self, sources: Sequence[str], path: str) -> Iterator[Finding]:
         for old in sources:
             if old != path and self._trees.exists(old):
                 message = f"The file is left behind, and has the same id as {path}. Delete it."
-                yield Finding(old, 1, "duplicate-id", self._trees.files.leftover_severity, message)
+                yield Finding(old, 1, "duplicate-id", self._trees.reader.leftover_severity, message)
 
-    def _split_into(self, path: str) -> list[str]:
-        """The flat files of a keyed one, if some of them are new."""
+    def _find_parts(self, path: str) -> list[str]:
+        """Return the flat files that a keyed one was split into, if some of them are new."""
         trees = self._trees
         if not self._has_new_flat_files or trees.is_unchanged(path):
             return []
-        if not any(map(keys_of, readable(trees.before, [path]))):
+        if not any(map(classifiers_of, parse_readable(trees.before, [path]))):
             return []
-        own = [path] * trees.exists(path)
-        if any(keys_of(trees.after(each)) for each in own):
-            return []
-        return [*own, *(heir.path for heir in self._added_beside(path) if not heir.is_keyed)]
+        parts = []
+        if trees.exists(path):
+            if classifiers_of(trees.after(path)):
+                return []
+            parts.append(path)
+        return parts + [heir.path for heir in self._added_beside(path) if not heir.is_keyed]
 
-    def _successor(self, path: str) -> str:
-        """The file that took an old one's place. Raises Refusal if there is none."""
+    def _find_successor(self, path: str) -> str:
+        """Return the file that took an old one's place. Raises Refusal if there is none."""
         trees = self._trees
         if trees.exists(path):
-            return self._copy_of(path) or path
+            return self._find_keyed_copy(path) or path
         name = self._id_now(path)
-        if heirs := self._added_beside(path) or self._changed_by_id.get(name):
-            paths = (heir.path for heir in heirs)
-            return max(paths, key=lambda heir: len(posixpath.commonpath([heir, path])))
+        heirs = self._added_beside(path) or self._changed_by_id.get(name)
+        if heirs:
+            nearest = max(heirs, key=lambda heir: len(posixpath.commonpath([heir.path, path])))
+            return nearest.path
         message = (
             f"The file is gone, and no new or changed file has its id `{name}`. Restore it, "
             "or leave it out with --exclude if it was removed on purpose."
         )
-        raise Refusal(finding("test-vanished", trees.files.origin(path), 1, message))
+        raise Refusal(finding("test-vanished", trees.reader.origin(path), 1, message))
 
-    def _copy_of(self, path: str) -> str | None:
-        """The new file that a flat one was merged into, although the flat one is still there."""
-        trees = self._trees
-        if not self._added_by_id or not trees.is_unchanged(path):
+    def _find_keyed_copy(self, path: str) -> str | None:
+        """Return the new file that a flat one was merged into, although that is still there."""
+        if not self._added_by_id or not self._trees.is_unchanged(path):
             return None
-        keys = (key for old in readable(trees.before, [path]) for key in mapping(old.data))
-        if {"tools", "required", "forbidden"}.isdisjoint(keys):
-            return None
-        return next((heir.path for heir in self._added_beside(path) if heir.is_keyed), None)
+        for old in parse_readable(self._trees.before, [path]):
+            is_flat = not mapping(old.data).keys().isdisjoint(("tools", "required", "forbidden"))
+            for heir in self._added_beside(path):
+                if is_flat and heir.is_keyed:
+                    return heir.path
+        return None
 
     def _id_now(self, path: str) -> str:
-        name = id_of(self._trees.before(path))
-        return self._ids.get(name, name)
+        old_id = _id_of(self._trees.before(path))
+        return self._new_ids.get(old_id, old_id)
 
     def _added_beside(self, path: str) -> list[_Heir]:
-        """The new files of the same trailmap that have the old file's id."""
+        """Return the new files of the same trailmap that have the old file's id."""
+        home = self._trees.trailmaps.home
         heirs = self._added_by_id.get(self._id_now(path), ())
-        return [heir for heir in heirs if self._home(heir.path) == self._home(path)]
+        return [heir for heir in heirs if home(heir.path) == home(path)]
 
     @cached_property
     def _has_new_flat_files(self) -> bool:
-        return any(not heir.is_keyed for heirs in self._added_by_id.values() for heir in heirs)
+        heirs = chain.from_iterable(self._added_by_id.values())
+        return not all(heir.is_keyed for heir in heirs)
 
     @cached_property
     def _added_by_id(self) -> dict[str, list[_Heir]]:
-        return self._by_id(path for path in self._everywhere if not self._trees.existed(path))
+        return self._by_id(path for path in self._candidates if not self._trees.existed(path))
 
     @cached_property
     def _changed_by_id(self) -> dict[str, list[_Heir]]:
-        return self._by_id(path for path in self._everywhere if not self._trees.is_unchanged(path))
+        return self._by_id(path for path in self._candidates if not self._trees.is_unchanged(path))
 
     @cached_property
-    def _everywhere(self) -> list[str]:
+    def _candidates(self) -> list[str]:
         """Today's files that may be heirs: outside the PATHs too, if an old file changed."""
-        trees = self._trees
-        old = (path for kind in self._kinds for path in trees.old[kind])
-        files = trees.new if all(map(trees.is_unchanged, old)) else trees.anywhere
-        return [path for kind in self._kinds for path in files[kind]]
+        if all(map(self._trees.is_unchanged, self._old)):
+            return _of_kinds(self._trees.new, self._kinds)
+        return _of_kinds(self._trees.anywhere, self._kinds)
 
     def _by_id(self, paths: Iterable[str]) -> dict[str, list[_Heir]]:
         heirs = defaultdict(list)
-        for document in readable(self._trees.after, paths):
-            if name := id_of(document):
-                heirs[name].append(_Heir(document.path, bool(keys_of(document))))
+        for document in parse_readable(self._trees.after, paths):
+            if name := _id_of(document):
+                heirs[name].append(_Heir(document.path, bool(classifiers_of(document))))
         return heirs

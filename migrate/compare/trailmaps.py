@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import PurePosixPath
 
 from migrate.conversion import MANIFESTS, SEARCHED_FOLDERS, TRAILMAP, kind_of
 from migrate.findings import Finding, Location, finding
@@ -14,77 +13,92 @@ from migrate.workspace.baseline import Baseline
 from migrate.workspace.discover import Selection
 
 
-class Trailmaps:
-    """Knows each file's trailmap, before and after.
-
-    `origins` gives the old path of each file of a moved pack, by its path in the trailmap.
-    """
+class TrailmapMoves:
+    """Knows each file's trailmap, before and after. A file's home is its trailmap's directory."""
 
     def __init__(self, baseline: Baseline, selection: Selection) -> None:
-        self._root, self._manifest = selection.root, selection.options_for.trailmap
-        manifests = [p for p in baseline.definitions if posixpath.basename(p) in MANIFESTS]
-        self._old = {
-            posixpath.dirname(path)
-            for path in manifests
-            if posixpath.basename(path) == TRAILMAP or _destination(path)
-        }
-        self.manifests = {
-            path: new
-            for path in manifests
-            if (new := _destination(path)) and self._exists(new) and not self._exists(path)
-        }
-        self._moved = {
-            posixpath.dirname(old): posixpath.dirname(new) for old, new in self.manifests.items()
-        }
-        self.origins = {
-            new: path
-            for path in (baseline.paths if self._moved else ())
-            if (new := self.followed(path)) not in baseline.paths and not self._exists(path)
-        }
+        self._root = selection.root
+        self._find_manifest = selection.options_for.trailmap
+        self._old_homes: set[str] = set()
+        self._new_homes: dict[str, str] = {}  # of the packs that moved, by their old one
+        self.moved_manifests: dict[str, str] = {}  # old path to new
+        for path in baseline.definitions:
+            home, name = posixpath.split(path)
+            if name not in MANIFESTS:
+                continue
+            new = _destination(path)
+            if name == TRAILMAP or new:
+                self._old_homes.add(home)
+            if new and self._exists(new) and not self._exists(path):
+                self.moved_manifests[path] = new
+                self._new_homes[home] = posixpath.dirname(new)
 
-    def followed(self, path: str) -> str:
-        """Where an old file belongs now, if its pack has moved."""
+        self.origins: dict[str, str] = {}  # new path to old, of each file of those packs
+        if self._new_homes:
+            for path in baseline.paths:
+                new = self.follow(path)
+                if new not in baseline.paths and not self._exists(path):
+                    self.origins[new] = path
+
+    def follow(self, path: str) -> str:
+        """Return where an old file belongs now, if its pack has moved."""
         home = self._old_home(path)
-        return self._moved[home] + path[len(home) :] if home and home in self._moved else path
+        if home and home in self._new_homes:
+            return self._new_homes[home] + path.removeprefix(home)
+        return path
 
     def home(self, path: str) -> str | None:
-        """The directory of the trailmap that a path is in today."""
-        manifest = self._manifest(path)
+        """Return the directory of the trailmap that a path is in today."""
+        manifest = self._find_manifest(path)
         return manifest and posixpath.dirname(manifest)
 
-    def unfound(self, sources: Sequence[str], path: str) -> Iterator[Finding]:
-        """An error if a waypoint or edge was where Trailblaze looks, and its new file is not."""
+    def check_location(self, sources: Sequence[str], path: str) -> list[Finding]:
+        """Return an error if a waypoint or edge was where Trailblaze looks, and `path` is not."""
+        left = [old for old in sources if self._has_left_its_folder(old, sources, path)]
         kinds = {kind_of(posixpath.basename(each)) for each in (*sources, path)}
-        source = next((old for old in sources if self._has_left(old, sources, path)), None)
-        if source or len(kinds) > 1:
-            kind = kind_of(posixpath.basename(source := source or sources[0])) or ""
-            message = (
-                f"Trailblaze finds {kind} only below their trailmap's {kind}/, and {path} is not "
-                "one of those. Move it there."
-            )
-            found = finding("test-vanished", source, 1, message)
-            yield replace(found, result=Location(path, 1))
+        if not left and len(kinds) == 1:
+            return []
+        source = (left or sources)[0]
+        kind = kind_of(posixpath.basename(source))
+        message = (
+            f"Trailblaze finds {kind} only below their trailmap's {kind}/, and {path} is not "
+            "one of those. Move it there."
+        )
+        return [replace(finding("test-vanished", source, 1, message), result=Location(path, 1))]
 
-    def _has_left(self, old: str, sources: Sequence[str], path: str) -> bool:
-        if old == path and self.home(path):
+    def _has_left_its_folder(self, old: str, sources: Sequence[str], path: str) -> bool:
+        home = self.home(path)
+        if old == path and home:
             return False
-        before, now = self._old_home(old), self.home(path)
-        stayed = self.home(self.followed(old))
-        if before is None and stayed is None:
+        old_home = self._old_home(old)
+        rightful_home = self.home(self.follow(old))
+        if old_home is None and rightful_home is None:
             # Without a trailmap, only a directory that all the old files shared shows anything.
             shared = posixpath.commonpath([posixpath.dirname(each) for each in sources])
-            return not set(shared.split("/")).intersection(SEARCHED_FOLDERS) <= set(path.split("/"))
-        was = _below(self._location(old), stayed if before is None else self._location(before))
-        if was not in SEARCHED_FOLDERS:
+            folders = set(shared.split("/")).intersection(SEARCHED_FOLDERS)
+            return not folders.issubset(path.split("/"))
+        if old_home is None:
+            old_folder = self._folder_below(rightful_home, old)
+        else:
+            old_folder = self._folder_below(self._absolute(old_home), old)
+        if old_folder not in SEARCHED_FOLDERS:
             return False
-        kind = kind_of(posixpath.basename(old))
-        return stayed not in (None, now) or _below(self._location(path), now) not in (was, kind)
+        if rightful_home not in (None, home):
+            return True
+        return self._folder_below(home, path) not in (old_folder, kind_of(posixpath.basename(old)))
 
     def _old_home(self, path: str) -> str | None:
-        above = ("" if p.name == "" else p.as_posix() for p in PurePosixPath(path).parents)
-        return next((directory for directory in above if directory in self._old), None)
+        while path.strip("/"):
+            path = posixpath.dirname(path)
+            if path in self._old_homes:
+                return path
+        return None
 
-    def _location(self, path: str) -> str:
+    def _folder_below(self, home: str | None, path: str) -> str | None:
+        """Return the first directory on the way from a trailmap's absolute path to a file."""
+        return home and posixpath.relpath(self._absolute(path), home).partition("/")[0]
+
+    def _absolute(self, path: str) -> str:
         return (self._root / path).as_posix()
 
     def _exists(self, path: str) -> bool:
@@ -92,12 +106,8 @@ class Trailmaps:
 
 
 def _destination(manifest: str) -> str | None:
-    """What `HOME/packs/ID/pack.yaml` becomes, also if only one of its two names has changed."""
+    """Return what `HOME/packs/ID/pack.yaml` becomes, also if only one of its names has changed."""
     parts = manifest.split("/")
-    is_in_place = parts[-3:-2] in (["packs"], ["trailmaps"])
-    return "/".join([*parts[:-3], "trailmaps", parts[-2], TRAILMAP]) if is_in_place else None
-
-
-def _below(location: str, home: str | None) -> str | None:
-    """The first directory on the way from a trailmap to a file."""
-    return home and posixpath.relpath(location, home).partition("/")[0]
+    if len(parts) < 3 or parts[-3] not in ("packs", "trailmaps"):
+        return None
+    return "/".join([*parts[:-3], "trailmaps", parts[-2], TRAILMAP])

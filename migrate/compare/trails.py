@@ -7,186 +7,199 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 
-from migrate.compare.migration import Migration
-from migrate.compare.trees import Trees, readable
-from migrate.compare.verdict import Verdict
+from migrate.compare.trees import BothTrees, parse_readable
+from migrate.compare.verdicts import TrailPair, Verdict
 from migrate.findings import finding
 from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, UNIFIED_NAME, stem_of
 from migrate.model.bundle import Names
-from migrate.model.legacy import is_legacy
-from migrate.model.unified import is_settings
-from migrate.proof.script import read_script
+from migrate.model.trail import is_legacy, is_settings
+from migrate.proof.reader import read_for_replay
 from migrate.source import Document
 from migrate.source.data import words
 
 
-def pair_trails(trees: Trees) -> Iterator[Migration | Verdict]:
-    """A migration for each test that changed or moved, and a verdict for each that is gone."""
-    pairing = _Pairing(trees)
-    for directory, paths in pairing.directories.items():
-        if pairing.is_wanted(directory, paths):
-            yield from pairing.tests(directory, paths)
+def pair_trails(trees: BothTrees) -> Iterator[TrailPair | Verdict]:
+    """Yield a pair for each test that changed or moved, and a verdict for each that is gone."""
+    return _TrailPairing(trees).pairs()
 
 
-class _Pairing:
-    def __init__(self, trees: Trees) -> None:
+class _TrailPairing:
+    """Pairs the trails of one old directory after another."""
+
+    def __init__(self, trees: BothTrees) -> None:
         self._trees = trees
-        self._names = cache(self._read_names)
-        self.directories: dict[str, list[str]] = defaultdict(list)
+        self._names_in = cache(self._read_names)
+        self._old_files: dict[str, list[str]] = defaultdict(list)  # by directory
         for path in trees.old["trails"]:
-            self.directories[posixpath.dirname(path)].append(path)
+            self._old_files[posixpath.dirname(path)].append(path)
 
-    def is_wanted(self, directory: str, paths: Sequence[str]) -> bool:
+    def pairs(self) -> Iterator[TrailPair | Verdict]:
         trees = self._trees
-        possible = (*paths, directory + TRAIL_SUFFIX, *trees.trails_in(directory))
-        return any(map(trees.is_selected, possible))
+        for directory, paths in self._old_files.items():
+            present = trees.trails_in(directory)
+            if trees.is_any_selected([*paths, directory + TRAIL_SUFFIX, *present]):
+                present = [path for path in present if not _is_settings(trees.after, path)]
+                yield from self._pair_directory(directory, paths, present)
 
-    def tests(self, directory: str, paths: Sequence[str]) -> Iterator[Migration | Verdict]:
+    def _pair_directory(
+        self, directory: str, paths: Sequence[str], present: Sequence[str]
+    ) -> Iterator[TrailPair | Verdict]:
         trees = self._trees
-        present = [
-            path for path in trees.trails_in(directory) if not _is_settings(trees.after, path)
-        ]
         changed = {path for path in paths if not trees.is_unchanged(path)}
         if not changed and all(map(trees.existed, present)):
             return
         bundle = [path for path in paths if self._is_member(path, path in changed)]
-        if bundle:
-            yield from self._bundle(directory, bundle, changed, present)
+        if bundle and (pair := self._pair_bundle(directory, bundle, changed, present)):
+            yield pair
         for path in sorted(changed.difference(bundle)):
-            if not _is_settings(self._trees.before, path):
-                yield self._named(path, beside_bundle=bool(bundle))
+            if not _is_settings(trees.before, path):
+                yield self._pair_named(path, beside_bundle=bool(bundle))
 
-    def _is_member(self, path: str, changed: bool) -> bool:
-        """Whether an old file is of the bundle. An unchanged unified `ios.trail.yaml` is not."""
+    def _is_member(self, path: str, has_changed: bool) -> bool:
+        """Return whether an old file is of the bundle. An unchanged unified one stands apart."""
         if not self._has_bundle_name(path) or _is_settings(self._trees.before, path):
             return False
-        if changed or not path.endswith(TRAIL_SUFFIX):
+        if has_changed or not path.endswith(TRAIL_SUFFIX):
             return True
-        return all(map(is_legacy, readable(self._trees.before, [path])))
+        return all(map(is_legacy, parse_readable(self._trees.before, [path])))
 
     def _has_bundle_name(self, path: str) -> bool:
-        """Whether devices pick the file by its name. trail.yaml is read only if it must be."""
-        unread = Names(self._trees.options_for)
-        return unread.is_member(path) or self._names(posixpath.dirname(path)).is_member(path)
+        """Return whether devices pick the file by its name. trail.yaml is read only if needed."""
+        if Names(self._trees.options_for).is_member(path):
+            return True
+        return self._names_in(posixpath.dirname(path)).is_member(path)
 
     def _read_names(self, directory: str) -> Names:
-        """The names by the old files: a key that the migration wrote is what is to be judged."""
-        paths = (p for p in self.directories.get(directory, ()) if stem_of(p) == p)
-        return Names.beside(readable(self._trees.before, paths), self._trees.options_for)
+        """Read the names by the old files: a key that the migration wrote is still to be judged."""
+        generic = [path for path in self._old_files.get(directory, ()) if stem_of(path) == path]
+        return Names.beside(parse_readable(self._trees.before, generic), self._trees.options_for)
 
-    def _bundle(
+    def _pair_bundle(
         self, directory: str, sources: Sequence[str], changed: set[str], present: Sequence[str]
-    ) -> Iterator[Migration | Verdict]:
+    ) -> TrailPair | Verdict | None:
         trees = self._trees
-        added = filter(self._is_new, present)
-        own = set(filter(self._has_bundle_name, added))
-        files = [path for path in present if path in sources or path in own]
-        if changed.isdisjoint(sources) and not any(map(self._is_new, files)):
-            return
+        files = []
+        neighbours = []
+        for path in present:
+            if path in sources or (trees.is_added(path) and self._has_bundle_name(path)):
+                files.append(path)
+            elif trees.existed(path):
+                neighbours.append(posixpath.basename(path))
+        if changed.isdisjoint(sources) and all(map(trees.existed, files)):
+            return None
+
         gone = [path for path in sources if not trees.exists(path)]
         names = set(map(posixpath.basename, files))
-        stayed = not gone or UNIFIED_NAME in names
-        stayed = stayed or bool(self._names(directory).keyed & names.difference(GENERIC_NAMES))
-        moved = None if stayed else self._renamed(directory, gone, present)
+        moved = None
+        if gone and UNIFIED_NAME not in names:
+            was_split = self._names_in(directory).keyed & names.difference(GENERIC_NAMES)
+            if not was_split:
+                moved = self._find_named_result(directory, gone, present)
         if files or moved:
-            others = [posixpath.basename(p) for p in present if trees.existed(p) and p not in files]
-            yield Migration(sources, files, moved, others, set(sources) - changed)
-        else:
-            devices = (
-                name for name in map(posixpath.basename, sources) if name not in GENERIC_NAMES
-            )
-            yield _vanished(trees, sources, list(map(stem_of, devices)), "")
+            return TrailPair(sources, files, moved, neighbours, set(sources) - changed)
+        old_names = map(posixpath.basename, sources)
+        devices = [stem_of(name) for name in old_names if name not in GENERIC_NAMES]
+        return self._vanished(sources, devices)
 
-    def _is_new(self, path: str) -> bool:
-        return not self._trees.existed(path)
+    def _find_named_result(
+        self, directory: str, gone: Sequence[str], present: Sequence[str]
+    ) -> str | None:
+        """Return the file, named for its test, that a bundle became.
 
-    def _renamed(self, directory: str, gone: Sequence[str], present: Sequence[str]) -> str | None:
-        """The file, named for its test, that a bundle became."""
-        trees = self._trees
-        inside = [p for p in present if self._is_new(p) and not self._has_bundle_name(p)]
-        own_name = posixpath.join(directory, posixpath.basename(directory) + TRAIL_SUFFIX)
-        beside = directory + TRAIL_SUFFIX
-        if own_name in inside:
-            return own_name
-        if directory and self._is_new(beside) and trees.exists(beside):
-            return beside
-        return self._same_id(gone) or (inside[0] if len(inside) == 1 else None)
+        For pay/, that is pay/pay.trail.yaml, pay.trail.yaml, a new file with the same id, or the
+        only new file in pay/.
+        """
+        added = filter(self._trees.is_added, present)
+        inside = [path for path in added if not self._has_bundle_name(path)]
+        namesake = posixpath.join(directory, posixpath.basename(directory) + TRAIL_SUFFIX)
+        if namesake in inside:
+            return namesake
+        if directory and self._trees.is_added(directory + TRAIL_SUFFIX):
+            return directory + TRAIL_SUFFIX
+        if with_same_id := self._find_by_id(gone):
+            return with_same_id
+        return inside[0] if len(inside) == 1 else None
 
-    def _named(self, path: str, beside_bundle: bool) -> Migration | Verdict:
-        trees = self._trees
-        if not trees.exists(path) and (files := self._split_into(path)):
-            return Migration([path], files, by_path=True)
-        successor = path if trees.exists(path) else self._moved(path, beside_bundle)
-        if successor:
-            return Migration([path], moved=successor, by_path=True)
+    def _pair_named(self, path: str, beside_bundle: bool) -> TrailPair | Verdict:
+        if self._trees.exists(path):
+            return TrailPair([path], moved=path, by_path=True)
+        if parts := self._find_parts(path):
+            return TrailPair([path], parts, by_path=True)
+        if successor := self._find_successor(path, beside_bundle):
+            return TrailPair([path], moved=successor, by_path=True)
         stem = stem_of(posixpath.basename(path))
-        return _vanished(trees, [path], [], f" If {stem} is a device, pass --classifier {stem}.")
+        return self._vanished([path], [], f" If {stem} is a device, pass --classifier {stem}.")
 
-    def _split_into(self, path: str) -> list[str]:
-        """The legacy files, in a directory of its name, that a unified trail was split into."""
+    def _find_parts(self, path: str) -> list[str]:
+        """Return the legacy files, in a directory of its name, that a trail was split into."""
         trees = self._trees
-        if any(map(is_legacy, readable(trees.before, [path]))):
+        if any(map(is_legacy, parse_readable(trees.before, [path]))):
             return []
-        added = filter(self._is_new, trees.trails_in(stem_of(path)))
-        return [file.path for file in readable(trees.after, added) if is_legacy(file)]
+        added = filter(trees.is_added, trees.trails_in(stem_of(path)))
+        return [file.path for file in parse_readable(trees.after, added) if is_legacy(file)]
 
-    def _moved(self, path: str, beside_bundle: bool) -> str | None:
-        """Where a named trail went: into a directory of its own, to trail.yaml, or elsewhere."""
+    def _find_successor(self, path: str, beside_bundle: bool) -> str | None:
+        """Return where a named trail went: to a directory of its own, trail.yaml, or elsewhere."""
         trees, directory = self._trees, posixpath.dirname(path)
-        homes = [stem_of(path)]
-        gone = [old for old in self.directories[directory] if not trees.exists(old)]
-        if not beside_bundle and gone == [path]:
-            homes.append(directory)
-        for home in homes:
-            if self._is_new(file := posixpath.join(home, UNIFIED_NAME)) and trees.exists(file):
-                return file
-        found = self._same_id([path]) or self._added_by_name.get(posixpath.basename(path))
+        in_own_directory = posixpath.join(stem_of(path), UNIFIED_NAME)
+        if trees.is_added(in_own_directory):
+            return in_own_directory
+        beside = posixpath.join(directory, UNIFIED_NAME)
+        gone = [old for old in self._old_files[directory] if not trees.exists(old)]
+        if not beside_bundle and gone == [path] and trees.is_added(beside):
+            return beside
+        found = self._find_by_id([path]) or self._added_by_name.get(posixpath.basename(path))
         # Files that share an id and became one were either devices, or tests that are now fewer.
-        return None if found == posixpath.join(directory, UNIFIED_NAME) else found
+        return None if found == beside else found
 
-    def _same_id(self, gone: Sequence[str]) -> str | None:
-        ids = [name for old in readable(self._trees.before, gone) if (name := _id(old))]
-        return next((path for name in ids for path in self._added_by_id.get(name, ())), None)
+    def _find_by_id(self, gone: Sequence[str]) -> str | None:
+        """Return a new file that has the id of one of these old ones."""
+        for old in parse_readable(self._trees.before, gone):
+            name = _id_of(old)
+            if name and name in self._added_by_id:
+                return self._added_by_id[name]
+        return None
 
     @cached_property
     def _added(self) -> list[str]:
-        """The new files that no bundle of their own directory became."""
-        return [
-            path
-            for path in filter(self._is_new, self._trees.anywhere["trails"])
-            if not self._has_bundle_name(path)
-            or not any(
-                map(self._has_bundle_name, self.directories.get(posixpath.dirname(path), ()))
-            )
-        ]
+        """The new files, anywhere, that no bundle of their own directory became."""
+        added = []
+        for path in self._trees.anywhere["trails"]:
+            if self._trees.existed(path):
+                continue
+            old_files = self._old_files.get(posixpath.dirname(path), ())
+            if not (self._has_bundle_name(path) and any(map(self._has_bundle_name, old_files))):
+                added.append(path)
+        return added
 
     @cached_property
     def _added_by_name(self) -> dict[str, str]:
         return {posixpath.basename(path): path for path in self._added}
 
     @cached_property
-    def _added_by_id(self) -> dict[str, list[str]]:
-        paths = defaultdict(list)
-        for document in readable(self._trees.after, self._added):
-            paths[_id(document)].append(document.path)
+    def _added_by_id(self) -> dict[str, str]:
+        paths: dict[str, str] = {}
+        for document in parse_readable(self._trees.after, self._added):
+            paths.setdefault(_id_of(document), document.path)
         return paths
 
+    def _vanished(self, sources: Sequence[str], devices: Sequence[str], hint: str = "") -> Verdict:
+        what = "The file is" if len(sources) == 1 else f"All {len(sources)} files of this test are"
+        message = (
+            f"{what} gone, and no new file took the place. Restore the test, or leave it out with "
+            f"--exclude if it was removed on purpose.{hint}"
+        )
+        found = finding("test-vanished", self._trees.reader.origin(sources[0]), 1, message)
+        outcomes = dict.fromkeys(devices, "vanished")
+        return Verdict("trails", sources[0], tuple(sources), [found], outcomes)
 
-def _is_settings(read: Callable[[str], Document], path: str) -> bool:
-    return path.endswith(GENERIC_NAMES[-1]) and any(map(is_settings, readable(read, [path])))
+
+def _is_settings(parse: Callable[[str], Document], path: str) -> bool:
+    """Return whether a trailblaze.yaml holds the workspace's settings, and no trail."""
+    if not path.endswith(GENERIC_NAMES[-1]):
+        return False
+    return any(map(is_settings, parse_readable(parse, [path])))
 
 
-def _id(document: Document) -> str:
-    return words(read_script(document).config.get("id"))
-
-
-def _vanished(trees: Trees, sources: Sequence[str], devices: Sequence[str], hint: str) -> Verdict:
-    what = "The file is" if len(sources) == 1 else f"All {len(sources)} files of this test are"
-    message = (
-        f"{what} gone, and no new file took the place. Restore the test, or leave it out with "
-        f"--exclude if it was removed on purpose.{hint}"
-    )
-    found = finding("test-vanished", trees.files.origin(sources[0]), 1, message)
-    return Verdict(
-        "trails", sources[0], tuple(sources), [found], dict.fromkeys(devices, "vanished")
-    )
+def _id_of(document: Document) -> str:
+    return words(read_for_replay(document).config.get("id"))

@@ -1,107 +1,177 @@
-"""List the old files and the new ones, so that they can be paired."""
+"""List and read the old files and the new ones. Paths are POSIX, relative to the root."""
 
 from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
-from migrate.compare.files import Files
-from migrate.compare.trailmaps import Trailmaps
-from migrate.conversion import KINDS, Kind, kind_of
-from migrate.findings import Finding, Refusal
+from migrate.compare.trailmaps import TrailmapMoves
+from migrate.conversion import KINDS, Kind, Options, OptionsFor, kind_of
+from migrate.findings import Finding, Refusal, Severity
+from migrate.proof.twins import Renames
 from migrate.settings.load import Settings
-from migrate.source import Document
+from migrate.source import Document, read
 from migrate.workspace.baseline import Baseline
 from migrate.workspace.discover import Selection, by_kind, passed_over, relative, walk
+from migrate.workspace.files import read_content
 
 _REMEMBERED = 64  # documents: more than one unit has, and no burden for a tree of any size
 
 
-class Trees:
-    """Says which files there were and are, and which changed. Paths are as in `Files`."""
+@dataclass(frozen=True)
+class TreeReader:
+    """Reads both trees. It is all that a worker needs to judge a unit.
+
+    An old file of a pack that moved goes by its path in the trailmap; `origins` has the old one.
+    """
+
+    root: Path
+    read_old: Callable[[str], bytes | Finding]
+    options_at: OptionsFor
+    origins: Mapping[str, str]
+    leftover_severity: Severity  # of an old file that is left beside the new one
+    renames: Renames = field(default_factory=Renames)  # of merged twins
+
+    def origin(self, path: str) -> str:
+        """Return the path that an old file had."""
+        return self.origins.get(path, path)
+
+    def options_for(self, path: str) -> Options:
+        """Return the options of a file. A glob may name a moved one by either path."""
+        options = self.options_at(path)
+        if path not in self.origins:
+            return options
+        old = self.options_at(self.origins[path])
+        return replace(
+            options,
+            platform=old.platform or options.platform,
+            accept=old.accept | options.accept,
+            named=old.named or options.named,
+        )
+
+    def read_new(self, path: str) -> bytes | Finding:
+        return read_content(self.root, path)
+
+    def before(self, path: str) -> Document:
+        """Parse an old file. Raises Refusal."""
+        origin = self.origin(path)
+        try:
+            return _parse(origin, self.read_old(origin))
+        except Refusal as refusal:
+            lead = "Before the migration, this file could not be read, so nothing can be proven."
+            causes = [replace(each, message=f"{lead} {each.message}") for each in refusal.findings]
+            raise Refusal(*causes) from None
+
+    def after(self, path: str) -> Document:
+        """Parse a new file. Raises Refusal."""
+        return _parse(path, self.read_new(path))
+
+
+class BothTrees:
+    """Says which files there were and are, and which changed."""
 
     def __init__(
         self, baseline: Baseline, selection: Selection, places: Sequence[Path], settings: Settings
     ) -> None:
         self._selection = selection
-        self.trailmaps = Trailmaps(baseline, selection)
+        self.trailmaps = TrailmapMoves(baseline, selection)
         origins = self.trailmaps.origins
-        self.files = Files(
-            selection.root,
-            baseline.read,
-            selection.options_for,
-            origins,
-            "warning" if settings.keep_legacy else "error",
+        severity: Severity = "warning" if settings.keep_legacy else "error"
+        self.reader = TreeReader(
+            selection.root, baseline.read, selection.options_for, origins, severity
         )
         self._existed = baseline.paths.difference(origins.values()).union(origins)
         self._named = {relative(str(place), selection.root) for place in places}
         self._prefixes = tuple(posixpath.join(path, "") for path in self._named)
-        # Files may have been tracked here before their directory became a repository.
-        nested = tuple(f"{f.path}/" for f in selection.findings if f.code == "nested-repository")
-        excluded = self.excluded = selection.options_for.excluded
-        self.old = by_kind(
-            path
-            for path in self._existed
-            if kind_of(posixpath.basename(path)) in settings.kinds
-            and not path.startswith(nested)
-            and not any(map(excluded, {path, self.files.origin(path)}))
-        )
+        self.is_excluded = selection.options_for.excluded
+        self.old = by_kind(self._old_files(settings.kinds))
         self.new = selection.files
-        self.options_for, self.exists = self.files.options_for, self.files.exists
-        self.before = lru_cache(_REMEMBERED)(self.files.before)
-        self.after = lru_cache(_REMEMBERED)(self.files.after)
+        self.options_for = self.reader.options_for
+        self.before = lru_cache(_REMEMBERED)(self.reader.before)
+        self.after = lru_cache(_REMEMBERED)(self.reader.after)
         self.is_unchanged = cache(self._is_unchanged)
-
-    def is_selected(self, path: str) -> bool:
-        names = (path, self.files.origin(path))
-        return any(name in self._named or name.startswith(self._prefixes) for name in names)
-
-    def existed(self, path: str) -> bool:
-        return path in self._existed
-
-    def uncommitted(self, paths: Iterable[str]) -> list[str]:
-        """Those new files below the PATHs that git would leave out of a commit."""
-        selection = self._selection
-        listed = {path for files in self.new.values() for path in files}
-        unlisted = [
-            path
-            for path in paths
-            if path not in listed and not self.existed(path) and self.is_selected(path)
-            if not selection.options_for.excluded(path)
-        ]
-        tracked = {found.path for found in passed_over(selection, KINDS)} if unlisted else ()
-        return [path for path in unlisted if path not in tracked]
-
-    def trails_in(self, directory: str) -> list[str]:
-        """The trail files that are there now, ignored and excluded ones too: devices see them."""
-        place = self._selection.root / directory
-        names = os.listdir(place) if place.is_dir() else ()
-        return [posixpath.join(directory, name) for name in by_kind(names)["trails"]]
 
     @cached_property
     def anywhere(self) -> dict[Kind, tuple[str, ...]]:
         """Today's files in the whole work tree, since one may have moved out of the PATHs."""
         return by_kind(walk(self._selection.root, self._selection.search))
 
+    def is_selected(self, path: str) -> bool:
+        """Return whether a file is or was below the PATHs."""
+        names = (path, self.reader.origin(path))
+        return any(name in self._named or name.startswith(self._prefixes) for name in names)
+
+    def is_any_selected(self, paths: Iterable[str]) -> bool:
+        return any(map(self.is_selected, paths))
+
+    def existed(self, path: str) -> bool:
+        return path in self._existed
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(f"{self._selection.root}/{path}")
+
+    def is_added(self, path: str) -> bool:
+        return not self.existed(path) and self.exists(path)
+
+    def left_out_of_commits(self, paths: Iterable[str]) -> list[str]:
+        """Return those new files below the PATHs that git ignores."""
+        listed: set[str] = set()
+        for files in self.new.values():
+            listed.update(files)
+        unlisted = []
+        for path in paths:
+            is_new = not self.existed(path) and self.is_selected(path)
+            if is_new and path not in listed and not self.is_excluded(path):
+                unlisted.append(path)
+        if not unlisted:
+            return []
+        tracked = {found.path for found in passed_over(self._selection, KINDS)}
+        return [path for path in unlisted if path not in tracked]
+
+    def trails_in(self, directory: str) -> list[str]:
+        """Return the trail files that are there now, ignored ones too: devices see them."""
+        place = self._selection.root / directory
+        if not place.is_dir():
+            return []
+        return [posixpath.join(directory, name) for name in by_kind(os.listdir(place))["trails"]]
+
+    def _old_files(self, kinds: Collection[Kind]) -> Iterator[str]:
+        # Files may have been tracked here before their directory became a repository.
+        findings = self._selection.findings
+        nested = tuple(f"{found.path}/" for found in findings if found.code == "nested-repository")
+        for path in self._existed:
+            if kind_of(posixpath.basename(path)) not in kinds or path.startswith(nested):
+                continue
+            if not any(map(self.is_excluded, {path, self.reader.origin(path)})):
+                yield path
+
     def _is_unchanged(self, path: str) -> bool:
-        """Whether a file is as it was, but for line endings, which git may change."""
+        """Return whether a file is as it was, but for line endings, which git may change."""
         if not self.existed(path) or not self.exists(path):
             return False
-        old, new = self.files.read_old(self.files.origin(path)), self.files.read_new(path)
+        old = self.reader.read_old(self.reader.origin(path))
+        new = self.reader.read_new(path)
         if isinstance(old, bytes) and isinstance(new, bytes):
             return old == new or old.splitlines() == new.splitlines()
         # Of two files that cannot be read, only links to nothing are known to be alike.
-        is_unread = isinstance(old, Finding) and isinstance(new, Finding)
-        return is_unread and not os.path.exists(self._selection.root / path)
+        are_unread = isinstance(old, Finding) and isinstance(new, Finding)
+        return are_unread and not os.path.exists(self._selection.root / path)
 
 
-def readable(read: Callable[[str], Document], paths: Iterable[str]) -> Iterator[Document]:
-    """Those of the files that can be read: no other is a candidate in a search."""
+def parse_readable(parse: Callable[[str], Document], paths: Iterable[str]) -> Iterator[Document]:
+    """Yield those of the files that can be read: no other is a candidate in a search."""
     for path in paths:
         try:
-            yield read(path)
+            yield parse(path)
         except Refusal:
             continue
+
+
+def _parse(path: str, content: bytes | Finding) -> Document:
+    if isinstance(content, Finding):
+        raise Refusal(replace(content, path=path))
+    return read(path, content)

@@ -6,15 +6,17 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from migrate.conversion import Options
-from migrate.findings import ACCEPTABLE, TRAILHEAD, Aspect, Finding, Waiver, permitted
+from migrate.findings import ACCEPTABLE
 from migrate.ledger import Ledger
-from migrate.lineage import GENERIC_NAMES, stem_of
+from migrate.lineage import GENERIC_NAMES, Lineage, stem_of
 from migrate.merge.bundle import read_source
 from migrate.merge.config import has_value, parts_of, setting_value, without_default
 from migrate.merge.text.remarks import is_kept
 from migrate.model.legacy import LegacyTrail
 from migrate.model.unified import RUN_SETTINGS, UnifiedTrail
-from migrate.proof import check_trail, losses, lost_values
+from migrate.proof import Circumstances, judge
+from migrate.proof.comments import lost_comments
+from migrate.proof.survival import lost_values
 from migrate.proof.upgrades import is_upgraded_among
 from migrate.schema import load_failures
 from migrate.source import Document, Node
@@ -35,7 +37,6 @@ def held_names(
         trial = Ledger(replace(ledger.options, accept=frozenset()))
         held = [file for file in held if is_held(file, trail, names, trial)]
     ledger.findings += trial.findings
-    ledger.waivers += trial.waivers
     return [file.original.name for file in held]
 
 
@@ -49,7 +50,7 @@ def is_held(file: Upgraded, trail: UnifiedTrail, names: Collection[str], ledger:
     legacy = _read(document, options)
     if load_failures([result], result, options):
         return False
-    if losses([document], result, paths_follow=True) or lost_values([document], result):
+    if lost_comments([document], result) or lost_values([document], result):
         return False
     # What a run made a comment of is spelled as that run left it: upgraded, or not.
     if not _is_placed_or_kept(legacy, trail, options) and not (
@@ -58,32 +59,26 @@ def is_held(file: Upgraded, trail: UnifiedTrail, names: Collection[str], ledger:
         return False
     if document.name in GENERIC_NAMES:  # trail.yaml hides it, so it has no devices
         return True
-    device = stem_of(document.name)
-    filled = [name for name in RUN_SETTINGS if _is_filled(name, legacy, trail)]
-    others = [name for name in names if name != document.name]
-    said = [aspect for aspect in (Aspect.DRIVER, Aspect.SKIP) if legacy.setting(aspect)]
 
-    def waivers(accept: Collection[str]) -> list[Waiver]:
-        gained = (Waiver(device, key=Aspect(name)) for name in filled)
-        # An accepted leak fills what the file lacked. It never outvotes what the file says.
-        allowed = _allowed(device, trail, accept, options)
-        return [*gained, *(waiver for waiver in allowed if waiver.key not in said)]
-
-    def differences(accept: Collection[str]) -> list[Finding]:
-        return check_trail(
-            [document, result], result, bundle=True, options=options, waivers=waivers(accept),
-            remaining=others,
-        )  # fmt: skip
-
-    if differences(options.accept):
+    filled = Ledger(options)
+    for name in RUN_SETTINGS:
+        if _is_filled(name, legacy, trail):
+            message = f"This file has no `{name}`, so its devices take that of {result.name}."
+            filled.warn(document.root, "config-filled", f"{message} Check that it suits them.")
+    # The run that merged this file may have reported any of the accepted codes about it.
+    accepted = options.accept.intersection(ACCEPTABLE)
+    reported = filled.findings + [document.root.finding(code, "") for code in accepted]
+    # The files that its devices would fall back on are merged too, so they do not count.
+    narrower = set(names).difference(Lineage.file_names(stem_of(document.name)))
+    circumstances = Circumstances(neighbours=narrower, reported=reported)
+    # That run may also have upgraded the calls, whatever this one is told.
+    judgement = judge([document, result], [result], replace(options, upgrade=True), circumstances)
+    if any(found.severity == "error" for found in judgement.findings):
         return False
-    for code in options.accept.intersection(ACCEPTABLE):
-        for found in differences(options.accept - {code}):
-            ledger.findings.append(replace(found, code=code, severity="warning", accepted=True))
-    for name in filled:
-        message = f"This file has no `{name}`, so its devices take that of {result.name}."
-        ledger.warn(document.root, "config-filled", f"{message} Check that it suits them.")
-    ledger.waivers += waivers(options.accept)
+    for found in judgement.findings:
+        if found.code in accepted:
+            ledger.findings.append(replace(found, accepted=True))
+    ledger.findings += filled.findings
     return True
 
 
@@ -140,20 +135,3 @@ def _is_filled(name: str, legacy: LegacyTrail, trail: UnifiedTrail) -> bool:
     if given is None or not has_value(given) or (own and has_value(own)):
         return False
     return name != "args" or not without_default(given)
-
-
-def _allowed(
-    device: str, trail: UnifiedTrail, accept: Collection[str], options: Options
-) -> Iterator[Waiver]:
-    """What a merge with these options could have waived."""
-    family = options.lineage.chain(device)[-1:]
-    if device not in options.devices and any(
-        options.lineage.winner(family, real) for real in options.devices
-    ):
-        yield Waiver(device, key=Aspect.EXISTENCE)
-    own = {Aspect.DRIVER: trail.devices, Aspect.SKIP: trail.skips}
-    for aspect in permitted(accept):
-        if aspect == Aspect.RECORDING:
-            yield from (Waiver(device, step) for step in range(TRAILHEAD, len(trail.steps)))
-        elif device not in own.get(aspect, ()):
-            yield Waiver(device, key=aspect)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from migrate.findings import TRAILHEAD, Waiver
 from migrate.ledger import Ledger
 from migrate.merge.config import Entry, merge_config
 from migrate.merge.keys import devices
@@ -41,10 +40,10 @@ def combine(roster: Roster, generic: Sequence[Track], written: Written, ledger: 
     comparer = StepComparer(ledger.options, written.bodies)
     merged = _steps(roster, generic, comparer)
     offering = _offering(generic, merged, ledger)
-    for index, row in enumerate(merged.rows, -1 if merged.rows and merged.rows[0].is_head else 0):
+    for row in merged.rows:
         choose_wording(row, roster.tracks, ledger.options)
         report_wording(row, ledger)
-        _key_row(row, TRAILHEAD if row.is_head else index, merged, written, offering, ledger)
+        _key_row(row, merged, written, offering, ledger)
     merged.entries = merge_config(merged.tracks, roster, ledger)
     for name, bodies in (("driver", merged.drivers), ("skip", merged.skips)):
         keying = devices.key_setting(name, roster, ledger, written.settings.get(name, {}))
@@ -115,7 +114,6 @@ def _offering(
 
 def _key_row(
     row: Row,
-    index: int,
     merged: Merged,
     written: Written,
     offering: Mapping[Track, tuple[str, ...]],
@@ -134,7 +132,7 @@ def _key_row(
             own[track] = Body(step.recording.calls, [(track, step)]) if step.recording else None
     keying: Keying[Step] = Keying(merged.roster, ledger)
     keying.place(own, existing)
-    keying.stop_leaks("recording", Waiver("", index), lambda track: row.members[track].node)
+    keying.stop_leaks("recording", lambda track: row.members[track].node)
     for track, step in row.members.items():
         if step.recording and not track.binding:
             keys = () if row.unrecordable else offering.get(track, ())

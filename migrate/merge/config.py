@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from migrate.findings import Aspect, Waiver
 from migrate.ledger import Ledger
-from migrate.lineage import ALL
 from migrate.merge.keys.roster import Roster
 from migrate.model import shape
 from migrate.model.unified import DESCRIPTIVE_SETTINGS, RUN_SETTINGS
@@ -82,22 +80,21 @@ def _declaration(argument: object) -> tuple[object, ...]:
 
 
 def report_filled(name: str, giver: Node, track: Track, roster: Roster, ledger: Ledger) -> None:
-    """Report that `track` lacks a run setting that the result has, and waive the change.
+    """Report that `track` lacks a run setting that the result has.
 
     An argument with no default is an error, unless it is accepted.
     """
     place = track.document.root.children[0] if track.document.root.children else track.document.root
-    waivers = [Waiver(device, key=Aspect(name)) for device in roster.devices_of(track) or [ALL]]
+    devices = roster.devices_of(track)
     source = giver.source.path.rpartition("/")[2]
     if name == "args" and (required := without_default(giver)):
         cause = f"This file lacks {listed(required)}, which {source} has in `args` with no default."
         ledger.refuse_unless_accepted(
-            place, "config-conflict", cause, "Add a default there", waivers
+            place, "config-conflict", cause, "Add a default there", devices
         )
     else:
         message = f"This file has no `{name}`, so its devices take that of {source}."
-        ledger.warn(place, "config-filled", f"{message} Check that it suits them.")
-        ledger.waivers += waivers
+        ledger.warn(place, "config-filled", f"{message} Check that it suits them.", devices)
 
 
 def _split(entry: Entry, given: Sequence[Holder]) -> None:
@@ -130,10 +127,7 @@ def _run_setting(entry: Entry, given: Sequence[Holder], roster: Roster, ledger: 
     for track, loser in entry.losers:
         if track.binding:
             cause = f"`{loser.key}` differs from that of {first.name}, which wins: a trail has one."
-            waivers = [Waiver(device, key=Aspect(name)) for device in roster.devices_of(track)]
-            ledger.refuse_unless_accepted(
-                loser, "config-conflict", cause, "Make them equal", waivers
-            )
+            ledger.refuse_unless_accepted(loser, "config-conflict", cause, "Make them equal")
         else:
             message = f"This `{loser.key}` would change what other files' devices run."
             ledger.warn(loser, "kept-as-comment", f"{message} It is {ledger.fate}.")
@@ -154,17 +148,16 @@ def _unknown(entry: Entry, given: Sequence[Holder], roster: Roster, ledger: Ledg
             continue
         entry.losers.append((track, node))
         if entry.name == "electron" and track.binding:
-            _electron(node, roster.devices_of(track), ledger)
+            _electron(node, ledger)
         else:
             message = f"A unified trail has no `{node.key}`, so it is {ledger.fate}."
             ledger.warn(node, "kept-as-comment", message)
 
 
-def _electron(node: Node, devices: Sequence[str], ledger: Ledger) -> None:
+def _electron(node: Node, ledger: Ledger) -> None:
     cause = "A unified trail has no `electron`."
     way_out = "Move it under `target.electron` in the app's trailmap.yaml"
-    waivers = [Waiver(device, key=Aspect.ELECTRON) for device in devices]
-    ledger.refuse_unless_accepted(node, "unsupported-key", cause, way_out, waivers)
+    ledger.refuse_unless_accepted(node, "unsupported-key", cause, way_out)
     if (found := ledger.findings[-1]).accepted:
         advice = "Name the app in the trail's `target`, and paste this into its trailmap.yaml:"
         block = f"target:\n{indent(node.text(), 2)}"

@@ -10,12 +10,9 @@ from migrate.findings import Finding, Refusal
 from migrate.ledger import Ledger
 from migrate.merge.failure import internal_failure
 from migrate.merge.text.unused import without_unused
-from migrate.proof import losses
+from migrate.proof import Circumstances, Judgement, judge
 from migrate.schema import load_failures, own_faults
-from migrate.source import Document, read_text
-from migrate.source.layout import explicit_key
-
-Check = Callable[[Document], list[Finding]]
+from migrate.source import Document, explicit_key, read_text
 
 
 def attempt(
@@ -25,10 +22,13 @@ def attempt(
     options_for: OptionsFor,
     convert: Callable[[Conversion, Ledger], Conversion],
 ) -> list[Conversion]:
-    """The unit as `convert` completes it, or as refused; nothing if there is nothing to say."""
+    """Return the unit as `convert` completes it, or as refused; nothing if all stays as it is."""
     options = options_for(sources[0])
-    accept = options.accept.union(*(options_for(other).accept for other in (path, *sources[1:])))
-    ledger = Ledger(options if accept == options.accept else replace(options, accept=accept))
+    for other in (path, *sources[1:]):  # `--accept CODE:GLOB` may name any file of the unit
+        accept = options_for(other).accept
+        if not accept <= options.accept:
+            options = replace(options, accept=options.accept | accept)
+    ledger = Ledger(options)
     unit = Conversion(kind, path, tuple(sources))
     try:
         done = convert(unit, ledger)
@@ -41,54 +41,42 @@ def attempt(
     return [replace(done, findings=tuple(sorted(set(ledger.findings))))]
 
 
-def proved(
-    path: str, text: str, sources: Sequence[Document], check: Check, options: Options
-) -> dict[str, str]:
-    """The file to write, with its first source's line ends, once its very text has passed."""
-    return writes_of(read_back(path, text, sources, options), sources, check, options)
-
-
 def read_back(path: str, text: str, sources: Sequence[Document], options: Options) -> Document:
-    """The emitted text as a file. Raises Refusal if it is not one."""
+    """Parse the emitted text as it will be saved. Raises Refusal if it is not YAML."""
     if options.drop_unused:
         text = without_unused(path, text, sources)
     try:
         return read_text(path, sources[0].saved(text))
     except Refusal as refusal:
         cause = f"The converted text could not be read back ({refusal.findings[0].message})"
-        raise _failed([sources[0].root.finding("verify-failed", cause)], sources) from None
+        raise _refusal_for([sources[0].root.finding("verify-failed", cause)], sources) from None
 
 
-def writes_of(
-    result: Document, sources: Sequence[Document], check: Check, options: Options
-) -> dict[str, str]:
-    """The result's text to write, by its path.
+def prove(
+    sources: Sequence[Document], result: Document, options: Options, circumstances: Circumstances
+) -> Judgement:
+    """Return the judgement of a result. Raises Refusal unless it loads and the judge passes it."""
+    if failures := load_failures(sources, result, options):
+        if faults := own_faults(sources, result, options):
+            raise Refusal(*faults)
+        raise _refusal_for(failures, sources)
+    judgement = judge(sources, [result], options, circumstances)
+    if judgement.failures:
+        raise _refusal_for(judgement.failures, sources)
+    return judgement
 
-    Raises Refusal unless the result loads, passes `check` and has every comment.
-    """
-    failures = load_failures(sources, result, options)
-    if failures and (own := own_faults(sources, result, options)):
-        raise Refusal(*own)
-    if failures := [*(failures or check(result)), *losses(sources, result)]:
-        raise _failed(failures, sources)
-    return {result.path: sources[0].saved(result.text)}
 
-
-def _failed(failures: Sequence[Finding], sources: Sequence[Document]) -> Refusal:
-    """The refusal of a result that failed. It names a cause that the user can remove, if any."""
-    if keys := list(filter(None, (explicit_key(source.root) for source in sources))):
-        cause = "A key written with `?` cannot be moved. Write `name: value`, and run again."
-        return Refusal(*(key.finding("invalid-yaml", cause) for key in keys))
+def _refusal_for(failures: Sequence[Finding], sources: Sequence[Document]) -> Refusal:
+    """Return the refusal of a result that failed, with a cause that the user can remove, if any."""
+    findings = []
+    for source in sources:
+        if key := explicit_key(source.root):
+            cause = "A key written with `?` cannot be moved. Write `name: value`, and run again."
+            findings.append(key.finding("invalid-yaml", cause))
+    if findings:
+        return Refusal(*findings)
     way_out = "Nothing was written: convert this one by hand, and please report it."
-    return Refusal(
-        *(
-            replace(
-                found,
-                code="verify-failed",
-                severity="error",
-                message=f"{found.message} {way_out}",
-                result=None,
-            )
-            for found in failures
-        )
-    )
+    for found in failures:
+        message = f"{found.message} {way_out}"
+        findings.append(replace(found, severity="error", message=message, result=None))
+    return Refusal(*findings)

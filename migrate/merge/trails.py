@@ -16,11 +16,12 @@ from migrate.merge.bundle import Emitted, convert_named, merge_bundle
 from migrate.merge.existing import early
 from migrate.merge.existing.merge import merge_into
 from migrate.merge.proving import attempt
-from migrate.merge.upgrading import in_users_lines, left_alone, written
+from migrate.merge.upgrading import build_result, in_users_lines, leave_alone
 from migrate.model.bundle import sort_files
 from migrate.model.legacy import is_legacy
 from migrate.model.unified import is_settings, read_unified
-from migrate.proof import check_trail, side_effects
+from migrate.proof import Circumstances
+from migrate.proof.reader import read_for_replay
 from migrate.source import Document
 from migrate.source.reading import Content, Read, read_all, readable
 from migrate.upgrade.devices import pinned_drivers
@@ -75,8 +76,10 @@ def _in_place(file: Upgraded, unit: Conversion, ledger: Ledger) -> Conversion:
             read_unified(document)  # a mapping that is no trail is reported, not passed over
             emitted = Emitted(document.text)
     if emitted.text == file.original.text:
-        return left_alone(unit, file, ledger)
-    return _written(unit, emitted, [file], None, ledger)
+        return leave_alone(unit, file, ledger)
+    unit = replace(unit, devices=emitted.devices or {})
+    circumstances = Circumstances(by_path=True, first_serves_all=True)
+    return build_result(unit, emitted.text, [file], ledger, circumstances)
 
 
 def _bundle(
@@ -97,7 +100,7 @@ def _bundle(
     if existing is None:
         with in_users_lines(files, ledger):
             emitted = merge_bundle([file.document for file in files], staying, ledger)
-        return _written(unit, emitted, files, staying, ledger)
+        return _build_bundle(unit, emitted, files, staying, ledger)
     trial = Ledger(ledger.options)
     with in_users_lines([existing], trial):
         updated = early.update(existing.document, trial)
@@ -112,7 +115,8 @@ def _bundle(
     with in_users_lines([existing, *legacy], ledger):
         emitted = merge_into(updated.trail, updated.declared, new, staying, ledger, held)
     ledger.findings += trial.findings
-    return _written(unit, emitted, [existing, *legacy], staying, ledger)
+    _report_entry_settings(existing.original, legacy, ledger)
+    return _build_bundle(unit, emitted, [existing, *legacy], staying, ledger)
 
 
 def _check_neighbours(
@@ -138,19 +142,26 @@ def _check_neighbours(
             ledger.warn(other.root, "fallback-changed", f"{message} Check that this is wanted.")
 
 
-def _written(
+def _report_entry_settings(existing: Document, legacy: Sequence[Upgraded], ledger: Ledger) -> None:
+    """Warn of each setting, such as a locale, that a legacy file's device has in trail.yaml."""
+    if existing.name not in GENERIC_NAMES:
+        return
+    trail = read_for_replay(existing)
+    for file in legacy:
+        document = file.original
+        if document.name in GENERIC_NAMES:
+            continue
+        for name in trail.entry_keys(stem_of(document.name), ledger.options.lineage):
+            message = f"This file has no `{name}`, so its devices take that of {UNIFIED_NAME}."
+            ledger.warn(document.root, "config-filled", f"{message} Check that it suits them.")
+
+
+def _build_bundle(
     unit: Conversion,
     emitted: Emitted,
     files: Sequence[Upgraded],
-    staying: Collection[str] | None,
+    staying: Collection[str],
     ledger: Ledger,
 ) -> Conversion:
-    """The unit with its proven trail. `staying` is None for a file that is converted in place."""
-    sources, options = [file.original for file in files], ledger.options
     unit = replace(unit, devices=emitted.devices or {})
-    check = partial(check_trail, sources, options=options, waivers=ledger.waivers)
-    if staying is None:
-        return written(unit, emitted.text, files, partial(check, bundle=False), ledger)
-    check = partial(check, bundle=True, remaining=list(staying))
-    effects = partial(side_effects, sources, options=options, remaining=list(staying))
-    return written(unit, emitted.text, files, check, ledger, effects)
+    return build_result(unit, emitted.text, files, ledger, Circumstances(neighbours=staying))

@@ -8,16 +8,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 
-from migrate.conversion import Conversion, Options
+from migrate.conversion import Conversion
 from migrate.findings import Finding, Refusal
 from migrate.ledger import Ledger
 from migrate.merge.origins import Origins
 from migrate.merge.places import placed
-from migrate.merge.proving import Check, read_back, writes_of
-from migrate.model.legacy import is_legacy
-from migrate.proof import check_trail
+from migrate.merge.proving import prove, read_back
+from migrate.model.trail import is_legacy
+from migrate.proof import Circumstances
 from migrate.schema.verdicts import unmet_needs
 from migrate.source import Document
 from migrate.upgrade import dead, retired
@@ -30,62 +29,58 @@ def in_users_lines(files: Sequence[Upgraded], ledger: Ledger) -> Iterator[None]:
 
     The block reads the upgraded texts, whose lines may differ.
     """
-    changed = {file.original.path: file for file in files if file.edits}
-
-    def moved(findings: Iterable[Finding]) -> list[Finding]:
-        return [
-            replace(f, line=changed[f.path].original_line(f.line)) if f.path in changed else f
-            for f in findings
-        ]
-
     known = len(ledger.findings)
     try:
         yield
     except Refusal as refusal:
-        raise Refusal(*moved(refusal.findings)) from None
-    ledger.findings[known:] = moved(ledger.findings[known:])
+        raise Refusal(*_with_original_lines(refusal.findings, files)) from None
+    ledger.findings[known:] = _with_original_lines(ledger.findings[known:], files)
 
 
-def written(
+def build_result(
     unit: Conversion,
     text: str,
     files: Sequence[Upgraded],
-    check: Check,
     ledger: Ledger,
-    side_effects: Check = lambda _: [],
+    circumstances: Circumstances,
 ) -> Conversion:
-    """The unit with its proven result. `side_effects` gives the warnings about that."""
-    options, sources = ledger.options, [file.original for file in files]
+    """Return the unit with its merged text, upgraded and proven. Raises Refusal."""
+    options = ledger.options
+    sources = [file.original for file in files]
     merged = read_back(unit.path, text, sources, options)
-    # Only now have the calls of a file for several platforms a key, and so a driver.
-    is_current = all(file.is_current for file in files)
-    last = Upgraded(merged, merged) if is_current else upgraded(merged, options)
-    result, origins = last.document, Origins(files, options)
-    if last.edits and any(waiver.step is not None for waiver in ledger.waivers):
-        check = partial(_in_two_steps, check, last.original, options)
-    writes = writes_of(result, sources, check, options)
+    if all(file.is_current for file in files):
+        final = Upgraded(merged, merged)
+    else:
+        # Only now have the calls of a file for several platforms a key, and so a driver.
+        final = upgraded(merged, options)
+    result = final.document
+    judgement = prove(sources, result, options, replace(circumstances, reported=ledger.findings))
+    # The merge does not work out what the devices without a file will run; the judge does.
+    ledger.findings += [found for found in judgement.findings if found.code == "fallback-changed"]
+
+    origins = Origins(files, options)
     upgrades = [upgrade for file in files for upgrade in file.upgrades]
-    upgrades += origins.of_upgrades(last.upgrades)
+    upgrades += origins.of_upgrades(final.upgrades)
     ledger.findings += retired.findings_of(upgrades, result)
-    ledger.findings += side_effects(result)
     later = _report_dead(result, origins, ledger)
     ledger.findings[:] = placed(ledger.findings, sources, [result], options.lineage)
-    return replace(unit, writes=writes, later=later)
+    return replace(unit, writes={result.path: sources[0].saved(result.text)}, later=later)
 
 
-def left_alone(unit: Conversion, file: Upgraded, ledger: Ledger) -> Conversion:
-    """The unit of a file with nothing to convert, which may still not run."""
+def leave_alone(unit: Conversion, file: Upgraded, ledger: Ledger) -> Conversion:
+    """Return the unit of a file with nothing to convert, which may still not run."""
     return replace(unit, later=_report_dead(file.original, Origins([file], ledger.options), ledger))
 
 
-def _in_two_steps(
-    check: Check, merged: Document, options: Options, result: Document
-) -> list[Finding]:
-    """Check the merge, and then its upgrade.
-
-    A waiver covers a recording that a device inherits, and an upgrade may make that its own.
-    """
-    return check(merged) or check_trail([merged], result, bundle=False, options=options)
+def _with_original_lines(findings: Iterable[Finding], files: Sequence[Upgraded]) -> list[Finding]:
+    edited = {file.original.path: file for file in files if file.edits}
+    moved = []
+    for found in findings:
+        if found.path in edited:
+            moved.append(replace(found, line=edited[found.path].original_line(found.line)))
+        else:
+            moved.append(found)
+    return moved
 
 
 def _report_dead(result: Document, origins: Origins, ledger: Ledger) -> int:

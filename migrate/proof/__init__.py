@@ -1,15 +1,9 @@
-"""Prove that devices run what they ran. It shares just `source` and `lineage` with the merge."""
+"""The one judge of whether new files do what the old ones did. Start at `judge.py`.
 
-from migrate.proof.edge import check_edge
-from migrate.proof.survival import losses, lost_values
-from migrate.proof.trail import check_trail, side_effects
-from migrate.proof.waypoint import check_waypoint
+It reads the files by itself, and shares just `source` and `lineage` with the code that it judges.
+"""
 
-__all__ = [
-    "check_edge",
-    "check_trail",
-    "check_waypoint",
-    "losses",
-    "lost_values",
-    "side_effects",
-]
+from migrate.proof.case import Circumstances, Judgement
+from migrate.proof.judge import judge
+
+__all__ = ["Circumstances", "Judgement", "judge"]

@@ -8,12 +8,16 @@ from migrate.source.data import sequence
 
 
 class Call(NamedTuple):
+    """A tool call that a device replays."""
+
     tool: str
     arguments: Any
 
 
 class Prompt(NamedTuple):
-    kind: str
+    """A step as the LLM gets it."""
+
+    kind: str  # `step` or `verify`
     text: str
     max_retries: str
 
@@ -22,11 +26,11 @@ Action = Call | Prompt
 
 
 def calls(tools: Any) -> list[Call]:
-    """A list of tool calls, without the recorder's notes."""
-    return [_call(item) for item in sequence(tools)]
+    """Return a list of tool calls without the recorder's notes, which change no run."""
+    return [_read_call(item) for item in sequence(tools)]
 
 
-def _call(item: Any) -> Call:
+def _read_call(item: Any) -> Call:
     if not isinstance(item, dict) or not item:
         return Call(str(item), None)
     tool = next(iter(item))
@@ -36,6 +40,6 @@ def _call(item: Any) -> Call:
     elif isinstance(arguments, dict) and ("reason" in arguments or "reasoning" in arguments):
         arguments = dict(arguments)
         arguments.pop("reasoning", None)
-        if tool.endswith("BySelector"):
+        if tool.endswith("BySelector"):  # for any other tool, `reason` may be a real argument
             arguments.pop("reason", None)
     return Call(tool, arguments)

@@ -9,14 +9,17 @@ from typing import Any, NamedTuple
 from migrate.conversion import kind_of
 from migrate.findings import Finding
 from migrate.proof.explain import shown
-from migrate.proof.script import RUN_SETTINGS
+from migrate.proof.reader import RUN_SETTINGS
 from migrate.source import Document, Node
 from migrate.source.data import Place, mapping, node_at, sequence, words
 
 _JUDGED_BY_THE_RUN = (*RUN_SETTINGS, "app", "platform", "driver", "skip", "devices")
+_TITLES = ("title", "displayName")
 # The keys and indexes that may lead from a key of a legacy config to a text.
 _SHAPES: dict[str, list[tuple[type, ...]]] = {
-    **{key: [()] for key in ("id", "description", "priority")},
+    "id": [()],
+    "description": [()],
+    "priority": [()],
     "tags": [(int,)],
     "metadata": [(str,)],
     "source": [(), (str,)],
@@ -25,86 +28,112 @@ _TOKEN = re.compile(r"\w+|:")
 _END_OF_VALUE = r"[^\w\n]*?(?:$|[,#}\]])"
 
 
-class _Value(NamedTuple):
+class _ConfigValue(NamedTuple):
     name: str  # its nearest key, as a unified trail spells it
     text: str
+    document: Document
     place: Place
 
 
 def lost_config(
-    before: Sequence[Document], after: Sequence[Document], drop_unused: bool = False
+    old: Sequence[Document], new: Sequence[Document], drop_unused: bool
 ) -> Iterator[Finding]:
-    """A finding for each value that is not under its key, in the new files or their comments.
+    """Yield a finding for each value that is not under its key, in the new files or their comments.
 
     With `drop_unused`, only a value that had a place counts.
     """
-    kept = {value[:2] for file in after for value in _values(file)}
-    kept.update([("displayName", text) for name, text in kept if name == "title"])
-    old = [(source, value) for source in before for value in _values(source)]
-    # A key has one value, so the other files' have no place. Tags are united.
-    taken = {value.name for _, value in old if value[:2] in kept} - {"tags"}
-    comments = "\n".join(comment.text for file in after for comment in file.source.comments)
-    where = after[0].name if len(after) == 1 else "any of the new files"
-    for source, value in old:
-        if value.text and value[:2] not in kept and (not drop_unused or _had_a_place(value, taken)):
-            node = node_at(source, value.place)
-            if not _is_commented(value, node, comments):
-                message = (
-                    f"`{value.name}` {shown(value.text)} is not under that key in {where}, "
-                    "not even in a comment. Copy it there."
-                )
-                yield node.finding("value-lost", message)
-
-
-def _had_a_place(value: _Value, taken: set[str]) -> bool:
-    is_legacy = value.place[0] == 0
-    key, *inside = value.place[1 + is_legacy :]
-    if key in ("title", "displayName"):
-        return not inside and taken.isdisjoint({"title", "displayName"})
-    shape = tuple(map(type, inside))
-    return value.name not in taken and (not is_legacy or shape in _SHAPES.get(str(key), ()))
-
-
-def _values(document: Document) -> Iterator[_Value]:
-    if kind_of(document.name) != "trails":
+    kept = set()
+    for value in _config_values(new):
+        kept.add((value.name, value.text))
+        if value.name == "title":
+            kept.add(("displayName", value.text))
+    taken = set()  # a key has one value, so the other files' have no place
+    missing = []
+    for value in _config_values(old):
+        if (value.name, value.text) in kept:
+            taken.add(value.name)
+        elif value.text:
+            missing.append(value)
+    taken.discard("tags")  # they are united
+    if drop_unused:
+        missing = [value for value in missing if _had_a_place(value, taken)]
+    if not missing:
         return
-    place: Place = (0, "config") if isinstance(document.data, list) else ("config",)
-    root = next(iter(sequence(document.data)), document.data)
-    for key, data in mapping(mapping(root).get("config")).items():
-        if key not in _JUDGED_BY_THE_RUN:
-            yield from _leaves(key, data, (*place, key))
+
+    lines = []
+    for file in new:
+        lines += [comment.text for comment in file.source.comments]
+    comments = "\n".join(lines)
+    where = new[0].name if len(new) == 1 else "any of the new files"
+    for value in missing:
+        node = node_at(value.document, value.place)
+        if not _is_in_comments(value, node, comments):
+            message = (
+                f"`{value.name}` {shown(value.text)} is not under that key in {where}, "
+                "not even in a comment. Copy it there."
+            )
+            yield node.finding("value-lost", message)
 
 
-def _leaves(name: str, data: Any, place: Place) -> Iterator[_Value]:
-    is_metadata = "metadata" in place or "source" in place
-    if words(data) or (is_metadata and isinstance(data, str)):  # there, a blank takes a place too
-        yield _Value(name, words(data), place)
-    elif name == "source" and isinstance(data, dict) and "type" not in data:
-        yield _Value(name, "", place)
+def _had_a_place(value: _ConfigValue, taken: set[str]) -> bool:
+    """Return whether the new format has a key for the value, which no other value has `taken`."""
+    key, *inside = value.place[value.place.index("config") + 1 :]
+    if key in _TITLES:
+        return not inside and taken.isdisjoint(_TITLES)
+    if value.name in taken:
+        return False
+    is_legacy = value.place[0] == 0
+    return not is_legacy or tuple(map(type, inside)) in _SHAPES.get(str(key), ())
+
+
+def _config_values(documents: Sequence[Document]) -> Iterator[_ConfigValue]:
+    for document in documents:
+        if kind_of(document.name) != "trails":
+            continue
+        holder = document.data
+        place: Place = ("config",)
+        if sequence(holder):
+            holder, place = holder[0], (0, "config")
+        for key, data in mapping(mapping(holder).get("config")).items():
+            if key not in _JUDGED_BY_THE_RUN:
+                yield from _texts_in(document, key, data, (*place, key))
+
+
+def _texts_in(document: Document, name: str, data: Any, place: Place) -> Iterator[_ConfigValue]:
+    if isinstance(data, str):
+        is_metadata = "metadata" in place or "source" in place
+        if words(data) or is_metadata:  # in metadata, a blank takes a place too
+            yield _ConfigValue(name, words(data), document, place)
+        return
+    if name == "source" and isinstance(data, dict) and "type" not in data:
+        yield _ConfigValue(name, "", document, place)
     for index, item in enumerate(sequence(data)):
-        yield from _leaves(name, item, (*place, index))
+        yield from _texts_in(document, name, item, (*place, index))
     for key, part in mapping(data).items():
-        yield from _leaves(_in_metadata(key) if name == "source" else key, part, (*place, key))
+        inner_name = _name_in_metadata(key) if name == "source" else key
+        yield from _texts_in(document, inner_name, part, (*place, key))
 
 
-def _in_metadata(key: str) -> str:
-    """What a key of a legacy `source` is called there."""
-    return "source" if key == "type" else f"source{key[:1].upper()}{key[1:]}"
+def _name_in_metadata(key: str) -> str:
+    """Return what a key of a legacy `source` is called there: `reason` is `sourceReason`."""
+    if key == "type":
+        return "source"
+    return f"source{key[:1].upper()}{key[1:]}"
 
 
-def _is_commented(value: _Value, node: Node, comments: str) -> bool:
-    """Whether a comment has the value as `key: value`, or as it is spelled.
+def _is_in_comments(value: _ConfigValue, node: Node, comments: str) -> bool:
+    """Return whether a comment has the value as `key: value`, or as it was spelled."""
+    keys = [part for part in value.place if isinstance(part, str)]
+    key = _loose_pattern(keys[-1] + ":")
+    text = f"(?:{_loose_pattern(value.text)}|{_loose_pattern(node.value_text())})"
+    if node.key:
+        as_spelled = _loose_pattern(node.source.text[node.start : node.end])
+        entry = rf"{key}\W*?{text}|{as_spelled}"
+    else:  # other items may stand between a list's key and this one
+        entry = rf"{key}(?s:.*?)(?<!\w){text}"
+    return re.search(rf"(?<!\w)(?:{entry}){_END_OF_VALUE}", comments, re.MULTILINE) is not None
 
-    Other items may stand between a list's key and one of them.
-    """
-    key = next(part for part in reversed(value.place) if isinstance(part, str))
-    gap = r"\W*?" if node.key else r"(?s:.*?)(?<!\w)"
-    texts = "|".join(map(_loosely, (value.text, node.value_text())))
-    spelled = f"|{_loosely(node.source.text[node.start : node.end])}" if node.key else ""
-    pattern = rf"(?<!\w)(?:{_loosely(key + ':')}{gap}(?:{texts}){spelled}){_END_OF_VALUE}"
-    return re.search(pattern, comments, re.MULTILINE) is not None
 
-
-def _loosely(text: str) -> str:
-    """A pattern for the text, whose line breaks and quotes differ in a comment."""
+def _loose_pattern(text: str) -> str:
+    """Return a pattern for the text, whose line breaks and quotes differ in a comment."""
     return r"[^\w:]*".join(_TOKEN.findall(text))

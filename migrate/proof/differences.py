@@ -1,4 +1,4 @@
-"""Tell how one device fares differently under a new trail: its offer, settings and run."""
+"""Tell how one device fares differently under a new trail: its offer, its run and its settings."""
 
 from __future__ import annotations
 
@@ -7,166 +7,184 @@ from typing import NamedTuple
 
 from migrate.conversion import Options
 from migrate.findings import Aspect, Finding
-from migrate.lineage import Lineage
 from migrate.proof import platform
-from migrate.proof.actions import Action, Prompt
-from migrate.proof.audience import Viewer
-from migrate.proof.explain import failure, first_change, on, run_differences, shown, value_change
-from migrate.proof.script import RUN_SETTINGS, TRAILHEAD_TEXT, Script, ScriptStep
+from migrate.proof.actions import Action, Call
+from migrate.proof.devices import ServedDevice
+from migrate.proof.explain import compare_runs, compare_values, failure, on, shown
+from migrate.proof.reader import (
+    RUN_SETTINGS,
+    TRAILHEAD_TEXT,
+    ReplayStep,
+    ReplayTrail,
+    Trace,
+    actions_of,
+)
 from migrate.proof.upgrades import with_upgrades
 from migrate.source.data import Place, words
 
-Trace = tuple[list[Action], list[ScriptStep]]  # what a device does, and each step behind it
-Leeway = Collection[str | int]  # the aspects, settings and steps that may differ
-
 
 class Deviation(NamedTuple):
+    """One way in which a device fares differently."""
+
     what: str  # completes "On ios, "
     place: Place  # in the old file
     new_place: Place
 
-    def failure(self, viewer: Viewer, result: Script, start: str = "") -> Finding:
-        message = f"{start or on(viewer.device)}, {self.what}."
-        return failure(viewer.source.document, self.place, message, result.document, self.new_place)
 
+class DeviceComparison:
+    """Compares what one device ran with what it runs in `result`.
 
-def differences(
-    viewer: Viewer, result: Script, options: Options, leeway: Leeway = ()
-) -> Iterator[Deviation]:
-    """Each way in which the device fares differently, but for what `leeway` names."""
-    if _is_only_skipped(viewer, result, options.lineage):
-        leeway = {*leeway, *RUN_SETTINGS}
-    else:
-        if Aspect.OFFER not in leeway:
-            yield from _offer_changes(viewer, result, options)
-        yield from _run_changes(viewer, result, options, leeway)
-    yield from _setting_changes(viewer, result, options.lineage, leeway)
-
-
-def platform_of(viewer: Viewer, options: Options) -> str | None:
-    """The device's platform. For a company's own classifier, its file may say it."""
-    if found := platform.of_classifier(viewer.device, options):
-        return found
-    is_own = viewer.source.is_legacy and viewer.source.document.name.startswith(f"{viewer.stem}.")
-    return platform.stated_in(viewer.source, options) if is_own else None
-
-
-def is_offered(trail: Script, to: str | None) -> bool:
-    named = platform.named_by(trail.offering_keys)
-    return not named or to in named
-
-
-def _offer_changes(viewer: Viewer, result: Script, options: Options) -> Iterator[Deviation]:
-    own = platform_of(viewer, options)
-    if own and not is_offered(result, own) and is_offered(viewer.source, own):
-        what = (
-            f"the trail is no longer offered: {result.document.name} names other platforms, "
-            f"but not {own}. Declare it under `config.devices`"
-        )
-        yield Deviation(what, (), ("config", "devices"))
-
-
-def _setting_changes(
-    viewer: Viewer, result: Script, lineage: Lineage, waived: Leeway
-) -> Iterator[Deviation]:
-    device, source, _ = viewer
-    old, new = source.settings(device, lineage), result.settings(device, lineage)
-    if old == new:
-        return
-    for key in {**old, **new}:
-        was, now = old.get(key), new.get(key)
-        # A legacy file has no place for any key of a device's entry but the driver.
-        aspect = Aspect.LOCALE if result.is_legacy and key.startswith("devices.") else key
-        if aspect not in waived and was != now:
-            place = (*result.setting_place(key, device, lineage), *first_change(was, now))
-            what = value_change(key.removeprefix("devices."), was, now)
-            yield Deviation(what, source.setting_place(key, device, lineage), place)
-
-
-def _run_changes(
-    viewer: Viewer, result: Script, options: Options, waived: Leeway
-) -> Iterator[Deviation]:
-    (device, source, _), lineage = viewer, options.lineage
-    old, old_steps = run_of(source, device, lineage)
-    new, new_steps = run_of(result, device, lineage, waived, old)
-    if old != new:
-        drivers = {key: words(entry.get("driver")) for key, entry in result.devices.items()}
-        stated = platform_of(viewer, options)
-        old = with_upgrades(old, new, device, drivers, result.offering_keys, options, stated)
-    if old == new:
-        return
-    places = _places(result, device, lineage, (new, new_steps))
-    for at, new_at, what, is_addition, within in run_differences(old, new):
-        step = old_steps[min(at, len(old) - 1)] if old else None
-        if not step or at == len(old):
-            where = "at the end, "
-        elif is_addition or _name(step) not in what:
-            where = f"{'before' if is_addition else 'at'} {_name(step)}, "
-        else:
-            where = ""
-        place = (*places[min(new_at, len(new) - 1)], *within) if new else ()
-        yield Deviation(where + what, step.place if step else (), place)
-
-
-def _is_only_skipped(viewer: Viewer, result: Script, lineage: Lineage) -> bool:
-    """Whether the device is named only to be skipped, and so runs nothing."""
-    device, source, _ = viewer
-    if source.is_legacy:
-        return False
-    skipped = lineage.winner(source.skips, device) and lineage.winner(result.skips, device)
-    return bool(skipped) and not lineage.winner(source.offering_keys, device)
-
-
-def run_of(
-    script: Script,
-    device: str,
-    lineage: Lineage,
-    waived: Leeway = (),
-    expected: Sequence[Action] = (),
-) -> Trace:
-    """What the device does.
-
-    At a `waived` step, an inherited recording counts as the prompt that is `expected` there.
+    `sources` are all the old files of the test.
     """
-    actions: list[Action] = []
-    steps: list[ScriptStep] = []
-    for step in script.steps:
-        key = lineage.winner(step.recordings, device)
-        if key is None or (
-            step.number in waived
-            and key != device
-            and step.prompt in expected[len(actions) : len(actions) + 1]
-        ):
-            actions.append(step.prompt)
-            steps.append(step)
-            continue
-        if step.condition:  # the LLM may run it in place of the recording
-            kind = f"{step.prompt.kind} with recordable: {step.condition}"
-            actions.append(step.prompt._replace(kind=kind))
-            steps.append(step)
-        actions += step.recordings[key]
-        steps += [step] * len(step.recordings[key])
-    return actions, steps
 
+    def __init__(
+        self,
+        device: ServedDevice,
+        result: ReplayTrail,
+        options: Options,
+        sources: Sequence[ReplayTrail] = (),
+    ) -> None:
+        self.device = device
+        self.result = result
+        self.options = options
+        self.sources = sources
+        lineage = options.lineage
+        self.old_trace = device.source.trace(device.name, lineage)
+        self.new_trace = result.trace(device.name, lineage)
+        self.old_settings = device.source.settings(device.name, lineage)
+        self.new_settings = result.settings(device.name, lineage)
 
-def _places(script: Script, device: str, lineage: Lineage, trace: Trace) -> list[Place]:
-    """Where each action stands."""
-    places: list[Place] = []
-    last, index = None, 0
-    for action, step in zip(*trace, strict=True):
-        index, last = index if step is last else 0, step
-        if isinstance(action, Prompt):
-            places.append(step.place)
+    def deviations(self, excused: Collection[str] = ()) -> list[Deviation]:
+        """Return each difference, except in the aspects and settings that are `excused`."""
+        if self._is_named_only_to_be_skipped():
+            return list(self._setting_changes({*excused, *RUN_SETTINGS}))
+        found: list[Deviation] = []
+        if Aspect.OFFER not in excused:
+            found += self._offer_changes()
+        if Aspect.RECORDING in excused:
+            found += self._run_changes(self._trace_without_inherited())
         else:
-            key = lineage.winner(step.recordings, device) or device
-            places.append(script.call_place(step, key, index))
-            index += 1
-    return places
+            found += self._run_changes(self.new_trace)
+        found += self._setting_changes(excused)
+        return found
+
+    def failure(self, deviation: Deviation, opening: str = "") -> Finding:
+        """Return a deviation as a `verify-failed`. `opening` takes the place of "On ios"."""
+        message = f"{opening or on(self.device.name)}, {deviation.what}."
+        old, new = self.device.source.document, self.result.document
+        return failure(old, deviation.place, message, new, deviation.new_place)
+
+    def _is_named_only_to_be_skipped(self) -> bool:
+        name, source, winner = self.device.name, self.device.source, self.options.lineage.winner
+        if source.is_legacy or winner(source.offering_keys, name):
+            return False
+        return bool(winner(source.skips, name) and winner(self.result.skips, name))
+
+    def _offer_changes(self) -> Iterator[Deviation]:
+        own = self.device.platform(self.options)
+        if own and not is_offered(self.result, own) and is_offered(self.device.source, own):
+            what = (
+                f"the trail is no longer offered: {self.result.name} names other platforms, "
+                f"but not {own}. Declare it under `config.devices`"
+            )
+            yield Deviation(what, (), ("config", "devices"))
+
+    def _setting_changes(self, excused: Collection[str]) -> Iterator[Deviation]:
+        name, lineage = self.device.name, self.options.lineage
+        for key in self.old_settings | self.new_settings:
+            was, now = self.old_settings.get(key), self.new_settings.get(key)
+            aspect = key
+            if self.result.is_legacy and key.startswith("devices."):
+                aspect = Aspect.LOCALE  # of a device's entry, a legacy file has only the driver
+            if was == now or aspect in excused:
+                continue
+            change = compare_values(key.removeprefix("devices."), was, now)
+            place = self.device.source.setting_place(key, name, lineage)
+            new_place = self.result.setting_place(key, name, lineage) + change.place
+            yield Deviation(change.text, place, new_place)
+
+    def _run_changes(self, trace: Trace) -> Iterator[Deviation]:
+        old, new = self.old_trace.actions, trace.actions
+        if old != new:
+            old = self._with_upgrades(old, new)
+        if old == new:
+            return
+        new_places = self.result.action_places(trace, self.device.name, self.options.lineage)
+        for change in compare_runs(old, new):
+            place: Place = ()
+            new_place: Place = ()
+            where = "at the end, "
+            if old:
+                step = self.old_trace.steps[min(change.old, len(old) - 1)]
+                place = step.place
+                if change.old < len(old):
+                    where = _say_where(step, change.what, change.is_addition)
+            if new:
+                new_place = new_places[min(change.new, len(new) - 1)] + change.within
+            yield Deviation(where + change.what, place, new_place)
+
+    def _with_upgrades(self, old: Sequence[Action], new: Sequence[Action]) -> list[Action]:
+        result, options = self.result, self.options
+        drivers = {key: words(entry.get("driver")) for key, entry in result.devices.items()}
+        stated = self.device.platform(options)
+        keys = result.offering_keys
+        return with_upgrades(old, new, self.device.name, drivers, keys, options, stated)
+
+    def _trace_without_inherited(self) -> Trace:
+        """Return the new trace as if the device inherited nothing where it ran the LLM."""
+        expected = self.old_trace.actions
+        trace = Trace([], [])
+        for step in self.result.steps:
+            key = self.options.lineage.winner(step.recordings, self.device.name)
+            at = len(trace.actions)
+            ran_the_llm = step.prompt in expected[at : at + 1]
+            if key is not None and ran_the_llm and self._is_inherited(step, key):
+                key = None
+            actions = actions_of(step, key)
+            trace.actions.extend(actions)
+            trace.steps.extend([step] * len(actions))
+        return trace
+
+    def _is_inherited(self, step: ReplayStep, key: str) -> bool:
+        """Return whether the device's recording at a step is that of its family.
+
+        It may stand under the device's own key, if it was upgraded for the device's own driver.
+        """
+        if self.result.is_legacy:
+            return False
+        if key != self.device.name:
+            return True
+        if self.options.lineage.winner(step.recordings.keys() - {key}, key) is None:
+            return False
+        own = step.recordings[key]
+        for old in _recordings_in(self.sources):
+            if len(old) == len(own) and old != own and self._with_upgrades(old, own) == own:
+                return True
+        return False
 
 
-def _name(step: ScriptStep) -> str:
-    if step.prompt.text in ("", TRAILHEAD_TEXT) and isinstance(step.place[-1], str):
-        return f"the `{step.place[-1]}`" + (
-            " item" if step.place[-1] in ("tools", "maestro") else ""
-        )
-    return shown(step.prompt.text)
+def is_offered(trail: ReplayTrail, to_platform: str | None) -> bool:
+    """Return whether Trailblaze offers the trail to a platform. None is one that no key names."""
+    named = platform.named_by(trail.offering_keys)
+    return not named or to_platform in named
+
+
+def _recordings_in(trails: Sequence[ReplayTrail]) -> Iterator[list[Call]]:
+    for trail in trails:
+        for step in trail.steps:
+            yield from step.recordings.values()
+
+
+def _say_where(step: ReplayStep, what: str, is_addition: bool) -> str:
+    """Return the words that place a change at an old step, unless the change names the step."""
+    name = shown(step.prompt.text)
+    key = step.place[-1]
+    if step.prompt.text in ("", TRAILHEAD_TEXT) and isinstance(key, str):
+        name = f"the `{key}`"
+        if key in ("tools", "maestro"):
+            name += " item"
+    if is_addition:
+        return f"before {name}, "
+    if name in what:
+        return ""
+    return f"at {name}, "

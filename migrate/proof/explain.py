@@ -1,4 +1,4 @@
-"""Say in a sentence how two values, or two runs, differ."""
+"""Find where two values, or two runs, differ, and say it in a sentence."""
 
 from __future__ import annotations
 
@@ -15,18 +15,26 @@ from migrate.proof.actions import Action, Call, Prompt
 from migrate.source import Document, Unquoted
 from migrate.source.data import Place, node_at
 
-SHOWN_CHARACTERS = 70
-SHOWN_CHANGES = 3
+_SHOWN_CHARACTERS = 70
+_SHOWN_CHANGES = 3
+_SHOWN_BEFORE_A_CHANGE = 20  # characters
 
 
-class Difference(NamedTuple):
+class ValueChange(NamedTuple):
+    """How a value changed."""
+
+    text: str  # such as: `text` was "Pay" and is "Buy"
+    place: Place = ()  # the way into the new value, to where it first differs
+
+
+class RunChange(NamedTuple):
     """Where two runs part, as the indexes of their actions, and how."""
 
     old: int
     new: int
     what: str
     is_addition: bool = False
-    within: Place = ()  # from the new call to the argument that differs
+    within: Place = ()  # the way from the new call to the argument that differs
 
 
 def failure(
@@ -36,14 +44,15 @@ def failure(
     result: Document | None = None,
     result_place: Place = (),
 ) -> Finding:
-    """A `verify-failed` at a place of the old file, with the matching place of the new one."""
+    """Return a `verify-failed` at a place of the old file, with its place in the new one."""
     found = node_at(document, place).finding("verify-failed", message)
     if result is None:
         return found
     return replace(found, result=Location(result.path, node_at(result, result_place).line))
 
 
-def no_device(document: Document, place: Place, key: str) -> Finding:
+def unreachable_key(document: Document, place: Place, key: str) -> Finding:
+    """Return the error about a new key that no device reaches."""
     message = (
         f"No known device reaches the key `{key}`, so none runs what is under it. "
         f"Correct it, or pass --classifier {shlex.quote(key)} if it is a device of yours."
@@ -51,116 +60,148 @@ def no_device(document: Document, place: Place, key: str) -> Finding:
     return failure(document, place, message, document, place)
 
 
-def first_change(old: Any, new: Any) -> Place:
-    """The way into `new` to where it first differs from `old`."""
-    pairs: list[tuple[str | int, Any, Any]] = []
-    if isinstance(old, dict) and isinstance(new, dict):
-        pairs = [(key, old.get(key), value) for key, value in new.items()]
-    elif isinstance(old, list) and isinstance(new, list):
-        pairs = [(at, old[at] if at < len(old) else None, item) for at, item in enumerate(new)]
-    return next(((part, *first_change(was, now)) for part, was, now in pairs if was != now), ())
-
-
 def on(device: str) -> str:
-    """How a message about this device starts. `all` stands for one that no other key reaches."""
+    """Return how a message about this device starts. `all` is one that no other key reaches."""
     return "On every device" if device == ALL else f"On {device}"
 
 
 def shown(value: Any) -> str:
+    """Return a value as a message quotes it."""
     if isinstance(value, Unquoted):
-        return f"unquoted {_short(value)}"
+        return f"unquoted {_shorten(value)}"
     if isinstance(value, str):
-        return '"' + _short(value).replace("\n", "\\n") + '"'
-    return _short(json.dumps(value, ensure_ascii=False))
+        return '"' + _shorten(value).replace("\n", "\\n") + '"'
+    return _shorten(json.dumps(value, ensure_ascii=False))
 
 
-def _short(text: str) -> str:
-    return text if len(text) <= SHOWN_CHARACTERS else text[: SHOWN_CHARACTERS - 1] + "…"
+def frozen(value: Any) -> Any:
+    """Return a hashable value that is equal for equal data."""
+    if isinstance(value, dict):
+        return frozenset((key, frozen(item)) for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return tuple(map(frozen, value))
+    return value
 
 
-def value_change(name: str, old: Any, new: Any) -> str:
-    """Say how a value changed: `text` was "Pay" and is "Buy". None stands for a missing one."""
-    if old is None or new is None or type(old) is not type(new) or isinstance(old, str):
-        return _was_and_is(name, old, new)
+def compare_values(name: str, old: Any, new: Any) -> ValueChange:
+    """Describe how two unequal values differ. None stands for a missing one."""
+    if not isinstance(old, dict | list) or type(old) is not type(new):
+        return ValueChange(_was_and_is(name, old, new))
     from deepdiff import DeepDiff
+    from deepdiff.helper import notpresent
 
+    texts = []
+    places: list[Place] = []
+    for changes in DeepDiff(old, new, view="tree", threshold_to_diff_deeper=0).values():
+        for change in changes:
+            was = None if change.t1 is notpresent else change.t1
+            now = None if change.t2 is notpresent else change.t2
+            path = change.path(output_format="list")
+            texts.append(_was_and_is(_spell_path(name, path), was, now))
+            # What was removed has no place in the new value, so it is shown at its parent.
+            level = change.up if change.t2 is notpresent else change
+            places.append(tuple(level.path(output_format="list", use_t2=True)))
+    if not texts:
+        return ValueChange(_was_and_is(name, old, new))
+    text = ", ".join(sorted(texts)[:_SHOWN_CHANGES])
+    if len(texts) > _SHOWN_CHANGES:
+        text += f", with {len(texts) - _SHOWN_CHANGES} more"
+    return ValueChange(text, min(places, key=lambda place: _reading_order(new, place)))
+
+
+def compare_runs(old: Sequence[Action], new: Sequence[Action]) -> list[RunChange]:
+    """Return a change for each action that differs, or for a whole stretch of another length."""
+    if old == new:
+        return []
     changes = []
-    for levels in DeepDiff(old, new, view="tree", threshold_to_diff_deeper=0).values():
-        for level in levels:
-            parts = level.path(output_format="list")
-            path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts)
-            was, now = (
-                v if isinstance(v, str | list | dict) else None for v in (level.t1, level.t2)
-            )
-            changes.append(_was_and_is((name + path).lstrip("."), was, now))
-    rest = len(changes) - SHOWN_CHANGES
-    told = ", ".join(sorted(changes)[:SHOWN_CHANGES]) or _was_and_is(name, old, new)
-    return told + (f", with {rest} more" if rest > 0 else "")
-
-
-def _was_and_is(name: str, old: Any, new: Any, unnamed: str = "it") -> str:
-    was, now = ("not set" if value is None else shown(value) for value in (old, new))
-    if was == now and isinstance(old, str) and isinstance(new, str):  # both were cut short
-        pairs = enumerate(zip(old, new, strict=False))
-        at = next((i for i, (a, b) in pairs if a != b), min(len(old), len(new)))
-        was, now = (shown("…" + text[max(0, at - 20) :]) for text in (old, new))
-    return f"{f'`{name}`' if name else unnamed} was {was} and is {now}"
-
-
-def run_differences(old: Sequence[Action], new: Sequence[Action]) -> list[Difference]:
-    """One difference for each stretch of actions that changed."""
-    found = []
     for stretch in find_stretches(frozen(old), frozen(new)):
         if stretch.equal:
             continue
         start, new_start = stretch.old.start, stretch.new.start
         was, now = old[stretch.old], new[stretch.new]
         if len(was) != len(now):
-            found.append(Difference(start, new_start, _replacement(was, now), not was))
+            changes.append(RunChange(start, new_start, _replacement(was, now), not was))
             continue
-        for at, pair in enumerate(zip(was, now, strict=True)):
-            if pair[0] != pair[1]:
-                within = _argument(*pair)
-                found.append(Difference(start + at, new_start + at, _change(*pair), False, within))
-    return found
+        for at in range(len(was)):
+            if was[at] != now[at]:
+                text, within = _compare_actions(was[at], now[at])
+                changes.append(RunChange(start + at, new_start + at, text, within=within))
+    return changes
 
 
-def _argument(old: Action, new: Action) -> Place:
+def _spell_path(name: str, path: Sequence[str | int]) -> str:
+    """Return the way to a part of a value as in `memory.users[0]`."""
+    for part in path:
+        if isinstance(part, int):
+            name += f"[{part}]"
+        else:
+            name += f".{part}"
+    return name.lstrip(".")
+
+
+def _reading_order(data: Any, place: Place) -> list[int]:
+    """Return a key that sorts places as their lines are, with a parent after all its parts."""
+    positions = []
+    for part in place:
+        if isinstance(data, dict):
+            positions.append(list(data).index(part))
+        else:
+            positions.append(int(part))
+        data = data[part]
+    if isinstance(data, dict | list):
+        positions.append(len(data))
+    return positions
+
+
+def _shorten(text: str) -> str:
+    if len(text) <= _SHOWN_CHARACTERS:
+        return text
+    return text[: _SHOWN_CHARACTERS - 1] + "…"
+
+
+def _was_and_is(name: str, old: Any, new: Any, unnamed: str = "it") -> str:
+    was = "not set" if old is None else shown(old)
+    now = "not set" if new is None else shown(new)
+    if was == now and isinstance(old, str) and isinstance(new, str):
+        # Both were cut short before they differ, so show them from there.
+        shared = 0
+        while shared < min(len(old), len(new)) and old[shared] == new[shared]:
+            shared += 1
+        start = max(0, shared - _SHOWN_BEFORE_A_CHANGE)
+        was, now = shown("…" + old[start:]), shown("…" + new[start:])
+    subject = f"`{name}`" if name else unnamed
+    return f"{subject} was {was} and is {now}"
+
+
+def _compare_actions(old: Action, new: Action) -> ValueChange:
     if isinstance(old, Call) and isinstance(new, Call) and old.tool == new.tool:
-        return (new.tool, *first_change(old.arguments, new.arguments))
-    return ()
-
-
-def frozen(value: Any) -> Any:
-    if isinstance(value, dict):
-        return frozenset((key, frozen(item)) for key, item in value.items())
-    return tuple(map(frozen, value)) if isinstance(value, list | tuple) else value
-
-
-def _change(old: Action, new: Action) -> str:
-    if isinstance(old, Call) and isinstance(new, Call) and old.tool == new.tool:
-        return f"in `{old.tool}`, {value_change('', old.arguments, new.arguments)}"
-    if isinstance(old, Prompt) and isinstance(new, Prompt):
-        if old.text != new.text:
-            return _was_and_is("", old.text, new.text, "the LLM's prompt")
-        if old.kind != new.kind:
-            return f"it was a `{old.kind}` and is a `{new.kind}`"
-        return _was_and_is("maxRetries", old.max_retries or None, new.max_retries or None)
-    return _replacement([old], [new])
+        change = compare_values("", old.arguments, new.arguments)
+        return ValueChange(f"in `{old.tool}`, {change.text}", (new.tool, *change.place))
+    if not isinstance(old, Prompt) or not isinstance(new, Prompt):
+        return ValueChange(_replacement([old], [new]))
+    if old.text != new.text:
+        return ValueChange(_was_and_is("", old.text, new.text, "the LLM's prompt"))
+    if old.kind != new.kind:
+        return ValueChange(f"it was a `{old.kind}` and is a `{new.kind}`")
+    return compare_values("maxRetries", old.max_retries or None, new.max_retries or None)
 
 
 def _replacement(old: Sequence[Action], new: Sequence[Action]) -> str:
     if not new:
-        return f"it no longer runs {_listed(old)}"
+        return f"it no longer runs {_list_actions(old)}"
     if not old:
-        return f"it now also runs {_listed(new)}"
-    return f"it ran {_listed(old)} and now runs {_listed(new)}"
+        return f"it now also runs {_list_actions(new)}"
+    return f"it ran {_list_actions(old)} and now runs {_list_actions(new)}"
 
 
-def _listed(actions: Sequence[Action]) -> str:
-    names = [
-        f"`{action.tool}`" if isinstance(action, Call) else f"the LLM on {shown(action.text)}"
-        for action in actions[:SHOWN_CHANGES]
-    ]
-    rest = len(actions) - len(names)
-    return ", ".join(names) + (f" and {rest} more" if rest else "")
+def _list_actions(actions: Sequence[Action]) -> str:
+    names = []
+    for action in actions[:_SHOWN_CHANGES]:
+        if isinstance(action, Call):
+            names.append(f"`{action.tool}`")
+        else:
+            names.append(f"the LLM on {shown(action.text)}")
+    text = ", ".join(names)
+    if len(actions) > len(names):
+        text += f" and {len(actions) - len(names)} more"
+    return text

@@ -1,102 +1,122 @@
-"""Tell whether the devices that had no file of their own now run something else."""
+"""Warn where the devices that had no file or key of their own now run something else."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from migrate.conversion import Options
-from migrate.findings import Aspect, Finding, permitted
-from migrate.lineage import GENERIC_NAMES, USUAL_CLASSIFIERS, stem_of
-from migrate.proof import audience, platform
-from migrate.proof.audience import KEYLESS, Viewer
-from migrate.proof.differences import Deviation, differences, is_offered
+from migrate.findings import Aspect, Finding, finding, permitted
+from migrate.lineage import GENERIC_NAMES, USUAL_CLASSIFIERS, USUAL_LOCAL_CLASSIFIERS, stem_of
+from migrate.proof import platform
+from migrate.proof.devices import KEYLESS, ServedDevice, distinct, is_for_a_platform
+from migrate.proof.differences import Deviation, DeviceComparison, is_offered
 from migrate.proof.explain import failure
-from migrate.proof.script import Script
+from migrate.proof.reader import ReplayTrail
 
-_ADVICE = "Check that this is wanted."
-_SAID = 3
+FileOf = Callable[[str], ReplayTrail | None]  # gives the file that a device runs now
+
+_SHOWN_DEVIATIONS = 3
 
 
 def fallback_changes(
-    source: Script,
+    fallback: ReplayTrail,
     bundle: Collection[str],
-    file_of: Callable[[str], Script | None],
+    neighbours: Collection[str],
+    file_of: FileOf,
     new_keys: Collection[str],
     options: Options,
-    remaining: Collection[str] = (),
 ) -> list[Finding]:
-    """A `fallback-changed` warning for the first such device of a bundle, if there is one.
+    """Return a `fallback-changed` for the first device that ran `fallback` and now differs.
 
-    `source` is the file that they ran. `bundle` names all the old files, and `remaining` those
-    that stay. `file_of` gives the file that a device runs now.
+    `bundle` names all the old files, and `neighbours` those that stay.
     """
-    platforms = _served(source, bundle, options)
-    names = {*remaining, *bundle}
-    # A file of prompts says nothing of where it ran, unless the user lists the devices.
-    leeway = {Aspect.OFFER} if not platforms and not options.devices else set()
-    leeway |= permitted(options.accept) & {Aspect.ELECTRON}
-    devices = _devices(source, platforms, new_keys, options)
-    viewers: dict[Script | None, list[Viewer]] = {}
-    for device in (d for d in devices if options.lineage.file_run_by(names, d) in GENERIC_NAMES):
-        viewers.setdefault(file_of(device), []).append(Viewer(device, source, KEYLESS))
-    for result, group in viewers.items():
+    platforms = _platforms_served(fallback, bundle, options)
+    excused = permitted(options.accept) & {Aspect.ELECTRON}
+    if not platforms and not options.devices:
+        excused.add(Aspect.OFFER)  # a file of prompts says nothing of where it ran
+
+    names = {*bundle, *neighbours}
+    by_result: dict[ReplayTrail | None, list[ServedDevice]] = defaultdict(list)
+    for name in _candidates(fallback, platforms, new_keys, options):
+        if options.lineage.file_run_by(names, name) in GENERIC_NAMES:
+            by_result[file_of(name)].append(ServedDevice(name, fallback, KEYLESS))
+
+    for result, devices in by_result.items():
         if result is None:
-            message = f"{_on(group[0].device)}, there is nothing to run any more."
-            return [_warning(failure(source.document, (), message))]
-        if not source.is_legacy and (found := _narrowed(source, result)):
-            return [found]
-        for viewer in audience.distinct(group, result, options.lineage):
-            if changes := list(differences(viewer, result, options, leeway)):
-                return [_warning(_as_one(changes).failure(viewer, result, _on(viewer.device)))]
+            message = f"{_on(devices[0].name)}, there is nothing to run any more."
+            return [_as_warning(failure(fallback.document, (), message))]
+        if not fallback.is_legacy and is_offered(fallback, None) and not is_offered(result, None):
+            now = ", ".join(sorted(platform.named_by(result.offering_keys)))
+            message = f"This trail was offered to every platform, and now only to {now}."
+            return [_as_warning(failure(fallback.document, (), message, result.document))]
+        for device in distinct(devices, result, options.lineage):
+            comparison = DeviceComparison(device, result, options)
+            if deviations := comparison.deviations(excused):
+                return [_as_warning(comparison.failure(_join(deviations), _on(device.name)))]
     return []
 
 
-def _as_one(changes: Sequence[Deviation]) -> Deviation:
-    """The first few in one sentence, so that a harmless one does not hide a lost step."""
-    said = [change.what for change in changes[:_SAID]]
-    if rest := changes[_SAID:]:
-        said.append(f"and {len(rest):,} more")
-    return changes[0]._replace(what="; ".join(said))
-
-
-def _served(source: Script, bundle: Collection[str], options: Options) -> list[str]:
-    """The platforms that the shared file was for; empty if it suits any.
-
-    Tools that show none are taken to be for the platform of the devices' files, if they have one.
-    """
-    if not source.is_legacy:
-        return sorted(platform.named_by(source.offering_keys))
-    if not audience.is_for_a_platform(source):
-        return []
-    stems = map(stem_of, bundle)
-    theirs = sorted({found for stem in stems if (found := platform.of_classifier(stem, options))})
-    shown = platform.of_trail(source, replace(options, platform=None))
-    return shown or (theirs if len(theirs) == 1 else list(filter(None, [options.platform])))
-
-
-def _devices(
-    source: Script, platforms: Sequence[str], new_keys: Collection[str], options: Options
-) -> list[str]:
-    """The devices of the platforms. With `--devices`, a family is only its listed members."""
-    unlisted = [*(platforms or [KEYLESS]), *USUAL_CLASSIFIERS, *sorted(new_keys)]
+def stranded_by_split(source: ReplayTrail, file_of: FileOf, options: Options) -> list[Finding]:
+    """Return a warning of the devices that had no key, ran the trail by LLM, and find no file."""
     lineage = options.lineage
-    devices = [
-        device
-        for device in dict.fromkeys(options.devices or unlisted)
-        if not platforms or lineage.winner(platforms, device)
-        # The keys of a unified file are proven like devices' files.
-        if device == KEYLESS or lineage.winner(source.keys, device) != device
-    ]
-    return [*devices, *sorted(source.set_ups.keys() - source.keys)]
+    platforms = platform.named_by(source.offering_keys)
+    stranded = []
+    for device in options.devices or USUAL_LOCAL_CLASSIFIERS:
+        ran_by_llm = lineage.platform(device) in platforms and not lineage.winner(
+            source.keys, device
+        )
+        if ran_by_llm and not file_of(device):
+            stranded.append(device)
+    if not stranded:
+        return []
+    message = f"{', '.join(stranded)} could run this trail by LLM, and will find no file."
+    return [finding("fallback-changed", source.document.path, 1, message)]
 
 
-def _narrowed(source: Script, result: Script) -> Finding | None:
-    if is_offered(result, None) or not is_offered(source, None):
-        return None
-    now = ", ".join(sorted(platform.named_by(result.offering_keys)))
-    message = f"This trail was offered to every platform, and now only to {now}."
-    return _warning(failure(source.document, (), message, result.document))
+def _platforms_served(
+    fallback: ReplayTrail, bundle: Collection[str], options: Options
+) -> list[str]:
+    """Return the platforms that the fallback was for; none if it suits any.
+
+    Calls that show no platform are taken to be for that of the devices' files, if they share one.
+    """
+    if not fallback.is_legacy:
+        return sorted(platform.named_by(fallback.offering_keys))
+    if not is_for_a_platform(fallback):
+        return []
+    if shown := platform.of_trail(fallback, replace(options, platform=None)):
+        return shown
+    of_files = {platform.of_classifier(stem_of(name), options) for name in bundle}
+    known = list(filter(None, of_files))
+    if len(known) == 1:
+        return known
+    return [options.platform] if options.platform else []
+
+
+def _candidates(
+    fallback: ReplayTrail, platforms: Sequence[str], new_keys: Collection[str], options: Options
+) -> list[str]:
+    """Return the known devices of the platforms. With `--devices`, those are the listed ones."""
+    lineage = options.lineage
+    known = options.devices or [*(platforms or [KEYLESS]), *USUAL_CLASSIFIERS, *sorted(new_keys)]
+    devices = []
+    for device in dict.fromkeys(known):
+        if platforms and not lineage.winner(platforms, device):
+            continue
+        # A device with a key of its own in a unified file is proven like one with a file.
+        if device == KEYLESS or lineage.winner(fallback.keys, device) != device:
+            devices.append(device)
+    return devices + sorted(fallback.set_ups.keys() - fallback.keys)
+
+
+def _join(deviations: Sequence[Deviation]) -> Deviation:
+    """Return the first few as one sentence, so that a harmless one does not hide a lost step."""
+    parts = [deviation.what for deviation in deviations[:_SHOWN_DEVIATIONS]]
+    if rest := deviations[_SHOWN_DEVIATIONS:]:
+        parts.append(f"and {len(rest):,} more")
+    return deviations[0]._replace(what="; ".join(parts))
 
 
 def _on(device: str) -> str:
@@ -105,6 +125,6 @@ def _on(device: str) -> str:
     return f"On {device}, which had no file of its own"
 
 
-def _warning(found: Finding) -> Finding:
-    message = f"{found.message} {_ADVICE}"
+def _as_warning(found: Finding) -> Finding:
+    message = f"{found.message} Check that this is wanted."
     return replace(found, code="fallback-changed", severity="warning", message=message)

@@ -6,14 +6,14 @@ The tables repeat those of the merge on purpose: a wrong row there must not be w
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from migrate.conversion import Options, kind_of
 from migrate.lineage import ALL, PLATFORMS, USUAL_CLASSIFIERS
-from migrate.proof.script import Script
+from migrate.proof.reader import ReplayTrail
 from migrate.source import Document
-from migrate.source.data import mapping, sequence, words
+from migrate.source.data import is_false, mapping, sequence, words
 
 _OTHER_NAMES = {"compose": "desktop"}
 _DRIVERS = {"playwright": "web", **_OTHER_NAMES}  # besides a platform's own name
@@ -29,132 +29,185 @@ _BUILT_IN_TOOL = re.compile(
 )
 
 
-def of_trail(trail: Script, options: Options) -> list[str]:
-    """The classifiers that a legacy trail was for, if its name is no device's."""
-    calls = list(_legacy_calls(trail.document.data))
-    said = {key: trail.config.get(key) for key in ("platform", "driver")}
-    parts = words(trail.config.get("id")).split("/")
-    return _decide(trail.document.name, said, calls, _tools(calls), parts, (), options)
+class PlatformFile(NamedTuple):
+    """An old waypoint or edge, with the classifiers of its flat body: none if for any device."""
+
+    document: Document
+    platforms: Sequence[str]
+
+
+class _PlatformSigns(NamedTuple):
+    """The parts of a file that may show its platform."""
+
+    file_name: str
+    header: Mapping[str, Any]  # with `platform`, `driver` or `platforms`
+    body: Any  # with selectors, at any depth
+    calls: Sequence[Any]
+    id_parts: Sequence[str]
+    targets: Collection[str] = ()  # the keys of `toByPlatform`
+
+
+def of_trail(trail: ReplayTrail, options: Options) -> list[str]:
+    """Return the classifiers that a legacy trail was for, if its name is no device's."""
+    calls = _legacy_calls(trail.document.data)
+    header = {"platform": trail.config.get("platform"), "driver": trail.config.get("driver")}
+    id_parts = words(trail.config.get("id")).split("/")
+    return _decide(_PlatformSigns(trail.name, header, calls, calls, id_parts), options)
 
 
 def of_flat(document: Document, options: Options) -> list[str]:
-    """The classifiers that the flat body of a waypoint or an edge was for, if it has one."""
+    """Return the classifiers that the flat body of a waypoint or an edge was for, if it has one."""
     root = mapping(document.data)
-    name = words(root.get("id"))
-    parts = name.split("/")
+    own_id = words(root.get("id"))
+    id_parts = own_id.split("/")
     if kind_of(document.name) == "waypoints":
-        body = [root[key] for key in ("required", "forbidden") if key in root]
-        return _decide(document.name, root, body, (), parts, (), options) if body else []
-    if (calls := root.get("tools")) is None:
+        lists = [root[key] for key in ("required", "forbidden") if key in root]
+        if not lists:
+            return []
+        return _decide(_PlatformSigns(document.name, root, lists, (), id_parts), options)
+    body = root.get("tools")
+    if body is None:
         return []
     ends = mapping(root.get("shortcut") or root.get("trailhead"))
-    parts += name.split("_")
-    parts += f"{words(ends.get('from'))}/{words(ends.get('to'))}".split("/")
+    id_parts += own_id.split("_")
+    id_parts += words(ends.get("from")).split("/") + words(ends.get("to")).split("/")
     targets = mapping(ends.get("toByPlatform"))
-    return _decide(document.name, root, calls, _tools(sequence(calls)), parts, targets, options)
+    signs = _PlatformSigns(document.name, root, body, sequence(body), id_parts, targets)
+    return _decide(signs, options)
 
 
 def of_classifier(classifier: str, options: Options) -> str | None:
-    """The platform of a device: by its lineage, else by how its name starts."""
-    return options.lineage.platform(classifier) or next(iter(named_by([classifier])), None)
-
-
-def stated_in(trail: Script, options: Options) -> str | None:
-    """The platform that a legacy trail's `platform` names."""
-    stated = _stated([trail.config.get("platform")], options)
-    return next((of_classifier(name, options) for name in stated), None)
-
-
-def named_by(keys: Iterable[str]) -> set[str]:
-    """The platforms that a trail with these keys is offered to; empty if to all."""
-    return {start for key in keys if (start := key.split("-")[0].lower()) in PLATFORMS}
+    """Return the platform of a device: by its lineage, else by how its name starts."""
+    return options.lineage.platform(classifier) or min(named_by([classifier]), default=None)
 
 
 def of_trailmap(options: Options) -> set[str]:
+    """Return the platforms that the file's trailmap lists."""
     return {_OTHER_NAMES.get(name, name) for name in options.trailmap_platforms}
 
 
+def stated_in(trail: ReplayTrail, options: Options) -> str | None:
+    """Return the platform that a legacy trail's `platform` names."""
+    for classifier in _classifiers_among([trail.config.get("platform")], options):
+        return of_classifier(classifier, options)
+    return None
+
+
+def named_by(keys: Iterable[str]) -> set[str]:
+    """Return the platforms that a trail with these keys is offered to; none if to all."""
+    return {key.split("-")[0].lower() for key in keys}.intersection(PLATFORMS)
+
+
+def root_keys(files: Iterable[PlatformFile]) -> set[str]:
+    """Return the keys at the root of any of the files."""
+    keys: set[str] = set()
+    for file in files:
+        keys.update(mapping(file.document.data))
+    return keys
+
+
 def unreachable(keys: Iterable[str], known: Collection[str], options: Options) -> list[str]:
-    """The keys that no device reaches. `known` are the classifiers that the old files name."""
-    odd = [key for key in keys if key not in known and not _is_classifier(key, options)]
-    if not odd:
-        return []
-    lineage = options.lineage
-    given = (*options.classifiers, *options.devices, *lineage.parents, options.platform or ALL)
-    devices = (*known, *given, *USUAL_CLASSIFIERS)
-    reached = {ALL}.union(*map(lineage.device_chain, devices))
-    return sorted(key for key in odd if key not in reached)
+    """Return the keys that no device reaches. `known` are the classifiers of the old files."""
+    odd = {key for key in keys if key not in known and not _is_classifier(key, options)}
+    odd.discard(ALL)
+    if odd:
+        lineage = options.lineage
+        given = (*options.classifiers, *options.devices, *lineage.parents, options.platform or ALL)
+        for device in (*known, *given, *USUAL_CLASSIFIERS):
+            odd.difference_update(lineage.device_chain(device))
+    return sorted(odd)
 
 
-def _decide(
-    file_name: str,
-    said: Mapping[str, Any],
-    body: Any,
-    tools: Iterable[str],
-    id_parts: Iterable[str],
-    targets: Iterable[str],
-    options: Options,
-) -> list[str]:
-    """The platforms that the surest evidence shows. No name outranks the trailmap's list."""
-    driver = words(said.get("driver")).lower().split("_")
-    listed = said.get("platforms")
-    app = of_trailmap(options)
-    possible = app.intersection(PLATFORMS) if app else set(PLATFORMS)
+def _decide(signs: _PlatformSigns, options: Options) -> list[str]:
+    """Return the platforms that the surest sign shows."""
+    listed = signs.header.get("platforms")
+    if not isinstance(listed, list | dict):
+        listed = [listed]
+    of_app = of_trailmap(options)
+    # A name is weak evidence, so it cannot point outside the trailmap's platforms.
+    possible = set(PLATFORMS)
+    if of_app:
+        possible &= of_app
     found = (
-        _stated(file_name.split(".")[1:-2], options)
-        or _stated([said.get("platform")], options)
-        or _sole({_DRIVERS.get(word, word) for word in driver}.intersection(PLATFORMS))
-        or _stated(targets, options)
-        or _selected(body)
-        or _sole(possible & {m.lastgroup for tool in tools if (m := _BUILT_IN_TOOL.match(tool))})
-        or _sole(possible & {part.lower() for part in id_parts})
-        or _stated(listed if isinstance(listed, list | dict) else [listed], options)
-        or _sole(app)
-        or filter(None, [options.platform])
+        _classifiers_among(signs.file_name.split(".")[1:-2], options)
+        or _classifiers_among([signs.header.get("platform")], options)
+        or _if_only_one(_of_driver(signs.header.get("driver")))
+        or _classifiers_among(signs.targets, options)
+        or _of_selectors(signs.body)
+        or _if_only_one(possible & _of_tools(signs.calls))
+        or _if_only_one(possible.intersection(map(str.lower, signs.id_parts)))
+        or _classifiers_among(listed, options)
+        or _if_only_one(of_app)
     )
+    if not found and options.platform:
+        return [options.platform]
     return sorted(found)
 
 
-def _stated(values: Iterable[Any], options: Options) -> set[str]:
-    names = (_OTHER_NAMES.get(word, word) for value in values if (word := words(value).lower()))
-    return {name for name in names if _is_classifier(name, options)}
+def _classifiers_among(values: Iterable[Any], options: Options) -> set[str]:
+    classifiers = set()
+    for value in values:
+        word = words(value).lower()
+        name = _OTHER_NAMES.get(word, word)
+        if name and _is_classifier(name, options):
+            classifiers.add(name)
+    return classifiers
 
 
 def _is_classifier(name: str, options: Options) -> bool:
     if name in PLATFORMS or name in options.classifiers or name in options.devices:
         return True
-    chain = set(options.lineage.chain(name))
-    return not (chain.isdisjoint(USUAL_CLASSIFIERS) and chain.isdisjoint(options.lineage.parents))
+    chain = options.lineage.chain(name)
+    return any(each in USUAL_CLASSIFIERS or each in options.lineage.parents for each in chain)
 
 
-def _sole(platforms: set[str]) -> set[str]:
+def _if_only_one(platforms: set[str]) -> set[str]:
     return platforms if len(platforms) == 1 else set()
 
 
-def _selected(body: Any) -> set[str]:
-    """The platforms of the selector blocks, at any depth."""
-    keys, pending = set(), [body]
+def _of_driver(driver: Any) -> set[str]:
+    parts = words(driver).lower().split("_")
+    return {_DRIVERS.get(part, part) for part in parts}.intersection(PLATFORMS)
+
+
+def _of_selectors(body: Any) -> set[str]:
+    """Return the platforms of the selector blocks, such as `iosMaestro`, at any depth."""
+    keys = set()
+    pending = [body]
     while pending:
-        if type(data := pending.pop()) is list:
+        data = pending.pop()
+        if type(data) is list:
             pending += data
         elif type(data) is dict:
-            keys.update([key for key, value in data.items() if type(value) is dict])
-            pending += data.values()
+            for key, value in data.items():
+                if type(value) is dict:
+                    keys.add(key)
+                pending.append(value)
     return {platform for platform, blocks in _BLOCKS.items() if blocks & keys}
 
 
-def _tools(calls: Iterable[Any]) -> Iterator[str]:
-    return (next(iter(call)) for call in calls if mapping(call))
+def _of_tools(calls: Iterable[Any]) -> set[str]:
+    """Return the platforms of the built-in tools that only one has, such as `web_click`."""
+    platforms = set()
+    for call in calls:
+        match = _BUILT_IN_TOOL.match(next(iter(mapping(call)), ""))
+        if match and match.lastgroup:
+            platforms.add(match.lastgroup)
+    return platforms
 
 
-def _legacy_calls(items: Any) -> Iterator[Any]:
-    """The calls that a legacy trail replays, as they are written."""
+def _legacy_calls(items: Any) -> list[Any]:
+    """Return the calls that a legacy trail replays, as they are written."""
+    calls: list[Any] = []
     for item in map(mapping, sequence(items)):
-        head = item.get("trailhead")
-        yield from [{head: {}}] if isinstance(head, str) else sequence(mapping(head).get("tools"))
-        yield from sequence(item.get("tools"))
+        trailhead = item.get("trailhead")
+        if isinstance(trailhead, str):
+            calls.append({trailhead: {}})
+        calls += sequence(mapping(trailhead).get("tools"))
+        calls += sequence(item.get("tools"))
         if "maestro" in item:
-            yield item
+            calls.append(item)
         for step in map(mapping, sequence(item.get("prompts"))):
-            if words(step.get("recordable")).lower() != "false":
-                yield from sequence(mapping(step.get("recording")).get("tools"))
+            if not is_false(words(step.get("recordable"))):
+                calls += sequence(mapping(step.get("recording")).get("tools"))
+    return calls

@@ -1,144 +1,199 @@
-"""Prove that what an author wrote is still there: every comment, and every value."""
+"""Prove that what an author wrote is still there, as it was or in a comment."""
 
 from __future__ import annotations
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from migrate.findings import Finding, finding
-from migrate.proof.commented import LABEL, Commented, said, words_of
-from migrate.proof.explain import shown
-from migrate.proof.upgrades import dropped_values
+from migrate.conversion import Options
+from migrate.findings import Finding
+from migrate.proof.actions import Call
+from migrate.proof.comments import CommentIndex, lost_comments, split_words
+from migrate.proof.config import lost_config
+from migrate.proof.explain import failure, frozen, shown
+from migrate.proof.upgrades import dropped_values, is_upgraded_among
 from migrate.source import Document, Node
-from migrate.source.comments import Comment
+from migrate.source.data import Place, mapping, sequence
 
-_TRAIL_NAME = re.compile(
-    r"(?<=[/\\\[])(?:[^\s/\\\[\]]+?\.trail|blaze|trailblaze|trail)\.yaml"
-    r"(?:#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|:L?\d+(?:[-\u2013:,]L?\d+)*)?"  # and its lines
-)
-_PACK_NAME = re.compile(r"(?<![^\W_])(?:packs(?=[/\\])|pack\.yaml)")
-_MAY_START = re.compile(r"[#\]:][ \t]*")
-_MAY_END = re.compile(r"[ \t]+#|$")
 _SAID_ANOTHER_WAY = ("platform", "autoSatisfied")  # by a classifier key, and by `[]`
+_NOTES = ("reason", "reasoning")  # what the recorder writes into a call
 
 
-def losses(
-    before: Sequence[Document], after: Document, *, paths_follow: bool = False
+def find_losses(
+    old: Sequence[Document], new: Sequence[Document], changes: Sequence[Finding], options: Options
 ) -> list[Finding]:
-    """A `comment-lost` finding for each comment that the result has less often than one source.
+    """Return a warning for each comment or value that none of the new files has.
 
-    With `paths_follow`, a path in a comment may name the file that took the old one's place.
+    `changes` are the findings about behaviour, which explain the values that they took.
     """
-    text_of = _with_new_paths if paths_follow else said
-    wanted: dict[str, tuple[Document, list[Comment]]] = {}
-    for source in before:
-        repeats = defaultdict(list)
-        for comment in source.source.comments:
-            repeats[text_of(comment)].append(comment)
-        for text, comments in repeats.items():
-            if text and (text not in wanted or len(comments) > len(wanted[text][1])):
-                wanted[text] = source, comments
-    if not wanted:
-        return []
-    kept = [text_of(comment) for comment in after.source.comments]
-    counts = Counter(kept)
-    counts.update(text[label.end() :] for text in kept if (label := LABEL.match(text)))
-    if all(counts[text] >= len(comments) for text, (_, comments) in wanted.items()):
-        return []
-    within = _occurrences(wanted, kept)
-    found = []
-    for text, (source, comments) in wanted.items():
-        if counts[text] < len(comments):
-            for comment in comments[within[text] :]:
-                message = (
-                    f"The comment {shown(said(comment))} is not in {after.name}. Copy it there."
-                )
-                line = source.source.line_at(comment.start)
-                found.append(
-                    finding("comment-lost", source.path, line, message, comment.column + 1)
-                )
-    return sorted(found)
+    result = _as_one_file(new)
+    found = lost_comments(old, result)
+    if any(change.severity == "error" for change in changes):
+        return found
+    values = list(lost_config(old, new, options.drop_unused))
+    if options.drop_unused:
+        # The run is proven, so of all else only the config and the recorder's notes had a place.
+        values += _lost_notes(old, result, options)
+    else:
+        values += lost_values(old, result)
+    explained = {(change.path, change.line) for change in changes}
+    by_place = {(value.path, value.line, value.column): value for value in values}
+    for value in by_place.values():
+        if (value.path, value.line) not in explained:
+            found.append(replace(value, code="value-lost", severity="warning"))
+    return found
 
 
-def _with_new_paths(comment: Comment) -> str:
-    text = _TRAIL_NAME.sub("trail.yaml", said(comment))
-    return _PACK_NAME.sub(lambda name: name[0].replace("pack", "trailmap"), text)
-
-
-def _occurrences(texts: Collection[str], comments: Iterable[str]) -> Counter[str]:
-    """Count the texts, also behind a label or at the end of a line that became a comment."""
-    lengths, counts = set(map(len, texts)), Counter[str]()
-    for line in comments:
-        starts = [found.end() for found in _MAY_START.finditer(line)]
-        for end in {found.start() for found in _MAY_END.finditer(line)}:
-            counts.update(line[at:end] for at in {0, *starts} if end - at in lengths)
-    return counts
-
-
-def lost_values(before: Sequence[Document], after: Document) -> list[Finding]:
-    """A `verify-failed` finding for each scalar that is neither in the result nor in a comment."""
+def lost_values(old: Sequence[Document], result: Document) -> list[Finding]:
+    """Return a finding for each scalar that is neither in the result nor in its comments."""
     kept: set[str] = set()
-    _collect(after.data, kept)
+    _collect_scalars(result.data, kept)
     missing: set[str] = set()
-    for source in before:
-        _collect(source.data, missing)
-    missing -= kept
-    commented = Commented(after)
-    missing = {value for value in missing if value not in commented}
-    if missing:
-        missing -= {value for source in before for value in dropped_values(source)}
-        spellings = {_letters(value) for value in (*kept, *_keys(after.data))}
-        missing = {value for value in missing if _letters(value) not in spellings}
-    nodes = (node for source in before for node in _scalars(source.root)) if missing else ()
-    gone = (node for node in nodes if str(node.data) in missing and _counts(node, commented))
-    return [_lost(node, after) for node in gone]
+    for source in old:
+        _collect_scalars(source.data, missing)
+    comments = CommentIndex(result)
+    missing = {value for value in missing - kept if value not in comments}
+    if not missing:
+        return []
+
+    for source in old:
+        missing -= dropped_values(source)
+    # A value may be spelled anew, or have become a key, as in `trailhead: toolName`.
+    spellings = {_letters_of(value) for value in kept.union(_keys_in(result.data))}
+    missing = {value for value in missing if _letters_of(value) not in spellings}
+    if not missing:
+        return []
+
+    found = []
+    for source in old:
+        for node in _scalar_nodes(source.root):
+            if str(node.data) in missing and _is_a_loss(node, comments):
+                name = f"`{node.key}`" if node.key else "The value"
+                message = f"{name} {shown(node.data)} is not in {result.name}"
+                found.append(node.finding("value-lost", f"{message}, not even as a comment."))
+    return found
 
 
-def _collect(data: Any, values: set[str]) -> None:
+def _as_one_file(files: Sequence[Document]) -> Document:
+    """Return a document that has the comments and the values of all the files."""
+    if len(files) == 1:
+        return files[0]
+    comments = []
+    for file in files:
+        comments += file.source.comments
+    source = replace(files[0].source, path="any of the new files", comments=comments)
+    root = Node.root(source, None, [file.data for file in files])
+    return replace(files[0], source=source, root=root)
+
+
+def _collect_scalars(data: Any, values: set[str]) -> None:
+    # This visits every value of every file, so it compares types and makes few calls.
     if type(data) is dict:
         for key, value in data.items():
             if type(value) is str:
                 if key not in _SAID_ANOTHER_WAY:
                     values.add(value)
             elif value:
-                _collect(value, values)
+                _collect_scalars(value, values)
     elif type(data) is list:
         for item in data:
-            _collect(item, values)
+            _collect_scalars(item, values)
     elif data:
         values.add(str(data))
 
 
-def _counts(node: Node, commented: Commented) -> bool:
-    """Whether a missing value is a loss. A comment may have it as it is spelled."""
-    is_default = (node.key, node.data.lower()) == ("recordable", "true")
-    says_nothing = is_default or node.key in _SAID_ANOTHER_WAY
-    return not says_nothing and node.value_text() not in commented
+def _is_a_loss(node: Node, comments: CommentIndex) -> bool:
+    """Return whether a missing value said anything, and no comment has it as it was spelled."""
+    is_the_default = node.key == "recordable" and node.data.lower() == "true"
+    if is_the_default or node.key in _SAID_ANOTHER_WAY:
+        return False
+    return node.value_text() not in comments
 
 
-def _lost(node: Node, after: Document) -> Finding:
-    name = f"`{node.key}`" if node.key else "The value"
-    message = f"{name} {shown(node.data)} is not in {after.name}, not even as a comment."
-    return node.finding("verify-failed", message)
+def _letters_of(text: str) -> str:
+    return "".join(split_words(text))
 
 
-def _letters(text: str) -> str:
-    return "".join(words_of(text))
+def _keys_in(data: Any) -> Iterator[str]:
+    for key, value in mapping(data).items():
+        yield key
+        yield from _keys_in(value)
+    for item in sequence(data):
+        yield from _keys_in(item)
 
 
-def _keys(data: Any) -> Iterator[str]:
-    """Every key, since a value may have become one, as in `trailhead: toolName`."""
-    if isinstance(data, dict):
-        yield from data
-        data = list(data.values())
-    for item in data if isinstance(data, list) else ():
-        yield from _keys(item)
-
-
-def _scalars(node: Node) -> Iterator[Node]:
+def _scalar_nodes(node: Node) -> Iterator[Node]:
     if isinstance(node.data, str):
         yield node
     for child in node.children:
-        yield from _scalars(child)
+        yield from _scalar_nodes(child)
+
+
+class _NotedCall(NamedTuple):
+    """A call, apart from the recorder's notes on it."""
+
+    call: Call
+    identity: Any  # the call, made hashable
+    notes: tuple[Any, ...]
+    document: Document
+    place: Place
+
+
+def _lost_notes(old: Sequence[Document], result: Document, options: Options) -> Iterator[Finding]:
+    """Yield a finding for each note whose call is still there, with notes that no old file gave it.
+
+    Where two files had the same call, one's notes may give way to the other's.
+    """
+    old_calls: list[_NotedCall] = []
+    for source in old:
+        old_calls += _noted_calls(source, source.data, ())
+    if not any(any(call.notes) for call in old_calls):
+        return
+    new_calls = list(_noted_calls(result, result.data, ()))
+    kept = {(call.identity, call.notes) for call in new_calls}
+    altered = _calls_with_other_notes(old_calls, new_calls, options)
+    comments = CommentIndex(result)
+    for call in old_calls:
+        if call.identity not in altered or (call.identity, call.notes) in kept:
+            continue
+        for name, note in zip(_NOTES, call.notes, strict=True):
+            if isinstance(note, str) and note not in comments:
+                message = f"`{name}` {shown(note)} is not on its call in {result.name}."
+                yield failure(call.document, (*call.place, name), message)
+
+
+def _calls_with_other_notes(
+    old: Sequence[_NotedCall], new: Sequence[_NotedCall], options: Options
+) -> set[Any]:
+    """Return the new calls whose notes no old call had, neither as it was nor as it is upgraded."""
+    written = {(call.identity, call.notes) for call in old}
+    had_notes = {call.identity for call in old if any(call.notes)}
+    by_notes: dict[Any, list[Call]] = defaultdict(list)
+    for call in new:
+        if call.identity in had_notes and (call.identity, call.notes) not in written:
+            by_notes[call.notes].append(call.call)
+    for call in old:
+        suspects = by_notes[call.notes]
+        if is_upgraded_among(call.call, suspects, options):
+            for suspect in list(suspects):
+                if is_upgraded_among(call.call, [suspect], options):
+                    suspects.remove(suspect)
+    altered: set[Any] = set()
+    for suspects in by_notes.values():
+        altered.update(map(frozen, suspects))
+    return altered
+
+
+def _noted_calls(document: Document, data: Any, place: Place) -> Iterator[_NotedCall]:
+    """Yield each key that holds a mapping, since any may be a call."""
+    for index, item in enumerate(sequence(data)):
+        yield from _noted_calls(document, item, (*place, index))
+    for key, value in mapping(data).items():
+        if isinstance(value, dict | None):
+            arguments = dict(mapping(value))
+            notes = tuple(frozen(arguments.pop(name, None)) for name in _NOTES)
+            call = Call(key, arguments)
+            yield _NotedCall(call, frozen(call), notes, document, (*place, key))
+        yield from _noted_calls(document, value, (*place, key))

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from migrate.conversion import Options
 from migrate.findings import Finding
-from migrate.proof.commented import Commented
-from migrate.proof.explain import failure, value_change
-from migrate.proof.script import RUN_SETTINGS, STEP_KEYS, Script, loose_recordings, step_text
+from migrate.proof.comments import CommentIndex
+from migrate.proof.explain import compare_values, failure
+from migrate.proof.reader import RUN_SETTINGS, STEP_KEYS, ReplayTrail, loose_recordings, step_text
 from migrate.source import Document
 from migrate.source.data import Place, mapping, sequence
 
@@ -25,7 +25,7 @@ _LEGACY_RECORDING = frozenset({"tools", "autoSatisfied"})
 _ROOT = frozenset({"config", "trailhead", "trail"})
 
 
-class Key(NamedTuple):
+class UnknownKey(NamedTuple):
     """A key with a value. Two files have the same one if `scope` and `name` agree."""
 
     scope: str  # the mapping that holds it; for a step, its text
@@ -34,107 +34,119 @@ class Key(NamedTuple):
     place: Place
 
 
-def keys_beside(known: Collection[str], holder: Any, scope: str, place: Place) -> list[Key]:
-    """The keys of a mapping but for the `known` ones, and those with no value at all."""
-    pairs = ((key, data) for key, data in mapping(holder).items() if key not in known)
-    return [Key(scope, key, data, (*place, key)) for key, data in pairs if data is not None]
+class UnknownKeyCheck:
+    """Holds the unknown keys of a new file against those of the old files, one at a time."""
+
+    def __init__(self, result: Document, keys: Sequence[UnknownKey], options: Options) -> None:
+        self._result = result
+        self._keys = keys
+        self._drop_unused = options.drop_unused
+        self._comments = CommentIndex(result)
+        self._new: dict[tuple[str, str], list[UnknownKey]] = defaultdict(list)
+        for key in keys:
+            self._new[key.scope, key.name].append(key)
+        self._allowed: dict[tuple[str, str], list[Any]] = defaultdict(list)
+        self._changed: list[Finding] = []
+
+    def allow(self, scope: str, name: str, data: Any) -> None:
+        """Let the new file have this value, although it need not."""
+        self._allowed[scope, name].append(data)
+
+    def expect(self, source: Document, key: UnknownKey, *, may_be_a_comment: bool) -> None:
+        """Require the new file to have a key of an old one."""
+        self.allow(key.scope, key.name, key.data)
+        namesakes = self._new[key.scope, key.name]
+        if any(other.data == key.data for other in namesakes):
+            return
+        may_vanish = self._drop_unused or _is_blank(key.data)
+        if may_be_a_comment and (may_vanish or key.name in self._comments):
+            return
+        now = None
+        place: Place = ()
+        if namesakes:
+            now, place = namesakes[0].data, namesakes[0].place
+        message = f"{_describe(key.name, key.data, now)} Restore it."
+        self._changed.append(failure(source, key.place, message, self._result, place))
+
+    def findings(self) -> list[Finding]:
+        """Return an error for each key that was changed or dropped, and each that was added."""
+        found = list(self._changed)
+        already_reported = {each.result for each in found}
+        for key in self._keys:
+            if key.data not in self._allowed[key.scope, key.name]:
+                message = f"{_describe(key.name, None, key.data)} Remove it."
+                added = failure(self._result, key.place, message, self._result, key.place)
+                if added.result not in already_reported:
+                    found.append(added)
+        return found
 
 
-def of_trail(sources: Sequence[Script], result: Script, options: Options) -> list[Finding]:
-    """A finding for each unknown key of a trail that was changed, dropped or added.
+def keys_beside(known: Collection[str], holder: Any, scope: str, place: Place) -> list[UnknownKey]:
+    """Return the keys of a mapping that have a value, except the `known` ones."""
+    keys = []
+    for name, data in mapping(holder).items():
+        if name not in known and data is not None:
+            keys.append(UnknownKey(scope, name, data, (*place, name)))
+    return keys
 
-    What an older or other format has no place for may become a comment.
+
+def trail_key_changes(
+    sources: Sequence[ReplayTrail], result: ReplayTrail, options: Options
+) -> list[Finding]:
+    """Return an error for each unknown key of a trail that was changed, dropped or added.
+
+    What another format has no place for may become a comment.
     """
-    before = [(source, _trail_keys(source)) for source in sources]
-    new = _trail_keys(result)
-    if not new and not any(keys for _, keys in before):
-        return []
-    found = []
-    for source, keys in before:
-        may_go = keys if source.is_legacy != result.is_legacy or source.is_early else ()
-        found += changed(source.document, keys, result.document, new, may_go, options)
-    # The old format may have understood a key that the new one ignores.
-    known = [Key("config", *pair, ()) for source in sources for pair in source.config.items()]
-    old = [*known, *(key for _, keys in before for key in keys)]
-    return found + added(old, result.document, new, told=found)
+    check = UnknownKeyCheck(result.document, _keys_of_trail(result), options)
+    for source in sources:
+        if keys := _keys_of_trail(source):
+            changes_format = source.is_legacy != result.is_legacy or source.is_early
+            for key in keys:
+                check.expect(source.document, key, may_be_a_comment=changes_format)
+        # The old format may have understood a key that the new one ignores.
+        for name, data in source.config.items():
+            check.allow("config", name, data)
+    return check.findings()
 
 
-def changed(
-    before: Document,
-    old: Sequence[Key],
-    after: Document,
-    new: Sequence[Key],
-    may_go: Sequence[Key],
-    options: Options,
-) -> list[Finding]:
-    """A finding for each of `old` that is not among `new`. Those that `may_go` may be comments."""
-    now, commented, found = _by_name(new), Commented(after), []
-    free = {key.place for key in may_go}
-    for key in old:
-        others = now[key[:2]]
-        if any(other.data == key.data for other in others):
-            continue
-        if key.place in free and (options.drop_unused or _is_blank(key) or key.name in commented):
-            continue
-        data, place = (others[0].data, others[0].place) if others else (None, ())
-        message = f"{_told(key.name, key.data, data)} Restore it."
-        found.append(failure(before, key.place, message, after, place))
-    return found
+def _is_blank(data: Any) -> bool:
+    if isinstance(data, str):
+        return not data.strip()
+    return not data
 
 
-def added(
-    old: Sequence[Key], after: Document, new: Sequence[Key], told: Sequence[Finding]
-) -> list[Finding]:
-    """A finding for each of `new` that is not among `old`, unless its change was `told`."""
-    had, places = _by_name(old), {found.result for found in told}
-    found = (
-        failure(after, key.place, f"{_told(key.name, None, key.data)} Remove it.", after, key.place)
-        for key in new
-        if all(other.data != key.data for other in had[key[:2]])
-    )
-    return [each for each in found if each.result not in places]
+def _describe(name: str, old: Any, new: Any) -> str:
+    return f"{compare_values(name, old, new).text}, and nothing proves that to be harmless."
 
 
-def _is_blank(key: Key) -> bool:
-    return not (key.data.strip() if isinstance(key.data, str) else key.data)
+def _keys_of_trail(trail: ReplayTrail) -> list[UnknownKey]:
+    if trail.is_legacy:
+        return list(_keys_of_legacy(trail.document.data))
+    return list(_keys_of_unified(mapping(trail.document.data)))
 
 
-def _told(name: str, old: Any, new: Any) -> str:
-    return f"{value_change(name, old, new)}, and nothing proves that to be harmless."
-
-
-def _by_name(keys: Sequence[Key]) -> dict[tuple[str, str], list[Key]]:
-    named = defaultdict(list)
-    for key in keys:
-        named[key[:2]].append(key)
-    return named
-
-
-def _trail_keys(trail: Script) -> list[Key]:
-    return list((_legacy_keys if trail.is_legacy else _unified_keys)(trail.document.data))
-
-
-def _legacy_keys(items: list[Any]) -> Iterator[Key]:
+def _keys_of_legacy(items: list[Any]) -> Iterator[UnknownKey]:
     for index, item in enumerate(map(mapping, items)):
         yield from keys_beside(_LEGACY_ITEMS, item, "root", (index,))
         yield from keys_beside(_LEGACY_CONFIG, item.get("config"), "config", (index, "config"))
-        head = item.get("trailhead")
-        yield from keys_beside(_LEGACY_TRAILHEAD, head, "trailhead", (index, "trailhead"))
+        trailhead = item.get("trailhead")
+        yield from keys_beside(_LEGACY_TRAILHEAD, trailhead, "trailhead", (index, "trailhead"))
         for at, step in enumerate(map(mapping, sequence(item.get("prompts")))):
             recording = mapping(step.get("recording"))
-            if not (step.keys() <= _LEGACY_STEP and recording.keys() <= _LEGACY_RECORDING):
-                scope, place = f"step {step_text(step)}", (index, "prompts", at)
-                yield from keys_beside(_LEGACY_STEP, step, scope, place)
-                yield from keys_beside(_LEGACY_RECORDING, recording, scope, (*place, "recording"))
+            if step.keys() <= _LEGACY_STEP and recording.keys() <= _LEGACY_RECORDING:
+                continue
+            scope, place = f"step {step_text(step)}", (index, "prompts", at)
+            yield from keys_beside(_LEGACY_STEP, step, scope, place)
+            yield from keys_beside(_LEGACY_RECORDING, recording, scope, (*place, "recording"))
 
 
-def _unified_keys(data: Any) -> Iterator[Key]:
-    root = mapping(data)
+def _keys_of_unified(root: dict[str, Any]) -> Iterator[UnknownKey]:
     yield from keys_beside(_ROOT, root, "root", ())
     yield from keys_beside(_UNIFIED_CONFIG, root.get("config"), "config", ("config",))
-    head = mapping(root.get("trailhead"))
-    yield from keys_beside({*STEP_KEYS, *loose_recordings(head)}, head, "trailhead", ("trailhead",))
+    trailhead = mapping(root.get("trailhead"))
+    known = STEP_KEYS.union(loose_recordings(trailhead))
+    yield from keys_beside(known, trailhead, "trailhead", ("trailhead",))
     for index, step in enumerate(map(mapping, sequence(root.get("trail")))):
         if not step.keys() <= STEP_KEYS:
-            known = {*STEP_KEYS, *loose_recordings(step)}
+            known = STEP_KEYS.union(loose_recordings(step))
             yield from keys_beside(known, step, f"step {step_text(step)}", ("trail", index))

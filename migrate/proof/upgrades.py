@@ -1,169 +1,280 @@
-"""Which other spellings of a call are the same call, on a release that retired the first."""
+"""Which other spellings of a call are the same call, on a release that retired the first.
+
+It repeats the rules of `migrate.upgrade` on purpose, on plain data. Only the tables are shared.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from decimal import Decimal, InvalidOperation
+from typing import Any, NamedTuple, TypeVar
 
 from migrate.conversion import Options
 from migrate.lineage import ALL, USUAL_LOCAL_CLASSIFIERS
 from migrate.proof.actions import Action, Call
-from migrate.proof.upgrade_selectors import node_selectors
 from migrate.releases import judges
 from migrate.releases.tools import Vocabulary, old_selector, vocabulary
 from migrate.source import Document
-from migrate.source.data import mapping, sequence, words
+from migrate.source.data import is_false, mapping, sequence, words
 
-Runner = tuple[str | None, str]  # a platform, and a driver in capitals or ""
 SomeAction = TypeVar("SomeAction", bound=Action)
+
+_OTHER_ANDROID_DRIVERS = ("REVYL_ANDROID", "ANDROID_TEST")
+_MAX_INDEX_DIGITS = 10
+
+
+class _Runner(NamedTuple):
+    """What replays a call."""
+
+    platform: str | None
+    driver: str = ""  # in capitals; "" if the trail pins none
+
+
+class _SelectorBlock(NamedTuple):
+    """One driver's block of a node selector."""
+
+    name: str
+    fields: Mapping[str, str]  # from an old selector's key to the block's
+    unused: Collection[str]  # the old keys that the driver never read
+
+
+class _Inexpressible(Exception):
+    """The block cannot say what the old selector said."""
 
 
 def with_upgrades(
     old: Sequence[SomeAction],
     new: Sequence[SomeAction],
     device: str,
-    devices: Mapping[str, str],
+    drivers: Mapping[str, str],
     keys: Collection[str],
     options: Options,
     stated: str | None = None,
 ) -> list[SomeAction]:
-    """`old`, in which each call that `new` has rightly upgraded is spelled as it is there.
+    """Return `old`, with each call that `new` has rightly upgraded spelled as it is there.
 
-    `devices` are the result's drivers by classifier, and `keys` all its classifiers.
-    `stated` is the device's platform, for one whose name does not tell.
+    `drivers` are the result's by classifier, and `keys` all its classifiers. `stated` is the
+    device's platform, for one whose name does not tell. Under `--no-upgrade`, no upgrade is right.
     """
-    runners = [(its or stated, driver) for its, driver in _runners(device, devices, keys, options)]
-    anywhere: dict[str, SomeAction] = {}
     result = list(old)
+    if not options.upgrade:
+        return result
+    runners = []
+    for runner in _find_runners(device, drivers, keys, options):
+        runners.append(_Runner(runner.platform or stated, runner.driver))
+    anywhere: dict[str, SomeAction] = {}
     for at, action in enumerate(old):
         if not isinstance(action, Call) or action in new[at : at + 1]:
             continue
-        right = list(spellings(action, runners, options))
-        if right and at < len(new) and new[at] in right:
+        upgrades = _upgrades_of(action, runners, options)
+        if not upgrades:
+            continue
+        if at < len(new) and new[at] in upgrades:
             result[at] = new[at]
-        elif right:  # something else has changed too, and only that should be reported
-            anywhere = anywhere or {repr(other): other for other in new}
-            result[at] = next(filter(None, (anywhere.get(repr(call)) for call in right)), action)
+            continue
+        # The call may have moved. Then something else has changed, and only that is to be reported.
+        anywhere = anywhere or {repr(other): other for other in new}
+        for upgrade in upgrades:
+            if repr(upgrade) in anywhere:
+                result[at] = anywhere[repr(upgrade)]
+                break
     return result
 
 
 def is_upgraded_among(call: tuple[str, Any], calls: Collection[Any], options: Options) -> bool:
-    """Whether `calls` have an upgrade of the call, for whichever device."""
-    runners = [(platform, driver) for driver, platform in _known(options).drivers.items()]
-    return any(other in calls for other in spellings(Call(*call), runners, options))
-
-
-def spellings(call: Call, runners: Collection[Runner], options: Options) -> Iterator[Call]:
-    """Each upgrade of the call that is right for one of the runners."""
-    known = _known(options)
-    is_changed = call.tool in known.renamed or call.tool in known.reshaped
-    if not is_changed or not isinstance(call.arguments, dict):
-        return
-    if call.tool in known.renamed:
-        found = list(_renamed(call, known))
-    else:
-        kind = known.reshaped[call.tool]
-        forms = (form for runner in runners for form in _FORMS[kind](call.arguments, *runner))
-        found = [Call(call.tool, arguments) for arguments in forms]
-    if found and call.tool not in options.own_tools:
-        yield from found
+    """Return whether `calls` have an upgrade of the call, for whichever device."""
+    runners = [_Runner(platform, name) for name, platform in _vocabulary(options).drivers.items()]
+    return any(upgrade in calls for upgrade in _upgrades_of(Call(*call), runners, options))
 
 
 def dropped_values(document: Document) -> set[str]:
-    """The values that a right upgrade respells, or drops because they said nothing."""
-    values: set[str] = set()
-    pending = [(document.data, False)]
-    while pending:
-        data, in_selector = pending.pop()
-        pending += [(item, in_selector) for item in sequence(data)]
-        for key, value in mapping(data).items():
-            if key in old_selector().tools:
-                pending.append((mapping(value).get("selector"), True))
-            elif key == "networkConnection":
-                values.add(words(mapping(value).get("connected")))
-            elif in_selector and key in ("index", "optional") and isinstance(value, str):
-                values.add(value)
-            else:
-                pending.append((value, in_selector))
-    return values - {""}
+    """Return the values that a right upgrade respells, or drops because they said nothing."""
+    return set(_dropped_in(document.data, in_selector=False)) - {""}
 
 
-def _known(options: Options) -> Vocabulary:
+def _dropped_in(data: Any, *, in_selector: bool) -> Iterator[str]:
+    for item in sequence(data):
+        yield from _dropped_in(item, in_selector=in_selector)
+    for key, value in mapping(data).items():
+        if key in old_selector().tools:
+            yield from _dropped_in(mapping(value).get("selector"), in_selector=True)
+        elif key == "networkConnection":
+            yield words(mapping(value).get("connected"))
+        elif not isinstance(value, str):
+            yield from _dropped_in(value, in_selector=in_selector)
+        elif in_selector and key in ("index", "optional"):
+            yield value
+
+
+def _vocabulary(options: Options) -> Vocabulary:
+    """Return the tools of the target, or with none named of the newest release."""
     return vocabulary(judges(options.target)[-1].name)
 
 
-def _runners(
-    device: str, devices: Mapping[str, str], keys: Collection[str], options: Options
-) -> list[Runner]:
-    """The platforms and drivers that may run a call for the device.
+def _find_runners(
+    device: str, drivers: Mapping[str, str], keys: Collection[str], options: Options
+) -> list[_Runner]:
+    """Return the platforms and drivers that may run a call for the device.
 
-    Where every device that the trail is for says more than a broader name, those decide.
-    That is `all` above the platforms that it names, and `android` above two pinned drivers.
+    A broad name stands for the narrower ones that the trail is for: `all` for the platforms that
+    it names, and `android` for android-phone and android-tablet if both pin a driver.
     """
     lineage = options.lineage
     platform = lineage.platform(device)
-    driver = (lineage.resolve(devices, device) or "").upper()
-    own = [(_known(options).drivers.get(driver, platform), driver)] if driver else []
-    real, named = options.devices or USUAL_LOCAL_CLASSIFIERS, lineage.platforms_named(keys)
-    if named and (device == ALL or (platform and platform not in named)):
-        below = [*named, *(name for name in devices if lineage.platform(name) in named)]
-        others = [run for name in below for run in _runners(name, devices, keys, options)]
-        return [*(own or ((name, "") for name in named)), *others]
-    if own:
-        return own
-    for broad in lineage.chain(device):
-        family = [name for name in real if broad in lineage.chain(name)]
-        if family and all(lineage.resolve(devices, name) for name in family):
-            pinned = [name for name in devices if broad in lineage.chain(name) and devices[name]]
-            others = [run for name in pinned for run in _runners(name, devices, keys, options)]
-            return [(platform, ""), *others]
-    return [(platform, "")]
+    driver = (lineage.resolve(drivers, device) or "").upper()
+    pinned = _Runner(_vocabulary(options).drivers.get(driver, platform), driver)
+    named = lineage.platforms_named(keys)
+    is_of_another_platform = platform is not None and platform not in named
+    if named and (device == ALL or is_of_another_platform):
+        runners = [pinned] if driver else [_Runner(name) for name in named]
+        narrower = [*named, *(name for name in drivers if lineage.platform(name) in named)]
+    elif driver:
+        return [pinned]
+    else:
+        runners = [_Runner(platform)]
+        narrower = _pinned_relatives(device, drivers, options)
+    for name in narrower:
+        runners += _find_runners(name, drivers, keys, options)
+    return runners
+
+
+def _pinned_relatives(device: str, drivers: Mapping[str, str], options: Options) -> list[str]:
+    """Return the keys with a driver in the device's nearest family whose members all have one."""
+    lineage = options.lineage
+    real = options.devices or USUAL_LOCAL_CLASSIFIERS
+    for family in lineage.chain(device):
+        members = [name for name in real if family in lineage.chain(name)]
+        if members and all(lineage.resolve(drivers, name) for name in members):
+            return [name for name in drivers if drivers[name] and family in lineage.chain(name)]
+    return []
+
+
+def _upgrades_of(call: Call, runners: Collection[_Runner], options: Options) -> list[Call]:
+    """Return each upgrade of the call that is right for one of the runners."""
+    if not isinstance(call.arguments, dict):
+        return []
+    known = _vocabulary(options)
+    upgrades: list[Call] = []
+    if call.tool in known.renamed:
+        upgrades += _renamed(call, known)
+    elif call.tool in known.reshaped:
+        reshape = _RESHAPINGS[known.reshaped[call.tool]]
+        for runner in runners:
+            for arguments in reshape(call.arguments, runner):
+                upgrades.append(Call(call.tool, arguments))
+    # The repository's own tools are looked up last, since that reads its files.
+    if upgrades and call.tool in options.own_tools:
+        return []
+    return upgrades
 
 
 def _renamed(call: Call, known: Vocabulary) -> Iterator[Call]:
     rename = known.renamed[call.tool]
-    arguments = {
-        rename.arguments.get(name, name): [value] if name in rename.listed else value
-        for name, value in call.arguments.items()
-    }
-    if len(arguments) == len(call.arguments):
-        yield Call(rename.to, arguments)
+    arguments = {}
+    for name, value in call.arguments.items():
+        new_name = rename.arguments.get(name, name)
+        if new_name in arguments:
+            return  # the call has both names of an argument, so one would be lost
+        arguments[new_name] = [value] if name in rename.listed else value
+    yield Call(rename.to, arguments)
 
 
-def _with_node_selector(
-    arguments: dict[str, Any], platform: str | None, driver: str
-) -> Iterator[dict[str, Any]]:
-    rest = {name: value for name, value in arguments.items() if name != "selector"}
+def _with_listed_extras(arguments: dict[str, Any], runner: _Runner) -> Iterator[dict[str, Any]]:
+    """Yield `extras: {a: b}` as `extras: [{key: a, value: b}]`."""
+    extras = arguments.get("extras")
+    if not isinstance(extras, dict) or not all(key.strip() for key in extras):
+        return
+    entries = []
+    for key, value in extras.items():
+        entry = value if isinstance(value, dict) else {"value": value}
+        entries.append(entry | {"key": key})
+    yield arguments | {"extras": entries}
+
+
+def _with_radios(arguments: dict[str, Any], runner: _Runner) -> Iterator[dict[str, Any]]:
+    """Yield `connected` as the switches that it set on the platform."""
+    rest = dict(arguments)
+    connected = rest.pop("connected", None)
+    if connected is None:
+        return
+    if runner.platform == "android":
+        yield rest | {"wifi": connected, "cellular": connected, "bluetooth": connected}
+    elif runner.platform == "ios":
+        opposite = {"true": "false", "false": "true"}.get(words(connected).lower())
+        if opposite:
+            yield rest | {"airplaneMode": opposite}
+
+
+def _with_node_selector(arguments: dict[str, Any], runner: _Runner) -> Iterator[dict[str, Any]]:
+    """Yield `selector` as each `nodeSelector` that finds the same element on the runner."""
     if "selector" not in arguments:
         return
-    if arguments.get("nodeSelector") is not None:
+    rest = dict(arguments)
+    selector = rest.pop("selector")
+    if rest.get("nodeSelector") is not None:  # Trailblaze ignored `selector` beside it
         yield rest
         return
-    for selector in node_selectors(arguments["selector"], platform, driver):
-        yield {**rest, "nodeSelector": selector}
+    for block in _blocks_read_by(runner):
+        try:
+            yield rest | {"nodeSelector": _spell_selector(selector, block)}
+        except _Inexpressible:
+            continue
 
 
-def _with_listed_extras(
-    arguments: dict[str, Any], _platform: str | None, _driver: str
-) -> Iterator[dict[str, Any]]:
-    if isinstance(extras := arguments.get("extras"), dict) and all(map(str.strip, extras)):
-        entries = [
-            {**(value if isinstance(value, dict) else {"value": value}), "key": key}
-            for key, value in extras.items()
-        ]
-        yield {**arguments, "extras": entries}
+def _blocks_read_by(runner: _Runner) -> Iterator[_SelectorBlock]:
+    """Yield the driver's own block, and on any Android driver that of accessibility, for texts."""
+    grammar = old_selector()
+    driver = runner.driver
+    if not driver and runner.platform == "ios":
+        driver = "IOS_HOST"
+    for name, block in grammar.blocks.items():
+        if block.driver == driver:
+            yield _SelectorBlock(name, block.fields, block.unused)
+    if runner.platform == "android" and driver not in _OTHER_ANDROID_DRIVERS:
+        fields = grammar.blocks["androidAccessibility"].fields
+        texts = {key: fields[key] for key in grammar.text}
+        yield _SelectorBlock("androidAccessibility", texts, grammar.blocks["androidMaestro"].unused)
 
 
-def _with_radios(
-    arguments: dict[str, Any], platform: str | None, _driver: str
-) -> Iterator[dict[str, Any]]:
-    rest = dict(arguments)
-    if (connected := rest.pop("connected", None)) is None:
-        return
-    if platform == "android":
-        yield {**rest, "wifi": connected, "cellular": connected, "bluetooth": connected}
-    elif platform == "ios" and (said := words(connected).lower()) in ("true", "false"):
-        yield {**rest, "airplaneMode": "false" if said == "true" else "true"}
+def _spell_selector(old: Any, block: _SelectorBlock) -> dict[str, Any]:
+    """Return an old selector as a node selector with this block. Raises _Inexpressible."""
+    if not isinstance(old, dict):
+        raise _Inexpressible
+    grammar = old_selector()
+    new: dict[str, Any] = {}
+    for key, value in old.items():
+        if value is None or key in block.unused or (key == "optional" and is_false(value)):
+            continue
+        if key in block.fields:
+            new.setdefault(block.name, {})[block.fields[key]] = value
+        elif key in grammar.relations:
+            new[key] = _spell_selector(value, block)
+        elif key == grammar.list_relation and isinstance(value, list):
+            new[key] = [_spell_selector(item, block) for item in value]
+        elif key == "index" and isinstance(value, str):
+            new[key] = _spell_index(value)
+        else:
+            raise _Inexpressible
+    if not any(new.values()):
+        raise _Inexpressible
+    return new
 
 
-_FORMS = {"selector": _with_node_selector, "extras": _with_listed_extras, "radios": _with_radios}
+def _spell_index(text: str) -> str:
+    """Return an index as the whole number that Trailblaze made of it: "1.0" is 1."""
+    if text.startswith("{{") and text.endswith("}}"):
+        return text
+    try:
+        number = Decimal(text)
+    except InvalidOperation:
+        raise _Inexpressible from None
+    if not number.is_finite() or number.adjusted() >= _MAX_INDEX_DIGITS:
+        raise _Inexpressible
+    return str(int(number))
+
+
+_RESHAPINGS = {
+    "selector": _with_node_selector,
+    "extras": _with_listed_extras,
+    "radios": _with_radios,
+}

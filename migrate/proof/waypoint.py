@@ -8,118 +8,151 @@ from typing import Any
 from migrate.conversion import Options
 from migrate.findings import Finding
 from migrate.lineage import ALL, Lineage
-from migrate.proof import unknown
-from migrate.proof.explain import failure, first_change, on, value_change
-from migrate.proof.flat import Source, unreachable_bodies
+from migrate.proof import platform, unknown
+from migrate.proof.explain import compare_values, failure, on, unreachable_key
+from migrate.proof.platform import PlatformFile
 from migrate.source import Document
 from migrate.source.data import Place, mapping
 
-WAYPOINT_HEADER = ("id", "description", "route")
-FLAT_WAYPOINT_KEYS = ("required", "forbidden", "platforms")
-FIELDS = ("required", "forbidden", "route", "example")
-_NO_BLOCKS = frozenset({*WAYPOINT_HEADER, *FLAT_WAYPOINT_KEYS, *FIELDS})
+FLAT_KEYS = ("required", "forbidden", "platforms")  # at the root, any of them makes a file flat
+FIELDS = ("required", "forbidden", "route", "example")  # of a classifier's block
+_NO_BLOCKS = frozenset({"id", "description", *FLAT_KEYS, *FIELDS})
 _SAID_BY_THE_KEYS = ("platform", "driver")
 
 Blocks = dict[str, dict[str, Any]]
 
 
-def check_waypoint(before: Document, after: Document, *, options: Options) -> list[Finding]:
-    """A `verify-failed` finding for each way in which `after` is not `before`."""
-    return waypoint_changes([Source.of(before, options)], after, options)
-
-
-def waypoint_changes(sources: Sequence[Source], after: Document, options: Options) -> list[Finding]:
-    """As `check_waypoint`, for sources whose platforms are known. Several are twins."""
-    blocks = blocks_of(mapping(after.data))
-    filled = [key for key, block in blocks.items() if block]
-    found = list(unreachable_bodies(sources, after, filled, options))
+def waypoint_changes(
+    sources: Sequence[PlatformFile], result: Document, options: Options
+) -> list[Finding]:
+    """Return an error for each way in which a waypoint is not its sources. Several are twins."""
+    filled = [key for key, block in blocks_of(mapping(result.data)).items() if block]
+    found = []
+    for key in platform.unreachable(filled, platform.root_keys(sources), options):
+        found.append(unreachable_key(result, (key,), key))
     for source in sources:
         twins = [other for other in sources if other is not source]
-        found += _header_changes(source.document, twins, after)
-        found += _field_changes(source, twins, after, options.lineage)
-    return found + _other_key_changes([source.document for source in sources], after, options)
+        found += _header_changes(source.document, twins, result)
+        found += _field_changes(source, twins, result, options.lineage)
+    return found + _other_key_changes(sources, result, options)
 
 
 def blocks_of(root: dict[str, Any]) -> Blocks:
-    """The blocks by classifier, without the empty fields, which count as absent."""
-    return {
-        key: {field: value for field, value in block.items() if value}
-        for key, block in root.items()
-        if key not in _NO_BLOCKS and isinstance(block, dict)
-    }
+    """Return the blocks by classifier, without the empty fields, which count as absent."""
+    blocks = {}
+    for key, block in root.items():
+        if key not in _NO_BLOCKS and isinstance(block, dict):
+            blocks[key] = {field: value for field, value in block.items() if value}
+    return blocks
 
 
-def resolved(
+def resolve_field(
     root: dict[str, Any], blocks: Blocks, field: str, device: str, lineage: Lineage
 ) -> Any:
+    """Return the value of a field for the device, or None. `route` falls back on the root's."""
     values = {key: block[field] for key, block in blocks.items() if field in block}
-    last_resort = None if field in FLAT_WAYPOINT_KEYS else root.get(field)
-    return lineage.resolve(values, device) or last_resort or None
+    value = lineage.resolve(values, device)
+    if not value and field not in FLAT_KEYS:
+        value = root.get(field)
+    return value or None
 
 
 def _header_changes(
-    before: Document, twins: Sequence[Source], after: Document
+    source: Document, twins: Sequence[PlatformFile], result: Document
 ) -> Iterator[Finding]:
     descriptions = [mapping(twin.document.data).get("description") for twin in twins]
     for key in ("id", "description"):
-        was, now = (mapping(file.data).get(key) or None for file in (before, after))
-        if was != now and not (key == "description" and now and now in descriptions):
-            message = f"The waypoint's {value_change(key, was, now)}."
-            yield failure(before, (key,), message, after, (key,))
+        was = mapping(source.data).get(key) or None
+        now = mapping(result.data).get(key) or None
+        is_a_twins = key == "description" and now and now in descriptions
+        if was != now and not is_a_twins:
+            message = f"The waypoint's {compare_values(key, was, now).text}."
+            yield failure(source, (key,), message, result, (key,))
 
 
 def _field_changes(
-    source: Source, twins: Sequence[Source], after: Document, lineage: Lineage
+    source: PlatformFile, twins: Sequence[PlatformFile], result: Document, lineage: Lineage
 ) -> Iterator[Finding]:
-    before, platforms = source
-    old, new = mapping(before.data), mapping(after.data)
-    old_blocks, new_blocks = blocks_of(old), blocks_of(new)
-    flat = {key: old[key] for key in FIELDS if old.get(key)}
-    has_lists = "required" in flat or "forbidden" in flat
-    own = [*(platforms or [ALL] * has_lists), *old_blocks]
-    theirs = {key for twin, keys in twins for key in (*keys, *blocks_of(mapping(twin.data)))}
-    heirs = [key for key in new_blocks if lineage.winner({*own, *theirs}, key) not in theirs]
-    # Without blocks of its own, a flat file served every device.
-    for key in platforms if old_blocks and platforms else [ALL]:
-        old_blocks[key] = {**flat, **old_blocks.get(key, {})}
-    # Alone, its root `route` also serves the devices that have no block.
-    for device in dict.fromkeys([*own, *heirs, *[ALL] * (not twins and not has_lists)]):
+    old, new = mapping(source.document.data), mapping(result.data)
+    old_blocks, new_blocks = _blocks_with_flat_fields(source), blocks_of(new)
+    for device in _devices_served(source, twins, new_blocks, lineage):
         for field in FIELDS:
-            was = resolved(old, old_blocks, field, device, lineage)
-            now = resolved(new, new_blocks, field, device, lineage)
-            is_idle = now is None and was is old.get("example")  # only a block's ever counted
-            if was != now and not is_idle:
-                message = f"{on(device)}, {value_change(field, was, now)}."
-                place = (*_place(new, field, device, lineage), *first_change(was, now))
-                yield failure(before, _place(old, field, device, lineage), message, after, place)
+            was = resolve_field(old, old_blocks, field, device, lineage)
+            now = resolve_field(new, new_blocks, field, device, lineage)
+            if was == now:
+                continue
+            if now is None and was is old.get("example"):
+                continue  # Trailblaze read `example` only in a block, never at the root
+            change = compare_values(field, was, now)
+            place = _field_place(old, field, device, lineage)
+            new_place = _field_place(new, field, device, lineage) + change.place
+            message = f"{on(device)}, {change.text}."
+            yield failure(source.document, place, message, result, new_place)
 
 
-def _place(root: dict[str, Any], field: str, device: str, lineage: Lineage) -> Place:
-    key = lineage.winner([key for key, block in blocks_of(root).items() if field in block], device)
-    return (field,) if key is None and field in root else (key or device, field)
+def _blocks_with_flat_fields(source: PlatformFile) -> Blocks:
+    """Return the source's blocks, with its flat fields under the classifiers that they served."""
+    root = mapping(source.document.data)
+    blocks = blocks_of(root)
+    flat = {key: root[key] for key in FIELDS if root.get(key)}
+    served: Sequence[str] = [ALL]  # without blocks of its own, a flat file served every device
+    if blocks and source.platforms:
+        served = source.platforms
+    for key in served:
+        blocks[key] = flat | blocks.get(key, {})
+    return blocks
+
+
+def _devices_served(
+    source: PlatformFile, twins: Sequence[PlatformFile], new_blocks: Blocks, lineage: Lineage
+) -> list[str]:
+    """Return the source's own classifiers, and the new ones that descend from no twin's."""
+    root = mapping(source.document.data)
+    has_flat_lists = root.get("required") or root.get("forbidden")
+    own = list(source.platforms)
+    if has_flat_lists and not own:
+        own.append(ALL)
+    own += blocks_of(root)
+    of_twins: set[str] = set()
+    for twin in twins:
+        of_twins.update(twin.platforms, blocks_of(mapping(twin.document.data)))
+    known = of_twins.union(own)
+    devices = own + [key for key in new_blocks if lineage.winner(known, key) not in of_twins]
+    if not twins and not has_flat_lists:
+        devices.append(ALL)  # its root `route` also served the devices that have no block
+    return list(dict.fromkeys(devices))
+
+
+def _field_place(root: dict[str, Any], field: str, device: str, lineage: Lineage) -> Place:
+    """Return where the field stands for the device, or would."""
+    holders = [key for key, block in blocks_of(root).items() if field in block]
+    key = lineage.winner(holders, device)
+    if key is None and field in root:
+        return (field,)
+    return (key or device, field)
 
 
 def _other_key_changes(
-    sources: Sequence[Document], after: Document, options: Options
+    sources: Sequence[PlatformFile], result: Document, options: Options
 ) -> list[Finding]:
-    """A finding for each changed key that is no header and no field.
+    """Return an error for each changed key that is no header and no field.
 
-    A flat file's other root keys would be read as classifiers, and may become comments.
+    A flat file's other root keys would be read as classifiers, so they may become comments.
     """
-    root = mapping(after.data)
-    new, found, had = _other_keys(root), [], []
+    root = mapping(result.data)
+    check = unknown.UnknownKeyCheck(result, _other_keys(root), options)
     for source in sources:
-        old = _other_keys(mapping(source.data))
-        is_flat = not mapping(source.data).keys().isdisjoint(FLAT_WAYPOINT_KEYS)
-        gone = {(key,) for key in _SAID_BY_THE_KEYS if is_flat and key not in root}
-        kept = [key for key in old if key.place not in gone]
-        loose = [key for key in kept if is_flat and len(key.place) == 1]
-        found += unknown.changed(source, kept, after, new, loose, options)
-        had += old
-    return found + unknown.added(had, after, new, told=found)
+        old = mapping(source.document.data)
+        is_flat = not old.keys().isdisjoint(FLAT_KEYS)
+        for key in _other_keys(old):
+            is_loose = is_flat and len(key.place) == 1
+            is_replaced = is_loose and key.name in _SAID_BY_THE_KEYS and key.name not in root
+            if not is_replaced:
+                check.expect(source.document, key, may_be_a_comment=is_loose)
+    return check.findings()
 
 
-def _other_keys(root: dict[str, Any]) -> list[unknown.Key]:
+def _other_keys(root: dict[str, Any]) -> list[unknown.UnknownKey]:
     blocks = blocks_of(root)
     keys = unknown.keys_beside({*_NO_BLOCKS, *blocks}, root, "root", ())
     for name in blocks:

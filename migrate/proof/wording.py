@@ -1,93 +1,102 @@
-"""Warn where a recorded step is another to the LLM, which gets it without replay or to heal it."""
+"""Warn where a recording stands under another prompt, which the LLM gets to heal the step."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
-from migrate.conversion import Options
 from migrate.findings import Finding
 from migrate.proof.actions import Prompt
-from migrate.proof.audience import Viewer
-from migrate.proof.commented import Commented
-from migrate.proof.differences import run_of
-from migrate.proof.explain import failure, on, shown, value_change
-from migrate.proof.script import TRAILHEAD_TEXT, Script, ScriptStep
-from migrate.source.data import Place
+from migrate.proof.comments import CommentIndex
+from migrate.proof.differences import DeviceComparison
+from migrate.proof.explain import compare_values, failure, on, shown
+from migrate.proof.reader import TRAILHEAD_TEXT, ReplayStep
 
 
-def rewordings(
-    viewer: Viewer, sources: Sequence[Script], result: Script, options: Options
-) -> Iterator[Finding]:
-    """A warning for each recording that stands under another text, kind or budget.
+def rewordings(comparison: DeviceComparison) -> list[Finding]:
+    """Return a warning for each recording that stands under another text, kind or budget.
 
-    Merging by position does that, although the device runs the same calls.
+    Merging steps by their position does that, although the device replays the same calls.
     """
-    device, source, _ = viewer
-    old, new = (run_of(script, device, options.lineage)[1] for script in (source, result))
-    steps = zip(old, new, strict=True) if len(old) == len(new) else ()
-    first: dict[Place, tuple[Prompt, ScriptStep]] = {}
-    # A trailhead's later calls move to a step of their own.
-    for was, now in steps:
-        first.setdefault(was.place, (was.prompt, now))
-    moved = {place: (was, now) for place, (was, now) in first.items() if was != now.prompt}
+    old_steps, new_steps = comparison.old_trace.steps, comparison.new_trace.steps
+    if len(old_steps) != len(new_steps):
+        return []
+    moved = []
+    previous = None
+    for was, now in zip(old_steps, new_steps, strict=True):
+        # Only a step's first call counts: a trailhead's later ones move to a step of their own.
+        if was is not previous and was.prompt != now.prompt:
+            moved.append((was, now))
+        previous = was
     if not moved:
-        return
-    rivals = [step.prompt for other in sources if other is not source for step in other.steps]
-    change = _Change(result, rivals, options.drop_unused)
-    for place, (prompt, step) in moved.items():
-        for code, what in (
-            *change.of_text(prompt, step.prompt),
-            *change.of_budget(prompt, step.prompt),
-        ):
-            message = f"{on(device)}, {what}"
-            found = failure(source.document, place, message, result.document, step.place)
-            yield replace(found, code=code, severity="warning")
+        return []
+    check = _WordingCheck(comparison)
+    found: list[Finding] = []
+    for was, now in moved:
+        found += check.warnings(was, now)
+    return found
 
 
-class _Change:
-    """Words how a step changed.
+class _WordingCheck:
+    """Tells a careless change of a prompt from one that joining two files' steps forced.
 
-    What gave way to another file's step, a rival, may be a comment, or be dropped if unused.
+    A step of another old file is a rival. What gave way to a rival is kept as a comment, or is
+    dropped under `--drop-unused`.
     """
 
-    def __init__(self, result: Script, rivals: Sequence[Prompt], drop_unused: bool) -> None:
-        self._commented, self._drop_unused = Commented(result.document), drop_unused
-        self._texts = {rival.text for rival in rivals}
-        self._steps = {rival[:2] for rival in rivals}
-        # A step that was joined with another may have left it only its kind.
-        kept = {step.prompt.text for step in result.steps}
-        self._kinds = {rival.kind for rival in rivals if rival.text and rival.text not in kept}
-        self._budgets = {rival.max_retries for rival in rivals}
+    def __init__(self, comparison: DeviceComparison) -> None:
+        self._comparison = comparison
+        self._comments = CommentIndex(comparison.result.document)
+        self._rivals: set[Prompt] = set()
+        for source in comparison.sources:
+            if source is not comparison.device.source:
+                self._rivals.update(step.prompt for step in source.steps)
+        self._rival_texts = {rival.text for rival in self._rivals}
+        self._rival_steps = {(rival.kind, rival.text) for rival in self._rivals}
+        self._rival_budgets = {rival.max_retries for rival in self._rivals}
+        # A rival that lost its text in a join may still have given the step its kind.
+        lost_texts = self._rival_texts - {step.prompt.text for step in comparison.result.steps}
+        lost_texts.discard("")
+        self._rival_kinds = {rival.kind for rival in self._rivals if rival.text in lost_texts}
 
-    def of_text(self, was: Prompt, now: Prompt) -> Iterator[tuple[str, str]]:
-        if was.text in ("", TRAILHEAD_TEXT):
-            return
-        if was.text != now.text and not self._gave_way(was.text, now.text in self._texts):
-            what = f"the recording of {shown(was.text)} now stands under {shown(now.text)}"
-        elif (
-            was.text == now.text
-            and now.kind not in (was.kind, *self._kinds)
-            and now[:2] not in self._steps
-        ):
-            what = f"{shown(was.text)} was a `{was.kind}` and is a `{now.kind}`"
-        else:
-            return
-        advice = "With recordings off or self-heal on, the LLM gets that text."
-        yield "reworded", f"{what}. {advice} Check that it means the same."
-
-    def of_budget(self, was: Prompt, now: Prompt) -> Iterator[tuple[str, str]]:
-        old, new = was.max_retries, now.max_retries
-        is_rivals = new in self._budgets
-        if old != new and not (
-            self._gave_way(f"maxRetries: {old}", is_rivals) if old else is_rivals
-        ):
-            what = value_change("maxRetries", old or None, new or None)
+    def warnings(self, was: ReplayStep, now: ReplayStep) -> Iterator[Finding]:
+        """Yield what is wrong with an old step's recording standing at a new step."""
+        if change := self._text_change(was.prompt, now.prompt):
+            advice = "With recordings off or self-heal on, the LLM gets that text."
+            what = f"{change}. {advice} Check that it means the same."
+            yield self._warning("reworded", what, was, now)
+        if self._budget_changed(was.prompt, now.prompt):
+            old, new = was.prompt.max_retries, now.prompt.max_retries
+            change = compare_values("maxRetries", old or None, new or None).text
+            advice = "It limits the LLM's attempts to heal the step."
             code = "value-lost" if old else "config-filled"
-            yield (
-                code,
-                f"at {shown(now.text)}, {what}. It limits the LLM's attempts to heal the step.",
-            )
+            yield self._warning(code, f"at {shown(now.prompt.text)}, {change}. {advice}", was, now)
 
-    def _gave_way(self, text: str, to_a_rival: bool) -> bool:
-        return (self._drop_unused and to_a_rival) or text in self._commented
+    def _text_change(self, was: Prompt, now: Prompt) -> str | None:
+        if was.text in ("", TRAILHEAD_TEXT):
+            return None
+        if was.text != now.text:
+            if self._gave_way(was.text, to_a_rival=now.text in self._rival_texts):
+                return None
+            return f"the recording of {shown(was.text)} now stands under {shown(now.text)}"
+        has_rivals_kind = now.kind in self._rival_kinds or (now.kind, now.text) in self._rival_steps
+        if now.kind == was.kind or has_rivals_kind:
+            return None
+        return f"{shown(was.text)} was a `{was.kind}` and is a `{now.kind}`"
+
+    def _budget_changed(self, was: Prompt, now: Prompt) -> bool:
+        if was.max_retries == now.max_retries:
+            return False
+        is_a_rivals = now.max_retries in self._rival_budgets
+        if not was.max_retries:
+            return not is_a_rivals
+        return not self._gave_way(f"maxRetries: {was.max_retries}", to_a_rival=is_a_rivals)
+
+    def _gave_way(self, text: str, *, to_a_rival: bool) -> bool:
+        return (self._comparison.options.drop_unused and to_a_rival) or text in self._comments
+
+    def _warning(self, code: str, what: str, was: ReplayStep, now: ReplayStep) -> Finding:
+        device, result = self._comparison.device, self._comparison.result
+        message = f"{on(device.name)}, {what}"
+        found = failure(device.source.document, was.place, message, result.document, now.place)
+        return replace(found, code=code, severity="warning")

@@ -14,7 +14,7 @@ from migrate.merge.places import placed
 from migrate.model.keyed import read_keyed_file
 from migrate.model.reader import read_trail
 from migrate.model.trail import is_early, is_legacy, is_settings
-from migrate.proof.split import check_split
+from migrate.proof import Circumstances, judge
 from migrate.source import Content, Document, read, read_text
 from migrate.split.keyed import split_keyed_file
 from migrate.split.names import SplitFiles
@@ -112,8 +112,13 @@ def _prove(document: Document, result: SplitFiles, options: Options) -> Conversi
     except Refusal as refusal:
         cause = f"The result could not be read back. {refusal.findings[0].message}"
         raise document.root.refusal("verify-failed", cause) from None
-    by_classifier = {key: written[path] for key, path in result.paths.items()}
-    if failures := check_split(document, by_classifier, options):
+    circumstances = Circumstances(
+        by_path=document.name not in GENERIC_NAMES,
+        first_serves_all=document.path in written,
+        is_split=True,
+        reported=conversion.findings,
+    )
+    if failures := judge([document], list(written.values()), options, circumstances).failures:
         raise Refusal(*failures)
     findings = placed(conversion.findings, [document], list(written.values()), options.lineage)
     return replace(conversion, findings=tuple(findings))

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from migrate.conversion import MANIFESTS, Conversion, Options, OptionsFor, kind_of
-from migrate.findings import Finding, Refusal
+from migrate.findings import Refusal
 from migrate.lineage import Lineage
 from migrate.merge.flat.join import JoinedFile, join_files
 from migrate.merge.flat.keying import Keying
-from migrate.merge.proving import proved
+from migrate.merge.proving import prove, read_back
 from migrate.model.keyed import KeyedFile, read_keyed_file
-from migrate.proof.twins import Renames, check_follower, check_twins
+from migrate.proof import Circumstances, judge
+from migrate.proof.twins import Renames
 from migrate.references.ids import OldIds
 from migrate.source import Document, read
 from migrate.twins import follow
@@ -140,14 +141,12 @@ def _merge(
     sources = tuple(twin_set.paths)
     path = renames.paths[sources[0]]
     joined = _join(twin_set, renames, options.lineage)
-
-    def check(result: Document) -> list[Finding]:
-        return check_twins(before, result, renames, options.lineage)
-
     try:
-        writes = proved(path, joined.text, before, check, options)
+        result = read_back(path, joined.text, before, options)
+        prove(before, result, options, Circumstances(renames=renames))
     except Refusal as refusal:
         return Conversion(kind, path, sources, findings=refusal.findings)
+    writes = {path: before[0].saved(result.text)}
     if path == before[0].path and joined.text == before[0].text:
         writes = {}
     deletes = tuple(source for source in sources if source != path)
@@ -193,7 +192,8 @@ def _update_followers(files: Files, renames: Renames) -> list[Conversion]:
             after = followed(before, renames)
 
         unit = Conversion(kind or "references", path, (path,))
-        if failures := check_follower(before, after, renames):
+        in_place = Circumstances(by_path=True, first_serves_all=True, renames=renames, reported=())
+        if failures := judge([before], [after], Options(), in_place).failures:
             conversions.append(replace(unit, findings=tuple(failures)))
         elif after.text != before.text:
             conversions.append(replace(unit, writes={path: before.saved(after.text)}))

@@ -6,6 +6,7 @@ import pytest
 from compare.migrations import commit, legacy, outcome, unified
 
 from migrate.model import platform
+from migrate.proof import Judgement
 
 EDGE = "id: {}\ndescription: Go.\n{}\ntools: [{}]\n"
 ENDS = "shortcut: {from: shop/home, to: shop/cart}"
@@ -57,12 +58,7 @@ def test_a_wrong_row_in_the_merge_is_refused_and_fails(row, files, tree, run, mo
     refused = run("convert", "--format=json")
     assert {found["code"] for found in json.loads(refused.stdout)["findings"]} == {"verify-failed"}
     with monkeypatch.context() as unproven:
-        for check in (
-            "trails.check_trail",
-            "flat.convert.check_edge",
-            "flat.convert.check_waypoint",
-        ):
-            unproven.setattr(f"migrate.merge.{check}", lambda *_, **__: [])
+        unproven.setattr("migrate.merge.proving.judge", lambda *_: Judgement([]))
         assert run("convert").exit_code == 0
     code, *found = outcome(run("verify", "--against=HEAD", "--format=json"))
     assert (code, {each.split()[1] for each in found}) == (1, {"verify-failed"})

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from migrate.conversion import Options
-from migrate.proof import check_edge, check_trail, check_waypoint, lost_values
+from migrate.proof import judge
 from migrate.schema import rejections
 from migrate.source import read_text
 
@@ -35,32 +35,20 @@ def warped(data, dice):
     return [warped(item, dice) for item in data] if isinstance(data, list) else data
 
 
-def trail(old, new):
-    return check_trail([old], new, bundle=True, options=OPTIONS)
-
-
-def waypoint(old, new):
-    return check_waypoint(old, new, options=OPTIONS)
-
-
-def edge(old, new):
-    return check_edge([old], new, options=OPTIONS)
-
-
 @pytest.mark.parametrize(
-    ("check", "name", "before", "after"),
+    ("name", "before", "after"),
     [
-        (trail, "ios.trail.yaml", LEGACY, UNIFIED),
-        (trail, "trail.yaml", UNIFIED, UNIFIED),
-        (waypoint, "a.waypoint.yaml", WAYPOINT, WAYPOINT),
-        (edge, "a.shortcut.yaml", EDGE, EDGE),
+        ("ios.trail.yaml", LEGACY, UNIFIED),
+        ("trail.yaml", UNIFIED, UNIFIED),
+        ("a.waypoint.yaml", WAYPOINT, WAYPOINT),
+        ("a.shortcut.yaml", EDGE, EDGE),
     ],
 )
-def test_every_finding_points_into_a_file(check, name, before, after):
+def test_every_finding_points_into_a_file(name, before, after):
     dice = random.Random(1)
     for _ in range(300):
         texts = (json.dumps(warped(data, dice) or [], indent=0) for data in (before, after))
         old, new = (read_text(name, text) for text in texts)
         last = max(old.text.count("\n"), new.text.count("\n"))
-        for found in (*check(old, new), *rejections(new), *lost_values([old], new)):
+        for found in (*judge([old], [new], OPTIONS).findings, *rejections(new)):
             assert 1 <= found.line <= last

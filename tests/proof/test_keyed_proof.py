@@ -3,7 +3,7 @@
 import pytest
 
 from migrate.conversion import Options
-from migrate.proof import check_edge, check_waypoint
+from migrate.proof import judge
 from migrate.schema import load_failures
 from migrate.source import read_text
 
@@ -35,13 +35,13 @@ def told(findings):
 def waypoint(result, before=FLAT_WAYPOINT):
     old, new = read_text("old.waypoint.yaml", before), read_text("new.waypoint.yaml", result)
     faults = load_failures([old], new, Options(target="2026.07"))
-    return told(faults or check_waypoint(old, new, options=Options()))
+    return told(faults or judge([old], [new], Options()).failures)
 
 
 def edge(result, sources=(FLAT_IOS, KEYED_WEB)):
     before = [read_text(f"{n}.shortcut.yaml", text) for n, text in enumerate(sources)]
     options = Options(platform="ios")
-    return told(check_edge(before, read_text("new.shortcut.yaml", result), options=options))
+    return told(judge(before, [read_text("new.shortcut.yaml", result)], options).failures)
 
 
 def test_right_results_pass():

@@ -1,6 +1,7 @@
 import pytest
 
-from migrate.proof import losses, lost_values
+from migrate.proof.comments import lost_comments
+from migrate.proof.survival import lost_values
 from migrate.source import read_text
 
 
@@ -14,18 +15,18 @@ def lost(check, result, *sources):
     ["# slow", "#slow", "# [ios] slow", "# [ios-ipad, web] slow", "# iOS: slow", "# b: 1 # slow"],
 )
 def test_a_comment_may_be_labelled_or_nested(kept):
-    assert lost(losses, f"a: 1\n{kept}", "#\na: 1 # slow") == []
+    assert lost(lost_comments, f"a: 1\n{kept}", "#\na: 1 # slow") == []
 
 
 @pytest.mark.parametrize("other", ["", "# slower", "# not slow", "# slow start", "b: '# slow'"])
 def test_other_text_does_not_stand_in_for_a_comment(other):
-    assert lost(losses, f"a: 1\n{other}", "#\na: 1 # slow") == [("0.yaml", 2)]
+    assert lost(lost_comments, f"a: 1\n{other}", "#\na: 1 # slow") == [("0.yaml", 2)]
 
 
 def test_a_comment_is_counted_as_in_the_file_that_has_it_most():
     sources = ("a: 1 # x", "a: 1 # x\nb: 2 # x")
-    assert lost(losses, "a: 1 # x\nb: 2 # [web] x", *sources) == []
-    assert lost(losses, "a: 1 # x", *sources) == [("1.yaml", 2)]
+    assert lost(lost_comments, "a: 1 # x\nb: 2 # [web] x", *sources) == []
+    assert lost(lost_comments, "a: 1 # x", *sources) == [("1.yaml", 2)]
 
 
 def test_values_survive_as_values_keys_or_comments():

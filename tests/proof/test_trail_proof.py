@@ -1,13 +1,14 @@
 """A right result passes; each way of damaging it is named."""
 
 import textwrap
+from dataclasses import replace
 
 import pytest
 
 from migrate.conversion import Options
-from migrate.findings import TRAILHEAD, Waiver
+from migrate.findings import finding
 from migrate.lineage import Lineage
-from migrate.proof import check_trail
+from migrate.proof import Circumstances, judge
 from migrate.schema import load_failures
 from migrate.source import read_text
 
@@ -84,6 +85,7 @@ trail:
 BUNDLE = {"android.trail.yaml": ANDROID, "ios.trail.yaml": IOS}
 TAP = "- prompts: [{step: Pay, recording: {tools: [{tap: {x: 1}}]}}]"
 LLM = "- prompts: [{step: Pay}]"
+SHOP = "- config: {target: shop}\n"
 
 
 def paying(*keys, config=""):
@@ -91,14 +93,25 @@ def paying(*keys, config=""):
     return f"{config}\ntrail: [{{step: Pay, recording: {{{bodies}}}}}]"
 
 
-def check(files, result, bundle=True, options=None, **more):
+def check(files, result, bundle=True, options=None, reported=(), neighbours=()):
     before = [read_text(f"t/{name}", textwrap.dedent(text)) for name, text in files.items()]
     after = read_text("t/trail.yaml", textwrap.dedent(result))
     options = options or Options()
     found = load_failures(before, after, options)
-    found = found or check_trail(before, after, bundle=bundle, options=options, **more)
-    assert {each.code for each in found} <= {"verify-failed"}
+    circumstances = Circumstances(not bundle, not bundle, neighbours, reported=reported)
+    if not found:
+        findings = judge(before, [after], options, circumstances).findings
+        found = [
+            each for each in findings if each.severity == "error" or each.code == "no-platform"
+        ]
+    assert {each.code for each in found} <= {"verify-failed", "no-platform"}
     return [f"{each.path}:{each.line}: {each.message}" for each in found]
+
+
+def excuse(code, file, *devices):
+    """The keywords of `check` for a command that reported this finding, which the user accepts."""
+    found = replace(finding(code, f"t/{file}", 1, "Why."), devices=devices)
+    return {"options": Options(accept=frozenset([code])), "reported": [found]}
 
 
 def test_a_right_result_passes():
@@ -163,40 +176,72 @@ def test_the_newer_target_may_write_all_and_mappings():
     assert check(files, result, options=Options(target="2026.10")) == []
 
 
-def test_a_leak_fails_unless_that_step_is_waived():
+def test_a_leak_fails_unless_it_is_reported_and_accepted():
     files = {"ios.trail.yaml": TAP, "ios-ipad.trail.yaml": LLM}
+    leak = excuse("lineage-leak", "ios-ipad.trail.yaml", "ios-ipad")
     assert 'ran the LLM on "Pay" and now runs `tap`' in check(files, paying("ios"))[0]
-    assert check(files, paying("ios"), waivers=[Waiver("ios-ipad", step=0)]) == []
-    assert check(files, paying("ios"), waivers=[Waiver("ios-ipad", step=TRAILHEAD)])
-    assert check(files, paying("ios", "ios-ipad"), waivers=[Waiver("ios-ipad", step=0)])
+    assert check(files, paying("ios"), **leak) == []
+    assert check(files, paying("ios"), options=leak["options"])
+    assert check(files, paying("ios"), reported=leak["reported"])
+    assert check(files, paying("ios", "ios-ipad"), **leak)
+
+
+def test_an_excuse_for_one_device_does_not_cover_another():
+    files = {"ios.trail.yaml": TAP, "ios-ipad.trail.yaml": LLM, "ios-iphone.trail.yaml": LLM}
+    leak = excuse("lineage-leak", "ios-ipad.trail.yaml", "ios-ipad")
+    (found,) = check(files, paying("ios"), **leak)
+    assert "On ios-iphone" in found
+    files = {"ios.trail.yaml": TAP, "web.trail.yaml": TAP, "android.trail.yaml": SHOP + TAP}
+    result = paying("android", "ios", "web", config="config: {target: shop}")
+    (found,) = check(files, result, **excuse("config-filled", "ios.trail.yaml"))
+    assert "On web" in found
+
+
+def test_an_excuse_of_one_code_does_not_cover_another():
+    files = {"ios.trail.yaml": TAP, "ios-ipad.trail.yaml": LLM}
+    accepted = Options(accept=frozenset(["lineage-leak", "config-conflict"]))
+    reported = excuse("config-conflict", "ios-ipad.trail.yaml")["reported"]
+    assert check(files, paying("ios"), options=accepted, reported=reported)
 
 
 def test_a_device_list_may_replace_the_family():
     files = {"ios.trail.yaml": TAP, "ios-ipad.trail.yaml": LLM}
-    listed = {"options": Options(devices=("ios-iphone", "ios-ipad"))}
-    waivers = [Waiver("ios", key="device")]
-    assert check(files, paying("ios-iphone"), waivers=waivers, **listed) == []
-    assert check(files, paying("ios-iphone"), **listed)
-    assert "On ios-iphone" in check(files, paying("ios-watch"), waivers=waivers, **listed)[0]
+    listed = Options(devices=("ios-iphone", "ios-ipad"))
+    assert check(files, paying("ios-iphone"), options=listed) == []
+    assert check(files, paying("ios-iphone"))
+    assert "On ios-iphone" in check(files, paying("ios-watch"), options=listed)[-1]
+
+
+def test_an_unlisted_device_may_inherit_but_keeps_its_own_calls():
+    listed = Options(devices=("ios",))
+    files = {"ios.trail.yaml": TAP, "ios-ipad.trail.yaml": LLM}
+    assert check(files, paying("ios"), options=listed) == []
+    files["ios-ipad.trail.yaml"] = TAP.replace("x: 1", "x: 2")
+    assert "On ios-ipad" in check(files, paying("ios"), options=listed)[0]
 
 
 def test_a_platform_must_still_be_offered_the_trail():
     files = {"android.trail.yaml": TAP, "ios.trail.yaml": LLM}
     assert "no longer offered" in check(files, paying("android"))[0]
-    assert check(files, paying("android"), waivers=[Waiver("ios", key="offered")]) == []
+    undeclared = excuse("device-undeclared", "ios.trail.yaml", "ios")
+    assert check(files, paying("android"), **undeclared) == []
+    assert "On web" in check(files | {"web.trail.yaml": LLM}, paying("android"), **undeclared)[0]
 
 
-def test_a_waived_setting_covers_the_devices_that_ran_that_file():
-    result = paying("ios", "ios-ipad", config="config: {target: shop}")
-    assert check({"ios.trail.yaml": TAP}, result, waivers=[Waiver("ios", key="target")]) == []
-    assert check({"ios.trail.yaml": TAP}, result, waivers=[Waiver("ios", key="context")])
+def test_a_filled_setting_covers_the_devices_that_ran_that_file():
+    files = {"ios.trail.yaml": TAP, "web.trail.yaml": SHOP + TAP}
+    result = paying("ios", "ios-ipad", "web", config="config: {target: shop}")
+    filled = excuse("config-filled", "ios.trail.yaml")
+    assert check(files, result)
+    assert check(files, result, **filled) == []
+    assert check(files, result.replace("shop}", "shop, context: New}"), **filled)
 
 
 def test_electron_may_go_only_when_accepted():
     files = {"web.trail.yaml": "- config: {electron: {command: shop}}\n" + LLM}
     assert "`electron`" in check(files, "trail: [{step: Pay}]")[0]
-    accepted = Options(accept=frozenset({"unsupported-key"}))
-    assert check(files, "trail: [{step: Pay}]", options=accepted) == []
+    accepted = excuse("unsupported-key", "web.trail.yaml")
+    assert check(files, "trail: [{step: Pay}]", **accepted) == []
 
 
 def test_an_override_is_followed():
@@ -209,7 +254,7 @@ def test_an_override_is_followed():
 def test_a_remaining_file_still_serves_its_device():
     result = paying("ios").replace("ios:", "ios-ipad: [], ios:")
     assert check({"ios.trail.yaml": TAP}, result)
-    assert check({"ios.trail.yaml": TAP}, result, remaining=["ios-ipad.trail.yaml"]) == []
+    assert check({"ios.trail.yaml": TAP}, result, neighbours=["ios-ipad.trail.yaml"]) == []
 
 
 def test_an_existing_trail_keeps_its_devices_and_its_newer_keys():
@@ -257,8 +302,10 @@ def test_other_spellings_of_a_trailhead_and_of_maestro():
 
 
 def test_a_device_that_is_named_only_to_be_skipped_may_gain_settings():
-    files = {"trail.yaml": paying("ios", config="config: {skip: {web: No}}"), "ios.trail.yaml": TAP}
-    waivers = [Waiver("ios", key="target")]
+    files = {
+        "trail.yaml": paying("ios", config="config: {skip: {web: No}}"),
+        "ios.trail.yaml": SHOP + TAP,
+    }
     result = paying("ios", config="config: {skip: {web: No}, target: shop}")
-    assert check(files, result, waivers=waivers) == []
-    assert check(files, result.replace("web: No", "web: ''"), waivers=waivers)
+    assert check(files, result) == []
+    assert check(files, result.replace("web: No", "web: ''"))

@@ -13,7 +13,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from migrate.conversion import SEARCHED_FOLDERS, SUFFIXES, Conversion, OptionsFor, kind_of
-from migrate.findings import Finding
 from migrate.ledger import Ledger
 from migrate.merge.failure import internal_failure
 from migrate.merge.flat.join import join_files
@@ -26,10 +25,10 @@ from migrate.merge.flat.keying import (
     report_keying,
 )
 from migrate.merge.places import placed
-from migrate.merge.proving import attempt, read_back, writes_of
-from migrate.merge.upgrading import in_users_lines, left_alone, written
+from migrate.merge.proving import attempt, prove, read_back
+from migrate.merge.upgrading import build_result, in_users_lines, leave_alone
 from migrate.model.keyed import read_keyed_file
-from migrate.proof import check_edge, check_waypoint, losses, lost_values
+from migrate.proof import Circumstances, judge
 from migrate.schema import require_loading
 from migrate.source import Content, Document, read_all, readable
 from migrate.upgrade.document import Upgraded, upgraded
@@ -70,13 +69,9 @@ def _convert_waypoint(document: Document, unit: Conversion, ledger: Ledger) -> C
     keying = plan_keying(waypoint, options)
     report_keying(keying, ledger)
     result = read_back(unit.path, key_waypoint(keying), [document], options)
-
-    def check(new: Document) -> list[Finding]:
-        return check_waypoint(document, new, options=options)
-
-    writes = writes_of(result, [document], check, options)
+    prove([document], result, options, Circumstances())
     ledger.findings[:] = placed(ledger.findings, [document], [result], options.lineage)
-    return replace(unit, writes=writes)
+    return replace(unit, writes={result.path: document.saved(result.text)})
 
 
 class _EdgeConverter:
@@ -160,9 +155,9 @@ class _EdgeConverter:
             return False
         source = self._upgraded[copy.path].original
         result = keyed.file.document
-        if check_edge([source, result], result, options=self._options_for(copy.path)):
-            return False
-        return not losses([source], result) and not lost_values([source], result)
+        # The run that joined them may have upgraded calls, and the copy goes only if all is kept.
+        options = replace(self._options_for(copy.path), upgrade=True, drop_unused=False)
+        return not judge([source, result], [result], options).failures
 
     def _convert_unit(
         self, path: str, members: Sequence[Keying], leftovers: Sequence[Keying]
@@ -188,12 +183,8 @@ class _EdgeConverter:
             require_loading(files[0].original)
             text = files[0].document.text
         else:
-            return left_alone(unit, files[0], ledger)
-
-        def check(new: Document) -> list[Finding]:
-            return check_edge([file.original for file in files], new, options=ledger.options)
-
-        return written(unit, text, files, check, ledger)
+            return leave_alone(unit, files[0], ledger)
+        return build_result(unit, text, files, ledger, Circumstances())
 
 
 def _key_copies(copies: Sequence[Keying], ledger: Ledger) -> str:

@@ -8,7 +8,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from migrate.conversion import Options
-from migrate.findings import Aspect, Waiver
 from migrate.ledger import Ledger
 from migrate.lineage import ALL, TRAIL_SUFFIX, stem_of
 from migrate.merge.config import Entry, setting_value
@@ -31,7 +30,7 @@ def key_setting(
     own = {track: setting(track, name) for track in roster.tracks if track.role != "existing"}
     if written or any(own.values()):
         keying.place(own, written)
-        keying.stop_leaks(name, Waiver("", key=Aspect(name)), _config_node)
+        keying.stop_leaks(name, _config_node)
     else:
         keying.wanted = dict.fromkeys(roster.devices)
     return keying
@@ -81,9 +80,7 @@ def undeclared(
             way_out = f"Rename this file to {file}, whose keys {device} inherits"
         way_out += f", {later} to declare `{platform}: {{}}`"
     cause = f"{device} {cause}, so the trail would be offered only to {listed(sorted(named))}."
-    ledger.refuse_unless_accepted(
-        place, "device-undeclared", cause, way_out, [Waiver(device, key=Aspect.OFFER)]
-    )
+    ledger.refuse_unless_accepted(place, "device-undeclared", cause, way_out, [device])
 
 
 def _platform(device: str, track: Track, options: Options) -> str | None:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Generic
 
-from migrate.findings import Aspect, Waiver
 from migrate.ledger import Ledger
 from migrate.merge.keys.collapse import collapse, value_for
 from migrate.merge.keys.roster import Roster
@@ -64,7 +63,7 @@ class Keying(Generic[Part]):
             self.unplaced.append(body)
         return False
 
-    def stop_leaks(self, what: str, waiver: Waiver, place: Callable[[Track], Node]) -> None:
+    def stop_leaks(self, what: str, place: Callable[[Track], Node]) -> None:
         """Keep each device that had no value from inheriting one, or else report it.
 
         Nothing lets a descendant opt out, so the family's value moves to its other members.
@@ -76,7 +75,7 @@ class Keying(Generic[Part]):
             while device in self.wanted and value_for(self.keyed, device, lineage) is not None:
                 family = lineage.winner(self.keyed, device) or ""
                 if not self._spread(family, device):
-                    self._object(device, family, what, waiver, place(self.roster.devices[device]))
+                    self._object(device, family, what, place(self.roster.devices[device]))
                     break
 
     def collapsed(self, without_file: Sequence[str] = ()) -> dict[str, Body[Part]]:
@@ -105,15 +104,11 @@ class Keying(Generic[Part]):
             if any(lineage.winner((device,), name) for name in real):
                 return False
             del self.wanted[device]
-            self.ledger.waivers.append(Waiver(device, key=Aspect.EXISTENCE))
             return True
-        if family not in self.wanted:  # an existing trail.yaml only skipped it
-            self.ledger.waivers.append(Waiver(family, key=Aspect.EXISTENCE))
         for name in list(self.wanted):
             heir = lineage.winner(self.keyed, name) == family
             if heir and self.wanted[name] and name not in real:
                 del self.wanted[name]
-                self.ledger.waivers.append(Waiver(name, key=Aspect.EXISTENCE))
         body = self.keyed[family]
         heirs = [name for name in members if lineage.winner(self.keyed, name) == family]
         heirs = [name for name in heirs if self.wanted.get(name, body)]
@@ -123,19 +118,17 @@ class Keying(Generic[Part]):
             self.unplaced.append(body)
         return True
 
-    def _object(self, device: str, family: str, what: str, waiver: Waiver, node: Node) -> None:
+    def _object(self, device: str, family: str, what: str, node: Node) -> None:
         padding = self.keyed[family].value == []
         value = f"the empty recording of {family}" if padding else f"the {what} of {family}"
-        lacked = "left this step to the LLM" if waiver.step is not None else f"had no {what}"
+        lacked = "left this step to the LLM" if what == "recording" else f"had no {what}"
         cause = f"{device} {lacked}, and would inherit {value}."
         way_out = f"Give it its own {what}"
         if what == "skip":
             way_out = f"Rename the file of {family} to the device that is skipped"
         if not self.ledger.options.devices:
             way_out += ", list all your real devices in --devices"
-        self.ledger.refuse_unless_accepted(
-            node, "lineage-leak", cause, way_out, [replace(waiver, device=device)]
-        )
+        self.ledger.refuse_unless_accepted(node, "lineage-leak", cause, way_out, [device])
         self.notes.append(
             f"# {self.roster.devices[device].name} {lacked}; {device} inherits {family}."
         )

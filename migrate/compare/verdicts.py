@@ -1,0 +1,168 @@
+"""Read the files of each pair, check that the new ones load, and hand them to the judge."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from migrate.compare.trees import TreeReader
+from migrate.conversion import Kind, Options, kind_of
+from migrate.findings import Finding, Location, Refusal
+from migrate.lineage import UNIFIED_NAME
+from migrate.merge.places import placed
+from migrate.model.trail import is_legacy
+from migrate.proof import Circumstances, judge
+from migrate.proof.keyed import was_split
+from migrate.proof.twins import with_new_ids
+from migrate.schema import load_failures, rejections
+from migrate.source import Document
+from migrate.upgrade.dead import find_problems
+
+
+class TrailPair(NamedTuple):
+    """The paths of one test, before and after."""
+
+    sources: Sequence[str]
+    files: Sequence[str] = ()  # in its directory now, under names that devices pick
+    moved: str | None = None  # the file for the devices that find none of their own there
+    neighbours: Sequence[str] = ()  # names of files that are not judged, but still serve devices
+    unchanged: Collection[str] = ()  # those of `files` that are as they were
+    by_path: bool = False  # it was run by its path, and not picked by a device's name
+
+    @property
+    def path(self) -> str:
+        """The new file that stands for the test."""
+        if self.moved:
+            return self.moved
+        for file in self.files:
+            if posixpath.basename(file) == UNIFIED_NAME:
+                return file
+        return self.files[0]
+
+
+class KeyedPair(NamedTuple):
+    """The old files of a waypoint or an edge, and the file at `path` that stands for them now."""
+
+    sources: Sequence[str]
+    path: str
+    findings: Sequence[Finding] = ()  # that were made while the files were paired
+    parts: Sequence[str] = ()  # the other files, if a keyed one was split
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What is found about one unit. `path` stands for it now, or is its old file if none does."""
+
+    kind: Kind
+    path: str
+    sources: tuple[str, ...]
+    findings: Sequence[Finding]
+    devices: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def ok(self) -> bool:
+        return all(found.severity != "error" for found in self.findings)
+
+
+def judge_pairs(reader: TreeReader, pairs: Sequence[TrailPair | KeyedPair]) -> list[Verdict]:
+    """Return a verdict for each pair. This is a worker's task."""
+    verdicts = []
+    for pair in pairs:
+        try:
+            if isinstance(pair, TrailPair):
+                verdict = _judge_trail(pair, reader)
+            else:
+                verdict = _judge_keyed(pair, reader)
+        except Refusal as refusal:
+            verdict = make_verdict(pair.path, pair.sources, refusal.findings)
+        if isinstance(pair, KeyedPair):
+            verdict = replace(verdict, findings=[*pair.findings, *verdict.findings])
+        verdicts.append(verdict)
+    return verdicts
+
+
+def make_verdict(path: str, sources: Sequence[str], findings: Sequence[Finding]) -> Verdict:
+    """Return a verdict of the kind that the path shows."""
+    return Verdict(kind_of(posixpath.basename(path)) or "trails", path, tuple(sources), findings)
+
+
+def _judge_trail(pair: TrailPair, reader: TreeReader) -> Verdict:
+    options = reader.options_for(pair.sources[0])
+    for path in (*pair.sources[1:], pair.path):
+        options = replace(options, accept=options.accept | reader.options_for(path).accept)
+    old = [reader.before(path) for path in pair.sources]
+    new = [reader.after(path) for path in dict.fromkeys([pair.path, *pair.files])]
+    findings = []
+    for document in new:
+        if document.path not in pair.unchanged:
+            _require_loading(old, document, options)
+            findings += _spread_rejections(old, document, options)
+
+    directory = posixpath.dirname(pair.sources[0])
+    circumstances = Circumstances(
+        by_path=pair.by_path,
+        first_serves_all=pair.moved is not None,
+        neighbours=pair.neighbours,
+        read_neighbour=lambda name: reader.after(posixpath.join(directory, name)),
+        unchanged=pair.unchanged,
+        renames=reader.renames,
+    )
+    judgement = judge(old, new, options, circumstances)
+    for found in placed(judgement.findings, old, new, options.lineage):
+        if found.code == "shadowed-trail":
+            findings.append(replace(found, severity=reader.leftover_severity))
+        else:
+            findings.append(found)
+    return Verdict("trails", pair.path, tuple(pair.sources), findings, judgement.devices)
+
+
+def _judge_keyed(pair: KeyedPair, reader: TreeReader) -> Verdict:
+    options = reader.options_for(pair.sources[0])
+    old = [reader.before(path) for path in pair.sources]
+    new = [reader.after(path) for path in (pair.path, *pair.parts)]
+    own_options = {reader.origin(path): reader.options_for(path) for path in pair.sources}
+    circumstances = Circumstances(renames=reader.renames, own_options=own_options)
+    findings = list(judge(old, new, options, circumstances).findings)
+
+    result = new[0]
+    has_changed = any(with_new_ids(file, reader.renames, ()).data != result.data for file in old)
+    must_load = has_changed and not was_split(old, result)
+    if must_load and (failures := load_failures(old, result, options)):
+        # A file that does not load runs nothing, so what else differs in it is only noise.
+        findings = [found for found in findings if found.code in ("comment-lost", "no-platform")]
+        findings += _at_own_place(failures)
+    return make_verdict(pair.path, pair.sources, placed(findings, old, new, options.lineage))
+
+
+def _require_loading(old: Sequence[Document], new: Document, options: Options) -> None:
+    """Raise Refusal if the migration made a trail that Trailblaze would not load."""
+    if is_legacy(new):
+        failures = rejections(new, as_source=True)
+        if failures and any(rejections(document, as_source=True) for document in old):
+            return  # it was broken before
+    else:
+        failures = load_failures(old, new, options)
+    if failures:
+        raise Refusal(*_at_own_place(failures))
+
+
+def _spread_rejections(old: Sequence[Document], new: Document, options: Options) -> list[Finding]:
+    """Warn of the bad calls that stopped one device's file from loading, and now stop them all."""
+    if len(old) < 2 or is_legacy(new):
+        return []
+    found = _rejected_calls(new, options)
+    if not found or all(_rejected_calls(document, options) for document in old):
+        return []
+    return _at_own_place([replace(each, severity="warning") for each in found])
+
+
+def _rejected_calls(document: Document, options: Options) -> list[Finding]:
+    problems = find_problems(document, options).problems
+    return [problem.finding(document) for problem in problems if problem.rejects_file]
+
+
+def _at_own_place(findings: Sequence[Finding]) -> list[Finding]:
+    """Return findings about a new file, with their own place as `result`."""
+    return [replace(found, result=Location(found.path, found.line)) for found in findings]

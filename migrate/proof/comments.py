@@ -1,0 +1,162 @@
+"""Prove that every comment is still there, and look up whether a value became one."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from migrate.findings import Finding, finding
+from migrate.proof.explain import shown
+from migrate.source import Comment, Document
+
+_LABEL = re.compile(r"\[[^\]\n]*\][# \t]*")  # the `[ios] ` that a merge puts before a comment
+_LABELLED_COMMENT = re.compile(r"^#+ ?\[[^][]+\](?= |$)")
+_WORD = re.compile(r"[^\W_]+|[^\s!-~]")  # also a sign that is no ASCII punctuation
+_INDEXED_WORDS = 3
+
+_TRAIL_NAME = re.compile(
+    r"(?<=[/\\\[])(?:[^\s/\\\[\]]+?\.trail|blaze|trailblaze|trail)\.yaml"
+    r"(?:#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|:L?\d+(?:[-\u2013:,]L?\d+)*)?"  # and its lines
+)
+_PACK_NAME = re.compile(r"(?<![^\W_])(?:packs(?=[/\\])|pack\.yaml)")
+_MAY_START = re.compile(r"[#\]:][ \t]*")
+_MAY_END = re.compile(r"[ \t]+#|$")
+
+
+class CommentIndex:
+    """Says with `in` whether a text stands in a file's comments.
+
+    Only words count, since line breaks, quotes and labels may differ in a comment.
+    """
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._indexes: dict[int, dict[tuple[str, ...], list[int]]] = {}
+
+    def __contains__(self, text: str) -> bool:
+        wanted = split_words(text)
+        if not wanted:
+            return True
+        size = min(len(wanted), _INDEXED_WORDS)
+        index = self._index(size)
+        # Only the places of the rarest run of words are tried, so that repetitive text stays fast.
+        places = [index.get(wanted[at : at + size], []) for at in range(len(wanted) - size + 1)]
+        rarest = min(places, key=len)
+        offset = places.index(rarest)
+        for place in rarest:
+            start = place - offset
+            if self._words[start : start + len(wanted)] == wanted:
+                return True
+        return False
+
+    @cached_property
+    def _words(self) -> tuple[str, ...]:
+        """The comments' words, with labels and again without: one may stand on each line."""
+        lines = [_text_of(comment) for comment in self._document.source.comments]
+        bare_lines = map(_strip_label, lines)
+        return (*split_words("\n".join(lines)), "", *split_words("\n".join(bare_lines)))
+
+    def _index(self, size: int) -> dict[tuple[str, ...], list[int]]:
+        """Return where each run of `size` words starts."""
+        if size not in self._indexes:
+            index = defaultdict(list)
+            for at in range(len(self._words) - size + 1):
+                index[self._words[at : at + size]].append(at)
+            self._indexes[size] = index
+        return self._indexes[size]
+
+
+class _Repeats(NamedTuple):
+    """The comments of one old file that have the same text."""
+
+    source: Document
+    comments: list[Comment]
+
+
+def split_words(text: str) -> tuple[str, ...]:
+    """Return the words of a text in lower case, without punctuation."""
+    return tuple(_WORD.findall(text.casefold()))
+
+
+def without_labels(document: Document) -> Document:
+    """Return the document without the labels of its comments, which `split` turns into files."""
+    comments = []
+    for comment in document.source.comments:
+        comments.append(comment._replace(text=_LABELLED_COMMENT.sub("#", comment.text)))
+    return replace(document, source=replace(document.source, comments=comments))
+
+
+def lost_comments(old: Sequence[Document], result: Document) -> list[Finding]:
+    """Return a `comment-lost` for each comment that the result has less often than one old file.
+
+    A path in a comment may name the file that took the old one's place.
+    """
+    wanted = _most_repeated(old)
+    if not wanted:
+        return []
+    kept = [_with_new_paths(comment) for comment in result.source.comments]
+    counts = Counter(kept)
+    counts.update(_strip_label(text) for text in kept if _LABEL.match(text))
+    missing = [text for text in wanted if counts[text] < len(wanted[text].comments)]
+    if not missing:
+        return []
+    counts = _count_inside_lines(missing, kept)
+    found = []
+    for text in missing:
+        source, comments = wanted[text]
+        for comment in comments[counts[text] :]:
+            message = f"The comment {shown(_text_of(comment))} is not in {result.name}."
+            message += " Copy it there."
+            line = source.source.line_at(comment.start)
+            found.append(finding("comment-lost", source.path, line, message, comment.column + 1))
+    return sorted(found)
+
+
+def _most_repeated(sources: Sequence[Document]) -> dict[str, _Repeats]:
+    """Return for each text the comments of the file that has it most often."""
+    most: dict[str, _Repeats] = {}
+    for source in sources:
+        by_text = defaultdict(list)
+        for comment in source.source.comments:
+            by_text[_with_new_paths(comment)].append(comment)
+        by_text.pop("", None)
+        for text, comments in by_text.items():
+            if text not in most or len(comments) > len(most[text].comments):
+                most[text] = _Repeats(source, comments)
+    return most
+
+
+def _count_inside_lines(texts: Collection[str], lines: Iterable[str]) -> Counter[str]:
+    """Count the texts, also behind a label or at the end of a line that became a comment.
+
+    "slow" is found in `From ios.trail.yaml: priority: P1 # slow`.
+    """
+    lengths = set(map(len, texts))
+    counts: Counter[str] = Counter()
+    for line in lines:
+        starts = {match.end() for match in _MAY_START.finditer(line)} | {0}
+        for end in {match.start() for match in _MAY_END.finditer(line)}:
+            counts.update(line[start:end] for start in starts if end - start in lengths)
+    return counts
+
+
+def _text_of(comment: Comment) -> str:
+    return comment.text.lstrip("# \t")
+
+
+def _strip_label(text: str) -> str:
+    label = _LABEL.match(text)
+    return text[label.end() :] if label else text
+
+
+def _with_new_paths(comment: Comment) -> str:
+    """Return a comment's text with the names that trail files and packs have after a migration."""
+    text = _text_of(comment)
+    if ".yaml" not in text and "packs" not in text:
+        return text
+    text = _TRAIL_NAME.sub("trail.yaml", text)
+    return _PACK_NAME.sub(lambda name: name[0].replace("pack", "trailmap"), text)

@@ -1,0 +1,171 @@
+"""Judge one waypoint, shortcut or trailhead: flat files that were keyed, twins, or a split."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from migrate.conversion import Options, kind_of
+from migrate.findings import Aspect, Finding, finding, permitted
+from migrate.proof import platform
+from migrate.proof.actions import calls
+from migrate.proof.case import Circumstances, assume_platforms
+from migrate.proof.comments import without_labels
+from migrate.proof.edge import bodies_of, edge_changes
+from migrate.proof.explain import compare_values, failure, on
+from migrate.proof.platform import PlatformFile
+from migrate.proof.survival import find_losses
+from migrate.proof.twins import with_new_ids
+from migrate.proof.waypoint import FIELDS, FLAT_KEYS, blocks_of, resolve_field, waypoint_changes
+from migrate.source import Document
+from migrate.source.data import is_false, mapping, words
+
+
+def judge_keyed(
+    old: Sequence[Document], new: Sequence[Document], options: Options, circumstances: Circumstances
+) -> list[Finding]:
+    """Judge the new files of a waypoint or an edge. Only a split has several."""
+    result = new[0]
+    if circumstances.is_split or was_split(old, result):
+        found = _split_changes(old[0], new, options)
+        return found + find_losses([without_labels(old[0])], new, found, options)
+
+    found = []
+    sources = []
+    for document in old:
+        platforms, warnings = _find_platforms(document, result, options, circumstances)
+        found += warnings
+        renamed = with_new_ids(document, circumstances.renames, platforms)
+        sources.append(PlatformFile(renamed, platforms))
+    documents = [source.document for source in sources]
+    if any(document.data != result.data for document in documents):
+        if _is_waypoint(result):
+            found += waypoint_changes(sources, result, options)
+        else:
+            found += edge_changes(sources, result, options)
+    return found + find_losses(documents, [result], found, options)
+
+
+def was_split(old: Sequence[Document], result: Document) -> bool:
+    """Return whether one keyed file became a flat one, and perhaps others."""
+    return len(old) == 1 and bool(classifiers_of(old[0])) and not classifiers_of(result)
+
+
+def classifiers_of(document: Document) -> list[str]:
+    """Return the classifiers of a waypoint or an edge; none if it is flat."""
+    root = mapping(document.data)
+    if not _is_waypoint(document):
+        return list(bodies_of(root)) if root.get("tools") is None else []
+    if not root.keys().isdisjoint(FLAT_KEYS):
+        return []
+    return [key for key in blocks_of(root) if not root[key] or root[key].keys() & FIELDS]
+
+
+def _is_waypoint(document: Document) -> bool:
+    return kind_of(document.name) == "waypoints"
+
+
+def _find_platforms(
+    source: Document, result: Document, options: Options, circumstances: Circumstances
+) -> tuple[list[str], list[Finding]]:
+    """Return the classifiers that a flat body was for, and a warning if that is taken on trust."""
+    options = circumstances.own_options.get(source.path, options)
+    if shown := platform.of_flat(source, options):
+        return shown, []
+    keys = _keys_given_to_flat_body(source, result)
+    owner = circumstances.renames.owners.get(words(mapping(source.data).get("id")))
+    if keys and owner:
+        return [owner], []
+    return assume_platforms(source, keys, result, options)
+
+
+def _keys_given_to_flat_body(source: Document, result: Document) -> list[str]:
+    """Return the result's new keys that hold the source's flat body, or else all its new keys."""
+    old, new = mapping(source.data), mapping(result.data)
+    if _is_waypoint(source):
+        flat = {key: old[key] for key in ("required", "forbidden") if old.get(key)}
+        if not flat:
+            return []
+        blocks = blocks_of(new)
+        gained = [key for key in blocks if key not in old]
+        alike = [key for key in gained if blocks[key] | flat == blocks[key]]
+    else:
+        if old.get("tools") is None:
+            return []
+        gained = [key for key in bodies_of(new) if key not in old]
+        alike = [key for key in gained if calls(new[key]) == calls(old["tools"])]
+    return alike or gained
+
+
+def _split_changes(keyed: Document, parts: Sequence[Document], options: Options) -> list[Finding]:
+    """Compare a keyed file with the flat ones that it was split into."""
+    keys = classifiers_of(keyed)
+    found: list[Finding] = []
+    for key in keys:
+        part = _part_for(key, keyed, parts, options)
+        if part is None:
+            message = f"{on(key)}, there is no file any more. Give its body a flat file."
+            found.append(finding("test-vanished", keyed.path, 1, message))
+        else:
+            found += _flat_changes(keyed, key, part, options)
+    return found
+
+
+def _part_for(
+    key: str, keyed: Document, parts: Sequence[Document], options: Options
+) -> Document | None:
+    """Return the flat file that stands for a classifier.
+
+    It is named for that classifier, as cart.ios.waypoint.yaml is, or for none. Of several, the
+    one nearest to the keyed file wins, then one that is named for it, then one that is right.
+    """
+    keys = classifiers_of(keyed)
+    ranks = {}
+    for part in parts:
+        named = []
+        if part.name != keyed.name:
+            named = [other for other in keys if f".{other}." in part.name]
+        if named and key not in named:
+            continue
+        directories = [posixpath.dirname(keyed.path), posixpath.dirname(part.path)]
+        is_right = not any(_flat_changes(keyed, key, part, options))
+        ranks[part] = (len(posixpath.commonpath(directories)), bool(named), is_right)
+    return max(ranks, key=ranks.__getitem__, default=None)
+
+
+def _flat_changes(keyed: Document, key: str, part: Document, options: Options) -> Iterator[Finding]:
+    """Yield each way in which the flat file of a classifier differs from the keyed one."""
+    root = mapping(keyed.data)
+    if _is_waypoint(keyed):
+        expected = _flatten_waypoint(root, key, classifiers_of(keyed), options)
+    else:
+        expected = _flatten_edge(root, key, options)
+    actual = mapping(part.data)
+    for name in expected | actual:
+        was, now = expected.get(name), actual.get(name)
+        if name != "tools":  # an empty value counts as none, but `tools: []` is a body
+            was, now = was or None, now or None
+        if was != now:
+            yield failure(keyed, (key,), f"On {key}, {compare_values(name, was, now).text}.")
+
+
+def _flatten_waypoint(
+    root: dict[str, Any], device: str, classifiers: Collection[str], options: Options
+) -> dict[str, Any]:
+    flat = {key: value for key, value in root.items() if key not in classifiers}
+    for field in ("required", "forbidden", "route"):
+        flat[field] = resolve_field(root, blocks_of(root), field, device, options.lineage)
+    return flat
+
+
+def _flatten_edge(root: dict[str, Any], device: str, options: Options) -> dict[str, Any]:
+    bodies = bodies_of(root)
+    may_lose_recordable = Aspect.RECORDABLE in permitted(options.accept)
+    flat = {}
+    for key, value in root.items():
+        recordable = value if key == "recordable" else mapping(value).get("recordable")
+        if key not in bodies and not (may_lose_recordable and is_false(recordable)):
+            flat[key] = value
+    flat["tools"] = bodies.get(device)
+    return flat

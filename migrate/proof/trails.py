@@ -1,0 +1,320 @@
+"""Judge one test: compare the file that each device runs now with the one that it ran."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from migrate.conversion import Options
+from migrate.findings import Aspect, Finding, Location, finding, permitted
+from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME, USUAL_CLASSIFIERS, Lineage, stem_of
+from migrate.proof import devices, platform, unknown
+from migrate.proof.case import Circumstances, Judgement, assume_platforms
+from migrate.proof.comments import without_labels
+from migrate.proof.devices import KEYLESS, ServedDevice
+from migrate.proof.differences import DeviceComparison
+from migrate.proof.excuses import judge_device
+from migrate.proof.explain import compare_values, failure, on, unreachable_key
+from migrate.proof.fallback import fallback_changes, stranded_by_split
+from migrate.proof.reader import ReplayTrail, read_for_replay
+from migrate.proof.survival import find_losses
+from migrate.proof.twins import with_new_ids
+from migrate.proof.wording import rewordings
+from migrate.source import Document
+
+
+def judge_trail(
+    old: Sequence[Document], new: Sequence[Document], options: Options, circumstances: Circumstances
+) -> Judgement:
+    """Judge the new files of a test: a merge, a change in place, or a split."""
+    return _TrailCase(old, new, options, circumstances).judge()
+
+
+class _NewFiles:
+    """The test's files as they are now, and which of them each device runs.
+
+    A leftover is a legacy file that still lies beside the new trail.yaml.
+    """
+
+    def __init__(
+        self, documents: Sequence[Document], circumstances: Circumstances, lineage: Lineage
+    ) -> None:
+        self._circumstances = circumstances
+        self._lineage = lineage
+        self.all = [read_for_replay(document) for document in documents]
+        self.main = self.all[0]
+        unchanged = circumstances.unchanged
+        self.written = [file for file in self.all if file.document.path not in unchanged]
+        picked_by_name = self.all[1:] if circumstances.first_serves_all else self.all
+        self._by_name = {file.name: file for file in picked_by_name}
+
+    def classifiers(self) -> set[str]:
+        """Return the classifiers that the files name, by their keys or by their own names."""
+        classifiers = {stem_of(name) for name in self._by_name if name not in GENERIC_NAMES}
+        for file in self.all:
+            classifiers |= file.keys
+        return classifiers
+
+    def file_of(self, device: str) -> ReplayTrail | None:
+        """Return what the device runs, once a leftover that was merged is deleted."""
+        if neighbour := self.neighbour_of(device, self._by_name):
+            read = self._circumstances.read_neighbour
+            return read_for_replay(read(neighbour)) if read else None
+        name = self._lineage.file_run_by(self._by_name, device)
+        if self._circumstances.first_serves_all and name in (None, *GENERIC_NAMES):
+            return self.main
+        if name is None:
+            return None
+        own = self._by_name[name]
+        if self.is_leftover(own):
+            is_merged = not own.has_recordings or self._lineage.winner(self.main.keys, device)
+            if is_merged:
+                return self.main
+        return own
+
+    def files_to_judge(self, device: str) -> list[ReplayTrail | None]:
+        """Return the files to compare with a device's old one.
+
+        The device runs a leftover until that is deleted, so one that changed counts too.
+        """
+        files = [self.file_of(device)]
+        own = self._by_name.get(self._lineage.file_run_by(self._by_name, device) or "")
+        if own and own not in files and own in self.written and self.is_leftover(own):
+            files.append(own)
+        return files
+
+    def neighbour_of(self, device: str, rivals: Collection[str] = ()) -> str | None:
+        """Return the neighbour that the device picks before any of `rivals`, if there is one."""
+        if not self._circumstances.neighbours:
+            return None
+        name = self._lineage.file_run_by({*self._circumstances.neighbours, *rivals}, device)
+        if name in rivals or name in GENERIC_NAMES:
+            return None
+        return name
+
+    def takes_over(self, result: ReplayTrail, source: ReplayTrail) -> bool:
+        """Return whether a new file has an old one's name, or the old one was merged into it."""
+        namesake = self._by_name.get(source.name)
+        if result is namesake:
+            return True
+        return result is self.main and (namesake is None or self.is_leftover(namesake))
+
+    def is_leftover(self, file: ReplayTrail) -> bool:
+        if not file.is_legacy or file.name in GENERIC_NAMES or self._circumstances.first_serves_all:
+            return False
+        return self.main.name == UNIFIED_NAME and self.main in self.written
+
+
+class _TrailCase:
+    """The old and the new files of one test, while they are judged."""
+
+    def __init__(
+        self,
+        old: Sequence[Document],
+        new: Sequence[Document],
+        options: Options,
+        circumstances: Circumstances,
+    ) -> None:
+        self._options = options
+        self._circumstances = circumstances
+        self._new = _NewFiles(new, circumstances, options.lineage)
+        self._findings: list[Finding] = []
+
+        self._platforms: dict[ReplayTrail, list[str]] = {}  # that each legacy file was for
+        self._sources = [self._read_source(document) for document in old]
+        # The old file of the devices that had none of their own.
+        self._shared = devices.find_fallback(self._sources)
+        # Whether every device ran that one.
+        self._is_one_file = all(source.name in GENERIC_NAMES for source in self._sources)
+        if circumstances.by_path:
+            self._shared, self._is_one_file = self._sources[0], True
+        # The unified file, if it became legacy ones.
+        self._split = None
+        is_legacy_now = all(file.is_legacy for file in self._new.all)
+        if self._shared and not self._shared.is_legacy and is_legacy_now:
+            self._split = self._shared
+
+    def judge(self) -> Judgement:
+        findings = self._findings
+        for result in self._new.written:
+            findings += self._file_changes(result)
+        keys = self._new_keys()
+        outcomes = {}
+        for device, found in self._judge_devices(keys):
+            findings += found
+            if device.name == device.key or found:
+                outcomes[device.name] = _in_a_word(found)
+        findings += self._leftovers()
+        findings += self._fallback_changes(keys)
+
+        old = [source.document for source in self._sources]
+        if self._split:
+            old = [without_labels(document) for document in old]
+        new = [file.document for file in self._new.all]
+        return Judgement(findings + find_losses(old, new, findings, self._options), outcomes)
+
+    def _read_source(self, document: Document) -> ReplayTrail:
+        """Read an old file under the twins' new ids. Its platform shows in the old ones."""
+        source = read_for_replay(document)
+        if not source.is_legacy:
+            platforms = []
+        elif self._circumstances.by_path or source.name in GENERIC_NAMES:
+            platforms = platform.of_trail(source, self._options)
+        else:
+            platforms = [stem_of(source.name)]
+        renamed = with_new_ids(document, self._circumstances.renames, platforms)
+        if renamed is not document:
+            source = read_for_replay(renamed)
+        self._platforms[source] = platforms
+        return source
+
+    def _new_keys(self) -> set[str]:
+        """Return the classifiers that the new files name, and after a split all that need a file.
+
+        ios-ipad reaches the key `ipad`, but it would not find ipad.trail.yaml.
+        """
+        keys, options = self._new.classifiers(), self._options
+        if self._split:
+            for device in (*(options.devices or USUAL_CLASSIFIERS), *options.lineage.parents):
+                if options.lineage.winner(self._split.keys, device):
+                    keys.add(device)
+        return keys
+
+    def _file_changes(self, result: ReplayTrail) -> Iterator[Finding]:
+        """Yield the changes that concern a new file as a whole."""
+        if self._circumstances.is_split and not result.is_legacy:
+            yield failure(
+                self._sources[0].document, (), f"{result.name} would not be a legacy trail."
+            )
+        sources = []
+        for source in self._sources:
+            if source is self._split or self._new.takes_over(result, source):
+                sources.append(source)
+        yield from unknown.trail_key_changes(sources, result, self._options)
+        yield from self._unreachable_keys(result)
+        may_lose_set_ups = result.is_legacy and Aspect.LOCALE in permitted(self._options.accept)
+        for found in _set_up_changes(sources, result):
+            if may_lose_set_ups:
+                yield replace(found, code="unsupported-key", severity="warning")
+            else:
+                yield found
+
+    def _unreachable_keys(self, result: ReplayTrail) -> Iterator[Finding]:
+        """Yield an error for each new key that no device reaches: `ios-ipda` loads all the same."""
+        known: set[str] = set()
+        for source in self._sources:
+            known.update(source.keys, source.set_ups)
+            if not self._circumstances.by_path:
+                known.add(stem_of(source.name))
+        for key in platform.unreachable(result.keys, known, self._options):
+            steps = [step for step in result.steps if key in step.recordings]
+            if steps:
+                place = (*steps[0].place, "recording", key)
+            elif key in result.devices:
+                place = ("config", "devices", key)
+            else:
+                place = ("config", "skip", key)
+            yield unreachable_key(result.document, place, key)
+
+    def _judge_devices(self, keys: set[str]) -> Iterator[tuple[ServedDevice, list[Finding]]]:
+        """Yield each device with its findings, but only one of those that must fare alike."""
+        by_result: dict[ReplayTrail | None, list[ServedDevice]] = defaultdict(list)
+        for device in self._served_devices(keys):
+            if self._counts(device):
+                for result in self._new.files_to_judge(device.name):
+                    by_result[result].append(device)
+        for result, group in by_result.items():
+            for device in devices.distinct(group, result or self._new.main, self._options.lineage):
+                yield device, self._judge_device(device, result)
+
+    def _judge_device(self, device: ServedDevice, result: ReplayTrail | None) -> list[Finding]:
+        if result is None:
+            message = f"{on(device.name)}, there is no file to run any more."
+            message += " Restore or migrate this one."
+            return [finding("test-vanished", device.source.document.path, 1, message)]
+        comparison = DeviceComparison(device, result, self._options, self._sources)
+        found = judge_device(comparison, self._circumstances.reported)
+        if all(each.severity != "error" for each in found):
+            found += rewordings(comparison)
+        return found
+
+    def _served_devices(self, keys: set[str]) -> list[ServedDevice]:
+        source, options = self._shared, self._options
+        if source is None or not self._is_one_file:
+            neighbours = self._circumstances.neighbours
+            return list(devices.served_by_bundle(self._sources, keys, options, neighbours))
+        platforms = self._platforms[source]
+        if source.is_legacy and not platforms and devices.is_for_a_platform(source):
+            main = self._new.main.document
+            platforms, warnings = assume_platforms(source.document, sorted(keys), main, options)
+            self._findings += warnings
+        served = devices.served_by_one_file(source, keys, options, platforms)
+        return [device for device in served if not self._new.neighbour_of(device.name)]
+
+    def _counts(self, device: ServedDevice) -> bool:
+        """Return whether anyone may have run the test on this device."""
+        options, source = self._options, device.source
+        if self._split and device.name == KEYLESS:
+            return not source.offering_keys or KEYLESS in source.offering_keys
+        if self._split and device.name in source.set_ups and device.name not in source.keys:
+            return False  # a legacy file cannot have a set-up, which is reported as that
+        if not options.devices or device.name in options.devices:
+            return True
+        if self._split and self._new.file_of(device.name):
+            return True  # `split` gives each key its file, whether it is listed or not
+        if devices.is_family(device.key, options):
+            return False
+        # To stop a leak, a merge moves the key `ios` to the listed devices. An unlisted one that
+        # had no file of its own then loses what it inherited.
+        was_merged_into = not source.is_legacy and not self._is_one_file
+        return not (was_merged_into and devices.is_unlisted_relative(device.name, options))
+
+    def _leftovers(self) -> Iterator[Finding]:
+        message = (
+            f"This legacy file is left behind, so its devices never read {UNIFIED_NAME}. "
+            "Delete it, or merge it in with `trail-migrate convert`."
+        )
+        for file in self._new.all:
+            if self._new.is_leftover(file):
+                found = finding("shadowed-trail", file.document.path, 1, message)
+                yield replace(found, result=Location(found.path, 1))
+
+    def _fallback_changes(self, keys: set[str]) -> Iterator[Finding]:
+        """Yield the warnings about the devices that had no file or key of their own."""
+        file_of, options = self._new.file_of, self._options
+        if self._shared and not self._is_one_file:
+            bundle = [source.name for source in self._sources]
+            neighbours = self._circumstances.neighbours
+            yield from fallback_changes(self._shared, bundle, neighbours, file_of, keys, options)
+        if self._split:
+            yield from stranded_by_split(self._split, file_of, options)
+            uncovered = file_of(KEYLESS)
+            if uncovered and uncovered not in self._new.written:
+                message = f"{self._split.name} hid this file. Devices without their own now run it."
+                yield finding("fallback-changed", uncovered.document.path, 1, message)
+
+
+def _set_up_changes(sources: Sequence[ReplayTrail], result: ReplayTrail) -> Iterator[Finding]:
+    """Yield an error for each multi-device set-up that is not the same as a whole."""
+    holders: dict[str, ReplayTrail] = {}
+    for source in sources:
+        holders |= dict.fromkeys(source.set_ups, source)
+    for name in dict.fromkeys([*holders, *result.set_ups]):
+        was = holders[name].set_ups[name] if name in holders else None
+        now = result.set_ups.get(name)
+        if was != now:
+            change = compare_values(name, was, now)
+            message = f"In a multi-device set-up, {change.text}."
+            holder, place = holders.get(name, result), ("config", "devices", name)
+            yield failure(holder.document, place, message, result.document, place + change.place)
+
+
+def _in_a_word(findings: Sequence[Finding]) -> str:
+    """Return how a device with these findings fares, as the report of `verify` says it."""
+    errors = {found.code for found in findings if found.severity == "error"}
+    if "test-vanished" in errors:
+        return "vanished"
+    if errors:
+        return "changed"
+    return ", ".join(sorted({found.code for found in findings})) or "same"
