@@ -1,6 +1,5 @@
 """Parse and edit YAML text: nodes with their places and comments, and an `Editor` for them."""
 
-from migrate.source.comments import Comment, Remarks
 from migrate.source.compose import TEMPLATE, Unquoted
 from migrate.source.data import (
     Place,
@@ -14,14 +13,15 @@ from migrate.source.data import (
     text_of,
     words,
 )
-from migrate.source.document import Document, read, read_text
+from migrate.source.document import Content, Document, Read, read, read_all, read_text, readable
 from migrate.source.editor import Editor
 from migrate.source.flaws import Flaw
-from migrate.source.layout import explicit_key, is_spaced, layout_of
-from migrate.source.node import Node
-from migrate.source.reading import Content, Read, read_all, readable
-from migrate.source.writing import (
+from migrate.source.indentation import layout_of
+from migrate.source.node import Node, explicit_key, is_spaced
+from migrate.source.text import (
+    Comment,
     Edit,
+    Remarks,
     as_comment,
     as_item,
     before_spaces,
@@ -31,6 +31,7 @@ from migrate.source.writing import (
     next_token,
     paragraphs,
     scalar,
+    shift_lines,
     takes_blank_lines,
 )
 
@@ -70,6 +71,7 @@ __all__ = [
     "readable",
     "scalar",
     "sequence",
+    "shift_lines",
     "takes_blank_lines",
     "text_of",
     "words",

@@ -1,4 +1,4 @@
-"""Plain data, read without trusting its shape, and the way back from it to a line."""
+"""Read values without trusting their type, and find the way back from a value to its node."""
 
 from __future__ import annotations
 
@@ -11,17 +11,28 @@ from migrate.source.node import Node
 Place = tuple[str | int, ...]  # the keys and indexes that lead from the root to a value
 
 
+# Data of any type: the wrong one counts as empty
+
+
 def mapping(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
+    """Return the value if it is a mapping, or else an empty one."""
+    if isinstance(value, dict):
+        return value
+    return {}
 
 
 def sequence(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
+    """Return the value if it is a list, or else an empty one."""
+    if isinstance(value, list):
+        return value
+    return []
 
 
 def words(value: Any) -> str:
-    """A scalar's text with single spaces; "" for anything else."""
-    return " ".join(value.split()) if isinstance(value, str) else ""
+    """Return a scalar's text with single spaces, and "" for anything else."""
+    if isinstance(value, str):
+        return " ".join(value.split())
+    return ""
 
 
 def is_false(value: Any) -> bool:
@@ -29,21 +40,26 @@ def is_false(value: Any) -> bool:
 
 
 def is_call_list(value: Any) -> bool:
+    """Return whether the value is a list of mappings, each with a key."""
     return isinstance(value, list) and all(isinstance(call, dict) and call for call in value)
 
 
 def node_at(document: Document, place: Place) -> Node:
-    """The node at `place`, or the last one on the way that exists."""
+    """Return the node at `place`, or the last one on the way that exists."""
     node = document.root
     for part in place:
+        child = None
         if isinstance(part, str):
             child = node.get(part)
-        else:
-            child = node.children[part] if part < len(sequence(node.data)) else None
+        elif part < len(sequence(node.data)):
+            child = node.children[part]
         if child is None:
             break
         node = child
     return node
+
+
+# Nodes of one type. These know no format: they only stop a reader at what it cannot go on with.
 
 
 def entries_of(node: Node | None) -> list[Node]:

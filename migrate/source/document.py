@@ -1,21 +1,21 @@
-"""One YAML file, from its bytes to its root node."""
+"""Read YAML files, from their bytes to their root nodes."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from migrate.conversion import MAX_BYTES
-from migrate.findings import Refusal, finding
-from migrate.source.comments import Text, find_comments
+from migrate.findings import Finding, Refusal, finding
 from migrate.source.compose import BLOCK_STYLES, compose
 from migrate.source.flaws import BOM, Flaw
 from migrate.source.node import Node, last_leaf
-from migrate.source.writing import edited
+from migrate.source.text import SourceText, edited, find_comments
 
 _NEWLINE = re.compile(r"\r\n?|\n")
-_BLOCK_HEADER = re.compile(r"([|>])[+-]?(\d?)[+-]?")
+_BLOCK_SCALAR_HEADER = re.compile(r"([|>])[+-]?(\d?)[+-]?")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -26,7 +26,7 @@ class Document:
     but for tags: it has no BOM and spaces for the refused tabs, LF line ends and a last newline.
     """
 
-    source: Text
+    source: SourceText
     root: Node
     newline: str
     flaws: tuple[Flaw, ...] = ()
@@ -49,12 +49,48 @@ class Document:
         return self.root.data
 
     def changed(self, text: str) -> Document:
-        """The same file with another text."""
-        return self if text == self.text else read_text(self.path, text)
+        """Return the same file with another text."""
+        if text == self.text:
+            return self
+        return read_text(self.path, text)
 
     def saved(self, text: str) -> str:
-        """`text` with this file's line endings."""
-        return text if self.newline == "\n" else text.replace("\n", self.newline)
+        """Return `text` with this file's line endings."""
+        if self.newline == "\n":
+            return text
+        return text.replace("\n", self.newline)
+
+
+Content = bytes | Finding  # a file's bytes, or why it could not be read
+Read = Document | tuple[Finding, ...]  # a file, or why it could not be read
+
+
+def read_all(files: Mapping[str, Content]) -> dict[str, Read]:
+    """Read each file, in the order of the paths. One that is refused gives its findings."""
+    documents: dict[str, Read] = {}
+    for path, content in sorted(files.items()):
+        if not isinstance(content, bytes):
+            documents[path] = (content,)
+            continue
+        try:
+            documents[path] = read(path, content)
+        except Refusal as refusal:
+            documents[path] = refusal.findings
+    return documents
+
+
+def readable(files: Iterable[Read]) -> list[Document]:
+    """Return the documents. Raises Refusal with the findings of each that could not be read."""
+    documents = []
+    findings: list[Finding] = []
+    for file in files:
+        if isinstance(file, Document):
+            documents.append(file)
+        else:
+            findings += file
+    if findings:
+        raise Refusal(*findings)
+    return documents
 
 
 def read(path: str, content: bytes) -> Document:
@@ -63,50 +99,68 @@ def read(path: str, content: bytes) -> Document:
     Raises Refusal if Trailblaze could not read the file, or it is past a limit.
     """
     if len(content) > MAX_BYTES:
-        cause = f"The file is larger than {MAX_BYTES // 2**20} MiB. Split it."
-        raise Refusal(finding("too-large", path, 1, cause))
+        message = f"The file is larger than {MAX_BYTES // 2**20} MiB. Split it."
+        raise Refusal(finding("too-large", path, 1, message))
     try:
         text = content.decode("utf-8")
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        cause = f"The file is not UTF-8 text (byte 0x{error.object[error.start]:02X})."
-        raise Refusal(finding("invalid-yaml", path, line, f"{cause} Save it as UTF-8.")) from None
+        line = content.count(b"\n", 0, error.start) + 1
+        byte = content[error.start]
+        message = f"The file is not UTF-8 text (byte 0x{byte:02X}). Save it as UTF-8."
+        raise Refusal(finding("invalid-yaml", path, line, message)) from None
     if "\0" in text:
-        cause = "The file is binary or UTF-16: it has NUL bytes. Save it as UTF-8 text."
-        raise Refusal(
-            finding("invalid-yaml", path, text.count("\n", 0, text.index("\0")) + 1, cause)
-        )
+        line = text.count("\n", 0, text.index("\0")) + 1
+        message = "The file is binary or UTF-16: it has NUL bytes. Save it as UTF-8 text."
+        raise Refusal(finding("invalid-yaml", path, line, message))
     return read_text(path, text)
 
 
 def read_text(path: str, text: str) -> Document:
-    """As `read`, for text that is already decoded."""
+    """Parse a file's text, which is decoded already. Raises Refusal as `read` does."""
     newline = "\n"
     if "\r" in text:
-        newline, text = _NEWLINE.findall(text)[0], _NEWLINE.sub("\n", text)
-    bom = (BOM,) if text.startswith("\ufeff") else ()
-    text = text.lstrip("\ufeff")
+        newline = _NEWLINE.findall(text)[0]
+        text = _NEWLINE.sub("\n", text)
+    flaws: tuple[Flaw, ...] = ()
+    if text.startswith("\ufeff"):
+        flaws = (BOM,)
+        text = text.lstrip("\ufeff")
     if not text.endswith("\n"):
-        text = _with_last_newline(path, text)
-    raw, data, hashed, flaws = compose(path, text)
-    if data is None:
-        cause = "The file is empty, or has only comments. Fill it in or delete it."
-        raise Refusal(finding("invalid-shape", path, 1, cause))
-    if flaws:
-        tabs = (flaw for flaw in flaws if flaw.kind == "tab")
-        text = edited(text, ((tab.start, tab.end, " " * (tab.end - tab.start)) for tab in tabs))
-    source = find_comments(path, text, hashed)
-    return Document(source, Node.root(source, raw, data), newline, bom + flaws)
+        text = _add_last_newline(path, text)
+    parsed = compose(path, text)
+    if parsed.data is None:
+        message = "The file is empty, or has only comments. Fill it in or delete it."
+        raise Refusal(finding("invalid-shape", path, 1, message))
+    if parsed.flaws:
+        tabs = [flaw for flaw in parsed.flaws if flaw.kind == "tab"]
+        text = edited(text, [(tab.start, tab.end, " " * (tab.end - tab.start)) for tab in tabs])
+    source = find_comments(path, text, parsed.scalars_with_hash)
+    root = Node.root(source, parsed.root, parsed.data)
+    return Document(source, root, newline, flaws + parsed.flaws)
 
 
-def _with_last_newline(path: str, text: str) -> str:
-    """A block scalar that ends the file would take the newline into its value: `|-` prevents it."""
-    root = compose(path, text).root if _BLOCK_HEADER.search(text) else None
-    leaf = root and last_leaf(root)
-    is_block = getattr(leaf, "style", None) in BLOCK_STYLES
-    if leaf and is_block and not text[leaf.end_mark.index :].strip(" "):
-        if leaf.value.endswith("\n"):
-            return text.rstrip(" ")
-        at = leaf.start_mark.index
-        text = text[:at] + _BLOCK_HEADER.sub(r"\1\2-", text[at:], count=1)
-    return text + "\n"
+def _add_last_newline(path: str, text: str) -> str:
+    """Return the text with a last newline, and with the values that it had without one.
+
+    A block scalar that ends the file would take the newline into its value, so it becomes `|-`.
+    """
+    last = _find_final_block_scalar(path, text)
+    if last is None:
+        return text + "\n"
+    if last.value.endswith("\n"):  # only spaces follow the last newline
+        return text.rstrip(" ")
+    at = last.start_mark.index
+    return text[:at] + _BLOCK_SCALAR_HEADER.sub(r"\1\2-", text[at:], count=1) + "\n"
+
+
+def _find_final_block_scalar(path: str, text: str) -> Any:
+    """Return the parser's node for the block scalar that ends the text, or None."""
+    if not _BLOCK_SCALAR_HEADER.search(text):
+        return None
+    root = compose(path, text).root
+    if root is None:
+        return None
+    leaf = last_leaf(root)
+    if getattr(leaf, "style", None) in BLOCK_STYLES and not text[leaf.end_mark.index :].strip(" "):
+        return leaf
+    return None

@@ -7,22 +7,22 @@ from bisect import bisect_left, insort
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from migrate.source.comments import Comment
-from migrate.source.document import Document
-from migrate.source.layout import laid_out
+from migrate.findings import Refusal
+from migrate.source.document import Document, read_text
+from migrate.source.indentation import TWO_SPACES, Indentation, reindent
 from migrate.source.node import Node
-from migrate.source.reindent import TWO_SPACES, Layout
-from migrate.source.writing import (
+from migrate.source.text import (
+    Comment,
     Edit,
     as_item,
     before_spaces,
     edited,
     indent,
+    join_pieces,
     line_start,
     next_token,
     paragraphs,
     scalar,
-    spliced,
     takes_blank_lines,
 )
 
@@ -47,7 +47,7 @@ class Editor:
       inside a node that is replaced or removed.
     """
 
-    def __init__(self, document: Document, layout: Layout = TWO_SPACES) -> None:
+    def __init__(self, document: Document, layout: Indentation = TWO_SPACES) -> None:
         self.document = document
         self._text = document.text
         self._layout = layout
@@ -224,7 +224,7 @@ class Editor:
                 pieces += [self._without_comments(cursor, start), replacement]
                 cursor = max(cursor, end)
             pieces.append(self._without_comments(cursor, len(self._text)))
-            text = spliced(pieces)
+            text = join_pieces(pieces)
         if self._footers:
             return paragraphs([text[:-1], *self._footers]) + "\n"
         return text
@@ -273,7 +273,7 @@ class Editor:
         elif node.is_block:
             yield from self._block_edits(node)
         elif node.is_root:
-            yield 0, node.stop, laid_out(self._unfold(node), self._layout) + "\n"
+            yield 0, node.stop, self._lay_out(self._unfold(node)) + "\n"
         elif node in self._new_children or any(map(self._has_change, node.children)):
             yield self._replacement(node, self._unfold(node))
 
@@ -318,7 +318,17 @@ class Editor:
         return first.start, first.start, text.lstrip(" ") + "\n" + blank_line + " " * first.column
 
     def _fit(self, text: str, column: int) -> str:
-        return indent(laid_out(text, self._layout), column)
+        return indent(self._lay_out(text), column)
+
+    def _lay_out(self, text: str) -> str:
+        """Return `text`, which has two spaces a level, with the file's own indentation."""
+        if self._layout == TWO_SPACES or "\n" not in text:
+            return text
+        try:
+            root = read_text("", text + "\n").root
+        except Refusal:  # it has only comments
+            return text
+        return reindent(text, 0, 1, root.children, self._layout)
 
     def _unfold(self, node: Node) -> str:
         """Return a node that is in flow style, or empty, in block style and with its changes."""

@@ -1,7 +1,12 @@
 """A key with its value, or an item of a list, together with the comments that belong to it.
 
 A comment on the same line, or indented deeper than the node, belongs to the node before it.
-Any other stands `above` the node that follows, or `closing` in the collection that ends there.
+Any other stands `above` the node that follows, or `closing` in the collection that ends there:
+
+    # above `config`
+    config:  # the opening of `config`
+      id: shop/pay  # one of the comments of `id`
+      # the closing of `config`
 """
 
 from __future__ import annotations
@@ -9,25 +14,28 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from ruamel.yaml.nodes import MappingNode, ScalarNode
 
 from migrate.findings import Finding, Refusal, finding
-from migrate.source.comments import Remarks, Text
 from migrate.source.compose import BLOCK_STYLES
-from migrate.source.reindent import is_block, two_spaces
-from migrate.source.writing import Edit, as_item, edited, scalar
+from migrate.source.indentation import is_block, to_two_spaces
+from migrate.source.text import (
+    Edit,
+    Remarks,
+    SourceText,
+    as_item,
+    before_spaces,
+    edited,
+    line_start,
+    scalar,
+)
 
 _KEEPS_BLANK_LINES = re.compile(r"[|>]\d?\+")
 _COLON = re.compile(r"\s*:")
-_GAP = re.compile(r"[\s,]*")
-
-
-def last_leaf(raw: Any) -> Any:
-    while (kind := type(raw)) is not ScalarNode and not raw.flow_style:
-        raw = raw.value[-1][1] if kind is MappingNode else raw.value[-1]
-    return raw
+_BLANKS_AND_COMMAS = re.compile(r"[\s,]*")
 
 
 class Node:
@@ -35,15 +43,17 @@ class Node:
 
     `data` is the value as dicts, lists, text and None; `key` is None for a list item.
     `start` is the offset of the key or dash, `end` that of the end of the value, and `stop` lies
-    past the trailing comments that belong to the node.
+    past the trailing comments that belong to the node. `raw` is the parser's node for the value.
+
+    Most nodes of a file are never looked at, so children and comments are found on demand.
     """
 
     __slots__ = (
         "_children",
         "_closing",
-        "_commented",
-        "_key_raw",
+        "_may_have_comments",
         "_opening",
+        "_raw_key",
         "_stop",
         "above",
         "column",
@@ -56,35 +66,35 @@ class Node:
     )
 
     def __init__(
-        self, source: Text, key: Any, raw: Any, data: Any, start: int, column: int, in_flow: bool
+        self,
+        source: SourceText,
+        raw_key: Any,
+        raw: Any,
+        data: Any,
+        start: int,
+        column: int,
+        in_flow: bool,
     ) -> None:
         self.source = source
-        self.key: str | None = key and key.value
-        self._key_raw = key
+        self.key: str | None = raw_key and raw_key.value
+        self._raw_key = raw_key
         self.raw = raw
         self.data = data
         self.start = start
-        self.column = column
-        self.in_flow = in_flow
+        self.column = column  # -1 for the root
+        self.in_flow = in_flow  # it stands within `{...}` or `[...]`
         self.above: Remarks = ()
         self._opening: Remarks = ()
         self._closing: Remarks = ()
         self._children: list[Node] | None = None
-        self._commented = False  # whether a comment stands between `start` and the next node
-        self._stop = -1  # until it is asked for
+        self._may_have_comments = False  # a comment stands between `start` and the next node
+        self._stop: int | None = None
 
     @classmethod
-    def root(cls, source: Text, raw: Any, data: Any) -> Node:
-        root = cls(source, None, raw, data, 0, -1, False)
-        root._commented = bool(source.starts)
+    def root(cls, source: SourceText, raw: Any, data: Any) -> Node:
+        root = cls(source, None, raw, data, start=0, column=-1, in_flow=False)
+        root._may_have_comments = bool(source.comments)
         return root
-
-    # Where it is
-
-    @property
-    def line(self) -> int:
-        line: int = (self._key_raw or self.raw).start_mark.line
-        return line + 1
 
     def finding(self, code: str, message: str) -> Finding:
         return finding(code, self.source.path, self.line, message, max(self.column, 0) + 1)
@@ -92,14 +102,22 @@ class Node:
     def refusal(self, code: str, message: str) -> Refusal:
         return Refusal(self.finding(code, message))
 
+    # Where it is
+
+    @property
+    def is_root(self) -> bool:
+        return self.column < 0
+
     @property
     def is_block(self) -> bool:
         """Whether the value is a list or mapping written line by line."""
         return is_block(self.raw)
 
     @property
-    def is_root(self) -> bool:
-        return self.column < 0
+    def line(self) -> int:
+        """The line of the key, or of an item's value, counted from 1."""
+        line: int = (self._raw_key or self.raw).start_mark.line
+        return line + 1
 
     @property
     def top(self) -> int:
@@ -112,13 +130,33 @@ class Node:
 
     @property
     def key_end(self) -> int:
-        end: int = self._key_raw.end_mark.index
+        end: int = self._raw_key.end_mark.index
         return end
 
     @property
     def value_start(self) -> int:
         start: int = self.raw.start_mark.index
         return start
+
+    @property
+    def end(self) -> int:
+        leaf = last_leaf(self.raw)
+        end: int = leaf.end_mark.index
+        if self.in_flow and self._raw_key and leaf.start_mark.index == end:
+            # The parsers put an empty value at the next token, past any comment.
+            colon = _COLON.match(self.source.text, self.key_end)
+            if colon:
+                return colon.end()
+            return self.key_end
+        if type(leaf) is ScalarNode and leaf.style in BLOCK_STYLES:
+            return _end_of_block_scalar(self.source.text, leaf)
+        return end
+
+    @property
+    def stop(self) -> int:
+        if self._stop is None:
+            self._stop = self._pass_comments(below=not self.in_flow)
+        return self._stop
 
     @property
     def line_end(self) -> int:
@@ -132,50 +170,20 @@ class Node:
             return self.end
         return self.line_end
 
-    def quoted_alike(self, key: str) -> str:
-        """Return a plain key in the quotes that this node's key has, if any."""
-        quote = self.source.text[self.start]
-        if quote in "\"'":
-            return quote + key + quote
-        return key
-
-    @property
-    def end(self) -> int:
-        leaf = last_leaf(self.raw)
-        end: int = leaf.end_mark.index
-        if self.in_flow and self._key_raw and leaf.start_mark.index == end:
-            # The parsers put an empty value at the next token, past any comment.
-            key_end: int = self._key_raw.end_mark.index
-            colon = _COLON.match(self.source.text, key_end)
-            return colon.end() if colon else key_end
-        if type(leaf) is not ScalarNode or leaf.style not in BLOCK_STYLES:
-            return end
-        start: int = leaf.start_mark.index
-        text = self.source.text
-        if _KEEPS_BLANK_LINES.match(text, start):
-            return end - 1
-        blank = "\n" if leaf.value.rstrip("\n").endswith((" ", "\t")) else " \n"
-        return text.index("\n", start + len(text[start:end].rstrip(blank)))
-
-    @property
-    def stop(self) -> int:
-        if self._stop < 0:
-            self._stop = self._past_comments(below=not self.in_flow)
-        return self._stop
-
-    def _past_comments(self, below: bool) -> int:
+    def _pass_comments(self, below: bool) -> int:
+        """Return the offset past the comment on the last line; if `below`, past deeper ones too."""
         source = self.source
         if self.column < 0:
             return len(source.text)
-        at, starts = self.end, source.starts
-        if not self._commented:
+        at = self.end
+        if not self._may_have_comments:
             return at
-        for index in range(bisect_left(starts, at), len(starts)):
+        for index in range(bisect_left(source.starts, at), len(source.starts)):
             comment = source.comments[index]
-            if not _GAP.fullmatch(source.text, at, comment.start):
+            if not _BLANKS_AND_COMMAS.fullmatch(source.text, at, comment.start):
                 break
-            own_line = source.text.find("\n", at, comment.start) >= 0
-            if own_line and not (below and comment.column > self.column):
+            has_its_own_line = source.text.find("\n", at, comment.start) >= 0
+            if has_its_own_line and not (below and comment.column > self.column):
                 break
             at = comment.end
         return at
@@ -184,9 +192,10 @@ class Node:
 
     @property
     def children(self) -> list[Node]:
+        """The keys of a mapping or the items of a list. A scalar has none."""
         if self._children is None:
-            self._children = self._split()
-            if self._commented:
+            self._children = self._make_children()
+            if self._may_have_comments:
                 self._share_comments(self._children)
         return self._children
 
@@ -202,75 +211,92 @@ class Node:
             raise KeyError(key)
         return child
 
-    def _split(self) -> list[Node]:
+    def _make_children(self) -> list[Node]:
         raw, source = self.raw, self.source
         if type(raw) is ScalarNode:
             return []
-        flow = self.in_flow or bool(raw.flow_style)
+        in_flow = self.in_flow or bool(raw.flow_style)
+        children = []
         if type(raw) is MappingNode:
-            return [
-                Node(source, key, value, data, key.start_mark.index, key.start_mark.column, flow)
-                for (key, value), data in zip(raw.value, self.data.values(), strict=True)
-            ]
-        items = []
+            for (key, value), data in zip(raw.value, self.data.values(), strict=True):
+                mark = key.start_mark
+                children.append(Node(source, key, value, data, mark.index, mark.column, in_flow))
+            return children
         for item, data in zip(raw.value, self.data, strict=True):
             start, column = item.start_mark.index, item.start_mark.column
-            if not flow:
-                start, column = _dash_before(source.text, start, column, raw.start_mark.column)
-            items.append(Node(source, None, item, data, start, column, flow))
-        return items
+            if not in_flow:
+                column = raw.start_mark.column
+                start = _find_dash(source.text, item.start_mark, column)
+            children.append(Node(source, None, item, data, start, column, in_flow))
+        return children
 
     # Its comments
-
-    def _share_comments(self, children: list[Node]) -> None:
-        source, cursor = self.source, self.start
-        if not children:
-            self._closing = source.remarks(self._past_comments(below=False), self.stop)
-            return
-        # A block ends at the next token, which is at or past `stop`, and quicker to find.
-        reach = self.raw.end_mark.index if self.column >= 0 and self.is_block else self.stop
-        if not (comments := source.between(cursor, reach)):
-            return
-        first = comments[0]
-        on_first_line = source.text.find("\n", cursor, first.start) < 0
-        if self.column >= 0 and on_first_line and first.start < children[0].start:
-            self._opening, cursor = (first.text,), first.end
-        if first.start < children[0].start:
-            children[0].above = source.remarks(cursor, children[0].start)
-        starts, at = [child.start for child in children], -1
-        for comment in comments:
-            if (before := bisect_left(starts, comment.start) - 1) == at:
-                continue
-            at, child = before, children[before]
-            child._commented = True
-            if child is children[-1]:
-                if child.stop <= comments[-1].start:
-                    self._closing = source.remarks(child.stop, self.stop)
-            else:
-                children[at + 1].above = source.remarks(child.stop, starts[at + 1])
 
     @property
     def opening(self) -> Remarks:
         """The comment on the line of the key or dash, before the first child."""
-        if not self._commented:
+        if not self._may_have_comments:
             return ()
-        return self._opening if self.children else self.comments[: -len(self._closing) or None]
+        if self.children:
+            return self._opening
+        comments = self.comments
+        return comments[: len(comments) - len(self._closing)]
 
     @property
     def closing(self) -> Remarks:
         """The comments after the last child; for a leaf, those on deeper lines below it."""
-        _ = self._commented and self.children
+        if self._may_have_comments:
+            _ = self.children  # finding them shares out the comments
         return self._closing
 
     @property
     def comments(self) -> Remarks:
         """Every comment from the key to `stop`. Those `above` are not among them."""
-        return self.source.remarks(self.start, self.stop) if self._commented else ()
+        if not self._may_have_comments:
+            return ()
+        return self.source.remarks(self.start, self.stop)
+
+    def _share_comments(self, children: list[Node]) -> None:
+        """Set this node's `opening` and `closing`, and what is `above` each child."""
+        source = self.source
+        if not children:
+            self._closing = source.remarks(self._pass_comments(below=False), self.stop)
+            return
+        if not self.is_root and self.is_block:
+            # A block ends at the next token, which is at or past `stop`, and quicker to find.
+            comments = source.between(self.start, self.raw.end_mark.index)
+        else:
+            comments = source.between(self.start, self.stop)
+        if not comments:
+            return
+        first = comments[0]
+        if first.start < children[0].start:
+            cursor = self.start
+            is_on_first_line = source.text.find("\n", cursor, first.start) < 0
+            if is_on_first_line and not self.is_root:
+                self._opening = (first.text,)
+                cursor = first.end
+            children[0].above = source.remarks(cursor, children[0].start)
+
+        # Only the children that a comment follows are visited, since a list may be very long.
+        starts = [child.start for child in children]
+        visited = -1
+        for comment in comments:
+            index = bisect_left(starts, comment.start) - 1
+            if index == visited:
+                continue
+            visited = index
+            child = children[index]
+            child._may_have_comments = True
+            if child is not children[-1]:
+                children[index + 1].above = source.remarks(child.stop, starts[index + 1])
+            elif child.stop <= comments[-1].start:
+                self._closing = source.remarks(child.stop, self.stop)
 
     # Its text, moved to column 0 and indented by two spaces a level
 
     def text(self, key: str | None = None, edits: Sequence[Edit] = (), below: bool = True) -> str:
-        """`key: value` or `- item`, under another `key` if one is given.
+        """Return `key: value` or `- item`, under another `key` if one is given.
 
         Without `below`, it leaves out the comments on the lines after the value.
         """
@@ -278,74 +304,129 @@ class Node:
         if key is not None and key != self.key:
             edits.append(self.renamed(key))
         if self.in_flow:
-            edits += self._into_block()
-        stop = self.stop if below else self._past_comments(below=False)
-        return two_spaces(
-            self._slice(self.start, stop, edits), self.column, self._first_line, [self]
-        )
+            edits += self._edits_into_block()
+        stop = self.stop
+        if not below:
+            stop = self._pass_comments(below=False)
+        text = self._slice(self.start, stop, edits)
+        return to_two_spaces(text, self.column, self._first_line, [self])
 
     def block(self, key: str | None = None, edits: Sequence[Edit] = ()) -> str:
-        """`text`, below the comments that stand above it."""
+        """Return the `text`, below the comments that stand above it."""
         return "\n".join((*self.above, self.text(key, edits)))
 
     def inner(self, edits: Sequence[Edit] = ()) -> str:
-        """The children with their comments, but for `opening`."""
+        """Return the children with their comments, but for the `opening`."""
         children = self.children
         if not self.is_block:
             blocks = [child.block(edits=edits) for child in children]
             return "\n".join((*blocks, *self.closing))
         first, last = children[0], children[-1]
         text = self._slice(first.start, last.stop, edits)
-        moved = two_spaces(text, first.column, first._first_line, children)
+        moved = to_two_spaces(text, first.column, first._first_line, children)
         return "\n".join((*first.above, moved, *self.closing))
 
+    def as_item(self, edits: Sequence[Edit] = ()) -> str:
+        """Return a key with its value as a list item of its own."""
+        return "\n".join((*self.above, as_item(self.text(edits=edits))))
+
     def value_text(self) -> str:
-        """The value as it is spelled."""
-        return self.source.text[self.raw.start_mark.index : self.end]
+        """Return the value as it is spelled."""
+        return self.source.text[self.value_start : self.end]
+
+    def quoted_alike(self, key: str) -> str:
+        """Return a plain key in the quotes that this node's key has, if any."""
+        quote = self.source.text[self.start]
+        if quote in "\"'":
+            return quote + key + quote
+        return key
 
     def renamed(self, key: str) -> Edit:
-        return self.start, self._key_raw.end_mark.index, scalar(key)
-
-    def as_item(self, edits: Sequence[Edit] = ()) -> str:
-        """A key with its value as a list item of its own."""
-        return "\n".join((*self.above, as_item(self.text(edits=edits))))
+        return (self.start, self.key_end, scalar(key))
 
     @property
     def _first_line(self) -> int:
-        if self._key_raw or self.in_flow:
+        """The line of `start`. An item's dash may stand some lines above its value."""
+        if self._raw_key or self.in_flow:
             return self.line
-        return self.line - self.source.text.count("\n", self.start, self.raw.start_mark.index)
+        return self.line - self.source.text.count("\n", self.start, self.value_start)
 
     def _slice(self, start: int, stop: int, edits: Sequence[Edit]) -> str:
-        text = self.source.text
-        return edited(text, edits, start, stop) if edits else text[start:stop]
+        if edits:
+            return edited(self.source.text, edits, start, stop)
+        return self.source.text[start:stop]
 
-    def _into_block(self) -> list[Edit]:
-        """Add the dash or the space that flow style does without, and drop its comma."""
+    def _edits_into_block(self) -> list[Edit]:
+        """Return edits that drop flow style's comma, and add the dash, colon or space it omits."""
         text, end = self.source.text, self.end
-        comma = text.find(",", end, self._past_comments(below=False))
-        edits = [(comma, comma + 1, "")] if comma >= 0 and "#" not in text[end:comma] else []
-        if self._key_raw is None:
-            return [*edits, (self.start, self.start, "- ")]
-        key_end, value = self._key_raw.end_mark.index, self.raw.start_mark.index
-        if end == key_end:
-            edits.append((key_end, key_end, ":"))
-        elif text[value - 1] == ":" and value < end:
-            edits.append((value, value, " "))
+        edits = []
+        comma = text.find(",", end, self._pass_comments(below=False))
+        if comma >= 0 and "#" not in text[end:comma]:
+            edits.append((comma, comma + 1, ""))
+        if self._raw_key is None:
+            edits.append((self.start, self.start, "- "))
+        elif end == self.key_end:  # `{key}`
+            edits.append((end, end, ":"))
+        elif text[self.value_start - 1] == ":" and self.value_start < end:  # `{"key":value}`
+            edits.append((self.value_start, self.value_start, " "))
         return edits
 
 
-def _dash_before(text: str, start: int, column: int, dash_column: int) -> tuple[int, int]:
-    """The offset and column of an item's dash.
+def last_leaf(raw: Any) -> Any:
+    """Return the scalar or flow collection with which one of the parser's nodes ends."""
+    while type(raw) is not ScalarNode and not raw.flow_style:
+        if type(raw) is MappingNode:
+            _, raw = raw.value[-1]
+        else:
+            raw = raw.value[-1]
+    return raw
 
-    It is on the item's own line, or on an earlier one with only comments between.
+
+def explicit_key(node: Node) -> Node | None:
+    """Return the first key written `? name`, from this one down. No edit handles that form."""
+    text = node.source.text
+    if text.endswith("?", 0, before_spaces(text, node.start)):
+        return node
+    for child in node.children:
+        found = explicit_key(child)
+        if found:
+            return found
+    return None
+
+
+def is_spaced(parent: Node) -> bool:
+    """Return whether blank lines part most of its children. With a single child, they may."""
+    if not parent.is_block:
+        return True
+    spaced = 0
+    for child, following in pairwise(parent.children):
+        lines_between = parent.source.text[child.stop : following.start].split("\n")[1:-1]
+        if not all(map(str.strip, lines_between)):
+            spaced += 1
+    return 2 * spaced >= len(parent.children) - 1
+
+
+def _end_of_block_scalar(text: str, raw: Any) -> int:
+    """Return the end of its last line. The blank lines after it are part of it only with `|+`."""
+    start: int = raw.start_mark.index
+    end: int = raw.end_mark.index
+    if _KEEPS_BLANK_LINES.match(text, start):
+        return end - 1
+    trailing = " \n"
+    if raw.value.rstrip("\n").endswith((" ", "\t")):  # a last line of blanks may be content
+        trailing = "\n"
+    return text.index("\n", start + len(text[start:end].rstrip(trailing)))
+
+
+def _find_dash(text: str, value_mark: Any, column: int) -> int:
+    """Return the offset of an item's dash, which is in this column.
+
+    It is on the line of the item's value, or on an earlier one with only comments between.
     """
-    line = start - column
-    while line > 0 and not _is_dash(text, line, dash_column, start):
-        line = text.rfind("\n", 0, line - 1) + 1
-    return line + dash_column, dash_column
-
-
-def _is_dash(text: str, line: int, column: int, before: int) -> bool:
-    at = line + column
-    return at < before and text[at] == "-" and not text[line:at].strip(" -")
+    line: int = value_mark.index - value_mark.column
+    while line > 0:
+        at = line + column
+        if at < value_mark.index and text[at] == "-" and not text[line:at].strip(" -"):
+            break
+        line = line_start(text, line - 1)
+    return line + column
