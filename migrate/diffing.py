@@ -80,6 +80,16 @@ def find_hunks(old: Items, new: Items) -> Iterator[list[Stretch]]:
         yield hunk
 
 
+def count_shared_start(one: Items, other: Items) -> int:
+    """Return how many items two sequences have in common from their start."""
+    count = 0
+    for mine, theirs in zip(one, other, strict=False):
+        if mine != theirs:
+            break
+        count += 1
+    return count
+
+
 def _make_equal(old_start: int, new_start: int, size: int) -> Stretch:
     return Stretch(True, slice(old_start, old_start + size), slice(new_start, new_start + size))
 

@@ -1,115 +1,153 @@
-"""Line up the steps of any number of files by content, in as few rows as is safe."""
+"""Line up the steps of any number of files by content, in as few rows as is safe.
+
+The files are added one at a time. With three or more, the result can depend on their order, so
+other orders are tried where there are signs that one would do better.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import islice, permutations
 
 from migrate.pairing.comparer import StepComparer
 from migrate.pairing.matching import match
-from migrate.pairing.subsequence import gaps
+from migrate.pairing.subsequence import find_gaps
 from migrate.pairing.track import Row, Track
 
 _STEPS_TO_RETRY = 20_000  # bounds the work spent on other orders of the files
+_MOST_TRACKS_TO_PERMUTE = 4  # four files have 24 orders, but five have 120
+_NEARBY_ROWS = 3  # how far apart two rows may be that a third wording could link
 
 
-def align(tracks: Sequence[Track], judge: StepComparer) -> list[Row]:
+def align(tracks: Sequence[Track], comparer: StepComparer) -> list[Row]:
     """Line up the tracks' steps in rows.
 
     Each track's steps stay in order. Unmatched ones follow the order of the tracks.
     """
-    rows = _one_by_one(tracks, judge)
-    if len(tracks) < 3 or len(rows) == max(len(track.steps) for track in tracks):
+    rows = _add_in_turn(tracks, comparer)
+    is_shortest_possible = len(rows) == max((len(track.steps) for track in tracks), default=0)
+    if len(tracks) < 3 or is_shortest_possible:
         return rows
+
     best = rows
-    if _wasteful(rows, tracks, judge):
-        # Two files leave the order of their unmatched steps open, and a third may need the other.
-        best = min(
-            [rows, *(_one_by_one(order, judge) for order in _other_orders(tracks))], key=_cost
-        )
-    if _is_reworded(best):
-        # A later file's wording may be the link between two that were too unlike to join.
+    if _has_needless_repeats(rows, tracks, comparer):
+        # Two files leave the order of their unmatched steps open, and a third may need the other
+        # one: A, B and BA give ABA in this order, but BA if the last file goes first.
+        for order in _list_other_orders(tracks):
+            best = min(best, _add_in_turn(order, comparer), key=_cost)
+    if _may_have_missed_a_link(best):
+        # "Pay" and "Place the order" may be too unlike to join until a later file brings "Pay for
+        # the order". So each file is taken out, and added again last.
         for track in tracks:
-            best = min(best, _added(_without(best, track), track, judge), key=len)
-    return rows if best is rows else _in_order(best, tracks)
+            best = min(best, _add_track(_remove_track(best, track), track, comparer), key=len)
+    if best is rows:
+        return rows
+    return _restore_order(best, tracks)
 
 
-def _one_by_one(tracks: Sequence[Track], judge: StepComparer) -> list[Row]:
+def _add_in_turn(tracks: Sequence[Track], comparer: StepComparer) -> list[Row]:
     rows: list[Row] = []
     for track in tracks:
-        rows = _added(rows, track, judge)
+        rows = _add_track(rows, track, comparer)
     return rows
 
 
-def _added(rows: list[Row], track: Track, judge: StepComparer) -> list[Row]:
-    """The rows, which gain the track's steps, and new ones for the steps that match none."""
+def _add_track(rows: list[Row], track: Track, comparer: StepComparer) -> list[Row]:
+    """Put the track's steps into the rows, and return those with new ones for unmatched steps."""
     steps = track.steps
-    pairs = match(rows, steps, judge) if rows else []
+    if not rows:
+        return [Row({track: step}) for step in steps]
+    pairs = match(rows, steps, comparer)
     for i, j in pairs:
         rows[i].members[track] = steps[j]
     if len(pairs) == len(steps):
         return rows
+
     merged: list[Row] = []
-    for open_rows, open_steps in gaps(pairs, len(rows), len(steps)):
+    for open_rows, open_steps in find_gaps(pairs, len(rows), len(steps)):
         merged += rows[open_rows.start : open_rows.stop]
         merged += [Row({track: steps[j]}) for j in open_steps]
-        merged += rows[open_rows.stop : open_rows.stop + 1]
+        if open_rows.stop < len(rows):
+            merged.append(rows[open_rows.stop])  # the paired row that ends the gap
     return merged
 
 
-def _without(rows: Sequence[Row], track: Track) -> list[Row]:
-    rest = ({t: step for t, step in row.members.items() if t is not track} for row in rows)
-    return [Row(members) for members in rest if members]
+def _remove_track(rows: Sequence[Row], track: Track) -> list[Row]:
+    """Return copies of the rows without the track's steps."""
+    remaining = []
+    for row in rows:
+        members = row.members.copy()
+        members.pop(track, None)
+        if members:
+            remaining.append(Row(members))
+    return remaining
 
 
-def _is_reworded(rows: Sequence[Row]) -> bool:
-    """Whether a row has several wordings, and a neighbour that it shares no file with."""
-    return any(
-        one.members.keys().isdisjoint(other.members)
-        and any(len({step.text for step in row.members.values()}) > 1 for row in (one, other))
-        for at, one in enumerate(rows)
-        for other in rows[at + 1 : at + 4]
-    )
-
-
-def _wasteful(rows: Sequence[Row], tracks: Sequence[Track], judge: StepComparer) -> bool:
-    """Whether some step stands in more rows than any one file has it."""
+def _has_needless_repeats(
+    rows: Sequence[Row], tracks: Sequence[Track], comparer: StepComparer
+) -> bool:
+    """Return whether some step stands in more rows than any one file has it."""
     needed: Counter[Hashable] = Counter()
     for track in tracks:
-        needed |= Counter(judge.identities(step)[0] for step in track.steps)
-    used = Counter(
-        name for row in rows for name in {judge.identities(s)[0] for s in row.members.values()}
-    )
+        needed |= Counter(comparer.identities_of(step)[0] for step in track.steps)
+    used: Counter[Hashable] = Counter()
+    for row in rows:
+        used.update({comparer.identities_of(step)[0] for step in row.members.values()})
     return used != needed
 
 
-def _other_orders(tracks: Sequence[Track]) -> Iterator[Sequence[Track]]:
-    yield sorted(tracks, key=lambda track: -len(track.steps))
-    rotations = ([*tracks[at:], *tracks[:at]] for at in range(1, len(tracks)))
-    orders = permutations(tracks) if len(tracks) <= 4 else rotations
-    yield from islice(orders, _STEPS_TO_RETRY // sum(len(track.steps) for track in tracks))
+def _list_other_orders(tracks: Sequence[Track]) -> list[Sequence[Track]]:
+    """Return the orders to try: the longest file first, and then as many as the budget allows."""
+    longest_first = sorted(tracks, key=lambda track: -len(track.steps))
+    others: Iterable[Sequence[Track]]
+    if len(tracks) <= _MOST_TRACKS_TO_PERMUTE:
+        others = permutations(tracks)
+    else:
+        others = ([*tracks[at:], *tracks[:at]] for at in range(1, len(tracks)))
+    affordable = _STEPS_TO_RETRY // sum(len(track.steps) for track in tracks)
+    return [longest_first, *islice(others, affordable)]
 
 
 def _cost(rows: Sequence[Row]) -> tuple[int, int]:
-    return len(rows), sum(len({step.text for step in row.members.values()}) for row in rows)
+    """Return what to minimise: first the number of rows, then the wordings within them."""
+    return len(rows), sum(map(_count_wordings, rows))
 
 
-def _in_order(rows: Sequence[Row], tracks: Sequence[Track]) -> list[Row]:
-    """The rows in the order of the tracks.
+def _count_wordings(row: Row) -> int:
+    return len({step.text for step in row.members.values()})
 
-    Again and again, it takes the next row of the first track that no other track holds back.
-    """
-    waiting = {track: [row for row in reversed(rows) if track in row.members] for track in tracks}
+
+def _may_have_missed_a_link(rows: Sequence[Row]) -> bool:
+    """Return whether a row has several wordings, and a neighbour that it shares no file with."""
+    for at, row in enumerate(rows):
+        for neighbour in rows[at + 1 : at + 1 + _NEARBY_ROWS]:
+            if not row.members.keys().isdisjoint(neighbour.members):
+                continue
+            if _count_wordings(row) > 1 or _count_wordings(neighbour) > 1:
+                return True
+    return False
+
+
+def _restore_order(rows: Sequence[Row], tracks: Sequence[Track]) -> list[Row]:
+    """Return the rows, and order their members, as if the tracks had been added in turn."""
+    waiting = {}  # each track's rows, with the next one last
+    for track in tracks:
+        waiting[track] = [row for row in reversed(rows) if track in row.members]
     ordered = []
     for _ in rows:
-        row = next(
-            stack[-1]
-            for stack in waiting.values()
-            if stack and all(waiting[track][-1] is stack[-1] for track in stack[-1].members)
-        )
+        row = _find_next_row(waiting)
         row.members = {track: row.members[track] for track in tracks if track in row.members}
         for track in row.members:
             waiting[track].pop()
         ordered.append(row)
     return ordered
+
+
+def _find_next_row(waiting: dict[Track, list[Row]]) -> Row:
+    """Return the next row of the first track for which no other track has an earlier step."""
+    for stack in filter(None, waiting.values()):
+        row = stack[-1]
+        if all(waiting[track][-1] is row for track in row.members):
+            return row
+    raise AssertionError("The rows keep each track's order, so one of them is always next.")

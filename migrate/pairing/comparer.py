@@ -2,117 +2,182 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from migrate.conversion import Options
 from migrate.model import phrases
 from migrate.model.recording import Call
-from migrate.model.step import Step
+from migrate.model.trail import Step
 from migrate.pairing.track import Body, Row
 
-if TYPE_CHECKING:  # equal steps need neither, and their tables take time to build
-    from migrate.pairing.fit import Fit
-    from migrate.pairing.likeness import Evidence
+if TYPE_CHECKING:  # equal steps need no evidence, and its tables take time to build
+    from migrate.pairing.evidence import Evidence
+
+EQUAL_WEIGHT = 16.0  # of equal steps; beyond what the evidence of likeness.py gives
 
 
-def prompt(step: Step) -> tuple[str, str, str]:
-    return step.kind, step.text, step.budget
+@dataclass(slots=True)
+class Fit:
+    """How well a step fits a row. Look-alikes are slow to tell, so that is done on demand."""
+
+    weight: float  # the natural logarithm of the odds, before the position is known
+    allowed: bool = True  # by the promise, and by the user
+    legible: bool = True  # as in `Likeness`
+    # One was likely recorded from the other, so what stands in its place is its rewording.
+    is_source: bool = False
+    # The evidence of each member with that of the step, the most alike first. It is empty if the
+    # matter was settled without evidence.
+    compared: Sequence[tuple[Evidence, Evidence]] = ()
+
+    @property
+    def joinable(self) -> bool:
+        """Whether the step may join the row.
+
+        Each member has a say, or a chain of likenesses could end at an opposite.
+        """
+        if not self.allowed or not self.compared:
+            return self.allowed
+        from migrate.pairing.contrast import Contrast, find_contrast
+
+        closest, *others = [find_contrast(member, step) for member, step in self.compared]
+        tolerated = Contrast.CLAUSE if self.is_source else Contrast.NONE
+        return closest <= tolerated and all(other <= Contrast.CLAUSE for other in others)
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether the user's answer is needed, and could change something."""
+        if not self.allowed or not self.compared:
+            return False
+        from migrate.pairing.contrast import Contrast, find_contrast
+
+        return all(find_contrast(member, step) < Contrast.OPPOSED for member, step in self.compared)
+
+
+EQUAL = Fit(EQUAL_WEIGHT)
+FORBIDDEN = Fit(-EQUAL_WEIGHT, allowed=False)
 
 
 class StepComparer:
-    """Judges whether a step belongs in a row.
+    """Compares the steps of one merge, and reads the evidence of each at most once.
 
-    It serves one merge, and reads each step at most once.
-    `written` has the recordings of an existing trail.yaml, whose steps carry none.
+    `written` has the recordings of an existing trail.yaml, by step and classifier.
     """
 
     def __init__(self, options: Options, written: Mapping[Step, Mapping[str, Body[Step]]]) -> None:
-        self.options, self.written = options, written
+        self.options = options
+        self.written = written
         self._evidence: dict[Step, Evidence] = {}
-        self._groups: dict[str, list[frozenset[str]]] = {}
+        self._same_groups: dict[str, list[frozenset[str]]] = {}  # those of `same`, by each text
         for group in options.same:
             for text in group:
-                self._groups.setdefault(text, []).append(group)
+                self._same_groups.setdefault(text, []).append(group)
 
-    def name(self, step: Step) -> str:
-        """The text by which `same` and `apart` know a step."""
+    def name_of(self, step: Step) -> str:
+        """Return the text by which the settings `same` and `apart` know a step."""
         if step.text or not step.recording:
             return step.text
         return phrases.describe([step.recording], self.options)
 
-    def identities(self, step: Step) -> tuple[Hashable, ...]:
-        """What a step is known by: steps that share one of these are equal.
+    def identities_of(self, step: Step) -> tuple[Hashable, ...]:
+        """Return what a step is known by. Steps that share one of these are equal.
 
-        What nobody worded goes by its tools' names.
+        They are its groups in `same`, its tools' names if its author gave it no text, and its text.
         """
-        own: tuple[Hashable, ...] = ((step.kind, step.text),)
-        if step.tool_names:
-            own = (*step.tool_names, *own) if step.text else step.tool_names
-        return (*self._groups.get(self.name(step), ()), *own) if self._groups else own
+        identities: tuple[Hashable, ...] = step.tool_names
+        if step.text or not step.tool_names:
+            identities += ((step.kind, step.text),)
+        if self._same_groups:
+            return (*self._same_groups.get(self.name_of(step), ()), *identities)
+        return identities
 
-    def apart_from(self, step: Step) -> set[str]:
-        """The names of the steps that the user says it is not."""
+    def names_apart_from(self, step: Step) -> set[str]:
+        """Return the names of the steps that the user says this one is not."""
         if not self.options.apart:
             return set()
-        name = self.name(step)
-        return {other for group in self.options.apart if name in group for other in group} - {name}
+        name = self.name_of(step)
+        others: set[str] = set()
+        for group in self.options.apart:
+            if name in group:
+                others |= group
+        return others - {name}
 
-    def calls(self, step: Step) -> Sequence[Call]:
+    def calls_of(self, step: Step) -> Sequence[Call]:
+        """Return a step's calls. For a step of an existing trail.yaml, those of all devices."""
         if step.recording:
             return step.recording.calls
-        values = (body.value for body in self.written.get(step, {}).values())
-        return [call for calls in values if isinstance(calls, list) for call in calls]
+        calls = []
+        for body in self.written.get(step, {}).values():
+            if isinstance(body.value, list):
+                calls += body.value
+        return calls
 
-    def evidence(self, step: Step) -> Evidence:
+    def evidence_of(self, step: Step) -> Evidence:
         if step not in self._evidence:
-            from migrate.pairing.likeness import read_evidence
+            from migrate.pairing.evidence import read_evidence
 
-            self._evidence[step] = read_evidence(step.kind, step.text, self.calls(step))
+            self._evidence[step] = read_evidence(step.kind, step.text, self.calls_of(step))
         return self._evidence[step]
 
     def forget(self, step: Step) -> None:
-        """Read it anew, because it was given a text."""
+        """Drop a step's evidence, because its text has changed."""
         self._evidence.pop(step, None)
 
     def fit(self, row: Row, step: Step, binding: bool = True) -> Fit:
-        """How well the step fits the row.
+        """Return how well the step fits the row.
 
-        Unless `binding` is false, a step that the LLM runs joins no row with another prompt.
+        A `binding` step must run as it did: if the LLM runs it, it joins no row that must keep
+        another prompt.
         """
-        from migrate.pairing.fit import SAME, SETTLED, weigh
+        members = row.members.values()
+        apart = self.names_apart_from(step)
+        if apart and any(self.name_of(member) in apart for member in members):
+            return FORBIDDEN
+        allowed = not (binding and row.would_change_prompt(step))
+        identities = set(self.identities_of(step))
+        if any(not identities.isdisjoint(self.identities_of(member)) for member in members):
+            return EQUAL if allowed else FORBIDDEN
 
-        apart = self.apart_from(step)
-        if apart and any(self.name(member) in apart for member in row.members.values()):
-            return SETTLED
-        prompted = row.prompted if binding and step.recording is None else None
-        clashes = prompted is not None and prompt(row.members[prompted]) != prompt(step)
-        names = set(self.identities(step))
-        if any(not names.isdisjoint(self.identities(m)) for m in row.members.values()):
-            return SETTLED if clashes else SAME
         is_source = not binding or self._is_source(row, step)
-        own = self.evidence(step)
-        fits = (
-            weigh(map(self.evidence, members), own, not clashes, is_source)
-            for members in self._views(row)
-        )
-        if not self._groups:
-            return next(fits)
+        if not self._same_groups:
+            return self._weigh(members, step, allowed, is_source)
+        fits = [self._weigh(some, step, allowed, is_source) for some in self._list_stand_ins(row)]
         return max(fits, key=lambda fit: (fit.joinable, fit.weight))
 
-    def _views(self, row: Row) -> Iterator[Iterable[Step]]:
-        """The row's members; then with each standing in for those that the user says it is."""
-        members = row.members.values()
-        yield members
+    def _weigh(self, members: Iterable[Step], step: Step, allowed: bool, is_source: bool) -> Fit:
+        """Return the fit by the evidence. Its weight is that of the most alike member."""
+        from migrate.pairing.likeness import measure_likeness
+
+        own = self.evidence_of(step)
+        likeness = {member: measure_likeness(self.evidence_of(member), own) for member in members}
+        ranked = sorted(likeness, key=likeness.__getitem__, reverse=True)
+        best = likeness[ranked[0]]
+        compared = [(self.evidence_of(member), own) for member in ranked]
+        return Fit(best.weight, allowed, best.legible, is_source, compared)
+
+    def _list_stand_ins(self, row: Row) -> list[list[Step]]:
+        """Return the sets of members that may speak for the row: first, all of them.
+
+        If the user says that "Star it" is "Flag it", either stands in for the other. So a third
+        file's "Star the message" is not kept out for looking like "Flag it".
+        """
+        members = list(row.members.values())
+        stand_ins = [members]
         for member in members:
-            name = self.name(member)
-            if same := set().union(*self._groups.get(name, ())) - {name}:
-                yield [other for other in members if self.name(other) not in same]
+            name = self.name_of(member)
+            same = set[str]().union(*self._same_groups.get(name, ())) - {name}
+            if same:
+                stand_ins.append([other for other in members if self.name_of(other) not in same])
+        return stand_ins
 
     def _is_source(self, row: Row, step: Step) -> bool:
-        """Whether the row is trail.yaml's, and has no recording yet or has the step's own."""
+        """Return whether the step was likely recorded from the row's step in trail.yaml.
+
+        It was if that has no recording yet, or has these very calls.
+        """
         for track, member in row.members.items():
             if track.role == "existing":
-                values = [body.value for body in self.written[member].values() if body.value]
-                return not values or self.calls(step) in values
+                recordings = [body.value for body in self.written[member].values() if body.value]
+                return not recordings or self.calls_of(step) in recordings
         return False

@@ -1,18 +1,36 @@
-"""Tell look-alikes from rewordings, by the shape of the difference between two steps."""
+"""Tell look-alikes from rewordings, by the shape of the difference between two steps.
+
+"Star the message" and "Flag the message" share most of their words, and no list says that they are
+opposed. But two authors who word one step differ all over, whereas texts that are equal but for one
+word were made to differ there. So the smaller and neater a difference is, the more it was meant.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence, Set
 from enum import IntEnum
 from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
 
+from migrate.diffing import count_shared_start
 from migrate.pairing import lexicon
-from migrate.pairing.deeds import Deeds
-from migrate.pairing.opposites import are_opposed, same_swipe, shared_start
-from migrate.pairing.words import FILLERS, VAGUE, Words, is_other_tense, stems_of
+from migrate.pairing.evidence import Evidence, RecordedActions, WordSet, are_both_launches
+from migrate.pairing.opposites import are_opposed, are_same_swipe
+from migrate.pairing.words import (
+    FILLERS,
+    ORDINALS,
+    VAGUE,
+    Words,
+    are_english,
+    is_other_tense,
+    stems_of,
+)
 
 
 class Contrast(IntEnum):
+    """How strongly their difference says that two steps are two."""
+
     NONE = 0
     CLAUSE = 1  # a few words stand where others do, and no recording says that they mean one thing
     WORD = 2  # one word does, or something was added that matters: only the user can tell
@@ -20,174 +38,268 @@ class Contrast(IntEnum):
 
 
 _WEIGHTY = stems_of(lexicon.WEIGHTY)
-_ORDINALS = stems_of(lexicon.ORDINALS)
 _FOREIGN_ARTICLES = frozenset(lexicon.FOREIGN_ARTICLES.split())
-_UNSAID = stems_of(lexicon.ARTICLES + " verify")
+_OPTIONAL = stems_of(lexicon.ARTICLES + " verify")  # what a terse author leaves out
+_PREPOSITIONS_AND_SUCH = FILLERS - _OPTIONAL
 
 
 @lru_cache(maxsize=1024)
-def contrast(one: Words, other: Words, did: Deeds, other_did: Deeds) -> Contrast:
-    mine, theirs = one.content | did.words, other.content | other_did.words
-    if are_opposed(one, other, did, other_did):
-        # With nothing in common, a stray "not" or number shows only that they may differ.
-        alike = mine & theirs or set(one.stems) & set(other.stems) - FILLERS
-        return (
-            Contrast.OPPOSED if alike or len(one.stems) == len(other.stems) == 1 else Contrast.WORD
-        )
-    launching = {did.kind, other_did.kind} in ({"launch"}, {"launch", "url"})
-    if not (one.tokens and other.tokens):
-        # A `- tools:` item may do what several steps do, and one step's text would misname it.
-        item, step = (other_did, did) if one.tokens else (did, other_did)
-        fits = launching or not (one.tokens or other.tokens) or item.size <= step.size + 1
-        return Contrast.NONE if fits else Contrast.WORD
-    # Each text has a word of its own that its recording bears out.
-    disputed = one.content & did.words - theirs and other.content & other_did.words - mine
-    vouched = launching or bool(did.typed & other_did.typed or same_swipe(did, other_did))
-    vouched |= not disputed and _nested(did.labels, other_did.labels, least=2)
-    if not in_english(one, other):
-        return _any_shape(one, other, vouched)
-    if _is_small_but_telling(one, other):
+def find_contrast(one: Evidence, other: Evidence) -> Contrast:
+    """Return how strongly the difference between two steps says that they are two."""
+    words, other_words = one.words, other.words
+    if are_opposed(one, other):
+        return _contrast_opposed(one, other)
+    if not words.tokens or not other_words.tokens:
+        return _contrast_unworded(one, other)
+
+    # The recordings confirm a difference if each text has a word of its own that its calls bear
+    # out: "Select Spanish" taps "Spanish", and "Select French" taps "French".
+    calls_differ = _has_own_recorded_word(one, other) and _has_own_recorded_word(other, one)
+    calls_agree = _do_calls_agree(one.actions, other.actions, calls_differ)
+
+    if not are_english(words, other_words):
+        return _contrast_foreign(words, other_words, calls_agree)
+    if _is_small_but_telling(words, other_words):
         return Contrast.WORD
-    if one.content == other.content:
-        return Contrast.NONE if vouched else _rearrangement(one, other)
-    if one.content > other.content:
-        return _addition(one, other, one.content - theirs, vouched)
-    if one.content < other.content:
-        return _addition(other, one, other.content - mine, vouched)
-    targets, other_targets = did.labels | did.names, other_did.labels | other_did.names
-    vouched |= not disputed and _nested(targets, other_targets, 1) and not _in_step(one, other)
-    return _replacement(one, other, vouched, bool(disputed))
+    if words.content == other_words.content:
+        return _contrast_same_words(words, other_words, calls_agree)
+    if words.content > other_words.content:
+        return _contrast_addition(one, other, calls_agree)
+    if words.content < other_words.content:
+        return _contrast_addition(other, one, calls_agree)
+
+    # Between texts that were worded apart, even one shared word of a label or an id is agreement.
+    if not calls_agree and not calls_differ and not _differ_in_one_word(words, other_words):
+        targets = one.actions.labels | one.actions.names
+        other_targets = other.actions.labels | other.actions.names
+        calls_agree = _share_a_target(targets, other_targets, shortest_part=1)
+    return _contrast_replacement(words, other_words, calls_agree, calls_differ)
 
 
-def _is_small_but_telling(one: Words, other: Words) -> bool:
-    """Whether they differ in one word only, and stems or fillers would hide that it matters."""
-    frame, mine, theirs = _middles(one.tokens, other.tokens)
-    if not frame or len(mine) > 1 or len(theirs) > 1:
-        return False
-    if not (mine and theirs):
-        return (*mine, *theirs) == ("re",)
-    is_label = one.tokens[-1] in VAGUE  # as in "the Follow button"
-    particles = {*mine, *theirs}
-    return bool(particles & _WEIGHTY and particles & FILLERS - _UNSAID) or (
-        is_label and one.tokens[0] == other.tokens[0] and is_other_tense(mine[0], theirs[0])
-    )
+# What the recordings say
 
 
-def _nested(mine: Set[frozenset[str]], theirs: Set[frozenset[str]], least: int) -> bool:
-    """Whether a label is one of the other's, or a part of one with at least so many words."""
-    return any(a == b or (len(a & b) >= least and a & b in (a, b)) for a in mine for b in theirs)
+def _has_own_recorded_word(step: Evidence, other: Evidence) -> bool:
+    return bool((step.words.content & step.actions.words) - other.mentioned)
 
 
-def _in_step(one: Words, other: Words) -> bool:
-    """Whether, fillers aside, they say the same word for word but for one."""
-    said = ([stem for stem in words.stems if stem not in FILLERS] for words in (one, other))
-    return all(len(middle) == 1 for middle in _middles(*said)[1:])
+def _do_calls_agree(one: RecordedActions, other: RecordedActions, calls_differ: bool) -> bool:
+    """Return whether the recordings do one thing, which excuses a difference in the texts."""
+    if are_both_launches(one.kind, other.kind) or are_same_swipe(one, other):
+        return True
+    if one.typed & other.typed:
+        return True
+    return not calls_differ and _share_a_target(one.labels, other.labels, shortest_part=2)
 
 
-def in_english(one: Words, other: Words) -> bool:
-    """Whether both texts can be read as English.
+def _share_a_target(mine: Set[WordSet], theirs: Set[WordSet], shortest_part: int) -> bool:
+    """Return whether two labels are equal, or one is a part of the other with enough words.
 
-    A short text may lack any telling word, so its partner's will do.
+    "14 March" is a part of "Due 14 March".
     """
-    sides = (one, other)
-    return any(side.english for side in sides) and all(
-        side.english or "".join(side.tokens).isascii() for side in sides
-    )
+    for label, other in product(mine, theirs):
+        if label == other:
+            return True
+        is_part = label < other or other < label
+        if is_part and min(len(label), len(other)) >= shortest_part:
+            return True
+    return False
 
 
-def _rearrangement(one: Words, other: Words) -> Contrast:
-    """The contrast of two texts with the same words.
+# Where two texts differ
 
-    Their order or the spelling of a quotation may matter.
+
+class _Gap(NamedTuple):
+    """What is left of two texts, once the words that they start and end with are set aside."""
+
+    frame: int  # how many words were set aside from each
+    mine: Sequence[str]
+    theirs: Sequence[str]
+
+    @property
+    def is_word_for_word(self) -> bool:
+        return len(self.mine) == 1 and len(self.theirs) == 1
+
+
+def _find_gap(one: Sequence[str], other: Sequence[str]) -> _Gap:
+    start = count_shared_start(one, other)
+    end = count_shared_start(one[start:][::-1], other[start:][::-1])
+    return _Gap(start + end, one[start : len(one) - end], other[start : len(other) - end])
+
+
+def _find_gap_in_stems(one: Words, other: Words, ignored: Set[str]) -> _Gap:
+    mine = [stem for stem in one.stems if stem not in ignored]
+    theirs = [stem for stem in other.stems if stem not in ignored]
+    return _find_gap(mine, theirs)
+
+
+def _differ_in_one_word(one: Words, other: Words) -> bool:
+    """Return whether, fillers aside, they say the same word for word, but for one."""
+    return _find_gap_in_stems(one, other, FILLERS).is_word_for_word
+
+
+# One function for each shape of difference
+
+
+def _contrast_opposed(one: Evidence, other: Evidence) -> Contrast:
+    """With nothing in common, a stray "not" or number shows only that two steps may differ."""
+    shared_stems = set(one.words.stems) & set(other.words.stems)
+    share_a_word = bool(one.mentioned & other.mentioned or shared_stems - FILLERS)
+    are_single_words = len(one.words.stems) == len(other.words.stems) == 1  # "Lock" and "Unlock"
+    if share_a_word or are_single_words:
+        return Contrast.OPPOSED
+    return Contrast.WORD
+
+
+def _contrast_unworded(one: Evidence, other: Evidence) -> Contrast:
+    """A `- tools:` item may do what several steps do, and one step's text would misname it.
+
+    So it may have only one call more than the step. Starting the app takes any number of calls.
     """
-    quotes = [{quote.casefold() for quote in words.quotes} for words in (one, other)]
-    requoted = quotes[0] - quotes[1] and quotes[1] - quotes[0]
-    swapped = one.stems != other.stems and sorted(one.stems) == sorted(other.stems)
-    return Contrast.WORD if requoted or swapped else Contrast.NONE
-
-
-def _replacement(one: Words, other: Words, vouched: bool, disputed: bool) -> Contrast:
-    """The contrast of two texts that each have words that the other lacks.
-
-    The more equal the rest, the more they were meant.
-    """
-    shared = one.content & other.content
-    sizes = [len(words.content - shared) for words in (one, other)]
-    frame, *middles = _middles(*([s for s in w.stems if s not in _UNSAID] for w in (one, other)))
-    in_one_place = bool(frame) and all(shared.isdisjoint(middle) for middle in middles)
-    if (shared or frame > 1) and in_one_place and all(len(middle) == 1 for middle in middles):
-        return Contrast.WORD
-    # "is available" and "is sold out": of one subject, only one says something weighty.
-    same_subject = (
-        in_one_place and one.lead == other.lead in shared and "is" in {*one.stems} & {*other.stems}
-    )
-    if same_subject and _WEIGHTY.isdisjoint(middles[0]) != _WEIGHTY.isdisjoint(middles[1]):
-        return Contrast.WORD
-    if vouched:
+    step, item = one, other
+    if not step.words.tokens:
+        step, item = other, one
+    if not step.words.tokens or are_both_launches(step.actions.kind, item.actions.kind):
         return Contrast.NONE
-    parallel = one.tokens[0] == other.tokens[0] not in _UNSAID or (one.quotes and other.quotes)
-    if sizes == [1, 1] and (parallel or shared) and (disputed or _in_step(one, other)):
+    if item.actions.size > step.actions.size + 1:
         return Contrast.WORD
-    if sizes == [1, 1] and parallel:
-        return Contrast.CLAUSE
-    framed = in_one_place and max(sizes) <= max(2, len(shared) + 1)
-    if (framed and (parallel or (shared and disputed))) or len(shared) >= max(2, *sizes):
-        return Contrast.CLAUSE
     return Contrast.NONE
 
 
-def _addition(longer: Words, shorter: Words, added: frozenset[str], vouched: bool) -> Contrast:
-    """The contrast of two texts of which one has all the other's words, and more.
+def _is_small_but_telling(one: Words, other: Words) -> bool:
+    """Return whether they differ in one word only, and stems or fillers would hide it."""
+    gap = _find_gap(one.tokens, other.tokens)
+    if not gap.frame or len(gap.mine) > 1 or len(gap.theirs) > 1:
+        return False
+    differing = {*gap.mine, *gap.theirs}
+    if not gap.is_word_for_word:
+        return differing == {"re"}  # "Enter the password" and "Re-enter the password"
+    if differing & _WEIGHTY and differing & _PREPOSITIONS_AND_SUCH:
+        return True  # "Zoom in" and "Zoom out"
+    # Tense means nothing in a sentence, but "the Follow button" is not "the Following button".
+    names_a_control = one.tokens[-1] in VAGUE and one.tokens[0] == other.tokens[0]
+    return names_a_control and is_other_tense(gap.mine[0], gap.theirs[0])
 
-    `added` are those that the other's recording lacks too.
-    """
-    _, inserted, dropped = _middles(
-        *([s for s in w.stems if s not in _UNSAID] for w in (longer, shorter))
-    )
-    if len(added) == 1 and added & _WEIGHTY and not dropped:
+
+def _contrast_same_words(one: Words, other: Words, calls_agree: bool) -> Contrast:
+    """Two texts have the same content, but its order or the spelling of a quotation may matter."""
+    if calls_agree:
+        return Contrast.NONE
+    quotes = {quote.casefold() for quote in one.quotes}
+    other_quotes = {quote.casefold() for quote in other.quotes}
+    if quotes - other_quotes and other_quotes - quotes:  # 'Type "a.b"' and 'Type "a b"'
         return Contrast.WORD
-    if added and len(inserted) == len(dropped) == 1 and dropped[0] in VAGUE:
-        return Contrast.WORD  # it was no filler here: "view access" and "edit access"
+    if one.stems != other.stems and sorted(one.stems) == sorted(other.stems):
+        return Contrast.WORD  # "Put Kim before Sam" and "Put Sam before Kim"
+    return Contrast.NONE
+
+
+def _contrast_addition(longer: Evidence, shorter: Evidence, calls_agree: bool) -> Contrast:
+    """One text has all of the other's content, and more. Mostly its author is just wordier."""
+    words = longer.words
+    added = words.content - shorter.mentioned
+    gap = _find_gap_in_stems(words, shorter.words, _OPTIONAL)
+
+    # Equal calls do not excuse these two, because one button may well serve both steps.
+    if len(added) == 1 and added & _WEIGHTY and not gap.theirs:
+        return Contrast.WORD  # "Delete the messages" and "Delete all messages"
+    if added and gap.is_word_for_word and gap.theirs[0] in VAGUE:
+        return Contrast.WORD  # "view access" and "edit access": "view" was no filler here
+    if calls_agree:
+        return Contrast.NONE
+
     # "Archive the bill" adds a word to "Open the bill", but it is in place of the plain verb.
-    another_verb = longer.lead in added and longer.lead == longer.stems[0] and len(inserted) <= 2
-    quoted = any(word in quote.casefold() for quote in longer.quotes for word in added)
-    if vouched:
-        return Contrast.NONE
-    if another_verb or added & _WEIGHTY or added == longer.content:
+    has_other_verb = words.lead in added and words.lead == words.stems[0] and len(gap.mine) <= 2
+    shares_nothing = added == words.content
+    if has_other_verb or shares_nothing or added & _WEIGHTY:
         return Contrast.WORD
-    return Contrast.CLAUSE if quoted or added & (_ORDINALS | longer.values) else Contrast.NONE
+
+    # A quotation, an ordinal or a value narrows the step: "Add the teas" and "Add the 2 teas".
+    if added & (ORDINALS | words.values):
+        return Contrast.CLAUSE
+    for quote in words.quotes:
+        if any(word in quote.casefold() for word in added):
+            return Contrast.CLAUSE
+    return Contrast.NONE
 
 
-def _any_shape(one: Words, other: Words, vouched: bool) -> Contrast:
-    """The contrast of two texts in a language whose words are unknown.
+def _contrast_replacement(
+    one: Words, other: Words, calls_agree: bool, calls_differ: bool
+) -> Contrast:
+    """Each text has content that the other lacks. The more equal the rest, the more it matters."""
+    shared = one.content & other.content
+    most_own_words = max(len(one.content - shared), len(other.content - shared))
+    gap = _find_gap_in_stems(one, other, _OPTIONAL)
+    in_one_place = gap.frame > 0 and shared.isdisjoint(gap.mine) and shared.isdisjoint(gap.theirs)
 
-    Any small difference may be the one that matters.
-    """
-    mine, theirs = ([t for t in w.tokens if t not in _FOREIGN_ARTICLES] for w in (one, other))
+    # Equal calls do not excuse these two, because one button may well serve both steps.
+    if in_one_place and gap.is_word_for_word and (shared or gap.frame > 1):
+        return Contrast.WORD  # "Sort the list by price" and "Sort the list by rating"
+    if in_one_place and _describe_one_subject(one, other):
+        only_one_is_weighty = _WEIGHTY.isdisjoint(gap.mine) != _WEIGHTY.isdisjoint(gap.theirs)
+        if only_one_is_weighty:
+            return Contrast.WORD  # "The seat is available" and "The seat is sold out"
+    if calls_agree:
+        return Contrast.NONE
+
+    # Texts that are built alike likely have one author, who would not reword a step.
+    same_opening = one.tokens[0] == other.tokens[0] and one.tokens[0] not in _OPTIONAL
+    both_quote = bool(one.quotes and other.quotes)
+    built_alike = same_opening or both_quote
+
+    if most_own_words == 1:
+        is_clear_swap = calls_differ or _differ_in_one_word(one, other)
+        if is_clear_swap and (built_alike or shared):
+            return Contrast.WORD  # "Select Spanish" and "Select French"
+        if built_alike:
+            return Contrast.CLAUSE
+    is_short_clause = in_one_place and most_own_words <= max(2, len(shared) + 1)
+    if is_short_clause and (built_alike or (shared and calls_differ)):
+        return Contrast.CLAUSE  # "Select Everyday Checking" and "Select Holiday Fund"
+    is_mostly_shared = len(shared) >= max(2, most_own_words)
+    if is_mostly_shared:
+        return Contrast.CLAUSE  # "Email the monthly report" and "Print out this monthly report"
+    return Contrast.NONE
+
+
+def _describe_one_subject(one: Words, other: Words) -> bool:
+    """Return whether both have the form "X is ...", with the same X."""
+    same_subject = one.lead == other.lead and one.lead in one.content & other.content
+    return same_subject and "is" in one.stems and "is" in other.stems
+
+
+def _contrast_foreign(one: Words, other: Words, calls_agree: bool) -> Contrast:
+    """In a language whose words are unknown, any small difference may be the one that matters."""
+    if _differ_only_in_grammar(one, other):
+        return Contrast.NONE
+    gap = _find_gap(one.tokens, other.tokens)
+    longest_change = max(len(gap.mine), len(gap.theirs))
+    is_small_change = gap.frame >= max(1, longest_change - 1)  # "Zet de lamp aan", "... uit"
+    if is_small_change or sorted(one.tokens) == sorted(other.tokens):
+        return Contrast.WORD
+    if calls_agree or one.content.isdisjoint(other.content):
+        return Contrast.NONE
+    return Contrast.CLAUSE
+
+
+def _differ_only_in_grammar(one: Words, other: Words) -> bool:
+    """Return whether they are equal but for articles and an ending of one letter."""
+    mine = [token for token in one.tokens if token not in _FOREIGN_ARTICLES]
+    theirs = [token for token in other.tokens if token not in _FOREIGN_ARTICLES]
+    if len(mine) != len(theirs):
+        return False
+    if all(map(_are_one_word, mine, theirs)):
+        return True
     # Two words have no roles to swap, so their order is grammar: "Karte öffnen", "Öffne die Karte".
-    orders = (
-        (theirs, theirs[::-1]) if len(theirs) == 2 and all(map(_is_long, theirs)) else (theirs,)
-    )
-    if any(len(mine) == len(each) and all(map(_is_one_word, mine, each)) for each in orders):
-        return Contrast.NONE
-    frame, *middles = _middles(one.tokens, other.tokens)
-    if sorted(one.tokens) == sorted(other.tokens) or frame >= max(1, max(map(len, middles)) - 1):
-        return Contrast.WORD
-    return Contrast.NONE if vouched or one.content.isdisjoint(other.content) else Contrast.CLAUSE
+    may_swap = len(theirs) == 2 and all(map(_is_long, theirs))
+    return may_swap and all(map(_are_one_word, mine, reversed(theirs)))
+
+
+def _are_one_word(one: str, other: str) -> bool:
+    shorter, longer = sorted((one, other), key=len)
+    return one == other or (_is_long(shorter) and longer[:-1] == shorter)
 
 
 def _is_long(token: str) -> bool:
+    """In a shorter word, one more letter is as likely to make another word as an ending."""
     return len(token) > 4
-
-
-def _is_one_word(one: str, other: str) -> bool:
-    """Equal, or a long one with one more letter at its end."""
-    short, long = sorted((one, other), key=len)
-    return one == other or (_is_long(short) and long[:-1] == short)
-
-
-def _middles(one: Sequence[str], other: Sequence[str]) -> tuple[int, Sequence[str], Sequence[str]]:
-    """How many words the two share at their start and end, and what each has between."""
-    start = shared_start(one, other)
-    end = shared_start(one[start:][::-1], other[start:][::-1])
-    return start + end, one[start : len(one) - end], other[start : len(other) - end]

@@ -5,117 +5,162 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, groupby
+from typing import NamedTuple
 
 from migrate.findings import Question
 from migrate.ledger import Ledger
-from migrate.model.step import Step
+from migrate.model.trail import Step
 from migrate.pairing.comparer import StepComparer
 from migrate.pairing.fallback import Unmatched
-from migrate.pairing.subsequence import Pair
+from migrate.pairing.matching import find_doubtful
 from migrate.pairing.track import Row, Track
-from migrate.pairing.wording import excerpts
+from migrate.pairing.wording import quote_both
 
-Side = tuple[Track, Step]
+_QUOTED_CHARACTERS = 120  # the user decides by these texts, so they get more room than usual
+
+
+class _Doubt(NamedTuple):
+    """Two steps that may be one. The finding stands at the first."""
+
+    track: Track
+    step: Step
+    other_track: Track
+    other_step: Step
 
 
 def report_doubts(
     rows: Sequence[Row],
     tracks: Sequence[Track],
     unmatched: Sequence[Unmatched],
-    judge: StepComparer,
+    comparer: StepComparer,
     ledger: Ledger,
 ) -> set[Step]:
-    """Warn of each pair of steps that may be the same.
+    """Warn of each pair of steps that may be one, and return those steps.
 
-    `tracks` are the binding ones. Returns the steps that it asked about.
+    `tracks` are the binding ones.
     """
-    doubts = [*_between_devices(rows, tracks, judge), *_about_generic(rows, unmatched, judge)]
-    for one, other in doubts:
-        names = judge.name(one[1]), judge.name(other[1])
-        mine, theirs = excerpts(*names, limit=120)
+    doubts = list(_find_between_devices(rows, tracks, comparer))
+    for stretch in unmatched:
+        doubts += _find_for_generic(rows, stretch, comparer)
+
+    asked: set[Step] = set()
+    for track, step, other_track, other_step in doubts:
+        names = comparer.name_of(step), comparer.name_of(other_step)
+        mine, theirs = quote_both(*names, limit=_QUOTED_CHARACTERS)
         message = (
-            f"{mine} may be the same step as {theirs} in {other[0].name}. Answer with "
+            f"{mine} may be the same step as {theirs} in {other_track.name}. Answer with "
             "`trail-migrate review` before you convert, or list the two under `same` or `apart`."
         )
-        question = Question(names, (_shown(one, judge), _shown(other, judge)))
-        found = one[1].node.finding("possible-match", message)
-        ledger.findings.append(replace(found, question=question))
-    return {step for sides in doubts for _, step in sides}
+        calls = _show_calls(track, step, comparer), _show_calls(other_track, other_step, comparer)
+        found = step.node.finding("possible-match", message)
+        ledger.findings.append(replace(found, question=Question(names, calls)))
+        asked.update((step, other_step))
+    return asked
 
 
-def _between_devices(
-    rows: Sequence[Row], tracks: Sequence[Track], judge: StepComparer
-) -> Iterator[tuple[Side, Side]]:
-    if len(tracks) < 2 or len(rows) == min(len(track.all_steps) for track in tracks):
+def _find_between_devices(
+    rows: Sequence[Row], tracks: Sequence[Track], comparer: StepComparer
+) -> Iterator[_Doubt]:
+    if len(tracks) < 2 or all(len(track.all_steps) == len(rows) for track in tracks):
         return
-    for is_whole, group in groupby(
-        rows, lambda r: r.is_head or all(t in r.members for t in tracks)
-    ):
-        stretch = [] if is_whole else list(group)
-        asked = set()
-        for one, other in combinations(tracks, 2) if len(stretch) > 1 else ():
-            for mine, theirs in _gaps(stretch, one, other):
-                steps = [stretch[at].members[other] for at in theirs]
-                for i, j in _plausible([stretch[at] for at in mine], steps, judge):
-                    first, last = sorted((mine[i], theirs[j]))
-                    if (first, last) not in asked and _could_join(stretch[first : last + 1], judge):
-                        asked.add((first, last))
-                        sides = [(one, stretch[mine[i]].members[one]), (other, steps[j])]
-                        # A finding stands in a legacy file, where the line is still what it was.
-                        yield (
-                            (sides[1], sides[0]) if one.role == "existing" else (sides[0], sides[1])
-                        )
+
+    def is_complete(row: Row) -> bool:
+        return row.is_head or all(track in row.members for track in tracks)
+
+    for complete, group in groupby(rows, is_complete):
+        stretch = list(group)
+        if not complete and len(stretch) > 1:
+            yield from _find_in_stretch(stretch, tracks, comparer)
 
 
-def _plausible(rows: Sequence[Row], steps: Sequence[Step], judge: StepComparer) -> list[Pair]:
-    """Of one gap's rows and steps, the pairs that are worth a question. A lone pair always is."""
-    if len(rows) == len(steps) == 1:
-        return [(0, 0)]
-    from migrate.pairing.weighing import notable
+def _find_in_stretch(
+    rows: Sequence[Row], tracks: Sequence[Track], comparer: StepComparer
+) -> Iterator[_Doubt]:
+    """Yield the doubts among rows that each lack some file: at most one for any two rows."""
+    asked = set()
+    for track, other in combinations(tracks, 2):
+        for mine, theirs in _find_doubtful_rows(rows, track, other, comparer):
+            first, last = sorted((mine, theirs))
+            if (first, last) in asked or not _could_join(rows[first : last + 1], comparer):
+                continue
+            asked.add((first, last))
+            step, other_step = rows[mine].members[track], rows[theirs].members[other]
+            if track.role == "existing":
+                # trail.yaml is about to be edited. In a legacy file, the line stays what it was.
+                yield _Doubt(other, other_step, track, step)
+            else:
+                yield _Doubt(track, step, other, other_step)
 
-    return notable(rows, steps, judge)
 
+def _find_doubtful_rows(
+    rows: Sequence[Row], track: Track, other: Track, comparer: StepComparer
+) -> Iterator[tuple[int, int]]:
+    """Yield the index of a row with only `track`, and of one with only `other` that may be it."""
 
-def _gaps(rows: Sequence[Row], one: Track, other: Track) -> Iterator[tuple[list[int], list[int]]]:
-    """Between the rows that have both files, the places of those that have just one."""
-    places = range(len(rows))
-    for both, group in groupby(places, lambda at: rows[at].members.keys() >= {one, other}):
+    def has_both(at: int) -> bool:
+        return track in rows[at].members and other in rows[at].members
+
+    for both, group in groupby(range(len(rows)), has_both):
+        if both:
+            continue
         gap = list(group)
-        mine, theirs = ([at for at in gap if track in rows[at].members] for track in (one, other))
-        if mine and theirs and not both:
-            yield mine, theirs
+        mine = [at for at in gap if track in rows[at].members]
+        theirs = [at for at in gap if other in rows[at].members]
+        if not mine or not theirs:
+            continue
+        my_rows = [rows[at] for at in mine]
+        their_steps = [rows[at].members[other] for at in theirs]
+        for i, j in find_doubtful(my_rows, their_steps, comparer):
+            yield mine[i], theirs[j]
 
 
-def _could_join(rows: Sequence[Row], judge: StepComparer) -> bool:
-    """Whether a "yes" would make the first row and the last one row."""
+def _could_join(rows: Sequence[Row], comparer: StepComparer) -> bool:
+    """Return whether a "yes" would make the first row and the last one row.
+
+    It would not if some file, or a chain of files, runs the one before the other.
+    """
     first, *between, last = rows
-    earlier = set(first.members)  # the files that have a step which must come before `last`
+    after_first = set(first.members)  # the files whose next step must come after `first`
     for row in between:
-        if not earlier.isdisjoint(row.members):
-            earlier.update(row.members)
-    fits = (judge.fit(first, step) for step in last.members.values())
-    return earlier.isdisjoint(last.members) and all(fit.is_open for fit in fits)
+        if not after_first.isdisjoint(row.members):
+            after_first.update(row.members)
+    if not after_first.isdisjoint(last.members):
+        return False
+    return all(comparer.fit(first, step).is_undecided for step in last.members.values())
 
 
-def _about_generic(
-    rows: Sequence[Row], unmatched: Sequence[Unmatched], judge: StepComparer
-) -> Iterator[tuple[Side, Side]]:
-    for stretch in unmatched:
-        start = stretch.index
-        while start and stretch.track not in rows[start - 1].members:
-            start -= 1
-        gap = rows[start : stretch.index]
-        for i, j in _plausible(gap, stretch.steps, judge) if gap else ():
-            if judge.fit(gap[i], stretch.steps[j]).is_open:
-                yield (stretch.track, stretch.steps[j]), next(iter(gap[i].members.items()))
+def _find_for_generic(
+    rows: Sequence[Row], unmatched: Unmatched, comparer: StepComparer
+) -> Iterator[_Doubt]:
+    """Yield the doubts between a generic file's unmatched steps and the rows in their place."""
+    start = unmatched.index
+    while start > 0 and unmatched.track not in rows[start - 1].members:
+        start -= 1
+    gap = rows[start : unmatched.index]
+    if not gap:
+        return
+    for i, j in find_doubtful(gap, unmatched.steps, comparer):
+        row, step = gap[i], unmatched.steps[j]
+        if comparer.fit(row, step).is_undecided:
+            first_track = next(iter(row.members))
+            yield _Doubt(unmatched.track, step, first_track, row.members[first_track])
 
 
-def _shown(side: Side, judge: StepComparer) -> str:
-    """The device's name, and below it the calls."""
-    track, step = side
-    name = track.keys[0] if track.role == "device" and track.keys else track.name
-    if step.recording:
-        return f"{name}\n{step.recording.text() if step.recording.calls else '[]'}"
-    bodies = judge.written.get(step, {}).values()
-    texts = [body.written.text() for body in bodies if body.written and body.value]
-    return "\n".join((name, *(texts or ["# no recording: the LLM runs it"])))
+def _show_calls(track: Track, step: Step, comparer: StepComparer) -> str:
+    """Return what `review` shows of a step: the device's name, and below it the calls."""
+    name = track.name
+    if track.role == "device" and track.keys:
+        name = track.keys[0]
+
+    texts = []
+    if step.recording and step.recording.calls:
+        texts.append(step.recording.text())
+    elif step.recording:
+        texts.append("[]")
+    else:
+        for body in comparer.written.get(step, {}).values():
+            if body.written and body.value:
+                texts.append(body.written.text())
+    if not texts:
+        texts.append("# no recording: the LLM runs it")
+    return "\n".join([name, *texts])

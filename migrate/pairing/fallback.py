@@ -1,31 +1,40 @@
-"""`blaze.yaml` beside device files: what it may add, and whether its devices notice a change."""
+"""Merge a generic file, usually blaze.yaml, with the device files beside it.
+
+The fallback is the generic file that a device without a file of its own ran. It lends its wording
+to calls that nobody worded, and its steps join the rows of the device files. A step that no device
+file has is added only if the fallback's devices then run exactly what they ran; otherwise it stays
+as a comment.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from migrate.conversion import Options
 from migrate.lineage import Lineage
 from migrate.model.recording import Call
-from migrate.model.step import Step
-from migrate.pairing.comparer import StepComparer, prompt
+from migrate.model.trail import Step
+from migrate.pairing.comparer import StepComparer
 from migrate.pairing.matching import match
-from migrate.pairing.subsequence import gaps
-from migrate.pairing.track import Row, Track
+from migrate.pairing.subsequence import find_gaps
+from migrate.pairing.track import Row, Track, prompt_of
 from migrate.pairing.wording import choose_wording
 
 
 @dataclass(slots=True)
 class Unmatched:
-    """Steps of a generic file that stay as a comment, before the row at `index`."""
+    """Successive steps of a generic file that joined no row. They come before row `index`."""
 
     track: Track
     index: int
     steps: list[Step] = field(default_factory=list)
 
 
-def lend_wording(fallback: Track, track: Track, judge: StepComparer) -> None:
+# Lending the wording
+
+
+def lend_wording(fallback: Track, track: Track, comparer: StepComparer) -> None:
     """Word the track's `- tools:` items with the fallback's steps that stand in their place.
 
     An item that does what several of those steps say, one call each, becomes those steps.
@@ -34,83 +43,131 @@ def lend_wording(fallback: Track, track: Track, judge: StepComparer) -> None:
     if all(step.text for step in steps):
         return
     worded = [at for at, step in enumerate(steps) if step.text]
-    found = match([Row({track: steps[at]}) for at in worded], lenders, judge, binding=False)
-    parts: dict[Step, list[Step]] = {}
-    for mine, theirs in gaps([(worded[i], j) for i, j in found], len(steps), len(lenders)):
-        items, offered = [steps[i] for i in mine], [lenders[j] for j in theirs]
-        if not (offered and any(item.origin == "tools" for item in items)):
+    matched = match([Row({track: steps[at]}) for at in worded], lenders, comparer, binding=False)
+    anchors = [(worded[i], j) for i, j in matched]
+
+    parts_of: dict[Step, list[Step]] = {}
+    for open_steps, open_lenders in find_gaps(anchors, len(steps), len(lenders)):
+        items = steps[open_steps.start : open_steps.stop]
+        offered = lenders[open_lenders.start : open_lenders.stop]
+        if not offered or not any(item.origin == "tools" for item in items):
             continue
-        pairs = [(at, at) for at in range(len(items))]
-        if len(items) < len(offered) and _is_call_by_call(items, offered, judge):
-            parts |= {item: _split(item) for item in items}
-            items = [part for item in items for part in parts[item]]
-            pairs = [(at, at) for at in range(len(items))]
-        elif len(items) != len(offered):
-            pairs = match([Row({track: item}) for item in items], offered, judge, binding=False)
-        elif len(items) > 1 and not _go_in_order([*map(judge.calls, items)], offered, judge):
-            continue
-        for step, lender in ((items[i], offered[j]) for i, j in pairs):
-            fits = step is not track.head or lender.kind == "step"
-            allowed = judge.name(lender) not in judge.apart_from(step)
-            if step.origin == "tools" and lender.wording and fits and allowed:
+        if len(items) < len(offered) and _is_one_call_for_each(items, offered, comparer):
+            parts = []
+            for item in items:
+                parts_of[item] = _split_into_calls(item)
+                parts += parts_of[item]
+            loans = list(zip(parts, offered, strict=True))
+        else:
+            loans = _pair_with_lenders(track, items, offered, comparer)
+        for step, lender in loans:
+            if _may_borrow(track, step, lender, comparer):
                 step.kind, step.text = lender.kind, lender.text
-                judge.forget(step)
-    track.steps = [part for step in track.steps for part in parts.get(step, [step])]
-    if not track.head and steps[0] in parts and lenders[0] is fallback.head:
+                comparer.forget(step)
+
+    opening_was_split = not track.head and steps[0] in parts_of
+    split_steps = []
+    for step in track.steps:
+        split_steps += parts_of.get(step, [step])
+    track.steps = split_steps
+    if opening_was_split and fallback.head:
+        # The item was too long for a trailhead, but its first call alone is not.
         opening = track.steps[0]
-        if opening.text == lenders[0].text and len(judge.calls(opening)) == 1:
+        if opening.text == fallback.head.text and len(comparer.calls_of(opening)) == 1:
             track.head = track.steps.pop(0)
 
 
-def _is_call_by_call(items: Sequence[Step], lenders: Sequence[Step], judge: StepComparer) -> bool:
-    calls = [[call] for item in items for call in judge.calls(item)]
-    return all(item.origin == "tools" for item in items) and _go_in_order(calls, lenders, judge)
+def _pair_with_lenders(
+    track: Track, items: Sequence[Step], lenders: Sequence[Step], comparer: StepComparer
+) -> list[tuple[Step, Step]]:
+    """Return each item of one gap with the step of the fallback that it stands for."""
+    if len(items) != len(lenders):
+        pairs = match([Row({track: item}) for item in items], lenders, comparer, binding=False)
+        return [(items[i], lenders[j]) for i, j in pairs]
+    recordings = [comparer.calls_of(item) for item in items]
+    if len(items) == 1 or _follow_in_order(recordings, lenders, comparer):
+        return list(zip(items, lenders, strict=True))
+    return []
 
 
-def _go_in_order(
-    calls: Sequence[Sequence[Call]], lenders: Sequence[Step], judge: StepComparer
-) -> bool:
-    """Whether each list of calls could be the step of its rank. Their number may be chance."""
-    if len(calls) != len(lenders):
+def _may_borrow(track: Track, step: Step, lender: Step, comparer: StepComparer) -> bool:
+    if step.origin != "tools" or not lender.wording:
         return False
-    for own, lender in zip(calls, lenders, strict=True):
-        if not lender.wording and tuple(name for name, _ in own) not in lender.tool_names:
+    if step is track.head and lender.kind != "step":  # a trailhead cannot be a `verify`
+        return False
+    return comparer.name_of(lender) not in comparer.names_apart_from(step)
+
+
+def _is_one_call_for_each(
+    items: Sequence[Step], lenders: Sequence[Step], comparer: StepComparer
+) -> bool:
+    recordings = []
+    for item in items:
+        if item.origin != "tools":
             return False
-    from migrate.pairing.likeness import go_in_order
+        recordings += [[call] for call in comparer.calls_of(item)]
+    return _follow_in_order(recordings, lenders, comparer)
 
-    return go_in_order([judge.evidence(lender) for lender in lenders], calls)
+
+def _follow_in_order(
+    recordings: Sequence[Sequence[Call]], lenders: Sequence[Step], comparer: StepComparer
+) -> bool:
+    """Return whether each recording could be the step in its place. Equal numbers may be chance."""
+    if len(recordings) != len(lenders):
+        return False
+    for calls, lender in zip(recordings, lenders, strict=True):
+        tools = tuple(tool for tool, _ in calls)
+        if not lender.wording and tools not in lender.tool_names:
+            return False
+    from migrate.pairing.likeness import could_be_recordings_of
+
+    return could_be_recordings_of([comparer.evidence_of(lender) for lender in lenders], recordings)
 
 
-def _split(item: Step) -> list[Step]:
-    """One step for each call. The item's comments go before the first and after the last."""
+def _split_into_calls(item: Step) -> list[Step]:
+    """Return a step for each call. The item's comments go before the first and after the last."""
     recording = item.recording
     if recording is None or len(recording.calls) == 1:
         return [item]
-    last = len(recording.calls) - 1
-    offset = recording.part.start if recording.part else 0  # a trailhead's first call is cut off
-    parts = []
-    for at in range(last + 1):
-        place = slice(offset + at, offset + at + 1 if at < last else None)
-        own = replace(recording, calls=recording.calls[at : at + 1], part=place)
-        first = replace(item, after=(), below=()) if at == 0 else Step(own.items[0], "tools")
-        parts.append(replace(first, recording=own, tool_names=(own.names,)))
-    parts[-1].after, parts[-1].below = item.after, item.below
-    return parts
+    offset = 0
+    if recording.part:  # these are the later calls of a trailhead
+        offset = recording.part.start
+    steps = []
+    for at, call in enumerate(recording.calls):
+        part = slice(offset + at, offset + at + 1)
+        if at == len(recording.calls) - 1:
+            part = slice(offset + at, None)  # an open end takes the comments that close the list
+        own = replace(recording, calls=[call], part=part)
+        step = replace(item, after=(), below=()) if at == 0 else Step(own.items[0], "tools")
+        step.recording = own
+        step.tool_names = (own.names,)
+        steps.append(step)
+    steps[-1].after = item.after
+    steps[-1].below = item.below
+    return steps
 
 
-def attach(track: Track, rows: list[Row], judge: StepComparer) -> list[Unmatched]:
-    """Make the file's steps members of `rows`, the trailhead's among them. Returns the rest."""
+# Adding the steps
+
+
+def attach(track: Track, rows: list[Row], comparer: StepComparer) -> list[Unmatched]:
+    """Make a generic file's steps members of the rows that they match, and return the others."""
     steps = track.all_steps
-    heads = int(bool(rows and rows[0].is_head and track.head))
-    found = match(rows[heads:], steps[heads:], judge, binding=False)
-    pairs = [(0, 0)] * heads + [(i + heads, j + heads) for i, j in found]
+    pairs = []
+    if rows and rows[0].is_head and track.head:  # a trail has one trailhead, whatever they say
+        pairs.append((0, 0))
+    start = len(pairs)
+    for i, j in match(rows[start:], steps[start:], comparer, binding=False):
+        pairs.append((start + i, start + j))
     for i, j in pairs:
         rows[i].members[track] = steps[j]
-    return [
-        Unmatched(track, open_rows.stop, [steps[j] for j in open_steps])
-        for open_rows, open_steps in gaps(pairs, len(rows), len(steps))
-        if open_steps
-    ]
+
+    unmatched = []
+    for open_rows, open_steps in find_gaps(pairs, len(rows), len(steps)):
+        if open_steps:
+            own_steps = steps[open_steps.start : open_steps.stop]
+            unmatched.append(Unmatched(track, open_rows.stop, own_steps))
+    return unmatched
 
 
 def may_extend(
@@ -120,38 +177,55 @@ def may_extend(
     binding: Sequence[Track],
     options: Options,
 ) -> bool:
-    """Whether, with its own steps added, the fallback's devices would run just what they ran."""
-    if any(step.recording for stretch in unmatched for step in stretch.steps):
-        return False
-    if unmatched[0].index == 0 and rows and rows[0].is_head:
-        return False
-    for row in rows:
-        if (step := row.members.get(track)) is None:
+    """Return whether, with its own steps added, the fallback's devices would run what they ran.
+
+    `track` is the fallback, and `binding` are the other tracks. It words the rows, to compare them.
+    """
+    for stretch in unmatched:
+        if any(step.recording for step in stretch.steps):
             return False
+    if unmatched[0].index == 0 and rows and rows[0].is_head:
+        return False  # no step can come before the trailhead
+    for row in rows:
+        step = row.members.get(track)
+        if step is None:
+            return False  # its devices would gain a step
         choose_wording(row, binding, options)
         if step.recording:
-            if not _can_be_keyed(track, row, binding, options.lineage):
+            if not _can_key_recording(track, row, binding, options.lineage):
                 return False
-        elif prompt(step) != (row.kind, row.text, row.budget):
+        elif prompt_of(step) != (row.kind, row.text, row.budget):
             return False
     return True
 
 
-def insert_unmatched(rows: Sequence[Row], unmatched: Sequence[Unmatched]) -> Iterator[Row]:
-    before = {stretch.index: stretch for stretch in unmatched}
-    for index in range(len(rows) + 1):
-        if stretch := before.get(index):
-            track = stretch.track
-            for step in stretch.steps:
-                yield Row({track: step}, is_head=step is track.head and bool(rows))
-        yield from rows[index : index + 1]
+def _can_key_recording(
+    fallback: Track, row: Row, binding: Sequence[Track], lineage: Lineage
+) -> bool:
+    """Return whether the fallback's calls can go under its keys without reaching another file's.
 
-
-def _can_be_keyed(fallback: Track, row: Row, binding: Sequence[Track], lineage: Lineage) -> bool:
+    Under `android` they would reach `android-phone`, whose own file may leave the step to the LLM.
+    """
+    if not fallback.keys:
+        return False
     for track in binding:
         step = row.members.get(track)
+        is_left_to_llm = step is not None and step.recording is None
         for key in track.keys:
-            inherits = step and not step.recording and lineage.winner(fallback.keys, key)
-            if inherits or key in fallback.keys:
+            if key in fallback.keys or (is_left_to_llm and lineage.winner(fallback.keys, key)):
                 return False
-    return bool(fallback.keys)
+    return True
+
+
+def insert_unmatched(rows: Sequence[Row], unmatched: Sequence[Unmatched]) -> list[Row]:
+    """Return the rows, with a new one for each unmatched step."""
+    extended: list[Row] = []
+    copied = 0
+    for stretch in unmatched:
+        extended += rows[copied : stretch.index]
+        copied = stretch.index
+        for step in stretch.steps:
+            is_head = step is stretch.track.head and bool(rows)
+            extended.append(Row({stretch.track: step}, is_head=is_head))
+    extended += rows[copied:]
+    return extended

@@ -1,4 +1,9 @@
-"""How much the words and the recordings of two steps say that they are one step."""
+"""Weigh how much the texts and the recordings of two steps say that they are one step.
+
+A weight is the natural logarithm of odds: 0 says nothing, each 0.7 doubles the odds, and
+independent clues add up. matching.py joins steps from 3.5, and below that only if their position
+agrees. The figures were chosen on the labelled bundles of tests/pairing/.
+"""
 
 from __future__ import annotations
 
@@ -8,132 +13,150 @@ from typing import NamedTuple
 
 from migrate.model.recording import Call
 from migrate.pairing import lexicon
-from migrate.pairing.contrast import in_english
-from migrate.pairing.deeds import Deeds, read_deeds
+from migrate.pairing.evidence import (
+    Evidence,
+    RecordedActions,
+    are_both_launches,
+    read_evidence,
+    root_of,
+)
 from migrate.pairing.opposites import are_opposed
-from migrate.pairing.words import Words, read_words, stems_of
+from migrate.pairing.words import are_english, stems_of
 
-# Weights are natural logarithms of odds: 0 says nothing, and each 0.7 doubles them.
-_TEXT, _ALL_WORDS, _ANY_WORD = 3.0, 3.0, 0.7
-_SAME_LABEL, _SAME_NAME, _SAME_TYPED, _OTHER_TYPED = 2.0, 1.5, 3.5, -0.7
-_SAME_KIND = {"launch": 3.5, "keyboard": 3.5, "check": 0.7}
-_SAME_KIND |= dict.fromkeys(("absent", "back", "type", "url"), 1.0)
-_ONE_SIDED = {"launch": -3, "type": -2, "keyboard": -2, "absent": -1, "url": -0.7, "swipe": -0.7}
-_SAME_SWIPE = 1.0
-_CHECK_AGAINST_ACTION, _ASIDE, _SAME_PURPOSE = -6.0, -3.0, 1.5
+# Words. The first two count in full if all words are shared, and otherwise in proportion.
+_SHARED_TEXT = 3.0  # "Open the cart" and "Go to the shopping cart"
+_SHARED_ROOTS = 3.0  # in texts or calls: "Open the cart", and a bare tap on "Cart"
+_ANY_SHARED_ROOT = 0.7  # one word in common says something, even between long texts
 
-_ASIDES = frozenset(lexicon.ASIDES.split())
-_ASIDE_LABELS = {read_words(label).content for label in lexicon.ASIDE_LABELS.split(",")}
-_PURPOSES = {word: line for line in lexicon.PURPOSES.splitlines() for word in stems_of(line)}
-_ROOT = 5  # letters
-_ANSWERS = {stem[:_ROOT] for stem in stems_of(lexicon.ANSWERS)}
+# Recordings.
+_SAME_LABEL = 2.0  # both look for "Renew". Not enough alone, since many screens have a "Next"
+_SAME_NAME = 1.5  # the id `renew_button`, and that id or the label "Renew"
+_SAME_TYPED = 3.5  # both type "4471", which is hardly chance
+_OTHER_TYPED = -0.7  # only slight, because each platform may have its own test account
+_SAME_SWIPE = 1.0  # both swipe up
+
+# Both steps are of this kind. The rarer a kind is in a trail, the more that says: there is one
+# launch, but most steps are taps.
+_SAME_KIND = {
+    "launch": 3.5,
+    "keyboard": 3.5,
+    "absent": 1.0,
+    "back": 1.0,
+    "type": 1.0,
+    "url": 1.0,
+    "check": 0.7,
+}
+# Only one step is of this kind. A launch is a launch on every platform, whereas one platform's
+# swipe may well be another's tap, and going back is often a tap on an arrow.
+_UNMATCHED_KIND = {
+    "launch": -3.0,
+    "type": -2.0,
+    "keyboard": -2.0,
+    "absent": -1.0,
+    "url": -0.7,
+    "swipe": -0.7,
+}
+_CHECK_AGAINST_ACTION = -6.0  # "Tap Pay" is not "Verify that Pay shows", whatever they share
+
+# Purposes.
+_SAME_PURPOSE = 1.5  # "Save the form" and "Tap Done"
+_ASIDE = -3.0  # "Dismiss the cookie banner": often only one platform has such a step
+_ASIDE_ON_SAME_MATTER = -1.0  # but the other step is about cookies too
+_DETOUR = -1.5  # "Open the drawer": often only one layout needs it
+
+_ANSWERS = frozenset(map(root_of, stems_of(lexicon.ANSWERS)))
 _DETOURS = stems_of(lexicon.DETOURS)
-_VERIFY = stems_of("verify")
-
-
-class Evidence(NamedTuple):
-    """What one step says and does."""
-
-    words: Words
-    deeds: Deeds
-    everything: frozenset[str]
-    kind: str  # of its calls, or else the one that its words announce, or ""
-    is_check: bool
-    is_aside: bool
-    purposes: frozenset[str]
+_NEIGHBOURS = 2  # how far from its place a recording is looked for; files seldom drift further
 
 
 class Likeness(NamedTuple):
     weight: float
     # Whether the position may make up for weak evidence. It may not where a look-alike would go
     # unnoticed: in an unknown language, or with nothing to read in either recording.
-    legible: bool = True
+    legible: bool
 
 
-def read_evidence(kind: str, text: str, calls: Sequence[Call]) -> Evidence:
-    words, deeds = read_words(text), read_deeds(calls)
-    is_check = kind == "verify" or deeds.kind in ("check", "absent")
-    is_check |= not _VERIFY.isdisjoint(words.stems[:1])
-    announced = "launch" if "launch" in words.stems else ""
-    is_aside = not is_check and not _ASIDES.isdisjoint((*words.tokens, *words.stems))
-    is_aside |= bool(deeds.labels) and deeds.labels <= _ASIDE_LABELS
-    buttons = [word for label in deeds.labels if len(label) == 1 for word in label]
-    leads = {words.lead, deeds.kind, *buttons}
-    purposes = frozenset(_PURPOSES[lead] for lead in leads & _PURPOSES.keys() if not is_check)
-    everything = _roots(words.content | deeds.words)
-    return Evidence(words, deeds, everything, deeds.kind or announced, is_check, is_aside, purposes)
+def measure_likeness(one: Evidence, other: Evidence) -> Likeness:
+    """Return how much speaks for two steps being one, leaving aside where they stand."""
+    shared_roots = _overlap(one.roots, other.roots)
+    recordings_weight = _weigh_recordings(one.actions, other.actions)
 
+    weight = _SHARED_TEXT * _overlap(one.words.content, other.words.content)
+    weight += recordings_weight
+    weight += _weigh_kinds(one, other)
+    if shared_roots:
+        weight += _ANY_SHARED_ROOT + _SHARED_ROOTS * shared_roots
 
-def likeness(one: Evidence, other: Evidence) -> Likeness:
-    did, other_did = one.deeds, other.deeds
-    shared, recorded = _overlap(one.everything, other.everything), _recordings(did, other_did)
-    weight = (
-        _TEXT * _overlap(one.words.content, other.words.content) + recorded + _kinds(one, other)
-    )
-    weight += _ANY_WORD + _ALL_WORDS * shared if shared else 0.0
-    readable = bool((did.words or other_did.words) and did.kind and other_did.kind)
-    legible = (shared > 0 or readable) and in_english(one.words, other.words)
+    both_act = bool(one.actions.kind and other.actions.kind)
+    calls_have_words = both_act and bool(one.actions.words or other.actions.words)
+    legible = (shared_roots > 0 or calls_have_words) and are_english(one.words, other.words)
+
     if one.is_aside or other.is_aside:
         # Any two prompts are dismissed with the same words, so the matter must be the same too.
-        same_matter = bool(one.everything & other.everything - _ANSWERS)
-        weight += _ASIDE / 3 if same_matter else _ASIDE
-        legible &= same_matter and one.is_aside == other.is_aside
+        same_matter = bool((one.roots & other.roots) - _ANSWERS)
+        weight += _ASIDE_ON_SAME_MATTER if same_matter else _ASIDE
+        legible = legible and same_matter and one.is_aside and other.is_aside
     elif one.purposes & other.purposes:
         weight += _SAME_PURPOSE
-    elif not shared and not _DETOURS.isdisjoint(one.words.stems + other.words.stems):
-        weight, legible = weight + _ASIDE / 2, False
-    return Likeness(weight, legible or recorded > 0)
+    elif not shared_roots and not _DETOURS.isdisjoint(one.words.stems + other.words.stems):
+        weight += _DETOUR
+        legible = False
+    return Likeness(weight, legible or recordings_weight > 0)
 
 
-def go_in_order(steps: Sequence[Evidence], recordings: Sequence[Sequence[Call]]) -> bool:
-    """Whether no recording is at odds with the step of its rank, or clearly that of another."""
-    done = [read_evidence("step", "", calls) for calls in recordings]
+def could_be_recordings_of(steps: Sequence[Evidence], recordings: Sequence[Sequence[Call]]) -> bool:
+    """Return whether the first recording could be that of the first step, and so on.
+
+    It could unless one contradicts its step, or a step clearly describes a neighbour's recording.
+    """
+    recorded = [read_evidence("step", "", calls) for calls in recordings]
     for at, step in enumerate(steps):
-        own = likeness(step, done[at])
-        if are_opposed(step.words, done[at].words, step.deeds, done[at].deeds) or (
-            step.is_check != done[at].is_check and done[at].kind != "own"
-        ):
+        own = recorded[at]
+        if are_opposed(step, own):
             return False
-        near = done[max(0, at - 2) : at + 3]
-        if own.weight <= 0 and any(likeness(step, other).weight >= _SAME_LABEL for other in near):
+        # The name of a repository's own tool does not say whether it checks or acts.
+        if step.is_check != own.is_check and own.kind != "own":
             return False
+        if measure_likeness(step, own).weight <= 0:
+            nearby = recorded[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1]
+            if any(measure_likeness(step, other).weight >= _SAME_LABEL for other in nearby):
+                return False
     return True
 
 
-def _roots(stems: Set[str]) -> frozenset[str]:
-    """The stems cut short.
-
-    So "promo" meets "promotions", and a verb its other forms in any language.
-    """
-    return frozenset(stem[:_ROOT] if stem.isalpha() else stem for stem in stems)
-
-
 def _overlap(mine: Set[str], theirs: Set[str]) -> float:
+    """Return the cosine similarity: 1 for equal sets, and 0 if they share nothing."""
     shared = len(mine & theirs)
-    return shared / sqrt(len(mine) * len(theirs)) if shared else 0.0
+    if not shared:
+        return 0.0
+    return shared / sqrt(len(mine) * len(theirs))
 
 
-def _recordings(did: Deeds, other_did: Deeds) -> float:
+def _weigh_recordings(one: RecordedActions, other: RecordedActions) -> float:
     weight = 0.0
-    if did.labels & other_did.labels:
+    if one.labels & other.labels:
         weight += _SAME_LABEL
-    elif (did.names | did.labels) & (other_did.names | other_did.labels):
+    elif (one.names | one.labels) & (other.names | other.labels):
         weight += _SAME_NAME
-    if did.kind == other_did.kind == "swipe" and did.states & other_did.states:
+    if one.kind == other.kind == "swipe" and one.states & other.states:
         weight += _SAME_SWIPE
-    if did.typed and other_did.typed:
-        weight += _SAME_TYPED if did.typed & other_did.typed else _OTHER_TYPED
+    if one.typed & other.typed:
+        weight += _SAME_TYPED
+    elif one.typed and other.typed:
+        weight += _OTHER_TYPED
     return weight
 
 
-def _kinds(one: Evidence, other: Evidence) -> float:
+def _weigh_kinds(one: Evidence, other: Evidence) -> float:
     if one.is_check != other.is_check:
-        same_words = one.words.content == other.words.content and one.words.lead == other.words.lead
-        return 0.0 if same_words else _CHECK_AGAINST_ACTION
+        # One author may write "The cart is empty" as a `step`, and the next as a `verify`.
+        if one.words.content == other.words.content and one.words.lead == other.words.lead:
+            return 0.0
+        return _CHECK_AGAINST_ACTION
     if one.kind == other.kind:
         return _SAME_KIND.get(one.kind, 0.0)
-    if {one.kind, other.kind} == {"launch", "url"}:
+    if are_both_launches(one.kind, other.kind):
         return _SAME_KIND["launch"]
-    if not (one.kind and other.kind):
+    if not one.kind or not other.kind:  # the LLM runs it, so we do not know what it does
         return 0.0
-    return min(_ONE_SIDED.get(one.kind, 0.0), _ONE_SIDED.get(other.kind, 0.0))
+    return min(_UNMATCHED_KIND.get(one.kind, 0.0), _UNMATCHED_KIND.get(other.kind, 0.0))

@@ -1,136 +1,202 @@
-"""Whether two steps say or do contrary things."""
+"""Tell whether two steps say or do contrary things, however many words they share."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Set
 from itertools import pairwise, permutations, product
 
+from migrate.diffing import count_shared_start
 from migrate.pairing import lexicon
-from migrate.pairing.deeds import Deeds
-from migrate.pairing.words import FILLERS, PLAIN_VERBS, Words, is_number, stems_of
+from migrate.pairing.evidence import Evidence, RecordedActions
+from migrate.pairing.words import (
+    FILLERS,
+    ORDINALS,
+    PLAIN_VERBS,
+    Words,
+    is_number,
+    stems_of,
+)
 
-_ORDINALS = stems_of(lexicon.ORDINALS)
 _PREFIXES = frozenset(("", *lexicon.PREFIXES.split()))
+_DIRECTIONS = frozenset(("up", "down", "left", "right"))
 _TOWARDS = ("to", "into", "with")
+_SOURCE_WORDS = 3  # how many words before a "to" may name what is moved
 
 
-def _opposites() -> dict[str, set[str]]:
-    """Keyed by stem; but "open" by itself, because its synonym "tap" has no opposite."""
-    table: dict[str, set[str]] = {}
+def _read_antonyms() -> dict[str, set[str]]:
+    """Return the stems that are opposed to each stem."""
+    antonyms: dict[str, set[str]] = {}
     for line in lexicon.OPPOSITES.strip().splitlines():
-        for ours, theirs in permutations(line.split("/"), 2):
-            for word in ours.split():
+        for side, other_side in permutations(line.split("/"), 2):
+            opposed = stems_of(other_side) - PLAIN_VERBS
+            for word in side.split():
                 (stem,) = stems_of(word)
+                # "open" is opposed to "close", but its synonym "tap" is not: "Tap Close".
                 key = word if stem in PLAIN_VERBS else stem
-                table.setdefault(key, set()).update(stems_of(theirs) - PLAIN_VERBS)
-    return table
+                antonyms.setdefault(key, set()).update(opposed)
+    return antonyms
 
 
-_OPPOSITES = _opposites()
+_ANTONYMS = _read_antonyms()
 
 
-def are_opposed(one: Words, other: Words, did: Deeds, other_did: Deeds) -> bool:
-    worded = one.tokens and other.tokens
-    return bool(worded and _in_words(one, other, did, other_did)) or _in_deeds(
-        one, other, did, other_did
-    )
+def are_opposed(one: Evidence, other: Evidence) -> bool:
+    """Return whether the texts or the recordings show that these are two steps."""
+    if one.words.tokens and other.words.tokens and _are_texts_opposed(one, other):
+        return True
+    return _are_states_opposed(one.actions, other.actions) or _are_mentions_opposed(one, other)
 
 
-def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
-    """How many words, or letters, the two have in common from their start."""
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
+def are_same_swipe(one: RecordedActions, other: RecordedActions) -> bool:
+    return one.kind == "swipe" and bool(one.states) and one.states == other.states
 
 
-def _in_words(one: Words, other: Words, did: Deeds, other_did: Deeds) -> bool:
+def _find_moot_words(one: Evidence, other: Evidence) -> frozenset[str]:
+    """Return the directions if both record one swipe: "Swipe up" is then "Scroll down"."""
+    if are_same_swipe(one.actions, other.actions):
+        return _DIRECTIONS
+    return frozenset()
+
+
+def _are_texts_opposed(one: Evidence, other: Evidence) -> bool:
+    words, other_words = one.words, other.words
+
     # The "not" of a button that both tap, such as "Not now", negates neither.
-    quoted = set().union(*did.labels & other_did.labels) if did.kind == "tap" else set()
-    negated = [sum(word not in quoted for word in w.negations) % 2 for w in (one, other)]
-    mine, theirs = (
-        {*words.stems, *words.tokens} - same_swipe(did, other_did) for words in (one, other)
-    )
+    on_button: set[str] = set()
+    if one.actions.kind == "tap":
+        on_button.update(*(one.actions.labels & other.actions.labels))
+    if _is_negated(words, on_button) != _is_negated(other_words, on_button):
+        return True
+
+    if _each_has_its_own(words.values, other_words.values):  # "volume 8" and "volume 6"
+        return True
+    if _each_has_its_own(words.currencies, other_words.currencies):  # "$10" and "€10"
+        return True
+    if _each_has_its_own(words.content & ORDINALS, other_words.content & ORDINALS):
+        return True  # "the first order" and "the last order"
+
+    moot = _find_moot_words(one, other)
+    mine = {*words.stems, *words.tokens} - moot
+    theirs = {*other_words.stems, *other_words.tokens} - moot
     return (
-        negated[0] != negated[1]
-        or _differ(one.values, other.values)
-        or _differ(one.currencies, other.currencies)
-        or _differ(_ORDINALS & one.content, _ORDINALS & other.content)
-        or _antonyms(mine, theirs)
-        or _prefixed(mine - theirs, theirs - mine, english=one.english or other.english)
-        or _reversed(one, other)
+        _have_antonyms(mine, theirs)
+        or _have_opposed_prefixes(mine, theirs, english=words.english or other_words.english)
+        or _have_changed_places(words, other_words)
     )
 
 
-def _in_deeds(one: Words, other: Words, did: Deeds, other_did: Deeds) -> bool:
-    if {did.kind, other_did.kind} == {"check", "absent"} and did.words & other_did.words:
+def _is_negated(words: Words, ignored: Set[str]) -> bool:
+    """Return whether there is an odd number of negations. Two cancel out: "is not empty"."""
+    return sum(word not in ignored for word in words.negations) % 2 == 1
+
+
+def _are_states_opposed(one: RecordedActions, other: RecordedActions) -> bool:
+    """Return whether one wants "Sale" shown and the other gone, or `checked` true and false."""
+    if {one.kind, other.kind} == {"check", "absent"}:
+        return bool(one.words & other.words)
+    if one.kind != other.kind:
+        return False
+    mine = {name for name, _ in one.states - other.states}
+    theirs = {name for name, _ in other.states - one.states}
+    conflicts = mine & theirs
+    if one.kind != "swipe":  # scrolling to a button may go either way, by the layout
+        conflicts.discard("direction")
+    return bool(conflicts)
+
+
+def _are_mentions_opposed(one: Evidence, other: Evidence) -> bool:
+    """Return whether the words of text and calls together are opposed.
+
+    That finds "Confirm" on a button "Accept" against "Answer" on a button "Decline".
+    """
+    moot = _find_moot_words(one, other)
+    mine, theirs = one.mentioned - moot, other.mentioned - moot
+    if one.actions.typed & other.actions.typed:
+        # Typing the same text outweighs all but an antonym outside that text.
+        return _have_antonyms(mine - one.actions.typed_words, theirs - other.actions.typed_words)
+
+    # "Search for tea" types "tea" and "Search for milk" types "milk". Steps that only say "Enter
+    # the email" may type different ones.
+    if _typed_and_said(one) - theirs and _typed_and_said(other) - mine:
         return True
-    if did.kind == other_did.kind:
-        names = (
-            {name for name, _ in a.states - b.states} for a, b in permutations((did, other_did))
-        )
-        if set.intersection(*names) - (set() if did.kind == "swipe" else {"direction"}):
+
+    # "Add 2 teas", and a tap on "3". Numbers that only the calls have may be parts of ids.
+    if one.words.values or other.words.values:
+        numbers, other_numbers = set(filter(is_number, mine)), set(filter(is_number, theirs))
+        if numbers and other_numbers and numbers.isdisjoint(other_numbers):
             return True
-    moot = same_swipe(did, other_did)
-    mine, theirs = (one.content | did.words) - moot, (other.content | other_did.words) - moot
-    if did.typed & other_did.typed:
-        return _antonyms(mine - did.typed_words, theirs - other_did.typed_words)
-    # Each says what it types, and the other neither types nor says that.
-    if one.content & did.typed_words - theirs and other.content & other_did.typed_words - mine:
-        return True
-    numbers = [set(filter(is_number, words)) for words in (mine, theirs)]
-    if (one.values or other.values) and all(numbers) and numbers[0].isdisjoint(numbers[1]):
-        return True
-    return _antonyms(mine, theirs) or _prefixed(mine - theirs, theirs - mine, english=True)
+    return _have_antonyms(mine, theirs) or _have_opposed_prefixes(mine, theirs, english=True)
 
 
-def same_swipe(did: Deeds, other_did: Deeds) -> set[str]:
-    """The words that one swipe may go by: swiping up scrolls down."""
-    same = did.kind == "swipe" and did.states and did.states == other_did.states
-    return {"up", "down", "left", "right"} if same else set()
+def _typed_and_said(step: Evidence) -> frozenset[str]:
+    return step.words.content & step.actions.typed_words
 
 
-def _differ(mine: Set[str], theirs: Set[str]) -> bool:
+def _each_has_its_own(mine: Set[str], theirs: Set[str]) -> bool:
     return bool(mine - theirs and theirs - mine)
 
 
-def _antonyms(mine: Set[str], theirs: Set[str]) -> bool:
-    return any(
-        not _OPPOSITES[word].isdisjoint(b - a)
-        for a, b in ((mine, theirs), (theirs, mine))
-        for word in (a - b) & _OPPOSITES.keys()
-    )
-
-
-def _prefixed(mine: Set[str], theirs: Set[str], english: bool) -> bool:
-    """Whether they have one stem behind different prefixes, as "lock" and "unlock" do.
-
-    In English the prefixes are known. In any other language, any short ones count.
-    """
-    endings = {word[-2:] for word in mine} & {word[-2:] for word in theirs}
-    alike = ([w for w in words - FILLERS if w[-2:] in endings] for words in (mine, theirs))
-    for a, b in product(*alike) if endings else ():
-        size = shared_start(a[::-1], b[::-1])
-        for shared in range(2, size + 1):
-            starts = {a[:-shared], b[:-shared]}
-            if starts == {"un", "re"} or (starts <= _PREFIXES and shared >= 4 - ("un" in starts)):
+def _have_antonyms(mine: Set[str], theirs: Set[str]) -> bool:
+    """Return whether a word that only one has is opposed to a word that only the other has."""
+    for own, others in permutations((mine - theirs, theirs - mine)):
+        for word in own:
+            if word in _ANTONYMS and not _ANTONYMS[word].isdisjoint(others):
                 return True
-        starts = {a[:-size], b[:-size]}
-        if not english and size >= (4 if "" in starts else 6) and max(map(len, starts)) <= 4:
+    return False
+
+
+def _have_opposed_prefixes(mine: Set[str], theirs: Set[str], english: bool) -> bool:
+    """Return whether they have one stem behind different prefixes, as "lock" and "unlock" do."""
+    for word, other in product(mine - theirs - FILLERS, theirs - mine - FILLERS):
+        if word[-2:] == other[-2:] and _differ_by_prefix(word, other, english):
             return True
     return False
 
 
-def _reversed(one: Words, other: Words) -> bool:
-    """Whether two things changed places, as in "from A to B" and "from B to A"."""
+def _differ_by_prefix(word: str, other: str, english: bool) -> bool:
+    longest_stem = count_shared_start(word[::-1], other[::-1])
+    # The shared end may reach into the prefixes, as the "n" of "enlist" and "unlist" does.
+    for size in range(2, longest_stem + 1):
+        prefixes = {word[:-size], other[:-size]}
+        if prefixes == {"un", "re"}:  # "undo" and "redo"
+            return True
+        # A short stem is mostly chance, as in "it" and "exit". "un" is surer: "pin" and "unpin".
+        shortest_stem = 3 if "un" in prefixes else 4
+        if prefixes <= _PREFIXES and size >= shortest_stem:
+            return True
+    if english:
+        return False
+    # The prefixes of other languages are unknown, so any short one counts: "sperren" and
+    # "entsperren". If both words have one, the stem must be longer than a mere ending such as
+    # "ieren".
+    prefixes = {word[:-longest_stem], other[:-longest_stem]}
+    shortest_stem = 4 if "" in prefixes else 6
+    return longest_stem >= shortest_stem and max(map(len, prefixes)) <= 4
+
+
+def _have_changed_places(one: Words, other: Words) -> bool:
+    """Return whether two things changed places, as in "euros to dollars" and "dollars to euros"."""
     shared = one.content & other.content
-    mine, theirs = (set(_directions(words, shared)) for words in (one, other))
-    return any((b, a) in theirs - mine for a, b in mine - theirs)
+    mine, theirs = _find_moves(one, shared), _find_moves(other, shared)
+    only_theirs = theirs - mine
+    return any((target, source) in only_theirs for source, target in mine - theirs)
 
 
-def _directions(words: Words, shared: Set[str]) -> Iterator[tuple[str, str]]:
-    """What goes from where to where. "" is a place that the text does not name."""
-    stems = [stem for stem in words.stems if stem not in FILLERS or stem in (*_TOWARDS, "from")]
-    for at, (word, following) in enumerate(pairwise(stems)):
-        if word in _TOWARDS and following in shared:
-            yield from ((source, following) for source in ("", *stems[max(0, at - 3) : at]))
-        elif word == "from" and following in shared:
-            yield following, ""
+def _find_moves(words: Words, shared: Set[str]) -> set[tuple[str, str]]:
+    """Return each source and target that a text may name.
+
+    "" is a place that it does not name, so "to the archive" is the reverse of "from the archive".
+    """
+    prepositions = (*_TOWARDS, "from")
+    stems = [stem for stem in words.stems if stem not in FILLERS or stem in prepositions]
+    moves = set()
+    for at, (word, place) in enumerate(pairwise(stems)):
+        if place not in shared:
+            continue
+        if word == "from":
+            moves.add((place, ""))
+        elif word in _TOWARDS:
+            moves.add(("", place))
+            for source in stems[max(0, at - _SOURCE_WORDS) : at]:
+                moves.add((source, place))
+    return moves

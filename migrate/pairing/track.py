@@ -1,29 +1,43 @@
-"""What a merge works on: a track for each file, and a row for each step of the result."""
+"""The table that a merge fills in: a track for each file, and a row for each step of the result.
+
+                     android.trail.yaml   ios.trail.yaml      blaze.yaml
+    Open the cart    Open the cart        Go to the basket    Open the cart
+    Allow tracking                        Allow tracking
+
+Pairing makes the rows and words them. merge/ then puts each row's calls under classifiers.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 from typing import Generic, Literal, TypeVar
 
-from migrate.model.legacy import LegacyTrail
-from migrate.model.step import Step
+from migrate.model.trail import Step, Trail
 from migrate.source import Document, Node
 
-# `fallback` is the file that devices without their own ran, usually blaze.yaml. `hidden` is such
-# a file behind another, which nobody ran. `existing` is a unified trail.yaml.
+# device    a legacy file that is named for a classifier
+# fallback  the file that devices without their own ran, usually blaze.yaml
+# hidden    such a file behind another, which nobody ran
+# existing  a unified trail.yaml
 Role = Literal["device", "fallback", "hidden", "existing"]
-Part = TypeVar("Part", Step, Node)
+Part = TypeVar("Part", Step, Node)  # what a body comes from: a step, or a value of the config
+LlmPrompt = tuple[str, str, str]  # a step's kind, text and `maxRetries`
+
+
+def prompt_of(step: Step) -> LlmPrompt:
+    """Return all that the LLM is told if it runs the step."""
+    return step.kind, step.text, step.budget
 
 
 @dataclass(slots=True, eq=False)
 class Track:
-    """One file's share of a merge. `keys` are the classifiers that its values go under."""
+    """One file's share of a merge."""
 
-    trail: LegacyTrail
+    trail: Trail
     role: Role
-    keys: tuple[str, ...] = ()
-    head: Step | None = None
-    steps: list[Step] = field(default_factory=list)
+    keys: tuple[str, ...] = ()  # the classifiers that its values go under
+    head: Step | None = None  # the step that it offers as the trailhead
+    steps: list[Step] = field(default_factory=list)  # the others
 
     @property
     def document(self) -> Document:
@@ -35,53 +49,73 @@ class Track:
 
     @property
     def binding(self) -> bool:
-        """Whether its devices must run what they ran."""
+        """Whether its devices must run exactly what they ran."""
         return self.role in ("device", "existing")
 
     @property
     def all_steps(self) -> list[Step]:
-        return [self.head, *self.steps] if self.head else self.steps
+        if self.head:
+            return [self.head, *self.steps]
+        return self.steps
 
 
 @dataclass(slots=True, eq=False)
 class Body(Generic[Part]):
-    """What stands under one classifier: tool calls, a driver or a reason to skip.
-
-    `sources` say the same thing, and the first gives the text. Padding has none.
-    """
+    """What stands under one classifier: tool calls, a driver or a reason to skip."""
 
     value: object
+    # The parts of legacy files that have this value. The first gives the text. Padding has none.
     sources: list[tuple[Track, Part]] = field(default_factory=list)
     written: Node | None = None  # its text in an existing trail.yaml
 
     def joined(self, other: Body[Part]) -> Body[Part]:
+        """Return this body, with the sources of an equal one added."""
         new = [source for source in other.sources if source not in self.sources]
         return Body(self.value, self.sources + new, self.written)
 
 
 @dataclass(slots=True, eq=False)
 class Row:
-    """One step of the result, or its trailhead, and each file's step that became it."""
+    """One step of the result, or its trailhead."""
 
-    members: dict[Track, Step]
+    members: dict[Track, Step]  # each file's step that became it
     is_head: bool = False
+
+    # Set by `choose_wording`.
     kind: str = "step"
     text: str = ""
     worded_by: Track | None = None  # None if the text is generated
     budgeted_by: Track | None = None  # whose `maxRetries` it has
     unrecordable: bool = False
+
+    # Set when merge/ keys the calls.
     bodies: dict[str, Body[Step]] = field(default_factory=dict)
     unplaced: list[Body[Step]] = field(default_factory=list)  # these become comments
     notes: list[str] = field(default_factory=list)  # comment lines of the merge's own
 
     @property
     def budget(self) -> str:
-        return self.members[self.budgeted_by].budget if self.budgeted_by else ""
+        """The value of `maxRetries`, or ""."""
+        if self.budgeted_by is None:
+            return ""
+        return self.members[self.budgeted_by].budget
 
     @property
     def prompted(self) -> Track | None:
-        """A file whose devices hand this step to the LLM, so that its prompt may not change."""
+        """The first file whose devices hand this step to the LLM, if any does."""
         for track, step in self.members.items():
             if step.recording is None and track.binding:
                 return track
         return None
+
+    @property
+    def fixed_prompt(self) -> LlmPrompt | None:
+        """The prompt that the row must keep, because some device's LLM runs it."""
+        track = self.prompted
+        if track is None:
+            return None
+        return prompt_of(self.members[track])
+
+    def would_change_prompt(self, step: Step) -> bool:
+        """Return whether the LLM runs the step, and would get another prompt in this row."""
+        return step.recording is None and self.fixed_prompt not in (None, prompt_of(step))

@@ -1,4 +1,7 @@
-"""The trailhead: one call for each device, and only before a step."""
+"""Choose the calls that become the trailhead.
+
+A unified trailhead has one call for each device, and a trail must have a step after it.
+"""
 
 from __future__ import annotations
 
@@ -6,68 +9,90 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from migrate.model.step import Step
-from migrate.pairing.comparer import StepComparer, prompt
+from migrate.model.trail import Step
+from migrate.pairing.comparer import StepComparer
 from migrate.pairing.track import Row, Track
 
 
 def split_off_trailhead(track: Track) -> None:
-    """Set a track's `head` and `steps`. A trailhead's later calls become its first step."""
-    steps = track.steps = list(track.trail.steps)
-    if not steps:
+    """Set a track's `head` and `steps`.
+
+    The head is the file's trailhead, or else an opening `- tools:` item with a single call.
+    """
+    track.steps = list(track.trail.steps)
+    if not track.steps:
         return
-    first, recording = steps[0], steps[0].recording
-    calls = len(recording.calls) if recording else 0
-    if first.origin == "trailhead" and recording and calls > 1:
+    first = track.steps[0]
+    recording = first.recording
+    if first.is_trailhead and recording and len(recording.calls) > 1:
+        # The calls after the first become a step of their own.
         later = recording.cut(slice(1, None))
-        steps[0] = Step(first.node, "tools", recording=later, after=first.after)
-        steps[0].tool_names = (later.names,)
+        track.steps[0] = Step(
+            first.node, "tools", recording=later, tool_names=(later.names,), after=first.after
+        )
         track.head = replace(first, recording=recording.cut(slice(1)), after=())
-    elif first.origin == "trailhead" or (first.origin == "tools" and calls == 1):
-        track.head = steps.pop(0)
+        return
+    is_single_call = first.origin == "tools" and recording and len(recording.calls) == 1
+    if first.is_trailhead or is_single_call:
+        track.head = track.steps.pop(0)
 
 
-def build_trailhead_row(tracks: Sequence[Track], judge: StepComparer) -> Row | None:
-    """The trailhead's row, if there is one.
+def build_trailhead_row(tracks: Sequence[Track], comparer: StepComparer) -> Row | None:
+    """Return the trailhead's row, if there is one.
 
-    The heads that cannot be part of it become the first step of their tracks.
+    Each head that cannot be part of it becomes the first step of its track.
     """
     row = Row({}, is_head=True)
-    possible = any(track.steps for track in tracks) and not _is_a_step_elsewhere(tracks, judge)
+    has_steps = any(track.steps for track in tracks)
+    is_possible = has_steps and not _is_a_step_elsewhere(tracks, comparer)
     for track in tracks:
-        if head := track.head:
-            other = None if head.recording else row.prompted
-            clashes = other and prompt(row.members[other]) != prompt(head)
-            apart = judge.apart_from(head) & {step.text for step in row.members.values()}
-            if track.role == "existing" or (possible and not clashes and not apart):
-                row.members[track] = head
-            else:
-                track.head, track.steps = None, [head, *track.steps]
-    return row if row.members else None
+        head = track.head
+        if head is None:
+            continue
+        if track.role == "existing" or (is_possible and _may_join(row, head, comparer)):
+            row.members[track] = head
+        else:
+            track.head = None
+            track.steps = [head, *track.steps]
+    if not row.members:
+        return None
+    return row
 
 
-def _is_a_step_elsewhere(tracks: Sequence[Track], judge: StepComparer) -> bool:
-    """Whether all heads are opening calls, and another file has one of them as a step."""
+def _may_join(row: Row, head: Step, comparer: StepComparer) -> bool:
+    if row.would_change_prompt(head):
+        return False
+    return comparer.names_apart_from(head).isdisjoint(step.text for step in row.members.values())
+
+
+def _is_a_step_elsewhere(tracks: Sequence[Track], comparer: StepComparer) -> bool:
+    """Return whether all heads are mere opening calls, and another file has them as a step.
+
+    Android may open with a bare `launchApp`, and iOS with a step "Launch the app". One step for
+    both is better than a trailhead that iOS skips and a step that Android skips.
+    """
     heads = [track.head for track in tracks if track.head]
     if not heads or any(head.origin != "tools" for head in heads):
         return False
-    firsts = {track.steps[0].text for track in tracks if track.steps and not track.head}
-    if all(head.text and head.text in firsts for head in heads):
+    first_texts = {track.steps[0].text for track in tracks if track.steps and not track.head}
+    if all(head.text and head.text in first_texts for head in heads):
         return True
-    if not any(map(_opening_steps, tracks)):
+    if not any(map(_list_opening_steps, tracks)):
         return False
-    from migrate.pairing.deeds import launches
+    from migrate.pairing.evidence import launches
 
-    launching = [track for track in tracks if track.head and launches(judge.calls(track.head))]
-    return bool(launching) and any(
-        launches(judge.calls(step))
-        for track in tracks
-        if track not in launching
-        for step in _opening_steps(track)
-    )
+    a_head_launches = a_step_launches = False
+    for track in tracks:
+        if track.head and launches(comparer.calls_of(track.head)):
+            a_head_launches = True
+        elif any(launches(comparer.calls_of(step)) for step in _list_opening_steps(track)):
+            a_step_launches = True
+    return a_head_launches and a_step_launches
 
 
-def _opening_steps(track: Track) -> list[Step]:
-    """The `- tools:` items that it starts with, after its head; or else a first step with calls."""
+def _list_opening_steps(track: Track) -> list[Step]:
+    """Return the `- tools:` items that follow the head; or, with neither, the first step."""
     items = list(takewhile(lambda step: step.origin == "tools", track.steps))
-    return items or ([] if track.head else track.steps[:1])
+    if items or track.head:
+        return items
+    return track.steps[:1]

@@ -1,137 +1,194 @@
-"""Which file gives a row its text, its `maxRetries` and its `recordable: false`."""
+"""Choose a row's text, `maxRetries` and `recordable: false`, and report what lost."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from migrate.conversion import Options
+from migrate.diffing import count_shared_start
 from migrate.findings import Question
 from migrate.ledger import Ledger
 from migrate.model import phrases
 from migrate.model.recording import Recording
-from migrate.model.step import DEFAULT_TRAILHEAD_TEXT, Step
+from migrate.model.trail import DEFAULT_TRAILHEAD_TEXT, Step
 from migrate.pairing.track import Row, Track
 from migrate.phrasing import excerpt, listed
 
+# An existing trail.yaml keeps its text. blaze.yaml is next, since it was written for all devices.
 _PRECEDENCE = {"existing": 0, "fallback": 1, "device": 2, "hidden": 3}
 
 
 def choose_wording(row: Row, binding: Sequence[Track], options: Options) -> None:
-    """Give the row its text and settings.
+    """Give the row its text and settings. `binding` are all the binding tracks of the merge.
 
-    An LLM's prompt wins, then the fallback's text, a `verify`, the commonest, and the first file's.
+    A prompt that the LLM runs must stay as it is, so it wins over any other text.
     """
-    members, prompted = row.members, row.prompted
-    ranked = [prompted] if prompted else sorted(members, key=lambda t: _PRECEDENCE[t.role])
-    row.budgeted_by = next((track for track in ranked if members[track].retries), None)
-    row.unrecordable = prompted is not None and all(
-        track in members and members[track].unrecordable for track in binding
-    )
-    authors = [track for track in ranked if members[track].wording or track is prompted]
-    row.worded_by = authors[0] if authors else None
-    texts = [(members[track].kind, members[track].text) for track in authors]
-    if len(set(texts)) > 1 and authors[0].role == "device":
-        ranks = {
-            track: (track.role == "device", text[0] == "verify", texts.count(text))
-            for track, text in zip(authors, texts, strict=True)
-        }
-        row.worded_by = max(ranks, key=ranks.__getitem__)
-    worded = members[row.worded_by] if row.worded_by else None
-    worded = worded or next((step for step in members.values() if step.text), None)
-    chosen = ""
-    if options.wording and all(s.origin == "tools" for t, s in members.items() if t.binding):
-        chosen = phrases.worded_by_user(_recordings(row), options)
-    if worded and (not chosen or chosen == worded.text):
+    members = row.members
+    prompted = row.prompted
+    if prompted:
+        row.budgeted_by = _find_budget(row, [prompted])
+        row.unrecordable = all(
+            track in members and members[track].unrecordable for track in binding
+        )
+        row.worded_by = prompted
+    else:
+        ranked = sorted(members, key=lambda track: _PRECEDENCE[track.role])
+        row.budgeted_by = _find_budget(row, ranked)
+        row.unrecordable = False
+        row.worded_by = _choose_author(row, ranked)
+
+    worded = _find_worded_step(row)
+    users_text = ""
+    if options.wording and _is_only_tools(row):
+        users_text = phrases.worded_by_user(_list_recordings(row), options)
+    if worded and users_text in ("", worded.text):
         row.kind, row.text = worded.kind, worded.text
-        return
-    recordings = _recordings(row)
+    else:
+        _generate_wording(row, users_text, options)
+
+
+def _find_budget(row: Row, ranked: Sequence[Track]) -> Track | None:
+    """Return the first of the tracks whose step has a `maxRetries`."""
+    for track in ranked:
+        if row.members[track].retries:
+            return track
+    return None
+
+
+def _choose_author(row: Row, ranked: Sequence[Track]) -> Track | None:
+    """Return the track whose text the row gets, or None if no file worded the step.
+
+    Among device files a `verify` wins, then the commonest text, and then the first file's.
+    """
+    authors = [track for track in ranked if row.members[track].wording]
+    if not authors:
+        return None
+    wordings = {track: (row.members[track].kind, row.members[track].text) for track in authors}
+    if authors[0].role != "device" or len(set(wordings.values())) == 1:
+        return authors[0]
+    counts = Counter(wordings.values())
+
+    def rank(track: Track) -> tuple[bool, bool, int]:
+        is_verify = row.members[track].kind == "verify"
+        return track.role == "device", is_verify, counts[wordings[track]]
+
+    return max(authors, key=rank)
+
+
+def _find_worded_step(row: Row) -> Step | None:
+    """Return the author's step, or else one that was given a text, such as a borrowed one."""
+    if row.worded_by:
+        return row.members[row.worded_by]
+    for step in row.members.values():
+        if step.text:
+            return step
+    return None
+
+
+def _is_only_tools(row: Row) -> bool:
+    return all(step.origin == "tools" for track, step in row.members.items() if track.binding)
+
+
+def _generate_wording(row: Row, users_text: str, options: Options) -> None:
+    """Word the row by the user's `[wording]`, or else by its calls."""
+    recordings = _list_recordings(row)
     row.worded_by = None
-    row.kind = "step" if row.is_head else phrases.step_key_for(recordings[0].calls)
-    row.text = chosen or phrases.describe(recordings, options)
-    if not row.text:
-        row.text = (
-            DEFAULT_TRAILHEAD_TEXT if row.is_head else phrases.describe(recordings[:1], options)
-        )
-
-
-def _recordings(row: Row) -> list[Recording]:
-    return [
-        step.recording for track, step in row.members.items() if step.recording and track.binding
-    ]
-
-
-def excerpts(one: str, other: str, limit: int = 60) -> tuple[str, str]:
-    """Two texts as a message quotes them. If they are long, from just before where they differ."""
-    start = 0
-    if max(len(one), len(other)) > limit:
-        differs = next(
-            (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b),
-            min(len(one), len(other)),
-        )
-        if differs > limit // 2:
-            start = differs - limit // 4
-            start = one.rfind(" ", start - limit // 6, start) + 1 or start
-    mine, theirs = ("..." * (start > 0) + text[start:] for text in (one, other))
-    return _quoted(mine, limit), _quoted(theirs, limit)
-
-
-def _quoted(text: str, limit: int) -> str:
-    return f'"{text}"' if len(text) <= limit else f'"{text[: limit - 3].rstrip()}..."'
-
-
-def _report_reworded(row: Row, ledger: Ledger) -> None:
-    """Once for each text that lost, unless the user has said that it is this step."""
-    if not (lost := [s for s in row.members.values() if s.wording and s.text != row.text]):
-        return
-    texts = {step.text for step in row.members.values()}
-    settled = {text for group in ledger.options.same if len(group & texts) > 1 for text in group}
-    advice = "Check that they are one step."
+    row.text = users_text or phrases.describe(recordings, options)
+    # There is no text yet if the devices share no tool.
     if row.is_head:
-        advice = "A trail has one trailhead: check that its text suits every device."
-    for step in lost:
-        if step.wording and step.text not in settled:
-            settled.add(step.text)
-            old, new = excerpts(step.text, row.text)
-            message = f"{old} became {new}, and the old text is {ledger.fate}."
-            if _letters(step.text) != _letters(row.text):
-                message += f" {advice}"
-            ledger.warn(step.wording, "reworded", message)
+        row.kind = "step"
+        row.text = row.text or DEFAULT_TRAILHEAD_TEXT
+    else:
+        row.kind = phrases.step_key_for(recordings[0].calls)
+        row.text = row.text or phrases.describe(recordings[:1], options)
 
 
-def _letters(text: str) -> str:
-    """What is left to check, once case, punctuation and a leading "Verify" are set aside."""
-    return "".join(filter(str.isalnum, text.casefold().removeprefix("verify ")))
+def _list_recordings(row: Row) -> list[Recording]:
+    recordings = []
+    for track, step in row.members.items():
+        if track.binding and step.recording:
+            recordings.append(step.recording)
+    return recordings
 
 
-def _report_tools(row: Row, step: Step, ledger: Ledger) -> None:
-    message = (
-        f"These tools became {'the trailhead' if row.is_head else 'the step'} {excerpt(row.text)}."
-    )
-    tools = phrases.unworded_tools(_recordings(row), row.text)
-    advice = "Reword it if an LLM needs more."
-    if tools:
-        advice = f"Word {listed(tools)} with `trail-migrate review`, or under `[wording]`."
-    found = step.node.finding("tools-block", f"{message} {advice}")
-    ledger.findings.append(replace(found, question=Question(tuple(tools)) if tools else None))
+# Findings
 
 
 def report_wording(row: Row, ledger: Ledger) -> None:
-    """What a file said about the row that the result has only as a comment."""
+    """Report a generated text, and whatever a file said of the row that the result does not."""
     _report_reworded(row, ledger)
     for track, step in row.members.items():
         if track.role == "existing":
             continue
         if step.origin == "tools" and track.role == "device":
-            _report_tools(row, step, ledger)
+            _report_tools_block(row, step, ledger)
         if step.retries and step.budget != row.budget:
-            message = "Another file has this step with a different `maxRetries`"
-            ledger.warn(
-                step.retries, "kept-as-comment", f"{message}, so this one is {ledger.fate}."
-            )
+            cause = "Another file has this step with a different `maxRetries`"
+            ledger.warn(step.retries, "kept-as-comment", f"{cause}, so this one is {ledger.fate}.")
         if step.unrecordable and not row.unrecordable:
             message = f"`recordable: false` would hold for every device, so it is {ledger.fate}."
             ledger.warn(step.unrecordable, "kept-as-comment", f"{message} The LLM still runs it.")
         for key in step.ignored:
             message = f"`{key.key}` had no effect on this step, so it is {ledger.fate}."
             ledger.warn(key, "kept-as-comment", message)
+
+
+def _report_reworded(row: Row, ledger: Ledger) -> None:
+    """Warn once of each text that lost, unless the user has said that it is this step."""
+    texts = {step.text for step in row.members.values()}
+    settled = {row.text}
+    for group in ledger.options.same:
+        if len(group & texts) > 1:
+            settled |= group
+    advice = "Check that they are one step."
+    if row.is_head:
+        advice = "A trail has one trailhead: check that its text suits every device."
+    for step in row.members.values():
+        if not step.wording or step.text in settled:
+            continue
+        settled.add(step.text)
+        old, new = quote_both(step.text, row.text)
+        message = f"{old} became {new}, and the old text is {ledger.fate}."
+        if _letters_of(step.text) != _letters_of(row.text):
+            message += f" {advice}"
+        ledger.warn(step.wording, "reworded", message)
+
+
+def _letters_of(text: str) -> str:
+    """Return the text without case, punctuation and a leading "Verify", which need no check."""
+    return "".join(filter(str.isalnum, text.casefold().removeprefix("verify ")))
+
+
+def _report_tools_block(row: Row, step: Step, ledger: Ledger) -> None:
+    result = "the trailhead" if row.is_head else "the step"
+    advice = "Reword it if an LLM needs more."
+    question = None
+    tools = phrases.unworded_tools(_list_recordings(row), row.text)
+    if tools:
+        advice = f"Word {listed(tools)} with `trail-migrate review`, or under `[wording]`."
+        question = Question(tuple(tools))
+    message = f"These tools became {result} {excerpt(row.text)}. {advice}"
+    ledger.findings.append(replace(step.node.finding("tools-block", message), question=question))
+
+
+def quote_both(one: str, other: str, limit: int = 60) -> tuple[str, str]:
+    """Return two texts as a message quotes them, each cut to `limit` characters.
+
+    Long texts that start alike are quoted from just before where they differ.
+    """
+    differs_at = count_shared_start(one, other)
+    if max(len(one), len(other)) > limit and differs_at > limit // 2:
+        start = differs_at - limit // 4
+        space = one.rfind(" ", start - limit // 6, start)
+        if space >= 0:  # start at a whole word, if one is near
+            start = space + 1
+        one, other = f"...{one[start:]}", f"...{other[start:]}"
+    return _quote(one, limit), _quote(other, limit)
+
+
+def _quote(text: str, limit: int) -> str:
+    if len(text) > limit:
+        text = text[: limit - 3].rstrip() + "..."
+    return f'"{text}"'
