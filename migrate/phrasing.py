@@ -1,29 +1,50 @@
-"""Parts of messages: a quoted text, a list of names, and the name that was probably meant."""
+"""Parts of messages: a count, a quoted text, a list, and the name that was probably meant."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from heapq import nlargest
 
-_SHORTLIST = 30
+_SHORTLIST_LENGTH = 30
+_MAX_EXCERPT_LENGTH = 60
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
-    """The choice that is most like `word`, case aside, if any is at least `cutoff` alike."""
+    """Return the choice that is most like `word`, case aside, if any is at least `cutoff` alike."""
     from difflib import get_close_matches
 
-    word, spelled = word.lower(), {choice.lower(): choice for choice in sorted(choices)}
+    word = word.lower()
+    spellings = {choice.lower(): choice for choice in sorted(choices)}
+    trigrams = [word[start : start + 3] for start in range(len(word) - 2)]
+
+    def count_shared_trigrams(choice: str) -> int:
+        return sum(trigram in choice for trigram in trigrams)
+
     # Comparing in full is too slow for the thousands of waypoints of a large app.
-    pieces = [word[at : at + 3] for at in range(len(word) - 2)]
-    likely = nlargest(_SHORTLIST, spelled, key=lambda choice: sum(map(choice.__contains__, pieces)))
-    return next((spelled[match] for match in get_close_matches(word, likely, 1, cutoff)), None)
+    shortlist = nlargest(_SHORTLIST_LENGTH, spellings, key=count_shared_trigrams)
+    matches = get_close_matches(word, shortlist, n=1, cutoff=cutoff)
+    if not matches:
+        return None
+    return spellings[matches[0]]
 
 
 def excerpt(text: str) -> str:
-    """A step's text as a message quotes it."""
-    return f'"{text}"' if len(text) <= 60 else f'"{text[:57].rstrip()}..."'
+    """Return a step's text in quotes, cut short if it is long."""
+    if len(text) > _MAX_EXCERPT_LENGTH:
+        text = text[: _MAX_EXCERPT_LENGTH - len("...")].rstrip() + "..."
+    return f'"{text}"'
 
 
 def listed(names: Iterable[str]) -> str:
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
+    """Return the names as in `a, b and c`, or "" for none."""
+    items = list(names)
+    if len(items) <= 1:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} and {items[-1]}"
+
+
+def pluralize(number: int, noun: str) -> str:
+    """Return the number with its noun, as in `1 file` or `1,200 files`."""
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun}s"

@@ -1,4 +1,4 @@
-"""The command line: one thin command per module, and what ends all of them alike."""
+"""The command line: the list of commands, and what ends all of them alike."""
 
 from __future__ import annotations
 
@@ -15,24 +15,32 @@ import click
 from migrate.settings.load import UsageError
 from migrate.workspace.workers import collect_rarely
 
-COMMANDS = (
-    "convert",
-    "review",
-    "verify",
-    "split",
-    "check",
-    "coverage",
-    "graph",
-    "show",
-    "lineage",
-    "migrate-trails",
-)
-FAILED, BROKEN, MISUSE = 1, 2, 3
-INTERRUPTED, PIPE_CLOSED, TERMINATED = 130, 141, 143  # as a shell reports these signals
+# Each command, in the order of `--help`, with the module that has a function of its name.
+COMMANDS = {
+    "convert": "converting",
+    "review": "review",
+    "verify": "verify",
+    "split": "converting",
+    "check": "check",
+    "coverage": "inspecting",
+    "graph": "inspecting",
+    "show": "inspecting",
+    "lineage": "inspecting",
+    "migrate-trails": "converting",
+}
+
+# Exit codes. The last three are those that a shell reports for a signal.
+FAILED = 1
+BROKEN = 2
+MISUSE = 3
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+TERMINATED = 143
+
 _INTERRUPTION = "Interrupted. Nothing is lost: run the command again to finish."
 
 
-class Commands(click.Group):
+class CommandGroup(click.Group):
     """Imports only the command that runs, and keeps tracebacks from users."""
 
     def main(self, args: Sequence[str] | None = None, *rest: Any, **options: Any) -> Any:
@@ -48,34 +56,34 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module = importlib.import_module(f"{__name__}.{cmd_name.replace('-', '_')}")
-        command: click.Command = module.command
-        command.name = cmd_name
+        module = importlib.import_module(f"{__name__}.{COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _exit_codes():
+        with _exit_on_failure():
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         collect_rarely()
-        with _exit_codes(), _cleanly_terminated():
+        with _exit_on_failure(), _handle_sigterm():
             return super().invoke(ctx)
 
 
 def _prepare_streams() -> None:
-    """A closed stream takes nothing, and a redirected one takes UTF-8."""
+    """Make stdout and stderr safe to write to: even if closed, and in UTF-8 if redirected."""
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115 (it is open until the exit)
         stream = getattr(sys, name)
+        encoding = stream.encoding if stream.isatty() else "utf-8"
         # A file name or a step can hold what a terminal's encoding cannot.
-        stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+        stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 @contextmanager
-def _cleanly_terminated() -> Iterator[None]:
-    """CI cancels a job with SIGTERM, which should clear temporary files as Ctrl-C does."""
+def _handle_sigterm() -> Iterator[None]:
+    """Let SIGTERM, with which CI cancels a job, clear temporary files as Ctrl-C does."""
     with ExitStack() as restore:
         with suppress(ValueError):  # only the main thread receives signals
             previous = signal.signal(signal.SIGTERM, lambda *_: _stop(TERMINATED, _INTERRUPTION))
@@ -84,7 +92,8 @@ def _cleanly_terminated() -> Iterator[None]:
 
 
 @contextmanager
-def _exit_codes() -> Iterator[None]:
+def _exit_on_failure() -> Iterator[None]:
+    """Turn an exception into one line on stderr, and the exit code for its kind."""
     try:
         yield
     except click.UsageError as error:
@@ -125,12 +134,18 @@ def _discard_stdout() -> None:
 
 
 def _stop(code: int, message: str) -> NoReturn:
-    printable = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message)
+    """Print the message on one line of stderr, and exit."""
+    printable = ""
+    for character in message:
+        if character.isprintable():
+            printable += character
+        else:
+            printable += ascii(character)[1:-1]
     click.echo(printable, err=True)
     sys.exit(code)
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=CommandGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="trail-migrate", prog_name="trail-migrate")
 def main() -> None:
     """Migrate Trailblaze's per-platform files to the unified format.

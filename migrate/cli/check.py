@@ -6,7 +6,7 @@ import click
 
 from migrate.analysis.lint import lint_navigation, lint_trail, mentions_of, tools
 from migrate.cli import options
-from migrate.cli.output import exit_code, finish, typed_flags
+from migrate.cli.output import choose_exit_code, report_and_exit
 from migrate.packs.stage import layout_findings
 from migrate.pipeline.inspection import navigation_of, study_trails, waypoints_elsewhere
 from migrate.references.unselected import selecting_nothing
@@ -16,46 +16,54 @@ from migrate.workspace.discover import discover, passed_over
 
 @click.command()
 @options.paths
-@options.kinds
-@options.selecting
-@options.target
-@options.keyed_bodies
-@options.accept
-@options.jobs
+@options.setting_flags(*options.SELECTING, "target", "keyed_bodies", "accept", "jobs")
 @options.reporting
-def command(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
+def check(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
     """Lint trails, waypoints and the edges between them.
 
     Checks the files below each PATH (default: .) and changes nothing. Errors are what would
     fail or misbehave in Trailblaze: an unknown waypoint, a duplicate id, a file that it rejects
     or never reads. The rest are warnings.
     """
-    settings = options.inspection_settings(paths, flags)
+    settings = options.read_inspection_settings(paths, flags)
     selection = discover(paths, settings)
     trails = study_trails(selection, lint_trail, settings.jobs)
     navigation = navigation_of(selection)
-    mentions = mentions_of(navigation) + [mention for t in trails for mention in t.mentions]
-    elsewhere = waypoints_elsewhere(selection, settings, navigation, (m.id for m in mentions))
-    bodies = [tools.checked(edge.document, edge.options) for edge in navigation.edges]
+
     found = {
         *selection.findings,
         *passed_over(selection, settings.kinds),
         *layout_findings(selection, settings),
         *selecting_nothing(selection, tracked_only=settings.tracked_only),
-        *(found for trail in trails for found in trail.findings),
-        *(found for body in bodies for found in body.findings),
-        *lint_navigation(navigation, mentions, elsewhere),
     }
+    mentions = mentions_of(navigation)
+    files = later = 0
+    for trail in trails:
+        found.update(trail.findings)
+        mentions += trail.mentions
+        files += trail.files
+        later += trail.later
+    for edge in navigation.edges:
+        body = tools.checked(edge.document, edge.options)
+        found.update(body.findings)
+        later += body.later
+    for kind, selected in selection.files.items():
+        if kind != "trails":
+            files += len(selected)
+
+    ids = [mention.id for mention in mentions]
+    elsewhere = waypoints_elsewhere(selection, settings, navigation, ids)
+    found.update(lint_navigation(navigation, mentions, elsewhere))
+
     findings = sorted(map(selection.options_for.marked, found))
-    others = (files for kind, files in selection.files.items() if kind != "trails")
     outcome = Outcome(
         command="check",
         root=selection.root,
-        exit_code=exit_code(findings, strict=settings.strict),
+        exit_code=choose_exit_code(findings, strict=settings.strict),
         findings=findings,
-        files=sum(trail.files for trail in trails) + sum(map(len, others)),
-        later=sum(trail.later for trail in trails) + sum(body.later for body in bodies),
+        files=files,
+        later=later,
         paths=paths,
-        flags=typed_flags(),
+        flags=options.list_typed_flags(),
     )
-    finish(outcome, settings.format, verbose=verbose)
+    report_and_exit(outcome, settings.format, verbose=verbose)

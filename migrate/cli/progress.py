@@ -5,37 +5,41 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-PATIENCE = 1.0  # seconds
+PATIENCE = 1.0  # seconds before the bar appears
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """Show a bar on a terminal once the work takes long.
+def show_progress() -> Iterator[Callable[[int, int], None]]:
+    """Show a bar on a terminal once the work takes long, and remove it at the end.
 
-    Gives a function to call with the files done and the files in all.
+    Yields a function to call with the files done and the files in all.
     """
     started = time.monotonic()
-    with ExitStack() as shown:
+    bar: Progress | None = None
 
-        @cache
-        def bar() -> Progress:
-            return shown.enter_context(_bar())
+    def advance(done: int, total: int) -> None:
+        nonlocal bar
+        if time.monotonic() - started < PATIENCE or not sys.stderr.isatty():
+            return
+        if bar is None:
+            bar = _create_bar()
+            bar.start()
+        bar.update(bar.task_ids[0], completed=done, total=total)
 
-        def advance(done: int, total: int) -> None:
-            if time.monotonic() - started >= PATIENCE and sys.stderr.isatty():
-                bar().update(bar().task_ids[0], completed=done, total=total)
-
+    try:
         yield advance
+    finally:
+        if bar is not None:
+            bar.stop()
 
 
-def _bar() -> Progress:
+def _create_bar() -> Progress:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 

@@ -6,31 +6,27 @@ import os
 import shlex
 import sys
 from collections.abc import Hashable, Mapping, Sequence
+from pathlib import Path
 
 import click
 
 from migrate.cli import options
-from migrate.cli.output import typed_flags, wants_color
-from migrate.cli.progress import progress_bar
+from migrate.cli.output import wants_color
+from migrate.cli.progress import show_progress
+from migrate.phrasing import pluralize
 from migrate.pipeline.planner import make_plan
 from migrate.pipeline.review import Decision, Review
-from migrate.report.escape import terminal_line
-from migrate.report.review import asked, shown
-from migrate.report.summary import count
-from migrate.settings.load import OWN_NAME, settings_file
-from migrate.settings.saving import Addition, save
+from migrate.report.escape import escape_line
+from migrate.report.review import format_context, format_prompt
+from migrate.settings.load import OWN_NAME, find_settings_file
+from migrate.settings.saving import SettingItem, save_items
 from migrate.workspace.discover import common_directory, discover, locate
-
-
-class _Quit(Exception):
-    pass
 
 
 @click.command()
 @options.paths
-@options.converting
-@options.strict
-def command(paths: tuple[str, ...], **flags: object) -> None:
+@options.setting_flags(*options.CONVERTING, "strict")
+def review(paths: tuple[str, ...], **flags: object) -> None:
     """Answer the open questions of a migration, once.
 
     Asks about the files below each PATH (default: .): first the errors that need a decision,
@@ -39,61 +35,75 @@ def command(paths: tuple[str, ...], **flags: object) -> None:
 
     It takes the options of `convert`, which decide what is open.
     """
-    seen: set[Hashable] = set()
-    saved = 0
-    review, decisions = _open_decisions(paths, flags, seen)
-    try:
-        while decisions:
-            decision = decisions.pop(0)
-            seen.add(decision.key)
-            click.echo(shown(decision, len(decisions) + 1), color=wants_color(sys.stdout))
-            if additions := _answer(decision):
-                save(review.file, additions)
-                saved += 1
-            click.echo()
-            # A refused trail shows its other questions only once it converts.
-            is_last = not decisions or decisions[0].findings[0].code != decision.findings[0].code
-            if saved and (is_last or (additions and decision.settles_others)):
-                review, decisions = _open_decisions(paths, flags, seen)
-    except _Quit:
-        click.echo()
-    if not seen:
+    asked: set[Hashable] = set()
+    settings_file, decisions = _find_open_decisions(paths, flags, asked)
+    if not decisions:
         click.echo("No open questions.")
         return
-    file = terminal_line(os.path.relpath(review.file))
-    click.echo(f"Saved {count(saved, 'answer')} in {file}." if saved else "Nothing was saved.")
-    preview = shlex.join(["trail-migrate", "convert", *paths, *typed_flags(), "--dry-run"])
-    click.echo(f"See the result: {terminal_line(preview)}")
+
+    saved = 0
+    while decisions:
+        decision = decisions.pop(0)
+        asked.add(decision.key)
+        click.echo(format_context(decision, len(decisions) + 1), color=wants_color(sys.stdout))
+        items = _ask(decision)
+        if items:
+            save_items(settings_file, items)
+            saved += 1
+        click.echo()
+        if items is None:
+            break
+        # A refused trail shows its other questions only once it converts, so plan again after
+        # the last question about each code.
+        is_last_of_code = not decisions or decisions[0].code != decision.code
+        if (saved and is_last_of_code) or (items and decision.settles_others):
+            settings_file, decisions = _find_open_decisions(paths, flags, asked)
+
+    if saved:
+        where = escape_line(os.path.relpath(settings_file))
+        click.echo(f"Saved {pluralize(saved, 'answer')} in {where}.")
+    else:
+        click.echo("Nothing was saved.")
+    preview = ["trail-migrate", "convert", *paths, *options.list_typed_flags(), "--dry-run"]
+    click.echo(f"See the result: {escape_line(shlex.join(preview))}")
 
 
-def _open_decisions(
-    paths: Sequence[str], flags: Mapping[str, object], seen: set[Hashable]
-) -> tuple[Review, list[Decision]]:
-    settings = options.settings_for(paths, flags)
-    with progress_bar() as progress:
+def _find_open_decisions(
+    paths: Sequence[str], flags: Mapping[str, object], asked: set[Hashable]
+) -> tuple[Path, list[Decision]]:
+    """Plan the conversion. Return the file for the answers, and the decisions not yet asked."""
+    settings = options.read_settings(paths, flags)
+    with show_progress() as progress:
         plan = make_plan(discover(paths, settings), settings, progress=progress)
-    file = settings_file(common_directory(locate(paths))) or plan.root / OWN_NAME
-    review = Review(plan.root, file, settings)
-    return review, [each for each in review.decisions(plan.findings) if each.key not in seen]
+    settings_file = find_settings_file(common_directory(locate(paths))) or plan.root / OWN_NAME
+    decisions = Review(plan.root, settings_file, settings).list_decisions(plan.findings)
+    return settings_file, [decision for decision in decisions if decision.key not in asked]
 
 
-def _answer(decision: Decision) -> Sequence[Addition]:
-    """What to save; nothing for a question that is skipped. The end of the input quits."""
-    choices: dict[str, Sequence[Addition]] = {**decision.choices, "skip": ()}
-    choices |= {word[0]: additions for word, additions in choices.items()} | {"": ()}
+def _ask(decision: Decision) -> Sequence[SettingItem] | None:
+    """Ask until the answer is understood, and return what to save: nothing for a skip.
+
+    Return None if the user quits, or the input ends.
+    """
+    choices: dict[str, Sequence[SettingItem]] = {"": (), "s": (), "skip": ()}
+    for word, items in decision.choices.items():
+        choices[word] = items
+        choices[word[0]] = items
+
     while True:
-        click.echo(asked(decision), nl=False)
+        click.echo(format_prompt(decision), nl=False)
         line = sys.stdin.readline()
-        answer = line.lstrip("\ufeff").strip()
+        answer = line.lstrip("\ufeff").strip()  # a piped file may start with a BOM
         if not sys.stdin.isatty():
-            click.echo(terminal_line(answer))
+            click.echo(escape_line(answer))  # as a terminal would have
         if not line or answer.lower() in ("q", "quit"):
-            raise _Quit
+            return None
         if answer.lower() in choices:
             return choices[answer.lower()]
-        try:
-            if decision.read:
-                return decision.read(answer)
+        if decision.read_text is None:
             click.echo("That is none of the answers.")
+            continue
+        try:
+            return decision.read_text(answer)
         except ValueError as error:
-            click.echo(terminal_line(f"Not saved: {error}."))
+            click.echo(escape_line(f"Not saved: {error}."))

@@ -2,20 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import click
 
 from migrate.cli import options
-from migrate.cli.output import exit_code, finish, typed_flags
-from migrate.releases import TARGETS
+from migrate.cli.output import choose_exit_code, report_and_exit
 from migrate.report.outcome import Contents, Outcome, UnitRow
 from migrate.workspace.discover import locate, remaining
-
-
-def _without_bearing(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """A hidden flag that does nothing, so that the options of a `convert` can be repeated."""
-    return click.option(f"--{name}/--no-{name}", default=None, hidden=True)
 
 
 @click.command()
@@ -26,24 +18,23 @@ def _without_bearing(name: str) -> Callable[[Callable[..., None]], Callable[...,
     required=True,
     help="The files before the migration: a git revision, or a copy of the directory.",
 )
-@options.switch("keep-legacy", "Only warn of old files that were kept beside the new one.")
-@options.kinds
-@options.selecting
-@click.option(
-    "--target",
-    type=click.Choice(TARGETS),
-    help="The Trailblaze release that must load the result. Default: any spelling passes.",
+@options.setting_flag(
+    "keep_legacy", help="Only warn of old files that were kept beside the new one."
 )
-@options.keyed_bodies
-@options.upgrade
-@options.drop_unused
-@options.accept
-@options.switch("merge-twins", "Follow waypoints and edges whose ids lost their platform.")
-@_without_bearing("rewrite-references")
-@_without_bearing("collapse")
-@options.jobs
+@options.setting_flags(*options.SELECTING)
+@options.setting_flag(
+    "target", help="The Trailblaze release that must load the result. Default: any spelling passes."
+)
+@options.setting_flags("keyed_bodies", "upgrade", "drop_unused", "accept")
+@options.setting_flag(
+    "merge_twins", help="Follow waypoints and edges whose ids lost their platform."
+)
+# These two do nothing here. They are taken so that the options of a `convert` can be repeated.
+@options.setting_flag("rewrite_references", hidden=True)
+@options.setting_flag("collapse", hidden=True)
+@options.setting_flags("jobs")
 @options.reporting
-def command(paths: tuple[str, ...], against: str, verbose: bool, **flags: object) -> None:
+def verify(paths: tuple[str, ...], against: str, verbose: bool, **flags: object) -> None:
     """Check that a migration, by anyone, is faithful.
 
     Compares the files below each PATH (default: .) with their state in --against, and says for
@@ -55,18 +46,22 @@ def command(paths: tuple[str, ...], against: str, verbose: bool, **flags: object
     from migrate.compare import compare
 
     places = locate(paths, must_exist=False)
-    settings = options.inspection_settings(list(map(str, remaining(places))), flags)
+    settings = options.read_inspection_settings(list(map(str, remaining(places))), flags)
     with compare(places, against, settings) as comparison:
-        files, verdicts = comparison.files, comparison.verdicts
+        files = comparison.files
+        rows = [
+            UnitRow(verdict.kind, verdict.path, verdict.sources, verdict.ok, verdict.devices)
+            for verdict in comparison.verdicts
+        ]
         outcome = Outcome(
             command="verify",
             root=files.root,
-            exit_code=exit_code(comparison.findings, strict=settings.strict),
+            exit_code=choose_exit_code(comparison.findings, strict=settings.strict),
             findings=comparison.findings,
-            units=[UnitRow(v.kind, v.path, v.sources, v.ok, v.devices) for v in verdicts],
+            units=rows,
             files=comparison.count,
             paths=paths,
-            flags=typed_flags(),
+            flags=options.list_typed_flags(),
             contents=Contents(files.read_old, files.read_new, files.options_for),
         )
-        finish(outcome, settings.format, verbose=verbose)
+        report_and_exit(outcome, settings.format, verbose=verbose)

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
 from migrate.findings import ACCEPTABLE, Finding
 from migrate.lineage import GENERIC_NAMES, PLATFORMS, stem_of
-from migrate.settings.load import Settings
-from migrate.settings.saving import Addition, glob_for
-from migrate.settings.values import parsed
+from migrate.settings.globs import spell_glob
+from migrate.settings.saving import SettingItem
+from migrate.settings.table import Settings, read_settings
+from migrate.settings.values import is_classifier
 
-Key = TypeVar("Key")
+GroupKey = TypeVar("GroupKey")
 
 
 @dataclass(frozen=True)
@@ -25,138 +26,202 @@ class Decision:
     key: Hashable  # the same in a later plan, so that it is asked once
     findings: Sequence[Finding]
     prompt: str
-    choices: Mapping[str, Sequence[Addition]] = field(default_factory=dict)
+    # For each word that can be answered, what it saves.
+    choices: Mapping[str, Sequence[SettingItem]] = field(default_factory=dict)
     # Reads an answer that is none of the choices. It raises ValueError if it cannot.
-    read: Callable[[str], Sequence[Addition]] | None = None
-    typed: str = ""  # what such an answer is
+    read_text: Callable[[str], Sequence[SettingItem]] | None = None
+    text_hint: str = ""  # tells the user what such an answer is
     settles_others: bool = False  # so the questions after it need a new plan
+
+    @property
+    def code(self) -> str:
+        """The code that its findings share."""
+        return self.findings[0].code
 
 
 @dataclass(frozen=True)
 class Review:
+    """Makes the decisions for the findings of one plan."""
+
     root: Path  # of the plan
-    file: Path  # the settings file, which need not exist yet
+    settings_file: Path  # which need not exist yet
     settings: Settings
 
-    def decisions(self, findings: Sequence[Finding]) -> list[Decision]:
-        """Errors, then possible matches, then generated texts; of each, the most frequent first."""
+    def list_decisions(self, findings: Sequence[Finding]) -> list[Decision]:
+        """Return the decisions in the order to ask them.
+
+        Errors come first, then possible matches, then generated texts. Within each, the decision
+        that settles the most findings comes first.
+        """
         by_code = defaultdict(list)
         for found in findings:
-            is_open = found.severity == "error" and not found.is_firm
-            if is_open or (found.question and not found.accepted):
+            is_open_error = found.severity == "error" and not found.is_firm
+            is_open_question = found.question is not None and not found.accepted
+            if is_open_error or is_open_question:
                 by_code[found.code].append(found)
-        errors = [
-            *self._names(by_code["ambiguous-name"]),
-            *self._platforms(by_code["no-platform"]),
-            *(decision for code in ACCEPTABLE for decision in self._waivers(by_code[code])),
-        ]
-        kinds = errors, _matches(by_code["possible-match"]), _wordings(by_code["tools-block"])
-        return [each for kind in kinds for each in sorted(kind, key=lambda d: -len(d.findings))]
 
-    def _glob(self, path: str) -> str:
-        return glob_for(self.root / path, self.file)
+        errors = self._ask_about_names(by_code["ambiguous-name"])
+        errors += self._ask_about_platforms(by_code["no-platform"])
+        for code in ACCEPTABLE:
+            for directory, group in _group_by(by_code[code], _get_directory).items():
+                errors.append(self._ask_to_accept(code, directory, group))
+        matches = _ask_about_matches(by_code["possible-match"])
+        wordings = _ask_for_wordings(by_code["tools-block"])
 
-    def _names(self, findings: Iterable[Finding]) -> Iterator[Decision]:
-        for name, group in _grouped(findings, lambda found: posixpath.basename(found.path)):
-            choices = {"test": [Addition("named", self._glob(found.path)) for found in group]}
-            if _is_classifier(stem_of(name)):
-                choices = {"device": [Addition("classifier", stem_of(name))], **choices}
+        decisions = []
+        for section in (errors, matches, wordings):
+            decisions += sorted(section, key=lambda decision: -len(decision.findings))
+        return decisions
+
+    def _ask_about_names(self, findings: Iterable[Finding]) -> list[Decision]:
+        """Ask, once for each file name, whether it names a device or a test."""
+        decisions = []
+        for name, group in _group_by(findings, _get_file_name).items():
+            choices = {}
+            if is_classifier(stem_of(name)):
+                choices["device"] = [SettingItem("classifier", stem_of(name))]
+            choices["test"] = [SettingItem("named", self._spell(found.path)) for found in group]
             prompt = f"Is {name} the file of a device, or a test of its own?"
-            yield Decision(("name", name), group, prompt, choices, settles_others=True)
+            decisions.append(Decision(("name", name), group, prompt, choices, settles_others=True))
+        return decisions
 
-    def _platforms(self, findings: Sequence[Finding]) -> Iterator[Decision]:
-        """One question for each directory of files, or of bundles."""
-        groups = dict(_grouped(findings, lambda found: _neighbourhood(found.path)))
-        for directory, group in groups.items():
-            below = posixpath.join(directory, "")
-            is_whole = len(group) > 1 and sum(f.path.startswith(below) for f in findings) == len(
-                group
-            )
-            is_whole = is_whole and (self.root / directory).is_relative_to(self.file.parent)
-            globs = list(map(self._glob, [directory] if is_whole else (f.path for f in group)))
+    def _ask_about_platforms(self, findings: Sequence[Finding]) -> list[Decision]:
+        """Ask for a platform, once for each directory of files or of bundles."""
+        decisions = []
+        for directory, group in _group_by(findings, _get_suite_directory).items():
+            if self._can_answer_for_directory(directory, group, findings):
+                globs = [self._spell(directory)]
+            else:
+                globs = [self._spell(found.path) for found in group]
+            decisions.append(self._ask_for_platform(directory, group, globs))
+        return decisions
 
-            def read(answer: str, globs: list[str] = globs) -> list[Addition]:
-                name, *others = self._classifiers(answer)
-                if others:
-                    raise ValueError("expected one classifier")
-                return [Addition("platform", name, glob) for glob in globs]
+    def _can_answer_for_directory(
+        self, directory: str, group: Sequence[Finding], findings: Sequence[Finding]
+    ) -> bool:
+        """Return whether one glob for the directory can stand for the files of the group.
 
-            prompt = f"Which platform {'are these files' if len(group) > 1 else 'is it'} for?"
-            typed = f"{', '.join(PLATFORMS)} or a classifier"
-            yield Decision(("platform", directory), group, prompt, read=read, typed=typed)
+        It must not also answer for a deeper directory, which gets a question of its own.
+        """
+        if len(group) == 1:
+            return False
+        prefix = posixpath.join(directory, "")
+        findings_below = sum(found.path.startswith(prefix) for found in findings)
+        is_under_settings = (self.root / directory).is_relative_to(self.settings_file.parent)
+        return findings_below == len(group) and is_under_settings
 
-    def _waivers(self, findings: Iterable[Finding]) -> Iterator[Decision]:
-        for directory, group in _grouped(findings, lambda found: posixpath.dirname(found.path)):
-            code, paths = group[0].code, dict.fromkeys(found.path for found in group)
-            choices = {"accept": [Addition("accept", f"{code}:{self._glob(p)}") for p in paths]}
-            prompt = "Accept this, although a device will then run something else?"
-            if code != "lineage-leak" or self.settings.devices:
-                yield Decision((code, directory), group, prompt, choices)
-                continue
-            yield Decision(
-                (code, directory),
-                group,
-                f"{prompt} A list of all the devices that you run may settle it without that.",
-                choices,
-                lambda answer: [Addition("devices", name) for name in self._classifiers(answer)],
-                "your devices, such as ios-iphone,ios-ipad",
-                settles_others=True,
-            )
+    def _ask_for_platform(
+        self, directory: str, group: Sequence[Finding], globs: Sequence[str]
+    ) -> Decision:
+        def read_platform(answer: str) -> list[SettingItem]:
+            names = self._read_classifiers(answer)
+            if len(names) != 1:
+                raise ValueError("expected one classifier")
+            return [SettingItem("platform", names[0], key=glob) for glob in globs]
 
-    def _classifiers(self, answer: str) -> tuple[str, ...]:
-        """Read a list of them. A stray `y`, or `andriod`, must not become a device."""
-        names: tuple[str, ...] = parsed({"devices": answer})["devices"]
-        lineage, declared = self.settings.lineage, self.settings.classifier
-        for name in names or (answer,):
-            if not lineage.platform(name) and name not in declared:
+        prompt = "Which platform is it for?"
+        if len(group) > 1:
+            prompt = "Which platform are these files for?"
+        hint = f"{', '.join(PLATFORMS)} or a classifier"
+        key = ("platform", directory)
+        return Decision(key, group, prompt, read_text=read_platform, text_hint=hint)
+
+    def _ask_to_accept(self, code: str, directory: str, group: Sequence[Finding]) -> Decision:
+        """Ask whether to accept an error in the files of one directory."""
+        paths = dict.fromkeys(found.path for found in group)
+        items = [SettingItem("accept", f"{code}:{self._spell(path)}") for path in paths]
+        prompt = "Accept this, although a device will then run something else?"
+        if code != "lineage-leak" or self.settings.devices:
+            return Decision((code, directory), group, prompt, {"accept": items})
+
+        # The leak may be to a device that this team does not have.
+        def read_devices(answer: str) -> list[SettingItem]:
+            return [SettingItem("devices", name) for name in self._read_classifiers(answer)]
+
+        return Decision(
+            (code, directory),
+            group,
+            f"{prompt} A list of all the devices that you run may settle it without that.",
+            {"accept": items},
+            read_text=read_devices,
+            text_hint="your devices, such as ios-iphone,ios-ipad",
+            settles_others=True,
+        )
+
+    def _read_classifiers(self, answer: str) -> tuple[str, ...]:
+        """Read a list of classifiers. A stray `y`, or `andriod`, must not become a device."""
+        names: tuple[str, ...] = read_settings({"devices": answer})["devices"]
+        for name in names or (answer,):  # an answer of only commas has no names
+            if not self.settings.lineage.platform(name) and name not in self.settings.classifier:
                 raise ValueError(f"{name!r} is of no platform, and no --classifier declares it")
         return names
 
+    def _spell(self, path: str) -> str:
+        """Return the glob by which the settings file names a path of the plan."""
+        return spell_glob(self.root / path, self.settings_file)
 
-def _matches(findings: Iterable[Finding]) -> Iterator[Decision]:
-    for texts, group in _grouped(findings, lambda found: frozenset(_subjects(found))):
+
+def _ask_about_matches(findings: Iterable[Finding]) -> list[Decision]:
+    """Ask, once for each pair of texts, whether they are one step."""
+    decisions = []
+    for texts, group in _group_by(findings, lambda found: frozenset(_get_subjects(found))).items():
         if len(texts) == 2:
-            pair = _subjects(group[0])
-            choices = {"yes": [Addition("same", pair)], "no": [Addition("apart", pair)]}
-            yield Decision(texts, group, "Are these one step?", choices)
+            pair = _get_subjects(group[0])
+            choices = {"yes": [SettingItem("same", pair)], "no": [SettingItem("apart", pair)]}
+            decisions.append(Decision(texts, group, "Are these one step?", choices))
+    return decisions
 
 
-def _wordings(findings: Iterable[Finding]) -> Iterator[Decision]:
+def _ask_for_wordings(findings: Iterable[Finding]) -> list[Decision]:
+    """Ask, once for each tool, for the text of the step that calls it."""
     by_tool = defaultdict(list)
     for found in findings:
-        for tool in _subjects(found):
+        for tool in _get_subjects(found):
             by_tool[tool].append(found)
-    for tool, group in by_tool.items():
-
-        def read(answer: str, tool: str = tool) -> list[Addition]:
-            if answer.lower() in ("y", "yes", "n", "no"):
-                raise ValueError("expected what the tool does, such as: Empty the basket")
-            return [Addition("wording", answer, tool)]
-
-        prompt = f"What does {tool} do?"
-        yield Decision(("wording", tool), group, prompt, read=read, typed="the step's text")
+    return [_ask_for_wording(tool, group) for tool, group in by_tool.items()]
 
 
-def _subjects(found: Finding) -> tuple[str, ...]:
-    return found.question.subjects if found.question else ()
+def _ask_for_wording(tool: str, group: Sequence[Finding]) -> Decision:
+    def read_wording(answer: str) -> list[SettingItem]:
+        # This question follows a run of yes-or-no ones, so one more `y` is easily typed.
+        if answer.lower() in ("y", "yes", "n", "no"):
+            raise ValueError("expected what the tool does, such as: Empty the basket")
+        return [SettingItem("wording", answer, key=tool)]
+
+    prompt = f"What does {tool} do?"
+    key = ("wording", tool)
+    return Decision(key, group, prompt, read_text=read_wording, text_hint="the step's text")
 
 
-def _is_classifier(name: str) -> bool:
-    try:
-        return bool(parsed({"classifier": name})["classifier"] == (name,))
-    except ValueError:
-        return False
+def _get_subjects(found: Finding) -> tuple[str, ...]:
+    if found.question is None:
+        return ()
+    return found.question.subjects
 
 
-def _neighbourhood(path: str) -> str:
-    directory, name = posixpath.split(path)
-    return posixpath.dirname(directory) if name in GENERIC_NAMES else directory
+def _get_file_name(found: Finding) -> str:
+    return posixpath.basename(found.path)
 
 
-def _grouped(
-    findings: Iterable[Finding], key: Callable[[Finding], Key]
-) -> Iterable[tuple[Key, list[Finding]]]:
+def _get_directory(found: Finding) -> str:
+    return posixpath.dirname(found.path)
+
+
+def _get_suite_directory(found: Finding) -> str:
+    """Return the directory that holds the finding's test and its neighbours.
+
+    It is `trails` both for `trails/pay.trail.yaml` and for `trails/pay/blaze.yaml`.
+    """
+    directory, name = posixpath.split(found.path)
+    if name in GENERIC_NAMES:
+        return posixpath.dirname(directory)
+    return directory
+
+
+def _group_by(
+    findings: Iterable[Finding], key: Callable[[Finding], GroupKey]
+) -> dict[GroupKey, list[Finding]]:
     groups = defaultdict(list)
     for found in findings:
         groups[key(found)].append(found)
-    return groups.items()
+    return groups

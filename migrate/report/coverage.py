@@ -1,76 +1,146 @@
-"""What `coverage` prints: the matrices and the roll-up."""
+"""What `coverage` prints: a matrix for each trail and trailmap, and the totals by device.
+
+Each format takes the matrices to show apart from the coverage, whose totals count them all.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import click
+from rich.cells import cell_len
 
 from migrate.analysis.coverage import Coverage, Matrix, MatrixRow
 from migrate.analysis.state import STATES, Cell, State
-from migrate.findings import Finding
-from migrate.report.escape import markdown_code, markdown_text, terminal_line
-from migrate.report.json import document, listed
-from migrate.report.summary import count
-from migrate.report.table import Table
+from migrate.phrasing import pluralize
+from migrate.report.escape import escape_line, escape_markdown, format_code, format_table_row
+from migrate.report.json import encode_findings, format_document
 
-_WORDS: dict[State, str] = {**{state: state for state in STATES}, "empty": "[]"}
-_STEP_WIDTH = 60
+_MAX_STEP_WIDTH = 60
 
 
-def as_text(coverage: Coverage, shown: list[Matrix]) -> str:
-    """The matrices and their roll-up as text.
+@dataclass(frozen=True)
+class _CoverageTable:
+    """A table of plain text, for a terminal or for Markdown."""
 
-    The roll-up comes last, where a terminal leaves it in sight.
-    """
-    blocks = [
-        [
-            click.style(terminal_line(matrix.path), bold=True),
-            *(_matrix(matrix, _STEP_WIDTH).as_text() if matrix.rows else ()),
-            *(terminal_line(f"  {line}") for line in _idle(matrix)),
-        ]
-        for matrix in shown
-    ]
-    roll_up = _roll_up(coverage)
-    verdict = click.style(_verdict(coverage), bold=True)
-    blocks.append([verdict, *(roll_up.as_text() if roll_up.rows else ())])
-    return "\n\n".join(map("\n".join, blocks)) + "\n"
+    head: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    first_number_column: int | None = None  # this one and those after it are aligned right
+    highlight: str | None = None  # cells with this text stand out
+
+    def format_text(self) -> list[str]:
+        """Return the table's lines, with the columns lined up.
+
+        It is not rich's table, which wraps to the terminal and takes seconds for a repository.
+        """
+        head = list(map(escape_line, self.head))
+        rows = [list(map(escape_line, row)) for row in self.rows]
+        widths = [max(map(cell_len, column)) for column in zip(head, *rows, strict=True)]
+        lines = [click.style(self._pad_row(head, widths), dim=True)]
+        for row in rows:
+            lines.append(self._pad_row(row, widths))
+        return lines
+
+    def format_markdown(self) -> str:
+        rules = []
+        for column in range(len(self.head)):
+            rules.append("---:" if self._holds_numbers(column) else "---")
+        rows = [list(map(escape_markdown, self.head)), rules]
+        for row in self.rows:
+            rows.append(list(map(self._format_markdown_cell, row)))
+        return "\n".join(map(format_table_row, rows))
+
+    def _holds_numbers(self, column: int) -> bool:
+        return self.first_number_column is not None and column >= self.first_number_column
+
+    def _pad_row(self, row: Sequence[str], widths: Sequence[int]) -> str:
+        line = ""
+        for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            padding = " " * (width - cell_len(cell))
+            if cell == self.highlight:
+                cell = click.style(cell, fg="red")
+            if self._holds_numbers(column):
+                line += f"  {padding}{cell}"
+            else:
+                line += f"  {cell}{padding}"
+        return line.rstrip()
+
+    def _format_markdown_cell(self, cell: str) -> str:
+        if cell == self.highlight:
+            return f"**{cell}**"
+        return escape_markdown(cell)
 
 
-def as_markdown(coverage: Coverage, shown: list[Matrix]) -> str:
-    roll_up = _roll_up(coverage)
-    blocks = ["## Coverage", f"**{_verdict(coverage)}**"]
-    blocks += ["\n".join(roll_up.as_markdown())] if roll_up.rows else ()
+def render_text(coverage: Coverage, shown: list[Matrix]) -> str:
+    """Return the matrices, and last the totals, where a terminal leaves them in sight."""
+    lines = []
     for matrix in shown:
-        blocks.append(f"### {markdown_code(matrix.path)}: {matrix.subject}")
-        blocks += ["\n".join(_matrix(matrix).as_markdown())] if matrix.rows else ()
-        blocks.append("\n".join(f"- {markdown_text(line)}" for line in _idle(matrix)))
+        lines.append(click.style(escape_line(matrix.path), bold=True))
+        if matrix.rows:
+            lines += _tabulate_matrix(matrix, _MAX_STEP_WIDTH).format_text()
+        for sentence in _word_idle_devices(matrix):
+            lines.append(escape_line(f"  {sentence}"))
+        lines.append("")
+    lines.append(click.style(_word_verdict(coverage), bold=True))
+    totals = _tabulate_totals(coverage)
+    if totals.rows:
+        lines += totals.format_text()
+    return "\n".join(lines) + "\n"
+
+
+def render_markdown(coverage: Coverage, shown: list[Matrix]) -> str:
+    """Return the totals, the matrices, and the files that could not be read."""
+    blocks = ["## Coverage", f"**{_word_verdict(coverage)}**"]
+    totals = _tabulate_totals(coverage)
+    if totals.rows:
+        blocks.append(totals.format_markdown())
+    for matrix in shown:
+        blocks.append(f"### {format_code(matrix.path)}: {matrix.subject}")
+        if matrix.rows:
+            blocks.append(_tabulate_matrix(matrix).format_markdown())
+        idle = [f"- {escape_markdown(sentence)}" for sentence in _word_idle_devices(matrix)]
+        if idle:
+            blocks.append("\n".join(idle))
     if coverage.findings:
-        blocks += ["### Not read", "\n".join(map(_unread, sorted(coverage.findings)))]
-    return "\n\n".join(filter(None, blocks)) + "\n"
+        items = []
+        for found in sorted(coverage.findings):
+            place = format_code(f"{found.path}:{found.line}")
+            items.append(f"- {place}: {escape_markdown(found.message)}")
+        blocks += ["### Not read", "\n".join(items)]
+    return "\n\n".join(blocks) + "\n"
 
 
-def as_json(coverage: Coverage, shown: list[Matrix]) -> str:
-    totals = {
-        subject: {device: {state: n[state] for state in STATES} for device, n in devices.items()}
-        for subject, devices in coverage.totals.items()
+def render_json(coverage: Coverage, shown: list[Matrix]) -> str:
+    """Return the totals, the matrices and the findings as one JSON document."""
+    totals: dict[str, dict[str, object]] = {}
+    for subject, devices in coverage.totals.items():
+        totals[subject] = {}
+        for device, counts in devices.items():
+            totals[subject][device] = {state: counts[state] for state in STATES}
+    return format_document(
+        summary={
+            "missing": coverage.missing,
+            "collapsible": coverage.collapsible,
+            "totals": totals,
+        },
+        matrices=list(map(_encode_matrix, shown)),
+        findings=encode_findings(coverage.findings),
+    )
+
+
+def _encode_matrix(matrix: Matrix) -> dict[str, object]:
+    return {
+        "subject": matrix.subject,
+        "path": matrix.path,
+        "devices": matrix.devices,
+        "not_run": matrix.idle,
+        "rows": list(map(_encode_row, matrix.rows)),
     }
-    summary = {"missing": coverage.missing, "collapsible": coverage.collapsible, "totals": totals}
-    matrices = [
-        {
-            "subject": matrix.subject,
-            "path": matrix.path,
-            "devices": matrix.devices,
-            "not_run": matrix.idle,
-            "rows": [_row_json(row) for row in matrix.rows],
-        }
-        for matrix in shown
-    ]
-    return document(summary=summary, matrices=matrices, findings=listed(coverage.findings))
 
 
-def _row_json(row: MatrixRow) -> dict[str, object]:
+def _encode_row(row: MatrixRow) -> dict[str, object]:
     return {
         "kind": row.kind,
         "text": row.text,
@@ -81,56 +151,80 @@ def _row_json(row: MatrixRow) -> dict[str, object]:
     }
 
 
-def _verdict(coverage: Coverage) -> str:
-    rows: Counter[str] = Counter()
+def _word_verdict(coverage: Coverage) -> str:
+    """Return a sentence such as `3 trails, 2 edges: 4 missing, 1 could collapse.`"""
+    totals: Counter[str] = Counter()
     for matrix in coverage.matrices:
-        rows[matrix.subject] += 1 if matrix.subject == "steps" else len(matrix.rows)
-    nouns = {"steps": "trail", "edges": "edge", "waypoints": "waypoint"}
-    counts = ", ".join(count(rows[key], noun) for key, noun in nouns.items() if rows[key])
+        if matrix.subject == "steps":
+            totals["trail"] += 1
+        else:
+            totals[matrix.subject.removesuffix("s")] += len(matrix.rows)
+    nouns = ("trail", "edge", "waypoint")
+    counts = ", ".join(pluralize(totals[noun], noun) for noun in nouns if totals[noun])
     if not counts:
         return "Found no trail, edge or waypoint."
-    missing = f"{coverage.missing:,} missing" if coverage.missing else "nothing is missing"
-    collapsible = f", {coverage.collapsible:,} could collapse" if coverage.collapsible else ""
-    return f"{counts}: {missing}{collapsible}."
+
+    state = "nothing is missing"
+    if coverage.missing:
+        state = f"{coverage.missing:,} missing"
+    if coverage.collapsible:
+        state += f", {coverage.collapsible:,} could collapse"
+    return f"{counts}: {state}."
 
 
-def _roll_up(coverage: Coverage) -> Table:
-    rows = [
-        [subject, device, *(f"{counts[state]:,}" for state in STATES)]
-        for subject, devices in coverage.totals.items()
-        for device, counts in devices.items()
-    ]
-    return Table(["", "device", *_WORDS.values()], rows, numbers_from=2)
+def _tabulate_totals(coverage: Coverage) -> _CoverageTable:
+    rows = []
+    for subject, devices in coverage.totals.items():
+        for device, counts in devices.items():
+            numbers = [f"{counts[state]:,}" for state in STATES]
+            rows.append([subject, device, *numbers])
+    return _CoverageTable(["", "device", *map(_word_state, STATES)], rows, first_number_column=2)
 
 
-def _matrix(matrix: Matrix, width: int | None = None) -> Table:
-    rows = [[_label(row, matrix, width), *map(_word, row.cells.values())] for row in matrix.rows]
+def _tabulate_matrix(matrix: Matrix, max_step_width: int | None = None) -> _CoverageTable:
     head = [matrix.subject, *matrix.devices]
-    if any(row.collapsible for row in matrix.rows):
+    can_collapse = any(row.collapsible for row in matrix.rows)
+    if can_collapse:
         head.append("could collapse")
-        rows = [[*cells, _collapsible(row)] for cells, row in zip(rows, matrix.rows, strict=True)]
-    return Table(head, rows, alarm=_WORDS["missing"])
+    rows = []
+    for row in matrix.rows:
+        label = row.text
+        if matrix.subject == "steps":
+            label = _label_step(row, max_step_width)
+        cells = [label, *map(_word_cell, row.cells.values())]
+        if can_collapse:
+            cells.append(_word_collapsible(row))
+        rows.append(cells)
+    return _CoverageTable(head, rows, highlight=_word_state("missing"))
 
 
-def _label(row: MatrixRow, matrix: Matrix, width: int | None) -> str:
-    if matrix.subject != "steps":
-        return row.text
-    label = row.text if row.kind == "step" else f"{row.kind}: {row.text}"
-    return f"{label[: width - 3]}..." if width and len(label) > width else label
+def _label_step(row: MatrixRow, max_width: int | None) -> str:
+    label = row.text
+    if row.kind != "step":
+        label = f"{row.kind}: {label}"
+    if max_width is not None and len(label) > max_width:
+        return label[: max_width - len("...")] + "..."
+    return label
 
 
-def _word(cell: Cell) -> str:
-    return f"from {cell.key}" if cell.state == "inherited" else _WORDS[cell.state]
+def _word_cell(cell: Cell) -> str:
+    if cell.state == "inherited":
+        return f"from {cell.key}"
+    return _word_state(cell.state)
 
 
-def _idle(matrix: Matrix) -> Iterator[str]:
+def _word_state(state: State) -> str:
+    if state == "empty":
+        return "[]"  # as the file spells it
+    return state
+
+
+def _word_idle_devices(matrix: Matrix) -> list[str]:
+    sentences = []
     for device, reason in matrix.idle.items():
-        yield f"Not run on {device}: {' '.join(reason.split())}"
+        sentences.append(f"Not run on {device}: {' '.join(reason.split())}")
+    return sentences
 
 
-def _collapsible(row: MatrixRow) -> str:
+def _word_collapsible(row: MatrixRow) -> str:
     return "; ".join(f"{', '.join(keys)} into {family}" for keys, family in row.collapsible)
-
-
-def _unread(found: Finding) -> str:
-    return f"- {markdown_code(f'{found.path}:{found.line}')}: {markdown_text(found.message)}"

@@ -1,41 +1,53 @@
-"""Workflow commands, which GitHub Actions shows as annotations, and then the text summary."""
+"""Workflow commands, which GitHub Actions shows as annotations, and then the text report."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from migrate.report import text
-from migrate.report.advice import pending_message
-from migrate.report.escape import terminal_text
-from migrate.report.listing import groups
+from migrate.report.escape import escape_controls
+from migrate.report.listing import group_findings
 from migrate.report.outcome import Outcome
-from migrate.report.summary import pending
+from migrate.report.summary import list_pending_files, word_pending
 
-_DATA = {ord(character): f"%{ord(character):02X}" for character in "%\n"}
-_PROPERTY = _DATA | {ord(":"): "%3A", ord(","): "%2C"}
+_MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\n": "%0A"})
+_PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def render(outcome: Outcome) -> str:
-    # The runner obeys `::` at the start of a line, after any spaces, and `##[` anywhere in one.
-    summary = re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1\\:", text.render(outcome))
-    return "".join(_annotations(outcome)) + summary.replace("##[", r"##\[")
-
-
-def _annotations(outcome: Outcome) -> Iterator[str]:
+    """Return an annotation for each finding and each pending file, and the text report."""
+    annotations = []
     # GitHub shows only the first ten of each level, so the gravest come first.
-    for group in groups(outcome):
+    for group in group_findings(outcome):
         for entry in group.entries:
             path, line = entry.place
-            place = {"file": path, "line": max(line, 1), "col": entry.column}
-            # The job's log shows the message alone.
-            message = f"{path}:{line}: {entry.message()}"
-            yield _command(group.severity, message, **place, title=group.code)
-    for path in pending(outcome):
-        message = f"{path}: {pending_message(outcome)}"
-        yield _command("error", message, file=path, line=1, title="trail-migrate")
+            properties = {
+                "file": path,
+                "line": max(line, 1),
+                "col": entry.column,
+                "title": group.code,
+            }
+            # The job's log shows the message alone, so it repeats the place.
+            message = f"{path}:{line}: {entry.format_message()}"
+            annotations.append(_format_annotation(group.severity, message, properties))
+    for path in list_pending_files(outcome):
+        properties = {"file": path, "line": 1, "title": "trail-migrate"}
+        message = f"{path}: {word_pending(outcome)}"
+        annotations.append(_format_annotation("error", message, properties))
+    return "".join(annotations) + _disarm_commands(text.render(outcome))
 
 
-def _command(level: str, message: str, **properties: object) -> str:
-    pairs = (f"{k}={terminal_text(str(v)).translate(_PROPERTY)}" for k, v in properties.items())
-    return f"::{level} {','.join(pairs)}::{terminal_text(message).translate(_DATA)}\n"
+def _format_annotation(level: str, message: str, properties: dict[str, object]) -> str:
+    pairs = []
+    for name, value in properties.items():
+        pairs.append(f"{name}={escape_controls(str(value)).translate(_PROPERTY_ESCAPES)}")
+    return f"::{level} {','.join(pairs)}::{escape_controls(message).translate(_MESSAGE_ESCAPES)}\n"
+
+
+def _disarm_commands(report: str) -> str:
+    """Keep the runner from obeying users' text.
+
+    It takes `::` at the start of a line, after any spaces, and `##[` anywhere, for a command.
+    """
+    report = re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1\\:", report)
+    return report.replace("##[", r"##\[")

@@ -1,39 +1,43 @@
-"""One page that stands alone: the verdict, the breaks, and each trail as steps by device."""
+"""One page that stands alone: the verdict, the breaks, and each trail as steps by device.
+
+The templates, the style sheet and the script are in `page/`.
+"""
 
 from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from importlib.resources import files
-from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from migrate.analysis.outline import Outline
 from migrate.analysis.outline_cells import MARKS, OutlineCell
 from migrate.findings import Finding, Location
 from migrate.merge.places.lines import lines_of
-from migrate.report.advice import next_steps
-from migrate.report.escape import IN_BACKTICKS, terminal_line, terminal_text
-from migrate.report.listing import Entry, groups
+from migrate.phrasing import pluralize
+from migrate.report.escape import escape_controls, escape_line, style_backticks
+from migrate.report.listing import ReportEntry, group_findings
 from migrate.report.outcome import Outcome
-from migrate.report.subjects import Subject, outline_of, subjects
-from migrate.report.summary import NOUNS, alarms, count, outlook, verdict
+from migrate.report.subjects import ReportSubject, list_marks, list_subjects, read_outline
+from migrate.report.summary import NOUNS, suggest_commands, word_alarms, word_outlook, word_verdict
 from migrate.source import Node
 
-_OPEN = 25  # the first cards that need a look; more would only make the page slow to appear
+_MAX_OPEN_CARDS = 25  # more would only make the page slow to appear
 
 
-class Card(NamedTuple):
+@dataclass(frozen=True)
+class Card:
     """What the page shows of one subject. It has whole files or a patch, and never both."""
 
-    subject: Subject
-    outline: Outline | None
-    before: dict[str, str]
-    after: dict[str, str]
-    patch: str
+    subject: ReportSubject
+    outline: Outline | None = None
+    before: dict[str, str] = field(default_factory=dict)  # texts by path
+    after: dict[str, str] = field(default_factory=dict)
+    patch: str = ""
 
     @property
     def title(self) -> str:
@@ -44,56 +48,55 @@ class Card(NamedTuple):
         return posixpath.commonpath(unit.sources) or ", ".join(unit.sources)
 
     @property
+    def paths(self) -> list[str]:
+        """The paths by which the filter finds it."""
+        if self.subject.unit is None:
+            return [self.subject.path]
+        return [self.subject.path, *self.subject.unit.sources]
+
+    @property
     def devices(self) -> list[str]:
+        """The devices by which the filter finds it."""
         if self.outline:
             return [column.device for column in self.outline.columns]
-        return list(self.subject.unit.devices) if self.subject.unit else []
+        if self.subject.unit:
+            return list(self.subject.unit.devices)
+        return []
 
     @property
     def marks(self) -> list[str]:
-        found = {mark for row in self.outline.rows for mark in row.marks} if self.outline else ()
-        return [mark for mark in MARKS if mark in found]
+        if self.outline is None:
+            return []
+        return list_marks(self.outline)
 
     @property
-    def notes(self) -> list[tuple[Entry, str]]:
-        """The entries with their places. Those of several files that say the same are one."""
-        alike: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    def notes(self) -> list[tuple[ReportEntry, str]]:
+        """Each entry with its places. Entries of several files that say the same are one."""
+        alike = defaultdict(list)
         for entry in self.subject.entries:
-            alike[entry.name, entry.finding.message].append(entry)
-        return [(entries[0], _places(entries)) for entries in alike.values()]
-
-    @property
-    def paths(self) -> list[str]:
-        return [self.subject.path, *(self.subject.unit.sources if self.subject.unit else ())]
+            alike[entry.category.name, entry.finding.message].append(entry)
+        return [(entries[0], _word_places(entries)) for entries in alike.values()]
 
 
 def render(outcome: Outcome) -> str:
-    environment = Environment(
-        loader=PackageLoader(__package__, "page"),
-        autoescape=True,
-        finalize=_printable,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters |= {"old_lines": _old_lines, "new_lines": _new_lines}
-    environment.filters |= {"prose": _prose, "counted": count}
-    grouped = groups(outcome)
-    every = subjects(outcome, grouped)
+    """Return the page."""
+    groups = group_findings(outcome)
+    subjects = list_subjects(outcome, groups)
     assets = files(__package__) / "page"
-    return environment.get_template("page.html").render(
+    template = _create_environment().get_template("page.html")
+    return template.render(
         outcome=outcome,
-        verdict=verdict(outcome),
-        # These sentences are ours, and `_code` escapes the paths in them.
-        alarms=[Markup(alarm) for alarm in alarms(outcome, _code)],
-        outlook=Markup(outlook(outcome, _code)),
-        groups=grouped,
-        commands=list(next_steps(outcome)),
-        subjects=every,
-        cards=_cards(outcome, every),
-        open_cards=_OPEN,
-        has_grids=any(outline_of(outcome, subject) for subject in every),
+        verdict=word_verdict(outcome),
+        # These sentences are ours, and `_format_code` escapes the paths in them.
+        alarms=list(map(Markup, word_alarms(outcome, _format_code))),
+        outlook=Markup(word_outlook(outcome, _format_code)),
+        groups=groups,
+        commands=suggest_commands(outcome),
+        subjects=subjects,
+        # One at a time, so that only one trail's parsed files are in memory.
+        cards=(_build_card(outcome, subject) for subject in subjects),
+        open_cards=_MAX_OPEN_CARDS,
+        has_grids=any(read_outline(outcome, subject) for subject in subjects),
         marks=MARKS,
         nouns=NOUNS,
         style=Markup((assets / "page.css").read_text("utf-8")),
@@ -101,75 +104,111 @@ def render(outcome: Outcome) -> str:
     )
 
 
-def _cards(outcome: Outcome, every: Iterable[Subject]) -> Iterator[Card]:
-    """A card for each subject.
-
-    They come one at a time, so that only one trail's parsed files are in memory.
-    """
-    for subject in every:
-        unit, contents = subject.unit, outcome.contents
-        if outline := outline_of(outcome, subject):
-            before = {source.path: source.text for source in outline.before}
-            yield Card(subject, outline, before, {subject.path: outline.result.text}, "")
-        elif unit and unit.ok and unit.patch:
-            yield Card(subject, None, {}, {}, _text(unit.patch()))
-        elif unit and contents:
-            old = {path: contents.before(path) for path in unit.sources}
-            new = {unit.path: contents.after(unit.path)} if subject.has_result else {}
-            yield Card(subject, None, _texts(old), _texts(new), "")
-        else:
-            yield Card(subject, None, {}, {}, "")
-
-
-def _places(entries: list[Entry]) -> str:
-    """The entries' places, by file name: the card has the directory."""
-    now = dict.fromkeys(
-        Location(entry.place.path, line) for entry in entries for line in entry.lines
+def _create_environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__, "page"),
+        autoescape=True,
+        finalize=_make_printable,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
     )
-    old = (Location(e.finding.path, e.finding.line) for e in entries if e.has_moved)
-    named = (", ".join(f"{posixpath.basename(p)}:{n}" for p, n in places) for places in (now, old))
-    return ", from ".join(filter(None, named))
+    environment.filters["old_lines"] = _list_old_lines
+    environment.filters["new_lines"] = _list_new_lines
+    environment.filters["prose"] = _format_message
+    environment.filters["pluralize"] = pluralize
+    return environment
 
 
-def _texts(contents: dict[str, bytes | Finding]) -> dict[str, str]:
-    return {path: _text(read) for path, read in contents.items() if isinstance(read, bytes)}
+def _build_card(outcome: Outcome, subject: ReportSubject) -> Card:
+    """Return a card with the best that can be shown: an outline, a patch, or whole files."""
+    outline = read_outline(outcome, subject)
+    if outline:
+        before = {source.path: source.text for source in outline.before}
+        return Card(subject, outline, before, after={subject.path: outline.result.text})
+
+    unit, contents = subject.unit, outcome.contents
+    if unit and unit.ok and unit.patch:
+        return Card(subject, patch=_decode(unit.patch()))
+    if unit is None or contents is None:
+        return Card(subject)
+    before = _read_texts(contents.before, unit.sources)
+    if not subject.has_result:
+        return Card(subject, before=before)
+    return Card(subject, before=before, after=_read_texts(contents.after, [unit.path]))
 
 
-def _text(content: bytes) -> str:
+def _read_texts(read: Callable[[str], bytes | Finding], paths: Iterable[str]) -> dict[str, str]:
+    """Return the text of each file that can be read."""
+    texts = {}
+    for path in paths:
+        content = read(path)
+        if isinstance(content, bytes):
+            texts[path] = _decode(content)
+    return texts
+
+
+def _decode(content: bytes) -> str:
     return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
 
-def _old_lines(cell: OutlineCell) -> str:
-    """The lines that a cell opens to, as in `3-9 12-15`."""
-    return " ".join(_span(step.node) for step in cell.old)
+def _word_places(entries: list[ReportEntry]) -> str:
+    """Return the entries' places, as in `trail.yaml:7, from ios.trail.yaml:3`."""
+    current = []
+    former = []
+    for entry in entries:
+        for line in (entry.place.line, *entry.other_lines):
+            current.append(Location(entry.place.path, line))
+        if entry.has_moved:
+            former.append(Location(entry.finding.path, entry.finding.line))
+    words = _join_places(dict.fromkeys(current))
+    if former:
+        words += f", from {_join_places(former)}"
+    return words
 
 
-def _new_lines(cell: OutlineCell) -> str:
-    """A step without the recordings of other devices."""
+def _join_places(places: Iterable[Location]) -> str:
+    """Name the places by file name alone: the card has the directory."""
+    return ", ".join(f"{posixpath.basename(path)}:{line}" for path, line in places)
+
+
+def _list_old_lines(cell: OutlineCell) -> str:
+    """Return the lines of the old file that a cell opens to, as in `3-9 12-15`."""
+    return " ".join(_format_span(step.node) for step in cell.old)
+
+
+def _list_new_lines(cell: OutlineCell) -> str:
+    """Return the lines of the cell's new step, without the recordings of other devices."""
     if cell.new is None:
         return ""
     step, body = cell.new.node, cell.new.body
     recording = step.get("recording")
     if recording is None or not recording.is_block:
-        return _span(step)
-    opening = f"{step.line - len(step.above)}-{recording.line - (body is None)}"
-    return f"{opening} {_span(body)}" if body else opening
+        return _format_span(step)
+    first = step.line - len(step.above)
+    if body is None:
+        return f"{first}-{recording.line - 1}"
+    return f"{first}-{recording.line} {_format_span(body)}"
 
 
-def _span(node: Node) -> str:
+def _format_span(node: Node) -> str:
+    """Return a node's first and last line, with the comments above it."""
     lines = lines_of(node)
     return f"{lines[0] - len(node.above)}-{lines[-1]}"
 
 
-def _code(text: str) -> Markup:
-    return Markup("<code>{}</code>").format(terminal_line(text))
+def _format_code(text: str) -> Markup:
+    return Markup("<code>{}</code>").format(escape_line(text))
 
 
-def _prose(message: str) -> Markup:
-    """The message as HTML, with what it has in backticks in code type."""
-    parts = IN_BACKTICKS.split(terminal_text(message))
-    return Markup().join(_code(part) if n % 2 else part for n, part in enumerate(parts))
+def _format_message(message: str) -> Markup:
+    """Return the message as HTML, with what it has in backticks in code type."""
+    return Markup(style_backticks(escape_controls(message), code=_format_code, prose=escape))
 
 
-def _printable(value: object) -> object:
-    return terminal_text(value) if isinstance(value, str) and type(value) is not Markup else value
+def _make_printable(value: object) -> object:
+    """Spell out the control characters in whatever a template prints, unless it is our markup."""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return escape_controls(value)
+    return value

@@ -8,54 +8,68 @@ from collections import Counter
 from collections.abc import Iterable
 
 from migrate.findings import Finding
-from migrate.report.listing import breaks_first
+from migrate.report.listing import sort_breaks_first
 from migrate.report.outcome import Outcome
-from migrate.report.summary import keyed_files, units
-
-_FINDING_KEYS = ("code", "severity", "path", "line", "message", "impact", "accepted")
+from migrate.report.summary import list_keyed_files, select_units
 
 
 def render(outcome: Outcome) -> str:
+    """Return the summary, the changes and the findings as one JSON document."""
     severities = Counter(found.severity for found in outcome.findings)
-    actions = Counter(action for _, action in outcome.changes)
-    return document(
-        summary={
-            "command": outcome.command,
-            "exit_code": outcome.exit_code,
-            "written": bool(outcome.changes) and outcome.is_written,
-            "files": outcome.files,
-            "ok": len(units(outcome, ok=True)),
-            "failed": len(units(outcome, ok=False)),
-            "created": actions["create"],
-            "modified": actions["modify"],
-            "deleted": actions["delete"],
-            "errors": severities["error"],
-            "warnings": severities["warning"],
-            "breaks": sum(f.impact == "breaks" and not f.accepted for f in outcome.findings),
-            "keyed": len(keyed_files(outcome)),
-            "later": outcome.later,
-            "codes": Counter(sorted(found.code for found in outcome.findings)),
-        },
-        changes=[{"path": path, "action": action} for path, action in outcome.changes],
-        findings=listed(outcome.findings),
-    )
+    codes = Counter(found.code for found in outcome.findings)
+    actions = Counter(action for _path, action in outcome.changes)
+    breaks = sum(found.impact == "breaks" and not found.accepted for found in outcome.findings)
+    summary = {
+        "command": outcome.command,
+        "exit_code": outcome.exit_code,
+        "written": bool(outcome.changes) and outcome.is_written,
+        "files": outcome.files,
+        "ok": len(select_units(outcome, ok=True)),
+        "failed": len(select_units(outcome, ok=False)),
+        "created": actions["create"],
+        "modified": actions["modify"],
+        "deleted": actions["delete"],
+        "errors": severities["error"],
+        "warnings": severities["warning"],
+        "breaks": breaks,
+        "keyed": len(list_keyed_files(outcome)),
+        "later": outcome.later,
+        "codes": dict(sorted(codes.items())),
+    }
+    changes = [{"path": path, "action": action} for path, action in outcome.changes]
+    findings = encode_findings(outcome.findings)
+    return format_document(summary=summary, changes=changes, findings=findings)
 
 
-def document(**parts: object) -> str:
-    """What every command prints for `--format json`."""
-    return indented({"schema": 1, **parts})
+def format_document(**parts: object) -> str:
+    """Return what a command prints for `--format json`: the schema's version, then the parts."""
+    return format_json({"schema": 1, **parts})
 
 
-def indented(value: object) -> str:
+def format_json(value: object) -> str:
+    """Return indented JSON, with its last newline."""
     # `dumps` would hold every token at once, which takes ten times the memory of the text.
     text = io.StringIO()
     json.dump(value, text, indent=2)
     return text.getvalue() + "\n"
 
 
-def listed(findings: Iterable[Finding]) -> list[dict[str, object]]:
-    return [
-        {key: getattr(found, key) for key in _FINDING_KEYS}
-        | {"result": found.result and found.result._asdict()}
-        for found in breaks_first(findings)
-    ]
+def encode_findings(findings: Iterable[Finding]) -> list[dict[str, object]]:
+    """Return the findings as JSON objects."""
+    return list(map(_encode_finding, sort_breaks_first(findings)))
+
+
+def _encode_finding(found: Finding) -> dict[str, object]:
+    result = None
+    if found.result is not None:
+        result = {"path": found.result.path, "line": found.result.line}
+    return {
+        "code": found.code,
+        "severity": found.severity,
+        "path": found.path,
+        "line": found.line,
+        "message": found.message,
+        "impact": found.impact,
+        "accepted": found.accepted,
+        "result": result,
+    }

@@ -4,68 +4,85 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from migrate.findings import CODES, Finding, Impact, Location, Severity
+from migrate.phrasing import pluralize
 from migrate.report.outcome import Outcome, UnitRow
 
 # The warnings that cost a test or want a decision. They follow the errors, in this order.
-_URGENT = ("will-not-run", "old-layout", "keyed-body", "possible-match")
-_IMPACTS: dict[Impact, str] = {
+_URGENT_CODES = ("will-not-run", "old-layout", "keyed-body", "possible-match")
+_IMPACT_TITLES: dict[Impact, str] = {
     "breaks": "A script or program would no longer run the same tests",
     "unknown": "Code has a name that moved, and may mean something else by it",
     "prose": "A document or comment names something that moved",
 }
 
 
-class Places:
-    """Finds the file that exists: the old one in a preview, and the new one once it is written."""
+class FindingLocator:
+    """Points a finding at a file that exists: the old one in a preview, and later the new one."""
 
     def __init__(self, outcome: Outcome) -> None:
         self._outcome = outcome
-        self._made = dict(outcome.changes) if outcome.is_written else {}
-        self._units = {path: unit for unit in outcome.units for path in (unit.path, *unit.sources)}
+        self._actions_done: dict[str, str] = {}
+        if outcome.is_written:
+            self._actions_done = dict(outcome.changes)
+        self._unit_by_path: dict[str, UnitRow] = {}
+        for unit in outcome.units:
+            for path in (unit.path, *unit.sources):
+                self._unit_by_path[path] = unit
 
-    def unit(self, found: Finding) -> UnitRow | None:
-        return self._units.get(found.path)
+    def get_unit(self, found: Finding) -> UnitRow | None:
+        """Return the unit that the finding's file belongs to, if any."""
+        return self._unit_by_path.get(found.path)
 
-    def of(self, found: Finding) -> Location:
-        if found.result and self._is_new(found.result.path):
+    def locate(self, found: Finding) -> Location:
+        """Return the place that a reader should open."""
+        if found.result and self._has_new_text(found.result.path):
             return found.result
-        unit = self.unit(found)
-        if unit and self._is_gone(found.path) and self._is_new(unit.path):
+        unit = self.get_unit(found)
+        if unit and self._is_gone(found.path) and self._has_new_text(unit.path):
             return Location(unit.path, 1)
         return Location(found.path, found.line)
 
-    def _is_new(self, path: str) -> bool:
+    def _has_new_text(self, path: str) -> bool:
         if self._outcome.command == "verify":
             return not self._is_gone(path)
-        return self._made.get(path) in ("create", "modify")
+        return self._actions_done.get(path) in ("create", "modify")
 
     def _is_gone(self, path: str) -> bool:
         if self._outcome.command == "verify":
             return not os.path.lexists(self._outcome.root / path)
-        return self._made.get(path) == "delete"
+        return self._actions_done.get(path) == "delete"
 
 
-class Entry(NamedTuple):
-    """One line of a report: a finding, and the references of its file that it stands for too."""
+class FindingCategory(NamedTuple):
+    """What the findings under one heading have in common. Only references have an impact."""
 
-    finding: Finding
-    place: Location
-    others: tuple[int, ...] = ()  # their lines
+    code: str
+    severity: Severity
+    impact: Impact | None
 
     @property
     def name(self) -> str:
-        """The name of its group."""
-        code, _, impact = _key(self.finding)
-        return _name(code, impact)
+        """Its name in a report, such as `stale-reference, prose`."""
+        if self.impact:
+            return f"{self.code}, {self.impact}"
+        return self.code
+
+
+class ReportEntry(NamedTuple):
+    """One line of a report: a finding, which may stand for more references in its file."""
+
+    finding: Finding
+    place: Location
+    other_lines: tuple[int, ...] = ()  # one for each of those references
 
     @property
-    def lines(self) -> list[int]:
-        return [self.place.line, *self.others]
+    def category(self) -> FindingCategory:
+        return _categorize(self.finding)
 
     @property
     def has_moved(self) -> bool:
@@ -75,117 +92,149 @@ class Entry(NamedTuple):
     @property
     def column(self) -> int:
         """The column of its place, or 1. A finding has one only in the file where it was found."""
+        if self.place == (self.finding.path, self.finding.line):
+            return max(self.finding.column, 1)
+        return 1
+
+    def format_message(self, max_lines: int | None = 5) -> str:
+        """Return the finding's message, which names at most `max_lines` of the other lines."""
         found = self.finding
-        return max(found.column, 1) if self.place == (found.path, found.line) else 1
+        message = found.message
+        if self.has_moved:
+            message = f"(from {posixpath.basename(found.path)}:{found.line}) {message}"
+        if not self.other_lines:
+            return message
 
-    def message(self, lines: int | None = 5) -> str:
-        """The finding's message, which names at most `lines` of the others."""
-        found = self.finding
-        text = (
-            f"(from {posixpath.basename(found.path)}:{found.line}) " * self.has_moved
-            + found.message
-        )
-        if not self.others:
-            return text
-        every = sorted(set(self.others))
-        named = ", ".join(map(str, every[:lines])) + ", ..." * (every[:lines] != every)
-        return f"{text} (And {len(self.others):,} more, on line{'s' * (len(every) > 1)} {named}.)"
+        lines = sorted(set(self.other_lines))
+        named = ", ".join(map(str, lines[:max_lines]))
+        if max_lines is not None and len(lines) > max_lines:
+            named += ", ..."
+        noun = "line" if len(lines) == 1 else "lines"
+        return f"{message} (And {len(self.other_lines):,} more, on {noun} {named}.)"
 
 
-class Group(NamedTuple):
-    """The findings of one code, severity and impact, by path and line."""
+class FindingGroup(NamedTuple):
+    """The findings of one category, by path and line."""
 
     code: str
     severity: Severity
     impact: Impact | None
-    entries: list[Entry]
-    accepted: int  # how many are only counted
+    entries: list[ReportEntry]
+    accepted: int  # how many more are only counted
 
     @property
     def name(self) -> str:
-        return _name(self.code, self.impact)
+        return FindingCategory(self.code, self.severity, self.impact).name
 
     @property
     def title(self) -> str:
-        return _IMPACTS[self.impact] if self.impact else CODES[self.code].title
+        if self.impact:
+            return _IMPACT_TITLES[self.impact]
+        return CODES[self.code].title
 
     @property
     def is_urgent(self) -> bool:
-        return self.impact == "breaks" or self.severity == "error" or self.code in _URGENT
+        return self.impact == "breaks" or self.severity == "error" or self.code in _URGENT_CODES
 
     @property
     def tally(self) -> str:
         """The group's counts, as in `920 in 61 files, 3 accepted`."""
-        listed = size(self.entries)
-        files = f" in {len(self.entries):,} file{'s' * (len(self.entries) > 1)}"
-        parts = [f"{listed:,}{files * (listed > len(self.entries))}"] if listed else []
-        return ", ".join(parts + [f"{self.accepted:,} accepted"] * bool(self.accepted))
+        parts = []
+        listed = count_findings(self.entries)
+        if listed > len(self.entries):
+            parts.append(f"{listed:,} in {pluralize(len(self.entries), 'file')}")
+        elif listed:
+            parts.append(f"{listed:,}")
+        if self.accepted:
+            parts.append(f"{self.accepted:,} accepted")
+        return ", ".join(parts)
 
 
-def size(entries: Iterable[Entry]) -> int:
-    """How many findings they stand for."""
-    return sum(1 + len(entry.others) for entry in entries)
+def group_findings(outcome: Outcome, *, with_accepted: bool = False) -> list[FindingGroup]:
+    """Return the findings by category, with the gravest category first."""
+    locator = FindingLocator(outcome)
+    entries = []
+    accepted: Counter[FindingCategory] = Counter()
+    for found in sorted(outcome.findings):
+        if with_accepted or _is_listed(found):
+            entries.append(ReportEntry(found, locator.locate(found)))
+        else:
+            accepted[_categorize(found)] += 1
+
+    listed = defaultdict(list)
+    for entry in _fold_references(entries):
+        listed[entry.category].append(entry)
+
+    groups = []
+    for category in dict.fromkeys([*listed, *accepted]):
+        groups.append(FindingGroup(*category, listed[category], accepted[category]))
+    return sorted(groups, key=_rank_group)
 
 
-def is_listed(found: Finding) -> bool:
-    """Whether a report lists the finding.
-
-    What is accepted is only counted, unless it is a waiver: that changes what a device runs.
-    """
-    return not found.accepted or found.severity == "error" or CODES[found.code].permits is not None
+def count_findings(entries: Iterable[ReportEntry]) -> int:
+    """Return how many findings the entries stand for."""
+    return sum(1 + len(entry.other_lines) for entry in entries)
 
 
-def breaks_first(findings: Iterable[Finding]) -> list[Finding]:
-    """The findings as reports for programs order them: what breaks, then by path and line."""
+def sort_breaks_first(findings: Iterable[Finding]) -> list[Finding]:
+    """Return the findings in the order for programs: what breaks, then by path and line."""
     return sorted(findings, key=lambda found: (found.impact != "breaks", found))
 
 
-def groups(outcome: Outcome, *, with_accepted: bool = False) -> list[Group]:
-    """The references that break, the errors, the urgent warnings, the others, and last prose."""
-    places = Places(outcome)
-    listed: dict[tuple[str, Severity, Impact | None], list[Entry]] = defaultdict(list)
-    accepted: dict[tuple[str, Severity, Impact | None], int] = defaultdict(int)
-    entries = []
-    for found in sorted(outcome.findings):
-        if with_accepted or is_listed(found):
-            entries.append(Entry(found, places.of(found)))
-        else:
-            accepted[_key(found)] += 1
-    for entry in _one_a_file(entries):
-        listed[_key(entry.finding)].append(entry)
-    return sorted(
-        (Group(*key, listed[key], accepted[key]) for key in {**listed, **accepted}), key=_rank
-    )
+def _is_listed(found: Finding) -> bool:
+    """Return whether a report lists the finding.
+
+    An accepted warning is only counted. An accepted error is listed all the same, because it
+    changes what a device runs.
+    """
+    changes_a_run = found.severity == "error" or CODES[found.code].permits is not None
+    return changes_a_run or not found.accepted
 
 
-def _key(found: Finding) -> tuple[str, Severity, Impact | None]:
-    impact = (found.impact or "unknown") if found.code == "stale-reference" else None
-    return found.code, found.severity, impact
+def _categorize(found: Finding) -> FindingCategory:
+    if found.code == "stale-reference":
+        return FindingCategory(found.code, found.severity, found.impact or "unknown")
+    return FindingCategory(found.code, found.severity, None)
 
 
-def _name(code: str, impact: Impact | None) -> str:
-    return f"{code}, {impact}" if impact else code
+def _fold_references(entries: Iterable[ReportEntry]) -> list[ReportEntry]:
+    """Of a file's references that do not break, let the gravest stand for all.
 
-
-def _one_a_file(entries: Iterable[Entry]) -> Iterator[Entry]:
-    """Of a file's references that do not break, the gravest stands for all."""
-    files: dict[str, list[Entry]] = defaultdict(list)
+    One document can name hundreds of moved files, and would bury every other finding.
+    """
+    folded = []
+    references_by_file = defaultdict(list)
     for entry in entries:
-        if _key(entry.finding)[2] in ("unknown", "prose"):
-            files[entry.place.path].append(entry)
+        if entry.category.impact in ("unknown", "prose"):
+            references_by_file[entry.place.path].append(entry)
         else:
-            yield entry
-    for found in files.values():
-        first, *rest = sorted(found, key=lambda entry: entry.finding.impact == "prose")
-        yield first._replace(others=tuple(entry.place.line for entry in rest))
+            folded.append(entry)
+    for references in references_by_file.values():
+        references.sort(key=lambda entry: entry.finding.impact == "prose")
+        folded.append(fold_entries(references))
+    return folded
 
 
-def _rank(group: Group) -> tuple[int, ...]:
+def fold_entries(entries: list[ReportEntry]) -> ReportEntry:
+    """Return the first of one file's entries, standing for the others too."""
+    first, *others = entries
+    return first._replace(other_lines=tuple(entry.place.line for entry in others))
+
+
+def _rank_group(group: FindingGroup) -> tuple[int, ...]:
+    """Order: references that break, errors, urgent warnings, the others, and last prose.
+
+    A group in which everything is accepted comes after all of these.
+    """
+    urgency = len(_URGENT_CODES)
+    if group.code in _URGENT_CODES:
+        urgency = _URGENT_CODES.index(group.code)
     return (
         not group.entries,
         group.impact != "breaks",
         group.severity != "error",
-        (*_URGENT, group.code).index(group.code),
-        {"unknown": -1, "prose": 1}.get(group.impact or "", 0),
+        urgency,
+        group.impact != "unknown",
+        group.impact == "prose",
         list(CODES).index(group.code),
     )

@@ -10,6 +10,8 @@ from typing import Literal, NamedTuple
 from migrate.conversion import OptionsFor
 from migrate.findings import Finding
 
+Mode = Literal["write", "dry-run", "diff", "check", "out"]
+
 
 class Contents(NamedTuple):
     """Reads a unit's files as they were and as they become. A finding stands for a failure."""
@@ -27,7 +29,7 @@ class UnitRow:
     path: str
     sources: tuple[str, ...]
     ok: bool
-    devices: Mapping[str, str] = field(default_factory=dict)  # classifier -> a few words
+    devices: Mapping[str, str] = field(default_factory=dict)  # what each classifier runs, briefly
     patch: Callable[[], bytes] | None = None  # computed only if a report has room for it
     begun: bool = False  # some of its changes were made
 
@@ -44,8 +46,8 @@ class Outcome:
     exit_code: int
     findings: Sequence[Finding]
     units: Sequence[UnitRow] = ()
-    changes: Sequence[tuple[str, str]] = ()  # path; create, modify or delete
-    mode: Literal["write", "dry-run", "diff", "check", "out"] = "write"
+    changes: Sequence[tuple[str, str]] = ()  # a path, with "create", "modify" or "delete"
+    mode: Mode = "write"
     files: int = 0  # how many were read
     paths: Sequence[str] = ()  # PATH arguments as typed, for suggesting the next command
     flags: Sequence[str] = ()  # the other arguments, without those that choose mode or format
@@ -66,6 +68,13 @@ class Outcome:
         return self.mode in ("write", "out")
 
     @property
+    def has_errors(self) -> bool:
+        """Whether any finding is an error."""
+        return any(found.severity == "error" for found in self.findings)
+
+    @property
     def rerun_note(self) -> str:
         """What must follow the advice to run again with another flag."""
-        return " in a dry run on the old files" if self.is_final else ""
+        if self.is_final:
+            return " in a dry run on the old files"
+        return ""

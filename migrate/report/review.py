@@ -12,42 +12,61 @@ from rich.table import Table
 from rich.text import Text
 
 from migrate.findings import Question
+from migrate.phrasing import pluralize
 from migrate.pipeline.review import Decision
-from migrate.report.escape import terminal_line, terminal_text
-from migrate.report.summary import count
+from migrate.report.escape import escape_controls, escape_line
 
-_PLACES = 5
-_LINES = 16  # of one step's calls, so that the question fits on a screen
+_MAX_PLACES = 5
+_MAX_LINES = 16  # of one step's calls, so that the question fits on a screen
+_MAX_WIDTH = 160
 
 
-def shown(decision: Decision, left: int) -> str:
-    """Where the question arises, and what it is about. `left` counts this one."""
-    first, findings = decision.findings[0], decision.findings
-    heading = f"{first.code} in {count(len(findings), 'place')} ({count(left, 'question')} left)"
+def format_context(decision: Decision, left: int) -> str:
+    """Return where the question arises, and what it is about. `left` counts this one too."""
+    findings = decision.findings
+    first = findings[0]
+    places = pluralize(len(findings), "place")
+    heading = f"{first.code} in {places} ({pluralize(left, 'question')} left)"
     lines = [click.style(heading, bold=True)]
-    lines += (terminal_line(f"  {found.path}:{found.line}") for found in findings[:_PLACES])
-    lines += [f"  and {len(findings) - _PLACES:,} more"] * (len(findings) > _PLACES)
-    is_pair = first.question and len(first.question.details) == len(first.question.subjects) == 2
-    about = _side_by_side(first.question) if first.question and is_pair else first.message
-    return "\n".join([*lines, "", terminal_text(about).rstrip(), ""])
+    for found in findings[:_MAX_PLACES]:
+        lines.append(escape_line(f"  {found.path}:{found.line}"))
+    if len(findings) > _MAX_PLACES:
+        lines.append(f"  and {len(findings) - _MAX_PLACES:,} more")
+
+    question = first.question
+    if question and len(question.subjects) == 2 and len(question.details) == 2:
+        about = _format_side_by_side(question)
+    else:
+        about = first.message
+    return "\n".join([*lines, "", escape_controls(about).rstrip(), ""])
 
 
-def asked(decision: Decision) -> str:
-    answers = [decision.typed] * bool(decision.typed)
-    answers += (f"[{word[0]}]{word[1:]}" for word in (*decision.choices, "skip", "quit"))
-    return f"{terminal_line(decision.prompt)}\n{', '.join(answers)}: "
+def format_prompt(decision: Decision) -> str:
+    """Return the question, and a line with its answers such as `[y]es, [n]o, [s]kip, [q]uit: `."""
+    answers = []
+    if decision.text_hint:
+        answers.append(decision.text_hint)
+    for word in (*decision.choices, "skip", "quit"):
+        answers.append(f"[{word[0]}]{word[1:]}")
+    return f"{escape_line(decision.prompt)}\n{', '.join(answers)}: "
 
 
-def _side_by_side(question: Question) -> str:
+def _format_side_by_side(question: Question) -> str:
+    """Return a table of two steps, each with its device, its text and its calls."""
     table = Table(box=box.SQUARE, expand=True, show_lines=True)
+    texts = []
     calls = []
-    for detail in question.details:
-        device, *lines = terminal_text(detail).rstrip().split("\n")
+    for text, detail in zip(question.subjects, question.details, strict=True):
+        device, *lines = escape_controls(detail).rstrip().split("\n")
+        if len(lines) > _MAX_LINES:
+            lines = [*lines[:_MAX_LINES], "..."]
         table.add_column(Text(device), ratio=1, overflow="fold")
-        calls.append(Text("\n".join(lines[:_LINES] + ["..."] * (len(lines) > _LINES))))
-    table.add_row(*(Text(terminal_text(text)) for text in question.subjects))
+        texts.append(Text(escape_controls(text)))
+        calls.append(Text("\n".join(lines)))
+    table.add_row(*texts)
     table.add_row(*calls)
+
     page = io.StringIO()
-    width = min(shutil.get_terminal_size((100, 0)).columns, 160)
+    width = min(shutil.get_terminal_size(fallback=(100, 0)).columns, _MAX_WIDTH)
     Console(file=page, width=width, color_system=None).print(table)
     return page.getvalue()

@@ -1,4 +1,4 @@
-"""Sorts the findings by the unit or file that they are about, for reports that show each."""
+"""Sort the findings by the unit or file that they are about, for reports that show each."""
 
 from __future__ import annotations
 
@@ -6,30 +6,32 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from migrate.analysis.outline import Outline, outline
+from migrate.analysis.outline_cells import MARKS
 from migrate.findings import Finding, Refusal
-from migrate.model.legacy import is_legacy
-from migrate.report.listing import Entry, Group, Places
+from migrate.model.trail import is_legacy
+from migrate.report.listing import FindingGroup, FindingLocator, ReportEntry
 from migrate.report.outcome import Outcome, UnitRow
-from migrate.source import Document
-from migrate.source.reading import read_all, readable
+from migrate.source import Document, read_all, readable
 
 # A warning that nearly every trail has does not make one stand out.
-_ROUTINE = ("tools-block", "retired-tool", "kept-as-comment", "stale-reference")
+_ROUTINE_CODES = ("tools-block", "retired-tool", "kept-as-comment", "stale-reference")
 
 
 @dataclass
-class Subject:
+class ReportSubject:
     """A unit, or a file that has findings and belongs to none."""
 
     path: str
     unit: UnitRow | None = None
     has_result: bool = False  # a unit that `convert` refused has none
-    entries: list[Entry] = field(default_factory=list)  # the gravest first
+    entries: list[ReportEntry] = field(default_factory=list)  # the gravest first
     findings: list[Finding] = field(default_factory=list)  # the accepted ones too
 
     @property
     def has_failed(self) -> bool:
-        return (self.unit is not None and not self.unit.ok) or any(
+        if self.unit is not None and not self.unit.ok:
+            return True
+        return any(
             entry.finding.severity == "error" or entry.finding.impact == "breaks"
             for entry in self.entries
         )
@@ -38,50 +40,63 @@ class Subject:
     def needs_a_look(self) -> bool:
         return self.has_failed or bool(self.entries)
 
+    @property
+    def is_trail_with_result(self) -> bool:
+        return self.unit is not None and self.unit.kind == "trails" and self.has_result
 
-def subjects(outcome: Outcome, grouped: Iterable[Group]) -> list[Subject]:
-    """What a report is about: each unit, and each other file that has findings.
+
+def list_subjects(outcome: Outcome, groups: Iterable[FindingGroup]) -> list[ReportSubject]:
+    """Return what a report is about: each unit, and each other file that has findings.
 
     Those that failed come first, then those that need a look, then the rest; each by path.
     """
-    places = Places(outcome)
-    judged = outcome.command == "verify"
-    found = {unit.path: Subject(unit.path, unit, unit.ok or judged) for unit in outcome.units}
+    subjects = {}
+    for row in outcome.units:
+        # What `verify` judges exists, even if it is not faithful.
+        has_result = row.ok or outcome.command == "verify"
+        subjects[row.path] = ReportSubject(row.path, row, has_result)
 
-    def about(finding: Finding) -> Subject:
-        path = unit.path if (unit := places.unit(finding)) else finding.path
-        return found.setdefault(path, Subject(path))
-
-    for group in grouped:
+    locator = FindingLocator(outcome)
+    for group in groups:
         for entry in group.entries:
-            about(entry.finding).entries.append(entry)
-    for finding in filter(places.unit, outcome.findings):
-        about(finding).findings.append(finding)
-    return sorted(found.values(), key=_rank)
+            unit = locator.get_unit(entry.finding)
+            path = unit.path if unit else entry.finding.path
+            subjects.setdefault(path, ReportSubject(path)).entries.append(entry)
+    for found in outcome.findings:
+        unit = locator.get_unit(found)
+        if unit:
+            subjects[unit.path].findings.append(found)
+    return sorted(subjects.values(), key=_rank_subject)
 
 
-def outline_of(outcome: Outcome, subject: Subject) -> Outline | None:
-    """The subject's outline.
-
-    None unless it is a trail whose old files and unified result can all be read.
-    """
+def read_outline(outcome: Outcome, subject: ReportSubject) -> Outline | None:
+    """Return the outline of a trail, or None unless its old files and unified result all read."""
     unit, contents = subject.unit, outcome.contents
-    if not (unit and contents and subject.has_result) or unit.kind != "trails":
+    if unit is None or contents is None or not subject.is_trail_with_result:
         return None
     try:
-        (result,) = _documents(contents.after, [unit.path])
+        (result,) = _read_documents(contents.after, [unit.path])
         if is_legacy(result):
             return None
-        before = _documents(contents.before, unit.sources)
+        before = _read_documents(contents.before, unit.sources)
         return outline(before, result, contents.options_for, subject.findings)
     except Refusal:
         return None
 
 
-def _documents(read: Callable[[str], bytes | Finding], paths: Iterable[str]) -> list[Document]:
-    return readable(read_all({path: read(path) for path in paths}).values())
+def list_marks(trail: Outline) -> list[str]:
+    """Return the marks that an outline's steps have, in the order of the legend."""
+    used: set[str] = set()
+    for row in trail.rows:
+        used.update(row.marks)
+    return [mark for mark in MARKS if mark in used]
 
 
-def _rank(subject: Subject) -> tuple[bool, bool, bool, str]:
-    is_routine = all(entry.finding.code in _ROUTINE for entry in subject.entries)
+def _read_documents(read: Callable[[str], bytes | Finding], paths: Iterable[str]) -> list[Document]:
+    contents = {path: read(path) for path in paths}
+    return readable(read_all(contents).values())
+
+
+def _rank_subject(subject: ReportSubject) -> tuple[bool, bool, bool, str]:
+    is_routine = all(entry.finding.code in _ROUTINE_CODES for entry in subject.entries)
     return not subject.has_failed, not subject.entries, is_routine, subject.path

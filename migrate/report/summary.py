@@ -1,164 +1,352 @@
-"""The verdict that every format opens with, in plain words."""
+"""What every format says in plain words: the verdict at its start, and what to run next."""
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from migrate.conversion import KINDS, kind_of
-from migrate.findings import Location
+from migrate.findings import ACCEPTABLE, Finding, Location
+from migrate.phrasing import listed, pluralize
 from migrate.releases import RELEASES
-from migrate.report.listing import Places
+from migrate.report.listing import FindingLocator
 from migrate.report.outcome import Outcome, UnitRow
 
 Style = Callable[[str], str]  # how a format writes a path or a flag
 
-NOUNS: dict[str, str] = {
-    **{str(kind): kind.removesuffix("s") for kind in KINDS},
+# What a report calls one unit of each kind. A script that only names such files has no noun.
+NOUNS = {
+    "trails": "trail",
+    "shortcuts": "shortcut",
+    "trailheads": "trailhead",
+    "waypoints": "waypoint",
     "trailmaps": "pack",
     "tools": "tool file",
 }
-_DONE = {"convert": "Converted", "split": "Split"}
-_BESIDES = {
-    "trailmaps": ("Moved", "Would move", "{} to trailmaps/"),
-    "tools": ("Updated", "Would update", "{}"),
-    "references": ("Fixed", "Would fix", "the references in {}"),
+_PAST_TENSE = {
+    "convert": "converted",
+    "split": "split",
+    "move": "moved",
+    "update": "updated",
+    "fix": "fixed",
+    "create": "created",
+    "modify": "modified",
+    "delete": "deleted",
 }
-_ACTIONS = {"create": "created", "modify": "modified", "delete": "deleted"}
-_PLACES = 5  # the list below the verdict has every one
+# For the kinds that change along with a conversion: the verb, and its object.
+_OTHER_WORK = {
+    "trailmaps": ("move", "{} to trailmaps/"),
+    "tools": ("update", "{}"),
+    "references": ("fix", "the references in {}"),
+}
+_MAX_BREAKS_NAMED = 5  # the list below the verdict has every one
+_ERRORS_THAT_REVIEW_ASKS_ABOUT = {"no-platform", "ambiguous-name", *ACCEPTABLE}
 
 
-def units(outcome: Outcome, *, ok: bool) -> list[UnitRow]:
-    """Trailblaze's own files, without the scripts that merely name them."""
+def select_units(outcome: Outcome, *, ok: bool) -> list[UnitRow]:
+    """Return the units that did or did not succeed, without scripts that merely name them."""
     return [unit for unit in outcome.units if unit.ok == ok and unit.kind in NOUNS]
 
 
-def pending(outcome: Outcome) -> list[str]:
-    """Under `--check`, a file that exists for each unit that is still to be done."""
-    rows = units(outcome, ok=True) if outcome.mode == "check" else ()
-    return [next((path for path in u.sources if path != u.path), u.path) for u in rows]
+def list_pending_files(outcome: Outcome) -> list[str]:
+    """Under `--check`, return a file that exists for each unit that is still to be done."""
+    if outcome.mode != "check":
+        return []
+    files = []
+    for unit in select_units(outcome, ok=True):
+        replaced = [path for path in unit.sources if path != unit.path]
+        if replaced:
+            files.append(replaced[0])
+        else:
+            files.append(unit.path)
+    return files
 
 
-def keyed_files(outcome: Outcome) -> set[str]:
-    """A plan has one `keyed-body` finding for all of them, and other commands have one each."""
-    return {*outcome.keyed} or {f.path for f in outcome.findings if f.code == "keyed-body"}
+def list_keyed_files(outcome: Outcome) -> set[str]:
+    """Return the shortcuts and trailheads that have keyed bodies.
 
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def verdict(outcome: Outcome) -> list[str]:
-    """The outcome in a few sentences, of which the first can stand alone.
-
-    They hold no text of the user's.
+    A plan has one `keyed-body` finding for all of them, and other commands have one each.
     """
+    if outcome.keyed:
+        return set(outcome.keyed)
+    return {found.path for found in outcome.findings if found.code == "keyed-body"}
+
+
+# The verdict
+
+
+def word_verdict(outcome: Outcome) -> list[str]:
+    """Return the outcome in a few sentences, of which the first can stand alone.
+
+    They hold no text of the user's, and so need no escaping.
+    """
+    tally = _tally_findings(outcome)
     if outcome.command == "check":
-        return [f"Checked {count(outcome.files, 'file')}: {_tally(outcome) or 'no findings'}."]
-    sentences = _judged(outcome) if outcome.command == "verify" else _converted(outcome)
-    if tally := _tally(outcome):
+        return [f"Checked {pluralize(outcome.files, 'file')}: {tally or 'no findings'}."]
+    if outcome.command == "verify":
+        sentences = _word_verification(outcome)
+    else:
+        sentences = _word_units(outcome)
+        if outcome.changes:
+            sentences.append(_word_changes(outcome))
+    if tally:
         sentences.append(f"{tally}.")
     return sentences
 
 
-def alarms(outcome: Outcome, code: Style, path: Style = str) -> list[str]:
-    """The rest of the verdict: what keeps tests from running, however well they converted."""
+def word_alarms(outcome: Outcome, code: Style, path: Style = str) -> list[str]:
+    """Return the rest of the verdict: what keeps tests from running, however well they converted.
+
+    `code` writes a text in code type, and `path` spells a path for the reader.
+    """
     sentences = []
-    live = [found for found in outcome.findings if not found.accepted]
-    if breaks := [found for found in live if found.impact == "breaks"]:
-        places = sorted(set(map(Places(outcome).of, breaks)))
-        named = [code(f"{path(at.path)}:{at.line}") for at in _spread(places)]
-        named += [f"{len(places) - _PLACES:,} more below"] * (len(places) > _PLACES)
-        verb = "breaks" if len(breaks) == 1 else "break"
-        sentences.append(f"{count(len(breaks), 'reference')} {verb}: {_listed(named)}.")
-    if dead := [found for found in live if found.code == "will-not-run"]:
-        findings = count(len(dead), f"{code('will-not-run')} finding")
-        files = count(len({found.path for found in dead}), "file")
+    unaccepted = [found for found in outcome.findings if not found.accepted]
+
+    breaks = [found for found in unaccepted if found.impact == "breaks"]
+    if breaks:
+        sentences.append(_word_breaks(outcome, breaks, code, path))
+
+    dead_paths = [found.path for found in unaccepted if found.code == "will-not-run"]
+    if dead_paths:
+        findings = pluralize(len(dead_paths), f"{code('will-not-run')} finding")
+        files = pluralize(len(set(dead_paths)), "file")
         sentences.append(f"Not everything will run on Trailblaze: {findings} in {files}.")
-    if keyed := keyed_files(outcome):
-        sentences.append(_keyed(outcome, keyed, code))
+
+    keyed = list_keyed_files(outcome)
+    if keyed:
+        sentences.append(_word_keyed_bodies(outcome, keyed, code))
     return sentences
 
 
-def outlook(outcome: Outcome, code: Style) -> str:
-    """The closing line about the newest release; "" if it would report nothing more."""
+def word_outlook(outcome: Outcome, code: Style) -> str:
+    """Return the closing line about the newest release, or "" if it would report nothing more."""
     if not outcome.later:
         return ""
-    more = "more " * any(found.code == "will-not-run" for found in outcome.findings)
-    findings = count(outcome.later, f"{more}{code('will-not-run')} finding")
-    return f"Looking ahead, {code(f'--target {RELEASES[-1].name}')} would report {findings}."
+    noun = f"{code('will-not-run')} finding"
+    if any(found.code == "will-not-run" for found in outcome.findings):
+        noun = f"more {noun}"
+    flag = code(f"--target {RELEASES[-1].name}")
+    return f"Looking ahead, {flag} would report {pluralize(outcome.later, noun)}."
 
 
-def _spread(places: list[Location]) -> list[Location]:
-    """A few places, with each file's first before any file's second."""
-    firsts = {place.path: place for place in reversed(places)}
-    return sorted(sorted(places, key=lambda place: firsts[place.path] != place)[:_PLACES])
-
-
-def _keyed(outcome: Outcome, paths: Iterable[str], code: Style) -> str:
-    kinds = [kind_of(path) or "shortcuts" for path in paths]
-    is_pending = outcome.command == "convert" and not outcome.is_written
-    state = "would be" if is_pending else "is" if len(kinds) == 1 else "are"
-    flag = code("--no-keyed-bodies")
-    way_out = f"To keep bodies flat, pass {flag}."
-    if outcome.command != "convert" or outcome.is_final:
-        way_out = f"To keep bodies flat, restore the old files and convert with {flag}."
-    return f"{_kinds(kinds)} {state} keyed, which no Trailblaze release loads. {way_out}"
-
-
-def _judged(outcome: Outcome) -> list[str]:
-    faithful, changed = (_kinds(u.kind for u in units(outcome, ok=ok)) for ok in (True, False))
+def _word_verification(outcome: Outcome) -> list[str]:
+    faithful = _count_units(select_units(outcome, ok=True))
+    changed = _count_units(select_units(outcome, ok=False))
+    if changed and faithful:
+        return [f"Not faithful: {changed}.", f"Faithful: {faithful}."]
     if changed:
-        return [f"Not faithful: {changed}.", *([f"Faithful: {faithful}."] if faithful else [])]
-    if any(found.severity == "error" for found in outcome.findings):
+        return [f"Not faithful: {changed}."]
+    if outcome.has_errors:
         return ["The migration could not be verified."]
     if faithful:
         return [f"Every device runs what it ran: verified {faithful}."]
     return ["Nothing to verify."]
 
 
-def _converted(outcome: Outcome) -> list[str]:
-    command, written = outcome.command, outcome.is_written
+def _word_units(outcome: Outcome) -> list[str]:
+    """Return what `convert` or `split` did with the units, or would do."""
+    command = outcome.command
     sentences = []
-    if done := [unit for unit in units(outcome, ok=True) if unit.kind in KINDS]:
-        verb = _DONE[command] if written else f"Would {command}"
-        sources = count(sum(len(unit.sources) for unit in done), "file")
-        sentences.append(f"{verb} {_kinds(unit.kind for unit in done)}, from {sources}.")
-    for kind, (past, future, what) in _BESIDES.items():
-        if number := sum(unit.ok and unit.kind == kind for unit in outcome.units):
-            things = what.format(count(number, NOUNS.get(kind, "file")))
-            sentences.append(f"{past if written else future} {things}.")
-    failed = units(outcome, ok=False)
-    if refused := _kinds(u.kind for u in failed if not u.begun):
+
+    done = [unit for unit in outcome.units if unit.ok and unit.kind in KINDS]
+    if done:
+        sources = pluralize(sum(len(unit.sources) for unit in done), "file")
+        sentences.append(f"{_conjugate(command, outcome)} {_count_units(done)}, from {sources}.")
+
+    done_by_kind = Counter(unit.kind for unit in outcome.units if unit.ok)
+    for kind, (verb, template) in _OTHER_WORK.items():
+        if done_by_kind[kind]:
+            things = pluralize(done_by_kind[kind], NOUNS.get(kind, "file"))
+            sentences.append(f"{_conjugate(verb, outcome)} {template.format(things)}.")
+
+    failed = select_units(outcome, ok=False)
+    refused = _count_units(unit for unit in failed if not unit.begun)
+    if refused:
         sentences.append(f"Cannot {command} {refused}: left untouched.")
-    if halfway := _kinds(u.kind for u in failed if u.begun):
+    halfway = _count_units(unit for unit in failed if unit.begun)
+    if halfway:
         sentences.append(f"Could not finish {halfway}: nothing is lost, and a rerun goes on.")
-    if not sentences:
-        erred = any(found.severity == "error" for found in outcome.findings)
-        idle = f"Nothing to {command} in {count(outcome.files, 'file')}."
-        sentences.append(f"Nothing was {_DONE[command].lower()}." if erred else idle)
-    actions = Counter(action for _, action in outcome.changes)
-    if actions:
-        counts = (
-            f"{actions[action]:,} {past if written else f'to {action}'}"
-            for action, past in _ACTIONS.items()
-            if actions[action]
-        )
-        sentences.append(f"Files: {', '.join(counts)}.{'' if written else ' Nothing was written.'}")
-    return sentences
+
+    if sentences:
+        return sentences
+    if outcome.has_errors:
+        return [f"Nothing was {_PAST_TENSE[command]}."]
+    return [f"Nothing to {command} in {pluralize(outcome.files, 'file')}."]
 
 
-def _kinds(kinds: Iterable[str]) -> str:
-    counted = Counter(kinds)
-    return _listed([count(counted[kind], noun) for kind, noun in NOUNS.items() if counted[kind]])
+def _word_changes(outcome: Outcome) -> str:
+    """Return a sentence such as `Files: 2 created, 5 deleted.`"""
+    totals = Counter(action for _path, action in outcome.changes)
+    actions = [action for action in ("create", "modify", "delete") if totals[action]]
+    if outcome.is_written:
+        counts = ", ".join(f"{totals[action]:,} {_PAST_TENSE[action]}" for action in actions)
+        return f"Files: {counts}."
+    counts = ", ".join(f"{totals[action]:,} to {action}" for action in actions)
+    return f"Files: {counts}. Nothing was written."
 
 
-def _tally(outcome: Outcome) -> str:
-    severities = Counter(found.severity for found in outcome.findings)
-    tally = _listed([count(number, name) for name, number in sorted(severities.items())])
+def _word_breaks(outcome: Outcome, breaks: list[Finding], code: Style, path: Style) -> str:
+    places = sorted(set(map(FindingLocator(outcome).locate, breaks)))
+    named = [code(f"{path(place.path)}:{place.line}") for place in _choose_examples(places)]
+    if len(places) > len(named):
+        named.append(f"{len(places) - len(named):,} more below")
+    verb = "breaks" if len(breaks) == 1 else "break"
+    return f"{pluralize(len(breaks), 'reference')} {verb}: {listed(named)}."
+
+
+def _choose_examples(places: list[Location]) -> list[Location]:
+    """Return a few of the sorted places, and prefer each file's first to any file's second."""
+    first_by_file: dict[str, Location] = {}
+    repeats = []
+    for place in places:
+        if place.path in first_by_file:
+            repeats.append(place)
+        else:
+            first_by_file[place.path] = place
+    preferred = [*first_by_file.values(), *repeats]
+    return sorted(preferred[:_MAX_BREAKS_NAMED])
+
+
+def _word_keyed_bodies(outcome: Outcome, paths: set[str], code: Style) -> str:
+    edges = _count_kinds(kind_of(path) or "shortcuts" for path in paths)
+    if outcome.command == "convert" and not outcome.is_written:
+        state = "would be"
+    elif len(paths) == 1:
+        state = "is"
+    else:
+        state = "are"
+    flag = code("--no-keyed-bodies")
+    if outcome.command == "convert" and not outcome.is_final:
+        way_out = f"To keep bodies flat, pass {flag}."
+    else:
+        way_out = f"To keep bodies flat, restore the old files and convert with {flag}."
+    return f"{edges} {state} keyed, which no Trailblaze release loads. {way_out}"
+
+
+def _conjugate(verb: str, outcome: Outcome) -> str:
+    """Return `Moved` for what was done, and `Would move` in a preview."""
+    if outcome.is_written:
+        return _PAST_TENSE[verb].capitalize()
+    return f"Would {verb}"
+
+
+def _count_units(units: Iterable[UnitRow]) -> str:
+    return _count_kinds(unit.kind for unit in units)
+
+
+def _count_kinds(kinds: Iterable[str]) -> str:
+    """Return a phrase such as `2 trails and 1 waypoint`, or "" for none."""
+    totals = Counter(kinds)
+    return listed(pluralize(totals[kind], noun) for kind, noun in NOUNS.items() if totals[kind])
+
+
+def _tally_findings(outcome: Outcome) -> str:
+    """Return a phrase such as `1 error and 3 warnings (2 accepted)`, or "" for none."""
+    totals = Counter(found.severity for found in outcome.findings)
+    tally = listed(pluralize(totals[severity], severity) for severity in sorted(totals))
     accepted = sum(found.accepted and found.severity != "error" for found in outcome.findings)
-    return f"{tally} ({accepted:,} accepted)" if accepted else tally
+    if accepted:
+        return f"{tally} ({accepted:,} accepted)"
+    return tally
 
 
-def _listed(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+# What to run next
+
+
+class Suggestion(NamedTuple):
+    """A command that is ready to paste into a shell, and what it is for."""
+
+    purpose: str
+    command: str
+
+
+def word_pending(outcome: Outcome) -> str:
+    """Return what `--check` says of a file that is still to be done."""
+    state = "migrated" if outcome.command == "convert" else "split"
+    return f"not {state} yet. Run: {_repeat_command(outcome)}"
+
+
+def suggest_commands(outcome: Outcome) -> list[Suggestion]:
+    """Return the commands that the user is likely to want next."""
+    if outcome.command in ("convert", "split"):
+        return _suggest_remedies(outcome) + _suggest_going_on(outcome)
+    is_unmigrated = any(
+        found.code in ("legacy-format", "shadowed-trail") for found in outcome.findings
+    )
+    if outcome.command == "check" and is_unmigrated:
+        preview = _spell_command(outcome, "convert", "--dry-run")
+        return [Suggestion("Preview the migration", preview)]
+    return []
+
+
+def _suggest_remedies(outcome: Outcome) -> list[Suggestion]:
+    """Return the commands that deal with errors and open questions."""
+    errors = set()
+    has_possible_match = False
+    for found in outcome.findings:
+        if found.severity == "error" and not found.is_firm:
+            errors.add(found.code)
+        # Once the old files are gone, an answer can no longer join two steps.
+        if found.code == "possible-match" and not found.accepted and not outcome.is_final:
+            has_possible_match = True
+
+    suggestions = []
+    has_questions = has_possible_match or errors & _ERRORS_THAT_REVIEW_ASKS_ABOUT
+    if outcome.command == "convert" and has_questions:
+        review = _spell_command(outcome, "review", *outcome.flags)
+        suggestions.append(Suggestion("Answer the open questions", review))
+
+    purpose = "Name the platform"
+    flags = []
+    if "no-platform" in errors:
+        flags += ["--platform", "PLATFORM"]
+    for code in ACCEPTABLE:
+        if code in errors:
+            purpose = "Fix the errors, or accept"
+            flags += ["--accept", code]
+    if flags:
+        if outcome.mode != "write":
+            flags.append("--dry-run")  # advice after a preview must not write, unless it says so
+        suggestions.append(Suggestion(purpose, _repeat_command(outcome, *flags)))
+    return suggestions
+
+
+def _suggest_going_on(outcome: Outcome) -> list[Suggestion]:
+    """Return the commands that carry out a preview, or that check what was written."""
+    if not outcome.changes or outcome.mode == "out":
+        return []
+    suggestions = []
+    if outcome.mode == "write":
+        if outcome.command == "convert":
+            suggestions.append(Suggestion("Lint the result", _spell_command(outcome, "check")))
+        if outcome.command == "convert" and outcome.in_git:
+            verify = _spell_command(outcome, "verify", *outcome.flags, "--against", outcome.base)
+            suggestions.append(Suggestion("Compare with git", verify))
+        return suggestions
+
+    if outcome.mode != "diff":
+        suggestions.append(Suggestion("See the patch", _repeat_command(outcome, "--diff")))
+    # Once the old files are gone, a later run cannot tell what their names stood for.
+    if any(found.fixable for found in outcome.findings):
+        rewrite = _repeat_command(outcome, "--rewrite-references")
+        suggestions.append(Suggestion("Write it, and fix references", rewrite))
+    else:
+        suggestions.append(Suggestion("Write it", _repeat_command(outcome)))
+    return suggestions
+
+
+def _repeat_command(outcome: Outcome, *flags: str) -> str:
+    """Return the command that was run, without its mode and format, and with more flags."""
+    return _spell_command(outcome, outcome.command, *outcome.flags, *flags)
+
+
+def _spell_command(outcome: Outcome, command: str, *flags: str) -> str:
+    """Return a command line for the same paths."""
+    words = ["trail-migrate", command]
+    for path in outcome.paths:
+        if path.startswith("-"):
+            path = f"./{path}"  # or it would be read as a flag
+        words.append(path)
+    return shlex.join([*words, *flags])

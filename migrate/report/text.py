@@ -1,121 +1,177 @@
-"""The closing summary for a terminal."""
+"""The report for a terminal: the verdict, as many findings as fit on a screen, and what is next."""
 
 from __future__ import annotations
 
+import math
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import click
 
-from migrate.report.advice import next_steps
-from migrate.report.escape import terminal_line, terminal_text
-from migrate.report.listing import Entry, Group, groups, size
+from migrate.report.escape import escape_controls, escape_line
+from migrate.report.listing import FindingGroup, ReportEntry, count_findings, group_findings
 from migrate.report.outcome import Outcome
-from migrate.report.summary import alarms, outlook, verdict
+from migrate.report.summary import suggest_commands, word_alarms, word_outlook, word_verdict
 
 # A fixed screen, so that the report is the same in every terminal and in a pipe.
-ROWS, COLUMNS = 36, 100
-_EXAMPLES = {"error": 10, "warning": 3}
-_CHANGES = 8
-_MESSAGE_LINES, _MESSAGE_CHARACTERS = 5, 600
-_COLORS = {"error": "red", "warning": "yellow"}
+ROWS = 36
+COLUMNS = 100
+_SPACING_ROWS = 3  # two blank lines, and the line that says how many findings are shown
+_MAX_EXAMPLES = {"error": 10, "warning": 3}
+_MAX_CHANGES = 8
+_MAX_MESSAGE_LINES = 5
+_MAX_MESSAGE_CHARACTERS = 600
 
 
 def render(outcome: Outcome, *, verbose: bool = False, color: bool = False) -> str:
-    report = "\n".join(_Page(outcome, verbose).lines()) + "\n"
-    return report if color else click.unstyle(report)
+    """Return the report as text. With `verbose`, nothing is left out."""
+    report = "\n".join(_TextReport(outcome, verbose).format_lines()) + "\n"
+    if color:
+        return report
+    return click.unstyle(report)
 
 
 @dataclass(frozen=True)
-class _Page:
+class _TextReport:
     outcome: Outcome
     verbose: bool
 
-    def lines(self) -> Iterator[str]:
-        opening, closing = self._opening(), self._closing()
-        grouped = groups(self.outcome, with_accepted=self.verbose)
-        headings = [_heading(group) for group in grouped]
-        shown = self._examples(grouped, ROWS - 3 - _rows(*opening, *headings, *closing))
-        yield from opening
-        if grouped:
-            yield ""
-        for heading, group, number in zip(headings, grouped, shown, strict=True):
-            yield heading
-            yield from map(self._entry, group.entries[:number])
-        listed = sum(size(group.entries[:n]) for group, n in zip(grouped, shown, strict=True))
-        if listed < (total := sum(size(group.entries) for group in grouped)):
-            where = self.outcome.rerun_note
-            yield f"\nShowing {listed:,} of {total:,} findings; -v lists them all{where}."
-        yield from closing
+    def format_lines(self) -> list[str]:
+        opening = self._format_opening()
+        closing = self._format_closing()
+        groups = group_findings(self.outcome, with_accepted=self.verbose)
+        room = ROWS - _SPACING_ROWS - _count_rows(opening + closing)
+        return opening + self._format_findings(groups, room) + closing
 
-    def _opening(self) -> list[str]:
-        first, *rest = verdict(self.outcome)
-        lines = [click.style(first, bold=True), *rest]
-        lines += (click.style(a, fg="red") for a in alarms(self.outcome, str, self._path))
+    def _format_opening(self) -> list[str]:
+        headline, *details = word_verdict(self.outcome)
+        lines = [click.style(headline, bold=True), *details]
+        for alarm in word_alarms(self.outcome, str, self._spell_path):
+            lines.append(click.style(alarm, fg="red"))
         changes = self.outcome.changes
-        if changes and (self.verbose or len(changes) <= _CHANGES):
-            lines += ["", *(f"  {action}  {self._path(path)}" for path, action in changes)]
+        if changes and (self.verbose or len(changes) <= _MAX_CHANGES):
+            lines.append("")
+            for path, action in changes:
+                lines.append(f"  {action}  {self._spell_path(path)}")
         return lines
 
-    def _closing(self) -> list[str]:
-        steps = list(next_steps(self.outcome))
-        width = max((len(purpose) for purpose, _ in steps), default=0) + 1
-        lines = [
-            f"  {purpose + ':':{width}}  {click.style(terminal_line(command), fg='cyan')}"
-            for purpose, command in steps
-        ]
-        ahead = outlook(self.outcome, str)
-        return ["", ahead] * bool(ahead) + ["", click.style("Next", bold=True), *lines] * bool(
-            lines
-        )
+    def _format_closing(self) -> list[str]:
+        lines = []
+        outlook = word_outlook(self.outcome, str)
+        if outlook:
+            lines += ["", outlook]
+        suggestions = suggest_commands(self.outcome)
+        if suggestions:
+            lines += ["", click.style("Next", bold=True)]
+            width = max(len(suggestion.purpose) for suggestion in suggestions) + len(":")
+            for purpose, command in suggestions:
+                label = f"{purpose}:".ljust(width)
+                lines.append(f"  {label}  {click.style(escape_line(command), fg='cyan')}")
+        return lines
 
-    def _examples(self, grouped: list[Group], room: int) -> list[int]:
-        """How many entries of each group to show: all breaks, then one each while rows are left."""
-        shown = [len(g.entries) if self.verbose or g.impact == "breaks" else 0 for g in grouped]
+    def _format_findings(self, groups: list[FindingGroup], room: int) -> list[str]:
+        """Return each group's heading and its first entries, in about `room` rows."""
+        if not groups:
+            return []
+        headings = list(map(_format_heading, groups))
+        quotas = self._share_rows(groups, room - _count_rows(headings))
+
+        lines = [""]
+        shown = total = 0
+        for heading, group, quota in zip(headings, groups, quotas, strict=True):
+            lines.append(heading)
+            lines += map(self._format_entry, group.entries[:quota])
+            shown += count_findings(group.entries[:quota])
+            total += count_findings(group.entries)
+        if shown < total:
+            where = self.outcome.rerun_note
+            lines += ["", f"Showing {shown:,} of {total:,} findings; -v lists them all{where}."]
+        return lines
+
+    def _share_rows(self, groups: list[FindingGroup], room: int) -> list[int]:
+        """Return how many entries of each group to show.
+
+        Every reference that breaks is shown. The other groups take turns while rows are left.
+        """
         if self.verbose:
-            return shown
-        room -= sum(_rows(*map(self._entry, g.entries)) for g in grouped if g.impact == "breaks")
-        turns = sorted(
-            (turn > 0, group.severity != "error" and turn > 0, turn, index)
-            for index, group in enumerate(grouped)
-            for turn in range(shown[index], min(len(group.entries), _EXAMPLES[group.severity]))
-        )
-        for *_, turn, index in turns:
-            group = grouped[index]
-            rows = _rows(self._entry(group.entries[turn]))
-            vital = turn == 0 and (
-                index == 0 or group.is_urgent or group.entries[0].finding.accepted
-            )
-            if vital or (shown[index] == turn and rows <= room):
-                shown[index] += 1
+            return [len(group.entries) for group in groups]
+
+        quotas = [0] * len(groups)
+        for index, group in enumerate(groups):
+            if group.impact == "breaks":
+                quotas[index] = len(group.entries)
+                room -= _count_rows(list(map(self._format_entry, group.entries)))
+
+        for index, position in _order_turns(groups):
+            group = groups[index]
+            entry = group.entries[position]
+            rows = _count_rows([self._format_entry(entry)])
+            # An accepted error is listed because a device now runs something else.
+            needs_an_example = index == 0 or group.is_urgent or entry.finding.accepted
+            follows_those_shown = quotas[index] == position
+            if (position == 0 and needs_an_example) or (follows_those_shown and rows <= room):
+                quotas[index] += 1
                 room -= rows
-        return shown
+        return quotas
 
-    def _entry(self, entry: Entry) -> str:
-        found, message = entry.finding, entry.message(None) if self.verbose else entry.message()
-        # What a waiver says to do, such as a block to paste, is no use in part.
-        if not (self.verbose or found.impact == "breaks" or found.accepted):
-            start = "\n".join(message.split("\n")[:_MESSAGE_LINES])[:_MESSAGE_CHARACTERS]
-            message = message if start == message else f"{start} ... (-v shows the rest)"
-        place = click.style(f"{self._path(entry.place.path)}:{entry.place.line}:", dim=True)
-        return f"  {place} " + terminal_text(message).replace("\n", "\n    ")
+    def _format_entry(self, entry: ReportEntry) -> str:
+        if self.verbose:
+            message = entry.format_message(max_lines=None)
+        elif entry.finding.impact == "breaks" or entry.finding.accepted:
+            # What these say to do, such as a block to paste, is no use in part.
+            message = entry.format_message()
+        else:
+            message = _shorten(entry.format_message())
+        place = click.style(f"{self._spell_path(entry.place.path)}:{entry.place.line}:", dim=True)
+        return f"  {place} " + escape_controls(message).replace("\n", "\n    ")
 
-    def _path(self, path: str) -> str:
-        """A path that an editor or a terminal can open.
+    def _spell_path(self, path: str) -> str:
+        """Return a path that an editor or a terminal can open.
 
         It is relative to the working directory, or absolute if that is shorter.
         """
-        full = os.path.normpath(self.outcome.root / path)
-        return terminal_line(min(os.path.relpath(full), full, key=len))
+        absolute = os.path.normpath(self.outcome.root / path)
+        return escape_line(min(os.path.relpath(absolute), absolute, key=len))
 
 
-def _heading(group: Group) -> str:
-    color = "red" if group.impact == "breaks" else _COLORS[group.severity]
+def _order_turns(groups: list[FindingGroup]) -> list[tuple[int, int]]:
+    """Return the entries that may be shown, as (group's index, position in it), best first.
+
+    The first entry of each group leads. More errors follow, and last more warnings.
+    """
+    firsts, more_errors, more_warnings = [], [], []
+    for position in range(max(_MAX_EXAMPLES.values())):
+        for index, group in enumerate(groups):
+            limit = min(len(group.entries), _MAX_EXAMPLES[group.severity])
+            if group.impact == "breaks" or position >= limit:
+                continue
+            if position == 0:
+                firsts.append((index, position))
+            elif group.severity == "error":
+                more_errors.append((index, position))
+            else:
+                more_warnings.append((index, position))
+    return firsts + more_errors + more_warnings
+
+
+def _format_heading(group: FindingGroup) -> str:
+    is_grave = group.impact == "breaks" or group.severity == "error"
+    color = "red" if is_grave else "yellow"
     label = click.style(f"{group.severity} {group.name}", fg=color, bold=True)
     return f"{label} ({group.tally}): {group.title}"
 
 
-def _rows(*texts: str) -> int:
-    lines = click.unstyle("\n".join(texts)).split("\n")
-    return sum(1 + max(len(line) - 1, 0) // COLUMNS for line in lines)
+def _shorten(message: str) -> str:
+    first_lines = message.split("\n")[:_MAX_MESSAGE_LINES]
+    start = "\n".join(first_lines)[:_MAX_MESSAGE_CHARACTERS]
+    if start == message:
+        return message
+    return f"{start} ... (-v shows the rest)"
+
+
+def _count_rows(texts: list[str]) -> int:
+    """Return how many rows of the screen the texts take, once long lines have wrapped."""
+    rows = 0
+    for line in click.unstyle("\n".join(texts)).split("\n"):
+        rows += max(1, math.ceil(len(line) / COLUMNS))
+    return rows

@@ -2,105 +2,132 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import click
 
-from migrate.analysis.state import Cell
 from migrate.analysis.trail import TrailStep
 from migrate.analysis.view import Behaviour, Value, View
 from migrate.findings import Finding
-from migrate.report.escape import terminal_line, terminal_text
-from migrate.report.json import document, listed
+from migrate.report.escape import escape_controls, escape_line
+from migrate.report.json import encode_findings, format_document
 
-_WITHOUT_KEY = {
-    "missing": "no recording: the LLM runs it",
-    "unrecordable": "recordable: false, so the LLM runs it",
-}
-_WITH_KEY = {"own": "its own", "inherited": "inherited", "empty": "deliberately nothing"}
-_EDGE_WITHOUT_KEY = {**_WITHOUT_KEY, "missing": "no body for this device"}
+# What it means for a device that this key won.
+_KEY_MEANINGS = {"own": "its own", "inherited": "inherited", "empty": "deliberately nothing"}
 
 
-def as_text(view: View, device: str, chain: Sequence[str]) -> str:
+def render_text(view: View, device: str, chain: Sequence[str]) -> str:
+    """Return the file's values, and then what the device runs, each with the key that won."""
     title = f"{view.path} ({view.format} {view.kind}) on {device}"
     opening = [
-        click.style(terminal_line(title), bold=True),
-        terminal_line(f"Chain: {', '.join(chain)}"),
+        click.style(escape_line(title), bold=True),
+        escape_line(f"Chain: {', '.join(chain)}"),
     ]
     if not view.offered:
-        opening.append(click.style(f"This {view.kind} is not written for this device.", "yellow"))
-    blocks = [
-        opening,
-        [line for name, value in view.values.items() for line in _value(name, value)],
-        *(_step(number, step, run) for number, (step, run) in enumerate(view.steps, 1)),
-        _run(view.body, _EDGE_WITHOUT_KEY, "") if view.body else (),
-    ]
-    return "\n\n".join(filter(None, map("\n".join, blocks))) + "\n"
+        warning = f"This {view.kind} is not written for this device."
+        opening.append(click.style(warning, fg="yellow"))
+    blocks = [opening]
+
+    values = []
+    for name, value in view.values.items():
+        values += _format_value(name, value)
+    if values:
+        blocks.append(values)
+    for number, (step, run) in enumerate(view.steps, 1):
+        blocks.append(_format_step(number, step, run))
+    if view.body:
+        blocks.append(_format_run(view.body, "", if_missing="no body for this device"))
+    return "\n\n".join(map("\n".join, blocks)) + "\n"
 
 
-def as_json(
+def render_json(
     view: View | None, device: str, chain: Sequence[str], findings: Iterable[Finding]
 ) -> str:
-    """What `show` prints as JSON.
+    """Return the view as one JSON document.
 
     Without a view, `path` is null: the device runs no file that can be read.
     """
     parts: dict[str, object] = {"path": None}
     if view:
-        parts = {
-            "path": view.path,
-            "kind": view.kind,
-            "format": view.format,
-            "offered": view.offered,
-            "fields": {name: {"value": v.data, "key": v.key} for name, v in view.values.items()},
-        }
-        if view.kind == "trail":
-            parts["steps"] = [_step_json(step, run) for step, run in view.steps]
-        elif view.body:
-            parts |= _run_json(view.body)
-    return document(device=device, chain=chain, **parts, findings=listed(findings))
+        parts = _encode_view(view)
+    return format_document(device=device, chain=chain, **parts, findings=encode_findings(findings))
 
 
-def _value(name: str, value: Value) -> Iterator[str]:
-    key = f"  {_note(f'<- {value.key}')}" if value.key else ""
+def _format_value(name: str, value: Value) -> list[str]:
+    key = ""
+    if value.key:
+        key = "  " + _format_note(f"<- {value.key}", "cyan")
     if value.text:
-        yield f"{name}:{key}"
-        yield from _indented(value.text, "  ")
-    else:
-        text = value.data if isinstance(value.data, str) else ""
-        yield f"{name}: {terminal_line(' '.join(text.split()))}{key}"
+        return [f"{name}:{key}", *_indent(value.text, "  ")]
+    words = []
+    if isinstance(value.data, str):
+        words = value.data.split()
+    return [f"{name}: {escape_line(' '.join(words))}{key}"]
 
 
-def _step(number: int, step: TrailStep, run: Behaviour) -> Iterator[str]:
+def _format_step(number: int, step: TrailStep, run: Behaviour) -> list[str]:
     label = f"{number}. "
-    budget = f" (maxRetries: {step.budget})" if step.budget else ""
-    yield label + terminal_line(f"{step.kind}: {step.text}{budget}")
-    yield from _run(run, _WITHOUT_KEY, " " * len(label))
+    heading = f"{label}{step.kind}: {step.text}"
+    if step.budget:
+        heading += f" (maxRetries: {step.budget})"
+    calls = _format_run(run, " " * len(label), if_missing="no recording: the LLM runs it")
+    return [escape_line(heading), *calls]
 
 
-def _run(run: Behaviour, without_key: dict[str, str], margin: str) -> Iterator[str]:
-    yield margin + _note(_explained(run.cell, without_key), warn=run.cell.state == "missing")
+def _format_run(run: Behaviour, margin: str, *, if_missing: str) -> list[str]:
+    """Return a note on where the device's calls come from, and then the calls."""
+    cell = run.cell
+    if cell.key:
+        note = _format_note(f"<- {cell.key} ({_KEY_MEANINGS[cell.state]})", "cyan")
+    elif cell.state == "missing":
+        note = _format_note(if_missing, "yellow")
+    else:
+        note = _format_note("recordable: false, so the LLM runs it", "cyan")
+    lines = [margin + note]
     if run.tools and run.tools.text:
-        yield from _indented(run.tools.text, margin)
+        lines += _indent(run.tools.text, margin)
+    return lines
 
 
-def _explained(cell: Cell, without_key: dict[str, str]) -> str:
-    return f"<- {cell.key} ({_WITH_KEY[cell.state]})" if cell.key else without_key[cell.state]
+def _format_note(text: str, color: str) -> str:
+    return click.style(escape_line(text), fg=color)
 
 
-def _note(text: str, *, warn: bool = False) -> str:
-    return click.style(terminal_line(text), fg="yellow" if warn else "cyan")
+def _indent(text: str, margin: str) -> list[str]:
+    lines = []
+    for line in escape_controls(text).rstrip().split("\n"):
+        if line:
+            line = margin + line
+        lines.append(line)
+    return lines
 
 
-def _indented(text: str, margin: str) -> Iterator[str]:
-    return (line and margin + line for line in terminal_text(text).rstrip().split("\n"))
+def _encode_view(view: View) -> dict[str, object]:
+    fields = {name: {"value": value.data, "key": value.key} for name, value in view.values.items()}
+    parts: dict[str, object] = {
+        "path": view.path,
+        "kind": view.kind,
+        "format": view.format,
+        "offered": view.offered,
+        "fields": fields,
+    }
+    if view.kind == "trail":
+        parts["steps"] = [_encode_step(step, run) for step, run in view.steps]
+    elif view.body:
+        parts.update(_encode_run(view.body))
+    return parts
 
 
-def _step_json(step: TrailStep, run: Behaviour) -> dict[str, object]:
-    place = {"kind": step.kind, "text": step.text, "line": step.line}
-    return {**place, "maxRetries": step.budget or None, **_run_json(run)}
+def _encode_step(step: TrailStep, run: Behaviour) -> dict[str, object]:
+    return {
+        "kind": step.kind,
+        "text": step.text,
+        "line": step.line,
+        "maxRetries": step.budget or None,
+        **_encode_run(run),
+    }
 
 
-def _run_json(run: Behaviour) -> dict[str, object]:
+def _encode_run(run: Behaviour) -> dict[str, object]:
     tools = run.tools.data if run.tools else None
     return {"state": run.cell.state, "key": run.cell.key, "tools": tools}

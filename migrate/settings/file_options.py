@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import PurePath
+from typing import Any
 
 from migrate.conversion import PACK, TRAILMAP, Options
 from migrate.findings import Finding
 from migrate.model.pack import is_pack
-from migrate.settings.globs import Globs
-from migrate.settings.load import Settings
-from migrate.settings.values import EVERYWHERE
+from migrate.settings.globs import EVERYWHERE, Globs
+from migrate.settings.table import DECLARATIONS, Settings
+from migrate.settings.values import ValueForGlob
 
 
 class FileOptions:
-    """An `OptionsFor` that can be sent to a worker. `read` takes an absolute POSIX path."""
+    """Gives the `Options` of each file. It is an `OptionsFor` that can be sent to a worker.
+
+    `read` takes an absolute POSIX path, and returns None if there is no such file.
+    """
 
     def __init__(
         self,
@@ -26,80 +30,114 @@ class FileOptions:
         read: Callable[[str], bytes | None],
         own_tools: Mapping[str, str],
     ) -> None:
-        def paired(pairs: Iterable[tuple[str, str]]) -> list[tuple[Globs | None, str]]:
-            return [
-                (None if glob == EVERYWHERE else Globs([glob], root, bases), value)
-                for glob, value in pairs
-            ]
-
+        self.read = read
         self.excluded = Globs(settings.exclude, root, bases)
         self._named = Globs(settings.named, root, bases)
-        self._platforms = paired(settings.platform)
-        self._accept = paired(settings.accept)
+        self._platforms = _ValuesByGlob(settings.platform, root, bases)
+        self._accepted_codes = _ValuesByGlob(settings.accept, root, bases)
         self._root = root.as_posix()
-        self.read = read
-        self._common = Options(
-            lineage=settings.lineage,
-            target=settings.target,
-            classifiers=frozenset(settings.classifier),
-            devices=settings.devices,
-            collapse=settings.collapse,
-            keyed_bodies=settings.keys_bodies,
-            upgrade=settings.upgrade,
-            drop_unused=settings.drop_unused,
-            same=settings.same,
-            apart=settings.apart,
-            wording=settings.wording,
-            own_tools=own_tools,
-        )
-        self._trailmaps: dict[str, str | None] = {}
-        self._trailmap_platforms: dict[str | None, tuple[str, ...]] = {None: ()}
-        self._variants: dict[object, Options] = {}
+        self._common = _build_common_options(settings, own_tools)
+
+        self._trailmap_by_directory: dict[str, str | None] = {}
+        self._platforms_by_trailmap: dict[str, tuple[str, ...]] = {}
+        # Thousands of files have only a few distinct options between them.
+        self._distinct_options: dict[object, Options] = {}
 
     def __call__(self, path: str) -> Options:
-        platform = next(iter(_matching(self._platforms, path)), None)
-        accept = frozenset(_matching(self._accept, path))
-        variant = platform, accept, self._named(path), self.trailmap(path)
-        if variant not in self._variants:
-            self._variants[variant] = replace(
+        """Return the options of a file, whose path is relative to the root."""
+        platforms = self._platforms.match(path)
+        platform = platforms[0] if platforms else None
+        accept = frozenset(self._accepted_codes.match(path))
+        named = self._named(path)
+        trailmap = self.trailmap(path)
+
+        key = (platform, accept, named, trailmap)
+        if key not in self._distinct_options:
+            self._distinct_options[key] = replace(
                 self._common,
                 platform=platform,
                 accept=accept,
-                named=variant[2],
-                trailmap_platforms=self._platforms_of(variant[3]),
+                named=named,
+                trailmap_platforms=self._read_platforms(trailmap),
             )
-        return self._variants[variant]
+        return self._distinct_options[key]
 
     def trailmap(self, path: str) -> str | None:
-        """The absolute path of the nearest `trailmap.yaml` or `pack.yaml` above a file."""
-        return self._nearest(posixpath.dirname(posixpath.join(self._root, path)))
+        """Return the absolute path of the nearest `trailmap.yaml` or `pack.yaml` above a file."""
+        return self._find_trailmap(posixpath.dirname(posixpath.join(self._root, path)))
 
     def marked(self, found: Finding, sources: Iterable[str] = ()) -> Finding:
-        """The finding, accepted if it is a warning that `--accept` names for it or its unit."""
-        if found.severity == "warning" and self._accept:
-            paths = (found.path, *sources)
-            if any(found.code in _matching(self._accept, path) for path in paths):
-                return replace(found, accepted=True)
+        """Return the finding, accepted if it is a warning that `--accept` names.
+
+        The glob of `--accept` may match the finding's own file, or any of its unit's `sources`.
+        """
+        if found.severity == "warning":
+            for path in (found.path, *sources):
+                if found.code in self._accepted_codes.match(path):
+                    return replace(found, accepted=True)
         return found
 
-    def _nearest(self, directory: str) -> str | None:
-        if directory not in self._trailmaps:
-            file, above = posixpath.join(directory, TRAILMAP), posixpath.dirname(directory)
-            if self.read(file) is not None:
-                self._trailmaps[directory] = file
-            elif is_pack(pack := posixpath.join(directory, PACK), self.read, holds_tests=True):
-                self._trailmaps[directory] = pack
-            else:
-                self._trailmaps[directory] = None if above == directory else self._nearest(above)
-        return self._trailmaps[directory]
+    def _find_trailmap(self, directory: str) -> str | None:
+        if directory in self._trailmap_by_directory:
+            return self._trailmap_by_directory[directory]
+        trailmap = posixpath.join(directory, TRAILMAP)
+        pack = posixpath.join(directory, PACK)
+        parent = posixpath.dirname(directory)
 
-    def _platforms_of(self, trailmap: str | None) -> tuple[str, ...]:
-        if trailmap is not None and trailmap not in self._trailmap_platforms:
+        manifest = None
+        if self.read(trailmap) is not None:
+            manifest = trailmap
+        elif is_pack(pack, self.read, holds_tests=True):
+            manifest = pack
+        elif parent != directory:
+            manifest = self._find_trailmap(parent)
+        self._trailmap_by_directory[directory] = manifest
+        return manifest
+
+    def _read_platforms(self, trailmap: str | None) -> tuple[str, ...]:
+        """Return the platforms that a trailmap's manifest declares."""
+        if trailmap is None:
+            return ()
+        if trailmap not in self._platforms_by_trailmap:
             from migrate.model.trailmap import platforms_of
 
-            self._trailmap_platforms[trailmap] = platforms_of(self.read(trailmap) or b"")
-        return self._trailmap_platforms[trailmap]
+            self._platforms_by_trailmap[trailmap] = platforms_of(self.read(trailmap) or b"")
+        return self._platforms_by_trailmap[trailmap]
 
 
-def _matching(pairs: Iterable[tuple[Globs | None, str]], path: str) -> list[str]:
-    return [value for globs, value in pairs if globs is None or globs(path)]
+class _ValuesByGlob:
+    """The values of a setting such as `platform`, each for the files that its glob matches."""
+
+    def __init__(
+        self, pairs: Iterable[ValueForGlob], root: PurePath, bases: Sequence[PurePath]
+    ) -> None:
+        self._pairs: list[tuple[Globs | None, str]] = []
+        for glob, value in pairs:
+            if glob == EVERYWHERE:
+                # A plain `--platform ios` then needs no glob library, which is slow to import.
+                self._pairs.append((None, value))
+            else:
+                self._pairs.append((Globs([glob], root, bases), value))
+
+    def match(self, path: str) -> list[str]:
+        """Return the values that apply to a file, in the setting's order."""
+        return [value for matches, value in self._pairs if matches is None or matches(path)]
+
+
+def _build_common_options(settings: Settings, own_tools: Mapping[str, str]) -> Options:
+    """Return the options that all files share.
+
+    A field of `Options` gets the setting of the same name, unless that depends on a glob.
+    """
+    common: dict[str, Any] = {}
+    for option in fields(Options):
+        declaration = DECLARATIONS.get(option.name)
+        if declaration is not None and declaration.map_globs is None:
+            common[option.name] = getattr(settings, option.name)
+    return replace(
+        Options(**common),
+        lineage=settings.lineage,
+        classifiers=frozenset(settings.classifier),
+        keyed_bodies=settings.keys_bodies,
+        own_tools=own_tools,
+    )

@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 import unicodedata
 from collections.abc import Sequence
-from pathlib import PurePath
+from pathlib import Path, PurePath
+
+EVERYWHERE = "**"
 
 # A backslash escapes only these. Anywhere else it is the separator that Windows users type.
-_BACKSLASH = re.compile(r"(\\[][!# \\])|\\")
-_LITERAL = str.maketrans({"*": "[*]", "?": "[?]", "[": r"\[", "\\": r"\\"})
+_ESCAPE_OR_SEPARATOR = re.compile(r"(\\[][!# \\])|\\")
+_AS_LITERAL = str.maketrans({"*": "[*]", "?": "[?]", "[": r"\[", "\\": r"\\"})
 _ABSOLUTE = re.compile(r"!?(/|[A-Za-z]:/)")
-
-
-def anchored(glob: str, base: PurePath) -> str:
-    """The glob as it reads in a `.gitignore` in `base`, spelled from the file system's root."""
-    body = _with_slashes(glob).removeprefix("!")
-    depth = "" if _has_directory(body) else "**/"
-    literal = base.as_posix().strip("/").translate(_LITERAL)
-    whole = posixpath.normpath("/" + f"{literal}/{depth}{body.lstrip('/')}".lstrip("/"))
-    return "!" * glob.startswith("!") + whole + "/" * body.endswith("/")
 
 
 class Globs:
@@ -33,30 +27,65 @@ class Globs:
     def __init__(self, globs: Sequence[str], root: PurePath, bases: Sequence[PurePath]) -> None:
         self._prefix = root.as_posix().rstrip("/") + "/"
         self._spec = None
-        if globs:
-            from pathspec import GitIgnoreSpec
+        if not globs:
+            return
+        from pathspec import GitIgnoreSpec
 
-            lines = []
-            for glob in map(_with_slashes, globs):
-                starts = (root, *bases) if _has_directory(glob) else (root,)
-                lines += [anchored(glob, start) for start in dict.fromkeys(starts)]
-                if _ABSOLUTE.match(glob):
-                    lines.append(glob)
-            self._spec = GitIgnoreSpec.from_lines(map(_composed, lines))
+        lines = []
+        for glob in map(_use_slashes, globs):
+            starts = [root]
+            if _has_directory(glob):
+                starts += bases
+            for start in dict.fromkeys(starts):
+                lines.append(anchored(glob, start))
+            if _ABSOLUTE.match(glob):
+                lines.append(glob)
+        self._spec = GitIgnoreSpec.from_lines(map(_compose_accents, lines))
 
     def __call__(self, path: str) -> bool:
-        return self._spec is not None and self._spec.match_file(_composed(self._prefix + path))
+        """Return whether a glob matches the path, which is relative to the root."""
+        if self._spec is None:
+            return False
+        return self._spec.match_file(_compose_accents(self._prefix + path))
 
 
-def _with_slashes(glob: str) -> str:
-    return _BACKSLASH.sub(lambda found: found[1] or "/", glob)
+def anchored(glob: str, base: PurePath) -> str:
+    """Return the glob as a `.gitignore` in `base` means it, spelled from the file system's root.
 
-
-def _composed(text: str) -> str:
-    """The text in NFC.
-
-    An accent matches whether it is one character or, as macOS may store it, two.
+    In `/repo`, `trails/old` becomes `/repo/trails/old`, and `old` becomes `/repo/**/old`.
     """
+    pattern = _use_slashes(glob).removeprefix("!")
+    relative = pattern.lstrip("/")
+    if not _has_directory(pattern):
+        relative = "**/" + relative
+    directory = base.as_posix().strip("/").translate(_AS_LITERAL)
+    absolute = posixpath.normpath("/" + f"{directory}/{relative}".lstrip("/"))
+    if pattern.endswith("/"):
+        absolute += "/"  # it matches only directories, and `normpath` dropped that
+    if glob.startswith("!"):
+        return "!" + absolute
+    return absolute
+
+
+def spell_glob(location: Path, settings_file: Path) -> str:
+    """Return the glob for one file or directory, as the settings file must spell it."""
+    path = Path(os.path.relpath(location, settings_file.parent)).as_posix()
+    if path == ".":
+        return EVERYWHERE
+    # A backslash would be a separator on Windows, so `?` stands for what needs escaping.
+    path = re.sub(r"[\[*\\]", "?", path)
+    # A bare name would match at any depth, and a leading `!` or `#` would be syntax.
+    if "/" not in path or path.startswith(("!", "#")):
+        return f"/{path}"
+    return path
+
+
+def _use_slashes(glob: str) -> str:
+    return _ESCAPE_OR_SEPARATOR.sub(lambda found: found[1] or "/", glob)
+
+
+def _compose_accents(text: str) -> str:
+    """Return the text in NFC, so that an accent matches also as macOS may store it: in two."""
     return unicodedata.normalize("NFC", text)
 
 

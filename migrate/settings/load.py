@@ -1,161 +1,134 @@
-"""The options of a run, from flags, keyword arguments and the settings file."""
+"""Find the settings file, and combine it with the flags or keyword arguments of a run."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
-from migrate.conversion import KINDS, Kind
-from migrate.lineage import PLATFORMS, Lineage
+from migrate.lineage import PLATFORMS
 from migrate.phrasing import nearest
-from migrate.settings.globs import anchored
-from migrate.settings.values import EVERYWHERE, parsed
+from migrate.settings.globs import EVERYWHERE, anchored
+from migrate.settings.table import DECLARATIONS, read_settings
+from migrate.settings.table import Settings as Settings
 
-OWN_NAME, SHARED_NAME = "trail-migrate.toml", "pyproject.toml"
+OWN_NAME = "trail-migrate.toml"
+SHARED_NAME = "pyproject.toml"
 
 
 class UsageError(ValueError):
     """A path, an option or the settings file is wrong. Nothing has been changed."""
 
 
-@dataclass(frozen=True)
-class Settings:
-    """The options of a run, from the settings file and the flags.
-
-    Each field is named for its flag. `platform` and `accept` pair a glob with a value.
-    """
-
-    platform: tuple[tuple[str, str], ...] = ()
-    classifier: tuple[str, ...] = ()
-    named: tuple[str, ...] = ()
-    devices: tuple[str, ...] = ()
-    parent: Mapping[str, str] = field(default_factory=dict)
-    target: str | None = None
-    accept: tuple[tuple[str, str], ...] = ()
-    collapse: bool = True
-    keyed_bodies: bool | None = None  # None: on, unless a target is named
-    upgrade: bool = True
-    drop_unused: bool = False
-    same: tuple[frozenset[str], ...] = ()
-    apart: tuple[frozenset[str], ...] = ()
-    wording: Mapping[str, str] = field(default_factory=dict)
-    exclude: tuple[str, ...] = ()
-    only: tuple[str, ...] = KINDS
-    skip: tuple[str, ...] = ()
-    tracked_only: bool = False
-    keep_legacy: bool = False
-    merge_twins: bool = False
-    rewrite_references: bool = False
-    strict: bool = False
-    jobs: int | None = None
-    format: str | None = None
-
-    @property
-    def kinds(self) -> tuple[Kind, ...]:
-        return tuple(kind for kind in KINDS if kind in self.only and kind not in self.skip)
-
-    @property
-    def keys_bodies(self) -> bool:
-        """Whether the bodies of edges are keyed by classifier.
-
-        No release loads keyed bodies, so a target that is named turns them off by default.
-        """
-        return self.target is None if self.keyed_bodies is None else self.keyed_bodies
-
-    @property
-    def lineage(self) -> Lineage:
-        return Lineage(self.parent)
-
-
 def load_settings(start: Path | None, given: Mapping[str, object]) -> Settings:
-    """The nearest settings file at or above `start`, overridden by what was `given`.
+    """Return the nearest settings at or above `start`, overridden by what was `given`.
 
-    None and () stand for an option that was not given.
+    Without `start`, no file is read. None and () stand for an option that was not given.
     """
-    saved = _saved(start) if start else Settings()
+    saved = Settings()
+    if start is not None:
+        saved = _load_saved(start)
+
+    written = {key: value for key, value in given.items() if value not in (None, ())}
     try:
-        values = parsed({key: value for key, value in given.items() if value not in (None, ())})
+        overrides = read_settings(written)
     except ValueError as error:
         raise UsageError(str(error)) from None
-    # One more --exclude must not expose everything that the settings file protects.
-    for key in {"classifier", "named", "accept", "exclude", "same", "apart"} & values.keys():
-        values[key] = getattr(saved, key) + values[key]
-    values["parent"] = {**saved.parent, **values.get("parent", {})}
-    values["wording"] = {**saved.wording, **values.get("wording", {})}
-    if "only" in values:
-        values.setdefault("skip", ())
-    settings = replace(saved, **values)
+
+    for name, value in overrides.items():
+        if not DECLARATIONS[name].adds_to_saved:
+            continue
+        if isinstance(value, dict):
+            overrides[name] = getattr(saved, name) | value
+        else:
+            overrides[name] = getattr(saved, name) + value
+    if "only" in overrides:
+        # With a saved `skip = ["trails"]`, `--only trails` would otherwise select nothing.
+        overrides.setdefault("skip", ())
+
+    settings = replace(saved, **overrides)
     _refuse_misspelt_platform(settings)
     return settings
 
 
-def settings_file(start: Path) -> Path | None:
-    """The nearest file at or above `start` that has settings."""
-    files = (up / name for up in (start, *start.parents) for name in (OWN_NAME, SHARED_NAME))
-    for file in files:
-        with _blaming(file):
-            if _table(file) is not None:
-                return file
+def find_settings_file(start: Path) -> Path | None:
+    """Return the nearest file at or above `start` that has settings."""
+    for directory in (start, *start.parents):
+        for name in (OWN_NAME, SHARED_NAME):
+            file = directory / name
+            with _blame(file):
+                if _read_table(file) is not None:
+                    return file
     return None
 
 
-def _saved(start: Path) -> Settings:
-    if (file := settings_file(start)) is None:
+def _load_saved(start: Path) -> Settings:
+    """Return the settings of the nearest file, with each glob starting at that file."""
+    file = find_settings_file(start)
+    if file is None:
         return Settings()
-    with _blaming(file):
-        return _anchored(Settings(**parsed(_table(file) or {})), file.parent)
+    with _blame(file):
+        saved = read_settings(_read_table(file) or {})
+
+    def anchor(glob: str) -> str:
+        if glob == EVERYWHERE:
+            return glob
+        return anchored(glob, file.parent)
+
+    for name, value in saved.items():
+        map_globs = DECLARATIONS[name].map_globs
+        if map_globs is not None:
+            saved[name] = map_globs(anchor, value)
+    return Settings(**saved)
 
 
-@contextmanager
-def _blaming(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        raise UsageError(f"{file}: {getattr(error, 'strerror', error)}") from None
-
-
-def _table(file: Path) -> Mapping[str, object] | None:
+def _read_table(file: Path) -> Mapping[str, object] | None:
+    """Return the TOML table that has our settings, or None if the file has none."""
     if not os.path.isfile(file):
         return None
     content = file.read_bytes()
-    shared = file.name == SHARED_NAME
-    if shared and b"trail-migrate" not in content:
-        return None
+    is_shared = file.name == SHARED_NAME
+    if is_shared and b"trail-migrate" not in content:
+        return None  # unparsed, so that another project's broken file cannot stop a run
     import tomllib
 
     document = tomllib.loads(content.decode("utf-8-sig"))
     tools = document.get("tool")
-    table = tools.get("trail-migrate") if isinstance(tools, dict) else None
-    if table is None:
-        return None if shared else document
-    if not isinstance(table, dict):
-        raise UsageError("tool.trail-migrate must be a table")
-    return table
+    if isinstance(tools, dict) and "trail-migrate" in tools:
+        table = tools["trail-migrate"]
+        if not isinstance(table, dict):
+            raise UsageError("tool.trail-migrate must be a table")
+        return table
+    if is_shared:
+        return None
+    return document
 
 
-def _anchored(settings: Settings, directory: Path) -> Settings:
-    def here(glob: str) -> str:
-        return glob if glob == EVERYWHERE else anchored(glob, directory)
-
-    return replace(
-        settings,
-        named=tuple(map(here, settings.named)),
-        exclude=tuple(map(here, settings.exclude)),
-        platform=tuple((here(glob), name) for glob, name in settings.platform),
-        accept=tuple((here(glob), code) for glob, code in settings.accept),
-    )
+@contextmanager
+def _blame(file: Path) -> Iterator[None]:
+    """Turn a failure to read the file into a UsageError that names it."""
+    try:
+        yield
+    except OSError as error:
+        raise UsageError(f"{file}: {error.strerror}") from None
+    except ValueError as error:
+        raise UsageError(f"{file}: {error}") from None
 
 
 def _refuse_misspelt_platform(settings: Settings) -> None:
-    """The vocabulary is open, but recordings filed under `andriod` would never run again."""
-    for _, name in settings.platform:
+    """Raise UsageError for a `platform` that is nearly, but not quite, a known one.
+
+    Any name can be a classifier, but recordings filed under `andriod` would never run again.
+    """
+    declared = settings.classifier + settings.devices
+    for _glob, name in settings.platform:
         family = settings.lineage.chain(name)[-1]
-        if family in PLATFORMS or name in settings.classifier + settings.devices:
+        if family in PLATFORMS or name in declared:
             continue
-        if meant := nearest(family, PLATFORMS, cutoff=0.8):
+        meant = nearest(family, PLATFORMS, cutoff=0.8)
+        if meant:
             raise UsageError(
                 f"platform: unknown platform {family!r}. Did you mean {meant!r}? "
                 f"If not, declare it with --classifier {name}."

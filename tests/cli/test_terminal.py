@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -10,8 +11,10 @@ import pytest
 from legacy_tree import COMMAND, REPOSITORY, contents, trail
 
 
-def on_a_terminal(*arguments, setup="", **variables):
-    script = f"{setup}\nfrom migrate.cli import main\nmain()"
+def on_a_terminal(*arguments, progress=False, **variables):
+    """Return what a terminal receives. The test, not the clock, decides if the bar appears."""
+    patience = "0" if progress else "float('inf')"
+    script = f"from migrate.cli import main, progress; progress.PATIENCE = {patience}; main()"
     screen, terminal = pty.openpty()
     environment = os.environ | {"TERM": "xterm", "NO_COLOR": ""} | variables
     command = [sys.executable, "-c", script, *arguments]
@@ -51,7 +54,7 @@ def test_misuse_exits_with_3_and_changes_nothing(tree, run, arguments, said):
 
 def test_a_fault_of_ours_is_one_line_unless_debugging(tree, run, monkeypatch):
     tree(REPOSITORY)
-    monkeypatch.setattr("migrate.cli.planned.make_plan", lambda *_: 1 / 0)
+    monkeypatch.setattr("migrate.cli.converting.make_plan", lambda *_: 1 / 0)
     result = run("convert")
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
     monkeypatch.setenv("TRAIL_MIGRATE_DEBUG", "1")
@@ -67,10 +70,18 @@ def test_a_patch_is_coloured_on_a_terminal_unless_told_not_to(tree):
 
 def test_a_long_run_shows_progress_only_on_a_terminal(tree, run, monkeypatch):
     tree(REPOSITORY)
-    impatient = "from migrate.cli import progress; progress.PATIENCE = 0"
-    assert "8/8" in on_a_terminal("convert", "-n", setup=impatient)
+    assert "8/8" in on_a_terminal("convert", "-n", progress=True)
     monkeypatch.setattr("migrate.cli.progress.PATIENCE", 0)
     assert run("convert", "-n").stderr == ""
+
+
+def test_the_progress_bar_has_no_colour_when_told_not_to(tree):
+    tree(REPOSITORY)
+    colour = re.compile(r"\x1b\[(\d+;)*[39]\d[;m]")
+    assert colour.search(on_a_terminal("convert", "-n", progress=True))
+    shown = on_a_terminal("convert", "-n", progress=True, NO_COLOR="1")
+    assert "8/8" in shown
+    assert not colour.search(shown)
 
 
 def test_a_closed_pipe_is_no_error_message(tree):

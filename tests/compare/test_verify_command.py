@@ -289,13 +289,13 @@ def test_newer_spellings_fail_only_for_an_older_target(verify):
 
 
 def test_verify_takes_every_option_that_convert_suggests_repeating(run):
-    from migrate.cli import convert, verify
+    from migrate.cli import converting, verify
 
     def names(command):
         return {name for option in command.params for name in option.opts + option.secondary_opts}
 
     modes = {"-n", "--dry-run", "--diff", "--check", "--out"}
-    assert names(convert.command) - modes <= names(verify.command)
+    assert names(converting.convert) - modes <= names(verify.verify)
 
 
 def test_merged_twins_are_followed_when_asked(verify):

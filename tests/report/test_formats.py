@@ -14,17 +14,17 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from migrate.findings import CODES, finding
-from migrate.report import default_format, render
+from migrate.report import choose_default_format, render
 from migrate.report.escape import (
-    markdown_code,
-    markdown_message,
-    markdown_text,
-    terminal_line,
-    terminal_text,
+    escape_controls,
+    escape_line,
+    escape_markdown,
+    format_code,
+    format_message,
 )
-from migrate.report.markdown.blocks import LIMIT
+from migrate.report.markdown import LIMIT
 from migrate.report.outcome import Outcome, UnitRow
-from migrate.settings.values import FORMATS
+from migrate.settings.table import FORMATS
 
 AWKWARD = "`a` | <b>x</b> *y* [l](u) {0} 100%0A\n::error::no\r\x1b[31m ##[group]g @team #12 ```"
 PAY = UnitRow(
@@ -170,9 +170,9 @@ def test_json():
 
 
 def test_github_is_the_default_inside_actions(monkeypatch):
-    assert default_format() == "text"
+    assert choose_default_format() == "text"
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
-    assert default_format() == "github"
+    assert choose_default_format() == "github"
 
 
 def test_github_escapes_properties_and_lets_no_text_become_a_command():
@@ -215,7 +215,7 @@ def test_markdown_has_the_table_the_findings_and_folded_diffs():
     assert "| ✅ `pay/trail.yaml` | 1 recorded, 1 LLM | 2 recorded |" in report
     page = to_html(report)
     item = shown(re.search("(?s)<li>(.*)</li>", page)[1].replace("<pre>", "\n")).strip()
-    assert item == "a|b:1: " + terminal_text(AWKWARD).replace("`a`", "a")
+    assert item == "a|b:1: " + escape_controls(AWKWARD).replace("`a`", "a")
     assert shown(re.search('(?s)"language-diff">(.*?)</code>', page)[1]) == patch
     assert page.count("<details") == page.count("</details>") == 3
 
@@ -251,7 +251,7 @@ def test_markdown_is_cut_to_fit_and_counts_what_it_left_out():
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.text("`|<>&*_~[]()\\!#@:-+=1. \nab\x1b", min_size=1).map(str.strip).filter(bool))
 def test_any_text_stays_text_in_a_paragraph_and_in_a_table(text):
-    for escape, expected in ((markdown_text, terminal_text), (markdown_code, terminal_line)):
+    for escape, expected in ((escape_markdown, escape_controls), (format_code, escape_line)):
         paragraph = to_html(escape(text))
         cell = re.search("<td>(.*)</td>", to_html(f"| h |\n| - |\n| {escape(text)} |"))[1]
         assert set(re.findall(r"<(\w+)", paragraph)) <= {"p", "code", "br"}
@@ -261,7 +261,7 @@ def test_any_text_stays_text_in_a_paragraph_and_in_a_table(text):
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.text("``|<>&*_~[]()\\!#@:-+=1. \nab", min_size=1).map(str.strip).filter(bool))
 def test_any_message_stays_text_in_its_list_item(text):
-    page = to_html(f"- place: {markdown_message(text)}\n- next")
+    page = to_html(f"- place: {format_message(text)}\n- next")
     assert set(re.findall(r"<(\w+)", page)) <= {"ul", "li", "code", "pre"}
     assert re.sub(r"[`\s]", "", shown(page)) == re.sub(r"[`\s]", "", f"place:{text}next")
 

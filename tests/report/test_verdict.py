@@ -11,9 +11,9 @@ from legacy_tree import REPOSITORY, trail
 from migrate.findings import finding
 from migrate.releases import NEWEST
 from migrate.report import render
-from migrate.report.markdown.blocks import LIMIT
+from migrate.report.markdown import LIMIT
 from migrate.report.outcome import Outcome, UnitRow
-from migrate.settings.values import FORMATS
+from migrate.settings.table import FORMATS
 
 PAY = UnitRow("trails", "pay/trail.yaml", ("pay/ios.trail.yaml",), True)
 FOR_PEOPLE = ("text", "github", "markdown", "html")

@@ -2,11 +2,14 @@ import json
 import re
 from pathlib import Path
 
+import click
 import pytest
 from legacy_tree import trail
 
-from migrate.settings import values
+from migrate import api
+from migrate.cli import main
 from migrate.settings.load import UsageError, load_settings
+from migrate.settings.table import DECLARATIONS, list_keys
 from migrate.workspace.discover import discover
 
 PAGE = (Path(__file__).parents[2] / "docs/settings.md").read_text(encoding="utf-8")
@@ -81,7 +84,21 @@ def test_a_wrong_setting_is_explained(tree, saved, message):
 
 
 def test_every_setting_is_documented():
-    assert [key for key in values.READERS if f"`{key}`" not in PAGE] == []
+    assert [key for key in list_keys() if f"`{key}`" not in PAGE] == []
+
+
+def test_the_typed_keywords_of_the_api_are_the_settings_in_their_scope():
+    def settings_for(*scopes):
+        return {name for name, declared in DECLARATIONS.items() if declared.scope in scopes}
+
+    assert api.TextOptions.__optional_keys__ == settings_for("texts")
+    assert api.PlanOptions.__optional_keys__ == settings_for("texts", "disk")
+
+
+def test_convert_has_a_flag_for_every_setting_that_has_help():
+    flags = {option.name for option in main.get_command(click.Context(main), "convert").params}
+    with_help = {name for name, declared in DECLARATIONS.items() if declared.help}
+    assert flags & DECLARATIONS.keys() == with_help
 
 
 def documented(language):

@@ -1,0 +1,252 @@
+"""`convert`, `split` and `migrate-trails`: make a plan, then show it or carry it out."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from migrate.cli import FAILED, options
+from migrate.cli.output import choose_exit_code, print_patch, report_and_exit
+from migrate.cli.progress import show_progress
+from migrate.findings import Finding
+from migrate.pipeline.converter import Command
+from migrate.pipeline.planner import make_plan
+from migrate.report.outcome import Contents, Mode, Outcome, UnitRow
+from migrate.workspace.changes import Applied
+from migrate.workspace.discover import Selection, common_directory, discover, locate
+from migrate.workspace.files import read_content
+from migrate.workspace.git import head, work_tree
+from migrate.workspace.lock import locked
+from migrate.workspace.plan import Plan
+
+_FORMATS_WITH_OUTLINES = ("markdown", "html")
+_CODES_OF_DROPPED_CONTENT = ("kept-as-comment", "reworded")
+
+_mode_flags = options.combine(
+    click.option("-n", "--dry-run", is_flag=True, help="Report what would change; write nothing."),
+    click.option("--diff", is_flag=True, help="Print a patch for `git apply`; write nothing."),
+    click.option("--check", is_flag=True, help="Exit with 1 if work is pending; write nothing."),
+    click.option(
+        "--out",
+        metavar="DIR",
+        type=click.Path(file_okay=False),
+        help="Write the new files below DIR, and leave the sources.",
+    ),
+)
+
+
+@click.command()
+@options.paths
+@_mode_flags
+@options.setting_flags(*options.CONVERTING)
+@options.reporting
+def convert(**arguments: Any) -> None:
+    """Convert legacy files to the unified format.
+
+    Finds the trails, waypoints, shortcuts and trailheads below each PATH (default: .) and
+    replaces them. A file is written only after proving that every device runs what it ran;
+    otherwise it stays as it is, and the report says why.
+
+    Options can be saved in trail-migrate.toml. GLOBs are written like .gitignore lines.
+    """
+    _run("convert", **arguments)
+
+
+@click.command()
+@options.paths
+@_mode_flags
+@options.setting_flags(*options.SELECTING, "accept", "jobs")
+@options.reporting
+def split(**arguments: Any) -> None:
+    """Turn unified files back into legacy files.
+
+    Each unified trail below PATH (default: .) becomes one file per classifier, and keyed
+    waypoints, shortcuts and trailheads become flat again. Comments are kept. This is the way
+    back for a team that is pinned to an old Trailblaze.
+    """
+    _run("split", **arguments)
+
+
+@click.command("migrate-trails")
+@click.argument(
+    "directory", metavar="DIR", type=click.Path(exists=True, file_okay=False, readable=False)
+)
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to write. Default: DIR/trail.yaml.",
+)
+@click.option(
+    "--fail-on-dropped-content",
+    is_flag=True,
+    help="Exit with 1 if a value could only be kept as a comment. The file is still written.",
+)
+def migrate_trails(directory: str, output: Path | None, fail_on_dropped_content: bool) -> None:
+    """Merge one directory, as Trailblaze's own migrator did.
+
+    Reads every X.trail.yaml in DIR as the file of classifier X, writes one unified trail and
+    keeps the inputs. Until you delete them, they hide trail.yaml from their devices.
+    """
+    from migrate.pipeline.one_directory import plan_directory
+
+    plan = plan_directory(Path(directory), output)
+    outcome = _build_outcome(plan, plan.apply(), "convert", "out", [directory], strict=False)
+    has_dropped_content = any(
+        found.code in _CODES_OF_DROPPED_CONTENT and not found.accepted for found in outcome.findings
+    )
+    if fail_on_dropped_content and has_dropped_content and not outcome.exit_code:
+        click.echo("--fail-on-dropped-content: a value could only be kept as a comment.", err=True)
+        outcome = replace(outcome, exit_code=FAILED)
+    report_and_exit(outcome, "text", verbose=True)
+
+
+def _run(
+    command: Command,
+    *,
+    paths: Sequence[str],
+    dry_run: bool,
+    diff: bool,
+    check: bool,
+    out: str | None,
+    verbose: bool,
+    **flags: object,
+) -> None:
+    """Plan, write unless it is a preview, and report."""
+    mode = _choose_mode(dry_run=dry_run, diff=diff, check=check, out=out)
+    writes = mode in ("write", "out")
+    settings = options.read_settings(paths, flags)
+    out_directory = Path(os.path.realpath(out)) if out else None
+
+    applied = None
+    with ExitStack() as lock:
+        if writes:
+            # Locking before planning lets a second run find the work done, not half done.
+            lock.enter_context(locked(common_directory(locate(paths)), _say_waiting))
+        with show_progress() as progress:
+            selection = discover(paths, settings, out_directory)
+            plan = make_plan(selection, settings, command, out_directory, progress)
+        if writes:
+            applied = plan.apply_locked()
+
+    if diff:
+        # The note on where to apply it goes to stderr, which other formats need for themselves.
+        root = plan.root if settings.format in (None, "text", "github") else None
+        print_patch((unit.patch() for unit in plan.units), root)
+
+    outcome = _build_outcome(plan, applied, command, mode, paths, strict=settings.strict)
+    outcome = replace(outcome, flags=options.list_typed_flags())
+    if settings.format in _FORMATS_WITH_OUTLINES:
+        outcome = replace(outcome, contents=_open_contents(plan, selection))
+        if outcome.in_git and outcome.is_final:
+            # These are read after the work is committed, when HEAD no longer has the old files.
+            commit = head(plan.root) or "HEAD"
+            outcome = replace(outcome, base=commit[:12])
+    if check and plan.changes and not outcome.exit_code:
+        outcome = replace(outcome, exit_code=FAILED)
+    report_and_exit(outcome, settings.format, verbose=verbose)
+
+
+def _choose_mode(*, dry_run: bool, diff: bool, check: bool, out: str | None) -> Mode:
+    """Return the mode that the flags ask for. Previews combine, but not with `--out`."""
+    mode: Mode = "write"
+    if diff:
+        mode = "diff"
+    elif check:
+        mode = "check"
+    elif dry_run:
+        mode = "dry-run"
+
+    if out is None:
+        return mode
+    if not out:
+        raise click.UsageError("--out is empty.")
+    if mode != "write":
+        raise click.UsageError(f"--out cannot go with --{mode}.")
+    return "out"
+
+
+def _build_outcome(
+    plan: Plan,
+    applied: Applied | None,
+    command: Command,
+    mode: Mode,
+    paths: Sequence[str],
+    *,
+    strict: bool,
+) -> Outcome:
+    """Return what was done or, without `applied`, what would be."""
+    if applied:
+        findings, changes = plan.findings_after(applied), applied.changes
+    else:
+        findings, changes = plan.findings, plan.changes
+    changed_paths = {change.path for change in changes}
+
+    rows = []
+    keyed = []
+    for unit in plan.units:
+        if not unit.changes and not unit.refused:
+            continue
+        made = [change.path in changed_paths for change in unit.changes]
+        ok = not unit.refused and all(made)
+        rows.append(
+            UnitRow(unit.kind, unit.path, unit.sources, ok, unit.devices, unit.patch, any(made))
+        )
+        if ok and any(found.code == "keyed-body" for found in unit.findings):
+            keyed.append(unit.path)
+
+    return Outcome(
+        command=command,
+        root=plan.root,
+        exit_code=choose_exit_code(findings, strict=strict),
+        findings=findings,
+        units=rows,
+        changes=[(change.path, change.action) for change in changes],
+        mode=mode,
+        files=plan.files,
+        paths=paths,
+        in_git=work_tree(plan.root) is not None,
+        keyed=keyed,
+        later=sum(unit.later for unit in plan.units),
+    )
+
+
+def _open_contents(plan: Plan, selection: Selection) -> Contents:
+    """Return readers of the old and the new files.
+
+    The plan has the files that it changes, and the disk still has the others.
+    """
+    old = {}
+    for change in plan.changes:
+        if change.action != "create":
+            old[change.path] = change.source.content
+    new = {}
+    for unit in plan.units:
+        for change in unit.changes:
+            if change.content:
+                # Under `--out`, a trail's one new file has another path than its unit.
+                path = unit.path if unit.kind == "trails" else change.path
+                new[path] = change.content
+
+    def read_before(path: str) -> bytes | Finding:
+        if path in old:
+            return old[path].read()
+        return read_content(plan.root, path)
+
+    def read_after(path: str) -> bytes | Finding:
+        if path in new:
+            return new[path].read()
+        return read_content(plan.root, path)
+
+    return Contents(read_before, read_after, selection.options_for)
+
+
+def _say_waiting() -> None:
+    click.echo("Waiting for another trail-migrate in this tree to finish...", err=True)
