@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from migrate.lineage import Lineage
-from migrate.merge.keys.collapse import collapse
+from migrate.merge.keys import collapse
 from migrate.pairing.track import Body
 from migrate.source import Node
 

@@ -10,10 +10,9 @@ from migrate.findings import ACCEPTABLE
 from migrate.ledger import Ledger
 from migrate.lineage import GENERIC_NAMES, Lineage, stem_of
 from migrate.merge.bundle import read_source
-from migrate.merge.config import has_value, parts_of, setting_value, without_default
-from migrate.merge.text.remarks import is_kept
-from migrate.model.legacy import LegacyTrail
-from migrate.model.unified import RUN_SETTINGS, UnifiedTrail
+from migrate.merge.config import has_value, parts_of, required_args, setting_value
+from migrate.merge.unused import is_kept
+from migrate.model.trail import RUN_SETTINGS, Trail
 from migrate.proof import Circumstances, judge
 from migrate.proof.comments import lost_comments
 from migrate.proof.survival import lost_values
@@ -24,7 +23,7 @@ from migrate.upgrade.document import Upgraded
 
 
 def held_names(
-    files: Sequence[Upgraded], trail: UnifiedTrail, names: Collection[str], ledger: Ledger
+    files: Sequence[Upgraded], trail: Trail, names: Collection[str], ledger: Ledger
 ) -> list[str]:
     """The names of the `files` that need no merging.
 
@@ -40,7 +39,7 @@ def held_names(
     return [file.original.name for file in held]
 
 
-def is_held(file: Upgraded, trail: UnifiedTrail, names: Collection[str], ledger: Ledger) -> bool:
+def is_held(file: Upgraded, trail: Trail, names: Collection[str], ledger: Ledger) -> bool:
     """Whether the trail holds a legacy file already.
 
     If so, its every comment and value is there, and its devices would run what they ran.
@@ -82,16 +81,16 @@ def is_held(file: Upgraded, trail: UnifiedTrail, names: Collection[str], ledger:
     return True
 
 
-def _read(document: Document, options: Options) -> LegacyTrail:
+def _read(document: Document, options: Options) -> Trail:
     return read_source(document, Ledger(options), binding=document.name not in GENERIC_NAMES)
 
 
-def _is_placed_or_kept(legacy: LegacyTrail, trail: UnifiedTrail, options: Options) -> bool:
+def _is_placed_or_kept(legacy: Trail, trail: Trail, options: Options) -> bool:
     unplaced = (*_unplaced_config(legacy, trail), *_unplaced_steps(legacy, trail, options))
     return all(is_kept(node, legacy.document.name, trail.document.text) for node in unplaced)
 
 
-def _unplaced_config(legacy: LegacyTrail, trail: UnifiedTrail) -> Iterator[Node]:
+def _unplaced_config(legacy: Trail, trail: Trail) -> Iterator[Node]:
     """The legacy file's config values that the trail lacks.
 
     The same word under another key, or in a comment of some other sense, is not the value.
@@ -110,10 +109,13 @@ def _unplaced_config(legacy: LegacyTrail, trail: UnifiedTrail) -> Iterator[Node]
             yield node
 
 
-def _unplaced_steps(legacy: LegacyTrail, trail: UnifiedTrail, options: Options) -> Iterator[Node]:
-    texts = {step.text for step in trail.all_steps}
-    budgets = {step.budget for step in trail.all_steps}
-    calls = [call for step in trail.all_steps for body in step.calls.values() for call in body]
+def _unplaced_steps(legacy: Trail, trail: Trail, options: Options) -> Iterator[Node]:
+    texts = {step.text for step in trail.steps}
+    budgets = {step.budget for step in trail.steps}
+    calls = []
+    for step in trail.steps:
+        for recording in step.recordings.values():
+            calls += recording.calls
     spelled = set(map(repr, calls))  # most calls are found here, without a search of them all
     for step in legacy.steps:
         yield from step.ignored
@@ -130,8 +132,8 @@ def _unplaced_steps(legacy: LegacyTrail, trail: UnifiedTrail, options: Options) 
                     yield item.children[0]
 
 
-def _is_filled(name: str, legacy: LegacyTrail, trail: UnifiedTrail) -> bool:
+def _is_filled(name: str, legacy: Trail, trail: Trail) -> bool:
     own, given = legacy.config.get(name), trail.config.get(name)
     if given is None or not has_value(given) or (own and has_value(own)):
         return False
-    return name != "args" or not without_default(given)
+    return name != "args" or not required_args(given)

@@ -1,179 +1,233 @@
-"""Merge the files of a bundle, or convert one trail that is named for its test."""
+"""Merge a bundle's legacy files into a new trail, or convert a file that is named for its test."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from migrate.conversion import Options
 from migrate.findings import Finding, Refusal
 from migrate.ledger import Ledger
-from migrate.lineage import ALL, GENERIC_NAMES, stem_of
-from migrate.merge.combine import Written, combine
-from migrate.merge.keys.roster import Roster
-from migrate.merge.merged import Merged
-from migrate.merge.text.emit import emit
-from migrate.merge.text.remarks import kept
-from migrate.model.legacy import LegacyTrail, read_legacy
+from migrate.lineage import ALL, GENERIC_NAMES, Lineage, stem_of
+from migrate.merge.combine import ExistingBodies, MergedTrail, combine
+from migrate.merge.emit import emit_trail
+from migrate.merge.keys import Roster, build_roster
+from migrate.merge.unused import keep_as_comment
 from migrate.model.platform import trail_platforms
+from migrate.model.reader import read_trail
+from migrate.model.trail import Trail
 from migrate.pairing.track import Role, Track
 from migrate.pairing.trailhead import split_off_trailhead
 from migrate.schema import loadable_trail, separable_faults
-from migrate.source import Document, Editor
+from migrate.source import Document, Editor, Node
 
 
 class Emitted(NamedTuple):
+    """The text of a converted file, before it is proven."""
+
     text: str  # with LF line ends
     platforms: tuple[str, ...] = ()  # the keys of a file whose name gives none
     devices: dict[str, str] | None = None  # what each classifier runs, in a few words
 
 
+class BundleTracks(NamedTuple):
+    """The legacy files of a bundle."""
+
+    devices: list[Track]  # those named for a device, by name
+    generic: list[Track]  # the others, such as blaze.yaml, in the order that a device tries them
+
+
 def merge_bundle(
     documents: Sequence[Document], remaining: Collection[str], ledger: Ledger
 ) -> Emitted:
-    """Merge a bundle into the text of a new trail.yaml.
+    """Merge a bundle into the text of a new trail.yaml. Raises Refusal.
 
     `documents` are legacy files of one directory, where the files in `remaining` stay.
     """
     tracks, generic = read_tracks(documents, ledger)
     if not tracks:
-        return _alone(generic[0].trail, generic[1:], ledger)
-    roster = Roster.of(tracks, ledger.options, remaining=remaining)
-    merged = combine(roster, generic, Written(), ledger)
-    ledger.close()
-    return Emitted(emit(merged, ledger.options), devices=summary(merged, ledger))
+        return _convert_alone(generic[0].trail, generic[1:], ledger)
+    roster = build_roster(tracks, ledger.options, remaining=remaining)
+    return _merge_and_emit(roster, generic, ledger)
 
 
 def convert_named(document: Document, ledger: Ledger) -> Emitted:
-    return _alone(read_source(document, ledger, binding=True), [], ledger)
+    """Convert a legacy trail that is named for its test. Raises Refusal."""
+    return _convert_alone(read_source(document, ledger, binding=True), [], ledger)
+
+
+def _convert_alone(trail: Trail, hidden: Sequence[Track], ledger: Ledger) -> Emitted:
+    """Convert a file that is named for no device, and has no device's file beside it."""
+    keys = _keys_when_alone(trail, ledger.options)
+    track = _make_track(trail, "device", keys)
+    roster = Roster([track], dict.fromkeys(keys, track), without_file=[])
+    return _merge_and_emit(roster, hidden, ledger)._replace(platforms=keys)
+
+
+def _merge_and_emit(roster: Roster, generic: Sequence[Track], ledger: Ledger) -> Emitted:
+    merged = combine(roster, generic, ExistingBodies(), ledger)
+    ledger.close()
+    devices = summarize_devices(merged, ledger.options.lineage)
+    return Emitted(emit_trail(merged, ledger.options), devices=devices)
+
+
+def summarize_devices(merged: MergedTrail, lineage: Lineage) -> dict[str, str]:
+    """Return what the device of each file runs, such as "3 recorded, 1 by LLM"."""
+    summaries = {}
+    for track in merged.roster.tracks:
+        for device in track.keys:
+            summaries[device] = _summarize_device(device, merged, lineage)
+    return summaries
+
+
+def _summarize_device(device: str, merged: MergedTrail, lineage: Lineage) -> str:
+    if lineage.winner(merged.skips, device):
+        return "skipped"
+    counts = Counter({"recorded": 0, "by LLM": 0, "empty": 0})
+    for row in merged.rows:
+        body = lineage.resolve(row.bodies, device)
+        if body is None:
+            counts["by LLM"] += 1
+        elif body.value:
+            counts["recorded"] += 1
+        else:
+            counts["empty"] += 1
+    return ", ".join(f"{count} {state}" for state, count in counts.items() if count)
+
+
+# Reading the files
 
 
 def read_tracks(
-    documents: Sequence[Document], ledger: Ledger, hidden: bool = False
-) -> tuple[list[Track], list[Track]]:
-    """The device files by name, and the generic files in the order that a device tries them."""
-    files = _read_all(documents, ledger, hidden)
-    tracks = [
-        _track(files[name], "device", (stem_of(name),))
-        for name in sorted(files)
-        if name not in GENERIC_NAMES
-    ]
+    documents: Sequence[Document], ledger: Ledger, beside_unified: bool = False
+) -> BundleTracks:
+    """Read the legacy files of a bundle. Raises Refusal with the faults of all of them.
+
+    If they stand `beside_unified`, a unified trail.yaml, that hides every generic file.
+    """
+    trails = _read_sources(documents, ledger, beside_unified)
+    devices = []
+    for name in sorted(trails):
+        if name not in GENERIC_NAMES:
+            devices.append(_make_track(trails[name], "device", (stem_of(name),)))
     generic: list[Track] = []
-    for name in filter(files.__contains__, GENERIC_NAMES):
-        if generic or hidden:
-            generic.append(_track(files[name], "hidden", ()))
+    for name in GENERIC_NAMES:
+        if name not in trails:
+            continue
+        if generic or beside_unified:
+            generic.append(_make_track(trails[name], "hidden", ()))
         else:
-            generic.append(_track(files[name], "fallback", _beside(files[name], tracks, ledger)))
-    return tracks, generic
+            keys = _keys_of_fallback(trails[name], devices, ledger.options)
+            generic.append(_make_track(trails[name], "fallback", keys))
+    return BundleTracks(devices, generic)
 
 
-def read_source(document: Document, ledger: Ledger, *, binding: bool) -> LegacyTrail:
-    """Read a legacy trail for a merge.
-
-    Raises Refusal for a bad value. In a file that is not `binding`, it becomes a comment.
-    """
-    if faults := {} if binding else separable_faults(document):
-        editor = Editor(document)
-        for node, cause in faults.items():
-            # It keeps its number of lines, so that findings below it name the right ones.
-            first, *others = node.text().split("\n")
-            lines = kept([(document.name, first)])
-            lines += (f"#   {line.removeprefix('  ')}".rstrip() for line in others)
-            editor.replace(node, "\n".join(node.comments if ledger.options.drop_unused else lines))
-            message = f"This kept the file from loading, so it is {ledger.fate}. {cause}"
-            ledger.warn(node, "kept-as-comment", message)
-        document = document.changed(editor.result())
-    return read_legacy(loadable_trail(document))
-
-
-def summary(merged: Merged, ledger: Ledger) -> dict[str, str]:
-    lineage, said = ledger.options.lineage, {}
-    for track in merged.roster.tracks:
-        for device in track.keys:
-            bodies = [lineage.resolve(row.bodies, device) for row in merged.rows]
-            counts = {
-                "recorded": sum(1 for body in bodies if body and body.value),
-                "by LLM": bodies.count(None),
-                "empty": sum(1 for body in bodies if body and not body.value),
-            }
-            words = ", ".join(f"{count} {state}" for state, count in counts.items() if count)
-            said[device] = "skipped" if lineage.winner(merged.skips, device) else words
-    return said
-
-
-def _read_all(
-    documents: Sequence[Document], ledger: Ledger, hidden: bool
-) -> dict[str, LegacyTrail]:
-    """Read each legacy file, by name.
-
-    Raises Refusal with the faults of every file that the result must run as.
-    """
+def _read_sources(
+    documents: Sequence[Document], ledger: Ledger, beside_unified: bool
+) -> dict[str, Trail]:
+    """Return each file's trail by its name."""
     names = {document.name for document in documents}
     binding = names.difference(GENERIC_NAMES)
-    if not (binding or hidden):
-        binding = {next(filter(names.__contains__, GENERIC_NAMES))}
-    files: dict[str, LegacyTrail] = {}
+    if not binding and not beside_unified:  # then every device runs the first generic file
+        binding = {min(names, key=GENERIC_NAMES.index)}
+    trails = {}
     faults: list[Finding] = []
     for document in documents:
         try:
-            files[document.name] = read_source(document, ledger, binding=document.name in binding)
+            trails[document.name] = read_source(document, ledger, binding=document.name in binding)
         except Refusal as refusal:
             faults += refusal.findings
     if faults:
         raise Refusal(*faults)
-    return files
+    return trails
 
 
-def _track(trail: LegacyTrail, role: Role, keys: tuple[str, ...]) -> Track:
+def read_source(document: Document, ledger: Ledger, *, binding: bool) -> Trail:
+    """Read a legacy trail for a merge. Raises Refusal if Trailblaze would not have loaded it.
+
+    The result need not run as a file that is not `binding` did. So in such a file a bad value
+    becomes a comment, and does not hold back the bundle.
+    """
+    if not binding:
+        document = _comment_out_faults(document, ledger)
+    return read_trail(loadable_trail(document))
+
+
+def _comment_out_faults(document: Document, ledger: Ledger) -> Document:
+    editor = Editor(document)
+    for node, cause in separable_faults(document).items():
+        if ledger.options.drop_unused:
+            lines = list(node.comments)
+        else:
+            # It keeps its number of lines, so that findings below it name the right ones.
+            first, *others = node.text().split("\n")
+            lines = [keep_as_comment(document.name, first)]
+            lines += [f"#   {line.removeprefix('  ')}".rstrip() for line in others]
+        editor.replace(node, "\n".join(lines))
+        message = f"This kept the file from loading, so it is {ledger.fate}. {cause}"
+        ledger.warn(node, "kept-as-comment", message)
+    return editor.changed()
+
+
+def _make_track(trail: Trail, role: Role, keys: tuple[str, ...]) -> Track:
     track = Track(trail, role, keys)
     split_off_trailhead(track)
     return track
 
 
-def _alone(trail: LegacyTrail, hidden: Sequence[Track], ledger: Ledger) -> Emitted:
-    """Convert a generic file that has no device's file beside it.
-
-    It is the trail, for whatever platform it shows to be for.
-    """
-    options = ledger.options
-    recorded = next((step.node for step in trail.steps if step.recording), None)
-    keyed = [trail.config[name] for name in ("driver", "skip") if trail.setting(name)]
-    keys: tuple[str, ...] = ()
-    if needy := recorded or next(iter(keyed), None):
-        keys = _platforms(trail, ledger) or ((ALL,) if options.release.all_key else ())
-        if not keys:
-            what = "these tools go" if recorded else f"`{needy.key}` goes"
-            raise needy.refusal(
-                "no-platform",
-                f"Nothing says which platform {what} under. Add `platform:` to the file's config, "
-                "or pass --platform.",
-            )
-    elif options.release.device_mappings and trail.setting("platform"):
-        keys = _platforms(trail, ledger, guess=False)
-    track = _track(trail, "device", keys)
-    roster = Roster([track], dict.fromkeys(keys, track), [])
-    merged = combine(roster, hidden, Written(), ledger)
-    ledger.close()
-    return Emitted(emit(merged, options), keys, summary(merged, ledger))
+# The keys of a file whose name gives none
 
 
-def _beside(trail: LegacyTrail, tracks: Sequence[Track], ledger: Ledger) -> tuple[str, ...]:
-    """The fallback's own platform, else the device files' if they have just one."""
-    if not tracks:
+def _keys_when_alone(trail: Trail, options: Options) -> tuple[str, ...]:
+    """Return the platforms that a lone file shows. Raises Refusal if it needs one and has none."""
+    needs_key = _first_keyed_value(trail)
+    if needs_key is None:
+        if options.release.device_mappings and trail.setting("platform"):
+            return _shown_platforms(trail, options)  # so that it is declared, as `ios: {}`
         return ()
-    options = ledger.options
-    theirs = {options.lineage.platform(track.keys[0]) for track in tracks}
-    sole = theirs.pop() if len(theirs) == 1 else None
-    needs_one = any(step.recording for step in trail.steps) or any(
-        map(trail.setting, ("platform", "driver", "skip"))
+    if platforms := trail_platforms(trail, options):
+        return tuple(platforms)
+    if options.release.all_key:
+        return (ALL,)
+    what = "these tools go"
+    if needs_key.key in ("driver", "skip"):
+        what = f"`{needs_key.key}` goes"
+    raise needs_key.refusal(
+        "no-platform",
+        f"Nothing says which platform {what} under. Add `platform:` to the file's config, "
+        "or pass --platform.",
     )
-    if not needs_one:
+
+
+def _keys_of_fallback(trail: Trail, devices: Sequence[Track], options: Options) -> tuple[str, ...]:
+    """Return the fallback's own platform, else the device files' only one, else `--platform`."""
+    if not devices:
         return ()
-    last_resort = sole or options.platform
-    return _platforms(trail, ledger, guess=False) or ((last_resort,) if last_resort else ())
+    if _first_keyed_value(trail) is None and not trail.setting("platform"):
+        return ()
+    if shown := _shown_platforms(trail, options):
+        return shown
+    platforms = [options.lineage.platform(track.keys[0]) for track in devices]
+    if len(set(platforms)) == 1 and platforms[0]:
+        return (platforms[0],)
+    if options.platform:
+        return (options.platform,)
+    return ()
 
 
-def _platforms(trail: LegacyTrail, ledger: Ledger, guess: bool = True) -> tuple[str, ...]:
-    """The classifiers that the trail belongs under. Without `guess`, `--platform` is left out."""
-    options = ledger.options if guess else replace(ledger.options, platform=None)
-    return tuple(trail_platforms(trail, options))
+def _first_keyed_value(trail: Trail) -> Node | None:
+    """Return the first thing that can stand only under a classifier: calls, a driver or a skip."""
+    for step in trail.steps:
+        if step.recording:
+            return step.node
+    for name in ("driver", "skip"):
+        if trail.setting(name):
+            return trail.config[name]
+    return None
+
+
+def _shown_platforms(trail: Trail, options: Options) -> tuple[str, ...]:
+    """Return the classifiers that the trail belongs under, leaving `--platform` aside."""
+    return tuple(trail_platforms(trail, replace(options, platform=None)))

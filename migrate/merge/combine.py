@@ -1,4 +1,4 @@
-"""Apply the merge rules, in their order, to the tracks of one trail."""
+"""Apply the merge rules, in their order, to the files of one trail. The result is not text yet."""
 
 from __future__ import annotations
 
@@ -6,12 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from migrate.ledger import Ledger
-from migrate.merge.config import Entry, merge_config
-from migrate.merge.keys import devices
-from migrate.merge.keys.keying import Keying
-from migrate.merge.keys.roster import Roster
-from migrate.merge.merged import Merged
-from migrate.model.step import Step
+from migrate.merge.config import ConfigEntry, merge_config
+from migrate.merge.devices import declare_devices, keep_platforms, key_setting, setting_body
+from migrate.merge.keys import ClassifierMap, Roster
+from migrate.model.trail import Step
 from migrate.pairing import fallback
 from migrate.pairing.align import align
 from migrate.pairing.comparer import StepComparer
@@ -25,150 +23,227 @@ from migrate.upgrade import retired
 
 
 @dataclass(frozen=True, slots=True)
-class Written:
+class ExistingBodies:
     """What an existing trail.yaml has under its classifiers."""
 
-    bodies: Mapping[Step, Mapping[str, Body[Step]]] = field(default_factory=dict)
-    settings: Mapping[str, Mapping[str, Body[Node]]] = field(default_factory=dict)
+    recordings: Mapping[Step, Mapping[str, Body[Step]]] = field(default_factory=dict)
+    drivers: Mapping[str, Body[Node]] = field(default_factory=dict)
+    skips: Mapping[str, Body[Node]] = field(default_factory=dict)
 
 
-def combine(roster: Roster, generic: Sequence[Track], written: Written, ledger: Ledger) -> Merged:
-    """Line up the files' steps, key them, and merge their config.
+@dataclass(slots=True)
+class MergedTrail:
+    """A merged trail, before it is text."""
 
-    `generic` are the legacy files that are named for no device, in the order a device tries.
+    tracks: Sequence[Track]  # the binding ones, then the generic files
+    roster: Roster
+    rows: list[Row]  # the trailhead first, if there is one
+    unmatched: list[fallback.Unmatched]  # the generic files' steps that became no row
+    entries: list[ConfigEntry] = field(default_factory=list)
+    drivers: dict[str, Body[Node]] = field(default_factory=dict)
+    skips: dict[str, Body[Node]] = field(default_factory=dict)
+    config_notes: list[str] = field(default_factory=list)  # comment lines that end `config`
+
+
+def combine(
+    roster: Roster, generic: Sequence[Track], existing: ExistingBodies, ledger: Ledger
+) -> MergedTrail:
+    """Line up the files' steps, key their recordings, and merge their config.
+
+    `generic` are the legacy files that are named for no device, in the order a device tries them.
     """
-    comparer = StepComparer(ledger.options, written.bodies)
-    merged = _steps(roster, generic, comparer)
-    offering = _offering(generic, merged, ledger)
+    comparer = StepComparer(ledger.options, existing.recordings)
+    merged = _line_up_steps(roster, generic, comparer)
+    open_keys = {track: _open_keys(track, merged, ledger) for track in generic}
+
     for row in merged.rows:
         choose_wording(row, roster.tracks, ledger.options)
         report_wording(row, ledger)
-        _key_row(row, merged, written, offering, ledger)
+        _key_recordings(row, roster, existing, open_keys, ledger)
+
     merged.entries = merge_config(merged.tracks, roster, ledger)
-    for name, bodies in (("driver", merged.drivers), ("skip", merged.skips)):
-        keying = devices.key_setting(name, roster, ledger, written.settings.get(name, {}))
-        for track in generic:
-            if body := devices.setting(track, name):
-                keying.offer(body, offering.get(track, ()))
-        bodies |= keying.collapsed()
-        merged.config_notes += keying.notes
-        if losers := [source for body in keying.unplaced for source in body.sources]:
-            merged.entries.append(Entry(name, losers=losers))
-            for track, node in losers:
-                ledger.warn(node, "kept-as-comment", _unplaced(f"This `{name}`", track, ledger))
-    recorded = {key for row in merged.rows for key in row.bodies}
-    devices.declare(merged.drivers, recorded, roster, ledger)
-    merged.offering_keys = recorded | merged.drivers.keys()
-    devices.keep_platforms(merged.entries, merged.keys, ledger)
-    _report_padded(merged, ledger)
-    asked = report_doubts(merged.rows, roster.tracks, merged.unmatched, comparer, ledger)
-    _report_unmatched(merged, asked, ledger)
+    merged.drivers = _key_setting("driver", merged, existing.drivers, open_keys, ledger)
+    merged.skips = _key_setting("skip", merged, existing.skips, open_keys, ledger)
+    recorded: set[str] = set()
+    for row in merged.rows:
+        recorded.update(row.bodies)
+    declare_devices(merged.drivers, recorded, roster, ledger)
+    keep_platforms(merged.entries, {*recorded, *merged.drivers, *merged.skips}, ledger)
+
+    _report_padding(merged, ledger)
+    doubted = report_doubts(merged.rows, roster.tracks, merged.unmatched, comparer, ledger)
+    _report_unmatched(merged, doubted, ledger)
+    _report_retired_calls(merged, ledger)
     return merged
 
 
-def _unplaced(what: str, track: Track, ledger: Ledger) -> str:
-    if track.role == "hidden":
-        return f"{what} is {ledger.fate}, because no device ran this file."
-    if not track.keys:
-        return (
-            f"{what} is {ledger.fate}, because the file names no platform. Give it a `platform:`."
-        )
-    return f"{what} is {ledger.fate}, because under a key it would change another file's devices."
-
-
-def _steps(roster: Roster, generic: Sequence[Track], comparer: StepComparer) -> Merged:
+def _line_up_steps(roster: Roster, generic: Sequence[Track], comparer: StepComparer) -> MergedTrail:
+    """Make rows of the devices' steps, and then attach the generic files' steps to them."""
     tracks = roster.tracks
-    for track in tracks if generic and generic[0].role == "fallback" else ():
-        fallback.lend_wording(generic[0], track, comparer)
-    head = build_trailhead_row(tracks, comparer)
-    rows = [head, *align(tracks, comparer)] if head else align(tracks, comparer)
+    if generic and generic[0].role == "fallback":
+        for track in tracks:
+            fallback.lend_wording(generic[0], track, comparer)
+
+    rows = []
+    if trailhead := build_trailhead_row(tracks, comparer):
+        rows.append(trailhead)
+    rows += align(tracks, comparer)
+
     unmatched = []
     for track in generic:
         rest = fallback.attach(track, rows, comparer)
-        own = rest and track.role == "fallback"
-        if own and fallback.may_extend(track, rows, rest, tracks, comparer.options):
+        has_own_steps = bool(rest) and track.role == "fallback"
+        if has_own_steps and fallback.may_extend(track, rows, rest, tracks, comparer.options):
             rows = list(fallback.insert_unmatched(rows, rest))
         else:
             unmatched += rest
-    return Merged([*tracks, *generic], roster, rows, unmatched)
+    return MergedTrail([*tracks, *generic], roster, rows, unmatched)
 
 
-def _offering(
-    generic: Sequence[Track], merged: Merged, ledger: Ledger
-) -> dict[Track, tuple[str, ...]]:
-    """The keys open to the fallback. It may not be the one to take the test from a platform."""
-    if not generic or generic[0].role != "fallback":
-        return {}
-    track, tracks, lineage = generic[0], merged.roster.tracks, ledger.options.lineage
-    any_key = any(devices.setting(other, "driver") for other in tracks) or any(
-        other not in row.members or row.members[other].recording
-        for row in merged.rows
-        for other in tracks
-    )
+def _open_keys(track: Track, merged: MergedTrail, ledger: Ledger) -> tuple[str, ...]:
+    """Return the keys under which a generic file's recordings, driver and skip may go.
+
+    The first key restricts the platforms that a trail is offered to. So if the device files need
+    no key, blaze.yaml's recordings for `android` must not take the test from the iOS devices.
+    """
+    if track.role != "fallback":
+        return ()
+    lineage = ledger.options.lineage
     served = {lineage.platform(device) for device in merged.roster.devices} - {None}
-    harmless = served <= lineage.platforms_named(track.keys)
-    return (
-        {track: track.keys} if any_key or harmless or ledger.options.release.device_mappings else {}
-    )
+    names_every_platform = served <= lineage.platforms_named(track.keys)
+    can_declare_others = ledger.options.release.device_mappings
+    if names_every_platform or can_declare_others or _devices_need_keys(merged):
+        return track.keys
+    return ()
 
 
-def _key_row(
+def _devices_need_keys(merged: MergedTrail) -> bool:
+    """Return whether some device's file has a driver, has a recording or needs padding."""
+    for track in merged.roster.tracks:
+        if setting_body(track, "driver"):
+            return True
+        for row in merged.rows:
+            if track not in row.members or row.members[track].recording:
+                return True
+    return False
+
+
+def _key_recordings(
     row: Row,
-    merged: Merged,
-    written: Written,
-    offering: Mapping[Track, tuple[str, ...]],
+    roster: Roster,
+    existing: ExistingBodies,
+    open_keys: Mapping[Track, tuple[str, ...]],
     ledger: Ledger,
 ) -> None:
-    """Put each file's calls, or padding, under its classifiers."""
+    """Fill `row.bodies` with each file's calls, and with `[]` for a file that lacks the step."""
     own: dict[Track, Body[Step] | None] = {}
-    existing: Mapping[str, Body[Step]] = {}
-    for track in merged.roster.tracks:
+    written: Mapping[str, Body[Step]] = {}
+    for track in roster.tracks:
         step = row.members.get(track)
         if step is None:
             own[track] = Body([])
         elif track.role == "existing":
-            existing = written.bodies[step]
+            written = existing.recordings[step]
+        elif step.recording:
+            own[track] = Body(step.recording.calls, [(track, step)])
         else:
-            own[track] = Body(step.recording.calls, [(track, step)]) if step.recording else None
-    keying: Keying[Step] = Keying(merged.roster, ledger)
-    keying.place(own, existing)
-    keying.stop_leaks("recording", lambda track: row.members[track].node)
+            own[track] = None
+    keyed: ClassifierMap[Step] = ClassifierMap(roster, ledger)
+    keyed.place(own, written)
+    keyed.stop_leaks("recording", lambda track: row.members[track].node)
+
     for track, step in row.members.items():
-        if step.recording and not track.binding:
-            keys = () if row.unrecordable else offering.get(track, ())
-            fits = not row.is_head or len(step.recording.calls) < 2
-            keying.offer(Body(step.recording.calls, [(track, step)]), keys if fits else ())
-    # The fallback's own step is there for the listed devices without a file: no `[]` may hide it.
-    is_theirs = ledger.options.devices and not any(track.binding for track in row.members)
-    row.bodies = keying.collapsed(merged.roster.without_file if is_theirs else ())
-    row.unplaced, row.notes = keying.unplaced, keying.notes
+        if track.binding or not step.recording:
+            continue
+        keys = open_keys[track]
+        too_long_for_trailhead = row.is_head and len(step.recording.calls) > 1
+        if row.unrecordable or too_long_for_trailhead:
+            keys = ()
+        keyed.offer(Body(step.recording.calls, [(track, step)]), keys)
+
+    if ledger.options.devices and not any(track.binding for track in row.members):
+        # This step of the fallback's is there for the listed devices that have no file, so the
+        # others' `[]` may not collapse into a key that reaches them.
+        row.bodies = keyed.collapsed(roster.without_file)
+    else:
+        row.bodies = keyed.collapsed()
+    row.unplaced = keyed.unplaced
+    row.notes = keyed.notes
     for body in row.unplaced:
         for track, step in body.sources:
-            ledger.warn(step.node, "kept-as-comment", _unplaced("This recording", track, ledger))
+            _report_unplaced("This recording", track, step.node, ledger)
 
 
-def _report_padded(merged: Merged, ledger: Ledger) -> None:
-    tracks = [track for track in merged.roster.tracks if track.keys]
+def _key_setting(
+    name: str,
+    merged: MergedTrail,
+    existing: Mapping[str, Body[Node]],
+    open_keys: Mapping[Track, tuple[str, ...]],
+    ledger: Ledger,
+) -> dict[str, Body[Node]]:
+    """Return `driver` or `skip` by classifier. What has no place is added to `merged.entries`."""
+    keyed = key_setting(name, merged.roster, ledger, existing)
+    for track, keys in open_keys.items():
+        if body := setting_body(track, name):
+            keyed.offer(body, keys)
+    merged.config_notes += keyed.notes
+
+    losers = []
+    for unplaced in keyed.unplaced:
+        losers += unplaced.sources
+    if losers:
+        merged.entries.append(ConfigEntry(name, losers=losers))
+    for track, node in losers:
+        _report_unplaced(f"This `{name}`", track, node, ledger)
+    return keyed.collapsed()
+
+
+def _report_unplaced(what: str, track: Track, node: Node, ledger: Ledger) -> None:
+    if track.role == "hidden":
+        reason = "no device ran this file."
+    elif not track.keys:
+        reason = "the file names no platform. Give it a `platform:`."
+    else:
+        reason = "under a key it would change another file's devices."
+    ledger.warn(node, "kept-as-comment", f"{what} is {ledger.fate}, because {reason}")
+
+
+def _report_padding(merged: MergedTrail, ledger: Ledger) -> None:
     for row in merged.rows:
-        if lacking := [key for track in tracks if track not in row.members for key in track.keys]:
-            empty = "{}" if row.is_head else "[]"
-            message = f"{excerpt(row.text)} gets `{empty}` for {listed(lacking)}, which lacked it."
-            place = next(iter(row.members.values())).node
-            ledger.warn(place, "padded-step", f"{message} Record it there if it should run.")
+        lacking: list[str] = []
+        for track in merged.roster.tracks:
+            if track not in row.members:
+                lacking += track.keys
+        if not lacking:
+            continue
+        empty = "{}" if row.is_head else "[]"
+        message = f"{excerpt(row.text)} gets `{empty}` for {listed(lacking)}, which lacked it."
+        first_step = next(iter(row.members.values()))
+        ledger.warn(first_step.node, "padded-step", f"{message} Record it there if it should run.")
 
 
-def _report_unmatched(merged: Merged, asked: Collection[Step], ledger: Ledger) -> None:
-    """A step that was `asked` about may be in the trail already, so nobody is told to add it."""
+def _report_unmatched(merged: MergedTrail, doubted: Collection[Step], ledger: Ledger) -> None:
+    """Report the generic files' steps that became no row.
+
+    A `doubted` step may be in the trail already, in other words, so nobody is told to add it.
+    """
     for stretch in merged.unmatched:
         cause = "No device file has this step"
         if stretch.track.role == "hidden":
             cause = "No device ran this file, and no other has this step"
         message = f"{cause}, so it is {ledger.fate}."
-        if lost := [step for step in stretch.steps if step not in asked]:
+        node = stretch.steps[0].node
+        lost = [step for step in stretch.steps if step not in doubted]
+        if lost:
             message += " Add it to the trail if it should run."
-        ledger.warn((lost or stretch.steps)[0].node, "kept-as-comment", message)
+            node = lost[0].node
+        ledger.warn(node, "kept-as-comment", message)
+
+
+def _report_retired_calls(merged: MergedTrail, ledger: Ledger) -> None:
+    """Report the retired tools in each recording that is part of the result."""
     for row in merged.rows:
+        unplaced = [body.sources[0][1] for body in row.unplaced]
         for track, step in row.members.items():
-            placed = track.binding or all(body.sources[0][1] is not step for body in row.unplaced)
-            if step.recording and placed:
+            if step.recording and (track.binding or step not in unplaced):
                 retired.report_step(step, ledger)

@@ -2,205 +2,297 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from migrate.ledger import Ledger
-from migrate.merge.keys.roster import Roster
-from migrate.model import shape
-from migrate.model.unified import DESCRIPTIVE_SETTINGS, RUN_SETTINGS
+from migrate.merge.keys import Roster
+from migrate.model.trail import DESCRIPTIVE_SETTINGS, RUN_SETTINGS
 from migrate.pairing.track import Track
 from migrate.phrasing import listed
-from migrate.source import Node, Unquoted, indent, read_text
+from migrate.source import Node, Unquoted, entries_of, indent, items_of, mapping, read_text, text_of
 
-Holder = tuple[Track, Node]
+Holder = tuple[Track, Node]  # a file, and its node for some value
+# A unified trail has no `source`. Its keys go into `metadata` under these names.
 _SOURCE_KEYS = {"type": "source", "reason": "sourceReason"}
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
-    """One key of `config` or of `metadata`, or one tag, whose `name` is None."""
+class ConfigEntry:
+    """One key of the merged `config` or of its `metadata`; or one tag, whose `name` is None."""
 
     name: str | None
     holders: list[Holder] = field(default_factory=list)  # they agree; the first gives the text
     losers: list[Holder] = field(default_factory=list)  # these become comments
     blanks: list[Holder] = field(default_factory=list)  # these leave only their comments
-    united: list[Entry] = field(default_factory=list)  # its tags or keys, if the files differ
+    parts: list[ConfigEntry] = field(default_factory=list)  # its tags or keys, if the files differ
 
 
-def merge_config(tracks: Sequence[Track], roster: Roster, ledger: Ledger) -> list[Entry]:
-    """The entries of the merged config, in the order of their first appearance.
+class ConfigPart(NamedTuple):
+    """A tag, or a key that belongs in `metadata`."""
 
-    `platform` is left among the blanks.
+    name: str | None  # in the unified file; None for a tag
+    node: Node
+
+
+def merge_config(tracks: Sequence[Track], roster: Roster, ledger: Ledger) -> list[ConfigEntry]:
+    """Return the entries of the merged config, in the order of their first appearance.
+
+    `platform` is left among the blanks, since only the keys of the result show whether it is lost.
     """
-    groups: dict[str, list[Holder]] = {}
-    for track in tracks:
-        for name, node in track.trail.config.items():
-            if name in ("driver", "skip") and shape.text(node).strip():
-                continue
-            groups.setdefault("metadata" if name == "source" else name, []).append((track, node))
     entries = []
-    for name, group in groups.items():
-        given = [(track, node) for track, node in group if has_value(node)]
-        entry = Entry(name, blanks=[holder for holder in group if holder not in given])
-        if name == "platform" or not given:
-            entry.blanks = group
-        elif name in RUN_SETTINGS:
-            _run_setting(entry, given, roster, ledger)
+    for name, holders in _group_by_name(tracks).items():
+        entry = ConfigEntry(name)
+        entries.append(entry)
+        given = []
+        for track, node in holders:
+            if name != "platform" and has_value(node):
+                given.append((track, node))
+            else:
+                entry.blanks.append((track, node))
+        if not given:
+            continue
+
+        if name in RUN_SETTINGS:
+            _merge_run_setting(entry, given, roster, ledger)
         elif name in ("tags", "metadata"):
             _unite(entry, given, ledger)
         elif name in DESCRIPTIVE_SETTINGS:
-            # A `displayName` is the title only if no file has one.
-            _first_wins(entry, sorted(given, key=lambda holder: holder[1].key != name), ledger)
+            # An old spelling comes last: a `displayName` is the title only if no file has one.
+            given.sort(key=lambda holder: holder[1].key != name)
+            _let_first_win(entry, given, ledger)
         else:
-            _unknown(entry, given, roster, ledger)
-        entries.append(entry)
+            _merge_unknown(entry, given, ledger)
     return entries
 
 
+def _group_by_name(tracks: Sequence[Track]) -> dict[str, list[Holder]]:
+    groups: dict[str, list[Holder]] = {}
+    for track in tracks:
+        for name, node in track.trail.config.items():
+            if name in ("driver", "skip") and text_of(node).strip():
+                continue
+            if name == "source":
+                name = "metadata"
+            groups.setdefault(name, []).append((track, node))
+    return groups
+
+
+def config_node(track: Track) -> Node:
+    """Return the place for a finding about a file's config, or about what it lacks."""
+    root = track.document.root
+    if root.children:
+        return root.children[0]
+    return root
+
+
 def has_value(node: Node) -> bool:
-    return node.data is not None if node.key == "source" else bool(setting_value(node))
+    """Return whether a setting says anything. Even `source: {}` does: the trail has a source."""
+    if node.key == "source":
+        return node.data is not None
+    return bool(setting_value(node))
 
 
 def setting_value(node: Node) -> object:
-    """A setting's value, in a form that is equal for two that Trailblaze reads alike."""
+    """Return a setting's value, in a form that is equal for two that Trailblaze reads alike."""
     data = node.data
     if node.key == "args" and isinstance(data, dict):
         return {name: _declaration(argument) for name, argument in data.items()}
-    return data.strip() if isinstance(data, str) and not isinstance(data, Unquoted) else data
+    if isinstance(data, str) and not isinstance(data, Unquoted):
+        return data.strip()
+    return data
 
 
-def _declaration(argument: object) -> tuple[object, ...]:
-    """An argument's type, description and default.
+def _declaration(argument: object) -> dict[str, object]:
+    """Return the declaration of one of `args` in full.
 
-    `email: string` is short for `email: {type: string}`, and that for `email: {}`.
+    `email: string` is short for `email: {type: string}`, and so is `email: {}`.
     """
     keys = argument if isinstance(argument, dict) else {"type": argument}
-    return keys.get("type", "string"), keys.get("description"), keys.get("default")
+    return {
+        "type": keys.get("type", "string"),
+        "description": keys.get("description"),
+        "default": keys.get("default"),
+    }
 
 
-def report_filled(name: str, giver: Node, track: Track, roster: Roster, ledger: Ledger) -> None:
-    """Report that `track` lacks a run setting that the result has.
-
-    An argument with no default is an error, unless it is accepted.
-    """
-    place = track.document.root.children[0] if track.document.root.children else track.document.root
-    devices = roster.devices_of(track)
-    source = giver.source.path.rpartition("/")[2]
-    if name == "args" and (required := without_default(giver)):
-        cause = f"This file lacks {listed(required)}, which {source} has in `args` with no default."
-        ledger.refuse_unless_accepted(
-            place, "config-conflict", cause, "Add a default there", devices
-        )
-    else:
-        message = f"This file has no `{name}`, so its devices take that of {source}."
-        ledger.warn(place, "config-filled", f"{message} Check that it suits them.", devices)
+def required_args(args: Node) -> list[str]:
+    """Return the names of the `args` that have no default, each in backticks."""
+    names = []
+    for argument in args.children:
+        if mapping(argument.data).get("default") is None:
+            names.append(f"`{argument.key or argument.value_text()}`")
+    return names
 
 
-def _split(entry: Entry, given: Sequence[Holder]) -> None:
-    value = setting_value(given[0][1])
-    for holder in given:
-        (entry.holders if setting_value(holder[1]) == value else entry.losers).append(holder)
+def _compare_with_first(entry: ConfigEntry, given: Sequence[Holder]) -> None:
+    """Make those that agree with the first file the entry's holders, and the others its losers."""
+    _, first = given[0]
+    value = setting_value(first)
+    for track, node in given:
+        if setting_value(node) == value:
+            entry.holders.append((track, node))
+        else:
+            entry.losers.append((track, node))
 
 
-def _first_wins(entry: Entry, given: Sequence[Holder], ledger: Ledger) -> None:
-    _split(entry, given)
+def _let_first_win(entry: ConfigEntry, given: Sequence[Holder], ledger: Ledger) -> None:
+    _compare_with_first(entry, given)
+    winner, _ = given[0]
     for _, node in entry.losers:
-        message = f"{given[0][0].name} has another `{entry.name}`, so this one is {ledger.fate}."
+        message = f"{winner.name} has another `{entry.name}`, so this one is {ledger.fate}."
         ledger.warn(node, "kept-as-comment", f"{message} Keep the one that you prefer.")
 
 
-def _run_setting(entry: Entry, given: Sequence[Holder], roster: Roster, ledger: Ledger) -> None:
-    name, (first, node) = entry.name or "", given[0]
-    harmful = name == "args" and without_default(node) and roster.tracks
-    if first.role == "hidden" or (first.role == "fallback" and harmful):
-        entry.losers = list(given)
-    else:
-        _split(entry, given)
+# Settings that change the run: a trail has one of each, for all its devices
+
+
+def _merge_run_setting(
+    entry: ConfigEntry, given: Sequence[Holder], roster: Roster, ledger: Ledger
+) -> None:
+    name = entry.name or ""
+    first_track, first_node = given[0]
+    if _may_serve_everyone(first_track, first_node, roster):
+        _compare_with_first(entry, given)
+        givers = {track for track, _ in given}
         for track in roster.tracks:
-            if all(track is not other for other, _ in given):
-                report_filled(name, node, track, roster, ledger)
-    for _, holder in entry.holders:
-        if holder.key == "app":
+            if track not in givers:
+                _report_filled(name, given[0], track, roster, ledger)
+    else:
+        entry.losers = list(given)
+
+    for _, node in entry.holders:
+        if node.key == "app":
             cause = "`app` became `target`. Releases from 2026.04.16 on ignored it"
-            ledger.warn(holder, "retired-tool", f"{cause}, so check that it names your app.")
-    for track, loser in entry.losers:
+            ledger.warn(node, "retired-tool", f"{cause}, so check that it names your app.")
+    for track, node in entry.losers:
         if track.binding:
-            cause = f"`{loser.key}` differs from that of {first.name}, which wins: a trail has one."
-            ledger.refuse_unless_accepted(loser, "config-conflict", cause, "Make them equal")
+            cause = (
+                f"`{node.key}` differs from that of {first_track.name}, which wins: "
+                "a trail has one."
+            )
+            ledger.refuse_unless_accepted(node, "config-conflict", cause, "Make them equal")
         else:
-            message = f"This `{loser.key}` would change what other files' devices run."
-            ledger.warn(loser, "kept-as-comment", f"{message} It is {ledger.fate}.")
+            message = f"This `{node.key}` would change what other files' devices run."
+            ledger.warn(node, "kept-as-comment", f"{message} It is {ledger.fate}.")
 
 
-def without_default(args: Node) -> list[str]:
-    return [
-        f"`{argument.key or argument.value_text()}`"
-        for argument in args.children
-        if not (isinstance(argument.data, dict) and argument.data.get("default") is not None)
-    ]
+def _may_serve_everyone(track: Track, setting: Node, roster: Roster) -> bool:
+    """Return whether a file's run setting may become that of the whole trail.
+
+    Nobody ran a hidden file. And an argument that only blaze.yaml requires would make the runs of
+    all the other devices fail.
+    """
+    if track.role == "hidden":
+        return False
+    if track.role == "fallback" and setting.key == "args" and roster.tracks:
+        return not required_args(setting)
+    return True
 
 
-def _unknown(entry: Entry, given: Sequence[Holder], roster: Roster, ledger: Ledger) -> None:
+def _report_filled(name: str, giver: Holder, track: Track, roster: Roster, ledger: Ledger) -> None:
+    """Report that `track` lacks a run setting that the result takes from `giver`.
+
+    An argument with no default is an error, since the device's runs do not pass it.
+    """
+    source, setting = giver
+    node = config_node(track)
+    devices = roster.devices_of(track)
+    if name == "args" and required_args(setting):
+        required = listed(required_args(setting))
+        cause = f"This file lacks {required}, which {source.name} has in `args` with no default."
+        ledger.refuse_unless_accepted(
+            node, "config-conflict", cause, "Add a default there", devices
+        )
+    else:
+        message = f"This file has no `{name}`, so its devices take that of {source.name}."
+        ledger.warn(node, "config-filled", f"{message} Check that it suits them.", devices)
+
+
+# Keys that a unified trail does not have
+
+
+def _merge_unknown(entry: ConfigEntry, given: Sequence[Holder], ledger: Ledger) -> None:
     for track, node in given:
-        if track.role == "existing":  # it may be newer than this tool
+        if track.role == "existing":  # the key may be newer than this program
             entry.holders.append((track, node))
             continue
         entry.losers.append((track, node))
         if entry.name == "electron" and track.binding:
-            _electron(node, ledger)
+            _report_electron(node, ledger)
         else:
             message = f"A unified trail has no `{node.key}`, so it is {ledger.fate}."
             ledger.warn(node, "kept-as-comment", message)
 
 
-def _electron(node: Node, ledger: Ledger) -> None:
+def _report_electron(node: Node, ledger: Ledger) -> None:
+    """Refuse to lose `electron`, which starts the app. If that is accepted, say where it goes."""
     cause = "A unified trail has no `electron`."
     way_out = "Move it under `target.electron` in the app's trailmap.yaml"
     ledger.refuse_unless_accepted(node, "unsupported-key", cause, way_out)
-    if (found := ledger.findings[-1]).accepted:
+    found = ledger.findings[-1]
+    if found.accepted:
         advice = "Name the app in the trail's `target`, and paste this into its trailmap.yaml:"
         block = f"target:\n{indent(node.text(), 2)}"
         ledger.findings[-1] = replace(found, message=f"{found.message} {advice}\n{block}")
 
 
-def _unite(entry: Entry, given: Sequence[Holder], ledger: Ledger) -> None:
-    """Give the entry the tags or the metadata of all the files.
+# Tags and metadata: the result has those of every file
 
-    A `source` is a part of `metadata`, so it holds no text of the entry's own.
-    """
+
+def _unite(entry: ConfigEntry, given: Sequence[Holder], ledger: Ledger) -> None:
     entry.holders = list(given)
-    if all(node.key != "source" and node.data == given[0][1].data for _, node in given):
-        return
-    parts: dict[object, tuple[str | None, list[Holder]]] = {}
+    _, first = given[0]
+    if all(node.key != "source" and node.data == first.data for _, node in given):
+        return  # the first file's text serves as it is
+
+    parts: dict[str, ConfigEntry] = {}  # by a key's name, or a tag's value
+    candidates: dict[str, list[Holder]] = {}
     for track, node in given:
-        for name, part in parts_of(node):
-            parts.setdefault(name or repr(part.data), (name, []))[1].append((track, part))
-    for name, holders in parts.values():
-        entry.united.append(united := Entry(name))
-        _first_wins(united, holders, ledger)
+        for part in parts_of(node):
+            identity = part.name or repr(part.node.data)
+            parts.setdefault(identity, ConfigEntry(part.name))
+            candidates.setdefault(identity, []).append((track, part.node))
+    for identity, part_entry in parts.items():
+        _let_first_win(part_entry, candidates[identity], ledger)
+        entry.parts.append(part_entry)
+
     for track, node in given:
-        for key in node.children if node.key == "source" else ():
-            if key.data is None:
-                entry.united.append(Entry(key.key, blanks=[(track, key)]))
-            elif not isinstance(key.data, str):
-                entry.united.append(Entry(key.key, losers=[(track, key)]))
-                message = f"`metadata` holds only text, so `{key.key}` is {ledger.fate}."
-                ledger.warn(key, "kept-as-comment", message)
+        if node.key == "source":
+            entry.parts += _source_keys_without_text(track, node, ledger)
 
 
-def parts_of(node: Node) -> Iterator[tuple[str | None, Node]]:
-    """Each tag without a name, each key of `metadata`, and each text of `source` by its new key."""
+def _source_keys_without_text(track: Track, source: Node, ledger: Ledger) -> list[ConfigEntry]:
+    """Return entries that keep what `parts_of` leaves out of a `source`."""
+    entries = []
+    for key in source.children:
+        if key.data is None:
+            entries.append(ConfigEntry(key.key, blanks=[(track, key)]))
+        elif not isinstance(key.data, str):
+            entries.append(ConfigEntry(key.key, losers=[(track, key)]))
+            message = f"`metadata` holds only text, so `{key.key}` is {ledger.fate}."
+            ledger.warn(key, "kept-as-comment", message)
+    return entries
+
+
+def parts_of(node: Node) -> list[ConfigPart]:
+    """Return each item of `tags`, each key of `metadata`, or each text of `source`."""
     if node.key == "tags":
-        yield from ((None, tag) for tag in shape.items(node))
-    elif node.key == "metadata":
-        yield from ((key.key, key) for key in shape.entries(node))
-    elif isinstance(node.data, str):
-        yield "source", node
-    else:
-        keys = [key for key in shape.entries(node) if isinstance(key.data, str)]
-        if node.data.get("type") is None:
-            yield "source", read_text(node.source.path, 'source: ""\n').root["source"]
-        for key in keys:
+        return [ConfigPart(None, tag) for tag in items_of(node)]
+    if node.key == "metadata":
+        return [ConfigPart(key.key, key) for key in entries_of(node)]
+    if isinstance(node.data, str):
+        return [ConfigPart("source", node)]
+
+    keys = entries_of(node)
+    parts = []
+    if node.data.get("type") is None:  # an empty `source` still says that the trail has one
+        blank = read_text(node.source.path, 'source: ""\n').root["source"]
+        parts.append(ConfigPart("source", blank))
+    for key in keys:
+        if isinstance(key.data, str):
             name = key.key or ""
-            yield _SOURCE_KEYS.get(name, f"source{name[:1].upper()}{name[1:]}"), key
+            prefixed = "source" + name[:1].upper() + name[1:]
+            parts.append(ConfigPart(_SOURCE_KEYS.get(name, prefixed), key))
+    return parts

@@ -9,7 +9,7 @@ from migrate.conversion import Conversion, Kind, Options, OptionsFor
 from migrate.findings import Finding, Refusal
 from migrate.ledger import Ledger
 from migrate.merge.failure import internal_failure
-from migrate.merge.text.unused import without_unused
+from migrate.merge.unused import drop_unused
 from migrate.proof import Circumstances, Judgement, judge
 from migrate.schema import load_failures, own_faults
 from migrate.source import Document, explicit_key, read_text
@@ -44,7 +44,7 @@ def attempt(
 def read_back(path: str, text: str, sources: Sequence[Document], options: Options) -> Document:
     """Parse the emitted text as it will be saved. Raises Refusal if it is not YAML."""
     if options.drop_unused:
-        text = without_unused(path, text, sources)
+        text = drop_unused(path, text, sources)
     try:
         return read_text(path, sources[0].saved(text))
     except Refusal as refusal:

@@ -11,15 +11,15 @@ from migrate.conversion import Conversion, OptionsFor
 from migrate.findings import Aspect, Finding, Refusal, finding, permitted
 from migrate.ledger import Ledger
 from migrate.lineage import ALL, GENERIC_NAMES, UNIFIED_NAME, Lineage, stem_of
+from migrate.merge import early
 from migrate.merge.already_merged import held_names
 from migrate.merge.bundle import Emitted, convert_named, merge_bundle
-from migrate.merge.existing import early
-from migrate.merge.existing.merge import merge_into
+from migrate.merge.existing import merge_into
 from migrate.merge.proving import attempt
 from migrate.merge.upgrading import build_result, in_users_lines, leave_alone
 from migrate.model.bundle import sort_files
-from migrate.model.legacy import is_legacy
-from migrate.model.unified import is_settings, read_unified
+from migrate.model.reader import read_trail
+from migrate.model.trail import is_legacy, is_settings
 from migrate.proof import Circumstances
 from migrate.proof.reader import read_for_replay
 from migrate.source import Document
@@ -73,7 +73,7 @@ def _in_place(file: Upgraded, unit: Conversion, ledger: Ledger) -> Conversion:
             ledger.close()
             emitted = Emitted(updated.trail.document.text)
         else:
-            read_unified(document)  # a mapping that is no trail is reported, not passed over
+            read_trail(document)  # a mapping that is no trail is reported, not passed over
             emitted = Emitted(document.text)
     if emitted.text == file.original.text:
         return leave_alone(unit, file, ledger)
@@ -108,7 +108,7 @@ def _bundle(
     held = held_names(legacy, updated.trail, names, ledger)
     if not (new := [file.document for file in legacy if file.original.name not in held]):
         return _in_place(existing, unit, ledger)
-    if existing.edits and any(ALL in step.calls for step in updated.trail.all_steps):
+    if existing.edits and any(ALL in step.recordings for step in updated.trail.steps):
         # Only the merge decides whom `all` serves, so its calls are upgraded afterwards.
         existing, trial = Upgraded(existing.original, existing.original), Ledger(ledger.options)
         updated = early.update(existing.document, trial)

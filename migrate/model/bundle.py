@@ -1,5 +1,7 @@
-"""The one rule for which trail files form a bundle, and which classifier a name is.
+"""The one rule for which trail files form a bundle, and which classifier a file's name is.
 
+A bundle is the files of one directory that are one test: `ios.trail.yaml`, `android.trail.yaml`
+and `blaze.yaml`. A file such as `login.trail.yaml` is named for its test, and stands apart.
 `convert`, `verify`, `check`, `coverage` and `show` all ask `Names`.
 """
 
@@ -7,122 +9,124 @@ from __future__ import annotations
 
 import posixpath
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from migrate.conversion import OptionsFor
 from migrate.findings import Finding, Refusal, finding
-from migrate.lineage import (
-    ALL,
-    GENERIC_NAMES,
-    PLATFORMS,
-    UNIFIED_NAME,
-    Lineage,
-    stem_of,
-)
-from migrate.model.legacy import is_legacy
+from migrate.lineage import ALL, GENERIC_NAMES, PLATFORMS, UNIFIED_NAME, Lineage, stem_of
 from migrate.model.platform import is_classifier
-from migrate.model.unified import is_early, is_settings, read_unified
-from migrate.source import Document
-from migrate.source.reading import Read
+from migrate.model.reader import read_trail
+from migrate.model.trail import is_legacy, is_settings
+from migrate.source import Document, Read, mapping
 
 
 @dataclass(frozen=True, slots=True)
 class Names:
-    """Reads the file names of one directory. `keyed` are the devices of its `trail.yaml`."""
+    """Says what the file names of one directory mean."""
 
     options_for: OptionsFor
-    keyed: frozenset[str] = frozenset()
+    keyed: frozenset[str] = frozenset()  # the file names of the devices of its `trail.yaml`
 
     @classmethod
     def beside(cls, files: Iterable[object], options_for: OptionsFor) -> Names:
-        """The reader for the directory of `files`.
+        """Return the names of the directory that holds `files`.
 
-        A key of a unified `trail.yaml` among `files` makes a name a classifier.
+        Beside a unified `trail.yaml` with the key `kiosk`, `kiosk.trail.yaml` is a device's file.
         """
-        trails = (file for file in files if isinstance(file, Document) and not is_legacy(file))
-        keys = (key for file in trails if file.name in GENERIC_NAMES for key in _keys(file))
-        return cls(options_for, frozenset(name for k in keys for name in Lineage.file_names(k)))
+        keyed: set[str] = set()
+        for file in files:
+            if isinstance(file, Document) and file.name in GENERIC_NAMES and not is_legacy(file):
+                for classifier in _classifiers_of(file):
+                    keyed.update(Lineage.file_names(classifier))
+        return cls(options_for, frozenset(keyed))
 
     def classifier(self, path: str) -> str | None:
-        """The device that a file is named for, unless it is generic or named for its test."""
-        name, options = posixpath.basename(path), self.options_for(path)
+        """Return the device that a file is named for; None if it is generic or named for a test."""
+        name = posixpath.basename(path)
+        options = self.options_for(path)
         if name in GENERIC_NAMES or options.named:
             return None
-        stem = stem_of(name)
-        return stem if name in self.keyed or is_classifier(stem, options) else None
+        if name in self.keyed or is_classifier(stem_of(name), options):
+            return stem_of(name)
+        return None
 
     def is_member(self, path: str) -> bool:
-        """Whether devices pick the file by its name, where others are run by their path."""
+        """Return whether devices pick the file by its name. Other files are run by their path."""
         return posixpath.basename(path) in GENERIC_NAMES or self.classifier(path) is not None
 
 
 @dataclass(slots=True)
-class Sorted:
-    """The paths that `convert` merges, takes one by one, or must ask about.
+class SortedFiles:
+    """The paths of one directory that `convert` merges, takes one by one, or must ask about."""
 
-    `bundle` is empty unless it has a legacy or unreadable file.
-    """
-
-    bundle: list[str] = field(default_factory=list)
+    bundle: list[str] = field(default_factory=list)  # empty without a legacy or unreadable file
     apart: list[str] = field(default_factory=list)
     ambiguous: dict[str, Finding] = field(default_factory=dict)
 
 
-def sort_files(files: Mapping[str, Read], options_for: OptionsFor) -> Sorted:
-    found, strangers, unified = Sorted(), [], None
+def sort_files(files: Mapping[str, Read], options_for: OptionsFor) -> SortedFiles:
+    """Sort the trail files of one directory into its bundle and the others."""
+    found = SortedFiles()
     names = Names.beside(files.values(), options_for)
-    for path, read in sorted(files.items()):
-        name, options = posixpath.basename(path), options_for(path)
-        if isinstance(read, Document) and not is_legacy(read):
-            if name == UNIFIED_NAME:
+    unified = None
+    undecided = []
+    for path in sorted(files):
+        file = files[path]
+        if isinstance(file, Document) and not is_legacy(file):
+            if file.name == UNIFIED_NAME:
                 unified = path
-            elif not is_settings(read):
+            elif not is_settings(file):
                 found.apart.append(path)
         elif names.is_member(path):
             found.bundle.append(path)
-        elif options.named:
+        elif options_for(path).named:
             found.apart.append(path)
         else:
-            strangers.append(path)
-    owners: dict[str, list[str]] = {}
-    for path, read in sorted(files.items()) if strangers else ():
-        owners.setdefault(_id(read), []).append(path)
-    for path in strangers:
-        read = files[path]
-        twins = [other for other in owners[_id(read)] if other != path] if _id(read) else []
-        beside = found.bundle if isinstance(read, Document) else []
-        if doubt := _doubt(path, beside, twins):
-            found.ambiguous[path] = doubt
+            undecided.append(path)
+
+    paths_by_id = _group_by_id(files) if undecided else {}
+    for path in undecided:
+        same_id = [other for other in paths_by_id.get(_id_of(files[path]), []) if other != path]
+        # An unreadable file with such a name is no reason to hold back the bundle.
+        beside = found.bundle if isinstance(files[path], Document) else []
+        if reason := _why_it_may_be_a_device(path, beside, same_id):
+            found.ambiguous[path] = _ambiguous_name(path, reason)
         else:
             found.apart.append(path)
-    if unified:
-        (found.bundle if found.bundle else found.apart).append(unified)
+
+    if unified and found.bundle:
+        found.bundle.append(unified)
+    elif unified:
+        found.apart.append(unified)
     return found
 
 
-def _keys(document: Document) -> set[str]:
-    """The classifiers of a unified trail.
-
-    It is empty for a file that is no trail, which its own reader reports.
-    """
+def _classifiers_of(document: Document) -> set[str]:
     try:
-        return read_unified(document, early=is_early(document)).classifiers - {ALL}
+        return read_trail(document).classifiers - {ALL}
     except Refusal:
-        return set()
+        return set()  # converting the file reports it
 
 
-def _doubt(path: str, bundle: list[str], twins: list[str]) -> Finding | None:
+def _why_it_may_be_a_device(path: str, bundle: Sequence[str], same_id: Sequence[str]) -> str | None:
+    """Return why a name that is no known classifier might be one, such as `ios-watch`.
+
+    Taken for a test, a device's file would stay beside the new trail.yaml and hide it.
+    """
+    first_segment, hyphen, _ = stem_of(posixpath.basename(path)).partition("-")
+    if hyphen and first_segment in PLATFORMS:
+        return "starts like a classifier"
+    if bundle:
+        return f"stands beside {posixpath.basename(bundle[0])}"
+    if same_id:
+        return f"has the `id` of {posixpath.basename(same_id[0])}"
+    return None
+
+
+def _ambiguous_name(path: str, reason: str) -> Finding:
     name = posixpath.basename(path)
     stem = stem_of(name)
-    if "-" in stem and stem.partition("-")[0] in PLATFORMS:
-        reason = "starts like a classifier"
-    elif bundle:
-        reason = f"stands beside {posixpath.basename(bundle[0])}"
-    elif twins:
-        reason = f"has the `id` of {posixpath.basename(twins[0])}"
-    else:
-        return None
     message = (
         f"{stem} could name a device or a test: it {reason}. "
         f"Pass --classifier {shlex.quote(stem)} for a device, "
@@ -131,9 +135,22 @@ def _doubt(path: str, bundle: list[str], twins: list[str]) -> Finding | None:
     return finding("ambiguous-name", path, 1, message)
 
 
-def _id(read: Read) -> str:
-    data = read.data if isinstance(read, Document) else None
-    holder = data[0] if isinstance(data, list) and data else data
-    config = holder.get("config") if isinstance(holder, dict) else None
-    id_ = config.get("id") if isinstance(config, dict) else None
-    return id_.strip() if isinstance(id_, str) else ""
+def _group_by_id(files: Mapping[str, Read]) -> dict[str, list[str]]:
+    paths_by_id: dict[str, list[str]] = {}
+    for path in sorted(files):
+        if trail_id := _id_of(files[path]):
+            paths_by_id.setdefault(trail_id, []).append(path)
+    return paths_by_id
+
+
+def _id_of(file: Read) -> str:
+    """Return a trail's `id`, or "". The rest of the file need not be valid."""
+    if not isinstance(file, Document):
+        return ""
+    holder = file.data
+    if is_legacy(file) and holder:
+        holder = holder[0]
+    trail_id = mapping(mapping(holder).get("config")).get("id")
+    if not isinstance(trail_id, str):
+        return ""
+    return trail_id.strip()

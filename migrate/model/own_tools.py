@@ -9,100 +9,131 @@ from functools import cached_property
 from migrate.findings import Refusal
 from migrate.releases import NEWEST
 
-_WITH_ID = (".tool.yaml", ".shortcut.yaml", ".trailhead.yaml")
-_TRAILBLAZES_PACKAGE = "xyz.block.trailblaze."
+# A file of these kinds defines the tool that its `id` names, wherever it lies.
+_TOOL_SUFFIXES = (".tool.yaml", ".shortcut.yaml", ".trailhead.yaml")
 _NO_TOOL_SCRIPTS = (".d.ts", ".test.ts")
+_TRAILBLAZE_PACKAGE = "xyz.block.trailblaze."
 _TYPESCRIPT_TOOL = re.compile(
-    r"(?:/\*\*((?:[^*]|\*(?!/))*)\*/\s*(?://.*\s*)*)?"
-    r"^[ \t]*export\s+const\s+(\w+)\s*=\s*trailblaze\.tool\s*[<(]"
-    r"|^[ \t]*(?:trailblaze\.tool|\w+\.registerTool)\s*\(\s*[\"'`]([\w-]+)[\"'`]",
+    # /** Its description. */ export const name = trailblaze.tool(...)
+    r"(?:/\*\*(?P<comment>(?:[^*]|\*(?!/))*)\*/\s*(?://.*\s*)*)?"
+    r"^[ \t]*export\s+const\s+(?P<exported>\w+)\s*=\s*trailblaze\.tool\s*[<(]"
+    # trailblaze.tool("name", ...) or server.registerTool("name", ...)
+    r"|^[ \t]*(?:trailblaze\.tool|\w+\.registerTool)\s*\(\s*[\"'`](?P<registered>[\w-]+)[\"'`]",
     re.MULTILINE,
 )
 
 
 def may_define_tools(path: str) -> bool:
-    """Whether a file is worth reading for tools. Scripted ones lie below a `tools` directory."""
+    """Return whether a file is worth reading for tools. Scripted ones lie below `tools/`."""
     *directories, name = path.split("/")
-    if name.endswith(_WITH_ID):
-        return "node_modules" not in directories
-    if not name.endswith((".yaml", ".ts")) or name.endswith(_NO_TOOL_SCRIPTS):
+    if "node_modules" in directories:
         return False
-    return "tools" in directories and "node_modules" not in directories
+    if name.endswith(_TOOL_SUFFIXES):
+        return True
+    if name.endswith(_NO_TOOL_SCRIPTS):
+        return False
+    return "tools" in directories and name.endswith((".yaml", ".ts"))
 
 
 class OwnTools(Mapping[str, str]):
-    """Each tool's description, or "". `files` gives those that `may_define_tools`, by path."""
+    """Each tool's description by its name; "" if it has none.
 
-    def __init__(self, files: Callable[[], Mapping[str, bytes]]) -> None:
-        self._files = files
-        self._by_file: dict[str, dict[str, str]] = {}
-        self._asked: dict[str, str | None] = {}
+    `read_files` gives the content of the files that `may_define_tools`, by path. It is called at
+    the first question, and a file is parsed only if it mentions the tool in question.
+    """
+
+    def __init__(self, read_files: Callable[[], Mapping[str, bytes]]) -> None:
+        self._read_files = read_files
+        self._tools_by_file: dict[str, dict[str, str]] = {}
+        self._answers: dict[str, str | None] = {}
 
     def __getitem__(self, tool: str) -> str:
-        if tool not in self._asked:
-            word = tool.encode(errors="replace")
-            files = (self._tools_of(p) for p, content in self._contents.items() if word in content)
-            said = [tools[tool] for tools in files if tool in tools]
-            self._asked[tool] = next(filter(None, said), "") if said else None
-        if (description := self._asked[tool]) is None:
+        if tool not in self._answers:
+            self._answers[tool] = self._find_description(tool)
+        description = self._answers[tool]
+        if description is None:
             raise KeyError(tool)
         return description
 
     def __iter__(self) -> Iterator[str]:
-        return iter({tool: None for path in self._contents for tool in self._tools_of(path)})
+        tools: dict[str, str] = {}
+        for path in self._contents:
+            tools.update(self._tools_in(path))
+        return iter(tools)
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
 
     def __eq__(self, other: object) -> bool:
-        return self is other or super().__eq__(other)
+        return self is other or super().__eq__(other)  # comparing the items reads every file
 
     @cached_property
     def _contents(self) -> dict[str, bytes]:
-        return dict(sorted(self._files().items()))
+        return dict(sorted(self._read_files().items()))
 
-    def _tools_of(self, path: str) -> dict[str, str]:
-        if path not in self._by_file:
-            tools = _in_typescript if path.endswith(".ts") else _in_yaml
-            self._by_file[path] = dict(tools(path, self._contents[path]))
-        return self._by_file[path]
+    def _find_description(self, tool: str) -> str | None:
+        """Return the first description that a file gives the tool; None if no file defines it."""
+        word = tool.encode(errors="replace")
+        description = None
+        for path, content in self._contents.items():
+            if word in content and tool in self._tools_in(path):
+                description = self._tools_in(path)[tool]
+                if description:
+                    break
+        return description
+
+    def _tools_in(self, path: str) -> dict[str, str]:
+        if path not in self._tools_by_file:
+            content = self._contents[path]
+            if path.endswith(".ts"):
+                self._tools_by_file[path] = _read_typescript_tools(content)
+            else:
+                self._tools_by_file[path] = _read_yaml_tools(path, content)
+        return self._tools_by_file[path]
 
 
-def _in_typescript(_: str, content: bytes) -> Iterator[tuple[str, str]]:
-    for comment, exported, registered in _TYPESCRIPT_TOOL.findall(content.decode(errors="replace")):
-        lines = (line.strip().removeprefix("*") for line in comment.splitlines())
-        yield exported or registered, " ".join(" ".join(lines).split()).partition(" @")[0]
+def _read_typescript_tools(content: bytes) -> dict[str, str]:
+    """Return each tool of a script, with the words of its doc comment up to the first `@tag`."""
+    tools = {}
+    for match in _TYPESCRIPT_TOOL.finditer(content.decode(errors="replace")):
+        words: list[str] = []
+        for line in (match["comment"] or "").splitlines():
+            words += line.strip().removeprefix("*").split()
+        description, _, _ = " ".join(words).partition(" @")
+        tools[match["exported"] or match["registered"]] = description
+    return tools
 
 
-def _in_yaml(path: str, content: bytes) -> Iterator[tuple[str, str]]:
-    """The name and description of each tool that a YAML file defines.
-
-    A file that cannot be read defines nothing, for Trailblaze either.
-    """
-    from migrate.source import read
-    from migrate.source.data import mapping, sequence, words
+def _read_yaml_tools(path: str, content: bytes) -> dict[str, str]:
+    """Return each tool that a YAML file defines, with its description."""
+    from migrate.source import mapping, read, sequence, words  # not at start-up
 
     try:
         root = mapping(read(path, content).data)
     except Refusal:
-        return
-    if "script" in root:
-        named = [(entry.get("name"), entry) for entry in map(mapping, sequence(root.get("tools")))]
-        named.append((root.get("name"), root))
-    elif path.endswith(_WITH_ID) or "class" in root or "tools" in root:
-        named = [(root.get("id"), root)]
+        return {}  # it defines nothing for Trailblaze either
+    if "script" in root:  # it describes the tools of a script
+        name_key = "name"
+        definitions = [*map(mapping, sequence(root.get("tools"))), root]
+    elif path.endswith(_TOOL_SUFFIXES) or "class" in root or "tools" in root:
+        name_key = "id"
+        definitions = [root]
     else:
-        named = []
-    for name, entry in named:
-        if words(name) and not _is_built_in(words(name), words(entry.get("class"))):
-            yield words(name), words(entry.get("description"))
+        return {}
+
+    tools = {}
+    for definition in definitions:
+        name = words(definition.get(name_key))
+        if name and not _is_built_in(name, words(definition.get("class"))):
+            tools[name] = words(definition.get("description"))
+    return tools
 
 
-def _is_built_in(tool: str, its_class: str) -> bool:
-    """A copy of Trailblaze's own sources registers its tools in such files too."""
-    if not its_class.startswith(_TRAILBLAZES_PACKAGE):
+def _is_built_in(tool: str, class_name: str) -> bool:
+    """Return whether this is Trailblaze's own tool, as in a checkout of Trailblaze's sources."""
+    if not class_name.startswith(_TRAILBLAZE_PACKAGE):
         return False
-    from migrate.releases.tools import vocabulary
+    from migrate.releases.tools import vocabulary  # not at start-up
 
     known = vocabulary(NEWEST.name)
     if removal := known.removed.get(tool):

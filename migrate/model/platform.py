@@ -1,18 +1,18 @@
-"""Which platform a file is for, when its name does not say."""
+"""Which platform a file is for, when its name does not say.
+
+`proof/platform.py` has the same tables on purpose, so that a wrong row here fails the proof.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from migrate.conversion import Options, kind_of
 from migrate.lineage import PLATFORMS, USUAL_CLASSIFIERS
+from migrate.model.trail import Trail
 from migrate.model.waypoint import FLAT_KEYS
-from migrate.source import Document
-from migrate.source.data import mapping, sequence
-
-if TYPE_CHECKING:
-    from migrate.model.legacy import LegacyTrail
+from migrate.source import Document, mapping, sequence
 
 PLATFORM_KEYS = ("platform", "driver", "platforms")
 PLATFORM_SPELLINGS = {**{name: name for name in PLATFORMS}, "compose": "desktop"}
@@ -25,30 +25,35 @@ SELECTOR_KEYS = {
     "web": "web",
     "compose": "desktop",
 }
-# How the names of Trailblaze's own tools start. Before other words, `compose` is the verb.
+# How the names of Trailblaze's own tools start. In `compose_email`, `compose` is just the verb.
 TOOL_PREFIXES = {
     "android": ("android_", "androidSystemUiDemoMode"),
     "ios": ("ios_",),
     "web": ("web_", "playwright_"),
-    "desktop": tuple(
-        f"compose_{verb}" for verb in ("click", "request_", "scroll", "type", "verify_", "wait")
+    "desktop": (
+        "compose_click",
+        "compose_request_",
+        "compose_scroll",
+        "compose_type",
+        "compose_verify_",
+        "compose_wait",
     ),
 }
 
 
-class _Signs(NamedTuple):
+class _PlatformSigns(NamedTuple):
     """What a file says that may show its platform."""
 
-    name: str
+    file_name: str
     keys: Mapping[str, Any]  # a trail's config, or another file's root
-    body: Any
+    body: Any  # where its selectors are
     calls: Sequence[Any] = ()
     id_parts: Sequence[str] = ()
     destinations: Collection[str] = ()  # the keys of `toByPlatform`
 
 
 def is_classifier(name: str, options: Options) -> bool:
-    """Whether a file's stem, or a dotted part of its name, is a classifier."""
+    """Return whether a file's stem, or a dotted part of its name, is a classifier."""
     if name in PLATFORMS or name in options.classifiers or name in options.devices:
         return True
     lineage = options.lineage
@@ -57,83 +62,125 @@ def is_classifier(name: str, options: Options) -> bool:
     )
 
 
-def trail_platforms(trail: LegacyTrail, options: Options) -> list[str]:
-    """The classifiers that a trail belongs under, if it is not named for one."""
-    calls = [call for step in trail.steps if step.recording for call in step.recording.data]
-    said = {key: trail.setting(key) for key in ("platform", "driver")}
-    parts = _parts("/", trail.config["id"].data) if "id" in trail.config else []
-    return _platforms(_Signs(trail.document.name, said, calls, calls, parts), options)
+def stated_platform(platform: str, options: Options) -> str | None:
+    """Return the classifier that a `platform:` value means, or None if it is unknown."""
+    word = platform.lower()
+    if word in PLATFORM_SPELLINGS:
+        return PLATFORM_SPELLINGS[word]
+    if is_classifier(word, options):
+        return word
+    return None
+
+
+def trail_platforms(trail: Trail, options: Options) -> list[str]:
+    """Return the classifiers that a legacy trail belongs under, if it is not named for one."""
+    calls = []
+    for step in trail.steps:
+        if step.recording:
+            calls += step.recording.data
+    keys = {"platform": trail.setting("platform"), "driver": trail.setting("driver")}
+    id_parts = []
+    if "id" in trail.config:
+        id_parts = _split_id(trail.config["id"].data, "/")
+    return _platforms_shown(
+        _PlatformSigns(trail.document.name, keys, calls, calls, id_parts), options
+    )
 
 
 def flat_platforms(document: Document, options: Options, key: str | None = None) -> list[str]:
-    """The classifiers that a waypoint's or an edge's flat body belongs under.
+    """Return the classifiers that a waypoint's or an edge's flat body belongs under.
 
     With `key`, the body of that classifier stands for the flat one.
     """
     root = mapping(document.data)
-    parts = _parts("/", root.get("id"))
+    id_parts = _split_id(root.get("id"), "/")
     if kind_of(document.name) == "waypoints":
         block = root if key is None else mapping(root[key])
         body = [block.get(name) for name in FLAT_KEYS]
-        return _platforms(_Signs(document.name, root, body, id_parts=parts), options)
+        return _platforms_shown(_PlatformSigns(document.name, root, body, (), id_parts), options)
+
     calls = sequence(root.get("tools" if key is None else key))
     ends = mapping(root.get("shortcut") or root.get("trailhead"))
-    parts += _parts("_", root.get("id")) + _parts("/", ends.get("from"), ends.get("to"))
+    id_parts += _split_id(root.get("id"), "_")  # an edge's id is a tool's name: `app_ios_login`
+    id_parts += _split_id(ends.get("from"), "/")
+    id_parts += _split_id(ends.get("to"), "/")
     destinations = mapping(ends.get("toByPlatform"))
-    return _platforms(_Signs(document.name, root, calls, calls, parts, destinations), options)
+    signs = _PlatformSigns(document.name, root, calls, calls, id_parts, destinations)
+    return _platforms_shown(signs, options)
 
 
-def stated_platform(platform: str, options: Options) -> str | None:
-    """What a `platform:` value means, if it is one we know."""
-    word = platform.lower()
-    return PLATFORM_SPELLINGS.get(word) or (word if is_classifier(word, options) else None)
+def _split_id(value: object, separator: str) -> list[str]:
+    if not isinstance(value, str):
+        return []
+    return value.lower().split(separator)
 
 
-def _platforms(signs: _Signs, options: Options) -> list[str]:
-    return next(filter(None, _evidence(signs, options)), [])
+def _platforms_shown(signs: _PlatformSigns, options: Options) -> list[str]:
+    """Return the answer of the surest kind of sign that has one."""
+    for platforms in _answers(signs, options):
+        if platforms:
+            return platforms
+    return []
 
 
-def _evidence(signs: _Signs, options: Options) -> Iterator[list[str]]:
-    """Each kind of sign's answer, the surest first."""
-    of_trailmap = [PLATFORM_SPELLINGS.get(name, name) for name in options.trailmap_platforms]
+def _answers(signs: _PlatformSigns, options: Options) -> Iterator[list[str]]:
+    """Yield the platforms that each kind of sign shows, the surest kind first."""
+    # What the author stated: `login.ios.trail.yaml`, `platform: ios`, `driver: IOS_HOST`.
+    yield _stated(signs.file_name.split(".")[1:-2], options)
+    yield _stated([signs.keys.get("platform") or ""], options)
+    driver_words = str(signs.keys.get("driver") or "").lower().split("_")
+    yield _sole({DRIVER_WORDS[word] for word in driver_words if word in DRIVER_WORDS})
+    yield _stated(signs.destinations, options)
 
-    def stated(words: Iterable[object]) -> list[str]:
-        return sorted({found for word in words if (found := stated_platform(str(word), options))})
-
-    def guessed(platforms: Iterable[str]) -> list[str]:
-        """The one platform that names point to, if there is just one.
-
-        A name is a weak sign, which never counts against the trailmap's list.
-        """
-        return _only(p for p in platforms if p in (of_trailmap or PLATFORMS))
-
-    platform, driver = (str(signs.keys.get(key) or "") for key in ("platform", "driver"))
-    yield stated(signs.name.split(".")[1:-2])
-    yield stated([platform])
-    yield _only(DRIVER_WORDS.get(word) for word in driver.lower().split("_"))
-    yield stated(signs.destinations)
+    # A selector such as `iosMaestro:` matches on no other platform.
     yield sorted(set(_selector_platforms(signs.body)))
-    tools = {next(iter(call)) for call in signs.calls if isinstance(call, dict) and call}
-    yield guessed(
-        p for tool in tools for p, starts in TOOL_PREFIXES.items() if tool.startswith(starts)
-    )
-    yield guessed(part for part in signs.id_parts if part in PLATFORMS)
+
+    # Names: a tool `ios_clearKeychain`, an id `app/ios/home`. They may be chance, so they count
+    # only if they agree, and never against the platforms that the trailmap lists.
+    of_trailmap = {PLATFORM_SPELLINGS.get(name, name) for name in options.trailmap_platforms}
+    possible = of_trailmap or set(PLATFORMS)
+    yield _sole(_tool_platforms(signs.calls) & possible)
+    yield _sole(possible.intersection(PLATFORMS, signs.id_parts))
+
+    # What is said of more than this body: where it may run, where the app does, and `--platform`.
     listed = signs.keys.get("platforms")
-    yield stated(listed if isinstance(listed, list | dict) else [listed])
-    yield _only(of_trailmap)
-    yield [options.platform] if options.platform else []
+    if not isinstance(listed, list | dict):
+        listed = [listed]
+    yield _stated(listed, options)
+    yield _sole(of_trailmap - {""})
+    if options.platform:
+        yield [options.platform]
 
 
-def _parts(separator: str, *ids: object) -> list[str]:
-    return [part for id_ in ids if isinstance(id_, str) for part in id_.lower().split(separator)]
+def _stated(values: Iterable[object], options: Options) -> list[str]:
+    """Return the classifiers that these values name."""
+    platforms = set()
+    for value in values:
+        if platform := stated_platform(str(value), options):
+            platforms.add(platform)
+    return sorted(platforms)
 
 
-def _only(platforms: Iterable[str | None]) -> list[str]:
-    distinct = {platform for platform in platforms if platform}
-    return list(distinct) if len(distinct) == 1 else []
+def _sole(platforms: set[str]) -> list[str]:
+    """Return the platform if there is just one, since signs that disagree show nothing."""
+    if len(platforms) == 1:
+        return list(platforms)
+    return []
+
+
+def _tool_platforms(calls: Iterable[Any]) -> set[str]:
+    """Return the platforms whose own tools are among the calls."""
+    platforms = set()
+    for call in calls:
+        tool = next(iter(mapping(call)), "")
+        for platform, prefixes in TOOL_PREFIXES.items():
+            if tool.startswith(prefixes):
+                platforms.add(platform)
+    return platforms
 
 
 def _selector_platforms(data: Any) -> Iterator[str]:
+    """Yield the platform of each selector, at any depth."""
     if isinstance(data, dict):
         for key, value in data.items():
             if key in SELECTOR_KEYS and isinstance(value, dict):

@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from migrate.model import shape
 from migrate.model.prompt import prompt_text
 from migrate.model.recording import Recording
 from migrate.model.trail import (
@@ -23,8 +22,22 @@ from migrate.model.trail import (
     is_legacy,
     loose_keys,
 )
-from migrate.source import Document, Node, Remarks, as_item, indent, scalar
-from migrate.source.data import Place, is_false, mapping, sequence, words
+from migrate.source import (
+    Document,
+    Node,
+    Place,
+    Remarks,
+    as_item,
+    entries_of,
+    indent,
+    is_false,
+    items_of,
+    mapping,
+    scalar,
+    sequence,
+    text_of,
+    words,
+)
 
 ITEM_KEYS = ("config", "trailhead", "tools", "prompts", "maestro")
 # The keys that hold a legacy step's text, and the kind of step that each makes.
@@ -119,7 +132,7 @@ def _read_item(trail: Trail, body: Node) -> list[Step]:
     """Return the steps of an item that is neither the config nor empty."""
     if body.key == "prompts":
         steps = []
-        for item in shape.items(body):
+        for item in items_of(body):
             steps += _read_prompt(item)
         steps[0].above = (*body.opening, *steps[0].above)
         return steps
@@ -148,7 +161,7 @@ def _read_prompt(item: Node) -> list[Step]:
     if not item.data.get("postcondition"):
         return [step]
     condition = item["postcondition"]
-    shape.entries(condition)
+    entries_of(condition)
     recording = Recording.written(item.source.path, as_item(condition.text("assertWaypoint")))
     check = Step(condition, "postcondition", recording=recording, inside=condition.above)
     check.tool_names = (recording.names,)
@@ -176,18 +189,18 @@ def _maestro_call(body: Node) -> str:
     """
     if isinstance(body.data, dict):
         return as_item(body.text("mobile_maestro"))
-    shape.items(body)
+    items_of(body)
     return "- mobile_maestro:\n" + indent(body.text("commands"), 4)
 
 
 def _read_legacy_step(node: Node, origin: Origin) -> Step:
     """Read a step of `prompts`, or a trailhead, whose `tools` stand where a recording would."""
-    keys = shape.entries(node)
+    keys = entries_of(node)
     step = Step(node, origin, above=(*node.above, *node.opening))
     if not keys:
         return step
     is_prompt = origin == "prompt"
-    if is_prompt and "recordable" in node.data and shape.is_false(node["recordable"]):
+    if is_prompt and "recordable" in node.data and is_false(text_of(node["recordable"])):
         step.unrecordable = node["recordable"]
 
     for key in keys:
@@ -199,7 +212,7 @@ def _read_legacy_step(node: Node, origin: Origin) -> Step:
         elif name == "tools" and not is_prompt and key.data is not None:
             _add_comments(step, key.above)
             _read_tools(step, key)
-        elif name == "maxRetries" and shape.text(key):
+        elif name == "maxRetries" and text_of(key):
             step.retries = key
         elif key is step.unrecordable:
             continue
@@ -217,7 +230,7 @@ def _has_default_value(key: Node) -> bool:
     """Return whether a step's key says nothing, so that only its comments are worth keeping."""
     if key.data is None:
         return True
-    return key.key == "recordable" and shape.text(key).lower() == "true"
+    return key.key == "recordable" and text_of(key).lower() == "true"
 
 
 def _read_wording(step: Step, key: Node) -> None:
@@ -226,7 +239,7 @@ def _read_wording(step: Step, key: Node) -> None:
         raise key.refusal("invalid-shape", cause)
     step.wording = key
     step.kind = TEXT_KEYS[key.key or ""]
-    step.text = prompt_text(shape.text(key))
+    step.text = prompt_text(text_of(key))
     step.above += key.above
     step.inside += key.closing
 
@@ -236,7 +249,7 @@ def _read_recording(step: Step, recording: Node) -> None:
     if recording.data is None:
         _add_comments(step, recording.comments)
         return
-    keys = shape.entries(recording)
+    keys = entries_of(recording)
     step.beside = recording.opening
     for key in keys:
         if key.key == "tools":
@@ -271,30 +284,30 @@ def _add_comments(step: Step, comments: Remarks) -> None:
 
 def _read_unified(document: Document, format: TrailFormat) -> Trail:
     root = document.root
-    if not any(key.key in ROOT_KEYS for key in shape.entries(root)):
+    if not any(key.key in ROOT_KEYS for key in entries_of(root)):
         cause = "This is no trail: it is neither a list nor has `trail:`. Correct or rename it."
         raise root.refusal("invalid-shape", cause)
     trail = Trail(document, format, config=_children_by_key(root.get("config")))
     _read_devices(trail)
     for key, reason in _children_by_key(trail.config.get("skip")).items():
-        if shape.text(reason).strip():
+        if text_of(reason).strip():
             trail.skips[key] = reason
     trailhead = root.get("trailhead")
     if trailhead and trailhead.data:
         trail.steps.append(_read_unified_step(trailhead, "trailhead", format))
-    for item in shape.items(root.get("trail")):
+    for item in items_of(root.get("trail")):
         trail.steps.append(_read_unified_step(item, "prompt", format))
     return trail
 
 
 def _children_by_key(node: Node | None) -> dict[str, Node]:
-    return {entry.key or "": entry for entry in shape.entries(node)}
+    return {entry.key or "": entry for entry in entries_of(node)}
 
 
 def _read_devices(trail: Trail) -> None:
     declared = trail.config.get("devices")
     if declared and isinstance(declared.data, list):  # an early file's list of names
-        trail.devices = {shape.text(item): item for item in declared.children if item.data}
+        trail.devices = {text_of(item): item for item in declared.children if item.data}
         return
     for key, entry in _children_by_key(declared).items():
         if "devices" in mapping(entry.data):
@@ -331,10 +344,10 @@ def _read_unified_step(node: Node, origin: Origin, format: TrailFormat) -> Step:
         else:
             step.by_classifier[classifier] = Recording.read(body)
 
-    step.text = prompt_text(shape.text(step.wording))
-    if not step.is_trailhead and shape.is_false(keys.get("recordable")):
+    step.text = prompt_text(text_of(step.wording))
+    if not step.is_trailhead and is_false(text_of(keys.get("recordable"))):
         step.unrecordable = keys["recordable"]
-    if shape.text(keys.get("maxRetries")):
+    if text_of(keys.get("maxRetries")):
         step.retries = keys["maxRetries"]
     return step
 

@@ -6,8 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from migrate.model import shape
-from migrate.source import Edit, Node, Remarks, as_comment, read_text
+from migrate.source import (
+    Edit,
+    Node,
+    Remarks,
+    as_comment,
+    entries_of,
+    items_of,
+    read_text,
+)
 
 Call = tuple[str, Any]  # a tool's name and its arguments
 
@@ -48,7 +55,7 @@ class Recording:
     def read(cls, node: Node) -> Recording:
         """Read a list of calls. Raises Refusal if it is something else."""
         if not isinstance(node.data, list):
-            shape.items(node)
+            items_of(node)
         calls = []
         for index, call in enumerate(node.data or ()):
             if not isinstance(call, dict) or not call:
@@ -61,7 +68,7 @@ class Recording:
     @classmethod
     def read_single(cls, node: Node) -> Recording:
         """Read the body of a unified trailhead. Raises Refusal if it is no mapping."""
-        keys = shape.entries(node)
+        keys = entries_of(node)
         if not keys:
             return cls(node, [])
         return cls(node, [effect(keys[0].key or "", keys[0].data)])

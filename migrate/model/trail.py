@@ -12,10 +12,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from migrate.lineage import ALL
-from migrate.model import shape
 from migrate.model.recording import Recording
-from migrate.source import Document, Node, Remarks
-from migrate.source.data import mapping, sequence
+from migrate.source import Document, Node, Remarks, entries_of, mapping, sequence, text_of
 
 # "early" is the unified format as it was spelled in June 2026, which no longer loads.
 TrailFormat = Literal["legacy", "early", "unified"]
@@ -72,7 +70,7 @@ class Step:
     @property
     def budget(self) -> str:
         """The value of `maxRetries`, or ""."""
-        return shape.text(self.retries)
+        return text_of(self.retries)
 
     @property
     def recordings(self) -> Mapping[str, Recording]:
@@ -80,6 +78,16 @@ class Step:
         if self.recording:
             return {ALL: self.recording}
         return self.by_classifier
+
+    @property
+    def loose_bodies(self) -> list[Node]:
+        """The classifiers' keys that an early file has directly on the step."""
+        return [self.node[key] for key in loose_keys(self.node.data)]
+
+    @property
+    def written_bodies(self) -> list[Node]:
+        """Every classifier's key of a unified step, even one that is empty or overridden."""
+        return self.loose_bodies + entries_of(self.node.get("recording"))
 
 
 @dataclass(slots=True, eq=False)
@@ -104,7 +112,7 @@ class Trail:
 
     def setting(self, key: str) -> str:
         """Return the text of a config value, or "" if there is none."""
-        return shape.text(self.config.get(key)).strip()
+        return text_of(self.config.get(key)).strip()
 
     @property
     def trailhead(self) -> Step | None:
@@ -130,7 +138,7 @@ class Trail:
         """Why the trail is skipped, by classifier."""
         if self.format == "legacy":
             return self._setting_for_all("skip")
-        return {key: shape.text(node).strip() for key, node in self.skips.items()}
+        return {key: text_of(node).strip() for key, node in self.skips.items()}
 
     @property
     def offering_keys(self) -> set[str]:
@@ -157,8 +165,8 @@ def driver_of(device: Node) -> str:
     if device.key is None:  # an item of an early file's list, which is only a name
         return ""
     if isinstance(device.data, dict):
-        return shape.text(device.get("driver")).strip()
-    return shape.text(device).strip()
+        return text_of(device.get("driver")).strip()
+    return text_of(device).strip()
 
 
 def format_of(document: Document) -> TrailFormat:

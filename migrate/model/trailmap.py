@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from migrate.findings import Refusal
-from migrate.model import shape
-from migrate.source import read
+from migrate.source import read, text_of
 
 
 def platforms_of(content: bytes) -> tuple[str, ...]:
-    """The app's platforms as it spells them. A trailmap that cannot be read gives none."""
+    """Return the app's platforms, in lower case. A trailmap that cannot be read gives none."""
     try:
         target = read("trailmap.yaml", content).root.get("target")
-        listed = target and target.get("platforms")
-        names = [entry.key or shape.text(entry) for entry in listed.children] if listed else []
+        platforms = target and target.get("platforms")
+        if platforms is None:
+            return ()
+        # They are the keys of a mapping, or the items of a list.
+        names = [entry.key or text_of(entry) for entry in platforms.children]
     except Refusal:
         return ()
     return tuple(sorted({name.lower() for name in names}))

@@ -10,7 +10,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from migrate.conversion import Options
-from migrate.merge.text.remarks import above_marker
+from migrate.merge.comments import comments_above_marker
 from migrate.model.trail import ROOT_KEYS, STEP_KEYS, Step, Trail, driver_of
 from migrate.source import Node, Remarks, as_item, indent, paragraphs
 from migrate.split.comments import SplitLedger, deliver_labelled_comments
@@ -66,7 +66,7 @@ class _LegacyWriter:
         blocks.append("\n".join(root.closing).rstrip("\n"))
 
         header = list(root.children[0].above)
-        above_the_marker = above_marker(self._trail.document)
+        above_the_marker = comments_above_marker(self._trail.document)
         if above_the_marker is not None:
             header.insert(len(above_the_marker), "---")
         return "\n".join([*header, paragraphs(blocks)]) + "\n"

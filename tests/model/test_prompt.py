@@ -1,7 +1,7 @@
 import pytest
 
-from migrate.model.legacy import read_legacy
 from migrate.model.prompt import prompt_text
+from migrate.model.reader import read_trail
 from migrate.source import read_text
 
 
@@ -22,5 +22,5 @@ def test_only_spaces_inside_quotes_count(text, prompt):
 
 def test_a_comment_stays_above_a_text_that_follows_the_recording():
     text = "- prompts:\n  - recording:\n      tools:\n      - back: {}\n    # why\n    step: Go\n"
-    (step,) = read_legacy(read_text("ios.trail.yaml", text)).steps
+    (step,) = read_trail(read_text("ios.trail.yaml", text)).steps
     assert (step.above, step.after) == (("# why",), ())

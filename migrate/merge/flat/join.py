@@ -14,8 +14,9 @@ from dataclasses import dataclass, replace
 
 from migrate.findings import Finding
 from migrate.lineage import Lineage
+from migrate.merge.comments import add_label, strip_label, weave
 from migrate.merge.flat.keying import Keying
-from migrate.merge.text.remarks import _unlabelled, kept, weave, with_label
+from migrate.merge.unused import keep_as_comments
 from migrate.model.keyed import KeyedFile, read_keyed_file
 from migrate.source import Editor, Node, Remarks
 
@@ -156,7 +157,7 @@ class _Join:
                 if comment.startswith((f"# [{key}]", f"# [{key},")):
                     return comment
             keys += owner.classifiers
-        return with_label(comment, keys)
+        return add_label(comment, keys)
 
     def _identity(self, comment: str) -> str:
         """Return what must be equal for two comments to count as the same one."""
@@ -165,7 +166,7 @@ class _Join:
         if self._label_first:
             return comment
         # The first file has `# [ios] Slow` where a copy that it was made from has `# Slow`.
-        return _unlabelled(comment)
+        return strip_label(comment)
 
     def _index_of(self, place: str) -> int:
         """Return where in the first file a header key is, or else where its bodies start."""
@@ -211,7 +212,7 @@ def _comments_above(root_key: Node, file: KeyedFile) -> Remarks:
 
 
 def _keep_as_comment(node: Node, file: KeyedFile) -> list[str]:
-    return kept([(file.document.name, node.text())])
+    return keep_as_comments([(file.document.name, node.text())])
 
 
 def _move_route_into_blocks(waypoint: KeyedFile, lineage: Lineage) -> KeyedFile:

@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from migrate.conversion import Options
 from migrate.ledger import Ledger
 from migrate.lineage import ALL
-from migrate.merge.text.remarks import kept
+from migrate.merge.unused import keep_as_comment
 from migrate.model.keyed import WAYPOINT_HEADER_KEYS, KeyedFile, read_keyed_file
 from migrate.model.platform import PLATFORM_KEYS, flat_platforms, is_classifier
 from migrate.schema import require_loading
@@ -147,7 +147,7 @@ def _comment_out(editor: Editor, root_keys: Sequence[Node]) -> None:
     document = editor.document
     for earlier in root_keys:
         node = document.root[earlier.key or ""]
-        editor.replace(node, "\n".join(kept([(document.name, node.text())])))
+        editor.replace(node, keep_as_comment(document.name, node.text()))
 
 
 def _drop_empty(editor: Editor, root_keys: Sequence[str]) -> None:

@@ -1,0 +1,145 @@
+"""Merge legacy files into the `trail.yaml` that their directory already has.
+
+That file takes part in the merge as one more track. `amend.py` then writes the result as edits.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from migrate.conversion import Options
+from migrate.ledger import Ledger
+from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME, Lineage, stem_of
+from migrate.merge.amend import amend_trail, has_keys_beside_driver
+from migrate.merge.bundle import Emitted, read_tracks, summarize_devices
+from migrate.merge.combine import ExistingBodies, MergedTrail, combine
+from migrate.merge.config import setting_value
+from migrate.merge.devices import setting_body
+from migrate.merge.keys import Roster, build_roster
+from migrate.model import phrases
+from migrate.model.trail import Step, Trail, driver_of
+from migrate.pairing.track import Body, Track
+from migrate.source import Document
+
+# `devices` and `skip` are merged by classifier. The others do nothing in a unified trail, so they
+# must not be taken for the legacy settings of the same name.
+_NOT_MERGED_AS_CONFIG = ("devices", "skip", "driver", "platform", "source")
+
+
+def merge_into(
+    trail: Trail,
+    declared: Collection[str],
+    documents: Sequence[Document],
+    remaining: Collection[str],
+    ledger: Ledger,
+    held: Collection[str] = (),
+) -> Emitted:
+    """Edit `trail` so that it serves the devices of the legacy `documents` too. Raises Refusal.
+
+    `declared` are devices that it must serve although no key may name them. `remaining` are the
+    names of the files that stay. `held` are those of the legacy files that it holds already, whose
+    devices it must go on serving as it does.
+    """
+    options = ledger.options
+    tracks, generic = read_tracks(documents, ledger, beside_unified=True)
+    held = set(held).difference(GENERIC_NAMES)
+    declared = {*declared, *map(stem_of, held)}
+    names = {UNIFIED_NAME, *held, *remaining}
+    names.update(track.name for track in tracks)
+
+    served = []
+    for key in options.lineage.broad_first({*trail.offering_keys, *declared}):
+        if Lineage.file_run_by(names, key) in (UNIFIED_NAME, *held):
+            served.append(key)
+    existing = _make_existing_track(trail, tuple(served), options)
+
+    keys = {*trail.classifiers, *declared}
+    roster = build_roster([existing, *tracks], options, keys, {*remaining, *held})
+    heirs = dict.fromkeys(_find_heirs(trail, roster, names, options), existing)
+    roster = replace(roster, devices=roster.devices | heirs)
+
+    merged = combine(roster, generic, _existing_bodies(trail, existing), ledger)
+    _shield_from_other_entries(trail, merged, options.lineage)
+    ledger.close()
+    text = amend_trail(trail, existing, merged, ledger)
+    return Emitted(text, devices=summarize_devices(merged, options.lineage))
+
+
+def _make_existing_track(trail: Trail, served: tuple[str, ...], options: Options) -> Track:
+    """Return the trail as a track of the merge.
+
+    A unified step has no single `recording`, so like a step of the LLM's it keeps its prompt.
+    """
+    config = {key: node for key, node in trail.config.items() if key not in _NOT_MERGED_AS_CONFIG}
+    track = Track(replace(trail, config=config), "existing", served)
+    for step in trail.steps:
+        step = replace(step, tool_names=_tools_that_worded(step, options))
+        if step.is_trailhead:
+            track.head = step
+        else:
+            track.steps.append(step)
+    return track
+
+
+def _tools_that_worded(step: Step, options: Options) -> tuple[tuple[str, ...], ...]:
+    """Return the tools of each recording from which an earlier run generated the step's text.
+
+    By these, a `- tools:` item of another device is found to be the same step.
+    """
+    names = []
+    for recording in step.by_classifier.values():
+        if recording.calls and phrases.is_generated(step.text, recording, options):
+            names.append(recording.names)
+    return tuple(names)
+
+
+def _existing_bodies(trail: Trail, track: Track) -> ExistingBodies:
+    recordings: dict[Step, dict[str, Body[Step]]] = {}
+    for step in track.all_steps:
+        recordings[step] = {}
+        for key, recording in step.by_classifier.items():
+            calls = recording.calls if step.recordable else None
+            recordings[step][key] = Body(calls, written=recording.node)
+    return ExistingBodies(
+        recordings,
+        drivers={key: Body(driver_of(n) or None, written=n) for key, n in trail.devices.items()},
+        skips={key: Body(setting_value(n), written=n) for key, n in trail.skips.items()},
+    )
+
+
+def _find_heirs(
+    trail: Trail, roster: Roster, names: Collection[str], options: Options
+) -> list[str]:
+    """Return the devices that `trail` serves through a broader key, and a new key could reach.
+
+    With `all` in the trail, two iOS files may not share the key `ios`: other iOS devices run `all`.
+    """
+    lineage = options.lineage
+    candidates: list[str] = []
+    for device in roster.devices:
+        candidates += lineage.chain(device)
+    candidates += sorted(trail.skips)
+    candidates += options.devices
+
+    keys = trail.offering_keys
+    heirs = []
+    for device in candidates:
+        if lineage.winner(keys, device) and Lineage.file_run_by(names, device) == UNIFIED_NAME:
+            heirs.append(device)
+    return heirs
+
+
+def _shield_from_other_entries(trail: Trail, merged: MergedTrail, lineage: Lineage) -> None:
+    """Give a legacy file's device an entry in `devices` where it would gain another entry's keys.
+
+    If its driver collapsed into `ios: {driver: X, locale: fr}`, it would start to run in French.
+    """
+    devices = merged.roster.devices
+    for device in lineage.broad_first(devices):
+        track = devices[device]
+        key = lineage.winner(merged.drivers, device)
+        if track.role == "existing" or key == lineage.winner(trail.devices, device):
+            continue
+        if key in trail.devices and has_keys_beside_driver(trail.devices[key]):
+            merged.drivers[device] = setting_body(track, "driver") or Body(None)

@@ -1,1 +1,0 @@
-"""Merge into a `trail.yaml` that is already there, as edits of its text."""

@@ -1,1 +1,0 @@
-"""Which classifier each recording, driver and skip goes under."""

@@ -1,1 +1,0 @@
-"""The text of a merged trail, sliced from its sources."""
