@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from migrate.conversion import Options, kind_of
 from migrate.lineage import PLATFORMS, USUAL_CLASSIFIERS
+from migrate.model.keyed import FLAT_KEYS
 from migrate.model.trail import Trail
-from migrate.model.waypoint import FLAT_KEYS
 from migrate.source import Document, mapping, sequence
 
 PLATFORM_KEYS = ("platform", "driver", "platforms")
@@ -41,7 +41,7 @@ TOOL_PREFIXES = {
 }
 
 
-class _PlatformSigns(NamedTuple):
+class _PlatformEvidence(NamedTuple):
     """What a file says that may show its platform."""
 
     file_name: str
@@ -83,7 +83,7 @@ def trail_platforms(trail: Trail, options: Options) -> list[str]:
     if "id" in trail.config:
         id_parts = _split_id(trail.config["id"].data, "/")
     return _platforms_shown(
-        _PlatformSigns(trail.document.name, keys, calls, calls, id_parts), options
+        _PlatformEvidence(trail.document.name, keys, calls, calls, id_parts), options
     )
 
 
@@ -97,7 +97,7 @@ def flat_platforms(document: Document, options: Options, key: str | None = None)
     if kind_of(document.name) == "waypoints":
         block = root if key is None else mapping(root[key])
         body = [block.get(name) for name in FLAT_KEYS]
-        return _platforms_shown(_PlatformSigns(document.name, root, body, (), id_parts), options)
+        return _platforms_shown(_PlatformEvidence(document.name, root, body, (), id_parts), options)
 
     calls = sequence(root.get("tools" if key is None else key))
     ends = mapping(root.get("shortcut") or root.get("trailhead"))
@@ -105,7 +105,7 @@ def flat_platforms(document: Document, options: Options, key: str | None = None)
     id_parts += _split_id(ends.get("from"), "/")
     id_parts += _split_id(ends.get("to"), "/")
     destinations = mapping(ends.get("toByPlatform"))
-    signs = _PlatformSigns(document.name, root, calls, calls, id_parts, destinations)
+    signs = _PlatformEvidence(document.name, root, calls, calls, id_parts, destinations)
     return _platforms_shown(signs, options)
 
 
@@ -115,7 +115,7 @@ def _split_id(value: object, separator: str) -> list[str]:
     return value.lower().split(separator)
 
 
-def _platforms_shown(signs: _PlatformSigns, options: Options) -> list[str]:
+def _platforms_shown(signs: _PlatformEvidence, options: Options) -> list[str]:
     """Return the answer of the surest kind of sign that has one."""
     for platforms in _answers(signs, options):
         if platforms:
@@ -123,7 +123,7 @@ def _platforms_shown(signs: _PlatformSigns, options: Options) -> list[str]:
     return []
 
 
-def _answers(signs: _PlatformSigns, options: Options) -> Iterator[list[str]]:
+def _answers(signs: _PlatformEvidence, options: Options) -> Iterator[list[str]]:
     """Yield the platforms that each kind of sign shows, the surest kind first."""
     # What the author stated: `login.ios.trail.yaml`, `platform: ios`, `driver: IOS_HOST`.
     yield _stated(signs.file_name.split(".")[1:-2], options)

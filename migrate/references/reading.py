@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from migrate.conversion import MAX_BYTES
 from migrate.findings import Refusal
-from migrate.model.unified import read_unified
+from migrate.model.reader import read_trail
 from migrate.source import read_text
 
 Planned = Callable[[str], str | None]
@@ -59,7 +59,12 @@ def is_recorded(root: Path, path: str, planned: Planned = lambda path: None) -> 
     """Whether some device replays a call from a unified trail. If it is unreadable, one may."""
     try:
         content = read(root, path, planned, [b""], ())
-        steps = read_unified(read_text(path, content.text if content else "")).all_steps
+        trail = read_trail(read_text(path, content.text if content else ""))
     except (OSError, Refusal):
         return True
-    return any(calls for step in steps for calls in step.calls.values())
+    if trail.format != "unified":
+        return True
+    for step in trail.steps:
+        if any(recording.calls for recording in step.recordings.values()):
+            return True
+    return False
