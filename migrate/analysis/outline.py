@@ -7,20 +7,17 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from migrate.analysis.outline_cells import Column, Mark, OutlineCell, cells_of, tool_of
+from migrate.analysis.outline_cells import Column, Mark, OutlineCell, cells_of
+from migrate.analysis.outline_steps import OTHERS, DeviceStep, find_links, steps_of
 from migrate.conversion import Options, OptionsFor
 from migrate.findings import Finding
 from migrate.lineage import GENERIC_NAMES, Lineage
-from migrate.merge.places.steps import (
-    OTHERS,
-    DeviceStep,
-    devices_of,
-    steps_of,
-)
 from migrate.model.bundle import Names
 from migrate.model.legacy import is_legacy
 from migrate.model.unified import is_early, read_unified
 from migrate.proof.actions import Call
+from migrate.proof.links import devices_of
+from migrate.proof.reader import read_for_replay
 from migrate.proof.upgrades import is_upgraded_among, with_upgrades
 from migrate.source import Document
 
@@ -36,7 +33,7 @@ class OutlineRow:
 
     @property
     def text(self) -> str:
-        return self.step.text or ", ".join(map(tool_of, self.step.calls or ()))
+        return self.step.text or ", ".join(call.tool for call in self.step.calls or ())
 
     @property
     def marks(self) -> set[Mark]:
@@ -65,19 +62,22 @@ def outline(
     lineage = options.lineage
     has_failed = any(found.severity == "error" for found in findings)
     columns = _columns(before, result, options_for)
-    steps = steps_of(result, OTHERS, lineage)
+    new_trail = read_for_replay(result)
+    steps = steps_of(new_trail, OTHERS, lineage)
     first = 0 if steps and steps[0].kind == "trailhead" else 1
     rows = [OutlineRow(str(n), step, []) for n, step in enumerate(steps, first)]
     gone: dict[int, list[OutlineRow]] = defaultdict(list)  # by the row that they come before
     worded = set()
     for index, column in enumerate(columns):
-        old = steps_of(column.source, column.device, lineage)
+        old_trail = read_for_replay(column.source)
+        old = steps_of(old_trail, column.device, lineage)
         worded |= {step.text for step in old}
         # The steps of a fallback file give way to those of the devices' own files.
         binds = column.device != OTHERS or len(before) == 1
         is_upgrade = _upgrade_test(result, column.device if has_failed else None, options)
-        new = steps_of(result, column.device, lineage)
-        cells, lost = cells_of(old, new, column, findings, binds, is_upgrade)
+        new = steps_of(new_trail, column.device, lineage)
+        links = find_links(old_trail, new_trail, column.device, lineage)
+        cells, lost = cells_of(old, new, links, column, findings, binds, is_upgrade)
         for row, cell in zip(rows, cells, strict=True):
             row.cells.append(cell)
         for at, step in lost:
@@ -111,7 +111,8 @@ def _columns(before: Sequence[Document], result: Document, options_for: OptionsF
             heirs = [d for d in options.devices if Lineage.file_run_by(present, d) == source.name]
             devices = heirs if heirs and own not in options.devices else [own]
         else:
-            devices = devices_of(source, before, result, lineage)
+            devices = devices_of(read_for_replay(source), present, read_for_replay(result), lineage)
+            devices = devices or [OTHERS]
         sources = dict.fromkeys(devices, source) | sources
     order = sorted(lineage.broad_first(sources), key=lambda device: device == OTHERS)
     return [Column(device, sources[device]) for device in order]

@@ -5,16 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
+from migrate.analysis.outline_steps import DeviceStep, Link
 from migrate.findings import Finding
-from migrate.merge.places.lines import lines_of
-from migrate.merge.places.steps import (
-    DeviceStep,
-    Link,
-    links,
-)
-from migrate.proof.actions import Call, calls
+from migrate.proof.actions import Call
+from migrate.proof.places import lines_of
 from migrate.source import Document
 
 Mark = Literal["changed", "joined", "padded", "generated", "upgraded", "dropped"]
@@ -55,6 +51,7 @@ class OutlineCell:
 def cells_of(
     old: Sequence[DeviceStep],
     new: Sequence[DeviceStep],
+    followed: Sequence[Link],
     column: Column,
     findings: Collection[Finding],
     binds: bool,
@@ -64,7 +61,6 @@ def cells_of(
     own = [found for found in findings if found.path == column.source.path]
     cells = [OutlineCell(step) for step in new]
     went: dict[int, int] = {}
-    followed = links(old, new)
     for link in followed:
         cell, step = cells[link.new], old[link.old]
         if went.get(link.old) != link.new:
@@ -100,7 +96,7 @@ def _unaccounted(
     for index, step in enumerate(new):
         if step.calls == [] and not arrived[index]:
             yield index, "padded"
-        elif arrived[index] < len(step.calls or [None]):
+        elif arrived[index] < max(len(step.calls or ()), 1):
             yield index, "changed"
     for link in followed:
         if left[link.old] < len(old[link.old].calls or ()):
@@ -110,9 +106,5 @@ def _unaccounted(
 def _action(step: DeviceStep, call: int) -> Call | str | None:
     """A call without the recorder's notes; or a prompt, or nothing."""
     if step.calls:
-        return calls([step.calls[call]])[0]
+        return step.calls[call]
     return step.text if step.calls is None else None
-
-
-def tool_of(call: Any) -> str:
-    return str(next(iter(call), "")) if isinstance(call, dict) else ""

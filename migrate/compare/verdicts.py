@@ -11,10 +11,10 @@ from migrate.compare.trees import TreeReader
 from migrate.conversion import Kind, Options, kind_of
 from migrate.findings import Finding, Location, Refusal
 from migrate.lineage import UNIFIED_NAME
-from migrate.merge.places import placed
 from migrate.model.trail import is_legacy
 from migrate.proof import Circumstances, judge
 from migrate.proof.keyed import was_split
+from migrate.proof.places import place_findings
 from migrate.proof.twins import with_new_ids
 from migrate.schema import load_failures, rejections
 from migrate.source import Document
@@ -110,7 +110,7 @@ def _judge_trail(pair: TrailPair, reader: TreeReader) -> Verdict:
         renames=reader.renames,
     )
     judgement = judge(old, new, options, circumstances)
-    for found in placed(judgement.findings, old, new, options.lineage):
+    for found in place_findings(judgement.findings, old, new, options.lineage):
         if found.code == "shadowed-trail":
             findings.append(replace(found, severity=reader.leftover_severity))
         else:
@@ -133,7 +133,9 @@ def _judge_keyed(pair: KeyedPair, reader: TreeReader) -> Verdict:
         # A file that does not load runs nothing, so what else differs in it is only noise.
         findings = [found for found in findings if found.code in ("comment-lost", "no-platform")]
         findings += _at_own_place(failures)
-    return make_verdict(pair.path, pair.sources, placed(findings, old, new, options.lineage))
+    return make_verdict(
+        pair.path, pair.sources, place_findings(findings, old, new, options.lineage)
+    )
 
 
 def _require_loading(old: Sequence[Document], new: Document, options: Options) -> None:

@@ -5,22 +5,34 @@ The merge reads upgraded texts. The proof and every finding are about the files 
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import NamedTuple
 
-from migrate.conversion import Conversion
-from migrate.findings import Finding, Refusal
+from migrate.conversion import Conversion, Options
+from migrate.findings import Finding, Location, Refusal
 from migrate.ledger import Ledger
-from migrate.merge.origins import Origins
-from migrate.merge.places import placed
 from migrate.merge.proving import prove, read_back
 from migrate.model.trail import is_legacy
 from migrate.proof import Circumstances
+from migrate.proof.links import link_calls
+from migrate.proof.places import place_findings
 from migrate.schema.verdicts import unmet_needs
-from migrate.source import Document
+from migrate.source import Document, Place, node_at
 from migrate.upgrade import dead, retired
-from migrate.upgrade.document import Upgraded, upgraded
+from migrate.upgrade.devices import pinned_drivers
+from migrate.upgrade.document import Upgrade, Upgraded, upgraded
+from migrate.upgrade.problems import Problem
+
+
+class _CallOrigin(NamedTuple):
+    """A call in the upgraded text of one of the user's files, and its place in the result."""
+
+    file: Upgraded
+    place: Place
+    new_place: Place
 
 
 @contextmanager
@@ -58,18 +70,19 @@ def build_result(
     # The merge does not work out what the devices without a file will run; the judge does.
     ledger.findings += [found for found in judgement.findings if found.code == "fallback-changed"]
 
-    origins = Origins(files, options)
-    upgrades = [upgrade for file in files for upgrade in file.upgrades]
-    upgrades += origins.of_upgrades(final.upgrades)
+    upgrades: list[Upgrade] = []
+    for file in files:
+        upgrades += file.upgrades
+    upgrades += _trace_upgrades(final, files, options)
     ledger.findings += retired.findings_of(upgrades, result)
-    later = _report_dead(result, origins, ledger)
-    ledger.findings[:] = placed(ledger.findings, sources, [result], options.lineage)
+    later = _report_dead(result, files, ledger)
+    ledger.findings[:] = place_findings(ledger.findings, sources, [result], options.lineage)
     return replace(unit, writes={result.path: sources[0].saved(result.text)}, later=later)
 
 
 def leave_alone(unit: Conversion, file: Upgraded, ledger: Ledger) -> Conversion:
     """Return the unit of a file with nothing to convert, which may still not run."""
-    return replace(unit, later=_report_dead(file.original, Origins([file], ledger.options), ledger))
+    return replace(unit, later=_report_dead(file.original, [file], ledger))
 
 
 def _with_original_lines(findings: Iterable[Finding], files: Sequence[Upgraded]) -> list[Finding]:
@@ -83,18 +96,115 @@ def _with_original_lines(findings: Iterable[Finding], files: Sequence[Upgraded])
     return moved
 
 
-def _report_dead(result: Document, origins: Origins, ledger: Ledger) -> int:
-    """Warn of what the target would not run. Returns how much more the newest release would not."""
+def _trace_calls(
+    files: Sequence[Upgraded], result: Document, options: Options
+) -> list[_CallOrigin]:
+    """Return where the result's calls came from, by the proof's traces."""
+    documents = [file.document for file in files]
+    origins = []
+    for file in files:
+        for place, new_place in link_calls(file.document, documents, result, options):
+            origins.append(_CallOrigin(file, place, new_place))
+    return origins
+
+
+def _trace_upgrades(final: Upgraded, files: Sequence[Upgraded], options: Options) -> list[Upgrade]:
+    """Return the upgrades that were made in the merged text, as if made in the user's files."""
+    if not final.upgrades:
+        return []
+    origins = defaultdict(list)
+    for origin in _trace_calls(files, final.original, options):
+        origins[origin.new_place].append(origin)
+    upgrades = []
+    for upgrade in final.upgrades:
+        if upgrade.site is None:  # a key of the header, which its file's own upgrade reports
+            continue
+        call_origins = origins[upgrade.site.place[:-1]]
+        for origin in call_origins:
+            node = node_at(origin.file.original, (*origin.place, upgrade.site.tool))
+            upgrades.append(upgrade._replace(node=node))
+        if not call_origins:
+            upgrades.append(upgrade)
+    return upgrades
+
+
+def _report_dead(result: Document, files: Sequence[Upgraded], ledger: Ledger) -> int:
+    """Warn of what the target would not run, and return how many more the newest would not."""
     options = ledger.options
     problems, later = dead.find_problems(result, options)
-    found = origins.of_problems(result, [p for p in problems if p.code == "will-not-run"])
+    problems = [problem for problem in problems if problem.code == "will-not-run"]
+    found = _trace_problems(problems, files, result, options)
     # Of legacy trails alone, the merge makes only what the target has.
-    if others := [file.original for file in origins.files if not is_legacy(file.original)]:
-        forms = unmet_needs(result, options)
-        later += dead.later_forms(result, options, len(forms))
-        if lacking := {need for need, _ in forms}:
-            had = [pair for other in others for pair in unmet_needs(other, options)]
-            found += [f for need, f in had if need in lacking]
-            found += [f for need, f in forms if need not in dict(had)]
-    ledger.findings += (replace(finding, severity="warning") for finding in found)
+    sources = [file.original for file in files if not is_legacy(file.original)]
+    if sources:
+        later += dead.later_forms(result, options, len(unmet_needs(result, options)))
+        found += _unsupported_forms(sources, result, options)
+    ledger.findings += [replace(each, severity="warning") for each in found]
     return later
+
+
+def _unsupported_forms(
+    sources: Sequence[Document], result: Document, options: Options
+) -> list[Finding]:
+    """Return each form of the result that the target lacks, at its line in a source that had it."""
+    in_result = unmet_needs(result, options)
+    if not in_result:
+        return []
+    lacking = {need for need, _ in in_result}
+    found = []
+    inherited = set()
+    for source in sources:
+        for need, finding in unmet_needs(source, options):
+            if need in lacking:
+                inherited.add(need)
+                found.append(finding)
+    return found + [finding for need, finding in in_result if need not in inherited]
+
+
+def _trace_problems(
+    problems: Sequence[Problem], files: Sequence[Upgraded], result: Document, options: Options
+) -> list[Finding]:
+    """Return a finding wherever the call or the driver of a problem stood in the user's files."""
+    if not problems:
+        return []
+    for file in files:
+        if file.document.text == result.text:  # it was only upgraded, or not even that
+            return [_finding_in(file, problem.place, problem, result) for problem in problems]
+
+    by_call = defaultdict(list)
+    found = []
+    for problem in problems:
+        if problem.site:
+            by_call[problem.site.place[:-1]].append(problem)
+        else:
+            found += _trace_driver(problem, files, result)
+    traced = set()
+    for origin in _trace_calls(files, result, options):
+        traced.add(origin.new_place)
+        for problem in by_call[origin.new_place]:
+            argument = problem.place[len(origin.new_place) :]
+            found.append(_finding_in(origin.file, origin.place + argument, problem, result))
+    for place, untraced in by_call.items():
+        if place not in traced:
+            found += [problem.finding(result) for problem in untraced]
+    return found
+
+
+def _trace_driver(problem: Problem, files: Sequence[Upgraded], result: Document) -> list[Finding]:
+    driver = node_at(result, problem.place).data.strip().upper()
+    found = []
+    for file in files:
+        for place, pinned in pinned_drivers(file.document):
+            if pinned.upper() == driver:
+                # Several keys may pin it, so its own line decides where it is in the result.
+                found.append(replace(_finding_in(file, place, problem, result), result=None))
+    return found or [problem.finding(result)]
+
+
+def _finding_in(file: Upgraded, place: Place, problem: Problem, result: Document) -> Finding:
+    """Return a problem of the result as a finding at a place of the file's upgraded text."""
+    found = problem._replace(place=place).finding(file.document)
+    found = replace(found, line=file.original_line(found.line))
+    if result is file.original:
+        return found
+    return replace(found, result=Location(result.path, node_at(result, problem.place).line))

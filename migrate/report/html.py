@@ -17,8 +17,8 @@ from markupsafe import Markup, escape
 from migrate.analysis.outline import Outline
 from migrate.analysis.outline_cells import MARKS, OutlineCell
 from migrate.findings import Finding, Location
-from migrate.merge.places.lines import lines_of
 from migrate.phrasing import pluralize
+from migrate.proof.places import lines_of
 from migrate.report.escape import escape_controls, escape_line, style_backticks
 from migrate.report.listing import ReportEntry, group_findings
 from migrate.report.outcome import Outcome

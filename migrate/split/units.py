@@ -10,11 +10,11 @@ from migrate.conversion import Conversion, Options, OptionsFor, kind_of
 from migrate.findings import Finding, Refusal, finding
 from migrate.lineage import FALLBACK_NAME, GENERIC_NAMES
 from migrate.merge.failure import internal_failure
-from migrate.merge.places import placed
 from migrate.model.keyed import read_keyed_file
 from migrate.model.reader import read_trail
 from migrate.model.trail import is_early, is_legacy, is_settings
 from migrate.proof import Circumstances, judge
+from migrate.proof.places import place_findings
 from migrate.source import Content, Document, read, read_text
 from migrate.split.keyed import split_keyed_file
 from migrate.split.names import SplitFiles
@@ -120,5 +120,7 @@ def _prove(document: Document, result: SplitFiles, options: Options) -> Conversi
     )
     if failures := judge([document], list(written.values()), options, circumstances).failures:
         raise Refusal(*failures)
-    findings = placed(conversion.findings, [document], list(written.values()), options.lineage)
+    findings = place_findings(
+        conversion.findings, [document], list(written.values()), options.lineage
+    )
     return replace(conversion, findings=tuple(findings))

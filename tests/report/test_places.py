@@ -9,7 +9,7 @@ from legacy_tree import trail
 
 from migrate.findings import finding
 from migrate.lineage import Lineage
-from migrate.merge.places import placed
+from migrate.proof.places import place_findings
 from migrate.source import read_text
 
 OLD = """\
@@ -93,7 +93,7 @@ LINES = {
 
 def place(line, code="reworded", old=OLD, new=NEW, name="ios.trail.yaml", result="trail.yaml"):
     before, after = [read_text(name, old)], [read_text(result, new)]
-    (found,) = placed([finding(code, name, line, "Why.")], before, after, Lineage())
+    (found,) = place_findings([finding(code, name, line, "Why.")], before, after, Lineage())
     assert (found.path, found.line, found.result.path) == (name, line, result)
     return found.result.line
 
@@ -109,7 +109,9 @@ def test_many_findings_get_the_places_that_each_gets_alone():
     before, after = [read_text("ios.trail.yaml", OLD)], [read_text("trail.yaml", NEW)]
     for code in ("kept-as-comment", "will-not-run"):
         findings = [finding(code, "ios.trail.yaml", line, "Why.") for line in lines]
-        together = [found.result.line for found in placed(findings, before, after, Lineage())]
+        together = [
+            found.result.line for found in place_findings(findings, before, after, Lineage())
+        ]
         assert together == [place(line, code) for line in lines]
 
 

@@ -24,11 +24,11 @@ from migrate.merge.flat.keying import (
     plan_keying,
     report_keying,
 )
-from migrate.merge.places import placed
 from migrate.merge.proving import attempt, prove, read_back
 from migrate.merge.upgrading import build_result, in_users_lines, leave_alone
 from migrate.model.keyed import read_keyed_file
 from migrate.proof import Circumstances, judge
+from migrate.proof.places import place_findings
 from migrate.schema import require_loading
 from migrate.source import Content, Document, read_all, readable
 from migrate.upgrade.document import Upgraded, upgraded
@@ -70,7 +70,7 @@ def _convert_waypoint(document: Document, unit: Conversion, ledger: Ledger) -> C
     report_keying(keying, ledger)
     result = read_back(unit.path, key_waypoint(keying), [document], options)
     prove([document], result, options, Circumstances())
-    ledger.findings[:] = placed(ledger.findings, [document], [result], options.lineage)
+    ledger.findings[:] = place_findings(ledger.findings, [document], [result], options.lineage)
     return replace(unit, writes={result.path: document.saved(result.text)})
 
 

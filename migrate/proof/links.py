@@ -1,0 +1,222 @@
+"""Follow each step and call of an old file into the new one, along the proof's traces.
+
+It goes by the two files alone, so it serves a migration that anyone made.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from migrate.conversion import Options, kind_of
+from migrate.diffing import find_stretches
+from migrate.lineage import GENERIC_NAMES, Lineage, stem_of
+from migrate.proof import platform
+from migrate.proof.actions import Action, Call, Prompt, calls
+from migrate.proof.devices import KEYLESS
+from migrate.proof.edge import bodies_of
+from migrate.proof.reader import ReplayStep, ReplayTrail, read_for_replay
+from migrate.proof.upgrades import is_upgraded_among
+from migrate.source import Document, Place, mapping, node_at
+
+
+class PlacedAction(NamedTuple):
+    """An action of a device's trace, with its place and that of its step."""
+
+    action: Action
+    place: Place
+    step: Place
+
+
+class RunLinks:
+    """Where each action and each step of one device's old run went."""
+
+    def __init__(self, old: ReplayTrail, new: ReplayTrail, device: str, lineage: Lineage) -> None:
+        before = _placed_trace(old, device, lineage)
+        after = _placed_trace(new, device, lineage)
+        self.actions: list[tuple[PlacedAction, PlacedAction]]
+        if _prompts_of(before) == _prompts_of(after):  # as in every run that the proof passes
+            self.actions = list(zip(before, after, strict=True))
+        else:
+            self.actions = list(_link_by_text(old, before, new, after))
+
+        self.steps: dict[Place, Place] = {}  # each old step goes where its first action went
+        for was, now in self.actions:
+            self.steps.setdefault(was.step, now.step)
+        self._link_idle_steps(old, before, new, after)
+
+    def _link_idle_steps(
+        self,
+        old: ReplayTrail,
+        before: Sequence[PlacedAction],
+        new: ReplayTrail,
+        after: Sequence[PlacedAction],
+    ) -> None:
+        """Link the steps with an empty recording, which no trace has.
+
+        Each is an empty step between its neighbours' successors, one with its text if any has.
+        """
+        busy_before = {action.step for action in before}
+        if len(busy_before) == len(old.steps):
+            return
+        busy_after = {action.step for action in after}
+        taken = {now.step for _, now in self.actions}
+        went_last = {was.step: now.step for was, now in self.actions}
+        numbers = {step.place: number for number, step in enumerate(new.steps)}
+        start = 0
+        for step in old.steps:
+            if step.place in went_last:
+                start = numbers[went_last[step.place]] + 1
+            if step.place in busy_before:
+                continue
+            idle = []
+            for number in range(start, len(new.steps)):
+                if new.steps[number].place in taken:
+                    break
+                if new.steps[number].place not in busy_after:
+                    idle.append(new.steps[number])
+            if idle:
+                namesakes = [other for other in idle if other.prompt.text == step.prompt.text]
+                self.steps[step.place] = (namesakes or idle)[0].place
+                start = numbers[self.steps[step.place]] + 1
+
+
+def devices_of(
+    source: ReplayTrail, names: Sequence[str], result: ReplayTrail, lineage: Lineage
+) -> list[str]:
+    """Return who ran a legacy file: the device in its name, or else the keys that got its calls.
+
+    `names` are those of all the old files. A file of prompts has no device of its own.
+    """
+    keys = _recorded_keys(result)
+    own = [key for key in keys if lineage.file_run_by(names, key) in (source.name, None)]
+    stem = stem_of(source.name)
+    if source.name not in GENERIC_NAMES and lineage.winner(keys, stem):
+        return list(dict.fromkeys([stem, *own]))
+    if own and source.has_recordings:
+        return own
+    return []
+
+
+def link_calls(
+    source: Document, old: Sequence[Document], result: Document, options: Options
+) -> list[tuple[Place, Place]]:
+    """Return the place of each call of one of the `old` files, with each place that it has now."""
+    if kind_of(source.name) == "trails":
+        candidates = _link_trail_calls(source, old, result, options)
+    else:
+        candidates = _link_edge_calls(source, result, options)
+    links: dict[tuple[Place, Place], None] = {}
+    for was, now in candidates:
+        if not isinstance(was.action, Call):
+            continue
+        if was.action == now.action or is_upgraded_among(was.action, [now.action], options):
+            links[was.place, now.place] = None
+    # A `postcondition` or a `maestro` item became a call, but had no call's place.
+    return [link for link in links if _is_written_as_a_call(source, link[0])]
+
+
+def _is_written_as_a_call(document: Document, place: Place) -> bool:
+    node = node_at(document, place)
+    return isinstance(node.data, dict) and (node.key is None or node.key == place[-1])
+
+
+def _link_trail_calls(
+    document: Document, old: Sequence[Document], new: Document, options: Options
+) -> Iterator[tuple[PlacedAction, PlacedAction]]:
+    lineage = options.lineage
+    source, result = read_for_replay(document), read_for_replay(new)
+    names, keys = [file.name for file in old], _recorded_keys(result)
+    if source.is_legacy:
+        devices = devices_of(source, names, result, lineage)
+    else:
+        devices = [key for key in keys if lineage.file_run_by(names, key) in (source.name, None)]
+        devices += _recorded_keys(source)  # a device's file hid these, and may have the same calls
+    if source.name in GENERIC_NAMES and source.is_legacy:
+        # A call of blaze.yaml that a device's file has too is kept under that device's key.
+        platforms = platform.of_trail(source, options)
+        devices += [key for key in keys if lineage.winner(platforms, key)]
+    for device in dict.fromkeys(devices):
+        yield from RunLinks(source, result, device, lineage).actions
+
+
+def _link_edge_calls(
+    source: Document, result: Document, options: Options
+) -> Iterator[tuple[PlacedAction, PlacedAction]]:
+    old, new = mapping(source.data), mapping(result.data)
+    holders = {key: key for key in bodies_of(old)}
+    if "tools" in old:
+        holders = dict.fromkeys(platform.of_flat(source, options) or [KEYLESS], "tools") | holders
+    for key in ("tools", *bodies_of(new)):
+        holder = "tools" if key == "tools" else options.lineage.resolve(holders, key)
+        if holder is None:
+            continue
+        pairs = zip(calls(old.get(holder)), calls(new.get(key)), strict=False)
+        for index, (was, now) in enumerate(pairs):
+            before = PlacedAction(was, (holder, index), (holder,))
+            yield before, PlacedAction(now, (key, index), (key,))
+
+
+def _recorded_keys(trail: ReplayTrail) -> list[str]:
+    """Return the classifiers that have a recording in a unified trail, in their order there."""
+    keys: list[str] = []
+    if not trail.is_legacy:
+        for step in trail.steps:
+            keys += step.recordings
+    return list(dict.fromkeys(keys))
+
+
+def _placed_trace(trail: ReplayTrail, device: str, lineage: Lineage) -> list[PlacedAction]:
+    trace = trail.trace(device, lineage)
+    places = trail.action_places(trace, device, lineage)
+    return [
+        PlacedAction(action, place, step.place)
+        for action, place, step in zip(trace.actions, places, trace.steps, strict=True)
+    ]
+
+
+def _prompts_of(trace: Sequence[PlacedAction]) -> list[str | None]:
+    """Return the text of each prompt, and None for each call, which may have been upgraded."""
+    prompts: list[str | None] = []
+    for placed in trace:
+        prompts.append(placed.action.text if isinstance(placed.action, Prompt) else None)
+    return prompts
+
+
+def _link_by_text(
+    old: ReplayTrail,
+    before: Sequence[PlacedAction],
+    new: ReplayTrail,
+    after: Sequence[PlacedAction],
+) -> Iterator[tuple[PlacedAction, PlacedAction]]:
+    """Link runs that differ: steps with equal texts, and between those the calls in their order."""
+    old_actions, new_actions = _by_step(before), _by_step(after)
+    old_texts = [step.prompt.text for step in old.steps]
+    new_texts = [step.prompt.text for step in new.steps]
+    for stretch in find_stretches(old_texts, new_texts):
+        was, now = old.steps[stretch.old], new.steps[stretch.new]
+        if not stretch.equal:
+            yield from zip(_calls_in(was, old_actions), _calls_in(now, new_actions), strict=False)
+            continue
+        for old_step, new_step in zip(was, now, strict=True):
+            # At a step that the device now skips, the link leads to the step itself.
+            skipped = PlacedAction(new_step.prompt, new_step.place, new_step.place)
+            successors = new_actions[new_step.place] or [skipped]
+            yield from zip(old_actions[old_step.place], successors, strict=False)
+
+
+def _by_step(trace: Sequence[PlacedAction]) -> dict[Place, list[PlacedAction]]:
+    actions = defaultdict(list)
+    for placed in trace:
+        actions[placed.step].append(placed)
+    return actions
+
+
+def _calls_in(
+    steps: Sequence[ReplayStep], actions: dict[Place, list[PlacedAction]]
+) -> Iterator[PlacedAction]:
+    for step in steps:
+        for placed in actions[step.place]:
+            if isinstance(placed.action, Call):
+                yield placed
