@@ -19,27 +19,38 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmark_tree import write_tree
 from ruamel.yaml import YAML
-from yaml import CBaseLoader
+from ruamel.yaml.cyaml import CBaseLoader
 
 CONVERT = (sys.executable, "-m", "migrate", "convert", "--format", "json")
 
 
-def run(*command: object, allowed: Sequence[int] = (0,)) -> tuple[float, float]:
-    """Seconds, and the peak memory in MB of the largest of the command's processes."""
+class Cost(NamedTuple):
+    """What a command took."""
+
+    seconds: float
+    megabytes: float  # at its peak, in the largest of its processes
+
+
+def run(*command: object, allowed: Sequence[int] = (0,)) -> Cost:
+    """Run a command and return its cost. Stop if its exit code is not `allowed`."""
+    words = list(map(str, command))
     started = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - started
-    if (code := os.waitstatus_to_exitcode(status)) not in allowed:
-        sys.exit(f"{' '.join(map(str, command))} exited with {code}, so its time means nothing")
-    return seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    code = os.waitstatus_to_exitcode(status)
+    if code not in allowed:
+        sys.exit(f"{' '.join(words)} exited with {code}, so its time means nothing")
+    units_per_megabyte = 1e6 if sys.platform == "darwin" else 1e3
+    return Cost(seconds, usage.ru_maxrss / units_per_megabyte)
 
 
-def timed(action: Callable[[str], object], files: Sequence[Path]) -> float:
-    """The seconds that `action` takes over the files' texts, not counting their reading."""
+def time_on_texts(action: Callable[[str], object], files: Sequence[Path]) -> float:
+    """Return the seconds that `action` takes over the files' texts, not counting their reading."""
     seconds = 0.0
     for file in files:
         text = file.read_text(encoding="utf-8-sig")
@@ -49,46 +60,56 @@ def timed(action: Callable[[str], object], files: Sequence[Path]) -> float:
     return seconds
 
 
-def compose(text: str) -> object:
-    return CBaseLoader(text).get_single_node()
+def time_start_up(bundle: Path, runs: int) -> tuple[float, float]:
+    """Return the median seconds of `convert --check` on one bundle, and of importing libraries."""
+    checks = []
+    imports = []
+    for _ in range(runs):  # in turns, so that a busy moment slows both
+        checks.append(run(*CONVERT, "--check", bundle, allowed=(0, 1)).seconds)
+        imports.append(run(sys.executable, "-c", "import click, ruamel.yaml").seconds)
+    return statistics.median(checks), statistics.median(imports)
 
 
-def start_up(bundle: Path, runs: int) -> tuple[float, float]:
-    """Median seconds of `convert --check` on one bundle, and of importing its two libraries."""
-    imports = sys.executable, "-c", "import click, yaml"
-    pairs = [
-        (run(*CONVERT, "--check", bundle, allowed=(0, 1))[0], run(*imports)[0]) for _ in range(runs)
-    ]
-    check, bare = map(statistics.median, zip(*pairs, strict=True))
-    return check, bare
+def count_bytes(files: Sequence[Path]) -> int:
+    return sum(file.stat().st_size for file in files)
 
 
 def measure(source: Path, copy: Path, jobs: int | None, sample: int, start_up_runs: int) -> None:
+    """Convert a copy of the tree at `source`, and print the figures."""
     inputs = sorted(source.rglob("*.yaml"))
-    size = sum(file.stat().st_size for file in inputs)
+    size = count_bytes(inputs)
     shutil.copytree(source, copy, symlinks=True)
     os.sync()  # a file that has not reached the disk is cheaper to delete than a real one
-    check, bare = start_up(min(copy.rglob("*.trail.yaml")).parent, start_up_runs)
-    seconds, memory = run(*CONVERT, *(("--jobs", jobs) if jobs else ()), copy)
+    check, imports = time_start_up(min(copy.rglob("*.trail.yaml")).parent, start_up_runs)
+    flags = []
+    if jobs:
+        flags = ["--jobs", str(jobs)]
+    seconds, megabytes = run(*CONVERT, *flags, copy)
 
     yaml = YAML()
     sampled = inputs[::sample]
-    baseline = timed(lambda text: yaml.dump(yaml.load(text), io.StringIO()), sampled)
-    baseline *= size / sum(file.stat().st_size for file in sampled)
-    floor = timed(compose, [*inputs, *copy.rglob("*.yaml")])
+    baseline = time_on_texts(lambda text: yaml.dump(yaml.load(text), io.StringIO()), sampled)
+    baseline *= size / count_bytes(sampled)
+    floor = time_on_texts(compose, [*inputs, *copy.rglob("*.yaml")])
 
-    print(f"{len(inputs):,} files, {size / 1e6:.1f} MB, {os.cpu_count()} cores")
-    estimate = f" (scaled up from 1 file in {sample})" if sample > 1 else ""
-    for name, taken, note in (
-        ("convert", seconds, f"{baseline / seconds:.1f} times the baseline's speed"),
-        ("baseline", baseline, f"ruamel.yaml round trip{estimate}"),
-        ("floor", floor, "C parser, input and output"),
-    ):
+    def print_speed(name: str, taken: float, note: str) -> None:
         print(f"{name:<9}{taken:8.2f} s {size / taken / 1e6:6.2f} MB/s  {note}")
-    print(f"memory   {memory:8.0f} MB in the largest process")
-    print(
-        f"start-up {check:8.2f} s for --check on one bundle, {check / bare:.1f} times the imports"
-    )
+
+    baseline_note = "ruamel.yaml round trip"
+    if sample > 1:
+        baseline_note += f" (scaled up from 1 file in {sample})"
+    print(f"{len(inputs):,} files, {size / 1e6:.1f} MB, {os.cpu_count()} cores")
+    print_speed("convert", seconds, f"{baseline / seconds:.1f} times the baseline's speed")
+    print_speed("baseline", baseline, baseline_note)
+    print_speed("floor", floor, "C parser, input and output")
+    print(f"memory   {megabytes:8.0f} MB in the largest process")
+    ratio = check / imports
+    print(f"start-up {check:8.2f} s for --check on one bundle, {ratio:.1f} times the imports")
+
+
+def compose(text: str) -> object:
+    """Parse a text into nodes with the C parser that `convert` uses."""
+    return CBaseLoader(text).get_single_node()
 
 
 def main() -> None:

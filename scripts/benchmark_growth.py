@@ -17,77 +17,89 @@ from pathlib import Path
 from typing import NamedTuple
 
 Files = dict[str, str]
+TAP = "tapOnPoint: {{x: {}, y: 1}}"
 WAYPOINT = "id: app/screen-{0}\nios:\n  required:\n    - selector: {{index: {0}}}\n"
 
 
-class Case(NamedTuple):
+class GrowthCase(NamedTuple):
+    """A command, which runs in `new/`, and a way to make its input in any size."""
+
     name: str
     size: int
     arguments: tuple[str, ...]
-    files: Callable[[int], Files]
+    make_files: Callable[[int], Files]
 
 
-def legacy(size: int, text: str = "Open page {}") -> str:
-    tools = "      recording:\n        tools:\n          - tapOnPoint: {{x: {}, y: 1}}\n"
-    steps = (f"    - step: {text.format(n)}\n{tools.format(n)}" for n in range(size))
-    return "- prompts:\n" + "".join(steps)
+def make_legacy_trail(steps: int, text: str = "Open page {}") -> str:
+    trail = "- prompts:\n"
+    for number in range(steps):
+        trail += f"    - step: {text.format(number)}\n"
+        trail += "      recording:\n        tools:\n"
+        trail += f"          - {TAP.format(number)}\n"
+    return trail
 
 
-def unified(
-    size: int, text: str = "Open page {}", call: str = "tapOnPoint: {{x: {}, y: 1}}"
-) -> str:
-    steps = (
-        f"  - step: {text.format(n)}\n    recording:\n      ios:\n        - {call.format(n)}\n"
-        for n in range(size)
-    )
-    return "trail:\n" + "".join(steps)
+def make_unified_trail(steps: int, text: str = "Open page {}", call: str = TAP) -> str:
+    trail = "trail:\n"
+    for number in range(steps):
+        trail += f"  - step: {text.format(number)}\n"
+        trail += "    recording:\n      ios:\n"
+        trail += f"        - {call.format(number)}\n"
+    return trail
 
 
-def unknown_waypoints(size: int) -> Files:
-    known = {f"new/waypoints/{n}.waypoint.yaml": WAYPOINT.format(n) for n in range(size)}
-    return known | {
-        "new/trail.yaml": unified(size, call="assertWaypoint: {{waypoint: app/scren-{}}}")
+def make_misspelt_waypoints(size: int) -> Files:
+    call = "assertWaypoint: {{waypoint: app/scren-{}}}"
+    files = {"new/trail.yaml": make_unified_trail(size, call=call)}
+    for number in range(size):
+        files[f"new/waypoints/{number}.waypoint.yaml"] = WAYPOINT.format(number)
+    return files
+
+
+def make_reworded_migration(size: int) -> Files:
+    return {
+        "old/ios.trail.yaml": make_legacy_trail(size),
+        "new/trail.yaml": make_unified_trail(size, "Show sheet {}"),
+    }
+
+
+def make_commented_bundle(size: int) -> Files:
+    files = {}
+    for device in ("android", "ios"):
+        comments = "".join(f"# {device} {number}\n" for number in range(size))
+        files[f"new/{device}.trail.yaml"] = comments + make_legacy_trail(1)
+    return files
+
+
+def make_reworded_bundle(size: int) -> Files:
+    return {
+        "new/android.trail.yaml": make_legacy_trail(size),
+        "new/ios.trail.yaml": make_legacy_trail(size, "Go to page {}"),
+    }
+
+
+def make_half_migrated_bundle(size: int) -> Files:
+    return {
+        "new/android.trail.yaml": make_legacy_trail(size),
+        "new/trail.yaml": make_unified_trail(size),
     }
 
 
 CASES = (
-    Case("check, unknown waypoints", 800, ("check",), unknown_waypoints),
-    Case(
-        "verify, reworded steps",
-        1000,
-        ("verify", "--against", "../old"),
-        lambda n: {"old/ios.trail.yaml": legacy(n), "new/trail.yaml": unified(n, "Show sheet {}")},
+    GrowthCase("check, unknown waypoints", 800, ("check",), make_misspelt_waypoints),
+    GrowthCase(
+        "verify, reworded steps", 1000, ("verify", "--against", "../old"), make_reworded_migration
     ),
-    Case(
-        "convert, a run of comment lines",
-        4000,
-        ("convert",),
-        lambda n: {
-            f"new/{device}.trail.yaml": "".join(f"# {device} {i}\n" for i in range(n)) + legacy(1)
-            for device in ("android", "ios")
-        },
-    ),
-    Case(
-        "convert, reworded steps",
-        1000,
-        ("convert",),
-        lambda n: {
-            "new/android.trail.yaml": legacy(n),
-            "new/ios.trail.yaml": legacy(n, "Go to page {}"),
-        },
-    ),
-    Case(
-        "convert, into an existing trail",
-        1000,
-        ("convert",),
-        lambda n: {"new/android.trail.yaml": legacy(n), "new/trail.yaml": unified(n)},
-    ),
+    GrowthCase("convert, a run of comment lines", 4000, ("convert",), make_commented_bundle),
+    GrowthCase("convert, reworded steps", 1000, ("convert",), make_reworded_bundle),
+    GrowthCase("convert, into an existing trail", 1000, ("convert",), make_half_migrated_bundle),
 )
 
 
-def seconds(case: Case, size: int) -> float:
+def time_case(case: GrowthCase, size: int) -> float:
+    """Return the CPU seconds that the case's command takes on an input of this size."""
     with tempfile.TemporaryDirectory() as work:
-        for name, text in case.files(size).items():
+        for name, text in case.make_files(size).items():
             Path(work, name).parent.mkdir(parents=True, exist_ok=True)
             Path(work, name).write_text(text, encoding="utf-8")
         command = [sys.executable, "-m", "migrate", *case.arguments, "--jobs", "1"]
@@ -96,7 +108,8 @@ def seconds(case: Case, size: int) -> float:
         after = os.times()
     if done.returncode not in (0, 1):
         sys.exit(f"{case.name} exited with {done.returncode}: {done.stdout}{done.stderr}")
-    return sum(after[2:4]) - sum(before[2:4])
+    user = after.children_user - before.children_user
+    return user + after.children_system - before.children_system
 
 
 def main() -> None:
@@ -106,8 +119,11 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1, help="multiplies every size")
     scale = parser.parse_args().scale
     for case in CASES:
-        size, start_up = max(2, int(case.size * scale)), seconds(case, 1)
-        small, large = (max(seconds(case, n) - start_up, 0.01) for n in (size, 4 * size))
+        size = max(2, int(case.size * scale))
+        start_up = time_case(case, 1)
+        # Noise can make a short run seem to take no time, or less.
+        small = max(time_case(case, size) - start_up, 0.01)
+        large = max(time_case(case, 4 * size) - start_up, 0.01)
         times = f"{size:>6,}: {small:5.2f} s {4 * size:>7,}: {large:5.2f} s"
         print(f"{case.name:<33}{times}  {large / small:4.1f} times")
 

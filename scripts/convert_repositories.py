@@ -20,7 +20,7 @@ HEADER = "| Repository | Result | Created | Modified | Deleted | Findings |\n" +
 
 
 def convert(repository: Path, *, apply: bool) -> tuple[bool, list[object]]:
-    """Whether all went well, and the cells of the repository's row."""
+    """Return whether all went well, and the cells of the repository's row."""
     try:
         plan = migrate.plan(repository)
     except (migrate.UsageError, OSError) as error:
@@ -30,12 +30,19 @@ def convert(repository: Path, *, apply: bool) -> tuple[bool, list[object]]:
         applied = plan.apply()
         changes, findings = applied.changes, plan.findings_after(applied)
     ok = all(finding.severity != "error" for finding in findings)
-    result = ("converted" if apply else "ready") if changes else "up to date"
+    if not ok:
+        result = "needs attention"
+    elif not changes:
+        result = "up to date"
+    elif apply:
+        result = "converted"
+    else:
+        result = "ready"
     actions = Counter(change.action for change in changes)
     codes = Counter(sorted(finding.code for finding in findings))
     return ok, [
         repository,
-        result if ok else "needs attention",
+        result,
         actions["create"],
         actions["modify"],
         actions["delete"],
@@ -43,8 +50,12 @@ def convert(repository: Path, *, apply: bool) -> tuple[bool, list[object]]:
     ]
 
 
-def row(cells: list[object]) -> str:
-    texts = (re.sub(r"[\\|`*_<\[]", r"\\\g<0>", " ".join(str(cell).split())) for cell in cells)
+def format_row(cells: list[object]) -> str:
+    """Return a row of the table, with each cell on one line and its markup escaped."""
+    texts = []
+    for cell in cells:
+        one_line = " ".join(str(cell).split())
+        texts.append(re.sub(r"[\\|`*_<\[]", r"\\\g<0>", one_line))
     return f"| {' | '.join(texts)} |\n"
 
 
@@ -57,13 +68,18 @@ def main() -> int:
     parser.add_argument("--apply", action="store_true", help="write the changes")
     arguments = parser.parse_args()
 
-    results = [convert(path, apply=arguments.apply) for path in arguments.repositories]
-    summary = HEADER + "".join(row(cells) for _, cells in results)
+    summary = HEADER
+    exit_code = 0
+    for repository in arguments.repositories:
+        ok, cells = convert(repository, apply=arguments.apply)
+        summary += format_row(cells)
+        if not ok:
+            exit_code = 1
     if arguments.summary:
         arguments.summary.write_text(summary, encoding="utf-8")
     else:
         print(summary, end="")
-    return 0 if all(ok for ok, _ in results) else 1
+    return exit_code
 
 
 if __name__ == "__main__":

@@ -29,22 +29,23 @@ def install() -> None:
             f"This is Python {sys.version.split()[0]}, and trail-migrate needs 3.11 or later. "
             "Install a newer one, and run the script with it."
         )
-    if not _holds(_IS_USABLE):
+    if not _succeeds(_IS_USABLE):
         print("Making .venv", file=sys.stderr)
         venv.create(VENV, clear=True, with_pip=True, symlinks=os.name != "nt")
-    _pip(*_requirements())
-    if not _holds(_IS_THE_PROJECT, str(PROJECT / "migrate")):
+    _pip(*_read_requirements())
+    if not _succeeds(_IS_THE_PROJECT, str(PROJECT / "migrate")):
         _pip("--no-deps", "--editable", ".")
 
 
-def _requirements() -> list[str]:
+def _read_requirements() -> list[str]:
     import tomllib
 
     project = tomllib.loads((PROJECT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     return [*project["dependencies"], *project["optional-dependencies"]["test"]]
 
 
-def _holds(code: str, *arguments: str) -> bool:
+def _succeeds(code: str, *arguments: str) -> bool:
+    """Return whether the Python of `.venv` exists, and runs this code without an error."""
     # -I keeps the working directory off the path, where it would stand in for an installation.
     command = [str(PYTHON), "-I", "-c", code, *arguments]
     return PYTHON.exists() and subprocess.run(command, capture_output=True).returncode == 0

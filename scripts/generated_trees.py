@@ -25,74 +25,101 @@ from typing import Any
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 trees = importlib.import_module("trees")
 
+# What differs between two failures of one kind: places, devices, quoted texts, numbers, data.
 PARTICULARS = re.compile(r"""^\S+:\d+: |On [\w-]+, |'.*'|".*"|\d+|\[.*|\{.*""")
 
 
-def kind_of_failure(tree: Any) -> str:
-    """The fault without what is particular to this tree, or "" if there is none."""
+def classify_failure(tree: Any) -> str:
+    """Return the tree's fault without what is particular to this tree, or "" if it has none."""
     fault = trees.judge(tree)
-    return f"{fault.kind}: {PARTICULARS.sub('', fault.detail)[:70]}" if fault else ""
+    if not fault:
+        return ""
+    return f"{fault.kind}: {PARTICULARS.sub('', fault.detail)[:70]}"
 
 
-def run(seed: int) -> str:
+def try_seed(seed: int) -> str:
+    """Return the kind of failure of the seed's tree, or "" if it has none."""
     try:
-        return kind_of_failure(trees.invent(seed))
+        return classify_failure(trees.invent(seed))
     except Exception as error:
         error.add_note(f"The seed was {seed}.")
         raise
 
 
-def without_a_part(text: str) -> Iterator[str]:
-    """`text` without its comments, and then without one line and those indented below it."""
+def measure_depth(line: str) -> float:
+    """Return a line's indentation. A list item is below its key even if they are level."""
+    spaces = len(line) - len(line.lstrip(" "))
+    if line.lstrip().startswith("-"):
+        return spaces + 0.5
+    return spaces
+
+
+def make_shorter_texts(text: str) -> Iterator[str]:
+    """Yield `text` without its comments, and then without each line, the outermost first.
+
+    A line is cut once with the lines that are indented below it, and once alone.
+    """
     yield re.sub(r"(?m)^\s*#.*\n|[ \t]+#.*", "", text)
     lines = text.splitlines(keepends=True)
-    depths = [
-        len(line) - len(line.lstrip(" ")) + 0.5 * (line.lstrip()[:1] == "-") for line in lines
-    ]
-    for start in sorted(range(len(lines)), key=depths.__getitem__):
-        ends = (at for at in range(start + 1, len(lines)) if depths[at] <= depths[start])
-        yield "".join(lines[:start] + lines[next(ends, len(lines)) :])
+    depths = list(map(measure_depth, lines))
+    for start in sorted(range(len(lines)), key=lambda index: depths[index]):
+        end = start + 1
+        while end < len(lines) and depths[end] > depths[start]:
+            end += 1
+        yield "".join(lines[:start] + lines[end:])
         yield "".join(lines[:start] + lines[start + 1 :])
 
 
-def smaller(tree: Any) -> Iterator[Any]:
-    files, options = tree.files, tree.options
-    for name in files:
-        yield tree._replace(files={n: text for n, text in files.items() if n != name})
-    for name in options:
-        yield tree._replace(options={n: value for n, value in options.items() if n != name})
-    for name, text in files.items():
-        for less in dict.fromkeys(without_a_part(text)):
-            if less != text:
-                yield tree._replace(files=files | {name: less})
+def make_smaller_trees(tree: Any) -> Iterator[Any]:
+    """Yield the tree without one file, one option, or one part of a file."""
+    for name in tree.files:
+        files = dict(tree.files)
+        del files[name]
+        yield tree._replace(files=files)
+    for name in tree.options:
+        options = dict(tree.options)
+        del options[name]
+        yield tree._replace(options=options)
+    for name, text in tree.files.items():
+        for shorter in dict.fromkeys(make_shorter_texts(text)):
+            if shorter != text:
+                yield tree._replace(files=tree.files | {name: shorter})
 
 
 def fails_alike(tree: Any, kind: str) -> bool:
     try:
-        return kind_of_failure(tree) == kind
+        return classify_failure(tree) == kind
     except Exception:  # the tests' reader takes only well-formed trails
         return False
 
 
-def shrunk(tree: Any, kind: str) -> Any:
-    """Each pass goes on where the last cut was made, until a whole pass makes none."""
-    at, progress = 0, False
+def shrink(tree: Any, kind: str) -> Any:
+    """Return a tree that fails in the same way, and from which nothing more can be cut."""
     while True:
-        trials = list(enumerate(smaller(tree)))[at:]
-        if found := next((trial for trial in trials if fails_alike(trial[1], kind)), None):
-            (at, tree), progress = found, True
-        elif progress:
-            at, progress = 0, False
-        else:
+        before = tree
+        candidates = list(make_smaller_trees(tree))
+        index = 0
+        while index < len(candidates):
+            if fails_alike(candidates[index], kind):
+                # Go on from the same index: the cuts before it have just been tried.
+                tree = candidates[index]
+                candidates = list(make_smaller_trees(tree))
+            else:
+                index += 1
+        if tree is before:
             return tree
 
 
-def show(kind: str, seeds: list[int]) -> None:
-    tree = shrunk(min(map(trees.invent, seeds[:20]), key=lambda tree: len(str(tree))), kind)
+def print_example(kind: str, seeds: list[int]) -> None:
+    """Print a small tree that has this kind of failure."""
+    smallest = min(map(trees.invent, seeds[:20]), key=lambda tree: len(str(tree)))
+    tree = shrink(smallest, kind)
     print(f"\n{len(seeds)} failed like this, with the seeds {seeds[:5]}")
-    print(": ".join(trees.judge(tree)), f"options: {tree.options}", sep="\n")
+    print(": ".join(trees.judge(tree)))
+    print(f"options: {tree.options}")
     for name, text in tree.files.items():
-        print(f"=== {name}\n{text}", end="" if text.endswith("\n") else "\n", flush=True)
+        print(f"=== {name}")
+        print(text.removesuffix("\n"), flush=True)
 
 
 def main() -> None:
@@ -104,10 +131,11 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=1, help="how many processes")
     parser.add_argument("--show", type=int, default=10, help="how many kinds of failure to print")
     arguments = parser.parse_args()
-    seeds, started = range(arguments.first, arguments.first + arguments.count), time.monotonic()
+    seeds = range(arguments.first, arguments.first + arguments.count)
+    started = time.monotonic()
     failed = defaultdict(list)
     with ProcessPoolExecutor(arguments.jobs) as pool:
-        for seed, kind in zip(seeds, pool.map(run, seeds, chunksize=20), strict=True):
+        for seed, kind in zip(seeds, pool.map(try_seed, seeds, chunksize=20), strict=True):
             if kind:
                 failed[kind].append(seed)
     count = sum(map(len, failed.values()))
@@ -116,7 +144,7 @@ def main() -> None:
     for kind, its_seeds in kinds:
         print(f"{len(its_seeds):6} {kind} (seed {its_seeds[0]})", flush=True)
     for kind, its_seeds in kinds[: arguments.show]:
-        show(kind, its_seeds)
+        print_example(kind, its_seeds)
     sys.exit(bool(failed))
 
 

@@ -10,8 +10,11 @@ import tempfile
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[1]
-CHROMIUM = next(
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), ""
+CHROMIUM = (
+    shutil.which("chromium")
+    or shutil.which("chromium-browser")
+    or shutil.which("google-chrome")
+    or ""
 )
 _OFFLINE = (
     "--headless",
@@ -30,12 +33,13 @@ document.querySelector(".grid tbody tr:nth-child(3) td:nth-child(4) button").cli
 
 def browse(page: str, script: str, *flags: str) -> str:
     """Open a page in Chromium, run a script after its own, and return what Chromium prints."""
-    as_root = hasattr(os, "geteuid") and os.geteuid() == 0  # root cannot start the sandbox
+    command = [CHROMIUM, *_OFFLINE, *flags]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        command.append("--no-sandbox")  # root cannot start the sandbox
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as work:
         file = Path(work, "report.html")
         file.write_text(page.replace("</body>", f"<script>{script}</script></body>"), "utf-8")
-        profile = f"--user-data-dir={Path(work, 'profile')}"
-        command = [CHROMIUM, *_OFFLINE, *["--no-sandbox"] * as_root, profile, *flags, file.as_uri()]
+        command += [f"--user-data-dir={Path(work, 'profile')}", file.as_uri()]
         done = subprocess.run(command, capture_output=True, check=True, timeout=300)
     return done.stdout.decode()
 
