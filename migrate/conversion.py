@@ -22,29 +22,35 @@ TRAILMAP = "trailmap.yaml"
 PACK = "pack.yaml"  # what a trailmap's manifest was called until June 2026
 MANIFESTS = (TRAILMAP, PACK)
 SEARCHED_FOLDERS = ("waypoints", "shortcuts", "trailheads")  # of a trailmap, by Trailblaze
-MAX_BYTES = 16 * 2**20
+MAX_BYTES = 16 * 2**20  # of one file
 
 
 def kind_of(name: str) -> Kind | None:
-    """What a file of this name holds, or None if Trailblaze does not read it as one of ours."""
+    """Return what a file of this name holds, or None if it is none of the kinds."""
     if name in GENERIC_NAMES:
         return "trails"
-    return next((kind for kind, suffix in SUFFIXES.items() if name.endswith(suffix)), None)
+    for kind, suffix in SUFFIXES.items():
+        if name.endswith(suffix):
+            return kind
+    return None
 
 
 @dataclass(frozen=True)
 class Options:
-    """The convert options as they apply to one file: every glob is already matched."""
+    """The convert options as they apply to one file: every glob is already matched.
+
+    A field that is named for a setting gets its value; `settings/table.py` describes those.
+    """
 
     lineage: Lineage = field(default_factory=Lineage)
     target: str | None = None  # None: the user named none
     platform: str | None = None
-    classifiers: frozenset[str] = frozenset()
+    classifiers: frozenset[str] = frozenset()  # those that `--classifier` declares
     devices: tuple[str, ...] = ()
     accept: frozenset[str] = frozenset()
     collapse: bool = True
-    named: bool = False
-    trailmap_platforms: tuple[str, ...] = ()
+    named: bool = False  # whether `--named` says that the file is named for a test
+    trailmap_platforms: tuple[str, ...] = ()  # those that the nearest trailmap declares
     keyed_bodies: bool = True  # whether shortcuts and trailheads get a body for each classifier
     upgrade: bool = True
     drop_unused: bool = False
@@ -57,10 +63,12 @@ class Options:
     @property
     def release(self) -> Release:
         """The release whose spellings are written: the target, or else the oldest."""
-        return TARGETS[self.target] if self.target else RELEASES[0]
+        if self.target:
+            return TARGETS[self.target]
+        return RELEASES[0]
 
 
-OptionsFor = Callable[[str], Options]
+OptionsFor = Callable[[str], Options]  # from a file's path
 
 
 @dataclass(frozen=True)
@@ -85,4 +93,5 @@ class Conversion:
 
     @property
     def refused(self) -> bool:
+        """Whether the unit stays as it is, because of an error."""
         return any(found.severity == "error" for found in self.findings)

@@ -40,6 +40,7 @@ class Code(NamedTuple):
 
     @property
     def can_be_accepted(self) -> bool:
+        """Whether `--accept` may name the code."""
         return self.severity == "warning" or self.also_warning or self.permits is not None
 
 
@@ -112,11 +113,16 @@ ACCEPTABLE = tuple(code for code, about in CODES.items() if about.permits is not
 
 
 def permitted(accepted: Iterable[str]) -> set[Aspect]:
-    """The differences that accepting these codes lets through."""
-    return {aspect for code in accepted for aspect in CODES[code].permits or ()}
+    """Return the differences that accepting these codes lets through."""
+    aspects: set[Aspect] = set()
+    for code in accepted:
+        aspects.update(CODES[code].permits or ())
+    return aspects
 
 
 class Location(NamedTuple):
+    """A line of a file, counted from 1."""
+
     path: str
     line: int
 
@@ -139,17 +145,24 @@ class Finding:
     message: str
     column: int = 1
     accepted: bool = False  # named in `--accept`, so it does not fail `--strict`
-    result: Location | None = field(default=None, compare=False)  # its place in the new file
-    impact: Impact | None = field(default=None, compare=False)  # of a `stale-reference`
-    fixable: bool = field(default=False, compare=False, repr=False)  # by `--rewrite-references`
-    is_firm: bool = field(default=False, compare=False, repr=False)  # `--accept` would not help
+
+    # The fields below add detail, and have no bearing on whether two findings are the same.
+    # Its place in the new file.
+    result: Location | None = field(default=None, compare=False)
+    # What a `stale-reference` does to the tests.
+    impact: Impact | None = field(default=None, compare=False)
+    # Whether `--rewrite-references` would fix it.
+    fixable: bool = field(default=False, compare=False, repr=False)
+    # Whether it stays an error even with `--accept`, which is then not suggested.
+    is_firm: bool = field(default=False, compare=False, repr=False)
+    # What `review` can ask to settle it.
     question: Question | None = field(default=None, compare=False, repr=False)
     # The devices whose difference it excuses, if not all that ran the file.
     devices: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
 
 def finding(code: str, path: str, line: int, message: str, column: int = 1) -> Finding:
-    """A finding with its code's usual severity."""
+    """Return a finding with its code's usual severity."""
     return Finding(path, line, code, CODES[code].severity, message, column)
 
 

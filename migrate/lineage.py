@@ -27,7 +27,7 @@ Value = TypeVar("Value")
 
 
 def stem_of(path: str) -> str:
-    """A trail file's name or path without `.trail.yaml`. A generic name stays as it is."""
+    """Return a trail file's name or path without `.trail.yaml`. A generic name stays as it is."""
     return path.removesuffix(TRAIL_SUFFIX)
 
 
@@ -46,17 +46,19 @@ class Lineage:
             if child == parent:
                 raise ValueError(f"the override '{child}={parent}' makes a name its own parent")
         self._chains: dict[str, tuple[str, ...]] = {}
-        self._lookups: dict[str, tuple[str, ...]] = {}
+        self._keys_tried: dict[str, tuple[str, ...]] = {}
 
     def parent(self, classifier: str) -> str | None:
-        """The override if there is one, else the name without its last `-segment`."""
+        """Return the override if there is one, else the name without its last `-segment`."""
         if classifier in self.parents:
             return self.parents[classifier]
         head, _, last = classifier.rpartition("-")
-        return head if head and last else None
+        if head and last:
+            return head
+        return None
 
     def chain(self, classifier: str) -> tuple[str, ...]:
-        """The classifier, then its ancestors. A cycle stops at the first repeat."""
+        """Return the classifier, then its ancestors. A cycle stops at the first repeat."""
         if classifier not in self._chains:
             chain: list[str] = []
             name: str | None = classifier
@@ -67,73 +69,100 @@ class Lineage:
         return self._chains[classifier]
 
     def device_chain(self, device: str | Sequence[str]) -> tuple[str, ...]:
-        """The chain of the joined segments, then that of each segment, last first."""
-        # What follows the platform is one segment, as in [android, revyl-cloud].
-        segments = _present(device.split("-", 1) if isinstance(device, str) else device)
-        names = ["-".join(segments), *reversed(segments)]
-        return tuple(dict.fromkeys(name for start in names for name in self.chain(start)))
+        """Return the chain of the joined segments, then that of each segment, last first.
+
+        For `ios-iphone` it is `ios-iphone`, `ios`, `iphone`.
+        """
+        if isinstance(device, str):
+            # What follows the platform is one segment, as in [android, revyl-cloud].
+            device = device.split("-", 1)
+        segments = _drop_blanks(device)
+        names = list(self.chain("-".join(segments)))
+        for segment in reversed(segments):
+            names += self.chain(segment)
+        return tuple(dict.fromkeys(names))
 
     def winner(self, keys: Container[str], device: str | Sequence[str]) -> str | None:
-        """Closest wins: the first of `keys` on the device's chain, which `all` ends."""
-        for name in self._lookup(device):
+        """Return the closest of `keys`: the first on the device's chain, which `all` ends."""
+        for name in self._list_keys_tried(device):
             if name in keys:
                 return name
         return None
 
     def resolve(self, keyed: Mapping[str, Value], device: str | Sequence[str]) -> Value | None:
-        """The value under the winning key, or None if no key reaches the device."""
+        """Return the value under the winning key, or None if no key reaches the device."""
         key = self.winner(keyed, device)
-        return None if key is None else keyed[key]
+        if key is None:
+            return None
+        return keyed[key]
 
     def platform(self, classifier: str) -> str | None:
-        """The platform that a classifier descends from, if any."""
-        return next((name for name in self.chain(classifier) if name in PLATFORMS), None)
+        """Return the platform that a classifier descends from, if any."""
+        for name in self.chain(classifier):
+            if name in PLATFORMS:
+                return name
+        return None
 
     def platforms_named(self, keys: Collection[str]) -> set[str]:
-        """The platforms that a trail with these keys is offered to; empty if to every one.
+        """Return the platforms that a trail with these keys is offered to; none if to every one.
 
         Only a key's text before its first hyphen counts, in any case. Overrides do not.
         """
-        return {key.partition("-")[0].lower() for key in keys}.intersection(PLATFORMS)
+        return set(map(_get_first_segment, keys)).intersection(PLATFORMS)
 
     def is_offered(self, keys: Collection[str], device: str) -> bool:
-        """Whether a trail with these keys is offered to the device.
+        """Return whether a trail with these keys is offered to the device.
 
         A device of no known platform is taken to be offered a trail that has a key for it.
         """
         named = self.platforms_named(keys)
-        platform = self.platform(device) or next(iter(self.platforms_named([device])), None)
-        if platform:
-            return not named or platform in named
-        return not named or self.winner(keys, device) is not None
+        if not named:
+            return True
+        platform = self.platform(device) or _get_first_segment(device)
+        if platform in PLATFORMS:
+            return platform in named
+        return self.winner(keys, device) is not None
 
     def broad_first(self, classifiers: Iterable[str]) -> list[str]:
-        """Families by name, and in each an ancestor before its descendants."""
+        """Sort `all` first, then families by name, each with an ancestor before its descendants."""
         return sorted(classifiers, key=lambda name: (name != ALL, self.chain(name)[::-1]))
 
     @staticmethod
     def file_names(device: str | Sequence[str]) -> tuple[str, ...]:
-        """The files that a device tries in a directory, in order. Overrides do not count."""
-        segments = _present(device.split("-") if isinstance(device, str) else device)
-        own = ("-".join(segments[:n]) + TRAIL_SUFFIX for n in range(len(segments), 0, -1))
-        return (*own, *GENERIC_NAMES)
+        """Return the files that a device tries in a directory, in order. Overrides do not count."""
+        if isinstance(device, str):
+            device = device.split("-")
+        return _list_file_names(tuple(device))
 
     @staticmethod
     def file_run_by(names: Container[str], device: str | Sequence[str]) -> str | None:
-        """The one of a directory's file names that the device runs."""
-        tried = _file_names(device if isinstance(device, str) else tuple(device))
-        return next(filter(names.__contains__, tried), None)
+        """Return the one of a directory's file names that the device runs."""
+        for name in Lineage.file_names(device):
+            if name in names:
+                return name
+        return None
 
-    def _lookup(self, device: str | Sequence[str]) -> tuple[str, ...]:
+    def _list_keys_tried(self, device: str | Sequence[str]) -> tuple[str, ...]:
         if not isinstance(device, str):
             return (*self.device_chain(device), ALL)
-        if device not in self._lookups:
-            self._lookups[device] = (*self.device_chain(device), ALL)
-        return self._lookups[device]
+        if device not in self._keys_tried:
+            self._keys_tried[device] = (*self.device_chain(device), ALL)
+        return self._keys_tried[device]
 
 
-_file_names = lru_cache(maxsize=256)(Lineage.file_names)
+@lru_cache(maxsize=256)  # every bundle asks about the same few devices
+def _list_file_names(reported: tuple[str, ...]) -> tuple[str, ...]:
+    segments = _drop_blanks(reported)
+    names = []
+    while segments:
+        names.append("-".join(segments) + TRAIL_SUFFIX)
+        segments.pop()
+    return (*names, *GENERIC_NAMES)
 
 
-def _present(segments: Iterable[str]) -> list[str]:
+def _get_first_segment(key: str) -> str:
+    return key.partition("-")[0].lower()
+
+
+def _drop_blanks(segments: Iterable[str]) -> list[str]:
     return [segment for segment in segments if segment.strip()]
