@@ -14,6 +14,11 @@ def script(name, *arguments):
     return subprocess.run(command, capture_output=True, text=True)
 
 
+def name_install(words):
+    """Return "pytest" for an install of the test tools, wherever it is in their list."""
+    return "pytest" if "pytest" in words else words[-1]
+
+
 @pytest.fixture
 def environment(tmp_path, monkeypatch):
     """The module, with a `.venv` of its own, and `done` for what it would make and install."""
@@ -21,7 +26,7 @@ def environment(tmp_path, monkeypatch):
     module = importlib.import_module("environment")
     monkeypatch.setattr(module, "done", [], raising=False)
     monkeypatch.setattr(module, "PYTHON", tmp_path / "python")
-    monkeypatch.setattr(module, "_pip", lambda *words: module.done.append(words[-1]))
+    monkeypatch.setattr(module, "_pip", lambda *words: module.done.append(name_install(words)))
     monkeypatch.setattr(module.venv, "create", lambda _, clear, **__: module.done.append(clear))
     return module
 

@@ -16,7 +16,8 @@ from migrate.compare.verdicts import KeyedPair, TrailPair, Verdict, judge_pairs
 from migrate.findings import Finding, Refusal, finding
 from migrate.proof import judge
 from migrate.references.afterwards import pointing_at_old
-from migrate.settings.load import Settings, UsageError
+from migrate.settings.load import UsageError
+from migrate.settings.table import Settings
 from migrate.workspace.baseline import Baseline, open_baseline
 from migrate.workspace.discover import discover, relative, remaining
 from migrate.workspace.workers import run_all

@@ -13,7 +13,7 @@ from migrate.compare.trailmaps import TrailmapMoves
 from migrate.conversion import KINDS, Kind, Options, OptionsFor, kind_of
 from migrate.findings import Finding, Refusal, Severity
 from migrate.proof.twins import Renames
-from migrate.settings.load import Settings
+from migrate.settings.table import Settings
 from migrate.source import Document, read
 from migrate.workspace.baseline import Baseline
 from migrate.workspace.discover import Selection, by_kind, passed_over, relative, walk
