@@ -13,11 +13,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from migrate.api import Texts as Texts
     from migrate.api import convert_texts as convert_texts
     from migrate.api import plan as plan
     from migrate.findings import Finding as Finding
     from migrate.lineage import Lineage as Lineage
-    from migrate.pipeline.in_memory import Texts as Texts
     from migrate.settings.load import UsageError as UsageError
     from migrate.workspace.changes import Applied as Applied
     from migrate.workspace.changes import Change as Change
@@ -31,7 +31,7 @@ else:
         "Lineage": "lineage",
         "Applied": "workspace.changes",
         "Change": "workspace.changes",
-        "Texts": "pipeline.in_memory",
+        "Texts": "api",
         "Plan": "workspace.plan",
         "UsageError": "settings.load",
     }

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TypedDict, Unpack
 
-from migrate.pipeline.in_memory import Texts, convert_in_memory
+from migrate.findings import Finding
 from migrate.pipeline.planner import make_plan
 from migrate.settings.load import UsageError, load_settings
-from migrate.workspace.discover import PathLike, common_directory, discover, locate
+from migrate.workspace.discover import PathLike, common_directory, discover, locate, select_contents
 from migrate.workspace.plan import Plan
 
 
@@ -46,9 +47,24 @@ class PlanOptions(TextOptions, total=False):
     jobs: int | None
 
 
+@dataclass(frozen=True)
+class Texts:
+    """Every file after the conversion, changed or not, and what there is to say about them."""
+
+    files: dict[str, str]
+    findings: tuple[Finding, ...]
+
+    @property
+    def ok(self) -> bool:
+        """Whether everything was converted: no finding is an error."""
+        return all(found.severity != "error" for found in self.findings)
+
+
 def plan(paths: PathLike | Iterable[PathLike] = ".", **options: Unpack[PlanOptions]) -> Plan:
-    """What `trail-migrate convert` would do. Options override the nearest settings file."""
-    paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    """Return what `trail-migrate convert` would do. Options override the nearest settings file."""
+    if isinstance(paths, str | os.PathLike):
+        paths = [paths]
+    paths = list(paths)
     if not paths:
         # A script whose glob matched nothing must not convert the working directory instead.
         raise UsageError("no paths were given")
@@ -58,7 +74,22 @@ def plan(paths: PathLike | Iterable[PathLike] = ".", **options: Unpack[PlanOptio
 
 def convert_texts(files: Mapping[str, str], **options: Unpack[TextOptions]) -> Texts:
     """Convert `{path: text}` as if it were a tree. No file and no settings are read."""
-    settings = load_settings(None, options)
-    if unusable := sorted(options.keys() - TextOptions.__optional_keys__ - {"no_collapse"}):
-        raise UsageError(f"{unusable[0]} applies only to files on disk; use migrate.plan()")
-    return convert_in_memory(files, settings)
+    settings = replace(load_settings(None, options), jobs=1)
+    unusable = options.keys() - TextOptions.__optional_keys__ - {"no_collapse"}
+    if unusable:
+        raise UsageError(f"{min(unusable)} applies only to files on disk; use migrate.plan()")
+    contents = {}
+    for path, text in files.items():
+        if not isinstance(path, str) or not isinstance(text, str):
+            raise UsageError(f"expected a path and its text, both as str, for {path!r}")
+        contents[path] = text.encode(errors="surrogatepass")
+
+    converted = make_plan(select_contents(contents, settings), settings)
+    texts = dict(files)
+    for change in converted.changes:
+        data = change.data
+        if data is None:
+            del texts[change.path]
+        else:
+            texts[change.path] = data.decode(errors="surrogatepass")
+    return Texts(dict(sorted(texts.items())), converted.findings)

@@ -1,4 +1,4 @@
-"""The names that a workspace's files have, and the ones that a pack's files take."""
+"""The names in a workspace's layout, and packs: what trailmaps were called until June 2026."""
 
 from __future__ import annotations
 
@@ -9,38 +9,16 @@ from typing import NamedTuple
 from migrate.conversion import MANIFESTS, PACK, TRAILMAP
 from migrate.findings import Refusal
 
-PACKS, TRAILMAPS = "packs", "trailmaps"
+PACKS = "packs"
+TRAILMAPS = "trailmaps"
 SETTINGS = "trailblaze.yaml"
 ROOT_CONFIG = "trailblaze-config"
 TOOL_SUFFIX = ".tool.yaml"
-_DIRECTORIES = frozenset({"tools", "toolsets", ROOT_CONFIG})
 
-
-def is_layout(path: str) -> bool:
-    """Whether the file may be a manifest, the settings, or a definition of tools."""
-    if not path.endswith(".yaml"):
-        return False
-    *directories, name = path.split("/")
-    is_named = name in MANIFESTS or name == SETTINGS or name.endswith(TOOL_SUFFIX)
-    return is_named or not _DIRECTORIES.isdisjoint(directories)
-
-
-def is_config_directory(location: str) -> bool:
-    """Whether some release looks for the settings there."""
-    return f"/{location}".endswith(("/trails/config", f"/{ROOT_CONFIG}"))
-
-
-def renamed(path: str, renames: Mapping[str, str]) -> str:
-    """Where a path leads once files and directories have new names. The longest name decides."""
-    start = path
-    while start and start not in renames:
-        start = start.rpartition("/")[0]
-    return renames[start] + path[len(start) :] if start else path
-
+_LAYOUT_DIRECTORIES = frozenset({"tools", "toolsets", ROOT_CONFIG})
+_TARGET_KEYS = frozenset({"display_name", "platforms", "system_prompt", "system_prompt_file"})
 
 ReadBytes = Callable[[str], bytes | None]  # by absolute POSIX path; None if there is no such file
-
-_TARGET_KEYS = frozenset({"display_name", "platforms", "system_prompt", "system_prompt_file"})
 
 
 class Pack(NamedTuple):
@@ -57,6 +35,11 @@ class Pack(NamedTuple):
         return posixpath.dirname(posixpath.dirname(self.directory))
 
     @property
+    def folder(self) -> str:
+        """The name of the directory that holds it: `packs`, for one that has not moved."""
+        return posixpath.basename(posixpath.dirname(self.directory))
+
+    @property
     def destination(self) -> str:
         return posixpath.join(self.home, TRAILMAPS, posixpath.basename(self.directory))
 
@@ -66,26 +49,46 @@ class Pack(NamedTuple):
 
     @property
     def renames(self) -> dict[str, str]:
-        pairs = {self.directory: self.destination, self.manifest: self.new_manifest}
-        return {old: new for old, new in pairs.items() if old != new}
+        renames = {self.directory: self.destination, self.manifest: self.new_manifest}
+        return {old: new for old, new in renames.items() if old != new}
 
     @property
     def is_in_place(self) -> bool:
         """Whether it lies where Trailblaze kept packs, so that its new place is known."""
-        return self.manifest.split("/")[-3:-2] in ([PACKS], [TRAILMAPS])
+        return self.folder in (PACKS, TRAILMAPS)
+
+
+def is_layout(path: str) -> bool:
+    """Return whether the file may be a manifest, the settings, or a definition of tools."""
+    if not path.endswith(".yaml"):
+        return False
+    *directories, name = path.split("/")
+    if name in MANIFESTS or name == SETTINGS or name.endswith(TOOL_SUFFIX):
+        return True
+    return not _LAYOUT_DIRECTORIES.isdisjoint(directories)
+
+
+def is_config_directory(location: str) -> bool:
+    """Return whether some release looks for the settings there."""
+    return f"/{location}".endswith(("/trails/config", f"/{ROOT_CONFIG}"))
 
 
 def is_pack(location: str, read: ReadBytes, *, holds_tests: bool) -> bool:
-    """Whether the manifest is Trailblaze's, under an old name. Other tools have packs too."""
+    """Return whether a manifest is Trailblaze's, under an old name.
+
+    Other tools have packs too: StackStorm's is `packs/ID/pack.yaml` as well. So outside
+    Trailblaze's own directory, one sign alone may be chance, and two are needed.
+    """
     pack = Pack(location)
     if posixpath.basename(location) != PACK:
-        return location.split("/")[-3:-2] == [PACKS]
-    if (content := read(location)) is None:
+        return pack.folder == PACKS
+    content = read(location)
+    if content is None:
         return False
-    if pack.is_in_place and (
-        is_config_directory(pack.home) or read(posixpath.join(pack.home, SETTINGS)) is not None
-    ):
-        return True
+    if pack.is_in_place:
+        has_settings = read(posixpath.join(pack.home, SETTINGS)) is not None
+        if has_settings or is_config_directory(pack.home):
+            return True
     from migrate.source import read as parse
 
     try:
@@ -95,5 +98,16 @@ def is_pack(location: str, read: ReadBytes, *, holds_tests: bool) -> bool:
     if not isinstance(data, dict) or not isinstance(data.get("id"), str):
         return False
     target = data.get("target")
-    is_app = isinstance(target, dict) and not _TARGET_KEYS.isdisjoint(target)
-    return is_app + pack.is_in_place + holds_tests >= 2  # any one sign alone may be chance
+    describes_app = isinstance(target, dict) and not _TARGET_KEYS.isdisjoint(target)
+    signs = [describes_app, pack.is_in_place, holds_tests]
+    return signs.count(True) >= 2
+
+
+def apply_renames(path: str, renames: Mapping[str, str]) -> str:
+    """Return where a path leads once files and directories have new names. The longest decides."""
+    start = path
+    while start:
+        if start in renames:
+            return renames[start] + path[len(start) :]
+        start = start.rpartition("/")[0]
+    return path

@@ -1,10 +1,11 @@
-"""The keys of settings, manifests and tool files that Trailblaze no longer reads."""
+"""Find the keys of settings, manifests and tool files that Trailblaze no longer reads."""
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from migrate.conversion import Conversion
 from migrate.findings import Finding, Location
@@ -12,7 +13,7 @@ from migrate.model.pack import TOOL_SUFFIX
 from migrate.source import Document, Node, edited
 from migrate.upgrade import llm_key
 
-Open = Callable[[str], Document | None]
+ParseFile = Callable[[str], Document | None]
 
 _COMPOSITION = (
     "Trailblaze ignores `{key}`. Name the trailmaps that this one uses in `dependencies`."
@@ -36,86 +37,113 @@ _IN_TARGET = {
 }
 
 
-def in_settings(document: Document, open_file: Open) -> Iterator[Finding]:
-    if packs := document.root.get("packs"):
-        ids = [_field(document, entry, "id", open_file) for entry in packs.children]
-        known = ", ".join(filter(None, ids)) if ids and all(ids) else "ID, ..."
-        yield _old(
+class ToolFileEdit(NamedTuple):
+    """An outdated key that `convert` can rename."""
+
+    outdated: Finding  # what to say if it is not renamed
+    conversion: Conversion
+    original: bytes  # what the edit was made from, which must still be there when it is written
+
+
+def check_settings(document: Document, parse_file: ParseFile) -> Iterator[Finding]:
+    """Yield what is outdated in a `trailblaze.yaml`."""
+    packs = document.root.get("packs")
+    if packs:
+        ids = [_read_field(document, entry, "id", parse_file) for entry in packs.children]
+        example = ", ".join(ids) if ids and all(ids) else "ID, ..."
+        yield _report(
             packs,
             "Trailblaze ignores `packs`, and loads every trailmap that it finds. "
-            f"Write `targets: [{known}]`, with the id of each app's manifest.",
+            f"Write `targets: [{example}]`, with the id of each app's manifest.",
         )
-    for entry in _entries(document.root.get("targets")):
+    for entry in _children(document.root.get("targets")):
         if not isinstance(entry.data, str) or _is_path(entry):
-            yield _old(
+            yield _report(
                 entry,
                 "Trailblaze takes only ids in `targets`. "
                 "Make this one a trailmap, trailmaps/ID/trailmap.yaml, and list its id.",
             )
 
 
-def in_manifest(document: Document, open_file: Open) -> Iterator[Finding]:
-    root, target = document.root, document.root.get("target")
-    for holder, messages in ((root, _IN_MANIFEST), (target, _IN_TARGET)):
-        for node in _entries(holder):
-            if node.key in messages and node.data:
-                yield _old(node, messages[node.key].format(key=node.key))
-    for entry in filter(_is_path, _entries(target and target.get("tools"))):
-        name = _field(document, entry, "name", open_file)
-        remedy = f"Write `{name}`." if name else "Write the `name` that the file gives its tool."
-        yield _old(entry, f"Trailblaze takes names in `target.tools`, and no paths. {remedy}")
-    for entry in filter(_is_path, _entries(root.get("waypoints"))):
-        if not posixpath.normpath(entry.data).startswith("waypoints/"):
-            message = (
-                "Trailblaze ignores this list, and looks only in waypoints/. Move the file there."
+def check_manifest(document: Document, parse_file: ParseFile) -> Iterator[Finding]:
+    """Yield what is outdated in a `pack.yaml` or `trailmap.yaml`."""
+    yield from _find_retired_keys(document.root, _IN_MANIFEST)
+    target = document.root.get("target")
+    if target:
+        yield from _find_retired_keys(target, _IN_TARGET)
+        for entry in filter(_is_path, _children(target.get("tools"))):
+            name = _read_field(document, entry, "name", parse_file)
+            remedy = (
+                f"Write `{name}`." if name else "Write the `name` that the file gives its tool."
             )
-            yield _old(entry, message)
+            message = f"Trailblaze takes names in `target.tools`, and no paths. {remedy}"
+            yield _report(entry, message)
+    for entry in filter(_is_path, _children(document.root.get("waypoints"))):
+        if not posixpath.normpath(entry.data).startswith("waypoints/"):
+            yield _report(
+                entry,
+                "Trailblaze ignores this list, and looks only in waypoints/. Move the file there.",
+            )
 
 
-def in_tool_file(document: Document) -> Iterator[Finding]:
-    """What is outdated in a `*.tool.yaml`, or in any other YAML file in a trailmap's `tools/`."""
-    root, stem = document.root, document.name.removesuffix(TOOL_SUFFIX).removesuffix(".yaml")
-    is_tool = document.name.endswith(TOOL_SUFFIX)
+def check_tool_file(document: Document) -> Iterator[Finding]:
+    """Yield what is outdated in a `*.tool.yaml`, or in another file in a trailmap's `tools/`."""
+    root = document.root
+    stem = document.name.removesuffix(TOOL_SUFFIX).removesuffix(".yaml")
     edge = root.get("shortcut") or root.get("trailhead")
+    body = root.get("class") or root.get("tools")
     if edge and (edge.get("to") or edge.get("dynamic")):
         new = f"{edge.key}s/{stem}.{edge.key}.yaml"
-        yield _old(
-            edge, f"Trailblaze loads no {edge.key} from this file. Make it the trailmap's {new}."
-        )
-    elif not is_tool and root.get("id") and (body := root.get("class") or root.get("tools")):
-        yield _old(
-            body, f"Trailblaze does not load this tool. Rename the file {stem}{TOOL_SUFFIX}."
-        )
-    if (old := root.get(llm_key.OLD)) and root.get(llm_key.NEW):
-        yield _old(old, f"Trailblaze ignores `{old.key}`, and reads `{llm_key.NEW}`. Delete it.")
+        message = f"Trailblaze loads no {edge.key} from this file. Make it the trailmap's {new}."
+        yield _report(edge, message)
+    elif body and root.get("id") and not document.name.endswith(TOOL_SUFFIX):
+        message = f"Trailblaze does not load this tool. Rename the file {stem}{TOOL_SUFFIX}."
+        yield _report(body, message)
+
+    old = root.get(llm_key.OLD)
+    if old and root.get(llm_key.NEW):
+        yield _report(old, f"Trailblaze ignores `{old.key}`, and reads `{llm_key.NEW}`. Delete it.")
     elif old and root.get("class"):
         remedy = "The class's annotation decides whether the LLM sees the tool. Delete the key."
-        yield _old(old, f"Trailblaze ignores `{old.key}`. {remedy}")
+        yield _report(old, f"Trailblaze ignores `{old.key}`. {remedy}")
 
 
-def visibility_renamed(document: Document) -> tuple[Finding, Conversion] | None:
-    """What is wrong with a tool file's `is_for_llm`, and the file with the key's new name."""
-    if not (edits := llm_key.renamed(document)):
+def rename_llm_key(document: Document, original: bytes) -> ToolFileEdit | None:
+    """Return the edit that gives a tool file's `is_for_llm` its new name, if that is safe."""
+    edits = llm_key.renamed(document)
+    if not edits:
         return None
-    old, path, text = document.root[llm_key.OLD], document.path, edited(document.text, edits)
-    meant = {llm_key.NEW if key == old.key else key: value for key, value in document.data.items()}
-    if document.changed(text).data != meant:
+    text = edited(document.text, edits)
+    intended = dict(document.data)
+    intended[llm_key.NEW] = intended.pop(llm_key.OLD)
+    if document.changed(text).data != intended:
         return None
-    done = old.finding("retired-tool", f"`{old.key}` is retired. It became `{llm_key.NEW}`.")
-    done = replace(done, result=Location(path, old.line))
-    message = (
+    path = document.path
+    old = document.root[llm_key.OLD]
+    renamed = old.finding("retired-tool", f"`{old.key}` is retired. It became `{llm_key.NEW}`.")
+    renamed = replace(renamed, result=Location(path, old.line))
+    outdated = _report(
+        old,
         f"Trailblaze ignores `{old.key}`, so a hidden tool is offered to the LLM. "
-        f"Rename it `{llm_key.NEW}`, as `convert` does without --no-upgrade."
+        f"Rename it `{llm_key.NEW}`, as `convert` does without --no-upgrade.",
     )
-    edit = Conversion("tools", path, (path,), {path: document.saved(text)}, findings=(done,))
-    return _old(old, message), edit
+    writes = {path: document.saved(text)}
+    return ToolFileEdit(
+        outdated, Conversion("tools", path, (path,), writes, findings=(renamed,)), original
+    )
 
 
-def _old(node: Node, message: str) -> Finding:
+def _find_retired_keys(holder: Node, messages: Mapping[str, str]) -> Iterator[Finding]:
+    for node in holder.children:
+        if node.key and node.key in messages and node.data:
+            yield _report(node, messages[node.key].format(key=node.key))
+
+
+def _report(node: Node, message: str) -> Finding:
     return node.finding("old-layout", message)
 
 
-def _entries(node: Node | None) -> list[Node]:
+def _children(node: Node | None) -> list[Node]:
     return node.children if node else []
 
 
@@ -123,10 +151,12 @@ def _is_path(entry: Node) -> bool:
     return isinstance(entry.data, str) and entry.data.endswith((".yaml", ".ts", ".js"))
 
 
-def _field(document: Document, entry: Node, key: str, open_file: Open) -> str | None:
-    """A text at the root of the file that a list's entry names."""
+def _read_field(document: Document, entry: Node, key: str, parse_file: ParseFile) -> str:
+    """Return a text at the root of the file that a list's entry names, or "" if there is none."""
     if not _is_path(entry):
-        return None
-    named = open_file(posixpath.join(posixpath.dirname(document.path), entry.data))
-    node = named and named.root.get(key)
-    return node.data if node and isinstance(node.data, str) else None
+        return ""
+    named = parse_file(posixpath.join(posixpath.dirname(document.path), entry.data))
+    node = named.root.get(key) if named else None
+    if node and isinstance(node.data, str):
+        return node.data
+    return ""

@@ -1,12 +1,12 @@
-"""Read a workspace's layout: its packs, its tool files' retired key, and what else is outdated."""
+"""Read a workspace's layout: its packs, and the files that Trailblaze no longer finds."""
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
-from migrate.conversion import MANIFESTS, PACK, TRAILMAP, Conversion, OptionsFor, kind_of
+from migrate.conversion import MANIFESTS, PACK, TRAILMAP, kind_of
 from migrate.findings import Finding, Refusal, finding
 from migrate.model.pack import (
     PACKS,
@@ -14,165 +14,187 @@ from migrate.model.pack import (
     SETTINGS,
     TOOL_SUFFIX,
     Pack,
-    ReadBytes,
     is_config_directory,
     is_pack,
 )
-from migrate.packs import keys as layout_keys
+from migrate.packs import keys
 from migrate.releases import judges
-from migrate.source import Document
-from migrate.source import read as parse
-
-_EDGES = ("shortcuts", "trailheads")
+from migrate.source import Document, read
+from migrate.workspace.discover import Selection
 
 
 @dataclass
-class Layout:
-    """What is outdated in a workspace's layout.
-
-    `findings` need a person. `convert` can move `packs`, and make the `edits` to tool files.
-    """
+class OldLayout:
+    """What is outdated. `convert` moves the packs and makes the edits; the rest needs a person."""
 
     packs: list[Pack] = field(default_factory=list)
-    edits: dict[Finding, Conversion] = field(default_factory=dict)  # by what each one mends
+    edits: list[keys.ToolFileEdit] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
 
 
-def stays(pack: Pack, remedy: str) -> Finding:
-    """What there is to say of a pack that is not moved."""
-    if pack.is_in_place:
-        change = f"It belongs in {pack.new_manifest}, with all that is beside it. {remedy}"
-    else:
-        change = "Move its directory to trails/config/trailmaps/, and name it trailmap.yaml."
-    message = f"Trailblaze no longer finds this manifest, nor its tools and waypoints. {change}"
-    return finding("old-layout", pack.manifest, 1, message)
-
-
-def as_warning(found: Finding) -> Finding:
-    """The finding as a warning. An old layout does not hinder a conversion."""
-    return replace(found, severity="warning")
-
-
-@dataclass(frozen=True)
 class LayoutReader:
-    """Reads a workspace's layout.
+    """Reads the layout of the selected files, once."""
 
-    Paths are from `root`, but `read` takes, and `manifest_of` gives, an absolute one.
-    """
+    def __init__(self, selection: Selection, target: str | None) -> None:
+        self._selection = selection
+        self._options_for = selection.options_for
+        self._root = posixpath.join(selection.root.as_posix(), "")
+        self._finds_root_config = any(release.root_config_directory for release in judges(target))
+        self._manifests: set[str] = set()  # those that are Trailblaze's
+        self._layout = OldLayout()
 
-    root: str
-    read: ReadBytes
-    manifest_of: Callable[[str], str | None]
-    options_for: OptionsFor
-    target: str | None
+    def read(self) -> OldLayout:
+        paths = self._selection.layout
+        definitions = self._selection.paths
+        definitions += [path for path in paths if path.endswith(TOOL_SUFFIX)]
+        self._find_manifests(definitions)
+        for path in paths:
+            name = posixpath.basename(path)
+            if name in MANIFESTS:
+                self._check_manifest(path)
+            elif name == SETTINGS:
+                self._check_settings(path)
+            else:
+                self._check_tool_file(path)
+        self._check_directories(paths)
+        for path in definitions:
+            self._check_left_behind(path)
+        return self._layout
 
-    def layout(self, paths: Sequence[str], tests: Iterable[str]) -> Layout:
-        """Find what is outdated.
-
-        `paths` are those for which `is_layout` holds; `tests`, the selected files.
-        """
-        files = [*tests, *(path for path in paths if path.endswith(TOOL_SUFFIX))]
-        beside = {posixpath.dirname(path): path for path in files}.values()
-        owners = {owner for path in beside if (owner := self._owner(path))}
-        named = {path for path in paths if posixpath.basename(path) in MANIFESTS}
-        found, manifests = Layout(), set()
-        for path in sorted(owners | named):
+    def _find_manifests(self, definitions: Iterable[str]) -> None:
+        """Note the manifests that were walked or own a definition, and the packs among them."""
+        one_per_directory = {posixpath.dirname(path): path for path in definitions}
+        owners = set(filter(None, map(self._find_owner, one_per_directory.values())))
+        met = {path for path in self._selection.layout if posixpath.basename(path) in MANIFESTS}
+        for path in sorted(owners | met):
             successor = posixpath.join(posixpath.dirname(path), TRAILMAP)
-            if path != successor and self.read(self._at(successor)) is not None:
+            if path != successor and self._read(successor) is not None:
                 continue  # a copy that is kept for older releases
-            if is_pack(self._at(path), self.read, holds_tests=path in owners):
-                found.packs.append(Pack(path))
-            elif not path.endswith(TRAILMAP):
-                continue
-            manifests.add(path)
-        for path in paths:
-            if path in manifests and (document := self._document(path)):
-                found.findings += layout_keys.in_manifest(document, self._document)
-            elif posixpath.basename(path) == SETTINGS:
-                found.findings += self._settings(path)
-            elif path not in named:
-                self._tool_file(path, manifests, found)
-        found.findings += self._directories(paths)
-        found.findings += self._left_in_packs(files)
-        return found
+            if is_pack(self._locate(path), self._options_for.read, holds_tests=path in owners):
+                self._manifests.add(path)
+                if not self._options_for.excluded(path):
+                    self._layout.packs.append(Pack(path))
+            elif path == successor:
+                self._manifests.add(path)
 
-    def _left_in_packs(self, paths: Iterable[str]) -> Iterator[Finding]:
-        """The files that a branch brought back to the directory of a pack that has moved."""
-        for path in paths:
-            home, is_in_packs, rest = f"/{path}".rpartition(f"/{PACKS}/")
-            name, _, inside = rest.partition("/")
-            if not (is_in_packs and inside):
-                continue
-            pack = Pack(f"{home}/{PACKS}/{name}/{PACK}"[1:])
-            is_alone = (self._owner(path) or "").rpartition("/")[0] != pack.directory
-            if is_alone and self.read(self._at(pack.new_manifest)) is not None:
-                message = (
-                    "Its pack has become a trailmap, so Trailblaze does not find this file. "
-                    f"Move it to {pack.destination}/{inside}, in place of any older copy."
-                )
-                yield finding("old-layout", path, 1, message)
+    def _check_manifest(self, path: str) -> None:
+        document = self._parse(path) if path in self._manifests else None
+        if document:
+            self._layout.findings += keys.check_manifest(document, self._parse)
 
-    def _settings(self, path: str) -> Iterator[Finding]:
-        document = self._document(path)
+    def _check_settings(self, path: str) -> None:
+        document = self._parse(path)
         if document is None or not isinstance(document.data, dict) or "trail" in document.data:
             return  # under this name it may be a trail, which its own reader judges
-        if self._at(path).split("/")[-2] not in ("config", ROOT_CONFIG):
-            message = (
-                "Trailblaze no longer looks for its settings here. Move them to trails/config/."
+        directory = posixpath.basename(posixpath.dirname(self._locate(path)))
+        if directory not in ("config", ROOT_CONFIG):
+            self._report(
+                path,
+                "Trailblaze no longer looks for its settings here. Move them to trails/config/.",
             )
-            yield finding("old-layout", path, 1, message)
-        yield from layout_keys.in_settings(document, self._document)
+        self._layout.findings += keys.check_settings(document, self._parse)
 
-    def _tool_file(self, path: str, manifests: set[str], found: Layout) -> None:
-        owner, kind = self._owner(path), kind_of(posixpath.basename(path))
-        in_tools = owner in manifests and self._at(path).startswith(
-            self._at(posixpath.join(posixpath.dirname(owner or ""), "tools", ""))
-        )
-        if in_tools and kind in _EDGES:
-            message = f"Trailblaze skips this file below tools/. Move it to the trailmap's {kind}/."
-            found.findings.append(finding("old-layout", path, 1, message))
+    def _check_tool_file(self, path: str) -> None:
+        """Check a `*.tool.yaml`, or any other YAML file in a trailmap's `tools/`."""
+        kind = kind_of(posixpath.basename(path))
         is_tool = path.endswith(TOOL_SUFFIX)
-        if (is_tool or (in_tools and not kind)) and (document := self._document(path)):
-            found.findings += layout_keys.in_tool_file(document)
-            if is_tool:
-                from migrate.upgrade.tool_bodies import dead_in_body
+        is_in_tools = self._is_in_tools(path)
+        if is_in_tools and kind in ("shortcuts", "trailheads"):
+            message = f"Trailblaze skips this file below tools/. Move it to the trailmap's {kind}/."
+            self._report(path, message)
+        may_be_tool = is_tool or (is_in_tools and kind is None)
+        content = self._read(path) if may_be_tool else None
+        document = _parse_content(path, content)
+        if content is None or document is None:
+            return
+        self._layout.findings += keys.check_tool_file(document)
+        if is_tool:
+            from migrate.upgrade.tool_bodies import dead_in_body
 
-                found.findings += dead_in_body(document, self.options_for(path))
-            if is_tool and (edit := layout_keys.visibility_renamed(document)):
-                found.edits[edit[0]] = edit[1]
+            self._layout.findings += dead_in_body(document, self._options_for(path))
+            edit = keys.rename_llm_key(document, content)
+            if edit:
+                self._layout.edits.append(edit)
 
-    def _directories(self, paths: Iterable[str]) -> Iterator[Finding]:
-        """One finding for each directory that is not searched, at its first file."""
-        finds_root = any(release.root_config_directory for release in judges(self.target))
-        first: dict[str, Finding] = {}
+    def _is_in_tools(self, path: str) -> bool:
+        owner = self._find_owner(path)
+        if owner is None or owner not in self._manifests:
+            return False
+        tools = posixpath.join(posixpath.dirname(owner), "tools", "")
+        return self._locate(path).startswith(self._locate(tools))
+
+    def _check_directories(self, paths: Iterable[str]) -> None:
+        """Report each directory that Trailblaze no longer searches, at its first file."""
+        seen = set()
         for path in paths:
-            parts = self._at(path).split("/")
-            for end, name in enumerate(parts[:-1]):
-                above = "/".join(parts[:end])
-                if name == ROOT_CONFIG and (not finds_root or above.endswith("/resources")):
-                    message = f"Trailblaze no longer finds {name}/. Move it to trails/config/."
-                elif name in ("tools", "toolsets") and is_config_directory(above):
-                    message = (
-                        f"Trailblaze no longer finds the files in this {name}/. "
-                        f"Move them to trailmaps/ID/{name}/, where ID is the app that uses them."
-                    )
-                else:
+            for directory in self._list_directories_above(path):
+                if directory in seen:
                     continue
-                if f"{above}/{name}/".startswith(self._at("")):
-                    first.setdefault(f"{above}/{name}", finding("old-layout", path, 1, message))
-        yield from first.values()
+                seen.add(directory)
+                message = self._describe_unsearched(directory)
+                if message:
+                    self._report(path, message)
 
-    def _owner(self, path: str) -> str | None:
-        manifest, root = self.manifest_of(path), self._at("")
-        return manifest[len(root) :] if manifest and manifest.startswith(root) else None
+    def _list_directories_above(self, path: str) -> Iterator[str]:
+        """Yield the location of each directory from the root down to a file's own."""
+        parts = self._locate(path).split("/")
+        for end in range(1, len(parts)):
+            directory = "/".join(parts[:end])
+            if f"{directory}/".startswith(self._root):
+                yield directory
 
-    def _at(self, path: str) -> str:
-        return posixpath.join(self.root, path)
+    def _describe_unsearched(self, directory: str) -> str | None:
+        parent, _, name = directory.rpartition("/")
+        # Only a workspace's own is still found, and not one among an app's resources.
+        if name == ROOT_CONFIG and (not self._finds_root_config or parent.endswith("/resources")):
+            return f"Trailblaze no longer finds {name}/. Move it to trails/config/."
+        if name in ("tools", "toolsets") and is_config_directory(parent):
+            return (
+                f"Trailblaze no longer finds the files in this {name}/. "
+                f"Move them to trailmaps/ID/{name}/, where ID is the app that uses them."
+            )
+        return None
 
-    def _document(self, path: str) -> Document | None:
-        """None for a file that is missing or no YAML, which says nothing of the layout."""
-        content = self.read(self._at(path))
-        try:
-            return parse(path, content) if content else None
-        except Refusal:
+    def _check_left_behind(self, path: str) -> None:
+        """Report a file that a branch brought back to the directory of a pack that has moved."""
+        home, separator, rest = f"/{path}".rpartition(f"/{PACKS}/")
+        name, _, inside = rest.partition("/")
+        if not separator or not inside:
+            return
+        pack = Pack(f"{home}/{PACKS}/{name}/{PACK}".removeprefix("/"))
+        has_manifest = posixpath.dirname(self._find_owner(path) or "") == pack.directory
+        if not has_manifest and self._read(pack.new_manifest) is not None:
+            self._report(
+                path,
+                "Its pack has become a trailmap, so Trailblaze does not find this file. "
+                f"Move it to {pack.destination}/{inside}, in place of any older copy.",
+            )
+
+    def _report(self, path: str, message: str) -> None:
+        self._layout.findings.append(finding("old-layout", path, 1, message))
+
+    def _find_owner(self, path: str) -> str | None:
+        """Return the nearest manifest above a file, unless that is outside the root."""
+        manifest = self._options_for.trailmap(path)
+        if manifest is None or not manifest.startswith(self._root):
             return None
+        return manifest.removeprefix(self._root)
+
+    def _locate(self, path: str) -> str:
+        return posixpath.join(self._root, path)
+
+    def _read(self, path: str) -> bytes | None:
+        return self._options_for.read(self._locate(path))
+
+    def _parse(self, path: str) -> Document | None:
+        return _parse_content(path, self._read(path))
+
+
+def _parse_content(path: str, content: bytes | None) -> Document | None:
+    """Return None for a file that is missing or no YAML, which says nothing of the layout."""
+    if not content:
+        return None
+    try:
+        return read(path, content)
+    except Refusal:
+        return None

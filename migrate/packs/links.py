@@ -1,64 +1,75 @@
-"""The symbolic links that lead into a pack or out of one, and must follow its move."""
+"""Make the symbolic links that lead into a pack, or out of one, follow its move."""
 
 from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Container, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 
-from migrate.model.pack import Pack, renamed
-from migrate.workspace.discover import Selection
+from migrate.model.pack import Pack, apply_renames
 from migrate.workspace.files import is_temporary
-from migrate.workspace.scan import relative, scan
+from migrate.workspace.paths import path_from, relative
+from migrate.workspace.scan import scan
+from migrate.workspace.tree import Tree
 
 
 class PackLinks:
-    """The links of the work tree, but for those in `replaced`, which the plan does away with."""
+    """The links of the work tree, but for those that an earlier stage replaces or deletes."""
 
-    def __init__(self, selection: Selection, replaced: Container[str]) -> None:
-        self._selection, self._root = selection, selection.root
-        links = (entry for entry, _ in scan(selection.search) if entry.is_symlink())
-        paths = (relative(link.path, self._root) for link in links if not is_temporary(link.name))
-        self._texts = {p: os.readlink(self._root / p) for p in paths if p not in replaced}
+    def __init__(self, tree: Tree) -> None:
+        self._selection = tree.selection
+        self._root = tree.root
+        self._targets = {}
+        for entry, _ in scan(tree.selection.search):
+            if entry.is_symlink() and not is_temporary(entry.name):
+                link = relative(entry.path, tree.root)
+                if link not in tree.changes:
+                    self._targets[link] = os.readlink(entry.path)
 
-    def targets(self, renames: Mapping[str, str]) -> dict[str, str]:
-        """The new text of each link that would no longer lead where it leads."""
-        targets = {}
-        for link, text in self._texts.items():
-            now, moved = self._end(link, text), renamed(link, renames)
-            wanted = renamed(now, renames)
-            if self._end(moved, text) != wanted and os.path.lexists(self._root / now):
-                place = os.path.normpath(self._root / wanted)
-                start = (self._root / moved).parent
-                targets[link] = place if os.path.isabs(text) else os.path.relpath(place, start)
-        return targets
+    def find_new_targets(self, renames: Mapping[str, str]) -> dict[str, str]:
+        """Return the new target of each link that would no longer lead where it leads."""
+        new_targets = {}
+        for link, target in self._targets.items():
+            end = self._resolve(link, target)
+            new_link, new_end = apply_renames(link, renames), apply_renames(end, renames)
+            still_leads_there = self._resolve(new_link, target) == new_end
+            if still_leads_there or not os.path.lexists(self._root / end):
+                continue
+            location = os.path.normpath(self._root / new_end)
+            if os.path.isabs(target):
+                new_targets[link] = location
+            else:
+                new_targets[link] = os.path.relpath(location, (self._root / new_link).parent)
+        return new_targets
 
-    def broken_by(self, pack: Pack, targets: Mapping[str, str]) -> str | None:
-        """A link to the pack that is not the run's to change, or one to all of `packs/`."""
-        for link, text in self._texts.items():
-            end = self._end(link, text)
+    def find_broken(self, pack: Pack, new_targets: Mapping[str, str]) -> str | None:
+        """Return a link into the pack that the run may not change, or one to all of `packs/`."""
+        for link, target in self._targets.items():
+            end = self._resolve(link, target)
             if pack.directory != pack.destination and end == posixpath.dirname(pack.directory):
                 return link
-            if link in targets and renamed(end, pack.renames) != end and not self._is_ours(link):
+            must_follow = link in new_targets and apply_renames(end, pack.renames) != end
+            if must_follow and not self._may_change(link):
                 return link
         return None
 
-    def awaiting(self, renames: Mapping[str, str]) -> set[str]:
-        """The links that an interrupted run left dangling, and that the moves will mend."""
-        back = {new: old for old, new in renames.items()}
-        return {
-            link
-            for link, text in self._texts.items()
-            if not os.path.exists(self._root / link)
-            for end in [self._end(renamed(link, renames), text)]
-            if any(os.path.exists(self._root / path) for path in (end, renamed(end, back)))
-        }
+    def find_mended(self, renames: Mapping[str, str]) -> set[str]:
+        """Return the links that an interrupted run left dangling, and that the moves will mend."""
+        undo = {new: old for old, new in renames.items()}
+        mended = set()
+        for link, target in self._targets.items():
+            if os.path.exists(self._root / link):
+                continue
+            end = self._resolve(apply_renames(link, renames), target)
+            end_before_move = apply_renames(end, undo)
+            if os.path.exists(self._root / end) or os.path.exists(self._root / end_before_move):
+                mended.add(link)
+        return mended
 
-    def _is_ours(self, link: str) -> bool:
-        is_within = any(map((self._root / link).is_relative_to, self._selection.walked))
-        return is_within and not self._selection.options_for.excluded(link)
+    def _may_change(self, link: str) -> bool:
+        is_within_paths = any(map((self._root / link).is_relative_to, self._selection.walked))
+        return is_within_paths and not self._selection.options_for.excluded(link)
 
-    def _end(self, link: str, text: str) -> str:
-        """The path from the root that a link names, without following any link on the way."""
-        return Path(os.path.relpath((self._root / link).parent / text, self._root)).as_posix()
+    def _resolve(self, link: str, target: str) -> str:
+        """Return the path from the root that a link names, following no link on the way."""
+        return path_from(self._root, (self._root / link).parent / target)

@@ -1,115 +1,104 @@
-"""The workspace's layout in a command: reported by `check`, and upgraded by `convert`."""
+"""The workspace's layout in a command: reported by `check`, and upgraded by `convert`.
+
+Most runs meet no layout, so the rest of this package is imported on demand.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from migrate.conversion import KINDS
-from migrate.findings import Finding
-from migrate.settings.file_options import FileOptions
-from migrate.settings.load import Settings
-from migrate.workspace.changes import Unit
+from migrate.findings import Finding, finding
+from migrate.model.pack import Pack
+from migrate.settings.table import Settings
 from migrate.workspace.discover import Selection
-from migrate.workspace.draft import Draft
+from migrate.workspace.files import Snapshot
+from migrate.workspace.tree import Tree
 
 if TYPE_CHECKING:
-    from migrate.model.pack import Pack
-    from migrate.packs.layout import Layout
+    from migrate.packs.layout import OldLayout
 
-WITHOUT_UPGRADE = "To move it, run `convert` without --no-upgrade."
-
-
-def layout_findings(selection: Selection, settings: Settings) -> list[Finding]:
-    """What `check` says of the layout."""
-    if not (layout := layout_of(selection, settings)):
-        return []
-    from migrate.packs.layout import stays
-
-    remedy = "`trail-migrate convert` moves it."
-    return [*layout.findings, *layout.edits, *(stays(pack, remedy) for pack in layout.packs)]
+_MOVE_BY_HAND = "Move its directory to trails/config/trailmaps/, and name it trailmap.yaml."
 
 
-def layout_of(selection: Selection, settings: Settings) -> Layout | None:
-    tests = [path for paths in selection.files.values() for path in paths]
-    root = selection.root.as_posix()
-    return layout_among(root, selection.layout, tests, selection.options_for, settings)
-
-
-def layout_among(
-    root: str, paths: Sequence[str], tests: list[str], options_for: FileOptions, settings: Settings
-) -> Layout | None:
-    """Read the workspace's layout.
-
-    None if there is nothing to look at, as when `--only` asks for certain kinds of file.
-    """
+def read_layout(selection: Selection, settings: Settings) -> OldLayout | None:
+    """Return what is outdated, or None if there is no layout or `--only` asks for other files."""
     if set(settings.only) != set(KINDS):
         return None
-    if not paths and not any(map(options_for.trailmap, tests)):
+    if not selection.layout and not any(map(selection.options_for.trailmap, selection.paths)):
         return None
     from migrate.packs.layout import LayoutReader
 
-    reader = LayoutReader(
-        root, options_for.read, options_for.trailmap, options_for, settings.target
-    )
-    layout = reader.layout(paths, tests)
-    layout.packs = [pack for pack in layout.packs if not options_for.excluded(pack.manifest)]
-    return layout
+    return LayoutReader(selection, settings.target).read()
 
 
-def add_tool_edits(draft: Draft, selection: Selection, layout: Layout, settings: Settings) -> None:
-    """Add the tool files with their key renamed, and a warning for all that needs a person."""
-    _warn(draft, selection, [*layout.findings, *(() if settings.upgrade else layout.edits)])
-    for edit in layout.edits.values() if settings.upgrade else ():
-        marked = replace(edit, findings=tuple(map(selection.options_for.marked, edit.findings)))
-        # The edit was made from what `read` gave, so that is what must still be there.
-        seen = selection.options_for.read((selection.root / edit.path).as_posix()) or b""
-        snapshots = {path: now.holding(seen) for path, now in draft.snapshots(edit.sources).items()}
-        if snapshots:
-            draft.units.append(draft.unit(marked, snapshots))
+def layout_findings(selection: Selection, settings: Settings) -> list[Finding]:
+    """Return what `check` says of the layout."""
+    layout = read_layout(selection, settings)
+    if layout is None:
+        return []
+    findings = list(layout.findings)
+    for edit in layout.edits:
+        findings.append(edit.outdated)
+    for pack in layout.packs:
+        findings.append(_describe_unmoved(pack, "`trail-migrate convert` moves it."))
+    return findings
 
 
-def add_moves(draft: Draft, selection: Selection, layout: Layout, settings: Settings) -> None:
-    """Give the draft the moves of the packs, and say why each other pack stays."""
-    from migrate.packs.layout import stays
-    from migrate.packs.links import PackLinks
-    from migrate.packs.obstacles import planned_moves
-
-    reasons = {pack: _reason_to_stay(pack, selection, settings) for pack in layout.packs}
-    if willing := [pack for pack, reason in reasons.items() if reason is None]:
-        planned = draft.changes()
-        links = PackLinks(selection, planned)
-        moves, obstacles = planned_moves(willing, selection, planned, links)
-        for pack, obstacle in obstacles.items():
-            sources = (pack.manifest,)
-            draft.units.append(Unit("trailmaps", pack.manifest, sources, {}, (obstacle,), ()))
-            reasons[pack] = "Clear what the error names, and run the command again."
-        if moves.moves:
-            draft.moves, awaiting = moves, links.awaiting(moves.renames)
-            draft.units = [u for u in draft.units if awaiting.isdisjoint(u.sources)]
-    _warn(draft, selection, (stays(p, why) for p, why in reasons.items() if why is not None))
+def upgrade_tool_files(tree: Tree, layout: OldLayout, settings: Settings) -> None:
+    """Rename the retired key in the tool files, and warn of all that needs a person."""
+    _warn(tree, layout.findings)
+    for edit in layout.edits:
+        if not settings.upgrade:
+            _warn(tree, [edit.outdated])
+            continue
+        path = edit.conversion.path
+        file = tree.base.read(path)
+        if isinstance(file, Snapshot):
+            tree.add(edit.conversion, {path: file.holding(edit.original)})
 
 
-def add_exposed(draft: Draft, selection: Selection) -> None:
+def move_packs(tree: Tree, layout: OldLayout, settings: Settings) -> None:
+    """Move each pack that can move, and say why each other one stays."""
+    remedies = {}
+    for pack in layout.packs:
+        remedy = _find_reason_to_stay(pack, tree.selection, settings)
+        if remedy is not None:
+            remedies[pack] = remedy
+    willing = [pack for pack in layout.packs if pack not in remedies]
+    if willing:
+        from migrate.packs.moves import plan_moves
+
+        remedies.update(plan_moves(tree, willing))
+    for pack in layout.packs:
+        if pack in remedies:
+            _warn(tree, [_describe_unmoved(pack, remedies[pack])])
+
+
+def warn_of_exposed_files(tree: Tree) -> None:
     """Warn of each ignore rule that the moves outrun, unless the reference search saw to it."""
-    if draft.moves is None:
+    if not tree.moves:
         return
-    from migrate.packs.obstacles import exposed
+    from migrate.packs.visibility import find_outrun_rules
 
-    rewritten = draft.changes()
-    said = {(found.path, found.line) for unit in draft.units for found in unit.findings}
-    for found in exposed(draft.moves):
-        if found.path not in rewritten and (found.path, found.line) not in said:
-            said.add((found.path, found.line))
-            _warn(draft, selection, [found])
+    reported: set[tuple[str, int]] = set()
+    for unit in tree.units:
+        reported.update((found.path, found.line) for found in unit.findings)
+    for move in tree.moves:
+        for found in find_outrun_rules(tree.root, move.pack):
+            if found.path not in tree.changes and (found.path, found.line) not in reported:
+                reported.add((found.path, found.line))
+                _warn(tree, [found])
 
 
-def _reason_to_stay(pack: Pack, selection: Selection, settings: Settings) -> str | None:
+def _find_reason_to_stay(pack: Pack, selection: Selection, settings: Settings) -> str | None:
+    """Return what the user must do for the pack to move, or None if this run is to move it."""
     if not pack.is_in_place:
-        return ""
+        return _MOVE_BY_HAND
     if not settings.upgrade:
-        return WITHOUT_UPGRADE
+        return "To move it, run `convert` without --no-upgrade."
     if settings.keep_legacy:
         return "To move it, run `convert` without --keep-legacy."
     if not any(map((selection.root / pack.home).is_relative_to, selection.walked)):
@@ -117,8 +106,16 @@ def _reason_to_stay(pack: Pack, selection: Selection, settings: Settings) -> str
     return None
 
 
-def _warn(draft: Draft, selection: Selection, findings: Iterable[Finding]) -> None:
-    from migrate.packs.layout import as_warning
+def _describe_unmoved(pack: Pack, remedy: str) -> Finding:
+    if pack.is_in_place:
+        advice = f"It belongs in {pack.new_manifest}, with all that is beside it. {remedy}"
+    else:
+        advice = _MOVE_BY_HAND
+    message = f"Trailblaze no longer finds this manifest, nor its tools and waypoints. {advice}"
+    return finding("old-layout", pack.manifest, 1, message)
 
-    for found in map(selection.options_for.marked, map(as_warning, findings)):
-        draft.units.append(Unit("trailmaps", found.path, (found.path,), {}, (found,), ()))
+
+def _warn(tree: Tree, findings: Iterable[Finding]) -> None:
+    # For `check` an old layout is an error, but it does not hinder a conversion.
+    for found in findings:
+        tree.report(replace(found, severity="warning"), "trailmaps")

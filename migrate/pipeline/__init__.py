@@ -1,1 +1,1 @@
-"""Put each command's pipeline together."""
+"""Run the stages in order, and read the files for the commands that only look at them."""

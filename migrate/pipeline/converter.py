@@ -1,52 +1,78 @@
-"""Read and convert one share of the selected files."""
+"""The first stage: convert or split each selected file, in workers if there are many."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from migrate.conversion import Conversion
 from migrate.findings import Finding
 from migrate.merge.failure import internal_failure
 from migrate.settings.file_options import FileOptions
-from migrate.workspace.batches import Converted, Group
+from migrate.split.stage import fit_to_base
+from migrate.workspace.base import TreeBase
+from migrate.workspace.batches import Converted, FileGroup, group_files, make_batches
 from migrate.workspace.files import Snapshot, content_of
+from migrate.workspace.tree import Tree
+from migrate.workspace.workers import run_all
 
 Command = Literal["convert", "split"]
-ReadSnapshot = Callable[[str], Snapshot | Finding]
+Progress = Callable[[int, int], object]  # files done, files in all
+
+
+def convert_files(
+    tree: Tree, command: Command, jobs: int | None, progress: Progress | None = None
+) -> None:
+    """Add a unit to the tree for each bundle, edge and waypoint that is selected."""
+    converter = Converter(command, tree.selection.options_for, tree.base)
+    batches = make_batches(tree.base, group_files(tree.selection))
+    total = len(tree.selection.paths)
+
+    def convert_batches() -> Iterator[Converted]:
+        done = 0
+        for batch, results in run_all(converter.convert_batch, batches, jobs):
+            yield from results
+            done += sum(len(group.selected) for group in batch)
+            if progress:
+                progress(done, total)
+
+    tree.add_all(convert_batches())
 
 
 @dataclass(frozen=True)
 class Converter:
-    """Reads and converts a batch, here or in a worker."""
+    """Reads and converts files of the base. It can be sent to a worker."""
 
     command: Command
     options_for: FileOptions
-    read: ReadSnapshot
+    base: TreeBase
 
-    def __call__(self, batch: Sequence[Group]) -> list[Converted]:
-        return [converted for group in batch for converted in self._convert(group)]
+    def convert_batch(self, batch: Sequence[FileGroup]) -> list[Converted]:
+        results = []
+        for group in batch:
+            results += self.convert_group(group)
+        if self.command == "split":
+            return [fit_to_base(result, self.base) for result in results]
+        return results
 
-    def _convert(self, group: Group) -> Iterator[Converted]:
+    def convert_group(self, group: FileGroup) -> list[Converted]:
         paths = sorted(group.selected + group.neighbours + group.excluded)
-        snapshots = {path: self.read(path) for path in paths}
+        files = {path: self.base.read(path) for path in paths}
         try:
-            conversions = self._conversions(group, {p: content_of(snapshots[p]) for p in paths})
-        except Exception as error:
+            conversions = self._convert(group, {path: content_of(files[path]) for path in paths})
+        except Exception as error:  # a fault of ours holds back this group, and not the run
             conversions = [internal_failure(group.kind, group.selected, error)]
         selected = set(group.selected)
+        results = []
         for conversion in conversions:
-            if group.neighbours and selected.isdisjoint(conversion.sources):
-                continue
-            used = (*conversion.sources, *conversion.deletes)
-            kept = {p: read for p in used if isinstance(read := snapshots.get(p), Snapshot)}
-            marked = (self.options_for.marked(f, conversion.sources) for f in conversion.findings)
-            conversion = replace(conversion, findings=tuple(marked))
-            yield Converted(conversion, kept if conversion.writes or conversion.deletes else {})
+            # A neighbour is converted only as part of a named file's bundle.
+            if not group.neighbours or selected.intersection(conversion.sources):
+                results.append(Converted(conversion, _pick_snapshots(conversion, files)))
+        return results
 
-    def _conversions(self, group: Group, files: Mapping[str, bytes | Finding]) -> list[Conversion]:
-        """Convert or split one group. The parent of workers never needs these imports."""
+    def _convert(self, group: FileGroup, files: Mapping[str, bytes | Finding]) -> list[Conversion]:
+        # The parent of workers never needs these imports, which take most of the start-up time.
         if self.command == "split":
             from migrate.split.units import split_files
 
@@ -60,3 +86,17 @@ class Converter:
         if group.kind == "waypoints":
             return convert_waypoints(files, self.options_for)
         return convert_edges(files, self.options_for)
+
+
+def _pick_snapshots(
+    conversion: Conversion, files: Mapping[str, Snapshot | Finding]
+) -> dict[str, Snapshot]:
+    """Return the files that must be as they were read for the conversion to be written."""
+    if not conversion.writes and not conversion.deletes:
+        return {}
+    snapshots = {}
+    for path in (*conversion.sources, *conversion.deletes):
+        file = files.get(path)
+        if isinstance(file, Snapshot):
+            snapshots[path] = file
+    return snapshots

@@ -1,26 +1,23 @@
-"""From selected files to a plan."""
+"""The pipeline: run the stages on a tree, and return its difference as a plan.
+
+    convert -> tool files -> twins -> packs -> references
+
+A stage is imported only if it has work, since most runs need only the first.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
-from migrate.packs.stage import add_exposed, add_moves, add_tool_edits, layout_of
-from migrate.pipeline.converter import Command, Converter
-from migrate.pipeline.references import add_references
-from migrate.settings.load import Settings
-from migrate.split.places import placed
-from migrate.workspace.batches import batches, groups
+from migrate.packs.stage import move_packs, read_layout, upgrade_tool_files, warn_of_exposed_files
+from migrate.pipeline.converter import Command, Progress, convert_files
+from migrate.references.stage import update_references
+from migrate.settings.table import Settings
 from migrate.workspace.discover import Selection, passed_over
-from migrate.workspace.draft import Draft, without_collisions
-from migrate.workspace.files import read_snapshot
-from migrate.workspace.keep_sources import mirrored, with_sources_kept
-from migrate.workspace.links import Links, find_links, respecting_links
+from migrate.workspace.guards import hold_ignored_results, protect_links
+from migrate.workspace.keep_sources import keep_sources, mirror
 from migrate.workspace.plan import Plan
-from migrate.workspace.workers import run_all
-
-Progress = Callable[[int, int], object]  # files done, files in all
+from migrate.workspace.tree import Tree
 
 
 def make_plan(
@@ -30,64 +27,38 @@ def make_plan(
     out: Path | None = None,
     progress: Progress | None = None,
 ) -> Plan:
-    draft = _converted(selection, settings, command, progress)
-    if not out:
-        from migrate.workspace.ignored_results import unless_ignored
-
-        draft.units = unless_ignored(draft.units, selection)
-    converting = command == "convert"
-    if layout := layout_of(selection, settings) if converting else None:
-        add_tool_edits(draft, selection, layout, settings)
-
-    def keep_legacy() -> None:
-        if converting and settings.keep_legacy and not out:
-            draft.units = [with_sources_kept(unit, selection.options_for) for unit in draft.units]
-
-    keep_legacy()
-    links: Links = {}
-    if not out and (settings.merge_twins or any(unit.changes for unit in draft.units)):
-        links = find_links(selection.root, selection.search)
-        draft.units = respecting_links(draft.units, links)
-    if converting and settings.merge_twins:
-        from migrate.twins.drafting import add_twins
-
-        add_twins(draft, selection, links, in_place=not out)
-        keep_legacy()
-    if layout and layout.packs:
-        add_moves(draft, selection, layout, settings)
+    """Return what `convert` or `split` would do to the selected files, or write below `out`."""
+    tree = Tree(selection, in_place=out is None)
+    convert_files(tree, command, settings.jobs, progress)
+    hold_ignored_results(tree)
+    if command == "convert":
+        _run_later_stages(tree, settings)
+    else:
+        protect_links(tree)
     if out:
-        mirrored(draft, selection, out)
-    elif converting:
-        moved = draft.moves.successors(draft.units) if draft.moves else None
-        add_references(draft, selection, rewrite=settings.rewrite_references, moved=moved)
-        add_exposed(draft, selection)
-    findings = (*selection.findings, *passed_over(selection, settings.kinds, out))
-    return Plan(selection._replace(findings=findings), draft, links)
+        mirror(tree, out)
+    tree.findings += passed_over(selection, settings.kinds, out)
+    return Plan(tree)
 
 
-def _converted(
-    selection: Selection, settings: Settings, command: Command, progress: Progress | None
-) -> Draft:
-    root, options_for = selection.root, selection.options_for
-    given = set(selection.directories)
+def _run_later_stages(tree: Tree, settings: Settings) -> None:
+    # `--keep-legacy` filters after each stage that deletes, so that the next sees what stays.
+    keeps_sources = settings.keep_legacy and tree.in_place
+    layout = read_layout(tree.selection, settings)
+    if layout:
+        upgrade_tool_files(tree, layout, settings)
+    if keeps_sources:
+        keep_sources(tree)
+    protect_links(tree)
+    if settings.merge_twins:
+        from migrate.twins.stage import add_twins
 
-    def scope_of(path: str) -> object:
-        # Edges of two PATHs would merge into a directory above both.
-        directory = next(up for up in (root / path).parents if up in given)
-        return options_for.trailmap(path), directory
-
-    draft = Draft(root, selection.directories)
-    work = batches(
-        root, groups(selection.files, scope_of, selection.neighbours, selection.excluded)
-    )
-    converter = Converter(command, options_for, partial(read_snapshot, root))
-    done, total = 0, sum(map(len, selection.files.values()))
-    for batch, results in run_all(converter, work, settings.jobs):
-        if command == "split":
-            results = [placed(converted, draft) for converted in results]
-        draft.units += [draft.unit(*converted) for converted in results]
-        done += sum(len(group.selected) for group in batch)
-        if progress:
-            progress(done, total)
-    draft.units = without_collisions(sorted(draft.units, key=lambda u: (u.path, u.sources)))
-    return draft
+        add_twins(tree)
+        if keeps_sources:
+            keep_sources(tree)
+    if layout:
+        move_packs(tree, layout, settings)
+    # Under `--out` no file goes away, and texts in memory are not a repository to search.
+    if tree.in_place and tree.base.is_on_disk:
+        update_references(tree, settings)
+        warn_of_exposed_files(tree)

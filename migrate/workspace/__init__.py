@@ -1,1 +1,1 @@
-"""Find and read files, on disk and in git, and share work among processes."""
+"""The user's files: discovering them, staging edits in a tree, and writing the plan safely."""

@@ -1,44 +1,56 @@
-"""The files as they were before the migration: in another directory, or in git."""
+"""The files as they were before a migration: in another directory, or in a git revision."""
 
 from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
-from functools import cache, partial
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from migrate.conversion import MANIFESTS, kind_of
 from migrate.findings import Finding, finding
+from migrate.model.pack import TOOL_SUFFIX
 from migrate.settings.load import UsageError
+from migrate.workspace import git
 from migrate.workspace.discover import common_directory
 from migrate.workspace.files import read_content
-from migrate.workspace.git import GitError, is_repository, work_tree
-from migrate.workspace.names import Speller
-from migrate.workspace.revision import Revision, entries_of, tree_of
-from migrate.workspace.scan import Scanner, relative
-from migrate.workspace.sparse import not_checked_out
-
-ReadContent = Callable[[str], bytes | Finding]
+from migrate.workspace.paths import Speller, relative
+from migrate.workspace.revision import Checkout, check_out, find_tree
+from migrate.workspace.scan import Scanner, fail_on_unreadable
 
 
-class Baseline(NamedTuple):
-    """The old files, each by the path that it would have in the new tree. It can be pickled."""
+@dataclass(frozen=True)
+class Baseline:
+    """The old files, each by the path that it would have today. It can be sent to a worker."""
 
-    paths: frozenset[str]
-    read: ReadContent
-    definitions: frozenset[str] = frozenset()  # manifests and tool files, which `read` serves too
+    locations: Mapping[str, str]
     findings: tuple[Finding, ...] = ()  # changed files that a sparse checkout hides
+
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        """The trails, edges and waypoints."""
+        return frozenset(filter(_is_test, self.locations))
+
+    @cached_property
+    def definitions(self) -> frozenset[str]:
+        """The manifests and tool files."""
+        return frozenset(self.locations.keys() - self.paths)
+
+    def read(self, path: str) -> bytes | Finding:
+        return read_content(*os.path.split(self.locations[path]))
 
 
 @contextmanager
 def open_baseline(against: str, places: Sequence[Path], root: Path) -> Iterator[Baseline]:
-    in_git, is_directory = work_tree(root) is not None, os.path.isdir(against)
+    """Yield the old files of the PATHs. `against` is a directory or a git revision."""
+    is_in_git = git.work_tree(root) is not None
+    is_directory = os.path.isdir(against)
     try:
-        tree = tree_of(root, against) if in_git else None
-    except GitError:
+        tree = find_tree(root, against) if is_in_git else None
+    except git.GitError:
         if not is_directory:
             raise
         tree = None
@@ -47,11 +59,15 @@ def open_baseline(against: str, places: Sequence[Path], root: Path) -> Iterator[
             f"{against!r} is both a directory and a git revision. Write ./{against} or {against}^0."
         )
     if is_directory:
-        yield _directory(Speller()(Path(against).resolve()), places, root)
+        yield _read_copy(Speller().spell(Path(against).resolve()), places, root)
     elif tree:
-        with _revision(tree, places, root) as baseline:
-            yield baseline
-    elif in_git:
+        for top in map(git.work_tree, places):
+            if top not in (root, None):
+                message = f"{top} is another repository, with its own revisions. Verify it apart."
+                raise UsageError(message)
+        with check_out(root, tree, _is_compared) as checkout:
+            yield _read_checkout(checkout, places, root)
+    elif is_in_git:
         raise UsageError(
             f"{against!r} is neither a directory nor a revision that git knows here. "
             "In a shallow clone, fetch it first."
@@ -60,53 +76,79 @@ def open_baseline(against: str, places: Sequence[Path], root: Path) -> Iterator[
         raise UsageError(f"{against!r} is no directory, and {root} is not in a git repository")
 
 
-@contextmanager
-def _revision(tree: str, places: Sequence[Path], root: Path) -> Iterator[Baseline]:
-    for top in set(map(work_tree, places)) - {root, None}:
-        raise UsageError(f"{top} is another repository, with its own revisions. Verify it apart.")
-    entries = entries_of(root, tree, _is_compared)
-    absent = not_checked_out(root, entries)
+def _read_checkout(checkout: Checkout, places: Sequence[Path], root: Path) -> Baseline:
     message = (
         "The file has changed, but the sparse checkout hides it, so it is not verified. "
         "Add its directory with `git sparse-checkout add`."
     )
-    changed = (entry.path for entry in absent if absent[entry] and _is_test(entry.path))
-    findings = tuple(
-        finding("not-checked-out", path, 1, message)
-        for path in changed
-        if any(map((root / path).is_relative_to, places))
-    )
-    stored = _on_disk(root)
-    present = {stored(entry.path): entry for entry in entries if entry not in absent}
-    with closing(Revision(root, tree, present)) as revision:
-        yield _baseline(present, revision.read)._replace(findings=findings)
+    tracked = git.index(root)
+    hidden = _find_hidden(root, tracked, checkout)
+    findings = []
+    for path in hidden:
+        has_changed = path not in tracked or tracked[path].blob != checkout.blobs[path]
+        if has_changed and _is_test(path) and any(map((root / path).is_relative_to, places)):
+            findings.append(finding("not-checked-out", path, 1, message))
+    locations = dict(checkout.locations)
+    for path in hidden:
+        del locations[path]
+    return Baseline(_respell(locations, root), tuple(findings))
 
 
-def _directory(given: Path, places: Sequence[Path], root: Path) -> Baseline:
+def _find_hidden(root: Path, tracked: Mapping[str, git.IndexEntry], old: Checkout) -> list[str]:
+    """Return the old files that a sparse checkout hides, or whose successors it hides."""
+    if not any(entry.is_sparse for entry in tracked.values()):
+        return []
+    known: set[str] = set()  # the directories that hold a tracked file
+    shown: set[str] = set()  # and those of which one is on the disk
+    for path, entry in tracked.items():
+        known.update(_list_parents(path))
+        if not entry.is_sparse:
+            shown.update(_list_parents(path))
+    hidden = []
+    for path in old.blobs:
+        if path in tracked:
+            if tracked[path].is_sparse:
+                hidden.append(path)
+            continue
+        # Git no longer has the file. What took its place is in the nearest directory that it has.
+        nearest = next(filter(known.__contains__, _list_parents(path)), None)
+        if nearest and nearest not in shown and not os.path.lexists(root / nearest):
+            hidden.append(path)
+    return hidden
+
+
+def _list_parents(path: str) -> Iterator[str]:
+    directory = posixpath.dirname(path)
+    while directory:
+        yield directory
+        directory = posixpath.dirname(directory)
+
+
+def _read_copy(given: Path, places: Sequence[Path], root: Path) -> Baseline:
     common = common_directory(places)
-    old = _counterpart(given, common)
+    old = _find_counterpart(given, common)
     if old == common:
         raise UsageError("--against names the files that are to be verified. Name the old copy.")
-    prefix, stored = Path(relative(str(common), root)), _on_disk(root)
-
-    def unreadable(directory: str, error: OSError) -> None:
-        raise error  # passing over it would pass over its tests
-
     # A copy may have lost the `.git` of a nested repository, so today's tree says where they are.
-    tops, judged = cache(work_tree), set(map(work_tree, places))
-    counterparts = (
-        old / top.relative_to(common) for top in judged if top and common in top.parents
-    )
-    starts = [old, *filter(is_repository, counterparts)]
+    work_tree = cache(git.work_tree)
+    verified_tops = set(map(work_tree, [common, *places]))
+    starts = [old]
+    for top in verified_tops:
+        if top and common in top.parents and git.is_repository(old / top.relative_to(common)):
+            starts.append(old / top.relative_to(common))
+
     scanner = Scanner(starts)
-    locations = {
-        stored((prefix / relative(entry.path, old)).as_posix()): entry.path
-        for start in starts
-        for entry, ignored in scanner.entries(start, True, (str(common),), unreadable)
-        if _is_compared(entry.name) and not ignored and not os.path.isdir(entry)
-        if tops((common / relative(entry.path, old)).parent) in {*judged, tops(common)}
-    }
-    baseline = _baseline(locations, partial(_read_copy, locations))
+    locations = {}
+    for start in starts:
+        # To pass over a directory would be to pass over its tests.
+        entries = scanner.walk(start, skipped=[str(common)], on_unreadable=fail_on_unreadable)
+        for entry, is_ignored in entries:
+            if is_ignored or not _is_compared(entry.name) or os.path.isdir(entry):
+                continue
+            today = common / relative(entry.path, old)
+            if work_tree(today.parent) in verified_tops:
+                locations[relative(str(today), root)] = entry.path
+    baseline = Baseline(_respell(locations, root))
     if not baseline.paths:
         raise UsageError(
             f"{os.path.relpath(old)!r} holds no trail, shortcut, trailhead or waypoint, so there "
@@ -115,44 +157,45 @@ def _directory(given: Path, places: Sequence[Path], root: Path) -> Baseline:
     return baseline
 
 
-def _baseline(paths: Iterable[str], read: ReadContent) -> Baseline:
-    everything = frozenset(paths)
-    tests = frozenset(filter(_is_test, everything))
-    return Baseline(tests, read, everything - tests)
+def _find_counterpart(given: Path, common: Path) -> Path:
+    """Return the directory in `given` that stands for `common`, or `common` if there is none.
+
+    `given` is a copy of the PATHs' directory or of one above it: whichever shares more names with
+    it. For `verify trails/pay --against ../old`, that may be `../old/trails/pay` or `../old`.
+    """
+    names = set(os.listdir(common))
+    candidates = []
+    for copied in (*reversed(common.parents), common):
+        candidate = given / common.relative_to(copied)
+        if candidate.is_dir() and candidate != common:
+            candidates.append(candidate)
+    return max(candidates, key=lambda place: len(names & set(os.listdir(place))), default=common)
+
+
+def _respell(locations: Mapping[str, str], root: Path) -> dict[str, str]:
+    """Give the old paths the letter case and the accents that they have in today's directories."""
+    speller = Speller()
+
+    @cache
+    def spell(path: str) -> str:
+        return relative(str(speller.spell(root / path)), root)
+
+    respelled = {}
+    for path, location in locations.items():
+        if path.isascii():
+            # A file whose name changed its case is another file to Trailblaze.
+            directory, name = posixpath.split(path)
+            respelled[posixpath.join(spell(directory), name)] = location
+        else:
+            respelled[spell(path)] = location
+    return respelled
 
 
 def _is_test(path: str) -> bool:
-    return kind_of(path.rpartition("/")[2]) is not None
+    return kind_of(posixpath.basename(path)) is not None
 
 
-def _is_compared(name: str) -> bool:
-    return _is_test(name) or name in MANIFESTS or name.endswith(".tool.yaml")
-
-
-def _on_disk(root: Path) -> Callable[[str], str]:
-    """Gives an old path the letter case and the accents that it has in today's directories."""
-    spelled = Speller()
-    directory_at = cache(lambda path: relative(str(spelled(root / path)), root))
-
-    def stored(path: str) -> str:
-        if not path.isascii():
-            return relative(str(spelled(root / path)), root)
-        directory, name = posixpath.split(path)
-        return posixpath.join(directory_at(directory), name)
-
-    return stored
-
-
-def _read_copy(locations: Mapping[str, str], path: str) -> bytes | Finding:
-    return read_content(*os.path.split(locations[path]))
-
-
-def _counterpart(given: Path, common: Path) -> Path:
-    """The directory in `given` that stands for `common`.
-
-    `given` is a copy of the PATHs' directory or of one above it: whichever looks more alike.
-    """
-    names = set(os.listdir(common))
-    candidates = (given / common.relative_to(above) for above in (common, *common.parents))
-    others = [place for place in candidates if place.is_dir() and place != common]
-    return max(reversed(others), key=lambda p: len(names & set(os.listdir(p))), default=common)
+def _is_compared(path: str) -> bool:
+    if not path.endswith(".yaml"):
+        return False
+    return _is_test(path) or posixpath.basename(path) in MANIFESTS or path.endswith(TOOL_SUFFIX)

@@ -1,23 +1,25 @@
-"""Dividing the selected files into work that can be done apart."""
+"""Divide the selected files into work that can be done apart."""
 
 from __future__ import annotations
 
-import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from migrate.conversion import Conversion, Kind
+from migrate.workspace.base import TreeBase
+from migrate.workspace.discover import Selection
 from migrate.workspace.files import Snapshot
 
 BATCH_BYTES = 100_000
+_BYTES_PER_FILE = 500  # opening and checking a file takes about as long as converting this much
 
 
-class Group(NamedTuple):
-    """Files that may affect each other: a directory's trails, a scope's edges, one waypoint."""
+class FileGroup(NamedTuple):
+    """Files that may affect each other: a directory's trails, a trailmap's edges, one waypoint."""
 
-    kind: Kind
+    kind: Kind  # "shortcuts" stands for trailheads too
     selected: tuple[str, ...]
     neighbours: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
@@ -30,48 +32,58 @@ class Converted(NamedTuple):
     snapshots: Mapping[str, Snapshot]
 
 
-def groups(
-    files: Mapping[Kind, Sequence[str]],
-    scope_of: Callable[[str], object],
-    neighbours: Iterable[str] = (),
-    excluded: Iterable[str] = (),
-) -> Iterator[Group]:
-    """Sort the files into groups.
-
-    Edges come first: theirs are the largest groups, which should not be left for last.
-    """
-    for edges in _by(scope_of, (*files["shortcuts"], *files["trailheads"])).values():
-        yield Group("shortcuts", edges)
-    beside, barred = _by(posixpath.dirname, neighbours), _by(posixpath.dirname, excluded)
-    for directory, trails in _by(posixpath.dirname, files["trails"]).items():
-        yield Group("trails", trails, beside.get(directory, ()), barred.get(directory, ()))
-    for waypoint in files["waypoints"]:
-        yield Group("waypoints", (waypoint,))
+def group_files(selection: Selection) -> list[FileGroup]:
+    """Return the groups of all selected files."""
+    # Edges come first: theirs are the largest groups, which should not be left for last.
+    groups = [*_group_edges(selection), *group_trails(selection)]
+    for waypoint in selection.files["waypoints"]:
+        groups.append(FileGroup("waypoints", (waypoint,)))
+    return groups
 
 
-def batches(root: os.PathLike[str], work: Iterable[Group]) -> list[list[Group]]:
-    """The groups in shares of about equal size, large enough to be worth a message to a worker."""
-    shares: list[list[Group]] = []
+def group_trails(selection: Selection) -> list[FileGroup]:
+    """Return a group for each directory that has selected trails."""
+    neighbours = _group_by(posixpath.dirname, selection.neighbours)
+    excluded = _group_by(posixpath.dirname, selection.excluded)
+    groups = []
+    for directory, trails in _group_by(posixpath.dirname, selection.files["trails"]).items():
+        group = FileGroup(
+            "trails", trails, neighbours.get(directory, ()), excluded.get(directory, ())
+        )
+        groups.append(group)
+    return groups
+
+
+def _group_edges(selection: Selection) -> list[FileGroup]:
+    directories = set(selection.directories)
+
+    def find_scope(path: str) -> Hashable:
+        # Edges of two PATHs stay apart, since they would merge into a directory above both.
+        own_directory = directories.intersection((selection.root / path).parents)
+        return selection.options_for.trailmap(path), frozenset(own_directory)
+
+    edges = (*selection.files["shortcuts"], *selection.files["trailheads"])
+    return [FileGroup("shortcuts", paths) for paths in _group_by(find_scope, edges).values()]
+
+
+def make_batches(base: TreeBase, groups: Iterable[FileGroup]) -> list[list[FileGroup]]:
+    """Return the groups in batches of about equal size, each worth a message to a worker."""
+    batches: list[list[FileGroup]] = []
     room = 0
-    for group in work:
+    for group in groups:
         if room <= 0:
-            shares.append([])
+            batches.append([])
             room = BATCH_BYTES
-        shares[-1].append(group)
-        room -= sum(_weight(f"{root}/{path}") for path in group.selected)
-    return shares
+        batches[-1].append(group)
+        for path in group.selected:
+            room -= _BYTES_PER_FILE + base.size(path)
+    return batches
 
 
-def _by(key: Callable[[str], object], paths: Iterable[str]) -> dict[object, tuple[str, ...]]:
-    grouped = defaultdict(list)
+def _group_by(
+    key: Callable[[str], Hashable], paths: Iterable[str]
+) -> dict[Hashable, tuple[str, ...]]:
+    groups = defaultdict(list)
     for path in paths:
-        grouped[key(path)].append(path)
-    return {name: tuple(members) for name, members in grouped.items()}
-
-
-def _weight(location: str) -> int:
-    overhead = 500  # opening and checking a file takes about as long as converting this much
-    try:
-        return overhead + os.stat(location).st_size
-    except OSError:
-        return overhead
+        groups[key(path)].append(path)
+    return {name: tuple(members) for name, members in groups.items()}

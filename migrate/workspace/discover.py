@@ -1,27 +1,31 @@
-"""Finding the files that a run is about."""
+"""Find the files that a run is about."""
 
 from __future__ import annotations
 
 import os
 import posixpath
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import filterfalse
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from migrate.conversion import KINDS, MANIFESTS, Kind, kind_of
 from migrate.findings import Finding, finding
+from migrate.model.own_tools import OwnTools, may_define_tools
 from migrate.model.pack import PACKS, is_layout
 from migrate.settings.file_options import FileOptions
-from migrate.settings.load import Settings, UsageError
-from migrate.workspace.files import io_failure, is_sidecar, is_temporary, read_content
-from migrate.workspace.git import composed, tracked_though_covered, work_tree
-from migrate.workspace.names import Speller, working_directory
-from migrate.workspace.own_tools import own_tools
-from migrate.workspace.repositories import left_alone, tracked_around
-from migrate.workspace.scan import Scanner, scan
-from migrate.workspace.scan import relative as relative
+from migrate.settings.load import UsageError
+from migrate.settings.table import Settings
+from migrate.workspace import git
+from migrate.workspace.base import DiskBase, MemoryBase, TreeBase
+from migrate.workspace.files import content_of, io_failure, is_sidecar, is_temporary, read_content
+from migrate.workspace.ignore import list_tracked_though_covered
+from migrate.workspace.paths import Speller, to_nfc, working_directory
+from migrate.workspace.paths import relative as relative
+from migrate.workspace.scan import Scanner
+from migrate.workspace.scan import walk as walk
+from migrate.workspace.tool_files import find_own_tools
 
 PathLike = str | os.PathLike[str]
 
@@ -30,195 +34,319 @@ class Selection(NamedTuple):
     """What the PATHs select. Paths in `str` are POSIX, relative to `root`, and sorted."""
 
     root: Path
+    base: TreeBase
     directories: tuple[Path, ...]  # the outermost of the PATHs; for a file, its directory
     walked: tuple[Path, ...]  # the PATHs that are directories
-    files: Mapping[Kind, tuple[str, ...]]
+    search: tuple[Path, ...]  # where other files may point at the selected ones
     options_for: FileOptions
-    neighbours: tuple[str, ...]  # trail files beside a named one, which may be in its bundle
+    files: Mapping[Kind, tuple[str, ...]]
+    layout: tuple[str, ...]  # the manifests, settings and tool files of the workspace
     excluded: tuple[str, ...]  # trail files that are ignored or excluded, in a visited directory
-    temporaries: tuple[str, ...]  # the temporary files of a killed run
-    findings: tuple[Finding, ...]  # directories that could not be read, and other repositories
-    scanner: Scanner
-    layout: tuple[str, ...] = ()  # the manifests, settings and tool files of the workspace
-
-    def ignores(self, path: str) -> bool:
-        """Whether a file, which need not exist, is ignored."""
-        return self.scanner.would_ignore(self.root / path)
-
-    def read(self, path: str) -> bytes | Finding:
-        return read_content(self.root, path)
+    neighbours: tuple[str, ...] = ()  # trail files beside a named one, which may be in its bundle
+    temporaries: tuple[str, ...] = ()  # the temporary files of a killed run
+    findings: tuple[Finding, ...] = ()  # directories that could not be read, other repositories
 
     @property
-    def search(self) -> tuple[Path, ...]:
-        """Where other files may point at the selected ones."""
-        outer = (self.root,) if work_tree(self.root) else self.directories
-        # A walk enters a repository only from within, so each one that a PATH names is a start.
-        inner = (top for top in self.scanner.tops if any(map(top.is_relative_to, outer)))
-        return tuple(sorted({*outer, *inner}))
+    def paths(self) -> list[str]:
+        """The selected files of all kinds."""
+        paths: list[str] = []
+        for files in self.files.values():
+            paths += files
+        return paths
+
+    def read(self, path: str) -> bytes | Finding:
+        return content_of(self.base.read(path))
 
 
 def locate(paths: Iterable[PathLike], *, must_exist: bool = True) -> list[Path]:
-    """The PATHs made absolute, spelled as stored, with no link in their directories.
+    """Return the PATHs absolute, spelled as stored, and with no link in their directories.
 
     No PATH means `.`.
     """
-    places, spelled = [], Speller()
-    for path in _expanded(paths) or ["."]:
+    places = []
+    speller = Speller()
+    for path in _expand_wildcards(paths) or ["."]:
         if must_exist and not os.path.lexists(path):
             raise UsageError(f"{os.fspath(path)!r} does not exist")
-        directory, name = (path, "") if os.path.isdir(path) else os.path.split(path)
-        places.append(spelled(Path(os.path.realpath(directory), name)))
-        if ".git" in places[-1].parts:
+        if os.path.isdir(path):
+            place = Path(os.path.realpath(path))
+        else:
+            directory, name = os.path.split(path)
+            place = Path(os.path.realpath(directory), name)
+        place = speller.spell(place)
+        if ".git" in place.parts:
             raise UsageError(f"{os.fspath(path)!r} is inside .git")
+        places.append(place)
     return list(dict.fromkeys(places))
 
 
-def _expanded(paths: Iterable[PathLike]) -> list[PathLike]:
-    """The paths with their wildcards expanded on Windows, where the shell does not do it."""
-    if sys.platform == "win32":
-        from glob import glob
+def _expand_wildcards(paths: Iterable[PathLike]) -> list[PathLike]:
+    """Return the paths with their wildcards expanded on Windows, where the shell does not do it."""
+    expanded: list[PathLike] = []
+    for path in paths:
+        matches: list[str] = []
+        if sys.platform == "win32" and not os.path.lexists(path):
+            from glob import glob
 
-        def matches(path: PathLike) -> Sequence[PathLike]:
-            return [] if os.path.lexists(path) else sorted(glob(os.fspath(path), recursive=True))
-
-        paths = [found for path in paths for found in matches(path) or [path]]
-    return list(paths)
+            matches = sorted(glob(os.fspath(path), recursive=True))
+        expanded += matches or [path]
+    return expanded
 
 
 def remaining(places: Iterable[Path]) -> list[Path]:
-    """Each place or, if it is gone, the nearest directory above it."""
-    return [next(filter(os.path.lexists, (place, *place.parents))) for place in places]
+    """Return each place or, if it is gone, the nearest directory above it."""
+    nearest = []
+    for place in places:
+        while not os.path.lexists(place) and place != place.parent:
+            place = place.parent
+        nearest.append(place)
+    return nearest
 
 
 def common_directory(places: Iterable[Path]) -> Path:
     return Path(os.path.commonpath([_directory_of(place) for place in places]))
 
 
-def root_of(places: Sequence[Path]) -> Path:
-    """The git root, else the working directory if it holds all PATHs, else their directory."""
-    common, here = common_directory(places), working_directory()
-    return work_tree(common) or (here if common.is_relative_to(here) else common)
+def by_kind(paths: Iterable[str]) -> dict[Kind, tuple[str, ...]]:
+    """Return the trails, shortcuts, trailheads and waypoints among the paths, sorted."""
+    files: dict[Kind | None, list[str]] = defaultdict(list)
+    for path in sorted(paths):
+        name = posixpath.basename(path)
+        if not is_sidecar(name):
+            files[kind_of(name)].append(path)
+    return {kind: tuple(files[kind]) for kind in KINDS}
 
 
 def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = None) -> Selection:
     """Walk the PATHs. A PATH overrides `.gitignore`, but not `--exclude`. `out` is left out."""
-    places = locate(paths)
-    root = root_of(places)
-    walked = [place for place in places if place.is_dir()]
-    named = {str(place) for place in places if not place.is_dir() and kind_of(place.name)}
-    manifests = {str(place) for place in places if not place.is_dir() and place.name in MANIFESTS}
-    if not walked and not named and not manifests:
-        raise UsageError(f"{places[0].name!r} is no trail, shortcut, trailhead or waypoint file")
-    bases, tools = [working_directory(), *walked], own_tools(map(_directory_of, places))
-    options_for = FileOptions(settings, root, bases, _trailmap_bytes, tools)
-    kinds = settings.kinds
-    selected: set[str] = set()
-    neighbours: set[str] = set()
-    excluded: set[str] = set()
-    temporaries: set[str] = set()
-    findings: set[Finding] = set()
-    layout: set[str] = set()
+    return _Discovery(locate(paths), settings).run(out)
 
-    def unreadable(directory: str, error: OSError) -> None:
-        path = relative(directory, root) or "."
-        if not options_for.excluded(path + "/"):
-            findings.add(io_failure("read the directory", path, error))
 
-    starts = [(place, True) for place in walked]
-    starts += [(place, False) for place in {Path(file).parent for file in named | manifests}]
-    scanner = Scanner(start for start, _ in starts)
-    out = out and Speller()(out)
-    tracked = tracked_around(map(_directory_of, places)) if settings.tracked_only else None
-    for start, deep in starts:
-        # An output directory that holds the PATH cannot be left out.
-        skipped = (str(out),) if out and not start.is_relative_to(out) else ()
-        for entry, ignored in scanner.entries(start, deep, skipped, unreadable):
-            kind, path = kind_of(entry.name), relative(entry.path, root)
-            if is_temporary(entry.name):
-                temporaries.add(path)
-                continue
-            if tracked is not None and composed(entry.path) not in tracked:
-                continue
-            if entry.path in manifests or (deep and not ignored):
-                layout.update(filterfalse(options_for.excluded, _layout_at(entry, path)))
-            if kind in kinds and not (entry.is_symlink() and os.path.isdir(entry)):
-                wanted = entry.path in named or (deep and not ignored)
-                barred = options_for.excluded(path) or (ignored and not wanted)
-                if wanted and not barred:
-                    selected.add(path)
-                elif kind == "trails":
-                    (excluded if barred else neighbours).add(path)
-    findings.update(left_alone(scanner, root, options_for))
-
+def select_contents(contents: Mapping[str, bytes], settings: Settings) -> Selection:
+    """Select among files in memory, as `discover` does in a directory. No disk is read."""
+    by_location = {posixpath.join("/", path): content for path, content in contents.items()}
+    own_tools = OwnTools(
+        lambda: {path: content for path, content in contents.items() if may_define_tools(path)}
+    )
+    options_for = FileOptions(settings, PurePosixPath("/"), (), by_location.get, own_tools)
+    excluded = set(filter(options_for.excluded, contents))
+    included = contents.keys() - excluded
+    wanted = [path for path in included if kind_of(posixpath.basename(path)) in settings.kinds]
+    root = Path("/")
     return Selection(
         root=root,
-        directories=_outermost(map(_directory_of, places)),
-        walked=tuple(walked),
-        files=by_kind(selected),
+        base=MemoryBase(contents),
+        directories=(root,),
+        walked=(root,),
+        search=(root,),
         options_for=options_for,
-        neighbours=tuple(sorted(neighbours - selected)),
-        excluded=tuple(sorted(excluded - selected)),
-        temporaries=tuple(sorted(temporaries)),
-        findings=tuple(sorted(findings)),
-        scanner=scanner,
-        layout=tuple(sorted(layout)),
+        files=by_kind(wanted),
+        layout=tuple(sorted(filter(is_layout, included))),
+        excluded=by_kind(excluded)["trails"],
     )
+
+
+class _Discovery:
+    """One walk over the PATHs, which sorts each file that it meets."""
+
+    def __init__(self, places: Sequence[Path], settings: Settings) -> None:
+        self._walked = [place for place in places if place.is_dir()]
+        files = [place for place in places if not place.is_dir()]
+        self._named = {str(file) for file in files if kind_of(file.name) or file.name in MANIFESTS}
+        if not self._walked and not self._named:
+            name = places[0].name
+            raise UsageError(f"{name!r} is no trail, shortcut, trailhead or waypoint file")
+        self._root = _find_root(places)
+        self._directories = list(dict.fromkeys(map(_directory_of, places)))
+        self._kinds = settings.kinds
+        self._options_for = FileOptions(
+            settings,
+            self._root,
+            [working_directory(), *self._walked],
+            _read_if_present,
+            find_own_tools(self._directories),
+        )
+        self._tracked = _list_tracked(self._directories) if settings.tracked_only else None
+        self._selected: set[str] = set()
+        self._neighbours: set[str] = set()
+        self._excluded: set[str] = set()
+        self._layout: set[str] = set()
+        self._temporaries: set[str] = set()
+        self._findings: set[Finding] = set()
+
+    def run(self, out: Path | None) -> Selection:
+        beside_named = {Path(file).parent for file in self._named}
+        scanner = Scanner([*self._walked, *beside_named])
+        if out:
+            out = Speller().spell(out)
+        for start in self._walked:
+            self._walk(scanner, start, out, deep=True)
+        for start in beside_named:
+            self._walk(scanner, start, out, deep=False)
+        self._report_other_repositories(scanner)
+        outermost = _keep_outermost(self._directories)
+        return Selection(
+            root=self._root,
+            base=DiskBase(self._root, frozenset(self._directories)),
+            directories=outermost,
+            walked=tuple(self._walked),
+            search=self._find_search_directories(outermost, scanner),
+            options_for=self._options_for,
+            files=by_kind(self._selected),
+            layout=tuple(sorted(self._layout)),
+            excluded=tuple(sorted(self._excluded - self._selected)),
+            neighbours=tuple(sorted(self._neighbours - self._selected)),
+            temporaries=tuple(sorted(self._temporaries)),
+            findings=tuple(sorted(self._findings)),
+        )
+
+    def _walk(self, scanner: Scanner, start: Path, out: Path | None, *, deep: bool) -> None:
+        skipped = []
+        # An output directory that holds the PATH cannot be left out.
+        if out and not start.is_relative_to(out):
+            skipped.append(str(out))
+        entries = scanner.walk(
+            start, deep=deep, skipped=skipped, on_unreadable=self._report_unreadable
+        )
+        for entry, is_ignored in entries:
+            path = relative(entry.path, self._root)
+            if is_temporary(entry.name):
+                self._temporaries.add(path)
+            elif self._tracked is None or to_nfc(entry.path) in self._tracked:
+                is_walked = deep and not is_ignored
+                is_named = entry.path in self._named
+                if is_walked or (is_named and entry.name in MANIFESTS):
+                    self._note_layout(entry, path)
+                self._note_test(entry, path, is_wanted=is_walked or is_named, is_ignored=is_ignored)
+
+    def _note_layout(self, entry: os.DirEntry[str], path: str) -> None:
+        """Note an entry that is part of the layout, or the manifest of a pack that it links to."""
+        found = []
+        if entry.is_symlink() and posixpath.basename(posixpath.dirname(path)) == PACKS:
+            for name in MANIFESTS:
+                if os.path.isfile(f"{entry.path}/{name}"):
+                    found.append(f"{path}/{name}")
+        elif is_layout(path):
+            found.append(path)
+        for file in found:
+            if not self._options_for.excluded(file):
+                self._layout.add(file)
+
+    def _note_test(
+        self, entry: os.DirEntry[str], path: str, *, is_wanted: bool, is_ignored: bool
+    ) -> None:
+        kind = kind_of(entry.name)
+        if kind not in self._kinds or (entry.is_symlink() and os.path.isdir(entry)):
+            return
+        is_excluded = self._options_for.excluded(path) or (is_ignored and not is_wanted)
+        if is_wanted and not is_excluded:
+            self._selected.add(path)
+        elif kind == "trails" and is_excluded:
+            self._excluded.add(path)
+        elif kind == "trails":
+            self._neighbours.add(path)
+
+    def _report_unreadable(self, directory: str, error: OSError) -> None:
+        path = relative(directory, self._root) or "."
+        if not self._options_for.excluded(path + "/"):
+            self._findings.add(io_failure("read the directory", path, error))
+
+    def _report_other_repositories(self, scanner: Scanner) -> None:
+        message = (
+            "This is another git repository, so its files are left alone. "
+            "Run the command with it as the PATH, or leave it out with --exclude."
+        )
+        for repository in set(map(Path, scanner.repositories)) - scanner.tops:
+            path = relative(str(repository), self._root)
+            if not self._options_for.excluded(path + "/") and _has_tests(repository):
+                found = finding("nested-repository", path, 1, message)
+                self._findings.add(self._options_for.marked(found))
+
+    def _find_search_directories(
+        self, outermost: Sequence[Path], scanner: Scanner
+    ) -> tuple[Path, ...]:
+        outer = [self._root] if git.work_tree(self._root) else outermost
+        # A walk enters a repository only from within, so each one that a PATH names is a start.
+        inner = [top for top in scanner.tops if any(map(top.is_relative_to, outer))]
+        return tuple(sorted({*outer, *inner}))
 
 
 def passed_over(
     selection: Selection, kinds: Sequence[Kind], out: Path | None = None
 ) -> Iterator[Finding]:
-    """The tracked files below the PATHs that the walk left out for an ignore rule."""
+    """Yield a finding for each tracked file that the walk left out for an ignore rule."""
+    if not selection.base.is_on_disk:
+        return
     message = (
         "Git tracks this file, but an ignore rule covers it, so it is passed over. "
         "Remove the rule, name the file as a PATH, or leave it out with --exclude."
     )
-    spelled = Speller()
-    for top in filter(None, set(map(work_tree, selection.walked))):
-        tracked = by_kind(tracked_though_covered(top))
+    selected = set(selection.paths)
+    for place in _list_covered_tests(selection.walked, kinds):
+        path = relative(str(place), selection.root)
+        above = set(place.parents)
+        is_wanted = out not in above and not above.isdisjoint(selection.walked)
+        is_left_out = path not in selected and not selection.options_for.excluded(path)
+        if is_wanted and is_left_out and os.path.lexists(place):
+            yield selection.options_for.marked(finding("ignored-file", path, 1, message))
+
+
+def _list_covered_tests(directories: Iterable[Path], kinds: Sequence[Kind]) -> Iterator[Path]:
+    """Yield the tests in the directories' work trees that are tracked, and covered by a rule."""
+    speller = Speller()
+    for top in set(map(git.work_tree, directories)):
+        if top is None:
+            continue
+        tracked = by_kind(list_tracked_though_covered(top))
         for kind in kinds:
-            selected = set(selection.files[kind])
-            for place in (spelled(top / path) for path in tracked[kind]):
-                path, above = relative(str(place), selection.root), set(place.parents)
-                is_wanted = out not in above and not above.isdisjoint(selection.walked)
-                is_left = path not in selected and not selection.options_for.excluded(path)
-                if is_wanted and is_left and os.path.lexists(place):
-                    yield selection.options_for.marked(finding("ignored-file", path, 1, message))
+            for path in tracked[kind]:
+                yield speller.spell(top / path)
 
 
-def by_kind(paths: Iterable[str]) -> dict[Kind, tuple[str, ...]]:
-    files: dict[Kind | None, list[str]] = {}
-    for path in sorted(paths):
-        if not is_sidecar(name := posixpath.basename(path)):
-            files.setdefault(kind_of(name), []).append(path)
-    return {kind: tuple(files.get(kind, ())) for kind in KINDS}
+def _find_root(places: Sequence[Path]) -> Path:
+    """Return the git root, else the working directory if it holds the PATHs, else theirs."""
+    common = common_directory(places)
+    top = git.work_tree(common)
+    if top is not None:
+        return top
+    here = working_directory()
+    return here if common.is_relative_to(here) else common
 
 
-def walk(root: Path, directories: Iterable[Path]) -> Iterator[str]:
-    """The path from `root` of each regular file that git does not ignore, or link to one."""
-    for entry, ignored in scan(directories):
-        is_file = os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
-        if is_file and not ignored and not is_temporary(entry.name):
-            yield relative(entry.path, root)
+def _list_tracked(directories: Iterable[Path]) -> set[str]:
+    """Return the locations, in NFC, of the files that git tracks in the directories' work trees."""
+    tops = set()
+    for directory in directories:
+        top = git.work_tree(directory)
+        if top is None:
+            raise UsageError(f"--tracked-only needs git, and {directory} is not in a repository")
+        tops.add(top)
+    tracked: set[str] = set()
+    for top in tops:
+        tracked.update(to_nfc(str(top / path)) for path in git.index(top))
+    return tracked
 
 
-def _layout_at(entry: os.DirEntry[str], path: str) -> list[str]:
-    """The entry if it is part of the layout, or the manifest of a pack that it links to."""
-    if entry.is_symlink() and path.split("/")[-2:-1] == [PACKS]:
-        return [f"{path}/{name}" for name in MANIFESTS if os.path.isfile(f"{entry.path}/{name}")]
-    return [path] if is_layout(path) else []
+def _has_tests(repository: Path) -> bool:
+    """Return whether a repository, or one inside it, has files for Trailblaze."""
+    scanner = Scanner([repository])
+    for entry, is_ignored in scanner.walk(repository):
+        if not is_ignored and (kind_of(entry.name) or entry.name in MANIFESTS):
+            return True
+    return any(_has_tests(Path(inner)) for inner in scanner.repositories)
 
 
 def _directory_of(place: Path) -> Path:
     return place if place.is_dir() else place.parent
 
 
-def _outermost(directories: Iterable[Path]) -> tuple[Path, ...]:
+def _keep_outermost(directories: Iterable[Path]) -> tuple[Path, ...]:
     given = set(directories)
-    return tuple(sorted(place for place in given if given.isdisjoint(place.parents)))
+    return tuple(sorted(directory for directory in given if given.isdisjoint(directory.parents)))
 
 
-def _trailmap_bytes(location: str) -> bytes | None:
+def _read_if_present(location: str) -> bytes | None:
+    """Return a file's bytes, None if there is no such file, or b"" if it cannot be read."""
     if not os.path.isfile(location):
         return None
     content = read_content(*os.path.split(location))

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from migrate.workspace.changes import Source
+from migrate.workspace.changes import Original
 from migrate.workspace.workers import taken
 
 Item = TypeVar("Item")
@@ -19,7 +19,7 @@ Item = TypeVar("Item")
 THREADS = 16  # they wait for the disk, which commits concurrent requests together
 
 
-def write_new(location: str, content: bytes, like: Source) -> None:
+def write_new(location: str, content: bytes, like: Original) -> None:
     """Create a file with the permissions of `like`, never through a link."""
     with suppress(FileNotFoundError):
         os.unlink(location)
@@ -88,7 +88,7 @@ def discard(locations: Iterable[str]) -> None:
             os.unlink(location)
 
 
-def prune(root: Path, directory: str, spared: Container[str]) -> None:
+def prune(root: Path, directory: str, spared: Container[str] = ()) -> None:
     """Remove a directory that a move has emptied, and so on upward, as `git apply` does."""
     with suppress(OSError):
         while directory and directory not in spared:

@@ -1,86 +1,269 @@
-"""What `.gitignore` files say about a file or directory, where git itself has no answer."""
+"""Tell what is ignored. No other module asks git about that, or reads a `.gitignore`.
+
+In a work tree, git answers. The `.gitignore` files are read only where it cannot: outside a work
+tree, and in an ignored directory that the user named, since whoever names it wants what is in it.
+"""
 
 from __future__ import annotations
 
 import os
+import posixpath
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
+from migrate.workspace import git
 from migrate.workspace.files import read_content
+from migrate.workspace.paths import relative, to_nfc
 
 
-class Rule(NamedTuple):
-    start: int  # where the part below the rule's directory begins, in an absolute path
+class IgnoreRule(NamedTuple):
+    """A line of an ignore file, as git reports it."""
+
+    source: str  # from the top of the work tree, unless the file is outside it
+    line: int
+    pattern: str
+
+    @property
+    def ignores(self) -> bool:
+        return not self.pattern.startswith("!")
+
+
+class IgnoreFilter(Protocol):
+    """Tells a walk which entries of a directory are ignored."""
+
+    def ignores(self, location: str, is_directory: bool) -> bool:
+        """Return whether the entry itself is ignored, whatever holds for its directory."""
+
+    def enter(self, directory: str) -> IgnoreFilter:
+        """Return the filter for the entries of a directory that has a `.gitignore`."""
+
+
+def find_ignored(root: Path, paths: Iterable[str], starts: Collection[Path]) -> set[str]:
+    """Return those of the paths that a commit would leave out. They need not exist.
+
+    Git is asked once for each work tree. Elsewhere, the `.gitignore` files count from the nearest
+    of `starts` downward, as they do in a walk.
+    """
+    ignored: set[str] = set()
+    for prefix, names in _group_by_repository(root, paths).items():
+        found = _find_ignored_by_git(root / prefix, names)
+        if found is None:
+            found = _find_ignored_by_patterns(root / prefix, names, starts)
+        ignored.update(prefix + name for name in found)
+    return ignored
+
+
+def make_filters(tops: Mapping[Path, Path | None]) -> dict[Path, IgnoreFilter]:
+    """Return the filter for each start of a walk, given the top of its work tree."""
+    starts_by_top = defaultdict(list)
+    for start, top in tops.items():
+        if top is not None:
+            starts_by_top[top].append(start)
+    filters: dict[Path, IgnoreFilter] = {}
+    for top, starts in starts_by_top.items():
+        with suppress(git.GitError):
+            filters.update(_make_git_filters(top, starts))
+    for start, top in tops.items():
+        if start not in filters:
+            filters[start] = _inherit_patterns(start, top)
+    return filters
+
+
+def find_rules(top: Path, paths: Iterable[str]) -> dict[str, IgnoreRule]:
+    """Return the deciding rule of each path from `top` that has one, as far as git can say."""
+    try:
+        return _check_ignore(top, paths)
+    except git.GitError:
+        return {}
+
+
+def list_covered(top: Path, directory: str) -> set[str]:
+    """Return the files and directories there that a rule covers, in NFC. Raises GitError."""
+    command = ["ls-files", "-z", "--ignored", "--exclude-standard"]
+    found = git.query(top, [*command, "--others", "--directory", *git.limit_to(directory)])
+    found += git.query(top, [*command, "--cached", *git.limit_to(directory)])
+    paths = {path.rstrip("/") for path in found}
+    # Git also lists a directory that no rule covers, if all that it holds is ignored.
+    parents = {posixpath.dirname(path) for path in paths}
+    return {to_nfc(path) for path in paths - parents}
+
+
+def list_tracked_though_covered(top: Path) -> list[str]:
+    """Return the files that an ignore rule covers in vain, because git tracks them."""
+    try:
+        return git.query(top, ["ls-files", "--cached", "--ignored", "--exclude-standard", "-z"])
+    except git.GitError:
+        return []
+
+
+def _check_ignore(top: Path, paths: Iterable[str]) -> dict[str, IgnoreRule]:
+    paths = list(paths)
+    if not paths:
+        return {}
+    # With the index, git would search all of it for each path. `./` keeps a `:` from being magic.
+    command = ["check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching"]
+    fields = git.query(top, command, [f"./{path}" for path in paths])
+    rules = {}
+    for number, path in enumerate(paths):
+        source, line, pattern, _ = fields[4 * number : 4 * number + 4]
+        if source:
+            rules[path] = IgnoreRule(source, int(line), pattern)
+    return rules
+
+
+def _find_covered(top: Path, paths: Iterable[str]) -> set[str]:
+    return {path for path, rule in _check_ignore(top, paths).items() if rule.ignores}
+
+
+def _group_by_repository(root: Path, paths: Iterable[str]) -> dict[str, list[str]]:
+    """Return the paths from each repository's top, by what that puts before them.
+
+    The prefix is "" for the root, and "libs/app/" for a submodule there.
+    """
+
+    @cache
+    def find_prefix(directory: str) -> str:
+        if directory and not git.is_repository(f"{root}/{directory}"):
+            return find_prefix(posixpath.dirname(directory))
+        return posixpath.join(directory, "")
+
+    groups = defaultdict(list)
+    for path in paths:
+        prefix = find_prefix(posixpath.dirname(path))
+        groups[prefix].append(path.removeprefix(prefix))
+    return groups
+
+
+def _find_ignored_by_git(top: Path, paths: list[str]) -> set[str] | None:
+    """Return the paths that are covered and not tracked, or None if git cannot say."""
+    if not git.is_repository(top):
+        return None
+    try:
+        covered = _find_covered(top, paths)
+    except git.GitError:
+        return None
+    if not covered:
+        return covered
+    tracked = {to_nfc(path) for path in list_tracked_though_covered(top)}
+    return {path for path in covered if to_nfc(path) not in tracked}
+
+
+def _find_ignored_by_patterns(root: Path, paths: list[str], starts: Collection[Path]) -> set[str]:
+    @cache
+    def filter_inside(directory: Path) -> _PatternFilter | None:
+        """Return the filter for a directory's entries, or None if it is ignored as a whole."""
+        if directory in all_starts:
+            return _inherit_patterns(directory, git.work_tree(directory)).enter(str(directory))
+        if all_starts.isdisjoint(directory.parents):
+            return _PatternFilter()
+        outer = filter_inside(directory.parent)
+        if outer is None or outer.ignores(str(directory), is_directory=True):
+            return None
+        return outer.enter(str(directory))
+
+    all_starts = set(starts)
+    ignored = set()
+    for path in paths:
+        place = root / path
+        patterns = filter_inside(place.parent)
+        if patterns is None or patterns.ignores(str(place), is_directory=False):
+            ignored.add(path)
+    return ignored
+
+
+@dataclass(frozen=True)
+class _GitFilter:
+    covered: frozenset[str]  # absolute, in NFC
+
+    def ignores(self, location: str, is_directory: bool) -> bool:
+        return bool(self.covered) and to_nfc(location) in self.covered
+
+    def enter(self, directory: str) -> _GitFilter:
+        return self
+
+
+def _make_git_filters(top: Path, starts: list[Path]) -> dict[Path, IgnoreFilter]:
+    """Return a filter for each start that is not itself ignored. Raises GitError."""
+    paths = {start: relative(str(start), top) for start in starts}
+    hidden = _find_covered(top, [path for path in paths.values() if path])
+    visible = [start for start in starts if paths[start] not in hidden]
+    if not visible:
+        return {}
+    covered = list_covered(top, relative(os.path.commonpath(visible), top))
+    prefix = to_nfc(os.path.join(top, ""))
+    locations = frozenset(prefix + path.replace("/", os.sep) for path in covered)
+    return dict.fromkeys(visible, _GitFilter(locations))
+
+
+class _IgnorePattern(NamedTuple):
+    start: int  # where the part below its `.gitignore` begins, in an absolute path
     regex: re.Pattern[str]
     ignores: bool
     directories_only: bool
 
 
-Rules = tuple[Rule, ...]  # the one that takes precedence comes first
+@dataclass(frozen=True)
+class _PatternFilter:
+    patterns: tuple[_IgnorePattern, ...] = ()  # the one that takes precedence comes first
 
-
-def is_ignored(rules: Rules, path: str, is_directory: bool) -> bool:
-    """Whether the rules ignore this entry itself, whatever they say of its directory."""
-    for rule in rules:
-        if is_directory or not rule.directories_only:
-            match = rule.regex.search(path[rule.start :].replace(os.sep, "/"))
+    def ignores(self, location: str, is_directory: bool) -> bool:
+        for pattern in self.patterns:
+            if pattern.directories_only and not is_directory:
+                continue
+            match = pattern.regex.search(location[pattern.start :].replace(os.sep, "/"))
             # pathspec sets a group when the pattern only matched a directory above the entry.
             if match and match.lastgroup is None:
-                return rule.ignores
-    return False
+                return pattern.ignores
+        return False
+
+    def enter(self, directory: str) -> _PatternFilter:
+        return _PatternFilter((*_read_patterns(directory), *self.patterns))
 
 
-def would_ignore(rules_in: Mapping[str, Rules], location: str, is_directory: bool = False) -> bool:
-    """Whether a file, which need not exist, is ignored by the rules of the directories above it."""
-    directory = os.path.dirname(location)
-    above = directory
-    while above not in rules_in:
-        if above == (above := os.path.dirname(above)):
-            return False
-    return is_ignored(rules_in[above], location, is_directory) or (
-        above != directory and would_ignore(rules_in, directory, is_directory=True)
-    )
+def _inherit_patterns(directory: Path, top: Path | None) -> _PatternFilter:
+    """Return the patterns of the directories above `directory`, from the work tree's top down."""
+    inherited = _PatternFilter()
+    if top is None or not directory.is_relative_to(top):
+        return inherited
+    current = top
+    for name in directory.relative_to(top).parts:
+        inherited = inherited.enter(str(current))
+        current /= name
+        if inherited.ignores(str(current), is_directory=True):
+            inherited = _PatternFilter()  # whoever names an ignored directory wants what is in it
+    return inherited
 
 
-def rules_inside(directory: str, outer: Rules) -> Rules:
-    """The rules for the entries of `directory`."""
-    return _read(directory) + outer
-
-
-def rules_above(directory: Path, top: Path | None) -> Rules:
-    """The rules that `directory` inherits, starting from the work tree `top`."""
-    rules: Rules = ()
-    if top is not None and directory.is_relative_to(top):
-        current = top
-        for part in directory.relative_to(top).parts:
-            rules = rules_inside(str(current), rules)
-            current /= part
-            if is_ignored(rules, str(current), is_directory=True):
-                rules = ()  # whoever names an ignored directory wants what is in it
-    return rules
-
-
-def _read(directory: str) -> Rules:
+def _read_patterns(directory: str) -> list[_IgnorePattern]:
+    """Return the patterns of a directory's `.gitignore`, the last line first."""
     content = read_content(directory, ".gitignore")
     if not isinstance(content, bytes):
-        return ()
-    lines = os.fsdecode(content).removeprefix("\ufeff").splitlines()
+        return []
     start = len(os.path.join(directory, ""))
-    rules = (_rule(line, start) for line in reversed(lines) if line and line[0] != "#")
-    return tuple(rule for rule in rules if rule)
+    patterns = []
+    for line in reversed(os.fsdecode(content).removeprefix("\ufeff").splitlines()):
+        if line and not line.startswith("#"):
+            patterns += _compile_line(line, start)
+    return patterns
 
 
-def _rule(line: str, start: int) -> Rule | None:
+def _compile_line(line: str, start: int) -> list[_IgnorePattern]:
     from pathspec import GitIgnoreSpec
 
     directories_only = line.rstrip().endswith("/")
+    if directories_only:
+        line = line.rstrip()[:-1]
     try:
-        spec = GitIgnoreSpec.from_lines([line.rstrip()[:-1] if directories_only else line])
+        spec = GitIgnoreSpec.from_lines([line])
     except (ValueError, re.error):
-        return None  # git passes over a malformed line too
+        return []  # git passes over a malformed line too
     for pattern in spec.patterns:
         if pattern.include is not None and pattern.regex is not None:
-            return Rule(start, pattern.regex, pattern.include, directories_only)
-    return None
+            return [_IgnorePattern(start, pattern.regex, pattern.include, directories_only)]
+    return []

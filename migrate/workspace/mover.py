@@ -1,129 +1,148 @@
-"""Carrying out the moves of packs, so that a rerun can go on from any point."""
+"""Rename the directories of a tree's packs, so that a rerun can go on from any point.
+
+This is the last phase of writing: the packs' files have been converted where they were.
+"""
 
 from __future__ import annotations
 
 import errno
 import os
 import posixpath
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from migrate.findings import Finding
 from migrate.model.pack import PACKS, Pack
 from migrate.workspace import disk
 from migrate.workspace.files import io_failure, temporary_name
-from migrate.workspace.moves import Move, PackMoves
-from migrate.workspace.scan import relative
+from migrate.workspace.paths import relative
+from migrate.workspace.tree import Tree
+
+Subject = TypeVar("Subject")
 
 
-def steps(root: Path, pack: Pack) -> list[tuple[str, str]]:
-    """The renames that move a pack. The last is its manifest's, by which a rerun finds it.
+class PathRename(NamedTuple):
+    old: str
+    new: str  # it may be taken
 
-    Where the new directory exists, the entries go one by one. A step's new name may be taken.
+
+def list_renames(root: Path, pack: Pack) -> list[PathRename]:
+    """Return the renames that move a pack. The last is its manifest's, by which a rerun finds it.
+
+    Where the new directory exists, the entries go one by one.
     """
     if os.path.lexists(root / pack.destination):
-        entries = _merged(root, pack.directory, pack.destination)
-        return [*(s for s in entries if s[0] != pack.manifest), (pack.manifest, pack.new_manifest)]
-    arrived = posixpath.join(pack.destination, posixpath.basename(pack.manifest))
-    both = [(pack.directory, pack.destination), (arrived, pack.new_manifest)]
-    return [(old, new) for old, new in both if old != new]
+        entries = _merge_directories(root, pack.directory, pack.destination)
+        renames = [rename for rename in entries if rename.old != pack.manifest]
+        renames.append(PathRename(pack.manifest, pack.new_manifest))
+        return renames
+    arrived_manifest = posixpath.join(pack.destination, posixpath.basename(pack.manifest))
+    renames = [
+        PathRename(pack.directory, pack.destination),
+        PathRename(arrived_manifest, pack.new_manifest),
+    ]
+    return [rename for rename in renames if rename.old != rename.new]
 
 
-def _merged(root: Path, old: str, new: str) -> Iterator[tuple[str, str]]:
+def _merge_directories(root: Path, old: str, new: str) -> Iterator[PathRename]:
     if old == new:
         return
-    if all(os.path.isdir(root / path) and not os.path.islink(root / path) for path in (old, new)):
+    if _is_real_directory(root / old) and _is_real_directory(root / new):
         for name in sorted(os.listdir(root / old)):
-            yield from _merged(root, f"{old}/{name}", f"{new}/{name}")
+            yield from _merge_directories(root, f"{old}/{name}", f"{new}/{name}")
     else:
-        yield old, new
+        yield PathRename(old, new)
 
 
-class Mover:
-    """Moves the packs on disk.
+def _is_real_directory(place: Path) -> bool:
+    return os.path.isdir(place) and not os.path.islink(place)
 
-    It stops at the first failure, since links may lead from one pack into another.
-    """
 
-    def __init__(self, moves: PackMoves) -> None:
-        self._moves, self._root = moves, moves.root
-        self.moved: list[Move] = []
+class PackMover:
+    """Moves the packs. It stops at the first failure, since links may lead from one to another."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._root = tree.root
+        self._moves = tree.moves
+        self._link_targets = tree.link_targets
+        self.moved: list[Pack] = []
         self.retargeted: set[str] = set()
-        self.failure: Finding | None = None
+        self.failures: list[Finding] = []
 
     def run(self) -> None:
-        """Make the moves.
+        # Links go first: once their target has moved, nothing says where they should lead.
+        linked = [move.pack for move in self._moves if move.is_link]
+        for pack in linked:
+            self._attempt(self._create_link, pack, pack.manifest)
+        for link in sorted(self._link_targets.keys() - {pack.directory for pack in linked}):
+            self._attempt(self._retarget, link, link)
+        for pack in linked:
+            self._attempt(self._remove_link, pack, pack.manifest)
+        for move in self._moves:
+            if not move.is_link:
+                self._attempt(self._rename_directory, move.pack, move.pack.manifest)
 
-        Links go first: once their target has moved, nothing says where they should lead.
-        """
-        moves = self._moves.moves
-        linked = [move for move in moves if move.is_link]
-        inner = sorted(self._moves.targets.keys() - {move.pack.directory for move in linked})
-        self._each(self._link_anew, linked)
-        for link in inner:
-            self._attempt(link, self._retarget, link)
-        self._each(self._unlink, linked)
-        self._each(self._rename, [move for move in moves if not move.is_link])
+    def _attempt(self, operation: Callable[[Subject], None], subject: Subject, path: str) -> None:
+        if self.failures:
+            return
+        try:
+            operation(subject)
+        except OSError as error:
+            self.failures.append(io_failure("move the file", path, error))
 
-    def _each(self, operation: Callable[[Move], None], moves: Sequence[Move]) -> None:
-        for move in moves:
-            self._attempt(move.pack.manifest, operation, move)
-
-    def _attempt(self, path: str, operation: Callable[..., None], subject: object) -> None:
-        if self.failure is None:
-            try:
-                operation(subject)
-            except OSError as error:
-                self.failure = io_failure("move the file", path, error)
-
-    def _link_anew(self, move: Move) -> None:
-        old, new = move.pack.directory, self._root / move.pack.destination
+    def _create_link(self, pack: Pack) -> None:
+        """Give a pack that is a symbolic link its new name, beside the old one."""
+        new = self._root / pack.destination
         if not os.path.islink(new):
             os.makedirs(new.parent, exist_ok=True)
-            target = self._moves.targets.get(old) or os.readlink(self._root / old)
+            target = self._link_targets.get(pack.directory)
+            if target is None:
+                target = os.readlink(self._root / pack.directory)
             os.symlink(target, new, target_is_directory=True)
-        self._settle(new.parent)
+        _sync_directories(new.parent)
 
     def _retarget(self, link: str) -> None:
         place = self._root / link
         staged = str(place.with_name(temporary_name(place.name)))
         try:
-            disk.link_new(staged, self._moves.targets[link], to_directory=place.is_dir())
+            disk.link_new(staged, self._link_targets[link], to_directory=place.is_dir())
             os.replace(staged, place)
         finally:
             disk.discard([staged])
         self.retargeted.add(link)
-        self._settle(place.parent)
+        _sync_directories(place.parent)
 
-    def _unlink(self, move: Move) -> None:
-        os.unlink(self._root / move.pack.directory)
-        self._finish(move)
+    def _remove_link(self, pack: Pack) -> None:
+        os.unlink(self._root / pack.directory)
+        self._finish(pack)
 
-    def _rename(self, move: Move) -> None:
-        *earlier, last = steps(self._root, move.pack)
-        os.makedirs((self._root / move.pack.destination).parent, exist_ok=True)
-        for old, new in earlier:
-            self._replace(old, new)
-        self._settle(*{(self._root / new).parent for _, new in earlier})
-        self._replace(*last)
-        self._finish(move)
-        self._settle((self._root / last[1]).parent)
+    def _rename_directory(self, pack: Pack) -> None:
+        *earlier, last = list_renames(self._root, pack)
+        os.makedirs((self._root / pack.destination).parent, exist_ok=True)
+        for rename in earlier:
+            self._rename(rename)
+        _sync_directories(*{(self._root / rename.new).parent for rename in earlier})
+        self._rename(last)
+        self._finish(pack)
+        _sync_directories((self._root / last.new).parent)
 
-    def _replace(self, old: str, new: str) -> None:
-        if os.path.lexists(self._root / new):
-            raise FileExistsError(errno.EEXIST, f"{new} has appeared since the plan was made")
-        os.replace(self._root / old, self._root / new)
+    def _rename(self, rename: PathRename) -> None:
+        if os.path.lexists(self._root / rename.new):
+            message = f"{rename.new} has appeared since the plan was made"
+            raise FileExistsError(errno.EEXIST, message)
+        os.replace(self._root / rename.old, self._root / rename.new)
 
-    def _finish(self, move: Move) -> None:
-        self.moved.append(move)
-        packs = posixpath.join(move.pack.home, PACKS)
-        emptied = self._root / packs / posixpath.basename(move.pack.directory)
-        if move.pack.directory != move.pack.destination:
-            for directory, _, _ in os.walk(emptied, topdown=False):
-                disk.prune(self._root, relative(directory, self._root), spared=())
-        disk.prune(self._root, packs, spared=())
+    def _finish(self, pack: Pack) -> None:
+        """Record the move, and remove the directories that it has emptied."""
+        self.moved.append(pack)
+        if pack.directory != pack.destination:
+            for directory, _, _ in os.walk(self._root / pack.directory, topdown=False):
+                disk.prune(self._root, relative(directory, self._root))
+        disk.prune(self._root, posixpath.join(pack.home, PACKS))
 
-    def _settle(self, *directories: Path) -> None:
-        for directory in directories:
-            disk.sync(str(directory))
-        disk.flush_drives(map(str, directories))
+
+def _sync_directories(*directories: Path) -> None:
+    for directory in directories:
+        disk.sync(str(directory))
+    disk.flush_drives(map(str, directories))

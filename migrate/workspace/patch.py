@@ -19,7 +19,7 @@ class _Side(NamedTuple):
     content: bytes
 
 
-def patch(change: Change) -> bytes:
+def format_change(change: Change) -> bytes:
     source = change.source
     mode = _EXECUTABLE if source.mode & 0o100 else _PLAIN
     is_same = change.content is source.content or (change.is_link and change.text == source.link)

@@ -3,34 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from migrate.findings import Finding
+from migrate.model.pack import apply_renames
 from migrate.workspace.changes import Applied, Change, Unit
-from migrate.workspace.discover import Selection, common_directory
-from migrate.workspace.draft import Draft
-from migrate.workspace.links import Links
+from migrate.workspace.discover import common_directory
 from migrate.workspace.lock import locked
-
-if TYPE_CHECKING:
-    from migrate.workspace.moves import PackMoves
+from migrate.workspace.tree import Tree
 
 
 class Plan:
     """The verified changes to a tree. Nothing is written until `apply()`."""
 
-    def __init__(self, selection: Selection, draft: Draft, links: Links) -> None:
-        self.root: Path = selection.root
-        self.files: int = sum(map(len, selection.files.values()))
-        self.units: tuple[Unit, ...] = tuple(
-            draft.moves.shown(draft.units) if draft.moves else draft.units
-        )
-        self._selection = selection
-        self._draft = draft
-        self._links = links
+    def __init__(self, tree: Tree) -> None:
+        self.root: Path = tree.root
+        self.files: int = len(tree.selection.paths)
+        self.units: tuple[Unit, ...] = tuple(tree.difference())
+        self._tree = tree
 
     def __repr__(self) -> str:
         return f"<Plan for {self.root}: {len(self.changes)} changes, {len(self.findings)} findings>"
@@ -38,12 +29,15 @@ class Plan:
     @cached_property
     def changes(self) -> tuple[Change, ...]:
         """Each file that is created, modified or deleted, by path."""
-        return _by_path(change for unit in self.units for change in unit.changes)
+        changes: list[Change] = []
+        for unit in self.units:
+            changes += unit.changes
+        return _sort_by_path(changes)
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         """Errors and warnings, by path and line."""
-        return self._findings_of(self.units)
+        return self._collect_findings(self.units)
 
     @property
     def ok(self) -> bool:
@@ -51,60 +45,74 @@ class Plan:
         return all(found.severity != "error" for found in self.findings)
 
     def diff(self) -> str:
-        """A patch for `git apply` in `root`. Write it out with `newline=""` to keep any CRLF."""
+        """Return a patch for `git apply` in `root`. Write it with `newline=""` to keep any CRLF."""
         return b"".join(unit.patch() for unit in self.units).decode(errors="surrogateescape")
 
     def apply(self) -> Applied:
         """Make the changes. A unit with an error, or whose files have changed, is left alone."""
-        with locked(common_directory(self._selection.directories)):
+        with locked(common_directory(self._tree.selection.directories)):
             return self.apply_locked()
 
     def apply_locked(self) -> Applied:
-        """As `apply()`, for a caller that has held the lock since before planning."""
-        from migrate.workspace.apply import Writer
+        """Do as `apply()`, for a caller that has held the lock since before planning."""
+        from migrate.workspace.apply import TreeWriter
 
-        draft = self._draft
-        writer = Writer(self.root, draft.sources, self._links, indivisible=draft.indivisible)
-        applied = writer.apply(draft.units, self._selection.temporaries)
-        if draft.moves is None or writer.stopped:
+        tree = self._tree
+        if tree.is_stopped:
+            return Applied((), ())
+        writer = TreeWriter(tree)
+        applied = writer.write()
+        if not tree.moves or writer.is_stopped:
             return applied
         # A rerun could not finish a file that had left for its new place half converted.
-        unmade = draft.changes().keys() - {change.path for change in applied.changes}
-        if any(draft.moves.place_of(path) != path for path in unmade):
+        unmade = tree.changes.keys() - {change.path for change in applied.changes}
+        if any(tree.final_path(path) != path for path in unmade):
             return applied
-        return self._moved(draft.moves, applied)
-
-    def _moved(self, moves: PackMoves, applied: Applied) -> Applied:
-        from migrate.workspace.mover import Mover
-
-        mover = Mover(moves)
-        mover.run()
-        done = replace(moves, moves=mover.moved)
-        made = {change for change in applied.changes if done.place_of(change.path) == change.path}
-        made.update(c for c in self.changes if done.involves(c) or c.path in mover.retargeted)
-        return Applied(
-            _by_path(made), applied.findings + ((mover.failure,) if mover.failure else ())
-        )
+        return self._move_packs(applied)
 
     def findings_after(self, applied: Applied) -> tuple[Finding, ...]:
-        """The plan's findings, with what `apply()` met.
-
-        The warnings about results that it did not write are left out.
-        """
+        """Return the findings with what `apply()` met, less those about results never written."""
+        if self._tree.is_stopped:
+            return self.findings
         made = set(applied.changes)
-        begun = (unit for unit in self.units if not unit.changes or made.intersection(unit.changes))
-        return self._findings_of(begun) + applied.findings
+        begun = [unit for unit in self.units if not unit.changes or made.intersection(unit.changes)]
+        return self._collect_findings(begun) + applied.findings
 
-    def _findings_of(self, units: Iterable[Unit]) -> tuple[Finding, ...]:
-        found = (found for unit in units for found in unit.findings)
-        return once_a_run([*self._selection.findings, *found])
+    def _move_packs(self, written: Applied) -> Applied:
+        """Move the packs, and return all that was done, in the paths that the plan shows."""
+        from migrate.workspace.mover import PackMover
+
+        mover = PackMover(self._tree)
+        mover.run()
+        renames = {}
+        directories = []
+        for pack in mover.moved:
+            renames.update(pack.renames)
+            directories += [f"{pack.directory}/", f"{pack.destination}/"]
+        made = set()
+        for change in written.changes:
+            if apply_renames(change.path, renames) == change.path:
+                made.add(change)
+        for change in self.changes:
+            is_in_moved_pack = f"{change.path}/".startswith(tuple(directories))
+            if is_in_moved_pack or change.path in mover.retargeted:
+                made.add(change)
+        return Applied(_sort_by_path(made), (*written.findings, *mover.failures))
+
+    def _collect_findings(self, units: Iterable[Unit]) -> tuple[Finding, ...]:
+        """Return the findings in order. One `keyed-body` stands for all, as they say the same."""
+        findings = list(self._tree.findings)
+        keyed_bodies = []
+        for unit in units:
+            for found in unit.findings:
+                if found.code == "keyed-body":
+                    keyed_bodies.append(found)
+                else:
+                    findings.append(found)
+        if keyed_bodies:
+            findings.append(min(keyed_bodies, key=lambda found: (found.accepted, found)))
+        return tuple(sorted(findings))
 
 
-def _by_path(changes: Iterable[Change]) -> tuple[Change, ...]:
+def _sort_by_path(changes: Iterable[Change]) -> tuple[Change, ...]:
     return tuple(sorted(changes, key=lambda change: change.path))
-
-
-def once_a_run(findings: list[Finding]) -> tuple[Finding, ...]:
-    """The findings in order, with one `keyed-body` standing for all."""
-    keyed = sorted((f for f in findings if f.code == "keyed-body"), key=lambda f: (f.accepted, f))
-    return tuple(sorted([*keyed[:1], *(f for f in findings if f.code != "keyed-body")]))

@@ -1,128 +1,98 @@
-"""Read the files of a git revision without checking it out."""
+"""Check a git revision out into a scratch directory, where it is read like any other.
+
+Git works with an index of its own there. The user's index and work tree are never touched.
+"""
 
 from __future__ import annotations
 
 import os
-import posixpath
-import subprocess
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from migrate.conversion import MAX_BYTES
-from migrate.findings import Finding, finding
 from migrate.workspace import git
-from migrate.workspace.files import read_content
+from migrate.workspace.paths import relative
 
 _LINK_MODE = "120000"
-_CHUNK = 2**20
-# With these, a checkout differs from its blob by more than line endings.
-_FILTERS = ("filter", "working-tree-encoding", "ident")
+_SUBMODULE_MODE = "160000"
 
 
-class Entry(NamedTuple):
-    path: str  # as git spells it
-    blob: str
-    is_link: bool
+class Checkout(NamedTuple):
+    """The wanted files of a revision, by their paths as git spells them."""
+
+    directory: Path
+    blobs: Mapping[str, str]
+    locations: Mapping[str, str]  # where to read each; for a link, that is where it leads
 
 
-def tree_of(root: Path, revision: str) -> str | None:
-    """The id of the revision's tree, or None if git knows no such revision. Raises GitError."""
+def find_tree(root: Path, revision: str) -> str | None:
+    """Return the id of a revision's tree, or None if git knows no such one. Raises GitError."""
     command = ["rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{tree}}"]
-    return git.output(root, command).decode().strip() or None
+    return git.run(root, command).strip() or None
 
 
-def entries_of(root: Path, tree: str, wanted: Callable[[str], bool]) -> list[Entry]:
-    """The YAML files of a tree whose names are wanted."""
-    entries = []
-    for line in git.fields(root, ["ls-tree", "-r", "-z", "--full-tree", tree]):
-        facts, _, path = line.partition("\t")
-        if path.endswith(".yaml") and wanted(path.rpartition("/")[2]):
-            mode, kind, blob = facts.split()
-            if kind == "blob":
-                entries.append(Entry(path, blob, mode == _LINK_MODE))
-    return entries
+@contextmanager
+def check_out(root: Path, tree: str, is_wanted: Callable[[str], bool]) -> Iterator[Checkout]:
+    """Check out the wanted paths and what they link to, with git's filters. Raises GitError."""
+    with TemporaryDirectory(prefix="trail-migrate-") as temporary:
+        scratch = _Scratch(root, Path(os.path.realpath(temporary)))
+        scratch.run(["read-tree", tree])
+        blobs = {}
+        links = set()
+        for line in scratch.run(["ls-files", "--stage", "-z"]).split("\0")[:-1]:
+            facts, _, path = line.partition("\t")
+            mode, blob, _stage = facts.split()
+            if mode != _SUBMODULE_MODE:
+                blobs[path] = blob
+            if mode == _LINK_MODE:
+                links.add(path)
+        wanted = {path: blob for path, blob in blobs.items() if is_wanted(path)}
+        locations = {path: str(scratch.directory / path) for path in wanted}
+        wanted_links = links.intersection(wanted)
+        scratch.extract(wanted)
+        if wanted_links:
+            # A link may lead through other links, to a file of any name.
+            scratch.extract(links - wanted_links)
+            for link in wanted_links:
+                locations[link] = scratch.resolve(link)
+            ends = {scratch.path_of(locations[link]) for link in wanted_links}
+            scratch.extract(ends.intersection(blobs).difference(wanted, links))
+        yield Checkout(scratch.directory, wanted, locations)
 
 
-class Revision:
-    """Gives files as a checkout would, following the symbolic links within the tree.
+class _Scratch:
+    """A temporary directory, with an index and some files of a revision."""
 
-    It can be sent to a worker: each process starts one `git cat-file`, at its first read.
-    """
+    def __init__(self, root: Path, top: Path) -> None:
+        self._root = root
+        self._top = top
+        # It is as deep as the root, so that a link such as `../../shared` ends within `top`.
+        self.directory = top.joinpath(*("_" for _ in root.parts))
 
-    def __init__(self, root: Path, tree: str, entries: dict[str, Entry]) -> None:
-        self._root, self._tree, self._entries = root, tree, entries
-        self._filtered = _filtered(root, (entry.path for entry in entries.values()))
-        self._git: subprocess.Popen[bytes] | None = None
+    def run(self, arguments: Sequence[str], paths: Iterable[str] = ()) -> str:
+        config = [
+            "core.sparseCheckout=false",
+            "core.splitIndex=false",  # which would write to the user's git directory
+            f"core.hooksPath={self._top / 'hooks'}",  # no hook may hear of this index
+        ]
+        environment = {"GIT_INDEX_FILE": str(self._top / "index")}
+        return git.run(self._root, arguments, paths, config=config, environment=environment)
 
-    def __getstate__(self) -> dict[str, object]:
-        return {**vars(self), "_git": None}
+    def extract(self, paths: Iterable[str]) -> None:
+        prefix = f"--prefix={self.directory.as_posix()}/"
+        self.run(["checkout-index", "--force", prefix, "-z", "--stdin"], paths)
 
-    def close(self) -> None:
-        if self._git:
-            self._git.kill()
-            self._git.communicate()
-            self._git = None
+    def resolve(self, link: str) -> str:
+        """Return where a link leads. Outside the repository, only today's file is there."""
+        end = Path(os.path.realpath(self.directory / link))
+        if end.is_relative_to(self._top) and not end.is_relative_to(self.directory):
+            return os.path.normpath(self._root / os.path.relpath(end, self.directory))
+        return str(end)
 
-    def read(self, path: str) -> bytes | Finding:
-        stored, blob, is_link = self._entries[path]
-        # A request is one line, so a link with a line break in its path cannot be followed.
-        if is_link and "\n" not in stored:
-            return self._through_link(path, stored, blob)
-        if stored in self._filtered:
-            return self._checked_out(path, stored, blob)
-        answer, content = self._ask(blob)
-        return content if answer[1:2] == [b"blob"] else _lost(path, "Git does not have the file")
-
-    def _through_link(self, path: str, stored: str, blob: str) -> bytes | Finding:
-        answer, content = self._ask(f"{self._tree}:{stored}")
-        if answer[0] == b"symlink":  # it leads out of the repository, where only today's file is
-            return read_content(*os.path.split(self._root / os.fsdecode(content)))
-        if answer[-2:-1] != [b"blob"]:
-            return _lost(path, "The link led to no file")
-        if self._filtered:
-            text = os.fsdecode(self._ask(blob)[1])
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(stored), text))
-            if _filtered(self._root, [target]):
-                return self._checked_out(path, target, answer[0].decode())
-        return content
-
-    def _checked_out(self, path: str, stored: str, blob: str) -> bytes | Finding:
-        # `--batch --filters` announces the size before the filter, so it cannot be read back.
-        try:
-            return git.output(self._root, ["cat-file", "--filters", f"--path={stored}", blob])
-        except git.GitError as error:
-            return _lost(path, str(error).rstrip("."))
-
-    def _ask(self, name: str) -> tuple[list[bytes], bytes]:
-        """The words of git's answer, and its content up to a byte more than the limit."""
-        self._git = self._git or subprocess.Popen(
-            ["git", "cat-file", "--batch", "--follow-symlinks"],
-            cwd=self._root,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-        )
-        requests, answers = self._git.stdin, self._git.stdout
-        assert requests and answers
-        requests.write(os.fsencode(name) + b"\n")
-        requests.flush()
-        header = answers.readline().split()
-        if not header:
-            raise git.GitError("git stopped while reading the old files")
-        if not header[-1].isdigit():
-            return header[-1:], b""
-        size = int(header[-1])
-        content = answers.read(min(size, MAX_BYTES + 1))
-        for left in range(size + 1 - len(content), 0, -_CHUNK):
-            answers.read(min(left, _CHUNK))
-        return header, content
-
-
-def _filtered(root: Path, paths: Iterable[str]) -> frozenset[str]:
-    said = git.fields(root, ["check-attr", "--stdin", "-z", *_FILTERS], paths)
-    values = zip(said[::3], said[2::3], strict=True)
-    return frozenset(path for path, value in values if value not in ("unspecified", "unset"))
-
-
-def _lost(path: str, cause: str) -> Finding:
-    return finding("io-error", path, 1, f"{cause}. Leave it out with --exclude.")
+    def path_of(self, location: str) -> str:
+        """Return the path in the revision of a location, or "" if it is outside."""
+        if not Path(location).is_relative_to(self.directory):
+            return ""
+        return relative(location, self.directory)

@@ -1,106 +1,91 @@
-"""Walking directories without entering what is ignored, linked or another repository."""
+"""Walk directories without entering what is ignored, linked or another repository."""
 
 from __future__ import annotations
 
 import os
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from pathlib import Path
 
 from migrate.workspace import git
-from migrate.workspace.files import is_sidecar
-from migrate.workspace.ignore import Rules, is_ignored, rules_above, rules_inside, would_ignore
+from migrate.workspace.files import is_sidecar, is_temporary
+from migrate.workspace.ignore import make_filters
+from migrate.workspace.paths import relative
+
+OnUnreadable = Callable[[str, OSError], None]
 
 
 class Scanner:
-    """Walks below `starts`. In a work tree git says what is ignored.
-
-    The `.gitignore` files are read only where git has no answer: outside a work tree, and in
-    an ignored directory that was named as a start, since whoever names it wants what is in it.
-    """
+    """Walks below some directories, and asks git only once what is ignored there."""
 
     def __init__(self, starts: Iterable[Path]) -> None:
+        tops = {start: git.work_tree(start) for start in starts}
+        self._filters = make_filters(tops)
+        self.tops = {top for top in tops.values() if top}  # the work trees of the starts
         self.repositories: set[str] = set()  # those that a walk met, and did not enter
-        self._tops = {start: git.work_tree(start) for start in starts}
-        self._covered: dict[Path, frozenset[str]] = {}
-        self._rules: dict[str, Rules] = {}
-        inside = defaultdict(list)
-        for start, top in self._tops.items():
-            if top:
-                inside[top].append(start)
-        self.tops = set(inside)  # the work trees of the starts
-        for top, some in inside.items():
-            self._ask_git(top, some)
 
-    def entries(
+    def walk(
         self,
         start: Path,
+        *,
         deep: bool = True,
         skipped: Sequence[str] = (),
-        unreadable: Callable[[str, OSError], None] | None = None,
+        on_unreadable: OnUnreadable | None = None,
     ) -> Iterator[tuple[os.DirEntry[str], bool]]:
-        """All but directories and sidecars below `start`, each with whether it is ignored."""
-        covered, first = self._covered.get(start), str(start)
-        pending = [(first, rules_above(start, self._tops[start]) if covered is None else ())]
+        """Yield each file and link below `start`, with whether it is ignored."""
+        first = str(start)
+        pending = [(first, self._filters[start])]
         while pending:
-            directory, rules = pending.pop()
-            try:
-                with os.scandir(directory) as listing:
-                    entries = sorted(listing, key=attrgetter("name"))
-            except OSError as error:
-                if unreadable:
-                    unreadable(directory, error)
-                continue
+            directory, ignore_filter = pending.pop()
+            entries = _list_directory(directory, on_unreadable)
             names = {entry.name for entry in entries}
             if ".git" in names and directory != first and git.is_repository(directory):
                 self.repositories.add(directory)
                 continue
-            if covered is None:
-                rules = rules_inside(directory, rules) if ".gitignore" in names else rules
-                self._rules[directory] = rules
-            below = []
+            if ".gitignore" in names:
+                ignore_filter = ignore_filter.enter(directory)
+            subdirectories = []
             for entry in entries:
                 is_directory = entry.is_dir(follow_symlinks=False)
                 if entry.name == ".git" or (is_sidecar(entry.name) and not is_directory):
                     continue
-                if covered:
-                    ignored = git.composed(entry.path) in covered
-                else:
-                    ignored = is_ignored(rules, entry.path, is_directory)
+                is_ignored = ignore_filter.ignores(entry.path, is_directory)
                 if not is_directory:
-                    yield entry, ignored
-                elif deep and not ignored and entry.path not in skipped:
-                    below.append((entry.path, rules))
-            pending += reversed(below)
-
-    def would_ignore(self, place: Path) -> bool:
-        """Whether a file, which need not exist, is ignored where the walk has been."""
-        start = next((up for up in place.parents if up in self._tops), None)
-        if start in self._covered and (top := self._tops[start]):
-            return bool(git.covered(top, [relative(str(place), top)]))
-        return would_ignore(self._rules, str(place))
-
-    def _ask_git(self, top: Path, starts: list[Path]) -> None:
-        paths = {start: relative(str(start), top) for start in starts}
-        hidden = git.covered(top, filter(None, paths.values()))
-        if hidden is None or not (starts := [s for s in starts if paths[s] not in hidden]):
-            return
-        found = git.covered_below(top, relative(os.path.commonpath(starts), top))
-        if found is not None:
-            above = git.composed(os.path.join(top, ""))
-            locations = frozenset(above + path.replace("/", os.sep) for path in found)
-            self._covered.update(dict.fromkeys(starts, locations))
+                    yield entry, is_ignored
+                elif deep and not is_ignored and entry.path not in skipped:
+                    subdirectories.append((entry.path, ignore_filter))
+            pending += reversed(subdirectories)
 
 
 def scan(directories: Iterable[Path]) -> Iterator[tuple[os.DirEntry[str], bool]]:
-    """The entries below all of the directories."""
+    """Yield each file and link below all of the directories, with whether it is ignored."""
     directories = list(directories)
     scanner = Scanner(directories)
     for directory in directories:
-        yield from scanner.entries(directory)
+        yield from scanner.walk(directory)
 
 
-def relative(location: str, root: Path) -> str:
-    """The POSIX path of a location below `root`; `Path.relative_to` is many times slower."""
-    return location[len(str(root)) :].lstrip(os.sep).replace(os.sep, "/")
+def walk(root: Path, directories: Iterable[Path]) -> Iterator[str]:
+    """Yield the path from `root` of each regular file, or link to one, that is not ignored."""
+    for entry, is_ignored in scan(directories):
+        if is_ignored or is_temporary(entry.name):
+            continue
+        # `entry.is_file()` needs no system call, but raises on a link that loops.
+        is_file = os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
+        if is_file:
+            yield relative(entry.path, root)
+
+
+def fail_on_unreadable(directory: str, error: OSError) -> None:
+    """Raise the error, for a walk that must not pass over a directory."""
+    raise error
+
+
+def _list_directory(directory: str, on_unreadable: OnUnreadable | None) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(directory) as listing:
+            return sorted(listing, key=attrgetter("name"))
+    except OSError as error:
+        if on_unreadable:
+            on_unreadable(directory, error)
+        return []

@@ -11,7 +11,7 @@ import pytest
 from legacy_tree import COMMAND, REPOSITORY, contents, trail
 
 import migrate
-from migrate.workspace import batches, disk, spool, workers
+from migrate.workspace import batches, changes, disk, workers
 from migrate.workspace.lock import locked
 
 TWO = {"a/ios.trail.yaml": trail(1), "a/web.trail.yaml": trail(2), "b/ios.trail.yaml": trail(3)}
@@ -84,7 +84,7 @@ def test_a_full_disk_gives_one_message_and_changes_nothing(tree, run, monkeypatc
 def test_a_plan_that_outgrows_memory_is_spooled(tree, monkeypatch):
     tree(REPOSITORY)
     in_memory = migrate.plan().diff()
-    monkeypatch.setattr(spool, "IN_MEMORY", 300)
+    monkeypatch.setattr(changes, "SPOOL_MEMORY", 300)
     assert migrate.plan().diff() == in_memory
 
 

@@ -145,7 +145,8 @@ def test_a_filter_that_fails_is_quoted(filtered, run):
     git("config", "filter.rot.required", "true")
     result = run("verify", "--against", "HEAD")
     assert result.exit_code == 2
-    assert "git cat-file failed" in result.stdout
+    assert "git checkout-index failed" in result.stderr
+    assert "smudge filter rot failed" in result.stderr
 
 
 def test_a_baseline_can_go_to_a_worker(tree):
@@ -154,9 +155,8 @@ def test_a_baseline_can_go_to_a_worker(tree):
     with open_baseline("HEAD", [root], root) as baseline:
         assert baseline.read("pack.yaml") == b"id: shop\n"
         copy = pickle.loads(pickle.dumps(baseline))
-    assert (copy.paths, copy.definitions) == (PAY.keys(), {"pack.yaml"})
-    assert copy.read(*PAY) == trail(1).encode()
-    copy.read.__self__.close()
+        assert (copy.paths, copy.definitions) == (PAY.keys(), {"pack.yaml"})
+        assert copy.read(*PAY) == trail(1).encode()
 
 
 def test_gits_own_error_is_shown(tree, run, monkeypatch):

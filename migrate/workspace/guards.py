@@ -1,0 +1,106 @@
+"""Hold back the units whose edits would break a symbolic link, or be lost to git."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from migrate.conversion import kind_of
+from migrate.findings import Finding, finding
+from migrate.workspace.base import Links
+from migrate.workspace.changes import Change, Unit
+from migrate.workspace.tree import Tree
+
+
+def hold_ignored_results(tree: Tree) -> None:
+    """Hold each unit whose new file git ignores, unless it ignores the unit's sources too.
+
+    Git would see only the deletion of the sources, so a commit would lose the test.
+    """
+    if not tree.in_place:
+        return
+    creators = {}
+    for unit in tree.units:
+        for change in unit.changes:
+            if change.action == "create":
+                creators[change.path] = unit
+    hidden_results: dict[Unit, str] = {}
+    sources: list[str] = []
+    for path in sorted(tree.base.find_ignored(creators)):
+        hidden_results.setdefault(creators[path], path)
+        sources += creators[path].sources
+    hidden_sources = tree.base.find_ignored(sources)
+    for unit, path in hidden_results.items():
+        if not hidden_sources.issuperset(unit.sources):
+            message = (
+                f"The result belongs in {path}, which git ignores, so a commit would lose it. "
+                "Remove the rule that `git check-ignore -v` names for it, or undo that in "
+                f".gitignore with a line such as `!{posixpath.basename(path)}`."
+            )
+            tree.hold(unit, finding("io-error", unit.sources[0], 1, message))
+
+
+def protect_links(tree: Tree) -> None:
+    """Hold each unit that would break a link, and keep the links that need not be replaced."""
+    if not tree.changes or not tree.links:
+        return
+    # A unit that is held keeps its own links, which may hold back another.
+    while _hold_link_breakers(tree):
+        pass
+    followers = set(_find_followers(tree.changes, tree.links))
+    for unit in tree.units:
+        if unit.path in followers and len(unit.changes) == 1:
+            tree.replace(unit, replace(unit, changes=()))
+
+
+def _hold_link_breakers(tree: Tree) -> bool:
+    """Hold the units that would break a link that stays, and return whether there were any."""
+    errors = {}
+    for unit in tree.units:
+        error = _find_broken_link(unit, tree)
+        if error:
+            errors[unit] = error
+    for unit, error in errors.items():
+        tree.hold(unit, error)
+    return bool(errors)
+
+
+def _find_broken_link(unit: Unit, tree: Tree) -> Finding | None:
+    for change in unit.changes:
+        for link in tree.links.get(change.path, ()):
+            harm = _describe_harm(link, change)
+            if harm and link not in tree.changes:
+                message = (
+                    f"The symbolic link {link} leads here and is not converted, so it {harm}. "
+                    "Convert it in the same run, or replace it with a copy."
+                )
+                return finding("io-error", change.path, 1, message)
+    return None
+
+
+def _describe_harm(link: str, change: Change) -> str | None:
+    """Return what a change of its target does to a link that stays, if that is harmful."""
+    if change.action == "delete":
+        return "would dangle"
+    # If ios.trail.yaml links to a trail.yaml that gains keys, iOS no longer runs what it ran.
+    name = posixpath.basename(link)
+    is_for_other_devices = kind_of(name) == "trails" and name != posixpath.basename(change.path)
+    if change.action == "modify" and is_for_other_devices:
+        return "would show its devices a different file"
+    return None
+
+
+def _find_followers(changes: Mapping[str, Change], links: Links) -> Iterator[str]:
+    """Yield the links that will show their own new text once their target is rewritten."""
+    for path, pointing in links.items():
+        target = changes.get(path)
+        if target is None or target.action != "modify" or target.source.link is not None:
+            continue
+        edited = changes.keys() & pointing
+        alike = {link for link in edited if changes[link].data == target.data}
+        for link in alike:
+            # In a chain of links, each one on the way must stay a link too.
+            on_the_way = [hop for hop in links if link in links[hop] and hop != path]
+            if all(hop in alike or hop not in changes for hop in on_the_way):
+                yield link

@@ -1,0 +1,73 @@
+"""Find the files in which a repository defines its own tools."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from migrate.conversion import TRAILMAP
+from migrate.model.own_tools import OwnTools, may_define_tools
+from migrate.workspace import git
+from migrate.workspace.files import read_content
+from migrate.workspace.scan import walk
+
+_PATTERNS = ("*.tool.yaml", "*.shortcut.yaml", "*.trailhead.yaml", "*tools/*.yaml", "*tools/*.ts")
+# The directories that mark the top of a workspace, the surest first.
+_WORKSPACE_SIGNS = ("trails/config", "trailblaze-config", "trailmaps", "packs")
+
+
+def find_own_tools(directories: Iterable[Path]) -> OwnTools:
+    """Return the tools that are defined anywhere in the repositories that hold the directories.
+
+    Nothing is read until a tool is looked up.
+    """
+    return OwnTools(_ToolFileReader(tuple(directories)).read_all)
+
+
+@dataclass(frozen=True)
+class _ToolFileReader:
+    """Reads the tool files on demand. Unlike a closure, it can be sent to a worker."""
+
+    directories: tuple[Path, ...]
+
+    def read_all(self) -> dict[str, bytes]:
+        contents = {}
+        for top in set(map(_find_workspace, self.directories)):
+            for path in filter(may_define_tools, _list_candidates(top)):
+                content = read_content(top, path)
+                if isinstance(content, bytes):
+                    contents[f"{top.as_posix()}/{path}"] = content
+        return contents
+
+
+def _find_workspace(directory: Path) -> Path:
+    """Return the work tree, else the nearest directory with Trailblaze's layout, else this one."""
+    top = git.work_tree(directory)
+    if top is not None:
+        return top
+    candidates = (directory, *directory.parents)
+    for sign in _WORKSPACE_SIGNS:
+        for candidate in candidates:
+            if (candidate / sign).is_dir():
+                return candidate
+    for candidate in candidates:
+        if (candidate / TRAILMAP).is_file():
+            return candidate
+    return directory
+
+
+def _list_candidates(top: Path) -> Iterable[str]:
+    """Return the files that may define tools. Git lists them much faster than a walk."""
+    if git.is_repository(top):
+        with suppress(git.GitError):
+            paths = _list_with_git(top, "--cached", "--others", "--exclude-standard")
+            if (top / ".gitmodules").exists():
+                paths += _list_with_git(top, "--recurse-submodules")
+            return paths
+    return walk(top, [top])
+
+
+def _list_with_git(top: Path, *options: str) -> list[str]:
+    return git.query(top, ["ls-files", "-z", *options, "--", *_PATTERNS])
