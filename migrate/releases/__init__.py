@@ -52,5 +52,14 @@ FIRST_WITH_DEVICE_MAPPINGS = next(release for release in RELEASES if release.dev
 
 
 def judges(target: str | None) -> tuple[Release, ...]:
-    """The releases of which one must accept a file: the target, or with none named, all."""
-    return (TARGETS[target],) if target else RELEASES
+    """Return the releases of which one must accept a file: the target, or with none named, all."""
+    if target:
+        return (TARGETS[target],)
+    return RELEASES
+
+
+def name_trailblaze(target: str | None) -> str:
+    """Return "Trailblaze" for a message, with the target's name if there is one."""
+    if target:
+        return f"Trailblaze {target}"
+    return "Trailblaze"

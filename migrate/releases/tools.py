@@ -22,6 +22,8 @@ class Signature(NamedTuple):
 
 
 class Rename(NamedTuple):
+    """The new name of a tool, and of its arguments."""
+
     to: str
     arguments: Mapping[str, str] = {}
     listed: Sequence[str] = ()  # old arguments whose value becomes a list of one
@@ -29,13 +31,15 @@ class Rename(NamedTuple):
 
 
 class Removal(NamedTuple):
+    """A tool, or a use of one, that a release dropped with no exact replacement."""
+
     advice: str
     argument: str = ""  # only this argument went, and the tool stays
     in_body: bool = False  # it fails only in the body of a shortcut or trailhead file
     uncertain: bool = False  # only ever a warning
 
 
-class Block(NamedTuple):
+class SelectorBlock(NamedTuple):
     """How one driver's block of a node selector spells the fields of the old `selector`."""
 
     driver: str
@@ -52,7 +56,9 @@ class OldSelector(NamedTuple):
     others: Sequence[str]
     relations: Sequence[str]
     list_relation: str
-    blocks: Mapping[str, Block]
+    maestro_drivers: Sequence[str]
+    drivers_without_block: Sequence[str]
+    blocks: Mapping[str, SelectorBlock]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,50 +77,71 @@ class Vocabulary:
 
 @cache
 def vocabulary(release: str) -> Vocabulary:
-    """The release's own rows, laid over those of every earlier one."""
-    names = [known.name for known in RELEASES]
+    """Return the release's own rows, laid over those of every earlier one."""
     tables: dict[str, dict[str, Any]] = {}
     removed: dict[str, Removal] = {}
-    for name in names[: names.index(release) + 1]:
-        rows = dict(_catalogue().get(name, {}))
-        for row in rows.pop("removed", ()):
-            removal = Removal(**{key: value for key, value in row.items() if key != "tools"})
-            removed.update(dict.fromkeys(row["tools"], removal))
-        for title, table in rows.items():
-            known = tables.setdefault(title, {})
-            for key, value in table.items():
-                adds = isinstance(value, str) and value.startswith("+")
-                known[key] = known[key] + value[1:] if adds else value
-    renamed = {
-        old: Rename(new) if isinstance(new, str) else Rename(**new)
-        for old, new in tables.pop("renamed").items()
-    }
+    for earlier in RELEASES:
+        for title, rows in _read_catalogue().get(earlier.name, {}).items():
+            if title == "removed":
+                removed.update(_read_removals(rows))
+            else:
+                _lay_over(tables.setdefault(title, {}), rows)
+        if earlier.name == release:
+            break
+    renamed = {}
+    for old, new in tables.pop("renamed").items():
+        if isinstance(new, str):
+            renamed[old] = Rename(new)
+        else:
+            renamed[old] = Rename(**new)
     return Vocabulary(release, renamed=renamed, removed=removed, **tables)
+
+
+def _read_removals(rows: list[dict[str, Any]]) -> dict[str, Removal]:
+    removals = {}
+    for row in rows:
+        details = dict(row)
+        for tool in details.pop("tools"):
+            removals[tool] = Removal(**details)
+    return removals
+
+
+def _lay_over(table: dict[str, Any], rows: dict[str, Any]) -> None:
+    """Put a later release's rows into the table. A signature that starts with + is added on."""
+    for key, value in rows.items():
+        if isinstance(value, str) and value.startswith("+"):
+            table[key] += value[1:]
+        else:
+            table[key] = value
 
 
 @cache
 def signature(text: str) -> Signature | None:
-    """Parse a signature. None if the arguments are not known."""
+    """Parse a signature such as "x!:int label". Return None for "*", which is not known."""
     if text == "*":
         return None
-    types, marks = {}, {}
+    types = {}
+    marks = {}  # a name that a later release repeats has the later mark
     for argument in text.split():
-        marked, _, kind = argument.partition(":")
-        name = marked.rstrip("!?")
-        types[name], marks[name] = kind or "text", marked[len(name) :]
-    required, one_of = (tuple(name for name in marks if marks[name] == mark) for mark in "!?")
+        marked_name, _, kind = argument.partition(":")
+        name = marked_name.rstrip("!?")
+        types[name] = kind or "text"
+        marks[name] = marked_name.removeprefix(name)
+    required = tuple(name for name in marks if marks[name] == "!")
+    one_of = tuple(name for name in marks if marks[name] == "?")
     return Signature(types, required, one_of)
 
 
 @cache
 def old_selector() -> OldSelector:
-    table = _catalogue()["old_selector"]
-    blocks = {name: Block(**block) for name, block in table["blocks"].items()}
-    return OldSelector(**{**table, "blocks": blocks})
+    """Return the grammar of the old `selector`, and how each driver's block spells it."""
+    table = dict(_read_catalogue()["old_selector"])
+    blocks = {name: SelectorBlock(**block) for name, block in table.pop("blocks").items()}
+    return OldSelector(**table, blocks=blocks)
 
 
 @cache
-def _catalogue() -> dict[str, Any]:
+def _read_catalogue() -> dict[str, Any]:
     import tomllib
 
     with open(os.path.join(os.path.dirname(__file__), "tools.toml"), "rb") as file:

@@ -1,19 +1,19 @@
 """What Trailblaze loads: one description of each format, and the findings that follow from it.
 
-`schema` has the terms of a description, and `walker` holds a file's data against one.
+`shapes` has the terms of a description and the check. `trails`, `keyed` and `arguments` describe
+the formats, `files` finds a file's faults, and `verdicts` says what they mean for a conversion.
 """
 
-from migrate.schema.sources import (
-    explained,
-    loadable_trail,
-    require_loading,
-    separable_faults,
-)
 from migrate.schema.verdicts import (
+    explained,
     ignored_keys,
     load_failures,
+    loadable_trail,
     own_faults,
     rejections,
+    require_loading,
+    separable_faults,
+    unmet_needs,
     unsupported,
 )
 
@@ -26,5 +26,6 @@ __all__ = [
     "rejections",
     "require_loading",
     "separable_faults",
+    "unmet_needs",
     "unsupported",
 ]

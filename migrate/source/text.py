@@ -237,9 +237,8 @@ def _find_open_scalar(text: str) -> _OpenScalar | None:
     header = _BLOCK_SCALAR_HEADER.search(text)
     while header:
         lead = header["lead"]
-        if header["key"]:
-            column = len(lead)
-        else:
+        column = len(lead)
+        if not header["key"]:
             # `- |` belongs to its dash, and a header on its own line to a shallower key.
             column = max(len(lead.rstrip() or lead) - 1, 0)
         next_outside = re.compile(rf"\n {{0,{column}}}[^ \n]").search(text, header.end())

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from migrate.releases.tools import Block, old_selector
+from migrate.releases.tools import SelectorBlock, old_selector
 from migrate.source import Edit, Node, edited, line_start
 from migrate.upgrade import text
 from migrate.upgrade.rewrite import is_template
 
 
-def edits(name: str, block: Block, keep_values: bool, call: Node) -> list[Edit]:
+def edits(name: str, block: SelectorBlock, keep_values: bool, call: Node) -> list[Edit]:
     """The edits that turn a call's `selector` into a `nodeSelector`.
 
     `name` is the block's. With `keep_values`, a field that is dropped becomes a comment.
@@ -34,7 +34,7 @@ def whole_number(index: str) -> str:
 @dataclass
 class _Writer:
     name: str
-    block: Block
+    block: SelectorBlock
     keep_values: bool
     step: int
     homeless: list[str] = field(default_factory=list)  # comments for above the call

@@ -9,7 +9,7 @@ from typing import Any
 
 from migrate.conversion import Options
 from migrate.phrasing import listed
-from migrate.releases.tools import Block, Vocabulary, old_selector
+from migrate.releases.tools import SelectorBlock, Vocabulary, old_selector
 from migrate.source.data import is_false, mapping, sequence
 from migrate.upgrade import both_selectors, selector_text
 from migrate.upgrade.arguments import argument_faults
@@ -91,7 +91,7 @@ def _levels(old: Any) -> Iterator[dict[str, Any]]:
         yield from _levels(inner)
 
 
-def _converted(old: Any, name: str, block: Block, device: Device) -> dict[str, Any]:
+def _converted(old: Any, name: str, block: SelectorBlock, device: Device) -> dict[str, Any]:
     """The node selector's data. The text is `selector_text`'s job."""
     if not isinstance(old, dict):
         raise _Inexact(f"A selector is a mapping, and one here is not. {_AGAIN}")
@@ -123,7 +123,7 @@ def _converted(old: Any, name: str, block: Block, device: Device) -> dict[str, A
     return new
 
 
-def _was_unused(key: str, name: str, block: Block, device: Device) -> bool:
+def _was_unused(key: str, name: str, block: SelectorBlock, device: Device) -> bool:
     """Where the block only stands in for the driver's own, no driver may have used the field."""
     if name == "androidAccessibility" and device.driver != block.driver:
         return all(key in other.unused for other in old_selector().blocks.values())

@@ -1,0 +1,300 @@
+"""What loads as a trail: in the legacy, the unified and the early unified format."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from types import NoneType
+from typing import Any
+
+from migrate.lineage import PLATFORMS, USUAL_CLASSIFIERS
+from migrate.schema.shapes import (
+    ANYTHING,
+    ARGUMENTS,
+    BOOLEAN,
+    CALLS,
+    INTEGER,
+    TEXT,
+    Breach,
+    Need,
+    Shape,
+    by_classifier,
+    either,
+    is_identifier,
+    is_true,
+    list_of,
+    map_of,
+    optional,
+    record,
+)
+from migrate.source import is_false, mapping, sequence
+
+# The settings that every format has
+
+_ARGUMENT_TYPES = ("string", "integer", "boolean", "array", "object")
+
+
+def _check_argument_names(args: dict[str, Any]) -> Iterator[Breach]:
+    for name in args:
+        if not is_identifier(name):
+            cause = f"`{name}` is no name for an argument. Use letters, digits and `_`."
+            yield Breach((name,), cause)
+
+
+def _check_default(argument: dict[str, Any]) -> Iterator[Breach]:
+    required = argument.get("required")
+    if is_true(required) and "default" in argument:
+        yield Breach(("required",), "An argument with a `default` is not required. Remove one.")
+    elif is_false(required) and "default" not in argument:
+        yield Breach(("required",), "An argument that is not required needs a `default`. Add one.")
+
+
+_TYPE = Shape(
+    str,
+    f"one of {', '.join(_ARGUMENT_TYPES)}",
+    "`KEY: string`",
+    test=lambda text: text in _ARGUMENT_TYPES,
+)
+_DEFAULT = either(
+    Shape(str, "a value", '`default: ""` for empty text'),
+    Shape(list),
+    Shape(dict, each=ANYTHING),
+)
+_ARGUMENT = record(
+    {"type": _TYPE, "description": TEXT, "required": BOOLEAN, "default": _DEFAULT},
+    "type: string",
+    rules=(_check_default,),
+)
+_TEXTS = map_of(TEXT, "a mapping", "`name: value` below it")
+_SETTINGS = {
+    **dict.fromkeys(
+        ("id", "title", "description", "priority", "target", "context"), optional(TEXT)
+    ),
+    "tags": optional(list_of(TEXT, "a list", "`tags: [VALUE]`")),
+    "memory": optional(_TEXTS),
+    "args": optional(
+        map_of(
+            either(_TYPE, _ARGUMENT), "a mapping", "`name: string` below it", _check_argument_names
+        )
+    ),
+}
+
+
+# The legacy format, with the older spellings that `convert` still reads. The order of its items,
+# and which text a step has, are for its reader to judge.
+
+
+def _check_has_tools(recording: dict[str, Any]) -> Iterator[Breach]:
+    if "tools" not in recording and not is_true(recording.get("autoSatisfied")):
+        cause = "`recording` has no `tools`. Write `tools: []` to do nothing, or remove it."
+        yield Breach((), cause)
+
+
+_RECORDED_CALLS = replace(
+    CALLS, spelling="its calls below it, `tools: []` to do nothing, or no recording for the LLM"
+)
+_LEGACY_STEP = record(
+    {
+        **dict.fromkeys(("step", "verify", "text"), TEXT),
+        "recordable": BOOLEAN,
+        "maxRetries": optional(INTEGER),
+        "recording": optional(
+            record(
+                {"tools": _RECORDED_CALLS, "autoSatisfied": BOOLEAN},
+                "tools:",
+                rules=(_check_has_tools,),
+            )
+        ),
+        "postcondition": optional(
+            record(
+                {"waypoint": TEXT, "timeoutMs": INTEGER, "pollIntervalMs": INTEGER},
+                "waypoint: shop/home",
+                required=("waypoint",),
+            )
+        ),
+    },
+    "step: Pay",
+)
+_LEGACY_CONFIG = record(
+    {
+        **_SETTINGS,
+        **dict.fromkeys(("platform", "driver", "skip", "app"), optional(TEXT)),
+        "metadata": optional(_TEXTS),
+        "source": optional(
+            either(
+                record(dict.fromkeys(("type", "reason"), optional(TEXT)), "type: HANDWRITTEN"), TEXT
+            )
+        ),
+    },
+    "id: shop/pay",
+)
+_LEGACY_TRAILHEAD = record(
+    {"step": optional(TEXT), "tools": optional(CALLS), "maxRetries": optional(INTEGER)},
+    "step: Sign in",
+)
+_LEGACY_ITEMS = {
+    "config": optional(_LEGACY_CONFIG),
+    "trailhead": optional(either(_LEGACY_TRAILHEAD, TEXT)),
+    "tools": CALLS,
+    "prompts": list_of(_LEGACY_STEP, "a list of steps", "`- step: Pay` below it, or remove it"),
+}
+LEGACY_TRAIL = list_of(
+    Shape(dict, "a mapping", "`- prompts:` or `- tools:`", fields=_LEGACY_ITEMS),
+    "a list",
+    "`- prompts:`",
+)
+
+
+# The unified format
+
+_DEVICE_MAPPINGS = Need(
+    lambda release: release.device_mappings,
+    "loads only a driver's name under `devices`",
+    "Write `ios: IOS_HOST`, or name a later --target",
+)
+_NESTED_METADATA = Need(
+    lambda release: release.nested_metadata,
+    "loads only text under `metadata`",
+    "Write one value, or name a later --target",
+)
+_CONFIG_LOCALE = Need(
+    lambda release: release.config_locale,
+    "probably rejects `config.locale`",
+    "Put it on each entry of `devices`",
+    "inferred",
+)
+_LABELS = Need(lambda release: release.labels, "ignores this key", "Use `tags`", "ignored")
+
+
+def _check_one_text(step: dict[str, Any]) -> Iterator[Breach]:
+    if ("step" in step) == ("verify" in step):
+        yield Breach((), "A step needs exactly one of `step` and `verify`.")
+
+
+def _check_unrecordable(step: dict[str, Any]) -> Iterator[Breach]:
+    if is_false(step.get("recordable")) and any(mapping(step.get("recording")).values()):
+        cause = "`recordable: false` stands beside a recording. Remove one of them."
+        yield Breach(("recordable",), cause)
+
+
+def _check_one_call_each(recording: dict[str, Any]) -> Iterator[Breach]:
+    for key, call in recording.items():
+        if len(mapping(call)) > 1:
+            cause = f"A trailhead's `{key}` is one tool call, or `{{}}`. Move the rest to a step."
+            yield Breach((key,), cause)
+
+
+def _check_has_steps(root: dict[str, Any]) -> Iterator[Breach]:
+    is_only_config = "config" in root and "trail" not in root and "trailhead" not in root
+    if root.get("trail", []) == [] and not is_only_config:
+        yield Breach(("trail",), "`trail` has no list of steps. Add at least one.")
+
+
+def _check_locale(config: dict[str, Any]) -> Iterator[Breach]:
+    if "locale" in config:
+        yield Breach(("locale",), _CONFIG_LOCALE)
+
+
+def _check_nested_values(metadata: dict[str, Any]) -> Iterator[Breach]:
+    for key, value in metadata.items():
+        if isinstance(value, list | dict) and _holds_null(value):
+            yield Breach((key,), f"`{key}` holds an empty value. Fill it in, or remove it.")
+
+
+def _holds_null(value: Any) -> bool:
+    if value is None:
+        return True
+    return any(map(_holds_null, [*mapping(value).values(), *sequence(value)]))
+
+
+_DEVICE_FIELDS: dict[str, Shape] = {
+    **dict.fromkeys(("driver", "classifier", "target", "description", "locale"), optional(TEXT)),
+    "requiresHost": optional(BOOLEAN),
+}
+_DEVICE_ENTRY = record(_DEVICE_FIELDS, "driver: IOS_HOST")
+# A multi-device set-up has devices of its own, so the shape refers to itself.
+_DEVICE_FIELDS["devices"] = optional(
+    map_of(optional(_DEVICE_ENTRY), "a mapping", "`name: {classifier: ios}` below it")
+)
+_DEVICE = either(
+    Shape(str, "a driver", "`KEY: IOS_HOST`"),
+    replace(_DEVICE_ENTRY, needs=_DEVICE_MAPPINGS),
+    Shape(NoneType, needs=_DEVICE_MAPPINGS),
+)
+_METADATA = either(
+    TEXT,
+    Shape(list, needs=_NESTED_METADATA),
+    Shape(dict, each=ANYTHING, needs=_NESTED_METADATA),
+)
+_REASON = replace(TEXT, spelling="the reason, or remove it")
+_CONFIG = record(
+    {
+        **_SETTINGS,
+        "metadata": optional(replace(_TEXTS, each=_METADATA, rules=(_check_nested_values,))),
+        "devices": optional(by_classifier(_DEVICE, "IOS_HOST")),
+        "skip": optional(by_classifier(_REASON, "the reason")),
+        **dict.fromkeys(("labels", "generatedLabels"), replace(ANYTHING, needs=_LABELS)),
+    },
+    "id: shop/pay",
+    advice={
+        "driver": "Write it under `devices`, as in `ios: IOS_HOST`.",
+        "platform": "The keys of `devices` and of the recordings say the platform. Remove it.",
+        "source": "Write it under `metadata`, as `source` and `sourceReason`.",
+        "app": "Rename it to `target`.",
+        "displayName": "Rename it to `title`.",
+        "electron": "Move it under `target.electron` in the app's trailmap.yaml.",
+        "locale": "Put it on each entry of `devices`.",
+    },
+    rules=(_check_locale,),
+)
+_STEP_FIELDS = {"step": TEXT, "recordable": BOOLEAN, "maxRetries": INTEGER}
+_STEP = record(
+    {**_STEP_FIELDS, "verify": TEXT, "recording": by_classifier(CALLS, "[]")},
+    "step: Pay",
+    closed=True,
+    advice={
+        "text": "Rename it to `step`.",
+        "tools": "Move it under `recording`, and name it for its classifier.",
+        "postcondition": "Call `assertWaypoint` with the same arguments.",
+        **dict.fromkeys((*PLATFORMS, *USUAL_CLASSIFIERS), "Move it under `recording`."),
+    },
+    rules=(_check_one_text, _check_unrecordable),
+)
+_ONE_CALL = Shape(dict, "one tool call", "`toolName: {}` with no `-`, or `{}`", each=ARGUMENTS)
+_TRAILHEAD = replace(
+    _STEP,
+    fields={
+        **_STEP_FIELDS,
+        "recording": replace(by_classifier(_ONE_CALL, "{}"), rules=(_check_one_call_each,)),
+    },
+    required=("step",),
+    advice={**_STEP.advice, "verify": "A trailhead takes no `verify`: write `step`."},
+    rules=(_check_unrecordable,),
+)
+_STEPS = list_of(_STEP, "a list of steps", "`- step: Pay` below it")
+UNIFIED_TRAIL = record(
+    {"config": _CONFIG, "trailhead": _TRAILHEAD, "trail": _STEPS},
+    "trail:",
+    closed=True,
+    rules=(_check_has_steps,),
+)
+
+
+# The early unified format has calls directly on a step, and lists in its trailhead and `devices`.
+
+_LOOSE_CALLS = replace(
+    CALLS, spelling="`- toolName: {}` below it, or remove it if it is no classifier"
+)
+_EARLY_RECORDING = by_classifier(either(_ONE_CALL, CALLS), "{}")
+_EARLY_DEVICES = either(_CONFIG.fields["devices"], Shape(list, each=optional(TEXT)))
+_EARLY_TRAILHEAD = replace(
+    _TRAILHEAD, fields={**_STEP_FIELDS, "recording": _EARLY_RECORDING}, each=_LOOSE_CALLS, rules=()
+)
+EARLY_TRAIL = replace(
+    UNIFIED_TRAIL,
+    fields={
+        "config": replace(_CONFIG, fields={**_CONFIG.fields, "devices": _EARLY_DEVICES}),
+        "trailhead": _EARLY_TRAILHEAD,
+        "trail": replace(_STEPS, each=replace(_STEP, each=_LOOSE_CALLS)),
+    },
+)
