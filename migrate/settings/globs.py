@@ -37,7 +37,7 @@ class Globs:
             if _has_directory(glob):
                 starts += bases
             for start in dict.fromkeys(starts):
-                lines.append(anchored(glob, start))
+                lines.append(anchor_glob(glob, start))
             if _ABSOLUTE.match(glob):
                 lines.append(glob)
         self._spec = GitIgnoreSpec.from_lines(map(_compose_accents, lines))
@@ -49,7 +49,7 @@ class Globs:
         return self._spec.match_file(_compose_accents(self._prefix + path))
 
 
-def anchored(glob: str, base: PurePath) -> str:
+def anchor_glob(glob: str, base: PurePath) -> str:
     """Return the glob as a `.gitignore` in `base` means it, spelled from the file system's root.
 
     In `/repo`, `trails/old` becomes `/repo/trails/old`, and `old` becomes `/repo/**/old`.

@@ -10,9 +10,8 @@ from pathlib import Path
 
 from migrate.lineage import PLATFORMS
 from migrate.phrasing import nearest
-from migrate.settings.globs import EVERYWHERE, anchored
-from migrate.settings.table import DECLARATIONS, read_settings
-from migrate.settings.table import Settings as Settings
+from migrate.settings.globs import EVERYWHERE, anchor_glob
+from migrate.settings.table import DECLARATIONS, Settings, read_settings
 
 OWN_NAME = "trail-migrate.toml"
 SHARED_NAME = "pyproject.toml"
@@ -75,7 +74,7 @@ def _load_saved(start: Path) -> Settings:
     def anchor(glob: str) -> str:
         if glob == EVERYWHERE:
             return glob
-        return anchored(glob, file.parent)
+        return anchor_glob(glob, file.parent)
 
     for name, value in saved.items():
         map_globs = DECLARATIONS[name].map_globs

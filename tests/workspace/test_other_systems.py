@@ -12,7 +12,7 @@ import pytest
 from legacy_tree import COMMAND, commit, files, trail
 
 from migrate.cli import main
-from migrate.settings.globs import Globs, anchored
+from migrate.settings.globs import Globs, anchor_glob
 
 COMPOSED, DECOMPOSED = (unicodedata.normalize(form, "café") for form in ("NFC", "NFD"))
 TWO = {"trails/new/ios.trail.yaml": trail(1), "trails/old/ios.trail.yaml": trail(2)}
@@ -138,7 +138,7 @@ def test_a_glob_on_a_drive(glob):
 
 def test_brackets_can_still_be_escaped_and_a_base_is_literal():
     root = PurePosixPath(r"/a*b?/c\d/[e]")
-    excluded = Globs([anchored(r"t/\[old\]", root)], root, [])
+    excluded = Globs([anchor_glob(r"t/\[old\]", root)], root, [])
     assert (excluded("t/[old]/blaze.yaml"), excluded("t/o/blaze.yaml")) == (True, False)
 
 
