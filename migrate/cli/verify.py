@@ -25,7 +25,13 @@ from migrate.workspace.discover import locate, remaining
 @options.setting_flag(
     "target", help="The Trailblaze release that must load the result. Default: any spelling passes."
 )
-@options.setting_flags("keyed_bodies", "upgrade", "drop_unused", "accept")
+@options.setting_flag(
+    "keyed_bodies",
+    help="Pass shortcut and trailhead bodies that were keyed. On unless a target is named.",
+)
+@options.setting_flag("upgrade", help="Pass a call that was rightly upgraded. On by default.")
+@options.setting_flag("drop_unused", help="Pass the loss of a value that had no place.")
+@options.setting_flags("accept")
 @options.setting_flag(
     "merge_twins", help="Follow waypoints and edges whose ids lost their platform."
 )

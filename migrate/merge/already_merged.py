@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from migrate.conversion import Options
-from migrate.findings import ACCEPTABLE
+from migrate.findings import ACCEPTABLE, Finding
 from migrate.ledger import Ledger
 from migrate.lineage import GENERIC_NAMES, Lineage, stem_of
 from migrate.merge.bundle import read_source
@@ -21,30 +21,28 @@ from migrate.schema import load_failures
 from migrate.source import Document, Node
 from migrate.upgrade.document import Upgraded
 
+_UNITED = ("tags", "metadata", "source")  # the settings whose parts a merge collects from all files
+
 
 def held_names(
     files: Sequence[Upgraded], trail: Trail, names: Collection[str], ledger: Ledger
 ) -> list[str]:
-    """The names of the `files` that need no merging.
+    """Return the names of the `files` that need no merging. `names` are all of the directory's.
 
     What `--accept` permits depends on the steps and keys as they are. So if some file changes
     those, a file that is held only by that excuse is merged too.
     """
     trial = Ledger(ledger.options)
-    held = [file for file in files if is_held(file, trail, names, trial)]
+    held = [file for file in files if _is_held(file, trail, names, trial)]
     if len(held) < len(files) and ledger.options.accept:
         trial = Ledger(replace(ledger.options, accept=frozenset()))
-        held = [file for file in held if is_held(file, trail, names, trial)]
+        held = [file for file in held if _is_held(file, trail, names, trial)]
     ledger.findings += trial.findings
     return [file.original.name for file in held]
 
 
-def is_held(file: Upgraded, trail: Trail, names: Collection[str], ledger: Ledger) -> bool:
-    """Whether the trail holds a legacy file already.
-
-    If so, its every comment and value is there, and its devices would run what they ran.
-    `names` are all the trail files of the directory.
-    """
+def _is_held(file: Upgraded, trail: Trail, names: Collection[str], ledger: Ledger) -> bool:
+    """Return whether the trail has all that a legacy file says, and its devices run the same."""
     document, result, options = file.original, trail.document, ledger.options
     legacy = _read(document, options)
     if load_failures([result], result, options):
@@ -52,21 +50,23 @@ def is_held(file: Upgraded, trail: Trail, names: Collection[str], ledger: Ledger
     if lost_comments([document], result) or lost_values([document], result):
         return False
     # What a run made a comment of is spelled as that run left it: upgraded, or not.
-    if not _is_placed_or_kept(legacy, trail, options) and not (
-        file.edits and _is_placed_or_kept(_read(file.document, options), trail, options)
-    ):
+    has_every_value = _is_placed_or_kept(legacy, trail, options)
+    if not has_every_value and file.edits:
+        has_every_value = _is_placed_or_kept(_read(file.document, options), trail, options)
+    if not has_every_value:
         return False
     if document.name in GENERIC_NAMES:  # trail.yaml hides it, so it has no devices
         return True
+    return _runs_the_same(legacy, trail, names, ledger)
 
-    filled = Ledger(options)
-    for name in RUN_SETTINGS:
-        if _is_filled(name, legacy, trail):
-            message = f"This file has no `{name}`, so its devices take that of {result.name}."
-            filled.warn(document.root, "config-filled", f"{message} Check that it suits them.")
+
+def _runs_the_same(legacy: Trail, trail: Trail, names: Collection[str], ledger: Ledger) -> bool:
+    """Return whether the judge passes the file's devices. If so, report what it excused."""
+    document, result, options = legacy.document, trail.document, ledger.options
+    filled = list(_filled_settings(legacy, trail))
     # The run that merged this file may have reported any of the accepted codes about it.
     accepted = options.accept.intersection(ACCEPTABLE)
-    reported = filled.findings + [document.root.finding(code, "") for code in accepted]
+    reported = filled + [document.root.finding(code, "") for code in accepted]
     # The files that its devices would fall back on are merged too, so they do not count.
     narrower = set(names).difference(Lineage.file_names(stem_of(document.name)))
     circumstances = Circumstances(neighbours=narrower, reported=reported)
@@ -77,8 +77,20 @@ def is_held(file: Upgraded, trail: Trail, names: Collection[str], ledger: Ledger
     for found in judgement.findings:
         if found.code in accepted:
             ledger.findings.append(replace(found, accepted=True))
-    ledger.findings += filled.findings
+    ledger.findings += filled
     return True
+
+
+def _filled_settings(legacy: Trail, trail: Trail) -> Iterator[Finding]:
+    """Yield a warning for each run setting that the trail has and the legacy file lacks."""
+    for name in RUN_SETTINGS:
+        own, given = legacy.config.get(name), trail.config.get(name)
+        if given is None or not has_value(given) or (own and has_value(own)):
+            continue
+        if name == "args" and required_args(given):
+            continue  # that is a conflict, since every run would have to pass them
+        message = f"This file has no `{name}`, so its devices take that of {trail.document.name}."
+        yield legacy.document.root.finding("config-filled", f"{message} Check that it suits them.")
 
 
 def _read(document: Document, options: Options) -> Trail:
@@ -86,30 +98,44 @@ def _read(document: Document, options: Options) -> Trail:
 
 
 def _is_placed_or_kept(legacy: Trail, trail: Trail, options: Options) -> bool:
-    unplaced = (*_unplaced_config(legacy, trail), *_unplaced_steps(legacy, trail, options))
+    """Return whether each value has its place in the trail, or is a comment that names its file."""
+    unplaced = [*_unplaced_config(legacy, trail), *_unplaced_steps(legacy, trail, options)]
     return all(is_kept(node, legacy.document.name, trail.document.text) for node in unplaced)
 
 
 def _unplaced_config(legacy: Trail, trail: Trail) -> Iterator[Node]:
-    """The legacy file's config values that the trail lacks.
+    """Yield the legacy file's config values that the trail lacks.
 
     The same word under another key, or in a comment of some other sense, is not the value.
     """
-    keyed = {"driver": trail.drivers.values(), "skip": map(setting_value, trail.skips.values())}
-    united = [trail.config[name] for name in ("tags", "metadata") if name in trail.config]
-    parts = [(key, part.data) for node in united for key, part in parts_of(node)]
+    united_parts = []
+    for name in ("tags", "metadata"):
+        if name in trail.config:
+            united_parts += [(key, part.data) for key, part in parts_of(trail.config[name])]
     for name, node in legacy.config.items():
         if name == "platform" or not has_value(node):
             continue
-        if name in ("tags", "metadata", "source"):
-            yield from (part for key, part in parts_of(node) if (key, part.data) not in parts)
-        elif name in keyed:
-            yield from () if setting_value(node) in keyed[name] else (node,)
-        elif name not in trail.config or setting_value(trail.config[name]) != setting_value(node):
+        if name in _UNITED:
+            for key, part in parts_of(node):
+                if (key, part.data) not in united_parts:
+                    yield part
+        elif setting_value(node) not in _values_of(name, trail):
             yield node
 
 
+def _values_of(name: str, trail: Trail) -> list[object]:
+    """Return the values that a unified trail has for a legacy setting, on any device."""
+    if name == "driver":
+        return list(trail.drivers.values())
+    if name == "skip":
+        return list(map(setting_value, trail.skips.values()))
+    if name in trail.config:
+        return [setting_value(trail.config[name])]
+    return []
+
+
 def _unplaced_steps(legacy: Trail, trail: Trail, options: Options) -> Iterator[Node]:
+    """Yield the texts, budgets, calls and ignored keys of the legacy steps that the trail lacks."""
     texts = {step.text for step in trail.steps}
     budgets = {step.budget for step in trail.steps}
     calls = []
@@ -123,17 +149,9 @@ def _unplaced_steps(legacy: Trail, trail: Trail, options: Options) -> Iterator[N
             yield step.wording
         if step.retries and step.budget not in budgets:
             yield step.retries
-        if step.recording:
-            recorded = zip(step.recording.calls, step.recording.items, strict=True)
-            for call, item in recorded:
-                if repr(call) in spelled or call in calls:
-                    continue
-                if not is_upgraded_among(call, calls, options):
-                    yield item.children[0]
-
-
-def _is_filled(name: str, legacy: Trail, trail: Trail) -> bool:
-    own, given = legacy.config.get(name), trail.config.get(name)
-    if given is None or not has_value(given) or (own and has_value(own)):
-        return False
-    return name != "args" or not required_args(given)
+        if not step.recording:
+            continue
+        for call, item in zip(step.recording.calls, step.recording.items, strict=True):
+            is_there = repr(call) in spelled or call in calls
+            if not is_there and not is_upgraded_among(call, calls, options):
+                yield item.children[0]

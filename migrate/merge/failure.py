@@ -1,4 +1,4 @@
-"""A fault of ours, as a finding."""
+"""Report a bug of ours as a finding. It is apart from `proving`, which is slow to import."""
 
 from __future__ import annotations
 
@@ -10,17 +10,16 @@ from migrate.findings import finding
 
 
 def internal_failure(kind: Kind, paths: Sequence[str], error: Exception) -> Conversion:
-    """A unit that reports a bug of ours.
-
-    It leaves these files untouched, and lets the rest convert.
-    """
+    """Return a unit that leaves these files untouched, so that the rest can convert."""
     if os.environ.get("TRAIL_MIGRATE_DEBUG"):
         import traceback
 
         traceback.print_exception(error)
-    others = f" and the {len(paths) - 1} read with it" if len(paths) > 1 else ""
+    files = "This file"
+    if len(paths) > 1:
+        files += f" and the {len(paths) - 1} read with it"
     message = (
-        f"Internal failure ({type(error).__name__}: {error}). This file{others} stayed untouched. "
+        f"Internal failure ({type(error).__name__}: {error}). {files} stayed untouched. "
         "Please report it, with the output under TRAIL_MIGRATE_DEBUG=1."
     )
     found = finding("io-error", paths[0], 1, message)

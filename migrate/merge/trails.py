@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from migrate.conversion import Conversion, OptionsFor
+from migrate.conversion import Conversion, Options, OptionsFor
 from migrate.findings import Aspect, Finding, Refusal, finding, permitted
 from migrate.ledger import Ledger
 from migrate.lineage import ALL, GENERIC_NAMES, UNIFIED_NAME, Lineage, stem_of
@@ -22,8 +22,7 @@ from migrate.model.reader import read_trail
 from migrate.model.trail import is_legacy, is_settings
 from migrate.proof import Circumstances
 from migrate.proof.reader import read_for_replay
-from migrate.source import Document
-from migrate.source.reading import Content, Read, read_all, readable
+from migrate.source import Content, Document, Read, read_all, readable
 from migrate.upgrade.devices import pinned_drivers
 from migrate.upgrade.document import Upgraded, upgraded
 
@@ -36,33 +35,42 @@ def convert_trails(
     `excluded` are those of `files` that must stay as they are.
     """
     everything = read_all(files)
-    reads = {path: read for path, read in everything.items() if path not in excluded}
-    found = sort_files(reads, options_for)
+    included = {path: read for path, read in everything.items() if path not in excluded}
+    groups = sort_files(included, options_for)
     conversions = []
-    for path in found.apart:
-        conversions += attempt("trails", path, [path], options_for, partial(_apart, reads[path]))
-    doubts = {p: (doubt, *_failures(reads[p])) for p, doubt in found.ambiguous.items()}
-    if not found.bundle:
-        return conversions + [Conversion("trails", p, (p,), findings=doubts[p]) for p in doubts]
+    for path in groups.apart:
+        convert = partial(_convert_apart, included[path])
+        conversions += attempt("trails", path, [path], options_for, convert)
+
+    doubts: dict[str, tuple[Finding, ...]] = {}  # about the files that may be a device's or a test
+    for path, doubt in groups.ambiguous.items():
+        read = included[path]
+        doubts[path] = (doubt,) if isinstance(read, Document) else (doubt, *read)
+    if not groups.bundle:
+        for path, findings in doubts.items():
+            conversions.append(Conversion("trails", path, (path,), findings=findings))
+        return conversions
+
     # A file that may be a device's holds its bundle back, since it would hide the result.
-    members = [*(reads[path] for path in found.bundle), *doubts.values()]
-    sources = [*found.bundle, *doubts]
-    staying = {posixpath.basename(p): everything[p] for p in everything if p not in sources}
-    path = posixpath.join(posixpath.dirname(sources[0]), UNIFIED_NAME)
-    convert = partial(_bundle, members, staying)
-    return conversions + attempt("trails", path, sources, options_for, convert)
+    members = [included[path] for path in groups.bundle] + list(doubts.values())
+    sources = [*groups.bundle, *doubts]
+    staying = {}
+    for path, read in everything.items():
+        if path not in sources:
+            staying[posixpath.basename(path)] = read
+    destination = posixpath.join(posixpath.dirname(sources[0]), UNIFIED_NAME)
+    convert = partial(_convert_bundle, members, staying)
+    return conversions + attempt("trails", destination, sources, options_for, convert)
 
 
-def _failures(read: Read) -> tuple[Finding, ...]:
-    return read if isinstance(read, tuple) else ()
-
-
-def _apart(read: Read, unit: Conversion, ledger: Ledger) -> Conversion:
+def _convert_apart(read: Read, unit: Conversion, ledger: Ledger) -> Conversion:
+    """Convert a trail that is of no bundle, such as one that is named for its test."""
     (document,) = readable([read])
-    return _in_place(upgraded(document, ledger.options), unit, ledger)
+    return _convert_in_place(upgraded(document, ledger.options), unit, ledger)
 
 
-def _in_place(file: Upgraded, unit: Conversion, ledger: Ledger) -> Conversion:
+def _convert_in_place(file: Upgraded, unit: Conversion, ledger: Ledger) -> Conversion:
+    """Bring one file of any format up to date, under its own name."""
     document = file.document
     with in_users_lines([file], ledger):
         if is_legacy(document):
@@ -82,62 +90,94 @@ def _in_place(file: Upgraded, unit: Conversion, ledger: Ledger) -> Conversion:
     return build_result(unit, emitted.text, [file], ledger, circumstances)
 
 
-def _bundle(
+def _convert_bundle(
     members: Sequence[Read], staying: Mapping[str, Read], unit: Conversion, ledger: Ledger
 ) -> Conversion:
-    documents = sorted(readable(members), key=lambda d: (d.name in GENERIC_NAMES, d.name))
+    """Merge a bundle into trail.yaml. `staying` are the directory's other files, by name."""
+    documents = sorted(readable(members), key=lambda file: (file.name in GENERIC_NAMES, file.name))
     _check_neighbours(list(filter(is_legacy, documents)), staying, unit.path, ledger)
-    # While they go, each device must still find its own file before a broader one.
-    gone = sorted(documents, key=lambda d: (d.name not in GENERIC_NAMES, d.name.count("-"), d.name))
-    unit = replace(unit, deletes=tuple(d.path for d in gone if d.path != unit.path))
-    may_inherit = Aspect.DRIVER in permitted(ledger.options.accept) and any(
-        any(pinned_drivers(document)) for document in documents
-    )
-    upgrade = partial(upgraded, options=ledger.options, is_member=True, may_inherit=may_inherit)
-    files = list(map(upgrade, documents))
+    to_delete = sorted(documents, key=_deletion_order)
+    unit = replace(unit, deletes=tuple(file.path for file in to_delete if file.path != unit.path))
+
+    files = _upgrade_members(documents, ledger.options)
     legacy = [file for file in files if is_legacy(file.original)]
-    existing = next((file for file in files if file not in legacy), None)
-    if existing is None:
-        with in_users_lines(files, ledger):
-            emitted = merge_bundle([file.document for file in files], staying, ledger)
-        return _build_bundle(unit, emitted, files, staying, ledger)
-    trial = Ledger(ledger.options)
-    with in_users_lines([existing], trial):
-        updated = early.update(existing.document, trial)
-    names = {*staying, *(document.name for document in documents)}
+    for file in files:
+        if not is_legacy(file.original):
+            names = {document.name for document in documents}.union(staying)
+            return _merge_into_existing(file, legacy, names, staying, unit, ledger)
+    with in_users_lines(files, ledger):
+        emitted = merge_bundle([file.document for file in files], staying, ledger)
+    return _build_bundle(unit, emitted, files, staying, ledger)
+
+
+def _deletion_order(file: Document) -> tuple[bool, int, str]:
+    """Sort broad files first: while they go, each device must still find its own, or none.
+
+    If ios-ipad.trail.yaml went before ios.trail.yaml, an iPad would run the latter in between.
+    """
+    return file.name not in GENERIC_NAMES, file.name.count("-"), file.name
+
+
+def _upgrade_members(documents: Sequence[Document], options: Options) -> list[Upgraded]:
+    # With an accepted leak, a file without a driver may end up with that of another.
+    may_inherit = False
+    if Aspect.DRIVER in permitted(options.accept):
+        may_inherit = any(any(pinned_drivers(document)) for document in documents)
+    return [upgraded(file, options, is_member=True, may_inherit=may_inherit) for file in documents]
+
+
+def _merge_into_existing(
+    existing: Upgraded,
+    legacy: Sequence[Upgraded],
+    names: Collection[str],
+    staying: Mapping[str, Read],
+    unit: Conversion,
+    ledger: Ledger,
+) -> Conversion:
+    """Merge legacy files into the unified one beside them. `names` are all of the directory's."""
+    # The findings of the update wait here, since it may be done a second time.
+    update_ledger = Ledger(ledger.options)
+    with in_users_lines([existing], update_ledger):
+        updated = early.update(existing.document, update_ledger)
     held = held_names(legacy, updated.trail, names, ledger)
-    if not (new := [file.document for file in legacy if file.original.name not in held]):
-        return _in_place(existing, unit, ledger)
+    to_merge = [file.document for file in legacy if file.original.name not in held]
+    if not to_merge:
+        return _convert_in_place(existing, unit, ledger)
     if existing.edits and any(ALL in step.recordings for step in updated.trail.steps):
         # Only the merge decides whom `all` serves, so its calls are upgraded afterwards.
-        existing, trial = Upgraded(existing.original, existing.original), Ledger(ledger.options)
-        updated = early.update(existing.document, trial)
-    with in_users_lines([existing, *legacy], ledger):
-        emitted = merge_into(updated.trail, updated.declared, new, staying, ledger, held)
-    ledger.findings += trial.findings
+        existing = Upgraded(existing.original, existing.original)
+        update_ledger = Ledger(ledger.options)
+        updated = early.update(existing.document, update_ledger)
+    files = [existing, *legacy]
+    with in_users_lines(files, ledger):
+        emitted = merge_into(updated.trail, updated.declared, to_merge, staying, ledger, held)
+    ledger.findings += update_ledger.findings
     _report_entry_settings(existing.original, legacy, ledger)
-    return _build_bundle(unit, emitted, [existing, *legacy], staying, ledger)
+    return _build_bundle(unit, emitted, files, staying, ledger)
 
 
 def _check_neighbours(
     legacy: Sequence[Document], staying: Mapping[str, Read], path: str, ledger: Ledger
 ) -> None:
-    """The files that stay must not take the result's place, nor come between it and a device."""
+    """Refuse if a file that stays takes the result's place, or comes between it and a device."""
+    if not staying:
+        return
     if UNIFIED_NAME in staying:
         cause = "This file is excluded or ignored, but the legacy files beside it belong in it."
         raise Refusal(finding("io-error", path, 1, f"{cause} Include it, or exclude them too."))
-    for document in legacy if staying else ():
+    for document in legacy:
         broader = Lineage.file_run_by(staying, stem_of(document.name))
         if broader and broader not in GENERIC_NAMES and document.name not in GENERIC_NAMES:
-            cause = (
-                f"Without this file its devices would run {broader}, which stays, not trail.yaml."
+            message = (
+                f"Without this file its devices would run {broader}, which stays, not trail.yaml. "
+                f"Rename or include {broader}."
             )
-            found = document.root.finding("lineage-leak", f"{cause} Rename or include {broader}.")
-            raise Refusal(replace(found, is_firm=True))
-    for name in GENERIC_NAMES[1:]:
+            raise Refusal(replace(document.root.finding("lineage-leak", message), is_firm=True))
+    if any(document.name in GENERIC_NAMES for document in legacy):
+        return  # the devices without a file of their own are judged by that one
+    for name in GENERIC_NAMES:
         other = staying.get(name)
-        hidden = any(document.name in GENERIC_NAMES for document in legacy)
-        if isinstance(other, Document) and not is_settings(other) and not hidden:
+        if isinstance(other, Document) and not is_settings(other):
             message = "This file is not part of the merge, and trail.yaml comes before it."
             ledger.warn(other.root, "fallback-changed", f"{message} Check that this is wanted.")
 

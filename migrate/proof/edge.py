@@ -53,6 +53,9 @@ def edge_changes(
         return [failure(result, (_FLAT,), message, result, (_FLAT,))]
 
     found = []
+    if not options.keyed_bodies and _FLAT in body_keys and gained:
+        message = "This flat body was keyed by classifier, which --no-keyed-bodies rules out."
+        found.append(failure(documents[0], (_FLAT,), message, result, (min(gained),)))
     for key in platform.unreachable(gained, platform.root_keys(sources), options):
         found.append(unreachable_key(result, (key,), key))
     for source in sources:

@@ -86,23 +86,25 @@ def choose_legacy_paths(trail: Trail, options: Options) -> dict[str, str]:
     if not trail.offering_keys:
         classifiers.add(ALL)
 
+    served = classifiers.union(_find_devices_needing_a_file(trail, classifiers, options))
+    # A trail keyed only by `ipad` names no platform, so every device is offered it. With only
+    # ios-ipad.trail.yaml, the others would lose it; with one file, they would get its calls.
+    offered_to_all = not lineage.platforms_named(trail.offering_keys)
+    needs_fallback = offered_to_all and bool(lineage.platforms_named(served))
+    if needs_fallback:
+        served.add(ALL)
+
     directory = posixpath.dirname(document.path)
     if document.name not in GENERIC_NAMES:
         _require_usable_name(trail, classifiers, options)
-        if len(classifiers) == 1:
+        is_a_devices_file = _is_bundle_member(document, options)
+        if len(classifiers) == 1 and (is_a_devices_file or not needs_fallback):
             return dict.fromkeys(classifiers, document.path)
         # checkout.trail.yaml becomes checkout/android.trail.yaml and checkout/ios.trail.yaml.
         directory = posixpath.join(directory, stem_of(document.name))
 
-    classifiers.update(_find_devices_needing_a_file(trail, classifiers, options))
-    # A trail keyed only by `ipad` names no platform, so every device is offered it. With only
-    # ios-ipad.trail.yaml, the others would lose the test.
-    offered_to_all = not lineage.platforms_named(trail.offering_keys)
-    if offered_to_all and lineage.platforms_named(classifiers):
-        classifiers.add(ALL)
-
     paths = {}
-    for key in lineage.broad_first(classifiers):
+    for key in lineage.broad_first(served):
         paths[key] = posixpath.join(directory, _file_name(key))
     return paths
 
