@@ -18,8 +18,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from migrate.conversion import Kind, kind_of
-from migrate.model import shape
-from migrate.source import Document, Node
+from migrate.source import Document, Node, entries_of, is_call_list, items_of, text_of
 
 WAYPOINT_HEADER_KEYS = ("id", "description", "route")
 FLAT_KEYS = ("required", "forbidden")  # the body of a flat waypoint
@@ -103,7 +102,7 @@ class KeyedFile:
         """Return an edge's `from`, `to` or `variant`, or "" if it has none."""
         if self.ends is None:
             return ""
-        return shape.text(self.ends.get(key))
+        return text_of(self.ends.get(key))
 
 
 def read_keyed_file(document: Document) -> KeyedFile:
@@ -123,7 +122,7 @@ def body_keys(root: dict[str, Any]) -> list[str]:
     for key, value in root.items():
         if key in EDGE_HEADER_KEYS or key in ("tools", "platforms"):
             continue
-        if isinstance(value, list) and all(isinstance(call, dict) for call in value):
+        if is_call_list(value):
             keys.append(key)
     return keys
 
@@ -131,14 +130,14 @@ def body_keys(root: dict[str, Any]) -> list[str]:
 def _read_waypoint(document: Document) -> KeyedFile:
     flat = []
     classifier_keys = {}
-    for node in shape.entries(document.root):
+    for node in entries_of(document.root):
         if node.key in FLAT_KEYS:
-            shape.items(node)
+            items_of(node)
             flat.append(node)
         elif node.key not in WAYPOINT_HEADER_KEYS and node.key != "platforms":
             classifier_keys[node.key or ""] = node
     bodies = {key: node for key, node in classifier_keys.items() if _is_block(node)}
-    id_ = shape.text(document.root.get("id"))
+    id_ = text_of(document.root.get("id"))
     return KeyedFile(document, "waypoints", id_, flat, bodies, classifier_keys)
 
 
@@ -151,12 +150,12 @@ def _is_block(node: Node) -> bool:
 
 def _read_edge(document: Document, kind: Kind) -> KeyedFile:
     root = document.root
-    shape.entries(root)
-    for end in shape.entries(root.get("shortcut") or root.get("trailhead")):
+    entries_of(root)
+    for end in entries_of(root.get("shortcut") or root.get("trailhead")):
         if end.key in ("from", "to"):
-            shape.text(end)
+            text_of(end)
     flat = []
     if document.data.get("tools") is not None:
         flat.append(root["tools"])
     bodies = {key: root[key] for key in body_keys(document.data)}
-    return KeyedFile(document, kind, shape.text(root.get("id")), flat, bodies, bodies)
+    return KeyedFile(document, kind, text_of(root.get("id")), flat, bodies, bodies)

@@ -152,6 +152,20 @@ class Editor:
         blocks = [f"{margin}{scalar(key)}:\n{indent(body, 2)}" for key in keys]
         self.splice(start, end, "\n".join(blocks))
 
+    def unnest(self, node: Node) -> None:
+        """Take out a key of the root, and move its children as far left as the key was."""
+        if not node.children:
+            self.replace(node, "\n".join(node.comments))
+        elif not node.is_block:
+            self.replace(node, "\n".join([*node.opening, node.inner()]))
+        else:
+            # `inner` would indent them anew. Only the margin goes, so the author's layout stays.
+            margin = re.compile(rf"^ {{1,{node.children[0].column - node.column}}}", re.MULTILINE)
+            second_line = self._text.index("\n", node.start) + 1
+            body = margin.sub("", self._text[second_line : node.stop])
+            opening = [" " * node.column + comment for comment in node.opening]
+            self.splice(node.start - node.column, node.stop, "\n".join([*opening, body]))
+
     def cut(self, parent: Node, node: Node, comments: Sequence[str] = ()) -> None:
         """Take out one of several keys, and leave these comment lines in its place.
 

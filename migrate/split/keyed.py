@@ -7,7 +7,6 @@ classifier gets a file named for it, such as `open.ios.shortcut.yaml`.
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -131,25 +130,10 @@ def _flatten(file: KeyedFile, classifier: str, ledger: SplitLedger) -> str:
     editor = Editor(editor.changed())
     body = editor.document.root[classifier]
     if file.is_waypoint:
-        _unnest(editor, body)
+        editor.unnest(body)
     else:
         editor.rename(body, "tools")
     return editor.result()
-
-
-def _unnest(editor: Editor, block: Node) -> None:
-    """Take out a root key, and move what it held as far left as the key was."""
-    if not block.children:
-        editor.replace(block, "\n".join(block.comments))
-    elif not block.is_block:
-        editor.replace(block, "\n".join([*block.opening, block.inner()]))
-    else:
-        # `inner` would indent the block anew. Only the margin goes, so the author's layout stays.
-        text = block.source.text
-        margin = re.compile(rf"^ {{1,{block.children[0].column - block.column}}}", re.MULTILINE)
-        body = margin.sub("", text[text.index("\n", block.start) + 1 : block.stop])
-        opening = [" " * block.column + comment for comment in block.opening]
-        editor.splice(block.start - block.column, block.stop, "\n".join([*opening, body]))
 
 
 def _turns_recording_off(node: Node) -> bool:

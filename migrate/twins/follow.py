@@ -12,7 +12,8 @@ from collections.abc import Collection, Iterator, Mapping
 from migrate.conversion import kind_of
 from migrate.lineage import stem_of
 from migrate.model.keyed import ASSERTIONS, ENDS_KEYS
-from migrate.source import Document, Editor, Node
+from migrate.model.reader import find_call_lists
+from migrate.source import Document, Editor, Node, node_at
 
 NewNames = Mapping[str, str]  # by the old name
 
@@ -40,7 +41,7 @@ def rename_tools(document: Document, new_ids: NewNames) -> Document:
     """Return the trail or edge with the new ids wherever it calls an edge."""
     root = document.root
     editor = Editor(document)
-    for call in _find_calls(root):
+    for call in _find_calls(document):
         if call.key and call.key in new_ids:
             editor.rename(call, new_ids[call.key])
         elif call.key == "trailhead" and any(call in item.children for item in root.children):
@@ -80,7 +81,7 @@ def find_calls_by_classifier(document: Document) -> dict[str, list[str]]:
     """
     bodies = _find_keyed_bodies(document)
     calls: dict[str, list[str]] = {}
-    for call in _find_calls(document.root):
+    for call in _find_calls(document):
         classifier = stem_of(document.name)
         for body in bodies:
             if body.key and body.start <= call.start < body.end:
@@ -92,31 +93,22 @@ def find_calls_by_classifier(document: Document) -> dict[str, list[str]]:
 
 def _find_keyed_bodies(document: Document) -> list[Node]:
     """Return the nodes whose key may be a classifier. The file need not be well-formed."""
-    root = document.root
     if kind_of(document.name) != "trails":
-        return root.children
-    steps = []
-    if trailhead := root.get("trailhead"):
-        steps.append(trailhead)
-    if trail := root.get("trail"):
-        steps += trail.children
-    bodies = []
-    for step in steps:
-        if recording := step.get("recording"):
-            bodies += recording.children
-    return bodies
+        return document.root.children
+    call_lists = find_call_lists(document, turned_off=True)
+    return [node_at(document, calls.place) for calls in call_lists if calls.key]
 
 
-def _find_calls(root: Node) -> list[Node]:
+def _find_calls(document: Document) -> list[Node]:
     """Return each key that may be a call.
 
     That is the first key of any list item, since a tool's arguments may hold further calls; and
     the one call that a unified trailhead has for each classifier.
     """
-    holders = [node for node in _walk(root) if node.key is None]
-    trailhead = root.get("trailhead")
-    if trailhead and (recording := trailhead.get("recording")):
-        holders += recording.children
+    holders = [node for node in _walk(document.root) if node.key is None]
+    for calls in find_call_lists(document):
+        if calls.place[0] == "trailhead" and isinstance(calls.data, dict):
+            holders.append(node_at(document, calls.place))
     return [holder.children[0] for holder in holders if holder.children]
 
 
