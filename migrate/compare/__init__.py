@@ -19,7 +19,8 @@ from migrate.references.afterwards import pointing_at_old
 from migrate.settings.load import UsageError
 from migrate.settings.table import Settings
 from migrate.workspace.baseline import Baseline, open_baseline
-from migrate.workspace.discover import discover, relative, remaining
+from migrate.workspace.discover import discover, remaining
+from migrate.workspace.paths import relative
 from migrate.workspace.workers import run_all
 
 _BATCH = 40  # pairs: enough to be worth a message to a worker

@@ -16,8 +16,10 @@ from migrate.proof.twins import Renames
 from migrate.settings.table import Settings
 from migrate.source import Document, read
 from migrate.workspace.baseline import Baseline
-from migrate.workspace.discover import Selection, by_kind, passed_over, relative, walk
+from migrate.workspace.discover import Selection, by_kind, passed_over
 from migrate.workspace.files import read_content
+from migrate.workspace.paths import relative
+from migrate.workspace.scan import walk
 
 _REMEMBERED = 64  # documents: more than one unit has, and no burden for a tree of any size
 

@@ -17,7 +17,7 @@ from migrate.workspace.changes import PackMove
 from migrate.workspace.files import io_failure, is_temporary
 from migrate.workspace.mover import list_renames
 from migrate.workspace.paths import path_from, relative, to_nfc
-from migrate.workspace.scan import Scanner, fail_on_unreadable
+from migrate.workspace.scan import DirectoryWalker, fail_on_unreadable
 from migrate.workspace.tree import Tree
 
 
@@ -113,13 +113,13 @@ def _list_files(root: Path, pack: Pack) -> tuple[str, ...]:
     place = root / pack.directory
     if place.is_symlink():
         return (pack.directory,)
-    scanner = Scanner([place])
+    walker = DirectoryWalker([place])
     locations = set()
-    for entry, is_ignored in scanner.walk(place, on_unreadable=fail_on_unreadable):
+    for entry, is_ignored in walker.walk(place, on_unreadable=fail_on_unreadable):
         if not is_ignored and not is_temporary(entry.name):
             locations.add(entry.path)
     walked = set(map(to_nfc, locations))
-    repositories = set(scanner.repositories)
+    repositories = set(walker.repositories)
     for location, tracked in list_tracked(place).items():
         if tracked.is_sparse:
             raise _CannotMove("a sparse checkout hides part of it. Check all of it out")

@@ -19,7 +19,7 @@ from migrate.workspace.discover import common_directory
 from migrate.workspace.files import read_content
 from migrate.workspace.paths import Speller, relative
 from migrate.workspace.revision import Checkout, check_out, find_tree
-from migrate.workspace.scan import Scanner, fail_on_unreadable
+from migrate.workspace.scan import DirectoryWalker, fail_on_unreadable
 
 
 @dataclass(frozen=True)
@@ -137,11 +137,11 @@ def _read_copy(given: Path, places: Sequence[Path], root: Path) -> Baseline:
         if top and common in top.parents and git.is_repository(old / top.relative_to(common)):
             starts.append(old / top.relative_to(common))
 
-    scanner = Scanner(starts)
+    walker = DirectoryWalker(starts)
     locations = {}
     for start in starts:
         # To pass over a directory would be to pass over its tests.
-        entries = scanner.walk(start, skipped=[str(common)], on_unreadable=fail_on_unreadable)
+        entries = walker.walk(start, skipped=[str(common)], on_unreadable=fail_on_unreadable)
         for entry, is_ignored in entries:
             if is_ignored or not _is_compared(entry.name) or os.path.isdir(entry):
                 continue

@@ -167,7 +167,7 @@ class PackMove(NamedTuple):
 
 @dataclass(frozen=True)
 class Applied:
-    """The changes that were made, and an `io-error` finding for what prevented the others."""
+    """The changes that were made, and an error for what prevented the others."""
 
     changes: tuple[Change, ...]
     findings: tuple[Finding, ...]

@@ -21,9 +21,8 @@ from migrate.workspace import git
 from migrate.workspace.base import DiskBase, MemoryBase, TreeBase
 from migrate.workspace.files import content_of, io_failure, is_sidecar, is_temporary, read_content
 from migrate.workspace.ignore import list_tracked_though_covered
-from migrate.workspace.paths import Speller, to_nfc, working_directory
-from migrate.workspace.paths import relative as relative
-from migrate.workspace.scan import Scanner
+from migrate.workspace.paths import Speller, relative, to_nfc, working_directory
+from migrate.workspace.scan import DirectoryWalker
 from migrate.workspace.scan import walk as walk
 from migrate.workspace.tool_files import find_own_tools
 
@@ -176,21 +175,21 @@ class _Discovery:
 
     def run(self, out: Path | None) -> Selection:
         beside_named = {Path(file).parent for file in self._named}
-        scanner = Scanner([*self._walked, *beside_named])
+        walker = DirectoryWalker([*self._walked, *beside_named])
         if out:
             out = Speller().spell(out)
         for start in self._walked:
-            self._walk(scanner, start, out, deep=True)
+            self._walk(walker, start, out, deep=True)
         for start in beside_named:
-            self._walk(scanner, start, out, deep=False)
-        self._report_other_repositories(scanner)
+            self._walk(walker, start, out, deep=False)
+        self._report_other_repositories(walker)
         outermost = _keep_outermost(self._directories)
         return Selection(
             root=self._root,
             base=DiskBase(self._root, frozenset(self._directories)),
             directories=outermost,
             walked=tuple(self._walked),
-            search=self._find_search_directories(outermost, scanner),
+            search=self._find_search_directories(outermost, walker),
             options_for=self._options_for,
             files=by_kind(self._selected),
             layout=tuple(sorted(self._layout)),
@@ -200,12 +199,12 @@ class _Discovery:
             findings=tuple(sorted(self._findings)),
         )
 
-    def _walk(self, scanner: Scanner, start: Path, out: Path | None, *, deep: bool) -> None:
+    def _walk(self, walker: DirectoryWalker, start: Path, out: Path | None, *, deep: bool) -> None:
         skipped = []
         # An output directory that holds the PATH cannot be left out.
         if out and not start.is_relative_to(out):
             skipped.append(str(out))
-        entries = scanner.walk(
+        entries = walker.walk(
             start, deep=deep, skipped=skipped, on_unreadable=self._report_unreadable
         )
         for entry, is_ignored in entries:
@@ -251,23 +250,23 @@ class _Discovery:
         if not self._options_for.excluded(path + "/"):
             self._findings.add(io_failure("read the directory", path, error))
 
-    def _report_other_repositories(self, scanner: Scanner) -> None:
+    def _report_other_repositories(self, walker: DirectoryWalker) -> None:
         message = (
             "This is another git repository, so its files are left alone. "
             "Run the command with it as the PATH, or leave it out with --exclude."
         )
-        for repository in set(map(Path, scanner.repositories)) - scanner.tops:
+        for repository in set(map(Path, walker.repositories)) - walker.tops:
             path = relative(str(repository), self._root)
             if not self._options_for.excluded(path + "/") and _has_tests(repository):
                 found = finding("nested-repository", path, 1, message)
                 self._findings.add(self._options_for.marked(found))
 
     def _find_search_directories(
-        self, outermost: Sequence[Path], scanner: Scanner
+        self, outermost: Sequence[Path], walker: DirectoryWalker
     ) -> tuple[Path, ...]:
         outer = [self._root] if git.work_tree(self._root) else outermost
         # A walk enters a repository only from within, so each one that a PATH names is a start.
-        inner = [top for top in scanner.tops if any(map(top.is_relative_to, outer))]
+        inner = [top for top in walker.tops if any(map(top.is_relative_to, outer))]
         return tuple(sorted({*outer, *inner}))
 
 
@@ -329,11 +328,11 @@ def _list_tracked(directories: Iterable[Path]) -> set[str]:
 
 def _has_tests(repository: Path) -> bool:
     """Return whether a repository, or one inside it, has files for Trailblaze."""
-    scanner = Scanner([repository])
-    for entry, is_ignored in scanner.walk(repository):
+    walker = DirectoryWalker([repository])
+    for entry, is_ignored in walker.walk(repository):
         if not is_ignored and (kind_of(entry.name) or entry.name in MANIFESTS):
             return True
-    return any(_has_tests(Path(inner)) for inner in scanner.repositories)
+    return any(_has_tests(Path(inner)) for inner in walker.repositories)
 
 
 def _directory_of(place: Path) -> Path:

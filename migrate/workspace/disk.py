@@ -12,26 +12,39 @@ from pathlib import Path
 from typing import TypeVar
 
 from migrate.workspace.changes import Original
-from migrate.workspace.workers import taken
+from migrate.workspace.workers import drain
 
 Item = TypeVar("Item")
 
 THREADS = 16  # they wait for the disk, which commits concurrent requests together
+_CANNOT_FLUSH = (errno.EINVAL, errno.ENOTSUP, errno.ENOTTY)  # as a network drive answers
 
 
 def write_new(location: str, content: bytes, like: Original) -> None:
     """Create a file with the permissions of `like`, never through a link."""
     with suppress(FileNotFoundError):
         os.unlink(location)
-    with open(location, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+    with open(location, "xb", opener=_open_privately) as file:
         file.write(content)
-        if sys.platform != "win32":
-            # Only root may give a file away, but a member may keep its group.
-            for owner in (like.owner, (-1, like.owner[1])):
-                with suppress(OSError):
-                    os.fchown(file.fileno(), *owner)
-                    break
-            os.fchmod(file.fileno(), like.mode)
+        _copy_permissions(file.fileno(), like)
+
+
+def _open_privately(location: str, flags: int) -> int:
+    # Nobody else may read the text before it has its source's permissions.
+    return os.open(location, flags, 0o600)
+
+
+def _copy_permissions(descriptor: int, like: Original) -> None:
+    if sys.platform == "win32":
+        return
+    user, group = like.owner
+    try:
+        os.fchown(descriptor, user, group)
+    except OSError:
+        # Only root may give a file away, but a member may keep its group.
+        with suppress(OSError):
+            os.fchown(descriptor, -1, group)
+    os.fchmod(descriptor, like.mode)
 
 
 def link_new(location: str, target: str, *, to_directory: bool = False) -> None:
@@ -43,10 +56,13 @@ def link_new(location: str, target: str, *, to_directory: bool = False) -> None:
 
 def sync(location: str) -> None:
     """Wait until a file's content, or a directory's list of names, is on the disk."""
-    windows = sys.platform == "win32"
-    if windows and os.path.isdir(location):
-        return
-    descriptor = os.open(location, os.O_RDWR if windows else os.O_RDONLY)
+    access = os.O_RDONLY
+    if sys.platform == "win32":
+        # Windows cannot open a directory, and syncs only a file that is open for writing.
+        if os.path.isdir(location):
+            return
+        access = os.O_RDWR
+    descriptor = os.open(location, access)
     try:
         os.fsync(descriptor)
     except OSError as error:
@@ -64,12 +80,13 @@ def flush_drives(directories: Iterable[str]) -> None:
     if sys.platform == "darwin":
         import fcntl
 
-        for directory in {os.stat(place).st_dev: place for place in set(directories)}.values():
+        one_per_drive = {os.stat(directory).st_dev: directory for directory in set(directories)}
+        for directory in one_per_drive.values():
             descriptor = os.open(directory, os.O_RDONLY)
             try:
                 fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
             except OSError as error:
-                if error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.ENOTTY):  # a network's
+                if error.errno not in _CANNOT_FLUSH:
                     raise
             finally:
                 os.close(descriptor)
@@ -93,7 +110,7 @@ def prune(root: Path, directory: str, spared: Container[str] = ()) -> None:
     with suppress(OSError):
         while directory and directory not in spared:
             if os.path.samefile(root / directory, os.curdir):
-                return
+                return  # the user's shell is in it
             os.rmdir(root / directory)
             directory = posixpath.dirname(directory)
 
@@ -102,18 +119,19 @@ def for_each(action: Callable[[Item], object], items: Sequence[Item]) -> None:
     """Run an action that mostly waits for the disk, on several items at once."""
     pending = list(reversed(items))
 
-    def drain() -> None:
-        for item in taken(pending):
+    def work() -> None:
+        for item in drain(pending):
             action(item)
 
-    if len(items) < 2 * THREADS:
-        return drain()
+    if len(items) < 2 * THREADS:  # too few to pay for starting the threads
+        work()
+        return
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(THREADS) as pool:
         try:
-            for running in [pool.submit(drain) for _ in range(THREADS)]:
-                running.result()
+            futures = [pool.submit(work) for _ in range(THREADS)]
+            for future in futures:
+                future.result()
         finally:
             pending.clear()  # after Ctrl-C, each thread finishes only the item in its hands
-    return None

@@ -1,4 +1,4 @@
-"""Reading one file within the limits, and remembering what it was."""
+"""Read one file within the limits, and remember what it was."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from typing import NamedTuple
 from migrate.conversion import MAX_BYTES
 from migrate.findings import Finding, finding
 
-_READ_ONLY = "Make the directory writable"
-_NO_ROOM = "Free some space"
-_REMEDIES = {errno.ENOSPC: _NO_ROOM, errno.EDQUOT: _NO_ROOM, errno.EROFS: _READ_ONLY}
+_MAKE_WRITABLE = "Make the directory writable"
+_FREE_SPACE = "Free some space"
+_REMEDIES = {errno.ENOSPC: _FREE_SPACE, errno.EDQUOT: _FREE_SPACE, errno.EROFS: _MAKE_WRITABLE}
 
 
 class Snapshot(NamedTuple):
@@ -27,12 +27,12 @@ class Snapshot(NamedTuple):
     link: str | None
 
     def holding(self, content: bytes) -> Snapshot:
-        """The same file, as it was when `content` was read from it."""
+        """Return the same file, as it was when `content` was read from it."""
         return self._replace(content=content, digest=hashlib.sha256(content).digest())
 
 
 def read_snapshot(root: Path | str, path: str) -> Snapshot | Finding:
-    """The file, or the finding that says why it cannot be had."""
+    """Return the file, or the finding that says why it cannot be read."""
     location = f"{root}/{path}"
     link = None
     try:
@@ -57,11 +57,12 @@ def read_snapshot(root: Path | str, path: str) -> Snapshot | Finding:
         message = f"The link to {link} leads nowhere ({error.strerror}). Repair or remove it."
         return finding("io-error", path, 1, message)
     owner = status.st_uid, status.st_gid
-    return Snapshot(content, hashlib.sha256(content).digest(), status.st_mode & 0o777, owner, link)
+    digest = hashlib.sha256(content).digest()
+    return Snapshot(content, digest, status.st_mode & 0o777, owner, link)
 
 
 def read_content(root: Path | str, path: str) -> bytes | Finding:
-    """The file's bytes, or an `io-error` or `too-large` finding."""
+    """Return the file's bytes, or an `io-error` or `too-large` finding."""
     return content_of(read_snapshot(root, path))
 
 
@@ -70,16 +71,16 @@ def content_of(snapshot: Snapshot | Finding) -> bytes | Finding:
 
 
 def io_failure(attempt: str, path: str, error: OSError) -> Finding:
-    """The `io-error` finding for an OSError. `attempt` completes "Cannot ..."."""
+    """Return the `io-error` finding for an OSError. `attempt` completes "Cannot ..."."""
     remedy = _REMEDIES.get(error.errno or 0, "Remove the cause")
     if isinstance(error, PermissionError):
-        remedy = "Make it readable" if attempt.startswith("read") else _READ_ONLY
+        remedy = "Make it readable" if attempt.startswith("read") else _MAKE_WRITABLE
     message = f"Cannot {attempt}: {error.strerror or error}. {remedy}, then run the command again."
     return finding("io-error", path, 1, message)
 
 
 def temporary_name(name: str) -> str:
-    """Where new text waits beside its file. A rerun picks the same name, and so clears it."""
+    """Return where new text waits beside its file. A rerun picks the same name, and clears it."""
     return f".trail-migrate-{hashlib.sha256(os.fsencode(name)).hexdigest()[:12]}.tmp"
 
 
@@ -88,7 +89,7 @@ def is_temporary(name: str) -> bool:
 
 
 def is_sidecar(name: str) -> bool:
-    """Whether the name is that of a file that another program keeps beside the real one.
+    """Return whether the name is that of a file that another program keeps beside the real one.
 
     macOS keeps a file's attributes in `._NAME`, and Emacs locks it with the link `.#NAME`.
     """

@@ -1,94 +1,138 @@
-"""Changes as a patch that `git apply` accepts. It is bytes, as files and their names are."""
+"""Format changes as a patch that `git apply` accepts. It is bytes, as files and their names are."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from migrate.diffing import find_hunks
 from migrate.workspace.changes import Change
 
-_LINK, _PLAIN, _EXECUTABLE = b"120000", b"100644", b"100755"
-_ESCAPED = re.compile(rb'[^ -~]|["\\]')
+_LINK_MODE = b"120000"
+_PLAIN_MODE = b"100644"
+_EXECUTABLE_MODE = b"100755"
+_NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
 
 
-class _Side(NamedTuple):
+class _Blob(NamedTuple):
+    """One side of a change, as git stores it."""
+
     mode: bytes
     content: bytes
 
 
 def format_change(change: Change) -> bytes:
-    source = change.source
-    mode = _EXECUTABLE if source.mode & 0o100 else _PLAIN
-    is_same = change.content is source.content or (change.is_link and change.text == source.link)
-    if change.moved_from and is_same:
-        return _section(change.path, None, None, change.moved_from)
+    """Return the part of the patch for one change."""
     if change.moved_to:
-        return b""  # its other half says it all
-    new = None if (data := change.data) is None else _Side(_LINK if change.is_link else mode, data)
-    if change.moved_from and source.link is None:
-        return _section(change.path, _Side(mode, source.content.read()), new, change.moved_from)
+        return b""  # the change that creates it in its new place says it all
+    if change.moved_from and _keeps_content(change):
+        # A plain rename needs no content, and so suits a binary file too.
+        return _format_file(change.path, None, None, renamed_from=change.moved_from)
+    old, new = _read_old(change), _read_new(change)
+    if old is None or old.mode != _LINK_MODE:
+        return _format_file(change.path, old, new, renamed_from=change.moved_from)
+    # Git spells a link that becomes a file, or another link, as a deletion and a creation.
+    patch = _format_file(change.moved_from or change.path, old, None)
+    if new:
+        patch += _format_file(change.path, None, new)
+    return patch
+
+
+def _keeps_content(change: Change) -> bool:
+    if change.is_link:
+        return change.text == change.source.link
+    return change.content is change.source.content
+
+
+def _read_old(change: Change) -> _Blob | None:
     if change.action == "create" and not change.moved_from:
-        return _section(change.path, None, new)
-    if source.link is None:
-        return _section(change.path, _Side(mode, source.content.read()), new)
-    # Git spells a link that becomes a file as a deletion and a creation.
-    removal = _section(
-        change.moved_from or change.path, _Side(_LINK, os.fsencode(source.link)), None
-    )
-    return removal + (_section(change.path, None, new) if new else b"")
+        return None
+    if change.source.link is not None:
+        return _Blob(_LINK_MODE, os.fsencode(change.source.link))
+    return _Blob(_file_mode(change), change.source.content.read())
 
 
-def _section(path: str, old: _Side | None, new: _Side | None, origin: str | None = None) -> bytes:
-    """One file's part of the patch.
+def _read_new(change: Change) -> _Blob | None:
+    if change.content is None:
+        return None
+    mode = _LINK_MODE if change.is_link else _file_mode(change)
+    return _Blob(mode, change.content.read())
 
-    With `origin` it is a rename, which needs no content, and so suits a binary file too.
-    """
-    before, after = _quoted(f"a/{origin or path}"), _quoted(f"b/{path}")
-    parts = [b"diff --git %s %s\n" % (before, after)]
-    if origin:
-        parts.append(b"rename from %s\nrename to %s\n" % (_quoted(origin), _quoted(path)))
+
+def _file_mode(change: Change) -> bytes:
+    is_executable = change.source.mode & 0o100
+    return _EXECUTABLE_MODE if is_executable else _PLAIN_MODE
+
+
+def _format_file(
+    path: str, old: _Blob | None, new: _Blob | None, renamed_from: str | None = None
+) -> bytes:
+    old_name = _quote(f"a/{renamed_from or path}")
+    new_name = _quote(f"b/{path}")
+    parts = [b"diff --git %s %s\n" % (old_name, new_name)]
+    if renamed_from:
+        parts.append(b"rename from %s\nrename to %s\n" % (_quote(renamed_from), _quote(path)))
+    if " " in path:  # a tab tells where such a name ends
+        old_name += b"\t"
+        new_name += b"\t"
     if new and not old:
         parts.append(b"new file mode %s\n" % new.mode)
+        old_name = b"/dev/null"
     if old and not new:
         parts.append(b"deleted file mode %s\n" % old.mode)
-    old_lines, new_lines = (_lines(side.content) if side else [] for side in (old, new))
+        new_name = b"/dev/null"
+    old_lines, new_lines = _split_lines(old), _split_lines(new)
     if old_lines != new_lines:
-        end = b"\t\n" if " " in path else b"\n"  # the tab tells where such a name stops
-        parts.append(b"--- " + (before + end if old else b"/dev/null\n"))
-        parts.append(b"+++ " + (after + end if new else b"/dev/null\n"))
-    for hunk in find_hunks(old_lines, new_lines):
-        first, last = hunk[0], hunk[-1]
-        spans = _span(first.old.start, last.old.stop), _span(first.new.start, last.new.stop)
-        parts.append(b"@@ -%s +%s @@\n" % spans)
-        for stretch in hunk:
-            parts += _marked(b" " if stretch.equal else b"-", old_lines[stretch.old])
-            if not stretch.equal:
-                parts += _marked(b"+", new_lines[stretch.new])
+        parts.append(b"--- %s\n+++ %s\n" % (old_name, new_name))
+        parts += _format_hunks(old_lines, new_lines)
     return b"".join(parts)
 
 
-def _lines(content: bytes) -> list[bytes]:
-    """Git ends a line at a line feed only, where `splitlines` also would at a lone CR."""
-    return re.findall(rb"[^\n]*\n|[^\n]+", content)
+def _format_hunks(old_lines: Sequence[bytes], new_lines: Sequence[bytes]) -> list[bytes]:
+    parts = []
+    for hunk in find_hunks(old_lines, new_lines):
+        old_range = _format_range(hunk[0].old.start, hunk[-1].old.stop)
+        new_range = _format_range(hunk[0].new.start, hunk[-1].new.stop)
+        parts.append(b"@@ -%s +%s @@\n" % (old_range, new_range))
+        for stretch in hunk:
+            if stretch.equal:
+                parts.append(_mark_lines(b" ", old_lines[stretch.old]))
+            else:
+                parts.append(_mark_lines(b"-", old_lines[stretch.old]))
+                parts.append(_mark_lines(b"+", new_lines[stretch.new]))
+    return parts
 
 
-def _marked(mark: bytes, lines: Sequence[bytes]) -> Iterator[bytes]:
-    if lines:
-        yield mark + mark.join(lines)
-        if not lines[-1].endswith(b"\n"):
-            yield b"\n\\ No newline at end of file\n"
+def _split_lines(blob: _Blob | None) -> list[bytes]:
+    if blob is None:
+        return []
+    # Git ends a line at a line feed only, where `splitlines` also would at a lone CR.
+    return re.findall(rb"[^\n]*\n|[^\n]+", blob.content)
 
 
-def _span(start: int, stop: int) -> bytes:
-    if stop - start == 1:
+def _mark_lines(mark: bytes, lines: Sequence[bytes]) -> bytes:
+    if not lines:
+        return b""
+    marked = mark + mark.join(lines)
+    if not marked.endswith(b"\n"):
+        marked += b"\n\\ No newline at end of file\n"
+    return marked
+
+
+def _format_range(start: int, stop: int) -> bytes:
+    """Return a hunk's first line and length. An empty range names the line before it."""
+    length = stop - start
+    if length == 0:
+        return b"%d,0" % start
+    if length == 1:
         return b"%d" % stop
-    return b"%d,%d" % (start + (stop > start), stop - start)
+    return b"%d,%d" % (start + 1, length)
 
 
-def _quoted(path: str) -> bytes:
+def _quote(path: str) -> bytes:
     name = os.fsencode(path)
-    escaped = _ESCAPED.sub(lambda match: b"\\%03o" % match[0][0], name)
-    return name if escaped == name else b'"%s"' % escaped
+    if not _NEEDS_ESCAPE.search(name):
+        return name
+    return b'"%s"' % _NEEDS_ESCAPE.sub(lambda match: b"\\%03o" % ord(match[0]), name)

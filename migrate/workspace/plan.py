@@ -58,8 +58,8 @@ class Plan:
         from migrate.workspace.apply import TreeWriter
 
         tree = self._tree
-        if tree.is_stopped:
-            return Applied((), ())
+        if tree.stopping_errors:
+            return Applied((), tuple(sorted(tree.stopping_errors)))
         writer = TreeWriter(tree)
         applied = writer.write()
         if not tree.moves or writer.is_stopped:
@@ -72,7 +72,7 @@ class Plan:
 
     def findings_after(self, applied: Applied) -> tuple[Finding, ...]:
         """Return the findings with what `apply()` met, less those about results never written."""
-        if self._tree.is_stopped:
+        if self._tree.stopping_errors:
             return self.findings
         made = set(applied.changes)
         begun = [unit for unit in self.units if not unit.changes or made.intersection(unit.changes)]

@@ -15,7 +15,7 @@ from migrate.workspace.paths import relative
 OnUnreadable = Callable[[str, OSError], None]
 
 
-class Scanner:
+class DirectoryWalker:
     """Walks below some directories, and asks git only once what is ignored there."""
 
     def __init__(self, starts: Iterable[Path]) -> None:
@@ -60,9 +60,9 @@ class Scanner:
 def scan(directories: Iterable[Path]) -> Iterator[tuple[os.DirEntry[str], bool]]:
     """Yield each file and link below all of the directories, with whether it is ignored."""
     directories = list(directories)
-    scanner = Scanner(directories)
+    walker = DirectoryWalker(directories)
     for directory in directories:
-        yield from scanner.walk(directory)
+        yield from walker.walk(directory)
 
 
 def walk(root: Path, directories: Iterable[Path]) -> Iterator[str]:

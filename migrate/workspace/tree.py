@@ -50,7 +50,7 @@ class Tree:
         self.findings = list(selection.findings)  # those of the run, which belong to no unit
         self.originals: dict[str, Original] = {}  # the files of the base that the edits rely on
         self.indivisible = False  # units rely on each other, so all or none must be written
-        self.is_stopped = False
+        self.stopping_errors: list[Finding] = []  # while there is one, nothing is written
         self.moves: Sequence[PackMove] = ()
         self.link_targets: Mapping[str, str] = {}  # for each link that the moves would break
         self._renames: dict[str, str] = {}
@@ -166,7 +166,8 @@ class Tree:
             self._remember(snapshots)
             units.append(self._make_unit(self._mark_accepted(conversion)))
         for unit in sorted(units, key=lambda unit: (unit.path, unit.sources)):
-            collision = self._find_collision(unit)
+            created = [change.path for change in unit.changes if change.action == "create"]
+            collision = self._find_collision(created, unit.sources)
             if collision:
                 unit = replace(unit, findings=(collision,), changes=())
             self._append(unit)
@@ -179,6 +180,11 @@ class Tree:
         """
         self._remember(snapshots or {})
         conversion = self._mark_accepted(conversion)
+        # To write over another unit's result without having read it would lose that result.
+        unread = [path for path in conversion.writes if path not in conversion.sources]
+        collision = self._find_collision(unread, conversion.sources)
+        if collision:
+            conversion = replace(conversion, writes={}, deletes=(), findings=(collision,))
         earlier = self._find_editors(conversion)
         if earlier:
             conversion = self._join(earlier, conversion)
@@ -219,7 +225,7 @@ class Tree:
     def stop(self, error: Finding) -> None:
         """Report a fault of the whole repository. The plan is still shown, but never written."""
         self.findings.append(error)
-        self.is_stopped = True
+        self.stopping_errors.append(error)
 
     def replace(self, old: Unit, new: Unit) -> None:
         self._insert(self._forget(old), new)
@@ -297,16 +303,15 @@ class Tree:
         model = min(sources, key=lambda source: source.link is not None)
         return Change(path, "create", model, self._spool.store(content))
 
-    def _find_collision(self, unit: Unit) -> Finding | None:
-        """Return an error if the unit creates a file that another one creates."""
-        for change in unit.changes:
-            if change.action == "create" and change.path in self._editors:
-                rival = self._editors[change.path].sources[0]
+    def _find_collision(self, results: Iterable[str], sources: Sequence[str]) -> Finding | None:
+        """Return an error if another unit has a claim on one of the results' paths."""
+        for path in results:
+            if path in self._editors:
+                rival = self._editors[path].sources[0]
                 message = (
-                    f"The result belongs in {change.path}, as does that of {rival}. "
-                    "Rename one of them."
+                    f"The result belongs in {path}, as does that of {rival}. Rename one of them."
                 )
-                return finding("io-error", unit.sources[0], 1, message)
+                return finding("io-error", sources[0], 1, message)
         return None
 
     def _find_editors(self, conversion: Conversion) -> list[Unit]:

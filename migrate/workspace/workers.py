@@ -1,4 +1,4 @@
-"""Running one function over many items in other processes.
+"""Run one function over many items in other processes.
 
 `multiprocessing` cannot serve a library: forking is unsafe beside threads, and spawning runs
 the caller's script again. Its workers also outlive a parent that is killed.
@@ -33,15 +33,15 @@ _WORKER = (
 def run_all(
     function: Callable[[Item], Result], items: Sequence[Item], jobs: int | None
 ) -> Iterator[tuple[Item, Result]]:
-    """Each item with its result, in any order. A dead worker raises ChildProcessError."""
-    count = min(jobs or _cores(), len(items) // ITEMS_PER_WORKER)
+    """Yield each item with its result, in any order. A dead worker raises ChildProcessError."""
+    count = min(jobs or _count_cores(), len(items) // ITEMS_PER_WORKER)
     if count < 2:
         return ((item, function(item)) for item in items)
-    return _in_workers(function, items, count)
+    return _run_in_workers(function, items, count)
 
 
-def taken(pending: list[Item]) -> Iterator[Item]:
-    """Empty a list from its end. Threads may share the list."""
+def drain(pending: list[Item]) -> Iterator[Item]:
+    """Yield the items of a list from its end, and remove them. Threads may share the list."""
     with suppress(IndexError):
         while True:
             yield pending.pop()
@@ -56,12 +56,12 @@ def collect_rarely() -> None:
 
 
 def serve() -> None:
-    """A worker's life: the function arrives, then items, until the parent closes or dies."""
+    """Run a worker: read the function, then answer each item until the parent closes or dies."""
     import pickle
 
     collect_rarely()
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
-    sys.stdout = sys.stderr
+    sys.stdout = sys.stderr  # a stray `print` must not land among the replies
     function = pickle.load(requests)
     with suppress(EOFError, BrokenPipeError):
         while True:
@@ -69,7 +69,7 @@ def serve() -> None:
             replies.flush()
 
 
-def _in_workers(
+def _run_in_workers(
     function: Callable[[Item], Result], items: Sequence[Item], count: int
 ) -> Iterator[tuple[Item, Result]]:
     from queue import SimpleQueue
@@ -89,7 +89,8 @@ def _in_workers(
             thread.start()
             workers.append((process, thread))
         for _ in items:
-            if (result := results.get()) is None:
+            result = results.get()
+            if result is None:
                 raise ChildProcessError(
                     "A worker process died, perhaps for lack of memory. Nothing was changed. "
                     "Run the command again, or with --jobs 1."
@@ -107,13 +108,14 @@ def _feed(
     pending: list[Item],
     results: SimpleQueue[tuple[Item, Result] | None],
 ) -> None:
+    """Hand one worker the pending items in turn. None among the results says that it died."""
     import pickle
 
     assert process.stdin and process.stdout
     try:
         with process:
             pickle.dump(function, process.stdin)
-            for item in taken(pending):
+            for item in drain(pending):
                 pickle.dump(item, process.stdin)
                 process.stdin.flush()
                 results.put((item, pickle.load(process.stdout)))
@@ -121,7 +123,7 @@ def _feed(
         results.put(None)
 
 
-def _cores() -> int:
+def _count_cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

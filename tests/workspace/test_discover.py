@@ -7,7 +7,8 @@ from legacy_tree import commit, link, trail
 from migrate.conversion import MAX_BYTES
 from migrate.settings.load import UsageError, load_settings
 from migrate.workspace import files
-from migrate.workspace.discover import discover, walk
+from migrate.workspace.discover import discover
+from migrate.workspace.scan import walk
 
 
 def select(*paths, **flags):
