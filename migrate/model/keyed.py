@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from migrate.conversion import Kind, kind_of
-from migrate.source import Document, Node, entries_of, is_call_list, items_of, text_of
+from migrate.source import Document, Node, entries_of, items_of, text_of
 
 WAYPOINT_HEADER_KEYS = ("id", "description", "route")
 FLAT_KEYS = ("required", "forbidden")  # the body of a flat waypoint
@@ -122,7 +122,8 @@ def body_keys(root: dict[str, Any]) -> list[str]:
     for key, value in root.items():
         if key in EDGE_HEADER_KEYS or key in ("tools", "platforms"):
             continue
-        if is_call_list(value):
+        # An empty call, as in `ios: [{}]`, makes a faulty body, which must be reported as one.
+        if isinstance(value, list) and all(isinstance(call, dict) for call in value):
             keys.append(key)
     return keys
 

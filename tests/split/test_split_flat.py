@@ -158,3 +158,7 @@ def test_a_damaged_result_is_never_returned(monkeypatch, name, text, old, new):
         lambda ts: {k: t.replace(old, new) for k, t in ts.items()},
     )
     assert set(codes(split(name, text, "duplicate-id"))) == {("error", "verify-failed")}
+
+
+def test_a_body_with_an_empty_call_is_not_passed_over():
+    assert split("x.shortcut.yaml", HEADER + "ios: [{}]\n") is not None
