@@ -33,7 +33,7 @@ class Ledger:
     ) -> None:
         """Report an error or, if `--accept` names its code, a warning that excuses a difference.
 
-        The excuse holds for `devices`, or without any for all that ran the node's file.
+        The excuse holds for `devices`. One for a setting also holds for all that ran its file.
         """
         if code in self.options.accept:
             found = node.finding(code, f"{cause} --accept lets it convert.")

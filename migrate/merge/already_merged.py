@@ -69,7 +69,7 @@ def _runs_the_same(legacy: Trail, trail: Trail, names: Collection[str], ledger: 
     reported = filled + [document.root.finding(code, "") for code in accepted]
     # The files that its devices would fall back on are merged too, so they do not count.
     narrower = set(names).difference(Lineage.file_names(stem_of(document.name)))
-    circumstances = Circumstances(neighbours=narrower, reported=reported)
+    circumstances = Circumstances(neighbours=narrower, seeks_lost_values=False, reported=reported)
     # That run may also have upgraded the calls, whatever this one is told.
     judgement = judge([document, result], [result], replace(options, upgrade=True), circumstances)
     if any(found.severity == "error" for found in judgement.findings):

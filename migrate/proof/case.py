@@ -32,6 +32,9 @@ class Circumstances:
     unchanged: Collection[str] = ()
     # The new files are meant to be legacy or flat. Without this, they show whether they are.
     is_split: bool = False
+    # Whether to look for values that are gone although every device runs the same. `convert` does
+    # not, since it leaves out what Trailblaze never read, such as `traits` in an old selector.
+    seeks_lost_values: bool = True
     # The ids that merging twins changed.
     renames: Renames = field(default_factory=Renames)
     # The options of each old waypoint or edge, by its path, where globs make them differ.

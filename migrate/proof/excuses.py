@@ -16,6 +16,7 @@ from migrate.source.data import mapping
 
 _FILLED = "config-filled"
 _LEAK = "lineage-leak"
+_ABOUT_NAMED_DEVICES = (_LEAK, "device-undeclared")  # the other codes are about a whole file
 
 
 def judge_device(
@@ -67,9 +68,9 @@ def _is_in_force(
 
 
 def _is_about(found: Finding, device: ServedDevice, options: Options) -> bool:
-    """Return whether a finding names the device. One that names none is about all of its file's."""
-    if not found.devices:
-        return found.path == device.source.document.path
+    """Return whether a finding names the device, or is about a setting of the file that it ran."""
+    if found.code not in _ABOUT_NAMED_DEVICES and found.path == device.source.document.path:
+        return True
     if device.name in found.devices or device.key in found.devices:
         return True
     if Aspect.OFFER not in permitted([found.code]):

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from migrate.conversion import Options
 from migrate.findings import Finding
 from migrate.proof.actions import Call
+from migrate.proof.case import Circumstances
 from migrate.proof.comments import CommentIndex, lost_comments, split_words
 from migrate.proof.config import lost_config
 from migrate.proof.explain import failure, frozen, shown
@@ -22,7 +23,11 @@ _NOTES = ("reason", "reasoning")  # what the recorder writes into a call
 
 
 def find_losses(
-    old: Sequence[Document], new: Sequence[Document], changes: Sequence[Finding], options: Options
+    old: Sequence[Document],
+    new: Sequence[Document],
+    changes: Sequence[Finding],
+    options: Options,
+    circumstances: Circumstances,
 ) -> list[Finding]:
     """Return a warning for each comment or value that none of the new files has.
 
@@ -30,7 +35,8 @@ def find_losses(
     """
     result = _as_one_file(new)
     found = lost_comments(old, result)
-    if any(change.severity == "error" for change in changes):
+    has_errors = any(change.severity == "error" for change in changes)
+    if has_errors or not circumstances.seeks_lost_values:
         return found
     values = list(lost_config(old, new, options.drop_unused))
     if options.drop_unused:

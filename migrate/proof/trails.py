@@ -152,7 +152,8 @@ class _TrailCase:
         if self._split:
             old = [without_labels(document) for document in old]
         new = [file.document for file in self._new.all]
-        return Judgement(findings + find_losses(old, new, findings, self._options), outcomes)
+        findings += find_losses(old, new, findings, self._options, self._circumstances)
+        return Judgement(findings, outcomes)
 
     def _read_source(self, document: Document) -> ReplayTrail:
         """Read an old file under the twins' new ids. Its platform shows in the old ones."""
@@ -235,7 +236,8 @@ class _TrailCase:
             return [finding("test-vanished", device.source.document.path, 1, message)]
         comparison = DeviceComparison(device, result, self._options, self._sources)
         found = judge_device(comparison, self._circumstances.reported)
-        if all(each.severity != "error" for each in found):
+        runs_the_same = all(each.severity != "error" for each in found)
+        if runs_the_same and self._circumstances.seeks_lost_values:
             found += rewordings(comparison)
         return found
 
