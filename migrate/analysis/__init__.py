@@ -1,1 +1,6 @@
-"""What each device runs, the navigation graph, and the lint, for files of any format."""
+"""Answer questions about files of any format, without changing them.
+
+bundle.py and navigation.py say which part of a file serves which device. On them stand `show`
+(view.py), `coverage`, `graph` and `check` (lint.py). outline.py sets a migrated trail beside its
+old files, for the reports.
+"""

@@ -1,22 +1,99 @@
-"""The trails of a directory, and which of a trail's files a device runs."""
+"""Group the trail files of a directory into tests, and say what each device runs of them."""
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from migrate.analysis.trail import TrailFile, read_trail
+from migrate.analysis.state import Cell, cell_of
 from migrate.conversion import Options, OptionsFor
 from migrate.findings import Finding, Refusal
-from migrate.lineage import GENERIC_NAMES, Lineage, stem_of
+from migrate.lineage import ALL, GENERIC_NAMES, Lineage, stem_of
 from migrate.model.bundle import Names
-from migrate.model.unified import is_settings
+from migrate.model.platform import trail_platforms
+from migrate.model.reader import read_trail
+from migrate.model.recording import Recording
+from migrate.model.trail import Step, Trail, is_settings
 from migrate.schema import explained
-from migrate.source import Document
-from migrate.source.reading import Content, Read, read_all, readable
+from migrate.source import Content, Document, Node, Read, read_all
 
-Member = TrailFile | Refusal
+
+class StepHeading(NamedTuple):
+    """What a listing says of a step, apart from its calls."""
+
+    kind: str  # step, verify or trailhead; in a legacy file also tools or postcondition
+    text: str
+    line: int
+    budget: str  # `maxRetries`, or ""
+
+
+def heading_of(step: Step) -> StepHeading:
+    """Return a step's heading. A step that nobody worded goes by its tools' names."""
+    kind = step.kind if step.origin == "prompt" else step.origin
+    text = step.text
+    if not text and step.recording:
+        text = ", ".join(step.recording.names)
+    return StepHeading(kind, text, step.node.line, step.budget)
+
+
+@dataclass(frozen=True, eq=False)
+class BundleFile:
+    """A trail, with the devices that it is written for."""
+
+    trail: Trail
+    lineage: Lineage
+    classifiers: frozenset[str]
+    drivers: Mapping[str, str]  # without the devices that name none
+    # What to show as the key of a legacy file's values: the classifier in its name, or its name.
+    legacy_key: str
+
+    @property
+    def document(self) -> Document:
+        return self.trail.document
+
+    @property
+    def is_legacy(self) -> bool:
+        return self.trail.format == "legacy"
+
+    @property
+    def key_nodes(self) -> list[Node]:
+        """Every place where a classifier is a key."""
+        trail = self.trail
+        nodes = [*trail.devices.values(), *trail.skips.values()]
+        for step in trail.steps:
+            nodes += [recording.node for recording in step.by_classifier.values()]
+        return [node for node in nodes if node.key is not None and node.key not in trail.set_ups]
+
+    def recordings_of(self, step: Step) -> Mapping[str, Recording]:
+        """Return a step's recordings, by the keys that `winner` gives."""
+        if step.recording:
+            return {self.legacy_key: step.recording}
+        return step.by_classifier
+
+    def winner(self, keys: Collection[str], device: str) -> str | None:
+        """Return the key that serves the device. A legacy file serves whichever device runs it."""
+        if self.is_legacy and keys:
+            return self.legacy_key
+        return self.lineage.winner(keys, device)
+
+    def cell(self, step: Step, device: str) -> Cell:
+        """Return the state of one of its steps on the device."""
+        recordings = self.recordings_of(step)
+        key = self.winner(recordings, device)
+        is_own = key == device
+        if self.is_legacy:
+            is_own = device in (self.classifiers or [ALL])
+        return cell_of(recordings, key, own=is_own, recordable=step.recordable)
+
+    def is_offered(self, device: str) -> bool:
+        """Return whether Trailblaze offers the trail to the device, or the set-up of that name."""
+        if device in self.trail.set_ups:
+            return True
+        if self.trail.set_ups and not self.classifiers:
+            return False
+        return self.lineage.is_offered(self.classifiers, device)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +104,7 @@ class Bundle:
     """
 
     directory: str
-    members: Mapping[str, Member]  # by file name
+    members: Mapping[str, BundleFile | Refusal]  # by file name
     options: Options
     by_path: bool = False
 
@@ -37,59 +114,90 @@ class Bundle:
 
     @property
     def path(self) -> str:
-        return self.paths[0] if len(self.members) == 1 else self.directory or "."
+        """The path of its only file, or else of its directory."""
+        if len(self.members) == 1:
+            return self.paths[0]
+        return self.directory or "."
 
     @property
-    def files(self) -> list[TrailFile]:
-        return [member for member in self.members.values() if isinstance(member, TrailFile)]
+    def files(self) -> list[BundleFile]:
+        """The members that could be read."""
+        return [member for member in self.members.values() if isinstance(member, BundleFile)]
 
     @property
     def findings(self) -> list[Finding]:
-        refusals = (member for member in self.members.values() if isinstance(member, Refusal))
-        return [found for refusal in refusals for found in refusal.findings]
+        """Why the other members could not."""
+        findings: list[Finding] = []
+        for member in self.members.values():
+            if isinstance(member, Refusal):
+                findings += member.findings
+        return findings
 
     @property
     def own_files(self) -> dict[str, str]:
         """By classifier, the name of each file that is named for one."""
-        names = () if self.by_path else self.members
-        return {stem_of(n): n for n in names if n not in GENERIC_NAMES}
+        if self.by_path:
+            return {}
+        return {stem_of(name): name for name in self.members if name not in GENERIC_NAMES}
 
-    def run_by(self, device: str) -> Member | None:
+    def run_by(self, device: str) -> BundleFile | Refusal | None:
+        """Return the member that the device picks, if any."""
         if self.by_path:
             return next(iter(self.members.values()))
         name = Lineage.file_run_by(self.members, device)
-        return None if name is None else self.members[name]
+        if name is None:
+            return None
+        return self.members[name]
 
-    def is_offered(self, file: TrailFile, device: str) -> bool:
-        """Whether the device gets to run the file that `run_by` gave for it."""
-        picked = not self.by_path and (
-            file.format == "legacy" or file.document.name not in GENERIC_NAMES
-        )
-        return picked or file.is_offered(device)
+    def is_offered(self, file: BundleFile, device: str) -> bool:
+        """Return whether the device gets to run the file that `run_by` gave for it."""
+        is_picked_by_name = file.is_legacy or file.document.name not in GENERIC_NAMES
+        if is_picked_by_name and not self.by_path:
+            return True
+        return file.is_offered(device)
 
 
-def bundles(files: Mapping[str, Content], options_for: OptionsFor) -> Iterator[Bundle]:
-    """The tests that the trail files of one directory make up."""
+def read_bundles(files: Mapping[str, Content], options_for: OptionsFor) -> Iterator[Bundle]:
+    """Yield the tests that the trail files of one directory make up."""
     reads = read_all(files)
     names = Names.beside(reads.values(), options_for)
-    shared: dict[str, Member] = {}
+    picked_by_name = {}
     for path, read in reads.items():
         if isinstance(read, Document) and is_settings(read):
             continue
-        (directory, name), options = posixpath.split(path), options_for(path)
-        member = _member(read, options, names.classifier(path))
+        options = options_for(path)
+        member = _read_member(read, options, names.classifier(path))
         if names.is_member(path):
-            shared[path] = member
+            picked_by_name[path] = member
         else:
+            directory, name = posixpath.split(path)
             yield Bundle(directory, {name: member}, options, by_path=True)
-    if shared:
-        first = next(iter(shared))
-        by_name = {posixpath.basename(path): member for path, member in shared.items()}
-        yield Bundle(posixpath.dirname(first), by_name, options_for(first))
+    if picked_by_name:
+        first = next(iter(picked_by_name))
+        members = {posixpath.basename(path): member for path, member in picked_by_name.items()}
+        yield Bundle(posixpath.dirname(first), members, options_for(first))
 
 
-def _member(read: Read, options: Options, classifier: str | None) -> Member:
+def _read_member(read: Read, options: Options, classifier: str | None) -> BundleFile | Refusal:
+    """Read a file, which may be named for a `classifier`."""
+    if not isinstance(read, Document):
+        return Refusal(*read)
     try:
-        return read_trail(readable([read])[0], options, classifier)
+        trail = read_trail(read)
+        classifiers = frozenset(_find_classifiers(trail, options, classifier))
+        drivers = {key: driver for key, driver in trail.drivers.items() if driver}
     except Refusal as refusal:
-        return explained(refusal, read) if isinstance(read, Document) else refusal
+        return explained(refusal, read)
+    return BundleFile(trail, options.lineage, classifiers, drivers, classifier or read.name)
+
+
+def _find_classifiers(trail: Trail, options: Options, classifier: str | None) -> Collection[str]:
+    if trail.format != "legacy":
+        return trail.offering_keys - trail.set_ups.keys()
+    if classifier:
+        return [classifier]
+    # A legacy file with nothing but prompts suits any device.
+    has_calls = any(step.recording and step.recording.calls for step in trail.steps)
+    if has_calls or any(map(trail.setting, ("platform", "driver", "skip"))):
+        return trail_platforms(trail, options)
+    return []

@@ -1,4 +1,4 @@
-"""Whether a classifier could be a real device's, or is more likely a slip."""
+"""Tell whether a classifier could be a real device's, or is more likely a typing slip."""
 
 from __future__ import annotations
 
@@ -10,50 +10,67 @@ from migrate.analysis.navigation import Navigation
 from migrate.lineage import ALL, PLATFORMS, USUAL_CLASSIFIERS, Lineage
 from migrate.phrasing import nearest
 
-_SLIP = 0.85  # `ios-ipda` is at least this like a known name; `ios-watch` is not
+# How like a known name a slip is, from 0 to 1.
+_SLIP_OF_SIBLING = 0.85  # `ios-ipda` is at least this like `ios-ipad`; `ios-watch` is not
+_SLIP_OF_LISTED = 0.8  # the user listed the name, so only a close match is held against it
 
 
 def is_plausible(key: str, known: set[str], lineage: Lineage) -> bool:
-    """Whether an unknown key may be a real device.
+    """Return whether an unknown key may be a real device.
 
     The vocabulary is open, so a new member of a known family passes unless it is a slip.
     """
     for name, parent in pairwise(lineage.chain(key)):
         if parent in known:
-            siblings = (other for other in known if lineage.parent(other) == parent)
-            return nearest(name, siblings, _SLIP) is None
+            siblings = [other for other in known if lineage.parent(other) == parent]
+            return nearest(name, siblings, _SLIP_OF_SIBLING) is None
     return False
 
 
-def named_in(subject: Bundle | Navigation) -> set[str]:
-    """The classifiers that the files are named or written for."""
-    named = set(subject.own_files) if isinstance(subject, Bundle) else set()
+def find_classifiers(subject: Bundle | Navigation) -> set[str]:
+    """Return the classifiers that the files are named or written for."""
+    classifiers: set[str] = set()
+    if isinstance(subject, Bundle):
+        classifiers.update(subject.own_files)
     for file in subject.files:
-        named.update(file.classifiers, (key.key or "" for key in file.keys))
-    return named
+        classifiers.update(file.classifiers)
+        classifiers.update(node.key or "" for node in file.key_nodes)
+    return classifiers
 
 
-def doubt_about(
+def explain_unknown_device(
     device: str,
     lineage: Lineage,
     declared: Iterable[str],
     listed: Iterable[str],
-    found: Callable[[], Iterable[str]],
+    find_in_files: Callable[[], Iterable[str]],
 ) -> str | None:
-    """Why the device seems not to exist. One that is `listed` may be in no file yet."""
+    """Return why the device seems not to exist, or None if it may.
 
-    def families(names: Iterable[str]) -> set[str]:
-        return {family for name in names for family in lineage.chain(name)}
-
-    known = families((ALL, *PLATFORMS, *USUAL_CLASSIFIERS, *lineage.parents, *declared))
+    `declared` are those of --classifier. `listed` are those of --devices, which may be in no file
+    yet. `find_in_files` may read every trail, so it is called only if the name alone leaves doubt.
+    """
+    usual = (ALL, *PLATFORMS, *USUAL_CLASSIFIERS, *lineage.parents, *declared)
+    known = _with_ancestors(usual, lineage)
     if device in known or is_plausible(device, known, lineage):
         return None
-    chain, own = lineage.chain(device), families(found()) - known
-    if own.intersection(chain):
+    chain = lineage.chain(device)
+    in_files = _with_ancestors(find_in_files(), lineage) - known
+    if in_files.intersection(chain):
         return None
-    is_listed = bool((families(listed) - known).intersection(chain))
-    guess = nearest(device, known, 0.8) if is_listed else nearest(device, known | own)
-    if is_listed and not guess:
-        return None
+
+    if (_with_ancestors(listed, lineage) - known).intersection(chain):
+        guess = nearest(device, known, _SLIP_OF_LISTED)
+        if not guess:
+            return None
+    else:
+        guess = nearest(device, known | in_files)
     hint = f" Did you mean {guess!r}?" if guess else ""
     return f"unknown device {device!r}.{hint} If it is real, declare it with --classifier {device}."
+
+
+def _with_ancestors(classifiers: Iterable[str], lineage: Lineage) -> set[str]:
+    names: set[str] = set()
+    for classifier in classifiers:
+        names.update(lineage.chain(classifier))
+    return names

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from migrate.analysis.navigation import EdgeFile, Navigation, WaypointFile
-from migrate.model import shape
+from migrate.analysis.navigation import Navigation, NavigationFile
+from migrate.source import text_of
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,11 @@ class Screen:
 
     @property
     def fault(self) -> Literal["unknown", "unreachable", ""]:
-        return "unknown" if self.path is None else "" if self.reachable else "unreachable"
+        if self.path is None:
+            return "unknown"
+        if not self.reachable:
+            return "unreachable"
+        return ""
 
 
 @dataclass(frozen=True, order=True)
@@ -41,7 +45,9 @@ class Arrow:
 
     @property
     def label(self) -> str:
-        return f"{self.id} ({self.variant})" if self.variant else self.id
+        if self.variant:
+            return f"{self.id} ({self.variant})"
+        return self.id
 
 
 @dataclass(frozen=True)
@@ -51,93 +57,117 @@ class Graph:
 
     @cached_property
     def exits(self) -> Mapping[str, list[Arrow]]:
-        return _by(self.screens, ((arrow.source, arrow) for arrow in self.arrows))
+        """The arrows that leave each screen."""
+        exits: dict[str, list[Arrow]] = {id_: [] for id_ in self.screens}
+        for arrow in self.arrows:
+            if arrow.source:
+                exits[arrow.source].append(arrow)
+        return exits
 
     @cached_property
     def entries(self) -> Mapping[str, list[Arrow]]:
-        return _by(self.screens, ((arrow.target, arrow) for arrow in self.arrows))
+        """The arrows that lead to each screen."""
+        entries: dict[str, list[Arrow]] = {id_: [] for id_ in self.screens}
+        for arrow in self.arrows:
+            if arrow.target:
+                entries[arrow.target].append(arrow)
+        return entries
 
     def around(self, center: str, depth: int) -> Graph:
-        """What lies within `depth` edges of a waypoint, in either direction."""
-        near = frontier = {center}
-        while frontier and depth:
-            arrows = (arrow for id_ in frontier for arrow in self.exits[id_] + self.entries[id_])
-            frontier = {end for a in arrows for end in (a.source, a.target) if end} - near
-            near, depth = near | frontier, depth - 1
-        return Graph(
-            {id_: screen for id_, screen in self.screens.items() if id_ in near},
-            [a for a in self.arrows if a.target in near and (not a.source or a.source in near)],
-        )
+        """Return what lies within `depth` edges of a waypoint, in either direction."""
+        near = {center}
+        frontier = {center}
+        for _ in range(depth):
+            frontier = self._find_neighbours(frontier) - near
+            if not frontier:
+                break
+            near |= frontier
+        screens = {id_: screen for id_, screen in self.screens.items() if id_ in near}
+        arrows = []
+        for arrow in self.arrows:
+            starts_near = not arrow.source or arrow.source in near
+            if starts_near and arrow.target in near:
+                arrows.append(arrow)
+        return Graph(screens, arrows)
+
+    def _find_neighbours(self, ids: Iterable[str]) -> set[str]:
+        neighbours: set[str] = set()
+        for id_ in ids:
+            for arrow in self.exits[id_] + self.entries[id_]:
+                neighbours.update((arrow.source, arrow.target))
+        return neighbours - {""}
 
 
-def graph_of(
-    navigation: Navigation, device: str | None = None, elsewhere: Iterable[WaypointFile] = ()
+def build_graph(
+    navigation: Navigation, device: str | None = None, elsewhere: Iterable[NavigationFile] = ()
 ) -> Graph:
-    """The graph of the waypoints and edges.
+    """Return the graph of the waypoints and edges, or of those that `device` can use.
 
-    With `device`, only what it can use. `elsewhere` may define the ends of edges.
+    The waypoints `elsewhere` are in it only if an edge names them.
     """
-    arrows = _arrows(navigation.edges, device)
-    ids = {end for arrow in arrows for end in (arrow.source, arrow.target)}
-    ids |= {file.id for file in navigation.waypoints if _serves(file, device)}
-    defined = {file.id: file for file in reversed([*navigation.waypoints, *elsewhere])}
-    reached = _reached(arrows)
-    screens = {
-        id_: replace(_screen(id_, defined.get(id_)), reachable=id_ in reached)
-        for id_ in sorted(ids - {""})
-    }
+    arrows = _build_arrows(navigation.edges, device)
+    ids = {waypoint.id for waypoint in navigation.waypoints if _serves(waypoint, device)}
+    for arrow in arrows:
+        ids.update((arrow.source, arrow.target))
+    waypoints = navigation.index_waypoints(elsewhere)
+    reachable = _find_reachable(arrows)
+    screens = {}
+    for id_ in sorted(ids - {""}):
+        screens[id_] = _build_screen(id_, waypoints.get(id_), reachable=id_ in reachable)
     return Graph(screens, arrows)
 
 
-def _serves(file: WaypointFile | EdgeFile, device: str | None) -> bool:
-    return not device or not file.classifiers or file.cell(device).state != "missing"
+def _serves(file: NavigationFile, device: str | None) -> bool:
+    if not device or not file.classifiers:
+        return True
+    return file.cell(device).state != "missing"
 
 
-def _screen(id_: str, file: WaypointFile | None) -> Screen:
-    if file is None:
-        return Screen(id_)
-    classifiers = file.options.lineage.broad_first(file.classifiers)
-    return Screen(id_, file.document.path, file.description, tuple(classifiers))
+def _build_screen(id_: str, waypoint: NavigationFile | None, *, reachable: bool) -> Screen:
+    if waypoint is None:
+        return Screen(id_, reachable=reachable)
+    classifiers = tuple(waypoint.options.lineage.broad_first(waypoint.classifiers))
+    return Screen(id_, waypoint.document.path, waypoint.description, classifiers, reachable)
 
 
-def _arrows(edges: Iterable[EdgeFile], device: str | None) -> list[Arrow]:
-    """An edge that is saved once per platform is one arrow, as it will be one file."""
-    files: dict[Arrow, list[EdgeFile]] = defaultdict(list)
+def _build_arrows(edges: Iterable[NavigationFile], device: str | None) -> list[Arrow]:
+    """Return the arrows, sorted. An edge that is saved once per platform is one arrow."""
+    files_of: dict[Arrow, list[NavigationFile]] = defaultdict(list)
     for edge in edges:
-        if _serves(edge, device):
-            name, source = edge.id or edge.document.name, shape.text(edge.source)
-            for target in dict.fromkeys(_targets(edge, device)) or [""]:
-                files[Arrow(name, edge.kind, source, target, edge.variant)].append(edge)
-    return sorted(
-        replace(
-            arrow,
-            paths=tuple(edge.document.path for edge in same),
-            classifiers=tuple(sorted({key for edge in same for key in edge.classifiers})),
-        )
-        for arrow, same in files.items()
-    )
+        if not _serves(edge, device):
+            continue
+        name = edge.id or edge.document.name
+        for target in _list_targets(edge, device):
+            arrow = Arrow(name, edge.kind, text_of(edge.source), target, edge.variant)
+            files_of[arrow].append(edge)
+
+    arrows = []
+    for arrow, files in files_of.items():
+        classifiers: set[str] = set()
+        for file in files:
+            classifiers |= file.classifiers
+        paths = tuple(file.document.path for file in files)
+        arrows.append(replace(arrow, paths=paths, classifiers=tuple(sorted(classifiers))))
+    return sorted(arrows)
 
 
-def _targets(edge: EdgeFile, device: str | None) -> Iterator[str]:
-    return map(shape.text, [edge.target(device)] if device else edge.targets.values())
+def _list_targets(edge: NavigationFile, device: str | None) -> set[str]:
+    """Return the ids that the edge leads to, or "" if it names none."""
+    if device:
+        return {text_of(edge.target(device))}
+    return set(map(text_of, edge.targets.values())) or {""}
 
 
-def _reached(arrows: Sequence[Arrow]) -> set[str]:
+def _find_reachable(arrows: Sequence[Arrow]) -> set[str]:
+    """Return the ids to which a trailhead and any number of shortcuts lead."""
     onward: dict[str, list[str]] = defaultdict(list)
     for arrow in arrows:
         if arrow.source:
             onward[arrow.source].append(arrow.target)
     pending = [arrow.target for arrow in arrows if arrow.kind == "trailhead"]
-    reached = set()
+    reachable = set()
     while pending:
-        reached.add(id_ := pending.pop())
+        id_ = pending.pop()
+        reachable.add(id_)
         pending += onward.pop(id_, ())
-    return reached
-
-
-def _by(ids: Iterable[str], pairs: Iterable[tuple[str, Arrow]]) -> dict[str, list[Arrow]]:
-    grouped: dict[str, list[Arrow]] = {id_: [] for id_ in ids}
-    for id_, arrow in pairs:
-        if id_:
-            grouped[id_].append(arrow)
-    return grouped
+    return reachable

@@ -1,119 +1,126 @@
-"""Waypoints and edges in a shape that is the same whether they are flat or keyed.
+"""Say which body of a waypoint or an edge serves which device, whether it is flat or keyed.
 
-A flat body is keyed here as `convert` would key it, so that the answers are the same before
-and after the migration. Where nothing gives its platform, it counts for all.
+A flat body is keyed here as `convert` would key it, so that the answers are the same before and
+after the migration. Where nothing gives its platform, it counts for all.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from migrate.analysis.state import Cell, cell_of
-from migrate.conversion import SUFFIXES, Options, OptionsFor
+from migrate.conversion import Options, OptionsFor
 from migrate.findings import Finding, Refusal
 from migrate.lineage import ALL
-from migrate.model import shape
-from migrate.model.edge import read_edge
+from migrate.model.keyed import BLOCK_FIELDS, KeyedFile, read_keyed_file
 from migrate.model.platform import PLATFORM_SPELLINGS, flat_platforms
 from migrate.model.recording import Recording
-from migrate.model.waypoint import BLOCK_FIELDS, read_waypoint
 from migrate.schema import explained
-from migrate.source import Document, Node
-from migrate.source.reading import Content, read_all
+from migrate.source import Content, Document, Node, entries_of, is_false, read_all, text_of, words
 
+# Keys with which people try to declare an edge inside a waypoint. They are no classifiers.
 EDGE_KEYS = ("shortcut", "shortcuts", "trailhead", "trailheads", "exits", "entries", "edges")
 
 
-@dataclass(frozen=True, eq=False)
-class NamedFile:
-    document: Document
+@dataclass(eq=False)
+class NavigationFile:
+    """A waypoint or an edge, with its parts by the classifiers that they serve."""
+
+    keyed: KeyedFile
     options: Options
     kind: str  # waypoint, shortcut or trailhead
-    id: str
-    is_flat: bool
-    keys: list[Node]  # every place where a classifier is a key
+    key_nodes: list[Node]  # every place where a classifier is a key
+
+    # Of a waypoint: each of `BLOCK_FIELDS` by classifier, unless it is empty.
+    fields: dict[str, dict[str, Node]] = field(default_factory=dict)
+
+    # Of an edge.
+    recordings: dict[str, Recording] = field(default_factory=dict)
+    source: Node | None = None  # `from`
+    targets: dict[str, Node] = field(default_factory=dict)  # `toByPlatform`, and `to` under `all`
+    variant: str = ""
+    recordable: bool = True
+
+    @property
+    def document(self) -> Document:
+        return self.keyed.document
+
+    @property
+    def id(self) -> str:
+        return self.keyed.id
 
     @property
     def description(self) -> str:
-        description = self.document.data.get("description")
-        return " ".join(description.split()) if isinstance(description, str) else ""
-
-    @property
-    def place(self) -> Node:
-        """Where a finding about the whole file stands."""
-        return self.document.root.get("id") or self.document.root
-
-
-@dataclass(frozen=True, eq=False)
-class WaypointFile(NamedFile):
-    fields: Mapping[str, Mapping[str, Node]]  # by field, then classifier; none that is empty
+        return words(self.document.data.get("description"))
 
     @property
     def classifiers(self) -> set[str]:
-        """The keys that say how to recognise the screen, which an `example` does not."""
-        keys = {key for name, keyed in self.fields.items() if name != "example" for key in keyed}
-        return keys or ({ALL} if self.document.data.get("route") else set())
+        """The keys that give an edge its calls, or say how to recognise a waypoint."""
+        if not self.keyed.is_waypoint:
+            return set(self.recordings)
+        keys: set[str] = set()
+        for name, by_classifier in self.fields.items():
+            if name != "example":  # a screenshot recognises nothing
+                keys.update(by_classifier)
+        if not keys and self.document.data.get("route"):
+            return {ALL}
+        return keys
 
     @property
-    def effects(self) -> dict[str, object]:
-        return {block.key or "": block.data for block in self.keys}
-
-    def cell(self, device: str) -> Cell:
-        key = self.options.lineage.winner(self.classifiers, device)
-        return (
-            Cell("missing") if key is None else Cell("own" if key == device else "inherited", key)
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class EdgeFile(NamedFile):
-    source: Node | None  # `from`
-    targets: Mapping[str, Node]  # `to` under `all`, and each of `toByPlatform`
-    variant: str
-    bodies: Mapping[str, Recording]
-    recordable: bool
-    in_code: bool  # it has a `class`, which runs in place of a body
-
-    @property
-    def classifiers(self) -> set[str]:
-        return set(self.bodies)
-
-    @property
-    def effects(self) -> dict[str, object]:
-        return {key: body.calls for key, body in self.bodies.items()}
+    def body_values(self) -> dict[str, object]:
+        """Each body by classifier, as a value that is equal for bodies that do the same."""
+        if self.keyed.is_waypoint:
+            return {block.key or "": block.data for block in self.key_nodes}
+        return {key: recording.calls for key, recording in self.recordings.items()}
 
     @property
     def ends(self) -> list[Node]:
-        return [*([self.source] if self.source else ()), *self.targets.values()]
+        """Every place where an edge names its start or a target."""
+        if self.source:
+            return [self.source, *self.targets.values()]
+        return list(self.targets.values())
 
     def target(self, device: str) -> Node | None:
         return self.options.lineage.resolve(self.targets, device)
 
     def cell(self, device: str) -> Cell:
-        if self.in_code:
+        """Return the file's state on the device."""
+        if self.keyed.has_class:
             return Cell("own", "class")
-        key = self.options.lineage.winner(self.bodies, device)
-        return cell_of(self.bodies, key, own=key == device, recordable=self.recordable)
+        key = self.options.lineage.winner(self.classifiers, device)
+        if not self.keyed.is_waypoint:
+            return cell_of(self.recordings, key, own=key == device, recordable=self.recordable)
+        if key is None:
+            return Cell("missing")
+        if key == device:
+            return Cell("own", key)
+        return Cell("inherited", key)
 
 
 @dataclass(frozen=True)
 class Navigation:
-    """The waypoints and edges that were read, in the order of their paths.
+    """The waypoints and edges that were read, in the order of their paths."""
 
-    `findings` are about the files that could not be read.
-    """
-
-    waypoints: list[WaypointFile] = field(default_factory=list)
-    edges: list[EdgeFile] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    waypoints: list[NavigationFile] = field(default_factory=list)
+    edges: list[NavigationFile] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)  # about the files that were not read
 
     @property
-    def files(self) -> list[WaypointFile | EdgeFile]:
+    def files(self) -> list[NavigationFile]:
         return [*self.waypoints, *self.edges]
+
+    def index_waypoints(self, elsewhere: Iterable[NavigationFile]) -> dict[str, NavigationFile]:
+        """Return the first waypoint of each id, among its own and those `elsewhere`."""
+        by_id: dict[str, NavigationFile] = {}
+        for waypoint in (*self.waypoints, *elsewhere):
+            if waypoint.id:
+                by_id.setdefault(waypoint.id, waypoint)
+        return by_id
 
 
 def read_navigation(files: Iterable[tuple[str, Content]], options_for: OptionsFor) -> Navigation:
+    """Read waypoints and edges from their paths and contents."""
     navigation = Navigation()
     for path, content in files:
         document = read_all({path: content})[path]
@@ -121,63 +128,56 @@ def read_navigation(files: Iterable[tuple[str, Content]], options_for: OptionsFo
             navigation.findings.extend(document)
             continue
         try:
-            if document.name.endswith(SUFFIXES["waypoints"]):
-                navigation.waypoints.append(_waypoint(document, options_for(path)))
+            keyed = read_keyed_file(document)
+            if keyed.is_waypoint:
+                navigation.waypoints.append(_key_waypoint(keyed, options_for(path)))
             else:
-                navigation.edges.append(_edge(document, options_for(path)))
+                navigation.edges.append(_key_edge(keyed, options_for(path)))
         except Refusal as refusal:
             navigation.findings.extend(explained(refusal, document).findings)
     return navigation
 
 
-def _waypoint(document: Document, options: Options) -> WaypointFile:
-    waypoint = read_waypoint(document)
-    blocks = {key: block for key, block in waypoint.blocks.items() if key not in EDGE_KEYS}
-    entries = [(key, entry) for key, block in blocks.items() for entry in block.children]
-    if waypoint.flat:
-        keys = flat_platforms(document, options) or [ALL]
-        entries = [(key, entry) for key in keys for entry in waypoint.flat] + entries
-    fields = {
-        name: {key: entry for key, entry in entries if entry.key == name and entry.data}
-        for name in BLOCK_FIELDS
-    }
-    return WaypointFile(
-        document,
-        options,
-        kind="waypoint",
-        id=waypoint.id,
-        is_flat=waypoint.is_legacy,
-        keys=list(blocks.values()),
-        fields=fields,
-    )
+def _key_waypoint(keyed: KeyedFile, options: Options) -> NavigationFile:
+    blocks = {key: node for key, node in keyed.classifier_keys.items() if key not in EDGE_KEYS}
+    fields: dict[str, dict[str, Node]] = {name: {} for name in BLOCK_FIELDS}
+
+    def add_fields(classifier: str, entries: Sequence[Node]) -> None:
+        for entry in entries:
+            if entry.key in fields and entry.data:
+                fields[entry.key][classifier] = entry
+
+    if keyed.flat:
+        for classifier in _find_flat_keys(keyed, options):
+            add_fields(classifier, keyed.flat)
+    for classifier, block in blocks.items():
+        add_fields(classifier, block.children)
+    return NavigationFile(keyed, options, "waypoint", list(blocks.values()), fields)
 
 
-def _edge(document: Document, options: Options) -> EdgeFile:
-    edge = read_edge(document)
-    bodies = {key: Recording.read(body) for key, body in edge.bodies.items()}
-    ends = {end.key: end for end in shape.entries(edge.ends) if end.data}
-    targets = {
-        PLATFORM_SPELLINGS.get(platform := (end.key or "").lower(), platform): end
-        for end in shape.entries(ends.get("toByPlatform"))
-        if shape.text(end)
-    }
+def _key_edge(keyed: KeyedFile, options: Options) -> NavigationFile:
+    kind = keyed.kind.removesuffix("s")
+    if keyed.ends and keyed.ends.key:  # Trailblaze goes by the block, whatever the file's name
+        kind = keyed.ends.key
+    edge = NavigationFile(keyed, options, kind, list(keyed.bodies.values()))
+    edge.recordings = {key: Recording.read(body) for key, body in keyed.bodies.items()}
+
+    ends = {end.key: end for end in entries_of(keyed.ends) if end.data}
+    edge.source = ends.get("from")
+    for end in entries_of(ends.get("toByPlatform")):
+        if text_of(end):
+            platform = (end.key or "").lower()
+            edge.targets[PLATFORM_SPELLINGS.get(platform, platform)] = end
     if "to" in ends:
-        targets[ALL] = ends["to"]
-    if edge.flat and edge.is_legacy:
-        keys = flat_platforms(document, options) or [ALL]
-        bodies = dict.fromkeys(keys, Recording.read(edge.flat)) | bodies
-    is_shortcut = document.name.endswith(SUFFIXES["shortcuts"])
-    return EdgeFile(
-        document,
-        options,
-        kind=(edge.ends and edge.ends.key) or ("shortcut" if is_shortcut else "trailhead"),
-        id=edge.id,
-        is_flat=edge.is_legacy,
-        source=ends.get("from"),
-        targets=targets,
-        variant=edge.end("variant"),
-        bodies=bodies,
-        recordable=not shape.is_false(document.root.get("recordable")),
-        in_code=bool(document.data.get("class")),
-        keys=list(edge.bodies.values()),
-    )
+        edge.targets[ALL] = ends["to"]
+
+    if keyed.is_legacy:
+        flat = dict.fromkeys(_find_flat_keys(keyed, options), Recording.read(keyed.flat[0]))
+        edge.recordings = flat | edge.recordings
+    edge.variant = keyed.end("variant")
+    edge.recordable = not is_false(text_of(keyed.document.root.get("recordable")))
+    return edge
+
+
+def _find_flat_keys(keyed: KeyedFile, options: Options) -> Sequence[str]:
+    return flat_platforms(keyed.document, options) or [ALL]

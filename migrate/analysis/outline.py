@@ -1,25 +1,105 @@
-"""A migrated trail as steps by device, with what the migration did to each cell."""
+"""Set a migrated trail out as steps by device, with what the migration did to each cell.
+
+It goes by the old files and the new one alone, along the proof's traces, so it also serves a
+migration that someone else made.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
-from migrate.analysis.outline_cells import Column, Mark, OutlineCell, cells_of
-from migrate.analysis.outline_steps import OTHERS, DeviceStep, find_links, steps_of
 from migrate.conversion import Options, OptionsFor
 from migrate.findings import Finding
 from migrate.lineage import GENERIC_NAMES, Lineage
 from migrate.model.bundle import Names
-from migrate.model.legacy import is_legacy
-from migrate.model.unified import is_early, read_unified
+from migrate.model.reader import read_trail
+from migrate.model.trail import Trail, is_legacy
 from migrate.proof.actions import Call
-from migrate.proof.links import devices_of
-from migrate.proof.reader import read_for_replay
+from migrate.proof.links import PlacedAction, RunLinks, devices_of
+from migrate.proof.places import lines_of
+from migrate.proof.reader import ReplayTrail, read_for_replay, step_text
 from migrate.proof.upgrades import is_upgraded_among, with_upgrades
-from migrate.source import Document
+from migrate.source import Document, Node, mapping, node_at
+
+OTHERS = ""  # the device that no key and no file names
+
+Mark = Literal["changed", "joined", "padded", "generated", "upgraded", "dropped"]
+MARKS: dict[Mark, str] = {
+    "changed": "The device no longer runs what it ran here",
+    "joined": "The device's step now has another file's text",
+    "padded": "The device lacked the step, and skips it",
+    "generated": "Nobody had worded these calls, so the text is new",
+    "upgraded": "A call has today's name or arguments",
+    "dropped": "A step or value has no place in the new file",
+}
+_DROPPING_CODES = ("kept-as-comment", "value-lost")
+
+
+class DeviceStep(NamedTuple):
+    """A step as one device runs it."""
+
+    node: Node
+    kind: str  # step, verify or trailhead
+    text: str  # "" if nobody worded it
+    calls: Sequence[Call] | None  # None if the LLM runs it
+    key: str | None = None  # that won, in a unified file
+
+    @property
+    def body(self) -> Node | None:
+        """The key that holds the calls in a unified file. An early one has it on the step."""
+        if self.key is None:
+            return None
+        recording = self.node.get("recording")
+        return (recording and recording.get(self.key)) or self.node.get(self.key)
+
+    @property
+    def call_count(self) -> int:
+        return len(self.calls or ())
+
+    @property
+    def needs_wording(self) -> bool:
+        """Whether it has no text, or is a trailhead whose later calls become a step without one."""
+        return not self.text or (self.kind == "trailhead" and self.call_count > 1)
+
+    def action(self, index: int) -> Call | str | None:
+        """Return one of its calls; or the LLM's prompt; or None if the step does nothing."""
+        if self.calls is None:
+            return self.text
+        if not self.calls:
+            return None
+        return self.calls[index]
+
+
+class Column(NamedTuple):
+    """A device, and the old file that it ran."""
+
+    device: str  # OTHERS for those without a file of their own
+    source: Document
+
+
+@dataclass
+class OutlineCell:
+    """What one device runs at one step, and the old steps that this comes from."""
+
+    new: DeviceStep | None
+    old: list[DeviceStep] = field(default_factory=list)
+    marks: dict[Mark, str] = field(default_factory=dict)  # each with a few words, or ""
+
+    @property
+    def runs(self) -> str:
+        """What the device runs, in a word or two."""
+        if self.new is None:
+            return ""
+        if self.new.calls is None:
+            return "LLM"
+        if not self.new.calls:
+            return "nothing"
+        if self.new.call_count == 1:
+            return "1 call"
+        return f"{self.new.call_count} calls"
 
 
 @dataclass
@@ -28,7 +108,7 @@ class OutlineRow:
 
     number: str
     step: DeviceStep
-    cells: list[OutlineCell | None]
+    cells: list[OutlineCell | None]  # one for each column
     is_generated: bool = False
 
     @property
@@ -37,8 +117,12 @@ class OutlineRow:
 
     @property
     def marks(self) -> set[Mark]:
-        marks = {mark for cell in self.cells if cell for mark in cell.marks}
-        return marks | {"generated"} if self.is_generated else marks
+        marks: set[Mark] = set()
+        for cell in filter(None, self.cells):
+            marks.update(cell.marks)
+        if self.is_generated:
+            marks.add("generated")
+        return marks
 
 
 class Outline(NamedTuple):
@@ -48,7 +132,7 @@ class Outline(NamedTuple):
     rows: list[OutlineRow]
 
 
-def outline(
+def build_outline(
     before: Sequence[Document],
     result: Document,
     options_for: OptionsFor,
@@ -59,84 +143,222 @@ def outline(
     `result` is unified, and `findings` are the trail's. Raises Refusal for a malformed file.
     """
     options = options_for(result.path)
-    lineage = options.lineage
-    has_failed = any(found.severity == "error" for found in findings)
-    columns = _columns(before, result, options_for)
     new_trail = read_for_replay(result)
-    steps = steps_of(new_trail, OTHERS, lineage)
-    first = 0 if steps and steps[0].kind == "trailhead" else 1
-    rows = [OutlineRow(str(n), step, []) for n, step in enumerate(steps, first)]
-    gone: dict[int, list[OutlineRow]] = defaultdict(list)  # by the row that they come before
-    worded = set()
+    columns = _list_columns(before, new_trail, options_for)
+    steps = _list_steps(new_trail, OTHERS, options.lineage)
+    first_number = 0 if steps and steps[0].kind == "trailhead" else 1
+    rows = [OutlineRow(str(number), step, []) for number, step in enumerate(steps, first_number)]
+
+    dropped_before: dict[int, list[OutlineRow]] = defaultdict(list)  # by the index of a row
+    old_texts: set[str] = set()
     for index, column in enumerate(columns):
-        old_trail = read_for_replay(column.source)
-        old = steps_of(old_trail, column.device, lineage)
-        worded |= {step.text for step in old}
+        migration = _DeviceMigration(column, new_trail, findings, options)
+        old_texts.update(step.text for step in migration.old)
         # The steps of a fallback file give way to those of the devices' own files.
-        binds = column.device != OTHERS or len(before) == 1
-        is_upgrade = _upgrade_test(result, column.device if has_failed else None, options)
-        new = steps_of(new_trail, column.device, lineage)
-        links = find_links(old_trail, new_trail, column.device, lineage)
-        cells, lost = cells_of(old, new, links, column, findings, binds, is_upgrade)
-        for row, cell in zip(rows, cells, strict=True):
+        is_binding = column.device != OTHERS or len(before) == 1
+        for row, cell in zip(rows, migration.build_cells(is_binding), strict=True):
             row.cells.append(cell)
-        for at, step in lost:
-            same = (r for r in gone[at] if r.step.text == step.text and not r.cells[index])
-            if not (twin := next(same, None)):
-                gone[at].append(twin := OutlineRow("", step, [None] * len(columns)))
-            twin.cells[index] = OutlineCell(None, [step], {"dropped": ""})
-    for row in rows:
-        sources = [step for cell in row.cells if cell for step in cell.old]
-        row.is_generated = row.text not in worded and any(map(_is_unworded, sources))
-        for cell in filter(None, row.cells):
-            _mark_joined(cell, row)
-    woven = [row for at in range(len(rows) + 1) for row in (*gone[at], *rows[at : at + 1])]
-    return Outline(before, result, columns, woven)
+        for at, step in migration.list_dropped_steps():
+            row = _find_dropped_row(dropped_before[at], step, index, len(columns))
+            row.cells[index] = OutlineCell(None, [step], {"dropped": ""})
+
+    all_rows = []
+    for at, row in enumerate(rows):
+        _mark_wording(row, old_texts)
+        all_rows += dropped_before[at]
+        all_rows.append(row)
+    all_rows += dropped_before[len(rows)]
+    return Outline(before, result, columns, all_rows)
 
 
-def _columns(before: Sequence[Document], result: Document, options_for: OptionsFor) -> list[Column]:
-    """Each device that had a file or a key, and last the others."""
-    options = options_for(result.path)
-    lineage = options.lineage
-    names, present = Names.beside([result], options_for), [file.name for file in before]
+def _list_columns(
+    before: Sequence[Document], result: ReplayTrail, options_for: OptionsFor
+) -> list[Column]:
+    """Return each device that had a file or a key, and last the others."""
+    options = options_for(result.document.path)
+    names = Names.beside([result.document], options_for)
+    present = [file.name for file in before]
     fallback = Lineage.file_run_by(present, OTHERS)
-    sources: dict[str, Document] = {}
+    source_of: dict[str, Document] = {}
     for source in sorted(before, key=lambda file: file.name in GENERIC_NAMES):
         if source.name in GENERIC_NAMES and source.name != fallback:
             continue  # it was hidden, so no device ran it
         if not is_legacy(source):
-            devices = sorted(read_unified(source, early=is_early(source)).offering_keys) or [OTHERS]
+            devices = sorted(read_trail(source).offering_keys)
         elif own := names.classifier(source.path):
-            # With `--devices`, a family's file stands only for those of them that ran it.
-            heirs = [d for d in options.devices if Lineage.file_run_by(present, d) == source.name]
-            devices = heirs if heirs and own not in options.devices else [own]
+            # With --devices, a family's file stands only for those of them that ran it.
+            devices = [
+                name
+                for name in options.devices
+                if Lineage.file_run_by(present, name) == source.name
+            ]
+            if not devices or own in options.devices:
+                devices = [own]
         else:
-            devices = devices_of(read_for_replay(source), present, read_for_replay(result), lineage)
-            devices = devices or [OTHERS]
-        sources = dict.fromkeys(devices, source) | sources
-    order = sorted(lineage.broad_first(sources), key=lambda device: device == OTHERS)
-    return [Column(device, sources[device]) for device in order]
+            devices = devices_of(read_for_replay(source), present, result, options.lineage)
+        for device in devices or [OTHERS]:
+            source_of.setdefault(device, source)
+    order = sorted(options.lineage.broad_first(source_of), key=lambda device: device == OTHERS)
+    return [Column(device, source_of[device]) for device in order]
 
 
-def _upgrade_test(
-    result: Document, device: str | None, options: Options
-) -> Callable[[Call, Call], bool]:
-    """Asks the proof: for this device, or, in a trail that it has passed, for any."""
-    if not device:
-        return lambda was, now: is_upgraded_among(was, [now], options)
-    trail = read_unified(result, early=is_early(result))
-    about = device, trail.drivers, trail.classifiers, options
-    return lambda was, now: with_upgrades([was], [now], *about) == [now]
+def _find_dropped_row(
+    rows: list[OutlineRow], step: DeviceStep, column: int, column_count: int
+) -> OutlineRow:
+    """Return the row in which another device lost the same step, or else add one."""
+    for row in rows:
+        if row.step.text == step.text and row.cells[column] is None:
+            return row
+    rows.append(OutlineRow("", step, [None] * column_count))
+    return rows[-1]
 
 
-def _mark_joined(cell: OutlineCell, row: OutlineRow) -> None:
-    if other := next((step.text for step in cell.old if step.text not in ("", row.text)), None):
-        if not row.is_generated or not all(map(_is_unworded, cell.old)):
-            cell.marks["joined"] = f"was “{other}”"
-    elif not row.is_generated and row.text and any(not step.text for step in cell.old):
-        cell.marks["joined"] = "had no text"
+def _mark_wording(row: OutlineRow, old_texts: Collection[str]) -> None:
+    """Mark the row if its text is new, and each cell whose step had another text."""
+    cells = [cell for cell in row.cells if cell]
+    for cell in cells:
+        if row.text not in old_texts and any(step.needs_wording for step in cell.old):
+            row.is_generated = True
+    for cell in cells:
+        if row.is_generated and all(step.needs_wording for step in cell.old):
+            continue
+        other_texts = [step.text for step in cell.old if step.text not in ("", row.text)]
+        if other_texts:
+            cell.marks["joined"] = f"was “{other_texts[0]}”"
+        elif not row.is_generated and row.text and any(not step.text for step in cell.old):
+            cell.marks["joined"] = "had no text"
 
 
-def _is_unworded(step: DeviceStep) -> bool:
-    """The later calls of a trailhead become a step that has no text of its own."""
-    return not step.text or (step.kind == "trailhead" and len(step.calls or ()) > 1)
+class _Link(NamedTuple):
+    """Where one call or prompt went: each side is the index of a step, and of a call in it."""
+
+    old: int
+    old_call: int
+    new: int
+    new_call: int
+
+
+class _DeviceMigration:
+    """One device's old steps and new steps, and the links between them."""
+
+    def __init__(
+        self, column: Column, result: ReplayTrail, findings: Collection[Finding], options: Options
+    ) -> None:
+        source = read_for_replay(column.source)
+        self.column = column
+        self.findings = findings
+        self.unproven: Trail | None = None  # the result, if the proof has not passed it
+        if column.device != OTHERS and any(found.severity == "error" for found in findings):
+            self.unproven = read_trail(result.document)
+        self.options = options
+        self.old = _list_steps(source, column.device, options.lineage)
+        self.new = _list_steps(result, column.device, options.lineage)
+        self.links = _find_links(source, result, column.device, options.lineage)
+
+    def build_cells(self, is_binding: bool) -> list[OutlineCell]:
+        """Return a cell for each new step. A difference is marked only if the file `is_binding`."""
+        cells = [OutlineCell(step) for step in self.new]
+        went_to: dict[int, int] = {}
+        for link in self.links:
+            cell = cells[link.new]
+            if went_to.get(link.old) != link.new:
+                cell.old.append(self.old[link.old])
+            went_to[link.old] = link.new
+            was = self.old[link.old].action(link.old_call)
+            now = self.new[link.new].action(link.new_call)
+            if was == now:
+                continue
+            if isinstance(was, Call) and isinstance(now, Call) and self._is_upgrade(was, now):
+                cell.marks.setdefault("upgraded", " → ".join(dict.fromkeys((was.tool, now.tool))))
+            elif is_binding:
+                cell.marks["changed"] = ""
+        self._mark_dropped_values(cells)
+        if is_binding:
+            self._mark_unlinked(cells)
+        return cells
+
+    def list_dropped_steps(self) -> list[tuple[int, DeviceStep]]:
+        """Return the old steps that went nowhere, each with the index of the row that follows."""
+        went_to = {link.old: link.new for link in self.links}
+        dropped = []
+        next_row = 0
+        for index, step in enumerate(self.old):
+            if index in went_to:
+                next_row = went_to[index] + 1
+            else:
+                dropped.append((next_row, step))
+        return dropped
+
+    def _is_upgrade(self, was: Call, now: Call) -> bool:
+        """Ask the proof. In a trail that it has passed, an upgrade for any device will do."""
+        if self.unproven is None:
+            return is_upgraded_among(was, [now], self.options)
+        drivers, keys = self.unproven.drivers, self.unproven.classifiers
+        return with_upgrades([was], [now], self.column.device, drivers, keys, self.options) == [now]
+
+    def _mark_dropped_values(self, cells: Sequence[OutlineCell]) -> None:
+        lines = set()
+        for found in self.findings:
+            if found.path == self.column.source.path and found.code in _DROPPING_CODES:
+                lines.add(found.line)
+        if not lines:
+            return
+        for cell in cells:
+            if any(lines.intersection(lines_of(step.node)) for step in cell.old):
+                cell.marks["dropped"] = "a value"
+
+    def _mark_unlinked(self, cells: Sequence[OutlineCell]) -> None:
+        """Mark the steps that come from nothing, and those that gained or lost a call."""
+        arrived = Counter(link.new for link in self.links)
+        for index, step in enumerate(self.new):
+            if step.calls == [] and not arrived[index]:
+                cells[index].marks["padded"] = ""
+            elif arrived[index] < max(step.call_count, 1):  # a prompt counts as one
+                cells[index].marks["changed"] = ""
+        left = Counter(link.old for link in self.links)
+        for link in self.links:
+            if left[link.old] < self.old[link.old].call_count:
+                cells[link.new].marks["changed"] = ""
+
+
+def _list_steps(trail: ReplayTrail, device: str, lineage: Lineage) -> list[DeviceStep]:
+    """Return the steps of a trail as the device runs them."""
+    steps = []
+    for step in trail.steps:
+        node = node_at(trail.document, step.place)
+        kind, text = step.prompt.kind, step.prompt.text
+        if node.key == "trailhead":
+            kind, text = "trailhead", step_text(mapping(node.data))
+        elif node.key == "postcondition":
+            kind = "verify"
+        key = lineage.winner(step.recordings, device)
+        if key is None:
+            steps.append(DeviceStep(node, kind, text, None))
+        elif trail.is_legacy:
+            steps.append(DeviceStep(node, kind, text, step.recordings[key]))
+        else:
+            steps.append(DeviceStep(node, kind, text, step.recordings[key], key))
+    return steps
+
+
+def _find_links(old: ReplayTrail, new: ReplayTrail, device: str, lineage: Lineage) -> list[_Link]:
+    """Return where each old call or prompt went, in order. What has no link was dropped."""
+    run = RunLinks(old, new, device, lineage)
+    old_numbers = {step.place: number for number, step in enumerate(old.steps)}
+    new_numbers = {step.place: number for number, step in enumerate(new.steps)}
+    links = set()
+    for was, now in run.actions:
+        old_number, new_number = old_numbers[was.step], new_numbers[now.step]
+        links.add(_Link(old_number, _call_index(was), new_number, _call_index(now)))
+    linked = {link.old for link in links}
+    for old_place, new_place in run.steps.items():
+        if old_numbers[old_place] not in linked:  # it has an empty recording
+            links.add(_Link(old_numbers[old_place], 0, new_numbers[new_place], 0))
+    return sorted(links)
+
+
+def _call_index(placed: PlacedAction) -> int:
+    index = placed.place[-1]
+    if isinstance(placed.action, Call) and isinstance(index, int):
+        return index
+    return 0

@@ -7,6 +7,11 @@ from typing import Literal, NamedTuple
 
 from migrate.model.recording import Recording
 
+# own           the device has a recording of its own
+# inherited     it runs that of its family, or of `all`
+# empty         its recording is `[]`, so it deliberately does nothing
+# unrecordable  `recordable: false`, so the LLM always runs it
+# missing       no recording reaches it
 State = Literal["own", "inherited", "empty", "unrecordable", "missing"]
 STATES: tuple[State, ...] = ("own", "inherited", "empty", "unrecordable", "missing")
 
@@ -19,16 +24,15 @@ class Cell(NamedTuple):
 
 
 def cell_of(
-    bodies: Mapping[str, Recording], key: str | None, *, own: bool, recordable: bool
+    recordings: Mapping[str, Recording], key: str | None, *, own: bool, recordable: bool
 ) -> Cell:
-    """The state of a step or an edge on a device whose winning key is `key`.
-
-    `recordable: false` comes first, because it overrides any recording, even `[]`.
-    """
-    if not recordable:
+    """Return the state of a step or an edge on a device whose winning key is `key`."""
+    if not recordable:  # this overrides any recording, even `[]`
         return Cell("unrecordable")
     if key is None:
         return Cell("missing")
-    if not bodies[key].calls:
+    if not recordings[key].calls:
         return Cell("empty", key)
-    return Cell("own" if own else "inherited", key)
+    if own:
+        return Cell("own", key)
+    return Cell("inherited", key)

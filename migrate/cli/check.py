@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import click
 
-from migrate.analysis.lint import lint_navigation, lint_trail, mentions_of, tools
+from migrate.analysis.lint import lint_calls, lint_navigation, lint_trail
+from migrate.analysis.mentions import find_edge_mentions
 from migrate.cli import options
 from migrate.cli.output import choose_exit_code, report_and_exit
 from migrate.packs.stage import layout_findings
@@ -36,7 +37,7 @@ def check(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
         *layout_findings(selection, settings),
         *selecting_nothing(selection, tracked_only=settings.tracked_only),
     }
-    mentions = mentions_of(navigation)
+    mentions = find_edge_mentions(navigation)
     files = later = 0
     for trail in trails:
         found.update(trail.findings)
@@ -44,7 +45,7 @@ def check(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
         files += trail.files
         later += trail.later
     for edge in navigation.edges:
-        body = tools.checked(edge.document, edge.options)
+        body = lint_calls(edge.document, edge.options)
         found.update(body.findings)
         later += body.later
     for kind, selected in selection.files.items():

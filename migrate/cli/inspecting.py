@@ -10,10 +10,10 @@ from pathlib import Path
 
 import click
 
-from migrate.analysis.coverage import Coverage, navigation_matrices, trail_matrix
-from migrate.analysis.devices import doubt_about, named_in
-from migrate.analysis.graph import Graph, graph_of
-from migrate.analysis.view import view_of
+from migrate.analysis.coverage import Coverage, build_navigation_matrices, build_trail_matrix
+from migrate.analysis.devices import explain_unknown_device, find_classifiers
+from migrate.analysis.graph import Graph, build_graph
+from migrate.analysis.view import build_view
 from migrate.cli import FAILED, options
 from migrate.cli.output import choose_exit_code, wants_color
 from migrate.findings import Finding
@@ -86,12 +86,14 @@ def coverage(
     if device:
         settings = options.read_inspection_settings(paths, {**flags, "devices": device})
     selection = discover(paths, settings)
-    trails = study_trails(selection, trail_matrix, settings.jobs)
+    trails = study_trails(selection, build_trail_matrix, settings.jobs)
     navigation = navigation_of(selection)
 
     @cache
     def list_devices_in_files() -> set[str]:
-        return named_in(navigation).union(*study_trails(selection, named_in, settings.jobs))
+        return find_classifiers(navigation).union(
+            *study_trails(selection, find_classifiers, settings.jobs)
+        )
 
     for name in settings.devices:
         _require_known_device(name, declared, list_devices_in_files)
@@ -102,7 +104,7 @@ def coverage(
         if matrix:
             matrices.append(matrix)
         unread += findings
-    matrices += navigation_matrices(navigation, lambda path: scope_of(selection, path))
+    matrices += build_navigation_matrices(navigation, lambda path: scope_of(selection, path))
     result = Coverage(matrices, unread, settings.lineage)
 
     if summary:
@@ -158,13 +160,13 @@ def graph(
     selection = discover(paths, settings)
     navigation = navigation_of(selection)
     if device:
-        _require_known_device(device, settings, lambda: named_in(navigation))
+        _require_known_device(device, settings, lambda: find_classifiers(navigation))
 
     ends = []
     for edge in navigation.edges:
         ends += [end.data for end in edge.ends]
     elsewhere = waypoints_elsewhere(selection, settings, navigation, ends)
-    result = graph_of(navigation, device, elsewhere)
+    result = build_graph(navigation, device, elsewhere)
     if around is not None:
         _require_waypoint(around, result, device)
         result = result.around(around, depth)
@@ -200,8 +202,8 @@ def show(path: str, device: str, output_format: str, **flags: object) -> None:
     """
     settings = options.read_settings([path], flags)
     root, subject = subject_at(path, settings, device)
-    _require_known_device(device, settings, lambda: named_in(subject))
-    view, findings = view_of(subject, device)
+    _require_known_device(device, settings, lambda: find_classifiers(subject))
+    view, findings = build_view(subject, device)
     chain = settings.lineage.device_chain(device)
     if output_format == "json":
         text = view_report.render_json(view, device, chain, findings)
@@ -250,7 +252,7 @@ def _require_known_device(
 
     A misspelt device runs nothing, and so would seem to miss nothing.
     """
-    doubt = doubt_about(
+    doubt = explain_unknown_device(
         device, settings.lineage, settings.classifier, settings.devices, list_devices_in_files
     )
     if doubt:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from migrate.analysis.bundle import Bundle, bundles
-from migrate.analysis.navigation import Navigation, WaypointFile, read_navigation
+from migrate.analysis.bundle import Bundle, read_bundles
+from migrate.analysis.navigation import Navigation, NavigationFile, read_navigation
 from migrate.conversion import KINDS
 from migrate.lineage import stem_of
 from migrate.settings.file_options import FileOptions
@@ -67,7 +67,7 @@ def subject_at(path: str, settings: Settings, device: str) -> tuple[Path, Bundle
 
 def waypoints_elsewhere(
     selection: Selection, settings: Settings, navigation: Navigation, ids: Iterable[str]
-) -> list[WaypointFile]:
+) -> list[NavigationFile]:
     """Return the waypoints of the work tree and the files' trailmaps, if the PATHs lack an id.
 
     An id is global, so a PATH that holds only some of the files may name any other.
@@ -103,7 +103,7 @@ class _BundleReader(Generic[Result]):
             paths = group.selected + group.neighbours
             files = {path: content_of(self.base.read(path)) for path in paths}
             selected = set(group.selected)
-            for bundle in bundles(files, self.options_for):
+            for bundle in read_bundles(files, self.options_for):
                 # Naming one file of a bundle selects all of it.
                 if selected.intersection(bundle.paths):
                     results.append((bundle.path, self.study(bundle)))

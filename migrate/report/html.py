@@ -14,8 +14,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from migrate.analysis.outline import Outline
-from migrate.analysis.outline_cells import MARKS, OutlineCell
+from migrate.analysis.outline import MARKS, Outline, OutlineCell
 from migrate.findings import Finding, Location
 from migrate.phrasing import pluralize
 from migrate.proof.places import lines_of

@@ -10,8 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from migrate.analysis.outline import Outline, OutlineRow
-from migrate.analysis.outline_cells import MARKS, OutlineCell
+from migrate.analysis.outline import MARKS, Outline, OutlineCell, OutlineRow
 from migrate.lineage import Lineage
 from migrate.phrasing import pluralize
 from migrate.report.escape import (

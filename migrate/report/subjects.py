@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from migrate.analysis.outline import Outline, outline
-from migrate.analysis.outline_cells import MARKS
+from migrate.analysis.outline import MARKS, Outline, build_outline
 from migrate.findings import Finding, Refusal
 from migrate.model.trail import is_legacy
 from migrate.report.listing import FindingGroup, FindingLocator, ReportEntry
@@ -79,7 +78,7 @@ def read_outline(outcome: Outcome, subject: ReportSubject) -> Outline | None:
         if is_legacy(result):
             return None
         before = _read_documents(contents.before, unit.sources)
-        return outline(before, result, contents.options_for, subject.findings)
+        return build_outline(before, result, contents.options_for, subject.findings)
     except Refusal:
         return None
 

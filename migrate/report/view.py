@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from migrate.analysis.trail import TrailStep
+from migrate.analysis.bundle import StepHeading
 from migrate.analysis.view import Behaviour, Value, View
 from migrate.findings import Finding
 from migrate.report.escape import escape_controls, escape_line
@@ -65,7 +65,7 @@ def _format_value(name: str, value: Value) -> list[str]:
     return [f"{name}: {escape_line(' '.join(words))}{key}"]
 
 
-def _format_step(number: int, step: TrailStep, run: Behaviour) -> list[str]:
+def _format_step(number: int, step: StepHeading, run: Behaviour) -> list[str]:
     label = f"{number}. "
     heading = f"{label}{step.kind}: {step.text}"
     if step.budget:
@@ -118,7 +118,7 @@ def _encode_view(view: View) -> dict[str, object]:
     return parts
 
 
-def _encode_step(step: TrailStep, run: Behaviour) -> dict[str, object]:
+def _encode_step(step: StepHeading, run: Behaviour) -> dict[str, object]:
     return {
         "kind": step.kind,
         "text": step.text,

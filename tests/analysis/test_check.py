@@ -3,7 +3,7 @@ import json
 import pytest
 from shop_files import EARLY, SHOP, legacy, shortcut, trailhead, waypoint
 
-from migrate.analysis.lint.waypoints import Mention, unknown
+from migrate.analysis.mentions import WaypointMention, report_unknown
 
 EDGE, HEAD, PLACE = "shop/x.shortcut.yaml", "shop/x.trailhead.yaml", "shop/x.waypoint.yaml"
 TRAIL, OWN = "trails/x/trail.yaml", "trails/buy/ios.trail.yaml"
@@ -227,5 +227,7 @@ def test_a_legacy_trail_is_told_its_bad_values(check):
 
 def test_the_hint_finds_one_waypoint_among_thousands():
     known = {f"shop/screens/item_{number}_details" for number in range(3000)}
-    (found,) = unknown([Mention("shop/screens/item_2741_detials", "to", EDGE, 1, 1)], known)
+    (found,) = report_unknown(
+        [WaypointMention("shop/screens/item_2741_detials", "to", EDGE, 1, 1)], known
+    )
     assert "'shop/screens/item_2741_details'?" in found.message

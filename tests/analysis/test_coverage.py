@@ -3,7 +3,7 @@ import json
 import pytest
 from shop_files import EARLY, FIVE_STATES, SHOP, legacy, shortcut
 
-from migrate.analysis.collapsible import collapsible
+from migrate.analysis.coverage import find_collapsible
 from migrate.lineage import Lineage
 
 
@@ -143,7 +143,7 @@ def test_missing_and_summary_shorten_the_list_but_not_the_roll_up(tree, coverage
     ],
 )
 def test_what_could_collapse(bodies, others, expected):
-    assert list(collapsible(bodies, [*bodies, *others], Lineage())) == expected
+    assert list(find_collapsible(bodies, [*bodies, *others], Lineage())) == expected
 
 
 def test_recorders_notes_do_not_keep_bodies_apart(tree, run):
