@@ -226,8 +226,8 @@ def test_workers_give_the_same_report(tree, run, monkeypatch):
     tree({"3/pay/trail.yaml": unified(android=1, ios=3), "a.waypoint.yaml": BLOCK})
     (root / "5/pay/trail.yaml").unlink()
     monkeypatch.setattr(compare, "_BATCH", 1)
-    started, start = [], workers._in_workers
-    monkeypatch.setattr(workers, "_in_workers", lambda *a: started.append(a) or start(*a))
+    started, start = [], workers._run_in_workers
+    monkeypatch.setattr(workers, "_run_in_workers", lambda *a: started.append(a) or start(*a))
     alone, shared = (run("verify", "--against=HEAD", "--format=json", "-j", n) for n in (1, 2))
     assert (alone.stdout, len(started)) == (shared.stdout, 1)
     assert json.loads(alone.stdout)["summary"]["codes"] == {"test-vanished": 1, "verify-failed": 2}
