@@ -157,7 +157,7 @@ class Finding:
     is_firm: bool = field(default=False, compare=False, repr=False)
     # What `review` can ask to settle it.
     question: Question | None = field(default=None, compare=False, repr=False)
-    # The devices whose difference it excuses, if not all that ran the file.
+    # The devices whose difference it excuses. One about a setting also covers its whole file.
     devices: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
 

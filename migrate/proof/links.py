@@ -16,7 +16,8 @@ from migrate.proof import platform
 from migrate.proof.actions import Action, Call, Prompt, calls
 from migrate.proof.devices import KEYLESS
 from migrate.proof.edge import bodies_of
-from migrate.proof.reader import ReplayStep, ReplayTrail, read_for_replay
+from migrate.proof.explain import frozen
+from migrate.proof.reader import TRAILHEAD_TEXT, ReplayStep, ReplayTrail, read_for_replay
 from migrate.proof.upgrades import is_upgraded_among
 from migrate.source import Document, Place, mapping, node_at
 
@@ -68,7 +69,7 @@ class RunLinks:
         for step in old.steps:
             if step.place in went_last:
                 start = numbers[went_last[step.place]] + 1
-            if step.place in busy_before:
+            if step.place in busy_before or step.place in went_last:
                 continue
             idle = []
             for number in range(start, len(new.steps)):
@@ -138,7 +139,24 @@ def _link_trail_calls(
         platforms = platform.of_trail(source, options)
         devices += [key for key in keys if lineage.winner(platforms, key)]
     for device in dict.fromkeys(devices):
-        yield from RunLinks(source, result, device, lineage).actions
+        before = _placed_trace(source, device, lineage)
+        after = _placed_trace(result, device, lineage)
+        if _prompts_of(before) == _prompts_of(after):
+            yield from zip(before, after, strict=True)
+        else:
+            yield from _link_by_text(source, before, result, after)
+            yield from _link_equal_actions(before, after)
+
+
+def _link_equal_actions(
+    before: Sequence[PlacedAction], after: Sequence[PlacedAction]
+) -> Iterator[tuple[PlacedAction, PlacedAction]]:
+    """Link what two differing runs share. Texts alone mislead where several steps have one."""
+    old_actions = [frozen(placed.action) for placed in before]
+    new_actions = [frozen(placed.action) for placed in after]
+    for stretch in find_stretches(old_actions, new_actions):
+        if stretch.equal:
+            yield from zip(before[stretch.old], after[stretch.new], strict=True)
 
 
 def _link_edge_calls(
@@ -192,18 +210,29 @@ def _link_by_text(
 ) -> Iterator[tuple[PlacedAction, PlacedAction]]:
     """Link runs that differ: steps with equal texts, and between those the calls in their order."""
     old_actions, new_actions = _by_step(before), _by_step(after)
-    old_texts = [step.prompt.text for step in old.steps]
-    new_texts = [step.prompt.text for step in new.steps]
+    old_texts = [_written_text(step, old) for step in old.steps]
+    new_texts = [_written_text(step, new) for step in new.steps]
     for stretch in find_stretches(old_texts, new_texts):
         was, now = old.steps[stretch.old], new.steps[stretch.new]
         if not stretch.equal:
             yield from zip(_calls_in(was, old_actions), _calls_in(now, new_actions), strict=False)
             continue
         for old_step, new_step in zip(was, now, strict=True):
-            # At a step that the device now skips, the link leads to the step itself.
-            skipped = PlacedAction(new_step.prompt, new_step.place, new_step.place)
-            successors = new_actions[new_step.place] or [skipped]
-            yield from zip(old_actions[old_step.place], successors, strict=False)
+            actions = old_actions[old_step.place] or [_stand_in(old_step)]
+            successors = new_actions[new_step.place] or [_stand_in(new_step)]
+            yield from zip(actions, successors, strict=False)
+
+
+def _stand_in(step: ReplayStep) -> PlacedAction:
+    """Return what a link starts or ends at, for a step where the device does nothing."""
+    return PlacedAction(step.prompt, step.place, step.place)
+
+
+def _written_text(step: ReplayStep, trail: ReplayTrail) -> str:
+    """Return a step's text, but not the one that Trailblaze gives a legacy trailhead."""
+    if trail.is_legacy and step.prompt.text == TRAILHEAD_TEXT:
+        return ""
+    return step.prompt.text
 
 
 def _by_step(trace: Sequence[PlacedAction]) -> dict[Place, list[PlacedAction]]:

@@ -30,8 +30,8 @@ class _Runner(NamedTuple):
     driver: str = ""  # in capitals; "" if the trail pins none
 
 
-class _SelectorBlock(NamedTuple):
-    """One driver's block of a node selector."""
+class _BlockSpelling(NamedTuple):
+    """How one driver's block of a node selector spells an old selector."""
 
     name: str
     fields: Mapping[str, str]  # from an old selector's key to the block's
@@ -221,7 +221,7 @@ def _with_node_selector(arguments: dict[str, Any], runner: _Runner) -> Iterator[
             continue
 
 
-def _blocks_read_by(runner: _Runner) -> Iterator[_SelectorBlock]:
+def _blocks_read_by(runner: _Runner) -> Iterator[_BlockSpelling]:
     """Yield the driver's own block, and on any Android driver that of accessibility, for texts."""
     grammar = old_selector()
     driver = runner.driver
@@ -229,14 +229,14 @@ def _blocks_read_by(runner: _Runner) -> Iterator[_SelectorBlock]:
         driver = "IOS_HOST"
     for name, block in grammar.blocks.items():
         if block.driver == driver:
-            yield _SelectorBlock(name, block.fields, block.unused)
+            yield _BlockSpelling(name, block.fields, block.unused)
     if runner.platform == "android" and driver not in _OTHER_ANDROID_DRIVERS:
         fields = grammar.blocks["androidAccessibility"].fields
         texts = {key: fields[key] for key in grammar.text}
-        yield _SelectorBlock("androidAccessibility", texts, grammar.blocks["androidMaestro"].unused)
+        yield _BlockSpelling("androidAccessibility", texts, grammar.blocks["androidMaestro"].unused)
 
 
-def _spell_selector(old: Any, block: _SelectorBlock) -> dict[str, Any]:
+def _spell_selector(old: Any, block: _BlockSpelling) -> dict[str, Any]:
     """Return an old selector as a node selector with this block. Raises _Inexpressible."""
     if not isinstance(old, dict):
         raise _Inexpressible
