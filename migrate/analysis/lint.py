@@ -19,7 +19,7 @@ from migrate.model.trail import Trail
 from migrate.phrasing import nearest
 from migrate.schema import ignored_keys, rejections, unsupported
 from migrate.source import Document, Node, text_of
-from migrate.upgrade import dead
+from migrate.upgrade.problems import find_problems, later_forms
 
 _RUN_CONVERT = "Run `trail-migrate convert`."
 _GUESS_LIKENESS = 0.75  # `andriod` is at least this like `android`; a wilder guess would mislead
@@ -58,9 +58,9 @@ def lint_trail(bundle: Bundle) -> LintedTrail:
 
 def lint_calls(document: Document, options: Options) -> LintedCalls:
     """Find the calls and drivers that the target would not run, in a trail or an edge."""
-    problems, later = dead.find_problems(document, options)
+    problems, later = find_problems(document, options)
     if isinstance(document.data, dict):
-        later += dead.later_forms(document, options, len(unsupported(document, options)))
+        later += later_forms(document, options, len(unsupported(document, options)))
     return LintedCalls([problem.finding(document) for problem in problems], later)
 
 

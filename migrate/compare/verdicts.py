@@ -18,7 +18,7 @@ from migrate.proof.places import place_findings
 from migrate.proof.twins import with_new_ids
 from migrate.schema import load_failures, rejections
 from migrate.source import Document
-from migrate.upgrade.dead import find_problems
+from migrate.upgrade.problems import find_problems
 
 
 class TrailPair(NamedTuple):

@@ -19,7 +19,6 @@ from migrate.pairing.trailhead import build_trailhead_row
 from migrate.pairing.wording import choose_wording, report_wording
 from migrate.phrasing import excerpt, listed
 from migrate.source import Node
-from migrate.upgrade import retired
 
 
 @dataclass(frozen=True, slots=True)
@@ -246,4 +245,16 @@ def _report_retired_calls(merged: MergedTrail, ledger: Ledger) -> None:
         unplaced = [body.sources[0][1] for body in row.unplaced]
         for track, step in row.members.items():
             if step.recording and (track.binding or step not in unplaced):
-                retired.report_step(step, ledger)
+                _report_retired_step(step, ledger)
+
+
+def _report_retired_step(step: Step, ledger: Ledger) -> None:
+    """Report a part of a legacy trail that the unified format has only as a call."""
+    if step.origin == "postcondition":
+        message = (
+            "`postcondition` is retired. It became a `verify:` step that calls assertWaypoint."
+        )
+        ledger.warn(step.node, "retired-tool", message)
+    elif step.node.key == "maestro":
+        message = "A `maestro` item is retired. It became a call of `mobile_maestro`."
+        ledger.warn(step.node, "retired-tool", message)

@@ -21,10 +21,9 @@ from migrate.proof.links import link_calls
 from migrate.proof.places import place_findings
 from migrate.schema.verdicts import unmet_needs
 from migrate.source import Document, Place, node_at
-from migrate.upgrade import dead, retired
 from migrate.upgrade.devices import pinned_drivers
-from migrate.upgrade.document import Upgrade, Upgraded, upgraded
-from migrate.upgrade.problems import Problem
+from migrate.upgrade.document import Upgrade, Upgraded, report_upgrades, upgraded
+from migrate.upgrade.problems import Problem, find_problems, later_forms
 
 
 class _CallOrigin(NamedTuple):
@@ -76,7 +75,7 @@ def build_result(
     for file in files:
         upgrades += file.upgrades
     upgrades += _trace_upgrades(final, files, options)
-    ledger.findings += retired.findings_of(upgrades, result)
+    ledger.findings += report_upgrades(upgrades, result)
     later = _report_dead(result, files, ledger)
     ledger.findings[:] = place_findings(ledger.findings, sources, [result], options.lineage)
     return replace(unit, writes={result.path: sources[0].saved(result.text)}, later=later)
@@ -133,13 +132,13 @@ def _trace_upgrades(final: Upgraded, files: Sequence[Upgraded], options: Options
 def _report_dead(result: Document, files: Sequence[Upgraded], ledger: Ledger) -> int:
     """Warn of what the target would not run, and return how many more the newest would not."""
     options = ledger.options
-    problems, later = dead.find_problems(result, options)
+    problems, later = find_problems(result, options)
     problems = [problem for problem in problems if problem.code == "will-not-run"]
     found = _trace_problems(problems, files, result, options)
     # Of legacy trails alone, the merge makes only what the target has.
     sources = [file.original for file in files if not is_legacy(file.original)]
     if sources:
-        later += dead.later_forms(result, options, len(unmet_needs(result, options)))
+        later += later_forms(result, options, len(unmet_needs(result, options)))
         found += _unsupported_forms(sources, result, options)
     ledger.findings += [replace(each, severity="warning") for each in found]
     return later

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from migrate.conversion import Conversion
 from migrate.findings import Finding, Location
 from migrate.model.pack import TOOL_SUFFIX
-from migrate.source import Document, Node, edited
-from migrate.upgrade import llm_key
+from migrate.source import Document, Editor, Node
+from migrate.upgrade.document import NEW_LLM_KEY, OLD_LLM_KEY, has_old_llm_key
 
 ParseFile = Callable[[str], Document | None]
 
@@ -100,9 +100,9 @@ def check_tool_file(document: Document) -> Iterator[Finding]:
         message = f"Trailblaze does not load this tool. Rename the file {stem}{TOOL_SUFFIX}."
         yield _report(body, message)
 
-    old = root.get(llm_key.OLD)
-    if old and root.get(llm_key.NEW):
-        yield _report(old, f"Trailblaze ignores `{old.key}`, and reads `{llm_key.NEW}`. Delete it.")
+    old = root.get(OLD_LLM_KEY)
+    if old and root.get(NEW_LLM_KEY):
+        yield _report(old, f"Trailblaze ignores `{old.key}`, and reads `{NEW_LLM_KEY}`. Delete it.")
     elif old and root.get("class"):
         remedy = "The class's annotation decides whether the LLM sees the tool. Delete the key."
         yield _report(old, f"Trailblaze ignores `{old.key}`. {remedy}")
@@ -110,22 +110,23 @@ def check_tool_file(document: Document) -> Iterator[Finding]:
 
 def rename_llm_key(document: Document, original: bytes) -> ToolFileEdit | None:
     """Return the edit that gives a tool file's `is_for_llm` its new name, if that is safe."""
-    edits = llm_key.renamed(document)
-    if not edits:
+    if not has_old_llm_key(document):
         return None
-    text = edited(document.text, edits)
+    editor = Editor(document)
+    editor.rename(document.root[OLD_LLM_KEY], NEW_LLM_KEY, keep_quotes=True)
+    text = editor.result()
     intended = dict(document.data)
-    intended[llm_key.NEW] = intended.pop(llm_key.OLD)
+    intended[NEW_LLM_KEY] = intended.pop(OLD_LLM_KEY)
     if document.changed(text).data != intended:
         return None
     path = document.path
-    old = document.root[llm_key.OLD]
-    renamed = old.finding("retired-tool", f"`{old.key}` is retired. It became `{llm_key.NEW}`.")
+    old = document.root[OLD_LLM_KEY]
+    renamed = old.finding("retired-tool", f"`{old.key}` is retired. It became `{NEW_LLM_KEY}`.")
     renamed = replace(renamed, result=Location(path, old.line))
     outdated = _report(
         old,
         f"Trailblaze ignores `{old.key}`, so a hidden tool is offered to the LLM. "
-        f"Rename it `{llm_key.NEW}`, as `convert` does without --no-upgrade.",
+        f"Rename it `{NEW_LLM_KEY}`, as `convert` does without --no-upgrade.",
     )
     writes = {path: document.saved(text)}
     return ToolFileEdit(

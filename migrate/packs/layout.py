@@ -109,7 +109,7 @@ class LayoutReader:
             return
         self._layout.findings += keys.check_tool_file(document)
         if is_tool:
-            from migrate.upgrade.tool_bodies import dead_in_body
+            from migrate.upgrade.problems import dead_in_body
 
             self._layout.findings += dead_in_body(document, self._options_for(path))
             edit = keys.rename_llm_key(document, content)

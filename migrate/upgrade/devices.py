@@ -3,68 +3,96 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from migrate.conversion import Options
 from migrate.findings import Refusal
 from migrate.lineage import ALL, GENERIC_NAMES, USUAL_LOCAL_CLASSIFIERS, stem_of
-from migrate.model.legacy import is_legacy, read_legacy
 from migrate.model.platform import flat_platforms, is_classifier, stated_platform, trail_platforms
+from migrate.model.reader import CallList, read_trail
+from migrate.model.trail import is_legacy
 from migrate.releases import NEWEST
 from migrate.releases.tools import vocabulary
-from migrate.source import Document
-from migrate.source.data import Place, mapping, sequence, words
-from migrate.upgrade.sites import Body, bodies, is_edge
+from migrate.source import Document, Place, mapping, words
+from migrate.upgrade.calls import find_bodies, is_edge
 
 
 class Device(NamedTuple):
     """What decides how a call is spelled. A body that is not keyed may serve many `platforms`."""
 
-    platforms: tuple[str, ...]
+    platforms: tuple[str, ...]  # none if they are not known
     driver: str = ""  # in capitals; "" if none is pinned
 
     @property
     def platform(self) -> str | None:
-        return self.platforms[0] if len(self.platforms) == 1 else None
+        """The platform, if there is just one."""
+        if len(self.platforms) == 1:
+            return self.platforms[0]
+        return None
 
 
-@dataclass(eq=False)
-class Fleet:
-    """The devices of one file. `is_member` says that its name is known to be a classifier.
+class FileDevices:
+    """The devices of one file.
 
+    `is_member` says that the file is part of a bundle, so its name is known to be a classifier.
     If it `may_inherit` a driver in a merge, nothing is known of a device that pins none.
     """
 
-    document: Document
-    options: Options
-    is_member: bool = False
-    may_inherit: bool = False
-    _readers: dict[tuple[str, ...], dict[str, Device]] = field(default_factory=dict)
+    def __init__(
+        self,
+        document: Document,
+        options: Options,
+        *,
+        is_member: bool = False,
+        may_inherit: bool = False,
+    ) -> None:
+        self.document = document
+        self.options = options
+        self._is_member = is_member
+        self._may_inherit = may_inherit
+        self._readers_by_keys: dict[tuple[str, ...], dict[str, Device]] = {}
 
-    def readers(self, body: Body) -> dict[str, Device]:
-        """The devices that read a body, by classifier, broad first.
+    def readers(self, body: CallList) -> dict[str, Device]:
+        """Return the devices that read a body, by classifier, broad first.
 
         The first one is the device that the body's key is for.
         """
         if body.key is None:
-            return {"": self._unkeyed}
-        if (view := (body.key, *body.keys)) not in self._readers:
-            self._readers[view] = self._of_key(body.key, body.keys)
-        return self._readers[view]
+            return {"": self._device_of_unkeyed_file}
+        keys = (body.key, *body.keys)
+        if keys not in self._readers_by_keys:
+            self._readers_by_keys[keys] = self._find_readers(body.key, body.keys)
+        return self._readers_by_keys[keys]
 
-    def _of_key(self, key: str, keys: Collection[str]) -> dict[str, Device]:
+    # A file that is keyed by classifier
+
+    def _find_readers(self, key: str, rivals: Collection[str]) -> dict[str, Device]:
         lineage = self.options.lineage
-        named = {key, *self._drivers, *((*self._platforms, *self._others) if key == ALL else ())}
-        names = [name for name in named if lineage.winner(keys, name) == key or name == key]
-        # Any device of a platform may read `all`, and must not find another platform's call there.
-        needed = self._platforms if key == ALL and len(self._platforms) > 1 else ()
-        real = [n for n in names if n in needed or not self._is_only_a_name(n)] or [key]
-        return {name: self._device(name) for name in lineage.broad_first(real)}
+        candidates = {key, *self._drivers}
+        always_count: Collection[str] = ()
+        if key == ALL:
+            candidates |= self._platforms | self._keys_without_platform
+            if len(self._platforms) > 1:
+                # Any device of a platform may read `all`, and must not find another's call there.
+                always_count = self._platforms
+        names = []
+        for name in candidates:
+            reads_the_key = name == key or lineage.winner(rivals, name) == key
+            if reads_the_key and (name in always_count or not self._is_only_a_name(name)):
+                names.append(name)
+        readers = {}
+        for name in lineage.broad_first(names or [key]):
+            driver = lineage.resolve(self._drivers, name) or ""
+            readers[name] = _make_device([lineage.platform(name)], driver)
+        return readers
 
     def _is_only_a_name(self, key: str) -> bool:
-        """Whether every device below the key has a driver or platform that the key lacks."""
+        """Return whether every device below the key has a driver or platform that the key lacks.
+
+        If `ios-iphone` and `ios-ipad` each pin a driver, no device runs as a bare `ios`.
+        """
         if key == ALL:
             return bool(self._platforms)
         lineage = self.options.lineage
@@ -74,87 +102,100 @@ class Fleet:
         family = [name for name in known if key in lineage.chain(name)]
         return bool(family) and all(lineage.resolve(self._drivers, name) for name in family)
 
-    def _device(self, name: str) -> Device:
-        lineage = self.options.lineage
-        return _device([lineage.platform(name)], lineage.resolve(self._drivers, name) or "")
-
     @cached_property
     def _drivers(self) -> dict[str, str]:
-        declared = mapping(self._config.get("devices"))
-        return {
-            name: words(entry.get("driver") if isinstance(entry, dict) else entry)
-            for name, entry in declared.items()
-            if "devices" not in mapping(entry)
-        }
+        """The driver of each declared device, or "". A multi-device set-up is no device."""
+        drivers = {}
+        for name, entry in mapping(self._config.get("devices")).items():
+            if not isinstance(entry, dict):
+                drivers[name] = words(entry)
+            elif "devices" not in entry:
+                drivers[name] = words(entry.get("driver"))
+        return drivers
 
     @cached_property
     def _platforms(self) -> set[str]:
-        """Those that the trail is offered to, if it names any."""
-        keys = {*self._drivers, *self._body_keys}
-        return set() if is_edge(self.document) else self.options.lineage.platforms_named(keys)
+        """The platforms that a trail is offered to, if it names any."""
+        if is_edge(self.document):
+            return set()
+        return self.options.lineage.platforms_named({*self._drivers, *self._body_keys})
 
     @cached_property
-    def _others(self) -> set[str]:
+    def _keys_without_platform(self) -> set[str]:
         """The multi-device set-ups, and the keys whose platform is not known."""
         keys = {*mapping(self._config.get("devices")), *self._body_keys}
         return {key for key in keys if not self.options.lineage.platform(key)}
 
     @cached_property
     def _body_keys(self) -> set[str]:
-        return {body.key for body in bodies(self.document) if body.key}
+        return {body.key for body in find_bodies(self.document) if body.key}
 
     @cached_property
     def _config(self) -> dict[str, Any]:
-        return {} if is_edge(self.document) else _config_of(self.document)
+        return _find_config(self.document)
+
+    # A legacy trail or a flat edge
 
     @cached_property
-    def _unkeyed(self) -> Device:
+    def _device_of_unkeyed_file(self) -> Device:
         driver = words(self._config.get("driver"))
-        if self.may_inherit and not driver:
+        if self._may_inherit and not driver:
             return Device(())
-        return _device(list(map(self.options.lineage.platform, self._classifiers())), driver)
+        platforms = [self.options.lineage.platform(name) for name in self._find_classifiers()]
+        return _make_device(platforms, driver)
 
-    def _classifiers(self) -> list[str]:
+    def _find_classifiers(self) -> list[str]:
+        """Return the classifiers that the file's calls will go under."""
         document, options = self.document, self.options
         if is_edge(document):
             return flat_platforms(document, options)
         stem = stem_of(document.name)
         if document.name in GENERIC_NAMES:  # the files beside it count before --platform does
             options = replace(options, platform=None)
-        elif self.is_member or (not options.named and is_classifier(stem, options)):
+        elif self._is_member or (not options.named and is_classifier(stem, options)):
             stated = stated_platform(words(self._config.get("platform")), options)
             return [options.lineage.platform(stem) or stated or stem]
         try:
-            return trail_platforms(read_legacy(document), options)
-        except Refusal:
+            return trail_platforms(read_trail(document), options)
+        except Refusal:  # whoever converts the file reports that
             return []
 
 
 def pinned_drivers(document: Document) -> Iterator[tuple[Place, str]]:
-    """Each driver that a trail names, also inside a multi-device set-up."""
-    config = {} if is_edge(document) else _config_of(document)
+    """Yield each driver that a trail names, with its place, also inside a multi-device set-up."""
+    config = _find_config(document)
     if not is_legacy(document):
-        yield from _in_devices(("config", "devices"), config.get("devices"))
-    elif driver := words(config.get("driver")):
-        yield (0, "config", "driver"), driver
+        yield from _find_drivers(("config", "devices"), config.get("devices"))
+    elif words(config.get("driver")):
+        yield (0, "config", "driver"), words(config["driver"])
 
 
-def _in_devices(place: Place, devices: Any) -> Iterator[tuple[Place, str]]:
+def _find_drivers(place: Place, devices: Any) -> Iterator[tuple[Place, str]]:
     for name, entry in mapping(devices).items():
-        if driver := words(entry):
-            yield (*place, name), driver
-        elif driver := words(mapping(entry).get("driver")):
-            yield (*place, name, "driver"), driver
-        yield from _in_devices((*place, name, "devices"), mapping(entry).get("devices"))
+        if words(entry):
+            yield (*place, name), words(entry)
+        elif isinstance(entry, dict):
+            if words(entry.get("driver")):
+                yield (*place, name, "driver"), words(entry["driver"])
+            yield from _find_drivers((*place, name, "devices"), entry.get("devices"))
 
 
-def _config_of(document: Document) -> dict[str, Any]:
-    holder = next(iter(sequence(document.data)), document.data)
+def _find_config(document: Document) -> dict[str, Any]:
+    """Return a trail's config, which in a legacy trail is the first item. An edge has none."""
+    if is_edge(document):
+        return {}
+    holder = document.data
+    if is_legacy(document) and holder:
+        holder = holder[0]
     return mapping(mapping(holder).get("config"))
 
 
-def _device(platforms: list[str | None], driver: str) -> Device:
+def _make_device(platforms: list[str | None], driver: str) -> Device:
+    """Return the device. A known driver says the platform, whatever the names do."""
     driver = driver.upper()
-    if platform := vocabulary(NEWEST.name).drivers.get(driver):
-        return Device((platform,), driver)
-    return Device(() if None in platforms else tuple(sorted(set(filter(None, platforms)))), driver)
+    drivers_platform = vocabulary(NEWEST.name).drivers.get(driver)
+    if drivers_platform:
+        return Device((drivers_platform,), driver)
+    if None in platforms:
+        return Device((), driver)
+    return Device(tuple(sorted(set(filter(None, platforms)))), driver)

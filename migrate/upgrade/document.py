@@ -1,30 +1,42 @@
-"""Upgrade every call of one file, as edits of its text."""
+"""Upgrade every call of one file, as edits of its text, and report what was upgraded."""
 
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from migrate.conversion import Options
-from migrate.findings import Refusal
+from migrate.findings import Finding, Location, Refusal
+from migrate.model.reader import CallList
 from migrate.releases.tools import vocabulary
-from migrate.source import Document, Edit, Node, edited, scalar
-from migrate.source.data import node_at
-from migrate.upgrade import llm_key, rules, text
-from migrate.upgrade.devices import Fleet
-from migrate.upgrade.rewrite import Rewrite
-from migrate.upgrade.sites import Body, Site, bodies, is_edge
+from migrate.source import Document, Edit, Editor, Node, mapping, node_at
+from migrate.upgrade import rules
+from migrate.upgrade.calls import CallSite, Rewrite, find_bodies, find_calls, is_edge
+from migrate.upgrade.devices import FileDevices
+
+# The one key of a header that was renamed, in tool, shortcut and trailhead files.
+OLD_LLM_KEY = "is_for_llm"
+NEW_LLM_KEY = "surface_to_llm"
 
 
 class Upgrade(NamedTuple):
     """One rewrite that was made. `node` and `site` are of the file as it was."""
 
     node: Node
-    site: Site | None  # None for a key of the header
+    site: CallSite | None  # None for a key of the header
     rewrite: Rewrite
+
+
+class _LineStretch(NamedTuple):
+    """Lines of an upgraded text that run in step with those of the original."""
+
+    first_line: int
+    first_original_line: int
+    last_original_line: int | None = None  # within an edit, whose added lines all come from it
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,91 +50,140 @@ class Upgraded:
     is_current: bool = False  # its text has no word that an upgrade looks for
 
     def original_line(self, line: int) -> int:
-        """The line of the user's file that a line of the upgraded text comes from."""
-        starts, stretches = self._stretches
-        start, origin, last = stretches[bisect_right(starts, line) - 1]
-        return origin + line - start if last is None else min(origin + line - start, last)
+        """Return the line of the user's file that a line of the upgraded text comes from."""
+        index = bisect_right(self._stretches, line, key=lambda stretch: stretch.first_line)
+        stretch = self._stretches[index - 1]
+        original = stretch.first_original_line + line - stretch.first_line
+        if stretch.last_original_line is None:
+            return original
+        return min(original, stretch.last_original_line)
 
     @cached_property
-    def _stretches(self) -> tuple[list[int], list[tuple[int, int, int | None]]]:
-        """The stretches of the upgraded text, by which a line is traced back.
-
-        Each has its first new line, the old line of that, and in an edit the last old line.
-        """
-        source, gained = self.original.source, 0
-        stretches: list[tuple[int, int, int | None]] = [(1, 1, None)]
+    def _stretches(self) -> list[_LineStretch]:
+        source = self.original.source
+        stretches = [_LineStretch(1, 1)]
+        lines_gained = 0
         for start, end, new in sorted(self.edits):
             first, last = source.line_at(start), source.line_at(end)
-            if change := new.count("\n") - (last - first):
-                stretches.append((first + gained, first, last))
-                gained += change
-                stretches.append((last + gained, last, None))
-        return [stretch[0] for stretch in stretches], stretches
+            change = new.count("\n") - (last - first)
+            if change:
+                stretches.append(_LineStretch(first + lines_gained, first, last))
+                lines_gained += change
+                stretches.append(_LineStretch(last + lines_gained, last))
+        return stretches
 
 
 def upgraded(
     document: Document, options: Options, *, is_member: bool = False, may_inherit: bool = False
 ) -> Upgraded:
-    """Upgrade the file's calls as far as the target. The keywords are those of `Fleet`."""
+    """Upgrade the file's calls as far as the target. The keywords are those of `FileDevices`."""
     known = vocabulary(options.release.name)
-    is_suspect = rules.may_have_outdated(document.text, known) or llm_key.OLD in document.text
-    if not (options.upgrade and is_suspect):
-        return Upgraded(document, document, is_current=not is_suspect)
-    tools, edits, upgrades = rules.changed_tools(known), list[Edit](), list[Upgrade]()
-    fleet = Fleet(document, options, is_member, may_inherit)
-    for body in bodies(document):
-        sites = [
-            site
-            for site in body.sites(tools)
-            if rules.may_be_outdated(site, known) and site.tool not in options.own_tools
-        ]
-        if sites:
-            edits += _body_edits(body, sites, fleet, upgrades)
-    if is_edge(document) and (header := llm_key.renamed(document)):
-        rewrite = Rewrite(f"`{llm_key.OLD}` to `{llm_key.NEW}`", "", lambda _: header)
-        upgrades.append(Upgrade(document.root[llm_key.OLD], None, rewrite))
-        edits += header
+    if not rules.may_have_outdated(document.text, known) and OLD_LLM_KEY not in document.text:
+        return Upgraded(document, document, is_current=True)
+    if not options.upgrade:
+        return Upgraded(document, document)
+    editor = Editor(document)
+    devices = FileDevices(document, options, is_member=is_member, may_inherit=may_inherit)
+    upgrades: list[Upgrade] = []
+    for body in find_bodies(document):
+        calls = []
+        for call in find_calls(body, rules.changed_tools(known)):
+            if rules.may_be_outdated(call, known) and call.tool not in options.own_tools:
+                calls.append(call)
+        if calls:
+            upgrades += _upgrade_body(editor, body, calls, devices)
+    if is_edge(document) and has_old_llm_key(document):
+        rewrite = Rewrite(f"`{OLD_LLM_KEY}` to `{NEW_LLM_KEY}`", "", _rename_llm_key)
+        rewrite.edit(editor, document.root[OLD_LLM_KEY])
+        upgrades.append(Upgrade(document.root[OLD_LLM_KEY], None, rewrite))
     try:
-        result = document.changed(edited(document.text, edits)) if edits else document
+        return Upgraded(document, editor.changed(), upgrades, editor.splices)
     except Refusal as refusal:
-        cause = (
+        message = (
             f"The upgraded text could not be read back ({refusal.findings[0].message}) "
             "Nothing was written: pass --no-upgrade for this file, and please report it."
         )
-        raise upgrades[0].node.refusal("verify-failed", cause) from None
-    return Upgraded(document, result, upgrades, edits)
+        raise upgrades[0].node.refusal("verify-failed", message) from None
 
 
-def _body_edits(
-    body: Body, sites: Sequence[Site], fleet: Fleet, upgrades: list[Upgrade]
-) -> Iterator[Edit]:
-    """The edits that upgrade one body.
+def has_old_llm_key(document: Document) -> bool:
+    """Return whether the file has `is_for_llm`, and can have it under its new name.
 
-    A device that needs other text than it would inherit gets a key of its own.
+    It cannot beside the new key, which counts, or beside `class`, which rejects the new key.
     """
-    options = fleet.options
-    known, key = vocabulary(options.release.name), body.key or ""
-    by_key: dict[str, list[Edit]] = {}
-    for name, device in fleet.readers(body).items():
-        edits: list[Edit] = []
-        for site in sites:
-            if isinstance(rewrite := rules.ruling(site, known, device, fleet), Rewrite):
-                node = node_at(fleet.document, site.place)
-                edits += rewrite.edits(node)
-                upgrades.append(Upgrade(node, site, rewrite))
-        if not by_key:
-            by_key[key] = edits
-        elif edits != options.lineage.resolve(by_key, name):
-            by_key[name] = edits
-    yield from by_key.pop(key)
-    if not by_key:
-        return
-    node = node_at(fleet.document, body.place)
-    source, end = node.source.text, node.end if node.in_flow else text.line_end(node)
-    gap = ", " if node.in_flow else "\n" + " " * node.column
-    copies = (
-        gap
-        + edited(source, [(node.start, text.key_end(node), scalar(name)), *its], node.start, end)
-        for name, its in by_key.items()
-    )
-    yield end, end, "".join(copies)
+    root = mapping(document.data)
+    return OLD_LLM_KEY in root and NEW_LLM_KEY not in root and not root.get("class")
+
+
+def _rename_llm_key(editor: Editor, old_key: Node) -> None:
+    editor.rename(old_key, NEW_LLM_KEY, keep_quotes=True)
+
+
+def _upgrade_body(
+    editor: Editor, body: CallList, calls: Sequence[CallSite], devices: FileDevices
+) -> list[Upgrade]:
+    """Upgrade these calls of one body, for each device that reads it.
+
+    A device that needs other text than it would inherit gets a copy under a key of its own. So
+    where `ios-ipad` pins another driver than `ios`, it gets the selectors of its driver.
+    """
+    document, options = devices.document, devices.options
+    known = vocabulary(options.release.name)
+    own_key = body.key or ""
+    upgrades = []
+    drafts: dict[str, Editor] = {}  # by key; the first device's is for the body itself
+    for name, device in devices.readers(body).items():
+        draft = Editor(document)
+        for call in calls:
+            rewrite = rules.find_rewrite(document, call, device, known, options)
+            if isinstance(rewrite, Rewrite):
+                node = node_at(document, call.place)
+                rewrite.edit(draft, node)
+                upgrades.append(Upgrade(node, call, rewrite))
+        if not drafts:
+            drafts[own_key] = draft
+            continue
+        inherited = options.lineage.resolve(drafts, name)
+        if inherited is None or inherited.splices != draft.splices:
+            drafts[name] = draft
+    for start, end, text in drafts.pop(own_key).splices:
+        editor.splice(start, end, text)
+    if drafts:
+        node = node_at(document, body.place)
+        copies = []
+        for name, draft in drafts.items():
+            draft.rename(node, name)
+            copies.append(draft.text_between(node.start, node.entry_end))
+        editor.add_after(node, copies)
+    return upgrades
+
+
+def report_upgrades(upgrades: Iterable[Upgrade], result: Document) -> Iterator[Finding]:
+    """Yield each call's own caution, and one `retired-tool` finding for each source file."""
+    by_file: dict[str, dict[Node, Upgrade]] = {}  # a call counts once, for however many devices
+    for upgrade in upgrades:
+        by_file.setdefault(upgrade.node.source.path, {}).setdefault(upgrade.node, upgrade)
+        if upgrade.rewrite.caution:
+            caution = upgrade.node.finding("will-not-run", upgrade.rewrite.caution)
+            yield replace(caution, severity="warning")
+    for by_node in by_file.values():
+        yield _summarise(sorted(by_node.values(), key=lambda made: made.node.start), result)
+
+
+def _summarise(upgrades: Sequence[Upgrade], result: Document) -> Finding:
+    """Return one finding for the upgrades of a file, at the first of them."""
+    changes = []
+    for change, count in Counter(upgrade.rewrite.change for upgrade in upgrades).items():
+        if count > 1:
+            change += f" ({count} calls)"
+        changes.append(change)
+    sentences = [f"Upgraded {'; '.join(changes)}."]
+    for upgrade in upgrades:
+        if upgrade.rewrite.note and upgrade.rewrite.note not in sentences:
+            sentences.append(upgrade.rewrite.note)
+    summary = upgrades[0].node.finding("retired-tool", " ".join(sentences))
+    if upgrades[0].site is None:  # the proof places calls in the result, but no key of the header
+        key = result.root.get(NEW_LLM_KEY)
+        if key:
+            return replace(summary, result=Location(result.path, key.line))
+    return summary

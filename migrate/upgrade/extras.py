@@ -1,64 +1,89 @@
-"""Turn the `extras` of a broadcast from a mapping into a list of keys and values."""
+"""Turn the `extras` of a broadcast from a mapping into a list of keys and values.
+
+`extras: {user: sam}` becomes `extras: [{key: user, value: sam}]`, in the style that it had.
+"""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
 from typing import Any
 
-from migrate.source import Edit, Node, edited
-from migrate.upgrade import text
-from migrate.upgrade.rewrite import Obstacle, Rewrite, Ruling
+from migrate.source import Editor, Node, next_token, shift_lines
+from migrate.upgrade.calls import NoRewrite, Rewrite, fits_in_flow
 
 _FAULT = "`extras` is now a list, and as a mapping it keeps the file from loading."
 _NULLS = ("~", "null", "Null", "NULL")
 
 
-def ruling(arguments: dict[str, Any]) -> Ruling:
+def find_rewrite(arguments: dict[str, Any]) -> Rewrite | NoRewrite | None:
     extras = arguments.get("extras")
     if not isinstance(extras, dict):
         return None
-    if not all(key.strip() and _is_extra(value) for key, value in extras.items()):
-        return Obstacle(_FAULT, "Write each as `- {key: K, value: V}`, with both filled in.")
-    return Rewrite("`extras` to a list", _FAULT, _edits)
+    for key, value in extras.items():
+        if not key.strip() or not _is_extra(value):
+            return NoRewrite(_FAULT, "Write each as `- {key: K, value: V}`, with both filled in.")
+    return Rewrite("`extras` to a list", _FAULT, _make_list)
 
 
 def _is_extra(value: Any) -> bool:
-    if isinstance(value, dict):
-        is_text = isinstance(value.get("value"), str)
-        return is_text and "key" not in value and isinstance(value.get("type", ""), str)
-    return isinstance(value, str)
+    """Return whether the value is text, or `{value: text}` with perhaps a `type`."""
+    if not isinstance(value, dict):
+        return isinstance(value, str)
+    has_text = isinstance(value.get("value"), str)
+    return has_text and "key" not in value and isinstance(value.get("type", ""), str)
 
 
-def _edits(call: Node) -> list[Edit]:
+def _make_list(editor: Editor, call: Node) -> None:
     extras = call["extras"]
-    edits = [edit for extra in extras.children for edit in _as_item(extra)]
     if extras.is_block:
-        return edits
-    start, end = text.value_start(extras), extras.end
-    return [(start, end, f"[{edited(call.source.text, edits, start + 1, end - 1)}]")]
+        for extra in extras.children:
+            _make_item(editor, extra)
+        return
+    inside = Editor(editor.document)
+    for extra in extras.children:
+        _make_item(inside, extra)
+    items = inside.text_between(extras.value_start + 1, extras.end - 1)
+    editor.splice(extras.value_start, extras.end, f"[{items}]")
 
 
-def _as_item(extra: Node) -> Iterator[Edit]:
-    source, start = extra.source.text, text.value_start(extra)
-    colon = text.next_token(source, text.key_end(extra)) + 1
-    is_flow = extra.in_flow or (isinstance(extra.data, dict) and not extra.is_block)
-    key = source[extra.start : text.key_end(extra)]
-    if key in _NULLS or (is_flow and not extra.in_flow and not text.fits_in_flow(key)):
-        key = json.dumps(extra.key, ensure_ascii=False)
-    if is_flow and isinstance(extra.data, dict):
-        lead = source[colon:start] if "\n" in source[colon:start] else "" if extra.in_flow else " "
-        space = source[start + 1] * (source[start + 1] == " ")
-        gap = "" if source[start + 1].isspace() else " "
-        dash = "" if extra.in_flow else "-"
-        yield extra.start, start + 1, f"{dash}{lead}{{{space}key: {key},{gap}"
-    elif is_flow:
-        yield extra.start, extra.end, f"{{key: {key}, value:{source[colon:start] or ' '}"
-        yield extra.end, extra.end, source[start : extra.end] + "}"
+def _make_item(editor: Editor, extra: Node) -> None:
+    text = editor.document.text
+    after_colon = next_token(text, extra.key_end) + 1
+    gap = text[after_colon : extra.value_start]
+    if isinstance(extra.data, dict) and not extra.is_block:
+        _add_key_in_braces(editor, extra, gap)
+    elif extra.in_flow:
+        # `user: sam` becomes `{key: user, value: sam}`.
+        entries = f"key: {_spell_key(extra)}, value:{gap or ' '}{extra.value_text()}"
+        editor.splice(extra.start, extra.end, f"{{{entries}}}")
     else:
-        rest, end = source[colon : text.line_end(extra)], text.line_end(extra)
-        if extra.is_block:
-            rest = text.shifted(rest, extra.column + 2 - extra.children[0].column)
+        rest = text[after_colon : extra.line_end]
+        if extra.is_block:  # its `value` and `type` line up with `key`
+            rest = shift_lines(rest, extra.column + 2 - extra.children[0].column)
         else:
-            rest = f"\n{' ' * extra.column}  value:{text.shifted(rest, 2)}"
-        yield extra.start, end, f"- key: {key}{rest}"
+            rest = f"\n{' ' * extra.column}  value:{shift_lines(rest, 2)}"
+        editor.splice(extra.start, extra.line_end, f"- key: {_spell_key(extra)}{rest}")
+
+
+def _add_key_in_braces(editor: Editor, extra: Node, gap: str) -> None:
+    """Turn `user: {value: sam}` into `{key: user, value: sam}`, after a dash in block style."""
+    lead = ""
+    if "\n" in gap:  # it may hold a comment
+        lead = gap
+    if not extra.in_flow:
+        lead = "-" + (lead or " ")
+    after_brace = editor.document.text[extra.value_start + 1]
+    entry = f"key: {_spell_key(extra, enters_flow=not extra.in_flow)},"
+    if after_brace == " ":  # the author writes `{ value: sam }`
+        entry = " " + entry
+    elif not after_brace.isspace():
+        entry += " "
+    editor.splice(extra.start, extra.value_start + 1, lead + "{" + entry)
+
+
+def _spell_key(extra: Node, *, enters_flow: bool = False) -> str:
+    """Return the extra's key as a value: as it was spelled, unless that would change its text."""
+    spelled = extra.source.text[extra.start : extra.key_end]
+    if spelled in _NULLS or (enters_flow and not fits_in_flow(spelled)):
+        return json.dumps(extra.key, ensure_ascii=False)
+    return spelled

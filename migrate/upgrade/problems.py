@@ -1,23 +1,26 @@
-"""Say what is wrong with one call or one driver on one release, and how to mend it."""
+"""Find the calls and drivers of a file that the target would not run, and say how to mend each."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from migrate.conversion import Options
 from migrate.findings import Finding, Severity
 from migrate.model.pack import TOOL_SUFFIX
-from migrate.releases.tools import Vocabulary
-from migrate.source import Document
-from migrate.source.data import Place, node_at
+from migrate.model.reader import CallList
+from migrate.releases import NEWEST, RELEASES, judges, name_trailblaze
+from migrate.releases.tools import Signature, Vocabulary, signature, vocabulary
+from migrate.schema import unsupported
+from migrate.schema.arguments import ArgumentFault, argument_faults, is_template, signature_shape
+from migrate.schema.shapes import Shape, find_mismatches
+from migrate.source import Document, Place, node_at
 from migrate.upgrade import rules
-from migrate.upgrade.arguments import Fault, argument_faults
-from migrate.upgrade.blocks import mismatch
-from migrate.upgrade.devices import Device, Fleet
-from migrate.upgrade.rewrite import Obstacle, is_template
-from migrate.upgrade.sites import Body, Site, is_edge
+from migrate.upgrade.calls import CallSite, NoRewrite, find_bodies, find_calls, is_edge
+from migrate.upgrade.devices import Device, FileDevices, pinned_drivers
+from migrate.upgrade.selectors import find_wrong_block
 
 
 class Problem(NamedTuple):
@@ -27,8 +30,8 @@ class Problem(NamedTuple):
     code: str
     severity: Severity
     message: str
-    site: Site | None = None  # None for a driver
-    body: Body | None = None
+    site: CallSite | None = None  # None for a driver
+    body: CallList | None = None
     devices: Collection[Device] = ()  # those of the body
     rejects_file: bool = False
 
@@ -37,82 +40,236 @@ class Problem(NamedTuple):
         return replace(found, severity=self.severity)
 
 
-def of_call(site: Site, body: Body, fleet: Fleet, known: Vocabulary) -> list[Problem]:
-    found: list[Problem] = []
-    if site.tool in known.removed:
-        found += _removed(site, known, fleet)
-        if found and found[0].place == site.place:
-            return found
-    if rules.may_be_outdated(site, known):
-        found += dict.fromkeys(_outdated(site, body, fleet, known))
-        if any(problem.place == site.place for problem in found):
-            return found
-    elif site.tool not in known.tools and site.tool not in known.removed:
-        message = f"Trailblaze {known.release} has no `{site.tool}` yet. Use a later --target."
-        return [Problem(site.place, "will-not-run", "error", message)]
-    if faults := argument_faults(site.tool, site.arguments, known):
-        said = {problem.place for problem in found}
-        found += [p for fault in faults if (p := _of_fault(site, fault)).place not in said]
-    if "nodeSelector" in site.arguments:
-        for device in fleet.readers(body).values():
-            if wrong := mismatch(site, device, known):
-                return [*found, Problem(site.place, "will-not-run", *wrong)]
-    return found
+class FileProblems(NamedTuple):
+    problems: list[Problem]
+    later: int  # how many more `will-not-run` findings the newest release as target would give
 
 
-def _removed(site: Site, known: Vocabulary, fleet: Fleet) -> Iterator[Problem]:
-    removal, who = known.removed[site.tool], _who(fleet.options)
+# A whole file
+
+
+def find_problems(document: Document, options: Options) -> FileProblems:
+    """Return what is wrong with the file's calls and drivers on the target.
+
+    With no target named, a call or a driver is fine if any release runs it.
+    """
+    accepted = [vocabulary(release.name) for release in judges(options.target)]
+    newest = vocabulary(NEWEST.name)
+    problems = []
+    later = 0
+
+    may_have_wrong_blocks = "androidMaestro" in document.text
+    for place, driver in pinned_drivers(document):
+        if driver.upper() in newest.retired_drivers:
+            may_have_wrong_blocks = True
+        messages = [_judge_driver(driver, known, options) for known in accepted]
+        if all(messages):
+            problems.append(_will_not_run(place, messages[0]))
+        elif _judge_driver(driver, newest, options):
+            later += 1
+
+    devices = FileDevices(document, options)
+    for body, call in _find_doubtful_calls(document, accepted[0], may_have_wrong_blocks):
+        by_release = {}
+        for known in {*accepted, newest}:
+            by_release[known] = _judge_call(call, body, devices, known)
+        mildest = min((by_release[known] for known in accepted), key=_weigh)
+        more = max(0, _count_stopping(by_release[newest]) - _count_stopping(mildest))
+        # The repository's own tools are looked up last, since that may mean reading it.
+        if (mildest or more) and call.tool not in options.own_tools:
+            readers = list(devices.readers(body).values())
+            for problem in mildest:
+                problems.append(problem._replace(site=call, body=body, devices=readers))
+            later += more
+    return FileProblems(problems, later)
+
+
+def later_forms(document: Document, options: Options, now: int) -> int:
+    """Return how many more parts of the file's form than `now` the newest release lacks."""
+    if options.target == NEWEST.name:
+        return 0
+    return max(0, len(unsupported(document, replace(options, target=NEWEST.name))) - now)
+
+
+def dead_in_body(document: Document, options: Options) -> list[Finding]:
+    """Return a finding for each part of a `*.tool.yaml`'s body that the target would not run.
+
+    They are only reported, since no proof covers a tool file's calls.
+    """
+    body = document.root.get("tools")
+    if not body or not isinstance(body.data, list) or not document.root.get("id"):
+        return []
+    if not any(release.flat_bodies for release in judges(options.target)):
+        cause = f"Trailblaze {options.target} loads no `tools:` body."
+        return [body.finding("will-not-run", f"{cause} Write it as a TypeScript tool.")]
+    problems = find_problems(document, options).problems
+    return [problem.finding(document) for problem in problems if problem.code == "will-not-run"]
+
+
+def _weigh(problems: list[Problem]) -> tuple[int, int, int]:
+    """Return a sort key: errors weigh most, then calls that stop, then any problem."""
+    errors = sum(problem.severity == "error" for problem in problems)
+    return errors, _count_stopping(problems), len(problems)
+
+
+def _count_stopping(problems: list[Problem]) -> int:
+    return sum(problem.code == "will-not-run" for problem in problems)
+
+
+def _will_not_run(place: Place, message: str, severity: Severity = "error") -> Problem:
+    return Problem(place, "will-not-run", severity, message)
+
+
+# Passing over the many calls that are fine on every release
+
+
+def _find_doubtful_calls(
+    document: Document, known: Vocabulary, may_have_wrong_blocks: bool
+) -> Iterator[tuple[CallList, CallSite]]:
+    """Yield the calls of built-in tools, but for those that plainly run from this release on."""
+    lasting = _find_lasting_calls(known)
+    for body in find_bodies(document):
+        for call in find_calls(body, lasting):
+            if not isinstance(call.arguments, dict):
+                continue  # the file does not load at all, which is reported as that
+            shape = lasting[call.tool]
+            depends_on_driver = may_have_wrong_blocks and "nodeSelector" in call.arguments
+            if shape is None or depends_on_driver or find_mismatches(shape, call.arguments):
+                yield body, call
+
+
+@cache
+def _find_lasting_calls(known: Vocabulary) -> Mapping[str, Shape | None]:
+    """Return, for each tool that any release has or had, the arguments that keep running.
+
+    Those are the ones that both this release and the newest take. None stands for no call at all.
+    """
+    newest = vocabulary(NEWEST.name)
+    lasting: dict[str, Shape | None] = {}
+    for release in RELEASES:
+        other = vocabulary(release.name)
+        lasting.update(dict.fromkeys([*other.tools, *other.renamed, *other.removed]))
+    for tool, text in known.tools.items():
+        now, then = signature(text), signature(newest.tools[tool])
+        is_removed = tool in newest.removed and not newest.removed[tool].argument
+        if now is None or then is None or now.one_of != then.one_of or is_removed:
+            continue
+        types = {name: kind for name, kind in now.types.items() if then.types.get(name) == kind}
+        required = tuple({*now.required, *then.required})
+        if types.keys() >= set(required):
+            lasting[tool] = signature_shape(Signature(types, required, now.one_of), known)
+    return lasting
+
+
+# One call or one driver, on one release
+
+
+def _judge_call(
+    call: CallSite, body: CallList, devices: FileDevices, known: Vocabulary
+) -> list[Problem]:
+    """Return the call's problems. One of the whole call hides those of its arguments."""
+    problems: list[Problem] = []
+    removal = _judge_removal(call, devices, known)
+    if removal:
+        problems.append(removal)
+        if removal.place == call.place:
+            return problems
+    if rules.may_be_outdated(call, known):
+        for device in devices.readers(body).values():
+            outdated = _judge_outdated(call, device, devices, known)
+            if outdated and outdated not in problems:
+                problems.append(outdated)
+        if any(problem.place == call.place for problem in problems):
+            return problems
+    elif call.tool not in known.tools and call.tool not in known.removed:
+        message = f"Trailblaze {known.release} has no `{call.tool}` yet. Use a later --target."
+        return [_will_not_run(call.place, message)]
+
+    reported = {problem.place for problem in problems}
+    for fault in argument_faults(call.tool, call.arguments, known):
+        problem = _report_argument(call, fault)
+        if problem.place not in reported:
+            problems.append(problem)
+    if "nodeSelector" in call.arguments:
+        for device in devices.readers(body).values():
+            wrong_block = find_wrong_block(call, device, known)
+            if wrong_block:
+                severity, message = wrong_block
+                problems.append(_will_not_run(call.place, message, severity))
+                break
+    return problems
+
+
+def _judge_removal(call: CallSite, devices: FileDevices, known: Vocabulary) -> Problem | None:
+    """Return the problem if the release dropped the tool, or this use of it."""
+    removal = known.removed.get(call.tool)
+    if removal is None:
+        return None
+    trailblaze = name_trailblaze(devices.options.target)
     severity: Severity = "warning" if removal.uncertain else "error"
-    probably = "probably " * removal.uncertain
     if removal.argument:
-        if site.arguments.get(removal.argument) is not None:
-            message = f"{who} fails a call with `{removal.argument}`. {removal.advice}"
-            yield Problem((*site.place, removal.argument), "will-not-run", severity, message)
-    elif not removal.in_body:
-        message = f"{who} {probably}no longer has `{site.tool}`. {removal.advice}"
-        yield Problem(site.place, "will-not-run", severity, message)
-    elif is_edge(fleet.document):
-        message = f"{who} {probably}fails `{site.tool}` in a body. {removal.advice}"
-        yield Problem(site.place, "will-not-run", severity, message)
+        if call.arguments.get(removal.argument) is None:
+            return None
+        message = f"{trailblaze} fails a call with `{removal.argument}`. {removal.advice}"
+        return _will_not_run((*call.place, removal.argument), message, severity)
+    if removal.uncertain:
+        trailblaze += " probably"
+    if not removal.in_body:
+        message = f"{trailblaze} no longer has `{call.tool}`. {removal.advice}"
+        return _will_not_run(call.place, message, severity)
+    if is_edge(devices.document):
+        message = f"{trailblaze} fails `{call.tool}` in a body. {removal.advice}"
+        return _will_not_run(call.place, message, severity)
+    return None
 
 
-def _outdated(site: Site, body: Body, fleet: Fleet, known: Vocabulary) -> Iterator[Problem]:
-    options = fleet.options
-    command = "trail-migrate convert" + (f" --target {options.target}" if options.target else "")
-    run = f"`{command}` upgrades it{'' if options.upgrade else ', without --no-upgrade'}."
-    if fleet.document.name.endswith(TOOL_SUFFIX):
-        run = "Upgrade it by hand: `convert` leaves a tool file's calls alone."
-    for device in fleet.readers(body).values():
-        ruling = rules.ruling(site, known, device, fleet)
-        if isinstance(ruling, Obstacle):
-            yield Problem(site.place, "will-not-run", "error", f"{ruling.fault} {ruling.advice}")
-        elif ruling and ruling.fault:
-            yield Problem(site.place, "will-not-run", "error", f"{ruling.fault} {run}")
-        elif ruling:
-            message = f"`{site.tool}` ignores `selector` beside `nodeSelector`. {run}"
-            yield Problem((*site.place, "selector"), "unknown-argument", "warning", message)
+def _judge_outdated(
+    call: CallSite, device: Device, devices: FileDevices, known: Vocabulary
+) -> Problem | None:
+    """Return the problem if the call needs an upgrade for this device."""
+    document, options = devices.document, devices.options
+    rewrite = rules.find_rewrite(document, call, device, known, options)
+    if rewrite is None:
+        return None
+    if isinstance(rewrite, NoRewrite):
+        return _will_not_run(call.place, f"{rewrite.fault} {rewrite.advice}")
+    advice = _advise_upgrade(document, options)
+    if rewrite.fault:
+        return _will_not_run(call.place, f"{rewrite.fault} {advice}")
+    message = f"`{call.tool}` ignores `selector` beside `nodeSelector`. {advice}"
+    return Problem((*call.place, "selector"), "unknown-argument", "warning", message)
 
 
-def _of_fault(site: Site, fault: Fault) -> Problem:
-    place = (*site.place, *fault.place)
+def _advise_upgrade(document: Document, options: Options) -> str:
+    if document.name.endswith(TOOL_SUFFIX):
+        return "Upgrade it by hand: `convert` leaves a tool file's calls alone."
+    command = "trail-migrate convert"
+    if options.target:
+        command += f" --target {options.target}"
+    if options.upgrade:
+        return f"`{command}` upgrades it."
+    return f"`{command}` upgrades it, without --no-upgrade."
+
+
+def _report_argument(call: CallSite, fault: ArgumentFault) -> Problem:
+    place = (*call.place, *fault.place)
     if fault.effect == "ignored":
         return Problem(place, "unknown-argument", "warning", fault.message)
-    rejected = fault.effect == "rejected"
-    message = fault.message + " Until then the whole file loads on no device." * rejected
-    return Problem(place, "will-not-run", "error", message, rejects_file=rejected)
+    if fault.effect == "fails":
+        return _will_not_run(place, fault.message)
+    message = f"{fault.message} Until then the whole file loads on no device."
+    return Problem(place, "will-not-run", "error", message, rejects_file=True)
 
 
-def of_driver(driver: str, known: Vocabulary, options: Options) -> str:
-    """Why the release refuses to run with it; "" if it does not."""
+def _judge_driver(driver: str, known: Vocabulary, options: Options) -> str:
+    """Return why the release refuses to run with this driver; "" if it does not."""
+    trailblaze = name_trailblaze(options.target)
     name = driver.upper()
     if name in known.retired_drivers:
-        return f"{_who(options)} no longer has the driver {name}. {known.retired_drivers[name]}"
+        return f"{trailblaze} no longer has the driver {name}. {known.retired_drivers[name]}"
     if name in known.drivers or is_template(driver):
         return ""
     current = [other for other in known.drivers if other not in known.retired_drivers]
-    akin = [other for other in current if other.split("_")[0] == name.split("_")[0]]
-    return f"{_who(options)} has no driver `{driver}`. Pin one of {', '.join(akin or current)}."
-
-
-def _who(options: Options) -> str:
-    return f"Trailblaze {options.target}" if options.target else "Trailblaze"
+    # For a misspelled `IOS_HOTS`, only the drivers that start with `IOS` are worth naming.
+    alike = [other for other in current if other.split("_")[0] == name.split("_")[0]]
+    return f"{trailblaze} has no driver `{driver}`. Pin one of {', '.join(alike or current)}."

@@ -1,51 +1,54 @@
-"""Give a renamed tool, and its renamed arguments, their new names."""
+"""Give a renamed tool, and its renamed arguments, their new names.
+
+`clearAppData: {packageName: shop}` becomes `mobile_clearAppData: {appId: shop}`.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
-from migrate.releases.tools import Rename, Vocabulary
-from migrate.source import Edit, Node, before_spaces
-from migrate.upgrade import text
-from migrate.upgrade.arguments import argument_faults
-from migrate.upgrade.rewrite import Obstacle, Rewrite, Ruling
+from migrate.releases.tools import Vocabulary
+from migrate.schema.arguments import argument_faults
+from migrate.source import Editor, Node, before_spaces, shift_lines
+from migrate.upgrade.calls import NoRewrite, Rewrite, fits_in_flow, indentation_below
 
 
-def ruling(tool: str, arguments: dict[str, Any], known: Vocabulary) -> Ruling:
+def find_rewrite(tool: str, arguments: dict[str, Any], known: Vocabulary) -> Rewrite | NoRewrite:
     rename = known.renamed[tool]
     fault = f"`{tool}` is now `{rename.to}`, and fails under its old name."
     for old, new in rename.arguments.items():
         if old in arguments and new in arguments:
-            return Obstacle(fault, f"It has both `{old}` and `{new}`: keep one.")
-    after = {
-        rename.arguments.get(name, name): [value] if value and name in rename.listed else value
-        for name, value in arguments.items()
-    }
+            return NoRewrite(fault, f"It has both `{old}` and `{new}`: keep one.")
+    new_arguments = {}
+    for name, value in arguments.items():
+        if value and name in rename.listed:
+            value = [value]
+        new_arguments[rename.arguments.get(name, name)] = value
     # Under its old name only the call fails. Under the new one, the whole file would not load.
-    for found in argument_faults(rename.to, after, known):
+    for found in argument_faults(rename.to, new_arguments, known):
         if found.effect == "rejected":
-            return Obstacle(fault, f"Rename it once its arguments are right. {found.message}")
-    return Rewrite(f"`{tool}` to `{rename.to}`", fault, partial(_edits, rename), rename.note)
+            return NoRewrite(fault, f"Rename it once its arguments are right. {found.message}")
+
+    def edit(editor: Editor, call: Node) -> None:
+        editor.rename(call, rename.to, keep_quotes=True)
+        for argument in call.children:
+            if argument.key and argument.key in rename.arguments:
+                editor.rename(argument, rename.arguments[argument.key], keep_quotes=True)
+            if argument.key in rename.listed:
+                _make_list_of_one(editor, argument, indentation_below(call))
+
+    return Rewrite(f"`{tool}` to `{rename.to}`", fault, edit, rename.note)
 
 
-def _edits(rename: Rename, call: Node) -> list[Edit]:
-    edits = [text.renamed(call, rename.to)]
-    for argument in call.children:
-        if name := rename.arguments.get(argument.key or ""):
-            edits.append(text.renamed(argument, name))
-        if argument.key in rename.listed:
-            edits += _as_list(argument, text.indentation(call))
-    return edits
-
-
-def _as_list(argument: Node, step: int) -> Iterator[Edit]:
-    source, start, spelled = argument.source.text, text.value_start(argument), argument.value_text()
-    if argument.in_flow or text.fits_in_flow(spelled):
-        yield start, argument.end, f"[{spelled}]"
-    elif "\n" in source[argument.start : start]:
-        yield start, argument.end, "- " + text.shifted(spelled, 2)
+def _make_list_of_one(editor: Editor, argument: Node, indentation: int) -> None:
+    """Put the value in `[...]`, or after a dash if brackets would change it."""
+    text, start, spelled = editor.document.text, argument.value_start, argument.value_text()
+    starts_on_a_later_line = "\n" in text[argument.start : start]
+    if argument.in_flow or fits_in_flow(spelled):
+        editor.splice(start, argument.end, f"[{spelled}]")
+    elif starts_on_a_later_line:
+        editor.splice(start, argument.end, "- " + shift_lines(spelled, 2))
     else:
-        dash = "\n" + " " * (argument.column + step) + "- "
-        yield before_spaces(source, start), argument.end, dash + text.shifted(spelled, step)
+        margin = " " * (argument.column + indentation)
+        item = f"\n{margin}- {shift_lines(spelled, indentation)}"
+        editor.splice(before_spaces(text, start), argument.end, item)

@@ -7,12 +7,10 @@ from functools import cache
 
 from migrate.conversion import Options
 from migrate.releases.tools import Vocabulary
-from migrate.source.data import node_at
-from migrate.source.layout import explicit_key
+from migrate.source import Document, explicit_key, node_at
 from migrate.upgrade import extras, radios, renames, selectors
-from migrate.upgrade.devices import Device, Fleet
-from migrate.upgrade.rewrite import Obstacle, Rewrite, Ruling
-from migrate.upgrade.sites import Site
+from migrate.upgrade.calls import CallSite, NoRewrite, Rewrite
+from migrate.upgrade.devices import Device
 
 # By the kind of rewrite, the argument that only an older call has.
 _OLD_ARGUMENTS = {"selector": "selector", "extras": "extras", "radios": "connected"}
@@ -20,50 +18,48 @@ _OLD_ARGUMENTS = {"selector": "selector", "extras": "extras", "radios": "connect
 
 @cache
 def changed_tools(known: Vocabulary) -> Collection[str]:
+    """Return the tools of which a call may need an upgrade."""
     return {*known.renamed, *known.reshaped}
 
 
 def may_have_outdated(text: str, known: Vocabulary) -> bool:
-    """Whether a file's text may have an outdated call: a quicker test than `may_be_outdated`."""
-    return any(map(text.__contains__, _telltales(known)))
+    """Return whether a file's text may have an outdated call. Most files fail this quick test."""
+    return any(word in text for word in _find_telltale_words(known))
 
 
 @cache
-def _telltales(known: Vocabulary) -> Collection[str]:
-    """The words of which a file with an outdated call has one.
-
-    Many old names start alike, so their starts are fewer to look for.
-    """
-    arguments = (_OLD_ARGUMENTS[kind] for kind in known.reshaped.values())
-    return {*arguments, *(tool[:10] for tool in known.renamed)}
+def _find_telltale_words(known: Vocabulary) -> Collection[str]:
+    """Return the words of which a file with an outdated call has at least one."""
+    arguments = {_OLD_ARGUMENTS[kind] for kind in known.reshaped.values()}
+    # Many old names start alike, as with `playwright`, so their starts are fewer to look for.
+    return arguments | {tool[:10] for tool in known.renamed}
 
 
-def may_be_outdated(site: Site, known: Vocabulary) -> bool:
-    """Whether a call may need an upgrade.
-
-    It is a quick test, which most calls fail. Arguments that are no mapping never loaded.
-    """
-    if not isinstance(site.arguments, dict):
-        return False
-    kind = known.reshaped.get(site.tool)
-    return _OLD_ARGUMENTS[kind] in site.arguments if kind else site.tool in known.renamed
+def may_be_outdated(call: CallSite, known: Vocabulary) -> bool:
+    """Return whether a call may need an upgrade. Most calls fail this quick test."""
+    if not isinstance(call.arguments, dict):
+        return False  # such a call never loaded
+    if call.tool in known.reshaped:
+        return _OLD_ARGUMENTS[known.reshaped[call.tool]] in call.arguments
+    return call.tool in known.renamed
 
 
-def ruling(site: Site, known: Vocabulary, device: Device, fleet: Fleet) -> Ruling:
-    """How to upgrade a call that `may_be_outdated`, or why it cannot be done."""
-    found = _of_its_kind(site, known, device, fleet.options)
-    if isinstance(found, Rewrite) and explicit_key(node_at(fleet.document, site.place)):
-        advice = "Write its keys as `name: value`, without `?`, and convert again."
-        return Obstacle(found.fault, advice) if found.fault else None
-    return found
-
-
-def _of_its_kind(site: Site, known: Vocabulary, device: Device, options: Options) -> Ruling:
-    match known.reshaped.get(site.tool):
+def find_rewrite(
+    document: Document, call: CallSite, device: Device, known: Vocabulary, options: Options
+) -> Rewrite | NoRewrite | None:
+    """Return how to upgrade a call that `may_be_outdated`, why it cannot be, or None if fine."""
+    match known.reshaped.get(call.tool):
         case "selector":
-            return selectors.ruling(site.tool, site.arguments, known, device, options)
+            found = selectors.find_rewrite(call.tool, call.arguments, device, known, options)
         case "extras":
-            return extras.ruling(site.arguments)
+            found = extras.find_rewrite(call.arguments)
         case "radios":
-            return radios.ruling(site.arguments, device)
-    return renames.ruling(site.tool, site.arguments, known)
+            found = radios.find_rewrite(call.arguments, device)
+        case _:
+            found = renames.find_rewrite(call.tool, call.arguments, known)
+    if not isinstance(found, Rewrite) or not explicit_key(node_at(document, call.place)):
+        return found
+    if not found.fault:  # the call runs as it is
+        return None
+    advice = "Write its keys as `name: value`, without `?`, and convert again."
+    return NoRewrite(found.fault, advice)

@@ -1,124 +1,178 @@
-"""Write an old `selector` as a `nodeSelector`: its fields move into a block, and the rest stays."""
+"""Write an old `selector` as a `nodeSelector`: its fields move into a block, and the rest stays.
+
+A selector has levels: itself, and each selector within it, as under `below`. Every level gets a
+block of its own, in the style that the level has.
+"""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from migrate.releases.tools import old_selector
+from migrate.schema.arguments import is_template
+from migrate.source import Editor, Node, line_start, shift_lines
+from migrate.upgrade.calls import indentation_below
 
-from migrate.releases.tools import SelectorBlock, old_selector
-from migrate.source import Edit, Node, edited, line_start
-from migrate.upgrade import text
-from migrate.upgrade.rewrite import is_template
+_KEPT_LABEL = "# Before the upgrade: "
 
 
-def edits(name: str, block: SelectorBlock, keep_values: bool, call: Node) -> list[Edit]:
-    """The edits that turn a call's `selector` into a `nodeSelector`.
+def write_node_selector(editor: Editor, call: Node, block: str, *, keep_values: bool) -> None:
+    """Turn a call's `selector` into a `nodeSelector` with this block.
 
-    `name` is the block's. With `keep_values`, a field that is dropped becomes a comment.
+    With `keep_values`, a field that is dropped becomes a comment.
     """
     selector = call["selector"]
-    writer = _Writer(name, block, keep_values, text.indentation(selector))
-    found = [text.renamed(selector, "nodeSelector"), *writer.level(selector)]
-    if empty := call.get("nodeSelector"):
-        found += text.removed(call, empty, keep_value=False)
-    return [*text.above(call, writer.homeless), *found]
+    writer = _SelectorWriter(block, keep_values, indentation_below(selector))
+    editor.rename(selector, "nodeSelector", keep_quotes=True)
+    writer.write_level(editor, selector)
+    empty = call.get("nodeSelector")
+    if empty:
+        remove_argument(editor, call, empty, keep_value=False)
+    editor.annotate_line(call, writer.comments_for_call)
 
 
-def whole_number(index: str) -> str:
-    """An index as a whole number.
+def remove_argument(editor: Editor, call: Node, argument: Node, *, keep_value: bool) -> None:
+    """Take out one of several arguments. Its comments stay, and with `keep_value` what it said."""
+    editor.cut(call, argument, _comments_in_place_of(argument, keep_value=keep_value))
 
-    Trailblaze parsed the text as a number, and cut off its fraction.
-    """
+
+def truncate_index(index: str) -> str:
+    """Return an index as a whole number. Trailblaze used to cut off its fraction."""
     return str(int(float(index)))
 
 
-@dataclass
-class _Writer:
-    name: str
-    block: SelectorBlock
-    keep_values: bool
-    step: int
-    homeless: list[str] = field(default_factory=list)  # comments for above the call
+def _comments_in_place_of(node: Node, *, keep_value: bool) -> list[str]:
+    """Return the comment lines that take the place of a key: its comments, then what it said."""
+    stop = node.end if node.in_flow else node.stop
+    comments = [comment.text for comment in node.source.between(node.start, stop)]
+    if keep_value:
+        comments.append(_KEPT_LABEL + _spell_on_one_line(node))
+    return comments
 
-    def level(self, selector: Node) -> list[Edit]:
-        return self._in_block(selector) if selector.is_block else self._in_flow(selector)
+
+def _spell_on_one_line(node: Node) -> str:
+    children = ", ".join(map(_spell_on_one_line, node.children))
+    if isinstance(node.data, dict):
+        value = f"{{{children}}}"
+    elif isinstance(node.data, list):
+        value = f"[{children}]"
+    elif node.value_text().startswith(("|", ">")):
+        value = " ".join(node.data.split())
+    else:
+        value = " ".join(line.strip() for line in node.value_text().split("\n"))
+    if node.key is None:
+        return value
+    return f"{node.key}: {value}".rstrip()
+
+
+class _SelectorWriter:
+    """Edits the levels of one selector."""
+
+    def __init__(self, block: str, keep_values: bool, indentation: int) -> None:
+        self.name = block
+        self.block = old_selector().blocks[block]
+        self.keep_values = keep_values
+        self.indentation = indentation
+        self.comments_for_call: list[str] = []  # from flow style, which has no room for them
+
+    def write_level(self, editor: Editor, level: Node) -> None:
+        if level.is_block:
+            self._write_block_style(editor, level)
+        else:
+            self._write_flow_style(editor, level)
 
     def _is_field(self, key: Node) -> bool:
+        """Return whether the key moves into the block."""
         return key.key in self.block.fields and key.data is not None
 
     def _is_dropped(self, key: Node) -> bool:
-        return key.data is None or key.key in ("optional", *self.block.unused)
+        return key.data is None or key.key == "optional" or key.key in self.block.unused
 
-    def _remarks(self, dropped: Node) -> list[str]:
+    def _comments_for(self, dropped: Node) -> list[str]:
         said_something = dropped.data is not None and dropped.key != "optional"
-        return text.remarks_for(dropped, keep_value=self.keep_values and said_something)
+        return _comments_in_place_of(dropped, keep_value=self.keep_values and said_something)
 
-    def _inside(self, key: Node) -> list[Edit]:
-        """The edits of one key that stays."""
+    def _edit_key(self, editor: Editor, key: Node) -> None:
+        """Edit a key that stays: a field, a relation or the index."""
         if self._is_field(key):
-            return [text.renamed(key, self.block.fields[key.key or ""])]
-        if key.key == old_selector().list_relation:
-            return [edit for item in key.children for edit in self.level(item)]
-        if key.key != "index":
-            return self.level(key)
-        if is_template(key.data):
-            return []
-        start = text.value_start(key)
-        comments = key.source.between(start, key.end)
-        return [(start, key.end, " ".join((whole_number(key.data), *(c.text for c in comments))))]
+            editor.rename(key, self.block.fields[key.key or ""], keep_quotes=True)
+        elif key.key == old_selector().list_relation:
+            for item in key.children:
+                self.write_level(editor, item)
+        elif key.key != "index":
+            self.write_level(editor, key)
+        elif not is_template(key.data):
+            # A block scalar may have a comment after its header.
+            comments = [comment.text for comment in key.source.between(key.value_start, key.end)]
+            editor.splice(key.value_start, key.end, " ".join([truncate_index(key.data), *comments]))
 
-    def _in_block(self, selector: Node) -> list[Edit]:
-        """The edits of a selector in block style.
+    def _edited_text(self, editor: Editor, key: Node, end: int) -> str:
+        """Return the edited text of a key that stays, to put it elsewhere."""
+        scratch = Editor(editor.document)
+        self._edit_key(scratch, key)
+        return scratch.text_between(key.start, end)
 
-        Each key moves as whole lines, with the comments above it.
-        """
-        source, keys = selector.source.text, selector.children
+    def _write_block_style(self, editor: Editor, level: Node) -> None:
+        """Rewrite the level's lines. Each key moves whole, with the comments above it."""
+        text, keys = editor.document.text, level.children
         margin = " " * keys[0].column
-        comments = selector.source.between(selector.start, keys[0].start)
-        first = comments[-count] if (count := sum(map(bool, keys[0].above))) else keys[0]
-        top = line_start(source, first.start)
-        after_dash = bool(source[top : first.start].strip())
-        parts: list[str] = []
-        fields: list[str] = []
-        at, place = top, 0
+        top = line_start(text, keys[0].top)
+        follows_a_dash = bool(text[top : keys[0].top].strip())
+        outside: list[str] = []  # the lines of each key that is not in the block
+        inside: list[str] = []
+        block_index = 0  # the block stands where its first field did
+        cursor = top
         for key in keys:
-            end = text.line_end(key)
-            above = "" if after_dash and key is keys[0] else source[at : key.start - key.column]
-            at = end + 1
+            above = text[cursor : key.start - key.column]
+            cursor = key.line_end + 1
+            if follows_a_dash and key is keys[0]:
+                above = ""
             if self._is_dropped(key):
-                parts.append(above + "".join(f"{margin}{line}\n" for line in self._remarks(key)))
+                comments = [f"{margin}{comment}\n" for comment in self._comments_for(key)]
+                outside.append(above + "".join(comments))
                 continue
-            lines = f"{above}{margin}{edited(source, self._inside(key), key.start, end)}\n"
-            if self._is_field(key):
-                place = place if fields else len(parts)
-                fields.append(text.shifted("\n" + lines, self.step))
-            else:
-                parts.append(lines)
-        if fields:
-            heading = f"{margin}{text.quoted_like(keys[0], self.name)}:\n"
-            parts.insert(place, heading + "".join(lines[1:] for lines in fields))
-        new = "".join(parts)[:-1]
-        return [(first.start, at - 1, new.lstrip()) if after_dash else (top, at - 1, new)]
+            lines = f"{above}{margin}{self._edited_text(editor, key, key.line_end)}\n"
+            if not self._is_field(key):
+                outside.append(lines)
+                continue
+            if not inside:
+                block_index = len(outside)
+            inside.append(lines)
+        if inside:
+            block = f"{margin}{keys[0].quoted_alike(self.name)}:\n" + "".join(inside)
+            outside.insert(block_index, shift_lines(block, self.indentation))
+        new = "".join(outside).removesuffix("\n")
+        if follows_a_dash:
+            editor.splice(keys[0].top, keys[-1].line_end, new.lstrip())
+        else:
+            editor.splice(top, keys[-1].line_end, new)
 
-    def _in_flow(self, selector: Node) -> list[Edit]:
-        """The edits of a selector in flow style.
+    def _write_flow_style(self, editor: Editor, level: Node) -> None:
+        """Open the block around the first run of fields, and move the later fields into it.
 
-        The block opens around the first run of fields, and takes in the later ones.
+        `{textRegex: Pay, index: 1, enabled: true}` becomes
+        `{iosAxe: {labelRegex: Pay, enabled: true}, index: 1}`.
         """
-        source, keys = selector.source.text, selector.children
+        keys = level.children
         dropped = [key for key in keys if self._is_dropped(key)]
-        self.homeless += [line for key in dropped for line in self._remarks(key)]
-        fields = [key for key in keys if self._is_field(key)]
-        start = keys.index(fields[0]) if fields else 0
-        run = [key for at, key in enumerate(fields) if keys[start + at] is key]
-        later = fields[len(run) :]
-        found = list(text.cut_from_flow(selector, [*dropped, *later]))
+        for key in dropped:
+            self.comments_for_call += self._comments_for(key)
+        first_run: list[Node] = []
+        later: list[Node] = []
+        for index, key in enumerate(keys):
+            if not self._is_field(key):
+                continue
+            if not first_run or first_run[-1] is keys[index - 1]:
+                first_run.append(key)
+            else:
+                later.append(key)
+        editor.cut_from_flow(level, dropped + later)
         for key in keys:
-            if key in run:
-                opening = f"{text.quoted_like(key, self.name)}: {{" if key is run[0] else ""
-                moved = later if key is run[-1] else []
-                spelled = (edited(source, self._inside(k), k.start, k.end) for k in (key, *moved))
-                closing = "}" if key is run[-1] else ""
-                found.append((key.start, key.end, opening + ", ".join(spelled) + closing))
+            if key in first_run:
+                new = self._edited_text(editor, key, key.end)
+                if key is first_run[0]:
+                    new = f"{key.quoted_alike(self.name)}: {{{new}"
+                if key is first_run[-1]:
+                    moved = [self._edited_text(editor, field, field.end) for field in later]
+                    new = ", ".join([new, *moved]) + "}"
+                editor.splice(key.start, key.end, new)
             elif key not in dropped and key not in later:
-                found += self._inside(key)
-        return found
+                self._edit_key(editor, key)

@@ -1,137 +1,198 @@
-"""Turn the old `selector` argument into a `nodeSelector`, in the block of the device's driver."""
+"""Turn the old `selector` argument into a `nodeSelector`, in the block of the device's driver.
+
+`selector: {idRegex: pay}` becomes `nodeSelector: {iosMaestro: {resourceIdRegex: pay}}` on iOS.
+Beside a `nodeSelector`, which alone is read, the old one is removed. This module decides on plain
+data, and `selector_text` makes the edits.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 from migrate.conversion import Options
+from migrate.findings import Severity
 from migrate.phrasing import listed
-from migrate.releases.tools import SelectorBlock, Vocabulary, old_selector
-from migrate.source.data import is_false, mapping, sequence
-from migrate.upgrade import both_selectors, selector_text
-from migrate.upgrade.arguments import argument_faults
+from migrate.releases.tools import Vocabulary, old_selector
+from migrate.schema.arguments import argument_faults, is_template
+from migrate.source import Editor, Node, is_false, mapping, sequence
+from migrate.upgrade import selector_text
+from migrate.upgrade.calls import CallSite, NoRewrite, Rewrite
 from migrate.upgrade.devices import Device
-from migrate.upgrade.rewrite import Obstacle, Rewrite, Ruling, is_template
 
 _FAULT = "`selector` is no longer read, so this call fails."
-_AGAIN = "Record the step again, or write a `nodeSelector`."
+_RECORD_AGAIN = "Record the step again, or write a `nodeSelector`."
 _INDEX = re.compile(r"\s*[+-]?(?:\d{1,9}\.?\d*|\.\d+)\s*|\{\{\s*\w+\s*\}\}")
-_OWN_SELECTORS = ("REVYL_ANDROID", "ANDROID_TEST")  # Android drivers that read no such block
+# The blocks of a node selector, in the order in which they count. Each has the fields that
+# Maestro takes for an element's text.
+_TEXT_FIELDS = {
+    "androidAccessibility": ("textRegex", "contentDescriptionRegex", "hintTextRegex"),
+    "androidMaestro": ("textRegex", "hintTextRegex", "accessibilityTextRegex"),
+    "web": (),
+    "compose": (),
+    "iosMaestro": ("textRegex", "hintTextRegex", "accessibilityTextRegex"),
+    "iosAxe": (),
+}
+# When their block is for another driver, these tools do not try again through Maestro.
+_TOOLS_WITHOUT_FALLBACK = ("tapOnElementBySelector", "assertVisibleBySelector")
 
 
-class _Inexact(Exception):
+class _NoEquivalent(Exception):
     """No node selector says the same. The message is the advice."""
 
 
-def ruling(
-    tool: str, arguments: dict[str, Any], known: Vocabulary, device: Device, options: Options
-) -> Ruling:
+def find_rewrite(
+    tool: str, arguments: dict[str, Any], device: Device, known: Vocabulary, options: Options
+) -> Rewrite | NoRewrite | None:
     old = arguments.get("selector")
     if old is None:
         return None
     if arguments.get("nodeSelector") is not None:
-        return both_selectors.ruling(old, arguments["nodeSelector"], device, options)
+        return _drop_old_selector(old, arguments["nodeSelector"], device, options)
     try:
-        name = _block_name(old, device, known)
-        block = old_selector().blocks[name]
-        new = _converted(old, name, block, device)
-    except _Inexact as inexact:
-        return Obstacle(_FAULT, str(inexact))
-    for found in argument_faults(tool, {"nodeSelector": new}, known):
-        return Obstacle(_FAULT, f"It cannot be upgraded as it is: {found.message}")
-    edits = partial(selector_text.edits, name, block, not options.drop_unused)
-    caution = _ignored_on_ios(old) if name == "iosMaestro" else ""
-    return Rewrite("`selector` to `nodeSelector`", _FAULT, edits, caution=caution)
+        block = _choose_block(old, device, known)
+        new = _convert(old, block, device)
+    except _NoEquivalent as advice:
+        return NoRewrite(_FAULT, str(advice))
+    faults = argument_faults(tool, {"nodeSelector": new}, known)
+    if faults:
+        return NoRewrite(_FAULT, f"It cannot be upgraded as it is: {faults[0].message}")
+
+    def edit(editor: Editor, call: Node) -> None:
+        selector_text.write_node_selector(editor, call, block, keep_values=not options.drop_unused)
+
+    caution = ""
+    if block == "iosMaestro":
+        caution = _caution_on_ios(old)
+    return Rewrite("`selector` to `nodeSelector`", _FAULT, edit, caution=caution)
 
 
-def _block_name(old: Any, device: Device, known: Vocabulary) -> str:
-    by_driver = {block.driver: name for name, block in old_selector().blocks.items()}
+def _driver_of(block: str) -> str:
+    return old_selector().blocks[block].driver
+
+
+# A `selector` alone
+
+
+def _choose_block(old: Any, device: Device, known: Vocabulary) -> str:
+    """Return the name of the block that the device reads. Raises _NoEquivalent if none is sure."""
+    block_by_driver = {block.driver: name for name, block in old_selector().blocks.items()}
     platform, driver = device.platform, device.driver
-    if device.platforms[1:]:
-        raise _Inexact(
+    if len(device.platforms) > 1:
+        raise _NoEquivalent(
             f"A `nodeSelector` serves one platform, and these calls serve "
             f"{listed(device.platforms)}. Give each platform a file or a body of its own."
         )
     if platform is None:
-        raise _Inexact(
+        raise _NoEquivalent(
             "Nothing says which platform it is for. Put it under a platform's key, or for a "
             "legacy file pin the driver or pass --platform, and convert again."
         )
-    if platform == "ios" and (driver or "IOS_HOST") in by_driver:
-        return by_driver[driver or "IOS_HOST"]
-    if platform != "android" or driver in _OWN_SELECTORS:
-        raise _Inexact(f"It has no equivalent on {driver or platform}. {_AGAIN}")
-    levels = list(_levels(old))
-    flag = next((f for f in old_selector().flags if any(f in level for level in levels)), None)
+    if platform == "ios" and not driver:
+        return "iosMaestro"  # the default driver's
+    if platform == "ios" and driver in block_by_driver:
+        return block_by_driver[driver]
+    if platform != "android" or driver in old_selector().drivers_without_block:
+        raise _NoEquivalent(f"It has no equivalent on {driver or platform}. {_RECORD_AGAIN}")
+    flag = _find_flag(old)
     if flag is None:  # this block is right on every Android driver, and outlives the others
         return "androidAccessibility"
     if driver in known.retired_drivers:
-        raise _Inexact(
+        raise _NoEquivalent(
             f"`{flag}` is spelled by driver, and {driver} is retired. "
-            "Pin ANDROID_ONDEVICE_ACCESSIBILITY, and convert again."
+            f"Pin {_driver_of('androidAccessibility')}, and convert again."
         )
-    if driver not in by_driver:
-        raise _Inexact(
+    if driver not in block_by_driver:
+        raise _NoEquivalent(
             f"Android's drivers spell `{flag}` differently, and the wrong spelling is not checked. "
             "Pin the trail's driver and convert again, or write a `nodeSelector`."
         )
-    return by_driver[driver]
+    return block_by_driver[driver]
 
 
-def _levels(old: Any) -> Iterator[dict[str, Any]]:
-    """The selector and each one inside it, without the fields that are null."""
+def _find_flag(old: Any) -> str | None:
+    """Return a flag such as `enabled` that the selector has at any depth."""
+    keys: set[str] = set()
+    for level in _walk_levels(old):
+        keys.update(level)
+    for flag in old_selector().flags:
+        if flag in keys:
+            return flag
+    return None
+
+
+def _walk_levels(old: Any) -> Iterator[dict[str, Any]]:
+    """Yield the selector and each one inside it, without the fields that are null."""
     grammar = old_selector()
     level = {key: value for key, value in mapping(old).items() if value is not None}
     yield level
-    nested = (level[key] for key in grammar.relations if key in level)
-    for inner in (*nested, *sequence(level.get(grammar.list_relation))):
-        yield from _levels(inner)
+    for relation in grammar.relations:
+        if relation in level:
+            yield from _walk_levels(level[relation])
+    for inner in sequence(level.get(grammar.list_relation)):
+        yield from _walk_levels(inner)
 
 
-def _converted(old: Any, name: str, block: SelectorBlock, device: Device) -> dict[str, Any]:
-    """The node selector's data. The text is `selector_text`'s job."""
+def _convert(old: Any, block: str, device: Device) -> dict[str, Any]:
+    """Return the data of the node selector. Raises _NoEquivalent if it would say less."""
     if not isinstance(old, dict):
-        raise _Inexact(f"A selector is a mapping, and one here is not. {_AGAIN}")
-    grammar, new = old_selector(), dict[str, Any]()
+        raise _NoEquivalent(f"A selector is a mapping, and one here is not. {_RECORD_AGAIN}")
+    grammar = old_selector()
+    fields = grammar.blocks[block].fields
+    new: dict[str, Any] = {}
     for key, value in old.items():
         if value is None or (key == "optional" and is_false(value)):
             continue
-        if key in block.fields:
-            new.setdefault(name, {})[block.fields[key]] = value
+        if key in fields:
+            new.setdefault(block, {})[fields[key]] = value
         elif key in grammar.relations:
-            new[key] = _converted(value, name, block, device)
+            new[key] = _convert(value, block, device)
         elif key == grammar.list_relation and isinstance(value, list):
-            new[key] = [_converted(item, name, block, device) for item in value]
+            new[key] = [_convert(item, block, device) for item in value]
         elif key == "index":
-            if not isinstance(value, str) or not _INDEX.fullmatch(value):
-                raise _Inexact("`index` is now a whole number. Write one, and convert again.")
-            new[key] = value if is_template(value) else selector_text.whole_number(value)
-        elif key == "optional":
-            raise _Inexact(
-                "`optional` has no equivalent. A `mobile_maestro` command with `optional: true` "
-                "may stand in."
-            )
-        elif not _was_unused(key, name, block, device):
-            known = key in (*grammar.flags, *grammar.others)
-            said = f"has no equivalent in `{name}`" if known else "was no field of `selector`"
-            raise _Inexact(f"`{key}` {said}. {_AGAIN}")
+            new[key] = _convert_index(value)
+        elif not _was_unused(key, block, device):
+            raise _NoEquivalent(_advise_on_lost_field(key, block))
     if not any(new.values()):
-        raise _Inexact(f"Nothing of a selector here would be left in `{name}`. {_AGAIN}")
+        raise _NoEquivalent(
+            f"Nothing of a selector here would be left in `{block}`. {_RECORD_AGAIN}"
+        )
     return new
 
 
-def _was_unused(key: str, name: str, block: SelectorBlock, device: Device) -> bool:
-    """Where the block only stands in for the driver's own, no driver may have used the field."""
-    if name == "androidAccessibility" and device.driver != block.driver:
-        return all(key in other.unused for other in old_selector().blocks.values())
-    return key in block.unused
+def _convert_index(index: Any) -> str:
+    if not isinstance(index, str) or not _INDEX.fullmatch(index):
+        raise _NoEquivalent("`index` is now a whole number. Write one, and convert again.")
+    if is_template(index):
+        return index
+    return selector_text.truncate_index(index)
 
 
-def _ignored_on_ios(old: Any) -> str:
-    for level in _levels(old):
+def _was_unused(key: str, block: str, device: Device) -> bool:
+    """Return whether the device's driver never read this field, so that it can be dropped."""
+    blocks = old_selector().blocks
+    if block == "androidAccessibility" and device.driver != _driver_of(block):
+        # The block only stands in for the driver's own, so no driver may have read the field.
+        return all(key in other.unused for other in blocks.values())
+    return key in blocks[block].unused
+
+
+def _advise_on_lost_field(key: str, block: str) -> str:
+    grammar = old_selector()
+    if key == "optional":
+        return (
+            "`optional` has no equivalent. A `mobile_maestro` command with `optional: true` "
+            "may stand in."
+        )
+    if key in grammar.flags or key in grammar.others:
+        return f"`{key}` has no equivalent in `{block}`. {_RECORD_AGAIN}"
+    return f"`{key}` was no field of `selector`. {_RECORD_AGAIN}"
+
+
+def _caution_on_ios(old: Any) -> str:
+    """Return why the node selector may find another element on iOS; "" if it finds the same."""
+    for level in _walk_levels(old):
         for inner in (level.get("containsChild"), *sequence(level.get("containsDescendants"))):
             for key in ("index", "childOf"):
                 if mapping(inner).get(key) is not None:
@@ -140,3 +201,120 @@ def _ignored_on_ios(old: Any) -> str:
                         "`containsDescendants`, so this call may find another element. Run it once."
                     )
     return ""
+
+
+# A `selector` beside a `nodeSelector`
+
+
+def _drop_old_selector(old: Any, new: Any, device: Device, options: Options) -> Rewrite:
+    """Return the rewrite that removes `selector`. It stays as a comment if it said more."""
+    caution = ""
+    if _went_through_maestro(device) and _normalise(_lower(new)) != _normalise(old):
+        caution = (
+            "This call may now find another element: on its driver `selector` used to count, and "
+            "the `nodeSelector` that replaces it says something else. Run it once."
+        )
+    said_more = bool(caution) or not _collect_texts(old) <= _collect_texts(new)
+    keep_value = said_more and not options.drop_unused
+
+    def edit(editor: Editor, call: Node) -> None:
+        selector_text.remove_argument(editor, call, call["selector"], keep_value=keep_value)
+
+    return Rewrite("`selector` to the `nodeSelector` beside it", "", edit, caution=caution)
+
+
+def _went_through_maestro(device: Device) -> bool:
+    if device.driver:
+        return device.driver in old_selector().maestro_drivers
+    return "ios" in device.platforms  # its default driver did
+
+
+def _first_block(selector: Any) -> str:
+    """Return the name of the only one of a node selector's blocks that counts, or ""."""
+    for name in _TEXT_FIELDS:
+        if mapping(selector).get(name) is not None:
+            return name
+    return ""
+
+
+def _lower(node_selector: Any) -> dict[str, Any]:
+    """Return the old selector that Trailblaze makes of a node selector, to hand to Maestro."""
+    grammar = old_selector()
+    given = mapping(node_selector)
+    name = _first_block(given)
+    block = mapping(given.get(name))
+    old = {"idRegex": block.get("resourceIdRegex"), "index": given.get("index")}
+    for field in _TEXT_FIELDS.get(name, ()):
+        if block.get(field):
+            old["textRegex"] = block[field]
+            break
+    if name.endswith("Maestro"):
+        for flag in grammar.flags:
+            old[flag] = block.get(flag)
+    for relation in grammar.relations:
+        if relation in given:
+            old[relation] = _lower(given[relation])
+    descendants = sequence(given.get(grammar.list_relation))
+    old[grammar.list_relation] = [_lower(descendant) for descendant in descendants]
+    return {key: value for key, value in old.items() if value}
+
+
+def _normalise(old: Any, key: str = "") -> Any:
+    """Return an old selector, or its value at `key`, without what made no difference."""
+    if isinstance(old, list):
+        return [_normalise(item) for item in old]
+    if isinstance(old, dict):
+        level = {}
+        for name, value in old.items():
+            had_no_effect = name == "traits" or (name == "optional" and is_false(value))
+            if value and not had_no_effect:
+                level[name] = _normalise(value, name)
+        return level
+    if key == "index":
+        return str(old).partition(".")[0]
+    if key in old_selector().flags:
+        return str(old).lower()
+    return str(old)
+
+
+def _collect_texts(data: Any) -> set[str]:
+    """Return every scalar value in the data."""
+    if isinstance(data, str):
+        return {str(data)}
+    texts: set[str] = set()
+    for inner in (*mapping(data).values(), *sequence(data)):
+        texts |= _collect_texts(inner)
+    return texts
+
+
+# A `nodeSelector` in the block of another driver
+
+
+def find_wrong_block(
+    call: CallSite, device: Device, known: Vocabulary
+) -> tuple[Severity, str] | None:
+    """Return a severity and a message if the `nodeSelector` finds nothing on the device's driver.
+
+    It is only a warning while the command line may still choose a driver that fits.
+    """
+    selector = call.arguments.get("nodeSelector")
+    if call.tool not in old_selector().tools or not isinstance(selector, dict):
+        return None
+    accessibility = _driver_of("androidAccessibility")
+    instrumentation = _driver_of("androidMaestro")
+    if device.driver == instrumentation and not _lower(selector):
+        return "error", (
+            f"{instrumentation} matches by text, id, index and relations, and this `nodeSelector` "
+            f"has none. Add one, or pin {accessibility}."
+        )
+    if call.tool not in _TOOLS_WITHOUT_FALLBACK or _first_block(selector) != "androidMaestro":
+        return None
+    advice = "Record the step again, or write `androidAccessibility`."
+    if device.driver == accessibility:
+        return "error", f"`androidMaestro` matches nothing on {accessibility}. {advice}"
+    if device.platform != "android" or device.driver:
+        return None
+    cause = "`androidMaestro` matches nothing on Android's default driver, and none is pinned."
+    if instrumentation in known.retired_drivers:
+        return "error", f"{cause} {advice}"
+    return "warning", f"{cause} {advice}"

@@ -91,7 +91,7 @@ def test_a_tool_of_the_repository_may_not_be_renamed(tree, run):
 )
 @pytest.mark.parametrize("keyed", [True, False])
 def test_convert_writes_no_wrong_block(monkeypatch, files, keyed):
-    monkeypatch.setattr(selectors, "_block_name", lambda *_: "iosAxe")
+    monkeypatch.setattr(selectors, "_choose_block", lambda *_: "iosAxe")
     done = convert_texts(files, keyed_bodies=keyed)
     assert done.files == files
     assert {found.code for found in done.findings} == {"verify-failed"}
