@@ -20,7 +20,7 @@ from migrate.proof.actions import Call
 from migrate.proof.devices import KEYLESS
 from migrate.proof.links import RunLinks, devices_of
 from migrate.proof.reader import ReplayTrail, read_for_replay
-from migrate.source import Document, Node, Place, line_start, node_at, sequence
+from migrate.source import Document, Node, Place, line_start, mapping, node_at, sequence
 
 _LABELS = re.compile(r"(\[[^\]]*\] )?(From .*?: )?")  # what a merge puts before a comment
 _SEARCHES = 12  # past so many, an index of the whole file is the quicker way
@@ -170,6 +170,8 @@ class _LineFollower:
         """Return the new call, or else the new step or body, that took the place of this line's."""
         if kind_of(self._document.name) != "trails":
             return _successor_in_edge(self._document, line, result.document)
+        if trailhead := self._trailhead_for_opening_tools(line, result.document):
+            return trailhead
         if line < self._first_step_line:
             return None
         device = self._device_at(line, result)
@@ -178,6 +180,22 @@ class _LineFollower:
             self._runs[device, result] = _Successors(self._source.trail, links)
         place = self._runs[device, result].at(line)
         return None if place is None else _step_or_call_at(result.document, place)
+
+    def _trailhead_for_opening_tools(self, line: int, result: Document) -> Node | None:
+        """Return the new trailhead, if the line is the `- tools:` that its device's call came from.
+
+        This is the commonest finding of all, so it is placed without following every step.
+        """
+        for index, item in enumerate(map(mapping, sequence(self._document.data))):
+            if "config" in item:
+                continue
+            if "tools" not in item or node_at(self._document, (index, "tools")).line != line:
+                return None
+            recordings = mapping(mapping(mapping(result.data).get("trailhead")).get("recording"))
+            if self._lineage.resolve(recordings, stem_of(self._document.name)):
+                return result.root["trailhead"]
+            return None
+        return None
 
     @cached_property
     def _first_step_line(self) -> int:

@@ -121,7 +121,7 @@ class _TrailCase:
         self._new = _NewFiles(new, circumstances, options.lineage)
         self._findings: list[Finding] = []
 
-        self._platforms: dict[ReplayTrail, list[str]] = {}  # that each legacy file was for
+        self._platforms: dict[ReplayTrail, list[str]] = {}  # of the files with new ids
         self._sources = [self._read_source(document) for document in old]
         # The old file of the devices that had none of their own.
         self._shared = devices.find_fallback(self._sources)
@@ -158,17 +158,23 @@ class _TrailCase:
     def _read_source(self, document: Document) -> ReplayTrail:
         """Read an old file under the twins' new ids. Its platform shows in the old ones."""
         source = read_for_replay(document)
+        renames = self._circumstances.renames
+        if not renames.waypoints and not renames.tools:
+            return source
+        platforms = self._platforms_of(source)
+        renamed = read_for_replay(with_new_ids(document, renames, platforms))
+        self._platforms[renamed] = platforms
+        return renamed
+
+    def _platforms_of(self, source: ReplayTrail) -> list[str]:
+        """Return the classifiers that a legacy file was for."""
+        if source in self._platforms:
+            return self._platforms[source]
         if not source.is_legacy:
-            platforms = []
-        elif self._circumstances.by_path or source.name in GENERIC_NAMES:
-            platforms = platform.of_trail(source, self._options)
-        else:
-            platforms = [stem_of(source.name)]
-        renamed = with_new_ids(document, self._circumstances.renames, platforms)
-        if renamed is not document:
-            source = read_for_replay(renamed)
-        self._platforms[source] = platforms
-        return source
+            return []
+        if self._circumstances.by_path or source.name in GENERIC_NAMES:
+            return platform.of_trail(source, self._options)
+        return [stem_of(source.name)]
 
     def _new_keys(self) -> set[str]:
         """Return the classifiers that the new files name, and after a split all that need a file.
@@ -246,7 +252,7 @@ class _TrailCase:
         if source is None or not self._is_one_file:
             neighbours = self._circumstances.neighbours
             return list(devices.served_by_bundle(self._sources, keys, options, neighbours))
-        platforms = self._platforms[source]
+        platforms = self._platforms_of(source)
         if source.is_legacy and not platforms and devices.is_for_a_platform(source):
             main = self._new.main.document
             platforms, warnings = assume_platforms(source.document, sorted(keys), main, options)
