@@ -302,7 +302,7 @@ class Node:
         """
         edits = list(edits)
         if key is not None and key != self.key:
-            edits.append(self.renamed(key))
+            edits.append((self.start, self.key_end, scalar(key)))
         if self.in_flow:
             edits += self._edits_into_block()
         stop = self.stop
@@ -340,9 +340,6 @@ class Node:
         if quote in "\"'":
             return quote + key + quote
         return key
-
-    def renamed(self, key: str) -> Edit:
-        return (self.start, self.key_end, scalar(key))
 
     @property
     def _first_line(self) -> int:

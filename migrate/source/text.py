@@ -14,6 +14,7 @@ from migrate.source.compose import BLOCK_STYLES
 
 # Comment lines from `#` on, in order, with "" for a blank line between or after them.
 Remarks = tuple[str, ...]
+# A start offset, an end offset, and the text that takes the place of what is between them.
 Edit = tuple[int, int, str]
 
 _BETWEEN_TOKENS = re.compile(r"(?:\s|#.*)*")

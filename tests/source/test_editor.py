@@ -43,3 +43,38 @@ def test_each_of_several_insertions_decides_about_its_own_blank_line():
     assert editor.result() == (
         "a:\n  b: 1\n  d: +1\n\nc:\n  b: 2\n  d: |+\n    kept\ne:\n  b: 3\n  d: 5\n\nf: 4\n"
     )
+
+
+def test_changes_in_place_keep_quotes_comments_and_flow_style():
+    document = read_text("x", "'a': {b: \"old/x\", c: 1, d: 2}  # one\n\n# two\n\ne: 3\n")
+    editor, a = Editor(document), document.root["a"]
+    editor.rename(a, "z", keep_quotes=True)
+    editor.set_value(a["b"], "new/y")
+    editor.cut(a, a["c"])
+    editor.add_after(a["d"], ["f: 4"])
+    editor.replace_comment(document.source.comments[0], "# [ios] one")
+    editor.remove_comment(document.source.comments[1])
+    editor.rekey(document.root["e"], ["ios", "web"])
+    assert editor.result() == "'z': {b: \"new/y\", d: 2, f: 4}  # [ios] one\n\nios: 3\nweb: 3\n"
+
+
+def test_a_change_in_place_survives_unfolding():
+    document = read_text("x", "a: {b: 1, c: 2}\nd: 3\n")
+    editor, a = Editor(document), document.root["a"]
+    editor.rename(a, "z")
+    editor.rename(a["b"], "y")
+    editor.remove(a["c"])
+    editor.rename(document.root["d"], "x")
+    assert editor.result() == "z:\n  y: 1\nx: 3\n"
+
+
+def test_unnesting_undoes_nesting():
+    text = "id: x\nrequired:\n    - a  # one\n# two\nforbidden: []\n"
+    document = read_text("x", text)
+    editor = Editor(document)
+    editor.nest(document.root.children[1:], ["ios"])
+    nested = editor.changed()
+    assert nested.data == {"id": "x", "ios": {"required": ["a"], "forbidden": []}}
+    editor = Editor(nested)
+    editor.unnest(nested.root["ios"])
+    assert editor.result() == text
