@@ -108,7 +108,7 @@ def measure(source: Path, copy: Path, jobs: int | None, sample: int, start_up_ru
 
 
 def compose(text: str) -> object:
-    """Parse a text into nodes with the C parser that `convert` uses."""
+    """Parse a text into nodes with PyYAML's C parser, the fastest that Python has."""
     return CBaseLoader(text).get_single_node()
 
 
