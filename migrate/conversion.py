@@ -43,7 +43,8 @@ class Options:
     """
 
     lineage: Lineage = field(default_factory=Lineage)
-    target: str | None = None  # None: the user named none
+    target: str | None = None  # None: neither the user nor a pin names one
+    interim_release: str | None = None  # the pinned release, if it came between two targets
     platform: str | None = None
     classifiers: frozenset[str] = frozenset()  # those that `--classifier` declares
     devices: tuple[str, ...] = ()
@@ -66,6 +67,11 @@ class Options:
         if self.target:
             return TARGETS[self.target]
         return RELEASES[0]
+
+    @property
+    def runs_on(self) -> str | None:
+        """The name of the release that must load and run the files, if that is known."""
+        return self.interim_release or self.target
 
 
 OptionsFor = Callable[[str], Options]  # from a file's path

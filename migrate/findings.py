@@ -71,6 +71,8 @@ CODES: dict[str, Code] = {
         "A setting has no place in the new format",
         permits=(Aspect.ELECTRON, Aspect.LOCALE, Aspect.RECORDABLE),
     ),
+    "old-pin": Code("error", "The pinned Trailblaze could not run the result", permits=()),
+    "pin-conflict": Code("error", "The repository's pins need different targets"),
     "verify-failed": Code("error", "A device would not run what it ran"),
     "io-error": Code("error", "A file could not be read, written or deleted"),
     "keyed-body": Code("warning", "No Trailblaze release loads keyed bodies"),

@@ -5,16 +5,16 @@ from importlib.resources import files
 
 import pytest
 
-from migrate.releases import TARGETS
+from migrate.releases import ALL_RELEASES
 from migrate.releases.tools import old_selector, vocabulary
 
 
 def test_each_section_of_the_catalogue_is_a_release():
     catalogue = tomllib.loads((files("migrate.releases") / "tools.toml").read_text())
-    assert set(catalogue) <= {"old_selector", *TARGETS}
+    assert set(catalogue) <= {"old_selector", *ALL_RELEASES}
 
 
-@pytest.mark.parametrize("release", TARGETS)
+@pytest.mark.parametrize("release", ALL_RELEASES)
 def test_each_name_leads_to_a_tool_or_driver_of_the_release(release):
     known = vocabulary(release)
     assert {rename.to for rename in known.renamed.values()} <= known.tools.keys()

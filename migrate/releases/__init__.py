@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
 class Release:
-    """A value of `--target`. Code asks for a capability, and never for a name.
+    """A value of `--target`, or a release between two. Code asks for a capability, never for a name.
 
     Every capability is something that the release accepts, so a file is fine for some release
     of several if any of them has it.
     """
 
     name: str
+    first_version: str  # the oldest version that runs its files, to be compared as text
     device_mappings: bool = False  # a `devices` entry may be a mapping, and so may lack a driver
     config_locale: bool = False  # `config.locale` does not reject a unified trail
     all_key: bool = False  # the classifier `all` ends every chain
@@ -31,12 +32,14 @@ class Release:
 RELEASES = (
     Release(
         "2026.07",
+        "2026.07.21",
         config_locale=True,
         shortcut_files=True,
         flat_bodies=True,
         dynamic_trailheads=True,
     ),
     Release(
+        "2026.10",
         "2026.10",
         device_mappings=True,
         all_key=True,
@@ -51,10 +54,35 @@ NEWEST = RELEASES[-1]
 FIRST_WITH_DEVICE_MAPPINGS = next(release for release in RELEASES if release.device_mappings)
 
 
-def judges(target: str | None) -> tuple[Release, ...]:
-    """Return the releases of which one must accept a file: the target, or with none named, all."""
-    if target:
-        return (TARGETS[target],)
+def _follow(earlier: Release, name: str, **gained: bool) -> Release:
+    return replace(earlier, name=name, first_version=name, **gained)
+
+
+# The releases between two targets. Files are written for the earlier target, but in a repository
+# that pins one of these, it judges what will run. The day of each change in September is not
+# known, so the month counts as one release.
+_JULY_31 = _follow(RELEASES[0], "2026.07.31")
+_AUGUST_11 = _follow(_JULY_31, "2026.08.11", all_key=True)
+_AUGUST_18 = _follow(_AUGUST_11, "2026.08.18", root_config_directory=True)
+_SEPTEMBER = _follow(_AUGUST_18, "2026.09", device_mappings=True, nested_metadata=True)
+ALL_RELEASES = {
+    release.name: release
+    for release in (RELEASES[0], _JULY_31, _AUGUST_11, _AUGUST_18, _SEPTEMBER, *RELEASES[1:])
+}
+
+
+def find_interim_release(version: str) -> str | None:
+    """Return the name of a version's release, unless that is a target or the version is older."""
+    for release in reversed(ALL_RELEASES.values()):
+        if release.first_version <= version:
+            return None if release.name in TARGETS else release.name
+    return None
+
+
+def judges(name: str | None) -> tuple[Release, ...]:
+    """Return the releases of which one must accept a file: the named one, or else every target."""
+    if name:
+        return (ALL_RELEASES[name],)
     return RELEASES
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
-from migrate.releases import RELEASES
+from migrate.releases import ALL_RELEASES
 
 NOTE = "reasoning"  # the recorder's note, which any call may have
 
@@ -80,7 +80,7 @@ def vocabulary(release: str) -> Vocabulary:
     """Return the release's own rows, laid over those of every earlier one."""
     tables: dict[str, dict[str, Any]] = {}
     removed: dict[str, Removal] = {}
-    for earlier in RELEASES:
+    for earlier in ALL_RELEASES.values():
         for title, rows in _read_catalogue().get(earlier.name, {}).items():
             if title == "removed":
                 removed.update(_read_removals(rows))

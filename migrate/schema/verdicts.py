@@ -237,7 +237,7 @@ def _find_unmet(faults: FileFaults, options: Options) -> list[tuple[Place, Need]
     """
     if not faults.needs:
         return []
-    releases = judges(options.target)
+    releases = judges(options.runs_on)
     if not options.target:
         releases = (_ADOPTED_FORMAT, *releases)
     firm_needs = {need for _, need in faults.needs if need.otherwise == "refused"}
@@ -268,4 +268,4 @@ def _report_need(document: Document, place: Place, need: Need, options: Options)
 
 
 def _describe_need(need: Need, options: Options) -> str:
-    return f"{name_trailblaze(options.target)} {need.lack}. {need.way_out}."
+    return f"{name_trailblaze(options.runs_on)} {need.lack}. {need.way_out}."

@@ -53,7 +53,7 @@ def find_problems(document: Document, options: Options) -> FileProblems:
 
     With no target named, a call or a driver is fine if any release runs it.
     """
-    accepted = [vocabulary(release.name) for release in judges(options.target)]
+    accepted = [vocabulary(release.name) for release in judges(options.runs_on)]
     newest = vocabulary(NEWEST.name)
     problems = []
     later = 0
@@ -88,7 +88,8 @@ def later_forms(document: Document, options: Options, now: int) -> int:
     """Return how many more parts of the file's form than `now` the newest release lacks."""
     if options.target == NEWEST.name:
         return 0
-    return max(0, len(unsupported(document, replace(options, target=NEWEST.name))) - now)
+    newest = replace(options, target=NEWEST.name, interim_release=None)
+    return max(0, len(unsupported(document, newest)) - now)
 
 
 def dead_in_body(document: Document, options: Options) -> list[Finding]:
@@ -99,7 +100,7 @@ def dead_in_body(document: Document, options: Options) -> list[Finding]:
     body = document.root.get("tools")
     if not body or not isinstance(body.data, list) or not document.root.get("id"):
         return []
-    if not any(release.flat_bodies for release in judges(options.target)):
+    if not any(release.flat_bodies for release in judges(options.runs_on)):
         cause = f"Trailblaze {options.target} loads no `tools:` body."
         return [body.finding("will-not-run", f"{cause} Write it as a TypeScript tool.")]
     problems = find_problems(document, options).problems
@@ -205,7 +206,7 @@ def _judge_removal(call: CallSite, devices: FileDevices, known: Vocabulary) -> P
     removal = known.removed.get(call.tool)
     if removal is None:
         return None
-    trailblaze = name_trailblaze(devices.options.target)
+    trailblaze = name_trailblaze(devices.options.runs_on)
     severity: Severity = "warning" if removal.uncertain else "error"
     if removal.argument:
         if call.arguments.get(removal.argument) is None:
@@ -234,6 +235,10 @@ def _judge_outdated(
     if isinstance(rewrite, NoRewrite):
         return _will_not_run(call.place, f"{rewrite.fault} {rewrite.advice}")
     advice = _advise_upgrade(document, options)
+    if options.interim_release and not rules.may_be_outdated(
+        call, vocabulary(options.release.name)
+    ):
+        advice = f"Rewrite it by hand, or move the pin to {NEWEST.name}, for which it is upgraded."
     if rewrite.fault:
         return _will_not_run(call.place, f"{rewrite.fault} {advice}")
     message = f"`{call.tool}` ignores `selector` beside `nodeSelector`. {advice}"
@@ -263,7 +268,7 @@ def _report_argument(call: CallSite, fault: ArgumentFault) -> Problem:
 
 def _judge_driver(driver: str, known: Vocabulary, options: Options) -> str:
     """Return why the release refuses to run with this driver; "" if it does not."""
-    trailblaze = name_trailblaze(options.target)
+    trailblaze = name_trailblaze(options.runs_on)
     name = driver.upper()
     if name in known.retired_drivers:
         return f"{trailblaze} no longer has the driver {name}. {known.retired_drivers[name]}"
