@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 @dataclass(frozen=True)
 class Release:
-    """A value of `--target`, or a release between two. Code asks for a capability, never for a name.
+    """A value of `--target`, or a release between two.
 
-    Every capability is something that the release accepts, so a file is fine for some release
-    of several if any of them has it.
+    Code asks for a capability, and never for a name. Every capability is something that the
+    release accepts, so a file is fine for some release of several if any of them has it.
     """
 
     name: str
