@@ -188,6 +188,9 @@ def _build_outcome(
     else:
         findings, changes = plan.findings, plan.changes
     changed_paths = {change.path for change in changes}
+    if plan.stopped_by:
+        # The units are not at fault, so they are shown as in a preview.
+        changed_paths = {change.path for change in plan.changes}
 
     rows = []
     keyed = []
@@ -214,6 +217,7 @@ def _build_outcome(
         paths=paths,
         in_git=work_tree(plan.root) is not None,
         keyed=keyed,
+        stopped_by=plan.stopped_by,
         later=sum(unit.later for unit in plan.units),
     )
 

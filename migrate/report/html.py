@@ -22,7 +22,8 @@ from migrate.report.escape import escape_controls, escape_line, style_backticks
 from migrate.report.listing import ReportEntry, group_findings
 from migrate.report.outcome import Outcome
 from migrate.report.subjects import ReportSubject, list_marks, list_subjects, read_outline
-from migrate.report.summary import NOUNS, suggest_commands, word_alarms, word_outlook, word_verdict
+from migrate.report.summary import NOUNS, suggest_commands, word_alarms, word_outlook, word_summary
+from migrate.report.verdict import reach_verdict
 from migrate.source import Node
 
 _MAX_OPEN_CARDS = 25  # more would only make the page slow to appear
@@ -85,7 +86,8 @@ def render(outcome: Outcome) -> str:
     template = _create_environment().get_template("page.html")
     return template.render(
         outcome=outcome,
-        verdict=word_verdict(outcome),
+        verdict=reach_verdict(outcome),
+        summary=word_summary(outcome),
         # These sentences are ours, and `_format_code` escapes the paths in them.
         alarms=list(map(Markup, word_alarms(outcome, _format_code))),
         outlook=Markup(word_outlook(outcome, _format_code)),

@@ -10,7 +10,8 @@ from collections.abc import Iterable
 from migrate.findings import Finding
 from migrate.report.listing import sort_breaks_first
 from migrate.report.outcome import Outcome
-from migrate.report.summary import list_keyed_files, select_units
+from migrate.report.summary import select_units
+from migrate.report.verdict import count_dead_things, reach_verdict
 
 
 def render(outcome: Outcome) -> str:
@@ -19,8 +20,12 @@ def render(outcome: Outcome) -> str:
     codes = Counter(found.code for found in outcome.findings)
     actions = Counter(action for _path, action in outcome.changes)
     breaks = sum(found.impact == "breaks" and not found.accepted for found in outcome.findings)
+    verdict = reach_verdict(outcome)
     summary = {
         "command": outcome.command,
+        "verdict": verdict.text,
+        "verdict_code": verdict.code,
+        "will_not_run": count_dead_things(outcome),
         "exit_code": outcome.exit_code,
         "written": bool(outcome.changes) and outcome.is_written,
         "files": outcome.files,
@@ -32,7 +37,7 @@ def render(outcome: Outcome) -> str:
         "errors": severities["error"],
         "warnings": severities["warning"],
         "breaks": breaks,
-        "keyed": len(list_keyed_files(outcome)),
+        "keyed": len(outcome.keyed_files),
         "later": outcome.later,
         "codes": dict(sorted(codes.items())),
     }

@@ -35,13 +35,15 @@ from migrate.report.summary import (
     suggest_commands,
     word_alarms,
     word_outlook,
-    word_verdict,
+    word_summary,
 )
+from migrate.report.verdict import reach_verdict
 
 # GitHub refuses a comment of more than 65,536 characters. Counting bytes errs on the safe side.
 LIMIT = 65_536
 _FRAME = 300  # held back for the markup around a list, and the note that it was cut
 
+_VERDICT_SIGNS = {"safe": "✅", "will-not-run": "⚠️", "not-safe": "❌"}
 _MAX_MESSAGE_CHARACTERS = 1_000
 _MAX_STEP_CHARACTERS = 160
 _MAX_DEVICE_COLUMNS = 8
@@ -85,18 +87,10 @@ def render(outcome: Outcome) -> str:
 
 
 def _format_verdict(outcome: Outcome) -> str:
-    headline, *details = word_verdict(outcome)
-    alarms = word_alarms(outcome, format_code)
-    if outcome.exit_code:
-        mark, result = "❌", "failed"
-    elif alarms or not all(found.accepted for found in outcome.findings):
-        mark, result = "⚠️", "passed"
-    else:
-        mark, result = "✅", "passed"
-
-    lines = [f"## {mark} trail-migrate {outcome.command}: {result}", ""]
-    lines.append(" ".join([f"**{headline}**", *details]))
-    for alarm in alarms:
+    verdict = reach_verdict(outcome)
+    lines = [f"## {_VERDICT_SIGNS[verdict.code]} {verdict.text}", ""]
+    lines.append(" ".join([f"**trail-migrate {outcome.command}:**", *word_summary(outcome)]))
+    for alarm in word_alarms(outcome, format_code):
         lines.append(f"- {alarm}")
     return "\n".join(lines)
 

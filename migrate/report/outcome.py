@@ -53,7 +53,8 @@ class Outcome:
     flags: Sequence[str] = ()  # the other arguments, without those that choose mode or format
     in_git: bool = True  # False outside a work tree, where there is no HEAD to verify against
     base: str = "HEAD"  # the commit that has the old files
-    keyed: Sequence[str] = ()  # the shortcuts and trailheads that get a body for each classifier
+    keyed: Sequence[str] = ()  # the shortcuts and trailheads with a body for each classifier
+    stopped_by: Sequence[Finding] = ()  # the errors for which nothing at all is written
     later: int = 0  # how many more `will-not-run` findings the newest release as target would give
     contents: Contents | None = None  # only Markdown and HTML read them, for their outlines
 
@@ -64,8 +65,14 @@ class Outcome:
 
     @property
     def is_written(self) -> bool:
-        """Whether `changes` were made, where a preview only foretells them."""
-        return self.mode in ("write", "out")
+        """Whether `changes` were made, which a preview or a stopped run only foretells."""
+        return self.mode in ("write", "out") and not self.stopped_by
+
+    @property
+    def keyed_files(self) -> set[str]:
+        """The shortcuts and trailheads with keyed bodies, which no Trailblaze release loads."""
+        warned = {found.path for found in self.findings if found.code == "keyed-body"}
+        return set(self.keyed) or warned
 
     @property
     def has_errors(self) -> bool:

@@ -1,4 +1,4 @@
-"""What every format says in plain words: the verdict at its start, and what to run next."""
+"""What every format says in plain words: what was done, what is amiss, and what to run next."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from migrate.phrasing import listed, pluralize
 from migrate.releases import RELEASES
 from migrate.report.listing import FindingLocator
 from migrate.report.outcome import Outcome, UnitRow
+from migrate.report.verdict import is_dead
 
 Style = Callable[[str], str]  # how a format writes a path or a flag
 
@@ -42,7 +43,7 @@ _OTHER_WORK = {
     "references": ("fix", "the references in {}"),
 }
 _MAX_BREAKS_NAMED = 5  # the list below the verdict has every one
-_ERRORS_THAT_REVIEW_ASKS_ABOUT = {"no-platform", "ambiguous-name", *ACCEPTABLE}
+_ERRORS_THAT_REVIEW_ASKS_ABOUT = {"no-platform", "ambiguous-name", "stale-reference", *ACCEPTABLE}
 
 
 def select_units(outcome: Outcome, *, ok: bool) -> list[UnitRow]:
@@ -64,21 +65,11 @@ def list_pending_files(outcome: Outcome) -> list[str]:
     return files
 
 
-def list_keyed_files(outcome: Outcome) -> set[str]:
-    """Return the shortcuts and trailheads that have keyed bodies.
-
-    A plan has one `keyed-body` finding for all of them, and other commands have one each.
-    """
-    if outcome.keyed:
-        return set(outcome.keyed)
-    return {found.path for found in outcome.findings if found.code == "keyed-body"}
+# Below the verdict
 
 
-# The verdict
-
-
-def word_verdict(outcome: Outcome) -> list[str]:
-    """Return the outcome in a few sentences, of which the first can stand alone.
+def word_summary(outcome: Outcome) -> list[str]:
+    """Return what the command did and found, in a few sentences.
 
     They hold no text of the user's, and so need no escaping.
     """
@@ -91,13 +82,18 @@ def word_verdict(outcome: Outcome) -> list[str]:
         sentences = _word_units(outcome)
         if outcome.changes:
             sentences.append(_word_changes(outcome))
+        if outcome.stopped_by:
+            sentences.append(_word_stop(outcome))
     if tally:
         sentences.append(f"{tally}.")
+    changed = sum(map(_is_accepted_change, outcome.findings))
+    if changed:
+        sentences.append(f"You accepted {pluralize(changed, 'change')} to what a device runs.")
     return sentences
 
 
 def word_alarms(outcome: Outcome, code: Style, path: Style = str) -> list[str]:
-    """Return the rest of the verdict: what keeps tests from running, however well they converted.
+    """Return what keeps tests from running, however well they converted.
 
     `code` writes a text in code type, and `path` spells a path for the reader.
     """
@@ -108,13 +104,18 @@ def word_alarms(outcome: Outcome, code: Style, path: Style = str) -> list[str]:
     if breaks:
         sentences.append(_word_breaks(outcome, breaks, code, path))
 
-    dead_paths = [found.path for found in unaccepted if found.code == "will-not-run"]
-    if dead_paths:
-        findings = pluralize(len(dead_paths), f"{code('will-not-run')} finding")
-        files = pluralize(len(set(dead_paths)), "file")
+    dead = [found for found in unaccepted if is_dead(found) and found.impact != "breaks"]
+    if dead:
+        totals = Counter(found.code for found in dead)
+        findings = listed(pluralize(totals[name], f"{code(name)} finding") for name in totals)
+        files = pluralize(len({found.path for found in dead}), "file")
         sentences.append(f"Not everything will run on Trailblaze: {findings} in {files}.")
 
-    keyed = list_keyed_files(outcome)
+    accepted = sum(found.accepted and is_dead(found) for found in outcome.findings)
+    if accepted:
+        sentences.append(f"{pluralize(accepted, 'thing')} that you accepted will not run.")
+
+    keyed = outcome.keyed_files
     if keyed:
         sentences.append(_word_keyed_bodies(outcome, keyed, code))
     return sentences
@@ -138,7 +139,10 @@ def _word_verification(outcome: Outcome) -> list[str]:
         return [f"Not faithful: {changed}.", f"Faithful: {faithful}."]
     if changed:
         return [f"Not faithful: {changed}."]
-    if outcome.has_errors:
+    errors = {found.code for found in outcome.findings if found.severity == "error"}
+    if faithful and errors == {"stale-reference"}:
+        return [f"Verified {faithful}, but not every script runs what it ran."]
+    if errors:
         return ["The migration could not be verified."]
     if faithful:
         return [f"Every device runs what it ran: verified {faithful}."]
@@ -185,6 +189,18 @@ def _word_changes(outcome: Outcome) -> str:
         return f"Files: {counts}."
     counts = ", ".join(f"{totals[action]:,} to {action}" for action in actions)
     return f"Files: {counts}. Nothing was written."
+
+
+def _word_stop(outcome: Outcome) -> str:
+    errors = pluralize(len(outcome.stopped_by), "error")
+    verb = "stops" if len(outcome.stopped_by) == 1 else "stop"
+    if outcome.mode in ("write", "out"):
+        return f"Nothing was written: {errors} {verb} the whole run."
+    return f"Without a preview, nothing is written either: {errors} {verb} the whole run."
+
+
+def _is_accepted_change(found: Finding) -> bool:
+    return found.accepted and found.code in ACCEPTABLE and not is_dead(found)
 
 
 def _word_breaks(outcome: Outcome, breaks: list[Finding], code: Style, path: Style) -> str:
@@ -306,11 +322,20 @@ def _suggest_remedies(outcome: Outcome) -> list[Suggestion]:
         if code in errors:
             purpose = "Fix the errors, or accept"
             flags += ["--accept", code]
+    for path in _list_broken_scripts(outcome)[:_MAX_BREAKS_NAMED]:
+        purpose = "Fix the errors, or accept"
+        flags += ["--accept", f"stale-reference:{path}"]
     if flags:
         if outcome.mode != "write":
             flags.append("--dry-run")  # advice after a preview must not write, unless it says so
         suggestions.append(Suggestion(purpose, _repeat_command(outcome, *flags)))
     return suggestions
+
+
+def _list_broken_scripts(outcome: Outcome) -> list[str]:
+    """Return the files with a break that is an error."""
+    errors = [found for found in outcome.findings if found.severity == "error"]
+    return sorted({found.path for found in errors if found.impact == "breaks"})
 
 
 def _suggest_going_on(outcome: Outcome) -> list[Suggestion]:
@@ -328,9 +353,12 @@ def _suggest_going_on(outcome: Outcome) -> list[Suggestion]:
 
     if outcome.mode != "diff":
         suggestions.append(Suggestion("See the patch", _repeat_command(outcome, "--diff")))
+    if outcome.stopped_by:
+        return suggestions
     # Once the old files are gone, a later run cannot tell what their names stood for.
     if any(found.fixable for found in outcome.findings):
-        rewrite = _repeat_command(outcome, "--rewrite-references")
+        flags = [flag for flag in outcome.flags if flag != "--no-rewrite-references"]
+        rewrite = _spell_command(outcome, outcome.command, *flags, "--rewrite-references")
         suggestions.append(Suggestion("Write it, and fix references", rewrite))
     else:
         suggestions.append(Suggestion("Write it", _repeat_command(outcome)))

@@ -11,13 +11,15 @@ import click
 from migrate.report.escape import escape_controls, escape_line
 from migrate.report.listing import FindingGroup, ReportEntry, count_findings, group_findings
 from migrate.report.outcome import Outcome
-from migrate.report.summary import suggest_commands, word_alarms, word_outlook, word_verdict
+from migrate.report.summary import suggest_commands, word_alarms, word_outlook, word_summary
+from migrate.report.verdict import reach_verdict
 
 # A fixed screen, so that the report is the same in every terminal and in a pipe.
 ROWS = 36
 COLUMNS = 100
 _SPACING_ROWS = 3  # two blank lines, and the line that says how many findings are shown
 _MAX_EXAMPLES = {"error": 10, "warning": 3}
+_VERDICT_COLORS = {"safe": "green", "will-not-run": "yellow", "not-safe": "red"}
 _MAX_CHANGES = 8
 _MAX_MESSAGE_LINES = 5
 _MAX_MESSAGE_CHARACTERS = 600
@@ -44,8 +46,9 @@ class _TextReport:
         return opening + self._format_findings(groups, room) + closing
 
     def _format_opening(self) -> list[str]:
-        headline, *details = word_verdict(self.outcome)
-        lines = [click.style(headline, bold=True), *details]
+        verdict = reach_verdict(self.outcome)
+        lines = [click.style(verdict.text, fg=_VERDICT_COLORS[verdict.code], bold=True)]
+        lines += word_summary(self.outcome)
         for alarm in word_alarms(self.outcome, str, self._spell_path):
             lines.append(click.style(alarm, fg="red"))
         changes = self.outcome.changes

@@ -44,6 +44,11 @@ class Plan:
         """Whether everything can be converted: no finding is an error."""
         return all(found.severity != "error" for found in self.findings)
 
+    @property
+    def stopped_by(self) -> tuple[Finding, ...]:
+        """The errors about the whole repository. While there is one, `apply()` writes nothing."""
+        return tuple(sorted(self._tree.stopping_errors))
+
     def diff(self) -> str:
         """Return a patch for `git apply` in `root`. Write it with `newline=""` to keep any CRLF."""
         return b"".join(unit.patch() for unit in self.units).decode(errors="surrogateescape")
@@ -59,7 +64,7 @@ class Plan:
 
         tree = self._tree
         if tree.stopping_errors:
-            return Applied((), tuple(sorted(tree.stopping_errors)))
+            return Applied((), self.stopped_by)
         writer = TreeWriter(tree)
         applied = writer.write()
         if not tree.moves or writer.is_stopped:

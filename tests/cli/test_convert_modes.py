@@ -165,9 +165,7 @@ def test_the_settings_file_applies_and_a_flag_wins(tree, run):
     saved = '[tool.trail-migrate]\nformat = "json"\nplatform = {a = "ios", b = "web"}\n'
     tree({"pyproject.toml": saved} | {f"{name}/x.trail.yaml": UNPLACED for name in "abc"})
     assert json.loads(run("convert", "a", "c").stdout)["summary"]["codes"] == {"no-platform": 1}
-    assert (
-        run("convert", "b", "--platform", "android", "--format", "text").stdout[:9] == "Converted"
-    )
+    assert "\nConverted" in run("convert", "b", "--platform", "android", "--format", "text").stdout
     assert " ios:\n" in Path("a/x.trail.yaml").read_text()
     assert " android:\n" in Path("b/x.trail.yaml").read_text()
 
@@ -205,5 +203,5 @@ def test_the_text_does_not_depend_on_the_working_directory_outside_git(tree, run
 
 def test_the_summary_of_the_corpus_fits_a_screen(shared, run):
     result = run("convert", shared / "corpus/legacy", "--dry-run")
-    assert result.stdout.startswith("Would convert")
+    assert result.stdout.splitlines()[1].startswith("Would convert")
     assert len(result.stdout.splitlines()) <= 36

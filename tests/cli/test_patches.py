@@ -70,4 +70,7 @@ def test_the_corpus(shared, tree, assert_same_tree):
 def test_nothing_to_do_is_an_empty_patch(tree, run):
     tree({"README.md": ""})
     result = run("convert", "--diff")
-    assert (result.stdout, result.stderr) == ("", "Nothing to convert in 0 files.\n")
+    assert (result.stdout, result.stderr) == (
+        "",
+        "Safe to merge.\nNothing to convert in 0 files.\n",
+    )

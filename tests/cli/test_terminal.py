@@ -106,7 +106,7 @@ def test_checking_one_bundle_imports_nothing_slow(tree):
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "convert", "--check"]
     done = subprocess.run(command, capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert done.stdout.startswith("Would convert 1 trail")
+    assert done.stdout.splitlines()[1].startswith("Would convert 1 trail")
     assert not imported & {
         "deepdiff",
         "libcst",

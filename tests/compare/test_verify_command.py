@@ -40,7 +40,7 @@ def test_a_test_that_moved_is_found_by_its_id(verify):
 def test_the_report_names_device_step_and_argument(tree, run):
     tree({**{f"old/{p}": t for p, t in BUNDLE.items()}, "new/pay/trail.yaml": unified(ios=3)})
     report = run("verify", "new", "--against", "old").stdout
-    assert report.startswith("Not faithful: 1 trail.")
+    assert report.splitlines()[1] == "Not faithful: 1 trail."
     assert 'On ios, at "Pay", in `tapOnPoint`, `x` was "2"' in report
     assert "On android, the trail is no longer offered" in report
     table = run("verify", "new", "--against", "old", "--format", "markdown").stdout

@@ -65,6 +65,7 @@ def test_text_of_a_dry_run():
         outcome(padded, mode="dry-run", paths=["my trails"], flags=["--strict"]), "text"
     )
     assert report.splitlines() == [
+        "Safe to merge, once it is written.",
         "Would convert 1 trail, from 2 files.",
         "Files: 1 to create, 2 to delete. Nothing was written.",
         "1 warning.",
@@ -83,7 +84,7 @@ def test_text_of_a_dry_run():
 
 
 @pytest.mark.parametrize(
-    ("fields", "verdict"),
+    ("fields", "summary"),
     [
         ({}, "Converted 1 trail, from 2 files."),
         ({"command": "split", "mode": "diff"}, "Would split 1 trail, from 2 files."),
@@ -95,9 +96,9 @@ def test_text_of_a_dry_run():
         ({"command": "verify", "units": []}, "Nothing to verify."),
     ],
 )
-def test_the_verdict_comes_first(fields, verdict):
-    assert render(outcome(**fields), "text").splitlines()[0] == verdict
-    assert render(outcome(**fields), "markdown").splitlines()[2].startswith(f"**{verdict}**")
+def test_what_was_done_follows_the_verdict(fields, summary):
+    assert render(outcome(**fields), "text").splitlines()[1] == summary
+    assert f":** {summary}" in render(outcome(**fields), "markdown").splitlines()[2]
 
 
 def test_the_summary_fits_a_screen_and_verbose_lists_all():
@@ -138,7 +139,7 @@ def test_verify_is_suggested_only_inside_git():
 
 
 def test_colour_only_when_asked():
-    assert "\x1b[1mConverted" in render(outcome(), "text", color=True)
+    assert "\x1b[1mSafe to merge" in render(outcome(), "text", color=True)
     assert "\x1b" not in render(outcome(), "text")
 
 
@@ -182,7 +183,7 @@ def test_github_escapes_properties_and_lets_no_text_become_a_command():
         "::error file=%3A%3Aa%2Cb%25.yaml,line=3,col=5,title=no-platform::"
     )
     assert "100%250A%0A::error::no" in annotation
-    assert summary[0] == "Converted 1 trail, from 2 files."
+    assert summary[1] == "Converted 1 trail, from 2 files."
     assert not [line for line in summary if line.lstrip().startswith("::") or "##[" in line]
 
 
@@ -196,7 +197,7 @@ def test_sarif():
     accepted = replace(finding("lineage-leak", "a b/ü:#.yaml", 0, "{0} [x](1)"), severity="warning")
     log = json.loads(render(outcome(accepted, finding("io-error", "z", 2, "Full.")), "sarif"))
     (run,) = log["runs"]
-    result = run["results"][0]
+    result = run["results"][1]
     location = result["locations"][0]["physicalLocation"]
     assert log["version"] == "2.1.0"
     assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == "lineage-leak"

@@ -90,7 +90,7 @@ def test_the_action_fails_on_legacy_files_and_still_writes_its_summary(tree, act
         "b/pay/ios.trail.yaml",
         "my $(trails)/pay/ios.trail.yaml",
     ]
-    assert summary.startswith("## ❌ trail-migrate convert: failed")
+    assert summary.startswith("## ❌ Not safe: first run trail-migrate convert")
     assert "```diff" in summary
     assert not list(root.rglob("trail.yaml"))
 

@@ -1,5 +1,6 @@
 """What must not be missed is in the verdict, comes first, and is never cut."""
 
+import html
 import json
 import re
 from dataclasses import replace
@@ -35,12 +36,85 @@ def opening(found):
 PROSE = [stale(f"docs/{n}.md", line, "prose") for n in range(40) for line in range(1, 21)]
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", [*FOR_PEOPLE, "json"])
 def test_a_break_comes_before_every_other_finding(format):
     error = finding("invalid-yaml", "a/ios.trail.yaml", 1, "Broken.")
     report = render(outcome(*PROSE, error, stale("zz/ci.sh", 2, "breaks")), format)
     assert report.index("zz/ci.sh") < report.index("a/ios.trail.yaml")
     assert "docs/" not in report[: report.index("zz/ci.sh")].replace("docs/findings.md", "")
+
+
+def verdicts_of(found):
+    """The verdict as each format words it."""
+    reports = {format: render(found, format) for format in FORMATS}
+    (run,) = json.loads(reports["sarif"])["runs"]
+    return {
+        reports["text"].splitlines()[0],
+        re.search("(?m)^(?!::).*", reports["github"])[0],
+        reports["markdown"].splitlines()[0].split(" ", 2)[2],
+        html.unescape(re.search("<h1>(.*)</h1>", reports["html"])[1]),
+        json.loads(reports["json"])["summary"]["verdict"],
+        run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"],
+    }
+
+
+def warning(code, **fields):
+    return replace(finding(code, "a", 1, "Why."), severity="warning", **fields)
+
+
+BROKEN = finding("invalid-yaml", "a", 1, "Why.")
+BREAK = stale("ci.sh", 1, "breaks")
+STOP = replace(BREAK, severity="error")
+ONE_THING = "with 1 thing that will not run."
+WRITTEN = {"mode": "write"}
+READING = {"mode": "write", "changes": []}
+
+
+@pytest.mark.parametrize(
+    ("findings", "fields", "verdict"),
+    [
+        ([], WRITTEN, "Safe to merge."),
+        ([warning("padded-step"), PROSE[0]], {}, "Safe to merge, once it is written."),
+        ([warning("lineage-leak", accepted=True)], WRITTEN, "Safe to merge."),
+        ([BREAK], WRITTEN, f"Converted, {ONE_THING}"),
+        ([replace(BREAK, accepted=True)], {}, f"Would be converted, {ONE_THING}"),
+        ([BREAK], {**WRITTEN, "command": "split"}, f"Split, {ONE_THING}"),
+        ([warning("old-layout")], {**READING, "command": "check"}, f"Checked, {ONE_THING}"),
+        ([BREAK], {**READING, "command": "verify"}, f"Converted, {ONE_THING}"),
+        ([warning("device-undeclared", accepted=True)], WRITTEN, f"Converted, {ONE_THING}"),
+        (
+            [warning("will-not-run"), warning("keyed-body")],
+            {**WRITTEN, "keyed": ["a", "b"]},
+            "Converted, with 3 things that will not run.",
+        ),
+        ([BROKEN, BREAK], WRITTEN, "Not safe: first fix 1 invalid-yaml error."),
+        (
+            [BROKEN, STOP],
+            {**READING, "stopped_by": [STOP]},
+            "Not safe: first fix 1 reference that breaks, then 1 more error.",
+        ),
+        ([warning("not-checked-out")], READING, "Not safe: first fix 1 not-checked-out warning."),
+        (
+            [warning("reworded")],
+            {"exit_code": 1},
+            "Not safe: first fix 1 reworded warning, which this run does not allow.",
+        ),
+        (
+            [],
+            {"mode": "check", "exit_code": 1},
+            "Not safe: first run trail-migrate convert, which still has work to do.",
+        ),
+    ],
+)
+def test_every_format_has_the_same_verdict(findings, fields, verdict):
+    assert verdicts_of(outcome(*findings, **fields)) == {verdict}
+
+
+def test_a_stopped_run_says_that_it_wrote_nothing():
+    report = render(outcome(STOP, stopped_by=[STOP], **READING), "text")
+    assert "Would convert 1 trail" in report
+    assert "Nothing was written: 1 error stops the whole run." in report
+    assert "Write it" not in render(outcome(STOP, stopped_by=[STOP]), "text")
 
 
 def test_the_verdict_names_each_file_that_breaks_before_a_second_line_of_one():
@@ -75,13 +149,32 @@ def test_what_is_accepted_is_counted_and_not_listed(format):
     assert "old/run.sh:2" in render(found, "text", verbose=True)
 
 
-def test_programs_get_every_finding():
+def test_json_has_every_finding():
     found = outcome(*PROSE, stale("old/run.sh", 1, "breaks", accepted=True))
     report = json.loads(render(found, "json"))
     assert (len(report["findings"]), report["summary"]["breaks"]) == (801, 0)
     assert report["findings"][0].items() >= {"impact": "breaks", "accepted": True}.items()
-    results = json.loads(render(found, "sarif"))["runs"][0]["results"]
-    assert [result["suppressions"] for result in results] == [[{"kind": "external"}], *[[]] * 800]
+
+
+def test_sarif_leaves_out_what_is_accepted():
+    found = outcome(*PROSE, stale("old/run.sh", 1, "breaks", accepted=True))
+    report = render(found, "sarif")
+    (run,) = json.loads(report)["runs"]
+    assert len(run["results"]) == 800
+    assert "old/run.sh" not in report and "Left out" not in report
+
+
+@pytest.mark.slow
+def test_sarif_keeps_the_gravest_results_that_github_takes_and_says_so():
+    prose = [stale("a.md", line, "prose") for line in range(1, 25_000)]
+    error = finding("invalid-yaml", "zz.trail.yaml", 1, "Broken.")
+    found = outcome(*prose, finding("reworded", "b", 1, "."), stale("z.sh", 1, "breaks"), error)
+    (run,) = json.loads(render(found, "sarif"))["runs"]
+    files = [result["locations"][0]["physicalLocation"] for result in run["results"]]
+    assert len(files) == 25_000
+    assert [file["artifactLocation"]["uri"] for file in files[:3]] == ["zz.trail.yaml", "z.sh", "b"]
+    note = run["invocations"][0]["toolExecutionNotifications"][-1]
+    assert note["message"]["text"].startswith("Left out 2 findings (0 errors), since GitHub")
 
 
 def test_an_accepted_error_is_still_listed_in_full():
@@ -114,7 +207,7 @@ def test_a_closing_line_counts_what_the_newest_release_would_report(format):
 def test_packs_and_fixed_references_are_work_too():
     pack = UnitRow("trailmaps", "trailmaps/a/trailmap.yaml", ("packs/a/pack.yaml",), True)
     script = UnitRow("references", "ci.sh", ("ci.sh",), True)
-    assert opening(outcome(units=[pack, script])).splitlines()[:2] == [
+    assert opening(outcome(units=[pack, script])).splitlines()[1:3] == [
         "Would move 1 pack to trailmaps/.",
         "Would fix the references in 1 file.",
     ]

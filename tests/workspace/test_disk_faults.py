@@ -100,7 +100,7 @@ def test_a_failed_delete_is_not_called_untouched(tree, run, monkeypatch):
     monkeypatch.setattr(os, "unlink", refuse)
     result = run("convert")
     assert result.exit_code == 2
-    assert result.stdout.splitlines()[:2] == [
+    assert result.stdout.splitlines()[1:3] == [
         "Converted 1 trail, from 1 file.",
         "Could not finish 1 trail: nothing is lost, and a rerun goes on.",
     ]
@@ -165,7 +165,7 @@ def test_two_runs_take_turns(tree, held):
         runs = [subprocess.Popen([*COMMAND, "convert", root], **pipes) for _ in range(2)]
         assert all(each.stderr.readline().startswith("Waiting for another") for each in runs)
         assert not list(root.rglob("trail.yaml"))
-    assert sorted(each.communicate()[0].splitlines()[0] for each in runs) == [
+    assert sorted(each.communicate()[0].splitlines()[1] for each in runs) == [
         "Converted 2 trails, from 3 files.",
         "Nothing to convert in 2 files.",
     ]

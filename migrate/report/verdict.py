@@ -1,0 +1,107 @@
+"""The one verdict that opens every report: is the tree safe to merge, and if not, why."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from migrate.findings import Finding
+from migrate.phrasing import pluralize
+from migrate.report.listing import FindingGroup, count_findings, group_findings
+from migrate.report.outcome import Outcome
+
+# Each of these findings is a call, a file or a platform that will not run.
+_DEAD_CODES = ("will-not-run", "old-layout", "device-undeclared")
+# These warnings say that a commit would lose a file, or that one was not judged.
+_UNSAFE_WARNINGS = ("ignored-file", "not-checked-out")
+
+
+class MergeVerdict(NamedTuple):
+    """A verdict for programs and for people. `text` holds nothing of the user's to escape."""
+
+    code: Literal["safe", "will-not-run", "not-safe"]
+    text: str
+
+
+def reach_verdict(outcome: Outcome) -> MergeVerdict:
+    """Return whether what the command leaves, or would leave, is safe to merge."""
+    remedy = _word_first_remedy(outcome)
+    if remedy:
+        return MergeVerdict("not-safe", f"Not safe: first {remedy}.")
+
+    dead = count_dead_things(outcome)
+    if dead:
+        things = pluralize(dead, "thing")
+        return MergeVerdict(
+            "will-not-run", f"{_word_work(outcome)}, with {things} that will not run."
+        )
+    if outcome.changes and not outcome.is_written:
+        return MergeVerdict("safe", "Safe to merge, once it is written.")
+    return MergeVerdict("safe", "Safe to merge.")
+
+
+def count_dead_things(outcome: Outcome) -> int:
+    """Return how many calls, files and references will not run.
+
+    Accepted ones count, since accepting a finding does not make anything run.
+    """
+    return sum(map(is_dead, outcome.findings)) + len(outcome.keyed_files)
+
+
+def is_dead(found: Finding) -> bool:
+    """Return whether the finding is about something that will not run."""
+    return found.impact == "breaks" or found.code in _DEAD_CODES
+
+
+def _word_work(outcome: Outcome) -> str:
+    if outcome.command == "check":
+        return "Checked"
+    done = "split" if outcome.command == "split" else "converted"
+    if outcome.changes and not outcome.is_written:
+        return f"Would be {done}"
+    return done.capitalize()
+
+
+def _word_first_remedy(outcome: Outcome) -> str:
+    """Return what must be done before a merge, as in `fix 2 old-pin errors`, or "" for nothing."""
+    groups = group_findings(outcome)
+    errors = [group for group in groups if group.severity == "error"]
+    if errors:
+        # While an error stops the whole run, mending any other changes nothing.
+        stopping_codes = {found.code for found in outcome.stopped_by}
+        errors.sort(key=lambda group: group.code not in stopping_codes)
+        return _word_fix(errors, "error")
+
+    warnings = [group for group in groups if _count_open(group)]
+    unsafe = [group for group in warnings if group.code in _UNSAFE_WARNINGS]
+    if unsafe:
+        return _word_fix(unsafe, "warning")
+    if outcome.mode == "check" and outcome.changes:
+        return f"run trail-migrate {outcome.command}, which still has work to do"
+    if not all(unit.ok for unit in outcome.units):
+        return f"run trail-migrate {outcome.command} again, since it did not finish"
+    if not outcome.exit_code:
+        return ""
+    if warnings:  # under `--strict`
+        return _word_fix(warnings, "warning") + ", which this run does not allow"
+    return "see why the command failed"
+
+
+def _word_fix(groups: list[FindingGroup], noun: str) -> str:
+    """Return the advice to fix the first group, with a count of the others' findings."""
+    first, *others = groups
+    count = _count_open(first)
+    if first.impact == "breaks":
+        verb = "breaks" if count == 1 else "break"
+        advice = f"fix {pluralize(count, 'reference')} that {verb}"
+    else:
+        advice = f"fix {pluralize(count, f'{first.code} {noun}')}"
+    if others:
+        advice += f", then {pluralize(sum(map(_count_open, others)), f'more {noun}')}"
+    return advice
+
+
+def _count_open(group: FindingGroup) -> int:
+    """Return how many of a group's findings are still to be dealt with."""
+    if group.severity == "error":
+        return count_findings(group.entries)
+    return count_findings(entry for entry in group.entries if not entry.finding.accepted)
