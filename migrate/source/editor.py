@@ -235,10 +235,15 @@ class Editor:
             pieces: list[str] = []
             cursor = 0
             for start, end, replacement in self._node_edits(self.document.root):
+                if start < cursor and replacement.startswith("\n"):
+                    # It follows the file's first key, whose removal took the line end along.
+                    replacement = replacement[1:] + "\n"
                 pieces += [self._without_comments(cursor, start), replacement]
                 cursor = max(cursor, end)
             pieces.append(self._without_comments(cursor, len(self._text)))
             text = join_pieces(pieces)
+            if not self._text.startswith("\n"):
+                text = text.lstrip("\n")  # the blank lines below a first key that is gone
         if self._footers:
             return paragraphs([text[:-1], *self._footers]) + "\n"
         return text

@@ -19,6 +19,9 @@ Edit = tuple[int, int, str]
 
 _BETWEEN_TOKENS = re.compile(r"(?:\s|#.*)*")
 _SAFE_AS_PLAIN = re.compile(r"(?!null$)\w(?:[\w,./'\"()@+=-]| (?=[^ ]))*")
+# What YAML may not hold or reads as a line break, and what would reorder the line in an editor.
+# Anything else stays as typed, such as the invisible joiner within an emoji.
+_NEEDS_ESCAPE = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
 _BLOCK_SCALAR_HEADER = re.compile(
     r"""^(?P<lead>(?:\ |-\ )*+)
     (?P<key>(?:"[^"\n]*"|'[^'\n]*'|[^\s\#](?:(?!\ \#).)*?)\ *:\ +)?
@@ -138,7 +141,8 @@ def scalar(text: str) -> str:
     """Return `text` as a key or a value in block style, in quotes if it may need them."""
     if _SAFE_AS_PLAIN.fullmatch(text):
         return text
-    return json.dumps(text, ensure_ascii=not text.isprintable())
+    quoted = json.dumps(text, ensure_ascii=False)
+    return _NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)
 
 
 def indent(text: str, columns: int) -> str:
