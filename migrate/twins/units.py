@@ -80,7 +80,7 @@ def merge_twins(
         before = [originals[path] for path in twin_set.paths]
         conversions.append(_merge(twin_set, before, renames, options_for(before[0].path)))
     if twin_sets:
-        conversions += _update_followers({**around.skipped, **files}, renames)
+        conversions += _update_followers({**around.skipped, **files}, renames, options_for)
     conflicts = waypoint_finder.conflicts + edge_finder.conflicts
     for found in conflicts + report_flat_twins(edges, lineage):
         conversions.append(Conversion("references", found.path, (found.path,), findings=(found,)))
@@ -170,7 +170,7 @@ def _join(twin_set: TwinSet, renames: Renames, lineage: Lineage) -> JoinedFile:
     return join_files(parts, order, lineage, label_first=True)
 
 
-def _update_followers(files: Files, renames: Renames) -> list[Conversion]:
+def _update_followers(files: Files, renames: Renames, options_for: OptionsFor) -> list[Conversion]:
     """Return a proven conversion for each trail, edge and trailmap that names a twin."""
     new_ids = {**renames.waypoints, **renames.tools}
     old_ids = OldIds(new_ids)
@@ -193,7 +193,7 @@ def _update_followers(files: Files, renames: Renames) -> list[Conversion]:
 
         unit = Conversion(kind or "references", path, (path,))
         in_place = Circumstances(by_path=True, first_serves_all=True, renames=renames, reported=())
-        if failures := judge([before], [after], Options(), in_place).failures:
+        if failures := judge([before], [after], options_for(path), in_place).failures:
             conversions.append(replace(unit, findings=tuple(failures)))
         elif after.text != before.text:
             conversions.append(replace(unit, writes={path: before.saved(after.text)}))

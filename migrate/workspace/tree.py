@@ -352,6 +352,7 @@ class Tree:
             deletes=tuple(deletes),
             findings=(*findings, *conversion.findings),
             devices={**devices, **conversion.devices},
+            later=conversion.later + sum(unit.later for unit in earlier),
         )
 
     def _keeps_result_line(self, found: Finding, conversion: Conversion) -> bool:
