@@ -45,7 +45,7 @@ class BundleFile:
     trail: Trail
     lineage: Lineage
     classifiers: frozenset[str]
-    drivers: Mapping[str, str]  # without the devices that name none
+    drivers: Mapping[str, str]  # "" for an entry that names none, and so hides its family's
     # What to show as the key of a legacy file's values: the classifier in its name, or its name.
     legacy_key: str
 
@@ -185,7 +185,7 @@ def _read_member(read: Read, options: Options, classifier: str | None) -> Bundle
     try:
         trail = read_trail(read)
         classifiers = frozenset(_find_classifiers(trail, options, classifier))
-        drivers = {key: driver for key, driver in trail.drivers.items() if driver}
+        drivers = trail.drivers
     except Refusal as refusal:
         return explained(refusal, read)
     return BundleFile(trail, options.lineage, classifiers, drivers, classifier or read.name)

@@ -71,8 +71,8 @@ def _view_trail(file: BundleFile, device: str, *, offered: bool) -> View:
         if name in trail.config:
             values[name] = _value_of(trail.config[name])
     for name, keyed in (("driver", file.drivers), ("skip", trail.skip_reasons)):
-        if key := file.winner(keyed, device):
-            values[name] = Value(file.lineage.resolve(keyed, device), "", key)
+        if value := file.lineage.resolve(keyed, device):
+            values[name] = Value(value, "", file.winner(keyed, device))
     steps = []
     for step in trail.steps:
         behaviour = _behaviour_of(file.cell(step, device), file.recordings_of(step))

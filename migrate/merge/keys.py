@@ -116,10 +116,17 @@ class ClassifierMap(Generic[Part]):
         """Keep each device that had no value from inheriting one, or else report it.
 
         If `ios` has a recording and `ios-ipad` left the step to the LLM, the iPad would now replay
-        that recording: the format has no way for a descendant to opt out. `what` is "recording",
-        "driver" or "skip", and `node_of` gives the place in a file to report.
+        that recording. A descendant can opt out only of a driver, by `ios-ipad: {}`, and only on a
+        release with device mappings. `what` is "recording", "driver" or "skip", and `node_of` gives
+        the place in a file to report.
         """
+        can_opt_out = what == "driver" and self._ledger.options.release.device_mappings
         without_value = [name for name, body in self._wanted.items() if _value_of(body) is None]
+        if can_opt_out:
+            for device in self._lineage.broad_first(without_value):
+                if self._value_for(device) is not None:
+                    self._keyed[device] = Body(None)
+            return
         for device in without_value:
             while device in self._wanted and self._value_for(device) is not None:
                 family = self._lineage.winner(self._keyed, device)

@@ -119,9 +119,10 @@ def _deletion_order(file: Document) -> tuple[bool, int, str]:
 
 
 def _upgrade_members(documents: Sequence[Document], options: Options) -> list[Upgraded]:
-    # With an accepted leak, a file without a driver may end up with that of another.
+    # With an accepted leak, a file without a driver may end up with that of another. A release
+    # with device mappings lets it opt out, so there it never does.
     may_inherit = False
-    if Aspect.DRIVER in permitted(options.accept):
+    if Aspect.DRIVER in permitted(options.accept) and not options.release.device_mappings:
         may_inherit = any(any(pinned_drivers(document)) for document in documents)
     return [upgraded(file, options, is_member=True, may_inherit=may_inherit) for file in documents]
 

@@ -27,7 +27,7 @@ from migrate.schema.shapes import (
     optional,
     record,
 )
-from migrate.source import is_false, mapping, sequence
+from migrate.source import TEMPLATE, is_false, mapping, sequence, words
 
 # The settings that every format has
 
@@ -147,6 +147,9 @@ LEGACY_TRAIL = list_of(
 
 # The unified format
 
+_HOST_EXECUTION = "android-host-execution"
+_ONLY_FOR_ONE_DEVICE = ("driver", "classifier", "target", "locale", "requires")
+
 _DEVICE_MAPPINGS = Need(
     lambda release: release.device_mappings,
     "loads only a driver's name under `devices`",
@@ -159,9 +162,19 @@ _NESTED_METADATA = Need(
 )
 _CONFIG_LOCALE = Need(
     lambda release: release.config_locale,
-    "probably rejects `config.locale`",
+    "rejects `config.locale`",
     "Put it on each entry of `devices`",
+)
+_REQUIRES_HOST = Need(
+    lambda release: False,  # it came and went between two releases, and it is not known which
+    "may reject `requiresHost`, as later builds do",
+    f"Write `requires: [{_HOST_EXECUTION}]`",
     "inferred",
+)
+_LOOSE_LABELS = Need(
+    lambda release: not release.labels,
+    "loads only a list of labels, each a mapping with `type` and `name`",
+    "Write `- {type: suite, name: smoke}`, or use `tags`",
 )
 _LABELS = Need(lambda release: release.labels, "ignores this key", "Use `tags`", "ignored")
 
@@ -207,11 +220,73 @@ def _holds_null(value: Any) -> bool:
     return any(map(_holds_null, [*mapping(value).values(), *sequence(value)]))
 
 
+def _check_labels(config: dict[str, Any]) -> Iterator[Breach]:
+    for key in ("labels", "generatedLabels"):
+        labels = config.get(key)
+        if labels is not None and not isinstance(labels, list):
+            yield Breach((key,), _LOOSE_LABELS)
+        for index, label in enumerate(sequence(labels)):
+            if not all(isinstance(mapping(label).get(part), str) for part in ("type", "name")):
+                yield Breach((key, index), _LOOSE_LABELS)
+
+
+def _check_devices(devices: dict[str, Any]) -> Iterator[Breach]:
+    for name, entry in devices.items():
+        if not isinstance(entry, dict):
+            continue
+        if isinstance(entry.get("devices"), dict):
+            yield from _check_set_up(name, entry)
+        else:
+            yield from _check_device(name, entry)
+
+
+def _check_device(name: str, entry: dict[str, Any]) -> Iterator[Breach]:
+    classifier = words(entry.get("classifier"))
+    if classifier and classifier != name and not TEMPLATE.search(classifier):
+        yield Breach((name, "classifier"), f"`classifier` is not its key, `{name}`. Remove it.")
+
+    # A company's own classifier, such as `kiosk-a`, may well be an Android device.
+    family = name.partition("-")[0].lower()
+    is_off_android = family in PLATFORMS and family != "android"
+    if is_off_android and _HOST_EXECUTION in sequence(entry.get("requires")):
+        cause = f"Only an Android device can require `{_HOST_EXECUTION}`. Remove it."
+        yield Breach((name, "requires"), cause)
+
+
+def _check_set_up(name: str, set_up: dict[str, Any]) -> Iterator[Breach]:
+    """Yield the breaches of a multi-device set-up: an entry that has `devices` of its own."""
+    for key in _ONLY_FOR_ONE_DEVICE:
+        if set_up.get(key) is None:
+            continue
+        way_out = "Remove it" if key in ("locale", "requires") else "Move it to one of its devices"
+        yield Breach((name, key), f"A multi-device set-up takes no `{key}`. {way_out}.")
+    if not set_up["devices"]:
+        yield Breach((name, "devices"), "This set-up has no devices. Add them, or remove it.")
+    for member_name, member in set_up["devices"].items():
+        for key in ("devices", "locale", "requires"):
+            if mapping(member).get(key) is not None:
+                cause = f"A device of a multi-device set-up takes no `{key}`. Remove it."
+                yield Breach((name, "devices", member_name, key), cause)
+
+
+def _check_requirements(entry: dict[str, Any]) -> Iterator[Breach]:
+    if entry.get("requires") == []:
+        yield Breach(("requires",), "`requires` is empty. Remove it.")
+    requirements = sequence(entry.get("requires"))
+    for index, requirement in enumerate(requirements):
+        if requirement in requirements[:index]:
+            yield Breach(("requires", index), "`requires` has this twice. Remove one.")
+        elif isinstance(requirement, str) and "{{" in requirement:
+            yield Breach(("requires", index), "`requires` takes no template. Write the name.")
+
+
+_REQUIREMENT = Shape(str, "a name", f"`{_HOST_EXECUTION}`, or remove it", test=str.strip)
 _DEVICE_FIELDS: dict[str, Shape] = {
     **dict.fromkeys(("driver", "classifier", "target", "description", "locale"), optional(TEXT)),
-    "requiresHost": optional(BOOLEAN),
+    "requires": optional(list_of(_REQUIREMENT, "a list", "`requires: [VALUE]`")),
+    "requiresHost": replace(optional(BOOLEAN), needs=_REQUIRES_HOST),
 }
-_DEVICE_ENTRY = record(_DEVICE_FIELDS, "driver: IOS_HOST")
+_DEVICE_ENTRY = record(_DEVICE_FIELDS, "driver: IOS_HOST", rules=(_check_requirements,))
 # A multi-device set-up has devices of its own, so the shape refers to itself.
 _DEVICE_FIELDS["devices"] = optional(
     map_of(optional(_DEVICE_ENTRY), "a mapping", "`name: {classifier: ios}` below it")
@@ -231,7 +306,7 @@ _CONFIG = record(
     {
         **_SETTINGS,
         "metadata": optional(replace(_TEXTS, each=_METADATA, rules=(_check_nested_values,))),
-        "devices": optional(by_classifier(_DEVICE, "IOS_HOST")),
+        "devices": optional(replace(by_classifier(_DEVICE, "IOS_HOST"), rules=(_check_devices,))),
         "skip": optional(by_classifier(_REASON, "the reason")),
         **dict.fromkeys(("labels", "generatedLabels"), replace(ANYTHING, needs=_LABELS)),
     },
@@ -245,7 +320,7 @@ _CONFIG = record(
         "electron": "Move it under `target.electron` in the app's trailmap.yaml.",
         "locale": "Put it on each entry of `devices`.",
     },
-    rules=(_check_locale,),
+    rules=(_check_locale, _check_labels),
 )
 _STEP_FIELDS = {"step": TEXT, "recordable": BOOLEAN, "maxRetries": INTEGER}
 _STEP = record(

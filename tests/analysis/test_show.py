@@ -20,8 +20,7 @@ def test_a_unified_trail_as_text(tree, run):
     assert run("show", "t", "--device", "ios-ipad").stdout == (
         "t/trail.yaml (unified trail) on ios-ipad\n"
         "Chain: ios-ipad, ios, ipad\n\n"
-        "id: shop/pay\n"
-        "driver: IOS_HOST  <- ios\n\n"
+        "id: shop/pay\n\n"  # `ios-ipad: {}` opts out of the driver of ios
         "1. trailhead: Start\n   <- ios (inherited)\n   - signIn: {user: amy}\n\n"
         "2. step: Own (maxRetries: 3)\n   <- ios-ipad (its own)\n   # wider\n   - tap: {x: 2}\n\n"
         "3. step: Nothing\n   <- ios (deliberately nothing)\n\n"

@@ -129,7 +129,7 @@ def test_the_limit_counts_code_points_as_they_are_saved():
         (TRAIL, config("devices: {ios: {driver: IOS_HOST}}"), {JULY: "error"}),
         (TRAIL, config("devices: {ios: }"), {JULY: "error"}),
         (TRAIL, config("metadata: {a: [b]}"), {JULY: "error"}),
-        (TRAIL, config("locale: de"), {OCTOBER: "warning"}),
+        (TRAIL, config("locale: de"), {OCTOBER: "error"}),
         (TRAIL, STEP + "    recording: {all: []}", {JULY: "error"}),
         (PLACE, "id: a/b\nall: {}", {JULY: "error"}),
         (GO, ENDS + BODY, {OCTOBER: "error"}),
