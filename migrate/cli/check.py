@@ -10,7 +10,7 @@ from migrate.cli import options
 from migrate.cli.output import choose_exit_code, report_and_exit
 from migrate.packs.stage import layout_findings
 from migrate.pipeline.inspection import navigation_of, study_trails, waypoints_elsewhere
-from migrate.references.unselected import selecting_nothing
+from migrate.references.afterwards import check_scripts
 from migrate.report.outcome import Outcome
 from migrate.workspace.discover import discover, passed_over
 
@@ -35,7 +35,7 @@ def check(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
         *selection.findings,
         *passed_over(selection, settings.kinds),
         *layout_findings(selection, settings),
-        *selecting_nothing(selection, tracked_only=settings.tracked_only),
+        *check_scripts(selection, settings),
     }
     mentions = find_edge_mentions(navigation)
     files = later = 0

@@ -15,7 +15,7 @@ from migrate.compare.trees import BothTrees, TreeReader
 from migrate.compare.verdicts import KeyedPair, TrailPair, Verdict, judge_pairs
 from migrate.findings import Finding, Refusal, finding
 from migrate.proof import judge
-from migrate.references.afterwards import pointing_at_old
+from migrate.references.afterwards import find_breaks
 from migrate.settings.load import UsageError
 from migrate.settings.table import Settings
 from migrate.workspace.baseline import Baseline, open_baseline
@@ -62,7 +62,8 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
         for path in trees.left_out_of_commits([verdict.path for verdict in verdicts]):
             findings.add(mark_accepted(_ignored_file(path)))
         findings.update(_judge_moved_definitions(baseline, trees))
-        findings.update(pointing_at_old(selection, _find_moves(verdicts, trees), trees.existed))
+        moves = _find_moves(verdicts, trees)
+        findings.update(find_breaks(selection, settings, moves, trees.reader.read_old))
 
         count = 0
         for paths in selection.files.values():

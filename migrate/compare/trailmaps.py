@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from migrate.conversion import MANIFESTS, SEARCHED_FOLDERS, TRAILMAP, kind_of
@@ -103,6 +104,30 @@ class TrailmapMoves:
 
     def _exists(self, path: str) -> bool:
         return os.path.lexists(self._root / path)
+
+
+def follow_packs(content: bytes, directories: Iterable[str]) -> bytes:
+    """Return a file with the new path for each that leads to one of these moved packs.
+
+    Old and new files are both read so, since a call with the pack's new path is the same call.
+    A path may leave out the start of the pack's, but `assets/packs/ID` leads somewhere else.
+    """
+    if b"pack" not in content:
+        return content
+    for directory in directories:
+        *above, _, name = map(re.escape, directory.encode(errors="replace").split(b"/"))
+        parents = b""
+        for parent in above:
+            parents = b"(?:" + parents + parent + b"/)?"
+        whole = b"/".join([*above, b""])
+        start = rb"(?<![\w.-])(" + whole + rb"|(?<![\w-]/)" + parents + b")"
+        content = re.sub(start + rb"packs(?=/" + name + rb"(?![\w-]))", rb"\1trailmaps", content)
+        if above:
+            home = rb"(?<![\w.-])(" + parents.removesuffix(b"?") + rb")packs(?![\w.-]|/[\w.-])"
+            content = re.sub(home, rb"\1trailmaps", content)
+        manifest = b"(trailmaps/" + name + rb"/)pack(?=\.yaml)"
+        content = re.sub(manifest, rb"\1trailmap", content)
+    return content
 
 
 def _destination(manifest: str) -> str | None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
-from migrate.compare.trailmaps import TrailmapMoves
+from migrate.compare.trailmaps import TrailmapMoves, follow_packs
 from migrate.conversion import KINDS, Kind, Options, OptionsFor, kind_of
 from migrate.findings import Finding, Refusal, Severity
 from migrate.proof.twins import Renames
@@ -37,6 +37,7 @@ class TreeReader:
     origins: Mapping[str, str]
     leftover_severity: Severity  # of an old file that is left beside the new one
     renames: Renames = field(default_factory=Renames)  # of merged twins
+    moved_packs: Collection[str] = ()  # their old directories
 
     def origin(self, path: str) -> str:
         """Return the path that an old file had."""
@@ -62,7 +63,7 @@ class TreeReader:
         """Parse an old file. Raises Refusal."""
         origin = self.origin(path)
         try:
-            return _parse(origin, self.read_old(origin))
+            return self._parse(origin, self.read_old(origin))
         except Refusal as refusal:
             lead = "Before the migration, this file could not be read, so nothing can be proven."
             causes = [replace(each, message=f"{lead} {each.message}") for each in refusal.findings]
@@ -70,7 +71,12 @@ class TreeReader:
 
     def after(self, path: str) -> Document:
         """Parse a new file. Raises Refusal."""
-        return _parse(path, self.read_new(path))
+        return self._parse(path, self.read_new(path))
+
+    def _parse(self, path: str, content: bytes | Finding) -> Document:
+        if isinstance(content, Finding):
+            raise Refusal(content)
+        return read(path, follow_packs(content, self.moved_packs))
 
 
 class BothTrees:
@@ -84,7 +90,12 @@ class BothTrees:
         origins = self.trailmaps.origins
         severity: Severity = "warning" if settings.keep_legacy else "error"
         self.reader = TreeReader(
-            selection.root, baseline.read, selection.options_for, origins, severity
+            selection.root,
+            baseline.read,
+            selection.options_for,
+            origins,
+            severity,
+            moved_packs=tuple(map(posixpath.dirname, self.trailmaps.moved_manifests)),
         )
         self._existed = baseline.paths.difference(origins.values()).union(origins)
         self._named = {relative(str(place), selection.root) for place in places}
@@ -171,9 +182,3 @@ def parse_readable(parse: Callable[[str], Document], paths: Iterable[str]) -> It
             yield parse(path)
         except Refusal:
             continue
-
-
-def _parse(path: str, content: bytes | Finding) -> Document:
-    if isinstance(content, Finding):
-        raise Refusal(replace(content, path=path))
-    return read(path, content)

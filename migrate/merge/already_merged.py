@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
@@ -43,7 +44,11 @@ def held_names(
 
 def _is_held(file: Upgraded, trail: Trail, names: Collection[str], ledger: Ledger) -> bool:
     """Return whether the trail has all that a legacy file says, and its devices run the same."""
-    document, result, options = file.original, trail.document, ledger.options
+    result, options = trail.document, ledger.options
+    if "trailmap" in result.text:
+        original = _follow_packs(file.original, result)
+        file = replace(file, original=original, document=_follow_packs(file.document, result))
+    document = file.original
     legacy = _read(document, options)
     if load_failures([result], result, options):
         return False
@@ -91,6 +96,21 @@ def _filled_settings(legacy: Trail, trail: Trail) -> Iterator[Finding]:
             continue  # that is a conflict, since every run would have to pass them
         message = f"This file has no `{name}`, so its devices take that of {trail.document.name}."
         yield legacy.document.root.finding("config-filled", f"{message} Check that it suits them.")
+
+
+def _follow_packs(legacy: Document, result: Document) -> Document:
+    """Return a legacy file with each path into a pack as the result has it.
+
+    A killed run may have written `trailmaps/ID/menu.json` for this file's `packs/ID/menu.json`.
+    """
+
+    def follow(path: re.Match[str]) -> str:
+        moved = re.sub(r"\bpack(?=s\b|\.yaml)", "trailmap", path[0])
+        if path[0] not in result.text and moved in result.text:
+            return moved
+        return path[0]
+
+    return legacy.changed(re.sub(r"[\w./-]*\bpack(?:s\b|\.yaml)[\w./-]*", follow, legacy.text))
 
 
 def _read(document: Document, options: Options) -> Trail:

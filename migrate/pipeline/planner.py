@@ -53,7 +53,7 @@ def _run_later_stages(tree: Tree, settings: Settings) -> None:
     if settings.merge_twins:
         from migrate.twins.stage import add_twins
 
-        add_twins(tree)
+        add_twins(tree, settings)
         if keeps_sources:
             keep_sources(tree)
     if layout:

@@ -32,6 +32,7 @@ class Decision:
     read_text: Callable[[str], Sequence[SettingItem]] | None = None
     text_hint: str = ""  # tells the user what such an answer is
     settles_others: bool = False  # so the questions after it need a new plan
+    lines: Sequence[str] = ()  # the text at each finding, where the user may edit it instead
 
     @property
     def code(self) -> str:
@@ -65,6 +66,8 @@ class Review:
         for code in ACCEPTABLE:
             for directory, group in _group_by(by_code[code], _get_directory).items():
                 errors.append(self._ask_to_accept(code, directory, group))
+        for path, group in _group_by(by_code["stale-reference"], _get_path).items():
+            errors.append(self._ask_about_breaks(path, group))
         matches = _ask_about_matches(by_code["possible-match"])
         wordings = _ask_for_wordings(by_code["tools-block"])
 
@@ -148,6 +151,18 @@ class Review:
             settles_others=True,
         )
 
+    def _ask_about_breaks(self, path: str, group: Sequence[Finding]) -> Decision:
+        """Show the lines of one script that would break, and ask whether to go on regardless."""
+        try:
+            text = (self.root / path).read_text("utf-8-sig", errors="replace")
+        except OSError:
+            text = ""
+        by_number = dict(enumerate(text.split("\n"), 1))
+        lines = [by_number.get(found.line, "").strip() for found in group]
+        accept = [SettingItem("accept", f"stale-reference:{self._spell(path)}")]
+        prompt = "Skip this and edit the file, or accept that it stays as it is and breaks?"
+        return Decision(("stale-reference", path), group, prompt, {"accept": accept}, lines=lines)
+
     def _read_classifiers(self, answer: str) -> tuple[str, ...]:
         """Read a list of classifiers. A stray `y`, or `andriod`, must not become a device."""
         names: tuple[str, ...] = read_settings({"devices": answer})["devices"]
@@ -197,6 +212,10 @@ def _get_subjects(found: Finding) -> tuple[str, ...]:
     if found.question is None:
         return ()
     return found.question.subjects
+
+
+def _get_path(found: Finding) -> str:
+    return found.path
 
 
 def _get_file_name(found: Finding) -> str:

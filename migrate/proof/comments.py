@@ -22,6 +22,8 @@ _TRAIL_NAME = re.compile(
     r"(?<=[/\\\[])(?:[^\s/\\\[\]]+?\.trail|blaze|trailblaze|trail)\.yaml"
     r"(?:#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|:L?\d+(?:[-\u2013:,]L?\d+)*)?"  # and its lines
 )
+# What a command gains so that it keeps its device and its mode.
+_ADDED_FLAGS = re.compile(r" --(?:device [a-z]+(?= )|no-use-recorded-steps|no-save-recording)")
 _PACK_NAME = re.compile(r"(?<![^\W_])(?:packs(?=[/\\])|pack\.yaml)")
 _MAY_START = re.compile(r"[#\]:][ \t]*")
 _MAY_END = re.compile(r"[ \t]+#|$")
@@ -158,5 +160,5 @@ def _with_new_paths(comment: Comment) -> str:
     text = _text_of(comment)
     if ".yaml" not in text and "packs" not in text:
         return text
-    text = _TRAIL_NAME.sub("trail.yaml", text)
+    text = _ADDED_FLAGS.sub("", _TRAIL_NAME.sub("trail.yaml", text))
     return _PACK_NAME.sub(lambda name: name[0].replace("pack", "trailmap"), text)

@@ -1,37 +1,164 @@
-"""Finds, after a migration, what still points at the files that it removed."""
+"""What `verify` and `check` say of scripts, once the old files are gone."""
 
 from __future__ import annotations
 
+import os
 import posixpath
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
+from migrate.conversion import TRAILMAP, kind_of
 from migrate.findings import Finding
-from migrate.lineage import UNIFIED_NAME
-from migrate.references.search import find_references
+from migrate.lineage import FALLBACK_NAME, PLATFORMS, TRAIL_SUFFIX, UNIFIED_NAME, USUAL_CLASSIFIERS
+from migrate.model.pack import apply_renames
+from migrate.references import search
+from migrate.references.files import SearchedFile, may_be_script
+from migrate.references.notes import to_findings
+from migrate.releases import judges
+from migrate.settings.table import Settings
 from migrate.workspace.discover import Selection
+from migrate.workspace.scan import walk
+
+if TYPE_CHECKING:
+    from migrate.references.review import Reviewer
+
+ReadBytes = Callable[[str], bytes | Finding]
+
+_LEGACY_NAME = re.compile(r"\.trail\b|(?<!\w)blaze\\*\.y")
 
 
-def pointing_at_old(
-    selection: Selection, moves: Mapping[str, str], existed: Callable[[str], bool]
+def find_breaks(
+    selection: Selection, settings: Settings, moves: Mapping[str, str], read_old: ReadBytes
 ) -> list[Finding]:
-    """A finding for each reference that still names a file that is gone.
+    """Return a finding for each reference that still names a file that is gone.
 
-    `moves` gives the file that took the place of each one that is gone.
-    `existed` says whether one of Trailblaze's files was there before.
+    `moves` gives the file that took the place of each one that is gone. A break is an error, as
+    it is in `convert`.
     """
     # A trail that was split has several successors, and no one path to write instead.
     moves = {old: new for old, new in moves.items() if posixpath.basename(old) != UNIFIED_NAME}
     if not moves:
         return []
-    made = {new for new in moves.values() if not existed(new)}
-    found = find_references(
-        selection.root,
-        selection.search,
-        moves,
-        lambda path: None,
-        rewrite=False,
-        excluded=selection.options_for.excluded,
-        frozen=lambda path: True,
-        existed=lambda path: path not in made,
+    files = set(walk(selection.root, selection.search))
+    reviewer = _make_reviewer(selection, settings, files, moves, read_old)
+    signs = (*search.SIGNS_OF_TRAILS, *search.SIGNS_OF_PACKS)
+    findings = search.report_hidden_scripts(selection)
+    for path in sorted(files):
+        try:
+            file = _read(selection, path, signs, files)
+        except OSError as error:
+            findings.append(search.report_unread(path, error))
+            continue
+        if file and search.may_hold_reference(path, file.text):
+            notes = [replace(note, edits=()) for note in reviewer.review(file)]
+            findings += to_findings(path, file.text, notes)
+    return search.mark_breaks(findings, selection)
+
+
+def _make_reviewer(
+    selection: Selection,
+    settings: Settings,
+    files: set[str],
+    moves: Mapping[str, str],
+    read_old: ReadBytes,
+) -> Reviewer:
+    """Return a reviewer that sees the files as they were, like the one that `convert` had."""
+    from migrate.references.moves import Moves, read_facts
+    from migrate.references.packs import PackMoves
+    from migrate.references.review import Reviewer
+
+    manifests = {old: new for old, new in moves.items() if posixpath.basename(new) == TRAILMAP}
+    directories = {posixpath.dirname(old): posixpath.dirname(new) for old, new in manifests.items()}
+    back = {new: old for old, new in (directories | manifests).items()}
+    old_files = [apply_renames(path, back) for path in files]
+    merged = {}
+    for old, new in moves.items():
+        if kind_of(posixpath.basename(old)) and apply_renames(new, back) != old:
+            merged[old] = apply_renames(new, back)
+
+    def read_new(path: str) -> bytes | None:
+        text = search.read_called_file(selection.root, files, apply_renames(path, directories))
+        return None if text is None else text.encode()
+
+    described = Moves(
+        merged,
+        old_files,
+        lambda path: read_facts(path, read_old(path), settings.lineage),
+        lambda path: read_facts(path, read_new(path), settings.lineage),
+        set(merged.values()),
+        directories,
     )
-    return [selection.options_for.marked(f) for conversion, _ in found for f in conversion.findings]
+    return Reviewer(
+        described,
+        PackMoves(manifests, old_files) if manifests else None,
+        read_file=lambda path: search.read_called_file(selection.root, files, path),
+    )
+
+
+def check_scripts(selection: Selection, settings: Settings) -> list[Finding]:
+    """Return the commands that the target lacks, and the patterns that select no trail.
+
+    Only scripts are opened, and only a pattern that misses a selected `trail.yaml` counts.
+    """
+    files = search.list_files(selection, settings.tracked_only)
+    findings: list[Finding] = []
+    reviewer = None
+    for file in _read_scripts(selection, files):
+        if not _LEGACY_NAME.search(file.text) and "trailblaze" not in file.text.lower():
+            continue
+        from migrate.references.retired import review_calls
+        from migrate.references.unselected import find_unselected
+
+        reviewer = reviewer or _imagine_legacy_files(selection, files)
+        reading = reviewer.read(file).reading
+        lacking = review_calls(file, reading.calls, judges(settings.target), reviewer.exists)
+        for found in to_findings(file.path, file.text, lacking):
+            found = selection.options_for.marked(replace(found, fixable=False))
+            findings.append(found if found.accepted else replace(found, severity="error"))
+        unselected = find_unselected(file, reading, reviewer.moves)
+        findings += to_findings(file.path, file.text, unselected)
+    return findings
+
+
+def _imagine_legacy_files(selection: Selection, files: set[str]) -> Reviewer:
+    """Return a reviewer for which each `trail.yaml` is made from a file for every usual device."""
+    from migrate.references.moves import Moves
+    from migrate.references.review import Reviewer
+
+    names = [FALLBACK_NAME, *(device + TRAIL_SUFFIX for device in (*PLATFORMS, *USUAL_CLASSIFIERS))]
+    present = []
+    for path in files:
+        if path.endswith(".yaml") and os.path.lexists(selection.root / path):
+            present.append(path)
+    moves: dict[str, str] = {}
+    for path in selection.files["trails"]:
+        directory, name = posixpath.split(path)
+        if name == UNIFIED_NAME:
+            moves.update((posixpath.join(directory, old), path) for old in names)
+    for path in present:
+        moves.pop(path, None)
+    return Reviewer(
+        Moves(moves, present, lambda path: None, lambda path: None, set(moves.values()))
+    )
+
+
+def _read_scripts(selection: Selection, files: set[str]) -> Iterator[SearchedFile]:
+    signs = (b".trail", b"blaze", *search.SIGNS_OF_CALLS)
+    for path in sorted(filter(may_be_script, files)):
+        try:
+            file = _read(selection, path, signs, files)
+        except OSError:
+            continue
+        if file:
+            yield file
+
+
+def _read(
+    selection: Selection, path: str, signs: Iterable[bytes], files: set[str]
+) -> SearchedFile | None:
+    if selection.options_for.excluded(path):
+        return None
+    content = search.read_searched(selection.root, path, signs, files)
+    return SearchedFile(path, content.text.removeprefix(search.BOM)) if content else None

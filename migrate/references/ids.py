@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
 
 from migrate.findings import Finding, Impact
-from migrate.references.lines import Note, stale_references
-from migrate.references.roles import Text
+from migrate.references.files import SearchedFile
+from migrate.references.notes import Note, to_findings
+from migrate.references.search import read_searched, report_unread
+from migrate.workspace.scan import walk
 
 _GOES_ON = re.compile(r"[\w/-]|\.\w")
 
@@ -21,20 +24,42 @@ class OldIds:
     def __init__(self, renames: Mapping[str, str]) -> None:
         self._new = {old: new for old, new in renames.items() if old != new}
         words = sorted({re.split(r"(?<=.)[/_-]", old)[0] for old in self._new})
-        self.needles = [word.encode(errors="replace") for word in words]
+        self.signs = [word.encode(errors="replace") for word in words]
         self._start = re.compile(rf"(?<![\w/-])(?:{'|'.join(map(re.escape, words))})")
         self._lengths = sorted({len(old) for old in self._new}, reverse=True)
 
     def review(self, path: str, text: str) -> Iterator[Finding]:
-        return stale_references(path, text, self._notes(Text(path, text)))
+        return to_findings(path, text, self._find_notes(SearchedFile(path, text)))
 
-    def _notes(self, file: Text) -> Iterator[Note]:
-        text = file.text
-        for start in (word.start() for word in self._start.finditer(text)):
+    def _find_notes(self, file: SearchedFile) -> Iterator[Note]:
+        if file.language == "history":
+            return
+        for word in self._start.finditer(file.text):
+            start = word.start()
             for length in self._lengths:
-                old = text[start : start + length]
-                if old in self._new and not _GOES_ON.match(text, start + len(old)):
+                old = file.text[start : start + length]
+                if old in self._new and not _GOES_ON.match(file.text, start + len(old)):
                     message = f"The id {old} becomes {self._new[old]}. Use the new id here."
                     impact: Impact = "prose" if file.is_prose(start) else "breaks"
                     yield Note(start, message, impact)
                     break
+
+
+def find_mentions(
+    root: Path, search: Iterable[Path], renames: Mapping[str, str], excluded: Callable[[str], bool]
+) -> list[Finding]:
+    """Return a finding for each mention of an old id in the files that are not `excluded`."""
+    if not renames:
+        return []
+    old_ids = OldIds(renames)
+    files = set(walk(root, search))
+    findings: list[Finding] = []
+    for path in sorted(files):
+        try:
+            content = None if excluded(path) else read_searched(root, path, old_ids.signs, files)
+        except OSError as error:
+            findings.append(report_unread(path, error))
+            continue
+        if content:
+            findings += old_ids.review(path, content.text)
+    return findings

@@ -1,164 +1,231 @@
-"""Finds what looks like the path of a Trailblaze file in any text."""
+"""Finds what looks like a path in any text, and spells it out with its variables and its parts."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from urllib.parse import unquote
 
 from migrate.lineage import PLATFORMS
-from migrate.references.globs import UNKNOWN
+from migrate.references.files import QUOTED, SearchedFile
+from migrate.references.spelling import ROOT, UNKNOWN, Span, Spelling
+from migrate.references.uses import TRAIL_NAME
 
-_QUOTED = "[ ()&']"  # in a shell, these follow a backslash that is no Windows separator
-SEPARATOR = re.compile(rf"/|%2[Ff]|\\+(?!\\|{_QUOTED})")
+TRAIL_PATH = re.compile(rf"{TRAIL_NAME.pattern}|/(?:{'|'.join(PLATFORMS)})[\w.-]*\*|/\*\.yaml")
 
-_LONGEST = 400
-_EXTENSION = re.compile(r"\.(?:yaml|y\*ml|ya\?ml|\{ya?ml,ya?ml\}|\*)(?![^\W_]|-|\.\w|_+[^\W_])")
-_STEM = re.compile(
-    rf"(?:trail|blaze|shortcut|trailhead|waypoint)\\*\Z|(?:/|(?:{'|'.join(PLATFORMS)})[\w.-]*)\*\Z"
-)
 _ENCODED = r"(?i:%[2-7][\da-f]|%[c-f][\da-f](?:%[89ab][\da-f])+)"  # one character of a URL
-PLACEHOLDER = re.compile(
-    r"\$?\{\{[^{}]*\}\}|\$\{[^{}]*\}|\{[^{}\s\"',]*\}|\$\([^()]*\)|\$\w+"
+_VARIABLE = (
+    r"\$?\{\{[^{}]*\}\}|[$#]\{[^{}]*\}|\{[^{}\s\"',]*\}|\$\([^()]*\)|\$(?:env:)?\w+"
     r'|"\$(?:\w+|\{[^{}]*\})"(?=/)'
     rf"|(?!{_ENCODED}|%[89ABab][\dA-Fa-f]%)%\w+%|%(?:\(\w+\))?s|<[\w-]+>(?=[-./])"
 )
-_OPEN_EMPHASIS = re.compile(r"(?<!\w)_+[\w.]")
 _PLAIN = r"[\w./*?-]"
-_TOKEN = re.compile(rf"(?:{_ENCODED}|{PLACEHOLDER.pattern}|\{{[\w.,-]+\}}|\\ ?|{_PLAIN})+")
-
-
-@dataclass(frozen=True)
-class Mention:
-    """A path as it is written, and where in the file each of its characters stands.
-
-    A Python expression has characters that stand nowhere, such as the slash that a join adds.
-    """
-
-    written: str
-    offsets: Sequence[int | None]
-
-    @property
-    def start(self) -> int:
-        return next(offset for offset in self.offsets if offset is not None)
-
-    @property
-    def end(self) -> int:
-        return next(offset for offset in reversed(self.offsets) if offset is not None) + 1
-
-    @property
-    def is_regex(self) -> bool:
-        return bool(re.search(r"\\\.y", self.written))
-
-    @cached_property
-    def spans(self) -> list[tuple[int, int]]:
-        """Where each part between separators stands in `written`."""
-        between = list(re.finditer("/" if self.is_regex else SEPARATOR, self.written))
-        starts = [0, *(separator.end() for separator in between)]
-        ends = [*(separator.start() for separator in between), len(self.written)]
-        return list(zip(starts, ends, strict=True))
-
-    @property
-    def parts(self) -> list[str]:
-        return [self.written[start:end] for start, end in self.spans]
-
-    @cached_property
-    def path(self) -> str:
-        """The mention as a plain path.
-
-        It has forward slashes, UNKNOWN for each variable, and a regular expression as a glob.
-        """
-        path = PLACEHOLDER.sub(UNKNOWN, self.written)
-        path = re.sub(r"(?:^|(?<=/))\.\*", "**", path)
-        if self.is_regex:
-            return "*" + re.sub(r"\\+", "", re.sub(r"(?<!\\)\.\*", "**", path))
-        path = unquote(SEPARATOR.sub("/", path).replace("\\", ""))
-        # The start of a name such as `.trail.yaml` is in a variable, or it is a test of a suffix.
-        return UNKNOWN + path if re.fullmatch(r"[-._][^/]*", path) else path
+_TOKEN = re.compile(
+    rf"(?:{_ENCODED}|{_VARIABLE}|\{{[\w.,-]+\}}|@\([\w|]+\)|\[[\w!^-]{{1,9}}\](?=[*.])"
+    rf"|\\[ ()&']?|{_PLAIN})+"
+)
+_SPECIAL = re.compile(
+    rf"(?P<encoded>{_ENCODED})|(?P<variable>{_VARIABLE})|\\(?P<escaped>[ ()&'])|\\+"
+)
+_OPERAND = rf"{QUOTED}|[\w.]+(?:\((?:{QUOTED}|[\w.]*)\))?(?:\.\w+(?:\(\))?|\[\d\])*"
+_JOINING_METHOD = r"\)*\.(?:resolve|joinpath|join|file|dir|appendingPathComponent)\("
+_JOINING_CALL = re.compile(r"(?:join|resolve|File|Path|Paths\.get|Path\.of|Join|joinpath)\Z")
+_EARLIER_PART = re.compile(rf"(?<![\w.])({_OPERAND})\s*(/|\+|,|{_JOINING_METHOD}|)\s*[rf]?\Z")
+_LATER_PART = re.compile(rf"\s*(/|\+|,|{_JOINING_METHOD})\s*[rf]?({_OPERAND})")
+_ASSIGNMENT = re.compile(r"(?m)(?<![\w.-])(\w+)(?:: *[\w<>?]+)? *[:?]?=(?![=>~]) *")
+_ROOT_VARIABLE = re.compile(r"rootDir|rootProject(?:\.\w+)*|github\.workspace|GITHUB_WORKSPACE")
+_DEEPEST = 4  # variables within variables
 
 
 class Scanner:
-    """Finds the paths that a text mentions.
+    """Finds paths. It takes the names of files and directories, to know those with a space."""
 
-    It takes the names of files and directories, to tell a space in a path from its start.
-    It also finds each path, of any kind of file, that has one of `renamed` as a part.
-    """
-
-    def __init__(self, names: Iterable[str] = (), renamed: Iterable[str] = ()) -> None:
-        words = "|".join(map(re.escape, renamed))
-        self._renamed = re.compile(rf"(?<![^\W_])(?<![.-])(?:{words})") if words else None
+    def __init__(self, names: Iterable[str] = ()) -> None:
         self._odd_names: dict[str, list[str]] = defaultdict(list)  # by their plain ending
         for name in sorted(names, key=len, reverse=True):
             *start, ending = re.split(rf"(?!{_PLAIN}).", name)
             if start:
-                escaped = re.sub(_QUOTED, r"\\\g<0>", name)
+                escaped = re.sub(r"[ ()&']", r"\\\g<0>", name)
                 self._odd_names[ending] += [name, escaped, name.replace(" ", "%20")]
 
-    def mentions(self, text: str) -> Iterator[Mention]:
-        starts: dict[int, int] = {}
-        for end in sorted({*_ends(text), *self._renamed_ends(text)}):
-            start = self._start(text, end)
-            if not text.startswith("_", end) or _OPEN_EMPHASIS.search(_line_to(text, end)):
-                starts.setdefault(start, end)
-        for start, end in starts.items():
-            if start < end:
-                yield Mention(text[start:end], range(start, end))
+    def find(self, file: SearchedFile, sign: re.Pattern[str]) -> Iterator[Span]:
+        """Yield the place of each path that has the sign in it."""
+        done = 0
+        for found in sign.finditer(file.text):
+            if found.start() >= done:
+                start, done = self._find_token(file, found.start(), done)
+                if start < done:
+                    yield _trim(file, start, done)
 
-    def _renamed_ends(self, text: str) -> Iterator[int]:
-        for word in self._renamed.finditer(text) if self._renamed else ():
-            token = _TOKEN.match(text, word.start())
-            assert token
-            path = re.sub(r"(?<!/)(?<!/\*)[.?*_]+\Z|\.+\Z|\\[nrt ]?\Z", "", token[0])
-            rest = path.removeprefix(word[0])
-            is_nested = text.endswith(("/", "\\"), 0, word.start())
-            if SEPARATOR.match(rest) or (not rest and (is_nested or "." in path)):
-                yield word.start() + len(path)
-
-    def _start(self, text: str, end: int) -> int:
-        floor = max(end - _LONGEST, 0)
-        floor = max(floor, text.rfind("\n", floor, end) + 1)
-        start = _token_start(text, floor, end)
+    def _find_token(self, file: SearchedFile, inside: int, floor: int) -> Span:
+        text = file.text
+        floor = max(floor, file.line_start(inside))
+        start, end = _token_around(text, floor, inside, file.line_end(inside))
         while True:
-            head = SEPARATOR.split(text[start:end], 1)[0]
-            for name in self._odd_names.get(head, ()):
-                if text.endswith(name, floor, start + len(head)):
-                    start = _token_start(text, floor, start + len(head) - len(name))
-                    break
-            else:
-                return start + _lead(text, start, end)
+            head = re.split(r"/|\\(?![ ()&'])", text[start:end], maxsplit=1)[0]
+            head_end = start + len(head)
+            names = [n for n in self._odd_names.get(head, ()) if text.endswith(n, floor, head_end)]
+            if not names:
+                return start, end
+            start, _ = _token_around(text, floor, head_end - len(names[0]), end)
 
 
-def _ends(text: str) -> Iterator[int]:
-    for extension in _EXTENSION.finditer(text):
-        dot, end = extension.span()
-        if _STEM.search(text, max(dot - 40, 0), dot):
-            yield end
+def _token_around(text: str, floor: int, inside: int, ceiling: int) -> Span:
+    for token in _TOKEN.finditer(text, floor, ceiling):
+        if token.end() > inside:
+            for variable in re.compile(_VARIABLE).finditer(text, *token.span()):
+                if variable.start() + 2 <= inside < variable.end() - 1:  # as in $(ls *.trail.yaml)
+                    return _token_around(text, variable.start() + 2, inside, variable.end() - 1)
+            return min(token.start(), inside), token.end()
+    return inside, inside
 
 
-def _line_to(text: str, end: int) -> str:
-    return text[max(end - _LONGEST, 0) : end].rpartition("\n")[2]
+def _trim(file: SearchedFile, start: int, end: int) -> Span:
+    """Return a token's place without what surrounds the path, such as a full stop."""
+    token = file.text[start:end]
+    ending = re.search(
+        r"(?<=\.yaml)(?:\\[nrt].*|\?\w*|[.*]+|[*_]+\.?|\\)\Z|\.+\Z|\\[nrt]?\Z", token
+    )
+    escape = re.match(r".*\\[nrt](?=.*/)", token[: ending.start()] if ending else token)
+    emphasis = re.match(r"[*_]+(?=[^\W_]|\.+/)", token)
+    if ending and ("_" not in ending[0] or file.is_prose(start)):
+        end = start + ending.start()
+    if escape:
+        start += escape.end()
+    elif token.startswith("-") and file.text.endswith(":", 0, start):  # ${NAME:-default}
+        start += 1
+    elif (
+        emphasis
+        and file.is_prose(start)
+        and emphasis[0][::-1] in file.after(start + len(token) // 2)
+    ):
+        start += emphasis.end()  # Markdown's **path** and _path_
+    elif file.language == "patch" and token.startswith(("a/", "b/")):
+        start += 2
+    if file.is_prose(start) and file.text.endswith("**", start, end) and "**" in file.before(start):
+        end -= 0 if file.text.endswith("/**", start, end) else 2
+    return start, end
 
 
-def _token_start(text: str, floor: int, end: int) -> int:
-    tokens = _TOKEN.finditer(text, floor, end)
-    return next((token.start() for token in tokens if token.end() == end), end)
+class PathSpeller:
+    """Spells out the paths of one file, in whatever language it is written.
 
+    A variable counts if the file sets it once, to a path.
+    """
 
-def _lead(text: str, start: int, end: int) -> int:
-    """How many of the token's first characters belong to what surrounds the path."""
-    token = text[start:end]
-    if "/" in token and (escape := re.match(r".*\\[nrt]", token)):
-        return escape.end()
-    if delimiter := re.match(r"s?/(?=\\*\.trail|\.\*\\)", token):  # of a regular expression
-        return delimiter.end()
-    if token.startswith("-") and text.endswith(":", 0, start):  # ${NAME:-default}
-        return 1
-    emphasis = re.match(r"[*_]+(?=[^\W_]|\.+/)", token)  # Markdown's **path** and _path_
-    if not emphasis:
-        return 0
-    # It may close a few words later, where the * of a glob would not follow a word.
-    closing = rf"(?:[ ,.:#][^\n*_]{{0,80}}(?<=[\w.:]))?{re.escape(emphasis[0][::-1])}(?![\w/])"
-    return emphasis.end() if re.compile(closing).match(text, end) else 0
+    def __init__(self, file: SearchedFile) -> None:
+        self._file = file
+
+    def spell(self, span: Span, depth: int = 0) -> Spelling:
+        """Return a path with its variables, and with the parts that code joins to it."""
+        start, end = span
+        path = self.fill(span, depth)
+        if self._file.is_prose(start) or self._file.language in ("shell", "make", "config"):
+            return path
+        if self._file.text[start - 1 : start] in ("'", '"'):
+            path = self._join_earlier(start - 1, depth) + path
+        if self._file.text[end : end + 1] in ("'", '"'):
+            path += self._join_later(end + 1, depth)
+        return path
+
+    def fill(self, span: Span, depth: int = 0) -> Spelling:
+        """Return a text with its variables, plain slashes, and no escapes."""
+
+        def replace(match: re.Match[str], found: Spelling) -> Spelling:
+            if match["variable"]:
+                name = match["variable"].strip('"$#%{}()<> ').removeprefix("env:")
+                return self.look_up(name, depth).used_at(found.span)
+            if match["encoded"]:
+                return Spelling.made(unquote(match[0]), found.span)
+            return Spelling.made(match["escaped"] or "/", found.span)
+
+        start, end = span
+        return Spelling.written(self._file.text[start:end], start).substitute(_SPECIAL, replace)
+
+    def fill_variables(self, text: Spelling) -> Spelling:
+        """Return a command in a string, with the variables that the code around it puts in."""
+
+        def replace(match: re.Match[str], found: Spelling) -> Spelling:
+            name = (match[1] or match[2]).strip()
+            value = self.look_up(name)
+            if UNKNOWN not in value.text:
+                return value.used_at(found.span)
+            return Spelling.made(f"${{{re.sub(r'[^A-Za-z_0-9]', '_', name)}}}", found.span)
+
+        return text.substitute(re.compile(r"[$#]\{([\w.() ]+)\}|\$(\w+)"), replace)
+
+    def look_up(self, name: str, depth: int = 0) -> Spelling:
+        """Return the path that a variable is set to."""
+        if _ROOT_VARIABLE.fullmatch(name):
+            return Spelling.made(ROOT)
+        offsets = self._assignments.get(name, [])
+        if len(offsets) != 1 or depth >= _DEEPEST:
+            return Spelling.of_variable(name)
+        value = self._file.code[offsets[0] : self._file.line_end(offsets[0])].rstrip("; \r")
+        if self._file.language in ("shell", "make") and _TOKEN.fullmatch(value):
+            return self.fill((offsets[0], offsets[0] + len(value)), depth + 1)
+        literal = re.search(QUOTED, value)
+        has_choice = re.search(r"\?:|\?\?|\|\||\b(?:if|or|get\w*|\w+Of)\b|environ|\[[\"']", value)
+        if not literal or has_choice:
+            return Spelling.of_variable(name)
+        return self.spell(
+            (offsets[0] + literal.start() + 1, offsets[0] + literal.end() - 1), depth + 1
+        )
+
+    def spell_operand(self, span: Span, depth: int = 0) -> Spelling:
+        """Return the path of a string, a variable, or a call such as `file("trails")`."""
+        start, end = span
+        operand = self._file.text[start:end]
+        literal = re.search(QUOTED, operand)
+        if literal and not re.search(r"(?i)env|prop", operand[: literal.start()]):
+            return self.fill((start + literal.start() + 1, start + literal.end() - 1), depth)
+        name = re.sub(r"\.(?:path|absolutePath|asFile|toString\(\))\Z", "", operand)
+        return self.look_up(name, depth)
+
+    @cached_property
+    def _assignments(self) -> dict[str, list[int]]:
+        assignments = defaultdict(list)
+        for found in _ASSIGNMENT.finditer(self._file.code):
+            assignments[found[1]].append(found.end())
+        return assignments
+
+    def _join_earlier(self, end: int, depth: int) -> Spelling:
+        """Return the parts before a string, as in `File(root, "trails")` and `ROOT / "trails"`."""
+        floor = max(end - 120, 0)
+        part = _EARLIER_PART.search(self._file.code, floor, end)
+        if not part or not self._joins(part[2], end):
+            return Spelling()
+        if not part[2] and (self._file.language != "python" or part[1][0] not in "\"'"):
+            return Spelling()  # only Python joins two strings that merely stand side by side
+        path = self._join_earlier(part.start(), depth) + self.spell_operand(part.span(1), depth)
+        return path if part[2] in ("+", "") else path + Spelling.made("/")
+
+    def _join_later(self, start: int, depth: int) -> Spelling:
+        path = Spelling()
+        while part := _LATER_PART.match(self._file.code, start):
+            if not self._joins(part[1], start):
+                break
+            if part[1] != "+":
+                path += Spelling.made("/")
+            path += self.spell_operand(part.span(2), depth)
+            start = part.end()
+        return path
+
+    def _joins(self, operator: str, offset: int) -> bool:
+        """Return whether an operator joins a path. A comma does so only in some calls."""
+        if operator != ",":
+            return True
+        depth = 0
+        floor = max(offset - 200, 0)
+        for index in range(offset - 1, floor - 1, -1):
+            character = self._file.code[index]
+            if character in ")]}":
+                depth += 1
+            elif character in "([{" and depth:
+                depth -= 1
+            elif character in "([{":
+                is_call = character == "("
+                return is_call and bool(_JOINING_CALL.search(self._file.code[floor:index]))
+        return False

@@ -1,162 +1,200 @@
-"""Decides which files a written path stands for, and whether the plan moves one of them."""
+"""The files that move, and what a pattern selects before and after they do."""
 
 from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Literal
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
 
-from migrate.conversion import TRAILMAP
-from migrate.lineage import UNIFIED_NAME
-from migrate.references import globs
-from migrate.references.globs import UNKNOWN
+from migrate.findings import Finding, Refusal
+from migrate.lineage import ALL, FALLBACK_NAME, GENERIC_NAMES, Lineage, stem_of
+from migrate.model.reader import read_trail
+from migrate.references.patterns import (
+    AnyOf,
+    FileSet,
+    Listed,
+    Pattern,
+    Selector,
+    find_start,
+    join_path,
+    to_glob,
+)
+from migrate.references.spelling import Spelling, TextEdit
+from migrate.source import read
 
 
 @dataclass(frozen=True)
-class Stale:
-    """Why a mention goes stale. Only an `exact` one is sure to stand for `old` and no other.
+class TrailFacts:
+    """What decides how Trailblaze runs one trail file."""
 
-    `base` is the directory that the path starts from, where that is known. In a directory that
-    is renamed, `parts` are the written parts that change, each with its number from the end.
-    """
-
-    reason: Literal["exact", "ambiguous", "elsewhere", "pinned", "name", "pattern"]
-    old: str
-    files: int = 1
-    base: str | None = None
-    parts: tuple[tuple[int, str], ...] = ()
+    platforms: frozenset[str]  # that its name, its `platform` or its keys give
+    skips: frozenset[str]  # the platforms with a `skip`; `all` for a legacy file
+    has_recordings: bool
+    prompts: tuple[str, ...]  # what the LLM is told when recordings are off
 
 
-def renamed_names(moves: Mapping[str, str]) -> dict[str, str]:
-    """The new name of each directory and file that is renamed as a manifest moves."""
-    pairs = (zip(old.split("/"), moves[old].split("/"), strict=False) for old in _manifests(moves))
-    return {old: new for parts in pairs for old, new in parts if old != new}
+ReadFacts = Callable[[str], TrailFacts | None]
 
 
-def _manifests(moves: Mapping[str, str]) -> list[str]:
-    return [old for old, new in moves.items() if posixpath.basename(new) == TRAILMAP]
+def read_facts(path: str, content: bytes | Finding | None, lineage: Lineage) -> TrailFacts | None:
+    """Return the facts of a trail in any format, or None if it cannot be read."""
+    if not isinstance(content, bytes):
+        return None
+    try:
+        trail = read_trail(read(path, content))
+    except Refusal:
+        return None
+    keys = trail.classifiers
+    if trail.format == "legacy":
+        stem = stem_of(posixpath.basename(path))
+        keys = {stem if lineage.platform(stem) else trail.setting("platform").lower()}
+    has_recordings = False
+    for step in trail.steps:
+        has_recordings = has_recordings or any(each.calls for each in step.recordings.values())
+    return TrailFacts(
+        platforms=frozenset(filter(None, map(lineage.platform, keys))),
+        skips=frozenset(lineage.platform(key) or ALL for key in trail.skip_reasons),
+        has_recordings=has_recordings,
+        prompts=tuple(f"{step.kind}: {step.text}" for step in trail.steps),
+    )
 
 
 class Moves:
-    """The plan's moves, among the files that exist before it. Paths are relative to the root."""
+    """Each file that goes, with the one that takes its place. Paths are from the root.
 
-    def __init__(self, moves: Mapping[str, str], files: Iterable[str]) -> None:
-        files = {*moves, *files}
-        self.renamed = renamed_names(moves)
-        self._directories = _moved_directories(moves, files)
-        self.new = {**moves, **self._directories}
-        trailmaps = (posixpath.dirname(file) for file in files if file.endswith(f"/{TRAILMAP}"))
-        self.before = globs.Files({*files, *self.new, *(trailmaps if self.renamed else ())})
-        self._moving_names = {posixpath.basename(old) for old in moves}
+    `files` are those that exist before the moves. `finished` are the new files that are there
+    already, after an interrupted run or for `verify`. They count as not yet written. `packs` gives
+    the new directory of each pack that moves; the files in it go by their old paths here.
+    """
+
+    def __init__(
+        self,
+        new: Mapping[str, str],
+        files: Iterable[str],
+        read_old: ReadFacts,
+        read_new: ReadFacts,
+        finished: Collection[str] = (),
+        packs: Mapping[str, str] | None = None,
+    ) -> None:
+        self.new = new
+        self.finished = finished
+        self.read_old = cache(read_old)
+        self.read_new = cache(read_new)
+        self._files = files
+        self._packs = packs or {}
 
     @cached_property
-    def after(self) -> globs.Files:
-        return globs.Files(self.followed(self.before.paths))
+    def before(self) -> FileSet:
+        # Other files cannot be taken for a trail, and a large repository has very many.
+        directories = {posixpath.dirname(path) for path in self.new}
+        paths = set(self.new)
+        for path in self._files:
+            if path.endswith((".yaml", ".yml")) or posixpath.dirname(path) in directories:
+                paths.add(path)
+        return FileSet(paths.difference(self.finished))
 
     @cached_property
-    def sources(self) -> dict[str, set[str]]:
-        """What each file is made from, itself included if it is there already."""
+    def after(self) -> FileSet:
+        return FileSet(self.follow(self.before.paths))
+
+    @cached_property
+    def _sources(self) -> dict[str, set[str]]:
         sources = defaultdict(set)
         for path in self.before.paths:
             sources[self.new.get(path, path)].add(path)
         return sources
 
-    def followed(self, paths: Iterable[str]) -> set[str]:
-        """Where these files are afterwards. For trails, each result is one test."""
+    def respell(self, path: str) -> str:
+        """Return a path that has followed a pack already, as it was before."""
+        for old, new in self._packs.items():
+            old_end, new_end = ("/".join(each.split("/")[-2:]) + "/" for each in (old, new))
+            path = path.replace(new_end, old_end)
+        return path
+
+    def follow(self, paths: Iterable[str]) -> set[str]:
+        """Return where these files are afterwards."""
         return {self.new.get(path, path) for path in paths}
 
-    def concerns(self, path: str) -> bool:
-        """Whether a path, or the end of one, could stand for a moved file."""
-        name = posixpath.basename(path)
-        if name in self._moving_names or any(part in self.renamed for part in path.split("/")):
-            return True
-        matches = globs.compiled(f"*{name}").search
-        return name != UNIFIED_NAME and any(map(matches, self._moving_names))
+    def test_files(self, path: str) -> set[str]:
+        """Return all the files that become one with this one, itself among them."""
+        return self._sources[self.new.get(path, path)]
 
-    def is_definite(self, path: str, directory: str) -> bool:
-        """Whether it is one file's path, and not a glob or a name that many directories have."""
-        tail = globs.tail(path)
-        if globs.WILDCARD.search(tail):
-            return False
-        return "/" in tail or bool(self._near(path, directory))
+    def device_files(self, path: str) -> set[str]:
+        """Return the files of its test but for `blaze.yaml`, which is no device's."""
+        files = self.test_files(path)
+        return {file for file in files if not is_fallback(file)} or files
 
-    def judge(self, path: str, directory: str) -> Stale | None:
-        """What becomes of a definite path that is written in a file of `directory`."""
-        stale = self._resolved(path, directory)
-        if not stale or not self._keeps_its_depth_in_a_pack(stale.old):
-            return stale
-        return self._respelled(stale, path, below=0)
 
-    def judge_directory(self, path: str, directory: str) -> Stale | None:
-        """What becomes of a path or a glob that leads into one pack, whatever follows."""
-        parts = path.split("/")
-        for n in range(1, len(parts) - 1) if self.renamed else ():
-            start = "/".join(parts[: n + 1])
-            if parts[n - 1] in self.renamed and self.is_definite(start, directory):
-                stale = self._resolved(start, directory)
-                if stale and stale.old in self._directories:
-                    return self._respelled(stale, start, below=len(parts) - n - 1)
-        return None
+def is_fallback(path: str) -> bool:
+    return posixpath.basename(path) == FALLBACK_NAME
 
-    def _keeps_its_depth_in_a_pack(self, old: str) -> bool:
-        is_carried = old in self._directories or posixpath.dirname(old) in self._directories
-        return is_carried and old.count("/") == self.new[old].count("/")
 
-    def _respelled(self, stale: Stale, path: str, below: int) -> Stale | None:
-        """`stale` with the written parts that must change.
+def is_generic(path: str) -> bool:
+    return posixpath.basename(path) in GENERIC_NAMES
 
-        None if all that is written stays right, as it does from inside the pack.
+
+class Matcher:
+    """Looks up the selectors that are written in a file of the directory `home`."""
+
+    def __init__(self, moves: Moves, home: str) -> None:
+        self._moves = moves
+        self._home = home
+        self._find_glob = cache(self._anchor)
+
+    def before(self, selector: Selector) -> frozenset[str]:
+        return self._select(selector, self._moves.before, ())
+
+    def after(self, selector: Selector, edits: Sequence[TextEdit] = ()) -> frozenset[str]:
+        """Return what it selects once the files have moved, and its own file has `edits`."""
+        return self._select(selector, self._moves.after, edits)
+
+    def moving(self, selector: Selector) -> list[str]:
+        return sorted(path for path in self.before(selector) if path in self._moves.new)
+
+    def starts_anywhere(self, pattern: Pattern) -> bool:
+        """Return whether a path leads nowhere from its file's directory, or from one above."""
+        start = find_start(pattern.path, self._home, self._moves.before)
+        return start is not None and start[1] == "**"
+
+    def _select(
+        self, selector: Selector, files: FileSet, edits: Sequence[TextEdit]
+    ) -> frozenset[str]:
+        if isinstance(selector, Pattern):
+            return self._match(selector, files, edits)
+        if isinstance(selector, Listed):
+            return self._listed(selector, files)
+        parts = [self._select(part, files, edits) for part in selector.parts]
+        if isinstance(selector, AnyOf):
+            return frozenset().union(*parts)
+        selected = frozenset.intersection(*parts) if parts else files.paths
+        for part in selector.without:
+            selected -= self._select(part, files, edits)
+        return selected
+
+    def _match(self, pattern: Pattern, files: FileSet, edits: Sequence[TextEdit]) -> frozenset[str]:
+        text = pattern.spelling.text_after(edits)
+        if pattern.syntax != "glob" or pattern.of_name:
+            return files.test(text, pattern.syntax, pattern.of_name, self._home)
+        glob = self._find_glob(pattern.path, join_path(pattern.start, text))
+        return files.glob(glob)
+
+    def _anchor(self, path: str, edited: str) -> str:
+        """Return the glob from the root for a path's edited spelling, or "" if it has no file.
+
+        Where it starts is decided by the path as it is, among the files that it was written for.
         """
-        below, path = below + len(path) - len(path.rstrip("/")), path.rstrip("/")
-        ends = (whole.split("/")[::-1] for whole in (path, stale.old, self.new[stale.old]))
-        rows = enumerate(zip(*ends, strict=False), 1 + below)
-        parts = tuple((n, new) for n, (written, old, new) in rows if written == old != new)
-        return replace(stale, parts=parts) if parts else None
+        start = find_start(self._moves.respell(path), self._home, self._moves.before)
+        if start is None or path.endswith("/"):
+            return ""
+        dropped, base = start
+        return to_glob(base, "/".join(self._moves.respell(edited).split("/")[dropped:]))
 
-    def _resolved(self, path: str, directory: str) -> Stale | None:
-        if near := self._near(path, directory):
-            base, nearest = next(iter(near.items()))
-            return self._among(sorted({*near.values()}), base) if nearest in self.new else None
-        tail = globs.tail(path)
-        if found := self.before.ending_in(tail):
-            stale = self._among(found, None)
-            # From here it leads nowhere, so it may be meant to leave the repository.
-            return Stale("elsewhere", stale.old) if stale and path.startswith("../") else stale
-        parts = tail.split("/") if path.startswith(("/", UNKNOWN)) else []
-        endings = ("/".join(parts[n:]) for n in range(1, len(parts) - 1))
-        return next((Stale("elsewhere", end) for end in endings if end in self.new), None)
-
-    def _near(self, path: str, directory: str) -> dict[str, str]:
-        """The files that it names from the directory or one above, nearest first, by base."""
-        bases = upwards(directory) if "/" in path else [directory]
-        joined = {base: posixpath.normpath(posixpath.join(base, path)) for base in bases}
-        return {base: file for base, file in joined.items() if file in self.before.paths}
-
-    def _among(self, files: list[str], base: str | None) -> Stale | None:
-        old = next((file for file in files if file in self.new), None)
-        if old is None:
-            return None
-        return Stale("exact" if len(files) == 1 else "ambiguous", old, len(files), base)
-
-
-def upwards(directory: str) -> list[str]:
-    """The directory and each one above it, up to the root, which is ""."""
-    parts = directory.split("/") if directory else []
-    return ["/".join(parts[:n]) for n in range(len(parts), -1, -1)]
-
-
-def _moved_directories(moves: Mapping[str, str], files: set[str]) -> dict[str, str]:
-    """Each manifest's directory with those in it, and the one above if nothing stays there."""
-    packs = {posixpath.dirname(old): posixpath.dirname(moves[old]) for old in _manifests(moves)}
-    moved = dict(packs)
-    for old in moves if packs else ():
-        above = upwards(posixpath.dirname(old))
-        if pack := next((up for up in above if up in packs), None):
-            moved |= {up: packs[pack] + up[len(pack) :] for up in above[: above.index(pack)]}
-    for old, new in {posixpath.dirname(o): posixpath.dirname(n) for o, n in packs.items()}.items():
-        if old != new and all(file in moves for file in files if file.startswith(f"{old}/")):
-            moved[old] = new
-    return moved
+    def _listed(self, listed: Listed, files: FileSet) -> frozenset[str]:
+        selected: set[str] = set()
+        for path in listed.paths:
+            selected |= self.before(Pattern(Spelling.made(path)))
+        if files is self._moves.after:
+            selected = self._moves.follow(selected)
+        return frozenset(selected)

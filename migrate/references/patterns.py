@@ -1,169 +1,271 @@
-"""The files that a glob, a name or a suffix selects, by the rules of the tool that reads it."""
+"""Paths, globs and regular expressions, and the files of the repository that they select."""
 
 from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+import warnings
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Literal
 
-from migrate.lineage import UNIFIED_NAME
-from migrate.references import globs, starts
-from migrate.references.globs import UNKNOWN
-from migrate.references.mentions import Mention
-from migrate.references.moves import upwards
-from migrate.references.usages import Usage
-from migrate.references.variables import Variables
+from migrate.references.spelling import ELSEWHERE, ROOT, UNKNOWN, Spelling
 
-_ANY_DEVICE = re.compile(r"(\.?\*+|)\\*\.(trail\\*\..+)")
-_ONE_DEVICE = re.compile(r"[\w*?{},-]+\.(trail\..+)|(?:trail)?blaze\.yaml")
-_OPENS = re.compile(r"""(?:\A|[\s"'=(|!:,/\[])\Z""")  # what is no part of the name that follows
-_STARTS_AT_ITS_FILE = (".gradle", ".kts", "package.json")
+# In a glob only ** matches a slash. In a wildcard * does too, as in `find -path` and `case`.
+Syntax = Literal["glob", "wildcard", "regex", "suffix", "substring"]
+
+WILDCARD = re.compile(rf"[*?\[{UNKNOWN}]|\{{[^{{}}]*,|[@+!]\(")
+_POSIX_CLASSES = {"alpha": "a-zA-Z", "alnum": "a-zA-Z0-9", "lower": "a-z", "space": r"\s"}
+_TEMPORARY = ("/tmp/", "/var/", "/dev/", "/private/", "/sdcard/", "/data/", "~")
 
 
+@dataclass(frozen=True)
 class Pattern:
-    """A mention read as a pattern that selects files.
+    """A path or a pattern, as one tool reads it.
 
-    Where the start is in doubt, it selects all that it could from any start.
-    A repair that is right for all those files is right for the few that are meant.
-    `files` tell which directories there are.
+    `start` is the directory that a glob starts in, or "" where the script does not say.
+    With `of_name`, it is compared with each file's name and not with its path.
     """
 
-    def __init__(self, usage: Usage, files: globs.Files) -> None:
-        self._usage, self._files = usage, files
-        self.is_foreign = False  # the code walks a directory that has no trail
-        reaches = list(self._reaches(usage.mention))
-        # Only a directory's name ties a pattern to some trails rather than to any.
-        self.names_directory = any(map(_has_directory, reaches))
-        self._globs = [glob for reach in reaches for glob in self._anchored(reach)]
-        self._left_out = [] if usage.is_prose else list(map(globs.tail, starts.left_out(usage)))
+    spelling: Spelling
+    syntax: Syntax = "glob"
+    start: str = ""
+    of_name: bool = False
 
-    def among(self, files: globs.Files, parts: Mapping[int, str] | None = None) -> set[str]:
-        """What it selects, once it has other `parts`, each by its number from the end."""
-        wanted = (self._respelled(glob, parts or {}) for glob in self._globs)
-        selected = {path for glob in wanted for path in files.matching(glob)}
-        return selected.difference(*map(files.matching, self._left_out))
+    @property
+    def name_start(self) -> int:
+        """Return the index in its text at which the file's name begins."""
+        return self.spelling.text.replace("[^/]", "[^_]").rfind("/") + 1
 
-    def repair(self, renamed: Mapping[str, str]) -> dict[int, str]:
-        """The parts with which it would match the new names; none if the name is computed."""
-        usage, mention = self._usage, self._usage.mention
-        written = mention.parts
-        parts = {n: renamed[part] for n, part in enumerate(written[::-1], 1) if part in renamed}
-        name = written[-1]
-        if any_device := _ANY_DEVICE.fullmatch(name):
-            is_whole = not mention.is_regex or written[1:] or _OPENS.search(usage.before)
-            if is_whole and (any_device[1] or usage.use == "suffix"):
-                parts[1] = any_device[1] + any_device[2]
-        elif one_device := _ONE_DEVICE.fullmatch(name):
-            is_joined = not _OPENS.search(usage.before)
-            is_alone = len(written) == 1 and usage.use == "path" and "*" not in name
-            is_computed = UNKNOWN in posixpath.basename(mention.path)
-            if not is_alone and not is_computed and not (is_joined and len(written) == 1):
-                parts[1] = one_device[1] or UNIFIED_NAME
-        return parts
+    @property
+    def name(self) -> str:
+        return self.spelling.text[self.name_start :]
 
-    def _respelled(self, glob: str, parts: Mapping[int, str]) -> str:
-        names = glob.split("/")
-        for n, part in parts.items():
-            if n > 1:
-                names = [part if name == self._written(n) else name for name in names]
-            else:
-                name = posixpath.basename(Mention(part, range(len(part))).path)
-                names[-1] = self._widened(name, is_whole="/" not in self._usage.mention.path)
-        return "/".join(names)
+    @property
+    def path(self) -> str:
+        return join_path(self.start, self.spelling.text)
 
-    def _written(self, n: int) -> str:
-        return self._usage.mention.parts[-n]
+    @property
+    def is_exact(self) -> bool:
+        """Return whether it is the path of one file, though its start may be unknown."""
+        is_path = self.syntax == "glob" and not self.of_name
+        return is_path and not WILDCARD.search(self.spelling.text.lstrip(UNKNOWN))
 
-    def _widened(self, path: str, is_whole: bool = True) -> str:
-        """The path in the one dialect of `globs`, where only ** matches a slash."""
-        usage = self._usage
-        if usage.use in ("suffix", "apart") and is_whole:
-            return f"**{path}"
-        if usage.use == "match":
-            return re.sub(r"\*+(/?)", lambda star: "**" + UNKNOWN * len(star[1]) + star[1], path)
-        if usage.use == "path" and "**" in path and self._is_shallow():
-            return re.sub(r"\*+", "*", path)
+    @property
+    def names_directory(self) -> bool:
+        """Return whether it spells a directory, which ties it to some trails and not to any."""
+        directories = self.path.split("/")[:-1]
+        return any(re.search(r"\w", name) and not WILDCARD.search(name) for name in directories)
+
+
+@dataclass(frozen=True)
+class AnyOf:
+    """The files that one of several selects, each once, as with `-name A -o -name B`."""
+
+    parts: tuple[Selector, ...]
+
+
+@dataclass(frozen=True)
+class AllOf:
+    """The files that all `parts` select, and none of `without`. With no part, any file."""
+
+    parts: tuple[Selector, ...] = ()
+    without: tuple[Selector, ...] = ()
+
+
+@dataclass(frozen=True)
+class Listed:
+    """The paths in a list that a script reads. They are repaired in that list, not here."""
+
+    place: Spelling  # the list's name in the script
+    paths: tuple[str, ...]
+
+
+Selector = Pattern | AnyOf | AllOf | Listed
+
+
+def find_patterns(selector: Selector, leaves_out: bool = False) -> Iterator[tuple[Pattern, bool]]:
+    """Yield each pattern in a selector, and whether it leaves files out."""
+    if isinstance(selector, Pattern):
+        yield selector, leaves_out
+    elif isinstance(selector, Listed):
+        yield Pattern(selector.place), leaves_out
+    else:
+        for part in selector.parts:
+            yield from find_patterns(part, leaves_out)
+    if isinstance(selector, AllOf):
+        for part in selector.without:
+            yield from find_patterns(part, not leaves_out)
+
+
+def join_path(start: str, path: str) -> str:
+    """Return where `path` leads from `start`."""
+    if not start or path.startswith(("/", "~", ROOT, UNKNOWN, ELSEWHERE)):
         return path
-
-    def _is_shallow(self) -> bool:
-        """Whether ** matches only one level here.
-
-        To sh, to bash without globstar and to Python's glob.glob, ** is the same as *.
-        """
-        usage = self._usage
-        if usage.is_prose or usage.mention.is_regex:
-            return False
-        if re.search(r"\bglob\.i?glob\(", usage.before):
-            return "recursive" not in usage.statement + usage.body
-        is_expanded = re.search(r"\bfor \w+ in [^\"';]*\Z|\bls [^\"';]*\Z", usage.before)
-        return bool(is_expanded) and usage.file.is_shell and "globstar" not in usage.file.code
-
-    def _reaches(self, mention: Mention) -> Iterator[str]:
-        """The pattern with its variables filled in, behind the directory that is searched."""
-        usage = self._usage
-        if usage.is_prose:
-            yield self._widened(mention.path)
-            return
-        directory, slash, name = self._widened(mention.path).rpartition("/")
-        written = mention.written[: len(mention.written) - len(self._written(1))]
-        if usage.use == "match":
-            written = ""  # its stars have become UNKNOWN too
-        for start in Variables(usage).filled(directory + slash, written):
-            yield from self._searching(start + name)
-
-    def _searching(self, path: str) -> list[str]:
-        usage, tail = self._usage, globs.tail(path)
-        if usage.use != "filter" and _has_directory(path):
-            return [path]
-        found = starts.searched(usage)
-        if found is None and (usage.use != "path" or path.startswith((UNKNOWN, "/"))):
-            found = starts.walked(usage)
-            if found and not any(map(self._is_known, found)):
-                self.is_foreign, found = True, None
-        if not found:
-            return [path]
-        if usage.use == "filter":
-            return [f"{start}/{path}" for start in found]
-        depth = starts.deepest(usage)
-        levels = ["**/"] if depth is None else ["*/" * n for n in range(depth)]
-        name = tail if depth is None else tail.replace("**", "*")
-        return [f"{start}/{level}{name}" for start in found for level in levels]
-
-    def _is_known(self, directory: str) -> bool:
-        tail = globs.tail(f"{directory}/")
-        return tail == "." or bool(self._files.matching(f"{tail}/**"))
-
-    def _anchored(self, path: str) -> list[str]:
-        """The globs for a path.
-
-        They go from the root for each place that it may start in, or else match any path's end.
-        """
-        usage, file = self._usage, self._usage.file
-        if usage.is_prose or path.startswith((UNKNOWN, "/")):
-            return [globs.tail(path)]
-        if file.is_yaml and usage.use == "filter" and file.path.startswith(".github/workflows/"):
-            return [f"/{posixpath.normpath(path)}"]
-        if entered := starts.entered(usage):
-            from_there = [posixpath.normpath(f"{start}/{path}") for start in entered]
-            return [f"/{p.lstrip('/')}" if p[0] == "/" else globs.tail(p) for p in from_there]
-        first = globs.tail(path).partition("/")[0]
-        if globs.WILDCARD.search(first) or "/" not in path:
-            own = f"/{posixpath.normpath(posixpath.join(file.directory, path))}"
-            is_here = usage.use == "path" and "**" not in path and self._files.matching(own)
-            return [own if is_here and not starts.may_be_elsewhere(usage) else globs.tail(path)]
-        lead = path[: path.index(first) + len(first)]
-        bases = [
-            base
-            for base in upwards(file.directory)
-            if posixpath.normpath(posixpath.join(base, lead)) in self._files.directories
-        ]
-        if file.name.endswith(_STARTS_AT_ITS_FILE):
-            bases = bases[:1]
-        elif starts.may_be_elsewhere(usage):
-            bases = []
-        anchored = [f"/{posixpath.normpath(posixpath.join(base, path))}" for base in bases]
-        return anchored or [globs.tail(path)]
+    return f"{start}/{path}"
 
 
-def _has_directory(path: str) -> bool:
-    return any(not globs.WILDCARD.search(name) for name in globs.tail(path).split("/")[:-1])
+def upwards(directory: str) -> list[str]:
+    """Return the directory and each one above it, up to the root, which is ""."""
+    directories = [directory]
+    while directories[-1]:
+        directories.append(posixpath.dirname(directories[-1]))
+    return directories
+
+
+class FileSet:
+    """Paths from the repository's root, among which a pattern is quickly looked up."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self.paths = frozenset(paths)
+        self._by_part: dict[str, list[str]] = defaultdict(list)
+        for path in self.paths:
+            for part in set(path.split("/")):
+                self._by_part[part].append(path)
+        self.glob = cache(self._glob)
+        self.test = cache(self._test)
+
+    @property
+    def parts(self) -> Collection[str]:
+        """Return the name of every file and directory."""
+        return self._by_part.keys()
+
+    @cached_property
+    def directories(self) -> set[str]:
+        directories = {""}
+        for path in self.paths:
+            directory = posixpath.dirname(path)
+            while directory not in directories:
+                directories.add(directory)
+                directory = posixpath.dirname(directory)
+        return directories
+
+    def _glob(self, glob: str) -> frozenset[str]:
+        """Return the files that a glob from the root selects."""
+        if glob in self.paths:  # also one with brackets in its name
+            return frozenset([glob])
+        if not WILDCARD.search(glob):
+            return frozenset()
+        candidates: Collection[str] = self.paths
+        if not re.search(r"[{(][^})]*/", glob):  # in {a/b/c,d}, b is no part of every match
+            for part in glob.split("/"):
+                if not WILDCARD.search(part):
+                    candidates = min(candidates, self._by_part.get(part, ()), key=len)
+        if not candidates:
+            return frozenset()
+        return frozenset(filter(_compile_glob(glob).match, candidates))
+
+    def _test(self, text: str, syntax: Syntax, of_name: bool, home: str) -> frozenset[str]:
+        """Return the files that pass a test, in any spelling that a script in `home` may see."""
+        search = _compile_test(text, syntax).search
+        if of_name:
+            return frozenset(path for path in self.paths if search(posixpath.basename(path)))
+        passed = set()
+        for path in self.paths:
+            if search(path) or search(f"./{path}") or search(path.removeprefix(f"{home}/")):
+                passed.add(path)
+        return frozenset(passed)
+
+
+def find_start(path: str, home: str, files: FileSet) -> tuple[int, str] | None:
+    """Decide where a glob starts that is written in a file of the directory `home`.
+
+    Return how many of its first parts to drop, and what to put in their place. Return None if
+    it leads out of the repository.
+    """
+    if ELSEWHERE in path or path.startswith(_TEMPORARY):
+        return None
+    parts = path.split("/")
+    if parts[0] == ROOT:
+        return 1, ""
+    if not parts[0]:
+        # An absolute path, as inside a container: /workspace/trails/pay/ios.trail.yaml.
+        for count in range(2, len(parts) - 1):
+            if parts[count] in files.directories:
+                return count, ""
+        return 1, ""
+    dropped = 0
+    while parts[dropped] == UNKNOWN and dropped < len(parts) - 1:
+        dropped += 1
+    first = next((part for part in parts[dropped:] if part != "."), "")
+    is_name = first == parts[-1]
+    if "**" in first or (dropped and (is_name or WILDCARD.search(first))):
+        return dropped, "**"
+
+    # A script runs in its own directory, or in one above it.
+    rest = "/".join(parts[dropped:])
+    for base in upwards(home):
+        if files.glob(to_glob(base, rest)):
+            return dropped, base
+    directory = posixpath.dirname(WILDCARD.split(rest)[0])
+    if is_name and WILDCARD.search(first):
+        return dropped, home
+    if directory.strip("./"):
+        for base in upwards(home):
+            if posixpath.normpath(posixpath.join(base, directory)) in files.directories:
+                return dropped, base
+    # It starts somewhere else, as the path of an Android asset does.
+    while parts[dropped] in (".", "..") and dropped < len(parts) - 1:
+        dropped += 1
+    return dropped, "**"
+
+
+def to_glob(base: str, path: str) -> str:
+    """Return the glob from the root for a path below `base`, with its unknown parts."""
+    parts = []
+    for part in posixpath.normpath(posixpath.join(base, path.lstrip("/"))).split("/"):
+        if part == UNKNOWN:
+            parts.append("*/**")  # one directory or several
+        elif part.startswith("**") and part != "**":
+            parts.append(f"**/{part[1:]}")  # GitHub's `trails/**.yaml`
+        else:
+            parts.append(re.sub(rf"\**{UNKNOWN}[*{UNKNOWN}]*", "*", part))
+    return "/".join(parts)
+
+
+def matches(text: str, pattern: str, syntax: Syntax) -> bool:
+    return bool(_compile_test(pattern, syntax).search(text))
+
+
+@cache
+def _compile_glob(text: str) -> re.Pattern[str]:
+    from wcmatch import glob
+
+    flags = glob.BRACE | glob.EXTGLOB | glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
+    try:
+        expressions, _ = glob.translate(text, flags=flags)
+    except Exception:  # wcmatch has no public class for a pattern that is past its limit
+        expressions = []
+    return _compile_any(expressions)
+
+
+@cache
+def _compile_test(text: str, syntax: Syntax) -> re.Pattern[str]:
+    text = text.removeprefix(f"{ROOT}/")
+    if syntax == "regex":
+        return _compile_any([text.replace(UNKNOWN, ".*")])
+    if syntax in ("suffix", "substring"):
+        literal = ".*".join(map(re.escape, text.split(UNKNOWN)))
+        return re.compile(rf"{literal}\Z" if syntax == "suffix" else literal)
+    from wcmatch import fnmatch
+
+    flags = fnmatch.BRACE | fnmatch.EXTMATCH | fnmatch.DOTMATCH | fnmatch.FORCEUNIX
+    try:
+        expressions, _ = fnmatch.translate(text.replace(UNKNOWN, "*"), flags=flags)
+    except Exception:  # as above
+        expressions = []
+    return _compile_any(expressions)
+
+
+def _compile_any(expressions: Sequence[str]) -> re.Pattern[str]:
+    """Return the expressions as one. One that Python cannot read matches nothing."""
+    nothing = "(?!)"
+    expression = "|".join(expressions) or nothing
+    expression = re.sub(r"\[:(\w+):\]", lambda found: _POSIX_CLASSES.get(found[1], ""), expression)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return re.compile(expression)
+    except (re.error, RecursionError, OverflowError):
+        return re.compile(nothing)

@@ -1,162 +1,134 @@
-"""Searches the repository for what names the files that a plan moves, or the ids it renames."""
+"""Reads the files that are searched, and passes over those that cannot hold a reference."""
 
 from __future__ import annotations
 
+import codecs
+import os
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+import stat
+from collections.abc import Collection, Container, Iterable
 from dataclasses import replace
-from functools import cache
-from itertools import filterfalse
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from migrate.conversion import TRAILMAP, Conversion, kind_of
-from migrate.findings import Finding, Impact, finding
-from migrate.lineage import UNIFIED_NAME
-from migrate.references.moves import renamed_names
-from migrate.references.reading import NEEDLES, Planned, is_recorded, read
+from migrate.conversion import MAX_BYTES, kind_of
+from migrate.findings import Finding, finding
+from migrate.references.files import language_of, may_be_script
 from migrate.workspace import git
-from migrate.workspace.batches import Converted
-from migrate.workspace.discover import walk
-from migrate.workspace.files import Snapshot, read_snapshot
+from migrate.workspace.discover import Selection
+from migrate.workspace.scan import walk
 
-if TYPE_CHECKING:
-    from migrate.references.paths import PathChecker
+LARGEST = MAX_BYTES  # anything larger is data or a log, not a script
+BOM = "\ufeff"
 
-Excluded = Callable[[str], bool]
+# Most files have none of these, which shows without the cost of a review.
+SIGNS_OF_TRAILS = (b"yaml", b"y*ml", b"ya?ml", b"trail", b"android*", b"ios*", b"web*")
+SIGNS_OF_PACKS = (b"packs", b"../")
+SIGNS_OF_CALLS = (b"trailblaze", b"TRAILBLAZE")
 
-_EXTENSION = re.compile(r"\.yaml")
-_LEADS_TO_A_NAME = re.compile(r"[/\\][^/\n]*\Z")
+_HEAD = 8000  # as in git, a NUL among this many bytes makes a file binary
+_PATH_IN_A_TRAIL = re.compile(r"[/\\][^/\n]{0,256}\.yaml")
 
 
-def find_references(
-    root: Path,
-    search: Sequence[Path],
-    moves: Mapping[str, str],
-    planned: Planned,
-    *,
-    rewrite: bool,
-    excluded: Excluded,
-    carried: Collection[str] = (),
-    frozen: Excluded = lambda path: False,
-    values: Callable[[str], str] = lambda path: "",
-    existed: Excluded = lambda path: True,
-) -> Iterator[Converted]:
-    """One conversion for each file that names a key of `moves`, the paths that will be gone.
+class SearchedText(NamedTuple):
+    text: str
+    is_writable: bool
 
-    `planned` gives the new text of a file that the plan writes. The keys that are `carried` move
-    with their directory, and are searched where they are now. `frozen` files are only reported
-    on. `values` is that of `PathChecker`. `existed` is false for what the moves have made.
+
+def read_searched(
+    root: Path, path: str, signs: Iterable[bytes], searched: Container[str] = ()
+) -> SearchedText | None:
+    """Return a file's text, unless it is binary or has none of the signs. Raises OSError.
+
+    A link to a file that is `searched` anyway is passed over, and no link may be written.
     """
-    files, renamed = set(walk(root, search)), renamed_names(moves)
-    needles = (*NEEDLES, *(name.encode(errors="replace") for name in renamed))
-    present = {moves[path]: path for path in carried}
-
-    @cache
-    def review() -> PathChecker:
-        from migrate.references.paths import PathChecker
-
-        def recorded(new: str) -> bool:
-            return is_recorded(root, present.get(new, new), planned)
-
-        unwritten = {path for path in carried if path not in files}
-        return PathChecker(
-            {old: new for old, new in moves.items() if old not in unwritten},
-            (path for path in files if _may_match(path, renamed) and existed(path)),
-            rewrite=rewrite,
-            recorded=cache(recorded),
-            values=values,
-        )
-
-    if hidden := _not_checked_out(root, excluded):
-        yield Converted(Conversion("references", hidden.path, (), findings=(hidden,)), {})
-    for path in sorted(files.union(moves.values()).difference(moves, present).union(carried)):
-        if excluded(path):
-            continue
-        try:
-            content = read(root, path, planned, needles, files)
-        except FileNotFoundError:
-            continue
-        except OSError as error:
-            unread = _unread(path, error)
-            yield Converted(Conversion("references", path, (path,), findings=(unread,)), {})
-            continue
-        if not content or (_is_trailblaze_file(path) and not _has_path(content.text, renamed)):
-            continue
-        found = review().of(path, content.text, writable=content.writable and not frozen(path))
-        if found and (not found.writes or planned(path) is not None):
-            yield Converted(found, {})
-        elif found and isinstance(now := read_snapshot(root, path), Snapshot):
-            yield Converted(found, {path: now.holding(content.text.encode())})
-
-
-def find_mentions(
-    root: Path,
-    search: Sequence[Path],
-    renames: Mapping[str, str],
-    planned: Planned,
-    *,
-    excluded: Excluded,
-) -> list[Finding]:
-    """A finding for each mention of an old id. `excluded` must cover what the plan deletes."""
-    if not renames:
-        return []
-    from migrate.references.ids import OldIds
-
-    ids, files = OldIds(renames), set(walk(root, search))
-    findings: list[Finding] = []
-    for path in sorted(path for path in files if not excluded(path)):
-        try:
-            if content := read(root, path, planned, ids.needles, files):
-                findings += ids.review(path, content.text)
-        except FileNotFoundError:
-            continue
-        except OSError as error:
-            findings.append(_unread(path, error))
-    return findings
-
-
-def _not_checked_out(root: Path, excluded: Excluded) -> Finding | None:
-    """One warning for all the scripts that a sparse checkout keeps from the search."""
+    location = os.path.join(root, path)
+    is_link = os.path.islink(location)
+    if is_link and Path(os.path.relpath(os.path.realpath(location), root)).as_posix() in searched:
+        return None
     try:
-        tracked = git.index(root) if git.is_repository(root) else {}
-    except git.GitError:
+        status = os.stat(location)
+    except FileNotFoundError:  # git also lists what is deleted, or not checked out
         return None
-    if not (hidden := [path for path, file in tracked.items() if file.is_sparse]):
+    if not stat.S_ISREG(status.st_mode) or status.st_size > LARGEST:
         return None
-    from migrate.references.roles import may_be_script
+    with open(location, "rb") as file:
+        head = file.read(_HEAD)
+        if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return SearchedText((head + file.read()).decode("utf-16", "replace"), False)
+        if b"\0" in head:
+            return None
+        data = head + file.read()
+    if not any(sign in data for sign in signs):
+        return None
+    try:
+        return SearchedText(data.decode(), is_writable=not is_link)
+    except UnicodeDecodeError:
+        return SearchedText(data.decode("latin-1"), False)
 
-    if not (scripts := sorted(filterfalse(excluded, filter(may_be_script, hidden)))):
+
+def read_called_file(root: Path, files: Container[str], path: str) -> str | None:
+    """Return the text of a list or a script that another script names, if it is among `files`."""
+    try:
+        content = read_searched(root, path, [b""]) if path in files else None
+    except OSError:
         return None
-    others = f" and {len(scripts) - 1:,} more" if scripts[1:] else ""
+    return content.text if content else None
+
+
+def may_hold_reference(path: str, text: str) -> bool:
+    """Return whether a text is worth a review. In a trail, only a path with a directory is."""
+    if not kind_of(posixpath.basename(path)):
+        return True
+    return "packs" in text or (".yaml" in text and bool(_PATH_IN_A_TRAIL.search(text)))
+
+
+def list_files(selection: Selection, tracked_only: bool = False) -> set[str]:
+    """Return the files of the work tree, or else of the search.
+
+    Git lists a large checkout many times faster than a walk.
+    """
+    top = git.work_tree(selection.root)
+    if top == selection.root:
+        listed = git.index(top) if tracked_only else git.listed(top)
+        if listed is not None:
+            return set(listed)
+    return set(walk(selection.root, selection.search))
+
+
+def report_unread(path: str, error: OSError) -> Finding:
+    message = f"Could not be searched: {error.strerror}. Make it readable, or pass it to --exclude."
+    found = finding("stale-reference", path, 1, message)
+    is_prose = language_of(path) in ("document", "history")
+    return replace(found, impact="prose" if is_prose else "unknown")
+
+
+def report_hidden_scripts(selection: Selection) -> list[Finding]:
+    """Return one warning for all the scripts that a sparse checkout keeps from the search."""
+    try:
+        tracked = git.index(selection.root) if git.is_repository(selection.root) else {}
+    except git.GitError:
+        return []
+    hidden = []
+    for path, file in sorted(tracked.items()):
+        if file.is_sparse and may_be_script(path) and not selection.options_for.excluded(path):
+            hidden.append(path)
+    if not hidden:
+        return []
+    others = f" and {len(hidden) - 1:,} more" if len(hidden) > 1 else ""
     message = (
         f"The sparse checkout hides this script{others} from the search for the old files' names. "
         "Run `git sparse-checkout disable`, then `trail-migrate verify`."
     )
-    return finding("not-checked-out", scripts[0], 1, message)
+    return [finding("not-checked-out", hidden[0], 1, message)]
 
 
-def _is_trailblaze_file(path: str) -> bool:
-    return kind_of(posixpath.basename(path)) is not None
-
-
-def _may_match(path: str, renamed: Collection[str]) -> bool:
-    """Whether it counts when a pattern's files are compared, as `audit-trail.yaml` does."""
-    is_in_renamed = bool(renamed) and any(part in renamed for part in path.split("/"))
-    return _is_trailblaze_file(path) or path.endswith((UNIFIED_NAME, TRAILMAP)) or is_in_renamed
-
-
-def _has_path(text: str, renamed: Collection[str]) -> bool:
-    """Whether it may name a file by more than its name. Only that counts in Trailblaze's files."""
-    ends = (found.start() for found in _EXTENSION.finditer(text))
-    is_path = any(_LEADS_TO_A_NAME.search(text, max(end - 256, 0), end) for end in ends)
-    return is_path or any(name in text for name in renamed)
-
-
-def _unread(path: str, error: OSError) -> Finding:
-    from migrate.references.roles import Text
-
-    message = f"Could not be searched: {error.strerror}. Make it readable, or pass it to --exclude."
-    impact: Impact = "prose" if Text(path, "").role == "document" else "unknown"
-    return replace(finding("stale-reference", path, 1, message), impact=impact)
+def mark_breaks(findings: Collection[Finding], selection: Selection) -> list[Finding]:
+    """Return the findings with each break as an error, unless `--accept` names it."""
+    marked = []
+    for found in map(selection.options_for.marked, findings):
+        if found.impact == "breaks" and not found.accepted:
+            found = replace(found, severity="error")
+        marked.append(found)
+    return marked

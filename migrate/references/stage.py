@@ -1,17 +1,31 @@
-"""The last stage: report or rewrite what other files say of the files that go away."""
+"""The last stage: repair what other files say of the files that go, or stop the run."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import os
+import posixpath
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
-from migrate.conversion import Conversion
+from migrate.conversion import Conversion, kind_of
 from migrate.findings import Finding, Location, Refusal
+from migrate.lineage import UNIFIED_NAME
+from migrate.references import search
+from migrate.references.files import SearchedFile, may_be_script
+from migrate.references.notes import Note, to_findings
+from migrate.references.spelling import TextEdit, apply_edits
+from migrate.releases import judges
 from migrate.settings.table import Settings
 from migrate.source import read
+from migrate.workspace import git
+from migrate.workspace.files import Snapshot
 from migrate.workspace.tree import Tree
+
+if TYPE_CHECKING:
+    from migrate.references.review import Reviewer
 
 
 class _OriginalLine(NamedTuple):
@@ -20,36 +34,195 @@ class _OriginalLine(NamedTuple):
 
 
 def update_references(tree: Tree, settings: Settings) -> None:
-    """Add a unit for each file that names one that is deleted or moved.
+    """Add a unit for each file that is repaired, and stop the run for each break.
 
     These come last among the writes, and so before the deletes that tell a rerun what moved.
     """
-    successors = tree.successors()
-    if not successors:
-        return
-    from migrate.references.search import find_references
+    _ReferenceStage(tree, settings).run()
 
-    reported = _list_files_with_io_errors(tree)
-    frozen = _list_frozen_files(tree)
-    # A unit that only deletes has no change for its trail.yaml, which a killed run wrote.
-    sources = {unit.path: unit.sources for unit in tree.units}
-    for conversion, snapshots in find_references(
-        tree.root,
-        tree.selection.search,
-        successors,
-        tree.edited_text,
-        rewrite=settings.rewrite_references,
-        excluded=lambda path: path in reported or tree.selection.options_for.excluded(path),
-        carried=set(tree.carried()),
-        frozen=frozen.__contains__,
-        values=lambda path: _spell_values(tree, tree.origins(path) or sources.get(path, ())),
-    ):
-        if tree.edited_text(conversion.path) is not None:
-            conversion = _amend_result(tree, conversion)
-        if conversion.findings or conversion.writes:
-            unit = tree.add(conversion, snapshots)
-            if unit.changes:
+
+class _ReferenceStage:
+    def __init__(self, tree: Tree, settings: Settings) -> None:
+        self._tree = tree
+        self._settings = settings
+        self._moves: dict[str, str] = {}  # by their paths before any pack has moved
+        self._sources = {unit.path: unit.sources for unit in tree.units}
+        for unit in tree.units:
+            for change in unit.changes:
+                if change.action == "delete":
+                    self._moves[change.path] = unit.path
+        self._finished = set(self._moves.values()).difference(tree.changes)
+        self._deleted_earlier: dict[str, str] = {}
+        if self._finished or tree.moves:
+            self._deleted_earlier = _find_deleted_trails(tree)
+        self._finished.update(set(self._deleted_earlier.values()).difference(tree.changes))
+        self._moves.update(self._deleted_earlier)
+        self._has_moves = bool(self._moves or tree.moves)
+        if self._has_moves:
+            self._files = set(tree.base.list_files(tree.selection.search))
+        else:
+            self._files = search.list_files(tree.selection)
+
+    def run(self) -> None:
+        tree = self._tree
+        signs: Sequence[bytes] = search.SIGNS_OF_CALLS
+        paths = set(filter(may_be_script, self._files))
+        if self._has_moves:
+            signs = (
+                *signs,
+                *search.SIGNS_OF_TRAILS,
+                *(search.SIGNS_OF_PACKS if tree.moves else ()),
+            )
+            paths = self._files.union(self._moves.values(), tree.changes).difference(self._moves)
+            for found in search.report_hidden_scripts(tree.selection):
+                tree.report(found, "references")
+        paths -= _list_files_with_io_errors(tree)
+        for path in sorted(paths):
+            if tree.selection.options_for.excluded(path):
+                continue
+            edited = tree.edited_text(path)
+            try:
+                if edited is None:
+                    content = search.read_searched(tree.root, path, signs, self._files)
+                else:
+                    content = search.SearchedText(edited, is_writable=True)
+            except OSError as error:
+                if self._has_moves:
+                    tree.report(search.report_unread(path, error), "references")
+                continue
+            if content and search.may_hold_reference(path, content.text):
+                self._update_file(path, content)
+
+    @cached_property
+    def _reviewer(self) -> Reviewer:
+        # The readers are slow to import, and most runs with nothing to move need none.
+        from migrate.references.moves import Moves, read_facts
+        from migrate.references.packs import PackMoves
+        from migrate.references.review import Reviewer
+
+        tree = self._tree
+        lineage = self._settings.lineage
+        manifests = {move.pack.manifest: move.pack.new_manifest for move in tree.moves}
+        packs = PackMoves(manifests, self._files) if manifests else None
+        moves = Moves(
+            self._moves,
+            self._files,
+            lambda path: read_facts(path, self._read_old(path), lineage),
+            lambda path: read_facts(path, tree.read(path), lineage),
+            self._finished,
+            packs.directories if packs else {},
+        )
+        return Reviewer(
+            moves,
+            packs,
+            judges(self._settings.target),
+            lambda path: search.read_called_file(tree.root, self._files, path),
+            tree.base.exists,
+        )
+
+    def _read_old(self, path: str) -> bytes | None:
+        if path not in self._deleted_earlier:
+            return self._tree.original(path)
+        try:
+            return os.fsencode(git.run(self._tree.root, ["cat-file", "blob", f":./{path}"]))
+        except git.GitError:
+            return None
+
+    def _update_file(self, path: str, content: search.SearchedText) -> None:
+        tree = self._tree
+        text = content.text.removeprefix(search.BOM)
+        file = SearchedFile(path, text)
+        edits: list[TextEdit] = []
+        left = []
+        for note in self._reviewer.review(file):
+            if not content.is_writable or path in self._frozen or self._is_kept_value(file, note):
+                note = replace(note, edits=())
+            if note.edits and self._may_rewrite(note):
+                edits += note.edits
+            else:
+                left.append(note)
+        findings = list(to_findings(path, text, left, edits))
+        new_text = content.text.removesuffix(text) + apply_edits(text, edits)
+
+        writes = {}
+        snapshots = {}
+        if tree.edited_text(path) is not None:
+            findings = _place_in_sources(tree, path, findings)
+            if edits:
+                tree.amend(path, new_text)
+        elif edits:
+            snapshot = tree.base.read(path)
+            if isinstance(snapshot, Snapshot):
+                # If the file has changed since it was searched, nothing is written.
+                snapshots[path] = snapshot.holding(content.text.encode())
+                writes[path] = new_text
                 tree.indivisible = True
+        warnings = report_breaks(tree, self._settings, findings)
+        if warnings or writes:
+            conversion = Conversion("references", path, (path,), writes, findings=tuple(warnings))
+            tree.add(conversion, snapshots)
+
+    def _may_rewrite(self, note: Note) -> bool:
+        is_upgrade = note.code == "will-not-run"
+        return self._settings.rewrite_references and (self._settings.upgrade or not is_upgrade)
+
+    def _is_kept_value(self, file: SearchedFile, note: Note) -> bool:
+        """Return whether a path is in a value that became a comment, and so has to stay."""
+        if file.language != "trailblaze" or not note.edits or note.offset not in file.comments:
+            return False
+        written = file.text[note.offset : max(edit.end for edit in note.edits)]
+        sources = self._tree.origins(file.path) or self._sources.get(file.path, ())
+        for path, content in _read_originals(self._tree, sources).items():
+            with suppress(Refusal):
+                if written in str(read(path, content).data).replace("\\\\", "\\"):
+                    return True
+        return False
+
+    @cached_property
+    def _frozen(self) -> set[str]:
+        """Return the files that must stay untouched: held ones, and what a converted link is to."""
+        tree = self._tree
+        frozen = tree.held_files()
+        for path, original in tree.originals.items():
+            if original.link is not None:
+                target = (tree.root / path).resolve()
+                if target.is_relative_to(tree.root):
+                    frozen.add(target.relative_to(tree.root).as_posix())
+        return frozen.difference(tree.changes)
+
+
+def report_breaks(tree: Tree, settings: Settings, findings: Sequence[Finding]) -> list[Finding]:
+    """Stop the run for each break that the user has not taken on. Return the other findings."""
+    if not settings.rewrite_references:
+        return list(findings)
+    warnings = []
+    for found in search.mark_breaks(findings, tree.selection):
+        if found.severity == "error":
+            tree.stop(found)
+        else:
+            warnings.append(found)
+    return warnings
+
+
+def _find_deleted_trails(tree: Tree) -> dict[str, str]:
+    """Return the `trail.yaml` of each legacy file that an interrupted run has deleted.
+
+    With them, the rerun judges each script by the files that the first run saw. Git's index still
+    has those files.
+    """
+    try:
+        tracked = git.index(tree.root) if git.is_repository(tree.root) else {}
+    except git.GitError:
+        return {}
+    deleted = {}
+    for path, file in tracked.items():
+        directory, name = posixpath.split(path)
+        if kind_of(name) != "trails" or file.is_sparse or os.path.lexists(tree.root / path):
+            continue
+        new = posixpath.join(directory, UNIFIED_NAME)
+        if tree.base.exists(new):
+            deleted[path] = new
+    return deleted
 
 
 def _list_files_with_io_errors(tree: Tree) -> set[str]:
@@ -59,46 +232,23 @@ def _list_files_with_io_errors(tree: Tree) -> set[str]:
     return paths
 
 
-def _list_frozen_files(tree: Tree) -> set[str]:
-    """Return the files that must stay untouched: held ones, and what a converted link leads to."""
-    frozen = tree.held_files()
-    for path, original in tree.originals.items():
-        if original.link is not None:
-            target = (tree.root / path).resolve()
-            if target.is_relative_to(tree.root):
-                frozen.add(target.relative_to(tree.root).as_posix())
-    return frozen.difference(tree.changes)
-
-
 def _read_originals(tree: Tree, paths: Iterable[str]) -> dict[str, bytes]:
     return {path: tree.originals[path].content.read() for path in paths if path in tree.originals}
 
 
-def _spell_values(tree: Tree, sources: Iterable[str]) -> str:
-    """Return the sources' values without their comments, as text to search."""
-    values = []
-    for path, content in _read_originals(tree, sources).items():
-        with suppress(Refusal):
-            values.append(str(read(path, content).data).replace("\\\\", "\\"))
-    return "\n".join(values)
-
-
-def _amend_result(tree: Tree, conversion: Conversion) -> Conversion:
-    """Put the new text into the unit that writes the file, and return only the findings."""
-    path = conversion.path
+def _place_in_sources(tree: Tree, path: str, findings: Sequence[Finding]) -> list[Finding]:
+    """Return the findings in a result at the old lines with the same text, for a preview."""
+    if not findings:
+        return []
     lines = (tree.edited_text(path) or "").split("\n")
-    original_lines = []
+    originals = []
     for source, content in _read_originals(tree, tree.origins(path)).items():
         for number, text in enumerate(content.decode(errors="replace").split("\n"), 1):
-            original_lines.append(_OriginalLine(Location(source, number), text))
-    findings = [_place_in_source(found, lines, original_lines) for found in conversion.findings]
-    if conversion.writes:
-        tree.amend(path, conversion.writes[path])
-    return replace(conversion, writes={}, findings=tuple(findings))
+            originals.append(_OriginalLine(Location(source, number), text))
+    return [_place_in_source(found, lines, originals) for found in findings]
 
 
 def _place_in_source(found: Finding, lines: list[str], originals: list[_OriginalLine]) -> Finding:
-    """Return the finding at the old line that ends in the same text, which a preview can show."""
     found = replace(found, result=Location(found.path, found.line))
     ending = lines[found.line - 1][found.column - 1 :].rstrip()
     candidates = [line for line in originals if line.text.rstrip().endswith(ending)]

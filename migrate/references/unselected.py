@@ -1,63 +1,63 @@
-"""Finds the patterns in scripts that select no trail, because they ask for the legacy names."""
+"""Finds the patterns in a script that select no trail, because they ask for the legacy names."""
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from migrate.findings import Finding
 from migrate.lineage import UNIFIED_NAME
-from migrate.references.reading import read
-from migrate.references.roles import may_be_script
-from migrate.workspace import git
-from migrate.workspace.discover import Selection, walk
+from migrate.references import repairs
+from migrate.references.command_line import RECORDINGS_OFF
+from migrate.references.files import SearchedFile
+from migrate.references.judge import is_tied, place_of
+from migrate.references.moves import Matcher, Moves, is_fallback
+from migrate.references.notes import Note, name_tests
+from migrate.references.patterns import Pattern, find_patterns
+from migrate.references.spelling import Span
+from migrate.references.uses import Purpose, Reading
 
-if TYPE_CHECKING:
-    from migrate.references.vacant import Vacancies
-
-_NEEDLES = (b".trail", b"blaze")
-_LEGACY_NAME = re.compile(r"\.trail\\*\.[y{*]|(?<!\w)blaze\\*\.y")
-
-
-def selecting_nothing(selection: Selection, *, tracked_only: bool = False) -> list[Finding]:
-    """A finding for each pattern in a script that selects no trail.
-
-    Only patterns that miss a selected `trail.yaml` count, and only scripts are opened.
-    """
-    trails = {p for p in selection.files["trails"] if posixpath.basename(p) == UNIFIED_NAME}
-    if not trails:
-        return []
-    files, options_for = _files(selection, tracked_only), selection.options_for
-    vacancies: Vacancies | None = None
-    findings: list[Finding] = []
-    for path, text in _scripts(selection, files):
-        if not vacancies:
-            from migrate.references.vacant import Vacancies
-
-            vacancies = Vacancies(selection.root, files, trails)
-        findings += vacancies.review(path, text)
-    return list(map(options_for.marked, findings))
+_WANTS_NO_TRAIL = (Purpose.DELETE, Purpose.WRITE, Purpose.NAME)
+# A search for legacy files that have come back is meant to find none.
+_EXPECTS_NONE = re.compile(r"""(?im)legacy\b(?!/)|left-?over|-z +["']?\$\(|^\s*(?:if +)?! +\w""")
 
 
-def _files(selection: Selection, tracked_only: bool) -> set[str]:
-    """The files of the work tree, or else of the search.
+def find_unselected(file: SearchedFile, reading: Reading, moves: Moves) -> Iterator[Note]:
+    """Yield a note for each use that selects nothing now, but would select legacy files."""
+    if file.language == "filter":
+        return
+    matcher = Matcher(moves, file.directory)
+    for use in reading.uses:
+        for selector in use.selectors if use.purpose not in _WANTS_NO_TRAIL else ():
+            missed = moves.follow(matcher.moving(selector))
+            if not missed or matcher.after(selector):
+                continue
+            if missed <= set().union(*map(matcher.after, use.selectors)):
+                continue
+            for pattern, leaves_out in find_patterns(selector):
+                place = place_of(pattern)
+                is_stale = matcher.moving(pattern) and missed.isdisjoint(matcher.after(pattern))
+                if not place or not is_stale or leaves_out or _expects_none(file, place):
+                    continue
+                if is_tied(file, use, [pattern], matcher):
+                    written = file.text[place[0] : place[1]]
+                    message = (
+                        f"{written} selects no trail: it misses the {UNIFIED_NAME} of "
+                        f"{name_tests(missed)}. {_advise(pattern)}"
+                    )
+                    yield Note(place[0], message, "breaks")
 
-    Git lists a large checkout many times faster than a walk.
-    """
-    if top := git.work_tree(selection.root):
-        listed = git.index(top) if tracked_only else git.listed(top)
-        if listed is not None:
-            return set(listed)
-    return set(walk(selection.root, selection.search))
+
+def _expects_none(file: SearchedFile, place: Span) -> bool:
+    start = file.line_start(max(file.line_start(place[0]) - 1, 0))
+    end = file.line_end(file.line_end(place[1]) + 1)
+    return bool(_EXPECTS_NONE.search(file.text[start:end]))
 
 
-def _scripts(selection: Selection, files: set[str]) -> Iterator[tuple[str, str]]:
-    for path in sorted(filter(may_be_script, files)):
-        with suppress(OSError):  # git also lists what is deleted, or not checked out
-            content = read(selection.root, path, lambda path: None, _NEEDLES, files)
-            is_wanted = content and _LEGACY_NAME.search(content.text)
-            if content and is_wanted and not selection.options_for.excluded(path):
-                yield path, content.text
+def _advise(pattern: Pattern) -> str:
+    wider = repairs.widen(pattern)
+    if wider:
+        name = pattern.spelling[pattern.name_start :].text_after(wider)
+        return f"Write {name} for the file's name."
+    if is_fallback(pattern.name):
+        return f"Write {UNIFIED_NAME}, and pass {RECORDINGS_OFF} to Trailblaze to run with the LLM."
+    return f"Write {UNIFIED_NAME}. That file serves every device, so name the device yourself."

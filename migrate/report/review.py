@@ -28,6 +28,12 @@ def format_context(decision: Decision, left: int) -> str:
     places = pluralize(len(findings), "place")
     heading = f"{first.code} in {places} ({pluralize(left, 'question')} left)"
     lines = [click.style(heading, bold=True)]
+    if decision.lines:
+        for found, line in zip(findings, decision.lines, strict=True):
+            lines.append(escape_line(f"  {found.path}:{found.line}: {line[:_MAX_WIDTH]}"))
+            lines.append(escape_line(f"    {found.message}"))
+        return "\n".join([*lines, ""])
+
     for found in findings[:_MAX_PLACES]:
         lines.append(escape_line(f"  {found.path}:{found.line}"))
     if len(findings) > _MAX_PLACES:

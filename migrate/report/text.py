@@ -94,7 +94,8 @@ class _TextReport:
     def _share_rows(self, groups: list[FindingGroup], room: int) -> list[int]:
         """Return how many entries of each group to show.
 
-        Every reference that breaks is shown. The other groups take turns while rows are left.
+        Every reference that breaks is shown, and the other references are only counted. The
+        other groups take turns while rows are left.
         """
         if self.verbose:
             return [len(group.entries) for group in groups]
@@ -146,7 +147,7 @@ def _order_turns(groups: list[FindingGroup]) -> list[tuple[int, int]]:
     for position in range(max(_MAX_EXAMPLES.values())):
         for index, group in enumerate(groups):
             limit = min(len(group.entries), _MAX_EXAMPLES[group.severity])
-            if group.impact == "breaks" or position >= limit:
+            if group.impact or position >= limit:
                 continue
             if position == 0:
                 firsts.append((index, position))

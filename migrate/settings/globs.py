@@ -46,7 +46,11 @@ class Globs:
         """Return whether a glob matches the path, which is relative to the root."""
         if self._spec is None:
             return False
-        return self._spec.match_file(_compose_accents(self._prefix + path))
+        location = _compose_accents(self._prefix + path)
+        if self._spec.match_file(location):
+            return True
+        # A run that was killed may have made the settings follow a pack that has yet to move.
+        return "/packs/" in location and self._spec.match_file(_as_in_trailmap(location))
 
 
 def anchor_glob(glob: str, base: PurePath) -> str:
@@ -78,6 +82,12 @@ def spell_glob(location: Path, settings_file: Path) -> str:
     if "/" not in path or path.startswith(("!", "#")):
         return f"/{path}"
     return path
+
+
+def _as_in_trailmap(location: str) -> str:
+    """Return where a file of a pack is once that has become a trailmap."""
+    home, _, below = location.rpartition("/packs/")
+    return f"{home}/trailmaps/" + re.sub(r"\A([^/]+)/pack\.yaml\Z", r"\1/trailmap.yaml", below)
 
 
 def _use_slashes(glob: str) -> str:

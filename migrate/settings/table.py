@@ -213,10 +213,11 @@ class Settings:
         bool,
         Declaration(
             values.read_switch,
-            help="Fix the paths in other files that name a moved file.",
+            help="Repair the scripts that name a moved file, and stop at one that would break. "
+            "Without it, both are warnings. Default: on.",
             scope="disk",
         ),
-    ] = False
+    ] = True
     strict: Annotated[
         bool,
         Declaration(values.read_switch, help="Exit with 1 on a warning too.", scope="report"),

@@ -16,8 +16,9 @@ from migrate.merge.trails import convert_trails
 from migrate.model.keyed import read_keyed_file
 from migrate.model.pack import TOOL_SUFFIX
 from migrate.proof.twins import Renames
-from migrate.references.ids import OldIds
-from migrate.references.search import find_mentions
+from migrate.references.ids import OldIds, find_mentions
+from migrate.references.stage import report_breaks
+from migrate.settings.table import Settings
 from migrate.source import Document, read
 from migrate.twins.units import Surroundings, followed, merge_twins
 from migrate.workspace.changes import Unit
@@ -27,7 +28,7 @@ from migrate.workspace.tree import Tree
 _DEFINITIONS = (SUFFIXES["waypoints"], SUFFIXES["shortcuts"], SUFFIXES["trailheads"], TOOL_SUFFIX)
 
 
-def add_twins(tree: Tree) -> None:
+def add_twins(tree: Tree, settings: Settings) -> None:
     """Merge all of the twins or none, since a new id holds only if every mention follows it."""
     files = _read_all(tree, sorted({*tree.selection.paths, *_list_manifests(tree), *tree.changes}))
     held = {path: files.pop(path) for path in tree.held_files() & files.keys()}
@@ -58,9 +59,11 @@ def add_twins(tree: Tree) -> None:
         return
     if any(unit.changes for unit in new_units):
         tree.indivisible = True
-    for found in _find_stale_mentions(tree, merged.renames):
-        if not tree.selection.options_for.excluded(found.path):
-            tree.report(found, "references")
+    is_excluded = tree.selection.options_for.excluded
+    mentions = _find_stale_mentions(tree, merged.renames)
+    mentions = [found for found in mentions if not is_excluded(found.path)]
+    for found in report_breaks(tree, settings, mentions):
+        tree.report(found, "references")
 
 
 def _read_all(tree: Tree, paths: Iterable[str]) -> dict[str, bytes]:
@@ -158,7 +161,6 @@ def _find_stale_mentions(tree: Tree, renames: Renames) -> list[Finding]:
         tree.root,
         tree.selection.search,
         new_ids,
-        lambda path: None,
         excluded=lambda path: path in tree.changes or tree.selection.options_for.excluded(path),
     )
     if new_ids:

@@ -23,7 +23,6 @@ from migrate.workspace.files import content_of, io_failure, is_sidecar, is_tempo
 from migrate.workspace.ignore import list_tracked_though_covered
 from migrate.workspace.paths import Speller, relative, to_nfc, working_directory
 from migrate.workspace.scan import DirectoryWalker
-from migrate.workspace.scan import walk as walk
 from migrate.workspace.tool_files import find_own_tools
 
 PathLike = str | os.PathLike[str]

@@ -37,6 +37,7 @@ def test_every_kind_converts_and_a_second_run_changes_nothing(tree, report):
     tree(REPOSITORY)
     first = report()
     assert changed(first) == {
+        "ci/run.sh": "modify",
         "shop/shortcuts/android/openCart.shortcut.yaml": "delete",
         "shop/shortcuts/ios/openCart.shortcut.yaml": "delete",
         "shop/shortcuts/openCart.shortcut.yaml": "create",
@@ -48,7 +49,7 @@ def test_every_kind_converts_and_a_second_run_changes_nothing(tree, report):
         "trails/pay/trail.yaml": "create",
         "trails/smoke.trail.yaml": "modify",
     }
-    assert verdict(first) == (0, [("stale-reference", "warning"), ("keyed-body", "warning")])
+    assert verdict(first) == (0, [("keyed-body", "warning")])
     converted = contents(".")
     second = report("--check", "--strict")
     assert (verdict(second), changed(second), changed(report())) == ((0, []), {}, {})
@@ -106,7 +107,7 @@ def test_a_file_that_is_left_out_is_never_deleted(tree, report, flags):
     [
         ("--only waypoints", {"waypoints"}),
         ("--only trails,shortcuts --skip trails", {"shortcuts"}),
-        ("--skip shortcuts,trailheads --skip waypoints", {"pay", "smoke.trail.yaml"}),
+        ("--skip shortcuts,trailheads --skip waypoints", {"pay", "smoke.trail.yaml", "run.sh"}),
     ],
 )
 def test_only_and_skip(tree, report, flags, folders):
@@ -132,7 +133,7 @@ def test_out_mirrors_the_converted_files_and_leaves_the_sources(tree, report, mo
     mirrored = files(out)
     shutil.rmtree(out)
     assert files(".") == before
-    report()
+    report("--no-rewrite-references")
     assert mirrored == dict(files(".").items() - before.items())
 
 

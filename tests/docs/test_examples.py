@@ -8,7 +8,7 @@ from html import unescape
 from pathlib import Path
 
 import pytest
-from legacy_tree import REPOSITORY, commit
+from legacy_tree import REPOSITORY, commit, trail
 
 import migrate
 
@@ -88,14 +88,14 @@ def test_the_twins_merge_as_shown(tree, run):
 
 
 REFERENCES = re.findall(
-    r"(?m)^\| `(run\.\w+)` \| `(.+?)` \| (?:`(.+)` \|$|Reported)", page("docs/repository.md")
+    r"(?m)^\| `(run\.\w+)` \| `(.+?)` \| (?:`(.+)` \|$|Breaks)", page("docs/repository.md")
 )
 
 
 @pytest.mark.parametrize(("name", "before", "after"), REFERENCES)
 def test_a_reference_is_repaired_or_reported_as_shown(tree, run, name, before, after):
-    tree(REPOSITORY | {name: before})
-    result = run("convert", "--rewrite-references", "--format", "json")
+    tree(REPOSITORY | {"trails/scan/android.trail.yaml": trail(4), name: before})
+    result = run("convert", "--format", "json")
     assert Path(name).read_text() == (after or before)
     findings = json.loads(result.stdout)["findings"]
     stale = {(f["path"], f["line"]) for f in findings if f["code"] == "stale-reference"}

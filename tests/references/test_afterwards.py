@@ -22,9 +22,10 @@ def test_verify_reports_what_convert_reported_until_it_is_fixed(tree, run):
         "NOTES.md": "See trails/pay/ios.trail.yaml\n",
     }
     commit(tree({"trails/pay/ios.trail.yaml": trail(1), "trails/pay/blaze.yaml": BLAZE, **others}))
-    announced = [(f["path"], f["impact"]) for f in stale(run, "convert")]
+    announced = [(f["path"], f["impact"]) for f in stale(run, "convert", "--no-rewrite-references")]
     found = stale(run, "verify", "--against", "HEAD")
     assert [(f["path"], f["impact"]) for f in found] == announced
+    assert [f["severity"] for f in found] == ["error", "error", "warning"]
     said = {f["path"]: f["message"] for f in found}
     assert said["all.sh"].endswith("Write *trail.yaml here.")
     assert "--no-use-recorded-steps" in said["llm.sh"]
@@ -80,7 +81,7 @@ def test_check_reports_a_pattern_that_selects_nothing(tree, run, path, text, rem
         ("a.sh", "git show v1:trails/pay/ios.trail.yaml"),
         ("trail-migrate.toml", 'accept = ["tools-block:trails/*/*.trail.yaml"]'),
         (".gitignore", "trails/*/*.trail.yaml"),
-        ("a.py", 'NAME = "ios.trail.yaml"'),
+        ("app/a.py", 'NAME = "ios.trail.yaml"'),
         ("README.md", "find trails -name '*.trail.yaml'"),
     ],
 )

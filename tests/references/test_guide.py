@@ -138,11 +138,11 @@ def test_each_script_selects_the_same_tests(shared, tree, run, tmp_path_factory,
         findings = json.loads(result.stdout)["findings"]
         return result.exit_code, [f for f in findings if f["code"] == "stale-reference"]
 
-    code, announced = stale("convert", "--dry-run")
+    code, announced = stale("convert", "--dry-run", "--no-rewrite-references")
     broken = {found["path"] for found in announced if found["impact"] == "breaks"}
     assert (code, broken) == (0, {*SHELL, *PYTHON, *others} - {"settings.gradle"})
-    assert stale("convert", "--rewrite-references") == (0, [])
-    assert stale("verify", "--rewrite-references", "--against", "HEAD") == (0, [])
+    assert stale("convert") == (0, [])
+    assert stale("verify", "--against", "HEAD") == (0, [])
     assert stale("check")[1] == []
     for name, paths in select(home).items():
         assert as_tests(paths) == as_tests(before[name]) != [], name

@@ -35,6 +35,12 @@ def spelled(text):
         ("a.sh", "ls trails/config/@s/*/@.yaml\nfind trails -name @.yaml"),
         ("a.sh", "for p in trails/config/@s/*/; do lint $p; done"),
         ("a.sh", "ls trails/config/@s/shop//"),
+        ("a.sh", 'CONFIG=trails/config\nls "$CONFIG/@s/$1" "$ANY/@s/shop"'),
+        ("a.sh", 'for p in trails/config/@s/*; do cat "$p/@.yaml"; done'),
+        ("a.py", 'CONFIG = ROOT / "trails" / "config"\nall = (CONFIG / "@s").glob("*/@.yaml")'),
+        ("a.js", 'read(path.join(root, "@s", "shop", "@.yaml"))'),
+        ("a.kts", 'file("trails/config").resolve("@s").resolve("shop")'),
+        (".github/CODEOWNERS", "/trails/config/@s/shop/ ann"),
         ("a.bat", r"type trails\config\@s\shop\@.yaml"),
         ("a.py", 'open(ROOT / "trails" / "config" / "@s" / "shop" / "@.yaml")'),
         ("a.md", "![x](trails/config/@s/shop/waypoints/cart.webp) in **@s/shop**."),
@@ -49,22 +55,27 @@ def spelled(text):
 def test_a_reference_follows_its_pack(tree, run, path, text):
     before, after = spelled(text)
     commit(tree({**WORKSPACE, path: before}))
-    assert {found["path"] for found in convert(run, "--dry-run")} == {path}
-    assert convert(run, "--rewrite-references") == []
+    assert {found["path"] for found in convert(run, "--dry-run", "--no-rewrite-references")} == {
+        path
+    }
+    assert convert(run) == []
     assert Path(path.replace(PACKS, TRAILMAPS)).read_text() == after
 
 
 def test_other_packs_are_left_alone(tree, run):
-    text = "webpack app/javascript/packs/main.js icon-packs/shop backpack.yaml # two packs\n"
+    text = """webpack app/javascript/packs/main.js icon-packs/shop backpack.yaml # two packs
+ls "$ASSETS/packs/" "$ASSETS"/packs/* packs packs/ assets/packs/shop
+git show v1.0:trails/config/packs/shop/pack.yaml
+"""
     commit(tree({**WORKSPACE, "a.sh": text}))
-    assert convert(run, "--rewrite-references") == []
+    assert convert(run) == []
     assert Path("a.sh").read_text() == text
 
 
 def test_a_pattern_that_would_gain_a_trailmap_is_reported(tree, run):
     others = {f"{TRAILMAPS}/bank/trailmap.yaml": "id: bank\n", "a.sh": f"ls {PACKS}/*/pack.yaml"}
     commit(tree({**WORKSPACE, **others}))
-    (found,) = convert(run, "--rewrite-references")
+    (found,) = convert(run)
     assert (found["impact"], f"{TRAILMAPS}/bank" in found["message"]) == ("breaks", True)
 
 
@@ -76,7 +87,7 @@ def test_the_settings_list_of_packs_is_left_to_old_layout(tree, run, entries):
 
 def test_verify_reports_what_still_points_at_a_pack(tree, run):
     commit(tree({**WORKSPACE, "a.sh": f"bun {PACKS}/shop/tools/login.ts\nls {PACKS}/shop\n"}))
-    convert(run)
+    convert(run, "--no-rewrite-references")
     findings = json.loads(run("verify", "--against", "HEAD", "--format", "json").stdout)["findings"]
     assert [(f["path"], f["line"], f["impact"]) for f in findings] == [
         ("a.sh", 1, "breaks"),
@@ -86,5 +97,41 @@ def test_verify_reports_what_still_points_at_a_pack(tree, run):
 
 def test_the_message_gives_the_whole_new_path(tree, run):
     commit(tree({**WORKSPACE, "a.sh": f"bun {PACKS}/shop/dist/out.js"}))
-    (found,) = convert(run, "--dry-run")
+    (found,) = convert(run, "--no-rewrite-references")
     assert f"becomes {TRAILMAPS}/shop/dist/out.js." in found["message"]
+
+
+CALL = (
+    "- prompts:\n    - step: Seed\n      recording:\n        tools:\n          - seed: {file: %s}\n"
+)
+
+
+@pytest.mark.parametrize("path", ["trails/config/@s/shop/a.json", "'{{root}}/@s/shop/@.yaml'"])
+def test_a_path_in_a_call_follows_and_is_verified(tree, run, path):
+    before, after = spelled(path)
+    commit(tree({**WORKSPACE, "trails/pay/ios.trail.yaml": CALL % before}))
+    assert convert(run) == []
+    assert after in Path("trails/pay/trail.yaml").read_text()
+    assert run("verify", "--against", "HEAD", "--strict").exit_code == 0
+
+
+def test_verify_refuses_a_path_that_did_not_lead_to_the_pack(tree, run):
+    commit(tree({**WORKSPACE, "trails/pay/ios.trail.yaml": CALL % "art/packs/shop/a.png"}))
+    assert convert(run) == []
+    result = Path("trails/pay/trail.yaml")
+    result.write_text(result.read_text().replace("art/packs", "art/trailmaps"))
+    assert run("verify", "--against", "HEAD").exit_code == 1
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (f"{PACKS}/shop/tools/login.ts", 'import { a } from "../../shared/a"\n'),
+        (f"{PACKS}/shop/tools/login.ts", 'import { b } from "../../b"\n'),
+    ],
+)
+def test_a_neighbour_that_a_pack_imports_is_a_break(tree, run, path, text):
+    commit(tree({**WORKSPACE, f"{PACKS}/shared/a.ts": "", f"{PACKS}/b.ts": "", path: text}))
+    (found,) = convert(run)
+    assert (found["path"], found["severity"]) == (path, "error")
+    assert Path(path).exists()

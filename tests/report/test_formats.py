@@ -120,7 +120,7 @@ def test_a_long_message_is_cut_unless_verbose():
 def test_paths_are_relative_to_the_working_directory(tmp_path, monkeypatch):
     (tmp_path / "pay").mkdir()
     monkeypatch.chdir(tmp_path / "pay")
-    found = outcome(finding("stale-reference", "run.sh", 2, "Stale."), root=tmp_path)
+    found = outcome(finding("will-not-run", "run.sh", 2, "Stale."), root=tmp_path)
     assert "  create  trail.yaml\n" in render(found, "text")
     assert "  ../run.sh:2: Stale.\n" in render(found, "text")
 

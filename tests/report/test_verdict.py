@@ -136,7 +136,11 @@ def test_no_break_is_cut(format, files):
 @pytest.mark.parametrize("format", FOR_PEOPLE)
 def test_other_references_take_one_line_a_file_and_the_gravest_speaks(format):
     found = [stale("tool.py", n, "prose", "A comment.") for n in (1, 9)]
-    report = render(outcome(*found, stale("tool.py", 4, "unknown", "A name.")), format)
+    both = outcome(*found, stale("tool.py", 4, "unknown", "A name."))
+    if format == "text":  # which only counts them
+        assert "(3 in 1 file)" in render(both, format) and "A name." not in render(both, format)
+        return
+    report = render(both, format)
     assert re.search(r"A name\..*(lines 1, 9|tool.py:1, tool.py:9)", report)
     assert "A comment." not in report
 

@@ -56,7 +56,10 @@ def test_another_repository_is_left_alone_and_named(nested, run):
 
 
 def test_a_repository_that_is_a_path_is_converted(nested, run):
-    assert said(run, "convert", ".", "inner") == [("stale-reference", "inner/ci.sh")]
+    assert said(run, "convert", ".", "inner", "-n", "--no-rewrite-references") == [
+        ("stale-reference", "inner/ci.sh")
+    ]
+    assert said(run, "convert", ".", "inner") == []
     assert os.listdir("inner/tip") == os.listdir("pay") == ["trail.yaml"]
     assert said(run, "verify", "inner", "--against", "HEAD") == []
     assert "another repository" in run("verify", ".", "inner", "--against", "HEAD").stderr
@@ -121,7 +124,7 @@ def test_a_script_that_a_sparse_checkout_hides_is_named(tree, run):
     hidden = [("not-checked-out", "ci/run.sh")]
     assert said(run, "convert") == said(run, "verify", "--against", "HEAD") == hidden
     git("sparse-checkout", "disable")
-    assert said(run, "verify", "--against", "HEAD") == [("stale-reference", "ci/run.sh")]
+    assert "ci/run.sh:1" in run("verify", "--against", "HEAD").stdout
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-# [android] Run: trailblaze run trails/shop/pay/trail.yaml
+# [android] Run: trailblaze run --device android trails/shop/pay/trail.yaml
 trail:
   - step: Pay
     recording:

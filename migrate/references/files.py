@@ -1,0 +1,228 @@
+"""Tells what kind of file is searched, and finds the comments in those that run."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Literal
+
+from migrate.conversion import kind_of
+from migrate.model.pack import SETTINGS
+from migrate.references.spelling import Span
+
+Language = Literal[
+    "history",
+    "document",
+    "patch",
+    "trailblaze",
+    "shell",
+    "make",
+    "python",
+    "config",
+    "filter",
+    "code",
+]  # fmt: skip
+
+# The first that fits a path counts.
+_LANGUAGES: dict[Language, str] = {
+    "history": (
+        r"(?i:(?:\A|/)(?:change[_-]?log|changes|history|news|release[_-]?notes)"
+        r"(?:[\w.-]*\.(?:md|rst|txt|adoc))?\Z"
+        r"|(?:\A|/)(?:changelog(?:s|\.d)?|\.changeset|release[_-]?notes|devlog)/.*\.(?:md|txt|rst)\Z"
+        r"|\.(?:log|sha\d*|sha\d+sums?|md5|sum|lock)\Z|(?:sha\d*|md5|check)sums(?:\.txt)?\Z)"
+    ),
+    "document": (
+        r"(?i:\.(?:md|mdx|mdc|markdown|rst|adoc|asciidoc|org|tex|html?|svg|mmd|puml))\Z"
+        r"|(?:\A|/)(?:README|NOTES|TODO|CONTRIBUTING)(?:\.txt)?\Z"
+        r"|(?:\A|/)(?:docs?/.*\.txt|llms[\w-]*\.txt|\.cursorrules)\Z"
+    ),
+    "patch": r"\.(?:patch|diff)\Z",
+    "shell": r"\.(?:sh|bash|zsh|bats|command)\Z|(?:\A|/)(?:\.husky/[\w-]+|\.envrc)\Z",
+    "make": r"(?:\A|/)(?:\w*[Mm]akefile(?:\.\w+)?|\.?[Jj]ustfile)\Z|\.(?:mk|just)\Z",
+    "python": r"\.pyi?\Z",
+    "config": r"\.(?:ya?ml|json)\Z|(?:\A|/)\.lintstagedrc\Z",
+    "filter": r"(?:\A|/)(?:\.[\w-]*ignore|CODEOWNERS|\.editorconfig)\Z",
+}
+_BUILD_FILE = re.compile(
+    r"(?:\.(?:fish|ps1|bat|cmd|gradle|kts|groovy|bzl|bazel|cmake|rake|toml|env|properties)"
+    r"|(?:\A|/)(?:[A-Z]\w+file(?:\.\w+)?|BUILD|BUCK|CMakeLists\.txt|pom\.xml|build\.xml|tox\.ini"
+    r"|package\.json|\.[\w.-]+)|\.ya?ml)\Z"
+)
+_INTERPRETED = re.compile(r"\.(?:py|rb|pl|[cm]?[jt]s)\Z")
+_AMONG_SCRIPTS = re.compile(r"\A\.|\A[^/]*\Z|(?:\A|/)(?:ci|scripts?|bin|fastlane|e2e)/|\Atools/")
+_AMONG_SOURCES = re.compile(r"(?:\A|/)(?:src|resources|fixtures|testdata)/")
+_UNIT_TEST = re.compile(r"(?:\A|/)(?:tests?/|test_[^/]*\Z)|(?:[._](?:test|spec)|Tests?)\.\w+\Z")
+
+_SLASHED = re.compile(
+    r"(?:\.(?:kts?|java|groovy|gradle|scala|swift|go|rs|dart|php|[cm]?[jt]sx?|json[c5]?|s?css"
+    r"|c|cc|cpp|cs|h|hpp|mm?|proto)|Jenkinsfile[\w.]*)\Z"
+)
+QUOTED = r""""(?:[^"\\\n]|\\.){0,999}+"|'(?:[^'\\\n]|\\.){0,999}+'"""
+LONG_QUOTED = r"""(?s:\"\"\".*?\"\"\"|'''.*?''')"""
+# Each finds the strings too, so as to pass over them. Its group is the comment.
+_SLASH_COMMENTS = re.compile(
+    rf"{LONG_QUOTED}|{QUOTED}|`[^`]*`|\\/|(//(?!go:\w).*|(?s:/\*.*?(?:\*/|\Z)))"
+)
+_HASH_COMMENTS = re.compile(rf"{QUOTED}|((?<![^\s@])#(?!SBATCH|include ).*)")
+_PYTHON_COMMENTS = re.compile(
+    rf"(?:\A|(?<=\n))[ \t]*[rRuU]?(?P<doc>{LONG_QUOTED})|{LONG_QUOTED}|{QUOTED}|(#.*)"
+)
+_OTHER_COMMENTS = {
+    (".xml", ".plist"): re.compile(r"(?s)(<!--.*?(?:-->|\Z))"),
+    (".bat", ".cmd"): re.compile(r"(?im)^[ \t@]*((?:rem\b|::).*)"),
+    (".ps1",): re.compile(rf"{QUOTED}|((?s:<#.*?(?:#>|\Z))|(?<!\S)#.*)"),
+    (".ini", ".cfg"): re.compile(r"(?m)^[ \t]*([;#].*)"),
+    (".sql", ".lua"): re.compile(rf"{QUOTED}|(--.*)"),
+}
+# The value of such a key in YAML, with the lines that continue it.
+_DESCRIPTION = re.compile(
+    r"(?m)^( *+)(- +)?(?:description|title|summary|desc|step|verify|reason|reasoning|context):"
+    r"(.*(?:\n(?:\1(?(2)  ) .*|[ \r]*$))*)"
+)
+_NEAR = 400  # characters of a line that are looked at, on each side: a minified one is endless
+
+
+class Spans:
+    """Places in a file, which may overlap."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self._edges: list[int] = []
+        for start, end in sorted(spans):
+            if self._edges and start <= self._edges[-1]:
+                self._edges[-1] = max(self._edges[-1], end)
+            else:
+                self._edges += [start, end]
+
+    def __contains__(self, offset: int) -> bool:
+        return bisect_right(self._edges, offset) % 2 == 1
+
+
+class SearchedFile:
+    """A file's path and text, and what each part of it is for."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.text = text
+        self.directory, self.name = posixpath.split(path)
+        self.language = language_of(path, text)
+
+    @cached_property
+    def is_script(self) -> bool:
+        """Return whether it is there to act on this repository.
+
+        Other code, such as a product's source or its unit test, may be about anybody's files.
+        """
+        if self.text.startswith("#!") or self.language in ("shell", "make", "filter"):
+            return True
+        if _INTERPRETED.search(self.path):
+            is_program = bool(_AMONG_SCRIPTS.search(self.path)) or "\nif __name__ ==" in self.text
+            return is_program and not self.is_library
+        return bool(_BUILD_FILE.search(self.path)) and not _AMONG_SOURCES.search(self.path)
+
+    @property
+    def is_generated(self) -> bool:
+        """Return whether a build writes it, so that its source is the place to repair."""
+        return self.name.endswith((".min.js", ".bundle.js", ".js.map"))
+
+    @cached_property
+    def is_library(self) -> bool:
+        return bool(_AMONG_SOURCES.search(self.path) or _UNIT_TEST.search(self.path))
+
+    def is_prose(self, offset: int) -> bool:
+        if self.language in ("document", "history"):
+            return True
+        return offset in self.comments or offset in self._descriptions
+
+    @cached_property
+    def comments(self) -> Spans:
+        return Spans(self._comment_spans)
+
+    @cached_property
+    def code(self) -> str:
+        """Return the text with blanks in the place of its comments and docstrings."""
+        parts = []
+        done = 0
+        for start, end in self._comment_spans:
+            parts += [self.text[done:start], re.sub(r"[^\n]", " ", self.text[start:end])]
+            done = end
+        return "".join(parts) + self.text[done:]
+
+    def line_start(self, offset: int) -> int:
+        floor = max(offset - _NEAR, 0)
+        return max(self.text.rfind("\n", floor, offset) + 1, floor)
+
+    def line_end(self, offset: int) -> int:
+        end = self.text.find("\n", offset, offset + _NEAR)
+        return end if end >= 0 else min(offset + _NEAR, len(self.text))
+
+    def before(self, offset: int) -> str:
+        """Return what stands before an offset on its line."""
+        return self.text[self.line_start(offset) : offset]
+
+    def after(self, offset: int) -> str:
+        return self.text[offset : self.line_end(offset)]
+
+    @cached_property
+    def _comment_spans(self) -> list[Span]:
+        return list(self._find_comments())
+
+    def _find_comments(self) -> Iterator[Span]:
+        done = 0
+        for found in self._comment_syntax().finditer(self.text):
+            if found.lastgroup == "doc":
+                # A string on a line of its own may also be an argument, or an item.
+                before = self.text[done : found.start()].rstrip()
+                if not before.endswith(("(", "[", ",", "=", "\\", "+")):
+                    yield found.span("doc")
+            elif found.lastindex:
+                yield found.span(found.lastindex)
+            done = found.end()
+
+    def _comment_syntax(self) -> re.Pattern[str]:
+        if self.language == "python" or self.name.endswith(".bzl"):
+            return _PYTHON_COMMENTS
+        if _SLASHED.search(self.name) or re.match(r"#!.*\b(?:node|bun|deno)\b", self.text):
+            return _SLASH_COMMENTS
+        for endings, syntax in _OTHER_COMMENTS.items():
+            if self.name.endswith(endings):
+                return syntax
+        return _HASH_COMMENTS
+
+    @cached_property
+    def _descriptions(self) -> Spans:
+        if not self.name.endswith((".yaml", ".yml")):
+            return Spans([])
+        spans = []
+        for found in _DESCRIPTION.finditer(self.text):
+            # Bitbucket's `step:` holds commands, and Trailblaze's a sentence.
+            if self.language == "trailblaze" or found[3].partition("\n")[0].strip():
+                spans.append(found.span(3))
+        return Spans(spans)
+
+
+def language_of(path: str, text: str = "") -> Language:
+    name = posixpath.basename(path)
+    is_settings = name == SETTINGS and not re.search(r"(?m)^(?:- |trail:)", text)
+    if kind_of(name) and not is_settings:
+        return "trailblaze"
+    if re.match(r"#!.*\b(?:ba|z|da|k)?sh\b", text):
+        return "shell"
+    if re.match(r"#!.*python", text):
+        return "python"
+    for language, paths in _LANGUAGES.items():
+        if re.search(paths, path):
+            return language
+    return "code"
+
+
+def may_be_script(path: str) -> bool:
+    """Return whether a file is worth opening in a search of scripts alone."""
+    language = language_of(path)
+    if language in ("history", "document", "patch", "trailblaze"):
+        return False
+    if _INTERPRETED.search(path) or "." not in posixpath.basename(path):
+        return not _AMONG_SOURCES.search(path)
+    return SearchedFile(path, "").is_script

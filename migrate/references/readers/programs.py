@@ -1,0 +1,483 @@
+"""What the programs that scripts call do with the paths that they are given."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from migrate.references.command_line import DEVICE_VARIABLE
+from migrate.references.patterns import WILDCARD, AllOf, AnyOf, Pattern, Selector, Syntax, join_path
+from migrate.references.readers.find import FindExpression
+from migrate.references.readers.shell_syntax import parse_shell
+from migrate.references.spelling import ELSEWHERE, ROOT, UNKNOWN, Spelling
+from migrate.references.uses import Operand, Purpose, looks_like_trail, make_call
+
+if TYPE_CHECKING:
+    from migrate.references.readers.shell import Shell, Words
+
+# Programs that do the same with each path that they are given.
+_PURPOSES = {
+    Purpose.DELETE: "rm unlink shred trash",
+    Purpose.WRITE: "touch truncate",
+    Purpose.COPY: "cp mv ln rsync scp install rename",
+    Purpose.CONTENT: "yq jq diff cmp patch envsubst md5sum sha1sum sha256sum shasum",
+    Purpose.FILTER: "yamllint yamlfmt prettier chmod dos2unix trail-migrate codespell tar zip",
+    Purpose.ASIDE: "stat file du",
+}
+_PURPOSE_OF = {name: purpose for purpose, names in _PURPOSES.items() for name in names.split()}
+# They print some or all of the lines that they read, as they are.
+_PASS_LINES_ON = ("cat", "sort", "uniq", "head", "tail", "shuf", "tac", "tr", "paste", "split")
+_EDIT_LINES = ("sed", "awk", "gawk", "cut", "perl", "rev")
+# They run the command that follows their own options.
+_WRAPPERS = (
+    *("sudo", "env", "time", "timeout", "gtimeout", "exec", "command", "nohup", "nice", "npx"),
+    *("xvfb-run", "caffeinate", "stdbuf", "bunx", "uvx", "builtin"),
+)
+_SHELLS = ("sh", "bash", "zsh", "dash", "source", ".")
+_SPEAKERS = re.compile(r"(?i)(?:log|info|warn|error|die|fail|usage|say|debug|notice)\w*\Z")
+_FIXED_REVISION = re.compile(r"(?:[\da-f]{7,40}|[\w/-]*v?\d+\.[\w.-]+|v\d+)(?:[~^]\d*)*\Z")
+# Such as sed's `s|/[^/]*$||`, and awk's `{print $(NF-1)}`.
+_TAKES_DIRECTORY = re.compile(
+    r"\As(.)\\?/\[\^/\](?:\*|\\?\+)\$\1\1\Z|\A\{ *print \$\(NF ?- ?1\) *\}\Z"
+)
+_XARGS_OPTIONS_WITH_VALUE = ("-n", "-P", "-I", "-L", "-d", "-a", "-s", "-j", "--jobs")
+
+
+def run_program(shell: Shell, words: Words, stdin: Words | None, is_first: bool) -> Words:
+    """Record what a command does with its arguments and its input. Return what it prints."""
+    shell.note_copies(words[1:])
+    if words[0].is_trailblaze:
+        return _run_trailblaze(shell, words, is_first)
+    name = posixpath.basename(words[0].text)
+    arguments = words[1:]
+    if name in _PURPOSE_OF:
+        return _run_on_files(shell, _PURPOSE_OF[name], arguments, stdin)
+    if any(word.text in ("cp", "push") for word in arguments[:3]) and name != "git":
+        return _run_on_files(shell, Purpose.COPY, arguments, stdin)  # adb push, aws s3 cp
+    if name in _PASS_LINES_ON:
+        return _read_input(shell, _operands(arguments), stdin)
+    if name in _EDIT_LINES:
+        return _edit_lines(shell, arguments, stdin)
+    if name in _WRAPPERS:
+        return _run_wrapped(shell, arguments, stdin)
+    if name in _SHELLS:
+        return _run_shell(shell, words, stdin)
+    match name:
+        case "echo" | "printf":
+            return _print(name, arguments)
+        case "ls" | "realpath" | "readlink" | "compgen":
+            return _list(shell, name, _operands(arguments))
+        case "find":
+            return _find(shell, arguments)
+        case "grep" | "egrep" | "fgrep" | "rg":
+            return _grep(shell, name, arguments, stdin)
+        case "git":
+            return _git(shell, arguments)
+        case "xargs" | "parallel":
+            return _xargs(shell, arguments, stdin)
+        case "eval":
+            return shell.run_text(_join(arguments), None, stdin)
+        case "dirname":
+            return [take_directory(shell, argument) for argument in _operands(arguments)]
+        case "basename":
+            operands = _operands(arguments)
+            return [cut_name(shell, Operand.any_of(operands[:1]), operands[1:])]
+        case "pwd":
+            return [Operand.made(shell.directory or UNKNOWN)]
+        case "mktemp":
+            return [Operand.made(ELSEWHERE)]
+        case "wc":
+            shell.use(Purpose.CONTENT, arguments)
+            shell.use(Purpose.COUNT, stdin or [])
+            return [Operand()]
+        case "tee":
+            for file in _operands(arguments):
+                shell.write_lines(file, stdin or [])
+            return stdin or []
+    if _run_builtin(shell, name, arguments, stdin):
+        return []
+    return _run_unknown(shell, words, stdin)
+
+
+def _run_builtin(shell: Shell, name: str, arguments: Words, stdin: Words | None) -> bool:
+    """Run a command that prints nothing. Return whether it is one."""
+    operands = _operands(arguments)
+    match name:
+        case "[" | "[[" | "test":
+            _test(shell, arguments)
+        case "cd" | "pushd":
+            directory = join_path(shell.directory, Operand.any_of(operands[:1]).text)
+            shell.variables["PWD"] = [Operand.made(directory)]
+        case "popd":
+            shell.variables["PWD"] = [Operand()]
+        case "read" | "mapfile" | "readarray":
+            line = Operand.any_of(stdin or [])
+            if any("\n" in spelling.text for spelling in line.spellings):  # a here-document
+                line = Operand.any_of([Operand.of(word) for word in line.spellings[0].words()])
+            for variable in operands:
+                shell.variables[variable.text] = [line]
+        case "shift":
+            if "@" in shell.variables:
+                count = int(operands[0].text) if operands and operands[0].text.isdigit() else 1
+                shell.variables["@"] = shell.variables["@"][count:]
+        case "set":
+            if arguments and arguments[0].text == "--":
+                shell.variables["@"] = arguments[1:]
+        case "exit" | "return" | "continue" | "break" | "true" | "false" | ":" | "shopt":
+            pass
+        case _:
+            return False
+    return True
+
+
+def _operands(arguments: Words) -> Words:
+    return [argument for argument in arguments if not argument.text.startswith("-")]
+
+
+def _join(words: Words) -> Operand:
+    if len(words) == 1:
+        return words[0]
+    joined = Operand.made("")
+    for word in words:
+        joined += word + Operand.made(" ")
+    spans = [word.span for word in words if word.span]
+    return replace(joined, span=(spans[0][0], spans[-1][1])) if spans else joined
+
+
+def _run_trailblaze(shell: Shell, words: Words, is_first: bool) -> Words:
+    call = replace(
+        make_call(words[0], words[1:], shell.quote),
+        start=shell.directory,
+        is_first_word=is_first,
+        is_read=shell.is_captured,
+    )
+    if DEVICE_VARIABLE in shell.variables:
+        call = replace(call, device=Operand.any_of(shell.variables[DEVICE_VARIABLE]))
+    shell.reading.add_call(call)
+    return [Operand()] if shell.is_captured else []
+
+
+def _run_on_files(shell: Shell, purpose: Purpose, arguments: Words, stdin: Words | None) -> Words:
+    operands = _operands(arguments)
+    shell.use(purpose, operands)
+    shell.use(Purpose.OTHER, stdin or [])
+    for argument in arguments:
+        option = re.match(r"--(?:in|ex)clude=", argument.text)
+        if option and looks_like_trail(argument.text):
+            glob = argument.spellings[0][option.end() :]
+            pattern = Pattern(glob, of_name="/" not in glob.text)
+            shell.reading.add(Purpose.FILTER, [pattern])
+    if purpose is Purpose.COPY and len(operands) > 1:
+        source = WILDCARD.split(operands[-2].text)[0].rstrip("/.")
+        if source and operands[-1].text != UNKNOWN:
+            shell.copies[operands[-1].text.rstrip("/") + "/"] = source
+    return [Operand()] if shell.is_captured else []
+
+
+def _run_wrapped(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
+    for index, argument in enumerate(arguments):
+        name, equals, _ = argument.text.partition("=")
+        if equals and name.isidentifier():  # env NAME=value
+            shell.variables[name] = [Operand.of(argument.spellings[0][len(name) + 1 :])]
+        elif argument.text in ("-v", "-V"):  # command -v trailblaze
+            return []
+        elif argument.is_trailblaze or not re.match(rf"[-\d{UNKNOWN}]", argument.text):
+            return shell.run_words(arguments[index:], stdin)
+    shell.use(Purpose.OTHER, arguments)
+    return []
+
+
+def _run_shell(shell: Shell, words: Words, stdin: Words | None) -> Words:
+    """Run `sh -c TEXT NAME ARGUMENTS`, or `sh FILE ARGUMENTS`."""
+    for index, word in enumerate(words[1:-1], 1):
+        if re.fullmatch(r"-[a-z]*c", word.text):
+            with shell.subshell():
+                return shell.run_text(words[index + 1], words[index + 3 :], stdin)
+    operands = [index for index, word in enumerate(words) if not word.text.startswith("-")]
+    if len(operands) < 2:
+        return shell.run_text(Operand.any_of(stdin or []), None, None)
+    return _run_unknown(shell, words[operands[1] :], stdin, words[0].text in ("source", "."))
+
+
+def _run_unknown(
+    shell: Shell, words: Words, stdin: Words | None, is_sourced: bool = False
+) -> Words:
+    """Run a script of the repository, or a program of which nothing is known."""
+    for index, (word, following) in enumerate(pairwise(words)):
+        # As in `retry 3 trailblaze run` and `docker run IMAGE trailblaze run`.
+        if word.is_trailblaze and following.text in ("run", "trail"):
+            return _run_trailblaze(shell, words[index:], is_first=False)
+    if _SPEAKERS.match(words[0].text):
+        shell.show([_join(words[1:])])
+        return []
+
+    if is_sourced or shell.select(words[1:]):
+        script = shell.read_file(words[0]) or ""
+        if words[0].text.endswith(".sh") or re.match(r"#!.*sh\b", script):
+            # Its text has no places, so nothing in it is edited or reported from here.
+            commands = parse_shell(Spelling.made(script))
+            if is_sourced:
+                return shell.run_with_arguments(commands, words[1:], stdin)
+            shell.use(Purpose.ASIDE, words[1:])
+            with shell.subshell():
+                return shell.run_with_arguments(commands, words[1:], stdin)
+
+    arguments = []
+    for word in words[1:]:
+        option = re.match(r"[\w.-]+=", word.text)
+        if re.search(r"\btrailblaze (?:run|trail) ", word.text) and words[0].text == "ssh":
+            shell.run_text(word, None, None)
+        elif option:
+            arguments.append(Operand.of(word.spellings[0][option.end() :]))
+        else:
+            arguments.append(word)
+    shell.use(Purpose.OTHER, arguments + (stdin or []))
+    return [Operand()] if shell.is_captured else []
+
+
+def _print(name: str, arguments: Words) -> Words:
+    words = [word for word in arguments if not re.fullmatch(r"-[neE]+|--", word.text)]
+    if name == "printf" and words and re.fullmatch(r"%s(?:\\[n0]| )?", words[0].text):
+        words = words[1:]
+    are_paths = all(word.select() for word in words)
+    return words if are_paths else [_join(words)]
+
+
+def _list(shell: Shell, name: str, operands: Words) -> Words:
+    output = []
+    for operand in operands:
+        if operand.select():
+            output.append(Operand.found_by(*operand.select(shell.directory)))
+        else:
+            output.append(_list_directory(shell, operand) if name == "ls" else operand)
+    return output
+
+
+def _list_directory(shell: Shell, directory: Operand) -> Operand:
+    """Return the names in a directory. If they are a test's files, they become one."""
+    return Operand(name_parts=tuple(shell.select([directory + Operand.made("/*")])))
+
+
+def _read_input(shell: Shell, files: Words, stdin: Words | None) -> Words:
+    """Return the lines that a program reads: those of its files, or else its input."""
+    lines = []
+    if stdin is None or shell.select(files):
+        for file in files:
+            lines += shell.read_lines(file)
+    return lines or stdin or []
+
+
+def _edit_lines(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
+    """Run `sed` or its like. On a list of paths, it is taken to cut up their names."""
+    operands = _operands(arguments)
+    scripts = operands
+    lines = stdin or []
+    if stdin is None and operands:
+        scripts = operands[:-1]
+        lines = shell.read_lines(operands[-1])
+        shell.use(Purpose.CONTENT, operands[1:])
+    if any(re.match(r"NR ?%|\d+[~,]?\d*[pd]\Z", script.text.lstrip("(")) for script in scripts):
+        return lines  # it takes every nth line, for a shard
+    if any(_TAKES_DIRECTORY.search(script.text) for script in scripts):
+        return [take_directory(shell, Operand.any_of(lines))]
+    return [cut_name(shell, Operand.any_of(lines), scripts)]
+
+
+def take_directory(shell: Shell, value: Operand) -> Operand:
+    """Return the directory of a path. It is the same after the file has moved."""
+    purpose = Purpose.MATCH if shell.drops_repeats else Purpose.COUNT
+    shell.reading.add(purpose, value.select(shell.directory))
+    return value.parent
+
+
+def cut_name(shell: Shell, value: Operand, cuts: Sequence[Operand]) -> Operand:
+    """Return a piece of a path, as `basename` makes one. `cuts` say what is taken off."""
+    return shell.reading.cut_name(value, cuts, shell.directory)
+
+
+def _test(shell: Shell, arguments: Words) -> None:
+    for index, argument in enumerate(arguments[:-1]):
+        following = arguments[index + 1]
+        if argument.text in ("-f", "-e", "-s", "-r"):
+            shell.use(Purpose.ASIDE, [following])
+        elif index and argument.text in ("=", "==", "!=", "=~"):
+            subject = arguments[index - 1]
+            if following.selectors:
+                subject, following = following, subject
+            syntax: Syntax = "regex" if argument.text == "=~" else "wildcard"
+            test = AnyOf(following.patterns(syntax))
+            shell.reading.compare(subject, test, looks_like_trail(following.text), shell.directory)
+            shell.reading.add(Purpose.NAME, following.name_parts)
+
+
+def _find(shell: Shell, arguments: Words) -> Words:
+    expression = FindExpression(arguments, shell.directory)
+    found = expression.found
+    shell.reading.search(*found.selectors)
+    if expression.deletes:
+        shell.use(Purpose.DELETE, [found])
+    if expression.prints_names:
+        return [cut_name(shell, found, [])]
+    output = []
+    for command in expression.commands:
+        output += _run_for_each(shell, command, [found])
+    return output if expression.commands or expression.deletes else [found]
+
+
+def _xargs(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
+    lines = stdin or [Operand()]
+    placeholder = "{}"
+    index = 0
+    while index < len(arguments) and arguments[index].text.startswith("-"):
+        option = arguments[index].text
+        value = Operand.made(option[2:])
+        if option in _XARGS_OPTIONS_WITH_VALUE and index + 1 < len(arguments):
+            index += 1
+            value = arguments[index]
+        if option.startswith("-I"):
+            placeholder = value.text
+        elif option == "-a":
+            lines = shell.read_lines(value)
+        index += 1
+    command = []
+    for word in arguments[index:]:
+        command.append(Operand.made("{}") if word.text == placeholder else word)
+    texts = [word.text for word in command]
+    if ":::" in texts:  # GNU parallel's own list
+        lines = command[texts.index(":::") + 1 :]
+        command = command[: texts.index(":::")]
+    if not any("{}" in text for text in texts):
+        return shell.run_words(command + lines, None) if command else lines
+    return _run_for_each(shell, command, lines)
+
+
+def _run_for_each(shell: Shell, command: Words, lines: Words) -> Words:
+    """Run a command in which {} stands for each line."""
+    line = Operand.any_of(lines)
+    words = []
+    for word in command:
+        before, placeholder, after = word.text.partition("{}")
+        if placeholder and " " not in word.text:
+            spelling = word.spellings[0]
+            rest = spelling[len(spelling) - len(after) :]
+            word = Operand.of(spelling[: len(before)]) + line.used_at(None) + Operand.of(rest)
+        words.append(word)
+    with shell.subshell():
+        shell.variables["{}"] = [line]
+        return shell.run_words(words, None)
+
+
+def _grep(shell: Shell, name: str, arguments: Words, stdin: Words | None) -> Words:
+    letters = {"egrep": "E", "rg": "E", "fgrep": "F"}.get(name, "")
+    expressions: Words = []
+    listed: Words = []
+    operands: Words = []
+    pending = None
+    for argument in arguments:
+        if pending is not None:
+            pending.append(argument)
+            pending = None
+        elif argument.text.startswith("--include="):
+            glob = Pattern(argument.spellings[0][len("--include=") :], of_name=True)
+            shell.reading.add(Purpose.CONTENT, [glob])
+        elif re.fullmatch(r"-[a-zA-Z]+", argument.text):
+            letters += argument.text
+            pending = {"e": expressions, "f": listed}.get(argument.text[-1])
+        elif not argument.text.startswith("--"):
+            operands.append(argument)
+    if not expressions and not listed:
+        expressions, operands = operands[:1], operands[1:]
+
+    if shell.select(operands):
+        shell.use(Purpose.CONTENT, operands)
+        return [Operand()]
+    tests: list[Selector] = []
+    for file in listed:
+        tests += shell.select(shell.read_lines(file))
+    for expression in expressions:
+        shell.reading.add(Purpose.NAME, expression.name_parts)
+        tests += expression.selectors
+        tests += _grep_patterns(expression, letters)
+    test = AnyOf(tuple(tests))
+
+    lines = Operand.any_of(_read_input(shell, operands, stdin))
+    asks_for_trails = any(looks_like_trail(expression.text) for expression in expressions)
+    if not lines.select():
+        if not asks_for_trails or lines.name_parts:
+            return [lines]
+        lines = Operand.found_by(AllOf())
+    found = lines.narrowed(test, "v" not in letters, shell.directory)
+    if "q" in letters or not shell.is_captured:
+        shell.use(Purpose.FILTER, [found])
+        return []
+    return [found]
+
+
+def _grep_patterns(expression: Operand, letters: str) -> Sequence[Selector]:
+    if "F" in letters:
+        return expression.patterns("substring")
+    if "E" in letters or "P" in letters:
+        return expression.patterns("regex")
+    basic = {r"\|": "|", r"\(": "(", r"\)": ")", r"\?": "?", r"\+": "+"}
+    return [Pattern(spelling.unescaped(basic), "regex") for spelling in expression.spellings]
+
+
+def _git(shell: Shell, arguments: Words) -> Words:
+    while arguments and arguments[0].text.startswith("-"):
+        arguments = arguments[2:] if arguments[0].text in ("-C", "-c") else arguments[1:]
+    command = arguments[0].text if arguments else ""
+    texts = [argument.text for argument in arguments]
+    if command == "rev-parse":
+        return [Operand.made(ROOT) if "--show-toplevel" in texts else Operand()]
+    if command in ("rm", "mv"):
+        shell.use(Purpose.DELETE if command == "rm" else Purpose.COPY, arguments)
+        return []
+    if _reads_a_revision(shell, arguments):
+        return [Operand()]
+
+    included: list[Selector] = []
+    excluded: list[Selector] = []
+    for argument in _operands(arguments[1:]):
+        included += argument.selectors
+        for spelling in argument.spellings:
+            magic = re.match(r":(?:[!^]|\(exclude\))|:\(glob\)|", spelling.text)
+            assert magic
+            path = spelling[magic.end() :]
+            if " " in path.text or not Operand.of(path).select():
+                continue
+            pattern = Pattern(path, "wildcard" if "*" in path.text else "glob", shell.directory)
+            if magic[0] in ("", ":(glob)"):
+                included.append(pattern)
+            else:
+                excluded.append(pattern)
+    if not included and not excluded:
+        return [Operand()]
+    files = Operand.found_by(AllOf((AnyOf(tuple(included)),) if included else (), tuple(excluded)))
+    if command == "ls-files" or "--name-only" in texts:
+        if shell.is_captured:
+            return [files]
+        shell.use(Purpose.FILTER, [files])
+    elif command in ("checkout", "restore", "clean"):
+        shell.use(Purpose.DELETE, [files])
+    else:
+        shell.use(Purpose.CONTENT if command == "grep" else Purpose.FILTER, [files])
+    return [Operand()]
+
+
+def _reads_a_revision(shell: Shell, arguments: Words) -> bool:
+    """Record the paths of `git show REV:PATH` and `git checkout REV -- PATH`, if it is such."""
+    is_pinned = False
+    for argument in arguments[1:]:
+        revision, colon, _ = argument.text.removeprefix("--source=").partition(":")
+        is_pinned = is_pinned or bool(_FIXED_REVISION.match(revision))
+        if is_pinned and argument.span:
+            shell.reading.settled.append(argument.span)
+        elif colon and revision and " " not in argument.text:
+            # A branch has the old file until the migration is merged, and then the new one.
+            shell.use(Purpose.CONTENT, [Operand.of(argument.spellings[0][len(revision) + 1 :])])
+            return True
+    return is_pinned

@@ -1,0 +1,570 @@
+"""Follows a Python script without running it, to see where each path goes.
+
+Like the reader of shell scripts, it takes every branch, goes once through a loop for each item
+that is written out, and enters the file's own functions.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import libcst as cst
+from libcst.helpers import get_full_name_for_node
+from libcst.metadata import MetadataWrapper, PositionProvider
+
+from migrate.references.files import SearchedFile
+from migrate.references.patterns import AllOf, AnyOf, Selector, Syntax
+from migrate.references.readers import python_library as library
+from migrate.references.readers.python_values import (
+    Dictionary,
+    Term,
+    any_item,
+    as_list,
+    fill_template,
+    flatten,
+    join_terms,
+    merge_terms,
+)
+from migrate.references.spelling import ROOT, UNKNOWN, Span, Spelling
+from migrate.references.uses import (
+    MOST_ALTERNATIVES,
+    Operand,
+    Purpose,
+    Reading,
+    TooInvolved,
+    looks_like_trail,
+)
+
+_MODULE_FUNCTION = re.compile(r"(?:os|os\.path|osp|glob|shutil|shlex|pathlib|re|sys)\.\w+")
+_ESCAPES = {"\\\\": "\\", "\\n": "\n", '\\"': '"', "\\'": "'"}
+_MOST_NODES = 200_000
+_DEEPEST_CALL = 8
+
+
+@dataclass(frozen=True)
+class PathTest:
+    """A condition on the path in one variable, such as `path.name.endswith(".trail.yaml")`."""
+
+    variable: str
+    passes: Selector  # what the path is among where the condition holds
+    fails: Selector  # and where it does not
+
+    def negated(self) -> PathTest:
+        return PathTest(self.variable, self.fails, self.passes)
+
+
+def read_python(file: SearchedFile, reading: Reading) -> None:
+    try:
+        wrapper = MetadataWrapper(cst.parse_module(file.text), unsafe_skip_copy=True)
+    except (cst.ParserSyntaxError, cst.CSTValidationError):
+        return
+    _PythonReader(file, reading, wrapper).read(wrapper.module)
+
+
+class _PythonReader:
+    def __init__(self, file: SearchedFile, reading: Reading, wrapper: MetadataWrapper) -> None:
+        self._file = file
+        self._reading = reading
+        self._positions = wrapper.resolve(PositionProvider)
+        self._lines = [0, *(ending.end() for ending in re.finditer(r"\r\n?|\n", file.text))]
+        self._variables: dict[str, Term] = {"__file__": Operand.made(f"{ROOT}/{file.path}")}
+        self._functions: dict[str, cst.FunctionDef] = {}
+        self._uncalled: list[cst.FunctionDef] = []
+        self._returned: list[list[Term]] = []  # of each function that is being followed
+        self._nodes = 0
+
+    def read(self, module: cst.Module) -> None:
+        self._run_all(module.body)
+        # The last function is most often the one that calls the others.
+        while self._uncalled:
+            function = self._uncalled[-1]
+            self._escape(self._call_function(function, [], self._read_test_parameters(function)))
+
+    def _span(self, node: cst.CSTNode) -> Span:
+        position = self._positions[node]
+        start = self._lines[position.start.line - 1] + position.start.column
+        return start, self._lines[position.end.line - 1] + position.end.column
+
+    def _escape(self, term: Term) -> None:
+        """Record that the paths in a term go where they cannot be followed."""
+        self._reading.use(Purpose.OTHER, flatten(term))
+
+    # Statements
+
+    def _run_all(self, statements: Sequence[cst.CSTNode]) -> None:
+        for statement in statements:
+            self._run(statement)
+
+    def _run(self, node: cst.CSTNode) -> None:
+        match node:
+            case cst.FunctionDef():
+                self._functions[node.name.value] = node
+                self._uncalled.append(node)
+            case cst.Assign():
+                term = self._evaluate(node.value)
+                for target in node.targets:
+                    self._bind(target.target, term)
+            case cst.AnnAssign(value=cst.BaseExpression() as value):
+                self._bind(node.target, self._evaluate(value))
+            case cst.AugAssign():
+                self._bind(node.target, self._add(node.target, node.value))
+            case cst.For():
+                for item in self._list_items(node.iter):
+                    self._bind(node.target, item)
+                    self._run(node.body)
+            case cst.If():
+                self._run_if(node)
+            case cst.Return():
+                self._return(node.value)
+            case cst.WithItem():
+                term = self._evaluate(node.item)
+                if node.asname:
+                    self._bind(node.asname.name, term)
+            case cst.BaseExpression():
+                self._evaluate(node)
+            case _:
+                self._run_all(node.children)
+
+    def _return(self, node: cst.CSTNode | None) -> None:
+        if node and self._returned:
+            term = self._evaluate(node)
+            self._returned[-1].append(term)
+
+    def _run_if(self, node: cst.If) -> None:
+        test = self._read_test(node.test)
+        outer = self._variables
+        outcomes = []
+        for body, holds in ((node.body, True), (node.orelse, False)):
+            self._variables = dict(outer)
+            self._narrow(test, holds)
+            if body:
+                self._run(body)
+            is_guard = holds and _only_leaves(node.body)
+            if not is_guard:
+                outcomes.append(self._variables)
+        self._variables = {}
+        for name in set().union(*outcomes):
+            self._variables[name] = merge_terms([each[name] for each in outcomes if name in each])
+        if test and len(outcomes) > 1 and test.variable in outer:
+            self._variables[test.variable] = outer[test.variable]
+
+    def _bind(self, target: cst.BaseExpression, term: Term) -> None:
+        if isinstance(target, cst.Tuple | cst.List):
+            items = as_list(term)
+            if len(items) != len(target.elements):
+                items = [any_item(term) for _ in target.elements]
+            for element, item in zip(target.elements, items, strict=True):
+                self._bind(element.value, item)
+        elif isinstance(target, cst.Subscript):
+            self._escape([term, self._read_index(target)])
+        else:
+            self._variables[get_full_name_for_node(target) or ""] = term
+
+    def _list_items(self, node: cst.BaseExpression) -> list[Term]:
+        items = as_list(self._evaluate(node))
+        if 0 < len(items) <= MOST_ALTERNATIVES:
+            return items
+        return [any_item(items)]
+
+    # Conditions
+
+    def _narrow(self, test: PathTest | None, holds: bool) -> None:
+        """Leave in a variable only the paths with which a branch is taken."""
+        if test is None or test.variable not in self._variables:
+            return
+        if not holds:
+            test = test.negated()
+        path = any_item(self._variables[test.variable])
+        if path.select():
+            self._variables[test.variable] = path.narrowed(test.passes, True)
+
+    def _read_test(self, node: cst.BaseExpression) -> PathTest | None:
+        """Evaluate a condition. Return what it says of a variable's path, if anything."""
+        if isinstance(node, cst.UnaryOperation) and isinstance(node.operator, cst.Not):
+            test = self._read_test(node.expression)
+            return test and test.negated()
+        if isinstance(node, cst.BooleanOperation):
+            return self._read_both_tests(node)
+        test = self._read_comparison(node)
+        if test is None:
+            self._reading.add(Purpose.NAME, any_item(self._evaluate(node)).name_parts)
+        return test
+
+    def _read_both_tests(self, node: cst.BooleanOperation) -> PathTest | None:
+        left = self._read_test(node.left)
+        right = self._read_test(node.right)
+        known = left or right
+        if known is None:
+            return None
+        if left is None or right is None or left.variable != right.variable:
+            left, right = known, PathTest(known.variable, AllOf(), AllOf())
+        passes = (left.passes, right.passes)
+        fails = (left.fails, right.fails)
+        if isinstance(node.operator, cst.And):
+            return PathTest(known.variable, AllOf(passes), AnyOf(fails))
+        return PathTest(known.variable, AnyOf(passes), AllOf(fails))
+
+    def _read_comparison(self, node: cst.BaseExpression) -> PathTest | None:
+        """Return the test, if the expression compares a path or its name with a pattern."""
+        match node:
+            case cst.Call(func=cst.Attribute(attr=cst.Name("endswith"), value=subject), args=[end]):
+                return self._compare(subject, end.value, "suffix")
+            case cst.Call(args=[first, second]):
+                name = get_full_name_for_node(node) or ""
+                if name.endswith(("fnmatch", "fnmatchcase")):
+                    return self._compare(first.value, second.value, "wildcard")
+                if name in ("re.search", "re.match", "re.fullmatch"):
+                    regex = any_item(self._evaluate(first.value)).text
+                    has_group = "(" in regex.replace("(?:", "")  # it takes the name apart
+                    if not has_group:
+                        return self._compare(second.value, first.value, "regex")
+            case cst.Comparison(comparisons=[other]):
+                return self._read_operator(node.left, other.operator, other.comparator)
+        return None
+
+    def _read_operator(
+        self, left: cst.BaseExpression, operator: cst.BaseCompOp, right: cst.BaseExpression
+    ) -> PathTest | None:
+        is_membership = isinstance(operator, cst.In | cst.NotIn)
+        is_in_path = isinstance(left, cst.SimpleString) or isinstance(right, cst.Attribute)
+        if is_membership and is_in_path:
+            test = self._compare(right, left, "substring")
+        elif is_membership or isinstance(operator, cst.Equal | cst.NotEqual):
+            test = self._compare(left, right, "wildcard")
+        else:
+            return None
+        if isinstance(operator, cst.NotEqual | cst.NotIn):
+            return test.negated()
+        return test
+
+    def _compare(
+        self, subject: cst.BaseExpression, other: cst.BaseExpression, syntax: Syntax
+    ) -> PathTest:
+        expected = any_item(self._evaluate(other))
+        texts = [spelling.text for spelling in expected.spellings]
+        of_name = syntax == "wildcard" and "/" not in "".join(texts)
+        match subject:
+            case cst.Attribute(attr=cst.Name("name")):
+                subject, of_name = subject.value, True
+            case cst.Attribute(attr=cst.Name("parts")):
+                subject, of_name = subject.value, False
+            case cst.Attribute(attr=cst.Name("suffix")):
+                subject, syntax = subject.value, "suffix"
+            case cst.Call(func=cst.Name("str"), args=[argument]):
+                subject = argument.value
+        path = any_item(self._evaluate(subject))
+        variable = subject.value if isinstance(subject, cst.Name) else ""
+        test = AnyOf((*expected.patterns(syntax, of_name), *expected.selectors))
+        self._reading.compare(path, test, any(map(looks_like_trail, texts)), "")
+        self._reading.add(Purpose.NAME, expected.name_parts)
+        if texts != [UNKNOWN]:
+            return PathTest(variable, test, AllOf(without=(test,)))
+        # It is compared with what only the running script knows, such as a platform.
+        if of_name or syntax == "substring":
+            self._reading.add(Purpose.NAME, path.select())
+        return PathTest(variable, AllOf(), AllOf())
+
+    # Expressions
+
+    def _evaluate(self, node: cst.CSTNode) -> Term:
+        self._nodes += 1
+        if self._nodes > _MOST_NODES:
+            raise TooInvolved
+        match node:
+            case cst.SimpleString():
+                return self._read_string(node)
+            case cst.FormattedString():
+                return join_terms([Operand.made(""), *map(self._evaluate, node.parts)])
+            case cst.FormattedStringText():
+                return Operand.of(Spelling.written(node.value, self._span(node)[0]))
+            case cst.FormattedStringExpression():
+                return any_item(self._evaluate(node.expression)).used_at(self._span(node))
+            case cst.ConcatenatedString() | cst.BinaryOperation(operator=cst.Add()):
+                return self._add(node.left, node.right)
+            case cst.BinaryOperation(operator=cst.Divide()):
+                return join_terms([self._read_part(node.left), self._read_part(node.right)], "/")
+            case cst.BinaryOperation(operator=cst.Modulo()):
+                template = any_item(self._evaluate(node.left))
+                return fill_template(template, self._evaluate(node.right), {})
+            case cst.Name():
+                return self._variables.get(node.value, Operand.of_variable(node.value))
+            case cst.Attribute():
+                return self._read_attribute(node)
+            case cst.Subscript():
+                return self._read_subscript(node)
+            case cst.List() | cst.Tuple() | cst.Set():
+                return self._read_elements(node.elements)
+            case cst.Dict():
+                return self._read_dict(node)
+            case cst.ListComp() | cst.SetComp() | cst.GeneratorExp():
+                return self._read_comprehension(node.for_in, node.elt)
+            case cst.DictComp():
+                pair = cst.Tuple([cst.Element(node.key), cst.Element(node.value)])
+                self._escape(self._read_comprehension(node.for_in, pair))
+            case cst.IfExp():
+                self._read_test(node.test)
+                return merge_terms([self._evaluate(node.body), self._evaluate(node.orelse)])
+            case cst.BooleanOperation():
+                return merge_terms([self._evaluate(node.left), self._evaluate(node.right)])
+            case cst.Call() | cst.Comparison() if self._read_comparison(node):
+                pass
+            case cst.Call():
+                return self._read_call(node)
+            case cst.Yield():
+                self._return(node.value)
+            case cst.From():
+                return self._evaluate(node.item)
+            case cst.Lambda():
+                pass  # it is followed where it is called
+            case _:
+                self._run_all(node.children)
+        return Operand()
+
+    def _read_part(self, node: cst.BaseExpression) -> Term:
+        """Return one side of a join. A variable there cannot be edited away."""
+        term = self._evaluate(node)
+        if isinstance(node, cst.Name | cst.Attribute | cst.Subscript) and isinstance(term, Operand):
+            return term.used_at(None)
+        return term
+
+    def _read_string(self, node: cst.SimpleString) -> Operand:
+        span = self._span(node)
+        text = Spelling.written(node.raw_value, span[0] + len(node.prefix + node.quote))
+        if "r" not in node.prefix:
+            text = text.unescaped(_ESCAPES)
+        return Operand((text,), span=span)
+
+    def _add(self, left: cst.BaseExpression, right: cst.BaseExpression) -> Term:
+        first, second = self._read_part(left), self._read_part(right)
+        if isinstance(first, list) or isinstance(second, list):
+            return as_list(first) + as_list(second)
+        return join_terms([first, second])
+
+    def _read_attribute(self, node: cst.Attribute) -> Term:
+        full_name = get_full_name_for_node(node) or ""
+        if full_name in self._variables:
+            return self._variables[full_name]
+        path = any_item(self._evaluate(node.value))
+        name = node.attr.value
+        if name == "parent":
+            return library.take_directory(path, self._reading)
+        if name in ("name", "stem", "parts", "suffixes"):
+            return self._reading.cut_name(path, [])
+        if name == "path":
+            return path
+        # An option of argparse, or a constant of a class.
+        return self._variables.get(name, Operand.of_variable(name))
+
+    def _read_index(self, node: cst.Subscript) -> Operand:
+        index = node.slice[0].slice
+        if isinstance(index, cst.Index):
+            return any_item(self._evaluate(index.value))
+        return Operand()
+
+    def _read_subscript(self, node: cst.Subscript) -> Term:
+        index = node.slice[0].slice
+        match node.value, index:
+            case cst.Attribute(attr=cst.Name("parents"), value=path), cst.Index(cst.Integer(count)):
+                directory = library.take_directory(any_item(self._evaluate(path)), self._reading)
+                for _ in range(min(int(count, 0), 20)):
+                    directory = directory.parent
+                return directory
+        term = self._evaluate(node.value)
+        key = self._read_index(node)
+        self._escape(key)
+        if isinstance(term, Dictionary):
+            return term.look_up(key.text)
+        if isinstance(term, list):
+            return merge_terms(term) if isinstance(index, cst.Index) else term
+        cuts_the_end = isinstance(index, cst.Slice) and isinstance(index.upper, cst.UnaryOperation)
+        if cuts_the_end:  # as in path[:-11]
+            return self._reading.cut_name(term, [])
+        if term.selectors or term.name_parts:
+            return term
+        return Operand()
+
+    def _read_elements(self, elements: Sequence[cst.BaseElement]) -> list[Term]:
+        items: list[Term] = []
+        for element in elements:
+            term = self._evaluate(element.value)
+            if isinstance(element, cst.StarredElement):
+                items += as_list(term)
+            else:
+                items.append(term)
+        return items
+
+    def _read_dict(self, node: cst.Dict) -> Dictionary:
+        dictionary = Dictionary([], [])
+        for element in node.elements:
+            if isinstance(element, cst.DictElement):
+                dictionary.keys.append(self._evaluate(element.key))
+                dictionary.values.append(self._evaluate(element.value))
+        for key in dictionary.keys:
+            self._escape(key)
+        return dictionary
+
+    def _read_comprehension(self, loop: cst.CompFor, element: cst.BaseExpression) -> list[Term]:
+        outer = dict(self._variables)
+        results: list[Term] = []
+        for item in self._list_items(loop.iter):
+            self._bind(loop.target, item)
+            for condition in loop.ifs:
+                self._narrow(self._read_test(condition.test), holds=True)
+            if loop.inner_for_in:
+                results += self._read_comprehension(loop.inner_for_in, element)
+            else:
+                results.append(self._evaluate(element))
+        self._variables = outer
+        return results
+
+    # Calls
+
+    def _read_call(self, node: cst.Call) -> Term:
+        call = self._read_arguments(node)
+        results = self._call_back(node, call.arguments)
+        if results and call.name not in ("sorted", "filter"):
+            return merge_terms(results)
+        if call.name in ("map", "filter") and len(call.arguments) == 2:
+            return call.arguments[1]
+        if call.full_name.removeprefix("self.") in self._functions:
+            return self._call_function(self._functions[call.name], call.arguments, call.named)
+        if call.name == "add_argument" and "default" in call.named:
+            option = any_item(call.arguments[-1:]).text.lstrip("-").replace("-", "_")
+            self._variables[option] = any_item(call.named["default"]).as_default_of(option)
+            return Operand()
+
+        if isinstance(node.func, cst.Attribute) and not _MODULE_FUNCTION.fullmatch(call.full_name):
+            owner = self._evaluate(node.func.value)
+            result = self._read_method(node.func.value, owner, call)
+            if result is not None:
+                return result
+            path = any_item(owner)
+            if path.select() or path.name_parts or call.name in library.PATH_METHODS:
+                call.arguments.insert(0, owner)
+        return library.call_library(call, self._file, self._reading)
+
+    def _read_arguments(self, node: cst.Call) -> library.LibraryCall:
+        full_name = get_full_name_for_node(node) or ""
+        name = full_name
+        if isinstance(node.func, cst.Attribute):
+            name = node.func.attr.value
+        call = library.LibraryCall(full_name, name, [], {}, self._span(node))
+        for argument in node.args:
+            if name in library.JOINS:
+                term = self._read_part(argument.value)
+            else:
+                term = self._evaluate(argument.value)
+            if argument.keyword:
+                call.named[argument.keyword.value] = term
+            elif argument.star:
+                call.arguments += as_list(term)
+            else:
+                call.arguments.append(term)
+        return call
+
+    def _read_method(
+        self, node: cst.BaseExpression, owner: Term, call: library.LibraryCall
+    ) -> Term | None:
+        """Return the result of a method of a list, a dict or a string, or None for any other."""
+        match owner, call.name, call.arguments:
+            case list(), "append" | "add" | "insert", [*_, item]:
+                self._bind(node, [*as_list(owner), item])
+                return Operand()
+            case list(), "extend" | "update", [items]:
+                self._bind(node, as_list(owner) + as_list(items))
+                return Operand()
+            case list(), "sort" | "copy", _:
+                return owner
+            case Dictionary(keys, values), "items", _:
+                return [[key, value] for key, value in zip(keys, values, strict=True)]
+            case Dictionary(keys, _), "keys", _:
+                return keys
+            case Dictionary(_, values), "values", _:
+                return values
+            case Dictionary(_, values), _, _:
+                return merge_terms(values)
+            case Operand() as template, "format", _:
+                return fill_template(template, call.arguments, call.named)
+            case Operand() as separator, "join", [parts]:
+                return join_terms(as_list(parts), separator.text)
+            case Operand() as command, "split", [] if " " in command.text:
+                return [Operand.of(word) for word in command.spellings[0].words()]
+        return None
+
+    def _call_back(self, node: cst.Call, arguments: list[Term]) -> list[Term]:
+        """Call each function that is an argument with the others, as `map` and `submit` do."""
+        results = []
+        for index, argument in enumerate(node.args):
+            function: cst.BaseExpression | cst.FunctionDef = argument.value
+            if isinstance(function, cst.Name):
+                function = self._functions.get(function.value, function)
+            if isinstance(function, cst.FunctionDef | cst.Lambda):
+                others = arguments if argument.keyword else arguments[index + 1 :]
+                results.append(self._call_function(function, list(map(any_item, others)), {}))
+        return results
+
+    def _read_test_parameters(self, function: cst.FunctionDef) -> dict[str, Term]:
+        """Return the arguments that `@pytest.mark.parametrize` gives a function."""
+        named: dict[str, Term] = {}
+        for decorator in function.decorators:
+            match decorator.decorator:
+                case cst.Call(cst.Attribute(attr=cst.Name("parametrize")), [names, rows, *_]):
+                    value = any_item(self._evaluate(rows.value))
+                    for name in any_item(self._evaluate(names.value)).text.split(","):
+                        named[name.strip()] = value
+                case other:
+                    self._evaluate(other)
+        return named
+
+    def _call_function(
+        self, function: cst.FunctionDef | cst.Lambda, arguments: list[Term], named: dict[str, Term]
+    ) -> Term:
+        """Follow one of the file's own functions, and return what it may return."""
+        if isinstance(function, cst.FunctionDef) and function in self._uncalled:
+            self._uncalled.remove(function)
+        if len(self._returned) >= _DEEPEST_CALL:
+            self._escape(arguments)
+            return Operand()
+        outer = self._variables
+        self._variables = dict(outer)
+        self._bind_parameters(function.params, list(arguments), named)
+        self._returned.append([])
+        if isinstance(function, cst.Lambda):
+            self._return(function.body)
+        else:
+            self._run(function.body)
+        # What a method has stored in its object is there for the others.
+        for name, term in self._variables.items():
+            if name.startswith("self."):
+                outer[name] = term
+        self._variables = outer
+        return merge_terms(self._returned.pop())
+
+    def _bind_parameters(
+        self, parameters: cst.Parameters, pending: list[Term], named: dict[str, Term]
+    ) -> None:
+        positional = [*parameters.posonly_params, *parameters.params]
+        for parameter in (*positional, *parameters.kwonly_params):
+            name = parameter.name.value
+            if pending and parameter in positional and name not in ("self", "cls"):
+                self._variables[name] = pending.pop(0)
+            elif name in named:
+                self._variables[name] = named[name]
+            elif parameter.default:
+                self._variables[name] = self._evaluate(parameter.default)
+            else:
+                self._variables[name] = Operand.of_variable(name)
+        if isinstance(parameters.star_arg, cst.Param):
+            self._variables[parameters.star_arg.name.value] = pending or [Operand()]
+
+
+def _only_leaves(body: cst.BaseSuite) -> bool:
+    """Return whether a branch does nothing but `continue` or `return`, as a guard does."""
+    if len(body.body) != 1:
+        return False
+    statement: cst.CSTNode = body.body[0]
+    if isinstance(statement, cst.SimpleStatementLine):
+        statement = statement.body[-1]
+    return isinstance(statement, cst.Continue | cst.Return | cst.Raise)

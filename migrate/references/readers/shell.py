@@ -1,0 +1,495 @@
+"""Follows a shell script without running it, to see where each path goes.
+
+It takes every branch, goes once through a loop for each word that is written out, and enters
+functions and the repository's other scripts. What a program does with a path is in `programs.py`.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from migrate.references.patterns import AllOf, AnyOf, Listed, Pattern, Selector, join_path
+from migrate.references.readers import programs
+from migrate.references.readers.shell_syntax import (
+    DECLARATIONS,
+    Assignment,
+    Branches,
+    Case,
+    ForLoop,
+    Function,
+    Group,
+    Parameter,
+    Pipeline,
+    Redirected,
+    ShellCommand,
+    ShellWord,
+    SimpleCommand,
+    Substitution,
+    parse_shell,
+)
+from migrate.references.spelling import FOUND, ROOT, UNKNOWN, Spelling
+from migrate.references.uses import (
+    MOST_ALTERNATIVES,
+    Operand,
+    Purpose,
+    Reading,
+    TooInvolved,
+    looks_like_trail,
+    merge_words,
+)
+
+Words = list[Operand]
+Variables = dict[str, Words]
+
+ARGUMENTS = "@"
+DIRECTORY = "PWD"
+PLACEHOLDER = "{}"  # of `xargs -I` and `find -exec`
+
+_MOST_COMMANDS = 20_000
+_DEEPEST_CALL = 8
+_CHECKOUT_VARIABLES = ("GITHUB_WORKSPACE", "CI_PROJECT_DIR", "BITRISE_SOURCE_DIR")
+
+
+def read_shell(
+    reading: Reading,
+    source: Spelling,
+    path: str,
+    start: str = "",
+    environment: Mapping[str, Operand] | None = None,
+) -> None:
+    """Read a script that is written in the file `path`, and runs in the directory `start`."""
+    shell = Shell(reading, path, start)
+    for name, value in (environment or {}).items():
+        shell.variables[name] = [value]
+    shell.show(shell.run_list(parse_shell(source), None))
+    shell.run_uncalled_functions()
+
+
+class Shell:
+    """The state of a script that is being followed.
+
+    Each `run_` method takes what the command reads, or None, and returns what it prints.
+    """
+
+    def __init__(self, reading: Reading, path: str, start: str = "") -> None:
+        self.reading = reading
+        self.variables: Variables = {"0": [Operand.made(f"{ROOT}/{path}")]}
+        self.variables[DIRECTORY] = [Operand.made(start)]
+        for name in _CHECKOUT_VARIABLES:
+            self.variables[name] = [Operand.made(ROOT)]
+        self.written_files: Variables = {}  # the lists that the script makes
+        self.copies: dict[str, str] = {}  # the source of each directory that it copies
+        self.is_captured = False  # whether the output goes to a pipe or a variable
+        self.drops_repeats = False  # whether it then goes through `sort -u`
+        self.quote = ""  # of the arguments, if the command is a list in another language
+        self._functions: dict[str, Function] = {}
+        self._called: set[str] = set()
+        self._commands = 0
+        self._depth = 0
+
+    @property
+    def directory(self) -> str:
+        return Operand.any_of(self.variables[DIRECTORY]).text
+
+    def use(self, purpose: Purpose, values: Sequence[Operand]) -> None:
+        self.reading.use(purpose, values, self.directory)
+
+    def select(self, values: Sequence[Operand]) -> list[Selector]:
+        selectors = []
+        for value in values:
+            selectors += value.select(self.directory)
+        return selectors
+
+    def show(self, output: Words) -> None:
+        """Record what reaches the terminal. A caller may read a bare path, but not a sentence."""
+        for value in output:
+            is_sentence = any(" " in spelling.text.strip() for spelling in value.spellings)
+            if not is_sentence:
+                self.reading.add(Purpose.ASIDE, value.select(self.directory))
+            elif value.span:
+                self.reading.messages.append(value.span)
+
+    # Commands
+
+    def run_list(self, commands: Sequence[ShellCommand], stdin: Words | None) -> Words:
+        output = []
+        for command in commands:
+            output += self.run(command, stdin)
+        return output
+
+    def run(self, command: ShellCommand, stdin: Words | None) -> Words:
+        self._commands += 1
+        if self._commands > _MOST_COMMANDS:
+            raise TooInvolved
+        match command:
+            case SimpleCommand():
+                return self._run_simple(command, stdin)
+            case Pipeline():
+                return self._run_pipeline(command, stdin)
+            case Redirected():
+                return self._run_redirected(command, stdin)
+            case Group(is_subshell=True):
+                with self.subshell():
+                    return self.run_list(command.body, stdin)
+            case Group():
+                return self.run_list(command.body, stdin)
+            case Branches():
+                output = self.run_list(command.condition, stdin)
+                return output + self._run_branches(command.bodies, stdin)
+            case ForLoop():
+                return self._run_loop(command, stdin)
+            case Case():
+                return self._run_case(command, stdin)
+            case Function():
+                self._functions[command.name] = command
+        return []
+
+    def run_words(self, words: Words, stdin: Words | None, is_first: bool = False) -> Words:
+        """Run a command whose words are expanded. `is_first` says that nothing wraps it."""
+        if not words:
+            return []
+        function = self._functions.get(words[0].text)
+        if function is None or words[0].is_trailblaze:
+            return programs.run_program(self, words, stdin, is_first)
+        self._called.add(function.name)
+        return self.run_with_arguments([function.body], words[1:], stdin)
+
+    def run_with_arguments(
+        self, commands: Sequence[ShellCommand], arguments: Words | None, stdin: Words | None
+    ) -> Words:
+        """Run a function or another script. With None, its arguments are unknown."""
+        if self._depth >= _DEEPEST_CALL:
+            self.use(Purpose.OTHER, arguments or [])
+            return []
+        outer = self.variables.pop(ARGUMENTS, None)
+        if arguments is not None:
+            self.variables[ARGUMENTS] = arguments
+        self._depth += 1
+        output = self.run_list(commands, stdin)
+        self._depth -= 1
+        self.variables.pop(ARGUMENTS, None)
+        if outer is not None:
+            self.variables[ARGUMENTS] = outer
+        return output
+
+    def run_text(self, text: Operand, arguments: Words | None, stdin: Words | None) -> Words:
+        """Run a text as a script, as `eval` does."""
+        self.reading.add(Purpose.NAME, text.name_parts)
+        if text.selectors:
+            self.variables[PLACEHOLDER] = [Operand.found_by(*text.selectors)]
+        quote = self.quote
+        self.quote = ""
+        output = []
+        for spelling in text.spellings:
+            commands = parse_shell(spelling.unescaped({FOUND: PLACEHOLDER}))
+            output += self.run_with_arguments(commands, arguments, stdin)
+        self.quote = quote
+        return output
+
+    def run_uncalled_functions(self) -> None:
+        """Follow the functions that only other scripts call."""
+        for function in list(self._functions.values()):
+            if function.name not in self._called:
+                with self.subshell():
+                    self.show(self.run_with_arguments([function.body], None, None))
+
+    def _run_simple(self, command: SimpleCommand, stdin: Words | None) -> Words:
+        words = self.expand_all(command.words)
+        is_declaration = not words or words[0].text in DECLARATIONS
+        outer = dict(self.variables)
+        for assignment in command.assignments:
+            self._assign(assignment)
+        if is_declaration:
+            return []
+        output = self.run_words(words, stdin, is_first=True)
+        for assignment in command.assignments:  # they held for this command only
+            self.variables.pop(assignment.name, None)
+            if assignment.name in outer:
+                self.variables[assignment.name] = outer[assignment.name]
+        return output
+
+    def _run_pipeline(self, pipeline: Pipeline, stdin: Words | None) -> Words:
+        dropped_repeats = self.drops_repeats
+        self.drops_repeats = any(map(_drops_repeats, pipeline.commands))
+        with self._captured():
+            for command in pipeline.commands[:-1]:
+                stdin = self.run(command, stdin)
+        self.drops_repeats = dropped_repeats
+        return self.run(pipeline.commands[-1], stdin)
+
+    def _assign(self, assignment: Assignment) -> None:
+        earlier = self.variables.get(assignment.name, []) if assignment.appends else []
+        if assignment.is_array:
+            self.variables[assignment.name] = earlier + self.expand_all(assignment.words)
+            return
+        value = self.expand_one(assignment.words[0])
+        if earlier:
+            value = Operand.any_of(earlier) + value
+        self.variables[assignment.name] = [value]
+
+    def _run_redirected(self, command: Redirected, stdin: Words | None) -> Words:
+        targets = []
+        for redirect in command.redirects:
+            value = self.expand_one(redirect.target)
+            is_process = any(isinstance(part, Substitution) for part in redirect.target.parts[:1])
+            if redirect.operator == "<" and not is_process:
+                stdin = self.read_lines(value)
+            elif redirect.operator in ("<", "<<<", "<<"):
+                stdin = [value]
+            elif redirect.operator not in (">&", "<&"):
+                targets.append(value)
+        output = self.run(command.command, stdin)
+        for target in targets:
+            self.write_lines(target, output)
+        return [] if targets else output
+
+    def _run_branches(
+        self,
+        bodies: Sequence[Sequence[ShellCommand]],
+        stdin: Words | None,
+        enter: Callable[[int], None] | None = None,
+    ) -> Words:
+        """Run each body from the same state. A variable may then have what any of them gave it."""
+        output = []
+        outer = self.variables
+        outcomes = []
+        for number, body in enumerate(bodies):
+            self.variables = dict(outer)
+            if enter:
+                enter(number)
+            output += self.run_list(body, stdin)
+            outcomes.append(self.variables)
+        self.variables = {}
+        for name in set().union(*outcomes):
+            self.variables[name] = merge_words([each[name] for each in outcomes if name in each])
+        return output
+
+    def _run_loop(self, loop: ForLoop, stdin: Words | None) -> Words:
+        values = []
+        for word in self.expand_all(loop.words):
+            values += _expand_braces(word)
+        if not 0 < len(values) <= MOST_ALTERNATIVES:
+            values = [Operand.any_of(values)]
+        output = []
+        uses = len(self.reading.uses)
+        for value in values:
+            self.variables[loop.variable] = [replace(value, is_optional=False)]
+            output += self.run_list(loop.body, stdin)
+        if len(self.reading.uses) == uses:
+            self.reading.add(Purpose.COUNT, self.select(values))
+        return output
+
+    def _run_case(self, case: Case, stdin: Words | None) -> Words:
+        subject = self.expand_one(case.subject)
+        narrowed = []
+        rest = subject
+        for arm in case.arms:
+            patterns = Operand.any_of([self.expand_one(word) for word in arm.patterns])
+            test = AnyOf(patterns.patterns("wildcard"))
+            asks_for_trails = any(looks_like_trail(each.text) for each in patterns.spellings)
+            if patterns.text != "*":
+                self.reading.compare(rest, test, asks_for_trails, self.directory)
+            narrowed.append(rest.narrowed(test, True, self.directory))
+            rest = rest.narrowed(test, False, self.directory)
+        parts = case.subject.parts
+        name = parts[0].name if len(parts) == 1 and isinstance(parts[0], Parameter) else ""
+        is_narrowed = name in self.variables and bool(subject.select())
+
+        def enter(number: int) -> None:
+            if is_narrowed and number < len(narrowed):
+                self.variables[name] = [narrowed[number]]
+
+        earlier = self.variables.get(name, [])
+        output = self._run_branches([*(arm.body for arm in case.arms), []], stdin, enter)
+        if is_narrowed:
+            self.variables[name] = earlier
+        return output
+
+    @contextmanager
+    def subshell(self) -> Iterator[None]:
+        outer = dict(self.variables)
+        yield
+        self.variables = outer
+
+    @contextmanager
+    def _captured(self) -> Iterator[None]:
+        was_captured = self.is_captured
+        self.is_captured = True
+        yield
+        self.is_captured = was_captured
+
+    # Files
+
+    def read_file(self, file: Operand) -> str | None:
+        """Return the text of one of the repository's files."""
+        path = join_path(self.directory, file.text).removeprefix(f"{UNKNOWN}/")
+        if UNKNOWN in path:
+            return None
+        home = posixpath.dirname(self.variables["0"][0].text)
+        for base in (ROOT, home):
+            whole = posixpath.normpath(join_path(base, path))
+            text = self.reading.read_file(whole.removeprefix(f"{ROOT}/"))
+            if text is not None:
+                return text
+        return None
+
+    def read_lines(self, file: Operand) -> Words:
+        """Return what a program reads from a file: paths, if it is a list of them."""
+        if file.select():
+            self.use(Purpose.CONTENT, [file])
+            return [Operand()]
+        if file.text in self.written_files:
+            return self.written_files[file.text]
+        paths = re.findall(r"(?m)^[ \t]*([^\s#]+\.yaml)\s*$", self.read_file(file) or "")
+        if paths:
+            return [Operand.found_by(Listed(file.spellings[0], tuple(paths)))]
+        return [Operand()]
+
+    def write_lines(self, file: Operand, lines: Words) -> None:
+        self.use(Purpose.WRITE, [file])
+        self.written_files[file.text] = self.written_files.get(file.text, []) + lines
+        self.show(lines)
+
+    def note_copies(self, values: Words) -> None:
+        """Record the files that are used under their old name, in a copy of their directory."""
+        for selector in self.select(values):
+            for target, source in self.copies.items():
+                if isinstance(selector, Pattern) and selector.spelling.text.startswith(target):
+                    name = Pattern(selector.spelling[selector.name_start :], of_name=True)
+                    below = Pattern(Spelling.made(f"{source}/**"), start=self.directory)
+                    self.reading.add(Purpose.COPY, [AllOf((below, name))])
+
+    # Words
+
+    def expand_all(self, words: Sequence[ShellWord]) -> Words:
+        values = []
+        for word in words:
+            values += self._expand(word)
+        return values
+
+    def expand_one(self, word: ShellWord) -> Operand:
+        """Return the value of a word that is not split, such as the right side of `NAME=`."""
+        if len(word.parts) == 1 and not isinstance(word.parts[0], Spelling):
+            return Operand.any_of(self._expand_part(word.parts[0]) or [Operand.made("")])
+        value = Operand.made("")
+        for part in word.parts:
+            if isinstance(part, Spelling):
+                value += self._fill_placeholder(part)
+            else:
+                value += Operand.any_of(self._expand_part(part) or [Operand.made("")]).used_at(
+                    part.span
+                )
+        return replace(value, span=word.span)
+
+    def _expand(self, word: ShellWord) -> Words:
+        expansions = [part for part in word.parts if not isinstance(part, Spelling)]
+        if not expansions:
+            return [self.expand_one(word)]
+        if len(word.parts) == 1:
+            values = self._expand_part(expansions[0])
+        else:
+            values = [self.expand_one(word)]
+        words = []
+        for value in values:
+            words += [value] if word.has_quotes else _split(value)
+        if len(words) == 1:
+            return [replace(words[0], span=word.span)]
+        return words
+
+    def _fill_placeholder(self, literal: Spelling) -> Operand:
+        """Return a literal text, with the file of `xargs` or `find -exec` in the place of {}."""
+        before, placeholder, _ = literal.text.partition(PLACEHOLDER)
+        if not placeholder or PLACEHOLDER not in self.variables:
+            return Operand.of(literal)
+        file = Operand.any_of(self.variables[PLACEHOLDER])
+        return Operand.of(literal[: len(before)]) + file + Operand.of(literal[len(before) + 2 :])
+
+    def _expand_part(self, part: Parameter | Substitution) -> Words:
+        if isinstance(part, Substitution):
+            with self.subshell(), self._captured():
+                return self.run_list(part.body, None)
+        values = self._look_up(part.name)
+        if not part.operator or not part.argument:
+            return [Operand.of_variable(part.name)] if values is None else values
+        argument = self.expand_one(part.argument)
+        if part.operator.endswith("+"):
+            return [replace(word, is_optional=True) for word in self._expand_alternative(part)]
+        if values is None and part.operator[-1] in "-=":
+            values = [argument.as_default_of(part.name)]
+            if part.operator.endswith("="):
+                self.variables[part.name] = values
+        if values is None:
+            values = [Operand.of_variable(part.name)]
+        if part.operator[-1] in "-=?" or part.name == ARGUMENTS:
+            return values
+        return [self._cut(value, part.operator, argument) for value in values]
+
+    def _expand_alternative(self, part: Parameter) -> Words:
+        """Return the words of `${NAME:+--device "$NAME"}`."""
+        assert part.argument
+        if len(part.argument.parts) == 1:
+            return self._expand(part.argument)
+        return _split(self.expand_one(part.argument))
+
+    def _look_up(self, name: str) -> Words | None:
+        arguments = self.variables.get(ARGUMENTS)
+        if name in ("@", "*"):
+            return [Operand()] if arguments is None else arguments
+        if name == "BASH_SOURCE":
+            return self.variables["0"]
+        if name == DIRECTORY and not self.directory:
+            return None
+        if name.isdigit() and name != "0" and arguments is not None:
+            return arguments[int(name) - 1 : int(name)] or None
+        return self.variables.get(name)
+
+    def _cut(self, value: Operand, operator: str, argument: Operand) -> Operand:
+        """Return what is left of a value after `${NAME%...}` or the like."""
+        if operator == "%" and argument.text.startswith("/"):
+            if argument.text == "/":
+                return value
+            if argument.text == "/*":
+                return programs.take_directory(self, value)
+        is_prefix = operator == "#" and argument.text.endswith("/") and "*" not in argument.text
+        if is_prefix and value.select():
+            return value  # the same file, from another directory
+        return programs.cut_name(self, value, [argument])
+
+
+def _drops_repeats(command: ShellCommand) -> bool:
+    while isinstance(command, Redirected):
+        command = command.command
+    if not isinstance(command, SimpleCommand):
+        return False
+    words = [word.literal for word in command.words]
+    return words[:1] == ["uniq"] or (words[:1] == ["sort"] and "-u" in words)
+
+
+def _split(value: Operand) -> Words:
+    """Return the words of an expansion without quotes."""
+    if not any(len(spelling.text.split()) != 1 for spelling in value.spellings):
+        return [value]
+    words = []
+    for spelling in value.spellings:
+        for word in spelling.words():
+            words.append(
+                replace(
+                    Operand.of(word),
+                    name_parts=value.name_parts,
+                    is_optional=len(value.spellings) > 1,
+                )
+            )
+    if value.selectors:
+        words.append(Operand.found_by(*value.selectors))
+    return words
+
+
+def _expand_braces(value: Operand) -> Words:
+    """Return the words of `{android,ios}`. In a path, braces are left to the matcher."""
+    if re.fullmatch(r"\{[\w,-]+\}", value.text):
+        return [Operand.made(word) for word in value.text[1:-1].split(",")]
+    return [value]

@@ -1,0 +1,330 @@
+"""What the readers find out: which files a place selects, and what is done with them."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from itertools import product
+from typing import TypeVar
+
+from migrate.lineage import PLATFORMS
+from migrate.references.command_line import CommandLine, read_command_line
+from migrate.references.patterns import WILDCARD, AllOf, Pattern, Selector, Syntax
+from migrate.references.spelling import FOUND, UNKNOWN, Span, Spelling
+
+Item = TypeVar("Item")
+
+MOST_ALTERNATIVES = 64
+
+# What only the name of one of Trailblaze's files has in it, also as a glob or a regex.
+TRAIL_NAME = re.compile(
+    r"(?:trail|blaze|shortcut|trailhead|waypoint)\b[\w,|)}\\]*\.[y*{@(\[]|\.trail\b(?![\w.-])"
+)
+_NO_TEXT = f"{UNKNOWN}{FOUND}./ "
+_DEVICE_GLOB = re.compile(rf"(?:\A|/)\*?(?:{'|'.join(PLATFORMS)})[\w.-]*\*")
+_PROGRAM = re.compile(rf"(?:\A|[/\\{UNKNOWN}])trailblaze(?:\.(?:jar|sh|bat|cmd|exe))?\Z")
+_PROGRAM_VARIABLE = re.compile(r"(?i)\A(?:trailblaze|tb)_?(?:bin|cli|cmd|command|exe)?\Z")
+
+
+class TooInvolved(Exception):
+    """A script has more loops within loops than are worth following."""
+
+
+class Purpose(Enum):
+    """What is done with the files that a place selects."""
+
+    RUN = auto()  # Trailblaze runs them
+    FILTER = auto()  # they are treated alike, however many: they start a job, or are ignored
+    MATCH = auto()  # code asks whether a file is among them
+    COUNT = auto()  # something is done once for each, with its directory at most
+    ASIDE = auto()  # they are printed, or checked to exist
+    DELETE = auto()
+    WRITE = auto()
+    COPY = auto()
+    NAME = auto()  # their base name is used again
+    CONTENT = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True)
+class Operand:
+    """What a word or an expression may be when the script runs.
+
+    It is one of `spellings`, or a file that one of `selectors` finds. It may have been cut from
+    the name of a file of `name_parts`.
+    """
+
+    spellings: tuple[Spelling, ...] = (Spelling.made(UNKNOWN),)
+    selectors: tuple[Selector, ...] = ()
+    name_parts: tuple[Selector, ...] = ()
+    span: Span | None = None  # of the whole word, with its quotes
+    is_optional: bool = False  # only some branches put it in a command
+
+    @classmethod
+    def of(cls, spelling: Spelling) -> Operand:
+        return cls((spelling,), span=spelling.span)
+
+    @classmethod
+    def made(cls, text: str) -> Operand:
+        return cls((Spelling.made(text),))
+
+    @classmethod
+    def of_variable(cls, name: str) -> Operand:
+        """Return the value of a variable that is set somewhere else."""
+        if _PROGRAM_VARIABLE.match(name):
+            return cls.made("trailblaze")
+        return cls((Spelling.of_variable(name),))
+
+    @classmethod
+    def found_by(cls, *selectors: Selector) -> Operand:
+        return cls((), selectors)
+
+    @classmethod
+    def any_of(cls, values: Sequence[Operand]) -> Operand:
+        """Return a value that may be any of these."""
+        if len(values) == 1:
+            return values[0]
+        if not values:
+            return cls()
+        return cls(
+            _unique(value.spellings for value in values),
+            _unique(value.selectors for value in values),
+            _unique(value.name_parts for value in values),
+        )
+
+    @property
+    def text(self) -> str:
+        """Return its text, if it has only one."""
+        texts = {spelling.text for spelling in self.spellings}
+        if len(texts) == 1 and not self.selectors:
+            return texts.pop()
+        return UNKNOWN
+
+    @property
+    def is_trailblaze(self) -> bool:
+        return any(_PROGRAM.search(spelling.text) for spelling in self.spellings)
+
+    @property
+    def parent(self) -> Operand:
+        """Return the directory that it is in."""
+        spellings = []
+        for spelling in self.spellings:
+            directory, slash, _ = spelling.text.rstrip("/").rpartition("/")
+            spellings.append(spelling[: len(directory)] if slash else Spelling.made(UNKNOWN))
+        if self.selectors:
+            spellings.append(Spelling.made(UNKNOWN))
+        return Operand(tuple(spellings))
+
+    def as_default_of(self, variable: str) -> Operand:
+        """Return the value of a variable that a caller may set, and that is this by default.
+
+        A directory is taken to be left alone. A device or a file is what callers change.
+        """
+        if "/" in self.text and not self.select():
+            return self
+        return Operand.any_of([self, Operand.of_variable(variable)])
+
+    def used_at(self, span: Span | None) -> Operand:
+        """Return a variable's value as part of a longer text: see `Spelling.used_at`."""
+        return replace(self, spellings=tuple(each.used_at(span) for each in self.spellings))
+
+    def __add__(self, other: Operand) -> Operand:
+        unknown = (Spelling.made(UNKNOWN),)
+        lefts = self.spellings or (Spelling.made(FOUND),)
+        rights = other.spellings or (Spelling.made(FOUND),)
+        if len(lefts) * len(rights) > MOST_ALTERNATIVES:
+            if len(lefts) > len(rights):
+                lefts = unknown
+            else:
+                rights = unknown
+        spellings = tuple(left + right for left, right in product(lefts, rights))
+        selectors = other.selectors
+        name_parts = self.name_parts + other.name_parts
+        if all(not right.text[:1].strip(" \n\"'") for right in rights):
+            selectors = self.selectors + selectors  # as in "$FILES $f"
+        else:
+            name_parts += self.selectors  # as in "$f.log"
+        if selectors:
+            spellings = tuple(each for each in spellings if each.text.strip(_NO_TEXT))
+        return Operand(spellings, selectors, name_parts)
+
+    def select(self, start: str = "") -> list[Selector]:
+        """Return the selectors of the files that it may name, from the directory `start`."""
+        selectors = list(self.selectors)
+        for spelling in self.spellings:
+            if may_name_trail(spelling.text):
+                selectors.append(Pattern(spelling, start=start))
+        return selectors
+
+    def patterns(self, syntax: Syntax, of_name: bool = False) -> tuple[Selector, ...]:
+        """Return it as what a path or a name is compared with."""
+        return tuple(Pattern(spelling, syntax, of_name=of_name) for spelling in self.spellings)
+
+    def narrowed(self, test: Selector, passes: bool, start: str = "") -> Operand:
+        """Return the files of this value that pass a test, or those that fail it."""
+        selectors = []
+        for selector in self.select(start):
+            if passes:
+                selectors.append(AllOf((selector, test)))
+            else:
+                selectors.append(AllOf((selector,), without=(test,)))
+        return Operand.found_by(*selectors) if selectors else self
+
+
+def merge_words(outcomes: Sequence[list[Operand]]) -> list[Operand]:
+    """Return what a variable may hold after several branches have each given it words."""
+    first = outcomes[0]
+    if all(words is first for words in outcomes):
+        return first
+    if all(len(words) == 1 for words in outcomes):
+        return [Operand.any_of([words[0] for words in outcomes])]
+    counts = Counter(id(word) for words in outcomes for word in words)
+    merged = {}
+    for words in outcomes:
+        for word in words:
+            is_everywhere = counts[id(word)] >= len(outcomes)
+            merged[id(word)] = word if is_everywhere else replace(word, is_optional=True)
+    return list(merged.values())
+
+
+def may_name_trail(text: str) -> bool:
+    """Return whether a word is worth looking up: it is a YAML file's path, or a glob."""
+    name = text.rpartition("/")[2]
+    if not name.strip(f"{UNKNOWN}."):
+        return False
+    if UNKNOWN in name:
+        return bool(TRAIL_NAME.search(name)) or ("/" in text and name.endswith(".yaml"))
+    return name.endswith(".yaml") or bool(WILDCARD.search(name))
+
+
+def looks_like_trail(text: str) -> bool:
+    """Return whether a pattern asks for Trailblaze's files, whatever it is compared with."""
+    return bool(TRAIL_NAME.search(text) or ("/" in text and _DEVICE_GLOB.search(text)))
+
+
+def _unique(groups: Iterable[tuple[Item, ...]]) -> tuple[Item, ...]:
+    items: dict[Item, None] = {}
+    for group in groups:
+        items.update(dict.fromkeys(group))
+    return tuple(items)
+
+
+@dataclass(frozen=True, eq=False)
+class TrailblazeCall:
+    """One call of Trailblaze, as a script makes it.
+
+    `quote` is that of each argument where they are a list in code, and "" in a shell.
+    `device` is the one that the environment, or the JUnit rule, gives it.
+    """
+
+    program: Operand
+    arguments: tuple[Operand, ...]
+    line: CommandLine
+    quote: str = ""
+    device: Operand | None = None
+    start: str = ""
+    is_first_word: bool = False  # a variable can be set in front of it
+    is_read: bool = False  # the script reads its output
+
+    @property
+    def paths(self) -> list[Operand]:
+        return [self.arguments[path.first] for path in self.line.paths]
+
+    @property
+    def command_span(self) -> Span | None:
+        """Return the place of the word `run`, after which flags are added."""
+        return self.arguments[self.line.words[0].first].span if self.line.words else None
+
+
+def make_call(program: Operand, arguments: Sequence[Operand], quote: str = "") -> TrailblazeCall:
+    texts = []
+    for argument in arguments:
+        # A flag with one of several values, such as --device=$D, is still that flag.
+        names = {spelling.text.partition("=")[0] for spelling in argument.spellings}
+        if argument.text == UNKNOWN and len(names) == 1 and min(names).startswith("-"):
+            texts.append(f"{min(names)}={UNKNOWN}")
+        else:
+            texts.append(argument.text)
+    return TrailblazeCall(program, tuple(arguments), read_command_line(texts), quote)
+
+
+@dataclass(frozen=True, eq=False)
+class Use:
+    """Files that are selected for one purpose. A file that two selectors find is used twice."""
+
+    purpose: Purpose
+    selectors: tuple[Selector, ...]
+    call: TrailblazeCall | None = None
+
+
+@dataclass
+class Reading:
+    """All that a reader finds in one file.
+
+    `read_file` returns the text of another file of the repository, such as a list that a script
+    reads. `messages` are the places of text that is only shown to someone, and `settled` those
+    that need no finding of their own, such as a path in a fixed git revision.
+    """
+
+    read_file: Callable[[str], str | None] = lambda path: None
+    uses: list[Use] = field(default_factory=list)
+    calls: list[TrailblazeCall] = field(default_factory=list)
+    messages: list[Span] = field(default_factory=list)
+    settled: list[Span] = field(default_factory=list)
+    searches: list[Selector] = field(default_factory=list)
+
+    def search(self, *selectors: Selector) -> Operand:
+        """Return the files that a search finds. If no use of them shows, they are used somehow."""
+        self.searches += selectors
+        return Operand.found_by(*selectors)
+
+    def add(self, purpose: Purpose, selectors: Iterable[Selector]) -> None:
+        selectors = tuple(selectors)
+        if selectors:
+            self.uses.append(Use(purpose, selectors))
+
+    def use(self, purpose: Purpose, values: Iterable[Operand], start: str = "") -> None:
+        """Record that the files which these values name are used for one purpose."""
+        selectors = []
+        for value in values:
+            selectors += value.select(start)
+            self.add(Purpose.NAME, value.name_parts)
+        self.add(purpose, selectors)
+
+    def add_call(self, call: TrailblazeCall) -> None:
+        """Record a call of Trailblaze, with what it does with each file that it is given."""
+        self.calls.append(call)
+        selectors = []
+        for path in call.paths:
+            selectors += path.select(call.start)
+            self.add(Purpose.NAME, path.name_parts)
+        if selectors:
+            self.uses.append(Use(Purpose.RUN, tuple(selectors), call))
+        others = [argument for argument in call.arguments if argument not in call.paths]
+        self.use(Purpose.OTHER, others, call.start)
+        if call.device:
+            self.add(Purpose.NAME, call.device.name_parts)
+
+    def cut_name(self, path: Operand, cuts: Sequence[Operand], start: str = "") -> Operand:
+        """Return a piece of a path. `cuts` are what is taken off, or what it is split at."""
+        selectors = (*path.select(start), *path.name_parts)
+        for cut in cuts:
+            if not cut.span or not TRAIL_NAME.search(cut.text):
+                continue
+            self.settled.append(cut.span)
+            if not selectors and UNKNOWN in path.text and ".trail" in cut.text:
+                # A path from outside that loses `.trail.yaml` may be that of any trail.
+                selectors = (Pattern(Spelling.made(".trail.yaml", cut.span), "suffix"),)
+        return Operand(name_parts=selectors)
+
+    def compare(self, subject: Operand, test: Selector, asks_for_trails: bool, start: str) -> None:
+        """Record that code tests a path. If it is unknown, it may be that of any file."""
+        selectors = subject.select(start)
+        for selector in selectors:
+            self.add(Purpose.MATCH, [AllOf((selector, test))])
+        self.add(Purpose.NAME, subject.name_parts)
+        if asks_for_trails and not selectors and not subject.name_parts:
+            self.add(Purpose.FILTER, [test])
