@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TypedDict, Unpack
 
 from migrate.findings import Finding
+from migrate.pins.target import apply_pins
 from migrate.pipeline.planner import make_plan
 from migrate.settings.load import UsageError, load_settings
 from migrate.workspace.discover import PathLike, common_directory, discover, locate, select_contents
@@ -68,7 +69,8 @@ def plan(paths: PathLike | Iterable[PathLike] = ".", **options: Unpack[PlanOptio
     if not paths:
         # A script whose glob matched nothing must not convert the working directory instead.
         raise UsageError("no paths were given")
-    settings = load_settings(common_directory(locate(paths)), options)
+    places = locate(paths)
+    settings = apply_pins(load_settings(common_directory(places), options), places)
     return make_plan(discover(paths, settings), settings)
 
 

@@ -9,6 +9,7 @@ from migrate.analysis.mentions import find_edge_mentions
 from migrate.cli import options
 from migrate.cli.output import choose_exit_code, report_and_exit
 from migrate.packs.stage import layout_findings
+from migrate.pins.target import report_pins
 from migrate.pipeline.inspection import navigation_of, study_trails, waypoints_elsewhere
 from migrate.references.afterwards import check_scripts
 from migrate.report.outcome import Outcome
@@ -33,6 +34,7 @@ def check(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
 
     found = {
         *selection.findings,
+        *report_pins(selection, settings),
         *passed_over(selection, settings.kinds),
         *layout_findings(selection, settings),
         *check_scripts(selection, settings),
@@ -64,6 +66,8 @@ def check(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
         findings=findings,
         files=files,
         later=later,
+        target=settings.target,
+        pin=settings.pinning.source,
         paths=paths,
         flags=options.list_typed_flags(),
     )

@@ -122,7 +122,10 @@ def _run(
     """Plan, write unless it is a preview, and report."""
     mode = _choose_mode(dry_run=dry_run, diff=diff, check=check, out=out)
     writes = mode in ("write", "out")
-    settings = options.read_settings(paths, flags)
+    if command == "split":  # it is the way back to an old release, so no pin is too old for it
+        settings = options.read_unpinned_settings(paths, flags)
+    else:
+        settings = options.read_settings(paths, flags)
     out_directory = Path(os.path.realpath(out)) if out else None
 
     applied = None
@@ -143,6 +146,8 @@ def _run(
 
     outcome = _build_outcome(plan, applied, command, mode, paths, strict=settings.strict)
     outcome = replace(outcome, flags=options.list_typed_flags())
+    if command == "convert":
+        outcome = replace(outcome, target=settings.target, pin=settings.pinning.source)
     if settings.format in _FORMATS_WITH_OUTLINES:
         outcome = replace(outcome, contents=_open_contents(plan, selection))
         if outcome.in_git and outcome.is_final:

@@ -18,6 +18,7 @@ from typing import Any
 import click
 
 from migrate.conversion import KINDS
+from migrate.pins.target import apply_pins
 from migrate.settings import values
 from migrate.settings.load import load_settings
 from migrate.settings.table import DECLARATIONS, Settings
@@ -120,6 +121,11 @@ reporting = combine(
 
 
 def read_settings(paths: Sequence[str], flags: Mapping[str, object]) -> Settings:
+    """Return the settings of the PATHs: their settings file, the flags, and their pins."""
+    return apply_pins(read_unpinned_settings(paths, flags), locate(paths))
+
+
+def read_unpinned_settings(paths: Sequence[str], flags: Mapping[str, object]) -> Settings:
     """Return the settings file nearest to the PATHs, overridden by the flags that were given."""
     return load_settings(common_directory(locate(paths)), flags)
 

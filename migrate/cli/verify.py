@@ -23,7 +23,8 @@ from migrate.workspace.discover import locate, remaining
 )
 @options.setting_flags(*options.SELECTING)
 @options.setting_flag(
-    "target", help="The Trailblaze release that must load the result. Default: any spelling passes."
+    "target",
+    help="The Trailblaze release that must load the result. Default: the one that is pinned.",
 )
 @options.setting_flag(
     "keyed_bodies",
@@ -66,6 +67,8 @@ def verify(paths: tuple[str, ...], against: str, verbose: bool, **flags: object)
             findings=comparison.findings,
             units=rows,
             files=comparison.count,
+            target=settings.target,
+            pin=settings.pinning.source,
             paths=paths,
             flags=options.list_typed_flags(),
             contents=Contents(files.read_old, files.read_new, files.options_for),

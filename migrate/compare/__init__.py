@@ -11,9 +11,11 @@ from pathlib import Path
 
 from migrate.compare.keyed import find_renames, pair_keyed
 from migrate.compare.trails import pair_trails
-from migrate.compare.trees import BothTrees, TreeReader
+from migrate.compare.trees import BothTrees, TreeReader, parse_readable
 from migrate.compare.verdicts import KeyedPair, TrailPair, Verdict, judge_pairs
 from migrate.findings import Finding, Refusal, finding
+from migrate.model.trail import is_legacy
+from migrate.pins.target import report_pins
 from migrate.proof import judge
 from migrate.references.afterwards import find_breaks
 from migrate.settings.load import UsageError
@@ -61,6 +63,8 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
         findings.update(map(mark_accepted, baseline.findings))
         for path in trees.left_out_of_commits([verdict.path for verdict in verdicts]):
             findings.add(mark_accepted(_ignored_file(path)))
+        if settings.pinning.errors and _has_unified_trail(verdicts, trees.reader):
+            findings.update(report_pins(selection, settings))
         findings.update(_judge_moved_definitions(baseline, trees))
         moves = _find_moves(verdicts, trees)
         findings.update(find_breaks(selection, settings, moves, trees.reader.read_old))
@@ -74,6 +78,12 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
 def _had(baseline: Baseline, place: str) -> bool:
     """Return whether a file or directory existed before the migration."""
     return any(f"{path}/".startswith(f"{place}/") for path in baseline.paths)
+
+
+def _has_unified_trail(verdicts: Sequence[Verdict], reader: TreeReader) -> bool:
+    """Return whether a judged trail is unified. After `split` none is, and an old pin is right."""
+    paths = [verdict.path for verdict in verdicts if verdict.kind == "trails"]
+    return not all(map(is_legacy, parse_readable(reader.after, paths)))
 
 
 def _judge_units(trees: BothTrees, jobs: int | None) -> list[Verdict]:

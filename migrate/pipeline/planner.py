@@ -10,6 +10,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from migrate.packs.stage import move_packs, read_layout, upgrade_tool_files, warn_of_exposed_files
+from migrate.pins.target import report_pins
 from migrate.pipeline.converter import Command, Progress, convert_files
 from migrate.references.stage import update_references
 from migrate.settings.table import Settings
@@ -29,6 +30,11 @@ def make_plan(
 ) -> Plan:
     """Return what `convert` or `split` would do to the selected files, or write below `out`."""
     tree = Tree(selection, in_place=out is None)
+    for found in report_pins(selection, settings):
+        if found.severity == "error":
+            tree.stop(found)
+        else:
+            tree.findings.append(found)
     convert_files(tree, command, settings.jobs, progress)
     hold_ignored_results(tree)
     if command == "convert":

@@ -26,6 +26,8 @@ def render(outcome: Outcome) -> str:
         "verdict": verdict.text,
         "verdict_code": verdict.code,
         "will_not_run": count_dead_things(outcome),
+        "target": outcome.target,
+        "pin": outcome.pin._asdict() if outcome.pin else None,
         "exit_code": outcome.exit_code,
         "written": bool(outcome.changes) and outcome.is_written,
         "files": outcome.files,

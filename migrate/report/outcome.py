@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from migrate.conversion import OptionsFor
 from migrate.findings import Finding
+from migrate.releases.pins import Pin
 
 Mode = Literal["write", "dry-run", "diff", "check", "out"]
 
@@ -56,6 +57,8 @@ class Outcome:
     keyed: Sequence[str] = ()  # the shortcuts and trailheads with a body for each classifier
     stopped_by: Sequence[Finding] = ()  # the errors for which nothing at all is written
     later: int = 0  # how many more `will-not-run` findings the newest release as target would give
+    target: str | None = None
+    pin: Pin | None = None  # the one that chose the target; None if that was named
     contents: Contents | None = None  # only Markdown and HTML read them, for their outlines
 
     @property

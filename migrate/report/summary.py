@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from migrate.conversion import KINDS, kind_of
-from migrate.findings import ACCEPTABLE, Finding, Location
+from migrate.findings import ACCEPTABLE, CODES, Finding, Location
 from migrate.phrasing import listed, pluralize
 from migrate.releases import RELEASES
 from migrate.report.listing import FindingLocator
@@ -90,6 +90,19 @@ def word_summary(outcome: Outcome) -> list[str]:
     if changed:
         sentences.append(f"You accepted {pluralize(changed, 'change')} to what a device runs.")
     return sentences
+
+
+def word_target(outcome: Outcome, code: Style, path: Style = str) -> str:
+    """Return the sentence that names the target and where it comes from, or "" if there is none."""
+    pin = outcome.pin
+    if outcome.target is None:
+        return ""
+    if pin is None:
+        return f"Target {outcome.target}, as named."
+    place = code(f"{path(pin.path)}:{pin.line}")
+    if pin.version is None:
+        return f"Target {outcome.target}, from {place}, which installs the newest Trailblaze."
+    return f"Target {outcome.target}, from {place}, which pins Trailblaze {pin.version}."
 
 
 def word_alarms(outcome: Outcome, code: Style, path: Style = str) -> list[str]:
@@ -200,7 +213,7 @@ def _word_stop(outcome: Outcome) -> str:
 
 
 def _is_accepted_change(found: Finding) -> bool:
-    return found.accepted and found.code in ACCEPTABLE and not is_dead(found)
+    return found.accepted and bool(CODES[found.code].permits) and not is_dead(found)
 
 
 def _word_breaks(outcome: Outcome, breaks: list[Finding], code: Style, path: Style) -> str:
@@ -318,6 +331,9 @@ def _suggest_remedies(outcome: Outcome) -> list[Suggestion]:
     flags = []
     if "no-platform" in errors:
         flags += ["--platform", "PLATFORM"]
+    if "pin-conflict" in errors:
+        purpose = "Name the target"
+        flags += ["--target", "TARGET"]
     for code in ACCEPTABLE:
         if code in errors:
             purpose = "Fix the errors, or accept"

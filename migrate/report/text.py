@@ -11,7 +11,13 @@ import click
 from migrate.report.escape import escape_controls, escape_line
 from migrate.report.listing import FindingGroup, ReportEntry, count_findings, group_findings
 from migrate.report.outcome import Outcome
-from migrate.report.summary import suggest_commands, word_alarms, word_outlook, word_summary
+from migrate.report.summary import (
+    suggest_commands,
+    word_alarms,
+    word_outlook,
+    word_summary,
+    word_target,
+)
 from migrate.report.verdict import reach_verdict
 
 # A fixed screen, so that the report is the same in every terminal and in a pipe.
@@ -48,6 +54,9 @@ class _TextReport:
     def _format_opening(self) -> list[str]:
         verdict = reach_verdict(self.outcome)
         lines = [click.style(verdict.text, fg=_VERDICT_COLORS[verdict.code], bold=True)]
+        target = word_target(self.outcome, str, self._spell_path)
+        if target:
+            lines.append(target)
         lines += word_summary(self.outcome)
         for alarm in word_alarms(self.outcome, str, self._spell_path):
             lines.append(click.style(alarm, fg="red"))

@@ -137,6 +137,7 @@ def _build_common_options(settings: Settings, own_tools: Mapping[str, str]) -> O
     return replace(
         Options(**common),
         lineage=settings.lineage,
+        interim_release=settings.pinning.interim_release,
         classifiers=frozenset(settings.classifier),
         keyed_bodies=settings.keys_bodies,
         own_tools=own_tools,

@@ -63,6 +63,14 @@ def find_settings_file(start: Path) -> Path | None:
     return None
 
 
+def has_settings(directory: Path) -> bool:
+    """Return whether the directory has a settings file, be it one that cannot be read."""
+    try:
+        return any(_read_table(directory / name) is not None for name in (OWN_NAME, SHARED_NAME))
+    except (OSError, ValueError):
+        return True
+
+
 def _load_saved(start: Path) -> Settings:
     """Return the settings of the nearest file, with each glob starting at that file."""
     file = find_settings_file(start)

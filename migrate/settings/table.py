@@ -13,6 +13,7 @@ from typing import Annotated, Any, Literal, get_args
 from migrate.conversion import KINDS, Kind
 from migrate.lineage import Lineage
 from migrate.releases import TARGETS
+from migrate.releases.pins import Pinning
 from migrate.settings import values
 
 FORMATS = ("text", "json", "github", "sarif", "markdown", "html")
@@ -105,7 +106,8 @@ class Settings:
         str | None,
         Declaration(
             values.OneOf(tuple(TARGETS)),
-            help="The Trailblaze release that must load and run the files.",
+            help="The Trailblaze release that must load and run the files. "
+            "Default: the one that the repository pins.",
         ),
     ] = None
     accept: Annotated[
@@ -241,6 +243,9 @@ class Settings:
         ),
     ] = None
 
+    # No setting: `pins.target.apply_pins` fills it in, and with it `target` if that is unset.
+    pinning: Pinning = field(default_factory=Pinning)
+
     @property
     def kinds(self) -> tuple[Kind, ...]:
         """The kinds of file that `only` and `skip` leave."""
@@ -264,7 +269,9 @@ class Settings:
 
 # Each setting's declaration, by the name of its field.
 DECLARATIONS: dict[str, Declaration] = {
-    setting.name: get_args(setting.type)[1] for setting in fields(Settings)
+    setting.name: get_args(setting.type)[1]
+    for setting in fields(Settings)
+    if get_args(setting.type)
 }
 
 

@@ -154,7 +154,7 @@ class _Discovery:
         if not self._walked and not self._named:
             name = places[0].name
             raise UsageError(f"{name!r} is no trail, shortcut, trailhead or waypoint file")
-        self._root = _find_root(places)
+        self._root = find_root(places)
         self._directories = list(dict.fromkeys(map(_directory_of, places)))
         self._kinds = settings.kinds
         self._options_for = FileOptions(
@@ -301,7 +301,7 @@ def _list_covered_tests(directories: Iterable[Path], kinds: Sequence[Kind]) -> I
                 yield speller.spell(top / path)
 
 
-def _find_root(places: Sequence[Path]) -> Path:
+def find_root(places: Sequence[Path]) -> Path:
     """Return the git root, else the working directory if it holds the PATHs, else theirs."""
     common = common_directory(places)
     top = git.work_tree(common)

@@ -1,0 +1,109 @@
+"""Choose the target from a repository's pins, and report the pins that rule out a result."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from migrate.findings import Finding, finding
+from migrate.pins.files import read_build_files
+from migrate.pins.spellings import find_pins
+from migrate.releases import NEWEST, RELEASES, TARGETS, Release, find_interim_release
+from migrate.releases.pins import Pin, Pinning
+from migrate.settings.globs import Globs
+from migrate.settings.table import Settings
+from migrate.workspace.discover import Selection, common_directory, find_root
+from migrate.workspace.paths import path_from, working_directory
+from migrate.workspace.repositories import find_project
+
+
+def apply_pins(settings: Settings, places: Sequence[Path]) -> Settings:
+    """Return the settings with what the pins say, of the whole repository that holds the places.
+
+    A target that is named stays. Otherwise it is the one that the pins need, if there are any.
+    """
+    pins = _read_pins(settings, places)
+    if not pins:
+        return settings
+    oldest_target = TARGETS[settings.target] if settings.target else RELEASES[0]
+    too_old = [pin for pin in pins if _is_older(pin, oldest_target)]
+    usable = [pin for pin in pins if pin not in too_old]
+    errors = [_report_old_pin(pin, oldest_target) for pin in too_old]
+
+    source = None
+    target = oldest_target
+    if not settings.target:
+        source = min(usable or too_old, key=_get_age)
+        target = _find_target(source)
+        rivals = [pin for pin in usable if _find_target(pin) != target]
+        if rivals:
+            errors.append(_report_conflict(source, rivals[0]))
+
+    versions = [pin.version for pin in usable if pin.version and _find_target(pin) == target]
+    interim_release = find_interim_release(max(versions, default=""))
+    pinning = Pinning(source, interim_release, tuple(errors))
+    return replace(settings, target=target.name, pinning=pinning)
+
+
+def report_pins(selection: Selection, settings: Settings) -> list[Finding]:
+    """Return the findings about the pins. Each is an error, or a warning if it is accepted."""
+    findings = []
+    for found in settings.pinning.errors:
+        if found.code in selection.options_for(found.path).accept:
+            found = replace(found, severity="warning", accepted=True)
+        findings.append(found)
+    return findings
+
+
+def _read_pins(settings: Settings, places: Sequence[Path]) -> list[Pin]:
+    """Return the pins, with paths from the run's root. What is excluded pins nothing."""
+    top = find_project(common_directory(places))
+    root = find_root(places)
+    is_excluded = Globs(settings.exclude, top, [root, working_directory(), *places])
+    files = read_build_files(top, is_excluded, tracked_only=settings.tracked_only)
+    return [pin._replace(path=path_from(root, top / pin.path)) for pin in find_pins(files)]
+
+
+def _get_age(pin: Pin) -> tuple[bool, str]:
+    """Return a key that sorts pins from the oldest to the newest."""
+    return pin.version is None, pin.version or ""
+
+
+def _is_older(pin: Pin, release: Release) -> bool:
+    return pin.version is not None and pin.version < release.first_version
+
+
+def _find_target(pin: Pin) -> Release:
+    """Return the newest target whose files the pinned release loads, or else the oldest target."""
+    for release in reversed(RELEASES):
+        if not _is_older(pin, release):
+            return release
+    return RELEASES[0]
+
+
+def _report_old_pin(pin: Pin, target: Release) -> Finding:
+    if _is_older(pin, RELEASES[0]):
+        first = target.first_version if target == RELEASES[0] else target.name
+        message = (
+            f"This pins Trailblaze {pin.version}, which cannot run the converted files. "
+            f"Move the pin to {first} or later, in the same change."
+        )
+    else:
+        message = (
+            f"This pins Trailblaze {pin.version}, which cannot load files for the target "
+            f"{target.name}. Move the pin to {target.name} or later, or pass "
+            f"--target {_find_target(pin).name}."
+        )
+    way_out = "If no trail runs on this version, pass --accept old-pin."
+    return finding("old-pin", pin.path, pin.line, f"{message} {way_out}")
+
+
+def _report_conflict(older: Pin, newer: Pin) -> Finding:
+    installed = newer.version or f"the newest release, whose target is {NEWEST.name}"
+    message = (
+        f"This pins Trailblaze {older.version}, but {newer.path}:{newer.line} installs "
+        f"{installed}. They need different targets. Pin one version in both, or choose: "
+        f"--target {_find_target(older).name} or --target {_find_target(newer).name}."
+    )
+    return finding("pin-conflict", older.path, older.line, message)

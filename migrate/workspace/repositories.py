@@ -1,0 +1,76 @@
+"""Sort the PATHs of a command by the repository that each belongs to."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from migrate.settings.load import OWN_NAME, has_settings
+from migrate.workspace import git
+from migrate.workspace.discover import PathLike, common_directory, locate, remaining
+
+# Outside git, one of these marks the top of a project.
+_PROJECT_SIGNS = (OWN_NAME, ".github", ".hg", "settings.gradle", "settings.gradle.kts")
+
+
+@dataclass(frozen=True)
+class Repository:
+    """The PATHs that share a work tree and a settings file, and so make one run."""
+
+    directory: Path  # the top of the work tree, or the settings file's directory if that is nearer
+    places: tuple[Path, ...]
+
+    @property
+    def paths(self) -> list[str]:
+        """The places, as arguments for a command."""
+        return [os.path.relpath(place) for place in self.places]
+
+
+def group_paths(paths: Iterable[PathLike], *, must_exist: bool = True) -> list[Repository]:
+    """Return the repositories of the PATHs, in the order in which they are first named.
+
+    A PATH inside another of the same work tree goes with that one, whose run covers it.
+    """
+    places = locate(paths, must_exist=must_exist)
+    walked = {place for place in places if place.is_dir()}
+    homes: dict[Path, Path | None] = {}  # by directory, since pre-commit passes many files
+    groups: dict[Path | None, list[Path]] = {}
+    for place in places:
+        directory = common_directory(remaining([place]))
+        if directory not in homes:
+            homes[directory] = _find_home(_find_outermost(directory, walked))
+        groups.setdefault(homes[directory], []).append(place)
+
+    repositories = []
+    for home, group in groups.items():
+        repositories.append(Repository(home or common_directory(remaining(group)), tuple(group)))
+    return repositories
+
+
+def find_project(directory: Path) -> Path:
+    """Return the top of the work tree or, outside git, of the project that holds a directory."""
+    top = git.work_tree(directory)
+    if top is not None:
+        return top
+    for candidate in (directory, *directory.parents):
+        has_sign = any(os.path.exists(candidate / sign) for sign in _PROJECT_SIGNS)
+        if has_sign or directory.is_relative_to(candidate / "trails"):
+            return candidate
+    return directory
+
+
+def _find_outermost(directory: Path, walked: set[Path]) -> Path:
+    for parent in reversed(directory.parents):
+        if parent in walked and git.work_tree(parent) == git.work_tree(directory):
+            return parent
+    return directory
+
+
+def _find_home(directory: Path) -> Path | None:
+    """Return the nearest directory that is the top of a work tree or has settings, if any."""
+    for candidate in (directory, *directory.parents):
+        if git.is_repository(candidate) or has_settings(candidate):
+            return candidate
+    return None
