@@ -151,6 +151,8 @@ class Finding:
     # The fields below add detail, and have no bearing on whether two findings are the same.
     # Its place in the new file.
     result: Location | None = field(default=None, compare=False)
+    # The other places that it stands for, if it is said once for many files.
+    also_at: tuple[Location, ...] = field(default=(), compare=False, repr=False)
     # What a `stale-reference` does to the tests.
     impact: Impact | None = field(default=None, compare=False)
     # Whether `--rewrite-references` would fix it.

@@ -2,58 +2,39 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
+from browsers import Chromium
+
 PROJECT = Path(__file__).resolve().parents[1]
-CHROMIUM = (
-    shutil.which("chromium")
-    or shutil.which("chromium-browser")
-    or shutil.which("google-chrome")
-    or ""
+_POSE = (
+    "document.querySelector('.overview').hidden = true",
+    "document.querySelector('.grid tbody tr:nth-child(3) td:nth-child(4) button').click()",
 )
-_OFFLINE = (
-    "--headless",
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-)
-_POSE = """
-for (const part of document.querySelectorAll(".overview, .hint, footer")) part.hidden = true;
-document.querySelector(".grid tbody tr:nth-child(3) td:nth-child(4) button").click();
-"""
-
-
-def browse(page: str, script: str, *flags: str) -> str:
-    """Open a page in Chromium, run a script after its own, and return what Chromium prints."""
-    command = [CHROMIUM, *_OFFLINE, *flags]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        command.append("--no-sandbox")  # root cannot start the sandbox
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as work:
-        file = Path(work, "report.html")
-        file.write_text(page.replace("</body>", f"<script>{script}</script></body>"), "utf-8")
-        command += [f"--user-data-dir={Path(work, 'profile')}", file.as_uri()]
-        done = subprocess.run(command, capture_output=True, check=True, timeout=300)
-    return done.stdout.decode()
 
 
 def main() -> None:
-    if not CHROMIUM:
+    if not Chromium.find():
         sys.exit("Found no Chromium on PATH. Install it, and run this again.")
-    picture = sys.argv[1] if len(sys.argv) > 1 else PROJECT / "docs/report.png"
-    with tempfile.TemporaryDirectory() as work:
+    picture = PROJECT / "docs/report.png"
+    if len(sys.argv) > 1:
+        picture = Path(sys.argv[1])
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as work:
         example = shutil.copytree(PROJECT / "docs/example", Path(work, "example"))
         convert = [sys.executable, "-m", "migrate", "convert", "trails", "--format", "html"]
-        page = subprocess.run(convert, cwd=example, capture_output=True, check=True).stdout.decode()
-    size = "--window-size=1000,820"
-    browse(page, _POSE, size, "--hide-scrollbars", f"--screenshot={os.path.abspath(picture)}")
+        page = Path(work, "report.html")
+        page.write_bytes(subprocess.check_output(convert, cwd=example))
+        with closing(Chromium(Path(work, "profile"))) as browser:
+            browser.resize(1000, 860)
+            browser.visit(page.as_uri())
+            for expression in _POSE:
+                browser.evaluate(expression)
+            picture.write_bytes(browser.take_screenshot())
 
 
 if __name__ == "__main__":

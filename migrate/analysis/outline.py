@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from migrate.conversion import Options, OptionsFor
 from migrate.findings import Finding
-from migrate.lineage import GENERIC_NAMES, Lineage
+from migrate.lineage import ALL, GENERIC_NAMES, Lineage
 from migrate.model.bundle import Names
 from migrate.model.reader import read_trail
 from migrate.model.trail import Trail, is_legacy
@@ -45,15 +45,20 @@ class DeviceStep(NamedTuple):
     kind: str  # step, verify or trailhead
     text: str  # "" if nobody worded it
     calls: Sequence[Call] | None  # None if the LLM runs it
-    key: str | None = None  # that won, in a unified file
+    other_keys: Sequence[str] = ()  # in a unified file, those whose calls other devices run
 
-    @property
-    def body(self) -> Node | None:
-        """The key that holds the calls in a unified file. An early one has it on the step."""
-        if self.key is None:
-            return None
+    def list_other_recordings(self) -> list[Node]:
+        """Return the nodes that only other devices run, if they have lines of their own."""
+        if not self.other_keys or not self.node.is_block:
+            return []
         recording = self.node.get("recording")
-        return (recording and recording.get(self.key)) or self.node.get(self.key)
+        if recording is None:  # an early file has the keys on the step
+            recording = self.node
+        elif self.calls is None:
+            return [recording]
+        if not recording.is_block:
+            return []
+        return [node for node in recording.children if node.key in self.other_keys]
 
     @property
     def call_count(self) -> int:
@@ -78,6 +83,11 @@ class Column(NamedTuple):
 
     device: str  # OTHERS for those without a file of their own
     source: Document
+
+    @property
+    def is_for_any_device(self) -> bool:
+        """Whether it stands for every device that has no column of its own."""
+        return self.device in (OTHERS, ALL)
 
 
 @dataclass
@@ -130,6 +140,7 @@ class Outline(NamedTuple):
     result: Document
     columns: list[Column]
     rows: list[OutlineRow]
+    offering_keys: frozenset[str]  # the classifiers that the result names
 
 
 def build_outline(
@@ -168,7 +179,7 @@ def build_outline(
         all_rows += dropped_before[at]
         all_rows.append(row)
     all_rows += dropped_before[len(rows)]
-    return Outline(before, result, columns, all_rows)
+    return Outline(before, result, columns, all_rows, new_trail.offering_keys)
 
 
 def _list_columns(
@@ -176,7 +187,11 @@ def _list_columns(
 ) -> list[Column]:
     """Return each device that had a file or a key, and last the others."""
     options = options_for(result.document.path)
-    names = Names.beside([result.document], options_for)
+    keyed_names: set[str] = set()
+    if result.name in GENERIC_NAMES:
+        for key in result.keys - {ALL}:
+            keyed_names.update(Lineage.file_names(key))
+    names = Names(options_for, frozenset(keyed_names))
     present = [file.name for file in before]
     fallback = Lineage.file_run_by(present, OTHERS)
     source_of: dict[str, Document] = {}
@@ -196,6 +211,8 @@ def _list_columns(
                 devices = [own]
         else:
             devices = devices_of(read_for_replay(source), present, result, options.lineage)
+            # `all` serves any name, even that of a file which is named for a test.
+            devices = [name for name in devices if name in result.keys]
         for device in devices or [OTHERS]:
             source_of.setdefault(device, source)
     order = sorted(options.lineage.broad_first(source_of), key=lambda device: device == OTHERS)
@@ -332,12 +349,11 @@ def _list_steps(trail: ReplayTrail, device: str, lineage: Lineage) -> list[Devic
         elif node.key == "postcondition":
             kind = "verify"
         key = lineage.winner(step.recordings, device)
-        if key is None:
-            steps.append(DeviceStep(node, kind, text, None))
-        elif trail.is_legacy:
-            steps.append(DeviceStep(node, kind, text, step.recordings[key]))
-        else:
-            steps.append(DeviceStep(node, kind, text, step.recordings[key], key))
+        calls = None
+        if key is not None:
+            calls = step.recordings[key]
+        other_keys = [other for other in step.recordings if other != key]
+        steps.append(DeviceStep(node, kind, text, calls, other_keys))
     return steps
 
 

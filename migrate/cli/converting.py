@@ -149,7 +149,7 @@ def _run(
     if command == "convert":
         outcome = replace(outcome, target=settings.target, pin=settings.pinning.source)
     if settings.format in _FORMATS_WITH_OUTLINES:
-        outcome = replace(outcome, contents=_open_contents(plan, selection))
+        outcome = replace(outcome, contents=_open_contents(plan, selection, settings.jobs))
         if outcome.in_git and outcome.is_final:
             # These are read after the work is committed, when HEAD no longer has the old files.
             commit = head(plan.root) or "HEAD"
@@ -227,7 +227,7 @@ def _build_outcome(
     )
 
 
-def _open_contents(plan: Plan, selection: Selection) -> Contents:
+def _open_contents(plan: Plan, selection: Selection, jobs: int | None) -> Contents:
     """Return readers of the old and the new files.
 
     The plan has the files that it changes, and the disk still has the others.
@@ -254,7 +254,7 @@ def _open_contents(plan: Plan, selection: Selection) -> Contents:
             return new[path].read()
         return read_content(plan.root, path)
 
-    return Contents(read_before, read_after, selection.options_for)
+    return Contents(read_before, read_after, selection.options_for, jobs)
 
 
 def _say_waiting() -> None:

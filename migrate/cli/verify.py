@@ -71,6 +71,6 @@ def verify(paths: tuple[str, ...], against: str, verbose: bool, **flags: object)
             pin=settings.pinning.source,
             paths=paths,
             flags=options.list_typed_flags(),
-            contents=Contents(files.read_old, files.read_new, files.options_for),
+            contents=Contents(files.read_old, files.read_new, files.options_for, settings.jobs),
         )
         report_and_exit(outcome, settings.format, verbose=verbose)

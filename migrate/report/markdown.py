@@ -29,7 +29,7 @@ from migrate.report.listing import (
     group_findings,
 )
 from migrate.report.outcome import Outcome, UnitRow
-from migrate.report.subjects import list_marks, list_subjects, read_outline
+from migrate.report.subjects import list_marks, list_subjects, outline_files, read_files
 from migrate.report.summary import (
     select_units,
     suggest_commands,
@@ -210,7 +210,7 @@ def _format_outlines(outcome: Outcome, groups: Sequence[FindingGroup], room: int
         if missed >= _MAX_OUTLINES_MISSED:
             missed += 1
             continue
-        outline = read_outline(outcome, subject)
+        outline = outline_files(subject, read_files(outcome, subject), outcome.contents.options_for)
         if outline is None:
             continue
         marks = list_marks(outline)
@@ -238,7 +238,7 @@ def _format_outline(outline: Outline) -> str:
     """Return a table with a row for each step and a column for each device."""
     head = ["", "Step"]
     for column in outline.columns:
-        if column.device:
+        if not column.is_for_any_device:
             head.append(format_code(column.device))
         elif len(outline.columns) > 1:
             head.append("others")

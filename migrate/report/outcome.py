@@ -20,6 +20,7 @@ class Contents(NamedTuple):
     before: Callable[[str], bytes | Finding]
     after: Callable[[str], bytes | Finding]
     options_for: OptionsFor
+    jobs: int | None = None  # how many workers may parse them
 
 
 @dataclass(frozen=True)

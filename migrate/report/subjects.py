@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from migrate.analysis.outline import MARKS, Outline, build_outline
+from migrate.conversion import OptionsFor
 from migrate.findings import Finding, Refusal
 from migrate.model.trail import is_legacy
-from migrate.report.listing import FindingGroup, FindingLocator, ReportEntry
+from migrate.report.listing import FindingGroup, ReportEntry
 from migrate.report.outcome import Outcome, UnitRow
-from migrate.source import Document, read_all, readable
+from migrate.source import Content, read_all, readable
 
 # A warning that nearly every trail has does not make one stand out.
 _ROUTINE_CODES = ("tools-block", "retired-tool", "kept-as-comment", "stale-reference")
@@ -25,6 +29,20 @@ class ReportSubject:
     has_result: bool = False  # a unit that `convert` refused has none
     entries: list[ReportEntry] = field(default_factory=list)  # the gravest first
     findings: list[Finding] = field(default_factory=list)  # the accepted ones too
+
+    @property
+    def old_paths(self) -> tuple[str, ...]:
+        """The files that it is made from, or else its own path."""
+        if self.unit is None:
+            return (self.path,)
+        return self.unit.sources
+
+    @property
+    def title(self) -> str:
+        """Its name in a report. A unit that was not converted goes by files that exist."""
+        if self.has_result or self.path in self.old_paths:
+            return self.path
+        return posixpath.commonpath(self.old_paths) or ", ".join(self.old_paths)
 
     @property
     def has_failed(self) -> bool:
@@ -44,6 +62,13 @@ class ReportSubject:
         return self.unit is not None and self.unit.kind == "trails" and self.has_result
 
 
+class SubjectFiles(NamedTuple):
+    """The old and the new files of a subject, by path."""
+
+    before: Mapping[str, Content]
+    after: Mapping[str, Content]
+
+
 def list_subjects(outcome: Outcome, groups: Iterable[FindingGroup]) -> list[ReportSubject]:
     """Return what a report is about: each unit, and each other file that has findings.
 
@@ -55,30 +80,49 @@ def list_subjects(outcome: Outcome, groups: Iterable[FindingGroup]) -> list[Repo
         has_result = row.ok or outcome.command == "verify"
         subjects[row.path] = ReportSubject(row.path, row, has_result)
 
-    locator = FindingLocator(outcome)
+    subjects_by_file = defaultdict(list)
+    for subject in subjects.values():
+        for path in dict.fromkeys([subject.path, *subject.old_paths]):
+            subjects_by_file[path].append(subject)
+
     for group in groups:
         for entry in group.entries:
-            unit = locator.get_unit(entry.finding)
-            path = unit.path if unit else entry.finding.path
-            subjects.setdefault(path, ReportSubject(path)).entries.append(entry)
+            for copy in _spread_entry(entry):
+                path = copy.finding.path
+                if path not in subjects_by_file:
+                    subjects[path] = ReportSubject(path)
+                    subjects_by_file[path].append(subjects[path])
+                for subject in subjects_by_file[path]:
+                    subject.entries.append(copy)
     for found in outcome.findings:
-        unit = locator.get_unit(found)
-        if unit:
-            subjects[unit.path].findings.append(found)
+        for subject in subjects_by_file.get(found.path, ()):
+            subject.findings.append(found)
     return sorted(subjects.values(), key=_rank_subject)
 
 
-def read_outline(outcome: Outcome, subject: ReportSubject) -> Outline | None:
+def read_files(outcome: Outcome, subject: ReportSubject) -> SubjectFiles:
+    """Return a unit's old files and its result, as far as the report can read them."""
+    contents = outcome.contents
+    if subject.unit is None or contents is None:
+        return SubjectFiles({}, {})
+    before = {path: contents.before(path) for path in subject.old_paths}
+    if not subject.has_result:
+        return SubjectFiles(before, {})
+    return SubjectFiles(before, {subject.path: contents.after(subject.path)})
+
+
+def outline_files(
+    subject: ReportSubject, files: SubjectFiles, options_for: OptionsFor
+) -> Outline | None:
     """Return the outline of a trail, or None unless its old files and unified result all read."""
-    unit, contents = subject.unit, outcome.contents
-    if unit is None or contents is None or not subject.is_trail_with_result:
+    if not subject.is_trail_with_result or not files.after:
         return None
     try:
-        (result,) = _read_documents(contents.after, [unit.path])
+        (result,) = readable(read_all(files.after).values())
         if is_legacy(result):
             return None
-        before = _read_documents(contents.before, unit.sources)
-        return build_outline(before, result, contents.options_for, subject.findings)
+        before = readable(read_all(files.before).values())
+        return build_outline(before, result, options_for, subject.findings)
     except Refusal:
         return None
 
@@ -91,9 +135,13 @@ def list_marks(trail: Outline) -> list[str]:
     return [mark for mark in MARKS if mark in used]
 
 
-def _read_documents(read: Callable[[str], bytes | Finding], paths: Iterable[str]) -> list[Document]:
-    contents = {path: read(path) for path in paths}
-    return readable(read_all(contents).values())
+def _spread_entry(entry: ReportEntry) -> list[ReportEntry]:
+    """Return the entry, and a copy of it at each other place that its finding stands for."""
+    entries = [entry]
+    for place in entry.finding.also_at:
+        copy = replace(entry.finding, path=place.path, line=place.line, result=None, also_at=())
+        entries.append(ReportEntry(copy, place))
+    return entries
 
 
 def _rank_subject(subject: ReportSubject) -> tuple[bool, bool, bool, str]:

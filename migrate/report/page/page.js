@@ -1,17 +1,30 @@
-// Filters the cards, and opens a cell to its lines of the old and the new file.
+// Filters the cards, keeps the filters in the address, and opens a cell to its old and new lines.
 // Text from the files only ever passes through `textContent`.
 "use strict";
+
+const FILTERS = ["path", "finding", "mark", "device", "look"];
+const MAX_LINE_PAIRS = 4_000_000; // comparing more would freeze the page
 
 const form = document.getElementById("filters");
 const controls = form.elements;
 const cards = [...document.querySelectorAll(".card")].map((element) => ({
   element,
+  path: element.dataset.paths.split("\n")[0],
   paths: element.dataset.paths.toLowerCase(),
-  devices: element.dataset.devices.split(" ").filter(Boolean),
+  keys: element.dataset.keys.split("\n"),
+  marks: element.dataset.marks.split(" "),
   codes: [...element.querySelectorAll("li[data-code]")].map((item) => item.dataset.code),
+  table: element.querySelector(".grid table"),
+  narrowedTo: { device: "", mark: "" },
 }));
+// For each device, the keys that it tries, closest first.
+const chains = new Map();
+for (const option of controls.device.querySelectorAll("[data-chain]")) {
+  chains.set(option.value, option.dataset.chain.split("\n"));
+}
+let linkedCard = null; // the open card that the address names
 
-function make(tag, className, ...children) {
+function createElement(tag, className, ...children) {
   const element = document.createElement(tag);
   element.className = className;
   element.append(...children);
@@ -20,63 +33,171 @@ function make(tag, className, ...children) {
 
 // Filters
 
-function offer(select, values) {
-  for (const value of [...new Set(values)].sort()) select.add(new Option(value));
-  select.hidden = select.length === 1;
+// Return the keys that serve a device: the closest one, and for a family those of its members.
+function selectKeys(keys, device) {
+  const closest = chains.get(device).find((key) => keys.includes(key));
+  return keys.filter((key) => key === closest || chains.get(key)?.includes(device));
 }
 
-// `android` and `android-phone` match each other: a key serves its family.
-function related(one, other) {
-  return `${one}-`.startsWith(`${other}-`) || `${other}-`.startsWith(`${one}-`);
+// Return the headings of the columns that the device runs, or all of them for "".
+function selectColumns(table, device) {
+  const headings = [...table.querySelectorAll("th[data-device]")];
+  if (!device) return headings;
+  const keys = selectKeys(headings.map((heading) => heading.dataset.device), device);
+  if (!keys.length) return headings; // it gained a key, and had no file
+  return headings.filter((heading) => keys.includes(heading.dataset.device));
 }
 
-function showColumns(card, device) {
-  const table = card.element.querySelector(".grid table");
-  if (!table || (card.device ?? "") === device) return;
-  card.device = device;
+function listStepRows(table) {
+  return [...table.tBodies[0].rows].filter((row) => !row.matches(".opened"));
+}
+
+// Return the rows that have the mark in their text or in one of these columns.
+function selectRows(table, columns, mark) {
+  const indexes = [1, ...columns.map((heading) => heading.cellIndex)];
+  const hasMark = (row) => indexes.some((index) => row.cells[index].querySelector(`.${mark}`));
+  return listStepRows(table).filter(hasMark);
+}
+
+// A mark that is in no step, such as that of a dropped setting, counts for every device.
+function hasMarkFor(card, mark, device) {
+  if (!card.marks.includes(mark)) return false;
+  if (!device || !card.table?.querySelector(`.${mark}`)) return true;
+  return selectRows(card.table, selectColumns(card.table, device), mark).length > 0;
+}
+
+// Show only a trail's columns for the device, and its steps with the mark.
+function narrowTable(card, device, mark) {
+  const { table, narrowedTo } = card;
+  if (!table || (narrowedTo.device === device && narrowedTo.mark === mark)) return;
+  card.narrowedTo = { device, mark };
+  table.querySelectorAll("[aria-expanded=true]").forEach(closeCell);
+
+  const columns = selectColumns(table, device);
+  table.style.setProperty("--devices", columns.length);
   for (const heading of table.querySelectorAll("th[data-device]")) {
-    const hidden = device !== "" && !related(heading.dataset.device, device);
-    for (const row of table.rows) {
-      if (row.matches(".opened")) continue;
-      row.cells[heading.cellIndex].hidden = hidden;
-    }
+    for (const row of table.rows) row.cells[heading.cellIndex].hidden = !columns.includes(heading);
   }
-  table.querySelectorAll("[aria-expanded=true]").forEach(close);
+  const marked = new Set(mark ? selectRows(table, columns, mark) : []);
+  for (const row of listStepRows(table)) row.hidden = marked.size > 0 && !marked.has(row);
 }
 
-function shownCards() {
+function listShownCards() {
   return cards.map((card) => card.element).filter((element) => !element.hidden);
 }
 
-function filter() {
-  const path = controls.path.value.trim().toLowerCase();
-  const [code, device] = [controls.finding.value, controls.device.value];
-  for (const card of cards) {
-    card.element.hidden = !(
-      card.paths.includes(path) &&
-      (!code || card.codes.includes(code)) &&
-      (!device || card.devices.some((own) => related(own, device))) &&
-      !(controls.look.checked && card.element.matches(".fine"))
-    );
-    if (!card.element.hidden) showColumns(card, device);
+function passesFilters(card, { path, finding, mark, device, look }) {
+  if (!card.paths.includes(path.trim().toLowerCase())) return false;
+  if (finding && !card.codes.includes(finding)) return false;
+  if (device && !selectKeys(card.keys, device).length) return false;
+  if (mark && !hasMarkFor(card, mark, device)) return false;
+  if (look && card.element.matches(".fine")) return false;
+  return true;
+}
+
+// Return each filter's value, which is "" for one that is off.
+function readControls() {
+  const values = new FormData(form);
+  return Object.fromEntries(FILTERS.map((name) => [name, values.get(name) ?? ""]));
+}
+
+// Set the controls. A value that this page does not offer turns its filter off.
+function setControls(values) {
+  for (const name of FILTERS) {
+    const control = controls[name];
+    if (control.type === "checkbox") control.checked = Boolean(values[name]);
+    else control.value = values[name] ?? "";
+    if (control.selectedIndex === -1) control.value = "";
   }
-  const shown = shownCards().length;
+}
+
+function applyFilters() {
+  const filters = readControls();
+  for (const card of cards) {
+    card.element.hidden = !passesFilters(card, filters);
+    if (!card.element.hidden) narrowTable(card, filters.device, filters.mark);
+  }
+  if (linkedCard?.element.hidden) setLinkedCard(null);
+  const shown = listShownCards().length;
   controls.shown.value = `${shown.toLocaleString("en")} of ${cards.length.toLocaleString("en")}`;
+  controls.clear.disabled = !Object.values(filters).some(Boolean);
   document.getElementById("nothing").hidden = shown > 0;
+}
+
+function changeFilters(values) {
+  setControls(values);
+  applyFilters();
+  writeAddress();
+}
+
+function foldCards(open) {
+  for (const element of listShownCards()) element.open = open;
+  controls.fold.textContent = open ? "Close all" : "Open all";
+}
+
+// The address, as in `#mark=joined&open=trails/pay/trail.yaml`
+
+function formatAddress(values, card) {
+  const parameters = new URLSearchParams(Object.entries(values).filter(([, value]) => value));
+  if (card) parameters.set("open", card.path);
+  return `#${parameters}`.replaceAll("%2F", "/");
+}
+
+// Typing a path must not fill the history, so the present entry is replaced.
+function writeAddress() {
+  history.replaceState(null, "", formatAddress(readControls(), linkedCard));
+}
+
+// Show what the address says. A card that it names is shown even if a filter must go for that.
+function readAddress() {
+  const values = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  const card = cards.find(({ path }) => path === values.open) ?? null;
+  setControls(values);
+  if (card && !passesFilters(card, readControls())) setControls({});
+  setLinkedCard(card);
+  applyFilters();
+  if (controls.mark.value) foldCards(true);
+  if (card) {
+    card.element.open = true;
+    card.element.scrollIntoView();
+  }
+}
+
+function setLinkedCard(card) {
+  linkedCard?.element.classList.remove("linked");
+  linkedCard = card;
+  linkedCard?.element.classList.add("linked");
+}
+
+// Give a card a link to copy, and let the address follow the card that was last opened.
+function linkCard(card) {
+  const summary = card.element.querySelector("summary");
+  const link = createElement("a", "link", "Link");
+  link.setAttribute("href", formatAddress({}, card));
+  link.setAttribute("aria-label", `Link to ${card.path}`);
+  summary.append(link);
+  summary.addEventListener("click", (event) => {
+    if (event.target === link) return;
+    // The click has yet to open or close the card.
+    if (!card.element.open) setLinkedCard(card);
+    else if (card === linkedCard) setLinkedCard(null);
+    writeAddress();
+  });
 }
 
 // Cells
 
-// `spans` are like "3-9 12-15". A null stands for the lines between two of them.
-function linesOf(pre, spans) {
-  const all = pre.textContent.split("\n");
+// Return the lines of a file in `spans`, which are like "3-9 12-15", as { number, text }.
+// A null stands for the lines between two spans. Blank lines at the start are left out.
+function readLines(pre, spans) {
+  const texts = pre.textContent.split("\n");
   const lines = [];
   let next = 0;
   for (const span of spans.split(" ").filter(Boolean)) {
     const [first, last] = span.split("-").map(Number);
     if (next && first > next) lines.push(null);
     for (let number = Math.max(first, next, 1); number <= last; number++) {
-      const text = all[number - 1] ?? "";
+      const text = texts[number - 1] ?? "";
       if (lines.length || text.trim()) lines.push({ number, text });
     }
     next = last + 1;
@@ -84,95 +205,214 @@ function linesOf(pre, spans) {
   return lines;
 }
 
-function content(line) {
+// Return a line without its indentation and dash, which a migration changes freely.
+function stripLayout(line) {
   return line.text.trim().replace(/^- /, "");
 }
 
 // What every step has in one format and not in the other is no difference worth showing.
-function isScaffolding(said, device) {
-  const key = said.match(/^([^ ]+):( +#.*)?$/)?.[1];
-  return ["tools", "recording", "trailhead", "all"].includes(key) || (key && related(key, device));
+function isScaffolding(content, device) {
+  const key = content.match(/^([^ ]+):( +#.*)?$/)?.[1];
+  if (["tools", "recording", "trailhead", "all"].includes(key)) return true;
+  return Boolean(chains.get(device)?.includes(key) || chains.get(key)?.includes(device));
 }
 
-function side(label, path, lines, others, device) {
-  const theirs = new Set(others.filter(Boolean).map(content));
-  const margin = lines.reduce((least, line) => {
-    const indent = line ? line.text.search(/\S/) : -1;
-    return indent < 0 ? least : Math.min(least, indent);
-  }, Infinity);
-  const rows = lines.map((line) => {
-    if (!line) return make("div", "gap", make("span", ""), make("code", "", "⋯"));
-    const said = content(line);
-    const same = !said || theirs.has(said) || isScaffolding(said, device);
-    const text = make("code", "", line.text.slice(margin));
-    // A line that wraps goes on below its own indentation.
-    text.style.setProperty("--hang", `${text.textContent.search(/\S|$/) + 4}ch`);
-    return make("div", same ? "" : "differs", make("span", "", line.number), text);
-  });
-  const heading = make("h3", "", `${label} `, make("code", "", path.split("/").pop()));
-  const body = rows.length ? make("div", "lines", ...rows) : make("p", "", "No such step.");
-  return make("div", label.toLowerCase(), heading, body);
+// Return the lines that are worth comparing, each with its `content`.
+function listComparable(lines, device) {
+  const comparable = [];
+  for (const line of lines.filter(Boolean)) {
+    const content = stripLayout(line);
+    if (content && !isScaffolding(content, device)) comparable.push({ line, content });
+  }
+  return comparable;
 }
 
-function close(button) {
+// Return the lines of both sides that are outside their longest common subsequence.
+// Order counts, and so does each repeat of a line.
+function findDifferences(oldLines, newLines, device) {
+  const left = listComparable(oldLines, device);
+  const right = listComparable(newLines, device);
+  // With the equal ends gone, a change among repeated calls stays at its own place.
+  let start = 0;
+  while (left[start] && left[start].content === right[start]?.content) start++;
+  left.splice(0, start);
+  right.splice(0, start);
+  while (left.length && left.at(-1).content === right.at(-1)?.content) {
+    left.pop();
+    right.pop();
+  }
+
+  const differing = new Set([...left, ...right].map(({ line }) => line));
+  if (left.length * right.length > MAX_LINE_PAIRS) return differing;
+  const shared = countSharedLines(left, right);
+  let i = 0;
+  let j = 0;
+  while (i < left.length && j < right.length) {
+    if (left[i].content === right[j].content) {
+      differing.delete(left[i++].line);
+      differing.delete(right[j++].line);
+    } else if (shared[i + 1][j] >= shared[i][j + 1]) {
+      i++;
+    } else {
+      j++;
+    }
+  }
+  return differing;
+}
+
+// Return a table whose [i][j] is the most lines that the sides share from their lines i and j on.
+function countSharedLines(left, right) {
+  const shared = Array.from({ length: left.length + 1 }, () => new Uint16Array(right.length + 1));
+  for (let i = left.length - 1; i >= 0; i--) {
+    for (let j = right.length - 1; j >= 0; j--) {
+      if (left[i].content === right[j].content) shared[i][j] = shared[i + 1][j + 1] + 1;
+      else shared[i][j] = Math.max(shared[i + 1][j], shared[i][j + 1]);
+    }
+  }
+  return shared;
+}
+
+// Return the indentation that all the lines share.
+function measureMargin(lines) {
+  let margin = Infinity;
+  for (const line of lines) {
+    if (line && line.text.trim()) margin = Math.min(margin, line.text.search(/\S/));
+  }
+  return margin;
+}
+
+function createGap() {
+  return createElement("div", "gap", createElement("span", ""), createElement("code", "", "⋯"));
+}
+
+function createLine(line, margin, className) {
+  const code = createElement("code", "", line.text.slice(margin));
+  // A line that wraps goes on below its own indentation.
+  code.style.setProperty("--hang", `${code.textContent.search(/\S|$/) + 4}ch`);
+  const number = createElement("span", "", line.number);
+  return createElement("div", className, number, code);
+}
+
+// Return the old or the new half of an opened cell.
+function createSide(label, path, lines, differing) {
+  const margin = measureMargin(lines);
+  const rows = [];
+  for (const line of lines) {
+    if (line === null) rows.push(createGap());
+    else rows.push(createLine(line, margin, differing.has(line) ? "differs" : ""));
+  }
+
+  const fileName = createElement("code", "", path.split("/").pop());
+  const heading = createElement("h3", "", `${label} `, fileName);
+  let body = createElement("p", "", "No such step.");
+  if (rows.length) body = createElement("div", "lines", ...rows);
+  return createElement("div", label.toLowerCase(), heading, body);
+}
+
+// Add a row below the cell's own, with its old and its new lines side by side.
+function openCell(button) {
+  const row = button.closest("tr");
+  const card = button.closest(".card");
+  const headings = row.closest("table").rows[0].cells;
+  const { source, device } = headings[button.parentElement.cellIndex].dataset;
+  const oldFiles = [...card.querySelectorAll("pre[data-old]")];
+  const oldFile = oldFiles.find((pre) => pre.dataset.old === source);
+  const newFile = card.querySelector("pre[data-new]");
+  const oldLines = readLines(oldFile, button.dataset.old);
+  const newLines = readLines(newFile, button.dataset.new);
+
+  const differing = findDifferences(oldLines, newLines, device);
+  const left = createSide("Old", source, oldLines, differing);
+  const right = createSide("New", newFile.dataset.new, newLines, differing);
+  const cell = createElement("td", "", createElement("div", "sides", left, right));
+  cell.colSpan = [...headings].filter((heading) => !heading.hidden).length;
+  row.after(createElement("tr", "opened", cell));
+  button.setAttribute("aria-expanded", "true");
+}
+
+function closeCell(button) {
   button.setAttribute("aria-expanded", "false");
   button.closest("tr").nextElementSibling.remove();
 }
 
-function toggle(button) {
-  const row = button.closest("tr");
-  const opened = row.querySelector("[aria-expanded=true]");
-  if (opened) close(opened);
-  if (opened === button) return;
-  const card = button.closest(".card");
-  const headings = row.closest("table").rows[0].cells;
-  const { source, device } = headings[button.parentElement.cellIndex].dataset;
-  const sources = [...card.querySelectorAll("pre[data-old]")];
-  const before = sources.find((pre) => pre.dataset.old === source);
-  const after = card.querySelector("pre[data-new]");
-  const [old, now] = [linesOf(before, button.dataset.old), linesOf(after, button.dataset.new)];
-  const left = side("Old", source, old, now, device);
-  const right = side("New", after.dataset.new, now, old, device);
-  const cell = make("td", "", make("div", "sides", left, right));
-  cell.colSpan = [...headings].filter((heading) => !heading.hidden).length;
-  row.after(make("tr", "opened", cell));
-  button.setAttribute("aria-expanded", "true");
+// Open or close a cell. A row has at most one open.
+function toggleCell(button) {
+  const opened = button.closest("tr").querySelector("[aria-expanded=true]");
+  if (opened) closeCell(opened);
+  if (opened !== button) openCell(button);
 }
 
-// Patches get their colours when they are first shown.
+// Patches get their colours, and whole files their line numbers, when they are first shown.
 
-function colour(patch) {
-  const kinds = { "+": "added", "-": "removed", "@": "quiet", d: "file", n: "quiet" };
+// The text stays in its `pre`, from which the cells read it.
+function numberLines(pre) {
+  const noted = pre.dataset.noted.split(" ").map(Number);
+  const lines = createElement("div", "lines");
+  pre.textContent.replace(/\n$/, "").split("\n").forEach((text, index) => {
+    const number = index + 1;
+    lines.append(createLine({ number, text }, 0, noted.includes(number) ? "noted" : ""));
+  });
+  pre.after(lines);
+  pre.hidden = true;
+}
+
+function colourPatch(patch) {
+  // By a line's first character: `d` starts "diff" and "deleted file", and `n` "new file".
+  const classes = { "+": "added", "-": "removed", "@": "quiet", d: "file", n: "quiet" };
+  // The "diff" line has named the files already.
   const namesAgain = /^(---|\+\+\+) ("?[ab]\/|\/dev\/null)/;
   const lines = patch.textContent.split("\n").filter((line) => line && !namesAgain.test(line));
   patch.replaceChildren();
-  for (const line of lines) patch.append(make("div", kinds[line[0]] ?? "", line));
+  for (const line of lines) patch.append(createElement("div", classes[line[0]] ?? "", line));
   patch.classList.add("coloured");
 }
 
-function colourPatches(card) {
-  card.querySelectorAll("[open] > .patch:not(.coloured)").forEach(colour);
+function decorate(details) {
+  if (!details.open) return;
+  details.querySelectorAll(":scope > .patch:not(.coloured)").forEach(colourPatch);
+  details.querySelectorAll(".files[open] pre:not([hidden])").forEach(numberLines);
 }
 
-offer(controls.finding, cards.flatMap((card) => card.codes));
-offer(controls.device, cards.flatMap((card) => card.devices));
-form.hidden = false;
-form.addEventListener("input", filter);
-form.addEventListener("submit", (event) => event.preventDefault());
-controls.fold.addEventListener("click", () => {
-  const open = controls.fold.textContent === "Open all";
-  for (const element of shownCards()) element.open = open;
-  controls.fold.textContent = open ? "Close all" : "Open all";
-});
-document.addEventListener("toggle", (event) => colourPatches(event.target), true);
-document.addEventListener("click", (event) => {
+// Start
+
+// A button of the overview or the legend lists all that it counts, whatever was filtered before.
+function handleClick(event) {
   const button = event.target.closest("button");
-  if (button?.closest(".grid")) toggle(button);
-  if (button?.dataset.code) {
-    controls.finding.value = button.dataset.code;
-    filter();
-    form.scrollIntoView();
-  }
+  if (!button) return;
+  if (button.closest(".grid")) toggleCell(button);
+  const { code, mark } = button.dataset;
+  if (!code && !mark) return;
+  changeFilters({ finding: code, mark });
+  if (mark) foldCards(true);
+  document.querySelector("main").scrollIntoView();
+}
+
+function handleInput(event) {
+  changeFilters(readControls());
+  if (event.target === controls.mark && controls.mark.value) foldCards(true);
+}
+
+function measureFilterBar() {
+  document.documentElement.style.setProperty("--bar", `${form.offsetHeight + 4}px`);
+}
+
+for (const select of form.querySelectorAll("select")) select.hidden = select.length === 1;
+form.hidden = false;
+cards.forEach(linkCard);
+measureFilterBar();
+new ResizeObserver(measureFilterBar).observe(form);
+
+form.addEventListener("input", handleInput);
+form.addEventListener("submit", (event) => event.preventDefault());
+controls.clear.addEventListener("click", () => {
+  changeFilters({});
+  controls.path.focus(); // the button is disabled now, and would lose the focus
 });
-colourPatches(document);
-filter();
+controls.fold.addEventListener("click", () => foldCards(controls.fold.textContent === "Open all"));
+document.addEventListener("click", handleClick);
+document.addEventListener("toggle", (event) => decorate(event.target), true);
+window.addEventListener("hashchange", readAddress);
+// After Back or a reload, browsers reset the controls later than this script runs.
+window.addEventListener("pageshow", readAddress);
+readAddress();
+for (const card of cards) decorate(card.element);

@@ -1,0 +1,368 @@
+"""The cards of the HTML page: for each subject its findings, its steps by device and its files.
+
+A card is drawn from the files' bytes, which means parsing them again, so workers share the job.
+"""
+
+from __future__ import annotations
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from migrate.analysis.outline import MARKS, DeviceStep, Outline, OutlineCell, OutlineRow
+from migrate.conversion import Options, OptionsFor, kind_of
+from migrate.findings import Location, Refusal
+from migrate.lineage import ALL, TRAIL_SUFFIX, stem_of
+from migrate.model.keyed import read_keyed_file
+from migrate.model.platform import is_classifier
+from migrate.phrasing import pluralize
+from migrate.proof.places import lines_of
+from migrate.report.escape import escape_controls, escape_line, style_backticks
+from migrate.report.listing import ReportEntry
+from migrate.report.outcome import Outcome
+from migrate.report.subjects import (
+    ReportSubject,
+    SubjectFiles,
+    list_marks,
+    outline_files,
+    read_files,
+)
+from migrate.source import Content, Node, read
+from migrate.workspace.workers import run_all
+
+PAGE_MARKS = dict[str, str](MARKS.items(), rewritten="A script or document now names the new files")
+# What happens outside a trail's steps, such as to a setting or a waypoint, shows in a finding.
+_MARK_BY_CODE = {
+    "verify-failed": "changed",
+    "test-vanished": "changed",
+    "retired-tool": "upgraded",
+    "kept-as-comment": "dropped",
+    "value-lost": "dropped",
+}
+_CARDS_PER_BATCH = 25  # so that a page of under 150 cards starts no worker
+
+
+class CardInput(NamedTuple):
+    """All that a card is drawn from. It can be sent to a worker."""
+
+    subject: ReportSubject
+    files: SubjectFiles
+    patch: bytes
+
+
+class Card(NamedTuple):
+    """A card's content as HTML, and what the filters need to know of it."""
+
+    body: Markup
+    marks: list[str]
+    keys: list[str]  # the classifiers of the devices that run it; `all` if any device may
+    has_grid: bool
+
+
+def draw_cards(outcome: Outcome, subjects: Sequence[ReportSubject]) -> list[Card]:
+    """Return a card for each subject."""
+    inputs = [_read_input(outcome, subject) for subject in subjects]
+    batches = [inputs[at : at + _CARDS_PER_BATCH] for at in range(0, len(inputs), _CARDS_PER_BATCH)]
+    drawer = CardDrawer(_get_default_options)
+    jobs = None
+    if outcome.contents:
+        drawer, jobs = CardDrawer(outcome.contents.options_for), outcome.contents.jobs
+
+    cards = {}
+    for batch, drawn in run_all(drawer.draw_all, batches, jobs):
+        for source, card in zip(batch, drawn, strict=True):
+            cards[source.subject.path] = card
+    return [cards[subject.path] for subject in subjects]
+
+
+@dataclass(frozen=True)
+class CardDrawer:
+    """Draws cards. It can be sent to a worker."""
+
+    options_for: OptionsFor
+
+    def draw_all(self, batch: Sequence[CardInput]) -> list[Card]:
+        return list(map(self._draw, batch))
+
+    def _draw(self, source: CardInput) -> Card:
+        """Return a card with the best that can be shown: an outline, a patch, or whole files."""
+        subject = source.subject
+        outline = outline_files(subject, source.files, self.options_for)
+        before: dict[str, str] = {}
+        after: dict[str, str] = {}
+        patch = ""
+        if outline:
+            before = {document.path: document.text for document in outline.before}
+            after = {subject.path: outline.result.text}
+        elif source.patch:
+            patch = _decode(source.patch)
+        else:
+            before, after = _decode_all(source.files.before), _decode_all(source.files.after)
+
+        template = load_templates().get_template("card.html")
+        body = template.render(
+            notes=_list_notes(subject),
+            outline=outline,
+            sides={"Old": _list_panes(subject, before), "New": _list_panes(subject, after, True)},
+            patch=patch,
+        )
+        marks = _list_card_marks(subject, outline)
+        return Card(Markup(body), marks, self._list_keys(source, outline), outline is not None)
+
+    def _list_keys(self, source: CardInput, outline: Outline | None) -> list[str]:
+        """Return the classifiers of the devices that run a subject, or that ran it.
+
+        Where that is not known it is `all`, since a filter must not hide what a device runs.
+        """
+        subject = source.subject
+        if outline:
+            return _list_trail_keys(outline, self.options_for(subject.path))
+        kind = kind_of(posixpath.basename(subject.path))
+        if kind == "trails":
+            return sorted(set(map(self._get_key_in_name, subject.old_paths)))
+        content = source.files.after.get(subject.path)
+        # A faulty result may have lost the very key of the device that the reader asks about.
+        if kind and isinstance(content, bytes) and not subject.has_failed:
+            return _list_body_keys(subject.path, content)
+        return [ALL]
+
+    def _get_key_in_name(self, path: str) -> str:
+        name, options = posixpath.basename(path), self.options_for(path)
+        is_device_file = name.endswith(TRAIL_SUFFIX) and is_classifier(stem_of(name), options)
+        if is_device_file and not options.named:
+            return stem_of(name)
+        return ALL
+
+
+def _read_input(outcome: Outcome, subject: ReportSubject) -> CardInput:
+    unit = subject.unit
+    if unit is None:
+        return CardInput(subject, SubjectFiles({}, {}), b"")
+    patch = b""
+    if unit.ok and unit.patch and not (subject.is_trail_with_result and _is_outlined(outcome)):
+        patch = unit.patch()
+    # The function that makes the patch holds the whole plan, which no worker needs.
+    subject = replace(subject, unit=replace(unit, patch=None))
+    return CardInput(subject, read_files(outcome, subject), patch)
+
+
+def _is_outlined(outcome: Outcome) -> bool:
+    """Return whether the command's results are unified trails, whose steps can be set out."""
+    return outcome.command != "split" and outcome.contents is not None
+
+
+def _get_default_options(_path: str) -> Options:
+    return Options()
+
+
+# What the filters go by
+
+
+def _list_trail_keys(outline: Outline, options: Options) -> list[str]:
+    keys = {column.device or ALL for column in outline.columns}
+    # A lone `blaze.yaml` or named trail has no device in its name, but may be for one platform.
+    platforms = options.lineage.platforms_named(outline.offering_keys)
+    if keys == {ALL} and platforms:
+        keys = platforms
+    return sorted(keys | outline.offering_keys)
+
+
+def _list_body_keys(path: str, content: bytes) -> list[str]:
+    """Return the classifiers of a waypoint or an edge. A flat one serves every device."""
+    try:
+        file = read_keyed_file(read(path, content))
+    except Refusal:
+        return [ALL]
+    if file.is_keyed:
+        return sorted(file.bodies)
+    return [ALL]
+
+
+def _list_card_marks(subject: ReportSubject, outline: Outline | None) -> list[str]:
+    """Return what the migration did to a subject, in the order of the legend."""
+    marks: set[str] = set()
+    if outline:
+        marks.update(list_marks(outline))
+    for found in subject.findings:
+        if found.code in _MARK_BY_CODE:
+            marks.add(_MARK_BY_CODE[found.code])
+    if subject.unit and subject.unit.kind == "references" and subject.unit.ok:
+        marks.add("rewritten")
+    return [mark for mark in PAGE_MARKS if mark in marks]
+
+
+# Findings and files
+
+
+class CardNote(NamedTuple):
+    """A finding on a card. It stands for those of the card's other files that say the same."""
+
+    entry: ReportEntry
+    places: str  # as in `trail.yaml:7, from ios.trail.yaml:3`
+
+
+class FilePane(NamedTuple):
+    """A whole file on a card."""
+
+    path: str
+    text: str
+    noted_lines: list[int]  # those that findings point at
+
+
+def _list_notes(subject: ReportSubject) -> list[CardNote]:
+    alike = defaultdict(list)
+    for entry in subject.entries:
+        alike[entry.category.name, entry.finding.message].append(entry)
+    return [CardNote(entries[0], _word_places(entries)) for entries in alike.values()]
+
+
+def _word_places(entries: list[ReportEntry]) -> str:
+    current = []
+    former = []
+    for entry in entries:
+        for line in (entry.place.line, *entry.other_lines):
+            current.append(Location(entry.place.path, line))
+        if entry.has_moved:
+            former.append(Location(entry.finding.path, entry.finding.line))
+    words = _join_places(dict.fromkeys(current))
+    if former:
+        words += f", from {_join_places(former)}"
+    return words
+
+
+def _join_places(places: Iterable[Location]) -> str:
+    """Name the places by file name alone: the card has the directory."""
+    return ", ".join(f"{posixpath.basename(path)}:{line}" for path, line in places)
+
+
+def _list_panes(
+    subject: ReportSubject, texts: Mapping[str, str], is_new: bool = False
+) -> list[FilePane]:
+    lines_by_path = defaultdict(set)
+    for entry in subject.entries:
+        found = entry.finding
+        if is_new and found.result:
+            lines_by_path[found.result.path].add(found.result.line)
+        # A finding about the new file alone has the same place twice.
+        elif not is_new and found.result != (found.path, found.line):
+            lines_by_path[found.path].add(found.line)
+    return [FilePane(path, text, sorted(lines_by_path[path])) for path, text in texts.items()]
+
+
+def _decode_all(contents: Mapping[str, Content]) -> dict[str, str]:
+    """Return the text of each file that could be read."""
+    texts = {}
+    for path, content in contents.items():
+        if isinstance(content, bytes):
+            texts[path] = _decode(content)
+    return texts
+
+
+def _decode(content: bytes) -> str:
+    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+# Steps by device. A large repository has a hundred thousand cells, and a template would take
+# several times as long over them.
+
+
+def _format_row(row: OutlineRow) -> Markup:
+    heading = _escape(row.text)
+    if row.step.kind != "step":
+        heading = f"<i>{row.step.kind}</i> {heading}"
+    if row.is_generated:
+        heading += f" {_format_mark('generated')}"
+    opening = "<tr>" if row.number else '<tr class="gone">'
+    cells = "".join(map(_format_cell, row.cells))
+    number = f'<td class="number">{row.number}</td>'
+    return Markup(f'{opening}{number}<th scope="row">{heading}</th>{cells}</tr>')
+
+
+def _format_cell(cell: OutlineCell | None) -> str:
+    """Return a button that opens to the cell's lines in the old and the new file."""
+    if cell is None:
+        return "<td></td>"
+    label = ""
+    for mark, words in cell.marks.items():
+        label += _format_mark(mark)
+        if words:
+            label += f"<small>{_escape(words)}</small>"
+    old_lines = " ".join(map(_list_own_lines, cell.old))
+    new_lines = _list_own_lines(cell.new) if cell.new else ""
+    attributes = f'data-old="{old_lines}" data-new="{new_lines}"'
+    if cell.new is None or not cell.new.calls:
+        attributes += ' class="idle"'
+    return f"<td><button {attributes}>{label or cell.runs}</button></td>"
+
+
+def _format_mark(mark: str) -> str:
+    return f'<b class="mark {mark}">{mark}</b>'
+
+
+def _list_own_lines(step: DeviceStep) -> str:
+    """Return a step's lines without the recordings of other devices, as in `3-9 12-15`."""
+    whole = _get_span(step.node)
+    spans = []
+    start = whole.start
+    for other in map(_get_span, step.list_other_recordings()):
+        if other.start > start:
+            spans.append(f"{start}-{other.start - 1}")
+        start = other.stop
+    if start < whole.stop:
+        spans.append(f"{start}-{whole.stop - 1}")
+    return " ".join(spans)
+
+
+def _get_span(node: Node) -> range:
+    """Return the numbers of a node's lines, with the comments above it."""
+    lines = lines_of(node)
+    return range(lines.start - len(node.above), lines.stop)
+
+
+# Templates
+
+
+@cache
+def load_templates() -> Environment:
+    """Return the templates of `page/`, which escape whatever they print."""
+    environment = Environment(
+        loader=PackageLoader(__package__, "page"),
+        autoescape=True,
+        finalize=_make_printable,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters["row"] = _format_row
+    environment.filters["prose"] = format_prose
+    environment.filters["pluralize"] = pluralize
+    return environment
+
+
+def format_code(text: str) -> Markup:
+    """Return a path or a flag in code type."""
+    return Markup("<code>{}</code>").format(escape_line(text))
+
+
+def format_prose(message: str) -> Markup:
+    """Return the message as HTML, with what it has in backticks in code type."""
+    return Markup(style_backticks(escape_controls(message), code=format_code, prose=escape))
+
+
+def _escape(text: str) -> str:
+    return str(escape(escape_controls(text)))
+
+
+def _make_printable(value: object) -> object:
+    """Spell out the control characters in whatever a template prints, unless it is our markup."""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return escape_controls(value)
+    return value
