@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import shlex
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from migrate.diffing import find_stretches
+from migrate.diffing import Stretch, find_stretches
 from migrate.findings import Finding, Location
 from migrate.lineage import ALL
 from migrate.proof.actions import Action, Call, Prompt
@@ -114,9 +114,7 @@ def compare_runs(old: Sequence[Action], new: Sequence[Action]) -> list[RunChange
     if old == new:
         return []
     changes = []
-    for stretch in find_stretches(frozen(old), frozen(new)):
-        if stretch.equal:
-            continue
+    for stretch in _find_changed_stretches(frozen(old), frozen(new)):
         start, new_start = stretch.old.start, stretch.new.start
         was, now = old[stretch.old], new[stretch.new]
         if len(was) != len(now):
@@ -127,6 +125,41 @@ def compare_runs(old: Sequence[Action], new: Sequence[Action]) -> list[RunChange
                 text, within = _compare_actions(was[at], now[at])
                 changes.append(RunChange(start + at, new_start + at, text, within=within))
     return changes
+
+
+def _find_changed_stretches(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Stretch]:
+    """Return where two runs differ, with actions that changed in place set beside each other.
+
+    A diff takes two swapped calls for one that went and one that came, and does the same when the
+    first of three equal calls changes. Each is better told as a value that was and is.
+    """
+    changed: list[Stretch] = []
+    for stretch in find_stretches(old, new):
+        if stretch.equal:
+            continue
+        if changed:
+            previous = changed[-1]
+            both = Stretch(
+                False,
+                slice(previous.old.start, stretch.old.stop),
+                slice(previous.new.start, stretch.new.stop),
+            )
+            is_shifted = len(old[previous.old]) != len(new[previous.new])
+            moved = 0
+            for part in (previous, stretch):
+                moved += len(old[part.old]) + len(new[part.new])
+            if is_shifted and _differs_in_place(old[both.old], new[both.new], moved):
+                changed[-1] = both
+                continue
+        changed.append(stretch)
+    return changed
+
+
+def _differs_in_place(old: Sequence[Hashable], new: Sequence[Hashable], at_most: int) -> bool:
+    """Return whether the runs have one length, and differ at no more than so many places."""
+    if len(old) != len(new):
+        return False
+    return sum(was != now for was, now in zip(old, new, strict=True)) <= at_most
 
 
 def _spell_path(name: str, path: Sequence[str | int]) -> str:
@@ -194,11 +227,34 @@ def _replacement(old: Sequence[Action], new: Sequence[Action]) -> str:
     return f"it ran {_list_actions(old)} and now runs {_list_actions(new)}"
 
 
+def _describe_call(call: Call) -> str:
+    """Return the tool's name with its first values, which tell it from other calls of the tool."""
+    values = list(_list_values(call.arguments))
+    if not values:
+        return f"`{call.tool}`"
+    if len(values) > _SHOWN_CHANGES:
+        values[_SHOWN_CHANGES:] = ["…"]
+    return f"`{call.tool}` ({', '.join(values)})"
+
+
+def _list_values(data: Any, key: str = "") -> Iterator[str]:
+    """Yield each plain value with its nearest key, as in `textRegex: "Pay"`."""
+    if isinstance(data, dict):
+        for name, value in data.items():
+            if name not in ("reason", "reasoning"):  # the LLM's remarks, which say little
+                yield from _list_values(value, name)
+    elif isinstance(data, list):
+        for value in data:
+            yield from _list_values(value, key)
+    elif data is not None:
+        yield f"{key}: {shown(data)}".removeprefix(": ")
+
+
 def _list_actions(actions: Sequence[Action]) -> str:
     names = []
     for action in actions[:_SHOWN_CHANGES]:
         if isinstance(action, Call):
-            names.append(f"`{action.tool}`")
+            names.append(_describe_call(action))
         else:
             names.append(f"the LLM on {shown(action.text)}")
     text = ", ".join(names)
