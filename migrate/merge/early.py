@@ -157,11 +157,15 @@ def _report_trailhead(trail: Trail, ledger: Ledger) -> None:
     trailhead = trail.trailhead
     if trailhead is None:
         return
-    for body in trailhead.written_bodies:
-        if trail.steps_after_trailhead and isinstance(body.data, list) and len(body.data) > 1:
-            message = "A trailhead has one call, so the later ones became the first step."
-            ledger.warn(body, "tools-block", f"{message} Reword it if an LLM needs more.")
-            break
+    later_calls = _find_later_calls(trailhead)
+    if later_calls and trail.steps_after_trailhead:
+        text = phrases.describe(list(later_calls.values()), ledger.options)
+        for recording in later_calls.values():
+            if not phrases.assess(text, recording, ledger.options).is_clear:
+                cause = "A trailhead has one call, so the later ones became the first step."
+                advice = "Reword it to say what they do."
+                ledger.warn(recording.node, "tools-block", f"{cause} {advice}")
+                break
     if flag := _idle_flag(trailhead):
         cause = "A trailhead's calls ran despite `recordable: false`, which now rejects the file"
         ledger.warn(flag, "kept-as-comment", f"{cause}, so it is {ledger.fate}.")
@@ -176,16 +180,23 @@ def _shorten_trailhead(trail: Trail, options: Options) -> Trail:
         return _make_trailhead_a_step(trail, trailhead.node)
 
     editor = Editor(trail.document)
-    later_calls = {}
     for key, recording in trailhead.by_classifier.items():
         if isinstance(recording.node.data, list):
             editor.replace(recording.node, _first_call_text(key, recording))
-            if len(recording.calls) > 1:
-                later_calls[key] = recording.cut(slice(1, None))
+    later_calls = _find_later_calls(trailhead)
     if later_calls:
         text = _later_calls_text(later_calls, trailhead, trail, options)
         editor.insert(trail.document.root["trail"], 0, text, spaced=True)
     return _reread(trail, editor)
+
+
+def _find_later_calls(trailhead: Step) -> dict[str, Recording]:
+    """Return, by classifier, the calls that follow the first one."""
+    later_calls = {}
+    for key, recording in trailhead.by_classifier.items():
+        if len(recording.calls) > 1:
+            later_calls[key] = recording.cut(slice(1, None))
+    return later_calls
 
 
 def _make_trailhead_a_step(trail: Trail, trailhead: Node) -> Trail:

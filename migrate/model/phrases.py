@@ -1,8 +1,9 @@
 """Describe tool calls in words, for a step that nobody worded.
 
 Each call gets the first of these that exists: the user's `[wording]`, the recorder's reason, the
-description of a repository's own tool, a phrase for a built-in tool, or else the tool's name.
-A description never quotes a template or anything that a call types, which may be a password.
+description of a repository's own tool, a phrase for a built-in tool, or else the words of the
+tool's name. A description never quotes a template or anything that a call types, which may be a
+password.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ from typing import Any, NamedTuple
 from migrate.conversion import Options
 from migrate.model.recording import Call, Recording, note_keys
 from migrate.phrasing import listed
-from migrate.releases.tool_phrases import PHRASES
+from migrate.releases.tool_phrases import NEEDS_NO_ARGUMENTS, PHRASES, SAYS_TOO_LITTLE
 from migrate.source.data import mapping, words
 
 MAX_PHRASES = 4  # in one description; the calls beyond are summed up as "finish the set-up"
@@ -30,6 +31,15 @@ _FIELD = re.compile(r"\{(\w+)\}")
 _END_OF_SENTENCE = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?]+(?= [^a-z]|$)|\u3002")
 # A template, or the recorder's name for a node of one screen: `[u997]`, `ref y477`, `Node 20`.
 _NOT_FOR_A_STEP = re.compile(r"\{\{|\$\{|\[[a-z]?\d+\]|(?i:\b(?:node|element|ref) [a-z]?\d+\b)")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+
+class Description(NamedTuple):
+    """A text for some calls, and what it leaves unsaid."""
+
+    text: str
+    is_clear: bool  # it would tell an LLM what each call did
+    unworded_tools: tuple[str, ...] = ()  # those of which only the name is known
 
 
 def step_key_for(calls: Sequence[Call]) -> str:
@@ -44,14 +54,25 @@ def describe(recordings: Sequence[Recording], options: Options) -> str:
 
     It is as exact as the devices agree: `Tap "Pay"` if all tap that, or else `Tap the element`.
     """
-    describers = [_Describer(recording, options) for recording in recordings]
+    return _find_common_text([_Describer(recording, options) for recording in recordings])
+
+
+def describe_by_tool_name(recording: Recording, options: Options) -> str:
+    """Return the text that version 0.1 generated, with "Run shop_seed" for an unknown tool.
+
+    The settings `same` and `apart` may know a step by it.
+    """
+    return _find_common_text([_Describer(recording, options, spells_out_names=False)])
+
+
+def _find_common_text(describers: Sequence[_Describer]) -> str:
     for texts in zip(*(describer.list_texts() for describer in describers), strict=True):
         if len(set(texts)) == 1:
             return str(texts[0])
-    shared_tools = set.intersection(*(set(recording.names) for recording in recordings))
+    shared_tools = set.intersection(*(set(each.recording.names) for each in describers))
     if not shared_tools:
         return ""
-    return describers[0].describe(exact=False, only=shared_tools)
+    return describers[0].describe(exact=False, only=shared_tools).text
 
 
 def worded_by_user(recordings: Sequence[Recording], options: Options) -> str:
@@ -62,9 +83,16 @@ def worded_by_user(recordings: Sequence[Recording], options: Options) -> str:
     return ""
 
 
-def unworded_tools(recordings: Sequence[Recording], text: str) -> list[str]:
-    """Return the tools that `text` can only call by their name, as in "Run shop_seed"."""
-    return [tool for tool in _list_tools(recordings) if _is_named_in(tool, text)]
+def assess(text: str, recording: Recording, options: Options) -> Description:
+    """Return how well a generated text says what these calls do.
+
+    A text that was made for other devices' calls, or for only some of these, is never clear.
+    """
+    descriptions = _Describer(recording, options).list_descriptions()
+    for description in descriptions:
+        if description.text == text:
+            return description
+    return Description(text, is_clear=False, unworded_tools=descriptions[0].unworded_tools)
 
 
 def is_generated(text: str, recording: Recording, options: Options) -> bool:
@@ -76,19 +104,24 @@ def is_generated(text: str, recording: Recording, options: Options) -> bool:
 
 class _Phrase(NamedTuple):
     text: str
+    is_clear: bool = True
     is_sentence: bool = False  # someone wrote it, so it is not bent to fit into a longer one
+    unworded_tool: str = ""
 
 
 class _Describer:
     """Describes the calls of one recording."""
 
-    def __init__(self, recording: Recording, options: Options) -> None:
+    def __init__(
+        self, recording: Recording, options: Options, *, spells_out_names: bool = True
+    ) -> None:
         self.recording = recording
         self.options = options
+        self.spells_out_names = spells_out_names
         self.only_checks = step_key_for(recording.calls) == "verify"
         self.typed = _find_typed_texts(recording.calls)
 
-    def list_texts(self) -> list[str]:
+    def list_descriptions(self) -> list[Description]:
         """Return the descriptions, from the one that says most to the one that suits most."""
         return [
             self.describe(exact=True, with_reasons=True),
@@ -96,56 +129,85 @@ class _Describer:
             self.describe(exact=False),
         ]
 
+    def list_texts(self) -> list[str]:
+        return [description.text for description in self.list_descriptions()]
+
     def describe(
         self, *, exact: bool, with_reasons: bool = False, only: Collection[str] | None = None
-    ) -> str:
+    ) -> Description:
         """Describe the calls, or those of the tools in `only`. An `exact` text quotes arguments."""
         phrases: list[_Phrase] = []
         for call, written in zip(self.recording.calls, self.recording.data, strict=True):
             tool, arguments = call
             if only is not None and tool not in only:
                 continue
-            reason = ""
             if with_reasons:
-                reason = _find_reason(written)
-            phrase = self._describe_call(tool, mapping(arguments), reason, exact)
+                arguments = written[tool]
+            phrase = self._describe_call(tool, mapping(arguments), exact, with_reasons)
             if not phrases or phrases[-1] != phrase:
                 phrases.append(phrase)
 
+        unworded = dict.fromkeys(each.unworded_tool for each in phrases if each.unworded_tool)
         if len(phrases) > MAX_PHRASES:
             if exact:  # without their arguments, successive calls of one tool become one phrase
                 return self.describe(exact=False, only=only)
             rest = "the other checks pass" if self.only_checks else "finish the set-up"
-            phrases[MAX_PHRASES - 1 :] = [_Phrase(rest)]
-        return self._join(phrases)
+            phrases[MAX_PHRASES - 1 :] = [_Phrase(rest, is_clear=False)]
+        is_clear = all(phrase.is_clear for phrase in phrases)
+        return Description(self._join(phrases), is_clear, tuple(unworded))
 
     def _describe_call(
-        self, tool: str, arguments: dict[str, Any], reason: str, exact: bool
+        self, tool: str, arguments: dict[str, Any], exact: bool, with_reasons: bool
     ) -> _Phrase:
         if tool in self.options.wording:
             return _Phrase(self.options.wording[tool], is_sentence=True)
-        for explanation in (reason, self.options.own_tools.get(tool, "")):
-            sentence = _first_sentence(explanation)
-            if sentence and not any(text in sentence for text in self.typed):
+        for explanation in (_find_note(tool, arguments), self.options.own_tools.get(tool, "")):
+            if sentence := self._make_sentence(explanation):
                 return _Phrase(sentence, is_sentence=True)
         if tool in PHRASES and tool not in self.options.own_tools:
-            return _Phrase(self._describe_built_in(tool, arguments, exact))
+            return self._describe_built_in(tool, arguments, exact)
+
+        name = self._describe_by_name(tool)
+        reason = self._make_sentence(words(arguments.get("reason")))
+        if reason and with_reasons and self.spells_out_names:
+            # Here `reason` may be a real argument, which says little alone: "Cancel: Too dear".
+            return _Phrase(f"{_capitalize(name)}: {reason}", is_sentence=True)
+        return _Phrase(name, is_clear=False, unworded_tool=tool)
+
+    def _make_sentence(self, explanation: str) -> str:
+        """Return the first sentence, or "" if it would not do as a step or has a typed text."""
+        sentence = _first_sentence(explanation)
+        if any(text in sentence for text in self.typed):
+            return ""
+        return sentence
+
+    def _describe_by_name(self, tool: str) -> str:
+        name_words = _split_name(tool)
         if not _QUOTABLE.fullmatch(tool):
             tool = "the recorded tool"
+        elif name_words and self.spells_out_names:
+            if not self.only_checks:
+                return " ".join(name_words)
+            subject = [word for word in name_words if word not in ("assert", "verify")]
+            tool = f'"{" ".join(subject or name_words)}"'
         if self.only_checks:
-            return _Phrase(f"the check {tool} passes")
-        return _Phrase(f"run {tool}")
+            return f"the check {tool} passes"
+        return f"run {tool}"
 
-    def _describe_built_in(self, tool: str, arguments: dict[str, Any], exact: bool) -> str:
+    def _describe_built_in(self, tool: str, arguments: dict[str, Any], exact: bool) -> _Phrase:
         phrases = list(PHRASES[tool])
         if words(arguments.get("longPress")).lower() == "true":
             phrases = [phrase.replace("tap ", "long-press ", 1) for phrase in phrases]
         text = phrases[0]
+        is_clear = tool in NEEDS_NO_ARGUMENTS
         if exact and len(phrases) > 1:
-            text = self._fill_in(phrases[1], arguments) or text
+            with_arguments = self._fill_in(phrases[1], arguments)
+            if with_arguments:
+                text = with_arguments
+                is_clear = tool not in SAYS_TOO_LITTLE
         if _is_check(tool) and not self.only_checks:
-            return f"check that {text}"
-        return text
+            text = f"check that {text}"
+        return _Phrase(text, is_clear)
 
     def _fill_in(self, phrase: str, arguments: dict[str, Any]) -> str:
         """Return the phrase with the call's values in it, or "" if one cannot be quoted."""
@@ -169,10 +231,30 @@ class _Describer:
                 sentences += texts
                 continue
             text = listed(texts) if self.only_checks else ", then ".join(texts)
-            sentences.append(text[:1].upper() + text[1:])
+            sentences.append(_capitalize(text))
         if len(sentences) < 2:
             return "".join(sentences)
         return " ".join(map(_with_full_stop, sentences))
+
+
+def _capitalize(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _split_name(tool: str) -> list[str]:
+    """Return the words of a tool's name: `shop_clearDirectory` gives "clear" and "directory".
+
+    What stands before a name in camelCase is its trailmap or platform. In `reset_database` it
+    may as well be the verb, so there it stays.
+    """
+    name = tool.rpartition("_")[2]
+    if not _CAMEL_HUMP.search(name):
+        name = tool
+    name_words = []
+    for word in re.findall(r"[^\W_]+", _CAMEL_HUMP.sub(" ", name)):
+        is_acronym = len(word) > 1 and word.isupper()
+        name_words.append(word if is_acronym else word.lower())
+    return name_words
 
 
 def _with_full_stop(sentence: str) -> str:
@@ -194,6 +276,7 @@ def _is_check(tool: str) -> bool:
 
 
 def _is_named_in(tool: str, text: str) -> bool:
+    """Return whether the text calls the tool by its bare name, as in "Run shop_seed"."""
     return bool(re.search(rf"(?:^Run|\b[Rr]un|[Tt]he check) {re.escape(tool)}(?![\w-])", text))
 
 
@@ -209,11 +292,10 @@ def _find_typed_texts(calls: Sequence[Call]) -> list[str]:
     return typed
 
 
-def _find_reason(call: dict[str, Any]) -> str:
+def _find_note(tool: str, arguments: dict[str, Any]) -> str:
     """Return the recorder's note on why it made the call, or ""."""
-    tool, arguments = next(iter(call.items()))
     for key in reversed(note_keys(tool)):
-        if reason := words(mapping(arguments).get(key)):
+        if reason := words(arguments.get(key)):
             return reason
     return ""
 

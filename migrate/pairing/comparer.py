@@ -73,11 +73,16 @@ class StepComparer:
         for group in options.same:
             for text in group:
                 self._same_groups.setdefault(text, []).append(group)
+        self._answered = set[str]().union(*options.same, *options.apart)
 
     def name_of(self, step: Step) -> str:
         """Return the text by which the settings `same` and `apart` know a step."""
         if step.text or not step.recording:
             return step.text
+        if self._answered:
+            earlier_name = phrases.describe_by_tool_name(step.recording, self.options)
+            if earlier_name in self._answered:
+                return earlier_name
         return phrases.describe([step.recording], self.options)
 
     def identities_of(self, step: Step) -> tuple[Hashable, ...]:

@@ -117,7 +117,7 @@ def _list_recordings(row: Row) -> list[Recording]:
 
 
 def report_wording(row: Row, ledger: Ledger) -> None:
-    """Report a generated text, and whatever a file said of the row that the result does not."""
+    """Report a vague generated text, and what a file said of the row that the result does not."""
     _report_reworded(row, ledger)
     for track, step in row.members.items():
         if track.role == "existing":
@@ -162,13 +162,22 @@ def _letters_of(text: str) -> str:
 
 
 def _report_tools_block(row: Row, step: Step, ledger: Ledger) -> None:
+    """Warn if the row's text would not tell an LLM what the step's calls did."""
+    worded = _find_worded_step(row)
+    has_authors_text = worded and worded.text == row.text and row.text != DEFAULT_TRAILHEAD_TEXT
+    if has_authors_text or not step.recording:
+        return
+    description = phrases.assess(row.text, step.recording, ledger.options)
+    if description.is_clear:
+        return
+
     result = "the trailhead" if row.is_head else "the step"
-    advice = "Reword it if an LLM needs more."
+    advice = "Reword it to say what they do."
     question = None
-    tools = phrases.unworded_tools(_list_recordings(row), row.text)
+    tools = description.unworded_tools
     if tools:
         advice = f"Word {listed(tools)} with `trail-migrate review`, or under `[wording]`."
-        question = Question(tuple(tools))
+        question = Question(tools)
     message = f"These tools became {result} {excerpt(row.text)}. {advice}"
     ledger.findings.append(replace(step.node.finding("tools-block", message), question=question))
 

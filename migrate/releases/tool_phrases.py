@@ -130,7 +130,7 @@ PHRASES: dict[str, tuple[str, ...]] = {
     "revyl_assert": ("the screen is as described",),
     # Trailblaze's benchmark module
     f"{_BENCHMARK}addContactToDevice": ("add a contact",),
-    f"{_BENCHMARK}clearDirectory": ("empty the directory", "empty {directoryPath}"),
+    f"{_BENCHMARK}clearDirectory": ("clear directory", "clear directory {directoryPath}"),
     f"{_BENCHMARK}createFileOnDevice": _FILE,
     f"{_BENCHMARK}executeSqliteOnDevice": ("prepare the app's database",),
     f"{_BENCHMARK}pushAssetToDevice": ("copy the test files to the device",),
@@ -141,3 +141,49 @@ PHRASES: dict[str, tuple[str, ...]] = {
     f"{_BENCHMARK}assertFileExistsOnDevice": ("the device's files are as expected",),
     f"{_BENCHMARK}assertSqliteQuery": ("the app's database holds the expected rows",),
 }
+
+# A phrase would tell an LLM what the call did only once it names the arguments: "tap the element"
+# does not, and 'tap "Pay"' does. These are the exceptions.
+# A trail has one app, so "launch the app" will do.
+NEEDS_NO_ARGUMENTS = frozenset(
+    {
+        "android_forceStop",
+        "clearText",
+        "compose_wait",
+        "dumpMemory",
+        "eraseText",
+        "hideKeyboard",
+        "inputTextRandom",
+        "ios_resetKeychain",
+        "launchApp",
+        "mobile_clearAppData",
+        "mobile_listInstalledApps",
+        "mobile_listInstalledAppsDetailed",
+        "mobile_pasteClipboard",
+        "openApp",
+        "playwright_desktop_launchGoose",
+        "pressBack",
+        "revyl_back",
+        "sleep",
+        "stopApp",
+        "takeSnapshot",
+        "wait",
+        "waitForChange",
+        "web_snapshot",
+        "web_wait",
+    }
+)
+# Even with its arguments, the phrase leaves out what matters: a file's content, or which value.
+SAYS_TOO_LITTLE = frozenset(
+    {
+        "android_grantPermissions",
+        "android_sendBroadcast",
+        "android_writeBytesToFile",
+        "android_writeFileToDownloads",
+        "android_writeImageToMediaStore",
+        "rememberNumber",
+        "rememberText",
+        "rememberWithAi",
+        f"{_BENCHMARK}createFileOnDevice",
+    }
+)

@@ -36,6 +36,7 @@ class Removal(NamedTuple):
     advice: str
     argument: str = ""  # only this argument went, and the tool stays
     in_body: bool = False  # it fails only in the body of a shortcut or trailhead file
+    alone: bool = False  # the call is dropped, which matters only if its recording has no other
     uncertain: bool = False  # only ever a warning
 
 

@@ -170,7 +170,7 @@ def _judge_call(
 ) -> list[Problem]:
     """Return the call's problems. One of the whole call hides those of its arguments."""
     problems: list[Problem] = []
-    removal = _judge_removal(call, devices, known)
+    removal = _judge_removal(call, body, devices, known)
     if removal:
         problems.append(removal)
         if removal.place == call.place:
@@ -201,7 +201,9 @@ def _judge_call(
     return problems
 
 
-def _judge_removal(call: CallSite, devices: FileDevices, known: Vocabulary) -> Problem | None:
+def _judge_removal(
+    call: CallSite, body: CallList, devices: FileDevices, known: Vocabulary
+) -> Problem | None:
     """Return the problem if the release dropped the tool, or this use of it."""
     removal = known.removed.get(call.tool)
     if removal is None:
@@ -213,6 +215,13 @@ def _judge_removal(call: CallSite, devices: FileDevices, known: Vocabulary) -> P
             return None
         message = f"{trailblaze} fails a call with `{removal.argument}`. {removal.advice}"
         return _will_not_run((*call.place, removal.argument), message, severity)
+    if removal.alone:
+        calls = list(find_calls(body, [call.tool]))
+        has_other_calls = isinstance(body.data, list) and len(calls) < len(body.data)
+        if has_other_calls or call.place != calls[0].place:
+            return None
+        message = f"{trailblaze} drops `{call.tool}`, and so leaves this step to the LLM."
+        return _will_not_run(call.place, f"{message} {removal.advice}", severity)
     if removal.uncertain:
         trailblaze += " probably"
     if not removal.in_body:

@@ -99,3 +99,20 @@ def test_it_opts_out_in_an_existing_trail_too():
 def test_an_older_release_has_no_way_to_opt_out():
     result = convert_texts(AXE, target="2026.07")
     assert "lineage-leak" in {found.code for found in result.findings}
+
+
+@pytest.mark.parametrize(
+    ("calls", "target", "count"),
+    [
+        ("STATUS, STATUS", "2026.10", 1),
+        ("STATUS", "2026.07", 0),
+        ("STATUS, hideKeyboard: {}", "2026.10", 0),
+        ("mobile_networkConnection: {wifi: false}", "2026.10", 0),
+        ("mobile_networkConnection: {connected: false}", "2026.10", 1),
+    ],
+)
+def test_the_calls_that_the_newest_release_would_not_run(calls, target, count):
+    calls = calls.replace("STATUS", "objectiveStatus: {explanation: Done, status: completed}")
+    text = f"- prompts:\n    - step: Go\n      recording:\n        tools: [{calls}]\n"
+    findings = convert_texts({"t/ios.trail.yaml": text}, target=target).findings
+    assert [found.code for found in findings] == ["will-not-run"] * count

@@ -38,7 +38,7 @@ def test_a_rename_never_keeps_the_file_from_loading(call):
 
 
 def test_findings_name_the_lines_of_the_users_file():
-    text = legacy(GROWS, GROWS, NODE_ID) + "- tools:\n  - hideKeyboard: {}\n"
+    text = legacy(GROWS, GROWS, NODE_ID) + "- tools:\n  - shop_seed: {}\n"
     done = convert_texts({"t/ios.trail.yaml": text})
     assert places(done, "will-not-run") == [("t/ios.trail.yaml", 12)]
     assert places(done, "tools-block") == [("t/ios.trail.yaml", 13)]

@@ -37,7 +37,7 @@ trail:
   # [android] after step one
 
   # [android] above tools item
-  - step: Run b
+  - step: B
     recording:
       android: # on tools item
         - b: {}

@@ -5,7 +5,7 @@ trailhead:
       a: {}
     ios: {}
 trail:
-  - step: Run b
+  - step: B
     recording:
       android:
         - b: {}

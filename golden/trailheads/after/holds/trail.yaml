@@ -8,7 +8,7 @@ trailhead:
     web: {}
 
 trail:
-  - step: Run library_waitForSync
+  - step: Wait for sync
     recording:
       android:
         # The sync banner covers the tabs.
