@@ -130,9 +130,11 @@ class Judge:
         # A pattern that also selects other files, such as `**/*.yaml`, is about no test.
         selected = self._matcher.before(AnyOf(use.selectors))
         is_about_trails = all(kind_of(posixpath.basename(path)) for path in selected)
-        is_named = any(each.names_directory and each.name.endswith("ml") for each in written)
-        if use.purpose is Purpose.NAME:
-            is_named = any(each.names_directory for each in written)
+        is_named = False
+        for pattern in written:
+            is_for_files = pattern.name.endswith("ml") or use.purpose is Purpose.NAME
+            if is_for_files and pattern.names_directory and self._matcher.moving(pattern):
+                is_named = True
         return is_about_trails and is_named and use.purpose not in (Purpose.COPY, Purpose.DELETE)
 
     def _is_for_new_name(self, pattern: Pattern) -> bool:
@@ -351,7 +353,7 @@ class Judge:
 def is_tied(file: SearchedFile, use: Use, stale: Sequence[Pattern], matcher: Matcher) -> bool:
     """Return whether something says that a use is about these trails, and not about any."""
     patterns = _patterns_of(use)
-    with_directory = [pattern for pattern in patterns if pattern.names_directory]
+    with_directory = [each for each in patterns if each.names_directory and matcher.moving(each)]
     if file.is_library and "runFromAsset" not in file.text:
         # A unit test's `login/android.trail.yaml` only happens to be the end of a real path.
         with_directory = [each for each in with_directory if not matcher.starts_anywhere(each)]
@@ -359,7 +361,7 @@ def is_tied(file: SearchedFile, use: Use, stale: Sequence[Pattern], matcher: Mat
         return True
     if not file.is_script:
         return False
-    if use.call or len(patterns) > 1:
+    if use.call:
         return True
     for pattern in stale:
         start, end = place_of(pattern) or (0, 0)
@@ -367,7 +369,7 @@ def is_tied(file: SearchedFile, use: Use, stale: Sequence[Pattern], matcher: Mat
             # `$name.trail.yaml` is as likely to be a trail that is named for its test.
             if _DEVICE_WORD.search(file.text[start:end]):
                 return True
-        elif looks_like_trail(pattern.spelling.text):
+        elif looks_like_trail(f"/{pattern.spelling.text}"):
             return True
     return False
 

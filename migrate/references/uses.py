@@ -18,6 +18,7 @@ from migrate.references.spelling import FOUND, UNKNOWN, Span, Spelling
 Item = TypeVar("Item")
 
 MOST_ALTERNATIVES = 64
+_LONGEST_TEXT = 50_000
 
 # What only the name of one of Trailblaze's files has in it, also as a glob or a regex.
 TRAIL_NAME = re.compile(
@@ -89,8 +90,13 @@ class Operand:
             return values[0]
         if not values:
             return cls()
+        spellings = _unique(value.spellings for value in values)
+        if len(spellings) > MOST_ALTERNATIVES:
+            paths = [spelling for spelling in spellings if may_name_trail(spelling.text)]
+            if len(paths) < len(spellings):
+                spellings = (*paths, Spelling.made(UNKNOWN))
         return cls(
-            _unique(value.spellings for value in values),
+            spellings,
             _unique(value.selectors for value in values),
             _unique(value.name_parts for value in values),
         )
@@ -141,6 +147,8 @@ class Operand:
             else:
                 rights = unknown
         spellings = tuple(left + right for left, right in product(lefts, rights))
+        if len(spellings[0]) > _LONGEST_TEXT:
+            raise TooInvolved
         selectors = other.selectors
         name_parts = self.name_parts + other.name_parts
         if all(not right.text[:1].strip(" \n\"'") for right in rights):

@@ -139,7 +139,8 @@ def test_python_breaks(text):
         (WORKFLOW, "- working-directory: trails/one\n  run: tool */@ANY"),
         (
             WORKFLOW,
-            "strategy:\n  matrix:\n    os: [android, ios]\n    test: [pay, cart]\nsteps:\n  - run: |\n"
+            "strategy:\n  matrix:\n    os: [android, ios]\n    test: [pay, cart]\n"
+            "steps:\n  - run: |\n"
             "      trailblaze run "
             "trails/two/${{ matrix.test }}/«${{ matrix.os }}.»trail.yaml \\\n"
             "        --device ${{ matrix.os }}\n",

@@ -213,6 +213,8 @@ def test_a_name_that_is_taken_apart_is_a_break(body):
         "curl https://example.com/o/r/raw/0a1b2c3d/@IOS",
         'case "$1" in ios*) d=ios;; android*) d=android;; esac',
         "# rm @IOS",
+        '[ -d "$1" ] && d=$1 || d=lib/versions\nfor v in "$d"/*; do tool "${v##*/}"; done',
+        'ls "$SIMULATORS" | grep -v ios | xargs tool; find "$1" -type f | grep android | xargs rm',
     ],
 )
 def test_what_names_no_moving_file_stops_nothing(text):

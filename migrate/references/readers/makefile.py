@@ -20,8 +20,11 @@ _AUTOMATIC = {"<": "^", "?": "^", "+": "^", "^": "^"}
 
 def read_makefile(file: SearchedFile, reading: Reading) -> None:
     makefile = _Makefile(file)
+    start = f"{ROOT}/{file.directory}".rstrip("/")
+    if file.name.endswith(".mk"):
+        start = ""  # it runs where the Makefile is that includes it
     for recipe in makefile.recipes():
-        read_shell(reading, recipe, file.path, start=f"{ROOT}/{file.directory}".rstrip("/"))
+        read_shell(reading, recipe, file.path, start)
 
 
 class _Makefile:

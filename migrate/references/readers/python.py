@@ -39,7 +39,7 @@ from migrate.references.uses import (
 
 _MODULE_FUNCTION = re.compile(r"(?:os|os\.path|osp|glob|shutil|shlex|pathlib|re|sys)\.\w+")
 _ESCAPES = {"\\\\": "\\", "\\n": "\n", '\\"': '"', "\\'": "'"}
-_MOST_NODES = 200_000
+_MOST_NODES = 50_000
 _DEEPEST_CALL = 8
 
 
@@ -72,7 +72,9 @@ class _PythonReader:
         self._variables: dict[str, Term] = {"__file__": Operand.made(f"{ROOT}/{file.path}")}
         self._functions: dict[str, cst.FunctionDef] = {}
         self._uncalled: list[cst.FunctionDef] = []
-        self._returned: list[list[Term]] = []  # of each function that is being followed
+        self._entered: list[cst.CSTNode] = []  # the functions that are being followed
+        self._returned: list[list[Term]] = []  # by each of them
+        self._results: dict[object, Term] = {}  # so that a call is followed only once
         self._nodes = 0
 
     def read(self, module: cst.Module) -> None:
@@ -524,9 +526,13 @@ class _PythonReader:
         """Follow one of the file's own functions, and return what it may return."""
         if isinstance(function, cst.FunctionDef) and function in self._uncalled:
             self._uncalled.remove(function)
-        if len(self._returned) >= _DEEPEST_CALL:
+        call = (function, *flatten(arguments), *named, *flatten(list(named.values())))
+        if call in self._results:
+            return self._results[call]
+        if function in self._entered or len(self._entered) >= _DEEPEST_CALL:
             self._escape(arguments)
             return Operand()
+        self._entered.append(function)
         outer = self._variables
         self._variables = dict(outer)
         self._bind_parameters(function.params, list(arguments), named)
@@ -540,7 +546,9 @@ class _PythonReader:
             if name.startswith("self."):
                 outer[name] = term
         self._variables = outer
-        return merge_terms(self._returned.pop())
+        self._entered.pop()
+        self._results[call] = merge_terms(self._returned.pop())
+        return self._results[call]
 
     def _bind_parameters(
         self, parameters: cst.Parameters, pending: list[Term], named: dict[str, Term]
