@@ -1,4 +1,4 @@
-"""What `verify` and `check` say of scripts, once the old files are gone."""
+"""What `verify`, `check` and `split` say of scripts. None of them edits one."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ from migrate.releases import judges
 from migrate.settings.table import Settings
 from migrate.workspace.discover import Selection
 from migrate.workspace.scan import walk
+from migrate.workspace.tree import Tree
 
 if TYPE_CHECKING:
     from migrate.references.review import Reviewer
@@ -92,9 +93,28 @@ def _make_reviewer(
     )
     return Reviewer(
         described,
-        PackMoves(manifests, old_files) if manifests else None,
+        PackMoves(manifests, old_files),
         read_file=lambda path: search.read_called_file(selection.root, files, path),
     )
+
+
+def report_split_files(tree: Tree) -> None:
+    """Warn of each script that names a file which `split` removes. It has no one successor."""
+    removed: dict[str, str] = {}
+    for unit in tree.units:
+        removed.update((change.path, unit.path) for change in unit.deletes)
+    if not removed or not tree.base.is_on_disk:
+        return
+    from migrate.references.moves import Moves
+    from migrate.references.review import Reviewer
+    from migrate.references.unselected import find_removed
+
+    files = set(tree.base.list_files(tree.selection.search))
+    reviewer = Reviewer(Moves(removed, files, lambda path: None, lambda path: None))
+    for file in _read_scripts(tree.selection, files):
+        notes = find_removed(file, reviewer.read(file).reading, reviewer.moves)
+        for found in to_findings(file.path, file.text, notes):
+            tree.report(found, "references")
 
 
 def check_scripts(selection: Selection, settings: Settings) -> list[Finding]:
@@ -116,7 +136,9 @@ def check_scripts(selection: Selection, settings: Settings) -> list[Finding]:
         lacking = review_calls(file, reading.calls, judges(settings.target), reviewer.exists)
         for found in to_findings(file.path, file.text, lacking):
             found = selection.options_for.marked(replace(found, fixable=False))
-            findings.append(found if found.accepted else replace(found, severity="error"))
+            if not found.accepted:
+                found = replace(found, severity="error")
+            findings.append(found)
         unselected = find_unselected(file, reading, reviewer.moves)
         findings += to_findings(file.path, file.text, unselected)
     return findings
@@ -145,7 +167,7 @@ def _imagine_legacy_files(selection: Selection, files: set[str]) -> Reviewer:
 
 
 def _read_scripts(selection: Selection, files: set[str]) -> Iterator[SearchedFile]:
-    signs = (b".trail", b"blaze", *search.SIGNS_OF_CALLS)
+    signs = (b"trail", b"blaze", *search.SIGNS_OF_CALLS)
     for path in sorted(filter(may_be_script, files)):
         try:
             file = _read(selection, path, signs, files)

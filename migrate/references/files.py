@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Literal
 
 from migrate.conversion import kind_of
+from migrate.findings import Impact
 from migrate.model.pack import SETTINGS
 from migrate.references.spelling import Span
 
@@ -135,6 +136,12 @@ class SearchedFile:
         if self.language in ("document", "history"):
             return True
         return offset in self.comments or offset in self._descriptions
+
+    def impact_at(self, offset: int) -> Impact:
+        """Return what a name that is sure to go stale does at this place."""
+        if self.is_prose(offset):
+            return "prose"
+        return "breaks"
 
     @cached_property
     def comments(self) -> Spans:

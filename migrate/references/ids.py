@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
-from migrate.findings import Finding, Impact
+from migrate.findings import Finding
 from migrate.references.files import SearchedFile
 from migrate.references.notes import Note, to_findings
 from migrate.references.search import read_searched, report_unread
@@ -40,8 +40,7 @@ class OldIds:
                 old = file.text[start : start + length]
                 if old in self._new and not _GOES_ON.match(file.text, start + len(old)):
                     message = f"The id {old} becomes {self._new[old]}. Use the new id here."
-                    impact: Impact = "prose" if file.is_prose(start) else "breaks"
-                    yield Note(start, message, impact)
+                    yield Note(start, message, file.impact_at(start))
                     break
 
 

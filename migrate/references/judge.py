@@ -278,7 +278,8 @@ class Judge:
         platforms: set[str] = set()
         for source in self._moves.test_files(file):
             facts = self._moves.read_old(source)
-            platforms.update(facts.platforms if facts else ())
+            if facts:
+                platforms |= facts.platforms
         result = self._moves.read_new(new)
         return bool(platforms and result and result.platforms - platforms)
 

@@ -29,6 +29,9 @@ _TOKEN = re.compile(
 _SPECIAL = re.compile(
     rf"(?P<encoded>{_ENCODED})|(?P<variable>{_VARIABLE})|\\(?P<escaped>[ ()&'])|\\+"
 )
+_ENDING = re.compile(r"(?<=\.yaml)(?:\\[nrt].*|\?\w*|[.*]+|[*_]+\.?|\\)\Z|\.+\Z|\\[nrt]?\Z")
+_ESCAPE_BEFORE = re.compile(r".*\\[nrt](?=.*/)")
+_EMPHASIS = re.compile(r"[*_]+(?=[^\W_]|\.+/)")
 _OPERAND = rf"{QUOTED}|[\w.]+(?:\((?:{QUOTED}|[\w.]*)\))?(?:\.\w+(?:\(\))?|\[\d\])*"
 _JOINING_METHOD = r"\)*\.(?:resolve|joinpath|join|file|dir|appendingPathComponent)\("
 _JOINING_CALL = re.compile(r"(?:join|resolve|File|Path|Paths\.get|Path\.of|Join|joinpath)\Z")
@@ -84,28 +87,25 @@ def _token_around(text: str, floor: int, inside: int, ceiling: int) -> Span:
 
 def _trim(file: SearchedFile, start: int, end: int) -> Span:
     """Return a token's place without what surrounds the path, such as a full stop."""
-    token = file.text[start:end]
-    ending = re.search(
-        r"(?<=\.yaml)(?:\\[nrt].*|\?\w*|[.*]+|[*_]+\.?|\\)\Z|\.+\Z|\\[nrt]?\Z", token
-    )
-    escape = re.match(r".*\\[nrt](?=.*/)", token[: ending.start()] if ending else token)
-    emphasis = re.match(r"[*_]+(?=[^\W_]|\.+/)", token)
-    if ending and ("_" not in ending[0] or file.is_prose(start)):
-        end = start + ending.start()
-    if escape:
-        start += escape.end()
-    elif token.startswith("-") and file.text.endswith(":", 0, start):  # ${NAME:-default}
-        start += 1
-    elif (
-        emphasis
-        and file.is_prose(start)
-        and emphasis[0][::-1] in file.after(start + len(token) // 2)
-    ):
-        start += emphasis.end()  # Markdown's **path** and _path_
-    elif file.language == "patch" and token.startswith(("a/", "b/")):
-        start += 2
-    if file.is_prose(start) and file.text.endswith("**", start, end) and "**" in file.before(start):
-        end -= 0 if file.text.endswith("/**", start, end) else 2
+    text = file.text
+    is_prose = file.is_prose(start)
+    ending = _ENDING.search(text, start, end)
+    if ending and (is_prose or "_" not in ending[0]):
+        end = ending.start()
+    is_bold = is_prose and "**" in file.before(start) + text[start : start + 2]
+    if is_bold and text.endswith("**", start, end) and not text.endswith("/**", start, end):
+        end -= 2
+
+    escape = _ESCAPE_BEFORE.match(text, start, end)
+    if escape:  # "Running\ntrails/pay/ios.trail.yaml"
+        return escape.end(), end
+    if text.startswith(":-", start - 1):  # ${NAME:-default}
+        return start + 1, end
+    if file.language == "patch" and text.startswith(("a/", "b/"), start):
+        return start + 2, end
+    emphasis = _EMPHASIS.match(text, start, end)  # Markdown's **path** and _path_
+    if is_prose and emphasis and emphasis[0][::-1] in file.after(end):
+        return emphasis.end(), end
     return start, end
 
 

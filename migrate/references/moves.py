@@ -48,8 +48,8 @@ def read_facts(path: str, content: bytes | Finding | None, lineage: Lineage) -> 
         return None
     keys = trail.classifiers
     if trail.format == "legacy":
-        stem = stem_of(posixpath.basename(path))
-        keys = {stem if lineage.platform(stem) else trail.setting("platform").lower()}
+        own = lineage.platform(stem_of(posixpath.basename(path)))
+        keys = {own or trail.setting("platform").lower()}
     has_recordings = False
     for step in trail.steps:
         has_recordings = has_recordings or any(each.calls for each in step.recordings.values())

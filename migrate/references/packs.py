@@ -11,7 +11,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from migrate.conversion import PACK, TRAILMAP
-from migrate.findings import Impact
 from migrate.model.pack import PACKS, SETTINGS, TRAILMAPS
 from migrate.references import prose
 from migrate.references.files import SearchedFile
@@ -40,6 +39,8 @@ class PackMoves:
         self._homes = {posixpath.dirname(directory) for directory in self.directories}
         entries = set(self.directories)  # all that is directly in some `packs` or `trailmaps`
         all_manifests = set(manifests)
+        if not manifests:
+            files = ()  # no path can lead to a pack that moves
         for path in files:
             for entry in re.finditer(rf"(?:\A|/)(?:{PACKS}|{TRAILMAPS})/[^/]+", path):
                 entries.add(path[: entry.end()])
@@ -53,6 +54,8 @@ class PackMoves:
         return any(path.startswith(f"{home}/") for home in self._homes)
 
     def review(self, file: SearchedFile, scanner: Scanner) -> Iterator[Note]:
+        if not self._manifests:
+            return
         speller = PathSpeller(file)
         spans = [span for span in scanner.find(file, PACK_PATH) if not prose.is_history(file, span)]
         targets = dict(prose.find_labels(file, spans))
@@ -108,7 +111,7 @@ class PackMoves:
             return None
         written = file.text[span[0] : span[1]]
         new = apply_edits(written, [TextEdit(a - span[0], b - span[0], text) for a, b, text in own])
-        impact: Impact = "prose" if file.is_prose(span[0]) else "breaks"
+        impact = file.impact_at(span[0])
         if obstacle:
             return Note(span[0], f"{written} holds packs that move. {obstacle}", impact)
         return Note(span[0], f"{written} becomes {new}. Write that here.", impact, tuple(own))
@@ -172,9 +175,7 @@ class PackMoves:
                     f"{found[0]} leads to {entry}, but {moved} moves to {TRAILMAPS} and {stays} "
                     "stays. Move that into a pack, or write the new path."
                 )
-                yield Note(
-                    found.start(), message, "prose" if file.is_prose(found.start()) else "breaks"
-                )
+                yield Note(found.start(), message, file.impact_at(found.start()))
 
     def _entry_of(self, path: str) -> str | None:
         """Return what a path is, or is in, directly in `packs`. An import has no extension."""

@@ -248,7 +248,9 @@ def _compile_test(text: str, syntax: Syntax) -> re.Pattern[str]:
         return _compile_any([text.replace(UNKNOWN, ".*")])
     if syntax in ("suffix", "substring"):
         literal = ".*".join(map(re.escape, text.split(UNKNOWN)))
-        return re.compile(rf"{literal}\Z" if syntax == "suffix" else literal)
+        if syntax == "suffix":
+            literal += r"\Z"
+        return re.compile(literal)
     from wcmatch import fnmatch
 
     flags = fnmatch.BRACE | fnmatch.EXTMATCH | fnmatch.DOTMATCH | fnmatch.FORCEUNIX

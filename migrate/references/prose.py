@@ -55,7 +55,9 @@ class Snippet:
 
 def find_blocks(file: SearchedFile) -> Iterator[Snippet]:
     """Yield the fenced blocks of a document that hold code."""
-    for fence in _FENCE.finditer(file.text) if file.language == "document" else ():
+    if file.language != "document":
+        return
+    for fence in _FENCE.finditer(file.text):
         name = _FILE_NAMES.get(fence[2].lower())
         if not fence[2] and _COMMAND.match(fence[3].lstrip("$ \t\n")):
             name = "block.sh"

@@ -72,7 +72,8 @@ def unlist(file: SearchedFile, span: Span) -> list[TextEdit]:
     rest = re.compile(r"""["']?[ \t]*(?:(?=#)|(\r?\n|\Z))""").match(file.text, end)
     if item and rest:
         has_comment = rest[1] is None
-        return [TextEdit(file.line_start(start), rest.end(), item[1] if has_comment else "")]
+        indentation = item[1] if has_comment else ""
+        return [TextEdit(file.line_start(start), rest.end(), indentation)]
     comma = re.compile(r""",\s*["']?\Z""").search(file.text, max(start - 200, 0), start)
     if not comma:
         return []

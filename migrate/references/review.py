@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from migrate.conversion import TRAILMAP
+from migrate.model.pack import TRAILMAPS
 from migrate.references import prose
 from migrate.references.files import SearchedFile, Spans
 from migrate.references.judge import Judge, place_of
@@ -131,6 +133,8 @@ class Reviewer:
             reading.uses.clear()
             reading.calls.clear()
 
+        if not self.moves.new:
+            return found
         _use_lost_searches(reading)
         speller = PathSpeller(file)
         matcher = Matcher(self.moves, file.directory)
@@ -207,7 +211,7 @@ class Reviewer:
         """Return the places of all the patterns in uses, and of those that select some file."""
         followed = []
         selecting = []
-        for use in reading.uses if self.moves.new else ():
+        for use in reading.uses:
             for selector in use.selectors:
                 for pattern, _ in find_patterns(selector):
                     place = place_of(pattern)
@@ -240,30 +244,42 @@ def _is_own_setting(file: SearchedFile, offset: int) -> bool:
 def _keep_trail_as_proven(file: SearchedFile, notes: Sequence[Note]) -> Iterator[Note]:
     """Take back the edits in one of Trailblaze's own files that the proof would not accept.
 
-    It accepts a new path in a comment, and a pack's new path in a call.
+    It accepts a file's new name in a comment, and a pack's new path in a comment or a call.
     """
-    root = read_foreign(file.text) if any(note.edits for note in notes) else None
-    scalars = Spans(_find_scalars(root, within=None) if root else [(0, len(file.text))])
-    calls = Spans(_find_scalars(root, within=("recording", "tools", "trailhead")) if root else [])
+    if not notes:
+        return
+    # In a file that is not YAML, all counts as a value.
+    root = read_foreign(file.text) or ForeignNode(0, len(file.text), file.text)
+    scalars = Spans(_find_scalars(root))
+    calls = Spans(_find_calls(root))
     for note in notes:
-        texts = {edit.text for edit in note.edits}
-        is_pack = bool(texts) and texts <= {"trailmaps", "trailmap.yaml"}
+        is_pack = {edit.text for edit in note.edits} <= {TRAILMAPS, TRAILMAP}
         is_comment = note.offset not in scalars and note.offset in file.comments
         is_in_call = note.offset in calls and not file.is_prose(note.offset)
         moves_directory = any("/" in file.text[edit.start : edit.end] for edit in note.edits)
         if (is_comment and not moves_directory) or (is_pack and is_in_call):
             yield note
-        elif note.impact == "breaks" and not is_in_call:
+        elif note.impact == "breaks" and not is_in_call:  # such as a title, or metadata
             yield replace(note, edits=(), impact="unknown")
         else:
             yield replace(note, edits=())
 
 
-def _find_scalars(node: ForeignNode, within: Sequence[str] | None) -> Iterator[Span]:
-    """Yield the place of each scalar that is below one of these keys, or with None of each one."""
-    if node.text is not None and within is None:
+def _find_scalars(node: ForeignNode) -> Iterator[Span]:
+    if node.text is not None:
         yield node.start, node.end
     for item in node.items:
-        yield from _find_scalars(item, within)
+        yield from _find_scalars(item)
+    for _, value in node.entries:
+        yield from _find_scalars(value)
+
+
+def _find_calls(node: ForeignNode) -> Iterator[Span]:
+    """Yield the place of each value in a recording."""
+    for item in node.items:
+        yield from _find_calls(item)
     for key, value in node.entries:
-        yield from _find_scalars(value, None if within and key.text in within else within)
+        if key.text in ("recording", "tools", "trailhead"):
+            yield from _find_scalars(value)
+        else:
+            yield from _find_calls(value)

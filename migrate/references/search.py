@@ -100,8 +100,9 @@ def list_files(selection: Selection, tracked_only: bool = False) -> set[str]:
 def report_unread(path: str, error: OSError) -> Finding:
     message = f"Could not be searched: {error.strerror}. Make it readable, or pass it to --exclude."
     found = finding("stale-reference", path, 1, message)
-    is_prose = language_of(path) in ("document", "history")
-    return replace(found, impact="prose" if is_prose else "unknown")
+    if language_of(path) in ("document", "history"):
+        return replace(found, impact="prose")
+    return replace(found, impact="unknown")
 
 
 def report_hidden_scripts(selection: Selection) -> list[Finding]:

@@ -53,7 +53,9 @@ class Spelling:
     @classmethod
     def of_variable(cls, name: str) -> Spelling:
         """Return what stands for a variable that is set somewhere else."""
-        return cls.made(ELSEWHERE if _OUTPUT_VARIABLE.search(name) else UNKNOWN)
+        if _OUTPUT_VARIABLE.search(name):
+            return cls.made(ELSEWHERE)
+        return cls.made(UNKNOWN)
 
     @classmethod
     def joined(cls, parts: Iterable[Spelling]) -> Spelling:

@@ -1,4 +1,4 @@
-"""Finds the patterns in a script that select no trail, because they ask for the legacy names."""
+"""Finds the patterns in a script that miss their trails, where there is nothing to repair by."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from migrate.references.files import SearchedFile
 from migrate.references.judge import is_tied, place_of
 from migrate.references.moves import Matcher, Moves, is_fallback
 from migrate.references.notes import Note, name_tests
-from migrate.references.patterns import Pattern, find_patterns
+from migrate.references.patterns import AnyOf, Pattern, find_patterns
 from migrate.references.spelling import Span
 from migrate.references.uses import Purpose, Reading
 
@@ -27,7 +27,9 @@ def find_unselected(file: SearchedFile, reading: Reading, moves: Moves) -> Itera
         return
     matcher = Matcher(moves, file.directory)
     for use in reading.uses:
-        for selector in use.selectors if use.purpose not in _WANTS_NO_TRAIL else ():
+        if use.purpose in _WANTS_NO_TRAIL:
+            continue
+        for selector in use.selectors:
             missed = moves.follow(matcher.moving(selector))
             if not missed or matcher.after(selector):
                 continue
@@ -45,6 +47,23 @@ def find_unselected(file: SearchedFile, reading: Reading, moves: Moves) -> Itera
                         f"{name_tests(missed)}. {_advise(pattern)}"
                     )
                     yield Note(place[0], message, "breaks")
+
+
+def find_removed(file: SearchedFile, reading: Reading, moves: Moves) -> Iterator[Note]:
+    """Yield a note for each use of a file that is split, and of none of its parts."""
+    matcher = Matcher(moves, file.directory)
+    for use in reading.uses:
+        whole = AnyOf(use.selectors)
+        lost = [old for old in matcher.moving(whole) if moves.new[old] not in matcher.after(whole)]
+        for pattern, _ in find_patterns(whole):
+            place = place_of(pattern)
+            is_stale = lost and moves.new[lost[0]] not in matcher.after(pattern)
+            if place and is_stale and is_tied(file, use, [pattern], matcher):
+                message = (
+                    f"{file.text[place[0] : place[1]]} names the file of {name_tests(lost)}, which "
+                    f"is split into such as {moves.new[lost[0]]}. Name the device's own file."
+                )
+                yield Note(place[0], message, "breaks")
 
 
 def _expects_none(file: SearchedFile, place: Span) -> bool:

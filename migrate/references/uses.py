@@ -119,7 +119,10 @@ class Operand:
         spellings = []
         for spelling in self.spellings:
             directory, slash, _ = spelling.text.rstrip("/").rpartition("/")
-            spellings.append(spelling[: len(directory)] if slash else Spelling.made(UNKNOWN))
+            if slash:
+                spellings.append(spelling[: len(directory)])
+            else:
+                spellings.append(Spelling.made(UNKNOWN))
         if self.selectors:
             spellings.append(Spelling.made(UNKNOWN))
         return Operand(tuple(spellings))
@@ -189,13 +192,19 @@ def merge_words(outcomes: Sequence[list[Operand]]) -> list[Operand]:
         return first
     if all(len(words) == 1 for words in outcomes):
         return [Operand.any_of([words[0] for words in outcomes])]
-    counts = Counter(id(word) for words in outcomes for word in words)
+    counts: Counter[int] = Counter()
+    for words in outcomes:
+        counts.update(map(id, words))
     merged = {}
     for words in outcomes:
         for word in words:
             is_everywhere = counts[id(word)] >= len(outcomes)
             merged[id(word)] = word if is_everywhere else replace(word, is_optional=True)
     return list(merged.values())
+
+
+def drop_options(words: Sequence[Operand]) -> list[Operand]:
+    return [word for word in words if not word.text.startswith("-")]
 
 
 def may_name_trail(text: str) -> bool:

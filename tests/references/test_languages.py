@@ -87,6 +87,11 @@ def test_python_breaks(text):
             "all:\n\t$(foreach d,android ios,"
             "trailblaze run trails/two/pay/«$(d).»trail.yaml -d $(d);)",
         ),
+        (
+            "Makefile",
+            "A := $(wildcard trails/one/*/@ANY)\nA := $(filter-out trails/one/scan/%,$(A))\n"
+            "go:\n\ttrailblaze run $(A)",
+        ),
         ("justfile", "ios:\n    trailblaze run⟦ --device ios⟧ @IOS"),
         ("build.gradle.kts", 'fileTree("trails/two") {\n  include("**/@ANY")\n}'),
         ("build.gradle", "fileTree(dir: 'trails', include: 'one/*/«android.»trail.yaml')"),

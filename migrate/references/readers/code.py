@@ -293,7 +293,7 @@ class CodeReader:
         depth = 0
         floor = max(span[0] - _FARTHEST, 0)
         for brace in reversed(list(re.finditer(r"[{}]", self._brackets[floor : span[0]]))):
-            depth += 1 if brace[0] == "}" else -1
+            depth += {"}": 1, "{": -1}[brace[0]]
             if depth < 0:
                 return self._statement((floor + brace.start(), floor + brace.start()))
         return self._statement(span)

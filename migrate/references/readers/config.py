@@ -23,7 +23,7 @@ from migrate.references.uses import (
 )
 from migrate.source.foreign import ForeignNode, read_foreign
 
-Settings = Mapping[str, Spelling]  # by the name in an expression, such as `matrix.device`
+Expressions = Mapping[str, Spelling]  # by the name in an expression, such as `matrix.device`
 
 _SCRIPT_KEYS = (
     *("run", "script", "before_script", "after_script", "command", "commands", "cmd", "cmds"),
@@ -38,6 +38,9 @@ _FILTER_KEYS = re.compile(
 _KEYS_ARE_FILTERS = ("lint-staged", "files.associations", "files.exclude", "search.exclude")
 _EXPRESSION = re.compile(r"\$\{\{ *(.*?) *\}\}|<< *([\w.-]+) *>>|\{\{ *\.?([\w.]+) *\}\}")
 _ESCAPES = {'"': {'\\"': '"', "\\\\": "\\", "\\n": "\n", "\\/": "/"}, "'": {"''": "'"}}
+_SHELL_VARIABLE = re.compile(r"\$\{\w+\}|\$\{input:-([^}]*)\}")
+_QUOTED = re.compile(r"'([^']*)'")
+_LINE_BREAK = re.compile(r"\r?\n[ \t]*(?=\S)")
 _MOST_NODES = 200_000
 
 
@@ -46,8 +49,8 @@ class _Scope:
     """What a job or a step gets from those that it is in."""
 
     start: str
-    settings: Settings = field(default_factory=dict)
-    variables: Settings = field(default_factory=dict)  # of the environment
+    expressions: Expressions = field(default_factory=dict)
+    variables: Expressions = field(default_factory=dict)  # of the environment
 
 
 def read_config(file: SearchedFile, reading: Reading) -> None:
@@ -156,7 +159,7 @@ class _ConfigReader:
             name = name.removeprefix("github.event.")
             if name == "github.workspace":
                 return Spelling.made(ROOT, found.span)
-            value = scope.settings.get(name) or scope.variables.get(name.removeprefix("env."))
+            value = scope.expressions.get(name) or scope.variables.get(name.removeprefix("env."))
             if value is None:
                 value = Spelling.made(f"${{{re.sub(r'[^A-Za-z]', '_', name)}_}}")
             return value.used_at(found.span)
@@ -165,13 +168,13 @@ class _ConfigReader:
 
     # Variables and matrices
 
-    def _enter(self, node: ForeignNode, scope: _Scope, combination: Settings) -> _Scope:
+    def _enter(self, node: ForeignNode, scope: _Scope, combination: Expressions) -> _Scope:
         """Return the scope within a job or a step, for one combination of its matrix."""
-        settings = dict(scope.settings)
+        expressions = dict(scope.expressions)
         for name, text in combination.items():
             for prefix in ("matrix.", "parameters."):
-                settings[prefix + name] = text
-        scope = replace(scope, settings=settings)
+                expressions[prefix + name] = text
+        scope = replace(scope, expressions=expressions)
         variables = dict(scope.variables)
         if not node.get("strategy", "matrix", "include"):  # GitLab's and Azure's are variables
             variables.update((name, value) for name, value in combination.items() if name.isupper())
@@ -186,13 +189,13 @@ class _ConfigReader:
         for directory in filter(None, directories):
             path = self._fill(self._spell(directory), scope).substitute(_SHELL_VARIABLE, _unknown)
             start = join_path(ROOT, path.text) if not path.text.startswith("~") else ROOT
-        return _Scope(start, settings, variables)
+        return _Scope(start, expressions, variables)
 
-    def _combinations(self, job: ForeignNode) -> list[Settings]:
+    def _combinations(self, job: ForeignNode) -> list[Expressions]:
         matrix = job.get("strategy", "matrix") or job.get("parallel", "matrix") or job.get("matrix")
         if matrix is None:
             return [{}]
-        combinations: list[Settings] = []
+        combinations: list[Expressions] = []
         for table in matrix.items or [matrix]:
             combinations += islice(self._product(table), MOST_ALTERNATIVES * 4)
         for row in (matrix.get("exclude") or ForeignNode(0, 0)).items:
@@ -208,15 +211,15 @@ class _ConfigReader:
                 combinations.append(included)
         return [each for each in combinations if each] or [{}]
 
-    def _product(self, matrix: ForeignNode) -> Iterator[Settings]:
-        axes: list[list[Settings]] = []
+    def _product(self, matrix: ForeignNode) -> Iterator[Expressions]:
+        axes: list[list[Expressions]] = []
         for key, values in matrix.entries:
             if key.text in ("include", "exclude") or not key.text:
                 continue
             if values.entries:  # Azure names each combination
                 yield self._table(values)
                 continue
-            axis: list[Settings] = []
+            axis: list[Expressions] = []
             for value in values.items or [values]:
                 fields = {f"{key.text}.{name}": text for name, text in self._table(value).items()}
                 if value.text is not None and "${{" not in value.text:
@@ -224,21 +227,26 @@ class _ConfigReader:
                 axis.append(fields)
             axes.append(axis)
         for choice in product(*axes):
-            yield {name: value for fields in choice for name, value in fields.items()}
+            combination: dict[str, Spelling] = {}
+            for chosen in choice:
+                combination.update(chosen)
+            yield combination
 
-    def _inputs(self, root: ForeignNode) -> Settings:
+    def _inputs(self, root: ForeignNode) -> Expressions:
         """Return each input that has a default, as a shell variable with that default."""
-        settings = {}
+        expressions = {}
         for trigger in ("workflow_dispatch", "workflow_call"):
             inputs = root.get("on", trigger, "inputs") or root.get("inputs")
-            for key, value in inputs.entries if inputs else ():
+            if inputs is None:
+                continue
+            for key, value in inputs.entries:
                 default = value.get("default")
                 if default and default.text:
                     text = Spelling.made("${input:-") + self._spell(default) + Spelling.made("}")
-                    settings[f"inputs.{key.text}"] = text
-        return settings
+                    expressions[f"inputs.{key.text}"] = text
+        return expressions
 
-    def _table(self, node: ForeignNode) -> Settings:
+    def _table(self, node: ForeignNode) -> Expressions:
         table = {}
         for key, value in node.entries:
             if key.text and value.text is not None:
@@ -251,8 +259,10 @@ class _ConfigReader:
         """Read a list of globs. In a block of text, as `filters: |` is, a key starts a new list."""
         lists: list[list[Spelling]] = [[]]
         for scalar in self._scalars(node):
-            is_block = "\n" in scalar.text.strip()
-            for word in scalar.words() if is_block else [scalar]:
+            words = [scalar]
+            if "\n" in scalar.text.strip():
+                words = scalar.words()
+            for word in words:
                 if word.text.endswith(":"):
                     lists.append([])
                 elif word.text.startswith(("'", '"')):
@@ -291,19 +301,15 @@ class _ConfigReader:
     def _spell(self, node: ForeignNode) -> Spelling:
         """Return a scalar's text. A block keeps its indentation, which a shell does not mind."""
         text = Spelling.written(self._file.text[node.start : node.end], node.start)
-        anchor = re.match(r"(?:[&!]\S+\s+)*", text.text)
-        text = text[anchor.end() if anchor else 0 :]
+        anchor = re.match(r"(?:[&!]\S+\s+)+", text.text)
+        if anchor:
+            text = text[anchor.end() :]
         if node.style in ("|", ">"):
             text = text[text.text.find("\n") + 1 :]
         elif node.style:
             text = text[1:-1].substitute(_LINE_BREAK, _space)
             return text.unescaped(_ESCAPES[node.style])
         return text if node.style == "|" else text.substitute(_LINE_BREAK, _space)
-
-
-_SHELL_VARIABLE = re.compile(r"\$\{\w+\}|\$\{input:-([^}]*)\}")
-_QUOTED = re.compile(r"'([^']*)'")
-_LINE_BREAK = re.compile(r"\r?\n[ \t]*(?=\S)")
 
 
 def _space(match: re.Match[str], found: Spelling) -> Spelling:
@@ -317,6 +323,6 @@ def _unknown(match: re.Match[str], found: Spelling) -> Spelling:
     return Spelling.of_variable("").used_at(found.span)
 
 
-def _agree(combination: Settings, row: Settings) -> bool:
+def _agree(combination: Expressions, row: Expressions) -> bool:
     """Return whether a row of `include` or `exclude` fits a combination of the matrix."""
     return all(combination[name].text == row[name].text for name in row if name in combination)

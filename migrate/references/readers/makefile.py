@@ -50,7 +50,7 @@ class _Makefile:
             yield script
 
     def _read_line(self, line: Spelling) -> None:
-        is_recipe = line.text.startswith((" ", "\t") if self._is_just else "\t")
+        is_recipe = line.text.startswith("\t") or (self._is_just and line.text.startswith(" "))
         if is_recipe and self._rules:
             self._rules[-1][1].append(line)
             return
@@ -67,6 +67,8 @@ class _Makefile:
     def _assign(self, name: str, operator: str, value: Spelling) -> None:
         if self._is_just and value.text[:1] in "\"'":
             value = value[1:-1]
+        itself = re.compile(rf"\$[({{]{re.escape(name)}[)}}]")  # as in FLAGS := $(FLAGS) -v
+        value = value.substitute(itself, lambda *_: self._variables.get(name, Spelling()))
         if operator == "+" and name in self._variables:
             value = self._variables[name] + Spelling.made(" ") + value
         elif operator == "!":

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from migrate.references.command_line import DEVICE_VARIABLE
-from migrate.references.patterns import WILDCARD, AllOf, AnyOf, Pattern, Selector, Syntax, join_path
-from migrate.references.readers.find import FindExpression
+from migrate.references.patterns import WILDCARD, AnyOf, Pattern, Syntax, join_path
+from migrate.references.readers.searches import FindExpression, run_git, run_grep
 from migrate.references.readers.shell_syntax import parse_shell
-from migrate.references.spelling import ELSEWHERE, ROOT, UNKNOWN, Spelling
-from migrate.references.uses import Operand, Purpose, looks_like_trail, make_call
+from migrate.references.spelling import ELSEWHERE, UNKNOWN, Spelling
+from migrate.references.uses import Operand, Purpose, drop_options, looks_like_trail, make_call
 
 if TYPE_CHECKING:
     from migrate.references.readers.shell import Shell, Words
@@ -28,7 +27,6 @@ _PURPOSES = {
     Purpose.FILTER: "yamllint yamlfmt prettier chmod dos2unix trail-migrate codespell tar zip",
     Purpose.ASIDE: "stat file du",
 }
-_PURPOSE_OF = {name: purpose for purpose, names in _PURPOSES.items() for name in names.split()}
 # They print some or all of the lines that they read, as they are.
 _PASS_LINES_ON = ("cat", "sort", "uniq", "head", "tail", "shuf", "tac", "tr", "paste", "split")
 _EDIT_LINES = ("sed", "awk", "gawk", "cut", "perl", "rev")
@@ -38,8 +36,9 @@ _WRAPPERS = (
     *("xvfb-run", "caffeinate", "stdbuf", "bunx", "uvx", "builtin"),
 )
 _SHELLS = ("sh", "bash", "zsh", "dash", "source", ".")
-_SPEAKERS = re.compile(r"(?i)(?:log|info|warn|error|die|fail|usage|say|debug|notice)\w*\Z")
-_FIXED_REVISION = re.compile(r"(?:[\da-f]{7,40}|[\w/-]*v?\d+\.[\w.-]+|v\d+)(?:[~^]\d*)*\Z")
+_SPEAKERS = re.compile(
+    r"(?i)(?:log|info|warn|error|die|fail|usage|say|debug|notice)(?:ing|_\w+)?\Z"
+)
 # Such as sed's `s|/[^/]*$||`, and awk's `{print $(NF-1)}`.
 _TAKES_DIRECTORY = re.compile(
     r"\As(.)\\?/\[\^/\](?:\*|\\?\+)\$\1\1\Z|\A\{ *print \$\(NF ?- ?1\) *\}\Z"
@@ -54,12 +53,13 @@ def run_program(shell: Shell, words: Words, stdin: Words | None, is_first: bool)
         return _run_trailblaze(shell, words, is_first)
     name = posixpath.basename(words[0].text)
     arguments = words[1:]
-    if name in _PURPOSE_OF:
-        return _run_on_files(shell, _PURPOSE_OF[name], arguments, stdin)
+    for purpose, names in _PURPOSES.items():
+        if name in names.split():
+            return _run_on_files(shell, purpose, arguments, stdin)
     if any(word.text in ("cp", "push") for word in arguments[:3]) and name != "git":
         return _run_on_files(shell, Purpose.COPY, arguments, stdin)  # adb push, aws s3 cp
     if name in _PASS_LINES_ON:
-        return _read_input(shell, _operands(arguments), stdin)
+        return shell.read_input(drop_options(arguments), stdin)
     if name in _EDIT_LINES:
         return _edit_lines(shell, arguments, stdin)
     if name in _WRAPPERS:
@@ -70,22 +70,22 @@ def run_program(shell: Shell, words: Words, stdin: Words | None, is_first: bool)
         case "echo" | "printf":
             return _print(name, arguments)
         case "ls" | "realpath" | "readlink" | "compgen":
-            return _list(shell, name, _operands(arguments))
+            return _list(shell, name, drop_options(arguments))
         case "find":
             return _find(shell, arguments)
         case "grep" | "egrep" | "fgrep" | "rg":
-            return _grep(shell, name, arguments, stdin)
+            return run_grep(shell, name, arguments, stdin)
         case "git":
-            return _git(shell, arguments)
+            return run_git(shell, arguments)
         case "xargs" | "parallel":
             return _xargs(shell, arguments, stdin)
         case "eval":
             return shell.run_text(_join(arguments), None, stdin)
         case "dirname":
-            return [take_directory(shell, argument) for argument in _operands(arguments)]
+            return [take_directory(shell, argument) for argument in drop_options(arguments)]
         case "basename":
-            operands = _operands(arguments)
-            return [cut_name(shell, Operand.any_of(operands[:1]), operands[1:])]
+            operands = drop_options(arguments)
+            return [shell.cut_name(Operand.any_of(operands[:1]), operands[1:])]
         case "pwd":
             return [Operand.made(shell.directory or UNKNOWN)]
         case "mktemp":
@@ -95,7 +95,7 @@ def run_program(shell: Shell, words: Words, stdin: Words | None, is_first: bool)
             shell.use(Purpose.COUNT, stdin or [])
             return [Operand()]
         case "tee":
-            for file in _operands(arguments):
+            for file in drop_options(arguments):
                 shell.write_lines(file, stdin or [])
             return stdin or []
     if _run_builtin(shell, name, arguments, stdin):
@@ -105,7 +105,7 @@ def run_program(shell: Shell, words: Words, stdin: Words | None, is_first: bool)
 
 def _run_builtin(shell: Shell, name: str, arguments: Words, stdin: Words | None) -> bool:
     """Run a command that prints nothing. Return whether it is one."""
-    operands = _operands(arguments)
+    operands = drop_options(arguments)
     match name:
         case "[" | "[[" | "test":
             _test(shell, arguments)
@@ -121,8 +121,10 @@ def _run_builtin(shell: Shell, name: str, arguments: Words, stdin: Words | None)
             for variable in operands:
                 shell.variables[variable.text] = [line]
         case "shift":
+            count = 1
+            if operands and operands[0].text.isdecimal():
+                count = int(operands[0].text)
             if "@" in shell.variables:
-                count = int(operands[0].text) if operands and operands[0].text.isdigit() else 1
                 shell.variables["@"] = shell.variables["@"][count:]
         case "set":
             if arguments and arguments[0].text == "--":
@@ -134,10 +136,6 @@ def _run_builtin(shell: Shell, name: str, arguments: Words, stdin: Words | None)
     return True
 
 
-def _operands(arguments: Words) -> Words:
-    return [argument for argument in arguments if not argument.text.startswith("-")]
-
-
 def _join(words: Words) -> Operand:
     if len(words) == 1:
         return words[0]
@@ -145,7 +143,9 @@ def _join(words: Words) -> Operand:
     for word in words:
         joined += word + Operand.made(" ")
     spans = [word.span for word in words if word.span]
-    return replace(joined, span=(spans[0][0], spans[-1][1])) if spans else joined
+    if spans:
+        joined = replace(joined, span=(spans[0][0], spans[-1][1]))
+    return joined
 
 
 def _run_trailblaze(shell: Shell, words: Words, is_first: bool) -> Words:
@@ -158,11 +158,11 @@ def _run_trailblaze(shell: Shell, words: Words, is_first: bool) -> Words:
     if DEVICE_VARIABLE in shell.variables:
         call = replace(call, device=Operand.any_of(shell.variables[DEVICE_VARIABLE]))
     shell.reading.add_call(call)
-    return [Operand()] if shell.is_captured else []
+    return shell.print_unknown()
 
 
 def _run_on_files(shell: Shell, purpose: Purpose, arguments: Words, stdin: Words | None) -> Words:
-    operands = _operands(arguments)
+    operands = drop_options(arguments)
     shell.use(purpose, operands)
     shell.use(Purpose.OTHER, stdin or [])
     for argument in arguments:
@@ -175,7 +175,7 @@ def _run_on_files(shell: Shell, purpose: Purpose, arguments: Words, stdin: Words
         source = WILDCARD.split(operands[-2].text)[0].rstrip("/.")
         if source and operands[-1].text != UNKNOWN:
             shell.copies[operands[-1].text.rstrip("/") + "/"] = source
-    return [Operand()] if shell.is_captured else []
+    return shell.print_unknown()
 
 
 def _run_wrapped(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
@@ -236,15 +236,16 @@ def _run_unknown(
         else:
             arguments.append(word)
     shell.use(Purpose.OTHER, arguments + (stdin or []))
-    return [Operand()] if shell.is_captured else []
+    return shell.print_unknown()
 
 
 def _print(name: str, arguments: Words) -> Words:
     words = [word for word in arguments if not re.fullmatch(r"-[neE]+|--", word.text)]
     if name == "printf" and words and re.fullmatch(r"%s(?:\\[n0]| )?", words[0].text):
         words = words[1:]
-    are_paths = all(word.select() for word in words)
-    return words if are_paths else [_join(words)]
+    if all(word.select() for word in words):
+        return words  # a list of paths
+    return [_join(words)]
 
 
 def _list(shell: Shell, name: str, operands: Words) -> Words:
@@ -252,8 +253,10 @@ def _list(shell: Shell, name: str, operands: Words) -> Words:
     for operand in operands:
         if operand.select():
             output.append(Operand.found_by(*operand.select(shell.directory)))
+        elif name == "ls":
+            output.append(_list_directory(shell, operand))
         else:
-            output.append(_list_directory(shell, operand) if name == "ls" else operand)
+            output.append(operand)
     return output
 
 
@@ -262,18 +265,9 @@ def _list_directory(shell: Shell, directory: Operand) -> Operand:
     return Operand(name_parts=tuple(shell.select([directory + Operand.made("/*")])))
 
 
-def _read_input(shell: Shell, files: Words, stdin: Words | None) -> Words:
-    """Return the lines that a program reads: those of its files, or else its input."""
-    lines = []
-    if stdin is None or shell.select(files):
-        for file in files:
-            lines += shell.read_lines(file)
-    return lines or stdin or []
-
-
 def _edit_lines(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
     """Run `sed` or its like. On a list of paths, it is taken to cut up their names."""
-    operands = _operands(arguments)
+    operands = drop_options(arguments)
     scripts = operands
     lines = stdin or []
     if stdin is None and operands:
@@ -284,7 +278,7 @@ def _edit_lines(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
         return lines  # it takes every nth line, for a shard
     if any(_TAKES_DIRECTORY.search(script.text) for script in scripts):
         return [take_directory(shell, Operand.any_of(lines))]
-    return [cut_name(shell, Operand.any_of(lines), scripts)]
+    return [shell.cut_name(Operand.any_of(lines), scripts)]
 
 
 def take_directory(shell: Shell, value: Operand) -> Operand:
@@ -292,11 +286,6 @@ def take_directory(shell: Shell, value: Operand) -> Operand:
     purpose = Purpose.MATCH if shell.drops_repeats else Purpose.COUNT
     shell.reading.add(purpose, value.select(shell.directory))
     return value.parent
-
-
-def cut_name(shell: Shell, value: Operand, cuts: Sequence[Operand]) -> Operand:
-    """Return a piece of a path, as `basename` makes one. `cuts` say what is taken off."""
-    return shell.reading.cut_name(value, cuts, shell.directory)
 
 
 def _test(shell: Shell, arguments: Words) -> None:
@@ -321,11 +310,13 @@ def _find(shell: Shell, arguments: Words) -> Words:
     if expression.deletes:
         shell.use(Purpose.DELETE, [found])
     if expression.prints_names:
-        return [cut_name(shell, found, [])]
+        return [shell.cut_name(found, [])]
+    if not expression.commands and not expression.deletes:
+        return [found]
     output = []
     for command in expression.commands:
         output += _run_for_each(shell, command, [found])
-    return output if expression.commands or expression.deletes else [found]
+    return output
 
 
 def _xargs(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
@@ -345,14 +336,18 @@ def _xargs(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
         index += 1
     command = []
     for word in arguments[index:]:
-        command.append(Operand.made("{}") if word.text == placeholder else word)
+        if word.text == placeholder:
+            word = Operand.made("{}")
+        command.append(word)
     texts = [word.text for word in command]
     if ":::" in texts:  # GNU parallel's own list
         lines = command[texts.index(":::") + 1 :]
         command = command[: texts.index(":::")]
-    if not any("{}" in text for text in texts):
-        return shell.run_words(command + lines, None) if command else lines
-    return _run_for_each(shell, command, lines)
+    if not command:
+        return lines
+    if any("{}" in text for text in texts):
+        return _run_for_each(shell, command, lines)
+    return shell.run_words(command + lines, None)
 
 
 def _run_for_each(shell: Shell, command: Words, lines: Words) -> Words:
@@ -369,115 +364,3 @@ def _run_for_each(shell: Shell, command: Words, lines: Words) -> Words:
     with shell.subshell():
         shell.variables["{}"] = [line]
         return shell.run_words(words, None)
-
-
-def _grep(shell: Shell, name: str, arguments: Words, stdin: Words | None) -> Words:
-    letters = {"egrep": "E", "rg": "E", "fgrep": "F"}.get(name, "")
-    expressions: Words = []
-    listed: Words = []
-    operands: Words = []
-    pending = None
-    for argument in arguments:
-        if pending is not None:
-            pending.append(argument)
-            pending = None
-        elif argument.text.startswith("--include="):
-            glob = Pattern(argument.spellings[0][len("--include=") :], of_name=True)
-            shell.reading.add(Purpose.CONTENT, [glob])
-        elif re.fullmatch(r"-[a-zA-Z]+", argument.text):
-            letters += argument.text
-            pending = {"e": expressions, "f": listed}.get(argument.text[-1])
-        elif not argument.text.startswith("--"):
-            operands.append(argument)
-    if not expressions and not listed:
-        expressions, operands = operands[:1], operands[1:]
-
-    if shell.select(operands):
-        shell.use(Purpose.CONTENT, operands)
-        return [Operand()]
-    tests: list[Selector] = []
-    for file in listed:
-        tests += shell.select(shell.read_lines(file))
-    for expression in expressions:
-        shell.reading.add(Purpose.NAME, expression.name_parts)
-        tests += expression.selectors
-        tests += _grep_patterns(expression, letters)
-    test = AnyOf(tuple(tests))
-
-    lines = Operand.any_of(_read_input(shell, operands, stdin))
-    asks_for_trails = any(looks_like_trail(expression.text) for expression in expressions)
-    if not lines.select():
-        if not asks_for_trails or lines.name_parts:
-            return [lines]
-        lines = Operand.found_by(AllOf())
-    found = lines.narrowed(test, "v" not in letters, shell.directory)
-    if "q" in letters or not shell.is_captured:
-        shell.use(Purpose.FILTER, [found])
-        return []
-    return [found]
-
-
-def _grep_patterns(expression: Operand, letters: str) -> Sequence[Selector]:
-    if "F" in letters:
-        return expression.patterns("substring")
-    if "E" in letters or "P" in letters:
-        return expression.patterns("regex")
-    basic = {r"\|": "|", r"\(": "(", r"\)": ")", r"\?": "?", r"\+": "+"}
-    return [Pattern(spelling.unescaped(basic), "regex") for spelling in expression.spellings]
-
-
-def _git(shell: Shell, arguments: Words) -> Words:
-    while arguments and arguments[0].text.startswith("-"):
-        arguments = arguments[2:] if arguments[0].text in ("-C", "-c") else arguments[1:]
-    command = arguments[0].text if arguments else ""
-    texts = [argument.text for argument in arguments]
-    if command == "rev-parse":
-        return [Operand.made(ROOT) if "--show-toplevel" in texts else Operand()]
-    if command in ("rm", "mv"):
-        shell.use(Purpose.DELETE if command == "rm" else Purpose.COPY, arguments)
-        return []
-    if _reads_a_revision(shell, arguments):
-        return [Operand()]
-
-    included: list[Selector] = []
-    excluded: list[Selector] = []
-    for argument in _operands(arguments[1:]):
-        included += argument.selectors
-        for spelling in argument.spellings:
-            magic = re.match(r":(?:[!^]|\(exclude\))|:\(glob\)|", spelling.text)
-            assert magic
-            path = spelling[magic.end() :]
-            if " " in path.text or not Operand.of(path).select():
-                continue
-            pattern = Pattern(path, "wildcard" if "*" in path.text else "glob", shell.directory)
-            if magic[0] in ("", ":(glob)"):
-                included.append(pattern)
-            else:
-                excluded.append(pattern)
-    if not included and not excluded:
-        return [Operand()]
-    files = Operand.found_by(AllOf((AnyOf(tuple(included)),) if included else (), tuple(excluded)))
-    if command == "ls-files" or "--name-only" in texts:
-        if shell.is_captured:
-            return [files]
-        shell.use(Purpose.FILTER, [files])
-    elif command in ("checkout", "restore", "clean"):
-        shell.use(Purpose.DELETE, [files])
-    else:
-        shell.use(Purpose.CONTENT if command == "grep" else Purpose.FILTER, [files])
-    return [Operand()]
-
-
-def _reads_a_revision(shell: Shell, arguments: Words) -> bool:
-    """Record the paths of `git show REV:PATH` and `git checkout REV -- PATH`, if it is such."""
-    is_pinned = False
-    for argument in arguments[1:]:
-        revision, colon, _ = argument.text.removeprefix("--source=").partition(":")
-        is_pinned = is_pinned or bool(_FIXED_REVISION.match(revision))
-        if is_pinned and argument.span:
-            shell.reading.settled.append(argument.span)
-        elif colon and revision and " " not in argument.text:
-            # A branch has the old file until the migration is merged, and then the new one.
-            shell.use(Purpose.CONTENT, [Operand.of(argument.spellings[0][len(revision) + 1 :])])
-            return True
-    return is_pinned

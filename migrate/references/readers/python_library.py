@@ -101,7 +101,8 @@ def _list_files(call: LibraryCall, reading: Reading) -> Term:
     if call.name == "walk":
         files = Operand.found_by(*(directory + Operand.made("/**/*")).select())
         return [[directory + Operand.made("/**"), Operand(), files]]
-    glob = join_terms(call.arguments, "/**/" if call.name == "rglob" else "/")
+    separator = "/**/" if call.name == "rglob" else "/"
+    glob = join_terms(call.arguments, separator)
     if not glob.select():
         return glob
     return reading.search(*glob.select())

@@ -104,6 +104,16 @@ class Shell:
             selectors += value.select(self.directory)
         return selectors
 
+    def cut_name(self, path: Operand, cuts: Sequence[Operand]) -> Operand:
+        """Return a piece of a path, as `basename` makes one. `cuts` say what is taken off."""
+        return self.reading.cut_name(path, cuts, self.directory)
+
+    def print_unknown(self) -> Words:
+        """Return the output of a program of which it is not known what it prints."""
+        if self.is_captured:
+            return [Operand()]
+        return []
+
     def show(self, output: Words) -> None:
         """Record what reaches the terminal. A caller may read a bare path, but not a sentence."""
         for value in output:
@@ -349,6 +359,14 @@ class Shell:
             return [Operand.found_by(Listed(file.spellings[0], tuple(paths)))]
         return [Operand()]
 
+    def read_input(self, files: Words, stdin: Words | None) -> Words:
+        """Return the lines that a program reads: those of its files, or else its input."""
+        lines = []
+        if stdin is None or self.select(files):
+            for file in files:
+                lines += self.read_lines(file)
+        return lines or stdin or []
+
     def write_lines(self, file: Operand, lines: Words) -> None:
         self.use(Purpose.WRITE, [file])
         self.written_files[file.text] = self.written_files.get(file.text, []) + lines
@@ -393,9 +411,11 @@ class Shell:
             values = self._expand_part(expansions[0])
         else:
             values = [self.expand_one(word)]
-        words = []
-        for value in values:
-            words += [value] if word.has_quotes else _split(value)
+        words = values
+        if not word.has_quotes:
+            words = []
+            for value in values:
+                words += _split(value)
         if len(words) == 1:
             return [replace(words[0], span=word.span)]
         return words
@@ -457,7 +477,7 @@ class Shell:
         is_prefix = operator == "#" and argument.text.endswith("/") and "*" not in argument.text
         if is_prefix and value.select():
             return value  # the same file, from another directory
-        return programs.cut_name(self, value, [argument])
+        return self.cut_name(value, [argument])
 
 
 def _drops_repeats(command: ShellCommand) -> bool:

@@ -382,7 +382,9 @@ class _ShellParser:
 
     def parse_escape(self) -> Spelling:
         start = self.at
-        self.at += 3 if self.text.startswith("\\\r\n", start) else 2
+        self.at += 2
+        if self.text.startswith("\\\r\n", start):
+            self.at += 1
         return Spelling.made(self.text[start + 1 : self.at].strip("\r\n"), self.span_from(start))
 
     def parse_string(self) -> list[Spelling | Parameter | Substitution]:
