@@ -75,6 +75,8 @@ CODES: dict[str, Code] = {
     "pin-conflict": Code("error", "The repository's pins need different targets"),
     "verify-failed": Code("error", "A device would not run what it ran"),
     "io-error": Code("error", "A file could not be read, written or deleted"),
+    "git-rule": Code("error", "Git would lose a result, or expose what it keeps private"),
+    "gradle-test": Code("error", "A Gradle build would fail, or run other tests", permits=()),
     "keyed-body": Code("warning", "No Trailblaze release loads keyed bodies"),
     "reworded": Code("warning", "Differently worded steps became one"),
     "padded-step": Code("warning", "A device that lacked a step now skips it"),

@@ -128,6 +128,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as work:
         # An installed package has bytecode, whatever this shell says about writing it.
         os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=f"{work}/bytecode")
+        os.environ["TRAIL_MIGRATE_CACHE"] = f"{work}/cache"
         source = arguments.tree or Path(work, "generated")
         if not arguments.tree:
             write_tree(source, arguments.bundles, arguments.seed)

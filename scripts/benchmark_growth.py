@@ -103,6 +103,7 @@ def time_case(case: GrowthCase, size: int) -> float:
             Path(work, name).parent.mkdir(parents=True, exist_ok=True)
             Path(work, name).write_text(text, encoding="utf-8")
         command = [sys.executable, "-m", "migrate", *case.arguments, "--jobs", "1"]
+        os.environ["TRAIL_MIGRATE_CACHE"] = f"{work}/cache"
         before = os.times()
         done = subprocess.run(command, cwd=Path(work, "new"), capture_output=True, text=True)
         after = os.times()

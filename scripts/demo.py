@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import subprocess
 import tempfile
@@ -19,6 +20,7 @@ def show(directory: Path, *arguments: str) -> None:
 def main() -> None:
     install()
     with tempfile.TemporaryDirectory() as work:
+        os.environ["TRAIL_MIGRATE_CACHE"] = f"{work}/cache"
         example = Path(work, "example")
         shutil.copytree(PROJECT / "docs/example", example)
         show(example, "convert", "--verbose")

@@ -8,6 +8,7 @@ or for a report's format, it also has what the command prints, as `output`.
 from __future__ import annotations
 
 import argparse
+import re
 import shlex
 import shutil
 import tempfile
@@ -21,6 +22,7 @@ from migrate.cli import main as trail_migrate
 
 GOLDEN = Path(__file__).resolve().parents[1] / "golden"
 CASES = sorted(before.parent.name for before in GOLDEN.glob("*/before"))
+_BACKUP = re.compile(rb"""[^\s"`>]*backup-[0-9a-f]+\.zip""")  # its directory is new in each run
 
 
 @dataclass(frozen=True)
@@ -44,13 +46,15 @@ def run_case(case: str, start: str = "before") -> Result:
     pins_output = "--diff" in arguments or "--format" in arguments
     if not pins_output:
         arguments += ["--verbose", "--format=text"]
-    with tempfile.TemporaryDirectory() as work:
+    with tempfile.TemporaryDirectory() as work, tempfile.TemporaryDirectory() as cache:
         _write_tree(Path(work), _read_tree(GOLDEN / case / start))
+        runner = CliRunner(env={"TRAIL_MIGRATE_CACHE": cache})
         with chdir(work):
-            run = CliRunner().invoke(trail_migrate, arguments, catch_exceptions=False)
+            run = runner.invoke(trail_migrate, arguments, catch_exceptions=False)
         files = _read_tree(Path(work))
     if pins_output:
-        return Result(files, f"exit {run.exit_code}\n", run.stdout_bytes)
+        output = _BACKUP.sub(b"CACHE/backup.zip", run.stdout_bytes)
+        return Result(files, f"exit {run.exit_code}\n", output)
     findings = [p for p in run.stdout.split("\n\n") if p.startswith(("error ", "warning "))]
     parts = [f"exit {run.exit_code}", *findings, run.stderr]
     return Result(files, "".join(part.rstrip("\n") + "\n" for part in parts if part), None)

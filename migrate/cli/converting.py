@@ -224,7 +224,16 @@ def _build_outcome(
         keyed=keyed,
         stopped_by=plan.stopped_by,
         later=sum(unit.later for unit in plan.units),
+        backup=_spell_backup(plan, applied),
     )
+
+
+def _spell_backup(plan: Plan, applied: Applied | None) -> str | None:
+    if applied is None or applied.backup is None:
+        return None
+    if applied.backup.is_relative_to(plan.root):
+        return applied.backup.relative_to(plan.root).as_posix()
+    return applied.backup.as_posix()
 
 
 def _open_contents(plan: Plan, selection: Selection, jobs: int | None) -> Contents:

@@ -11,10 +11,11 @@ from migrate.conversion import MANIFESTS, TRAILMAP
 from migrate.findings import Finding, finding
 from migrate.model.pack import Pack, apply_renames
 from migrate.packs.links import PackLinks
-from migrate.packs.visibility import find_hidden_result, list_tracked
+from migrate.settings.table import Settings
 from migrate.workspace import disk, git
 from migrate.workspace.changes import PackMove
 from migrate.workspace.files import io_failure, is_temporary
+from migrate.workspace.git_guard import find_pack_errors
 from migrate.workspace.mover import list_renames
 from migrate.workspace.paths import path_from, relative, to_nfc
 from migrate.workspace.scan import DirectoryWalker, fail_on_unreadable
@@ -25,7 +26,7 @@ class _CannotMove(Exception):
     """Its message completes "The pack cannot move: "."""
 
 
-def plan_moves(tree: Tree, packs: Sequence[Pack]) -> dict[Pack, str]:
+def plan_moves(tree: Tree, packs: Sequence[Pack], settings: Settings) -> dict[Pack, str]:
     """Give the tree the moves that are safe, and return the remedy for each other pack."""
     if not tree.base.is_on_disk:
         return _plan_moves_in_memory(tree, packs)
@@ -40,7 +41,7 @@ def plan_moves(tree: Tree, packs: Sequence[Pack]) -> dict[Pack, str]:
             errors[pack] = io_failure("move the file", pack.manifest, error)
 
     links = PackLinks(tree)
-    # A pack that stays keeps its links, which may hold back another.
+    # A pack that stays keeps its links and its git rules, which may hold back another.
     while True:
         renames = _collect_renames(moves)
         targets = links.find_new_targets(renames)
@@ -49,6 +50,7 @@ def plan_moves(tree: Tree, packs: Sequence[Pack]) -> dict[Pack, str]:
                 _expect_links_to_follow(tree.root, move, links, renames, targets)
             except _CannotMove as cause:
                 errors[move.pack] = _make_error(move.pack, str(cause))
+        errors = find_pack_errors(tree, settings, moves) | errors
         if not any(move.pack in errors for move in moves):
             break
         moves = [move for move in moves if move.pack not in errors]
@@ -99,12 +101,6 @@ def _prepare_move(tree: Tree, pack: Pack) -> PackMove:
     _expect_one_repository(tree.root, move)
     _expect_room(tree.root, move, edited)
     _expect_writable(tree.root, pack)
-    hidden = find_hidden_result(tree.root, pack, [*move.files, *edited])
-    if hidden:
-        raise _CannotMove(
-            f"git would ignore {hidden.path}, so a commit would lose it. Change line "
-            f"{hidden.rule.line} of {hidden.rule.source}, or move the pack with `git mv`"
-        )
     return move
 
 
@@ -120,7 +116,7 @@ def _list_files(root: Path, pack: Pack) -> tuple[str, ...]:
             locations.add(entry.path)
     walked = set(map(to_nfc, locations))
     repositories = set(walker.repositories)
-    for location, tracked in list_tracked(place).items():
+    for location, tracked in _list_tracked(place).items():
         if tracked.is_sparse:
             raise _CannotMove("a sparse checkout hides part of it. Check all of it out")
         if os.path.isdir(location) and not os.path.islink(location):
@@ -131,6 +127,18 @@ def _list_files(root: Path, pack: Pack) -> tuple[str, ...]:
         path = relative(min(repositories), root)
         raise _CannotMove(f"{path} is another repository. Move the pack with `git mv`")
     return tuple(sorted(relative(location, root) for location in locations))
+
+
+def _list_tracked(directory: Path) -> dict[str, git.IndexEntry]:
+    """Return the files below a directory that git tracks, by their location."""
+    top = git.work_tree(directory)
+    if top is None:
+        return {}
+    try:
+        entries = git.index(top, relative(str(directory), top))
+    except git.GitError:
+        return {}
+    return {str(top / path): entry for path, entry in entries.items()}
 
 
 def _expect_one_repository(root: Path, move: PackMove) -> None:

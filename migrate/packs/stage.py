@@ -71,26 +71,10 @@ def move_packs(tree: Tree, layout: OldLayout, settings: Settings) -> None:
     if willing:
         from migrate.packs.moves import plan_moves
 
-        remedies.update(plan_moves(tree, willing))
+        remedies.update(plan_moves(tree, willing, settings))
     for pack in layout.packs:
         if pack in remedies:
             _warn(tree, [_describe_unmoved(pack, remedies[pack])])
-
-
-def warn_of_exposed_files(tree: Tree) -> None:
-    """Warn of each ignore rule that the moves outrun, unless the reference search saw to it."""
-    if not tree.moves:
-        return
-    from migrate.packs.visibility import find_outrun_rules
-
-    reported: set[tuple[str, int]] = set()
-    for unit in tree.units:
-        reported.update((found.path, found.line) for found in unit.findings)
-    for move in tree.moves:
-        for found in find_outrun_rules(tree.root, move.pack):
-            if found.path not in tree.changes and (found.path, found.line) not in reported:
-                reported.add((found.path, found.line))
-                _warn(tree, [found])
 
 
 def _find_reason_to_stay(pack: Pack, selection: Selection, settings: Settings) -> str | None:

@@ -12,7 +12,9 @@ from migrate.pipeline.converter import Converter
 from migrate.settings.load import UsageError, load_settings
 from migrate.workspace.batches import FileGroup
 from migrate.workspace.discover import Selection, by_kind, discover
+from migrate.workspace.git_guard import hold_exposed_copies
 from migrate.workspace.keep_sources import keep_sources, redirect
+from migrate.workspace.paths import path_from
 from migrate.workspace.plan import Plan
 from migrate.workspace.tree import Tree
 
@@ -53,9 +55,12 @@ def _plan_merge(inputs: list[Path], output: Path) -> Plan:
     # The inputs hide the result from their devices only if it lies beside them.
     if output == inputs[0].parent / UNIFIED_NAME:
         keep_sources(tree, "Delete what is kept once you have checked the result.")
+    origins = {}
     for unit in tree.units:
         redirected = [redirect(tree, write, output) for write in unit.writes]
         tree.replace(unit, replace(unit, changes=tuple(filter(None, redirected))))
+        origins[path_from(tree.root, output)] = unit.sources
+    hold_exposed_copies(tree, origins)
     return Plan(tree)
 
 

@@ -1,6 +1,6 @@
 """The pipeline: run the stages on a tree, and return its difference as a plan.
 
-    convert -> tool files -> twins -> packs -> references
+    convert -> tool files -> twins -> packs -> git rules -> references
 
 A stage is imported only if it has work, since most runs need only the first.
 """
@@ -9,13 +9,15 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from migrate.packs.stage import move_packs, read_layout, upgrade_tool_files, warn_of_exposed_files
+from migrate.packs.stage import move_packs, read_layout, upgrade_tool_files
 from migrate.pins.target import report_pins
 from migrate.pipeline.converter import Command, Progress, convert_files
 from migrate.references.stage import update_references
 from migrate.settings.table import Settings
 from migrate.workspace.discover import Selection, passed_over
-from migrate.workspace.guards import hold_ignored_results, protect_links
+from migrate.workspace.git_guard import hold_for_git, repair_git_rules
+from migrate.workspace.guards import protect_links
+from migrate.workspace.junit_guard import hold_for_junit
 from migrate.workspace.keep_sources import keep_sources, mirror
 from migrate.workspace.plan import Plan
 from migrate.workspace.tree import Tree
@@ -36,11 +38,13 @@ def make_plan(
         else:
             tree.findings.append(found)
     convert_files(tree, command, settings.jobs, progress)
-    hold_ignored_results(tree)
+    hold_for_junit(tree)
     if command == "convert":
         _run_later_stages(tree, settings)
     else:
+        hold_for_git(tree, settings)
         protect_links(tree)
+        repair_git_rules(tree, settings)
     if out:
         mirror(tree, out)
     tree.findings += passed_over(selection, settings.kinds, out)
@@ -55,6 +59,7 @@ def _run_later_stages(tree: Tree, settings: Settings) -> None:
         upgrade_tool_files(tree, layout, settings)
     if keeps_sources:
         keep_sources(tree)
+    hold_for_git(tree, settings)
     protect_links(tree)
     if settings.merge_twins:
         from migrate.twins.stage import add_twins
@@ -64,7 +69,7 @@ def _run_later_stages(tree: Tree, settings: Settings) -> None:
             keep_sources(tree)
     if layout:
         move_packs(tree, layout, settings)
+    repair_git_rules(tree, settings)
     # Under `--out` no file goes away, and texts in memory are not a repository to search.
     if tree.in_place and tree.base.is_on_disk:
         update_references(tree, settings)
-        warn_of_exposed_files(tree)

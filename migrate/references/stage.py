@@ -135,7 +135,7 @@ class _ReferenceStage:
         edits: list[TextEdit] = []
         left = []
         for note in self._reviewer.review(file):
-            if not content.is_writable or path in self._frozen or self._is_kept_value(file, note):
+            if not content.is_writable or self._is_frozen(path) or self._is_kept_value(file, note):
                 note = replace(note, edits=())
             if note.edits and self._may_rewrite(note):
                 edits += note.edits
@@ -177,6 +177,10 @@ class _ReferenceStage:
                 if written in str(read(path, content).data).replace("\\\\", "\\"):
                     return True
         return False
+
+    def _is_frozen(self, path: str) -> bool:
+        # A repair of a file that git overlooks would never reach a commit.
+        return path in self._frozen or self._tree.git.is_overlooked(path)
 
     @cached_property
     def _frozen(self) -> set[str]:

@@ -41,6 +41,7 @@ def render(outcome: Outcome) -> str:
         "breaks": breaks,
         "keyed": len(outcome.keyed_files),
         "later": outcome.later,
+        "backup": outcome.backup,
         "codes": dict(sorted(codes.items())),
     }
     changes = [{"path": path, "action": action} for path, action in outcome.changes]

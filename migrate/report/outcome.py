@@ -60,6 +60,7 @@ class Outcome:
     later: int = 0  # how many more `will-not-run` findings the newest release as target would give
     target: str | None = None
     pin: Pin | None = None  # the one that chose the target; None if that was named
+    backup: str | None = None  # the zip file of originals; absolute, unless it is below `root`
     contents: Contents | None = None  # only Markdown and HTML read them, for their outlines
 
     @property

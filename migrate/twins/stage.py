@@ -22,7 +22,8 @@ from migrate.settings.table import Settings
 from migrate.source import Document, read
 from migrate.twins.units import Surroundings, followed, merge_twins
 from migrate.workspace.changes import Unit
-from migrate.workspace.guards import hold_ignored_results, protect_links
+from migrate.workspace.git_guard import hold_for_git
+from migrate.workspace.guards import protect_links
 from migrate.workspace.tree import Tree
 
 _DEFINITIONS = (SUFFIXES["waypoints"], SUFFIXES["shortcuts"], SUFFIXES["trailheads"], TOOL_SUFFIX)
@@ -49,8 +50,8 @@ def add_twins(tree: Tree, settings: Settings) -> None:
     for conversion in merged.conversions:
         if conversion.path not in resumed:
             tree.add(conversion)
+    hold_for_git(tree, settings)
     protect_links(tree)
-    hold_ignored_results(tree)
     untouched = set(before)
     new_units = [unit for unit in tree.units if unit not in untouched]
     obstacles = [unit for unit in new_units if unit.refused]

@@ -7,6 +7,7 @@ import weakref
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import IO, Literal, NamedTuple, Protocol
 
 from migrate.findings import Finding
@@ -171,6 +172,7 @@ class Applied:
 
     changes: tuple[Change, ...]
     findings: tuple[Finding, ...]
+    backup: Path | None = None  # the zip file with the originals that git could not restore
 
     @property
     def ok(self) -> bool:

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import os
+import posixpath
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +20,7 @@ class IndexEntry(NamedTuple):
 
     blob: str
     is_sparse: bool  # a sparse checkout leaves it off the disk
+    is_overlooked: bool  # marked `skip-worktree` or `assume-unchanged`, so git sees no edit
 
 
 def work_tree(path: Path) -> Path | None:
@@ -31,6 +35,30 @@ def work_tree(path: Path) -> Path | None:
 def is_repository(directory: Path | str) -> bool:
     # In a submodule or a linked work tree, `.git` is a file.
     return os.path.exists(os.path.join(directory, ".git"))
+
+
+def group_by_repository(root: Path, paths: Iterable[str]) -> dict[str, list[str]]:
+    """Return the paths from each repository's top, by what that puts before them.
+
+    The prefix is "" for the root, and "libs/app/" for a submodule there.
+    """
+
+    @cache
+    def find_prefix(directory: str) -> str:
+        if directory and not is_repository(f"{root}/{directory}"):
+            return find_prefix(posixpath.dirname(directory))
+        return posixpath.join(directory, "")
+
+    groups = defaultdict(list)
+    for path in paths:
+        prefix = find_prefix(posixpath.dirname(path))
+        groups[prefix].append(path.removeprefix(prefix))
+    return groups
+
+
+def locate(top: Path, *option: str) -> Path:
+    """Return the place that `git rev-parse` names for an option. Raises GitError."""
+    return Path(os.path.normpath(top / run(top, ["rev-parse", *option]).removesuffix("\n")))
 
 
 def head(top: Path) -> str | None:
@@ -52,12 +80,35 @@ def listed(top: Path) -> list[str] | None:
 def index(top: Path, directory: str = "") -> dict[str, IndexEntry]:
     """Return the tracked files below a directory, by their path from `top`. Raises GitError."""
     tracked = {}
-    for line in query(top, ["ls-files", "-z", "-t", "--stage", *limit_to(directory)]):
+    for line in query(top, ["ls-files", "-z", "-v", "--stage", *limit_to(directory)]):
         facts, _, path = line.partition("\t")
         tag, _mode, blob, _stage = facts.split()
-        is_sparse = tag == "S" and not os.path.lexists(top / path)
-        tracked[path] = IndexEntry(blob, is_sparse)
+        is_sparse = tag in ("S", "s") and not os.path.lexists(top / path)
+        tracked[path] = IndexEntry(blob, is_sparse, is_overlooked=tag == "S" or tag.islower())
     return tracked
+
+
+def list_edited(top: Path) -> list[str]:
+    """Return the tracked files that differ from the last commit, staged or not. Raises GitError."""
+    command = ["status", "--porcelain", "-z", "--no-renames", "-uno", "--ignore-submodules"]
+    output = run(top, command, environment={"GIT_OPTIONAL_LOCKS": "0"})
+    return [entry[len("XY ") :] for entry in output.split("\0")[:-1]]
+
+
+def read_attributes(
+    top: Path, paths: Sequence[str], options: Sequence[str] = ()
+) -> dict[str, dict[str, str]]:
+    """Return each path's attributes. `options` go before git's command. Raises GitError."""
+    attributes: dict[str, dict[str, str]] = {path: {} for path in paths}
+    if not paths:
+        return attributes
+    fields = query(top, [*options, "check-attr", "--all", "--stdin", "-z"], paths)
+    for start in range(0, len(fields), 3):
+        path, name, value = fields[start : start + 3]
+        has_no_filter = name == "filter" and value in ("set", "unset")
+        if not has_no_filter:
+            attributes[path][name] = value
+    return attributes
 
 
 def limit_to(directory: str) -> list[str]:

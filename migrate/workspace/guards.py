@@ -1,4 +1,4 @@
-"""Hold back the units whose edits would break a symbolic link, or be lost to git."""
+"""Hold back the units whose edits would break a symbolic link."""
 
 from __future__ import annotations
 
@@ -11,34 +11,6 @@ from migrate.findings import Finding, finding
 from migrate.workspace.base import Links
 from migrate.workspace.changes import Change, Unit
 from migrate.workspace.tree import Tree
-
-
-def hold_ignored_results(tree: Tree) -> None:
-    """Hold each unit whose new file git ignores, unless it ignores the unit's sources too.
-
-    Git would see only the deletion of the sources, so a commit would lose the test.
-    """
-    if not tree.in_place:
-        return
-    creators = {}
-    for unit in tree.units:
-        for change in unit.changes:
-            if change.action == "create":
-                creators[change.path] = unit
-    hidden_results: dict[Unit, str] = {}
-    sources: list[str] = []
-    for path in sorted(tree.base.find_ignored(creators)):
-        hidden_results.setdefault(creators[path], path)
-        sources += creators[path].sources
-    hidden_sources = tree.base.find_ignored(sources)
-    for unit, path in hidden_results.items():
-        if not hidden_sources.issuperset(unit.sources):
-            message = (
-                f"The result belongs in {path}, which git ignores, so a commit would lose it. "
-                "Remove the rule that `git check-ignore -v` names for it, or undo that in "
-                f".gitignore with a line such as `!{posixpath.basename(path)}`."
-            )
-            tree.hold(unit, finding("io-error", unit.sources[0], 1, message))
 
 
 def protect_links(tree: Tree) -> None:

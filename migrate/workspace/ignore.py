@@ -10,7 +10,7 @@ import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -51,10 +51,10 @@ def find_ignored(root: Path, paths: Iterable[str], starts: Collection[Path]) -> 
     of `starts` downward, as they do in a walk.
     """
     ignored: set[str] = set()
-    for prefix, names in _group_by_repository(root, paths).items():
+    for prefix, names in git.group_by_repository(root, paths).items():
         found = _find_ignored_by_git(root / prefix, names)
         if found is None:
-            found = _find_ignored_by_patterns(root / prefix, names, starts)
+            found = find_ignored_by_patterns(root / prefix, names, starts)
         ignored.update(prefix + name for name in found)
     return ignored
 
@@ -75,15 +75,7 @@ def make_filters(tops: Mapping[Path, Path | None]) -> dict[Path, IgnoreFilter]:
     return filters
 
 
-def find_rules(top: Path, paths: Iterable[str]) -> dict[str, IgnoreRule]:
-    """Return the deciding rule of each path from `top` that has one, as far as git can say."""
-    try:
-        return _check_ignore(top, paths)
-    except git.GitError:
-        return {}
-
-
-def list_covered(top: Path, directory: str) -> set[str]:
+def _list_covered(top: Path, directory: str) -> set[str]:
     """Return the files and directories there that a rule covers, in NFC. Raises GitError."""
     command = ["ls-files", "-z", "--ignored", "--exclude-standard"]
     found = git.query(top, [*command, "--others", "--directory", *git.limit_to(directory)])
@@ -102,13 +94,40 @@ def list_tracked_though_covered(top: Path) -> list[str]:
         return []
 
 
-def _check_ignore(top: Path, paths: Iterable[str]) -> dict[str, IgnoreRule]:
+def find_outside_checkout(patterns_file: Path, paths: Iterable[str]) -> set[str]:
+    """Return the paths that the patterns of a sparse checkout leave out.
+
+    Git has a command for this only from 2.41. The patterns are written like ignore rules, but a
+    match takes a path in, and the one nearest to the file decides.
+    """
+    if not patterns_file.is_file():
+        return set()
+    patterns = _PatternFilter(tuple(_read_patterns(patterns_file, start=0)))
+    outside = set()
+    for path in paths:
+        place = path
+        is_inside = patterns.decide(place, is_directory=False)
+        while is_inside is None and "/" in place:
+            place = posixpath.dirname(place)
+            is_inside = patterns.decide(place, is_directory=True)
+        if not is_inside:
+            outside.add(path)
+    return outside
+
+
+def find_rules(
+    top: Path, paths: Iterable[str], options: Sequence[str] = ()
+) -> dict[str, IgnoreRule]:
+    """Return the deciding rule of each path that has one. Raises GitError.
+
+    `options` go before git's command.
+    """
     paths = list(paths)
     if not paths:
         return {}
     # With the index, git would search all of it for each path. `./` keeps a `:` from being magic.
     command = ["check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching"]
-    fields = git.query(top, command, [f"./{path}" for path in paths])
+    fields = git.query(top, [*options, *command], [f"./{path}" for path in paths])
     rules = {}
     for number, path in enumerate(paths):
         source, line, pattern, _ = fields[4 * number : 4 * number + 4]
@@ -118,26 +137,7 @@ def _check_ignore(top: Path, paths: Iterable[str]) -> dict[str, IgnoreRule]:
 
 
 def _find_covered(top: Path, paths: Iterable[str]) -> set[str]:
-    return {path for path, rule in _check_ignore(top, paths).items() if rule.ignores}
-
-
-def _group_by_repository(root: Path, paths: Iterable[str]) -> dict[str, list[str]]:
-    """Return the paths from each repository's top, by what that puts before them.
-
-    The prefix is "" for the root, and "libs/app/" for a submodule there.
-    """
-
-    @cache
-    def find_prefix(directory: str) -> str:
-        if directory and not git.is_repository(f"{root}/{directory}"):
-            return find_prefix(posixpath.dirname(directory))
-        return posixpath.join(directory, "")
-
-    groups = defaultdict(list)
-    for path in paths:
-        prefix = find_prefix(posixpath.dirname(path))
-        groups[prefix].append(path.removeprefix(prefix))
-    return groups
+    return {path for path, rule in find_rules(top, paths).items() if rule.ignores}
 
 
 def _find_ignored_by_git(top: Path, paths: list[str]) -> set[str] | None:
@@ -154,7 +154,11 @@ def _find_ignored_by_git(top: Path, paths: list[str]) -> set[str] | None:
     return {path for path in covered if to_nfc(path) not in tracked}
 
 
-def _find_ignored_by_patterns(root: Path, paths: list[str], starts: Collection[Path]) -> set[str]:
+def find_ignored_by_patterns(
+    root: Path, paths: Iterable[str], starts: Collection[Path]
+) -> set[str]:
+    """Do as `find_ignored` without git."""
+
     @cache
     def filter_inside(directory: Path) -> _PatternFilter | None:
         """Return the filter for a directory's entries, or None if it is ignored as a whole."""
@@ -195,7 +199,7 @@ def _make_git_filters(top: Path, starts: list[Path]) -> dict[Path, IgnoreFilter]
     visible = [start for start in starts if paths[start] not in hidden]
     if not visible:
         return {}
-    covered = list_covered(top, relative(os.path.commonpath(visible), top))
+    covered = _list_covered(top, relative(os.path.commonpath(visible), top))
     prefix = to_nfc(os.path.join(top, ""))
     locations = frozenset(prefix + path.replace("/", os.sep) for path in covered)
     return dict.fromkeys(visible, _GitFilter(locations))
@@ -213,6 +217,10 @@ class _PatternFilter:
     patterns: tuple[_IgnorePattern, ...] = ()  # the one that takes precedence comes first
 
     def ignores(self, location: str, is_directory: bool) -> bool:
+        return bool(self.decide(location, is_directory))
+
+    def decide(self, location: str, is_directory: bool) -> bool | None:
+        """Return whether the pattern that matches the entry ignores it, or None if none matches."""
         for pattern in self.patterns:
             if pattern.directories_only and not is_directory:
                 continue
@@ -220,10 +228,12 @@ class _PatternFilter:
             # pathspec sets a group when the pattern only matched a directory above the entry.
             if match and match.lastgroup is None:
                 return pattern.ignores
-        return False
+        return None
 
     def enter(self, directory: str) -> _PatternFilter:
-        return _PatternFilter((*_read_patterns(directory), *self.patterns))
+        start = len(os.path.join(directory, ""))
+        own = _read_patterns(Path(directory, ".gitignore"), start)
+        return _PatternFilter((*own, *self.patterns))
 
 
 def _inherit_patterns(directory: Path, top: Path | None) -> _PatternFilter:
@@ -240,12 +250,11 @@ def _inherit_patterns(directory: Path, top: Path | None) -> _PatternFilter:
     return inherited
 
 
-def _read_patterns(directory: str) -> list[_IgnorePattern]:
-    """Return the patterns of a directory's `.gitignore`, the last line first."""
-    content = read_content(directory, ".gitignore")
+def _read_patterns(file: Path, start: int) -> list[_IgnorePattern]:
+    """Return the patterns of an ignore file, the last line first."""
+    content = read_content(file.parent, file.name)
     if not isinstance(content, bytes):
         return []
-    start = len(os.path.join(directory, ""))
     patterns = []
     for line in reversed(os.fsdecode(content).removeprefix("\ufeff").splitlines()):
         if line and not line.startswith("#"):

@@ -12,6 +12,7 @@ from migrate.lineage import GENERIC_NAMES
 from migrate.settings.load import UsageError
 from migrate.workspace.changes import Change, Unit, move_result
 from migrate.workspace.discover import common_directory
+from migrate.workspace.git_guard import hold_exposed_copies
 from migrate.workspace.paths import path_from
 from migrate.workspace.tree import Tree
 
@@ -49,14 +50,25 @@ def mirror(tree: Tree, out: Path) -> None:
     units = tree.difference()
     tree.move((), {})  # a pack is copied, and `difference` has listed its files
     top = common_directory(tree.selection.directories)
+    origins = {}
+    for unit in units:
+        for write in unit.writes:
+            path = path_from(tree.root, _place_below(out, tree.root / write.path, top))
+            is_carried = unit.kind == "trailmaps" and write.moved_from is not None
+            origins[path] = (str(write.moved_from),) if is_carried else unit.sources
     tree.reset([_mirror_unit(tree, unit, top, out) for unit in units])
+    hold_exposed_copies(tree, origins)
+
+
+def _place_below(out: Path, place: Path, top: Path) -> Path:
+    return out / place.relative_to(top)
 
 
 def _mirror_unit(tree: Tree, unit: Unit, top: Path, out: Path) -> Unit:
     new_paths = {}
     changes = []
     for write in unit.writes:
-        place = out / (tree.root / write.path).relative_to(top)
+        place = _place_below(out, tree.root / write.path, top)
         _expect_outside_sources(tree, place, out)
         new_paths[write.path] = path_from(tree.root, place)
         change = redirect(tree, write, place)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from migrate.findings import Finding
+from migrate.findings import Finding, Location, Refusal
 from migrate.model.pack import apply_renames
 from migrate.workspace.changes import Applied, Change, Unit
 from migrate.workspace.discover import common_directory
@@ -60,11 +61,20 @@ class Plan:
 
     def apply_locked(self) -> Applied:
         """Do as `apply()`, for a caller that has held the lock since before planning."""
+        from migrate.workspace.backup import back_up
+
+        if self._tree.stopping_errors:
+            return Applied((), self.stopped_by)
+        try:
+            backup = back_up(self._tree)
+        except Refusal as refusal:
+            return Applied((), refusal.findings)
+        return replace(self._write(), backup=backup)
+
+    def _write(self) -> Applied:
         from migrate.workspace.apply import TreeWriter
 
         tree = self._tree
-        if tree.stopping_errors:
-            return Applied((), self.stopped_by)
         writer = TreeWriter(tree)
         applied = writer.write()
         if not tree.moves or writer.is_stopped:
@@ -115,7 +125,9 @@ class Plan:
                 else:
                     findings.append(found)
         if keyed_bodies:
-            findings.append(min(keyed_bodies, key=lambda found: (found.accepted, found)))
+            first, *others = sorted(keyed_bodies, key=lambda found: (found.accepted, found))
+            places = [Location(found.path, found.line) for found in others if not found.accepted]
+            findings.append(replace(first, also_at=tuple(places)))
         return tuple(sorted(findings))
 
 

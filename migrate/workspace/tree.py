@@ -32,6 +32,7 @@ from migrate.workspace.changes import (
 )
 from migrate.workspace.discover import Selection
 from migrate.workspace.files import Snapshot
+from migrate.workspace.treatment import GitView
 
 
 class Tree:
@@ -80,6 +81,11 @@ class Tree:
         if not self.in_place:
             return {}
         return self.base.find_links(self.selection.search)
+
+    @cached_property
+    def git(self) -> GitView:
+        """Says how git treats the paths of a base on the disk."""
+        return GitView(self.root)
 
     def read(self, path: str) -> bytes | None:
         """Return a file as the stages so far leave it, or None if it is gone or unreadable."""

@@ -117,14 +117,13 @@ def test_links_follow(tree, converts_as_its_patch):
     }
 
 
-def test_ignored_files_go_along_and_a_rule_left_behind_is_named(tree, run, said):
+def test_ignored_files_go_along_and_their_rule_follows(tree, run, said):
     rules = {".gitignore": f"*.log\n/{OLD}/secrets/\n", f"{OLD}/.gitignore": "node_modules/\n"}
     ignored = dict.fromkeys(("a.log", "secrets/key", "node_modules/x/index.js"), "x")
     commit(tree(PACK | rules | {f"{OLD}/{name}": text for name, text in ignored.items()}))
     assert "index.js" not in run("convert", "--diff").stdout
-    assert [(f["code"], f["path"], f["line"]) for f in said("convert")] == [
-        ("stale-reference", ".gitignore", 2)
-    ]
+    assert said("convert") == []
+    assert Path(".gitignore").read_text() == f"*.log\n/{OLD}/secrets/\n/{NEW}/secrets/\n"
     assert ignored.keys() < files(NEW).keys()
     assert not os.path.exists(OLD)
 
@@ -160,8 +159,6 @@ def git(*arguments):
         (lambda tree: tree({f"{NEW}/trailmap.yaml": "id: other\n"}), "trailmap.yaml is in the way"),
         (lambda tree: tree({f"{NEW}/tools/seed.sh": "other"}), "seed.sh is in the way"),
         (lambda tree: tree({"trails/config/trailmaps": ""}), "trailmaps is in the way"),
-        (lambda tree: tree({".gitignore": "trailmaps/"}), "git would ignore"),
-        (lambda tree: tree({".gitignore": "*.sh"}), f"git would ignore {NEW}/tools/seed.sh"),
         (lambda tree: commit(tree({f"{OLD}/lib/a": ""}) / OLD / "lib"), "another repository"),
         (lambda _: link("seed", f"{OLD}/tools/seed.sh"), "link seed leads here"),
         (lambda _: link("trails/all", "config/packs"), "link trails/all leads here"),
@@ -175,6 +172,17 @@ def test_a_pack_with_something_in_its_way_stays_and_is_converted(tree, said, obs
     findings = said("convert", "trails", exit=2)
     assert codes(findings) == {("io-error", "error"), ("old-layout", "warning")}
     assert any(cause in found["message"] for found in findings)
+    assert files(".").keys() == before
+    assert "\nios:\n" in Path(OLD, "waypoints/home.waypoint.yaml").read_text()
+
+
+@pytest.mark.parametrize("rule", ["trailmaps/", "*.sh"])
+def test_a_pack_that_git_would_lose_stays_and_is_converted(tree, said, rule):
+    commit(tree(PACK))
+    before = files(tree({".gitignore": rule})).keys()
+    findings = said("convert", "trails", exit=1)
+    assert codes(findings) == {("git-rule", "error"), ("old-layout", "warning")}
+    assert any("which git ignores" in found["message"] for found in findings)
     assert files(".").keys() == before
     assert "\nios:\n" in Path(OLD, "waypoints/home.waypoint.yaml").read_text()
 

@@ -13,7 +13,7 @@ PAY = {"t/pay/ios.trail.yaml": trail(1)}
     "rules",
     [
         {".gitignore": "trail.yaml"},
-        {".gitignore": "*.yaml\n!*.trail.yaml"},
+        {".git/info/exclude": "*.yaml\n!*.trail.yaml"},
         {"t/pay/.gitignore": "/trail.*"},
         {".git/info/exclude": "t/*/trail.yaml"},
     ],
@@ -23,7 +23,7 @@ def test_the_unit_stays_until_the_advice_is_followed(tree, run, rules, path):
     commit(tree(PAY))
     before = files(tree(rules))
     result = run("convert", path)
-    assert (result.exit_code, files(".")) == (2, before)
+    assert (result.exit_code, files(".")) == (1, before)
     assert "t/pay/trail.yaml, which git ignores" in result.stdout
     assert "`!trail.yaml`" in result.stdout
     tree({"t/pay/.gitignore": "!trail.yaml"})
@@ -43,7 +43,7 @@ def test_ignored_sources_and_a_mirror_lose_nothing(tree, run):
 def test_a_split_into_an_ignored_place(tree, run, rule):
     unified = "trail: [{step: Pay, recording: {ios: [], web: []}}]"
     before = files(tree({"pay.trail.yaml": unified, ".gitignore": rule}))
-    assert (run("split").exit_code, files(".")) == (2, before)
+    assert (run("split").exit_code, files(".")) == (1, before)
 
 
 def test_merged_twins_take_a_place_that_is_not_ignored(tree, run):
@@ -55,7 +55,7 @@ def test_merged_twins_take_a_place_that_is_not_ignored(tree, run):
 
 def refuses(run, *arguments):
     before, result = files("."), run("convert", *arguments)
-    return (result.exit_code, files(".")) == (2, before) and "which git ignores" in result.stdout
+    return (result.exit_code, files(".")) == (1, before) and "which git ignores" in result.stdout
 
 
 def ignore_globally(rule):

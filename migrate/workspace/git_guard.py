@@ -1,0 +1,394 @@
+"""Make git treat each result as it treated its sources: repair a rule, or hold the unit.
+
+Otherwise the next commit would lose a test, or publish what was ignored or encrypted. Units are
+held before the references are searched, so no script is rewritten for one that stays.
+"""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import shlex
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from migrate.conversion import TRAILMAP, Conversion, kind_of
+from migrate.findings import Finding, finding
+from migrate.lineage import GENERIC_NAMES
+from migrate.model.pack import TRAILMAPS, Pack, apply_renames
+from migrate.settings.table import Settings
+from migrate.workspace import git
+from migrate.workspace.changes import PackMove, Unit
+from migrate.workspace.paths import path_from
+from migrate.workspace.rule_files import follow_files, follow_packs
+from migrate.workspace.treatment import GitView, Treatment
+from migrate.workspace.tree import Tree
+
+
+class Succession(NamedTuple):
+    """A result and the files that it is made from. Paths are those before any pack has moved."""
+
+    sources: tuple[str, ...]
+    result: str
+    unit: Unit | None = None  # None for a file that only moves with its pack
+
+
+class RulesProposal(NamedTuple):
+    """New texts for some rule files, and what git would still treat otherwise with them."""
+
+    texts: Mapping[str, str]
+    errors: Mapping[Succession, Finding]
+    warnings: Sequence[Finding]
+
+
+def hold_for_git(tree: Tree, settings: Settings) -> None:
+    """Hold each unit whose result git would treat otherwise, even with its rules repaired."""
+    if not tree.in_place or not tree.base.is_on_disk:
+        return
+    _hold_overlooked(tree)
+    # The files of a unit that is held stay, and may rule out the repair that another needs.
+    while errors := _RuleRepairer(tree, settings, ()).propose().errors:
+        by_unit = {succession.unit: error for succession, error in errors.items()}
+        for unit in tree.units:
+            if unit in by_unit:
+                tree.hold(unit, by_unit[unit])
+
+
+def find_pack_errors(
+    tree: Tree, settings: Settings, moves: Sequence[PackMove]
+) -> dict[Pack, Finding]:
+    """Return an error for each pack with a file that git would treat otherwise in its new place."""
+    errors = {}
+    proposal = _RuleRepairer(tree, settings, moves).propose()
+    for move in moves:
+        now = tree.git.treat(move.files)
+        found = [_refuse_overlooked(path) for path in move.files if now[path].is_overlooked]
+        for succession, error in proposal.errors.items():
+            if apply_renames(succession.result, move.pack.renames) != succession.result:
+                found.append(error)
+        if found:
+            errors[move.pack] = found[0]
+    return errors
+
+
+def repair_git_rules(tree: Tree, settings: Settings) -> None:
+    """Add the lines that the results need to `.gitignore` and `.gitattributes`."""
+    if not tree.in_place or not tree.base.is_on_disk:
+        return
+    proposal = _RuleRepairer(tree, settings, tree.moves).propose()
+    for error in proposal.errors.values():
+        tree.stop(error)  # it is too late to hold the unit
+    for warning in proposal.warnings:
+        tree.report(warning, "references")
+    if not proposal.texts:
+        return
+    others = tree.units
+    repairs = []
+    for path, text in proposal.texts.items():
+        repairs.append(tree.add(Conversion("references", path, (path,), {path: text})))
+    # The rules are written first, so that no result is ever without them.
+    tree.reset([*repairs, *others])
+    tree.indivisible = True
+
+
+def hold_exposed_copies(tree: Tree, origins: Mapping[str, Sequence[str]]) -> None:
+    """Hold each unit that would copy a private file to where git commits it in the clear.
+
+    This is for results that are written elsewhere, as by `--out`. `origins` has each one's
+    sources. As these stay, git may ignore a copy.
+    """
+    copies: dict[str, Treatment] = {}
+    sources = tree.git.treat({source for paths in origins.values() for source in paths})
+    views: dict[object, GitView] = {}
+    for path, paths in origins.items():
+        if not any(sources[source].is_private for source in paths):
+            continue
+        place = tree.root / path
+        top = git.work_tree(place.parent)
+        if top is not None:
+            name = path_from(top, place)
+            copies[path] = views.setdefault(top, GitView(top)).treat([name])[name]
+    for unit in tree.units:
+        for path in sorted(copies.keys() & {change.path for change in unit.changes}):
+            exposed = [each for each in origins[path] if _exposes(sources[each], copies[path])]
+            if exposed:
+                message = (
+                    f"Git keeps this file private, but would commit its copy {path} as it is. "
+                    "Write the copy outside the repository, or where git ignores it."
+                )
+                tree.hold(unit, finding("git-rule", exposed[0], 1, message))
+                break
+
+
+def _exposes(source: Treatment, copy: Treatment) -> bool:
+    if copy.is_ignored or not source.is_private:
+        return False
+    return source.is_ignored or source.is_overlooked or source.filter != copy.filter
+
+
+def _hold_overlooked(tree: Tree) -> None:
+    """Hold each unit with a file whose edits git does not see, or that is not checked out."""
+    units = [unit for unit in tree.units if unit.changes]
+    paths = set(tree.changes)
+    for unit in units:
+        paths.update(unit.sources)
+    now = tree.git.treat(paths)
+    hidden_trails = {}
+    for path in tree.git.list_sparse(paths):
+        if kind_of(posixpath.basename(path)) == "trails":
+            hidden_trails[posixpath.dirname(path)] = path
+
+    for unit in units:
+        overlooked = [path for path in unit.sources if now[path].is_overlooked]
+        hidden = [change.path for change in unit.writes if now[change.path].is_overlooked]
+        directory = posixpath.dirname(unit.path)
+        if unit.kind == "trails" and unit.deletes and directory in hidden_trails:
+            hidden.append(hidden_trails[directory])
+        if overlooked:
+            tree.hold(unit, _refuse_overlooked(overlooked[0]))
+        elif hidden:
+            message = (
+                f"It belongs with {hidden[0]}, which git tracks but has not checked out. "
+                "Check that out, as with `git sparse-checkout disable`."
+            )
+            tree.hold(unit, finding("git-rule", unit.sources[0], 1, message))
+
+
+def _refuse_overlooked(path: str) -> Finding:
+    message = (
+        "Git was told to overlook edits of this file, which its result would commit. Take out "
+        "what is private, then run `git update-index --no-skip-worktree` and "
+        f"`git update-index --no-assume-unchanged` on {shlex.quote(path)}."
+    )
+    return finding("git-rule", path, 1, message)
+
+
+class _RuleRepairer:
+    """Finds the rules with which git treats the most results as it treated their sources."""
+
+    def __init__(self, tree: Tree, settings: Settings, moves: Sequence[PackMove]) -> None:
+        self._tree = tree
+        self._may_repair = settings.rewrite_references
+        self._packs = [move.pack for move in moves]
+        self._renames: dict[str, str] = {}
+        for pack in self._packs:
+            self._renames.update(pack.renames)
+        self._successions = list(self._list_successions(moves))
+        self._paths = {succession.result for succession in self._successions}
+        for succession in self._successions:
+            self._paths.update(succession.sources)
+        self._now = tree.git.treat(self._paths)
+
+    def propose(self) -> RulesProposal:
+        """Return the best of the rules as they are, and of the repairs that harm no other file."""
+        unrepaired, mistreated = self._judge({})
+        if not self._may_repair or not (mistreated or self._packs):
+            return unrepaired
+        proposals = []
+        for widely in (True, False):
+            texts = self._add_rules(mistreated, widely=widely)
+            if texts and not self._disturbs_others(texts, mistreated):
+                proposal, left = self._judge(texts)
+                if not left:
+                    return proposal
+                if proposal.errors.keys() <= unrepaired.errors.keys():
+                    proposals.append(proposal)
+        proposals.append(unrepaired)
+        return min(proposals, key=lambda each: (len(each.errors), len(each.warnings)))
+
+    def _list_successions(self, moves: Sequence[PackMove]) -> Iterator[Succession]:
+        for unit in self._tree.units:
+            results = [change.path for change in unit.writes]
+            if unit.deletes and not results:
+                results = [unit.path]  # an interrupted run has written it
+            for result in results:
+                if unit.sources != (self._final_path(result),):
+                    yield Succession(unit.sources, result, unit)
+        for move in moves:
+            for path in move.files if move.is_link else self._walk(move.pack.directory):
+                if path not in self._tree.changes:
+                    yield Succession((path,), path)
+
+    def _walk(self, top: str) -> Iterator[str]:
+        """Yield the files below a directory, ignored or not. Another repository counts as one."""
+        root = self._tree.root
+        for directory, subdirectories, names in os.walk(root / top):
+            for name in list(subdirectories):
+                place = os.path.join(directory, name)
+                if name == ".git":
+                    subdirectories.remove(name)
+                elif os.path.islink(place) or git.is_repository(place):
+                    subdirectories.remove(name)
+                    names.append(name)
+            start = path_from(root, directory)
+            for name in sorted(names):
+                yield posixpath.normpath(f"{start}/{name}")
+
+    def _final_path(self, path: str) -> str:
+        return apply_renames(path, self._renames)
+
+    def _treat_after(self, paths: Iterable[str], texts: Mapping[str, str]) -> dict[str, Treatment]:
+        """Return how git treats each file in its final place, with these rule files."""
+        final_paths = {path: self._final_path(path) for path in paths}
+        contents = {path: text.encode() for path, text in texts.items()}
+        after = self._tree.git.treat_after(set(final_paths.values()), contents, self._renames)
+        return {path: after[final_path] for path, final_path in final_paths.items()}
+
+    def _judge(self, texts: Mapping[str, str]) -> tuple[RulesProposal, list[Succession]]:
+        """Return what is wrong with these rule files, and the results that they mistreat."""
+        after = self._treat_after([each.result for each in self._successions], texts)
+        errors = {}
+        warnings = {}
+        mistreated = []
+        for succession in self._successions:
+            comparison = _Comparison(
+                {source: self._now[source] for source in succession.sources},
+                self._final_path(succession.result),
+                after[succession.result],
+            )
+            error = comparison.find_error()
+            lost = comparison.list_lost_attributes()
+            if error:
+                errors[succession] = error
+            elif lost and lost not in warnings:
+                warnings[lost] = comparison.warn_of_attributes(lost)
+            if (error or lost) and not comparison.find_disagreement():
+                mistreated.append(succession)
+        return RulesProposal(texts, errors, list(warnings.values())), mistreated
+
+    def _add_rules(self, mistreated: Sequence[Succession], *, widely: bool) -> dict[str, str]:
+        """Return the new text of each rule file that has something to follow."""
+        moves = []
+        for sources, result, _ in mistreated:
+            moves += [(source, result) for source in _pick_deciding(sources)]
+        paths = [old for old, _ in moves] + [pack.manifest for pack in self._packs]
+        texts = {}
+        for file in self._tree.git.list_rule_files(paths):
+            old_text = self._read_editable(file)
+            text = follow_files(file, old_text, moves, widely=widely)
+            text = follow_packs(file, text, self._packs, widely=widely)
+            if text != old_text:
+                texts[file] = text
+        return texts
+
+    def _read_editable(self, file: str) -> str:
+        """Return a rule file's text, or "" if it must stay as it is or a commit would miss it."""
+        if self._tree.git.is_overlooked(file) or self._tree.selection.options_for.excluded(file):
+            return ""
+        try:
+            return (self._tree.original(file) or b"").decode()
+        except UnicodeDecodeError:
+            return ""
+
+    def _disturbs_others(self, texts: Mapping[str, str], mistreated: Sequence[Succession]) -> bool:
+        """Return whether the new lines change how git treats a file that stays where it is."""
+        globs = {posixpath.basename(each.result) for each in mistreated if each.unit}
+        if self._packs:
+            globs.update((TRAILMAP, f"{TRAILMAPS}/**"))
+        others = []
+        for path in self._tree.git.list_existing(globs):
+            if self._final_path(path) == path:
+                others.append(path)
+        now = self._tree.git.treat(others)
+        after = self._treat_after(others, texts)
+        return any(now[path] != after[path] for path in others)
+
+
+def _pick_deciding(sources: Sequence[str]) -> Sequence[str]:
+    """Return the sources whose attributes a result takes: the devices' files, if there are any.
+
+    A rule for `*.trail.yaml` is about whole tests, though it leaves out their `blaze.yaml`.
+    """
+    return [path for path in sources if posixpath.basename(path) not in GENERIC_NAMES] or sources
+
+
+class _Comparison:
+    """Compares how git treats one result with how it treats that result's sources."""
+
+    def __init__(self, sources: Mapping[str, Treatment], path: str, result: Treatment) -> None:
+        self._sources = sources
+        self._path = path
+        self._result = result
+        self._deciding = _pick_deciding(list(sources))
+        self._model = self._deciding[0]
+
+    def find_disagreement(self) -> Finding | None:
+        """Return an error if git treats the sources so differently that no result suits both."""
+        model = self._sources[self._model]
+        for path, source in self._sources.items():
+            has_say = path in self._deciding or source.filter is not None
+            if source.is_ignored != model.is_ignored:
+                private, public = (path, self._model) if source.is_ignored else (self._model, path)
+                cause = f"Git ignores this file, but not {public}"
+            elif has_say and source.filter != model.filter:
+                private, public = (path, self._model) if source.filter else (self._model, path)
+                name = self._sources[private].filter
+                cause = f"Git passes this file through the filter {name}, but not {public}"
+            else:
+                continue
+            message = f"{cause}, and both would become {self._path}. Make git treat them alike."
+            return finding("git-rule", private, 1, message)
+        return None
+
+    def find_error(self) -> Finding | None:
+        disagreement = self.find_disagreement()
+        if disagreement:
+            return disagreement
+        message = self._describe_harm()
+        if message is None:
+            return None
+        return finding("git-rule", self._model, 1, message)
+
+    def _describe_harm(self) -> str | None:
+        source, result = self._sources[self._model], self._result
+        becomes = f"It would become {self._path}"
+        if source.is_ignored:
+            if result.is_ignored:
+                return None
+            rule = source.rule or "the rule"
+            return (
+                f"{becomes}, which git would commit, though it ignores this file. "
+                f"Make {rule} cover that too."
+            )
+        if result.is_ignored:
+            rule = result.rule or "the rule"
+            return (
+                f"{becomes}, which git ignores, so a commit would lose it. Change {rule}, or undo "
+                f"that in .gitignore with a line such as `!{posixpath.basename(self._path)}`."
+            )
+        if result.is_outside_checkout and not source.is_outside_checkout:
+            return (
+                f"{becomes}, which is outside the sparse checkout, so a commit would lose it. "
+                "Take that in with `git sparse-checkout add`."
+            )
+        if source.filter == result.filter:
+            return None
+        if source.filter:
+            return (
+                f"{becomes}, which git would not pass through the filter {source.filter} as it "
+                f"does this file. Give that path `filter={source.filter}` in git's attributes."
+            )
+        return (
+            f"{becomes}, which git would pass through the filter {result.filter}, unlike this "
+            "file. Give both the same filter in git's attributes."
+        )
+
+    def list_lost_attributes(self) -> tuple[str, ...]:
+        """Return the attributes that the sources agree on, and that the result lacks."""
+        # What holds for YAML, such as its language, need not hold for a script made from it.
+        is_same_type = posixpath.splitext(self._model)[1] == posixpath.splitext(self._path)[1]
+        if not is_same_type or self._result.is_ignored:
+            return ()
+        shared = set(self._sources[self._model].attributes.items())
+        for path in self._deciding:
+            shared.intersection_update(self._sources[path].attributes.items())
+        shared.difference_update(self._result.attributes.items())
+        return tuple(sorted(name for name, _ in shared))
+
+    def warn_of_attributes(self, names: Sequence[str]) -> Finding:
+        message = (
+            f"It becomes {self._path}, which lacks its git attributes: {', '.join(names)}. "
+            "Make their rules cover the new path too."
+        )
+        return replace(finding("stale-reference", self._model, 1, message), impact="unknown")
