@@ -21,14 +21,14 @@ class TextOptions(TypedDict, total=False):
     Each is named for its flag, and takes what the settings file takes.
     """
 
-    platform: str | Mapping[str, str] | None
+    platform: str | Sequence[str] | Mapping[str, str | Sequence[str]] | None
     classifier: Sequence[str]
     named: Sequence[str]
     devices: Sequence[str]
     parent: Mapping[str, str] | Sequence[str]
     target: str
     accept: Sequence[str]
-    collapse: bool
+    collapse: bool | None
     keyed_bodies: bool | None
     upgrade: bool
     drop_unused: bool

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from migrate.findings import Finding
@@ -45,11 +45,12 @@ class Options:
     lineage: Lineage = field(default_factory=Lineage)
     target: str | None = None  # None: neither the user nor a pin names one
     interim_release: str | None = None  # the pinned release, if it came between two targets
-    platform: str | None = None
+    platforms: tuple[str, ...] = ()  # those that `--platform` gives
+    in_android_tests: bool = False  # whether the file lies below `src/androidTest/`
     classifiers: frozenset[str] = frozenset()  # those that `--classifier` declares
     devices: tuple[str, ...] = ()
     accept: frozenset[str] = frozenset()
-    collapse: bool = True
+    collapse: bool | None = None  # None leaves the choice to `collapses`
     named: bool = False  # whether `--named` says that the file is named for a test
     trailmap_platforms: tuple[str, ...] = ()  # those that the nearest trailmap declares
     keyed_bodies: bool = True  # whether shortcuts and trailheads get a body for each classifier
@@ -67,6 +68,21 @@ class Options:
         if self.target:
             return TARGETS[self.target]
         return RELEASES[0]
+
+    @property
+    def collapses(self) -> bool:
+        """Whether equal values of siblings are written once, under their family.
+
+        A release that saves a recording for each device without a key of its own would rewrite
+        such a file at the first pass, and drop its comments.
+        """
+        if self.collapse is not None:
+            return self.collapse
+        return self.target is None or self.release.keeps_family_keys
+
+    def without_platform_flag(self) -> Options:
+        """Return the options under which only the file itself shows its platform."""
+        return replace(self, platforms=())
 
     @property
     def runs_on(self) -> str | None:

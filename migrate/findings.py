@@ -55,6 +55,12 @@ CODES: dict[str, Code] = {
         "Device files disagree on a setting that changes the run",
         permits=(Aspect.TARGET, Aspect.CONTEXT, Aspect.MEMORY, Aspect.ARGS),
     ),
+    "config-filled": Code(
+        "error",
+        "A device would gain a setting or a tag that its file lacked",
+        permits=(),  # the proof passes only what another old file had
+        also_warning=True,
+    ),
     "lineage-leak": Code(
         "error",
         "A device would inherit what its family runs",
@@ -83,7 +89,6 @@ CODES: dict[str, Code] = {
     "tools-block": Code("warning", "A tools item became a step or the trailhead"),
     "retired-tool": Code("warning", "The file uses a tool or feature that Trailblaze retired"),
     "fallback-changed": Code("warning", "Devices without a file of their own run something else"),
-    "config-filled": Code("warning", "A device gains a setting that its file lacked"),
     "kept-as-comment": Code("warning", "A value has no place in the result"),
     "stale-reference": Code("warning", "Another file names something that moved"),
     "twin-conflict": Code("warning", "Twins were left apart"),

@@ -29,7 +29,14 @@ scalars = st.lists(st.text(st.characters(codec="utf-8"), max_size=12), max_size=
 options = st.fixed_dictionaries(
     {"target": st.sampled_from(["2026.07", "2026.10"]), "collapse": st.booleans()}
 )
-REFUSALS = {"lineage-leak", "device-undeclared", "config-conflict", "no-platform", "invalid-shape"}
+REFUSALS = {
+    "lineage-leak",
+    "device-undeclared",
+    "config-conflict",
+    "no-platform",
+    "invalid-shape",
+    "config-filled",
+}
 
 
 def assert_runs_the_same(before, after, devices, filled=False):

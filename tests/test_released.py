@@ -43,6 +43,9 @@ SETTINGS = {
     "format": '"json"',
 }
 
+# Its iPhone file has a tag that the Android file lacks. The changelog gives this upgrade step.
+FILLED = ("--accept", "config-filled")
+
 
 def parameters(function):
     found = inspect.signature(function).parameters.values()
@@ -108,11 +111,12 @@ def test_each_command_keeps_its_flags_and_their_choices(name):
 @pytest.mark.parametrize("key", SETTINGS)
 def test_each_setting_is_still_read(key, copy, run):
     copy("before").joinpath("trail-migrate.toml").write_text(f"{key} = {SETTINGS[key]}\n")
-    assert run("convert", "--dry-run").exit_code == 0
+    assert run("convert", "--dry-run", *FILLED).exit_code == 0
 
 
 def test_each_code_keeps_its_severity():
-    assert SURFACE["codes"].items() <= {(code, it.severity) for code, it in CODES.items()}
+    expected = SURFACE["codes"] | {"config-filled": "error"}
+    assert expected.items() <= {(code, it.severity) for code, it in CODES.items()}
 
 
 def test_each_code_that_could_be_accepted_still_can(copy, run):
@@ -131,7 +135,7 @@ def test_each_json_report_keeps_its_keys(arguments, copy, run):
 
 def test_the_exit_codes(copy, run):
     root = copy("before")
-    assert run("convert", "--dry-run").exit_code == 0
+    assert run("convert", "--dry-run", *FILLED).exit_code == 0
     assert run("convert", "--check").exit_code == 1
     assert run("convert", "--no-such-flag").exit_code == 3
     (root / "trails/ios.trail.yaml").symlink_to("nowhere")
@@ -141,14 +145,14 @@ def test_the_exit_codes(copy, run):
 def test_converted_files_pass_and_stay(copy, run):
     root = copy("converted")
     assert run("check").exit_code == 0
-    assert run("verify", "--against", RELEASED / "before").exit_code == 0
+    assert run("verify", "--against", RELEASED / "before", *FILLED).exit_code == 0
     assert run("convert").exit_code == 0
     assert contents(root) == contents(RELEASED / "converted")
 
 
 def test_kept_files_are_recognised_and_only_deleted(copy, run):
     root = copy("kept")
-    assert run("verify", "--keep-legacy", "--against", RELEASED / "before").exit_code == 0
+    assert run("verify", "--keep-legacy", "--against", RELEASED / "before", *FILLED).exit_code == 0
     assert run("convert", "--keep-legacy").exit_code == 0
     assert contents(root) == contents(RELEASED / "kept")
     assert run("convert").exit_code == 0
@@ -159,6 +163,6 @@ def test_kept_files_are_recognised_and_only_deleted(copy, run):
 @pytest.mark.parametrize("target", ["no-target", "2026.07", "2026.10"])
 def test_what_facb2c4_converted_still_verifies_and_stays(target, copy, run):
     root = copy(f"facb2c4-{target}")
-    assert run("verify", "--against", RELEASED / "before").exit_code == 0
+    assert run("verify", "--against", RELEASED / "before", *FILLED).exit_code == 0
     assert run("convert").exit_code == 0
     assert contents(root) == contents(RELEASED / f"facb2c4-{target}")

@@ -89,7 +89,10 @@ def split(**arguments: Any) -> None:
     is_flag=True,
     help="Exit with 1 if a value could only be kept as a comment. The file is still written.",
 )
-def migrate_trails(directory: str, output: Path | None, fail_on_dropped_content: bool) -> None:
+@options.setting_flags("accept")
+def migrate_trails(
+    directory: str, output: Path | None, fail_on_dropped_content: bool, accept: tuple[str, ...]
+) -> None:
     """Merge one directory, as Trailblaze's own migrator did.
 
     Reads every X.trail.yaml in DIR as the file of classifier X, writes one unified trail and
@@ -97,7 +100,7 @@ def migrate_trails(directory: str, output: Path | None, fail_on_dropped_content:
     """
     from migrate.pipeline.one_directory import plan_directory
 
-    plan = plan_directory(Path(directory), output)
+    plan = plan_directory(Path(directory), output, accept)
     outcome = _build_outcome(plan, plan.apply(), "convert", "out", [directory], strict=False)
     has_dropped_content = any(
         found.code in _CODES_OF_DROPPED_CONTENT and not found.accepted for found in outcome.findings

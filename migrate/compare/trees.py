@@ -51,7 +51,7 @@ class TreeReader:
         old = self.options_at(self.origins[path])
         return replace(
             options,
-            platform=old.platform or options.platform,
+            platforms=old.platforms or options.platforms,
             accept=old.accept | options.accept,
             named=old.named or options.named,
         )

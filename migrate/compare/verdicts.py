@@ -18,7 +18,7 @@ from migrate.proof.places import place_findings
 from migrate.proof.twins import with_new_ids
 from migrate.schema import load_failures, rejections
 from migrate.source import Document
-from migrate.upgrade.problems import find_problems
+from migrate.upgrade.problems import find_spread_rejections
 
 
 class TrailPair(NamedTuple):
@@ -151,18 +151,11 @@ def _require_loading(old: Sequence[Document], new: Document, options: Options) -
 
 
 def _spread_rejections(old: Sequence[Document], new: Document, options: Options) -> list[Finding]:
-    """Warn of the bad calls that stopped one device's file from loading, and now stop them all."""
-    if len(old) < 2 or is_legacy(new):
+    """Return the bad calls that stopped one device's file from loading, and now stop them all."""
+    if is_legacy(new):
         return []
-    found = _rejected_calls(new, options)
-    if not found or all(_rejected_calls(document, options) for document in old):
-        return []
-    return _at_own_place([replace(each, severity="warning") for each in found])
-
-
-def _rejected_calls(document: Document, options: Options) -> list[Finding]:
-    problems = find_problems(document, options).problems
-    return [problem.finding(document) for problem in problems if problem.rejects_file]
+    problems = find_spread_rejections(old, new, options)
+    return _at_own_place([problem.finding(new) for problem in problems])
 
 
 def _at_own_place(findings: Sequence[Finding]) -> list[Finding]:

@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from migrate.conversion import Options
-from migrate.findings import ACCEPTABLE, Finding
+from migrate.findings import ACCEPTABLE
 from migrate.ledger import Ledger
 from migrate.lineage import GENERIC_NAMES, Lineage, stem_of
 from migrate.merge.bundle import read_source
-from migrate.merge.config import has_value, parts_of, required_args, setting_value
+from migrate.merge.config import has_value, parts_of, setting_value
 from migrate.merge.unused import is_kept
-from migrate.model.trail import RUN_SETTINGS, Trail
+from migrate.model.trail import Trail
 from migrate.proof import Circumstances, judge
 from migrate.proof.comments import lost_comments
 from migrate.proof.survival import lost_values
@@ -68,10 +68,9 @@ def _is_held(file: Upgraded, trail: Trail, names: Collection[str], ledger: Ledge
 def _runs_the_same(legacy: Trail, trail: Trail, names: Collection[str], ledger: Ledger) -> bool:
     """Return whether the judge passes the file's devices. If so, report what it excused."""
     document, result, options = legacy.document, trail.document, ledger.options
-    filled = list(_filled_settings(legacy, trail))
     # The run that merged this file may have reported any of the accepted codes about it.
     accepted = options.accept.intersection(ACCEPTABLE)
-    reported = filled + [document.root.finding(code, "") for code in accepted]
+    reported = [document.root.finding(code, "") for code in accepted]
     # The files that its devices would fall back on are merged too, so they do not count.
     narrower = set(names).difference(Lineage.file_names(stem_of(document.name)))
     circumstances = Circumstances(neighbours=narrower, seeks_lost_values=False, reported=reported)
@@ -82,20 +81,7 @@ def _runs_the_same(legacy: Trail, trail: Trail, names: Collection[str], ledger: 
     for found in judgement.findings:
         if found.code in accepted:
             ledger.findings.append(replace(found, accepted=True))
-    ledger.findings += filled
     return True
-
-
-def _filled_settings(legacy: Trail, trail: Trail) -> Iterator[Finding]:
-    """Yield a warning for each run setting that the trail has and the legacy file lacks."""
-    for name in RUN_SETTINGS:
-        own, given = legacy.config.get(name), trail.config.get(name)
-        if given is None or not has_value(given) or (own and has_value(own)):
-            continue
-        if name == "args" and required_args(given):
-            continue  # that is a conflict, since every run would have to pass them
-        message = f"This file has no `{name}`, so its devices take that of {trail.document.name}."
-        yield legacy.document.root.finding("config-filled", f"{message} Check that it suits them.")
 
 
 def _follow_packs(legacy: Document, result: Document) -> Document:

@@ -15,11 +15,12 @@ from migrate.merge.combine import ExistingBodies, MergedTrail, combine
 from migrate.merge.emit import emit_trail
 from migrate.merge.keys import Roster, build_roster
 from migrate.merge.unused import keep_as_comment
-from migrate.model.platform import trail_platforms
+from migrate.model.platform import classifiers_in_name, find_contradiction, trail_platforms
 from migrate.model.reader import read_trail
 from migrate.model.trail import Trail
 from migrate.pairing.track import Role, Track
 from migrate.pairing.trailhead import split_off_trailhead
+from migrate.phrasing import listed
 from migrate.schema import loadable_trail, separable_faults
 from migrate.source import Document, Editor, Node
 
@@ -55,7 +56,21 @@ def merge_bundle(
 
 def convert_named(document: Document, ledger: Ledger) -> Emitted:
     """Convert a legacy trail that is named for its test. Raises Refusal."""
-    return _convert_alone(read_source(document, ledger, binding=True), [], ledger)
+    trail = read_source(document, ledger, binding=True)
+    _check_platform_in_name(document, ledger.options)
+    return _convert_alone(trail, [], ledger)
+
+
+def _check_platform_in_name(document: Document, options: Options) -> None:
+    """Refuse a file such as `login.ios.trail.yaml` that states another platform or its driver."""
+    named = classifiers_in_name(document.name, options)
+    settings = [find_contradiction(document, classifier, options) for classifier in named]
+    if settings and settings[0] and all(settings):
+        message = (
+            f"The file is named for {listed(named)}, but this `{settings[0].key}` is another "
+            "platform's. Correct it, or rename the file."
+        )
+        raise Refusal(replace(settings[0].finding("ambiguous-name", message), is_firm=True))
 
 
 def _convert_alone(trail: Trail, hidden: Sequence[Track], ledger: Ledger) -> Emitted:
@@ -212,9 +227,7 @@ def _keys_of_fallback(trail: Trail, devices: Sequence[Track], options: Options) 
     platforms = [options.lineage.platform(track.keys[0]) for track in devices]
     if len(set(platforms)) == 1 and platforms[0]:
         return (platforms[0],)
-    if options.platform:
-        return (options.platform,)
-    return ()
+    return options.platforms
 
 
 def _first_keyed_value(trail: Trail) -> Node | None:
@@ -230,4 +243,4 @@ def _first_keyed_value(trail: Trail) -> Node | None:
 
 def _shown_platforms(trail: Trail, options: Options) -> tuple[str, ...]:
     """Return the classifiers that the trail belongs under, leaving `--platform` aside."""
-    return tuple(trail_platforms(trail, replace(options, platform=None)))
+    return tuple(trail_platforms(trail, options.without_platform_flag()))

@@ -56,7 +56,10 @@ def merge_config(tracks: Sequence[Track], roster: Roster, ledger: Ledger) -> lis
 
         if name in RUN_SETTINGS:
             _merge_run_setting(entry, given, roster, ledger)
-        elif name in ("tags", "metadata"):
+        elif name == "tags":
+            _unite(entry, given, ledger)
+            _report_gained_tags(given, roster, ledger)
+        elif name == "metadata":
             _unite(entry, given, ledger)
         elif name in DESCRIPTIVE_SETTINGS:
             # An old spelling comes last: a `displayName` is the title only if no file has one.
@@ -194,7 +197,7 @@ def _may_serve_everyone(track: Track, setting: Node, roster: Roster) -> bool:
 def _report_filled(name: str, giver: Holder, track: Track, roster: Roster, ledger: Ledger) -> None:
     """Report that `track` lacks a run setting that the result takes from `giver`.
 
-    An argument with no default is an error, since the device's runs do not pass it.
+    An argument with no default is a conflict, since the device's runs do not pass it.
     """
     source, setting = giver
     node = config_node(track)
@@ -206,8 +209,9 @@ def _report_filled(name: str, giver: Holder, track: Track, roster: Roster, ledge
             node, "config-conflict", cause, "Add a default there", devices
         )
     else:
-        message = f"This file has no `{name}`, so its devices take that of {source.name}."
-        ledger.warn(node, "config-filled", f"{message} Check that it suits them.", devices)
+        cause = f"This file has no `{name}`, so its devices would take that of {source.name}."
+        way_out = "Add it here or remove it there"
+        ledger.refuse_unless_accepted(node, "config-filled", cause, way_out, devices)
 
 
 # Keys that a unified trail does not have
@@ -261,6 +265,36 @@ def _unite(entry: ConfigEntry, given: Sequence[Holder], ledger: Ledger) -> None:
     for track, node in given:
         if node.key == "source":
             entry.parts += _source_keys_without_text(track, node, ledger)
+
+
+def _report_gained_tags(given: Sequence[Holder], roster: Roster, ledger: Ledger) -> None:
+    """Report each file that would gain tags from a device's file, since `--tags` selects by them.
+
+    The tags of blaze.yaml or trail.yaml describe the whole test, so every device may have them.
+    """
+    owners: dict[str, list[Track]] = {}
+    for track, node in given:
+        for item in items_of(node):
+            owners.setdefault(text_of(item), []).append(track)
+    for tag, tracks in list(owners.items()):
+        if any(track.role != "device" for track in tracks):
+            del owners[tag]
+
+    for track in roster.tracks:
+        gained = [tag for tag, tracks in owners.items() if track not in tracks]
+        if not gained:
+            continue
+        tags = listed([f"`{tag}`" for tag in gained])
+        givers = listed(sorted({owners[tag][0].name for tag in gained}))
+        cause = (
+            f"This file's `tags` lack {tags} of {givers}, "
+            "so a job that selects by tag would gain its devices."
+        )
+        node = track.trail.config.get("tags") or config_node(track)
+        way_out = "Give the files the same tags"
+        ledger.refuse_unless_accepted(
+            node, "config-filled", cause, way_out, roster.devices_of(track)
+        )
 
 
 def _source_keys_without_text(track: Track, source: Node, ledger: Ledger) -> list[ConfigEntry]:

@@ -108,7 +108,7 @@ def _platform_of(device: str, track: Track, options: Options) -> str | None:
         return platform
     shown = list(lineage.platforms_named([device]))
     if not shown:
-        shown = trail_platforms(track.trail, replace(options, platform=None))
+        shown = trail_platforms(track.trail, options.without_platform_flag())
     if len(shown) != 1:
         return None
     return lineage.platform(shown[0])

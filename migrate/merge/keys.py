@@ -159,7 +159,7 @@ class ClassifierMap(Generic[Part]):
 
         The devices `without_file` keep their values too.
         """
-        if len(self._keyed) < 2 or not self._ledger.options.collapse:
+        if len(self._keyed) < 2 or not self._ledger.options.collapses:
             return self._keyed
         return collapse(self._keyed, [*self._wanted, *without_file], self._lineage)
 

@@ -16,7 +16,12 @@ from migrate.merge.already_merged import held_names
 from migrate.merge.bundle import Emitted, convert_named, merge_bundle
 from migrate.merge.existing import merge_into
 from migrate.merge.proving import attempt
-from migrate.merge.upgrading import build_result, in_users_lines, leave_alone
+from migrate.merge.upgrading import (
+    build_result,
+    in_users_lines,
+    leave_alone,
+    refuse_spread_rejections,
+)
 from migrate.model.bundle import sort_files
 from migrate.model.reader import read_trail
 from migrate.model.trail import is_legacy, is_settings
@@ -143,6 +148,7 @@ def _merge_into_existing(
     held = held_names(legacy, updated.trail, names, ledger)
     to_merge = [file.document for file in legacy if file.original.name not in held]
     if not to_merge:
+        refuse_spread_rejections([existing, *legacy], existing.document, ledger.options)
         return _convert_in_place(existing, unit, ledger)
     if existing.edits and any(ALL in step.recordings for step in updated.trail.steps):
         # Only the merge decides whom `all` serves, so its calls are upgraded afterwards.
@@ -150,10 +156,10 @@ def _merge_into_existing(
         update_ledger = Ledger(ledger.options)
         updated = early.update(existing.document, update_ledger)
     files = [existing, *legacy]
+    _report_entry_settings(existing.original, legacy, ledger)
     with in_users_lines(files, ledger):
         emitted = merge_into(updated.trail, updated.declared, to_merge, staying, ledger, held)
     ledger.findings += update_ledger.findings
-    _report_entry_settings(existing.original, legacy, ledger)
     return _build_bundle(unit, emitted, files, staying, ledger)
 
 
@@ -184,7 +190,7 @@ def _check_neighbours(
 
 
 def _report_entry_settings(existing: Document, legacy: Sequence[Upgraded], ledger: Ledger) -> None:
-    """Warn of each setting, such as a locale, that a legacy file's device has in trail.yaml."""
+    """Report each setting, such as a locale, that a legacy file's device has in trail.yaml."""
     if existing.name not in GENERIC_NAMES:
         return
     trail = read_for_replay(existing)
@@ -193,8 +199,9 @@ def _report_entry_settings(existing: Document, legacy: Sequence[Upgraded], ledge
         if document.name in GENERIC_NAMES:
             continue
         for name in trail.entry_keys(stem_of(document.name), ledger.options.lineage):
-            message = f"This file has no `{name}`, so its devices take that of {UNIFIED_NAME}."
-            ledger.warn(document.root, "config-filled", f"{message} Check that it suits them.")
+            cause = f"This file has no `{name}`, so its devices would take that of {UNIFIED_NAME}."
+            way_out = "Give them an entry without it under `devices` there"
+            ledger.refuse_unless_accepted(document.root, "config-filled", cause, way_out)
 
 
 def _build_bundle(

@@ -23,7 +23,7 @@ from migrate.schema.verdicts import unmet_needs
 from migrate.source import Document, Place, node_at
 from migrate.upgrade.devices import pinned_drivers
 from migrate.upgrade.document import Upgrade, Upgraded, report_upgrades, upgraded
-from migrate.upgrade.problems import Problem, find_problems, later_forms
+from migrate.upgrade.problems import Problem, find_problems, find_spread_rejections, later_forms
 
 
 class _CallOrigin(NamedTuple):
@@ -77,8 +77,21 @@ def build_result(
     upgrades += _trace_upgrades(final, files, options)
     ledger.findings += report_upgrades(upgrades, result)
     later = _report_dead(result, files, ledger)
+    if unit.kind == "trails" and any(found.code == "will-not-run" for found in ledger.findings):
+        refuse_spread_rejections(files, result, options)
     ledger.findings[:] = place_findings(ledger.findings, sources, [result], options.lineage)
     return replace(unit, writes={result.path: sources[0].saved(result.text)}, later=later)
+
+
+def refuse_spread_rejections(files: Sequence[Upgraded], result: Document, options: Options) -> None:
+    """Raise Refusal if one file's bad call would keep the others' devices from loading the test."""
+    problems = find_spread_rejections([file.document for file in files], result, options)
+    consequence = "The other files of this test would stop running too, so none is converted."
+    errors = []
+    for found in _trace_problems(problems, files, result, options):
+        errors.append(replace(found, message=f"{found.message} {consequence}", result=None))
+    if errors:
+        raise Refusal(*errors)
 
 
 def leave_alone(unit: Conversion, file: Upgraded, ledger: Ledger) -> Conversion:

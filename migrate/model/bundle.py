@@ -10,12 +10,12 @@ from __future__ import annotations
 import posixpath
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from migrate.conversion import OptionsFor
 from migrate.findings import Finding, Refusal, finding
 from migrate.lineage import ALL, GENERIC_NAMES, PLATFORMS, UNIFIED_NAME, Lineage, stem_of
-from migrate.model.platform import is_classifier
+from migrate.model.platform import find_contradiction, is_classifier
 from migrate.model.reader import read_trail
 from migrate.model.trail import is_legacy, is_settings
 from migrate.source import Document, Read, mapping
@@ -78,6 +78,8 @@ def sort_files(files: Mapping[str, Read], options_for: OptionsFor) -> SortedFile
                 unified = path
             elif not is_settings(file):
                 found.apart.append(path)
+        elif doubt := _contradicted_name(file, names):
+            found.ambiguous[path] = doubt
         elif names.is_member(path):
             found.bundle.append(path)
         elif options_for(path).named:
@@ -122,6 +124,24 @@ def _why_it_may_be_a_device(path: str, bundle: Sequence[str], same_id: Sequence[
     if same_id:
         return f"has the `id` of {posixpath.basename(same_id[0])}"
     return None
+
+
+def _contradicted_name(file: Read, names: Names) -> Finding | None:
+    """Return an `ambiguous-name` if a file that is named for a device says that it is not for it.
+
+    `web.trail.yaml` with `platform: android` may be an Android test of links to the web.
+    """
+    if not isinstance(file, Document):
+        return None
+    classifier = names.classifier(file.path)
+    options = names.options_for(file.path)
+    if classifier is None or classifier in options.classifiers:
+        return None
+    setting = find_contradiction(file, classifier, options)
+    if setting is None:
+        return None
+    found = _ambiguous_name(file.path, f"has `{setting.key}: {setting.value_text()}`")
+    return replace(found, line=setting.line)
 
 
 def _ambiguous_name(path: str, reason: str) -> Finding:

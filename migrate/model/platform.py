@@ -12,7 +12,7 @@ from migrate.conversion import Options, kind_of
 from migrate.lineage import PLATFORMS, USUAL_CLASSIFIERS
 from migrate.model.keyed import FLAT_KEYS
 from migrate.model.trail import Trail
-from migrate.source import Document, mapping, sequence
+from migrate.source import Document, Node, mapping, sequence
 
 PLATFORM_KEYS = ("platform", "driver", "platforms")
 PLATFORM_SPELLINGS = {**{name: name for name in PLATFORMS}, "compose": "desktop"}
@@ -126,10 +126,9 @@ def _platforms_shown(signs: _PlatformEvidence, options: Options) -> list[str]:
 def _answers(signs: _PlatformEvidence, options: Options) -> Iterator[list[str]]:
     """Yield the platforms that each kind of sign shows, the surest kind first."""
     # What the author stated: `login.ios.trail.yaml`, `platform: ios`, `driver: IOS_HOST`.
-    yield _stated(signs.file_name.split(".")[1:-2], options)
+    yield classifiers_in_name(signs.file_name, options)
     yield _stated([signs.keys.get("platform") or ""], options)
-    driver_words = str(signs.keys.get("driver") or "").lower().split("_")
-    yield _sole({DRIVER_WORDS[word] for word in driver_words if word in DRIVER_WORDS})
+    yield _driver_platform(signs.keys.get("driver"))
     yield _stated(signs.destinations, options)
 
     # A selector such as `iosMaestro:` matches on no other platform.
@@ -148,8 +147,40 @@ def _answers(signs: _PlatformEvidence, options: Options) -> Iterator[list[str]]:
         listed = [listed]
     yield _stated(listed, options)
     yield _sole(of_trailmap - {""})
-    if options.platform:
-        yield [options.platform]
+    if options.in_android_tests:  # Gradle builds `src/androidTest/` for Android alone
+        yield _sole(possible & {"android"})
+    yield list(options.platforms)
+
+
+def find_contradiction(document: Document, classifier: str, options: Options) -> Node | None:
+    """Return a legacy trail's `platform` or `driver`, if it is of another platform than this."""
+    lineage = options.lineage
+    own = lineage.platform(classifier)
+    if own is None:
+        return None
+    for item in document.root.children[:1]:
+        config = item.get("config")
+        if config is None:
+            continue
+        keys = mapping(config.data)
+        shown = {
+            "platform": _stated([str(keys.get("platform")).strip()], options),
+            "driver": _driver_platform(keys.get("driver")),
+        }
+        for key, classifiers in shown.items():
+            if any(lineage.platform(name) not in (own, None) for name in classifiers):
+                return config[key]
+    return None
+
+
+def classifiers_in_name(file_name: str, options: Options) -> list[str]:
+    """Return the classifiers among the dotted parts of a name, as in `login.ios.trail.yaml`."""
+    return _stated(file_name.split(".")[1:-2], options)
+
+
+def _driver_platform(driver: object) -> list[str]:
+    driver_words = str(driver or "").strip().lower().split("_")
+    return _sole({DRIVER_WORDS[word] for word in driver_words if word in DRIVER_WORDS})
 
 
 def _stated(values: Iterable[object], options: Options) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from migrate.workspace.plan import Plan
 from migrate.workspace.tree import Tree
 
 
-def plan_directory(directory: Path, output: Path | None) -> Plan:
+def plan_directory(directory: Path, output: Path | None, accept: Sequence[str] = ()) -> Plan:
     """Plan the merge of one directory's trail files.
 
     A `trail.yaml` that the inputs alone would not give is merged into, never overwritten.
@@ -35,14 +36,14 @@ def plan_directory(directory: Path, output: Path | None) -> Plan:
         raise UsageError(f"the output {output} is one of the inputs; choose another with -o")
 
     # Merging afresh first gives a rerun the findings of the first run, and so the same exit code.
-    plan = _plan_merge(inputs, output)
+    plan = _plan_merge(inputs, output, accept)
     if output == unified and any(change.action == "modify" for change in plan.changes):
-        return _plan_merge([*inputs, unified], output)
+        return _plan_merge([*inputs, unified], output, accept)
     return plan
 
 
-def _plan_merge(inputs: list[Path], output: Path) -> Plan:
-    selection = _select(inputs)
+def _plan_merge(inputs: list[Path], output: Path, accept: Sequence[str]) -> Plan:
+    selection = _select(inputs, accept)
     tree = Tree(selection, in_place=False, may_replace=True)
     converter = Converter("convert", selection.options_for, selection.base)
     group = FileGroup("trails", selection.files["trails"])
@@ -64,9 +65,9 @@ def _plan_merge(inputs: list[Path], output: Path) -> Plan:
     return Plan(tree)
 
 
-def _select(inputs: list[Path]) -> Selection:
+def _select(inputs: list[Path], accept: Sequence[str]) -> Selection:
     """Select the inputs, each as the file of the device that it is named for."""
     stems = [stem_of(file.name) for file in inputs if file.name.endswith(TRAIL_SUFFIX)]
-    saved = load_settings(inputs[0].parent, {"only": "trails"})
+    saved = load_settings(inputs[0].parent, {"only": "trails", "accept": accept})
     settings = replace(saved, classifier=(*saved.classifier, *stems), named=(), exclude=())
     return discover(inputs, settings)

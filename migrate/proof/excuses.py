@@ -8,11 +8,13 @@ from typing import Any
 
 from migrate.conversion import Options
 from migrate.findings import ACCEPTABLE, Aspect, Finding, permitted
+from migrate.lineage import GENERIC_NAMES
 from migrate.proof import platform
 from migrate.proof.devices import ServedDevice, is_unlisted_relative
-from migrate.proof.differences import DeviceComparison
-from migrate.proof.reader import RUN_SETTINGS
-from migrate.source.data import mapping
+from migrate.proof.differences import Deviation, DeviceComparison
+from migrate.proof.explain import shown
+from migrate.proof.reader import RUN_SETTINGS, ReplayTrail
+from migrate.source.data import Place, mapping, sequence, words
 
 _FILLED = "config-filled"
 _LEAK = "lineage-leak"
@@ -22,7 +24,7 @@ _ABOUT_NAMED_DEVICES = (_LEAK, "device-undeclared")  # the other codes are about
 def judge_device(
     comparison: DeviceComparison, reported: Collection[Finding] | None
 ) -> list[Finding]:
-    """Return the device's differences: errors, and then those that a code excuses as warnings.
+    """Return the device's differences: failures, and then those that have a code of their own.
 
     `reported` is as in `Circumstances`.
     """
@@ -34,33 +36,64 @@ def judge_device(
         excused |= _excused_by(_LEAK, comparison)  # nobody runs what it would inherit
 
     left = comparison.deviations(excused)
-    warnings = []
-    for code in (_FILLED, *ACCEPTABLE):
+    coded = []
+    # A gain is `config-filled` whether or not that is accepted, so no other code may excuse it.
+    for code in dict.fromkeys([_FILLED, *ACCEPTABLE]):
         if not left:
             break
-        more = set()
-        if _is_in_force(code, device, options, reported):
-            more = _excused_by(code, comparison)
-        if code == _FILLED:
-            # The old trail.yaml said it of this very device, so a command need not report it.
-            more |= _gained(comparison, _entry_settings(comparison))
+        is_in_force = _is_in_force(code, device, options, reported)
+        if code != _FILLED and not is_in_force:
+            continue
+        more = _excused_by(code, comparison)
         if more <= excused:
             continue
         excused |= more
         still_left = dict.fromkeys(comparison.deviations(excused))
         for deviation in left:
             if deviation not in still_left:
-                found = comparison.failure(deviation)
-                warnings.append(replace(found, code=code, severity="warning"))
+                coded.append(_with_code(comparison.failure(deviation), code, is_in_force))
         left = list(still_left)
-    return [*map(comparison.failure, left), *warnings]
+    if gain := _tags_gained(comparison):
+        is_in_force = _is_in_force(_FILLED, device, options, reported)
+        coded.append(_with_code(comparison.failure(gain), _FILLED, is_in_force))
+    return [*map(comparison.failure, left), *coded]
+
+
+def _with_code(found: Finding, code: str, is_excused: bool) -> Finding:
+    if is_excused:
+        return replace(found, code=code, severity="warning")
+    message = f"{found.message} If that is wanted, pass --accept {code}."
+    return replace(found, code=code, message=message)
+
+
+def _tags_gained(comparison: DeviceComparison) -> Deviation | None:
+    """Return the tags that the device has from another device's file, if there are any."""
+    foreign = set()
+    for source in comparison.sources:
+        foreign |= _tags_of(source)
+    for source in comparison.sources:
+        # The tags of blaze.yaml or trail.yaml describe the whole test.
+        if source is comparison.device.source or source.name in GENERIC_NAMES:
+            foreign -= _tags_of(source)
+    gained = sorted(foreign & _tags_of(comparison.result))
+    if not gained:
+        return None
+    what = f"`tags` gain {', '.join(map(shown, gained))} from another device's file"
+    place: Place = ("config", "tags")
+    if comparison.device.source.is_legacy:
+        place = (0, *place)
+    return Deviation(what, place, ("config", "tags"))
+
+
+def _tags_of(trail: ReplayTrail) -> set[str]:
+    return set(map(words, sequence(trail.config.get("tags"))))
 
 
 def _is_in_force(
     code: str, device: ServedDevice, options: Options, reported: Collection[Finding] | None
 ) -> bool:
     """Return whether a code may excuse differences on this device."""
-    if code != _FILLED and code not in options.accept:
+    if code not in options.accept:
         return False
     if reported is None:
         return True
@@ -83,7 +116,7 @@ def _is_about(found: Finding, device: ServedDevice, options: Options) -> bool:
 def _excused_by(code: str, comparison: DeviceComparison) -> set[str]:
     """Return the aspects and settings in which the device may differ under this code."""
     if code == _FILLED:
-        return _gained(comparison, RUN_SETTINGS)
+        return _gained(comparison, [*RUN_SETTINGS, *_entry_settings(comparison)])
     return {aspect for aspect in permitted([code]) if _is_explained(aspect, comparison)}
 
 

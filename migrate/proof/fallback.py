@@ -86,13 +86,13 @@ def _platforms_served(
         return sorted(platform.named_by(fallback.offering_keys))
     if not is_for_a_platform(fallback):
         return []
-    if shown := platform.of_trail(fallback, replace(options, platform=None)):
+    if shown := platform.of_trail(fallback, options.without_platform_flag()):
         return shown
     of_files = {platform.of_classifier(stem_of(name), options) for name in bundle}
     known = list(filter(None, of_files))
     if len(known) == 1:
         return known
-    return [options.platform] if options.platform else []
+    return list(options.platforms)
 
 
 def _candidates(

@@ -112,7 +112,7 @@ def unreachable(keys: Iterable[str], known: Collection[str], options: Options) -
     odd.discard(ALL)
     if odd:
         lineage = options.lineage
-        given = (*options.classifiers, *options.devices, *lineage.parents, options.platform or ALL)
+        given = (*options.classifiers, *options.devices, *lineage.parents, *options.platforms)
         for device in (*known, *given, *USUAL_CLASSIFIERS):
             odd.difference_update(lineage.device_chain(device))
     return sorted(odd)
@@ -138,10 +138,13 @@ def _decide(signs: _PlatformSigns, options: Options) -> list[str]:
         or _if_only_one(possible.intersection(map(str.lower, signs.id_parts)))
         or _classifiers_among(listed, options)
         or _if_only_one(of_app)
+        or possible & _of_folder(options)
     )
-    if not found and options.platform:
-        return [options.platform]
-    return sorted(found)
+    return sorted(found or options.platforms)
+
+
+def _of_folder(options: Options) -> set[str]:
+    return {"android"} if options.in_android_tests else set()
 
 
 def _classifiers_among(values: Iterable[Any], options: Options) -> set[str]:

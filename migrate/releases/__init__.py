@@ -18,6 +18,7 @@ class Release:
     device_mappings: bool = False  # a `devices` entry may be a mapping, and so may lack a driver
     config_locale: bool = False  # `config.locale` does not reject a unified trail
     all_key: bool = False  # the classifier `all` ends every chain
+    keeps_family_keys: bool = False  # a pass that replayed a family's key leaves the file alone
     nested_metadata: bool = False  # `metadata` values may be lists and mappings
     labels: bool = False  # `config.labels` and `config.generatedLabels` are read
     shortcut_files: bool = False  # `*.shortcut.yaml` is a kind of file
@@ -43,6 +44,7 @@ RELEASES = (
         "2026.10",
         device_mappings=True,
         all_key=True,
+        keeps_family_keys=True,
         nested_metadata=True,
         labels=True,
         optional_trailhead_to=True,

@@ -45,17 +45,18 @@ class FileOptions:
 
     def __call__(self, path: str) -> Options:
         """Return the options of a file, whose path is relative to the root."""
-        platforms = self._platforms.match(path)
-        platform = platforms[0] if platforms else None
+        platforms = self._platforms.match_first_glob(path)
+        in_android_tests = "/src/androidTest/" in posixpath.join(self._root, path)
         accept = frozenset(self._accepted_codes.match(path))
         named = self._named(path)
         trailmap = self.trailmap(path)
 
-        key = (platform, accept, named, trailmap)
+        key = (platforms, in_android_tests, accept, named, trailmap)
         if key not in self._distinct_options:
             self._distinct_options[key] = replace(
                 self._common,
-                platform=platform,
+                platforms=platforms,
+                in_android_tests=in_android_tests,
                 accept=accept,
                 named=named,
                 trailmap_platforms=self._read_platforms(trailmap),
@@ -111,17 +112,31 @@ class _ValuesByGlob:
     def __init__(
         self, pairs: Iterable[ValueForGlob], root: PurePath, bases: Sequence[PurePath]
     ) -> None:
-        self._pairs: list[tuple[Globs | None, str]] = []
+        self._values: dict[str, list[str]] = {}
+        self._matchers: dict[str, Globs] = {}
         for glob, value in pairs:
-            if glob == EVERYWHERE:
-                # A plain `--platform ios` then needs no glob library, which is slow to import.
-                self._pairs.append((None, value))
-            else:
-                self._pairs.append((Globs([glob], root, bases), value))
+            self._values.setdefault(glob, []).append(value)
+            # A plain `--platform ios` needs no glob library, which is slow to import.
+            if glob != EVERYWHERE:
+                self._matchers[glob] = Globs([glob], root, bases)
 
     def match(self, path: str) -> list[str]:
         """Return the values that apply to a file, in the setting's order."""
-        return [value for matches, value in self._pairs if matches is None or matches(path)]
+        matched = []
+        for glob, values in self._values.items():
+            if self._matches(glob, path):
+                matched += values
+        return matched
+
+    def match_first_glob(self, path: str) -> tuple[str, ...]:
+        """Return the values of the first glob that matches a file."""
+        for glob, values in self._values.items():
+            if self._matches(glob, path):
+                return tuple(values)
+        return ()
+
+    def _matches(self, glob: str, path: str) -> bool:
+        return glob == EVERYWHERE or self._matchers[glob](path)
 
 
 def _build_common_options(settings: Settings, own_tools: Mapping[str, str]) -> Options:

@@ -57,8 +57,9 @@ class Settings:
         tuple[values.ValueForGlob, ...],
         Declaration(
             values.read_platforms,
-            help="The platform of files that give no sign of their own.",
+            help="The platform of files that give no sign of their own. Repeatable.",
             metavar="C",
+            repeatable=True,
             map_globs=values.map_paired_globs,
         ),
     ] = ()
@@ -122,13 +123,13 @@ class Settings:
         ),
     ] = ()
     collapse: Annotated[
-        bool,
+        bool | None,  # None leaves the choice to the target
         Declaration(
             values.read_switch,
-            help="Key equal recordings by their family. On by default.",
+            help="Key equal recordings by their family. On, except for the target 2026.07.",
             opposite_key="no-collapse",
         ),
-    ] = True
+    ] = None
     keyed_bodies: Annotated[
         bool | None,  # None leaves the choice to `keys_bodies`
         Declaration(

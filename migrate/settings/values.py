@@ -84,14 +84,26 @@ def read_globs(value: object) -> tuple[str, ...]:
 
 
 def read_platforms(value: object) -> tuple[ValueForGlob, ...]:
-    """Read one platform for all files, or a table from glob to platform.
+    """Read the platforms of all files, or a table from glob to platforms.
 
     The longest glob comes first, so that `trails/apple` wins over `trails/*`.
     """
     if not isinstance(value, Mapping):
-        return (ValueForGlob(EVERYWHERE, _read_classifier(value)),)
-    longest_first = sorted(read_globs(list(value)), key=len, reverse=True)
-    return tuple(ValueForGlob(glob, _read_classifier(value[glob])) for glob in longest_first)
+        return _pair_with_platforms(EVERYWHERE, value)
+    pairs: list[ValueForGlob] = []
+    for glob in sorted(read_globs(list(value)), key=len, reverse=True):
+        pairs += _pair_with_platforms(glob, value[glob])
+    return tuple(pairs)
+
+
+def _pair_with_platforms(glob: str, value: object) -> tuple[ValueForGlob, ...]:
+    """Read one platform, a list of them, or a text such as `android,ios`."""
+    items = value if isinstance(value, list | tuple) else [value]
+    platforms: set[str] = set()
+    for item in items:
+        names = item.split(",") if isinstance(item, str) else [item]
+        platforms.update(map(_read_classifier, names))
+    return tuple(ValueForGlob(glob, platform) for platform in sorted(platforms))
 
 
 def read_parents(value: object) -> dict[str, str]:

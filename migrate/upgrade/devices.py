@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -151,7 +150,7 @@ class FileDevices:
             return flat_platforms(document, options)
         stem = stem_of(document.name)
         if document.name in GENERIC_NAMES:  # the files beside it count before --platform does
-            options = replace(options, platform=None)
+            options = options.without_platform_flag()
         elif self._is_member or (not options.named and is_classifier(stem, options)):
             stated = stated_platform(words(self._config.get("platform")), options)
             return [options.lineage.platform(stem) or stated or stem]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -82,6 +82,23 @@ def find_problems(document: Document, options: Options) -> FileProblems:
                 problems.append(problem._replace(site=call, body=body, devices=readers))
             later += more
     return FileProblems(problems, later)
+
+
+def find_spread_rejections(
+    sources: Sequence[Document], result: Document, options: Options
+) -> list[Problem]:
+    """Return the bad calls that keep a merged trail from loading, if one of its sources loaded."""
+    if len(sources) < 2:
+        return []
+    rejections = _find_rejections(result, options)
+    if rejections and all(_find_rejections(source, options) for source in sources):
+        return []
+    return rejections
+
+
+def _find_rejections(document: Document, options: Options) -> list[Problem]:
+    problems = find_problems(document, options).problems
+    return [problem for problem in problems if problem.rejects_file]
 
 
 def later_forms(document: Document, options: Options, now: int) -> int:

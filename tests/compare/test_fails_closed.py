@@ -211,7 +211,7 @@ def test_a_call_that_keeps_the_merged_file_from_loading_is_named(verify):
     old = {"t/ios.trail.yaml": step("{}"), "t/android.trail.yaml": step("{text: a}")}
     bodies = "{ios: [{inputText: {}}], android: [{inputText: {text: a}}]}"
     new = {"t/trail.yaml": f"trail: [{{step: Go, recording: {bodies}}}]\n"}
-    assert verify(old, new) == (0, "warning will-not-run t/trail.yaml")
+    assert verify(old, new) == (1, "error will-not-run t/trail.yaml")
 
 
 def test_a_file_that_stayed_in_the_pack_is_lost(verify):

@@ -150,10 +150,19 @@ def test_accepted_differences_are_warnings(verify, code, android, ios, result):
 
 def test_a_setting_may_be_filled_in_only_from_another_file(verify):
     old = {**BUNDLE, "pay/android.trail.yaml": legacy(1, "target: a")}
-    filled = verify(old, {"pay/trail.yaml": unified("target: a", android=1, ios=2)})
+    new = {"pay/trail.yaml": unified("target: a", android=1, ios=2)}
+    assert verify(old, new) == (1, "error config-filled pay/ios.trail.yaml")
+    filled = verify(old, new, "--accept", "config-filled")
     assert filled == (0, "warning config-filled pay/ios.trail.yaml")
     invented = {"pay/trail.yaml": unified("target: a, context: b", android=1, ios=2)}
-    assert verify(old, invented, "--accept", "config-conflict")[0] == 1
+    assert verify(old, invented, "--accept", "config-conflict,config-filled")[0] == 1
+
+
+def test_a_device_may_gain_another_s_tag_only_if_that_is_accepted(verify):
+    old = {**BUNDLE, "pay/android.trail.yaml": legacy(1, "tags: [a]")}
+    new = {"pay/trail.yaml": unified("tags: [a]", android=1, ios=2)}
+    assert verify(old, new) == (1, "error config-filled pay/ios.trail.yaml")
+    assert verify(old, new, "--accept", "config-filled")[0] == 0
 
 
 def test_a_leak_and_its_two_ways_out(verify):

@@ -71,7 +71,8 @@ def test_a_device_gains_what_its_entry_in_the_old_trail_has(tree, run):
     tree({"t/trail.yaml": existing, "t/ios-ipad.trail.yaml": legacy(1)})
     commit()
     for command in (["convert"], ["verify", "--against=HEAD"]):
-        result = run(*command, "--format=json")
+        assert run(*command).exit_code == 1
+        result = run(*command, "--accept=config-filled", "--format=json")
         (found,) = findings(result, "config-filled")
         assert (result.exit_code, "`locale`" in found["message"]) == (0, True)
 
@@ -98,11 +99,11 @@ def test_a_value_is_not_found_inside_another_word(verify):
 
 UNUSED = {
     "t/android.trail.yaml": legacy(
-        1, "id: t, title: One, tags: [a], metadata: {o: ann}, future: x"
+        1, "id: t, title: One, tags: [a, b], metadata: {o: ann}, future: x"
     ).replace("x: 1", "x: 1, reasoning: Why")
     + "  # flaky\n  - step: Leave\n    recordable: false\n"
     + "    recording: {tools: [{tap: {x: 77}}]}\n",
-    "t/ios.trail.yaml": legacy(2, "id: t, title: Two, tags: [b], metadata: {o: bob}").replace(
+    "t/ios.trail.yaml": legacy(2, "id: t, title: Two, tags: [b, a], metadata: {o: bob}").replace(
         "Pay", "Pay now"
     )
     + "  - step: Leave\n",

@@ -8,6 +8,7 @@ import pytest
 from migrate import convert_texts
 
 BACK, HIDE = "pressBack: {}", "hideKeyboard: {}"
+FILLED = {"accept": ["config-filled"]}
 
 
 def legacy(call=BACK, driver=None, more=""):
@@ -85,7 +86,9 @@ def test_a_multi_device_set_up_and_an_empty_entry_stay():
 
 @pytest.mark.parametrize("driver", ["IOS_HOST", None])
 def test_a_locale_stays_and_is_reported(driver):
-    text, codes = merge(unified("ios", "ios: {locale: fr}"), ios=legacy(HIDE, driver))
+    existing = unified("ios", "ios: {locale: fr}")
+    assert not convert_texts({"trail.yaml": existing, "ios.trail.yaml": legacy(HIDE, driver)}).ok
+    text, codes = merge(existing, ios=legacy(HIDE, driver), options=FILLED)
     assert devices(text)["ios"] == {"locale": "fr"} | ({"driver": driver} if driver else {})
     assert "config-filled" in codes
     assert text.count("locale") == 1
@@ -93,7 +96,7 @@ def test_a_locale_stays_and_is_reported(driver):
 
 def test_a_device_without_a_locale_does_not_gain_its_family_s():
     existing = unified("ios", "ios: {locale: fr}\n    ios-ipad: {}")
-    text, _ = merge(existing, ios=legacy(HIDE, "IOS_HOST"))
+    text, _ = merge(existing, ios=legacy(HIDE, "IOS_HOST"), options=FILLED)
     assert devices(text)["ios-ipad"] == {"driver": "IOS_HOST"}
 
 

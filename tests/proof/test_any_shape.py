@@ -24,7 +24,7 @@ UNIFIED = {
 WAYPOINT = {"id": "a/b", "required": [TAP], "ios": {"required": [TAP], "route": "a"}}
 EDGE = {"id": "a", "shortcut": {"to": "a/b"}, "tools": [TAP], "web": [TAP]}
 ODD = (None, "", "text", [], ["text"], [[]], [{}], {}, {"a": None}, {"all": {"b": []}})
-OPTIONS = Options(platform="ios")
+OPTIONS = Options(platforms=("ios",))
 
 
 def warped(data, dice):

@@ -40,7 +40,7 @@ def waypoint(result, before=FLAT_WAYPOINT):
 
 def edge(result, sources=(FLAT_IOS, KEYED_WEB)):
     before = [read_text(f"{n}.shortcut.yaml", text) for n, text in enumerate(sources)]
-    options = Options(platform="ios")
+    options = Options(platforms=("ios",))
     return told(judge(before, [read_text("new.shortcut.yaml", result)], options).failures)
 
 

@@ -104,7 +104,7 @@ def check(files, result, bundle=True, options=None, reported=(), neighbours=()):
         found = [
             each for each in findings if each.severity == "error" or each.code == "no-platform"
         ]
-    assert {each.code for each in found} <= {"verify-failed", "no-platform"}
+    assert {each.code for each in found} <= {"verify-failed", "no-platform", "config-filled"}
     return [f"{each.path}:{each.line}: {each.message}" for each in found]
 
 
@@ -274,7 +274,7 @@ def test_blaze_is_checked_only_when_alone():
 
 def test_a_named_trail_is_checked_on_its_platforms():
     files = {"pay.trail.yaml": TAP}
-    assert check(files, paying("ios"), bundle=False, options=Options(platform="ios")) == []
+    assert check(files, paying("ios"), bundle=False, options=Options(platforms=("ios",))) == []
     assert check({"pay.ios.web.trail.yaml": TAP}, paying("ios"), bundle=False)
     assert check(files, paying("ios"), bundle=False)
     assert check(files, paying("all"), bundle=False) == []

@@ -55,8 +55,8 @@ def test_globs_start_at_the_settings_file(tree):
     root = tree({"app/trail-migrate.toml": saved} | dict.fromkeys(names, ""))
     selection = discover(["app/t"], load_settings(root / "app/t", {}))
     assert selection.files["trails"] == ("app/t/apple/t/old/blaze.yaml",)
-    assert selection.options_for("app/t/apple/blaze.yaml").platform == "ios"
-    assert selection.options_for("app/t/other/blaze.yaml").platform == "android"
+    assert selection.options_for("app/t/apple/blaze.yaml").platforms == ("ios",)
+    assert selection.options_for("app/t/other/blaze.yaml").platforms == ("android",)
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def documented(language):
 def test_the_documented_settings_file_loads(tree):
     root = tree({"trail-migrate.toml": documented("toml")})
     options_for = discover(["."], load_settings(root, {})).options_for
-    assert options_for("trails/apple/pay/blaze.yaml").platform == "ios"
+    assert options_for("trails/apple/pay/blaze.yaml").platforms == ("ios",)
 
 
 def test_the_documented_json_is_what_a_run_prints(tree, run):
