@@ -10,8 +10,9 @@ from typing import TypedDict, Unpack
 from migrate.findings import Finding
 from migrate.pins.target import apply_pins
 from migrate.pipeline.planner import make_plan
+from migrate.pipeline.repositories import divide_into_runs
 from migrate.settings.load import UsageError, load_settings
-from migrate.workspace.discover import PathLike, common_directory, discover, locate, select_contents
+from migrate.workspace.discover import PathLike, discover, select_contents
 from migrate.workspace.plan import Plan
 
 
@@ -69,8 +70,13 @@ def plan(paths: PathLike | Iterable[PathLike] = ".", **options: Unpack[PlanOptio
     if not paths:
         # A script whose glob matched nothing must not convert the working directory instead.
         raise UsageError("no paths were given")
-    places = locate(paths)
-    settings = apply_pins(load_settings(common_directory(places), options), places)
+    repository, *others = divide_into_runs(paths)
+    if others:
+        raise UsageError(
+            f"{repository.paths[0]!r} and {others[0].paths[0]!r} do not share a repository and "
+            "a settings file. Make a plan for each."
+        )
+    settings = apply_pins(load_settings(repository.directory, options), repository.places)
     return make_plan(discover(paths, settings), settings)
 
 

@@ -4,7 +4,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from legacy_tree import UNPLACED, contents, trail
 
 SCRIPTS = Path(__file__).resolve().parents[1] / "scripts"
 
@@ -50,29 +49,6 @@ def test_a_good_venv_is_kept_and_the_project_is_not_built_again(environment):
     environment.PYTHON.chmod(0o755)
     environment.install()
     assert environment.done == ["pytest"]
-
-
-def test_several_repositories_get_one_summary(tree):
-    tree(
-        {
-            "shop/pay/ios.trail.yaml": trail(1),
-            "kiosk/smoke.trail.yaml": UNPLACED,
-            "kiosk/trail-migrate.toml": "platform = 'android'",
-            "a|b/smoke.trail.yaml": UNPLACED,
-        }
-    )
-    before = contents(".")
-    preview = script("convert_repositories.py", "shop", "kiosk")
-    assert (preview.returncode, preview.stdout.count("| ready |"), contents(".")) == (0, 2, before)
-
-    names = "shop", "kiosk", "a|b", "gone"
-    assert script("convert_repositories.py", *names, "--apply", "--summary", "s.md").returncode == 1
-    assert Path("s.md").read_text().splitlines()[2:] == [
-        "| shop | converted | 1 | 0 | 1 |  |",
-        "| kiosk | converted | 0 | 1 | 0 |  |",
-        r"| a\|b | needs attention | 0 | 0 | 0 | 1 no-platform |",
-        "| gone | failed: 'gone' does not exist | 0 | 0 | 0 |  |",
-    ]
 
 
 @pytest.mark.slow

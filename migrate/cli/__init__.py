@@ -110,16 +110,24 @@ def _exit_on_failure() -> Iterator[None]:
         sys.exit(PIPE_CLOSED)
     except OSError as error:
         _discard_stdout()
-        where = f"{error.filename}: " if error.filename else ""
-        _stop(BROKEN, f"Error: {where}{error.strerror or error}")
+        _stop(BROKEN, f"Error: {describe_failure(error)}")
     except Exception as error:
-        if os.environ.get("TRAIL_MIGRATE_DEBUG"):
-            raise
-        _stop(
-            BROKEN,
-            f"Error: internal failure ({type(error).__name__}: {error}). "
-            "Please report it, with the output under TRAIL_MIGRATE_DEBUG=1.",
-        )
+        _stop(BROKEN, f"Error: {describe_failure(error)}")
+
+
+def describe_failure(error: Exception) -> str:
+    """Return what to tell the user of an exception. Under TRAIL_MIGRATE_DEBUG, raise a bug."""
+    if isinstance(error, UsageError):
+        return str(error)
+    if isinstance(error, OSError):
+        where = f"{error.filename}: " if error.filename else ""
+        return f"{where}{error.strerror or error}"
+    if os.environ.get("TRAIL_MIGRATE_DEBUG"):
+        raise error
+    return (
+        f"internal failure ({type(error).__name__}: {error}). "
+        "Please report it, with the output under TRAIL_MIGRATE_DEBUG=1."
+    )
 
 
 def _discard_stdout() -> None:

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+
 import click
 
 from migrate.analysis.lint import lint_calls, lint_navigation, lint_trail
 from migrate.analysis.mentions import find_edge_mentions
 from migrate.cli import options
+from migrate.cli.batch import Batch
 from migrate.cli.output import choose_exit_code, report_and_exit
 from migrate.packs.stage import layout_findings
 from migrate.pins.target import report_pins
 from migrate.pipeline.inspection import navigation_of, study_trails, waypoints_elsewhere
+from migrate.pipeline.repositories import divide_into_runs
 from migrate.references.afterwards import check_scripts
 from migrate.report.outcome import Outcome
 from migrate.workspace.discover import discover, passed_over
@@ -27,6 +31,12 @@ def check(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
     fail or misbehave in Trailblaze: an unknown waypoint, a duplicate id, a file that it rejects
     or never reads. The rest are warnings.
     """
+    batch = Batch(paths, divide_into_runs(paths))
+    outcome = batch.run("check", lambda own_paths: _check_repository(own_paths, flags))
+    report_and_exit(outcome, batch.choose_format(flags), verbose=verbose)
+
+
+def _check_repository(paths: Sequence[str], flags: Mapping[str, object]) -> Outcome:
     settings = options.read_inspection_settings(paths, flags)
     selection = discover(paths, settings)
     trails = study_trails(selection, lint_trail, settings.jobs)
@@ -59,7 +69,7 @@ def check(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
     found.update(lint_navigation(navigation, mentions, elsewhere))
 
     findings = sorted(map(selection.options_for.marked, found))
-    outcome = Outcome(
+    return Outcome(
         command="check",
         root=selection.root,
         exit_code=choose_exit_code(findings, strict=settings.strict),
@@ -71,4 +81,3 @@ def check(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
         paths=paths,
         flags=options.list_typed_flags(),
     )
-    report_and_exit(outcome, settings.format, verbose=verbose)

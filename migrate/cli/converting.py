@@ -3,26 +3,31 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from migrate.cli import FAILED, options
+from migrate.cli.batch import Batch
 from migrate.cli.output import choose_exit_code, print_patch, report_and_exit
 from migrate.cli.progress import show_progress
 from migrate.findings import Finding
 from migrate.pipeline.converter import Command
 from migrate.pipeline.planner import make_plan
+from migrate.pipeline.repositories import divide_into_runs
+from migrate.report import choose_default_format
 from migrate.report.outcome import Contents, Mode, Outcome, UnitRow
 from migrate.workspace.changes import Applied
 from migrate.workspace.discover import Selection, common_directory, discover, locate
 from migrate.workspace.files import read_content
 from migrate.workspace.git import head, work_tree
 from migrate.workspace.lock import locked
+from migrate.workspace.paths import path_from
 from migrate.workspace.plan import Plan
 
 _FORMATS_WITH_OUTLINES = ("markdown", "html")
@@ -101,7 +106,9 @@ def migrate_trails(
     from migrate.pipeline.one_directory import plan_directory
 
     plan = plan_directory(Path(directory), output, accept)
-    outcome = _build_outcome(plan, plan.apply(), "convert", "out", [directory], strict=False)
+    outcome = _build_outcome(
+        plan, plan.apply(), "convert", "out", [directory], plan.root, strict=False
+    )
     has_dropped_content = any(
         found.code in _CODES_OF_DROPPED_CONTENT and not found.accepted for found in outcome.findings
     )
@@ -122,14 +129,43 @@ def _run(
     verbose: bool,
     **flags: object,
 ) -> None:
-    """Plan, write unless it is a preview, and report."""
+    """Run the command in each repository, and report."""
     mode = _choose_mode(dry_run=dry_run, diff=diff, check=check, out=out)
+    batch = Batch(paths, divide_into_runs(paths))
+    format = batch.choose_format(flags)
+
+    def run_one(own_paths: Sequence[str]) -> Outcome:
+        out_directory = None
+        if out:
+            out_directory = batch.find_share(Path(os.path.realpath(out)), own_paths)
+        own_flags = {**flags, "format": format or choose_default_format()}
+        outcome = _run_in_repository(command, own_paths, own_flags, mode, out_directory, batch.root)
+        if check and outcome.changes and not outcome.exit_code:
+            return replace(outcome, exit_code=FAILED)
+        return outcome
+
+    outcome = batch.run(command, run_one, mode)
+    if diff:
+        # The note on where to apply it goes to stderr, which other formats need for themselves.
+        root = outcome.root if format in (None, "text", "github") else None
+        print_patch((unit.patch() for unit in outcome.units if unit.patch), root)
+    report_and_exit(outcome, format, verbose=verbose)
+
+
+def _run_in_repository(
+    command: Command,
+    paths: Sequence[str],
+    flags: Mapping[str, object],
+    mode: Mode,
+    out: Path | None,
+    patch_root: Path,
+) -> Outcome:
+    """Plan, and write unless it is a preview. The paths of the patches start at `patch_root`."""
     writes = mode in ("write", "out")
     if command == "split":  # it is the way back to an old release, so no pin is too old for it
         settings = options.read_unpinned_settings(paths, flags)
     else:
         settings = options.read_settings(paths, flags)
-    out_directory = Path(os.path.realpath(out)) if out else None
 
     applied = None
     with ExitStack() as lock:
@@ -137,17 +173,14 @@ def _run(
             # Locking before planning lets a second run find the work done, not half done.
             lock.enter_context(locked(common_directory(locate(paths)), _say_waiting))
         with show_progress() as progress:
-            selection = discover(paths, settings, out_directory)
-            plan = make_plan(selection, settings, command, out_directory, progress)
+            selection = discover(paths, settings, out)
+            plan = make_plan(selection, settings, command, out, progress)
         if writes:
             applied = plan.apply_locked()
 
-    if diff:
-        # The note on where to apply it goes to stderr, which other formats need for themselves.
-        root = plan.root if settings.format in (None, "text", "github") else None
-        print_patch((unit.patch() for unit in plan.units), root)
-
-    outcome = _build_outcome(plan, applied, command, mode, paths, strict=settings.strict)
+    outcome = _build_outcome(
+        plan, applied, command, mode, paths, patch_root, strict=settings.strict
+    )
     outcome = replace(outcome, flags=options.list_typed_flags())
     if command == "convert":
         outcome = replace(outcome, target=settings.target, pin=settings.pinning.source)
@@ -157,9 +190,7 @@ def _run(
             # These are read after the work is committed, when HEAD no longer has the old files.
             commit = head(plan.root) or "HEAD"
             outcome = replace(outcome, base=commit[:12])
-    if check and plan.changes and not outcome.exit_code:
-        outcome = replace(outcome, exit_code=FAILED)
-    report_and_exit(outcome, settings.format, verbose=verbose)
+    return outcome
 
 
 def _choose_mode(*, dry_run: bool, diff: bool, check: bool, out: str | None) -> Mode:
@@ -187,6 +218,7 @@ def _build_outcome(
     command: Command,
     mode: Mode,
     paths: Sequence[str],
+    patch_root: Path,
     *,
     strict: bool,
 ) -> Outcome:
@@ -200,6 +232,7 @@ def _build_outcome(
         # The units are not at fault, so they are shown as in a preview.
         changed_paths = {change.path for change in plan.changes}
 
+    directory = path_from(patch_root, plan.root)
     rows = []
     keyed = []
     for unit in plan.units:
@@ -207,9 +240,8 @@ def _build_outcome(
             continue
         made = [change.path in changed_paths for change in unit.changes]
         ok = not unit.refused and all(made)
-        rows.append(
-            UnitRow(unit.kind, unit.path, unit.sources, ok, unit.devices, unit.patch, any(made))
-        )
+        patch = partial(unit.patch, directory)
+        rows.append(UnitRow(unit.kind, unit.path, unit.sources, ok, unit.devices, patch, any(made)))
         if ok and any(found.code == "keyed-body" for found in unit.findings):
             keyed.append(unit.path)
 

@@ -20,9 +20,9 @@ import click
 from migrate.conversion import KINDS
 from migrate.pins.target import apply_pins
 from migrate.settings import values
-from migrate.settings.load import load_settings
 from migrate.settings.table import DECLARATIONS, Settings
-from migrate.workspace.discover import common_directory, locate
+from migrate.workspace.discover import locate
+from migrate.workspace.repositories import load_common_settings
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -127,7 +127,7 @@ def read_settings(paths: Sequence[str], flags: Mapping[str, object]) -> Settings
 
 def read_unpinned_settings(paths: Sequence[str], flags: Mapping[str, object]) -> Settings:
     """Return the settings file nearest to the PATHs, overridden by the flags that were given."""
-    return load_settings(common_directory(locate(paths)), flags)
+    return load_common_settings(paths, flags)
 
 
 def read_inspection_settings(paths: Sequence[str], flags: Mapping[str, object]) -> Settings:

@@ -10,15 +10,16 @@ from pathlib import Path
 
 import click
 
-from migrate.cli import options
+from migrate.cli import FAILED, describe_failure, options
 from migrate.cli.output import wants_color
 from migrate.cli.progress import show_progress
 from migrate.phrasing import pluralize
 from migrate.pipeline.planner import make_plan
+from migrate.pipeline.repositories import divide_into_runs
 from migrate.pipeline.review import Decision, Review
 from migrate.report.escape import escape_line
 from migrate.report.review import format_context, format_prompt
-from migrate.settings.load import OWN_NAME, find_settings_file
+from migrate.settings.load import OWN_NAME, UsageError, find_settings_file
 from migrate.settings.saving import SettingItem, save_items
 from migrate.workspace.discover import common_directory, discover, locate
 
@@ -35,13 +36,36 @@ def review(paths: tuple[str, ...], **flags: object) -> None:
 
     It takes the options of `convert`, which decide what is open.
     """
+    repositories = divide_into_runs(paths)
+    if len(repositories) == 1:
+        _review_repository(paths, flags)
+        return
+    has_failed = False
+    for repository in repositories:
+        click.echo(f"In {escape_line(os.path.relpath(repository.directory))}:")
+        try:
+            has_quit = _review_repository(repository.paths, flags)
+        except (UsageError, OSError) as error:
+            click.echo(escape_line(f"Error: {describe_failure(error)}"), err=True)
+            has_failed = True
+            continue
+        if has_quit:
+            break
+        click.echo()
+    if has_failed:
+        click.get_current_context().exit(FAILED)
+
+
+def _review_repository(paths: Sequence[str], flags: Mapping[str, object]) -> bool:
+    """Ask the questions about one repository, and return whether the user quit."""
     asked: set[Hashable] = set()
     settings_file, decisions = _find_open_decisions(paths, flags, asked)
     if not decisions:
         click.echo("No open questions.")
-        return
+        return False
 
     saved = 0
+    has_quit = False
     while decisions:
         decision = decisions.pop(0)
         asked.add(decision.key)
@@ -52,6 +76,7 @@ def review(paths: tuple[str, ...], **flags: object) -> None:
             saved += 1
         click.echo()
         if items is None:
+            has_quit = True
             break
         # A refused trail shows its other questions only once it converts, so plan again after
         # the last question about each code.
@@ -66,6 +91,7 @@ def review(paths: tuple[str, ...], **flags: object) -> None:
         click.echo("Nothing was saved.")
     preview = ["trail-migrate", "convert", *paths, *options.list_typed_flags(), "--dry-run"]
     click.echo(f"See the result: {escape_line(shlex.join(preview))}")
+    return has_quit
 
 
 def _find_open_decisions(

@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
 import click
 
 from migrate.cli import options
+from migrate.cli.batch import Batch
 from migrate.cli.output import choose_exit_code, report_and_exit
 from migrate.report.outcome import Contents, Outcome, UnitRow
+from migrate.workspace.baseline import find_counterpart
 from migrate.workspace.discover import locate, remaining
+from migrate.workspace.repositories import group_paths
 
 
 @click.command()
@@ -50,27 +58,45 @@ def verify(paths: tuple[str, ...], against: str, verbose: bool, **flags: object)
 
     If `convert` made the migration, pass the same options.
     """
+    # Even a submodule is verified apart, since it has revisions of its own.
+    batch = Batch(paths, group_paths(paths, must_exist=False))
+    with ExitStack() as old_files:  # the report reads them
+
+        def run_one(own_paths: Sequence[str]) -> Outcome:
+            own_against = against
+            if batch.has_several and os.path.isdir(against):
+                copy = find_counterpart(Path(against).resolve(), batch.directory)
+                own_against = str(batch.find_share(copy, own_paths))
+            return _verify_repository(own_paths, own_against, flags, old_files)
+
+        outcome = batch.run("verify", run_one)
+        report_and_exit(outcome, batch.choose_format(flags), verbose=verbose)
+
+
+def _verify_repository(
+    paths: Sequence[str], against: str, flags: Mapping[str, object], old_files: ExitStack
+) -> Outcome:
+    """Return what the comparison finds. The old files can be read until `old_files` is closed."""
     from migrate.compare import compare
 
     places = locate(paths, must_exist=False)
     settings = options.read_inspection_settings(list(map(str, remaining(places))), flags)
-    with compare(places, against, settings) as comparison:
-        files = comparison.files
-        rows = [
-            UnitRow(verdict.kind, verdict.path, verdict.sources, verdict.ok, verdict.devices)
-            for verdict in comparison.verdicts
-        ]
-        outcome = Outcome(
-            command="verify",
-            root=files.root,
-            exit_code=choose_exit_code(comparison.findings, strict=settings.strict),
-            findings=comparison.findings,
-            units=rows,
-            files=comparison.count,
-            target=settings.target,
-            pin=settings.pinning.source,
-            paths=paths,
-            flags=options.list_typed_flags(),
-            contents=Contents(files.read_old, files.read_new, files.options_for, settings.jobs),
-        )
-        report_and_exit(outcome, settings.format, verbose=verbose)
+    comparison = old_files.enter_context(compare(places, against, settings))
+    files = comparison.files
+    rows = [
+        UnitRow(verdict.kind, verdict.path, verdict.sources, verdict.ok, verdict.devices)
+        for verdict in comparison.verdicts
+    ]
+    return Outcome(
+        command="verify",
+        root=files.root,
+        exit_code=choose_exit_code(comparison.findings, strict=settings.strict),
+        findings=comparison.findings,
+        units=rows,
+        files=comparison.count,
+        target=settings.target,
+        pin=settings.pinning.source,
+        paths=paths,
+        flags=options.list_typed_flags(),
+        contents=Contents(files.read_old, files.read_new, files.options_for, settings.jobs),
+    )

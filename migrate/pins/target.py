@@ -15,7 +15,7 @@ from migrate.settings.globs import Globs
 from migrate.settings.table import Settings
 from migrate.workspace.discover import Selection, common_directory, find_root
 from migrate.workspace.paths import path_from, working_directory
-from migrate.workspace.repositories import find_project
+from migrate.workspace.repositories import find_project, list_superprojects
 
 
 def apply_pins(settings: Settings, places: Sequence[Path]) -> Settings:
@@ -46,6 +46,11 @@ def apply_pins(settings: Settings, places: Sequence[Path]) -> Settings:
     return replace(settings, target=target.name, pinning=pinning)
 
 
+def has_own_pins(directory: Path) -> bool:
+    """Return whether any file below the directory pins Trailblaze."""
+    return bool(find_pins(read_build_files(directory, lambda path: False, tracked_only=False)))
+
+
 def report_pins(selection: Selection, settings: Settings) -> list[Finding]:
     """Return the findings about the pins. Each is an error, or a warning if it is accepted."""
     findings = []
@@ -57,12 +62,18 @@ def report_pins(selection: Selection, settings: Settings) -> list[Finding]:
 
 
 def _read_pins(settings: Settings, places: Sequence[Path]) -> list[Pin]:
-    """Return the pins, with paths from the run's root. What is excluded pins nothing."""
-    top = find_project(common_directory(places))
+    """Return the pins, with paths from the run's root. What is excluded pins nothing.
+
+    A submodule with no pin runs on the Trailblaze of the repository that it is part of.
+    """
     root = find_root(places)
-    is_excluded = Globs(settings.exclude, top, [root, working_directory(), *places])
-    files = read_build_files(top, is_excluded, tracked_only=settings.tracked_only)
-    return [pin._replace(path=path_from(root, top / pin.path)) for pin in find_pins(files)]
+    project = find_project(common_directory(places))
+    for top in (project, *list_superprojects(project)):
+        is_excluded = Globs(settings.exclude, top, [root, working_directory(), *places])
+        pins = find_pins(read_build_files(top, is_excluded, tracked_only=settings.tracked_only))
+        if pins:
+            return [pin._replace(path=path_from(root, top / pin.path)) for pin in pins]
+    return []
 
 
 def _get_age(pin: Pin) -> tuple[bool, str]:

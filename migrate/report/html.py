@@ -18,7 +18,15 @@ from migrate.report.cards import PAGE_MARKS, Card, draw_cards, format_code, load
 from migrate.report.listing import group_findings
 from migrate.report.outcome import Outcome
 from migrate.report.subjects import list_subjects
-from migrate.report.summary import NOUNS, suggest_commands, word_alarms, word_outlook, word_summary
+from migrate.report.summary import (
+    NOUNS,
+    suggest_commands,
+    word_alarms,
+    word_outlook,
+    word_repository,
+    word_summary,
+    word_target,
+)
 from migrate.report.verdict import reach_verdict
 
 _MAX_OPEN_CARDS = 25  # more would only make the page slow to appear
@@ -40,6 +48,9 @@ def render(outcome: Outcome) -> str:
     mark_counts: Counter[str] = Counter()
     for card in cards:
         mark_counts.update(card.marks)
+    repositories = []
+    for path, own in outcome.repositories:
+        repositories.append((path, reach_verdict(own), Markup(word_repository(own, format_code))))
     assets = files(__package__) / "page"
     template = load_templates().get_template("page.html")
     return template.render(
@@ -49,6 +60,8 @@ def render(outcome: Outcome) -> str:
         # These sentences are ours, and `format_code` escapes the paths in them.
         alarms=list(map(Markup, word_alarms(outcome, format_code))),
         outlook=Markup(word_outlook(outcome, format_code)),
+        target=Markup(word_target(outcome, format_code)),
+        repositories=repositories,
         groups=groups,
         commands=suggest_commands(outcome),
         cards=list(zip(subjects, cards, strict=True)),

@@ -16,12 +16,26 @@ from migrate.report.verdict import count_dead_things, reach_verdict
 
 def render(outcome: Outcome) -> str:
     """Return the summary, the changes and the findings as one JSON document."""
+    parts: dict[str, object] = {"summary": _encode_summary(outcome)}
+    if outcome.repositories:
+        parts["repositories"] = _encode_repositories(outcome)
+    parts["changes"] = [{"path": path, "action": action} for path, action in outcome.changes]
+    parts["findings"] = encode_findings(outcome.findings)
+    return format_document(**parts)
+
+
+def _encode_repositories(outcome: Outcome) -> list[dict[str, object]]:
+    """Return the path and the summary of each repository of a batch."""
+    return [{"path": path, **_encode_summary(own)} for path, own in outcome.repositories]
+
+
+def _encode_summary(outcome: Outcome) -> dict[str, object]:
     severities = Counter(found.severity for found in outcome.findings)
     codes = Counter(found.code for found in outcome.findings)
     actions = Counter(action for _path, action in outcome.changes)
     breaks = sum(found.impact == "breaks" and not found.accepted for found in outcome.findings)
     verdict = reach_verdict(outcome)
-    summary = {
+    return {
         "command": outcome.command,
         "verdict": verdict.text,
         "verdict_code": verdict.code,
@@ -44,9 +58,6 @@ def render(outcome: Outcome) -> str:
         "backup": outcome.backup,
         "codes": dict(sorted(codes.items())),
     }
-    changes = [{"path": path, "action": action} for path, action in outcome.changes]
-    findings = encode_findings(outcome.findings)
-    return format_document(summary=summary, changes=changes, findings=findings)
 
 
 def format_document(**parts: object) -> str:

@@ -35,7 +35,9 @@ from migrate.report.summary import (
     suggest_commands,
     word_alarms,
     word_outlook,
+    word_repository,
     word_summary,
+    word_target,
 )
 from migrate.report.verdict import reach_verdict
 
@@ -60,7 +62,7 @@ def render(outcome: Outcome) -> str:
     Each section takes a share of the room that those before it leave, and diffs take the rest.
     """
     groups = group_findings(outcome)
-    opening = [_format_verdict(outcome)]
+    opening = [_format_verdict(outcome), _format_repositories(outcome)]
     other_groups = []
     for group in groups:
         if group.impact == "breaks" and group.entries:
@@ -89,10 +91,26 @@ def render(outcome: Outcome) -> str:
 def _format_verdict(outcome: Outcome) -> str:
     verdict = reach_verdict(outcome)
     lines = [f"## {_VERDICT_SIGNS[verdict.code]} {verdict.text}", ""]
-    lines.append(" ".join([f"**trail-migrate {outcome.command}:**", *word_summary(outcome)]))
+    sentences = [word_target(outcome, format_code), *word_summary(outcome)]
+    lines.append(" ".join([f"**trail-migrate {outcome.command}:**", *filter(None, sentences)]))
     for alarm in word_alarms(outcome, format_code):
         lines.append(f"- {alarm}")
     return "\n".join(lines)
+
+
+def _format_repositories(outcome: Outcome) -> str:
+    if not outcome.repositories:
+        return ""
+    rows = []
+    for path, own in outcome.repositories:
+        verdict = reach_verdict(own)
+        signed = f"{_VERDICT_SIGNS[verdict.code]} {verdict.text}"
+        rows.append(
+            format_table_row([format_code(path), signed, word_repository(own, format_code)])
+        )
+    shown = _keep_fitting(rows, LIMIT // 4)
+    head = [format_table_row(["Repository", "Verdict", "Result"]), format_table_row(["---"] * 3)]
+    return "\n".join(head + shown) + _note_cut(len(rows) - len(shown), "row", "`--format json`")
 
 
 def _format_commands(outcome: Outcome) -> str:

@@ -11,6 +11,7 @@ from migrate.conversion import OptionsFor
 from migrate.findings import Finding
 from migrate.releases.pins import Pin
 
+CommandName = Literal["convert", "split", "verify", "check"]
 Mode = Literal["write", "dry-run", "diff", "check", "out"]
 
 
@@ -36,6 +37,13 @@ class UnitRow:
     begun: bool = False  # some of its changes were made
 
 
+class RepositoryRow(NamedTuple):
+    """One of several repositories. The paths of its outcome start where those of the whole do."""
+
+    path: str
+    outcome: Outcome
+
+
 @dataclass(frozen=True)
 class Outcome:
     """What a command did and found, for a report.
@@ -43,7 +51,7 @@ class Outcome:
     Paths are POSIX and relative to `root`: the git root, if there is one.
     """
 
-    command: Literal["convert", "split", "verify", "check"]
+    command: CommandName
     root: Path
     exit_code: int
     findings: Sequence[Finding]
@@ -61,6 +69,7 @@ class Outcome:
     target: str | None = None
     pin: Pin | None = None  # the one that chose the target; None if that was named
     backup: str | None = None  # the zip file of originals; absolute, unless it is below `root`
+    repositories: Sequence[RepositoryRow] = ()  # if the PATHs name more than one
     contents: Contents | None = None  # only Markdown and HTML read them, for their outlines
 
     @property

@@ -31,6 +31,8 @@ def render(outcome: Outcome) -> str:
     driver = {"name": "trail-migrate", "version": version("trail-migrate"), "rules": rules}
     verdict = reach_verdict(outcome)
     notifications = [_encode_notification("note", verdict.text)]
+    for path, own in outcome.repositories:
+        notifications.append(_encode_notification("note", f"{path}: {reach_verdict(own).text}"))
     if left_out:
         notifications.append(_encode_notification("warning", _word_cut(left_out)))
     invocation = {

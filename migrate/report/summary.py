@@ -105,6 +105,12 @@ def word_target(outcome: Outcome, code: Style, path: Style = str) -> str:
     return f"Target {outcome.target}, from {place}, which pins Trailblaze {pin.version}."
 
 
+def word_repository(outcome: Outcome, code: Style, path: Style = str) -> str:
+    """Return what a batch's row says of one repository, after its verdict."""
+    sentences = [word_target(outcome, code, path), *word_summary(outcome)]
+    return " ".join(filter(None, sentences))
+
+
 def word_alarms(outcome: Outcome, code: Style, path: Style = str) -> list[str]:
     """Return what keeps tests from running, however well they converted.
 

@@ -15,6 +15,7 @@ from migrate.report.summary import (
     suggest_commands,
     word_alarms,
     word_outlook,
+    word_repository,
     word_summary,
     word_target,
 )
@@ -49,6 +50,8 @@ class _TextReport:
         closing = self._format_closing()
         groups = group_findings(self.outcome, with_accepted=self.verbose)
         room = ROWS - _SPACING_ROWS - _count_rows(opening + closing)
+        if self.outcome.repositories:  # their rows must not crowd out the findings
+            room += _count_rows(self._format_repositories())
         return opening + self._format_findings(groups, room) + closing
 
     def _format_opening(self) -> list[str]:
@@ -60,11 +63,23 @@ class _TextReport:
         lines += word_summary(self.outcome)
         for alarm in word_alarms(self.outcome, str, self._spell_path):
             lines.append(click.style(alarm, fg="red"))
+        lines += self._format_repositories()
         changes = self.outcome.changes
         if changes and (self.verbose or len(changes) <= _MAX_CHANGES):
             lines.append("")
             for path, action in changes:
                 lines.append(f"  {action}  {self._spell_path(path)}")
+        return lines
+
+    def _format_repositories(self) -> list[str]:
+        if not self.outcome.repositories:
+            return []
+        lines = ["", click.style("Repositories", bold=True)]
+        for path, outcome in self.outcome.repositories:
+            verdict = reach_verdict(outcome)
+            styled = click.style(verdict.text, fg=_VERDICT_COLORS[verdict.code])
+            lines.append(f"  {self._spell_path(path)}: {styled}")
+            lines.append(f"    {word_repository(outcome, str, self._spell_path)}")
         return lines
 
     def _format_closing(self) -> list[str]:

@@ -126,7 +126,7 @@ def _list_parents(path: str) -> Iterator[str]:
 
 def _read_copy(given: Path, places: Sequence[Path], root: Path) -> Baseline:
     common = common_directory(places)
-    old = _find_counterpart(given, common)
+    old = find_counterpart(given, common)
     if old == common:
         raise UsageError("--against names the files that are to be verified. Name the old copy.")
     # A copy may have lost the `.git` of a nested repository, so today's tree says where they are.
@@ -157,7 +157,7 @@ def _read_copy(given: Path, places: Sequence[Path], root: Path) -> Baseline:
     return baseline
 
 
-def _find_counterpart(given: Path, common: Path) -> Path:
+def find_counterpart(given: Path, common: Path) -> Path:
     """Return the directory in `given` that stands for `common`, or `common` if there is none.
 
     `given` is a copy of the PATHs' directory or of one above it: whichever shares more names with

@@ -144,10 +144,11 @@ class Unit:
     def deletes(self) -> tuple[Change, ...]:
         return tuple([change for change in self.changes if change.action == "delete"])
 
-    def patch(self) -> bytes:
+    def patch(self, directory: str = ".") -> bytes:
+        """Return the patch. `directory` leads from where it is applied to the plan's root."""
         from migrate.workspace.patch import format_change
 
-        return b"".join(map(format_change, self.changes))
+        return b"".join(format_change(change, directory) for change in self.changes)
 
 
 class PackMove(NamedTuple):

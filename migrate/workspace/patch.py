@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from migrate.diffing import find_hunks
@@ -23,8 +24,11 @@ class _Blob(NamedTuple):
     content: bytes
 
 
-def format_change(change: Change) -> bytes:
-    """Return the part of the patch for one change."""
+def format_change(change: Change, directory: str = ".") -> bytes:
+    """Return the part of the patch for one change, with `directory` before its paths."""
+    if directory != ".":
+        moved_from = change.moved_from and f"{directory}/{change.moved_from}"
+        change = replace(change, path=f"{directory}/{change.path}", moved_from=moved_from)
     if change.moved_to:
         return b""  # the change that creates it in its new place says it all
     if change.moved_from and _keeps_content(change):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from migrate.settings.load import OWN_NAME, has_settings
+from migrate.settings.load import OWN_NAME, UsageError, has_settings, load_settings
+from migrate.settings.table import Settings
 from migrate.workspace import git
 from migrate.workspace.discover import PathLike, common_directory, locate, remaining
 
@@ -49,6 +50,22 @@ def group_paths(paths: Iterable[PathLike], *, must_exist: bool = True) -> list[R
     return repositories
 
 
+def load_common_settings(paths: Iterable[PathLike], given: Mapping[str, object]) -> Settings:
+    """Return the settings of the PATHs, overridden by what was `given`.
+
+    Raises UsageError if they are of repositories whose settings differ.
+    """
+    first, *others = group_paths(paths)
+    settings = load_settings(first.directory, given)
+    for other in others:
+        if load_settings(other.directory, given) != settings:
+            raise UsageError(
+                f"{first.paths[0]!r} and {other.paths[0]!r} have different settings files. "
+                "Run the command for one at a time."
+            )
+    return settings
+
+
 def find_project(directory: Path) -> Path:
     """Return the top of the work tree or, outside git, of the project that holds a directory."""
     top = git.work_tree(directory)
@@ -59,6 +76,26 @@ def find_project(directory: Path) -> Path:
         if has_sign or directory.is_relative_to(candidate / "trails"):
             return candidate
     return directory
+
+
+def list_superprojects(top: Path) -> list[Path]:
+    """Return the work tree of which this one is a submodule, if any, and so on outward."""
+    outer = git.work_tree(top.parent)
+    if outer is None or outer == top or top not in list_submodules(outer):
+        return []
+    return [outer, *list_superprojects(outer)]
+
+
+def list_submodules(top: Path) -> list[Path]:
+    """Return the directories of a work tree's submodules, checked out or not."""
+    if not os.path.isfile(top / ".gitmodules"):
+        return []
+    arguments = ["config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$"]
+    try:
+        entries = git.query(top, arguments)
+    except git.GitError:
+        return []
+    return [top / entry.partition("\n")[2] for entry in entries]
 
 
 def _find_outermost(directory: Path, walked: set[Path]) -> Path:
