@@ -12,6 +12,7 @@ from pathlib import Path
 from migrate.packs.stage import move_packs, read_layout, upgrade_tool_files
 from migrate.pins.target import report_pins
 from migrate.pipeline.converter import Command, Progress, convert_files
+from migrate.references.afterwards import report_split_files
 from migrate.references.stage import update_references
 from migrate.settings.table import Settings
 from migrate.workspace.discover import Selection, passed_over
@@ -45,6 +46,8 @@ def make_plan(
         hold_for_git(tree, settings)
         protect_links(tree)
         repair_git_rules(tree, settings)
+        if tree.in_place:
+            report_split_files(tree)
     if out:
         mirror(tree, out)
     tree.findings += passed_over(selection, settings.kinds, out)

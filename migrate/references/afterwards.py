@@ -133,7 +133,8 @@ def check_scripts(selection: Selection, settings: Settings) -> list[Finding]:
 
         reviewer = reviewer or _imagine_legacy_files(selection, files)
         reading = reviewer.read(file).reading
-        lacking = review_calls(file, reading.calls, judges(settings.target), reviewer.exists)
+        releases = judges(selection.options_for(file.path).runs_on)
+        lacking = review_calls(file, reading.calls, releases, reviewer.exists)
         for found in to_findings(file.path, file.text, lacking):
             found = selection.options_for.marked(replace(found, fixable=False))
             if not found.accepted:

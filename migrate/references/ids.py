@@ -6,10 +6,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
-from migrate.findings import Finding
+from migrate.findings import Finding, Impact
 from migrate.references.files import SearchedFile
 from migrate.references.notes import Note, to_findings
+from migrate.references.readers.code import CodeReader
 from migrate.references.search import read_searched, report_unread
+from migrate.references.spelling import Span
+from migrate.references.uses import Reading
 from migrate.workspace.scan import walk
 
 _GOES_ON = re.compile(r"[\w/-]|\.\w")
@@ -40,8 +43,18 @@ class OldIds:
                 old = file.text[start : start + length]
                 if old in self._new and not _GOES_ON.match(file.text, start + len(old)):
                     message = f"The id {old} becomes {self._new[old]}. Use the new id here."
-                    yield Note(start, message, file.impact_at(start))
+                    yield Note(start, message, _find_impact(file, (start, start + len(old))))
                     break
+
+
+def _find_impact(file: SearchedFile, span: Span) -> Impact:
+    """Return what an old id does. In a message, or in captured data, it may do nothing."""
+    if file.is_prose(span[0]):
+        return "prose"
+    is_data = file.name.endswith(".json") and not file.is_script
+    if is_data or CodeReader(file, Reading()).is_sentence(span):
+        return "unknown"
+    return "breaks"
 
 
 def find_mentions(

@@ -266,7 +266,7 @@ class Judge:
                 others = {"the other devices' files"}
             if others:
                 raise Obstacle(
-                    f"It tells this file from {min(others)}, but the two become one. "
+                    f"This leaves out {min(others)}, but the two become one. "
                     "Write {name} if the whole test is meant, or else choose by device."
                 )
 

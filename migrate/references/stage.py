@@ -65,14 +65,12 @@ class _ReferenceStage:
 
     def run(self) -> None:
         tree = self._tree
-        signs: Sequence[bytes] = search.SIGNS_OF_CALLS
+        signs = list(search.SIGNS_OF_CALLS)
+        if tree.moves:
+            signs += search.SIGNS_OF_PACKS
         paths = set(filter(may_be_script, self._files))
         if self._has_moves:
-            signs = (
-                *signs,
-                *search.SIGNS_OF_TRAILS,
-                *(search.SIGNS_OF_PACKS if tree.moves else ()),
-            )
+            signs += search.SIGNS_OF_TRAILS
             paths = self._files.union(self._moves.values(), tree.changes).difference(self._moves)
             for found in search.report_hidden_scripts(tree.selection):
                 tree.report(found, "references")
@@ -103,19 +101,19 @@ class _ReferenceStage:
         tree = self._tree
         lineage = self._settings.lineage
         manifests = {move.pack.manifest: move.pack.new_manifest for move in tree.moves}
-        packs = PackMoves(manifests, self._files) if manifests else None
+        packs = PackMoves(manifests, self._files)
         moves = Moves(
             self._moves,
             self._files,
             lambda path: read_facts(path, self._read_old(path), lineage),
             lambda path: read_facts(path, tree.read(path), lineage),
             self._finished,
-            packs.directories if packs else {},
+            packs.directories,
         )
         return Reviewer(
             moves,
             packs,
-            judges(self._settings.target),
+            judges(tree.selection.options_for("").runs_on),
             lambda path: search.read_called_file(tree.root, self._files, path),
             tree.base.exists,
         )

@@ -61,7 +61,7 @@ def find_removed(file: SearchedFile, reading: Reading, moves: Moves) -> Iterator
             if place and is_stale and is_tied(file, use, [pattern], matcher):
                 message = (
                     f"{file.text[place[0] : place[1]]} names the file of {name_tests(lost)}, which "
-                    f"is split into such as {moves.new[lost[0]]}. Name the device's own file."
+                    "is split into a file for each device. Name the device's own file."
                 )
                 yield Note(place[0], message, "breaks")
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from migrate.releases import RELEASES, TARGETS, Release
+from migrate.releases import ALL_RELEASES, Release
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,11 @@ class CommandChange:
     advice: str = ""
 
     def is_lacking_in(self, release: Release) -> bool:
-        age = RELEASES.index(release)
+        names = list(ALL_RELEASES)  # oldest first
+        age = names.index(release.name)
         if self.came:
-            return age < RELEASES.index(TARGETS[self.came])
-        return self.gone is not None and age >= RELEASES.index(TARGETS[self.gone])
+            return age < names.index(self.came)
+        return self.gone is not None and age >= names.index(self.gone)
 
 
 @dataclass(frozen=True)

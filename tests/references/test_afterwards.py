@@ -37,9 +37,11 @@ def test_verify_reports_what_convert_reported_until_it_is_fixed(tree, run):
     assert stale(run, "verify", "--against", "HEAD") == []
 
 
-def test_verify_of_a_split_reports_no_reference(tree, run):
-    commit(tree({**MIGRATED, "a.sh": "run trails/pay/trail.yaml\n"}))
-    run("split", "trails")
+def test_split_warns_of_a_script_that_names_the_file_it_removes(tree, run):
+    script = "run trails/pay/trail.yaml\nrun trails/pay trails/*/*trail.yaml\n"
+    commit(tree({**MIGRATED, "a.sh": script}))
+    (found,) = stale(run, "split", "trails")
+    assert (found["line"], found["impact"], found["severity"]) == (1, "breaks", "warning")
     assert stale(run, "verify", "--against", "HEAD") == []
 
 

@@ -74,3 +74,9 @@ def test_convert_and_check_look_at_scripts_when_nothing_moves(tree, run):
     assert len(found("convert", "--no-upgrade")) == 2
     assert found("convert") == [(2, "will-not-run", "warning")]
     assert Path("ci.sh").read_text() == script.replace("desktop", "app")
+
+
+def test_a_pin_between_two_targets_judges_the_flags(tree, run):
+    script = "TRAILBLAZE_VERSION=2026.09.11\ntrailblaze run t --agent KOOG\n"
+    tree({"t/trail.yaml": "trail:\n  - step: Go\n", "ci.sh": script})
+    assert "Trailblaze 2026.09 has no `--agent`" in run("check").stdout

@@ -24,11 +24,7 @@ SHELL = {
         SUITE=trails/benchmarks/android_world
         find "$SUITE" -type f -name "*.trail.yaml" | sort
     """,
-    "ci/clock.sh": "for trail in trails/clock/*/*.trail.yaml; do ls $trail; done\n",
-    "ci/everything.sh": r"""
-        find trails examples \( -name '*.trail.yaml' -o -name blaze.yaml \) \
-          ! -path '*/config/*'
-    """,
+    "ci/clock.sh": "for trail in trails/clock/assert-*/*.trail.yaml; do ls $trail; done\n",
     "ci/iphone.sh": """
         for T in test-app-launches test-empty-state; do
           ls "trails/ios-contacts/$T/ios-iphone.trail.yaml"
@@ -36,21 +32,28 @@ SHELL = {
     """,
     "ci/smoke.sh": "ls trails/evals/click-back/android.trail.yaml\n",
     "ci/explore.sh": """
-        run() { ls "$1"; }
-        run trails/two-platforms/find-contact/blaze.yaml --no-use-recorded-steps
+        trailblaze() { ls "$2"; }
+        trailblaze run trails/two-platforms/find-contact/blaze.yaml -d ios --no-use-recorded-steps
+    """,
+}
+# It lists both files of some tests, and so is a break.
+STOPPED = {
+    "ci/everything.sh": r"""
+        find trails examples \( -name '*.trail.yaml' -o -name blaze.yaml \) \
+          ! -path '*/config/*'
     """,
 }
 PYTHON = {
-    "ci/contacts.py": """
+    "ci/suite.py": """
         from pathlib import Path
 
-        CONTACTS = Path("trails") / "contacts"
-        print(*CONTACTS.rglob("*.trail.yaml"))
+        SUITE = Path("trails") / "benchmarks" / "android_world"
+        print(*SUITE.rglob("*.trail.yaml"))
     """,
     "ci/shards.py": """
         import os
 
-        for directory, _, names in os.walk("trails/two-platforms"):
+        for directory, _, names in os.walk("trails/benchmarks/android_world"):
             for name in names:
                 if name.endswith(".trail.yaml"):
                     print(os.path.join(directory, name))
@@ -63,12 +66,12 @@ PYTHON = {
 }
 GRADLE = """
     def show = { tree -> tree.each { println rootDir.toPath().relativize(it.toPath()) } }
-    def contacts = file('trails/contacts')
+    def suite = file('trails/benchmarks/android_world')
 
     task listTrails {
         doLast {
             show(fileTree(dir: 'trails/clock', include: '**/*.trail.yaml'))
-            show(fileTree(contacts).filter { it.name.endsWith('.trail.yaml') })
+            show(fileTree(suite).filter { it.name.endsWith('.trail.yaml') })
             show(fileTree('trails/benchmarks') {
                 include '**/android.trail.yaml'
                 exclude 'llm-model/**'
@@ -85,9 +88,9 @@ WORKFLOW = """
       replay:
         strategy:
           matrix:
-            test: [create-contact, find-contact]
+            test: [test-app-launches, test-empty-state]
         steps:
-          - run: ls trails/two-platforms/${{ matrix.test }}/ios.trail.yaml
+          - run: ls trails/ios-contacts/${{ matrix.test }}/ios-iphone.trail.yaml
 """
 
 
@@ -101,7 +104,7 @@ def in_workflow():
     glob, command = re.search("- '(.*)'", text)[1], re.search("run: (.*)", text)[1]
     regex = ".*".join(re.escape(part).replace(r"\*", "[^/]*") for part in glob.split("**"))
     yield from (p.as_posix() for p in Path().rglob("*.yaml") if re.fullmatch(regex, p.as_posix()))
-    for test in ("create-contact", "find-contact"):
+    for test in ("test-app-launches", "test-empty-state"):
         yield from output("sh", "-c", command.replace("${{ matrix.test }}", test))
 
 
@@ -141,6 +144,10 @@ def test_each_script_selects_the_same_tests(shared, tree, run, tmp_path_factory,
     code, announced = stale("convert", "--dry-run", "--no-rewrite-references")
     broken = {found["path"] for found in announced if found["impact"] == "breaks"}
     assert (code, broken) == (0, {*SHELL, *PYTHON, *others} - {"settings.gradle"})
+    tree(STOPPED)
+    code, breaks = stale("convert")
+    assert (code, {found["path"] for found in breaks}) == (1, set(STOPPED))
+    os.remove(*STOPPED)
     assert stale("convert") == (0, [])
     assert stale("verify", "--against", "HEAD") == (0, [])
     assert stale("check")[1] == []

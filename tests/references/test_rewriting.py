@@ -234,3 +234,16 @@ def test_a_script_edited_during_the_search_stops_the_whole_run(tree, run, monkey
     monkeypatch.setattr(Reviewer, "review", edit_and_review)
     assert run("convert").exit_code == 2
     assert contents(".") == expected | {"run.sh": (b"edited", False)}
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "impact"),
+    [
+        ("a.sh", "trailblaze waypoint show shop/ios/cart", "breaks"),
+        ("a.sh", 'echo "Could not reach shop/ios/cart"', "unknown"),
+        ("cart.example.json", '{"waypointId": "shop/ios/cart"}', "unknown"),
+    ],
+)
+def test_an_old_id_breaks_only_what_runs(path, text, impact):
+    (found,) = OldIds({"shop/ios/cart": "shop/cart"}).review(path, text)
+    assert found.impact == impact
