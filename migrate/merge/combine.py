@@ -51,7 +51,7 @@ def combine(
 
     `generic` are the legacy files that are named for no device, in the order a device tries them.
     """
-    comparer = StepComparer(ledger.options, existing.recordings)
+    comparer = StepComparer([*roster.tracks, *generic], ledger.options, existing.recordings)
     merged = _line_up_steps(roster, generic, comparer)
     open_keys = {track: _open_keys(track, merged, ledger) for track in generic}
 

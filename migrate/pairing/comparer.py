@@ -10,7 +10,8 @@ from migrate.conversion import Options
 from migrate.model import phrases
 from migrate.model.recording import Call
 from migrate.model.trail import Step
-from migrate.pairing.track import Body, Row
+from migrate.pairing.plain_text import find_plain_texts
+from migrate.pairing.track import Body, Row, Track
 
 if TYPE_CHECKING:  # equal steps need no evidence, and its tables take time to build
     from migrate.pairing.evidence import Evidence
@@ -33,7 +34,11 @@ class Fit:
 
     @property
     def joinable(self) -> bool:
-        """Whether the step may join the row.
+        """Whether the step may join the row, wherever the two stand."""
+        return self.may_join(is_in_place=False)
+
+    def may_join(self, *, is_in_place: bool) -> bool:
+        """Return whether the step may join the row, if it `is_in_place` between sure pairs or not.
 
         Each member has a say, or a chain of likenesses could end at an opposite.
         """
@@ -42,7 +47,11 @@ class Fit:
         from migrate.pairing.contrast import Contrast, find_contrast
 
         closest, *others = [find_contrast(member, step) for member, step in self.compared]
-        tolerated = Contrast.CLAUSE if self.is_source else Contrast.NONE
+        tolerated = Contrast.NONE
+        if self.is_source:
+            tolerated = Contrast.CLAUSE
+        elif is_in_place:
+            tolerated = Contrast.UNREAD
         return closest <= tolerated and all(other <= Contrast.CLAUSE for other in others)
 
     @property
@@ -65,9 +74,15 @@ class StepComparer:
     `written` has the recordings of an existing trail.yaml, by step and classifier.
     """
 
-    def __init__(self, options: Options, written: Mapping[Step, Mapping[str, Body[Step]]]) -> None:
+    def __init__(
+        self,
+        tracks: Sequence[Track],
+        options: Options,
+        written: Mapping[Step, Mapping[str, Body[Step]]],
+    ) -> None:
         self.options = options
         self.written = written
+        self._plain_texts = find_plain_texts(tracks, options.lineage)
         self._evidence: dict[Step, Evidence] = {}
         self._same_groups: dict[str, list[frozenset[str]]] = {}  # those of `same`, by each text
         for group in options.same:
@@ -88,9 +103,12 @@ class StepComparer:
     def identities_of(self, step: Step) -> tuple[Hashable, ...]:
         """Return what a step is known by. Steps that share one of these are equal.
 
-        They are its groups in `same`, its tools' names if its author gave it no text, and its text.
+        They are its groups in `same`, its tools' names if its author gave it no text, and its text,
+        both plain and as written.
         """
         identities: tuple[Hashable, ...] = step.tool_names
+        if step in self._plain_texts:
+            identities += ((step.kind, self._plain_texts[step]),)
         if step.text or not step.tool_names:
             identities += ((step.kind, step.text),)
         if self._same_groups:
@@ -122,7 +140,8 @@ class StepComparer:
         if step not in self._evidence:
             from migrate.pairing.evidence import read_evidence
 
-            self._evidence[step] = read_evidence(step.kind, step.text, self.calls_of(step))
+            text = self._plain_texts.get(step, step.text)
+            self._evidence[step] = read_evidence(step.kind, text, self.calls_of(step))
         return self._evidence[step]
 
     def forget(self, step: Step) -> None:

@@ -23,6 +23,7 @@ from migrate.pairing.words import (
     VAGUE,
     Words,
     are_english,
+    is_code,
     is_other_tense,
     stems_of,
 )
@@ -32,9 +33,10 @@ class Contrast(IntEnum):
     """How strongly their difference says that two steps are two."""
 
     NONE = 0
-    CLAUSE = 1  # a few words stand where others do, and no recording says that they mean one thing
-    WORD = 2  # one word does, or something was added that matters: only the user can tell
-    OPPOSED = 3  # they are two steps, and nobody needs to be asked
+    UNREAD = 1  # a word of an unknown language differs, but both name and record the same target
+    CLAUSE = 2  # a few words stand where others do, and no recording says that they mean one thing
+    WORD = 3  # one word does, or something was added that matters: only the user can tell
+    OPPOSED = 4  # they are two steps, and nobody needs to be asked
 
 
 _WEIGHTY = stems_of(lexicon.WEIGHTY)
@@ -57,8 +59,9 @@ def find_contrast(one: Evidence, other: Evidence) -> Contrast:
     calls_differ = _has_own_recorded_word(one, other) and _has_own_recorded_word(other, one)
     calls_agree = _do_calls_agree(one.actions, other.actions, calls_differ)
 
-    if not are_english(words, other_words):
-        return _contrast_foreign(words, other_words, calls_agree)
+    target = _find_named_target(one, other)
+    if not are_english(words, other_words, ignored=target):
+        return _contrast_foreign(words, other_words, calls_agree, bool(target))
     if _is_small_but_telling(words, other_words):
         return Contrast.WORD
     if words.content == other_words.content:
@@ -90,6 +93,21 @@ def _do_calls_agree(one: RecordedActions, other: RecordedActions, calls_differ: 
     if one.typed & other.typed:
         return True
     return not calls_differ and _share_a_target(one.labels, other.labels, shortest_part=2)
+
+
+def _find_named_target(one: Evidence, other: Evidence) -> WordSet:
+    """Return the words of what both recordings do the same to, if both texts name it.
+
+    "Clico em Reservar" and "Toco em Reservar" both tap "Reservar".
+    """
+    mine, theirs = one.actions, other.actions
+    if mine.kind != theirs.kind:
+        return frozenset()
+    targets = set(mine.labels & theirs.labels)
+    if mine.typed and mine.typed == theirs.typed:
+        targets.add(mine.typed_words)
+    shared_content = one.words.content & other.words.content
+    return frozenset().union(*(target for target in targets if target & shared_content))
 
 
 def _share_a_target(mine: Set[WordSet], theirs: Set[WordSet], shortest_part: int) -> bool:
@@ -134,8 +152,12 @@ def _find_gap_in_stems(one: Words, other: Words, ignored: Set[str]) -> _Gap:
 
 
 def _differ_in_one_word(one: Words, other: Words) -> bool:
-    """Return whether, fillers aside, they say the same word for word, but for one."""
-    return _find_gap_in_stems(one, other, FILLERS).is_word_for_word
+    """Return whether, fillers aside, they say the same word for word, but for one.
+
+    A code in place of a word is only more exact: "seat F7" may be "a seat in the middle".
+    """
+    gap = _find_gap_in_stems(one, other, FILLERS)
+    return gap.is_word_for_word and is_code(gap.mine[0]) == is_code(gap.theirs[0])
 
 
 # One function for each shape of difference
@@ -268,14 +290,20 @@ def _describe_one_subject(one: Words, other: Words) -> bool:
     return same_subject and "is" in one.stems and "is" in other.stems
 
 
-def _contrast_foreign(one: Words, other: Words, calls_agree: bool) -> Contrast:
+def _contrast_foreign(
+    one: Words, other: Words, calls_agree: bool, name_one_target: bool
+) -> Contrast:
     """In a language whose words are unknown, any small difference may be the one that matters."""
     if _differ_only_in_grammar(one, other):
         return Contrast.NONE
     gap = _find_gap(one.tokens, other.tokens)
     longest_change = max(len(gap.mine), len(gap.theirs))
     is_small_change = gap.frame >= max(1, longest_change - 1)  # "Zet de lamp aan", "... uit"
-    if is_small_change or sorted(one.tokens) == sorted(other.tokens):
+    if sorted(one.tokens) == sorted(other.tokens):
+        return Contrast.WORD
+    if is_small_change and calls_agree and name_one_target:
+        return Contrast.UNREAD  # most likely another word for "tap"
+    if is_small_change:
         return Contrast.WORD
     if calls_agree or one.content.isdisjoint(other.content):
         return Contrast.NONE

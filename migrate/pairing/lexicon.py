@@ -74,6 +74,8 @@ NEGATIONS = """not no never none nothing nobody nowhere neither nor non without 
 FOREIGN_NEGATIONS = """nicht kein keine keinen keiner ohne nie pas sans aucun aucune jamais sin
     nunca ningún ninguna não nao sem senza niet geen zonder inte ikke ej ingen ei bez nem
     не нет без ні değil yok tidak bukan tanpa không chưa δεν μην לא אין لا ليس لم غير नहीं 안"""
+# With one of these, a text is Portuguese, where "no" is a preposition.
+PORTUGUESE = "botão em tela ecrã ícone opção não uma clico clique clicar"
 # These have no space around them.
 NEGATING_PARTS = "不 没 沒 未 无 無 非 勿 解除 取消 ない ません なし なく 않 없 못 해제 ไม่"
 # Added to a step, they make it another one.
@@ -142,6 +144,11 @@ OPPOSITES = """
     hinzufügen speichern / entfernen löschen verwerfen
     abrir añadir agregar guardar aceptar / cerrar eliminar quitar borrar descartar rechazar
     ouvrir ajouter enregistrer accepter / fermer supprimer retirer annuler refuser
+    ligar ativar / desligar desativar
+    activar encender / desactivar apagar
+    aan / uit
+    включить / выключить отключить
+    上 / 下
     открыть добавить сохранить / закрыть удалить отменить
     开 開 / 关 關 閉
     加 / 删 刪 削 除 减 減

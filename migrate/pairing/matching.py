@@ -224,7 +224,7 @@ def _is_sure(fit: Fit) -> bool:
 
 
 def _may_join_by_position(fit: Fit) -> bool:
-    return fit.weight >= 0 and fit.legible and fit.joinable
+    return fit.weight >= 0 and fit.legible and fit.may_join(is_in_place=True)
 
 
 def _weigh_position(sure: Sequence[Fit]) -> float:

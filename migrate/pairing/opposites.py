@@ -13,12 +13,14 @@ from migrate.pairing.words import (
     ORDINALS,
     PLAIN_VERBS,
     Words,
+    is_code,
     is_number,
     stems_of,
 )
 
 _PREFIXES = frozenset(("", *lexicon.PREFIXES.split()))
 _DIRECTIONS = frozenset(("up", "down", "left", "right"))
+_PORTUGUESE = frozenset(lexicon.PORTUGUESE.split())
 _TOWARDS = ("to", "into", "with")
 _SOURCE_WORDS = 3  # how many words before a "to" may name what is moved
 
@@ -62,10 +64,12 @@ def _are_texts_opposed(one: Evidence, other: Evidence) -> bool:
     words, other_words = one.words, other.words
 
     # The "not" of a button that both tap, such as "Not now", negates neither.
-    on_button: set[str] = set()
+    harmless: set[str] = set()
     if one.actions.kind == "tap":
-        on_button.update(*(one.actions.labels & other.actions.labels))
-    if _is_negated(words, on_button) != _is_negated(other_words, on_button):
+        harmless.update(*(one.actions.labels & other.actions.labels))
+    if not _PORTUGUESE.isdisjoint(words.tokens + other_words.tokens):
+        harmless.add("no")  # "Toco no botão" is "I tap on the button"
+    if _is_negated(words, harmless) != _is_negated(other_words, harmless):
         return True
 
     if _each_has_its_own(words.values, other_words.values):  # "volume 8" and "volume 6"
@@ -122,10 +126,14 @@ def _are_mentions_opposed(one: Evidence, other: Evidence) -> bool:
 
     # "Add 2 teas", and a tap on "3". Numbers that only the calls have may be parts of ids.
     if one.words.values or other.words.values:
-        numbers, other_numbers = set(filter(is_number, mine)), set(filter(is_number, theirs))
+        numbers, other_numbers = _find_numbers(mine), _find_numbers(theirs)
         if numbers and other_numbers and numbers.isdisjoint(other_numbers):
             return True
     return _have_antonyms(mine, theirs) or _have_opposed_prefixes(mine, theirs, english=True)
+
+
+def _find_numbers(stems: Set[str]) -> set[str]:
+    return {stem for stem in stems if is_number(stem) or is_code(stem)}
 
 
 def _typed_and_said(step: Evidence) -> frozenset[str]:

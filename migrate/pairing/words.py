@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -66,14 +66,34 @@ def stems_of(words: str) -> frozenset[str]:
     return frozenset(_SYNONYMS.get((stem,), stem) for stem in map(_stem, words.split()))
 
 
-def are_english(one: Words, other: Words) -> bool:
+def are_english(one: Words, other: Words, ignored: Set[str] = frozenset()) -> bool:
     """Return whether both texts can be read as English.
 
     A short text such as "Renew loan" may lack any word that we know, so its partner's will do.
+    The stems of a label are best `ignored`: "Toco no botão Save" is not English.
     """
+    if (
+        ignored
+        and not _has_english_beside(one, ignored)
+        and not _has_english_beside(other, ignored)
+    ):
+        return False
     if one.english:
         return other.english or "".join(other.tokens).isascii()
     return other.english and "".join(one.tokens).isascii()
+
+
+def _has_english_beside(words: Words, ignored: Set[str]) -> bool:
+    """Return whether an English text is so without the `ignored` stems, or has only those."""
+    if not words.english:
+        return False
+    rest = set(words.stems) - ignored
+    return rest <= FILLERS or _ENGLISH.isdisjoint(ignored) or not _ENGLISH.isdisjoint(rest)
+
+
+def is_code(stem: str) -> bool:
+    """Return whether a stem is a code such as 31A, as `_read_tokens` spells it."""
+    return stem.startswith("${#")
 
 
 def is_number(token: str) -> bool:
@@ -112,6 +132,12 @@ _QUOTED = re.compile(
     r"""(?<![A-Za-z0-9])(?:"(.+?)"|'(.+?)'|`(.+?)`|[\u201c\u201e\u00ab\u300c](.+?)"""
     r"""[\u201d\u201c\u00bb\u300d])(?![A-Za-z0-9])"""
 )
+# Digits and letters that name one thing: 31A, B12, TC-101, 4b. A unit or a time is no code, since
+# the next author writes it with a space: 5GB, 10s, 7PM.
+_CODE = re.compile(
+    r"(?<![A-Za-z0-9_{])(?!\d+(?:[KMGT]B|[AP]M|KG|ST|ND|RD|TH)\b)"
+    r"(?:[A-Z]{1,3}-?\d[A-Z\d]*|\d+-?[A-Z][A-Z\d]*|[a-z]\d+|\d+[a-f])(?![A-Za-z0-9_])"
+)
 _MINUS_KEY = re.compile(r"(?<= )-(?:$| (?:button|icon|key|sign)\b)")  # and not a dash
 
 
@@ -143,6 +169,8 @@ _UNSPACED_SCRIPTS = (
 
 def _read_tokens(text: str) -> Iterator[str]:
     text = unicodedata.normalize("NFKC", text).replace("\u2019", "'")
+    # Spelled like a template, a code is one token and counts as a value.
+    text = _CODE.sub(lambda code: "${#" + code[0].replace("-", "").lower() + "}", text)
     for found in _TOKEN.finditer(text):
         token = found[0]
         if found["template"]:
