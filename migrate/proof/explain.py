@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import shlex
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -155,11 +156,17 @@ def _find_changed_stretches(old: Sequence[Hashable], new: Sequence[Hashable]) ->
     return changed
 
 
-def _differs_in_place(old: Sequence[Hashable], new: Sequence[Hashable], at_most: int) -> bool:
-    """Return whether the runs have one length, and differ at no more than so many places."""
+def _differs_in_place(old: Sequence[Hashable], new: Sequence[Hashable], moved: int) -> bool:
+    """Return whether runs, of which a diff removes and adds `moved` actions, are better zipped.
+
+    They are not if one call came and another went, since all between would seem to have changed.
+    """
     if len(old) != len(new):
         return False
-    return sum(was != now for was, now in zip(old, new, strict=True)) <= at_most
+    differences = sum(was != now for was, now in zip(old, new, strict=True))
+    if Counter(old) == Counter(new):  # they were swapped
+        return differences <= moved
+    return 2 * differences <= moved
 
 
 def _spell_path(name: str, path: Sequence[str | int]) -> str:

@@ -16,7 +16,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from migrate.analysis.outline import MARKS, DeviceStep, Outline, OutlineCell, OutlineRow
-from migrate.conversion import Options, OptionsFor, kind_of
+from migrate.conversion import KINDS, Options, OptionsFor, kind_of
 from migrate.findings import Location, Refusal
 from migrate.lineage import ALL, TRAIL_SUFFIX, stem_of
 from migrate.model.keyed import read_keyed_file
@@ -105,11 +105,12 @@ class CardDrawer:
         else:
             before, after = _decode_all(source.files.before), _decode_all(source.files.after)
 
+        old_lines, new_lines = _list_noted_lines(subject)
         template = load_templates().get_template("card.html")
         body = template.render(
             notes=_list_notes(subject),
             outline=outline,
-            sides={"Old": _list_panes(subject, before), "New": _list_panes(subject, after, True)},
+            sides={"Old": _list_panes(before, old_lines), "New": _list_panes(after, new_lines)},
             patch=patch,
         )
         marks = _list_card_marks(subject, outline)
@@ -144,17 +145,17 @@ def _read_input(outcome: Outcome, subject: ReportSubject) -> CardInput:
     unit = subject.unit
     if unit is None:
         return CardInput(subject, SubjectFiles({}, {}), b"")
+    # `split` makes legacy trails, which have no outline.
+    gets_outline = subject.is_trail_with_result and outcome.command != "split" and outcome.contents
     patch = b""
-    if unit.ok and unit.patch and not (subject.is_trail_with_result and _is_outlined(outcome)):
+    if unit.ok and unit.patch and not gets_outline:
         patch = unit.patch()
+    files = SubjectFiles({}, {})
+    if not patch or unit.kind in KINDS:  # a pack's patch is all that its card needs
+        files = read_files(outcome, subject)
     # The function that makes the patch holds the whole plan, which no worker needs.
     subject = replace(subject, unit=replace(unit, patch=None))
-    return CardInput(subject, read_files(outcome, subject), patch)
-
-
-def _is_outlined(outcome: Outcome) -> bool:
-    """Return whether the command's results are unified trails, whose steps can be set out."""
-    return outcome.command != "split" and outcome.contents is not None
+    return CardInput(subject, files, patch)
 
 
 def _get_default_options(_path: str) -> Options:
@@ -241,18 +242,25 @@ def _join_places(places: Iterable[Location]) -> str:
     return ", ".join(f"{posixpath.basename(path)}:{line}" for path, line in places)
 
 
-def _list_panes(
-    subject: ReportSubject, texts: Mapping[str, str], is_new: bool = False
-) -> list[FilePane]:
-    lines_by_path = defaultdict(set)
+def _list_noted_lines(subject: ReportSubject) -> tuple[set[Location], set[Location]]:
+    """Return the lines that findings point at, in the old files and in the new one."""
+    old_lines, new_lines = set(), set()
     for entry in subject.entries:
         found = entry.finding
-        if is_new and found.result:
-            lines_by_path[found.result.path].add(found.result.line)
+        if found.result:
+            new_lines.add(found.result)
         # A finding about the new file alone has the same place twice.
-        elif not is_new and found.result != (found.path, found.line):
-            lines_by_path[found.path].add(found.line)
-    return [FilePane(path, text, sorted(lines_by_path[path])) for path, text in texts.items()]
+        if found.result != (found.path, found.line):
+            old_lines.add(Location(found.path, found.line))
+    return old_lines, new_lines
+
+
+def _list_panes(texts: Mapping[str, str], noted: set[Location]) -> list[FilePane]:
+    panes = []
+    for path, text in texts.items():
+        lines = sorted(place.line for place in noted if place.path == path)
+        panes.append(FilePane(path, text, lines))
+    return panes
 
 
 def _decode_all(contents: Mapping[str, Content]) -> dict[str, str]:

@@ -34,6 +34,7 @@ def findings(result, code):
         (
             {"ios.trail.yaml": legacy(1), "web.trail.yaml": legacy(2), "blaze.yaml": legacy(3)},
             "On a device with no file of its own, it ran `tapOnPoint` "
+            '(x: "3", y: "0") '
             'and now runs the LLM on "Pay".',
         ),
         (

@@ -23,6 +23,11 @@ def was_and_is(old, new):
         ("Next Done Done", "Next Next Done", {1: was_and_is("Done", "Next")}),
         ("Next Done", "Done Next", {0: was_and_is("Next", "Done"), 1: was_and_is("Done", "Next")}),
         ("A x y B", "B x y A", {0: was_and_is("A", "B"), 3: was_and_is("B", "A")}),
+        (
+            "A B",
+            "C A",
+            {0: 'it now also runs `tap` (text: "C")', 2: 'it no longer runs `tap` (text: "B")'},
+        ),
         ("A B", "A", {1: 'it no longer runs `tap` (text: "B")'}),
         (
             "A x y z",

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from legacy_tree import REPOSITORY, trail
+from legacy_tree import REPOSITORY, commit, trail
 
 from migrate.findings import finding
 from migrate.releases import NEWEST
@@ -242,3 +242,19 @@ def test_no_flag_is_advised_for_a_leak_that_it_cannot_accept(tree, run):
     report = run("convert", "-n", "--exclude", "android.trail.yaml").stdout
     assert "lineage-leak" in report
     assert "--accept" not in report and "review" not in report
+
+
+def verdict_of(run, *arguments):
+    return json.loads(run(*arguments, "--format", "json").stdout)["summary"]["verdict"]
+
+
+@pytest.mark.parametrize("way_out", ["--accept=stale-reference", "--no-rewrite-references"])
+def test_a_break_is_never_safe(tree, run, way_out):
+    files = {f"a/{name}.trail.yaml": trail(1) for name in ("ios", "android")}
+    commit(tree(files | {"ci.sh": "rm a/ios.trail.yaml\n"}))
+    stopped = "Not safe: first fix 1 reference that breaks."
+    assert verdict_of(run, "convert", "-n") == verdict_of(run, "convert") == stopped
+    assert verdict_of(run, "convert", way_out) == f"Converted, {ONE_THING}"
+    accepting = ("verify", "--against=HEAD", "--accept=stale-reference")
+    assert verdict_of(run, *accepting) == f"Converted, {ONE_THING}"
+    assert verdict_of(run, "verify", "--against=HEAD") == stopped

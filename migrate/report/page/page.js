@@ -63,6 +63,8 @@ function selectRows(table, columns, mark) {
 function hasMarkFor(card, mark, device) {
   if (!card.marks.includes(mark)) return false;
   if (!device || !card.table?.querySelector(`.${mark}`)) return true;
+  // One device's steps may have changed, and another's settings.
+  if (mark === "changed") return true;
   return selectRows(card.table, selectColumns(card.table, device), mark).length > 0;
 }
 
