@@ -70,9 +70,10 @@ def _runs_the_same(legacy: Trail, trail: Trail, names: Collection[str], ledger: 
     document, result, options = legacy.document, trail.document, ledger.options
     # The run that merged this file may have reported any of the accepted codes about it.
     accepted = options.accept.intersection(ACCEPTABLE)
-    reported = [document.root.finding(code, "") for code in accepted]
+    device = stem_of(document.name)
+    reported = [replace(document.root.finding(code, ""), devices=(device,)) for code in accepted]
     # The files that its devices would fall back on are merged too, so they do not count.
-    narrower = set(names).difference(Lineage.file_names(stem_of(document.name)))
+    narrower = set(names).difference(Lineage.file_names(device))
     circumstances = Circumstances(neighbours=narrower, seeks_lost_values=False, reported=reported)
     # That run may also have upgraded the calls, whatever this one is told.
     judgement = judge([document, result], [result], replace(options, upgrade=True), circumstances)
