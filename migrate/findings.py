@@ -99,6 +99,8 @@ CODES: dict[str, Code] = {
     "output-replaced": Code("warning", "--out replaces a different file"),
     "will-not-run": Code("error", "The target release would not run this", also_warning=True),
     "old-layout": Code("error", "Trailblaze no longer reads this layout", also_warning=True),
+    # From `merge`.
+    "merge-conflict": Code("error", "The two sides' edits could not be merged"),
     # From `verify`.
     "test-vanished": Code("error", "A test is gone, and nothing took its place"),
     "not-checked-out": Code("warning", "A file outside the sparse checkout was passed over"),

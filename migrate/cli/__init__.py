@@ -20,6 +20,7 @@ COMMANDS = {
     "convert": "converting",
     "review": "review",
     "verify": "verify",
+    "merge": "merge",
     "split": "converting",
     "check": "check",
     "coverage": "inspecting",

@@ -14,6 +14,7 @@ import click
 
 from migrate.cli import FAILED, options
 from migrate.cli.batch import Batch
+from migrate.cli.merge import finish_gits_merge, join_with_conversion
 from migrate.cli.output import choose_exit_code, print_patch, report_and_exit
 from migrate.cli.progress import show_progress
 from migrate.findings import Finding
@@ -57,6 +58,9 @@ def convert(**arguments: Any) -> None:
     Finds the trails, waypoints, shortcuts and trailheads below each PATH (default: .) and
     replaces them. A file is written only after proving that every device runs what it ran;
     otherwise it stays as it is, and the report says why.
+
+    In the middle of git's merge, rebase or cherry-pick, it first carries one side's legacy
+    edits into the files that the other has converted, as `merge` does.
 
     Options can be saved in trail-migrate.toml. GLOBs are written like .gitignore lines.
     """
@@ -139,7 +143,14 @@ def _run(
         if out:
             out_directory = batch.find_share(Path(os.path.realpath(out)), own_paths)
         own_flags = {**flags, "format": format or choose_default_format()}
+        carried = None
+        if command == "convert" and not out:
+            carried = finish_gits_merge(own_paths, own_flags, mode, batch.root)
+        if carried and (carried.exit_code or not carried.is_written):
+            return carried  # a plain conversion would let each legacy file that is left win
         outcome = _run_in_repository(command, own_paths, own_flags, mode, out_directory, batch.root)
+        if carried:
+            outcome = join_with_conversion(carried, outcome)
         if check and outcome.changes and not outcome.exit_code:
             return replace(outcome, exit_code=FAILED)
         return outcome

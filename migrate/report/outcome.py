@@ -11,7 +11,7 @@ from migrate.conversion import OptionsFor
 from migrate.findings import Finding
 from migrate.releases.pins import Pin
 
-CommandName = Literal["convert", "split", "verify", "check"]
+CommandName = Literal["convert", "merge", "split", "verify", "check"]
 Mode = Literal["write", "dry-run", "diff", "check", "out"]
 
 
@@ -65,6 +65,7 @@ class Outcome:
     base: str = "HEAD"  # the commit that has the old files
     keyed: Sequence[str] = ()  # the shortcuts and trailheads with a body for each classifier
     stopped_by: Sequence[Finding] = ()  # the errors for which nothing at all is written
+    git_operation: str = ""  # what git is in the middle of after `merge`, such as "rebase"
     later: int = 0  # how many more `will-not-run` findings the newest release as target would give
     target: str | None = None
     pin: Pin | None = None  # the one that chose the target; None if that was named

@@ -12,6 +12,7 @@ from migrate.findings import ACCEPTABLE, CODES, Finding, Location
 from migrate.phrasing import listed, pluralize
 from migrate.releases import RELEASES
 from migrate.report.listing import FindingLocator
+from migrate.report.merging import GIT_COMMANDS, word_merge
 from migrate.report.outcome import Outcome, UnitRow
 from migrate.report.verdict import is_dead
 
@@ -78,6 +79,8 @@ def word_summary(outcome: Outcome) -> list[str]:
         return [f"Checked {pluralize(outcome.files, 'file')}: {tally or 'no findings'}."]
     if outcome.command == "verify":
         sentences = _word_verification(outcome)
+    elif outcome.command == "merge":
+        sentences = word_merge(outcome)
     else:
         sentences = _word_units(outcome)
         if outcome.changes:
@@ -299,6 +302,8 @@ class Suggestion(NamedTuple):
 
 def word_pending(outcome: Outcome) -> str:
     """Return what `--check` says of a file that is still to be done."""
+    if outcome.command == "merge":
+        return f"not carried yet. Run: {_spell_command(outcome, 'convert', *outcome.flags)}"
     state = "migrated" if outcome.command == "convert" else "split"
     return f"not {state} yet. Run: {_repeat_command(outcome)}"
 
@@ -307,6 +312,8 @@ def suggest_commands(outcome: Outcome) -> list[Suggestion]:
     """Return the commands that the user is likely to want next."""
     if outcome.command in ("convert", "split"):
         return _suggest_remedies(outcome) + _suggest_going_on(outcome)
+    if outcome.command == "merge":
+        return _suggest_finishing(outcome)
     is_unmigrated = any(
         found.code in ("legacy-format", "shadowed-trail") for found in outcome.findings
     )
@@ -314,6 +321,18 @@ def suggest_commands(outcome: Outcome) -> list[Suggestion]:
         preview = _spell_command(outcome, "convert", "--dry-run")
         return [Suggestion("Preview the migration", preview)]
     return []
+
+
+def _suggest_finishing(outcome: Outcome) -> list[Suggestion]:
+    """Return the commands that finish a merge, or undo it."""
+    if not outcome.git_operation:
+        return []
+    if not outcome.is_written:
+        return [Suggestion("Write it", _spell_command(outcome, "convert", *outcome.flags))]
+    finish, undo = GIT_COMMANDS[outcome.git_operation]
+    if outcome.has_errors:
+        return [Suggestion("Resolve, `git add`, then", finish), Suggestion("Or undo it", undo)]
+    return [Suggestion("Finish it", finish), Suggestion("Or undo it", undo)]
 
 
 def _suggest_remedies(outcome: Outcome) -> list[Suggestion]:

@@ -76,7 +76,8 @@ def _word_first_remedy(outcome: Outcome) -> str:
     if unsafe:
         return _word_fix(unsafe, "warning")
     if outcome.mode == "check" and outcome.changes:
-        return f"run trail-migrate {outcome.command}, which still has work to do"
+        command = "split" if outcome.command == "split" else "convert"
+        return f"run trail-migrate {command}, which still has work to do"
     if not all(unit.ok for unit in outcome.units):
         return f"run trail-migrate {outcome.command} again, since it did not finish"
     if not outcome.exit_code:

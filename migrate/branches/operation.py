@@ -1,0 +1,126 @@
+"""Find the commits of a merge: one that the user asks for, or one that git has stopped in."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from migrate.settings.load import UsageError
+from migrate.workspace import git
+
+# The file by which git remembers each operation that it has stopped in.
+_STATE_FILES = {
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+}
+
+
+class Operation(NamedTuple):
+    """A three-way merge into HEAD."""
+
+    command: str  # git's name for it
+    bases: list[str]  # several after a criss-cross merge, and none for a first commit
+    theirs: str
+    label: str  # what to call `theirs`
+
+
+def find_commit(root: Path, name: str) -> str | None:
+    command = ["rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}"]
+    return git.run(root, command).strip() or None
+
+
+def find_bases(root: Path, one: str, other: str) -> list[str]:
+    """Return the best common ancestors of two commits, the oldest first."""
+    return git.run(root, ["merge-base", "--all", one, other]).split()[::-1]
+
+
+def prepare_merge(root: Path, ref: str) -> Operation:
+    """Return the merge of a ref into HEAD. Raises UsageError if it cannot begin."""
+    theirs = find_commit(root, ref)
+    if theirs is None:
+        raise UsageError(f"{ref!r} is no branch or commit that git knows.")
+    directory = _find_git_directory(root)
+    for name, command in _STATE_FILES.items():
+        if (directory / name).exists():
+            raise UsageError(
+                f"Git is in the middle of a {command}. Run `trail-migrate convert` to carry the "
+                f"legacy edits into it, or `git {command} --abort`."
+            )
+    if git.run(root, ["status", "--porcelain", "--untracked-files=no", "--ignore-submodules"]):
+        raise UsageError("There are uncommitted changes. Commit or stash them first.")
+    bases = find_bases(root, "HEAD", theirs) if git.head(root) else []
+    if not bases:
+        raise UsageError(
+            f"HEAD and {ref} have no commit in common. In a shallow clone, fetch more."
+        )
+    return Operation("merge", bases, theirs, ref)
+
+
+def find_stopped_operation(root: Path) -> Operation | None:
+    """Return the merge, rebase or cherry-pick that git has begun and not committed, if any.
+
+    It is None too where git has not noted three commits, as after `git stash pop`.
+    """
+    directory = _find_git_directory(root)
+    if (directory / "MERGE_HEAD").exists():
+        heads = (directory / "MERGE_HEAD").read_text().split()
+        if len(heads) != 1:
+            return None
+        return Operation(
+            "merge", find_bases(root, "HEAD", heads[0]), heads[0], _name(root, heads[0])
+        )
+
+    if (directory / "SQUASH_MSG").exists():
+        # It lists the commits of `git merge --squash`, the newest first.
+        newest = re.search(rb"^commit (\w+)", (directory / "SQUASH_MSG").read_bytes(), re.MULTILINE)
+        if newest:
+            head = newest[1].decode()
+            return Operation("squash", find_bases(root, "HEAD", head), head, _name(root, head))
+
+    # REBASE_HEAD stays once the commit is made, as at an `edit`. The message is there until then.
+    is_rebasing = (directory / "rebase-merge").is_dir() and (directory / "MERGE_MSG").exists()
+    is_applying = (directory / "rebase-apply" / "rebasing").exists()
+    if is_rebasing or is_applying:
+        command, commit = "rebase", find_commit(root, "REBASE_HEAD")
+    elif (directory / "CHERRY_PICK_HEAD").exists():
+        command, commit = "cherry-pick", find_commit(root, "CHERRY_PICK_HEAD")
+    else:
+        return None
+    if commit is None:
+        return None
+    parents = git.run(root, ["rev-parse", f"{commit}^@"]).split()
+    if len(parents) > 1:
+        return None  # git has not noted which parent `--mainline` named
+    return Operation(command, parents, commit, commit[:7])
+
+
+def has_unmerged_files(root: Path) -> bool:
+    try:
+        return bool(git.query(root, ["ls-files", "--unmerged", "-z"]))
+    except git.GitError:
+        return False  # `convert` needs no git
+
+
+def _find_git_directory(root: Path) -> Path:
+    """Return git's directory for this work tree. A linked one has a file that names it."""
+    if os.path.isfile(root / ".git"):
+        return root / os.fsdecode((root / ".git").read_bytes()).removeprefix("gitdir:").strip()
+    return root / ".git"
+
+
+def _name(root: Path, commit: str) -> str:
+    """Return a branch that points at the commit, or else its short id."""
+    command = [
+        "for-each-ref",
+        "--format=%(refname:short)",
+        f"--points-at={commit}",
+        "refs/heads",
+        "refs/remotes",
+    ]
+    names = git.run(root, command).split()
+    return names[0] if names else commit[:7]

@@ -1,0 +1,105 @@
+"""`merge`, and what `convert` does first in the middle of one of git's own merges."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from migrate.branches.operation import find_stopped_operation, has_unmerged_files
+from migrate.cli import FAILED, options
+from migrate.cli.output import choose_exit_code, report_and_exit
+from migrate.conversion import kind_of
+from migrate.report.outcome import Mode, Outcome, UnitRow
+from migrate.settings.load import UsageError
+from migrate.workspace.discover import common_directory, locate
+from migrate.workspace.git import work_tree
+from migrate.workspace.lock import locked
+
+if TYPE_CHECKING:
+    from migrate.branches.carry import CarriedMerge
+
+
+@click.command()
+@click.argument("ref")
+@options.setting_flags(*options.CONVERTING)
+@options.reporting
+def merge(ref: str, verbose: bool, **flags: object) -> None:
+    """Merge a branch across the migration.
+
+    Merges REF as `git merge --no-commit` would, where one side has migrated and the other has
+    edited legacy files. Those edits are carried into the converted files, by step and by device.
+    Then commit, or run `git merge --abort`.
+
+    It uses the settings of the side that has migrated. Repeat any flag that `convert` had there.
+    """
+    from migrate.branches.carry import merge_ref
+
+    root = work_tree(Path.cwd())
+    if root is None:
+        raise UsageError("`merge` needs git, and this directory is not in a repository.")
+    with locked(root):
+        done = merge_ref(root, ref, flags)
+    report_and_exit(_build_outcome(root, done, "write"), done.settings.format, verbose=verbose)
+
+
+def finish_gits_merge(
+    paths: Sequence[str], flags: Mapping[str, object], mode: Mode, patch_root: Path
+) -> Outcome | None:
+    """Carry the legacy edits into a merge that git has stopped in, if there are any."""
+    root = work_tree(common_directory(locate(paths)))
+    if root is None:
+        return None
+    operation = find_stopped_operation(root)
+    if operation is None and not has_unmerged_files(root):
+        return None
+    from migrate.branches.carry import finish_operation, refuse_unknown_merge
+
+    if operation is None:
+        done = refuse_unknown_merge(root)
+    else:
+        with locked(root):
+            done = finish_operation(root, operation, flags, patch_root, writes=mode == "write")
+    if done is None:
+        return None
+    return _build_outcome(root, done, mode)
+
+
+def join_with_conversion(carried: Outcome, converted: Outcome) -> Outcome:
+    """Return one outcome for a merge and the conversion after it, which most often has no work."""
+    if not converted.changes and not converted.has_errors:
+        return carried
+    changes = dict(converted.changes) | dict(carried.changes)
+    return replace(
+        converted,
+        findings=sorted({*carried.findings, *converted.findings}),
+        changes=sorted(changes.items()),
+    )
+
+
+def _build_outcome(root: Path, done: CarriedMerge, mode: Mode) -> Outcome:
+    rows = []
+    for path in sorted(done.carried.keys() | done.unmerged):
+        kind = kind_of(posixpath.basename(path)) or "references"
+        rows.append(UnitRow(kind, path, (path,), ok=path not in done.unmerged))
+    if done.patch:
+        rows.append(UnitRow("patch", "", (), ok=True, patch=lambda: done.patch))
+    exit_code = choose_exit_code(done.findings, strict=done.settings.strict)
+    if mode == "check":
+        exit_code = exit_code or FAILED
+    return Outcome(
+        command="merge",
+        root=root,
+        exit_code=exit_code,
+        findings=sorted(done.findings),
+        units=rows,
+        changes=list(done.carried.items()),
+        mode=mode,
+        files=len(done.carried),
+        flags=options.list_typed_flags(),
+        git_operation=done.command,
+    )

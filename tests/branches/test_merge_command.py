@@ -1,0 +1,282 @@
+"""`merge REF`, on real repositories."""
+
+import json
+import os
+
+import pytest
+from branches.team import ANDROID, IOS, NAMED, TRAIL, legacy
+
+from migrate.branches.scratch import ScratchTree
+
+pytestmark = pytest.mark.slow
+
+PACK = "trails/config/packs/shop"
+MAP = "trails/config/trailmaps/shop"
+WAYPOINT = """\
+id: shop/cart
+required:
+  - selector: {androidAccessibility: {textRegex: Cart}}
+"""
+SHORTCUT = """\
+id: shop_openCart
+description: Open the cart.
+shortcut: {from: shop/cart, to: shop/cart}
+tools:
+  - tapOnPoint: {x: 60, y: 1}
+  - tapOnPoint: {x: 61, y: 1}
+"""
+PACK_FILES = {
+    "trails/config/trailblaze.yaml": "targets: [shop]\n",
+    f"{PACK}/pack.yaml": "id: shop\ntarget:\n  display_name: Shop\n  platforms:\n    android: {}\n",
+    f"{PACK}/tools/seed.ts": "export const seed = 1;\n",
+    f"{PACK}/waypoints/cart.waypoint.yaml": WAYPOINT,
+    f"{PACK}/shortcuts/shop_openCart.shortcut.yaml": SHORTCUT,
+}
+
+
+def fix_last_tap(team):
+    return lambda: team.edit(ANDROID, "x: 12,", "x: 17,")
+
+
+def test_main_changes_only_by_the_branchs_edit(team):
+    team.start(fix_last_tap(team))
+    assert team.merge() == ["README.md", NAMED, TRAIL]
+    assert team.text(TRAIL) == team.git("show", f"main:{TRAIL}").replace("x: 12,", "x: 17,")
+
+
+def test_the_migration_may_be_on_the_branch(team):
+    team.start(fix_last_tap(team))
+    team.git("switch", "-q", "main")
+    assert team.merge(ref="late") == ["README.md", NAMED, TRAIL]
+    assert team.taps("android") == [19, 11, 17]
+
+
+def test_both_sides_may_have_migrated(team):
+    team.start(lambda: (fix_last_tap(team)(), team.run("convert")))
+    team.merge()
+    assert team.taps("android") == [19, 11, 17]
+
+
+def test_a_test_that_is_renamed_and_loses_a_device(team):
+    def on_branch():
+        team.git("rm", "-q", IOS)
+        team.git("mv", "pay", "lend")
+
+    team.start(on_branch, files={IOS: legacy(20, *(f"Do task {n}" for n in range(9)))})
+    assert TRAIL not in team.merge()
+    assert team.taps("android", "lend/trail.yaml") == [19, 11, 12]
+    assert "ios" not in team.text("lend/trail.yaml")
+
+
+def test_a_test_that_main_has_renamed(team):
+    team.start(fix_last_tap(team), lambda: team.git("mv", "pay", "lend"))
+    assert TRAIL not in team.merge()
+    assert team.taps("android", "lend/trail.yaml") == [10, 11, 17]
+
+
+def test_a_deleted_test_that_main_has_fixed_is_a_conflict(team):
+    team.start(lambda: team.git("rm", "-rq", "pay"))
+    assert "HEAD deleted this file" in team.run("merge", "main", exit=1)
+    assert team.unmerged() == [TRAIL]
+
+
+def test_a_conflict_has_three_converted_stages_and_can_be_aborted(team):
+    team.start(lambda: (team.edit(ANDROID, "x: 10,", "x: 15,"), team.edit(IOS, "22", "27")))
+    report = json.loads(team.run("merge", "main", "--format", "json", exit=1))
+    (found,) = report["findings"]
+    assert found["message"].startswith('At "Find the book", on android, both sides changed it')
+    assert team.text(TRAIL).split("\n")[found["line"] - 1] == "<<<<<<< HEAD"
+    for stage, x in ((1, 10), (2, 15), (3, 19)):
+        assert f"android:\n        - tapOnPoint: {{x: {x}," in team.git("show", f":{stage}:{TRAIL}")
+    team.git("merge", "--abort")
+    assert team.git("status", "--porcelain") == ""
+
+
+def test_a_conflict_in_another_file_is_gits(team):
+    team.start(lambda: team.write({"README.md": "A\n"}), lambda: team.write({"README.md": "B\n"}))
+    team.run("merge", "main", exit=1)
+    assert team.unmerged() == ["README.md"]
+    assert team.text("README.md") == "<<<<<<< HEAD\nA\n=======\nB\n>>>>>>> main\n"
+
+
+def test_a_pack_that_moved(team):
+    def on_branch():
+        team.edit(f"{PACK}/tools/seed.ts", "1", "2")
+        team.edit(f"{PACK}/waypoints/cart.waypoint.yaml", "Cart", "Basket")
+        team.edit(f"{PACK}/shortcuts/shop_openCart.shortcut.yaml", "x: 61", "x: 67")
+        team.write({f"{PACK}/waypoints/a.waypoint.yaml": WAYPOINT.replace("cart", "a")})
+
+    def on_main():
+        team.edit(f"{MAP}/waypoints/cart.waypoint.yaml", "android:", "description: Full\nandroid:")
+        team.edit(f"{MAP}/shortcuts/shop_openCart.shortcut.yaml", "x: 60", "x: 69")
+        team.run("convert")
+
+    team.start(on_branch, on_main, PACK_FILES)
+    assert not [path for path in team.merge() if "packs" in path]
+    assert "2" in team.text(f"{MAP}/tools/seed.ts")
+    assert "android:" in team.text(f"{MAP}/waypoints/a.waypoint.yaml")
+    waypoint = team.text(f"{MAP}/waypoints/cart.waypoint.yaml")
+    assert "Full" in waypoint and "Basket" in waypoint
+    shortcut = team.text(f"{MAP}/shortcuts/shop_openCart.shortcut.yaml")
+    assert "x: 69" in shortcut and "x: 67" in shortcut
+    team.run("convert", "--check")
+
+
+def test_the_branchs_script_follows(team):
+    team.start(
+        lambda: team.write({"scan.sh": "trailblaze run scan/ios.trail.yaml\n"}),
+        files={"scan/ios.trail.yaml": legacy(30)},
+    )
+    team.merge()
+    assert team.text("scan.sh") == "trailblaze run scan/trail.yaml\n"
+
+
+def test_a_script_that_would_break_is_left_unmerged(team):
+    team.start(lambda: team.write({"clean.sh": f"rm {IOS}\n"}))
+    assert "stale-reference" in team.run("merge", "main", exit=1)
+    assert team.unmerged() == ["clean.sh"]
+
+
+def test_mains_settings_apply_from_any_directory(team, monkeypatch):
+    def on_main():
+        team.write({"trail-migrate.toml": 'target = "2026.10"\nexclude = ["drafts/a"]\n'})
+
+    def on_branch():
+        team.write({"drafts/a/ios.trail.yaml": legacy(1)})
+        team.write({"drafts/b/ios.trail.yaml": legacy(5, config="driver: IOS_HOST")})
+
+    team.start(on_branch, on_main)
+    monkeypatch.chdir("drafts")
+    assert "drafts/a/ios.trail.yaml" in team.merge()
+    assert "driver: IOS_HOST" in team.text("drafts/b/trail.yaml")
+
+
+def test_what_main_has_not_migrated_stays_legacy(team):
+    def on_branch():
+        team.edit("scan/ios.trail.yaml", "32", "37")
+        team.write({"scan/web.trail.yaml": legacy(50), "a.sh": "cat scan/ios.trail.yaml\n"})
+
+    team.start(on_branch, files={"scan/ios.trail.yaml": legacy(30)}, convert=["pay"])
+    files = team.merge()
+    assert "scan/web.trail.yaml" in files and "scan/trail.yaml" not in files
+    assert team.text("scan/ios.trail.yaml") == legacy(30).replace("32", "37")
+    assert team.text(NAMED) == team.git("show", f"main:{NAMED}")
+
+
+def test_an_edit_that_cannot_be_converted_is_held_until_it_is_mended(team):
+    def on_branch():
+        team.write({ANDROID: legacy(10, config="tags: smoke").replace("12", "17")})
+
+    team.start(on_branch)
+    assert "invalid-shape" in team.run("merge", "main", exit=1)
+    assert team.unmerged() == [ANDROID] and team.taps("android") == [19, 11, 12]
+    team.run("convert", exit=1)
+    team.edit(ANDROID, "tags: smoke", "title: Lend")
+    team.run("convert")
+    assert team.taps("android") == [19, 11, 17] and "title: Lend" in team.text(TRAIL)
+    assert team.unmerged() == [] and not os.path.exists(ANDROID)
+
+
+def test_a_test_that_main_converted_by_hand_is_not_mixed_with_the_branchs(team):
+    def on_main():
+        team.write({"trail-migrate.toml": f'exclude = ["{NAMED}"]\n'})
+
+    team.start(lambda: team.edit(NAMED, "42", "47"), on_main)
+    team.run("merge", "main", exit=1)
+    assert team.unmerged() == [NAMED] and "x: 47" in team.text(NAMED)
+
+
+def test_two_merge_bases(team):
+    team.start(fix_last_tap(team))
+    team.git("branch", "before")
+    team.merge()
+    team.edit(TRAIL, "x: 17,", "x: 16,")
+    team.commit()
+    team.git("switch", "-q", "main")
+    team.merge(ref="before")
+    team.edit(TRAIL, "x: 19,", "x: 18,")
+    team.commit()
+    assert len(team.git("merge-base", "--all", "main", "late").split()) == 2
+    team.merge(ref="late")
+    assert team.taps("android") == [18, 11, 16]
+
+
+def test_a_fast_forward_and_a_branch_that_is_up_to_date(team):
+    team.start(lambda: None)
+    team.git("reset", "-q", "--hard", "HEAD~")
+    for _ in range(2):
+        assert "nothing to carry" in team.run("merge", "main")
+        assert team.git("rev-parse", "HEAD") == team.git("rev-parse", "main")
+
+
+@pytest.mark.parametrize(
+    ("attribute", "config"),
+    [
+        ("text eol=crlf", []),
+        ("filter=flip", ["filter.flip.clean=tr a-z n-za-m", "filter.flip.smudge=tr a-z n-za-m"]),
+    ],
+)
+def test_gits_filters_apply(team, attribute, config):
+    def on_branch():
+        team.edit(ANDROID, "x: 12,", "x: 17,")
+        team.write({"new/ios.trail.yaml": legacy(50)})
+
+    team.start(on_branch, files={".gitattributes": f"*.yaml {attribute}\n"}, config=config)
+    team.merge()
+    assert team.taps("android") == [19, 11, 17]
+    for path in (TRAIL, "new/trail.yaml"):
+        stored = team.git("cat-file", "blob", f"HEAD:{path}")
+        assert ("\r\n" in team.text(path)) == ("crlf" in attribute)
+        assert ("recording" in stored) == ("crlf" in attribute)
+
+
+def test_modes_and_links(team):
+    def on_branch():
+        os.chmod(NAMED, 0o755)
+        team.edit(NAMED, "42", "47")
+        os.symlink("README.md", "link")
+
+    team.start(on_branch, lambda: team.edit(NAMED, "40", "49"))
+    team.merge()
+    assert os.access(NAMED, os.X_OK) and os.readlink("link") == "README.md"
+    assert team.taps("ios", NAMED) == [49, 41, 47]
+
+
+@pytest.mark.parametrize("name", ["README.md", TRAIL])
+def test_uncommitted_work_stops_it(team, name):
+    team.start(fix_last_tap(team))
+    team.write({name: "Mine\n"})
+    team.run("merge", "main", exit=3)
+    assert team.text(name) == "Mine\n" and not os.path.exists(".git/MERGE_HEAD")
+
+
+def test_a_ref_that_is_none(team):
+    team.start(fix_last_tap(team))
+    assert "'mian' is no branch" in team.run("merge", "mian", exit=3)
+
+
+@pytest.mark.parametrize("way_out", ["abort", "convert"])
+def test_a_failure_among_the_writes(team, monkeypatch, way_out):
+    team.start(fix_last_tap(team))
+    extract = ScratchTree.extract
+
+    def fail(scratch, tree, paths):
+        extract(scratch, tree, paths[:1])
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(ScratchTree, "extract", fail)
+        team.run("merge", "main", exit=2)
+    team.git("commit", "--no-edit", fails=True)
+    if way_out == "abort":
+        team.git("merge", "--abort")
+        assert team.git("status", "--porcelain") == ""
+    else:
+        team.run("convert")
+        assert team.unmerged() == [] and team.taps("android") == [19, 11, 17]
+
+
+@pytest.mark.parametrize("format", ["markdown", "html", "sarif", "github"])
+def test_every_format_names_the_conflict(team, format):
+    team.start(lambda: team.edit(ANDROID, "x: 10,", "x: 15,"))
+    assert "Find the book" in team.run("merge", "main", "--format", format, exit=1)
