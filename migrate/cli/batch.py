@@ -6,12 +6,15 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from migrate.cli import BROKEN, FAILED, describe_failure, options
 from migrate.findings import finding
 from migrate.report.outcome import CommandName, Mode, Outcome
+from migrate.settings.globs import anchor_glob
 from migrate.settings.load import UsageError, load_settings
 from migrate.workspace.discover import common_directory, find_root, locate, remaining
+from migrate.workspace.git import is_repository
 from migrate.workspace.repositories import Repository
 
 
@@ -41,10 +44,21 @@ class Batch:
             return formats.pop()
         return load_settings(None, {"format": flags.get("format")}).format
 
+    def exclude_others(self, paths: Sequence[str], flags: Mapping[str, Any]) -> dict[str, object]:
+        """Return the flags of one repository's run, which leaves out those that lie inside it."""
+        if not self.has_several:
+            return dict(flags)
+        own = _find_directory(paths)
+        exclude = list(flags.get("exclude") or ())
+        for repository in self.repositories:
+            is_inside = own in repository.directory.parents
+            if is_inside and is_repository(repository.directory):
+                exclude.append(anchor_glob("/", repository.directory))
+        return {**flags, "exclude": tuple(exclude)}
+
     def find_share(self, directory: Path, paths: Sequence[str]) -> Path:
         """Return the part for these PATHs of a directory that stands for all, as `--out` does."""
-        own = common_directory(remaining(locate(paths, must_exist=False)))
-        return directory / own.relative_to(self.directory)
+        return directory / _find_directory(paths).relative_to(self.directory)
 
     def run(
         self,
@@ -73,6 +87,10 @@ class Batch:
         if len(misuses) == len(outcomes) and len(set(misuses)) == 1:
             raise UsageError(misuses[0])  # it is a flag that is wrong, and no repository
         return join_outcomes(outcomes, self.root, self._paths)
+
+
+def _find_directory(paths: Sequence[str]) -> Path:
+    return common_directory(remaining(locate(paths, must_exist=False)))
 
 
 def _build_failure(command: CommandName, repository: Repository, error: Exception) -> Outcome:

@@ -32,7 +32,11 @@ def check(paths: tuple[str, ...], verbose: bool, **flags: object) -> None:
     or never reads. The rest are warnings.
     """
     batch = Batch(paths, divide_into_runs(paths))
-    outcome = batch.run("check", lambda own_paths: _check_repository(own_paths, flags))
+
+    def run_one(own_paths: Sequence[str]) -> Outcome:
+        return _check_repository(own_paths, batch.exclude_others(own_paths, flags))
+
+    outcome = batch.run("check", run_one)
     report_and_exit(outcome, batch.choose_format(flags), verbose=verbose)
 
 

@@ -67,7 +67,8 @@ def verify(paths: tuple[str, ...], against: str, verbose: bool, **flags: object)
             if batch.has_several and os.path.isdir(against):
                 copy = find_counterpart(Path(against).resolve(), batch.directory)
                 own_against = str(batch.find_share(copy, own_paths))
-            return _verify_repository(own_paths, own_against, flags, old_files)
+            own_flags = batch.exclude_others(own_paths, flags)
+            return _verify_repository(own_paths, own_against, own_flags, old_files)
 
         outcome = batch.run("verify", run_one)
         report_and_exit(outcome, batch.choose_format(flags), verbose=verbose)

@@ -61,10 +61,6 @@ def open_baseline(against: str, places: Sequence[Path], root: Path) -> Iterator[
     if is_directory:
         yield _read_copy(Speller().spell(Path(against).resolve()), places, root)
     elif tree:
-        for top in map(git.work_tree, places):
-            if top not in (root, None):
-                message = f"{top} is another repository, with its own revisions. Verify it apart."
-                raise UsageError(message)
         with check_out(root, tree, _is_compared) as checkout:
             yield _read_checkout(checkout, places, root)
     elif is_in_git:

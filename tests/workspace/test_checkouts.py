@@ -62,7 +62,10 @@ def test_a_repository_that_is_a_path_is_converted(nested, run):
     assert said(run, "convert", ".", "inner") == []
     assert os.listdir("inner/tip") == os.listdir("pay") == ["trail.yaml"]
     assert said(run, "verify", "inner", "--against", "HEAD") == []
-    assert "another repository" in run("verify", ".", "inner", "--against", "HEAD").stderr
+    # Each is compared with its own HEAD.
+    both = json.loads(run("verify", ".", "inner", "--against", "HEAD", "--format", "json").stdout)
+    assert [(row["path"], row["ok"]) for row in both["repositories"]] == [(".", 1), ("inner", 1)]
+    assert both["findings"] == []
 
 
 def test_a_copy_without_its_git_directories_is_compared_alike(nested, run):
