@@ -44,7 +44,7 @@ _LANGUAGES: dict[Language, str] = {
     "shell": r"\.(?:sh|bash|zsh|bats|command)\Z|(?:\A|/)(?:\.husky/[\w-]+|\.envrc)\Z",
     "make": r"(?:\A|/)(?:\w*[Mm]akefile(?:\.\w+)?|\.?[Jj]ustfile)\Z|\.(?:mk|just)\Z",
     "python": r"\.pyi?\Z",
-    "config": r"\.(?:ya?ml|json)\Z|(?:\A|/)\.lintstagedrc\Z",
+    "config": r"\.(?:ya?ml|json)\Z|(?:\A|/)\.(?:lintstagedrc|yamllint)\Z",
     "filter": r"(?:\A|/)(?:\.[\w-]*ignore|CODEOWNERS|\.editorconfig)\Z",
 }
 _BUILD_FILE = re.compile(

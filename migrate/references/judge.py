@@ -87,7 +87,7 @@ class Judge:
                 elif place and notes[place].edits:
                     edits = (*notes[place].edits, *outcome.edits)
                     notes[place] = Note(place[0], notes[place].message, "breaks", edits)
-        return list(notes.values())
+        return [*notes.values(), *self._runs.review_directories()]
 
     def _judge(self, use: Use) -> _Repair | None:
         found = list(find_patterns(AnyOf(use.selectors)))

@@ -10,6 +10,7 @@ from functools import cached_property
 from migrate.conversion import TRAILMAP
 from migrate.model.pack import TRAILMAPS
 from migrate.references import prose
+from migrate.references.command_line import DEVICE_VARIABLE
 from migrate.references.files import SearchedFile, Spans
 from migrate.references.judge import Judge, place_of
 from migrate.references.mentions import TRAIL_PATH, PathSpeller, Scanner
@@ -24,7 +25,7 @@ from migrate.references.readers.makefile import read_makefile
 from migrate.references.readers.shell import read_shell
 from migrate.references.retired import review_calls
 from migrate.references.spelling import Span, Spelling
-from migrate.references.uses import Purpose, Reading, TooInvolved
+from migrate.references.uses import Operand, Purpose, Reading, TooInvolved
 from migrate.releases import Release
 from migrate.settings.load import OWN_NAME, SHARED_NAME
 from migrate.source.foreign import ForeignNode, read_foreign
@@ -122,6 +123,8 @@ class Reviewer:
                 if not prose.is_history(file, span) and not _is_own_setting(file, span[0]):
                     spans.append(span)
         reading = Reading(self.read_file)
+        if file.language in ("python", "code", "make") and DEVICE_VARIABLE in file.code:
+            reading.device = Operand()
         found = ReadFile(reading, [span for span in spans if file.is_prose(span[0])])
         spans = [span for span in spans if not file.is_prose(span[0])]
         if file.is_generated:

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from migrate.lineage import ALL
 from migrate.references.command_line import (
@@ -20,9 +21,10 @@ from migrate.references.command_line import (
     platform_of_device,
 )
 from migrate.references.moves import Matcher, Moves, TrailFacts, is_generic
-from migrate.references.notes import Obstacle, name_tests
-from migrate.references.spelling import UNKNOWN, TextEdit
-from migrate.references.uses import TrailblazeCall, may_name_trail
+from migrate.references.notes import Note, Obstacle, name_tests
+from migrate.references.patterns import Pattern
+from migrate.references.spelling import UNKNOWN, Spelling, TextEdit
+from migrate.references.uses import Operand, TrailblazeCall, may_name_trail
 
 _BY_DEVICE = "Run each trail.yaml, or its directory, once for each device, with --device."
 
@@ -34,6 +36,7 @@ class Runs:
     """
 
     def __init__(self, calls: Iterable[TrailblazeCall], matcher: Matcher, moves: Moves) -> None:
+        self._matcher = matcher
         self._moves = moves
         self._files: dict[TrailblazeCall, set[str]] = defaultdict(set)
         self._with_other_paths: set[TrailblazeCall] = set()
@@ -42,12 +45,12 @@ class Runs:
         self._judged: dict[object, list[TextEdit]] = {}
         for call in calls:
             if call.line.is_run:
-                self._add(call, matcher)
+                self._add(call)
 
-    def _add(self, call: TrailblazeCall, matcher: Matcher) -> None:
+    def _add(self, call: TrailblazeCall) -> None:
         self._by_command[call.command_span or call].append(call)
         for path in call.paths:
-            selected = [matcher.before(selector) for selector in path.select(call.start)]
+            selected = [self._matcher.before(selector) for selector in path.select(call.start)]
             is_known = all(may_name_trail(spelling.text) for spelling in path.spellings)
             if not is_known or not all(selected):
                 self._with_other_paths.add(call)
@@ -68,6 +71,39 @@ class Runs:
             self._judged[command] = self._keep_command(self._by_command[command])
         return self._judged[command]
 
+    def review_directories(self) -> Iterator[Note]:
+        """Yield a break for each run of a directory that another device's `skip` would skip.
+
+        A directory needs no new path. But with no one device known, any skip skips the file.
+        """
+        for call in chain.from_iterable(self._by_command.values()):
+            has_several = call.line.all_devices or len(call.line.devices) > 1
+            if _devices(call) and not has_several:
+                continue
+            for path in call.paths:
+                skipped = self._find_skipped(path, call.start, has_several)
+                if skipped and path.span:
+                    message = (
+                        f"With no one device named, another device's skip would now skip "
+                        f"{name_tests(skipped)}. Run each device by itself, with --device."
+                    )
+                    yield Note(path.span[0], message, "breaks")
+
+    def _find_skipped(self, directory: Operand, start: str, has_several: bool) -> set[str]:
+        skipped = set()
+        if directory.select() or UNKNOWN in directory.text.rstrip("/").rpartition("/")[2]:
+            return set()
+        below = Pattern(Spelling.made(f"{directory.text}/**"), start=start)
+        for file in self._matcher.moving(below):
+            # A job for one phone has that phone attached, so its device is known.
+            has_no_device = has_several or posixpath.basename(file).startswith(("web", "desktop"))
+            if has_no_device and len(self._moves.device_files(file)) > 1:
+                old = self._moves.read_old(file)
+                new = self._moves.read_new(self._moves.new[file])
+                if old and new and new.skips and not old.skips:
+                    skipped.add(self._moves.new[file])
+        return skipped
+
     def _keep_command(self, calls: Sequence[TrailblazeCall]) -> list[TextEdit]:
         by_device = defaultdict(list)
         for call in calls:
@@ -82,7 +118,10 @@ class Runs:
             for call in calls
         )
         if span is None or runs_others or len(needs) > 1:
-            raise Obstacle(f"Run its trail.yaml in a command of its own, with {' '.join(flags)}.")
+            raise Obstacle(
+                f"Its run needs {' '.join(flags)}, which may not suit all that the command is "
+                "given. Pass that yourself, if need be in a command of its own."
+            )
         quote = calls[0].quote
         separator = ", " if quote else " "
         added = "".join(f"{separator}{quote}{flag}{quote}" for flag in flags)

@@ -292,6 +292,7 @@ class Reading:
     messages: list[Span] = field(default_factory=list)
     settled: list[Span] = field(default_factory=list)
     searches: list[Selector] = field(default_factory=list)
+    device: Operand | None = None  # that the file sets for its calls, where no shell shows it
 
     def search(self, *selectors: Selector) -> Operand:
         """Return the files that a search finds. If no use of them shows, they are used somehow."""
@@ -313,6 +314,8 @@ class Reading:
 
     def add_call(self, call: TrailblazeCall) -> None:
         """Record a call of Trailblaze, with what it does with each file that it is given."""
+        if call.device is None:
+            call = replace(call, device=self.device)
         self.calls.append(call)
         selectors = []
         for path in call.paths:

@@ -35,6 +35,7 @@ IOS = '⟦, "--device", "ios"⟧'
         '    subprocess.run(["trailblaze", "run", path, "--device", device])',
         'def find():\n    return sorted(Path("trails/one").rglob("@ANY"))\n\n'
         'def main():\n    subprocess.run(["trailblaze", "run", *map(str, find())])',
+        'run(["trailblaze", "run", "@IOS"], env={"TRAILBLAZE_DEVICE": udid})',
         'TIMEOUTS = {"@RATE": 30}',
         'print "@RATE"',
     ],
@@ -109,6 +110,14 @@ def test_python_breaks(text):
         ),
         ("build.gradle", "executable 'trailblaze'\nargs 'run'⟦, '--device', 'ios'⟧, '@IOS'"),
         (".pre-commit-config.yaml", "exclude: ^trails/two/.*«\\.»trail\\.yaml$"),
+        (".yamllint", "ignore: |\n  build\n  trails/two/**/@ANY\n"),
+        (".github/labeler.yml", "e2e:\n  - 'trails/two/**/@ANY'"),
+        (
+            ".buildkite/pipeline.yml",
+            "- command: trailblaze run trails/two/pay/«{{matrix}}.»trail.yaml -d {{matrix}}\n"
+            "  matrix: [android, ios]",
+        ),
+        ("src/ATest.kt", 'fun go(p: String) = rule.runFromAsset(p)\nfun pay() = go("@DROID")'),
         ("Jenkinsfile", "sh 'trailblaze run⟦ --device ios⟧ @IOS'"),
         ("fastlane/Fastfile", 'sh("trailblaze run⟦ --device ios⟧ ../@IOS")'),
         ("Dockerfile", "RUN trailblaze run⟦ --device ios⟧ @IOS"),
@@ -181,6 +190,7 @@ def test_other_files_are_repaired(path, text):
             "a.kts",
             'val all = fileTree("trails/one") {\n  include("**/@ANY")\n}\nall.map { it.name }',
         ),
+        ("a.kts", 'copy {\n  from("trails/one") { include("**/@ANY") }\n  rename { it }\n}'),
         ("a.kts", 'val t = file("@RATE")\nprintln(t.readText())'),
         ("src/ATest.kt", 'rule.runFromAsset("@IOS")'),
         ("src/ATest.kt", 'rule.runFromAsset("@BLAZE")'),

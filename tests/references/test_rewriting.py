@@ -247,3 +247,13 @@ def test_a_script_edited_during_the_search_stops_the_whole_run(tree, run, monkey
 def test_an_old_id_breaks_only_what_runs(path, text, impact):
     (found,) = OldIds({"shop/ios/cart": "shop/cart"}).review(path, text)
     assert found.impact == impact
+
+
+@pytest.mark.parametrize(
+    ("arguments", "breaks"),
+    [("trails/", True), ("trails/pay --all-devices", True), ("trails -d web", False), ("x", False)],
+)
+def test_a_directory_breaks_only_if_another_skip_would_skip_it(tree, run, arguments, breaks):
+    skipped = {OLD: "- config: {skip: Flaky}\n" + trail(1), "trails/pay/web.trail.yaml": trail(2)}
+    tree({**skipped, "a.sh": f"trailblaze run {arguments}\n"})
+    assert bool(stale(run("convert", "--format", "json"))) == breaks

@@ -89,6 +89,7 @@ if [[ -n "$device" ]]; then cmd+=(--device "$device"); fi
         f"find trails/two -name '@ANY' | xargs -n1 dirname | sort -u | xargs {RUN} -d ios",
         f"ls trails/one/*/@ANY | sed 's|/[^/]*$||' | xargs {RUN}",
         f'for t in $(ls trails/two); do {RUN} "trails/two/$t/«ios.»trail.yaml" -d ios; done',
+        f'all=(trails/one/*/@ANY)\n{RUN} "${{all[@]:0:5}}"',
         f"{RUN}{LLM} @BLAZE --device ios",
         f"{RUN} @BLAZE -d ios --no-use-recorded-steps",
         f"{RUN}⟦ --no-use-recorded-steps⟧ @BLAZE -d ios --save-recording",
@@ -151,7 +152,7 @@ def test_a_filter_of_whole_tests_is_repaired(text):
         (f"go() {{ {RUN} $1; }}\ngo @DROID\ngo trails/two/cart/ios.trail.yaml", "no longer"),
         (f"{RUN} @IOS -d android", "another platform"),
         (f"{RUN} @IOS -d ios/A,ios/B", "no longer chooses"),
-        (f'{RUN} @IOS "$@"', "command of its own, with --device ios"),
+        (f'{RUN} @IOS "$@"', "needs --device ios"),
         (f"{RUN} @IOS flows/smoke.trail.yaml", "command of its own"),
         (f'{RUN} "${{1:-@IOS}}"', "command of its own"),
         (f'{RUN} @IOS ${{D:+--device "$D"}}', "no longer chooses"),
@@ -227,6 +228,11 @@ def test_a_path_is_followed_into_the_script_that_gets_it():
     assert_breaks("a.sh", script, "--device ios", others={"ci/go.sh": f'{RUN} "$1"'})
     by_name = {"ci/go.sh": f"{RUN} $1 -d $(basename $1 | cut -d. -f1)"}
     assert_breaks("a.sh", "ci/go.sh @RATE", "file's name", others=by_name)
+
+
+def test_a_program_of_the_repository_that_parses_the_file_is_a_break():
+    others = {"lint.py": "print(yaml.safe_load(open(sys.argv[1]))[0])"}
+    assert_breaks("a.sh", "python3 lint.py @RATE", "format changes", others=others)
 
 
 def test_a_list_is_followed_into_the_script_that_reads_it():

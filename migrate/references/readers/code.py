@@ -62,6 +62,7 @@ _PURPOSES = {
     ),
     Purpose.COPY: re.compile(r"(?i)\bcopy(?:To|File|FileSync|-item)\b|\bcp\b|\ACOPY |\bfrom\b"),
 }
+_RENAMES = re.compile(r"\b(?:rename|eachFile)\b")
 _LOOP = re.compile(r"\b(?:each\w*|forEach|for|map|collect)\b")
 _NAMED = re.compile(r"(\w+)(?:: *[\w<>?]+)? *=(?![=>])")
 _SENTENCE_BEFORE = re.compile(r"(?<![\w$./-])(?:[A-Za-z]{2,}|a)[,.:]? +[`(\\']*\Z")
@@ -156,7 +157,7 @@ class CodeReader:
 
         purposes = [purpose for purpose, cue in _PURPOSES.items() if cue.search(words)]
         is_filter = bool(_FILTERS.search(before))
-        if _CUTS.search(before):
+        if _CUTS.search(before) or (is_filter and self._renames_copies(statement)):
             purposes = [Purpose.NAME]
         elif purposes == [Purpose.COPY] and not (
             isinstance(selector, Pattern) and selector.is_exact
@@ -166,7 +167,7 @@ class CodeReader:
             self._reading.add(purposes[0], [selector])
         elif is_followed:
             return
-        elif "runFromAsset" in words:
+        elif "runFromAsset" in self._file.code:  # also through a helper of the test class
             self._read_asset_run(selector, span)
         elif call := self._call_within(reach):
             self._reading.uses.append(Use(Purpose.RUN, (selector,), call))
@@ -174,6 +175,10 @@ class CodeReader:
             self._reading.add(Purpose.FILTER, [selector])
         else:
             self._reading.add(Purpose.OTHER, [selector])
+
+    def _renames_copies(self, statement: Span) -> bool:
+        """Return whether the Gradle task that a statement is in gives its files other names."""
+        return bool(_RENAMES.search(self._brackets, *self._block(statement)))
 
     def _read_asset_run(self, selector: Selector, span: Span) -> None:
         """The JUnit rule runs a trail on an Android device, with its recordings."""

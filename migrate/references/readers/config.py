@@ -112,7 +112,7 @@ class _ConfigReader:
         elif key in ("filters", "yaml.schemas") and value.entries:
             for _, entries in value.entries:
                 self._read_filter(entries, scope, at_any_depth=True)
-        elif _FILTER_KEYS.fullmatch(key) and is_list_of_scalars:
+        elif is_list_of_scalars and (_FILTER_KEYS.fullmatch(key) or "labeler" in self._file.name):
             self._read_filter(value, scope, at_any_depth=not key.startswith("paths"))
         elif key == "path" and is_list_of_scalars and "*" in (value.text or ""):  # an artifact
             self._read_filter(value, scope, at_any_depth=False)
@@ -173,7 +173,7 @@ class _ConfigReader:
         expressions = dict(scope.expressions)
         for name, text in combination.items():
             for prefix in ("matrix.", "parameters."):
-                expressions[prefix + name] = text
+                expressions[(prefix + name).rstrip(".")] = text
         scope = replace(scope, expressions=expressions)
         variables = dict(scope.variables)
         if not node.get("strategy", "matrix", "include"):  # GitLab's and Azure's are variables
@@ -195,6 +195,8 @@ class _ConfigReader:
         matrix = job.get("strategy", "matrix") or job.get("parallel", "matrix") or job.get("matrix")
         if matrix is None:
             return [{}]
+        if matrix.items and matrix.items[0].text:  # Buildkite's single list
+            return [{"": value} for value in self._scalars(matrix)]
         combinations: list[Expressions] = []
         for table in matrix.items or [matrix]:
             combinations += islice(self._product(table), MOST_ALTERNATIVES * 4)

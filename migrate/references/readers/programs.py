@@ -43,6 +43,7 @@ _SPEAKERS = re.compile(
 _TAKES_DIRECTORY = re.compile(
     r"\As(.)\\?/\[\^/\](?:\*|\\?\+)\$\1\1\Z|\A\{ *print \$\(NF ?- ?1\) *\}\Z"
 )
+_LOADS_YAML = re.compile(r"(?i)\byaml(?:\(.*\))?\.(?:safe_)?(?:load|parse)")
 _XARGS_OPTIONS_WITH_VALUE = ("-n", "-P", "-I", "-L", "-d", "-a", "-s", "-j", "--jobs")
 
 
@@ -235,8 +236,18 @@ def _run_unknown(
             arguments.append(Operand.of(word.spellings[0][option.end() :]))
         else:
             arguments.append(word)
+    if shell.select(arguments) and _parses_yaml(shell, words[:2]):
+        shell.use(Purpose.CONTENT, arguments)
     shell.use(Purpose.OTHER, arguments + (stdin or []))
     return shell.print_unknown()
+
+
+def _parses_yaml(shell: Shell, words: Words) -> bool:
+    """Return whether a command is one of the repository's own programs, and loads YAML."""
+    for word in words:
+        if not word.select() and _LOADS_YAML.search(shell.read_file(word) or ""):
+            return True
+    return False
 
 
 def _print(name: str, arguments: Words) -> Words:

@@ -444,7 +444,8 @@ class Shell:
                 self.variables[part.name] = values
         if values is None:
             values = [Operand.of_variable(part.name)]
-        if part.operator[-1] in "-=?" or part.name == ARGUMENTS:
+        is_slice = part.operator == ":" and "-" not in argument.text  # as in ${all[@]:0:5}
+        if part.operator[-1] in "-=?" or part.name == ARGUMENTS or is_slice:
             return values
         return [self._cut(value, part.operator, argument) for value in values]
 
