@@ -16,6 +16,7 @@ from migrate.cli import BROKEN, FAILED
 from migrate.findings import Finding
 from migrate.report.escape import escape_controls, escape_line
 from migrate.report.outcome import Outcome
+from migrate.report.privacy import PUBLISHED_FORMATS, withhold_private_text
 
 _PATCH_COLORS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -45,6 +46,8 @@ def report_and_exit(outcome: Outcome, format: str | None, *, verbose: bool) -> N
     """Print the report and exit. Under `--diff` stdout is the patch's, so it goes to stderr."""
     stream = sys.stderr if outcome.mode == "diff" else sys.stdout
     format = format or report.choose_default_format()
+    if format in PUBLISHED_FORMATS:
+        outcome = withhold_private_text(outcome)
     text = report.render(outcome, format, verbose=verbose, color=wants_color(stream))
     click.echo(text, stream, nl=not text.endswith("\n"), color=True)
     click.get_current_context().exit(outcome.exit_code)

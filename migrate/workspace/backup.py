@@ -113,7 +113,7 @@ def _write(place: Path, originals: Mapping[str, Original], root: Path) -> Path:
         with open(descriptor, "wb") as file:
             _write_zip(file, originals, root)
         disk.sync(staged)
-        os.replace(staged, place)
+        os.replace(staged, str(place))
     except BaseException:
         disk.discard([staged])
         raise

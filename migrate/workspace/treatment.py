@@ -41,10 +41,14 @@ class Treatment:
         return self.attributes.get("filter")
 
     @property
-    def is_private(self) -> bool:
-        """Whether the file's text may be something that the repository does not show."""
+    def has_hidden_text(self) -> bool:
+        """Whether a commit may have another text than the disk: an encrypted or an older one."""
         may_be_encrypted = self.filter not in (None, "lfs")
-        return self.is_ignored or self.is_overlooked or may_be_encrypted
+        return self.is_overlooked or may_be_encrypted
+
+    @property
+    def is_private(self) -> bool:
+        return self.is_ignored or self.has_hidden_text
 
 
 class GitView:

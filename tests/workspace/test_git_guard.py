@@ -309,3 +309,20 @@ def test_without_git_a_filter_still_counts(tree, holds, monkeypatch):
     commit(tree(PAY | {".gitattributes": "ios.trail.yaml filter=crypt\n"}))
     monkeypatch.setenv("PATH", "")
     assert "Make git treat them alike" in holds()
+
+
+@pytest.mark.parametrize("format", ["markdown", "html", "sarif", "github"])
+@pytest.mark.parametrize("command", [["convert", "--dry-run"], ["verify", "--against", "HEAD"]])
+def test_a_published_report_quotes_no_encrypted_file(tree, run, format, command):
+    def typing(word):
+        return f"- prompts:\n    - step: Type {word}\n- tools:\n    - {word}: {{}}\n"
+
+    tests = {IOS: typing("hunter2"), "u/ios.trail.yaml": typing("harmless")}
+    commit(tree(tests | {".gitattributes": "t/** filter=crypt\n"}))
+    if command[0] == "verify":
+        run("convert")
+        for path in (NEW, "u/trail.yaml"):
+            Path(path).write_text(Path(path).read_text().replace("Type", "Enter"))
+    assert "hunter2" in run(*command, "--verbose").stdout
+    report = run(*command, "--format", format).stdout
+    assert ("harmless" in report, "hunter2" in report) == (True, False)

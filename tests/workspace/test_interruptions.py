@@ -165,7 +165,9 @@ def test_all_is_written_and_synced_before_anything_is_deleted(tree, run, monkeyp
 
     intercept(monkeypatch, note)
     run("convert")
-    assert seen[:3] == ["sync file", "replace trail.yaml", "sync directory"]
+    (backup,) = [step for step in seen if step.startswith("replace backup-")]
+    assert seen[:4] == ["sync file", backup, "sync directory", "sync directory"]
+    assert seen[4:7] == ["sync file", "replace trail.yaml", "sync directory"]
     assert seen.index("unlink ios.trail.yaml") < seen.index("unlink ios-ipad.trail.yaml")
 
 

@@ -53,7 +53,7 @@ def test_a_path_takes_the_spelling_of_its_directory(tree, run, forgiving_disk, t
     trails = {f"{here}/{name}/ios.trail.yaml": trail(1) for name in ("new", "old")}
     commit(tree(trails | {"ci.sh": f"run {here}/new/ios.trail.yaml\n"}))
     flags = typed, "--exclude", f"/{here}/old"
-    assert "ci.sh:1" in run("convert", *flags).stdout
+    assert "Fixed the references in 1 file" in run("convert", *flags).stdout
     assert sorted(files(here)) == ["new/trail.yaml", "old/ios.trail.yaml"]
     assert "verified 1 trail" in run("verify", *flags, "--against", "HEAD").stdout
 
@@ -99,7 +99,8 @@ def macos(monkeypatch):
 def test_macos_flushes_the_drive_once_between_phases(tree, run, macos):
     tree(TWO)
     assert run("convert").exit_code == 0
-    assert macos == ["flush", "replace", "replace", "flush", "unlink", "unlink"]
+    # The first is for the backup.
+    assert macos == ["flush", "flush", "replace", "replace", "flush", "unlink", "unlink"]
 
 
 @pytest.mark.parametrize(("failure", "code"), [(errno.ENOTSUP, 0), (errno.EIO, 2)])
