@@ -22,6 +22,7 @@ from migrate.report.summary import (
     NOUNS,
     suggest_commands,
     word_alarms,
+    word_backup,
     word_outlook,
     word_repository,
     word_summary,
@@ -60,6 +61,7 @@ def render(outcome: Outcome) -> str:
         # These sentences are ours, and `format_code` escapes the paths in them.
         alarms=list(map(Markup, word_alarms(outcome, format_code))),
         outlook=Markup(word_outlook(outcome, format_code)),
+        backup=Markup(word_backup(outcome, format_code)),
         target=Markup(word_target(outcome, format_code)),
         repositories=repositories,
         groups=groups,

@@ -34,6 +34,7 @@ from migrate.report.summary import (
     select_units,
     suggest_commands,
     word_alarms,
+    word_backup,
     word_outlook,
     word_repository,
     word_summary,
@@ -92,6 +93,7 @@ def _format_verdict(outcome: Outcome) -> str:
     verdict = reach_verdict(outcome)
     lines = [f"## {_VERDICT_SIGNS[verdict.code]} {verdict.text}", ""]
     sentences = [word_target(outcome, format_code), *word_summary(outcome)]
+    sentences.append(word_backup(outcome, format_code))
     lines.append(" ".join([f"**trail-migrate {outcome.command}:**", *filter(None, sentences)]))
     for alarm in word_alarms(outcome, format_code):
         lines.append(f"- {alarm}")

@@ -108,9 +108,17 @@ def word_target(outcome: Outcome, code: Style, path: Style = str) -> str:
     return f"Target {outcome.target}, from {place}, which pins Trailblaze {pin.version}."
 
 
+def word_backup(outcome: Outcome, code: Style, path: Style = str) -> str:
+    """Return the sentence that names the backup, or "" if there is none."""
+    if outcome.backup is None:
+        return ""
+    return f"The originals that git cannot restore are in {code(path(outcome.backup))}."
+
+
 def word_repository(outcome: Outcome, code: Style, path: Style = str) -> str:
     """Return what a batch's row says of one repository, after its verdict."""
     sentences = [word_target(outcome, code, path), *word_summary(outcome)]
+    sentences.append(word_backup(outcome, code, path))
     return " ".join(filter(None, sentences))
 
 

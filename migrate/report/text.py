@@ -14,6 +14,7 @@ from migrate.report.outcome import Outcome
 from migrate.report.summary import (
     suggest_commands,
     word_alarms,
+    word_backup,
     word_outlook,
     word_repository,
     word_summary,
@@ -61,6 +62,9 @@ class _TextReport:
         if target:
             lines.append(target)
         lines += word_summary(self.outcome)
+        backup = word_backup(self.outcome, str, self._spell_path)
+        if backup:
+            lines.append(backup)
         for alarm in word_alarms(self.outcome, str, self._spell_path):
             lines.append(click.style(alarm, fg="red"))
         lines += self._format_repositories()

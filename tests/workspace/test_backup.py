@@ -75,12 +75,14 @@ def test_a_filter_may_hide_an_edit_from_git(tree, backup_of):
     assert unzip(backup_of("convert")) == {IOS: "# local\n" + trail(2)}
 
 
-def test_outside_git_it_is_in_the_cache_and_the_report_names_it(tree, run, monkeypatch):
+@pytest.mark.parametrize("format", ["text", "markdown", "html", "github"])
+def test_outside_git_it_is_in_the_cache_and_the_report_names_it(tree, run, monkeypatch, format):
     monkeypatch.setenv("TRAIL_MIGRATE_CACHE", "cache")
     tree(PAY)
-    run("convert")
+    report = run("convert", "--format", format).stdout
     (backup,) = Path("cache").iterdir()
     assert unzip(backup) == PAY
+    assert backup.name in report
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems have their own place")
