@@ -8,6 +8,7 @@ are CPU seconds of the whole command with `--jobs 1`, less those of the same com
 from __future__ import annotations
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -85,6 +86,25 @@ def make_half_migrated_bundle(size: int) -> Files:
     }
 
 
+def make_bundle_of_many_devices(size: int) -> Files:
+    """Return `ios` and its models, of which every other one is reworded and has a step more."""
+    models = [f"ios-model{number}" for number in range(size)]
+    files = {
+        "new/trail-migrate.toml": f"classifier = {json.dumps(models)}\n",
+        "new/ios.trail.yaml": make_legacy_trail(20),
+    }
+    for model in models[::2]:
+        files[f"new/{model}.trail.yaml"] = make_legacy_trail(20)
+    for model in models[1::2]:
+        files[f"new/{model}.trail.yaml"] = make_legacy_trail(21, "Go to page {}")
+    return files
+
+
+def make_trail_with_late_typo(size: int) -> Files:
+    """Return a trail whose last line is not YAML. 28,000 steps are about 3 MB."""
+    return {"new/ios.trail.yaml": make_legacy_trail(size) + "    - step: [Pay\n"}
+
+
 CASES = (
     GrowthCase("check, unknown waypoints", 800, ("check",), make_misspelt_waypoints),
     GrowthCase(
@@ -93,6 +113,8 @@ CASES = (
     GrowthCase("convert, a run of comment lines", 4000, ("convert",), make_commented_bundle),
     GrowthCase("convert, reworded steps", 1000, ("convert",), make_reworded_bundle),
     GrowthCase("convert, into an existing trail", 1000, ("convert",), make_half_migrated_bundle),
+    GrowthCase("convert, devices in a bundle", 40, ("convert",), make_bundle_of_many_devices),
+    GrowthCase("convert, a typo on the last line", 7000, ("convert",), make_trail_with_late_typo),
 )
 
 

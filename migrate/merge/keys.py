@@ -12,7 +12,7 @@ from typing import Generic, NamedTuple
 
 from migrate.conversion import Options
 from migrate.ledger import Ledger
-from migrate.lineage import GENERIC_NAMES, USUAL_CLASSIFIERS, Lineage
+from migrate.lineage import ALL, GENERIC_NAMES, USUAL_CLASSIFIERS, Lineage
 from migrate.pairing.track import Body, Part, Track
 from migrate.source import Node
 
@@ -273,14 +273,18 @@ def _simpler_maps(
     """Yield each map that is one step more collapsed, the best first."""
     movable = [key for key, body in keyed.items() if not body.written]
 
-    # A key that repeats its ancestor's value can go.
+    # A key that repeats its ancestor's value can go. Mostly all of them can, which saves a round
+    # for each.
+    rest = dict(keyed)
     for key in movable:
-        rest = dict(keyed)
-        body = rest.pop(key)
-        ancestor = lineage.winner(rest, key)
-        if ancestor and rest[ancestor].value == body.value:
-            rest[ancestor] = rest[ancestor].joined(body)
-            yield rest
+        _fold_into_ancestor(rest, key, lineage)
+    if len(rest) < len(keyed):
+        yield rest
+        for key in movable:
+            rest = dict(keyed)
+            _fold_into_ancestor(rest, key, lineage)
+            if key not in rest:
+                yield rest
 
     # Siblings with one value can share their parent's key.
     for parent, keys in _equal_siblings(keyed, movable, lineage):
@@ -290,6 +294,13 @@ def _simpler_maps(
             body = body.joined(rest.pop(key))
         rest[parent] = body
         yield rest
+
+
+def _fold_into_ancestor(keyed: dict[str, Body[Part]], key: str, lineage: Lineage) -> None:
+    """Remove the key if it would inherit an equal value."""
+    others = [name for name in (*lineage.device_chain(key), ALL) if name != key and name in keyed]
+    if others and keyed[others[0]].value == keyed[key].value:
+        keyed[others[0]] = keyed[others[0]].joined(keyed.pop(key))
 
 
 def _equal_siblings(

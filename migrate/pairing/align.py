@@ -39,7 +39,7 @@ def align(tracks: Sequence[Track], comparer: StepComparer) -> list[Row]:
     if _may_have_missed_a_link(best):
         # "Pay" and "Place the order" may be too unlike to join until a later file brings "Pay for
         # the order". So each file is taken out, and added again last.
-        for track in tracks:
+        for track in _list_uniquely_worded(tracks):
             best = min(best, _add_track(_remove_track(best, track), track, comparer), key=len)
     if best is rows:
         return rows
@@ -127,6 +127,16 @@ def _may_have_missed_a_link(rows: Sequence[Row]) -> bool:
             if _count_wordings(row) > 1 or _count_wordings(neighbour) > 1:
                 return True
     return False
+
+
+def _list_uniquely_worded(tracks: Sequence[Track]) -> list[Track]:
+    """Return the tracks, without those of many that repeat an earlier one's texts."""
+    if len(tracks) <= _MOST_TRACKS_TO_PERMUTE:
+        return list(tracks)
+    by_texts: dict[tuple[str, ...], Track] = {}
+    for track in tracks:
+        by_texts.setdefault(tuple(step.text for step in track.steps), track)
+    return list(by_texts.values())
 
 
 def _restore_order(rows: Sequence[Row], tracks: Sequence[Track]) -> list[Row]:

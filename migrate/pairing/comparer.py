@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from migrate.conversion import Options
@@ -68,6 +70,19 @@ EQUAL = Fit(EQUAL_WEIGHT)
 FORBIDDEN = Fit(-EQUAL_WEIGHT, allowed=False)
 
 
+@dataclass(slots=True)
+class _RowDigest:
+    """A row's members without repeats, so that a step is not held against 100 equal ones.
+
+    A row only gains members, so each part is caught up from the count that it has read.
+    """
+
+    identities: set[Hashable] = field(default_factory=set)
+    identified: int = 0
+    distinct: dict[tuple[str, Evidence], Step] = field(default_factory=dict)  # by name and evidence
+    weighed: int = 0
+
+
 class StepComparer:
     """Compares the steps of one merge, and reads the evidence of each at most once.
 
@@ -83,6 +98,7 @@ class StepComparer:
         self.options = options
         self.written = written
         self._plain_texts = find_plain_texts(tracks, options.lineage)
+        self._digests: dict[Row, _RowDigest] = defaultdict(_RowDigest)
         self._evidence: dict[Step, Evidence] = {}
         self._same_groups: dict[str, list[frozenset[str]]] = {}  # those of `same`, by each text
         for group in options.same:
@@ -114,6 +130,22 @@ class StepComparer:
         if self._same_groups:
             return (*self._same_groups.get(self.name_of(step), ()), *identities)
         return identities
+
+    def identities_in(self, row: Row) -> set[Hashable]:
+        """Return what any of the row's members is known by."""
+        digest = self._digests[row]
+        for member in islice(row.members.values(), digest.identified, None):
+            digest.identities.update(self.identities_of(member))
+        digest.identified = len(row.members)
+        return digest.identities
+
+    def list_distinct_members(self, row: Row) -> list[Step]:
+        """Return the row's members, but only one of those that say and do the same."""
+        digest = self._digests[row]
+        for member in islice(row.members.values(), digest.weighed, None):
+            digest.distinct.setdefault((self.name_of(member), self.evidence_of(member)), member)
+        digest.weighed = len(row.members)
+        return list(digest.distinct.values())
 
     def names_apart_from(self, step: Step) -> set[str]:
         """Return the names of the steps that the user says this one is not."""
@@ -147,6 +179,7 @@ class StepComparer:
     def forget(self, step: Step) -> None:
         """Drop a step's evidence, because its text has changed."""
         self._evidence.pop(step, None)
+        self._digests.clear()
 
     def fit(self, row: Row, step: Step, binding: bool = True) -> Fit:
         """Return how well the step fits the row.
@@ -154,13 +187,12 @@ class StepComparer:
         A `binding` step must run as it did: if the LLM runs it, it joins no row that must keep
         another prompt.
         """
-        members = row.members.values()
+        members = self.list_distinct_members(row)
         apart = self.names_apart_from(step)
         if apart and any(self.name_of(member) in apart for member in members):
             return FORBIDDEN
         allowed = not (binding and row.would_change_prompt(step))
-        identities = set(self.identities_of(step))
-        if any(not identities.isdisjoint(self.identities_of(member)) for member in members):
+        if not self.identities_in(row).isdisjoint(self.identities_of(step)):
             return EQUAL if allowed else FORBIDDEN
 
         is_source = not binding or self._is_source(row, step)
@@ -186,7 +218,7 @@ class StepComparer:
         If the user says that "Star it" is "Flag it", either stands in for the other. So a third
         file's "Star the message" is not kept out for looking like "Flag it".
         """
-        members = list(row.members.values())
+        members = self.list_distinct_members(row)
         stand_ins = [members]
         for member in members:
             name = self.name_of(member)
@@ -200,6 +232,8 @@ class StepComparer:
 
         It was if that has no recording yet, or has these very calls.
         """
+        if not self.written:
+            return False
         for track, member in row.members.items():
             if track.role == "existing":
                 recordings = [body.value for body in self.written[member].values() if body.value]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, groupby
 from typing import NamedTuple
@@ -78,7 +78,7 @@ def _find_in_stretch(
 ) -> Iterator[_Doubt]:
     """Yield the doubts among rows that each lack some file: at most one for any two rows."""
     asked = set()
-    for track, other in combinations(tracks, 2):
+    for track, other in combinations(_list_distinct_tracks(rows, tracks, comparer), 2):
         for mine, theirs in _find_doubtful_rows(rows, track, other, comparer):
             first, last = sorted((mine, theirs))
             if (first, last) in asked or not _could_join(rows[first : last + 1], comparer):
@@ -90,6 +90,20 @@ def _find_in_stretch(
                 yield _Doubt(other, other_step, track, step)
             else:
                 yield _Doubt(track, step, other, other_step)
+
+
+def _list_distinct_tracks(
+    rows: Sequence[Row], tracks: Sequence[Track], comparer: StepComparer
+) -> list[Track]:
+    """Return the first of each set of tracks that say and do the same in these rows."""
+    distinct: dict[Hashable, Track] = {}
+    for track in tracks:
+        steps = []
+        for at, row in enumerate(rows):
+            if track in row.members:
+                steps.append((at, comparer.evidence_of(row.members[track])))
+        distinct.setdefault(tuple(steps), track)
+    return list(distinct.values())
 
 
 def _find_doubtful_rows(

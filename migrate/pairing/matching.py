@@ -103,9 +103,8 @@ def _find_equal_rows(
     """Return, for each step, the mask of the rows that it is equal to and may join."""
     rows_with: dict[Hashable, int] = defaultdict(int)
     for index, row in enumerate(rows):
-        for member in row.members.values():
-            for identity in comparer.identities_of(member):
-                rows_with[identity] |= 1 << index
+        for identity in comparer.identities_in(row):
+            rows_with[identity] |= 1 << index
     masks = []
     for step in steps:
         mask = 0
@@ -136,7 +135,7 @@ def _exclude_apart(
     """Keep each step out of the rows that the user says it is not."""
     rows_with: dict[str, int] = defaultdict(int)
     for index, row in enumerate(rows):
-        for member in row.members.values():
+        for member in comparer.list_distinct_members(row):
             rows_with[comparer.name_of(member)] |= 1 << index
     for index, step in enumerate(steps):
         for name in comparer.names_apart_from(step):
@@ -191,9 +190,11 @@ def _find_landmarks(
     """
     rows_with: dict[Hashable, int] = defaultdict(int)
     for index, row in enumerate(rows):
-        for member in row.members.values():
-            for clue in (*comparer.identities_of(member), *comparer.evidence_of(member).roots):
-                rows_with[clue] |= 1 << index
+        clues = set(comparer.identities_in(row))
+        for member in comparer.list_distinct_members(row):
+            clues |= comparer.evidence_of(member).roots
+        for clue in clues:
+            rows_with[clue] |= 1 << index
     masks = []
     for step in steps:
         found = [rows_with[clue] for clue in comparer.identities_of(step) if clue in rows_with]

@@ -68,6 +68,8 @@ def _with_code(found: Finding, code: str, is_excused: bool) -> Finding:
 
 def _tags_gained(comparison: DeviceComparison) -> Deviation | None:
     """Return the tags that the device has from another device's file, if there are any."""
+    if _tags_of(comparison.result) <= _tags_of(comparison.device.source):
+        return None
     foreign = set()
     for source in comparison.sources:
         foreign |= _tags_of(source)
