@@ -16,7 +16,7 @@ from migrate.proof.config import lost_config
 from migrate.proof.explain import failure, frozen, shown
 from migrate.proof.upgrades import dropped_values, is_upgraded_among
 from migrate.source import Document, Node
-from migrate.source.data import Place, mapping, sequence
+from migrate.source.data import Place, mapping, sequence, words
 
 _SAID_ANOTHER_WAY = ("platform", "autoSatisfied")  # by a classifier key, and by `[]`
 _NOTES = ("reason", "reasoning")  # what the recorder writes into a call
@@ -36,7 +36,7 @@ def find_losses(
     result = _as_one_file(new)
     found = lost_comments(old, result)
     has_errors = any(change.severity == "error" for change in changes)
-    if has_errors or not circumstances.seeks_lost_values:
+    if has_errors:
         return found
     values = list(lost_config(old, new, options.drop_unused))
     if options.drop_unused:
@@ -65,7 +65,7 @@ def lost_values(old: Sequence[Document], result: Document) -> list[Finding]:
         return []
 
     for source in old:
-        missing -= dropped_values(source)
+        missing -= dropped_values(source) | _implied_in_args(source)
     # A value may be spelled anew, or have become a key, as in `trailhead: toolName`.
     spellings = {_letters_of(value) for value in kept.union(_keys_in(result.data))}
     missing = {value for value in missing if _letters_of(value) not in spellings}
@@ -80,6 +80,22 @@ def lost_values(old: Sequence[Document], result: Document) -> list[Finding]:
                 message = f"{name} {shown(node.data)} is not in {result.name}"
                 found.append(node.finding("value-lost", f"{message}, not even as a comment."))
     return found
+
+
+def _implied_in_args(source: Document) -> set[str]:
+    """Return the values under a trail's `args` that say only what holds without them.
+
+    An argument is a string unless it has another type, and is `required` unless it has a default.
+    So `a: {type: string, required: true}` is `a: {}`, and either file's spelling may be kept.
+    """
+    holder = source.data
+    if sequence(holder):  # a legacy trail, whose config is its first item
+        holder = holder[0]
+    args = mapping(mapping(mapping(holder).get("config")).get("args"))
+    implied = set()
+    for argument in args.values():
+        implied |= {"string", words(mapping(argument).get("required"))}
+    return implied
 
 
 def _as_one_file(files: Sequence[Document]) -> Document:

@@ -243,7 +243,7 @@ class _TrailCase:
         comparison = DeviceComparison(device, result, self._options, self._sources)
         found = judge_device(comparison, self._circumstances.reported)
         runs_the_same = all(each.severity != "error" for each in found)
-        if runs_the_same and self._circumstances.seeks_lost_values:
+        if runs_the_same:
             found += rewordings(comparison)
         return found
 

@@ -195,6 +195,9 @@ class Editor:
         if not comments:
             return
         start = line_start(self._text, node.start)
+        # In flow style, that line may open with the end of a scalar, which a comment would join.
+        while scalar_node := _find_scalar_around(self.document.root, start):
+            start = line_start(self._text, scalar_node.start)
         before = self._text[start : node.start]
         margin = " " * (len(before) - len(before.lstrip(" ")))
         self.splice(start, start, "".join(f"{margin}{comment}\n" for comment in comments))
@@ -393,6 +396,16 @@ class Editor:
             if self._has_changed_children(child):
                 return True
         return False
+
+
+def _find_scalar_around(node: Node, offset: int) -> Node | None:
+    """Return the node with a scalar value that starts before the offset and ends after it."""
+    if isinstance(node.data, str):
+        return node
+    index = bisect_left(node.children, offset, key=lambda child: child.start)
+    if index > 0 and offset < node.children[index - 1].end:
+        return _find_scalar_around(node.children[index - 1], offset)
+    return None
 
 
 def _close_gap(before: str, after: str) -> str:

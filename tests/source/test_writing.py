@@ -48,3 +48,10 @@ def test_the_last_setting_can_go_as_a_trailhead_arrives(top, config, steps):
     result = convert_texts({"t/trail.yaml": top + config + steps, "t/ios.trail.yaml": legacy})
     assert result.ok, result.findings
     assert list(read_text("x", result.files["t/trail.yaml"]).data) == ["trailhead", "trail"]
+
+
+def test_a_comment_goes_above_a_scalar_that_reaches_into_its_line():
+    document = read_text("x", "a:\n  [{b: 'one\n    two'}, {c: 3}]\n")
+    editor = Editor(document)
+    editor.annotate_line(document.root["a"].children[1], ["# About c"])
+    assert editor.result() == "a:\n  # About c\n  [{b: 'one\n    two'}, {c: 3}]\n"
