@@ -18,6 +18,7 @@ from migrate.settings.table import Settings
 from migrate.workspace.discover import Selection, passed_over
 from migrate.workspace.git_guard import hold_for_git, repair_git_rules
 from migrate.workspace.guards import protect_links
+from migrate.workspace.submodule_guard import hold_upgrades_of_unseen_tools
 from migrate.workspace.junit_guard import hold_for_junit
 from migrate.workspace.keep_sources import keep_sources, mirror
 from migrate.workspace.plan import Plan
@@ -57,6 +58,7 @@ def make_plan(
 def _run_later_stages(tree: Tree, settings: Settings) -> None:
     # `--keep-legacy` filters after each stage that deletes, so that the next sees what stays.
     keeps_sources = settings.keep_legacy and tree.in_place
+    hold_upgrades_of_unseen_tools(tree)
     layout = read_layout(tree.selection, settings)
     if layout:
         upgrade_tool_files(tree, layout, settings)

@@ -61,6 +61,26 @@ def locate(top: Path, *option: str) -> Path:
     return Path(os.path.normpath(top / run(top, ["rev-parse", *option]).removesuffix("\n")))
 
 
+def list_superprojects(top: Path) -> list[Path]:
+    """Return the work tree of which this one is a submodule, if any, and so on outward."""
+    outer = work_tree(top.parent)
+    if outer is None or outer == top or top not in list_submodules(outer):
+        return []
+    return [outer, *list_superprojects(outer)]
+
+
+def list_submodules(top: Path) -> list[Path]:
+    """Return the directories of a work tree's submodules, checked out or not."""
+    if not os.path.isfile(top / ".gitmodules"):
+        return []
+    arguments = ["config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$"]
+    try:
+        entries = query(top, arguments)
+    except GitError:
+        return []
+    return [top / entry.partition("\n")[2] for entry in entries]
+
+
 def head(top: Path) -> str | None:
     """Return the id of the commit that is checked out, if git knows of one."""
     try:

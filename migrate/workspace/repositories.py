@@ -78,26 +78,6 @@ def find_project(directory: Path) -> Path:
     return directory
 
 
-def list_superprojects(top: Path) -> list[Path]:
-    """Return the work tree of which this one is a submodule, if any, and so on outward."""
-    outer = git.work_tree(top.parent)
-    if outer is None or outer == top or top not in list_submodules(outer):
-        return []
-    return [outer, *list_superprojects(outer)]
-
-
-def list_submodules(top: Path) -> list[Path]:
-    """Return the directories of a work tree's submodules, checked out or not."""
-    if not os.path.isfile(top / ".gitmodules"):
-        return []
-    arguments = ["config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$"]
-    try:
-        entries = git.query(top, arguments)
-    except git.GitError:
-        return []
-    return [top / entry.partition("\n")[2] for entry in entries]
-
-
 def _find_outermost(directory: Path, walked: set[Path]) -> Path:
     for parent in reversed(directory.parents):
         if parent in walked and git.work_tree(parent) == git.work_tree(directory):

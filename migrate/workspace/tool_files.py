@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from migrate.workspace import git
 from migrate.workspace.files import read_content
 from migrate.workspace.scan import walk
 
-_PATTERNS = ("*.tool.yaml", "*.shortcut.yaml", "*.trailhead.yaml", "*tools/*.yaml", "*tools/*.ts")
+_SUFFIXES = (".yaml", ".ts")
 # The directories that mark the top of a workspace, the surest first.
 _WORKSPACE_SIGNS = ("trails/config", "trailblaze-config", "trailmaps", "packs")
 
@@ -34,7 +34,9 @@ class _ToolFileReader:
 
     def read_all(self) -> dict[str, bytes]:
         contents = {}
-        for top in set(map(_find_workspace, self.directories)):
+        for workspace in set(map(_find_workspace, self.directories)):
+            # Trails in a submodule may call the tools of the repository around it.
+            *_, top = workspace, *git.list_superprojects(workspace)
             for path in filter(may_define_tools, _list_candidates(top)):
                 content = read_content(top, path)
                 if isinstance(content, bytes):
@@ -59,15 +61,15 @@ def _find_workspace(directory: Path) -> Path:
 
 
 def _list_candidates(top: Path) -> Iterable[str]:
-    """Return the files that may define tools. Git lists them much faster than a walk."""
-    if git.is_repository(top):
-        with suppress(git.GitError):
-            paths = _list_with_git(top, "--cached", "--others", "--exclude-standard")
-            if (top / ".gitmodules").exists():
-                paths += _list_with_git(top, "--recurse-submodules")
-            return paths
-    return walk(top, [top])
-
-
-def _list_with_git(top: Path, *options: str) -> list[str]:
-    return git.query(top, ["ls-files", "-z", *options, "--", *_PATTERNS])
+    """Return the files that may define tools, also those of each repository that lies inside."""
+    listed = git.listed(top) if git.is_repository(top) else None
+    if listed is None:
+        return walk(top, [top])
+    paths = []
+    for path in listed:
+        if path.endswith(_SUFFIXES):
+            paths.append(path)
+        elif git.is_repository(f"{top}/{path}"):  # git lists a submodule or a clone as one entry
+            for inner in _list_candidates(top / path):
+                paths.append(posixpath.join(path, inner))
+    return paths

@@ -1,8 +1,10 @@
 """A tool that the repository defines is its own, whatever its name and wherever one runs."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
+from legacy_tree import commit
 from upgrade.samples import legacy, shortcut
 
 from migrate import convert_texts
@@ -80,3 +82,43 @@ def test_the_path_and_the_working_directory_do_not_matter(tree, findings, monkey
     assert findings("convert", "--dry-run") == []
     (root / "trails/config/trailmaps/m/tools/clip.ts").unlink()
     assert [code for *_, code in findings("convert", "--dry-run")] == ["retired-tool"]
+
+
+@pytest.fixture
+def with_submodule(tree, monkeypatch):
+    """Make `app` the working directory, with the files of `lib` as a submodule at a path."""
+
+    def make(app, lib, path):
+        root = tree({f"lib/{name}": text for name, text in lib.items()})
+        tree({f"app/{name}": text for name, text in app.items()})
+        commit(root / "lib")
+        commit(root / "app")
+        monkeypatch.chdir("app")
+        add = ["git", "-c", "protocol.file.allow=always", "submodule", "add", "../lib", path]
+        subprocess.run(add, check=True, capture_output=True)
+
+    return make
+
+
+@pytest.mark.parametrize("is_registered", [True, False])
+@pytest.mark.parametrize(("name", "path"), [("tools/a.ts", "vendor/m"), ("a.ts", "m/tools")])
+def test_a_tool_of_a_submodule_keeps_its_name(with_submodule, findings, name, path, is_registered):
+    with_submodule({"t/ios.trail.yaml": legacy(CALL)}, {name: TYPESCRIPT}, path)
+    if not is_registered:
+        Path(".gitmodules").unlink()
+    assert findings("convert") == []
+    assert f"- {CALL}" in Path("t/trail.yaml").read_text()
+
+
+def test_a_submodule_s_trail_has_the_tools_and_the_pin_around_it(with_submodule, findings):
+    app = {"m/tools/a.ts": TYPESCRIPT, "ci.sh": "TRAILBLAZE_VERSION=2026.05.04\n"}
+    with_submodule(app, {"t/ios.trail.yaml": legacy(CALL)}, "tests")
+    assert findings("convert", "tests") == [("../ci.sh", 1, "error", "old-pin")]
+
+
+def test_no_call_is_upgraded_while_a_trailmap_is_not_checked_out(with_submodule, findings):
+    with_submodule({"t/ios.trail.yaml": legacy(CALL)}, {"tools/a.ts": TYPESCRIPT}, "trailmaps/m")
+    subprocess.run(["git", "submodule", "deinit", "-f", "--all"], check=True, capture_output=True)
+    assert [found[2:] for found in findings("convert")] == [("error", "not-checked-out")]
+    accepted = findings("convert", "--accept", "not-checked-out")
+    assert [code for *_, code in accepted] == ["retired-tool"]
