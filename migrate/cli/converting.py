@@ -142,7 +142,8 @@ def _run(
         out_directory = None
         if out:
             out_directory = batch.find_share(Path(os.path.realpath(out)), own_paths)
-        own_flags = {**flags, "format": format or choose_default_format()}
+        own_flags = batch.exclude_others(own_paths, flags)
+        own_flags["format"] = format or choose_default_format()
         carried = None
         if command == "convert" and not out:
             carried = finish_gits_merge(own_paths, own_flags, mode, batch.root)

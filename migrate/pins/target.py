@@ -14,9 +14,9 @@ from migrate.releases.pins import Pin, Pinning
 from migrate.settings.globs import Globs
 from migrate.settings.table import Settings
 from migrate.workspace.discover import Selection, common_directory, find_root
+from migrate.workspace.git import list_superprojects
 from migrate.workspace.paths import path_from, working_directory
 from migrate.workspace.repositories import find_project
-from migrate.workspace.git import list_superprojects
 
 
 def apply_pins(settings: Settings, places: Sequence[Path]) -> Settings:

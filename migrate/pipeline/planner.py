@@ -18,10 +18,10 @@ from migrate.settings.table import Settings
 from migrate.workspace.discover import Selection, passed_over
 from migrate.workspace.git_guard import hold_for_git, repair_git_rules
 from migrate.workspace.guards import protect_links
-from migrate.workspace.submodule_guard import hold_upgrades_of_unseen_tools
 from migrate.workspace.junit_guard import hold_for_junit
 from migrate.workspace.keep_sources import keep_sources, mirror
 from migrate.workspace.plan import Plan
+from migrate.workspace.submodule_guard import hold_upgrades_of_unseen_tools
 from migrate.workspace.tree import Tree
 
 
