@@ -85,7 +85,14 @@ def _verify_repository(
     comparison = old_files.enter_context(compare(places, against, settings))
     files = comparison.files
     rows = [
-        UnitRow(verdict.kind, verdict.path, verdict.sources, verdict.ok, verdict.devices)
+        UnitRow(
+            verdict.kind,
+            verdict.path,
+            verdict.sources,
+            verdict.ok,
+            verdict.devices,
+            dead_calls=verdict.dead_calls,
+        )
         for verdict in comparison.verdicts
     ]
     return Outcome(

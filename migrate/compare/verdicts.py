@@ -18,7 +18,7 @@ from migrate.proof.places import place_findings
 from migrate.proof.twins import with_new_ids
 from migrate.schema import load_failures, rejections
 from migrate.source import Document
-from migrate.upgrade.problems import find_spread_rejections
+from migrate.upgrade.problems import find_problems, find_spread_rejections
 
 
 class TrailPair(NamedTuple):
@@ -60,6 +60,7 @@ class Verdict:
     sources: tuple[str, ...]
     findings: Sequence[Finding]
     devices: Mapping[str, str] = field(default_factory=dict)
+    dead_calls: int = 0  # what the target would not run, however faithfully it was migrated
 
     @property
     def ok(self) -> bool:
@@ -75,6 +76,7 @@ def judge_pairs(reader: TreeReader, pairs: Sequence[TrailPair | KeyedPair]) -> l
                 verdict = _judge_trail(pair, reader)
             else:
                 verdict = _judge_keyed(pair, reader)
+            verdict = replace(verdict, dead_calls=_count_dead_calls(verdict, reader))
         except Refusal as refusal:
             verdict = make_verdict(pair.path, pair.sources, refusal.findings)
         if isinstance(pair, KeyedPair):
@@ -136,6 +138,15 @@ def _judge_keyed(pair: KeyedPair, reader: TreeReader) -> Verdict:
     return make_verdict(
         pair.path, pair.sources, place_findings(findings, old, new, options.lineage)
     )
+
+
+def _count_dead_calls(verdict: Verdict, reader: TreeReader) -> int:
+    """Return how many calls and drivers of a faithful result the target would not run."""
+    result = reader.after(verdict.path)
+    if not verdict.ok or verdict.kind == "waypoints" or is_legacy(result):
+        return 0
+    problems = find_problems(result, reader.options_for(verdict.path)).problems
+    return sum(problem.code == "will-not-run" for problem in problems)
 
 
 def _require_loading(old: Sequence[Document], new: Document, options: Options) -> None:

@@ -8,15 +8,15 @@ from __future__ import annotations
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import replace
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from migrate.analysis.outline import MARKS, DeviceStep, Outline, OutlineCell, OutlineRow
-from migrate.conversion import KINDS, Options, OptionsFor, kind_of
+from migrate.conversion import KINDS, Options, kind_of
 from migrate.findings import Location, Refusal
 from migrate.lineage import ALL, TRAIL_SUFFIX, stem_of
 from migrate.model.keyed import read_keyed_file
@@ -45,6 +45,7 @@ _MARK_BY_CODE = {
     "kept-as-comment": "dropped",
     "value-lost": "dropped",
 }
+_DEFAULT_OPTIONS = Options()
 _CARDS_PER_BATCH = 25  # so that a page of under 150 cards starts no worker
 
 
@@ -54,6 +55,7 @@ class CardInput(NamedTuple):
     subject: ReportSubject
     files: SubjectFiles
     patch: bytes
+    options: Mapping[str, Options]  # of each of the subject's files
 
 
 class Card(NamedTuple):
@@ -69,82 +71,80 @@ def draw_cards(outcome: Outcome, subjects: Sequence[ReportSubject]) -> list[Card
     """Return a card for each subject."""
     inputs = [_read_input(outcome, subject) for subject in subjects]
     batches = [inputs[at : at + _CARDS_PER_BATCH] for at in range(0, len(inputs), _CARDS_PER_BATCH)]
-    drawer = CardDrawer(_get_default_options)
-    jobs = None
-    if outcome.contents:
-        drawer, jobs = CardDrawer(outcome.contents.options_for), outcome.contents.jobs
+    jobs = outcome.contents.jobs if outcome.contents else None
 
     cards = {}
-    for batch, drawn in run_all(drawer.draw_all, batches, jobs):
+    for batch, drawn in run_all(_draw_batch, batches, jobs):
         for source, card in zip(batch, drawn, strict=True):
             cards[source.subject.path] = card
     return [cards[subject.path] for subject in subjects]
 
 
-@dataclass(frozen=True)
-class CardDrawer:
-    """Draws cards. It can be sent to a worker."""
+def _draw_batch(batch: Sequence[CardInput]) -> list[Card]:
+    return list(map(_draw_card, batch))
 
-    options_for: OptionsFor
 
-    def draw_all(self, batch: Sequence[CardInput]) -> list[Card]:
-        return list(map(self._draw, batch))
+def _draw_card(source: CardInput) -> Card:
+    """Return a card with the best that can be shown: an outline, a patch, or whole files."""
+    subject = source.subject
+    outline = outline_files(subject, source.files, source.options.__getitem__)
+    before: dict[str, str] = {}
+    after: dict[str, str] = {}
+    patch = ""
+    if outline:
+        before = {document.path: document.text for document in outline.before}
+        after = {subject.path: outline.result.text}
+    elif source.patch:
+        patch = _decode(source.patch)
+    else:
+        before, after = _decode_all(source.files.before), _decode_all(source.files.after)
 
-    def _draw(self, source: CardInput) -> Card:
-        """Return a card with the best that can be shown: an outline, a patch, or whole files."""
-        subject = source.subject
-        outline = outline_files(subject, source.files, self.options_for)
-        before: dict[str, str] = {}
-        after: dict[str, str] = {}
-        patch = ""
-        if outline:
-            before = {document.path: document.text for document in outline.before}
-            after = {subject.path: outline.result.text}
-        elif source.patch:
-            patch = _decode(source.patch)
-        else:
-            before, after = _decode_all(source.files.before), _decode_all(source.files.after)
+    old_lines, new_lines = _list_noted_lines(subject)
+    template = load_templates().get_template("card.html")
+    body = template.render(
+        notes=_list_notes(subject),
+        outline=outline,
+        sides={"Old": _list_panes(before, old_lines), "New": _list_panes(after, new_lines)},
+        patch=patch,
+    )
+    marks = _list_card_marks(subject, outline)
+    return Card(Markup(body), marks, _list_keys(source, outline), outline is not None)
 
-        old_lines, new_lines = _list_noted_lines(subject)
-        template = load_templates().get_template("card.html")
-        body = template.render(
-            notes=_list_notes(subject),
-            outline=outline,
-            sides={"Old": _list_panes(before, old_lines), "New": _list_panes(after, new_lines)},
-            patch=patch,
-        )
-        marks = _list_card_marks(subject, outline)
-        return Card(Markup(body), marks, self._list_keys(source, outline), outline is not None)
 
-    def _list_keys(self, source: CardInput, outline: Outline | None) -> list[str]:
-        """Return the classifiers of the devices that run a subject, or that ran it.
+def _list_keys(source: CardInput, outline: Outline | None) -> list[str]:
+    """Return the classifiers of the devices that run a subject, or that ran it.
 
-        Where that is not known it is `all`, since a filter must not hide what a device runs.
-        """
-        subject = source.subject
-        if outline:
-            return _list_trail_keys(outline, self.options_for(subject.path))
-        kind = kind_of(posixpath.basename(subject.path))
-        if kind == "trails":
-            return sorted(set(map(self._get_key_in_name, subject.old_paths)))
-        content = source.files.after.get(subject.path)
-        # A faulty result may have lost the very key of the device that the reader asks about.
-        if kind and isinstance(content, bytes) and not subject.has_failed:
-            return _list_body_keys(subject.path, content)
-        return [ALL]
+    Where that is not known it is `all`, since a filter must not hide what a device runs.
+    """
+    subject = source.subject
+    if outline:
+        return _list_trail_keys(outline, source.options[subject.path])
+    kind = kind_of(posixpath.basename(subject.path))
+    if kind == "trails":
+        return sorted({_get_key_in_name(path, source.options[path]) for path in subject.old_paths})
+    content = source.files.after.get(subject.path)
+    # A faulty result may have lost the very key of the device that the reader asks about.
+    if kind and isinstance(content, bytes) and not subject.has_failed:
+        return _list_body_keys(subject.path, content)
+    return [ALL]
 
-    def _get_key_in_name(self, path: str) -> str:
-        name, options = posixpath.basename(path), self.options_for(path)
-        is_device_file = name.endswith(TRAIL_SUFFIX) and is_classifier(stem_of(name), options)
-        if is_device_file and not options.named:
-            return stem_of(name)
-        return ALL
+
+def _get_key_in_name(path: str, options: Options) -> str:
+    name = posixpath.basename(path)
+    is_device_file = name.endswith(TRAIL_SUFFIX) and is_classifier(stem_of(name), options)
+    if is_device_file and not options.named:
+        return stem_of(name)
+    return ALL
 
 
 def _read_input(outcome: Outcome, subject: ReportSubject) -> CardInput:
     unit = subject.unit
+    options = dict.fromkeys([subject.path, *subject.old_paths], _DEFAULT_OPTIONS)
     if unit is None:
-        return CardInput(subject, SubjectFiles({}, {}), b"")
+        return CardInput(subject, SubjectFiles({}, {}), b"", options)
+    if outcome.contents and unit.kind == "trails":
+        options = {path: outcome.contents.options_for(path) for path in options}
+
     # `split` makes legacy trails, which have no outline.
     gets_outline = subject.is_trail_with_result and outcome.command != "split" and outcome.contents
     patch = b""
@@ -155,11 +155,7 @@ def _read_input(outcome: Outcome, subject: ReportSubject) -> CardInput:
         files = read_files(outcome, subject)
     # The function that makes the patch holds the whole plan, which no worker needs.
     subject = replace(subject, unit=replace(unit, patch=None))
-    return CardInput(subject, files, patch)
-
-
-def _get_default_options(_path: str) -> Options:
-    return Options()
+    return CardInput(subject, files, patch, options)
 
 
 # What the filters go by
@@ -327,6 +323,7 @@ def _list_own_lines(step: DeviceStep) -> str:
     return " ".join(spans)
 
 
+@lru_cache(maxsize=64)  # each cell of a row asks for the same step and recordings
 def _get_span(node: Node) -> range:
     """Return the numbers of a node's lines, with the comments above it."""
     lines = lines_of(node)

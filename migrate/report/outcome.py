@@ -35,6 +35,7 @@ class UnitRow:
     devices: Mapping[str, str] = field(default_factory=dict)  # what each classifier runs, briefly
     patch: Callable[[], bytes] | None = None  # computed only if a report has room for it
     begun: bool = False  # some of its changes were made
+    dead_calls: int = 0  # those that will not run, which `verify` only counts and `check` lists
 
 
 class RepositoryRow(NamedTuple):

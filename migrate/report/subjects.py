@@ -55,6 +55,8 @@ class ReportSubject:
 
     @property
     def needs_a_look(self) -> bool:
+        if self.unit is not None and self.unit.dead_calls:
+            return True
         return self.has_failed or bool(self.entries)
 
     @property
@@ -146,4 +148,4 @@ def _spread_entry(entry: ReportEntry) -> list[ReportEntry]:
 
 def _rank_subject(subject: ReportSubject) -> tuple[bool, bool, bool, str]:
     is_routine = all(entry.finding.code in _ROUTINE_CODES for entry in subject.entries)
-    return not subject.has_failed, not subject.entries, is_routine, subject.path
+    return not subject.has_failed, not subject.needs_a_look, is_routine, subject.path

@@ -141,6 +141,13 @@ def word_alarms(outcome: Outcome, code: Style, path: Style = str) -> list[str]:
         files = pluralize(len({found.path for found in dead}), "file")
         sentences.append(f"Not everything will run on Trailblaze: {findings} in {files}.")
 
+    dead_calls = sum(unit.dead_calls for unit in outcome.units)
+    if dead_calls:
+        sentences.append(
+            f"{pluralize(dead_calls, 'call')} will not run on Trailblaze. "
+            f"{code('trail-migrate check')} says where and why."
+        )
+
     accepted = sum(found.accepted and is_dead(found) for found in outcome.findings)
     if accepted:
         sentences.append(f"{pluralize(accepted, 'thing')} that you accepted will not run.")

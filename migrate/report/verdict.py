@@ -44,7 +44,8 @@ def count_dead_things(outcome: Outcome) -> int:
 
     Accepted ones count, since accepting a finding does not make anything run.
     """
-    return sum(map(is_dead, outcome.findings)) + len(outcome.keyed_files)
+    unlisted = sum(unit.dead_calls for unit in outcome.units)
+    return sum(map(is_dead, outcome.findings)) + unlisted + len(outcome.keyed_files)
 
 
 def is_dead(found: Finding) -> bool:

@@ -135,6 +135,14 @@ def test_workers_draw_the_same_page(tree, run):
 
 
 @pytest.mark.slow
+def test_workers_draw_a_page_of_several_repositories(tree, run):
+    root = tree({f"{name}/t{n}/ios.trail.yaml": trail(n) for name in "ab" for n in range(75)})
+    for name in "ab":
+        commit(root / name)
+    assert page_of(run, "convert", "a", "b", "--jobs", "2").count('<div class="grid">') == 150
+
+
+@pytest.mark.slow
 class TestCells:
     def test_a_cell_opens_to_its_old_and_new_text(self, library, page):
         page.open("convert")

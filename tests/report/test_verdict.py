@@ -258,3 +258,21 @@ def test_a_break_is_never_safe(tree, run, way_out):
     accepting = ("verify", "--against=HEAD", "--accept=stale-reference")
     assert verdict_of(run, *accepting) == f"Converted, {ONE_THING}"
     assert verdict_of(run, "verify", "--against=HEAD") == stopped
+
+
+def test_each_command_counts_a_call_that_will_not_run(tree, run):
+    dead = trail(1).replace("tapOnPoint: {x: 1, y: 1}", "androidworldbenchmarks_clearDirectory: {}")
+    commit(tree({"a/android.trail.yaml": dead}))
+    assert verdict_of(run, "convert", "-n") == f"Would be converted, {ONE_THING}"
+    assert verdict_of(run, "convert") == f"Converted, {ONE_THING}"
+    assert verdict_of(run, "convert") == f"Converted, {ONE_THING}"
+    assert verdict_of(run, "verify", "--against", "HEAD") == f"Converted, {ONE_THING}"
+    assert verdict_of(run, "check") == f"Checked, {ONE_THING}"
+
+
+def test_a_split_counts_the_script_that_it_breaks(tree, run):
+    tree({f"a/{name}.trail.yaml": trail(1) for name in ("ios", "android")})
+    run("convert")
+    assert verdict_of(run, "split", "-n") == "Safe to merge, once it is written."
+    tree({"ci.sh": "trailblaze run a/trail.yaml\n"})
+    assert verdict_of(run, "split") == f"Split, {ONE_THING}"
