@@ -44,8 +44,10 @@ from migrate.workspace.repositories import group_paths
 @options.setting_flag(
     "merge_twins", help="Follow waypoints and edges whose ids lost their platform."
 )
-# These two do nothing here. They are taken so that the options of a `convert` can be repeated.
-@options.setting_flag("rewrite_references", hidden=True)
+@options.setting_flag(
+    "rewrite_references", help="Fail on a script that breaks, or only warn of it. Default: fail."
+)
+# This does nothing here. It is taken so that the options of a `convert` can be repeated.
 @options.setting_flag("collapse", hidden=True)
 @options.setting_flags("jobs")
 @options.reporting

@@ -75,7 +75,7 @@ class TreeReader:
 
     def _parse(self, path: str, content: bytes | Finding) -> Document:
         if isinstance(content, Finding):
-            raise Refusal(content)
+            raise Refusal(replace(content, path=path))
         return read(path, follow_packs(content, self.moved_packs))
 
 

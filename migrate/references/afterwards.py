@@ -35,8 +35,8 @@ def find_breaks(
 ) -> list[Finding]:
     """Return a finding for each reference that still names a file that is gone.
 
-    `moves` gives the file that took the place of each one that is gone. A break is an error, as
-    it is in `convert`.
+    `moves` gives the file that took the place of each one that is gone. A break is an error on
+    the same terms as in `convert`.
     """
     # A trail that was split has several successors, and no one path to write instead.
     moves = {old: new for old, new in moves.items() if posixpath.basename(old) != UNIFIED_NAME}
@@ -55,6 +55,8 @@ def find_breaks(
         if file and search.may_hold_reference(path, file.text):
             notes = [replace(note, edits=()) for note in reviewer.review(file)]
             findings += to_findings(path, file.text, notes)
+    if not settings.rewrite_references:
+        return list(map(selection.options_for.marked, findings))
     return search.mark_breaks(findings, selection)
 
 

@@ -48,7 +48,7 @@ def test_a_break_can_be_left_to_the_user(tree, run, flags):
     assert (result.exit_code, stale(result)) == (0, [("b.sh", 1, "warning")])
     assert Path("b.sh").read_text() == f"rm {OLD}" and Path(NEW).exists()
     assert run("verify", "--against", "HEAD").exit_code == 1
-    assert run("verify", "--against", "HEAD", "--accept", "stale-reference:b.sh").exit_code == 0
+    assert run("verify", "--against", "HEAD", *flags).exit_code == 0
 
 
 def test_review_shows_the_line_and_saves_the_answer(tree, run):

@@ -113,5 +113,5 @@ def test_the_documented_settings_file_loads(tree):
 
 def test_the_documented_json_is_what_a_run_prints(tree, run):
     tree({"pay/ios.trail.yaml": trail(1), "run.sh": "run pay/ios.trail.yaml"})
-    printed = run("convert", "--dry-run", "--format", "json").stdout
+    printed = run("convert", "--dry-run", "--no-rewrite-references", "--format", "json").stdout
     assert json.loads(printed) == json.loads(documented("json"))
