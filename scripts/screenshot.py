@@ -26,11 +26,11 @@ def main() -> None:
         picture = Path(sys.argv[1])
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as work:
         example = shutil.copytree(PROJECT / "docs/example", Path(work, "example"))
-        convert = [sys.executable, "-m", "migrate", "convert", "trails", "--format", "html"]
+        convert = [sys.executable, "-m", "migrate", "convert", "-n", "trails", "--format=html"]
         page = Path(work, "report.html")
         page.write_bytes(subprocess.check_output(convert, cwd=example))
         with closing(Chromium(Path(work, "profile"))) as browser:
-            browser.resize(1000, 860)
+            browser.resize(1100, 840)
             browser.visit(page.as_uri())
             for expression in _POSE:
                 browser.evaluate(expression)

@@ -40,12 +40,13 @@ function selectKeys(keys, device) {
 }
 
 // Return the headings of the columns that the device runs, or all of them for "".
-function selectColumns(table, device) {
-  const headings = [...table.querySelectorAll("th[data-device]")];
+function selectColumns(card, device) {
+  const headings = [...card.table.querySelectorAll("th[data-device]")];
   if (!device) return headings;
-  const keys = selectKeys(headings.map((heading) => heading.dataset.device), device);
-  if (!keys.length) return headings; // it gained a key, and had no file
-  return headings.filter((heading) => keys.includes(heading.dataset.device));
+  const keys = selectKeys(card.keys, device);
+  const own = headings.filter((heading) => keys.includes(heading.dataset.device));
+  if (!own.length) return headings; // it has a key now, but had no file
+  return own;
 }
 
 function listStepRows(table) {
@@ -65,7 +66,7 @@ function hasMarkFor(card, mark, device) {
   if (!device || !card.table?.querySelector(`.${mark}`)) return true;
   // One device's steps may have changed, and another's settings.
   if (mark === "changed") return true;
-  return selectRows(card.table, selectColumns(card.table, device), mark).length > 0;
+  return selectRows(card.table, selectColumns(card, device), mark).length > 0;
 }
 
 // Show only a trail's columns for the device, and its steps with the mark.
@@ -75,7 +76,7 @@ function narrowTable(card, device, mark) {
   card.narrowedTo = { device, mark };
   table.querySelectorAll("[aria-expanded=true]").forEach(closeCell);
 
-  const columns = selectColumns(table, device);
+  const columns = selectColumns(card, device);
   table.style.setProperty("--devices", columns.length);
   for (const heading of table.querySelectorAll("th[data-device]")) {
     for (const row of table.rows) row.cells[heading.cellIndex].hidden = !columns.includes(heading);
