@@ -180,6 +180,8 @@ def _list_references(value: _Value) -> list[str]:
     is_program = value.file.name.endswith(_PROGRAM_SUFFIXES)
     if not is_program and not re.search(r"[$%*{]", value.text):
         return []  # in a script, a bare word such as `latest` is only a text
+    if re.search(r"\$\(\w+ ", value.text):  # the words of a command, as in `$(curl ...)`
+        return re.findall(r"\$\{?(\w+)", value.text)
     names = []
     for reference in _REFERENCE.findall(value.text):
         parts = [part for part in reference.rstrip("-").split(".") if part not in _ACCESSORS]

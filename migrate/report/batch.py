@@ -34,6 +34,7 @@ def join_outcomes(outcomes: Mapping[Path, Outcome], root: Path, paths: Sequence[
     units: list[UnitRow] = []
     changes: list[tuple[str, str]] = []
     keyed: list[str] = []
+    later = 0
     for _, outcome in rows:
         findings += outcome.findings
         changes += outcome.changes
@@ -41,6 +42,7 @@ def join_outcomes(outcomes: Mapping[Path, Outcome], root: Path, paths: Sequence[
         if outcome.is_written or outcome.mode not in ("write", "out"):
             units += outcome.units
             keyed += outcome.keyed
+            later += outcome.later
     first = rows[0].outcome
     return Outcome(
         command=first.command,
@@ -55,7 +57,7 @@ def join_outcomes(outcomes: Mapping[Path, Outcome], root: Path, paths: Sequence[
         flags=first.flags,
         in_git=all(outcome.in_git for outcome in outcomes.values()),
         keyed=keyed,
-        later=sum(outcome.later for outcome in outcomes.values()),
+        later=later,
         contents=_join_contents(contents),
         repositories=rows,
     )

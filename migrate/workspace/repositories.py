@@ -72,8 +72,7 @@ def find_project(directory: Path) -> Path:
     if top is not None:
         return top
     for candidate in (directory, *directory.parents):
-        has_sign = any(os.path.exists(candidate / sign) for sign in _PROJECT_SIGNS)
-        if has_sign or directory.is_relative_to(candidate / "trails"):
+        if _has_project_sign(candidate) or directory.is_relative_to(candidate / "trails"):
             return candidate
     return directory
 
@@ -86,8 +85,15 @@ def _find_outermost(directory: Path, walked: set[Path]) -> Path:
 
 
 def _find_home(directory: Path) -> Path | None:
-    """Return the nearest directory that is the top of a work tree or has settings, if any."""
+    """Return the nearest directory that is the top of a work tree or project, or has settings."""
     for candidate in (directory, *directory.parents):
         if git.is_repository(candidate) or has_settings(candidate):
             return candidate
+    for candidate in (directory, *directory.parents):
+        if _has_project_sign(candidate):
+            return candidate
     return None
+
+
+def _has_project_sign(directory: Path) -> bool:
+    return any(os.path.exists(directory / sign) for sign in _PROJECT_SIGNS)

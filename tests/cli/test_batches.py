@@ -62,6 +62,13 @@ def test_each_repository_has_its_own_settings_and_pin(root, report, in_git):
     assert done["summary"]["ok"] == 2
 
 
+def test_projects_outside_git_have_their_own_pins_without_settings(tree, report):
+    for name, version in (("shop", "2026.08.11"), ("kiosk", "2026.11.12")):
+        pin = f"env:\n  TRAILBLAZE_VERSION: {version}\n"
+        tree({f"{name}/pay/ios.trail.yaml": IOS, f"{name}/.github/workflows/ui.yml": pin})
+    assert rows(report("convert", *BOTH), "target") == {"shop": "2026.07", "kiosk": "2026.10"}
+
+
 def test_two_settings_files_of_one_work_tree_both_hold(root, report):
     for name in BOTH:
         shutil.rmtree(root / name / ".git")

@@ -151,6 +151,7 @@ def test_an_installer_with_no_version_is_the_newest(pins, path, text):
         ("a.sh", f'MIN_TRAILBLAZE_VERSION={OLD}\n[ "$TRAILBLAZE_VERSION" = {OLD} ]\n'),
         ("a.sh", f"sed -i 's/TRAILBLAZE_VERSION={OLD}/x/' a\n"),
         ("a.sh", f"VERSION={OLD}\ntrailblaze run trails\n"),
+        ("a.sh", f"name={OLD}\nTRAILBLAZE_VERSION=$(jq -r name release.json)\n"),
         ("a.py", 'sys.exit("trailblaze is missing: brew install block/tap/trailblaze")\n'),
         (WORKFLOW, f"- name: Move on from TRAILBLAZE_VERSION={OLD}\n"),
         (WORKFLOW, f"with:\n  body: |\n    a\n\n    TRAILBLAZE_VERSION={OLD}\n"),
