@@ -53,6 +53,8 @@ class Options:
     collapse: bool | None = None  # None leaves the choice to `collapses`
     named: bool = False  # whether `--named` says that the file is named for a test
     trailmap_platforms: tuple[str, ...] = ()  # those that the nearest trailmap declares
+    in_trailmap: bool = False
+    trailmap_has_target: bool = False  # its manifest has a `target`, and so can list a script
     keyed_bodies: bool = True  # whether shortcuts and trailheads get a body for each classifier
     upgrade: bool = True
     drop_unused: bool = False
@@ -85,6 +87,13 @@ class Options:
         return replace(self, platforms=())
 
     @property
+    def keys_flat_edges(self) -> bool:
+        """Whether a flat edge is keyed. It is not where its script could not be listed."""
+        if self.in_trailmap and not self.trailmap_has_target and not self.release.unlisted_scripts:
+            return False
+        return self.keyed_bodies
+
+    @property
     def runs_on(self) -> str | None:
         """The name of the release that must load and run the files, if that is known."""
         return self.interim_release or self.target
@@ -104,7 +113,7 @@ class Conversion:
     `devices` says in a few words what each classifier runs, for reports.
     """
 
-    kind: Kind | Literal["references", "tools"]
+    kind: Kind | Literal["references", "tools", "scripts", "listings"]
     path: str
     sources: tuple[str, ...]
     writes: Mapping[str, str] = field(default_factory=dict)

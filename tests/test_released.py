@@ -22,6 +22,7 @@ from migrate.findings import CODES
 
 RELEASED = Path(__file__).parent / "released"
 SURFACE = json.loads((RELEASED / "surface.json").read_text("utf-8"))
+IDS = ["library_openLoans", "library_start"]
 SETTINGS = {
     "platform": '{ "trails/**" = "android" }',
     "classifier": '["kiosk-a"]',
@@ -60,6 +61,20 @@ def keys(value, prefix=""):
         return set()
     named = {("*" if prefix.endswith(("cells.", "not_run.")) else k): v for k, v in value.items()}
     return {p for k, v in named.items() for p in (prefix + k, *keys(v, f"{prefix}{k}."))}
+
+
+def without_scripts(root, ids):
+    """Return a tree's contents, less the scripts and the listing that it must have for the ids."""
+    listing = "".join(["  tools:\n", *(f"    - {name}\n" for name in ids)]).encode()
+    files = contents(root)
+    for name in ids:
+        del files[f"trailmaps/library/tools/generated/{name}.ts"]
+    if ids:
+        del files["trailmaps/library/tools"], files["trailmaps/library/tools/generated"]
+        manifest, is_executable = files["trailmaps/library/trailmap.yaml"]
+        assert manifest.endswith(listing)
+        files["trailmaps/library/trailmap.yaml"] = (manifest.removesuffix(listing), is_executable)
+    return files
 
 
 @pytest.fixture
@@ -121,6 +136,7 @@ def test_each_code_keeps_its_severity():
 
 def test_each_code_that_could_be_accepted_still_can(copy, run):
     copy("converted")
+    assert run("convert").exit_code == 0
     assert run("check", "--accept", ",".join(SURFACE["acceptable"])).exit_code == 0
 
 
@@ -144,25 +160,40 @@ def test_the_exit_codes(copy, run):
 
 def test_converted_files_pass_and_stay(copy, run):
     root = copy("converted")
-    assert run("check").exit_code == 0
+    findings = json.loads(run("check", "--format", "json").stdout)["findings"]
+    assert {found["code"] for found in findings if found["severity"] == "error"} == {"stale-script"}
     assert run("verify", "--against", RELEASED / "before", *FILLED).exit_code == 0
     assert run("convert").exit_code == 0
-    assert contents(root) == contents(RELEASED / "converted")
+    assert without_scripts(root, IDS) == contents(RELEASED / "converted")
+    assert run("check").exit_code == 0
+    assert run("verify", "--against", RELEASED / "before", *FILLED).exit_code == 0
 
 
 def test_kept_files_are_recognised_and_only_deleted(copy, run):
     root = copy("kept")
     assert run("verify", "--keep-legacy", "--against", RELEASED / "before", *FILLED).exit_code == 0
     assert run("convert", "--keep-legacy").exit_code == 0
-    assert contents(root) == contents(RELEASED / "kept")
+    # The shortcut's flat copies are still the tool.
+    assert without_scripts(root, ["library_start"]) == contents(RELEASED / "kept")
     assert run("convert").exit_code == 0
-    assert contents(root) == contents(RELEASED / "converted")
+    assert without_scripts(root, IDS) == contents(RELEASED / "converted")
     assert run("check").exit_code == 0
 
 
-@pytest.mark.parametrize("target", ["no-target", "2026.07", "2026.10"])
-def test_what_facb2c4_converted_still_verifies_and_stays(target, copy, run):
+@pytest.mark.parametrize(
+    ("target", "flags", "scripts"),
+    [("no-target", [], IDS), ("2026.07", [], []), ("2026.10", ["--no-keyed-bodies"], [])],
+)
+def test_what_facb2c4_converted_still_verifies_and_stays(target, flags, scripts, copy, run):
     root = copy(f"facb2c4-{target}")
     assert run("verify", "--against", RELEASED / "before", *FILLED).exit_code == 0
+    assert run("convert", *flags).exit_code == 0
+    assert without_scripts(root, scripts) == contents(RELEASED / f"facb2c4-{target}")
+
+
+def test_the_edges_that_facb2c4_left_flat_for_october_come_to_run(copy, run):
+    root = copy("facb2c4-2026.10")
     assert run("convert").exit_code == 0
-    assert contents(root) == contents(RELEASED / f"facb2c4-{target}")
+    assert sorted(script.stem for script in root.rglob("*.ts")) == IDS
+    assert run("check").exit_code == 0
+    assert run("verify", "--against", RELEASED / "before", *FILLED).exit_code == 0

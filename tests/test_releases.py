@@ -11,7 +11,7 @@ from migrate.releases.tools import old_selector, vocabulary
 
 def test_each_section_of_the_catalogue_is_a_release():
     catalogue = tomllib.loads((files("migrate.releases") / "tools.toml").read_text())
-    assert set(catalogue) <= {"old_selector", *ALL_RELEASES}
+    assert set(catalogue) <= {"old_selector", "scripts", *ALL_RELEASES}
 
 
 @pytest.mark.parametrize("release", ALL_RELEASES)

@@ -191,10 +191,10 @@ def _check_navigation_format(file: NavigationFile) -> Iterator[Finding]:
         yield from rejections(file.document, as_source=True)
         return
     yield from _check_loading(file.document, file.options)
-    if keyed.is_legacy and file.options.keyed_bodies:
+    if keyed.is_legacy and file.options.keys_flat_edges:
         message = (
             f"The {file.kind} has one flat `tools:` list. {_RUN_CONVERT} "
-            "To keep it flat, as releases need it, pass --no-keyed-bodies."
+            "To keep it flat, pass --no-keyed-bodies."
         )
         yield replace(keyed.id_node.finding("legacy-format", message), severity="warning")
 
@@ -250,7 +250,7 @@ def _check_ids_unique(files: Sequence[NavigationFile]) -> Iterator[Finding]:
             continue
         remedy = "Rename or remove one."
         is_flat_edge = file.keyed.is_legacy and not file.keyed.is_waypoint
-        if is_flat_edge and file.options.keyed_bodies:
+        if is_flat_edge and file.options.keys_flat_edges:
             remedy += " If it is saved once per platform, `trail-migrate convert` joins them."
         elif is_flat_edge:
             remedy += " While bodies stay flat, each platform's file needs an id of its own."

@@ -11,6 +11,7 @@ from migrate.analysis.mentions import find_edge_mentions
 from migrate.cli import options
 from migrate.cli.batch import Batch
 from migrate.cli.output import choose_exit_code, report_and_exit
+from migrate.edge_scripts.stage import script_findings
 from migrate.packs.stage import layout_findings
 from migrate.pins.target import report_pins
 from migrate.pipeline.inspection import navigation_of, study_trails, waypoints_elsewhere
@@ -51,6 +52,7 @@ def _check_repository(paths: Sequence[str], flags: Mapping[str, object]) -> Outc
         *report_pins(selection, settings),
         *passed_over(selection, settings.kinds),
         *layout_findings(selection, settings),
+        *script_findings(selection, settings),
         *check_scripts(selection, settings),
     }
     mentions = find_edge_mentions(navigation)

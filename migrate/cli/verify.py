@@ -36,7 +36,7 @@ from migrate.workspace.repositories import group_paths
 )
 @options.setting_flag(
     "keyed_bodies",
-    help="Pass shortcut and trailhead bodies that were keyed. On unless a target is named.",
+    help="Pass shortcut and trailhead bodies that were keyed. The default is that of convert.",
 )
 @options.setting_flag("upgrade", help="Pass a call that was rightly upgraded. On by default.")
 @options.setting_flag("drop_unused", help="Pass the loss of a value that had no place.")

@@ -10,13 +10,15 @@ from functools import partial
 from pathlib import Path
 
 from migrate.compare.keyed import find_renames, pair_keyed
+from migrate.compare.scripts import add_script_verdicts
 from migrate.compare.trails import pair_trails
 from migrate.compare.trees import BothTrees, TreeReader, parse_readable
 from migrate.compare.verdicts import KeyedPair, TrailPair, Verdict, judge_pairs
 from migrate.findings import Finding, Refusal, finding
+from migrate.model.pack import GENERATED, TOOL_SUFFIX
 from migrate.model.trail import is_legacy
 from migrate.pins.target import report_pins
-from migrate.proof import judge
+from migrate.proof import Circumstances, judge
 from migrate.references.afterwards import find_breaks
 from migrate.settings.load import UsageError
 from migrate.settings.table import Settings
@@ -53,7 +55,7 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
         trees = BothTrees(baseline, selection, places, settings)
         if settings.merge_twins:
             trees.reader = replace(trees.reader, renames=find_renames(trees))
-        verdicts = _judge_units(trees, settings.jobs)
+        verdicts = add_script_verdicts(_judge_units(trees, settings.jobs), selection, settings)
 
         mark_accepted = selection.options_for.marked
         findings = set(selection.findings)
@@ -65,7 +67,7 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
             findings.add(mark_accepted(_ignored_file(path)))
         if settings.pinning.errors and _has_unified_trail(verdicts, trees.reader):
             findings.update(report_pins(selection, settings))
-        findings.update(_judge_moved_definitions(baseline, trees))
+        findings.update(_judge_definitions(baseline, trees))
         moves = _find_moves(verdicts, trees)
         findings.update(find_breaks(selection, settings, moves, trees.reader.read_old))
 
@@ -104,12 +106,15 @@ def _judge_units(trees: BothTrees, jobs: int | None) -> list[Verdict]:
     return sorted(verdicts, key=lambda verdict: (verdict.path, verdict.sources))
 
 
-def _judge_moved_definitions(baseline: Baseline, trees: BothTrees) -> Iterator[Finding]:
-    """Yield an error for each manifest or tool file of a moved pack that is gone or differs."""
+def _judge_definitions(baseline: Baseline, trees: BothTrees) -> Iterator[Finding]:
+    """Yield an error for each manifest or tool file of a moved pack that is gone or differs.
+
+    A tool file that has not moved is judged too if it has a body, since `convert` upgrades that.
+    """
     trailmaps, reader = trees.trailmaps, trees.reader
     for old in sorted(baseline.definitions):
         new = trailmaps.moved_manifests.get(old) or trailmaps.follow(old)
-        if new == old or not trees.is_any_selected([old, new]):
+        if not trees.is_any_selected([old, new]) or (new == old and not _has_body(trees, old)):
             continue
         if trees.is_excluded(old) or trees.is_excluded(new):
             continue
@@ -119,9 +124,17 @@ def _judge_moved_definitions(baseline: Baseline, trees: BothTrees) -> Iterator[F
         elif reader.read_old(old) != reader.read_new(new):
             try:
                 before, after = trees.before(old), trees.after(new)
-                yield from judge([before], [after], reader.options_for(new)).findings
+                generated = (reader.root / new).parent / GENERATED
+                listing = Circumstances(scripts={file.stem for file in generated.glob("*.ts")})
+                yield from judge([before], [after], reader.options_for(new), listing).findings
             except Refusal as refusal:
                 yield from refusal.findings
+
+
+def _has_body(trees: BothTrees, path: str) -> bool:
+    if not path.endswith(TOOL_SUFFIX):
+        return False
+    return any(file.root.get("tools") for file in parse_readable(trees.after, [path]))
 
 
 def _find_moves(verdicts: Sequence[Verdict], trees: BothTrees) -> dict[str, str]:

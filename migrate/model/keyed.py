@@ -26,18 +26,9 @@ BLOCK_FIELDS = (*FLAT_KEYS, "route", "example")  # the body of a keyed waypoint
 ASSERTIONS = ("assertWaypoint", "postcondition")  # the keys whose `waypoint` is an id
 
 ENDS_KEYS = ("shortcut", "trailhead")  # the block that says where an edge leads
-EDGE_HEADER_KEYS = (
-    "id",
-    "description",
-    *ENDS_KEYS,
-    "parameters",
-    "class",
-    "surface_to_llm",
-    "is_recordable",
-    "requires_host",
-    "is_verification",
-    "recordable",
-)
+FLAG_KEYS = ("surface_to_llm", "is_recordable", "requires_host", "is_verification")
+TOOL_KEYS = ("description", "parameters", *FLAG_KEYS)  # they describe the edge as a tool
+EDGE_HEADER_KEYS = ("id", *ENDS_KEYS, *TOOL_KEYS, "class", "recordable")
 
 
 @dataclass(frozen=True, eq=False)

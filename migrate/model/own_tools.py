@@ -10,9 +10,10 @@ from migrate.findings import Refusal
 from migrate.releases import NEWEST
 
 # A file of these kinds defines the tool that its `id` names, wherever it lies.
-_TOOL_SUFFIXES = (".tool.yaml", ".shortcut.yaml", ".trailhead.yaml")
+DEFINITION_SUFFIXES = (".tool.yaml", ".shortcut.yaml", ".trailhead.yaml")
 _NO_TOOL_SCRIPTS = (".d.ts", ".test.ts")
 _TRAILBLAZE_PACKAGE = "xyz.block.trailblaze."
+_CLASS_KEY = re.compile(rb"""(^|[{,] *)["']?class["']?:""", re.MULTILINE)
 _TYPESCRIPT_TOOL = re.compile(
     # /** Its description. */ export const name = trailblaze.tool(...)
     r"(?:/\*\*(?P<comment>(?:[^*]|\*(?!/))*)\*/\s*(?://.*\s*)*)?"
@@ -28,7 +29,7 @@ def may_define_tools(path: str) -> bool:
     *directories, name = path.split("/")
     if "node_modules" in directories:
         return False
-    if name.endswith(_TOOL_SUFFIXES):
+    if name.endswith(DEFINITION_SUFFIXES):
         return True
     if name.endswith(_NO_TOOL_SCRIPTS):
         return False
@@ -67,6 +68,14 @@ class OwnTools(Mapping[str, str]):
     def __eq__(self, other: object) -> bool:
         return self is other or super().__eq__(other)  # comparing the items reads every file
 
+    def is_class(self, tool: str) -> bool:
+        """Return whether one of these tools is a Kotlin class, and not a script or a body."""
+        word = tool.encode(errors="replace")
+        for path, content in self._contents.items():
+            if word in content and _CLASS_KEY.search(content) and tool in self._tools_in(path):
+                return path.endswith(".yaml")
+        return False
+
     @cached_property
     def _contents(self) -> dict[str, bytes]:
         return dict(sorted(self._read_files().items()))
@@ -84,12 +93,15 @@ class OwnTools(Mapping[str, str]):
 
     def _tools_in(self, path: str) -> dict[str, str]:
         if path not in self._tools_by_file:
-            content = self._contents[path]
-            if path.endswith(".ts"):
-                self._tools_by_file[path] = _read_typescript_tools(content)
-            else:
-                self._tools_by_file[path] = _read_yaml_tools(path, content)
+            self._tools_by_file[path] = read_tools(path, self._contents[path])
         return self._tools_by_file[path]
+
+
+def read_tools(path: str, content: bytes) -> dict[str, str]:
+    """Return each tool that a file defines, with its description."""
+    if path.endswith(".ts"):
+        return _read_typescript_tools(content)
+    return _read_yaml_tools(path, content)
 
 
 def _read_typescript_tools(content: bytes) -> dict[str, str]:
@@ -115,7 +127,7 @@ def _read_yaml_tools(path: str, content: bytes) -> dict[str, str]:
     if "script" in root:  # it describes the tools of a script
         name_key = "name"
         definitions = [*map(mapping, sequence(root.get("tools"))), root]
-    elif path.endswith(_TOOL_SUFFIXES) or "class" in root or "tools" in root:
+    elif path.endswith(DEFINITION_SUFFIXES) or "class" in root or "tools" in root:
         name_key = "id"
         definitions = [root]
     else:

@@ -14,6 +14,7 @@ TRAILMAPS = "trailmaps"
 SETTINGS = "trailblaze.yaml"
 ROOT_CONFIG = "trailblaze-config"
 TOOL_SUFFIX = ".tool.yaml"
+GENERATED = "tools/generated"  # where a trailmap has the scripts that run its keyed bodies
 
 _LAYOUT_DIRECTORIES = frozenset({"tools", "toolsets", ROOT_CONFIG})
 _TARGET_KEYS = frozenset({"display_name", "platforms", "system_prompt", "system_prompt_file"})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from migrate.findings import Refusal
-from migrate.source import read, text_of
+from migrate.source import mapping, read, text_of
 
 
 def platforms_of(content: bytes) -> tuple[str, ...]:
@@ -18,3 +18,11 @@ def platforms_of(content: bytes) -> tuple[str, ...]:
     except Refusal:
         return ()
     return tuple(sorted({name.lower() for name in names}))
+
+
+def has_target(content: bytes) -> bool:
+    """Return whether the trailmap is an app's, and not only a library of tools."""
+    try:
+        return isinstance(mapping(read("trailmap.yaml", content).data).get("target"), dict)
+    except Refusal:
+        return False

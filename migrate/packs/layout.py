@@ -29,6 +29,7 @@ class OldLayout:
 
     packs: list[Pack] = field(default_factory=list)
     edits: list[keys.ToolFileEdit] = field(default_factory=list)
+    tools_with_bodies: list[Document] = field(default_factory=list)  # their calls may be outdated
     findings: list[Finding] = field(default_factory=list)
 
 
@@ -109,9 +110,8 @@ class LayoutReader:
             return
         self._layout.findings += keys.check_tool_file(document)
         if is_tool:
-            from migrate.upgrade.problems import dead_in_body
-
-            self._layout.findings += dead_in_body(document, self._options_for(path))
+            if document.root.get("tools"):
+                self._layout.tools_with_bodies.append(document)
             edit = keys.rename_llm_key(document, content)
             if edit:
                 self._layout.edits.append(edit)

@@ -40,6 +40,10 @@ def layout_findings(selection: Selection, settings: Settings) -> list[Finding]:
     if layout is None:
         return []
     findings = list(layout.findings)
+    for document in layout.tools_with_bodies:
+        from migrate.upgrade.problems import dead_in_body
+
+        findings += dead_in_body(document, selection.options_for(document.path))
     for edit in layout.edits:
         findings.append(edit.outdated)
     for pack in layout.packs:
@@ -48,7 +52,7 @@ def layout_findings(selection: Selection, settings: Settings) -> list[Finding]:
 
 
 def upgrade_tool_files(tree: Tree, layout: OldLayout, settings: Settings) -> None:
-    """Rename the retired key in the tool files, and warn of all that needs a person."""
+    """Upgrade the tool files' keys and calls, and warn of all that needs a person."""
     _warn(tree, layout.findings)
     for edit in layout.edits:
         if not settings.upgrade:
@@ -58,6 +62,10 @@ def upgrade_tool_files(tree: Tree, layout: OldLayout, settings: Settings) -> Non
         file = tree.base.read(path)
         if isinstance(file, Snapshot):
             tree.add(edit.conversion, {path: file.holding(edit.original)})
+    for document in layout.tools_with_bodies:
+        from migrate.packs.tool_files import upgrade_tool_body
+
+        _warn(tree, upgrade_tool_body(tree, document.path))
 
 
 def move_packs(tree: Tree, layout: OldLayout, settings: Settings) -> None:

@@ -1,6 +1,6 @@
 """The pipeline: run the stages on a tree, and return its difference as a plan.
 
-    convert -> tool files -> twins -> packs -> git rules -> references
+    convert -> tool files -> twins -> edge scripts -> packs -> git rules -> references
 
 A stage is imported only if it has work, since most runs need only the first.
 """
@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from migrate.edge_scripts.stage import remove_scripts, update_scripts
 from migrate.packs.stage import move_packs, read_layout, upgrade_tool_files
 from migrate.pins.target import report_pins
 from migrate.pipeline.converter import Command, Progress, convert_files
@@ -46,6 +47,7 @@ def make_plan(
     else:
         hold_for_git(tree, settings)
         protect_links(tree)
+        remove_scripts(tree, settings)
         repair_git_rules(tree, settings)
         if tree.in_place:
             report_split_files(tree)
@@ -66,15 +68,35 @@ def _run_later_stages(tree: Tree, settings: Settings) -> None:
         keep_sources(tree)
     hold_for_git(tree, settings)
     protect_links(tree)
-    if settings.merge_twins:
-        from migrate.twins.stage import add_twins
-
-        add_twins(tree, settings)
-        if keeps_sources:
-            keep_sources(tree)
+    _add_twins_and_scripts(tree, settings, keeps_sources=keeps_sources)
     if layout:
         move_packs(tree, layout, settings)
     repair_git_rules(tree, settings)
     # Under `--out` no file goes away, and texts in memory are not a repository to search.
     if tree.in_place and tree.base.is_on_disk:
         update_references(tree, settings)
+
+
+def _add_twins_and_scripts(tree: Tree, settings: Settings, *, keeps_sources: bool) -> None:
+    """Run both stages, and again without each edge that turns out to be held back.
+
+    Other units rely on such an edge: trails have its twin's id, and the manifest lists its script.
+    """
+    while True:
+        before = tree.save()
+        if settings.merge_twins:
+            from migrate.twins.stage import add_twins
+
+            add_twins(tree, settings)
+            if keeps_sources:
+                keep_sources(tree)
+        settled = set(tree.units)
+        update_scripts(tree, settings)
+        if settled == set(tree.units):
+            return
+        hold_for_git(tree, settings)
+        held = [unit for unit in tree.units if unit.refused and unit not in settled]
+        if not held:
+            return
+        tree.restore(before)
+        tree.hold_sources(held)

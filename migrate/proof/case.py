@@ -37,6 +37,8 @@ class Circumstances:
     seeks_lost_values: bool = True
     # The ids that merging twins changed.
     renames: Renames = field(default_factory=Renames)
+    # The ids of the generated scripts in a manifest's trailmap, which it may have come to list.
+    scripts: Collection[str] = ()
     # The options of each old waypoint or edge, by its path, where globs make them differ.
     own_options: Mapping[str, Options] = field(default_factory=dict)
     # What a command tells the user about its own work. A device may then differ only in a way

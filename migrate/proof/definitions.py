@@ -6,36 +6,47 @@ import posixpath
 from collections.abc import Collection
 from typing import Any
 
-from migrate.conversion import MANIFESTS
+from migrate.conversion import MANIFESTS, Options
 from migrate.findings import Finding
+from migrate.proof import platform
+from migrate.proof.case import Circumstances
 from migrate.proof.comments import lost_comments
+from migrate.proof.edge import edge_changes
 from migrate.proof.explain import compare_values, failure
+from migrate.proof.platform import PlatformFile
 from migrate.proof.twins import Renames
 from migrate.source import Document
-from migrate.source.data import mapping
+from migrate.source.data import is_call_list, mapping
 
 # A trailmap ignores these keys of a pack, and `check` asks for them to be deleted or respelled.
 _RETIRED = ("waypoints", "tools", "use", "extend", "replace", "routes", "mcp_servers")
 _NOW_DEPENDENCIES = ("use", "extend", "replace")
 
 
-def judge_definition(old: Document, new: Document, renames: Renames) -> list[Finding]:
-    """Judge a file that moved with its pack, or else a manifest that lists twins."""
+def judge_definition(
+    old: Document, new: Document, options: Options, circumstances: Circumstances
+) -> list[Finding]:
+    """Judge a tool file with a body, a file that moved with its pack, or a manifest of twins."""
+    if old.name not in MANIFESTS and is_call_list(mapping(old.data).get("tools")):
+        sources = [PlatformFile(old, platform.of_flat(old, options))]
+        return edge_changes(sources, new, options) + lost_comments([old], new)
     if old.path != new.path:
-        return _changes_in_moved_pack(old, new)
+        return _changes_in_moved_pack(old, new, circumstances.scripts)
     found = lost_comments([old], new)
-    expected = _relist(old.data, posixpath.dirname(old.path), renames)
+    expected = _relist(old.data, posixpath.dirname(old.path), circumstances.renames)
     if expected != new.data:
         change = compare_values("", expected, new.data)
         found.append(failure(old, (), f"Beyond the twins' new names, {change.text}."))
     return found
 
 
-def _changes_in_moved_pack(old: Document, new: Document) -> list[Finding]:
+def _changes_in_moved_pack(old: Document, new: Document, scripts: Collection[str]) -> list[Finding]:
     original = mapping(old.data)
     if old.name in MANIFESTS:
         was = _without_retired_keys(original, original)
         now = _without_retired_keys(mapping(new.data), original)
+        _drop_listed(was, scripts)
+        _drop_listed(now, scripts)
     else:
         was = _with_new_surface_key(original)
         now = _with_new_surface_key(mapping(new.data))
@@ -63,6 +74,13 @@ def _without_retired_keys(manifest: dict[str, Any], original: dict[str, Any]) ->
         skipped_in_target.add("system_prompt_file")
     target = _without(mapping(manifest.get("target")), skipped_in_target)
     return _without(manifest, skipped) | {"target": target}
+
+
+def _drop_listed(manifest: dict[str, Any], scripts: Collection[str]) -> None:
+    """Take the generated scripts out of `target.tools`. Each is judged with its listing."""
+    listed = manifest["target"].get("tools")
+    if listed is None or isinstance(listed, list):
+        manifest["target"]["tools"] = [tool for tool in listed or () if str(tool) not in scripts]
 
 
 def _with_new_surface_key(tool: dict[str, Any]) -> dict[str, Any]:

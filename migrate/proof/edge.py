@@ -16,19 +16,17 @@ from migrate.proof.upgrades import with_upgrades
 from migrate.source import Document
 from migrate.source.data import is_call_list, mapping
 
-_HEADER_KEYS = (
-    "id",
+_ENDS_KEYS = ("shortcut", "trailhead")
+# In a keyed edge, these may stand in the block of its ends.
+_TOOL_KEYS = (
     "description",
-    "shortcut",
-    "trailhead",
     "parameters",
-    "class",
     "surface_to_llm",
     "is_recordable",
     "requires_host",
     "is_verification",
-    "recordable",
 )
+_HEADER_KEYS = ("id", *_ENDS_KEYS, *_TOOL_KEYS, "class", "recordable")
 _FLAT = "tools"
 _OLD_SURFACE = "is_for_llm"  # now `surface_to_llm`
 _SAID_BY_THE_KEYS = ("platform", "driver", "platforms")
@@ -81,6 +79,18 @@ def bodies_of(root: dict[str, Any]) -> dict[str, list[Any]]:
     return bodies
 
 
+def hoisted(root: dict[str, Any]) -> dict[str, Any]:
+    """Return an edge with what describes its tool at the root, where a flat one must have it."""
+    if root.get(_FLAT) is not None or not bodies_of(root):
+        return root
+    root = dict(root)
+    for role in root.keys() & _ENDS_KEYS:
+        for key in (mapping(root[role]).keys() & _TOOL_KEYS) - root.keys():
+            root[role] = dict(root[role])
+            root[key] = root[role].pop(key)
+    return root
+
+
 def _is_flat(document: Document) -> bool:
     return mapping(document.data).get(_FLAT) is not None
 
@@ -98,11 +108,11 @@ def _body_holders(source: PlatformFile) -> dict[str, str]:
 def _header_changes(
     source: Document, sources: Sequence[Document], result: Document, options: Options
 ) -> Iterator[Finding]:
-    old, new = mapping(source.data), mapping(result.data)
+    old, new = hoisted(mapping(source.data)), hoisted(mapping(result.data))
     # The old name may be upgraded, but the new one not undone.
     if options.upgrade and _OLD_SURFACE not in new:
         old = {"surface_to_llm": old.get(_OLD_SURFACE)} | old
-    descriptions = [mapping(other.data).get("description") for other in sources]
+    descriptions = [hoisted(mapping(other.data)).get("description") for other in sources]
     for key in _HEADER_KEYS:
         was, now = old.get(key) or None, new.get(key) or None
         if was == now:

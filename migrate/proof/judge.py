@@ -31,5 +31,5 @@ def judge(
     if kind == "trails":
         return judge_trail(old, new, options, circumstances)
     if kind is None:
-        return Judgement(judge_definition(old[0], new[0], circumstances.renames))
+        return Judgement(judge_definition(old[0], new[0], options, circumstances))
     return Judgement(judge_keyed(old, new, options, circumstances))

@@ -13,7 +13,7 @@ from migrate.conversion import Options
 from migrate.lineage import ALL, USUAL_LOCAL_CLASSIFIERS
 from migrate.proof.actions import Action, Call
 from migrate.releases import judges
-from migrate.releases.tools import Vocabulary, old_selector, vocabulary
+from migrate.releases.tools import Rename, Vocabulary, old_selector, vocabulary
 from migrate.source import Document
 from migrate.source.data import is_false, mapping, sequence, words
 
@@ -155,8 +155,10 @@ def _upgrades_of(call: Call, runners: Collection[_Runner], options: Options) -> 
         return []
     known = _vocabulary(options)
     upgrades: list[Call] = []
-    if call.tool in known.renamed:
-        upgrades += _renamed(call, known)
+    # What a flat body needs is exact in a trail too, so it is right wherever it stands.
+    rename = known.renamed.get(call.tool) or known.renamed_in_flat_bodies.get(call.tool)
+    if rename:
+        upgrades += _renamed(call, rename)
     elif call.tool in known.reshaped:
         reshape = _RESHAPINGS[known.reshaped[call.tool]]
         for runner in runners:
@@ -168,9 +170,8 @@ def _upgrades_of(call: Call, runners: Collection[_Runner], options: Options) -> 
     return upgrades
 
 
-def _renamed(call: Call, known: Vocabulary) -> Iterator[Call]:
-    rename = known.renamed[call.tool]
-    arguments = {}
+def _renamed(call: Call, rename: Rename) -> Iterator[Call]:
+    arguments = dict(rename.adds)
     for name, value in call.arguments.items():
         new_name = rename.arguments.get(name, name)
         if new_name in arguments:

@@ -24,6 +24,9 @@ class Release:
     shortcut_files: bool = False  # `*.shortcut.yaml` is a kind of file
     flat_bodies: bool = False  # a shortcut, trailhead or tool file may have a `tools:` body
     keyed_bodies: bool = False  # or a body for each classifier
+    unlisted_scripts: bool = False  # a script is found without an entry in `target.tools`
+    exported_scripts: bool = False  # a manifest's `exports` gives its scripts to other targets
+    scripts_see_classifiers: bool = False  # at least its last versions tell a script the device
     dynamic_trailheads: bool = False  # a trailhead file may have `dynamic: true` for `to`
     optional_trailhead_to: bool = False  # a trailhead file needs neither
     root_config_directory: bool = False  # `trailblaze-config/` is found at the workspace's root
@@ -47,6 +50,9 @@ RELEASES = (
         keeps_family_keys=True,
         nested_metadata=True,
         labels=True,
+        unlisted_scripts=True,
+        exported_scripts=True,
+        scripts_see_classifiers=True,
         optional_trailhead_to=True,
         root_config_directory=True,
     ),
@@ -66,7 +72,9 @@ def _follow(earlier: Release, name: str, **gained: bool) -> Release:
 _JULY_31 = _follow(RELEASES[0], "2026.07.31")
 _AUGUST_11 = _follow(_JULY_31, "2026.08.11", all_key=True)
 _AUGUST_18 = _follow(_AUGUST_11, "2026.08.18", root_config_directory=True)
-_SEPTEMBER = _follow(_AUGUST_18, "2026.09", device_mappings=True, nested_metadata=True)
+_SEPTEMBER = _follow(
+    _AUGUST_18, "2026.09", exported_scripts=True, device_mappings=True, nested_metadata=True
+)
 ALL_RELEASES = {
     release.name: release
     for release in (RELEASES[0], _JULY_31, _AUGUST_11, _AUGUST_18, _SEPTEMBER, *RELEASES[1:])

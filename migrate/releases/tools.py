@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -27,6 +27,7 @@ class Rename(NamedTuple):
     to: str
     arguments: Mapping[str, str] = {}
     listed: Sequence[str] = ()  # old arguments whose value becomes a list of one
+    adds: Mapping[str, Any] = {}  # the arguments with which the new tool does what the old one did
     note: str = ""  # how the new tool behaves differently
 
 
@@ -35,7 +36,6 @@ class Removal(NamedTuple):
 
     advice: str
     argument: str = ""  # only this argument went, and the tool stays
-    in_body: bool = False  # it fails only in the body of a shortcut or trailhead file
     alone: bool = False  # the call is dropped, which matters only if its recording has no other
     uncertain: bool = False  # only ever a warning
 
@@ -62,6 +62,14 @@ class OldSelector(NamedTuple):
     blocks: Mapping[str, SelectorBlock]
 
 
+class ScriptRules(NamedTuple):
+    """How a call from a script or a flat body differs from one in a trail."""
+
+    uncallable: Sequence[str]
+    taking_reasoning: Sequence[str]
+    not_in_flat_bodies: Mapping[str, str]  # the advice for each
+
+
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
     """What one release runs, and what it retired. Tools and shapes are signatures as text."""
@@ -70,6 +78,7 @@ class Vocabulary:
     tools: Mapping[str, str]
     shapes: Mapping[str, str]
     renamed: Mapping[str, Rename]
+    renamed_in_flat_bodies: Mapping[str, Rename]  # these still run in a trail or a script
     reshaped: Mapping[str, str]  # the kind of rewrite that a tool's older arguments need
     removed: Mapping[str, Removal]
     drivers: Mapping[str, str]  # the platform of each, also of one that was retired since
@@ -89,13 +98,26 @@ def vocabulary(release: str) -> Vocabulary:
                 _lay_over(tables.setdefault(title, {}), rows)
         if earlier.name == release:
             break
-    renamed = {}
-    for old, new in tables.pop("renamed").items():
+    for title in ("renamed", "renamed_in_flat_bodies"):
+        tables[title] = _read_renames(tables[title])
+    return Vocabulary(release, removed=removed, **tables)
+
+
+@cache
+def flat_body_vocabulary(release: str) -> Vocabulary:
+    """Return what the release runs in a `tools:` body, which is less than in a trail."""
+    known = vocabulary(release)
+    return replace(known, renamed={**known.renamed, **known.renamed_in_flat_bodies})
+
+
+def _read_renames(rows: dict[str, Any]) -> dict[str, Rename]:
+    renames = {}
+    for old, new in rows.items():
         if isinstance(new, str):
-            renamed[old] = Rename(new)
+            renames[old] = Rename(new)
         else:
-            renamed[old] = Rename(**new)
-    return Vocabulary(release, renamed=renamed, removed=removed, **tables)
+            renames[old] = Rename(**new)
+    return renames
 
 
 def _read_removals(rows: list[dict[str, Any]]) -> dict[str, Removal]:
@@ -139,6 +161,11 @@ def old_selector() -> OldSelector:
     table = dict(_read_catalogue()["old_selector"])
     blocks = {name: SelectorBlock(**block) for name, block in table.pop("blocks").items()}
     return OldSelector(**table, blocks=blocks)
+
+
+@cache
+def script_rules() -> ScriptRules:
+    return ScriptRules(**_read_catalogue()["scripts"])
 
 
 @cache

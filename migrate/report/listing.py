@@ -13,7 +13,7 @@ from migrate.phrasing import pluralize
 from migrate.report.outcome import Outcome, UnitRow
 
 # The warnings that cost a test or want a decision. They follow the errors, in this order.
-_URGENT_CODES = ("will-not-run", "old-layout", "keyed-body", "possible-match")
+_URGENT_CODES = ("will-not-run", "old-layout", "keyed-body", "assumed-target", "possible-match")
 _IMPACT_TITLES: dict[Impact, str] = {
     "breaks": "A script or program would no longer run the same tests",
     "unknown": "Code has a name that moved, and may mean something else by it",

@@ -86,7 +86,7 @@ class Outcome:
 
     @property
     def keyed_files(self) -> set[str]:
-        """The shortcuts and trailheads with keyed bodies, which no Trailblaze release loads."""
+        """The shortcuts and trailheads that are keyed outside any trailmap, and have no script."""
         warned = {found.path for found in self.findings if found.code == "keyed-body"}
         return set(self.keyed) or warned
 

@@ -26,6 +26,8 @@ NOUNS = {
     "waypoints": "waypoint",
     "trailmaps": "pack",
     "tools": "tool file",
+    "scripts": "generated tool",
+    "listings": "trailmap",
 }
 _PAST_TENSE = {
     "convert": "converted",
@@ -41,6 +43,8 @@ _PAST_TENSE = {
 _OTHER_WORK = {
     "trailmaps": ("move", "{} to trailmaps/"),
     "tools": ("update", "{}"),
+    "scripts": ("update", "{}"),
+    "listings": ("update", "the list of tools in {}"),
     "references": ("fix", "the references in {}"),
 }
 _MAX_BREAKS_NAMED = 5  # the list below the verdict has every one
@@ -275,7 +279,7 @@ def _word_keyed_bodies(outcome: Outcome, paths: set[str], code: Style) -> str:
         way_out = f"To keep bodies flat, pass {flag}."
     else:
         way_out = f"To keep bodies flat, restore the old files and convert with {flag}."
-    return f"{edges} {state} keyed, which no Trailblaze release loads. {way_out}"
+    return f"{edges} {state} keyed outside any trailmap, with no script to run. {way_out}"
 
 
 def _conjugate(verb: str, outcome: Outcome) -> str:

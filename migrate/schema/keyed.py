@@ -9,7 +9,7 @@ from typing import Any
 
 from migrate.conversion import Kind
 from migrate.lineage import ALL
-from migrate.model.keyed import body_keys
+from migrate.model.keyed import FLAG_KEYS, TOOL_KEYS, body_keys
 from migrate.releases import NEWEST
 from migrate.releases.tools import signature, vocabulary
 from migrate.schema.shapes import (
@@ -37,10 +37,10 @@ from migrate.source import mapping, sequence, words
 
 KEYED_BODIES = Need(
     lambda release: release.keyed_bodies,
-    "loads no body that is keyed by classifier, and nor does any other release",
-    "Write one `tools:` list: `trail-migrate split` does so",
+    "runs a keyed body only as a script in its trailmap, and this file is in none",
+    "Move it into one and run `trail-migrate convert`",
 )
-_IN_TYPESCRIPT = "Write it as a TypeScript tool"
+_IN_TYPESCRIPT = "In a trailmap, `trail-migrate convert` keys it and generates a TypeScript tool"
 _FLAT_BODIES = Need(lambda release: release.flat_bodies, "loads no `tools:` body", _IN_TYPESCRIPT)
 _SHORTCUT_BODIES = Need(
     lambda release: release.shortcut_files and release.flat_bodies,
@@ -50,7 +50,7 @@ _SHORTCUT_BODIES = Need(
 _SHORTCUT_FILES = Need(
     lambda release: release.shortcut_files,
     "reads no shortcut file, so calls of this one probably fail",
-    _IN_TYPESCRIPT,
+    "Write it as a TypeScript tool",
     "inferred",
 )
 _UNDESCRIBED = Need(
@@ -71,7 +71,6 @@ _END_BY_PLATFORM = Need(
 _DYNAMIC = Need(
     lambda release: release.dynamic_trailheads, "ignores `dynamic`", "Remove it", "ignored"
 )
-_FLAGS = ("surface_to_llm", "is_recordable", "requires_host", "is_verification")
 
 
 def edge_shape(kind: Kind, root: dict[str, Any]) -> Shape:
@@ -131,7 +130,7 @@ def _check_body_is_described(root: dict[str, Any]) -> Iterator[Breach]:
 
 def _check_nothing_is_described(root: dict[str, Any]) -> Iterator[Breach]:
     """Yield a breach for the first key that describes a tool, in a file that has no body."""
-    for key in ("description", "parameters", *_FLAGS):
+    for key in TOOL_KEYS:
         if root.get(key) not in (None, []):
             cause = f"A file without a body takes no `{key}`. Add `tools:`, or remove it."
             if root.get("class"):
@@ -175,7 +174,7 @@ _EDGE_HEADER = {
     "description": optional(TEXT),
     "class": optional(TEXT),
     "parameters": list_of(_PARAMETER, "a list", "`- name: item` below it, or `[]`"),
-    **dict.fromkeys(_FLAGS, optional(BOOLEAN)),
+    **dict.fromkeys(FLAG_KEYS, optional(BOOLEAN)),
     "shortcut": optional(_SHORTCUT),
     "trailhead": optional(_TRAILHEAD),
     "tools": optional(CALLS),
@@ -201,9 +200,18 @@ _FLAT_EDGE = {
         "trailhead", {"tools": replace(CALLS, needs=_FLAT_BODIES)}, _check_body_is_described
     ),
 }
+
+
+def _build_keyed_shape(role: str, ends: Shape) -> Shape:
+    """Return the shape of a keyed edge, whose block may also hold what describes its tool."""
+    described = {key: _EDGE_HEADER[key] for key in TOOL_KEYS}
+    block = replace(ends, fields={**ends.fields, **described})
+    return _build_edge_shape(role, {"recordable": BOOLEAN, role: block})
+
+
 _KEYED_EDGE = {
-    "shortcuts": _build_edge_shape("shortcut", {"recordable": BOOLEAN}),
-    "trailheads": _build_edge_shape("trailhead", {"recordable": BOOLEAN}),
+    "shortcuts": _build_keyed_shape("shortcut", _SHORTCUT),
+    "trailheads": _build_keyed_shape("trailhead", _TRAILHEAD),
 }
 _BODILESS_EDGE = {
     "shortcuts": _build_edge_shape(

@@ -248,6 +248,8 @@ def _find_unmet(faults: FileFaults, options: Options) -> list[tuple[Place, Need]
     closest = min(releases, key=count_unmet)
     unmet = []
     for place, need in faults.needs:
+        if need is KEYED_BODIES and options.in_trailmap:
+            continue  # it runs as a script, of which `edge_scripts` says what there is to say
         judged_by = (closest,) if need in firm_needs else releases
         if not any(map(need.is_met, judged_by)):
             unmet.append((place, need))

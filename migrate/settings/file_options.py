@@ -60,6 +60,8 @@ class FileOptions:
                 accept=accept,
                 named=named,
                 trailmap_platforms=self._read_platforms(trailmap),
+                in_trailmap=trailmap is not None,
+                trailmap_has_target=self._has_target(trailmap),
             )
         return self._distinct_options[key]
 
@@ -94,6 +96,13 @@ class FileOptions:
             manifest = self._find_trailmap(parent)
         self._trailmap_by_directory[directory] = manifest
         return manifest
+
+    def _has_target(self, trailmap: str | None) -> bool:
+        if trailmap is None:
+            return False
+        from migrate.model.trailmap import has_target
+
+        return has_target(self.read(trailmap) or b"")
 
     def _read_platforms(self, trailmap: str | None) -> tuple[str, ...]:
         """Return the platforms that a trailmap's manifest declares."""

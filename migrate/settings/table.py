@@ -134,8 +134,8 @@ class Settings:
         bool | None,  # None leaves the choice to `keys_bodies`
         Declaration(
             values.read_switch,
-            help="Key shortcut and trailhead bodies by classifier, which no release loads. "
-            "On unless a target is named.",
+            help="Key shortcut and trailhead bodies by classifier, and generate the scripts that "
+            "run them. On unless the target loads flat bodies.",
         ),
     ] = None
     upgrade: Annotated[
@@ -256,11 +256,11 @@ class Settings:
     def keys_bodies(self) -> bool:
         """Whether the bodies of edges are keyed by classifier.
 
-        No release loads keyed bodies, so a target that is named turns them off by default.
+        Where the target runs a flat body, that is the default, since it needs no script.
         """
         if self.keyed_bodies is not None:
             return self.keyed_bodies
-        return self.target is None
+        return self.target is None or not TARGETS[self.target].flat_bodies
 
     @property
     def lineage(self) -> Lineage:

@@ -10,6 +10,7 @@ from migrate.conversion import Conversion, Options, OptionsFor, kind_of
 from migrate.findings import Finding, Refusal, finding
 from migrate.lineage import FALLBACK_NAME, GENERIC_NAMES
 from migrate.merge.failure import internal_failure
+from migrate.model.edge_header import hoist_tool_keys
 from migrate.model.keyed import read_keyed_file
 from migrate.model.reader import read_trail
 from migrate.model.trail import is_early, is_legacy, is_settings
@@ -55,7 +56,7 @@ def _split_if_keyed(document: Document, options: Options) -> SplitFiles | None:
     file = read_keyed_file(document)
     if not file.bodies or file.has_class:
         return None
-    return split_keyed_file(file, options)
+    return split_keyed_file(read_keyed_file(hoist_tool_keys(file)), options)
 
 
 def _split_if_unified(

@@ -245,7 +245,7 @@ def report_flat_twins(edges: Iterable[KeyedFile], lineage: Lineage) -> list[Find
 
     cause = (
         "a flat file has room for one body. "
-        "--keyed-bodies would join them, but no release loads the result."
+        "--keyed-bodies joins them as a script, in a trailmap that has a `target`."
     )
     flat = [edge for edge in edges if edge.id and edge.document.data.get("tools")]
     findings = []

@@ -14,7 +14,7 @@ from migrate.findings import Finding, Impact, finding
 from migrate.merge.failure import internal_failure
 from migrate.merge.trails import convert_trails
 from migrate.model.keyed import read_keyed_file
-from migrate.model.pack import TOOL_SUFFIX
+from migrate.model.pack import GENERATED, TOOL_SUFFIX
 from migrate.proof.twins import Renames
 from migrate.references.ids import OldIds, find_mentions
 from migrate.references.stage import report_breaks
@@ -63,6 +63,10 @@ def add_twins(tree: Tree, settings: Settings) -> None:
     is_excluded = tree.selection.options_for.excluded
     mentions = _find_stale_mentions(tree, merged.renames)
     mentions = [found for found in mentions if not is_excluded(found.path)]
+    # The next stage makes the generated scripts again, with the new ids.
+    mentions = [
+        found for found in mentions if not posixpath.dirname(found.path).endswith(GENERATED)
+    ]
     for found in report_breaks(tree, settings, mentions):
         tree.report(found, "references")
 

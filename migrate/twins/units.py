@@ -12,6 +12,7 @@ from migrate.lineage import Lineage
 from migrate.merge.flat.join import JoinedFile, join_files
 from migrate.merge.flat.keying import Keying
 from migrate.merge.proving import prove, read_back
+from migrate.model.edge_header import hoist_tool_keys
 from migrate.model.keyed import KeyedFile, read_keyed_file
 from migrate.proof import Circumstances, judge
 from migrate.proof.twins import Renames
@@ -101,7 +102,8 @@ def _read_keyed_files(files: Files) -> list[KeyedFile]:
         if name in MANIFESTS or kind_of(name) == "trails":
             continue
         try:
-            keyed_files.append(read_keyed_file(read(path, content)))
+            file = read_keyed_file(read(path, content))
+            keyed_files.append(read_keyed_file(hoist_tool_keys(file)))
         except Refusal:  # convert has reported it
             continue
     return keyed_files

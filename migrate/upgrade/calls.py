@@ -52,6 +52,15 @@ def is_edge(document: Document) -> bool:
     return kind_of(name) in ("shortcuts", "trailheads") or name.endswith(TOOL_SUFFIX)
 
 
+def find_flat_body(document: Document) -> CallList | None:
+    """Return the `tools:` list of an edge or a tool file, if it has one."""
+    if is_edge(document):
+        for body in find_bodies(document):
+            if body.key is None:
+                return body
+    return None
+
+
 def find_bodies(document: Document) -> Iterator[CallList]:
     """Return each list of calls that a trail or an edge replays."""
     if is_edge(document):

@@ -12,10 +12,17 @@ from typing import NamedTuple
 from migrate.conversion import Options
 from migrate.findings import Finding, Location, Refusal
 from migrate.model.reader import CallList
-from migrate.releases.tools import vocabulary
+from migrate.releases.tools import Vocabulary, flat_body_vocabulary, vocabulary
 from migrate.source import Document, Edit, Editor, Node, mapping, node_at
 from migrate.upgrade import rules
-from migrate.upgrade.calls import CallSite, Rewrite, find_bodies, find_calls, is_edge
+from migrate.upgrade.calls import (
+    CallSite,
+    Rewrite,
+    find_bodies,
+    find_calls,
+    find_flat_body,
+    is_edge,
+)
 from migrate.upgrade.devices import FileDevices
 
 # The one key of a header that was renamed, in tool, shortcut and trailhead files.
@@ -78,6 +85,8 @@ def upgraded(
 ) -> Upgraded:
     """Upgrade the file's calls as far as the target. The keywords are those of `FileDevices`."""
     known = vocabulary(options.release.name)
+    if find_flat_body(document):
+        known = flat_body_vocabulary(options.release.name)
     if not rules.may_have_outdated(document.text, known) and OLD_LLM_KEY not in document.text:
         return Upgraded(document, document, is_current=True)
     if not options.upgrade:
@@ -91,7 +100,7 @@ def upgraded(
             if rules.may_be_outdated(call, known) and call.tool not in options.own_tools:
                 calls.append(call)
         if calls:
-            upgrades += _upgrade_body(editor, body, calls, devices)
+            upgrades += _upgrade_body(editor, body, calls, devices, known)
     if is_edge(document) and has_old_llm_key(document):
         rewrite = Rewrite(f"`{OLD_LLM_KEY}` to `{NEW_LLM_KEY}`", "", _rename_llm_key)
         rewrite.edit(editor, document.root[OLD_LLM_KEY])
@@ -120,7 +129,11 @@ def _rename_llm_key(editor: Editor, old_key: Node) -> None:
 
 
 def _upgrade_body(
-    editor: Editor, body: CallList, calls: Sequence[CallSite], devices: FileDevices
+    editor: Editor,
+    body: CallList,
+    calls: Sequence[CallSite],
+    devices: FileDevices,
+    known: Vocabulary,
 ) -> list[Upgrade]:
     """Upgrade these calls of one body, for each device that reads it.
 
@@ -128,7 +141,6 @@ def _upgrade_body(
     where `ios-ipad` pins another driver than `ios`, it gets the selectors of its driver.
     """
     document, options = devices.document, devices.options
-    known = vocabulary(options.release.name)
     own_key = body.key or ""
     upgrades = []
     drafts: dict[str, Editor] = {}  # by key; the first device's is for the body itself

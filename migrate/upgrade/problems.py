@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 from migrate.conversion import Options
 from migrate.findings import Finding, Severity
-from migrate.model.pack import TOOL_SUFFIX
+from migrate.model.own_tools import OwnTools
 from migrate.model.reader import CallList
 from migrate.releases import NEWEST, RELEASES, judges, name_trailblaze
-from migrate.releases.tools import Signature, Vocabulary, signature, vocabulary
+from migrate.releases.tools import Signature, Vocabulary, script_rules, signature, vocabulary
 from migrate.schema import unsupported
 from migrate.schema.arguments import ArgumentFault, argument_faults, is_template, signature_shape
 from migrate.schema.shapes import Shape, find_mismatches
-from migrate.source import Document, Place, node_at
+from migrate.source import Document, Place, mapping, node_at
 from migrate.upgrade import rules
-from migrate.upgrade.calls import CallSite, NoRewrite, find_bodies, find_calls, is_edge
+from migrate.upgrade.calls import CallSite, NoRewrite, find_bodies, find_calls, find_flat_body
 from migrate.upgrade.devices import Device, FileDevices, pinned_drivers
 from migrate.upgrade.selectors import find_wrong_block
 
@@ -69,7 +69,11 @@ def find_problems(document: Document, options: Options) -> FileProblems:
             later += 1
 
     devices = FileDevices(document, options)
+    in_flat_body = list(_judge_flat_body(devices))
+    problems += in_flat_body
     for body, call in _find_doubtful_calls(document, accepted[0], may_have_wrong_blocks):
+        if any(problem.place == call.place for problem in in_flat_body):
+            continue
         by_release = {}
         for known in {*accepted, newest}:
             by_release[known] = _judge_call(call, body, devices, known)
@@ -110,16 +114,15 @@ def later_forms(document: Document, options: Options, now: int) -> int:
 
 
 def dead_in_body(document: Document, options: Options) -> list[Finding]:
-    """Return a finding for each part of a `*.tool.yaml`'s body that the target would not run.
-
-    They are only reported, since no proof covers a tool file's calls.
-    """
+    """Return a finding for each part of a `*.tool.yaml`'s body that the target would not run."""
     body = document.root.get("tools")
     if not body or not isinstance(body.data, list) or not document.root.get("id"):
         return []
-    if not any(release.flat_bodies for release in judges(options.runs_on)):
+    gets_script = options.in_trailmap and options.keyed_bodies
+    if not gets_script and not _loads_flat_bodies(options):
         cause = f"Trailblaze {options.target} loads no `tools:` body."
-        return [body.finding("will-not-run", f"{cause} Write it as a TypeScript tool.")]
+        advice = "In a trailmap, `trail-migrate convert` generates a TypeScript tool from it."
+        return [body.finding("will-not-run", f"{cause} {advice}")]
     problems = find_problems(document, options).problems
     return [problem.finding(document) for problem in problems if problem.code == "will-not-run"]
 
@@ -136,6 +139,45 @@ def _count_stopping(problems: list[Problem]) -> int:
 
 def _will_not_run(place: Place, message: str, severity: Severity = "error") -> Problem:
     return Problem(place, "will-not-run", severity, message)
+
+
+# Flat bodies, which load with any call, and fail before their first if one is not of a class
+
+
+def _loads_flat_bodies(options: Options) -> bool:
+    return any(release.flat_bodies for release in judges(options.runs_on))
+
+
+def _judge_flat_body(devices: FileDevices) -> Iterator[Problem]:
+    """Yield a problem for each call that a trail or a script could make, and this body cannot."""
+    options = devices.options
+    body = find_flat_body(devices.document)
+    if body is None or not _loads_flat_bodies(options):
+        return
+    tools = {next(iter(mapping(call)), "") for call in body.data}
+    for call in find_calls(body, tools):
+        advice = _advise_on_flat_call(call.tool, options)
+        if advice:
+            message = f"A flat body cannot call `{call.tool}`, so all of it fails. {advice}"
+            readers = list(devices.readers(body).values())
+            problem = _will_not_run(call.place, message)
+            yield problem._replace(site=call, body=body, devices=readers)
+
+
+def _advise_on_flat_call(tool: str, options: Options) -> str:
+    """Return what to do about a call that fails in a flat body; "" if it does not."""
+    limits = script_rules()
+    is_limited = tool in limits.uncallable or tool in limits.not_in_flat_bodies
+    if not is_limited and tool in vocabulary(NEWEST.name).tools:
+        return ""
+    own_tools = options.own_tools
+    if isinstance(own_tools, OwnTools) and tool in own_tools:
+        if own_tools.is_class(tool):
+            return ""
+        return "Key the body with --keyed-bodies, since its script can call that tool."
+    if tool in limits.uncallable:
+        return "Call it in the trail."
+    return limits.not_in_flat_bodies.get(tool, "")
 
 
 # Passing over the many calls that are fine on every release
@@ -241,13 +283,8 @@ def _judge_removal(
         return _will_not_run(call.place, f"{message} {removal.advice}", severity)
     if removal.uncertain:
         trailblaze += " probably"
-    if not removal.in_body:
-        message = f"{trailblaze} no longer has `{call.tool}`. {removal.advice}"
-        return _will_not_run(call.place, message, severity)
-    if is_edge(devices.document):
-        message = f"{trailblaze} fails `{call.tool}` in a body. {removal.advice}"
-        return _will_not_run(call.place, message, severity)
-    return None
+    message = f"{trailblaze} no longer has `{call.tool}`. {removal.advice}"
+    return _will_not_run(call.place, message, severity)
 
 
 def _judge_outdated(
@@ -260,7 +297,7 @@ def _judge_outdated(
         return None
     if isinstance(rewrite, NoRewrite):
         return _will_not_run(call.place, f"{rewrite.fault} {rewrite.advice}")
-    advice = _advise_upgrade(document, options)
+    advice = _advise_upgrade(options)
     if options.interim_release and not rules.may_be_outdated(
         call, vocabulary(options.release.name)
     ):
@@ -271,9 +308,7 @@ def _judge_outdated(
     return Problem((*call.place, "selector"), "unknown-argument", "warning", message)
 
 
-def _advise_upgrade(document: Document, options: Options) -> str:
-    if document.name.endswith(TOOL_SUFFIX):
-        return "Upgrade it by hand: `convert` leaves a tool file's calls alone."
+def _advise_upgrade(options: Options) -> str:
     command = "trail-migrate convert"
     if options.target:
         command += f" --target {options.target}"

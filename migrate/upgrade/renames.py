@@ -5,6 +5,8 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Mapping
 from typing import Any
 
 from migrate.releases.tools import Vocabulary
@@ -19,7 +21,9 @@ def find_rewrite(tool: str, arguments: dict[str, Any], known: Vocabulary) -> Rew
     for old, new in rename.arguments.items():
         if old in arguments and new in arguments:
             return NoRewrite(fault, f"It has both `{old}` and `{new}`: keep one.")
-    new_arguments = {}
+    for name in arguments.keys() & rename.adds.keys():
+        return NoRewrite(fault, f"It has a `{name}`, which `{tool}` ignored: remove that.")
+    new_arguments = dict(rename.adds)
     for name, value in arguments.items():
         if value and name in rename.listed:
             value = [value]
@@ -31,6 +35,8 @@ def find_rewrite(tool: str, arguments: dict[str, Any], known: Vocabulary) -> Rew
 
     def edit(editor: Editor, call: Node) -> None:
         editor.rename(call, rename.to, keep_quotes=True)
+        if rename.adds:
+            _add_arguments(editor, call, rename.adds)
         for argument in call.children:
             if argument.key and argument.key in rename.arguments:
                 editor.rename(argument, rename.arguments[argument.key], keep_quotes=True)
@@ -38,6 +44,22 @@ def find_rewrite(tool: str, arguments: dict[str, Any], known: Vocabulary) -> Rew
                 _make_list_of_one(editor, argument, indentation_below(call))
 
     return Rewrite(f"`{tool}` to `{rename.to}`", fault, edit, rename.note)
+
+
+def _add_arguments(editor: Editor, call: Node, arguments: Mapping[str, Any]) -> None:
+    """Give the call more arguments, whose keys and values are words, lists and mappings."""
+    spelled = json.dumps(arguments).replace('"', "")
+    entries = spelled[1:-1]
+    if call.children:
+        editor.add_after(call.children[-1], [entries])
+    elif isinstance(call.data, dict):  # `{}`, in which a comment may stand
+        editor.splice(call.value_start + 1, call.value_start + 1, entries)
+    elif call.value_text().strip():  # `null` or `~`
+        editor.splice(call.value_start, call.end, spelled)
+    elif call.end == call.key_end:  # `{pressBack}`
+        editor.splice(call.end, call.end, f": {spelled}")
+    else:
+        editor.splice(call.end, call.end, f" {spelled}")
 
 
 def _make_list_of_one(editor: Editor, argument: Node, indentation: int) -> None:

@@ -105,7 +105,7 @@ class TreeWriter:
                 deleting.append(unit)
         self._finish(_order_around_links(_list_tasks(linked), self._links))
         # Trails name edges, and edges name waypoints: a merged twin goes after what names it.
-        for kind in KINDS:
+        for kind in (*KINDS, "scripts"):
             units = [unit for unit in deleting if unit.kind == kind]
             disk.for_each(lambda unit: self._finish(_list_tasks([unit])), units)
 
@@ -199,7 +199,7 @@ class TreeWriter:
         os.unlink(self._locate(change.path))
         self._pending.remove(change.path)
         directory = posixpath.dirname(change.path)
-        if directory != posixpath.dirname(unit.path):
+        if change.path == unit.path or directory != posixpath.dirname(unit.path):
             disk.prune(self._tree.root, directory, spared=self._links)
 
     def _expect_links_done(self, path: str, except_for: Sequence[str] = ()) -> None:

@@ -15,6 +15,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import count
+from typing import NamedTuple
 
 from migrate.conversion import Conversion, kind_of
 from migrate.findings import Finding, Location, Refusal, finding
@@ -35,6 +36,13 @@ from migrate.workspace.files import Snapshot
 from migrate.workspace.treatment import GitView
 
 
+class TreeState(NamedTuple):
+    units: list[Unit]
+    indivisible: bool
+    findings: list[Finding]
+    stopping_errors: list[Finding]
+
+
 class Tree:
     """The selected files, with the edits so far. Paths are POSIX, and relative to `root`.
 
@@ -52,6 +60,7 @@ class Tree:
         self.originals: dict[str, Original] = {}  # the files of the base that the edits rely on
         self.indivisible = False  # units rely on each other, so all or none must be written
         self.stopping_errors: list[Finding] = []  # while there is one, nothing is written
+        self.open_directories: set[str] = set()  # outside the PATHs, and yet open to new files
         self.moves: Sequence[PackMove] = ()
         self.link_targets: Mapping[str, str] = {}  # for each link that the moves would break
         self._renames: dict[str, str] = {}
@@ -92,6 +101,16 @@ class Tree:
         if path in self._changes:
             return self._changes[path].data
         return self.original(path)
+
+    def read_through_link(self, path: str) -> bytes | None:
+        """Do as `read`, but for a link return what it shows once its target is rewritten."""
+        content = self.read(path)
+        if content is None or path in self._changes or self.originals[path].link is None:
+            return content
+        for target, links in self.links.items():
+            if path in links and target in self._changes:
+                return self._changes[target].data
+        return content
 
     def original(self, path: str) -> bytes | None:
         """Return a file of the base, or None if it cannot be read.
@@ -136,7 +155,7 @@ class Tree:
         """Return, for each path that will be gone, the file that takes its place."""
         successors = {}
         for path, change in self._changes.items():
-            if change.action == "delete":
+            if change.action == "delete" and self._editors[path].path != path:
                 successors[path] = self.final_path(self._editors[path].path)
         for path in self.carried():
             successors[path] = self.final_path(path)
@@ -228,6 +247,17 @@ class Tree:
         """Undo a unit's edits. Its warnings go too, as they described a result."""
         self.replace(unit, replace(unit, findings=(error,), changes=()))
 
+    def hold_sources(self, refused: Sequence[Unit]) -> None:
+        """Add these refused units, and undo each edit that is made from one of their sources."""
+        sources: set[str] = set()
+        for unit in refused:
+            sources.update(unit.sources)
+        for unit in self.units:
+            if unit.changes and not sources.isdisjoint(unit.sources):
+                self.remove(unit)
+        for unit in refused:
+            self._append(unit)
+
     def stop(self, error: Finding) -> None:
         """Report a fault of the whole repository. The plan is still shown, but never written."""
         self.findings.append(error)
@@ -246,6 +276,16 @@ class Tree:
             self.remove(unit)
         for unit in units:
             self._append(unit)
+
+    def save(self) -> TreeState:
+        return TreeState(self.units, self.indivisible, [*self.findings], [*self.stopping_errors])
+
+    def restore(self, state: TreeState) -> None:
+        """Undo all that the stages have done and said since `save`."""
+        self.reset(state.units)
+        self.indivisible = state.indivisible
+        self.findings = list(state.findings)
+        self.stopping_errors = list(state.stopping_errors)
 
     def _append(self, unit: Unit) -> None:
         self._insert(next(self._next_number), unit)
@@ -295,7 +335,8 @@ class Tree:
         content = conversion.writes[path].encode()
         if path in conversion.sources and path in self.originals:
             return Change(path, "modify", self.originals[path], self._spool.store(content))
-        if not self.base.may_create(path):
+        is_open = posixpath.dirname(path) in self.open_directories
+        if not is_open and not self.base.may_create(path):
             message = f"The result belongs in {path}, outside the given paths. Change the id."
             raise Refusal(finding("io-error", conversion.sources[0], 1, message))
         if not self._may_replace and self.base.exists(path):
@@ -367,7 +408,11 @@ class Tree:
         A later stage may merge or move a waypoint or an edge. In a trail it only renames what a
         line mentions, so there the line holds if the number of lines does.
         """
-        if found.result is None or kind_of(posixpath.basename(found.result.path)) != "trails":
+        if found.result is None:
+            return False
+        if found.result.path not in (*conversion.writes, *conversion.deletes):
+            return True
+        if kind_of(posixpath.basename(found.result.path)) != "trails":
             return False
         old = self.edited_text(found.result.path)
         if old is None:

@@ -66,7 +66,8 @@ def test_a_pack_moves_whole_and_converted(tree, converts_as_its_patch):
     converts_as_its_patch()
     after = files(NEW)
     assert os.listdir("trails/config") == ["trailmaps"]
-    assert after["trailmap.yaml"] == (MANIFEST.encode(), False)
+    (script,) = (Path(path).stem for path in after if path.startswith("tools/generated/"))
+    assert after["trailmap.yaml"] == (f"{MANIFEST}  tools:\n    - {script}\n".encode(), False)
     assert after["waypoints/höme page.png"] == (PICTURE, False)
     assert after["tools/seed.sh"] == (b"echo seed\n", True)
     assert after["tools/hidden.tool.yaml"][0] == b"id: hidden\r\nsurface_to_llm: false # ours\r\n"

@@ -93,7 +93,8 @@ def test_every_kind_of_file_is_checked_at_the_line_of_the_fault(tree, findings):
     })  # fmt: skip
     found = findings("check", codes=CODES)
     assert [place[:3] for place in found] == [
-        ("s/go.ios.shortcut.yaml", 6, "warning"),
+        ("s/go.ios.shortcut.yaml", 5, "error"),
+        ("s/go.ios.shortcut.yaml", 6, "error"),
         ("t/ios.trail.yaml", 1, "error"),
         ("t/ios.trail.yaml", 7, "error"),
         ("u/trail.yaml", 1, "error"),

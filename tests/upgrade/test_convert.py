@@ -184,14 +184,12 @@ def test_an_old_name_shows_the_platform_that_its_new_one_does():
     }
 
 
-@pytest.mark.parametrize(
-    ("target", "line", "advice"), [(None, 4, "by hand"), ("2026.10", 3, "TypeScript")]
-)
-def test_a_tool_files_dead_body_is_reported_and_left(target, line, advice):
-    files = {"tools/go.tool.yaml": f"id: go\ndescription: Go.\ntools:\n  - {CLICK}\n"}
-    done = convert_texts(files, target=target)
-    assert (done.files, places(done, "will-not-run")) == (files, [("tools/go.tool.yaml", line)])
-    assert advice in done.findings[0].message
+@pytest.mark.parametrize(("target", "dead_lines"), [(None, []), ("2026.10", [3])])
+def test_a_tool_files_calls_are_upgraded_and_outside_a_trailmap_get_no_script(target, dead_lines):
+    path, text = "tools/go.tool.yaml", f"id: go\ndescription: Go.\ntools:\n  - {CLICK}\n"
+    done = convert_texts({path: text}, target=target)
+    assert done.files == {path: text.replace("playwright_", "web_")}
+    assert places(done, "will-not-run") == [(path, line) for line in dead_lines]
 
 
 def test_a_findings_result_follows_its_pack():

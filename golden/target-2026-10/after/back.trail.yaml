@@ -2,4 +2,4 @@ trail:
   - step: Go back
     recording:
       all:
-        - pressBack: {}
+        - mobile_maestro: {commands: [{back: {}}]}

@@ -26,6 +26,7 @@ from migrate.merge.flat.keying import (
 )
 from migrate.merge.proving import attempt, prove, read_back
 from migrate.merge.upgrading import build_result, in_users_lines, leave_alone
+from migrate.model.edge_header import hoist_tool_keys
 from migrate.model.keyed import read_keyed_file
 from migrate.proof import Circumstances, judge
 from migrate.proof.places import place_findings
@@ -104,8 +105,9 @@ class _EdgeConverter:
         file = upgraded(_read(unit.path, self._files[unit.path]), options)
         self._upgraded[unit.path] = file
         with in_users_lines([file], ledger):
-            edge = read_keyed_file(file.document)
-            if options.keyed_bodies:
+            # A flat copy can join a keyed file only if their headers have the same form.
+            edge = read_keyed_file(hoist_tool_keys(read_keyed_file(file.document)))
+            if options.keys_flat_edges:
                 self._edges[unit.path] = plan_keying(edge, options)
             else:
                 self._edges[unit.path] = Keying(edge)
@@ -117,7 +119,7 @@ class _EdgeConverter:
         first_with_id: dict[str, str] = {}
         for path, keying in self._edges.items():
             edge = keying.file
-            stays_flat = edge.is_legacy and not self._options_for(path).keyed_bodies
+            stays_flat = edge.is_legacy and not self._options_for(path).keys_flat_edges
             if not stays_flat or not edge.id:
                 continue
             first = first_with_id.setdefault(edge.id, path)

@@ -55,16 +55,16 @@ def plan_keying(file: KeyedFile, options: Options) -> Keying:
 
 
 def report_keying(keying: Keying, ledger: Ledger) -> None:
-    """Warn of the keys that become comments, and that no release loads a keyed edge."""
+    """Warn of the keys that become comments, and of a keyed edge that gets no script."""
     for node in keying.misplaced:
         message = f"`{node.key}` would be read as a classifier, so it is {ledger.fate}."
         if node.key in PLATFORM_KEYS:
             message += " The classifier keys say the platform now."
         ledger.warn(node, "kept-as-comment", message)
-    if keying.new_keys and not keying.file.is_waypoint:
+    if keying.new_keys and not keying.file.is_waypoint and not ledger.options.in_trailmap:
         message = (
-            "Shortcuts and trailheads get a body for each classifier, which no Trailblaze "
-            "release loads. Leave them flat with --no-keyed-bodies, or name your --target."
+            "A keyed body runs as a script in its trailmap, and this file is in none. Move it into "
+            "one and convert again, or leave it flat with --no-keyed-bodies."
         )
         ledger.warn(keying.file.flat[0], "keyed-body", message)
 

@@ -1,1 +1,6 @@
 id: library
+target:
+  display_name: Library
+  tools:
+    - library_openLoans
+    - library_start

@@ -1,1 +1,3 @@
 id: library
+target:
+  display_name: Library

@@ -2,3 +2,5 @@ id: reader
 target:
   platforms:
     ios: {}
+  tools:
+    - reader_close

@@ -5,5 +5,5 @@ parameters: []
 
 # Twice, as the first one only hides the toolbar.
 android:   # recorded on a phone
-    - pressBack: {}
-    - pressBack: {}
+    - mobile_maestro: {commands: [{back: {}}]}
+    - mobile_maestro: {commands: [{back: {}}]}

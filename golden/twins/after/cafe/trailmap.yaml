@@ -3,6 +3,8 @@ target:
   platforms:
     android: {}
     ios: {}
+  tools:
+    - cafe_openMenu
 waypoints:
   - waypoints/menu.waypoint.yaml
   # the newer app

@@ -1,0 +1,93 @@
+"""Scripts in a command: written by `convert`, removed by `split`, and reported by `check`.
+
+Most runs meet no edge, so the rest of this package is imported on demand.
+"""
+
+from __future__ import annotations
+
+import posixpath
+from typing import TYPE_CHECKING
+
+from migrate.conversion import KINDS, MANIFESTS
+from migrate.findings import Finding
+from migrate.model.pack import GENERATED, TOOL_SUFFIX
+from migrate.settings.table import Settings
+from migrate.workspace.discover import Selection
+from migrate.workspace.tree import Tree
+
+if TYPE_CHECKING:
+    from migrate.edge_scripts.survey import ScriptSurvey
+
+
+def update_scripts(tree: Tree, settings: Settings) -> None:
+    """Give each keyed edge its script and listing, or hold it back, and remove the orphans."""
+    survey = take_survey(tree, settings)
+    if survey:
+        from migrate.edge_scripts.updates import ScriptUpdater
+
+        ScriptUpdater(tree, survey).update_all()
+
+
+def remove_scripts(tree: Tree, settings: Settings) -> None:
+    """Remove the script and the listing of each edge that is flat again, or gone."""
+    survey = take_survey(tree, settings)
+    if survey:
+        from migrate.edge_scripts.updates import ScriptUpdater
+
+        ScriptUpdater(tree, survey).remove_orphans()
+
+
+def script_findings(selection: Selection, settings: Settings) -> list[Finding]:
+    """Return what `check` says of the scripts."""
+    survey = take_survey(Tree(selection), settings)
+    if survey is None:
+        return []
+    from migrate.edge_scripts.staleness import report_scripts
+
+    return list(report_scripts(survey))
+
+
+def take_survey(tree: Tree, settings: Settings) -> ScriptSurvey | None:
+    """Return the survey of the trailmaps that have a selected definition or any script."""
+    manifests = _find_manifests(tree, settings)
+    if not manifests:
+        return None
+    from migrate.edge_scripts.survey import ScriptSurvey
+
+    return ScriptSurvey(tree, settings, manifests)
+
+
+def _find_manifests(tree: Tree, settings: Settings) -> list[str]:
+    selection = tree.selection
+    definitions = [*selection.files["shortcuts"], *selection.files["trailheads"]]
+    # `--merge-twins` renames the ends of an edge, even of one that `--only` leaves out.
+    definitions += [path for path in tree.changes if path.endswith(".trailhead.yaml")]
+    definitions += [path for path in tree.changes if path.endswith(".shortcut.yaml")]
+    if set(settings.only) == set(KINDS):
+        definitions += [path for path in selection.layout if path.endswith(TOOL_SUFFIX)]
+    for path in selection.layout:
+        directory, name = posixpath.split(path)
+        if name in MANIFESTS and _has_files(tree, posixpath.join(directory, GENERATED)):
+            definitions.append(path)
+
+    manifests = set()
+    one_per_directory = {posixpath.dirname(path): path for path in definitions}
+    for path in one_per_directory.values():
+        manifest = selection.options_for.trailmap(path)
+        if manifest is not None:
+            manifests.add(_spell_like(path, manifest, tree))
+    return sorted(manifests)
+
+
+def _spell_like(path: str, manifest: str, tree: Tree) -> str:
+    """Return the manifest above a file as a path of the tree. It may lead out of the root."""
+    directory = posixpath.dirname(posixpath.join(tree.root.as_posix(), path))
+    way_up = posixpath.relpath(manifest, directory)
+    return posixpath.normpath(posixpath.join(posixpath.dirname(path), way_up))
+
+
+def _has_files(tree: Tree, directory: str) -> bool:
+    try:
+        return bool(tree.base.list_directory(directory))
+    except OSError:
+        return False

@@ -1,0 +1,274 @@
+"""Find which scripts a tree should have, and which it has that it should not.
+
+`convert` and `split` act on the answer, and `check` and `verify` report it.
+"""
+
+from __future__ import annotations
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from migrate.conversion import KINDS, Options, kind_of
+from migrate.edge_scripts.callers import find_foreign_calls
+from migrate.edge_scripts.definition import ToolDefinition, read_definition
+from migrate.edge_scripts.generator import write_script
+from migrate.edge_scripts.obstacles import ScriptObstacle, find_first_body, find_obstacles
+from migrate.edge_scripts.trailmap import GeneratedFile, TrailmapFiles
+from migrate.findings import Finding, Refusal
+from migrate.model.keyed import KeyedFile, read_keyed_file
+from migrate.model.pack import TOOL_SUFFIX
+from migrate.model.platform import flat_platforms
+from migrate.proof.script import judge_script
+from migrate.proof.script_reader import read_script
+from migrate.proof.script_tokens import UnknownSyntax
+from migrate.releases import judges
+from migrate.settings.table import Settings
+from migrate.source import node_at, read
+from migrate.workspace.tree import Tree
+
+_TO_STAY_FLAT = "Until then it stays flat. To leave it so, name it in --exclude."
+
+
+@dataclass(eq=False)
+class WantedScript:
+    """The script of one definition. With an error among its `findings`, it cannot be written."""
+
+    definition: ToolDefinition
+    trailmap: TrailmapFiles
+    options: Options
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def path(self) -> str:
+        return self.trailmap.script_path(self.definition.id)
+
+    @property
+    def present(self) -> GeneratedFile | None:
+        return self.trailmap.generated.get(self.definition.id)
+
+    @property
+    def is_blocked(self) -> bool:
+        return any(found.severity == "error" for found in self.findings)
+
+    @property
+    def is_edge(self) -> bool:
+        return not self.definition.path.endswith(TOOL_SUFFIX)
+
+    @cached_property
+    def text(self) -> str:
+        definition, trailmap = self.definition, self.trailmap
+        is_hidden = definition.flag("surface_to_llm") is False
+        if definition.flag("surface_to_llm") is None:
+            is_hidden = definition.flag("is_for_llm") is False
+        is_offered = trailmap.is_named(definition.id) and not is_hidden
+        origin = trailmap.path_within(definition.path)
+        text = write_script(definition, origin, self.options, is_offered=is_offered)
+        return definition.file.document.saved(text)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the script is there, and at most a formatter has changed it."""
+        if self.present is None or self.present.origin != self.definition.path:
+            return False
+        if self.present.text == self.text:
+            return True
+        try:
+            return read_script(self.present.text) == read_script(self.text)
+        except UnknownSyntax:
+            return False
+
+    @property
+    def lacks_listing(self) -> bool:
+        """Whether a release that may run it would not find it.
+
+        A tool file is never listed: where the list matters, its own body is the tool.
+        """
+        needs_listing = self.is_edge and not self.options.release.unlisted_scripts
+        is_listed = self.trailmap.is_listed(self.definition.id)
+        return needs_listing and self.trailmap.has_target and not is_listed
+
+    def judge(self, text: str) -> list[Finding]:
+        """Return each way in which a text of the script does not do what the definition says."""
+        is_named = self.trailmap.is_named(self.definition.id)
+        document = self.definition.file.document
+        return judge_script(document, self.path, text, self.options, is_named=is_named)
+
+    def report(self, code: str, message: str) -> Finding:
+        """Return a finding at the definition's first body."""
+        body = self.definition.file.document.root[find_first_body(self.definition)]
+        return body.finding(code, message)
+
+
+class ScriptSurvey:
+    """The scripts of the selected definitions, and of those that a stage has edited."""
+
+    def __init__(self, tree: Tree, settings: Settings, manifests: list[str]) -> None:
+        self._tree = tree
+        self._settings = settings
+        self._options_for = tree.selection.options_for
+        self._held = tree.held_files()
+        self._in_scope = {*tree.selection.paths, *tree.changes}
+        if set(settings.only) == set(KINDS):
+            self._in_scope.update(tree.selection.layout)
+        self._paths = self._list_files(manifests)
+        self.trailmaps = self._read_trailmaps(manifests)
+        self.unreadable: dict[str, Refusal] = {}  # by path; filled in with `scripts`
+
+    @cached_property
+    def scripts(self) -> list[WantedScript]:
+        scripts = []
+        targets_by_tool: dict[str, set[str]] = defaultdict(set)
+        definitions = {trailmap: self._read_definitions(trailmap) for trailmap in self.trailmaps}
+        for trailmap in self.trailmaps:
+            for definition in definitions[trailmap]:
+                targets_by_tool[definition.id] |= trailmap.target_names
+        foreign_calls = find_foreign_calls(self._tree, self._paths, dict(targets_by_tool))
+        for trailmap in self.trailmaps:
+            by_id = {definition.id: definition for definition in definitions[trailmap]}
+            for definition in filter(self._is_to_be_done, definitions[trailmap]):
+                options = self._options_for(definition.path)
+                script = WantedScript(definition, trailmap, options)
+                calls = foreign_calls.get(definition.id, ())
+                obstacles = find_obstacles(definition, trailmap, by_id, calls, options)
+                for obstacle in obstacles or self._check_place(script):
+                    script.findings.append(self._place(obstacle, script))
+                scripts.append(script)
+        return scripts
+
+    def find_orphans(self, trailmap: TrailmapFiles) -> dict[str, GeneratedFile]:
+        """Return the scripts whose definition is gone or flat, by id."""
+        orphans = {}
+        for tool, script in trailmap.generated.items():
+            namesakes = trailmap.definitions_by_id.get(tool.lower(), [])
+            files = [file for file in namesakes if file.id == tool]
+            has_source = any(self._gets_script(file, trailmap) for file in files)
+            is_unreadable = (
+                script.origin in self._paths and script.origin not in trailmap.definitions
+            )
+            is_held = not self._held.isdisjoint([script.path, *(file.path for file in files)])
+            if not (has_source or is_unreadable or is_held) and self._may_remove(script):
+                orphans[tool] = script
+        return orphans
+
+    def can_write_in(self, trailmap: TrailmapFiles) -> bool:
+        """Return whether the plan can reach the trailmap's `tools/` and manifest.
+
+        `--out` mirrors only the PATHs, and outside git the root may lie within the trailmap.
+        """
+        tree = self._tree
+        if trailmap.manifest.startswith("../"):
+            return False
+        manifest = tree.root / trailmap.manifest
+        return tree.in_place or any(map(manifest.is_relative_to, tree.selection.directories))
+
+    # Which files
+
+    def _list_files(self, manifests: list[str]) -> set[str]:
+        """Return the files of the work tree and the trailmaps, as the stages so far leave them."""
+        tree = self._tree
+        directories = list(tree.selection.search)
+        for manifest in manifests:
+            directory = (tree.root / manifest).parent
+            if not any(map(directory.is_relative_to, tree.selection.search)):
+                directories.append(directory)
+        paths = self._in_scope.union(tree.base.list_files(directories))
+        return paths - {path for path, change in tree.changes.items() if change.action == "delete"}
+
+    def _read_trailmaps(self, manifests: list[str]) -> list[TrailmapFiles]:
+        by_location = defaultdict(list)
+        prefixes = tuple(posixpath.join(posixpath.dirname(path), "") for path in manifests)
+        for path in sorted(self._paths):
+            if path.startswith(prefixes):
+                by_location[self._options_for.trailmap(path)].append(path)
+        trailmaps = []
+        for manifest in manifests:
+            paths = by_location[self._options_for.trailmap(manifest)]
+            trailmaps.append(TrailmapFiles(self._tree, manifest, paths))
+        return trailmaps
+
+    def _read_definitions(self, trailmap: TrailmapFiles) -> list[ToolDefinition]:
+        definitions = []
+        for path, file in trailmap.definitions.items():
+            if not self._gets_script(file, trailmap):
+                continue
+            try:
+                definitions.append(read_definition(file))
+            except Refusal as refusal:
+                if path in self._in_scope and path not in self._held:
+                    self.unreadable[path] = refusal
+        return definitions
+
+    def _gets_script(self, file: KeyedFile, trailmap: TrailmapFiles) -> bool:
+        options = self._options_for(file.path)
+        loads_flat = [release.flat_bodies for release in judges(options.runs_on)]
+        if file.path.endswith(TOOL_SUFFIX):
+            if not file.id or not file.is_legacy or all(loads_flat):
+                return False
+            # With no target known, a script that is there was made for a release that needs it.
+            is_needed = options.keyed_bodies and not any(loads_flat)
+            return is_needed or file.id in trailmap.generated
+        if not file.id or not file.is_keyed:
+            return False
+        # A flat copy that `--keep-legacy` keeps is still the tool, and would clash with a script.
+        has_flat_copy = any(other.flat for other in trailmap.definitions_by_id[file.id.lower()])
+        return not (has_flat_copy and self._settings.keep_legacy and any(loads_flat))
+
+    def _is_to_be_done(self, definition: ToolDefinition) -> bool:
+        return definition.path in self._in_scope and definition.path not in self._held
+
+    def _may_remove(self, script: GeneratedFile) -> bool:
+        """Return whether the run is about the script: `--only` and `--exclude` leave some alone."""
+        kind = kind_of(posixpath.basename(script.origin))
+        if kind is None:
+            is_selected = set(self._settings.only) == set(KINDS)
+        else:
+            is_selected = kind in self._settings.kinds or script.origin in self._tree.changes
+        return is_selected and not any(
+            map(self._options_for.excluded, (script.path, script.origin))
+        )
+
+    # What is in the way
+
+    def _check_place(self, script: WantedScript) -> Iterator[ScriptObstacle]:
+        """Yield why the script or its listing cannot be written where it belongs."""
+        tree, trailmap = self._tree, script.trailmap
+        body = find_first_body(script.definition)
+        if not self.can_write_in(trailmap) and (script.lacks_listing or not script.is_current):
+            message = "Its script belongs outside the given paths. Give the trailmap as the PATH."
+            yield ScriptObstacle(body, message)
+        if script.present is None and tree.base.exists(script.path):
+            message = (
+                f"Its script belongs in {script.path}, which was not generated, and so is not "
+                "replaced. Move that away."
+            )
+            yield ScriptObstacle(body, message, code="duplicate-id")
+        if script.lacks_listing and trailmap.manifest in self._held:
+            message = f"Its script must be listed in {trailmap.manifest}, which has an error."
+            yield ScriptObstacle(body, message)
+
+    def _place(self, obstacle: ScriptObstacle, script: WantedScript) -> Finding:
+        """Return the finding at its line in the user's file, which may be flat or elsewhere."""
+        file = self._find_original(script.definition.file, obstacle.key)
+        key = obstacle.key
+        if file.flat and key in script.definition.file.bodies:
+            key = "tools"
+        place = (key,) if obstacle.call is None else (key, obstacle.call)
+        message = obstacle.message
+        if file.flat and script.is_edge and obstacle.severity == "error":
+            message += f" {_TO_STAY_FLAT}"
+        found = node_at(file.document, place).finding(obstacle.code, message)
+        return replace(found, severity=obstacle.severity)
+
+    def _find_original(self, result: KeyedFile, key: str) -> KeyedFile:
+        """Return the file of the base from which a root key of the result came."""
+        originals = []
+        for path in self._tree.origins(result.path):
+            originals.append(read_keyed_file(read(path, self._tree.original(path) or b"")))
+        for file in originals:
+            keys = flat_platforms(file.document, self._options_for(file.path)) if file.flat else []
+            if key in keys or file.document.root.get(key):
+                return file
+        return (*originals, result)[0]

@@ -1,0 +1,156 @@
+"""What a trailmap holds that bears on scripts: its manifest, its tools and its toolsets."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from migrate.edge_scripts.generator import find_origin
+from migrate.findings import Refusal
+from migrate.model.keyed import KeyedFile, read_keyed_file
+from migrate.model.own_tools import DEFINITION_SUFFIXES, may_define_tools, read_tools
+from migrate.model.pack import GENERATED
+from migrate.source import Document, mapping, read, sequence, words
+from migrate.workspace.tree import Tree
+
+
+class GeneratedFile(NamedTuple):
+    path: str
+    text: str
+    origin: str  # the path of the file that it says it was made from
+
+
+class TrailmapFiles:
+    """One trailmap, as the stages so far leave it. `paths` are its files, selected or not."""
+
+    def __init__(self, tree: Tree, manifest: str, paths: Sequence[str]) -> None:
+        self.manifest = manifest
+        self.directory = posixpath.dirname(manifest)
+        self.generated_directory = posixpath.join(self.directory, GENERATED)
+        self._tree = tree
+        self._paths = paths
+        self.document = self._parse(manifest)  # None if it cannot be read
+        self._data = mapping(self.document.data) if self.document else {}
+        self._target = mapping(self._data.get("target"))
+
+    def script_path(self, tool: str) -> str:
+        return posixpath.join(self.generated_directory, f"{tool}.ts")
+
+    def path_within(self, path: str) -> str:
+        return path.removeprefix(posixpath.join(self.directory, ""))
+
+    # The manifest
+
+    @property
+    def has_target(self) -> bool:
+        return isinstance(self._data.get("target"), dict)
+
+    @property
+    def target_names(self) -> set[str]:
+        """What a trail's `config.target` may call this trailmap, in lower case."""
+        names = {words(self._data.get("id")), words(self._target.get("id"))} - {""}
+        return {name.lower() for name in names or [posixpath.basename(self.directory)]}
+
+    @cached_property
+    def exports(self) -> set[str]:
+        return _read_names(self._data.get("exports"))
+
+    @cached_property
+    def listed(self) -> set[str]:
+        """The tools under `target.tools`."""
+        return _read_names(self._target.get("tools"))
+
+    @cached_property
+    def platforms_by_tool(self) -> dict[str, list[str]]:
+        """For each tool under `target.platforms.P.tools`, those platforms."""
+        platforms = defaultdict(list)
+        for platform, settings in mapping(self._target.get("platforms")).items():
+            for tool in _read_names(mapping(settings).get("tools")):
+                platforms[tool].append(platform.lower())
+        return dict(platforms)
+
+    def is_listed(self, tool: str) -> bool:
+        return tool in self.listed or tool in self.platforms_by_tool
+
+    def is_named(self, tool: str) -> bool:
+        """Return whether a toolset or the manifest offers a tool in YAML to the LLM.
+
+        `target.tools` does not count: it takes only scripts, and lists each generated one.
+        """
+        return tool in self.platforms_by_tool or tool in self._in_toolsets
+
+    @cached_property
+    def _in_toolsets(self) -> set[str]:
+        tools: set[str] = set()
+        for path in self._paths:
+            is_toolset = self.path_within(path).startswith("toolsets/") and path.endswith(".yaml")
+            if is_toolset and (toolset := self._parse(path)):
+                tools |= _read_names(mapping(toolset.data).get("tools"))
+        return tools
+
+    # Its tools
+
+    @cached_property
+    def definitions(self) -> dict[str, KeyedFile]:
+        """The shortcuts, trailheads and tool files that can be read, by path."""
+        files = {}
+        for path in self._paths:
+            if path.endswith(DEFINITION_SUFFIXES) and (document := self._parse(path)):
+                with suppress(Refusal):
+                    files[path] = read_keyed_file(document)
+        return files
+
+    @cached_property
+    def definitions_by_id(self) -> dict[str, list[KeyedFile]]:
+        """Ids are in lower case, since on macOS `Go.ts` and `go.ts` are one file."""
+        files = defaultdict(list)
+        for file in self.definitions.values():
+            files[file.id.lower()].append(file)
+        return dict(files)
+
+    @cached_property
+    def generated(self) -> dict[str, GeneratedFile]:
+        """The scripts that were generated, by the id of each. Git may ignore them."""
+        try:
+            names = self._tree.base.list_directory(self.generated_directory)
+        except OSError:
+            return {}
+        scripts = {}
+        for name in sorted(name for name in names if name.endswith(".ts")):
+            tool = name.removesuffix(".ts")
+            path = self.script_path(tool)
+            content = self._tree.read(path) or b""
+            text = content.decode(errors="replace")
+            origin = find_origin(text)
+            # A copy under another name is the start of somebody's own tool.
+            if origin is not None and set(read_tools(path, content)) <= {tool}:
+                scripts[tool] = GeneratedFile(path, text, posixpath.join(self.directory, origin))
+        return scripts
+
+    @cached_property
+    def written_tools(self) -> dict[str, str]:
+        """The path of each script or descriptor that a person wrote, by the name of its tool."""
+        generated = {script.path for script in self.generated.values()}
+        tools = {}
+        for path in self._paths:
+            is_script = may_define_tools(self.path_within(path)) and path not in self.definitions
+            if is_script and path not in generated:
+                tools.update(dict.fromkeys(read_tools(path, self._tree.read(path) or b""), path))
+        return tools
+
+    def _parse(self, path: str) -> Document | None:
+        content = self._tree.read_through_link(path)
+        if content is None:
+            return None
+        try:
+            return read(path, content)
+        except Refusal:  # if the file is selected, its own reader says so
+            return None
+
+
+def _read_names(value: Any) -> set[str]:
+    return {words(name) for name in sequence(value)}

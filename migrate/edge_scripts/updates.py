@@ -1,0 +1,146 @@
+"""Edit a tree so that it has the scripts that its survey wants.
+
+A script is in one unit with its edge, and is written first. The manifest is written after every
+script, and an orphan is deleted last. So wherever a run is cut off, no listed script is missing.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from migrate.conversion import Conversion
+from migrate.edge_scripts.listing import relist
+from migrate.edge_scripts.survey import ScriptSurvey, WantedScript
+from migrate.edge_scripts.trailmap import TrailmapFiles
+from migrate.findings import Finding, Refusal, finding
+from migrate.model.edge_header import list_keys_to_nest, nest_tool_keys
+from migrate.proof import judge
+from migrate.releases import RELEASES
+from migrate.workspace.tree import Tree
+
+_PLEASE_REPORT = "Nothing was written: name this file in --exclude, and please report it."
+
+
+class ScriptUpdater:
+    def __init__(self, tree: Tree, survey: ScriptSurvey) -> None:
+        self._tree = tree
+        self._survey = survey
+        self._units = {unit.path: unit for unit in tree.units if unit.changes}
+
+    def update_all(self) -> None:
+        """Write each script that is missing or stale, list it, and remove the orphans."""
+        unlisted = defaultdict(list)
+        created = []
+        for script in self._survey.scripts:
+            try:
+                self._write(script)
+            except Refusal as refusal:
+                self._hold(script.definition.path, refusal.findings)
+                continue
+            if script.lacks_listing:
+                unlisted[script.trailmap].append(script.definition.id)
+            if script.present is None:
+                created.append(script)
+        for path, unreadable in self._survey.unreadable.items():
+            self._hold(path, unreadable.findings)
+        for trailmap in self._survey.trailmaps:
+            self._finish(trailmap, unlisted[trailmap])
+        self._warn_of_assumed_release(created)
+
+    def remove_orphans(self) -> None:
+        for trailmap in self._survey.trailmaps:
+            self._finish(trailmap, [])
+
+    def _write(self, script: WantedScript) -> None:
+        """Add the script, proven, to the unit of its definition. Raises Refusal."""
+        if script.is_blocked:
+            raise Refusal(*(found for found in script.findings if found.severity == "error"))
+        tree = self._tree
+        path = script.definition.path
+        writes = self._nest_header(script)
+        if not script.is_current:
+            _require_none(script.judge(script.text))
+            writes[script.path] = script.text
+        earlier = self._units.get(path)
+        conversion = Conversion("scripts", script.path, (path,), writes)
+        if earlier:
+            sources = (*earlier.sources, path)
+            conversion = replace(conversion, path=path, sources=sources, later=earlier.later)
+        if earlier or path in writes:
+            kind = script.definition.file.kind if script.is_edge else "tools"
+            conversion = replace(conversion, kind=kind, path=path)
+        if script.present:
+            conversion = replace(conversion, sources=(*conversion.sources, script.path))
+        for warning in script.findings:
+            tree.report(warning, "scripts")
+        if not writes:
+            return
+        # One edge may be the PATH, as in a pre-commit hook, and its script lies elsewhere.
+        tree.open_directories.add(script.trailmap.generated_directory)
+        unit = tree.add(conversion)
+        if unit.refused:
+            tree.remove(unit)
+            raise Refusal(*unit.findings)
+        script_first = sorted(unit.changes, key=lambda change: change.path != script.path)
+        tree.replace(unit, replace(unit, changes=tuple(script_first)))
+
+    def _nest_header(self, script: WantedScript) -> dict[str, str]:
+        """Return the edge's new text by its path, if the target's graph would lose it otherwise."""
+        file, options = script.definition.file, script.options
+        is_known_to_read_edges = options.target is not None and options.release.shortcut_files
+        if not is_known_to_read_edges or not file.is_keyed or not list_keys_to_nest(file):
+            return {}
+        nested = nest_tool_keys(file)
+        _require_none(judge([file.document], [nested], options).failures)
+        return {file.path: file.document.saved(nested.text)}
+
+    def _hold(self, path: str, errors: Sequence[Finding]) -> None:
+        """Leave a definition as the user has it."""
+        unit = self._units.get(path)
+        if unit is None:
+            self._tree.add(Conversion("scripts", path, (path,), findings=tuple(errors)))
+        else:
+            self._tree.replace(unit, replace(unit, findings=tuple(errors), changes=()))
+
+    def _finish(self, trailmap: TrailmapFiles, added: Sequence[str]) -> None:
+        """Bring the manifest's list up to date, and delete the orphans."""
+        tree = self._tree
+        orphans = self._survey.find_orphans(trailmap)
+        if trailmap.manifest in tree.held_files() or not self._survey.can_write_in(trailmap):
+            return
+        removed = orphans.keys() & trailmap.listed
+        if added or removed:
+            assert trailmap.document is not None
+            path = trailmap.manifest
+            try:
+                manifest = relist(trailmap.document, added, removed, trailmap.generated)
+            except Refusal as refusal:
+                tree.add(Conversion("listings", path, (path,), findings=refusal.findings))
+                return
+            writes = {path: trailmap.document.saved(manifest.text)}
+            tree.add(Conversion("listings", path, (path,), writes))
+            tree.indivisible = True  # a listed name without its script drops the whole trailmap
+        for orphan in orphans.values():
+            tree.add(Conversion("scripts", orphan.path, (orphan.path,), deletes=(orphan.path,)))
+
+    def _warn_of_assumed_release(self, created: Sequence[WantedScript]) -> None:
+        """Say once what a script costs on the oldest release, if that may be the user's."""
+        if not created or created[0].options.target is not None:
+            return
+        oldest = RELEASES[0].name
+        message = (
+            "No Trailblaze version is known, so a recent one is assumed, and keyed bodies run as "
+            f"scripts in tools/generated/. On {oldest} a script needs bun and esbuild (in an APK, "
+            f"the Gradle plug-in), and the graph loses the edge. --target {oldest} avoids both."
+        )
+        found = finding("assumed-target", created[0].trailmap.manifest, 1, message)
+        self._tree.report(found, "scripts")
+
+
+def _require_none(failures: Sequence[Finding]) -> None:
+    """Raise Refusal if the proof has failed, which is a fault of ours."""
+    if failures:
+        first = failures[0]
+        raise Refusal(replace(first, message=f"{first.message} {_PLEASE_REPORT}", result=None))

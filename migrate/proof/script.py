@@ -1,0 +1,253 @@
+"""Prove that a generated script does what the edge or the tool file that it is made from says."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from migrate.conversion import Options, kind_of
+from migrate.findings import Finding, Location, finding
+from migrate.lineage import ALL, PLATFORMS, USUAL_CLASSIFIERS, Lineage
+from migrate.proof.actions import Call, calls
+from migrate.proof.edge import bodies_of, hoisted
+from migrate.proof.explain import compare_runs, compare_values, failure, on
+from migrate.proof.script_reader import PARAMETER, ReadScript, ScriptNumber, read_script
+from migrate.proof.script_tokens import UnknownSyntax
+from migrate.releases import judges
+from migrate.releases.tools import NOTE, script_rules, signature, vocabulary
+from migrate.source import Document, Place, is_false, mapping, sequence, words
+
+_TYPES = {
+    "string": "string",
+    "integer": "number",
+    "number": "number",
+    "boolean": "boolean",
+    "array": "unknown[]",
+    "object": "Record<string, unknown>",
+}
+
+
+def judge_script(
+    source: Document, path: str, text: str, options: Options, *, is_named: bool
+) -> list[Finding]:
+    """Return an error for each way in which the script at `path` is not its source.
+
+    `is_named` says that a toolset or the manifest offers the tool to the LLM.
+    """
+    try:
+        script = read_script(text)
+    except UnknownSyntax as unknown:
+        message = (
+            f"A generated script has no `{unknown.found}` here, so nothing proves that this one "
+            f"makes the calls of {source.name}."
+        )
+        return [finding("verify-failed", path, unknown.line, message)]
+    return _ScriptJudge(source, path, script, options).judge(is_named)
+
+
+class _ScriptJudge:
+    def __init__(self, source: Document, path: str, script: ReadScript, options: Options) -> None:
+        self._source = source
+        self._path = path
+        self._script = script
+        self._options = options
+        root = mapping(source.data)
+        self._header = hoisted(root)
+        self._is_flat = root.get("tools") is not None
+        self._bodies = {ALL: root["tools"]} if self._is_flat else bodies_of(root)
+
+    def judge(self, is_named: bool) -> list[Finding]:
+        found = [*self._check_spec(is_named), *self._check_inputs()]
+        compared = set()
+        for device, key, branch in self._list_choices():
+            if (key, branch) not in compared:
+                compared.add((key, branch))
+                found += self._check_branch(device, key, branch)
+        return list(dict.fromkeys(found))
+
+    def _fail(self, place: Place, message: str, line: int = 1) -> Finding:
+        found = failure(self._source, place, message)
+        return replace(found, result=Location(self._path, line))
+
+    # What the tool is
+
+    def _check_spec(self, is_named: bool) -> Iterator[Finding]:
+        header = self._header
+        wanted: dict[str, Any] = {"id": header.get("id")}
+        if words(header.get("description")):
+            wanted["description"] = str(header["description"])
+        else:
+            wanted["description"] = self._script.spec.get("description")
+        if kind_of(self._source.name) == "trailheads":
+            destination = mapping(header.get("trailhead")).get("to")
+            wanted["trailhead"] = {"to": destination} if destination else {"dynamic": True}
+        # Trailblaze ignores the old name of the flag, but its author meant to hide the tool.
+        is_hidden = is_false(header.get("surface_to_llm", self._source.data.get("is_for_llm")))
+        wanted["surfaceToLlm"] = is_named and not is_hidden
+        if is_false(header.get("is_recordable")):
+            wanted["isRecordable"] = False
+        if words(header.get("requires_host")).lower() == "true":
+            wanted["requiresHost"] = True
+
+        actual = self._script.spec | {"id": self._script.id}
+        actual.pop("supportedPlatforms", None)  # that is part of which body a device runs
+        for key in sorted(wanted.keys() | actual.keys()):
+            if wanted.get(key) != actual.get(key):
+                was, now = _as_yaml(wanted.get(key), None), _as_yaml(actual.get(key), None)
+                yield self._fail(("id",), f"In the script, {compare_values(key, was, now).text}.")
+
+    def _check_inputs(self) -> Iterator[Finding]:
+        wanted = {}
+        actual = {}
+        for parameter in map(mapping, sequence(self._header.get("parameters"))):
+            is_required = not is_false(parameter.get("required"))
+            wanted[words(parameter.get("name"))] = {
+                "type": _TYPES.get(words(parameter.get("type")).lower(), "unknown"),
+                "required": is_required,
+                "checked": is_required,
+                "default": None if is_required else parameter.get("default"),
+            }
+        for name, given in self._script.inputs.items():
+            default = wanted.get(name, {}).get("default")
+            if given.is_read:  # the default of a parameter that no call uses does nothing
+                default = _as_yaml(given.default, default)
+            actual[name] = {
+                "type": given.type,
+                "required": not given.is_optional,
+                "checked": given.is_checked,
+                "default": default,
+            }
+        if actual != wanted:
+            change = compare_values("parameters", wanted, actual)
+            yield self._fail(("parameters",), f"In the script, {change.text}.")
+
+    # Which branch a device takes
+
+    def _list_choices(self) -> Iterator[tuple[str, str | None, str | None]]:
+        """Yield a device, the key of a body that is its, and the branch that it takes."""
+        lineage = self._options.lineage
+        names = [*self._bodies, *self._script.branches, *PLATFORMS, *USUAL_CLASSIFIERS]
+        names += [*self._options.devices, *lineage.parents]
+        if self._script.chain:
+            names += [*self._script.chain.keys, *self._script.chain.parents]
+        keys_by_platform: dict[str, set[str]] = {platform: set() for platform in PLATFORMS}
+        on_known_chains = {ALL}
+        for device in dict.fromkeys(names):
+            key = lineage.winner(self._bodies, device)
+            platform = lineage.platform(device)
+            yield device, key, self._pick_branch(platform, device)
+            if platform and key:
+                keys_by_platform[platform].add(key)
+                on_known_chains.update(lineage.device_chain(device))
+
+        # Most releases tell a script only the platform. It must then make the calls that all the
+        # platform's bodies make, and may refuse only if they differ.
+        for platform, keys in keys_by_platform.items():
+            keys.update(self._bodies.keys() - on_known_chains)
+            runs = [calls(self._bodies[key]) for key in keys]
+            branch = self._pick_branch(platform, None)
+            if branch is not None or all(run == runs[0] for run in runs):
+                for key in sorted(keys):
+                    yield platform, key, branch
+            if not keys:
+                yield platform, None, branch
+
+    def _pick_branch(self, platform: str | None, classifier: str | None) -> str | None:
+        """Return the branch that the script takes, or None if it throws or is not offered."""
+        script = self._script
+        if platform and platform not in sequence(script.spec.get("supportedPlatforms", [platform])):
+            return None
+        label: str | None
+        if script.chain is None:
+            label = platform if platform in script.branches else ALL
+        elif classifier is None:
+            label = script.chain.key_by_platform.get(platform or "")
+        else:
+            label = Lineage(script.chain.parents).winner(script.chain.keys, classifier)
+        if label not in script.branches:
+            return None
+        return label
+
+    # What it calls there
+
+    def _check_branch(self, device: str, key: str | None, branch: str | None) -> Iterator[Finding]:
+        if key is None:
+            if branch is not None:
+                yield self._fail(("id",), f"{on(device)}, the script runs where there is no body.")
+            return
+        holder = "tools" if self._is_flat else key
+        if branch is None:
+            yield self._fail((holder,), f"{on(device)}, the script does not run this body.")
+            return
+        made = self._script.branches[branch]
+        wanted = [self._as_script_call(call) for call in calls(self._bodies[key])]
+        actual = []
+        for index, call in enumerate(made):
+            like = wanted[index].arguments if index < len(wanted) else None
+            actual += calls([{call.tool: _as_yaml(call.arguments, like)}])
+            is_built_in = self._find_arguments_taken(call.tool) is not None
+            takes_note = call.tool in script_rules().taking_reasoning or not is_built_in
+            if NOTE in call.arguments and not takes_note:
+                message = f"{on(device)}, the script passes `{NOTE}`, which `{call.tool}` rejects."
+                yield self._fail((holder, index), message, call.line)
+        for change in compare_runs(wanted, actual):
+            line = made[min(change.new, len(made) - 1)].line if made else 1
+            message = f"{on(device)}, the script differs: {change.what}."
+            yield self._fail((holder, change.old), message, line)
+
+    def _as_script_call(self, call: Call) -> Call:
+        """Return a call as Trailblaze passes it on: without the arguments that it ignores."""
+        arguments = dict(_with_plain_tokens(mapping(call.arguments)))
+        taken = self._find_arguments_taken(call.tool)
+        if taken is not None:
+            ignored = arguments.keys() - taken
+            if ignored and call.tool not in self._options.own_tools:
+                arguments = {name: arguments[name] for name in arguments if name in taken}
+        if call.tool == "mobile_maestro" and isinstance(arguments.get("commands"), list):
+            arguments["commands"] = [_as_maestro_command(each) for each in arguments["commands"]]
+        return Call(call.tool, arguments)
+
+    def _find_arguments_taken(self, tool: str) -> set[str] | None:
+        """Return the arguments that the target does not ignore, or None if they are not known."""
+        taken = None
+        for release in judges(self._options.runs_on):
+            known = vocabulary(release.name)
+            if arguments := signature(known.tools.get(tool, "*")):
+                taken = {*(taken or ()), *arguments.types}
+                if tool in known.removed:
+                    taken.add(known.removed[tool].argument)
+        return taken
+
+
+def _as_maestro_command(command: Any) -> Any:
+    """Return a bare `back` as `{back: {}}`. Trailblaze does so for YAML, and not for a script."""
+    if isinstance(command, str) and not PARAMETER.search(command):
+        return {command: {}}
+    return command
+
+
+def _with_plain_tokens(value: Any) -> Any:
+    """Return a value with `{{ params.x }}` spelled as the script's reader spells it."""
+    if isinstance(value, str):
+        return PARAMETER.sub(r"{{params.\1}}", str(value))
+    if isinstance(value, list):
+        return [_with_plain_tokens(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _with_plain_tokens(item) for key, item in value.items()}
+    return value
+
+
+def _as_yaml(value: Any, like: Any) -> Any:
+    """Return a script's value with its scalars as text. `true` is `True` where `like` has that."""
+    if isinstance(value, ScriptNumber):
+        return repr(float(value.text)).removesuffix(".0")  # as JSON has it: 1.50 is sent as 1.5
+    if isinstance(value, bool):
+        text = str(value).lower()
+        return like if isinstance(like, str) and like.lower() == text else text
+    if isinstance(value, dict):
+        return {key: _as_yaml(item, mapping(like).get(key)) for key, item in value.items()}
+    if isinstance(value, list):
+        likes = dict(enumerate(sequence(like)))
+        return [_as_yaml(item, likes.get(index)) for index, item in enumerate(value)]
+    return value
