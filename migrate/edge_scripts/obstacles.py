@@ -15,6 +15,7 @@ from migrate.edge_scripts.trailmap import TrailmapFiles
 from migrate.edge_scripts.typescript import is_property_name, is_variable_name
 from migrate.findings import Severity
 from migrate.lineage import PLATFORMS
+from migrate.model.keyed import KeyedFile
 from migrate.model.platform import PLATFORM_SPELLINGS
 from migrate.phrasing import listed
 from migrate.releases import NEWEST, judges
@@ -35,22 +36,25 @@ class ScriptObstacle(NamedTuple):
     severity: Severity = "error"
 
 
+class OtherTools(NamedTuple):
+    """What the rest of the repository has to do with one definition."""
+
+    scripted: Mapping[str, ToolDefinition]  # all of its trailmap that get a script, by id
+    namesakes: Sequence[KeyedFile]  # the other files that define a tool of its id
+    foreign_calls: Sequence[ForeignCall]
+
+
 def find_obstacles(
-    definition: ToolDefinition,
-    trailmap: TrailmapFiles,
-    scripted: Mapping[str, ToolDefinition],
-    foreign_calls: Sequence[ForeignCall],
-    options: Options,
+    definition: ToolDefinition, trailmap: TrailmapFiles, others: OtherTools, options: Options
 ) -> list[ScriptObstacle]:
-    """Return the definition's obstacles. `scripted` has all that get a script, by id."""
     return [
         *_check_names(definition),
-        *_check_id_is_free(definition, trailmap),
+        *_check_id_is_free(definition, trailmap, others.namesakes),
         *_check_recordable(definition),
-        *_check_calls(definition, scripted),
+        *_check_calls(definition, others.scripted),
         *_check_devices(definition, options),
         *_check_listing(definition, trailmap, options),
-        *_check_callers(definition, trailmap, foreign_calls, options),
+        *_check_callers(definition, trailmap, others.foreign_calls, options),
     ]
 
 
@@ -73,7 +77,7 @@ def _check_names(definition: ToolDefinition) -> Iterator[ScriptObstacle]:
 
 
 def _check_id_is_free(
-    definition: ToolDefinition, trailmap: TrailmapFiles
+    definition: ToolDefinition, trailmap: TrailmapFiles, namesakes: Sequence[KeyedFile]
 ) -> Iterator[ScriptObstacle]:
     written = trailmap.written_tools.get(definition.id)
     if written:
@@ -82,15 +86,13 @@ def _check_id_is_free(
             "no script is generated. Delete this body or that tool, or rename one."
         )
         yield ScriptObstacle("id", message, code="duplicate-id")
-    for other in trailmap.definitions_by_id[definition.id.lower()]:
-        defines_a_tool = other.flat or other.bodies or other.has_class
-        if other.path != definition.path and defines_a_tool:
-            message = (
-                f"'{other.id}' is also the id of {other.path}, and one id has one script. If they "
-                "are one edge for two platforms, give them the same header and convert them "
-                "together. Otherwise rename one."
-            )
-            yield ScriptObstacle("id", message, code="duplicate-id")
+    for other in namesakes:
+        message = (
+            f"'{other.id}' is also the id of {other.path}, and one id has one script. If they are "
+            "one edge for two platforms, give them the same header and convert them together. "
+            "Otherwise rename one."
+        )
+        yield ScriptObstacle("id", message, code="duplicate-id")
 
 
 def _check_recordable(definition: ToolDefinition) -> Iterator[ScriptObstacle]:

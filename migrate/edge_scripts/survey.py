@@ -15,7 +15,12 @@ from migrate.conversion import KINDS, Options, kind_of
 from migrate.edge_scripts.callers import find_foreign_calls
 from migrate.edge_scripts.definition import ToolDefinition, read_definition
 from migrate.edge_scripts.generator import write_script
-from migrate.edge_scripts.obstacles import ScriptObstacle, find_first_body, find_obstacles
+from migrate.edge_scripts.obstacles import (
+    OtherTools,
+    ScriptObstacle,
+    find_first_body,
+    find_obstacles,
+)
 from migrate.edge_scripts.trailmap import GeneratedFile, TrailmapFiles
 from migrate.findings import Finding, Refusal
 from migrate.model.keyed import KeyedFile, read_keyed_file
@@ -131,8 +136,9 @@ class ScriptSurvey:
             for definition in filter(self._is_to_be_done, definitions[trailmap]):
                 options = self._options_for(definition.path)
                 script = WantedScript(definition, trailmap, options)
-                calls = foreign_calls.get(definition.id, ())
-                obstacles = find_obstacles(definition, trailmap, by_id, calls, options)
+                namesakes = self._list_namesakes(definition, trailmap)
+                others = OtherTools(by_id, namesakes, foreign_calls.get(definition.id, ()))
+                obstacles = find_obstacles(definition, trailmap, others, options)
                 for obstacle in obstacles or self._check_place(script):
                     script.findings.append(self._place(obstacle, script))
                 scripts.append(script)
@@ -231,6 +237,18 @@ class ScriptSurvey:
         )
 
     # What is in the way
+
+    def _list_namesakes(
+        self, definition: ToolDefinition, trailmap: TrailmapFiles
+    ) -> list[KeyedFile]:
+        """Return the other tools of this id. A flat copy that is kept on purpose is not one."""
+        namesakes = []
+        for other in trailmap.definitions_by_id[definition.id.lower()]:
+            is_tool = other.flat or other.bodies or other.has_class
+            is_kept = other.is_legacy and definition.file.is_keyed and self._settings.keep_legacy
+            if is_tool and not is_kept and other.path != definition.path:
+                namesakes.append(other)
+        return namesakes
 
     def _check_place(self, script: WantedScript) -> Iterator[ScriptObstacle]:
         """Yield why the script or its listing cannot be written where it belongs."""
