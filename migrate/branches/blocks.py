@@ -14,6 +14,7 @@ Lines = tuple[str, ...]  # without their line ends
 
 # The merge labels a comment that only some devices' files had: `# [android, ios] Flaky`.
 _LABEL = re.compile(r"#\s*(?:\[[\w, .-]+\]\s*)?")
+_SIMPLE_ITEM = re.compile(r"""- ([\w./ -]+|"[^"\n]*"|'[^'\n]*')""")
 _KEY = re.compile(r"""("[^"]*"|'[^']*'|[^\s:]+)""")
 
 
@@ -96,6 +97,14 @@ class Block:
         unfolded = cut(read_text("", f"{opening}\n{indent(node.inner(), 2)}")).children[0]
         unfolded = unfolded.move_to(self.column)
         return replace(self, head=unfolded.head, children=unfolded.children)
+
+    def fold(self) -> Block:
+        """Return a list of words as `key: [a, b]`, and any other block as it is."""
+        items = ["\n".join(child.render()).strip() for child in self.children]
+        if not all(map(_SIMPLE_ITEM.fullmatch, items)):
+            return self
+        listed = ", ".join(item.removeprefix("- ") for item in items)
+        return replace(self, head=(f"{self.head[0]} [{listed}]",), children=())
 
 
 def make_block(text: str) -> Block:

@@ -17,6 +17,8 @@ Blocks = Versions[Block | None]  # None where a version lacks the block
 
 # The order of these lists means nothing, so both sides may add to them at one place.
 _UNORDERED_LISTS = ("tags", "required", "forbidden")
+# These vanish with their last entry, so to remove one is no more than to remove each entry.
+_OPTIONAL_COLLECTIONS = ("config", "metadata", *_UNORDERED_LISTS)
 
 
 class Subject(NamedTuple):
@@ -105,13 +107,13 @@ class EntryMerger:
         assert base is not None and survivor is not None
         if survivor.data == base.data and not has_new_comments(base, survivor):
             return None
-        # These vanish with their last entry, so their removal is no more than that of each.
-        if survivor.key in ("config", "metadata", *_UNORDERED_LISTS) and _can_merge_parts(blocks):
+        if survivor.key in _OPTIONAL_COLLECTIONS and _can_merge_parts(blocks):
             return self._merge_collections(blocks, subject)
         cause = "one side removed it, and the other changed it"
         return self.settle(subject, cause, blocks.branch, blocks.main)
 
     def _merge_collections(self, blocks: Blocks, subject: Subject) -> Block | None:
+        is_in_flow_style = blocks.main is not None and not blocks.main.children
         blocks = unfold_all(blocks)
         frame = blocks.main or blocks.branch
         assert frame is not None
@@ -120,8 +122,9 @@ class EntryMerger:
         else:
             children = self._merge_items(blocks, subject, _is_unordered(frame))
         if children:
-            return self.merge_comments(blocks, frame.with_children(children), subject)
-        if frame.key in ("config", "metadata", *_UNORDERED_LISTS):
+            merged = self.merge_comments(blocks, frame.with_children(children), subject)
+            return merged.fold() if is_in_flow_style else merged
+        if frame.key in _OPTIONAL_COLLECTIONS:
             return None
         cause = "each side removed what the other kept"
         return self.settle(subject, cause, blocks.branch, blocks.main)

@@ -130,7 +130,7 @@ def _name_changed_step(main: Document, result: Document) -> str:
 
 
 def _mark_conflicts(for_branch: str, for_main: str, labels: Labels) -> str:
-    ours, theirs = for_branch.split("\n"), for_main.split("\n")
+    ours, theirs = for_branch.split("\n")[:-1], for_main.split("\n")[:-1]
     if labels.main_is_ours:
         ours, theirs = theirs, ours
     lines = []
@@ -140,7 +140,7 @@ def _mark_conflicts(for_branch: str, for_main: str, labels: Labels) -> str:
         else:
             lines += [f"<<<<<<< {labels.ours}", *ours[stretch.old], "======="]
             lines += [*theirs[stretch.new], f">>>>>>> {labels.theirs}"]
-    return "\n".join(lines)
+    return "\n".join(lines) + "\n"
 
 
 def _join_within_steps(stretches: list[Stretch], lines: list[str]) -> list[Stretch]:

@@ -42,6 +42,7 @@ class TrailMerger:
         self._lineage = lineage
         self._keys = Versions(*(_list_classifiers(data_of(root)) for root in roots))
         self._devices = lineage.broad_first(set().union(*self._keys))
+        self._moved_bodies: dict[str, list[Blocks]] = {device: [] for device in self._devices}
 
     def merge(self) -> Block:
         """Return the block of the merged file."""
@@ -52,7 +53,13 @@ class TrailMerger:
             "trail": self._merge_steps(get_children(roots, "trail")),
         }
         assert roots.main is not None
-        root = roots.main.with_children(self._entries.merge_keys(roots, Subject(), merged))
+        children = self._entries.merge_keys(roots, Subject(), merged)
+        for index, child in enumerate(children[1:], 1):
+            # The branch may have made it the first key, which has no blank line above it.
+            children[index] = replace(
+                child, gap=child.gap or (roots.main.get(child.key or "") or child).gap
+            )
+        root = roots.main.with_children(children)
         return self._entries.merge_comments(roots, root, Subject())
 
     # Config
@@ -81,14 +88,49 @@ class TrailMerger:
     def _merge_steps(self, lists: Blocks) -> Block | None:
         lists = unfold_all(lists)
         base, branch, main = map(children_of, lists)
+        slots = list(line_up(base, branch, main, _compare_steps))
+        for slot in slots:
+            if not isinstance(slot, Additions):
+                self._note_moved_bodies(slot, base, branch)
         steps: list[Block | None] = []
-        for slot in line_up(base, branch, main, _compare_steps):
+        for slot in slots:
             if isinstance(slot, Additions):
                 steps += self._merge_additions(slot)
             else:
                 steps.append(self._merge_step(slot))
         spaced = _space_out([step for step in steps if step], main, branch)
         return self._assemble(lists, spaced, Subject(keys=("trail",)))
+
+    def _note_moved_bodies(
+        self, steps: Blocks, base: Sequence[Block], branch: Sequence[Block]
+    ) -> None:
+        """Note each recording of a step that main changed, and the branch has at another step.
+
+        A step that is reworded in one device's file may no longer pair with the others' step.
+        """
+        if data_of(steps.base) in (data_of(steps.branch), data_of(steps.main)):
+            return
+        for device in self._devices:
+            old, mine, new = (self._find_body(step, device) for step in steps)
+            is_changed = data_of(old) and data_of(new) and data_of(old) != data_of(new)
+            if not is_changed or (steps.branch and data_of(mine) != []):
+                continue
+            counts = []
+            for version in (base, branch):
+                bodies = [data_of(self._find_body(step, device)) for step in version]
+                counts.append(bodies.count(data_of(old)))
+            if counts == [1, 1]:
+                self._moved_bodies[device].append(Versions(old, None, new))
+
+    def _follow_move(self, device: str, bodies: Blocks) -> Blocks:
+        """Return a device's recordings at a step, as if all versions had moved them alike."""
+        for moved in self._moved_bodies[device]:
+            if data_of(bodies.base) == data_of(moved.base):
+                return Versions(bodies.branch, bodies.branch, bodies.branch)
+            is_vacant = data_of(bodies.base) == data_of(bodies.main) == []
+            if is_vacant and data_of(bodies.branch) == data_of(moved.base):
+                return Versions(moved.base, bodies.branch, moved.main)
+        return bodies
 
     def _merge_additions(self, added: Additions[Block]) -> Iterator[Block | None]:
         """Yield the steps that the sides added at one place. Those of one text are one step."""
@@ -185,8 +227,9 @@ class TrailMerger:
                     found.append(make_block(f"{scalar(device)}: {nothing}"))
                 else:
                     found.append(self._resolve(keyed, device))
+            bodies = self._follow_move(device, Versions(*found))
             about = subject._replace(device=device)
-            values[device] = self._merge_device(Versions(*found), about, is_trailhead)
+            values[device] = self._merge_device(bodies, about, is_trailhead)
 
         if not all((steps.branch, steps.main)):
             model = maps.main or maps.branch
@@ -227,6 +270,9 @@ class TrailMerger:
 
         A trail with no key is for every device, and its first recording removes none of them.
         """
+        if self._roots.base is None:
+            _, branch, main = (self._serves(keys, device) for keys in self._keys)
+            return Versions(False, branch, main)
         if not self._keys.base:
             return Versions(True, True, True)
         return Versions(*(self._serves(keys, device) for keys in self._keys))
@@ -246,9 +292,12 @@ class TrailMerger:
                 leaves.append(device)
         return leaves
 
+    def _find_body(self, step: Block | None, device: str) -> Block | None:
+        return step and self._resolve(step.unfold().get("recording"), device)
+
     def _runs_any(self, device: str, steps: Sequence[Block | None]) -> bool:
         for step in filter(None, steps):
-            body = self._resolve(step.unfold().get("recording"), device)
+            body = self._find_body(step, device)
             if body is None or body.data:
                 return True
         return False

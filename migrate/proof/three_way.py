@@ -8,20 +8,22 @@ have no merge, and so no proof.
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from migrate.conversion import kind_of
 from migrate.diffing import find_stretches
 from migrate.lineage import ALL, Lineage
-from migrate.proof.actions import Call, calls
+from migrate.proof.actions import Call, Prompt, calls
 from migrate.proof.edge import bodies_of
 from migrate.proof.explain import frozen
 from migrate.proof.reader import STEP_KEYS, ReplayTrail, actions_of, read_for_replay
 from migrate.proof.waypoint import FIELDS, blocks_of, resolve_field
 from migrate.source import Document
 from migrate.source.data import is_call_list, mapping, sequence
+
+Value = TypeVar("Value")
 
 _COMMENT_START = re.compile(r"(?:^|\s)#\s*(?:\[[^\]]*\])?")  # with any label, such as `[ios]`
 _LISTS_OF_CONDITIONS = ("required", "forbidden")
@@ -38,7 +40,7 @@ class _Event(NamedTuple):
     """One thing in a device's run: the start of a step, a call, or the LLM's turn."""
 
     is_step: bool
-    value: Hashable
+    value: Any  # the prompt; the tool with its arguments; or the step's condition
 
 
 class _NoMerge(Exception):
@@ -224,13 +226,13 @@ def _is_the_merge(key: str, values: list[Any]) -> bool:
 
 
 def _has_lost_comment(base: Document, ours: Document, theirs: Document, result: Document) -> bool:
-    """Return whether the result lacks a comment that a side wrote."""
-    was, mine, other, now = map(_count_comments, (base, ours, theirs, result))
-    return any(text not in was and text not in now for text in mine + other)
+    """Return whether the result lacks a comment that a side wrote, or that both kept."""
+    was, mine, other, now = map(_collect_comments, (base, ours, theirs, result))
+    return not (mine & other) | (mine - was) | (other - was) <= now
 
 
-def _count_comments(document: Document) -> Counter[str]:
-    texts: Counter[str] = Counter()
+def _collect_comments(document: Document) -> set[str]:
+    texts: set[str] = set()
     for comment in document.source.comments:
         texts.update(part.strip() for part in _COMMENT_START.split(comment.text) if part.strip())
     return texts
@@ -249,13 +251,25 @@ def _merge_runs(base: list[_Event], ours: list[_Event], theirs: list[_Event]) ->
     merged = []
     for index, event in enumerate(base):
         merged += _merge_insertions(mine.inserted[index], other.inserted[index])
-        fates = {mine.replaced.get(index, event), other.replaced.get(index, event)}
-        if len(fates) > 1:
-            fates.discard(event)
-        if len(fates) > 1:
-            raise _NoMerge
-        merged += filter(None, fates)
+        now = _merge_event(event, mine.replaced.get(index, event), other.replaced.get(index, event))
+        if now is not None:
+            merged.append(now)
     return merged + _merge_insertions(mine.inserted[len(base)], other.inserted[len(base)])
+
+
+def _merge_event(base: _Event, ours: _Event | None, theirs: _Event | None) -> _Event | None:
+    """Return what becomes of an event. A step's kind, text and `maxRetries` are three things."""
+    if ours and theirs and base.is_step:
+        return _Event(True, Prompt(*map(_pick_changed, base.value, ours.value, theirs.value)))
+    return _pick_changed(base, ours, theirs)
+
+
+def _pick_changed(base: Value, ours: Value, theirs: Value) -> Value:
+    if ours in (base, theirs):
+        return theirs
+    if theirs == base:
+        return ours
+    raise _NoMerge
 
 
 class _RunEdits:
