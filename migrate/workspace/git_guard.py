@@ -286,9 +286,10 @@ class _RuleRepairer:
         globs = {posixpath.basename(each.result) for each in mistreated if each.unit}
         if self._packs:
             globs.update((TRAILMAP, f"{TRAILMAPS}/**"))
+        meant = {succession.result for succession in mistreated}  # one may exist already
         others = []
-        for path in self._tree.git.list_existing(globs):
-            if self._final_path(path) == path:
+        for path in self._tree.git.list_existing(globs, texts):
+            if path not in meant and self._final_path(path) == path:
                 others.append(path)
         now = self._tree.git.treat(others)
         after = self._treat_after(others, texts)

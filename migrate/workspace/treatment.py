@@ -93,19 +93,17 @@ class GitView:
         return treatments
 
     def list_rule_files(self, paths: Iterable[str]) -> list[str]:
-        """Return the `.gitignore` and `.gitattributes` files in the directories above the paths."""
-        return _list_rule_files(self._root, paths)
-
-    def list_existing(self, globs: Collection[str]) -> list[str]:
-        """Return the files, ignored or not, that one of the globs matches at any depth."""
-        if git.is_repository(self._root):
-            pathspecs = [f":(glob)**/{glob}" for glob in globs]
-            with suppress(git.GitError):
-                return git.query(self._root, ["ls-files", "-z", "-c", "-o", "--", *pathspecs])
+        """Return the `.gitignore` and `.gitattributes` files that apply to the paths."""
         files = []
-        for glob in globs:
-            pattern = re.sub(r"/\*\*\Z", "/**/*", glob)  # here `**` matches only directories
-            files += [path_from(self._root, place) for place in self._root.rglob(pattern)]
+        for prefix, names in git.group_by_repository(self._root, paths).items():
+            files += [prefix + name for name in _list_rule_files(self._root / prefix, names)]
+        return files
+
+    def list_existing(self, globs: Collection[str], rule_files: Iterable[str]) -> list[str]:
+        """Return the files, ignored or not, that a glob matches in these rules' repositories."""
+        files = []
+        for prefix in git.group_by_repository(self._root, rule_files):
+            files += [prefix + name for name in self._open(prefix).list_existing(globs)]
         return files
 
     def is_overlooked(self, path: str) -> bool:
@@ -144,6 +142,18 @@ class _WorkTree:
             with suppress(git.GitError):
                 return {to_nfc(path): entry for path, entry in git.index(self._top).items()}
         return {}
+
+    def list_existing(self, globs: Collection[str]) -> list[str]:
+        """Return the files that one of the globs matches at any depth."""
+        if self._is_repository:
+            pathspecs = [f":(glob)**/{glob}" for glob in globs]
+            with suppress(git.GitError):
+                return git.query(self._top, ["ls-files", "-z", "-c", "-o", "--", *pathspecs])
+        files = []
+        for glob in globs:
+            pattern = re.sub(r"/\*\*\Z", "/**/*", glob)  # here `**` matches only directories
+            files += [path_from(self._top, place) for place in self._top.rglob(pattern)]
+        return files
 
     def treat(self, paths: Sequence[str], stand_in: Path | None = None) -> dict[str, Treatment]:
         """Return each path's treatment, by the rule files below `stand_in` if that is given."""

@@ -85,6 +85,17 @@ def test_a_repair_exposes_no_other_file(tree, converts):
     assert staged() == {".gitignore", NEW}
 
 
+def test_a_repository_inside_another_is_repaired_by_its_own_files(tree, run, monkeypatch):
+    rules = "*.yaml\n!*.trail.yaml\n"
+    commit(tree({".gitignore": rules}))
+    inner = PAY | {".gitignore": rules, "mine/trail.yaml": "secret"}
+    commit(tree({f"lib/{path}": text for path, text in inner.items()}) / "lib")
+    assert run("convert", ".", "lib").exit_code == 0
+    assert Path(".gitignore").read_text() == rules
+    monkeypatch.chdir("lib")
+    assert staged() == {".gitignore", NEW}
+
+
 @pytest.mark.parametrize("flag", ["--no-rewrite-references", "--exclude=.gitattributes"])
 def test_a_rule_that_may_not_be_edited_holds_the_unit(tree, holds, flag):
     commit(tree(PAY | {".gitattributes": "*.trail.yaml filter=crypt\n"}))
@@ -108,6 +119,14 @@ def test_a_test_that_was_in_the_clear_stays_so(tree, converts):
     converts()
     assert attribute("filter", "a b/trail.yaml") == "crypt"
     assert attribute("filter", "u/trail.yaml") == "unspecified"
+
+
+def test_a_file_in_the_clear_that_takes_in_an_encrypted_one_is_encrypted(tree, converts):
+    commit(tree({ANDROID: trail(2)}))
+    converts()
+    tree({IOS: trail(1), ".gitattributes": "*.trail.yaml filter=crypt\n"})
+    converts()
+    assert attribute("filter", NEW) == "crypt"
 
 
 def test_a_macro_and_other_attributes_follow(tree, converts):

@@ -1,0 +1,5 @@
+trail:
+  - step: Sign in
+    recording:
+      android:
+        - pressBack: {}

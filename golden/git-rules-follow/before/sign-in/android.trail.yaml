@@ -1,0 +1,7 @@
+- config:
+    platform: android
+- prompts:
+    - step: Sign in
+      recording:
+        tools:
+          - pressBack: {}

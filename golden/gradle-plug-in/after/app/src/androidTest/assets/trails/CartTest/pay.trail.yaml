@@ -1,0 +1,5 @@
+trail:
+  - step: Pay
+    recording:
+      android:
+        - pressBack: {}

@@ -1,0 +1,1 @@
+plugins { id("xyz.block.trailblaze.android-gradle") }

@@ -1,0 +1,7 @@
+- config:
+    platform: android
+- prompts:
+    - step: Pay
+      recording:
+        tools:
+          - pressBack: {}

@@ -1,0 +1,7 @@
+- config:
+    platform: android
+- prompts:
+    - step: Open a link
+      recording:
+        tools:
+          - pressBack: {}

@@ -1,0 +1,7 @@
+- config:
+    platform: android
+- prompts:
+    - step: Empty the cart
+      recording:
+        tools:
+          - pressBack: {}
