@@ -74,7 +74,7 @@ def _runs_the_same(legacy: Trail, trail: Trail, names: Collection[str], ledger: 
     reported = [replace(document.root.finding(code, ""), devices=(device,)) for code in accepted]
     # The files that its devices would fall back on are merged too, so they do not count.
     narrower = set(names).difference(Lineage.file_names(device))
-    circumstances = Circumstances(neighbours=narrower, seeks_lost_values=False, reported=reported)
+    circumstances = Circumstances(neighbours=narrower, reported=reported)
     # That run may also have upgraded the calls, whatever this one is told.
     judgement = judge([document, result], [result], replace(options, upgrade=True), circumstances)
     if any(found.severity == "error" for found in judgement.findings):

@@ -65,7 +65,7 @@ def build_result(
         # Only now have the calls of a file for several platforms a key, and so a driver.
         final = upgraded(merged, options)
     result = final.document
-    circumstances = replace(circumstances, seeks_lost_values=False, reported=ledger.findings)
+    circumstances = replace(circumstances, reported=ledger.findings)
     # Whatever this run is told, an earlier one may have merged and upgraded one of the sources.
     judgement = prove(sources, result, replace(options, upgrade=True), circumstances)
     # The merge does not work out what the devices without a file will run; the judge does.

@@ -71,6 +71,12 @@ def test_an_edit_of_a_result_joins_its_unit(staged):
     assert set(staged.origins("pay/index.txt")) == PAY.keys()
 
 
+def test_a_joined_unit_keeps_its_count_of_later_findings(staged):
+    sources = ("pay/trail.yaml",)
+    staged.add(Conversion("trails", "pay/trail.yaml", sources, {"pay/a.txt": "a\n"}, later=2))
+    assert index_of_pay(staged).later == 2
+
+
 def test_a_stage_can_undo_its_edits(staged):
     before, patch = staged.units, Plan(staged).diff()
     index_of_pay(staged)
