@@ -32,9 +32,6 @@ class Circumstances:
     unchanged: Collection[str] = ()
     # The new files are meant to be legacy or flat. Without this, they show whether they are.
     is_split: bool = False
-    # Whether to look for values that are gone although every device runs the same. `convert` does
-    # not, since it leaves out what Trailblaze never read, such as `traits` in an old selector.
-    seeks_lost_values: bool = True
     # The ids that merging twins changed.
     renames: Renames = field(default_factory=Renames)
     # The ids of the generated scripts in a manifest's trailmap, which it may have come to list.

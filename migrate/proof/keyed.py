@@ -29,7 +29,7 @@ def judge_keyed(
     result = new[0]
     if circumstances.is_split or was_split(old, result):
         found = _split_changes(old[0], new, options)
-        return found + find_losses([without_labels(old[0])], new, found, options, circumstances)
+        return found + find_losses([without_labels(old[0])], new, found, options)
 
     found = []
     sources = []
@@ -44,7 +44,7 @@ def judge_keyed(
             found += waypoint_changes(sources, result, options)
         else:
             found += edge_changes(sources, result, options)
-    return found + find_losses(documents, [result], found, options, circumstances)
+    return found + find_losses(documents, [result], found, options)
 
 
 def was_split(old: Sequence[Document], result: Document) -> bool:

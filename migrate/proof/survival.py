@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from migrate.conversion import Options
 from migrate.findings import Finding
 from migrate.proof.actions import Call
-from migrate.proof.case import Circumstances
 from migrate.proof.comments import CommentIndex, lost_comments, split_words
 from migrate.proof.config import lost_config
 from migrate.proof.explain import failure, frozen, shown
@@ -27,7 +26,6 @@ def find_losses(
     new: Sequence[Document],
     changes: Sequence[Finding],
     options: Options,
-    circumstances: Circumstances,
 ) -> list[Finding]:
     """Return a warning for each comment or value that none of the new files has.
 

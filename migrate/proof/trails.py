@@ -152,7 +152,7 @@ class _TrailCase:
         if self._split:
             old = [without_labels(document) for document in old]
         new = [file.document for file in self._new.all]
-        findings += find_losses(old, new, findings, self._options, self._circumstances)
+        findings += find_losses(old, new, findings, self._options)
         return Judgement(findings, outcomes)
 
     def _read_source(self, document: Document) -> ReplayTrail:

@@ -70,7 +70,7 @@ def _convert_waypoint(document: Document, unit: Conversion, ledger: Ledger) -> C
     keying = plan_keying(waypoint, options)
     report_keying(keying, ledger)
     result = read_back(unit.path, key_waypoint(keying), [document], options)
-    prove([document], result, options, Circumstances(seeks_lost_values=False))
+    prove([document], result, options, Circumstances())
     ledger.findings[:] = place_findings(ledger.findings, [document], [result], options.lineage)
     return replace(unit, writes={result.path: document.saved(result.text)})
 
