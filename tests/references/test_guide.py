@@ -66,7 +66,7 @@ PYTHON = {
 }
 GRADLE = """
     def show = { tree -> tree.each { println rootDir.toPath().relativize(it.toPath()) } }
-    def suite = file('trails/benchmarks/android_world')
+    def suite = file('trails/benchmarks/android_world/clock')
 
     task listTrails {
         doLast {
@@ -74,7 +74,7 @@ GRADLE = """
             show(fileTree(suite).filter { it.name.endsWith('.trail.yaml') })
             show(fileTree('trails/benchmarks') {
                 include '**/android.trail.yaml'
-                exclude 'llm-model/**'
+                exclude 'llm-model/**', 'android_world/clock/**'
             })
         }
     }
