@@ -62,7 +62,10 @@ def _check_repository(paths: Sequence[str], flags: Mapping[str, object]) -> Outc
         mentions += trail.mentions
         files += trail.files
         later += trail.later
+    keyed = []
     for edge in navigation.edges:
+        if edge.keyed.is_keyed and not edge.options.in_trailmap:
+            keyed.append(edge.document.path)
         body = lint_calls(edge.document, edge.options)
         found.update(body.findings)
         later += body.later
@@ -81,6 +84,7 @@ def _check_repository(paths: Sequence[str], flags: Mapping[str, object]) -> Outc
         exit_code=choose_exit_code(findings, strict=settings.strict),
         findings=findings,
         files=files,
+        keyed=keyed,
         later=later,
         target=settings.target,
         pin=settings.pinning.source,

@@ -103,6 +103,7 @@ def _verify_repository(
         exit_code=choose_exit_code(comparison.findings, strict=settings.strict),
         findings=comparison.findings,
         units=rows,
+        keyed=[verdict.path for verdict in comparison.verdicts if verdict.lacks_script],
         files=comparison.count,
         target=settings.target,
         pin=settings.pinning.source,

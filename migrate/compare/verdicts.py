@@ -11,6 +11,7 @@ from migrate.compare.trees import TreeReader
 from migrate.conversion import Kind, Options, kind_of
 from migrate.findings import Finding, Location, Refusal
 from migrate.lineage import UNIFIED_NAME
+from migrate.model.keyed import read_keyed_file
 from migrate.model.trail import is_legacy
 from migrate.proof import Circumstances, judge
 from migrate.proof.keyed import was_split
@@ -61,6 +62,7 @@ class Verdict:
     findings: Sequence[Finding]
     devices: Mapping[str, str] = field(default_factory=dict)
     dead_calls: int = 0  # what the target would not run, however faithfully it was migrated
+    lacks_script: bool = False  # a keyed edge outside any trailmap, which nothing runs
 
     @property
     def ok(self) -> bool:
@@ -76,7 +78,7 @@ def judge_pairs(reader: TreeReader, pairs: Sequence[TrailPair | KeyedPair]) -> l
                 verdict = _judge_trail(pair, reader)
             else:
                 verdict = _judge_keyed(pair, reader)
-            verdict = replace(verdict, dead_calls=_count_dead_calls(verdict, reader))
+            verdict = _note_dead_parts(verdict, reader)
         except Refusal as refusal:
             verdict = make_verdict(pair.path, pair.sources, refusal.findings)
         if isinstance(pair, KeyedPair):
@@ -140,13 +142,16 @@ def _judge_keyed(pair: KeyedPair, reader: TreeReader) -> Verdict:
     )
 
 
-def _count_dead_calls(verdict: Verdict, reader: TreeReader) -> int:
-    """Return how many calls and drivers of a faithful result the target would not run."""
-    result = reader.after(verdict.path)
+def _note_dead_parts(verdict: Verdict, reader: TreeReader) -> Verdict:
+    """Return the verdict with what the target would not run, even of a faithful result."""
+    result, options = reader.after(verdict.path), reader.options_for(verdict.path)
     if not verdict.ok or verdict.kind == "waypoints" or is_legacy(result):
-        return 0
-    problems = find_problems(result, reader.options_for(verdict.path)).problems
-    return sum(problem.code == "will-not-run" for problem in problems)
+        return verdict
+    problems = find_problems(result, options).problems
+    dead_calls = sum(problem.code == "will-not-run" for problem in problems)
+    is_keyed = verdict.kind != "trails" and read_keyed_file(result).is_keyed
+    lacks_script = is_keyed and not options.in_trailmap
+    return replace(verdict, dead_calls=dead_calls, lacks_script=lacks_script)
 
 
 def _require_loading(old: Sequence[Document], new: Document, options: Options) -> None:

@@ -56,7 +56,9 @@ def is_dead(found: Finding) -> bool:
 def _word_work(outcome: Outcome) -> str:
     if outcome.command == "check":
         return "Checked"
-    done = "split" if outcome.command == "split" else "converted"
+    done = "converted"
+    if outcome.command == "split":
+        done = "split"
     if outcome.changes and not outcome.is_written:
         return f"Would be {done}"
     return done.capitalize()

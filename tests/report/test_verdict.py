@@ -196,7 +196,7 @@ def test_the_verdict_counts_keyed_bodies_and_gives_the_way_out(tree, run):
     head = "id: shop_ios_start\ndescription: Go.\ntrailhead: {to: shop/home}\ntools:\n  - a: {}\n"
     tree(REPOSITORY | {"shop/trailheads/start.trailhead.yaml": head})
     preview, written = (run("convert", *n).stdout.partition("\n\n")[0] for n in (["-n"], []))
-    assert "1 shortcut and 1 trailhead would be keyed, which no Trailblaze release loads" in preview
+    assert "1 shortcut and 1 trailhead would be keyed outside any trailmap" in preview
     assert preview.endswith("pass --no-keyed-bodies.")
     assert written.endswith("restore the old files and convert with --no-keyed-bodies.")
 
@@ -276,3 +276,11 @@ def test_a_split_counts_the_script_that_it_breaks(tree, run):
     assert verdict_of(run, "split", "-n") == "Safe to merge, once it is written."
     tree({"ci.sh": "trailblaze run a/trail.yaml\n"})
     assert verdict_of(run, "split") == f"Split, {ONE_THING}"
+
+
+def test_a_keyed_edge_that_nothing_runs_is_counted_afterwards_too(tree, run):
+    edge = "id: shop_ios_go\nshortcut: {from: shop/a, to: shop/b}\ntools:\n  - shop_open: {}\n"
+    commit(tree({"shortcuts/go.shortcut.yaml": edge}))
+    assert verdict_of(run, "convert") == f"Converted, {ONE_THING}"
+    assert verdict_of(run, "verify", "--against=HEAD") == f"Converted, {ONE_THING}"
+    assert json.loads(run("check", "--format=json").stdout)["summary"]["will_not_run"] == 1
