@@ -242,18 +242,18 @@ class _RuleRepairer:
         warnings = {}
         mistreated = []
         for succession in self._successions:
-            comparison = _Comparison(
+            check = _ResultCheck(
                 {source: self._now[source] for source in succession.sources},
                 self._final_path(succession.result),
                 after[succession.result],
             )
-            error = comparison.find_error()
-            lost = comparison.list_lost_attributes()
+            error = check.find_error()
+            lost = check.list_lost_attributes()
             if error:
                 errors[succession] = error
             elif lost and lost not in warnings:
-                warnings[lost] = comparison.warn_of_attributes(lost)
-            if (error or lost) and not comparison.find_disagreement():
+                warnings[lost] = check.warn_of_attributes(lost)
+            if (error or lost) and not check.find_disagreement():
                 mistreated.append(succession)
         return RulesProposal(texts, errors, list(warnings.values())), mistreated
 
@@ -304,7 +304,7 @@ def _pick_deciding(sources: Sequence[str]) -> Sequence[str]:
     return [path for path in sources if posixpath.basename(path) not in GENERIC_NAMES] or sources
 
 
-class _Comparison:
+class _ResultCheck:
     """Compares how git treats one result with how it treats that result's sources."""
 
     def __init__(self, sources: Mapping[str, Treatment], path: str, result: Treatment) -> None:
