@@ -66,7 +66,7 @@ _PROGRAM_SUFFIXES = (".gradle", ".kts", ".kt", ".groovy", ".nix", ".py", ".rb", 
 _MAX_HOPS = 4
 
 
-class _Value(NamedTuple):
+class _Expression(NamedTuple):
     """A piece of a file's code that gives a version, or names a variable that does."""
 
     file: BuildFile
@@ -94,10 +94,10 @@ def find_pins(files: Sequence[BuildFile]) -> list[Pin]:
     return sorted(pins, key=lambda pin: (pin.path, pin.line, pin.version or ""))
 
 
-def _find_values(file: BuildFile) -> Iterator[_Value]:
+def _find_values(file: BuildFile) -> Iterator[_Expression]:
     """Yield each place where the file says which version it wants."""
     if _VERSION_FILE.fullmatch(file.name):
-        yield _Value(file, 0, file.code)
+        yield _Expression(file, 0, file.code)
     yield from _find_assignments(file, _OWN_VARIABLE)
     if not file.name.endswith(".versions.toml"):
         for pattern in _VERSIONED:
@@ -106,9 +106,9 @@ def _find_values(file: BuildFile) -> Iterator[_Value]:
         inputs = _read_block(file, action.end(), len(action["indent"]))
         named = re.search(r"^ *version: *(?P<value>.+)", inputs, re.MULTILINE)
         if named:
-            yield _Value(file, action.end() + named.start("value"), named["value"])
+            yield _Expression(file, action.end() + named.start("value"), named["value"])
         elif _VERSION.search(action["value"]):
-            yield _Value(file, action.start("value"), action["value"])
+            yield _Expression(file, action.start("value"), action["value"])
 
 
 def _find_unversioned(files: Sequence[BuildFile]) -> Iterator[Pin]:
@@ -144,14 +144,14 @@ def _find_latest_record(files: Sequence[BuildFile]) -> list[Pin]:
             continue
         for match in _RECORDED.finditer(file.code):
             group = match.lastgroup or 0
-            pins += _read_versions(_Value(file, match.start(group), match[group]))
+            pins += _read_versions(_Expression(file, match.start(group), match[group]))
     return sorted(pins, key=lambda pin: pin.version or "")[-1:]
 
 
 # Variables
 
 
-def _resolve(value: _Value, files: Sequence[BuildFile], hops: int = 0) -> list[Pin]:
+def _resolve(value: _Expression, files: Sequence[BuildFile], hops: int = 0) -> list[Pin]:
     """Return the versions that the value has, following its variables to where they are set."""
     pins = _read_versions(value)
     if pins or hops == _MAX_HOPS:
@@ -164,7 +164,7 @@ def _resolve(value: _Value, files: Sequence[BuildFile], hops: int = 0) -> list[P
     return pins
 
 
-def _read_versions(value: _Value) -> list[Pin]:
+def _read_versions(value: _Expression) -> list[Pin]:
     pins = []
     for version in _VERSION.finditer(value.text):
         line = value.file.line_at(value.start + version.start())
@@ -172,7 +172,7 @@ def _read_versions(value: _Value) -> list[Pin]:
     return pins
 
 
-def _list_references(value: _Value) -> list[str]:
+def _list_references(value: _Expression) -> list[str]:
     """Return the names by which the value may mean a variable, the fullest first.
 
     `${libs.versions.tb.get()}` gives `libs.versions.tb`, `versions.tb` and `tb`.
@@ -190,7 +190,7 @@ def _list_references(value: _Value) -> list[str]:
     return names
 
 
-def _find_definitions(name: str, use: _Value, files: Sequence[BuildFile]) -> list[_Value]:
+def _find_definitions(name: str, use: _Expression, files: Sequence[BuildFile]) -> list[_Expression]:
     """Return what a variable is set to: last before its use, or else in the nearest file."""
     pattern = re.escape(name).replace(r"\.", "[-_.]")  # a catalog's `a-b` is `a.b` in Gradle
     earlier = []
@@ -217,7 +217,7 @@ def _find_definitions(name: str, use: _Value, files: Sequence[BuildFile]) -> lis
     return []
 
 
-def _find_assignments(file: BuildFile, name: str) -> Iterator[_Value]:
+def _find_assignments(file: BuildFile, name: str) -> Iterator[_Expression]:
     """Yield each value that the file gives to a variable whose name matches the pattern."""
     whole_name = rf"(?: (?<![\w$-]) | (?<=[ ]-[PD]) ) {name}"
     for value in _search(file, f"{whole_name} {_ASSIGNS} {_VALUE}"):
@@ -232,7 +232,7 @@ def _find_assignments(file: BuildFile, name: str) -> Iterator[_Value]:
         if block.lstrip().startswith("- "):
             items = list(re.finditer(r"^ *- (.+)", block, re.MULTILINE))
         for item in items:
-            yield _Value(file, value.start + item.start(1), item[1])
+            yield _Expression(file, value.start + item.start(1), item[1])
     yield from _search(file, rf"\$\{{ {name} :?- (?P<value>[^}}\n]+)")  # the shell's default
     yield from _search(file, rf"^[ \t]*ENV[ ]+ {name} [ ]+ {_VALUE}")  # Docker's older form
     yield from _search(file, rf"""name:[ ]+["']? {name} ["']?\s+value:[ ]* {_VALUE}""")
@@ -241,9 +241,9 @@ def _find_assignments(file: BuildFile, name: str) -> Iterator[_Value]:
     yield from _search(file, rf"""\b(?:set|version)\(["'] {name} ["'],[ ]* {_VALUE}""")
 
 
-def _search(file: BuildFile, pattern: str) -> Iterator[_Value]:
+def _search(file: BuildFile, pattern: str) -> Iterator[_Expression]:
     for match in re.finditer(pattern, file.code, re.VERBOSE | re.MULTILINE):
-        yield _Value(file, match.start("value"), match["value"])
+        yield _Expression(file, match.start("value"), match["value"])
 
 
 def _read_block(file: BuildFile, start: int, indent: int) -> str:
