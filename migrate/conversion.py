@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from migrate.findings import Finding
-from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, Lineage
+from migrate.lineage import GENERIC_NAMES, PLATFORMS, TRAIL_SUFFIX, Lineage
 from migrate.releases import RELEASES, TARGETS, Release
 
 Kind = Literal["trails", "shortcuts", "trailheads", "waypoints"]
@@ -35,6 +35,28 @@ def kind_of(name: str) -> Kind | None:
     return None
 
 
+class KnownDevices:
+    """What the whole work tree says about devices. This one stands for a tree that says nothing."""
+
+    def list_on(self, platform: str) -> Sequence[str]:
+        """Return the platform's devices that have a file or a key somewhere."""
+        return ()
+
+    def has_platform(self, platform: str) -> bool:
+        """Return whether the platform, or one of its devices, has a file or a key somewhere."""
+        return False
+
+    def is_android_asset(self, path: str) -> bool:
+        """Return whether a file lies below an Android asset folder, where JUnit runs it."""
+        return False
+
+    def add_former_files(self, paths: Iterable[str]) -> None:
+        """Count the names of these files too, which a migration may have deleted."""
+
+
+_NO_KNOWN_DEVICES = KnownDevices()
+
+
 @dataclass(frozen=True)
 class Options:
     """The convert options as they apply to one file: every glob is already matched.
@@ -49,6 +71,7 @@ class Options:
     in_android_tests: bool = False  # whether the file lies below `src/androidTest/`
     classifiers: frozenset[str] = frozenset()  # those that `--classifier` declares
     devices: tuple[str, ...] = ()
+    known: KnownDevices = _NO_KNOWN_DEVICES
     accept: frozenset[str] = frozenset()
     collapse: bool | None = None  # None leaves the choice to `collapses`
     named: bool = False  # whether `--named` says that the file is named for a test
@@ -81,6 +104,22 @@ class Options:
         if self.collapse is not None:
             return self.collapse
         return self.target is None or self.release.keeps_family_keys
+
+    def list_known_devices(self, stems: Collection[str], keys: Iterable[str] = ()) -> list[str]:
+        """Return the known devices for a bundle with files for `stems`, and these keys.
+
+        They are `--devices`, or else the work tree's devices on the bundle's platforms.
+        """
+        if self.devices:
+            return list(dict.fromkeys(self.devices))
+        platforms = set(map(self.lineage.platform, [*stems, *keys]))
+        devices: list[str] = []
+        for platform in PLATFORMS:
+            # Every `ios-*` finds ios.trail.yaml, so the work tree need not be searched for them.
+            all_have_a_file = platform in stems and not self.lineage.parents
+            if platform in platforms and not all_have_a_file:
+                devices += self.known.list_on(platform)
+        return devices
 
     def without_platform_flag(self) -> Options:
         """Return the options under which only the file itself shows its platform."""

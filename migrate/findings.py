@@ -142,7 +142,7 @@ class Location(NamedTuple):
 
 
 class Question(NamedTuple):
-    """What `review` asks about a finding: two steps' texts, or the tools that nobody worded."""
+    """What `review` asks about a finding: two steps' texts, unworded tools, or platforms."""
 
     subjects: tuple[str, ...]
     details: tuple[str, ...] = ()  # for each subject, its device and calls, to be shown

@@ -5,8 +5,9 @@
     python scripts/generated_trees.py 1 --first 4711      # one seed again
 
 A tree fails if it ends as an internal failure or `verify-failed`, loses a comment, changes in a
-second run, or has a device run something else in the eyes of the tests' own reader. The same
-seed always gives the same tree. It needs the `dev` extra, and exits with 1 if any tree failed.
+second run, or has a device run something else in the eyes of the tests' own reader. That covers
+the known devices with no file, by the command line's rule. The same seed always gives the same
+tree. It needs the `dev` extra, and exits with 1 if any tree failed.
 """
 
 from __future__ import annotations

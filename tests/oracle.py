@@ -58,9 +58,21 @@ def file_of(files, device):
     return next((name for name in names if name in files), None)
 
 
+def file_run_by(files, device):
+    """The file that the command line gives a device, but never that of another platform."""
+    name = file_of(files, device)
+    if name not in (None, "blaze.yaml"):
+        return name
+    own = device.split("-")[0] + "-"
+    first = min(files)
+    if name is None and first.startswith(own):
+        return first
+    return max(sorted(other for other in files if other.startswith(own)), key=len, default=name)
+
+
 def behaviour(files, device):
     """(actions, settings) of the device, given {name: text} of one directory."""
-    data = load(files[file_of(files, device)])
+    data = load(files[file_run_by(files, device)])
     return _unified(data, device) if isinstance(data, dict) else _legacy(data or [])
 
 
@@ -73,6 +85,16 @@ def classifiers(text):
         k for k, entry in devices.items() if not isinstance(entry, dict) or "devices" not in entry
     )
     return {*single, *(key for step in steps for key in step.get("recording") or ())}
+
+
+def platforms_shown(text):
+    """The platforms that a legacy trail's `platform`, `driver` or selectors name."""
+    signs = {"android": "android", "ios": "ios", "web": "web|playwright"}
+    data = json.dumps(load(text))
+    pattern = (
+        r'"(?:platform|driver)": "(?:revyl_)?(?:{0})|"(?:{0})(?:maestro|accessibility|axe)?": '
+    )
+    return {name for name, sign in signs.items() if re.search(pattern.format(sign), data, re.I)}
 
 
 def _legacy(items):

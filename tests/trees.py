@@ -11,6 +11,7 @@ from migrate import convert_texts
 from migrate.findings import ACCEPTABLE
 
 REAL_DEVICES = ["ios-iphone", "ios-ipad", "android-phone", "android-tablet", "web"]
+ELSEWHERE = "other/trail.yaml"
 # `convert_texts` has no disk, so an `io-error` is an internal failure.
 OUR_FAULTS = ("io-error", "verify-failed")
 
@@ -31,10 +32,13 @@ def invent(seed, scalars=()):
     drift, options = Drift(rng, scalars), _options(rng)
     shape = rng.choice([_bundle, _named, _early, _trailmap, *[_beside_existing, _late_branch] * 4])
     files = shape(drift, options)
+    elsewhere = _another_test(random.Random(f"devices {seed}"))
     if drift.chance(0.15):
         name = rng.choice(sorted(files))
-        return Tree(files | {name: _mistyped(files[name], rng)}, options, for_oracle=False)
-    return Tree(files, options, for_oracle=shape is not _early)
+        return Tree(
+            files | elsewhere | {name: _mistyped(files[name], rng)}, options, for_oracle=False
+        )
+    return Tree(files | elsewhere, options, for_oracle=shape is not _early)
 
 
 def texts(files):
@@ -55,7 +59,17 @@ def _options(rng):
         "devices": (0.15, rng.sample(REAL_DEVICES, rng.randint(2, 5))),
         "platform": (0.3, "ios"),
     }
-    return {name: value for name, (odds, value) in choices.items() if rng.random() < odds}
+    options = {name: value for name, (odds, value) in choices.items() if rng.random() < odds}
+    # Many invented files differ in their settings, and would otherwise never be merged.
+    if "drop_unused" not in options:
+        options.setdefault("accept", ["config-filled"])
+    return options
+
+
+def _another_test(rng):
+    """A test in another directory, by which some devices are known."""
+    keys = ", ".join(f"{device}: []" for device in _some(rng, [*REAL_DEVICES, "ios-revyl-cloud"]))
+    return {ELSEWHERE: f"trail: [{{step: Go, recording: {{{keys}}}}}]\n"} if keys else {}
 
 
 def _bundle(drift, options):
@@ -129,11 +143,14 @@ def judge(tree):
     again = convert_texts(result.files, **options)
     if again.files != result.files or again.ok != result.ok:
         return Fault("second-run", " ".join(found.message for found in again.findings))
-    # These two let a device run something else, and say so.
-    is_exact = not options.keys() & {"accept", "devices"}
+    # What is accepted lets a device run something else, and says so.
+    is_exact = set(options.get("accept", ())) <= {"config-filled"}
     if result.ok and for_oracle and is_exact and "trail.yaml" in result.files:
-        filled = any(found.code == "config-filled" for found in result.findings)
-        return changed_run(files, result.files, _served(files), filled)
+        before = {name: text for name, text in files.items() if name != ELSEWHERE}
+        devices = _known(files, before, options)
+        if "devices" not in options:
+            devices += _served(before)
+        return changed_run(before, result.files, devices, filled="accept" in options)
     return None
 
 
@@ -153,6 +170,27 @@ def _served(files):
     """The devices with a file of their own, and those that trail.yaml names."""
     named = oracle.classifiers(files["trail.yaml"]) if "trail.yaml" in files else ()
     return sorted({*owners(files), *named} - {"all"})
+
+
+def _known(files, bundle, options):
+    """The listed devices, or else the tree's on the bundle's platforms, that ran the test."""
+    devices = options.get("devices")
+    if devices is None:
+        platforms = {name.split("-")[0] for name in _served(bundle)}
+        named = {*_served(bundle), *oracle.classifiers(files.get(ELSEWHERE, "{}"))}
+        devices = [name for name in sorted(named - platforms) if name.split("-")[0] in platforms]
+    return [device for device in devices if _was_offered(bundle, device)]
+
+
+def _was_offered(bundle, device):
+    name = oracle.file_run_by(bundle, device)
+    if name is None:
+        return False
+    if name == "trail.yaml":
+        platforms = {key.split("-")[0] for key in oracle.classifiers(bundle[name])} - {"all"}
+    else:  # a blaze.yaml with a driver or selectors is for their platform
+        platforms = oracle.platforms_shown(bundle[name]) if name == "blaze.yaml" else ()
+    return not platforms or device.split("-")[0] in platforms
 
 
 def _remarks(files):

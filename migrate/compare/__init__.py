@@ -52,6 +52,7 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
         for place in places:
             if place not in present and not _had(baseline, relative(str(place), selection.root)):
                 raise UsageError(f"{os.path.relpath(place)!r} exists neither here nor in {against}")
+        selection.options_for.known.add_former_files(baseline.paths)
         trees = BothTrees(baseline, selection, places, settings)
         if settings.merge_twins:
             trees.reader = replace(trees.reader, renames=find_renames(trees))

@@ -12,6 +12,7 @@ from migrate.findings import Finding, Refusal
 from migrate.ledger import Ledger
 from migrate.lineage import ALL, GENERIC_NAMES, Lineage, stem_of
 from migrate.merge.combine import ExistingBodies, MergedTrail, combine
+from migrate.merge.copies import find_files_run
 from migrate.merge.emit import emit_trail
 from migrate.merge.keys import Roster, build_roster
 from migrate.merge.unused import keep_as_comment
@@ -50,7 +51,26 @@ def merge_bundle(
     tracks, generic = read_tracks(documents, ledger)
     if not tracks:
         return _convert_alone(generic[0].trail, generic[1:], ledger)
-    roster = build_roster(tracks, ledger.options, remaining=remaining)
+    options = ledger.options
+    fallback = generic[0] if generic else None
+    copies = {}
+    on_fallback = []
+    for device, track in find_files_run(tracks, fallback, remaining, options).items():
+        if track is not fallback:
+            copies[device] = track
+        elif _is_for_device(track.trail, device, options):
+            on_fallback.append(device)
+    if on_fallback:
+        # They must run what they ran, so their file counts as much as a device's own.
+        name = generic.pop(0).name
+        (document,) = [document for document in documents if document.name == name]
+        trail = read_source(document, ledger, binding=True)
+        shared = _make_track(trail, "fallback", tuple(options.lineage.broad_first(on_fallback)))
+        shared.serves_known = True
+        tracks.append(shared)
+        copies |= dict.fromkeys(shared.keys[1:], shared)
+    roster = build_roster(tracks, options, remaining=remaining)
+    roster = Roster(tracks, roster.devices | copies, copies.keys())
     return _merge_and_emit(roster, generic, ledger)
 
 
@@ -77,7 +97,7 @@ def _convert_alone(trail: Trail, hidden: Sequence[Track], ledger: Ledger) -> Emi
     """Convert a file that is named for no device, and has no device's file beside it."""
     keys = _keys_when_alone(trail, ledger.options)
     track = _make_track(trail, "device", keys)
-    roster = Roster([track], dict.fromkeys(keys, track), without_file=[])
+    roster = Roster([track], dict.fromkeys(keys, track))
     return _merge_and_emit(roster, hidden, ledger)._replace(platforms=keys)
 
 
@@ -218,9 +238,7 @@ def _keys_when_alone(trail: Trail, options: Options) -> tuple[str, ...]:
 
 def _keys_of_fallback(trail: Trail, devices: Sequence[Track], options: Options) -> tuple[str, ...]:
     """Return the fallback's own platform, else the device files' only one, else `--platform`."""
-    if not devices:
-        return ()
-    if _first_keyed_value(trail) is None and not trail.setting("platform"):
+    if not devices or _suits_any_platform(trail):
         return ()
     if shown := _shown_platforms(trail, options):
         return shown
@@ -228,6 +246,18 @@ def _keys_of_fallback(trail: Trail, devices: Sequence[Track], options: Options) 
     if len(set(platforms)) == 1 and platforms[0]:
         return (platforms[0],)
     return options.platforms
+
+
+def _is_for_device(fallback: Trail, device: str, options: Options) -> bool:
+    """Return whether blaze.yaml may be copied for a device: it shows no other platform."""
+    if _suits_any_platform(fallback):
+        return True
+    platforms = {options.lineage.platform(key) for key in _shown_platforms(fallback, options)}
+    return not platforms or options.lineage.platform(device) in platforms
+
+
+def _suits_any_platform(trail: Trail) -> bool:
+    return _first_keyed_value(trail) is None and not trail.setting("platform")
 
 
 def _first_keyed_value(trail: Trail) -> Node | None:

@@ -49,7 +49,7 @@ def combine(
 ) -> MergedTrail:
     """Line up the files' steps, key their recordings, and merge their config.
 
-    `generic` are the legacy files that are named for no device, in the order a device tries them.
+    `generic` are the legacy files that no known device ran, in the order a device tries them.
     """
     comparer = StepComparer([*roster.tracks, *generic], ledger.options, existing.recordings)
     merged = _line_up_steps(roster, generic, comparer)
@@ -79,9 +79,12 @@ def combine(
 def _line_up_steps(roster: Roster, generic: Sequence[Track], comparer: StepComparer) -> MergedTrail:
     """Make rows of the devices' steps, and then attach the generic files' steps to them."""
     tracks = roster.tracks
-    if generic and generic[0].role == "fallback":
+    for lender in (*tracks, *generic):
+        if lender.role != "fallback":
+            continue
         for track in tracks:
-            fallback.lend_wording(generic[0], track, comparer)
+            if track is not lender:
+                fallback.lend_wording(lender, track, comparer)
 
     rows = []
     if trailhead := build_trailhead_row(tracks, comparer):
@@ -160,12 +163,7 @@ def _key_recordings(
             keys = ()
         keyed.offer(Body(step.recording.calls, [(track, step)]), keys)
 
-    if ledger.options.devices and not any(track.binding for track in row.members):
-        # This step of the fallback's is there for the listed devices that have no file, so the
-        # others' `[]` may not collapse into a key that reaches them.
-        row.bodies = keyed.collapsed(roster.without_file)
-    else:
-        row.bodies = keyed.collapsed()
+    row.bodies = keyed.collapsed()
     row.unplaced = keyed.unplaced
     row.notes = keyed.notes
     for body in row.unplaced:

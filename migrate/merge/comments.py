@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from migrate.pairing.track import Track
-from migrate.source import Document, Edit, Node, Remarks
+from migrate.source import Document, Edit, Node, Remarks, read_text
 
 # Comments that instruct a tool, such as yamllint. They work only as written, and only in place.
 _DIRECTIVE = re.compile(
@@ -113,7 +113,8 @@ class CommentMerger:
             return text
         keys: list[str] = []
         for owner in owners:
-            if not owner.binding or not owner.keys:  # a comment of blaze.yaml is everyone's
+            # A comment of blaze.yaml is everyone's.
+            if owner.role in ("fallback", "hidden") or not owner.keys:
                 return text
             keys += owner.keys
         return add_label(text, keys)
@@ -257,6 +258,18 @@ def _weave_in(
 
 
 # Directives
+
+
+def strip_comments(text: str) -> str:
+    """Return YAML without its comments, for a second copy of it. Directives stay."""
+    if "#" not in text:
+        return text
+    for comment in reversed(read_text("copy.yaml", text + "\n").source.comments):
+        if not is_directive(comment.text):
+            # A comment on a line of its own takes that line with it.
+            before = text[: comment.start].rstrip(" \t").removesuffix("\n")
+            text = before + text[comment.end :]
+    return text.lstrip("\n")
 
 
 def is_directive(comment: str) -> bool:

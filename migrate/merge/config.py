@@ -156,7 +156,7 @@ def _merge_run_setting(
 ) -> None:
     name = entry.name or ""
     first_track, first_node = given[0]
-    if _may_serve_everyone(first_track, first_node, roster):
+    if _may_serve_everyone(first_track, first_node):
         _compare_with_first(entry, given)
         givers = {track for track, _ in given}
         for track in roster.tracks:
@@ -181,7 +181,7 @@ def _merge_run_setting(
             ledger.warn(node, "kept-as-comment", f"{message} It is {ledger.fate}.")
 
 
-def _may_serve_everyone(track: Track, setting: Node, roster: Roster) -> bool:
+def _may_serve_everyone(track: Track, setting: Node) -> bool:
     """Return whether a file's run setting may become that of the whole trail.
 
     Nobody ran a hidden file. And an argument that only blaze.yaml requires would make the runs of
@@ -189,7 +189,7 @@ def _may_serve_everyone(track: Track, setting: Node, roster: Roster) -> bool:
     """
     if track.role == "hidden":
         return False
-    if track.role == "fallback" and setting.key == "args" and roster.tracks:
+    if track.role == "fallback" and setting.key == "args" and not track.binding:
         return not required_args(setting)
     return True
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
-from migrate.merge.comments import CommentMerger, trim_end
+from migrate.merge.comments import CommentMerger, strip_comments, trim_end
 from migrate.merge.config import ConfigEntry
 from migrate.merge.unused import keep_as_comments
 from migrate.pairing.track import Body
@@ -71,6 +72,8 @@ def classifier_text(key: str, body: Body[Node], nested: bool) -> str:
     """
     if not body.sources:
         return f"{scalar(key)}: {{}}"
+    if body.is_copy:
+        return strip_comments(classifier_text(key, replace(body, is_copy=False), nested))
     if nested:
         return f"{scalar(key)}:\n" + indent(classifier_text("driver", body, nested=False), 2)
     merger = CommentMerger(track for track, _ in body.sources)

@@ -56,8 +56,8 @@ def merge_into(
 
     keys = {*trail.classifiers, *declared}
     roster = build_roster([existing, *tracks], options, keys, {*remaining, *held})
-    heirs = dict.fromkeys(_find_heirs(trail, roster, names, options), existing)
-    roster = replace(roster, devices=roster.devices | heirs)
+    heirs = _find_heirs(trail, roster, names, options) + _find_known_devices(trail, names, options)
+    roster = replace(roster, devices=roster.devices | dict.fromkeys(heirs, existing))
 
     merged = combine(roster, generic, _existing_bodies(trail, existing), ledger)
     _shield_from_other_entries(trail, merged, options.lineage)
@@ -128,6 +128,18 @@ def _find_heirs(
         if lineage.winner(keys, device) and Lineage.file_run_by(names, device) == UNIFIED_NAME:
             heirs.append(device)
     return heirs
+
+
+def _find_known_devices(trail: Trail, names: Collection[str], options: Options) -> list[str]:
+    """Return the known devices that ran `trail`. Those with no key left each step to the LLM."""
+    stems = [stem_of(name) for name in names if name not in GENERIC_NAMES]
+    keys = trail.offering_keys
+    devices = []
+    for device in options.list_known_devices(stems, keys):
+        is_offered = options.lineage.is_offered(keys, device)
+        if is_offered and Lineage.file_run_by(names, device) == UNIFIED_NAME:
+            devices.append(device)
+    return devices
 
 
 def _shield_from_other_entries(trail: Trail, merged: MergedTrail, lineage: Lineage) -> None:

@@ -12,7 +12,7 @@ from typing import Generic, NamedTuple
 
 from migrate.conversion import Options
 from migrate.ledger import Ledger
-from migrate.lineage import ALL, GENERIC_NAMES, USUAL_CLASSIFIERS, Lineage
+from migrate.lineage import ALL, GENERIC_NAMES, Lineage
 from migrate.pairing.track import Body, Part, Track
 from migrate.source import Node
 
@@ -23,7 +23,7 @@ class Roster:
 
     tracks: Sequence[Track]  # the binding ones: an existing trail.yaml first, then by name
     devices: dict[str, Track]
-    without_file: list[str]  # known devices that ran the directory's generic file
+    copies: Collection[str] = ()  # the devices that share a file with one that has its comments
 
     def devices_of(self, track: Track) -> list[str]:
         """Return the devices that ran this file."""
@@ -36,7 +36,7 @@ def build_roster(
     declared: Collection[str] = (),
     remaining: Collection[str] = (),
 ) -> Roster:
-    """Find which track each device ran, and which devices have no file.
+    """Find which track each device ran, if its name or that of its family led to one.
 
     `declared` are an existing trail's keys, and `remaining` the names of the files that stay.
     """
@@ -55,12 +55,7 @@ def build_roster(
         name = Lineage.file_run_by(names, device)
         if name is not None and name in device_files:
             devices.setdefault(device, device_files[name])
-
-    without_file = []
-    for device in options.devices or USUAL_CLASSIFIERS:
-        if device not in devices and Lineage.file_run_by(names, device) in (None, *GENERIC_NAMES):
-            without_file.append(device)
-    return Roster(tracks, devices, without_file)
+    return Roster(tracks, devices)
 
 
 class ClassifierMap(Generic[Part]):
@@ -100,6 +95,8 @@ class ClassifierMap(Generic[Part]):
             if new is None:
                 continue
             for key in track.keys:
+                if key in self._roster.copies:
+                    continue
                 if key in self._keyed:
                     self._keyed[key] = self._keyed[key].joined(new)
                 else:
@@ -110,7 +107,7 @@ class ClassifierMap(Generic[Part]):
         for device in self._lineage.broad_first(without_key):
             wanted = self._wanted[device]
             if wanted and self._value_for(device) != wanted.value:
-                self._keyed[device] = replace(wanted)
+                self._keyed[device] = replace(wanted, is_copy=device in self._roster.copies)
 
     def stop_leaks(self, what: str, node_of: Callable[[Track], Node]) -> None:
         """Keep each device that had no value from inheriting one, or else report it.
@@ -154,14 +151,11 @@ class ClassifierMap(Generic[Part]):
                 return
         self.unplaced.append(body)
 
-    def collapsed(self, without_file: Sequence[str] = ()) -> dict[str, Body[Part]]:
-        """Return the map, with equal values under their family.
-
-        The devices `without_file` keep their values too.
-        """
+    def collapsed(self) -> dict[str, Body[Part]]:
+        """Return the map, with equal values under their family."""
         if len(self._keyed) < 2 or not self._ledger.options.collapses:
             return self._keyed
-        return collapse(self._keyed, [*self._wanted, *without_file], self._lineage)
+        return collapse(self._keyed, self._wanted, self._lineage)
 
     def _value_for(self, device: str) -> object:
         return _value_of(self._lineage.resolve(self._keyed, device))

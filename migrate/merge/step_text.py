@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 from migrate.lineage import Lineage
-from migrate.merge.comments import CommentMerger, is_directive, trim_end
+from migrate.merge.comments import CommentMerger, is_directive, strip_comments, trim_end
 from migrate.merge.config import Holder
 from migrate.merge.unused import keep_as_comments
 from migrate.model.recording import Recording
@@ -166,6 +167,8 @@ def body_text(key: str, body: Body[Step], single: bool, hoisted: Collection[Step
 
     The comments before the calls of the `hoisted` steps are left out, since they stand elsewhere.
     """
+    if body.is_copy:
+        return strip_comments(body_text(key, replace(body, is_copy=False), single, hoisted))
     head = f"{scalar(key)}:"
     if not body.value:
         head += " {}" if single else " []"

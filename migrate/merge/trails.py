@@ -156,7 +156,7 @@ def _merge_into_existing(
         update_ledger = Ledger(ledger.options)
         updated = early.update(existing.document, update_ledger)
     files = [existing, *legacy]
-    _report_entry_settings(existing.original, legacy, ledger)
+    _report_entry_settings(existing.original, legacy, names, ledger)
     with in_users_lines(files, ledger):
         emitted = merge_into(updated.trail, updated.declared, to_merge, staying, ledger, held)
     ledger.findings += update_ledger.findings
@@ -189,7 +189,7 @@ def _check_neighbours(
             ledger.warn(other.root, "fallback-changed", f"{message} Check that this is wanted.")
 
 
-def _report_entry_settings(existing: Document, legacy: Sequence[Upgraded], ledger: Ledger) -> None:
+def _report_entry_settings(existing: Document, legacy: Sequence[Upgraded], names: Collection[str], ledger: Ledger) -> None:
     """Report each setting, such as a locale, that a legacy file's device has in trail.yaml."""
     if existing.name not in GENERIC_NAMES:
         return
@@ -198,7 +198,11 @@ def _report_entry_settings(existing: Document, legacy: Sequence[Upgraded], ledge
         document = file.original
         if document.name in GENERIC_NAMES:
             continue
-        for name in trail.entry_keys(stem_of(document.name), ledger.options.lineage):
+        gained = set()
+        for device in (stem_of(document.name), *trail.devices):
+            if Lineage.file_run_by(names, device) == document.name:
+                gained.update(trail.entry_keys(device, ledger.options.lineage))
+        for name in sorted(gained):
             cause = f"This file has no `{name}`, so its devices would take that of {UNIFIED_NAME}."
             way_out = "Give them an entry without it under `devices` there"
             ledger.refuse_unless_accepted(document.root, "config-filled", cause, way_out)

@@ -38,6 +38,7 @@ class Track:
     keys: tuple[str, ...] = ()  # the classifiers that its values go under
     head: Step | None = None  # the step that it offers as the trailhead
     steps: list[Step] = field(default_factory=list)  # the others
+    serves_known: bool = False  # of a fallback: its `keys` are known devices that ran it
 
     @property
     def document(self) -> Document:
@@ -50,7 +51,7 @@ class Track:
     @property
     def binding(self) -> bool:
         """Whether its devices must run exactly what they ran."""
-        return self.role in ("device", "existing")
+        return self.role in ("device", "existing") or self.serves_known
 
     @property
     def all_steps(self) -> list[Step]:
@@ -67,9 +68,14 @@ class Body(Generic[Part]):
     # The parts of legacy files that have this value. The first gives the text. Padding has none.
     sources: list[tuple[Track, Part]] = field(default_factory=list)
     written: Node | None = None  # its text in an existing trail.yaml
+    is_copy: bool = False  # another key has the sources' comments, so this one leaves them out
 
     def joined(self, other: Body[Part]) -> Body[Part]:
         """Return this body, with the sources of an equal one added."""
+        if other.is_copy:
+            return self
+        if self.is_copy:
+            return other
         new = [source for source in other.sources if source not in self.sources]
         return Body(self.value, self.sources + new, self.written)
 

@@ -7,12 +7,20 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from migrate.conversion import Options
-from migrate.findings import Aspect, Finding, finding, permitted
-from migrate.lineage import GENERIC_NAMES, USUAL_CLASSIFIERS, USUAL_LOCAL_CLASSIFIERS, stem_of
+from migrate.findings import Aspect, Finding, Question, finding, permitted
+from migrate.lineage import (
+    GENERIC_NAMES,
+    PLATFORMS,
+    USUAL_CLASSIFIERS,
+    USUAL_LOCAL_CLASSIFIERS,
+    stem_of,
+)
+from migrate.phrasing import listed
 from migrate.proof import platform
 from migrate.proof.devices import KEYLESS, ServedDevice, distinct, is_for_a_platform
 from migrate.proof.differences import Deviation, DeviceComparison, is_offered
 from migrate.proof.explain import failure
+from migrate.proof.known_devices import platforms_shown_by
 from migrate.proof.reader import ReplayTrail
 
 FileOf = Callable[[str], ReplayTrail | None]  # gives the file that a device runs now
@@ -26,11 +34,13 @@ def fallback_changes(
     neighbours: Collection[str],
     file_of: FileOf,
     new_keys: Collection[str],
+    judged: Collection[str],
     options: Options,
 ) -> list[Finding]:
     """Return a `fallback-changed` for the first device that ran `fallback` and now differs.
 
-    `bundle` names all the old files, and `neighbours` those that stay.
+    `bundle` names all the old files, and `neighbours` those that stay. The known devices are
+    `judged` already.
     """
     platforms = _platforms_served(fallback, bundle, options)
     excused = permitted(options.accept) & {Aspect.ELECTRON}
@@ -40,7 +50,7 @@ def fallback_changes(
     names = {*bundle, *neighbours}
     by_result: dict[ReplayTrail | None, list[ServedDevice]] = defaultdict(list)
     for name in _candidates(fallback, platforms, new_keys, options):
-        if options.lineage.file_run_by(names, name) in GENERIC_NAMES:
+        if name not in judged and options.lineage.file_run_by(names, name) in GENERIC_NAMES:
             by_result[file_of(name)].append(ServedDevice(name, fallback, KEYLESS))
 
     for result, devices in by_result.items():
@@ -56,6 +66,43 @@ def fallback_changes(
             if deviations := comparison.deviations(excused):
                 return [_as_warning(comparison.failure(_join(deviations), _on(device.name)))]
     return []
+
+
+def unsure_platforms(
+    fallback: ReplayTrail, bundle: Collection[str], file_of: FileOf, options: Options
+) -> list[Finding]:
+    """Return one warning if the test changes on platforms of the repository that had no file.
+
+    blaze.yaml served them, but only the team knows whether the app exists there.
+    """
+    if options.devices or not fallback.is_legacy or platforms_shown_by(fallback, options):
+        return []
+    with_file = {platform.of_classifier(stem_of(name), options) for name in bundle}
+    changes = {}
+    for name in PLATFORMS:
+        result = file_of(name)
+        if name in with_file or result is None or not options.known.has_platform(name):
+            continue
+        comparison = DeviceComparison(ServedDevice(name, fallback, KEYLESS), result, options)
+        if not is_offered(result, name):
+            lost = Deviation("it is no longer offered", (), ("config", "devices"))
+            changes[name] = comparison.failure(lost)
+        elif deviations := comparison.deviations(permitted(options.accept) & {Aspect.ELECTRON}):
+            changes[name] = comparison.failure(_join(deviations))
+    if not changes:
+        return []
+    first = next(iter(changes.values()))
+    message = (
+        f"Other tests run on {listed(changes)}, where this one had only {fallback.name}. "
+        f"{first.message} If it should run there, list your --devices."
+    )
+    return [replace(_as_warning(first), message=message, question=Question(tuple(changes)))]
+
+
+def warn_of_known_device(device: ServedDevice, errors: Sequence[Finding]) -> Finding:
+    """Return the first change on a device that other tests name, and `--devices` does not."""
+    cause = f"{device.name} had no file of its own, and ran {device.source.name}."
+    return _as_warning(replace(errors[0], message=f"{cause} {errors[0].message}"))
 
 
 def stranded_by_split(source: ReplayTrail, file_of: FileOf, options: Options) -> list[Finding]:
@@ -86,7 +133,7 @@ def _platforms_served(
         return sorted(platform.named_by(fallback.offering_keys))
     if not is_for_a_platform(fallback):
         return []
-    if shown := platform.of_trail(fallback, options.without_platform_flag()):
+    if shown := platforms_shown_by(fallback, options):
         return shown
     of_files = {platform.of_classifier(stem_of(name), options) for name in bundle}
     known = list(filter(None, of_files))

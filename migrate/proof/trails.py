@@ -16,7 +16,13 @@ from migrate.proof.devices import KEYLESS, ServedDevice
 from migrate.proof.differences import DeviceComparison
 from migrate.proof.excuses import judge_device
 from migrate.proof.explain import compare_values, failure, on, unreachable_key
-from migrate.proof.fallback import fallback_changes, stranded_by_split
+from migrate.proof.fallback import (
+    fallback_changes,
+    stranded_by_split,
+    unsure_platforms,
+    warn_of_known_device,
+)
+from migrate.proof.known_devices import served_without_a_file
 from migrate.proof.reader import ReplayTrail, read_for_replay
 from migrate.proof.survival import find_losses
 from migrate.proof.twins import with_new_ids
@@ -134,6 +140,11 @@ class _TrailCase:
         is_legacy_now = all(file.is_legacy for file in self._new.all)
         if self._shared and not self._shared.is_legacy and is_legacy_now:
             self._split = self._shared
+        # The known devices that had no file or key. While all is legacy, they choose as they did.
+        self._without_file: list[ServedDevice] = []
+        if not self._is_one_file and not self._new.main.is_legacy:
+            neighbours = circumstances.neighbours
+            self._without_file += served_without_a_file(self._sources, neighbours, options)
 
     def judge(self) -> Judgement:
         findings = self._findings
@@ -145,6 +156,9 @@ class _TrailCase:
             findings += found
             if device.name == device.key or found:
                 outcomes[device.name] = _in_a_word(found)
+        for device, found in self._judge_devices_without_file():
+            findings += found
+            outcomes[device.name] = _in_a_word(found)
         findings += self._leftovers()
         findings += self._fallback_changes(keys)
 
@@ -209,7 +223,7 @@ class _TrailCase:
 
     def _unreachable_keys(self, result: ReplayTrail) -> Iterator[Finding]:
         """Yield an error for each new key that no device reaches: `ios-ipda` loads all the same."""
-        known: set[str] = set()
+        known = {device.name for device in self._without_file}
         for source in self._sources:
             known.update(source.keys, source.set_ups)
             if not self._circumstances.by_path:
@@ -234,6 +248,24 @@ class _TrailCase:
         for result, group in by_result.items():
             for device in devices.distinct(group, result or self._new.main, self._options.lineage):
                 yield device, self._judge_device(device, result)
+
+    def _judge_devices_without_file(self) -> Iterator[tuple[ServedDevice, list[Finding]]]:
+        """Yield each known device that had no file and has findings of its own.
+
+        A change is an error if the device is listed or a command made it. Otherwise the device is
+        only inferred from other tests, so it gets one warning.
+        """
+        is_certain = bool(self._options.devices) or self._circumstances.reported is not None
+        said = {_identify(found) for found in self._findings}
+        for device in self._without_file:
+            found = self._judge_device(device, self._new.file_of(device.name))
+            # What is wrong with a file for its own device need not be said again for a copy.
+            found = [each for each in found if _identify(each) not in said]
+            errors = [each for each in found if each.severity == "error"]
+            if errors and not is_certain:
+                found = [warn_of_known_device(device, errors)]
+            if found:
+                yield device, found
 
     def _judge_device(self, device: ServedDevice, result: ReplayTrail | None) -> list[Finding]:
         if result is None:
@@ -294,7 +326,11 @@ class _TrailCase:
         if self._shared and not self._is_one_file:
             bundle = [source.name for source in self._sources]
             neighbours = self._circumstances.neighbours
-            yield from fallback_changes(self._shared, bundle, neighbours, file_of, keys, options)
+            judged = {device.name for device in self._without_file}
+            found = unsure_platforms(self._shared, bundle, file_of, options)
+            yield from found or fallback_changes(
+                self._shared, bundle, neighbours, file_of, keys, judged, options
+            )
         if self._split:
             yield from stranded_by_split(self._split, file_of, options)
             uncovered = file_of(KEYLESS)
@@ -316,6 +352,11 @@ def _set_up_changes(sources: Sequence[ReplayTrail], result: ReplayTrail) -> Iter
             message = f"In a multi-device set-up, {change.text}."
             holder, place = holders.get(name, result), ("config", "devices", name)
             yield failure(holder.document, place, message, result.document, place + change.place)
+
+
+def _identify(found: Finding) -> Finding:
+    """Return the finding without the words that name its device."""
+    return replace(found, message="")
 
 
 def _in_a_word(findings: Sequence[Finding]) -> str:

@@ -8,7 +8,7 @@ from dataclasses import fields, replace
 from pathlib import PurePath
 from typing import Any
 
-from migrate.conversion import PACK, TRAILMAP, Options
+from migrate.conversion import PACK, TRAILMAP, KnownDevices, Options
 from migrate.findings import Finding
 from migrate.model.pack import is_pack
 from migrate.settings.globs import EVERYWHERE, Globs
@@ -29,14 +29,16 @@ class FileOptions:
         bases: Sequence[PurePath],
         read: Callable[[str], bytes | None],
         own_tools: Mapping[str, str],
+        known: KnownDevices,
     ) -> None:
+        self.known = known
         self.read = read
         self.excluded = Globs(settings.exclude, root, bases)
         self._named = Globs(settings.named, root, bases)
         self._platforms = _ValuesByGlob(settings.platform, root, bases)
         self._accepted_codes = _ValuesByGlob(settings.accept, root, bases)
         self._root = root.as_posix()
-        self._common = _build_common_options(settings, own_tools)
+        self._common = replace(_build_common_options(settings, own_tools), known=known)
 
         self._trailmap_by_directory: dict[str, str | None] = {}
         self._platforms_by_trailmap: dict[str, tuple[str, ...]] = {}
@@ -45,11 +47,17 @@ class FileOptions:
 
     def __call__(self, path: str) -> Options:
         """Return the options of a file, whose path is relative to the root."""
+        return self._build(path, self.trailmap(path))
+
+    def ignoring_trailmaps(self, path: str) -> Options:
+        """Return what the settings alone say about a file, which takes no look at the disk."""
+        return self._build(path, None)
+
+    def _build(self, path: str, trailmap: str | None) -> Options:
         platforms = self._platforms.match_first_glob(path)
         in_android_tests = "/src/androidTest/" in posixpath.join(self._root, path)
         accept = frozenset(self._accepted_codes.match(path))
         named = self._named(path)
-        trailmap = self.trailmap(path)
 
         key = (platforms, in_android_tests, accept, named, trailmap)
         if key not in self._distinct_options:

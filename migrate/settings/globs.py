@@ -47,6 +47,8 @@ class Globs:
         if self._spec is None:
             return False
         location = _compose_accents(self._prefix + path)
+        if path.startswith("../"):
+            location = posixpath.normpath(location)
         if self._spec.match_file(location):
             return True
         # A run that was killed may have made the settings follow a pack that has yet to move.

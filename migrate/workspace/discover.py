@@ -21,6 +21,7 @@ from migrate.workspace import git
 from migrate.workspace.base import DiskBase, MemoryBase, TreeBase
 from migrate.workspace.files import content_of, io_failure, is_sidecar, is_temporary, read_content
 from migrate.workspace.ignore import list_tracked_though_covered
+from migrate.workspace.known_devices import DeviceSearch, FilesInMemory, WorkTreeFiles
 from migrate.workspace.paths import Speller, relative, to_nfc, working_directory
 from migrate.workspace.scan import DirectoryWalker
 from migrate.workspace.tool_files import find_own_tools
@@ -126,7 +127,9 @@ def select_contents(contents: Mapping[str, bytes], settings: Settings) -> Select
     own_tools = OwnTools(
         lambda: {path: content for path, content in contents.items() if may_define_tools(path)}
     )
-    options_for = FileOptions(settings, PurePosixPath("/"), (), by_location.get, own_tools)
+    devices = DeviceSearch(FilesInMemory(contents), "/")
+    options_for = FileOptions(settings, PurePosixPath("/"), (), by_location.get, own_tools, devices)
+    devices.options_for = options_for
     excluded = set(filter(options_for.excluded, contents))
     included = contents.keys() - excluded
     wanted = [path for path in included if kind_of(posixpath.basename(path)) in settings.kinds]
@@ -157,13 +160,17 @@ class _Discovery:
         self._root = find_root(places)
         self._directories = list(dict.fromkeys(map(_directory_of, places)))
         self._kinds = settings.kinds
+        work_tree = WorkTreeFiles(self._root, tuple(self._directories), settings.tracked_only)
+        devices = DeviceSearch(work_tree, self._root.as_posix())
         self._options_for = FileOptions(
             settings,
             self._root,
             [working_directory(), *self._walked],
             _read_if_present,
             find_own_tools(self._directories),
+            devices,
         )
+        devices.options_for = self._options_for
         self._tracked = _list_tracked(self._directories) if settings.tracked_only else None
         self._selected: set[str] = set()
         self._neighbours: set[str] = set()

@@ -26,6 +26,7 @@ _FROM_ROOT = re.compile(r"\b(?:rootProject|rootDir|settingsDirectory)\b")
 _FROM_BUILD = re.compile(r"\bbuildDir(?:ectory)?\b")
 _KNOWN_START = re.compile(r"\A\$\{?[\w.]*(?:[pP]rojectDir|rootDir|buildDir)[\w.()]*\}?/")
 _VARIABLE = re.compile(rf"({_STRING})|(?<![\w.])(\w+)")
+_ASSET_FOLDERS = r"\bassets\s*[.{]\s*(?:srcDirs?|setSrcDirs|directories)\b"
 _RESHAPES_COPY = re.compile(r"\b(?:rename|eachFile|filesMatching)\b")
 
 
@@ -72,6 +73,17 @@ def find_trails_folders(files: Collection[str], read: Callable[[str], str]) -> l
         if included or _applies_plugin(code, names):
             script = _BuildScript(path, "\n".join([*included, code]), _find_root(path, scripts))
             folders += script.list_folders()
+    return folders
+
+
+def find_asset_folders(files: Collection[str], read: Callable[[str], str]) -> list[str]:
+    """Return the folders that modules add to their Android assets, as by `assets.srcDirs`."""
+    scripts = {path for path in files if path.endswith((".gradle", ".gradle.kts"))}
+    folders: list[str] = []
+    for path in sorted(scripts):
+        code = _STRING_OR_COMMENT.sub(lambda found: found[1] or " ", read(path))
+        if "assets" in code:
+            folders += _BuildScript(path, code, _find_root(path, scripts)).list_asset_folders()
     return folders
 
 
@@ -141,6 +153,13 @@ class _BuildScript:
                 yield TrailsFolder(source, self._path, classes, methods, is_plain)
         if folder is None and not targets:
             yield TrailsFolder(self._module, self._path, has_known_layout=False)
+
+    def list_asset_folders(self) -> Iterator[str]:
+        for value in self._list_values(_ASSET_FOLDERS):
+            for item in value.split(","):
+                folder = self._resolve(item)
+                if folder is not None:
+                    yield folder
 
     def _read_names(self, setting: str) -> frozenset[str]:
         """Return the names that a filter lists, or none if it is more than a list of texts."""

@@ -34,7 +34,7 @@ class _ToolFileReader:
 
     def read_all(self) -> dict[str, bytes]:
         contents = {}
-        for workspace in set(map(_find_workspace, self.directories)):
+        for workspace in set(map(find_workspace, self.directories)):
             # Trails in a submodule may call the tools of the repository around it.
             *_, top = workspace, *git.list_superprojects(workspace)
             for path in filter(may_define_tools, _list_candidates(top)):
@@ -44,7 +44,7 @@ class _ToolFileReader:
         return contents
 
 
-def _find_workspace(directory: Path) -> Path:
+def find_workspace(directory: Path) -> Path:
     """Return the work tree, else the nearest directory with Trailblaze's layout, else this one."""
     top = git.work_tree(directory)
     if top is not None:

@@ -94,6 +94,11 @@ def test_a_locale_stays_and_is_reported(driver):
     assert text.count("locale") == 1
 
 
+def test_a_locale_of_a_family_s_member_is_a_gain_too():
+    files = {"trail.yaml": unified("ios", "ios-ipad: {locale: fr}"), "ios.trail.yaml": legacy(HIDE)}
+    assert [found.code for found in convert_texts(files).findings] == ["config-filled"]
+
+
 def test_a_device_without_a_locale_does_not_gain_its_family_s():
     existing = unified("ios", "ios: {locale: fr}\n    ios-ipad: {}")
     text, _ = merge(existing, ios=legacy(HIDE, "IOS_HOST"), options=FILLED)

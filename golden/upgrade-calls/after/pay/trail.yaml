@@ -8,6 +8,8 @@ trail:
       android-phone:
         - mobile_clearAppData:
             appId: com.example.shop # the debug build
+      ios-ipad:
+        - mobile_clearAppData: {appId: com.example.shop}
       ios-iphone:
         - mobile_clearAppData: {appId: com.example.shop}
 
@@ -26,6 +28,13 @@ trail:
               androidMaestro:
                 resourceIdRegex: terms
                 checked: true
+      ios-ipad:
+        - tapOnElementBySelector:
+            nodeSelector:
+              iosMaestro:
+                resourceIdRegex: terms_switch
+        - assertVisibleBySelector:
+            selector: {idRegex: terms_switch, checked: true}
       ios-iphone:
         - tapOnElementBySelector:
             # Before the upgrade: selector: {textRegex: Terms}

@@ -3,5 +3,5 @@ trail:
 
   - verify: Done
     recording:
-      ios-ipad: []
-      ios-iphone: []
+      android-phone: []
+      android-tablet: []

@@ -1,0 +1,3 @@
+- prompts:
+    - step: Go
+      recording: {tools: [{a: {}}]}

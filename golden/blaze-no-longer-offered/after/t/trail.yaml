@@ -1,5 +1,0 @@
-trail:
-  - step: Go
-    recording:
-      ios:
-        - {a: {}}

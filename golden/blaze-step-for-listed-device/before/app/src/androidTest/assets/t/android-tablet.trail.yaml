@@ -1,0 +1,2 @@
+- prompts:
+    - step: Go

@@ -1,0 +1,5 @@
+- prompts:
+    - step: Scan a book
+      recording:
+        tools:
+          - tapOnPoint: {x: 30, y: 80}

@@ -1,0 +1,236 @@
+"""Find the devices that have a file or a key anywhere in the work tree.
+
+The answer must be the same for any PATH, and before, during and after a conversion. Collapsing
+`ios-iphone` and `ios-ipad` into `ios` erases both names, so a file that gave way to a `trail.yaml`
+still counts for as long as git remembers it.
+"""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from migrate.conversion import KnownDevices, Options, kind_of
+from migrate.findings import Refusal
+from migrate.lineage import PLATFORMS, TRAIL_SUFFIX, UNIFIED_NAME
+from migrate.settings.file_options import FileOptions
+from migrate.workspace import git
+from migrate.workspace.files import is_sidecar, read_content
+from migrate.workspace.scan import walk
+from migrate.workspace.tool_files import find_workspace
+
+_PATTERNS = ("*.yaml", "*.gradle", "*.gradle.kts")
+_RECENT_COMMITS = 500  # a migration's commits are among these; all of history would take minutes
+_STATED_PLATFORM = re.compile(r"""platform["']?:[ \t]*["']?([\w.+-]+)""")
+# The `assets` folder of one of Android's own source sets. A web app has `src/app/assets`.
+_DEFAULT_ASSETS = re.compile(r"/src/(?:android\w*Test\w*|main|debug|release)/assets/")
+
+
+class SearchedFiles(Protocol):
+    """The files in which devices are sought. Paths are POSIX, and relative to the root."""
+
+    def list_present(self) -> Iterable[str]:
+        """Return at least the YAML files and the build scripts that are not ignored."""
+
+    def list_deleted(self) -> Iterable[str]:
+        """Return the trail files that have been deleted of late."""
+
+    def read(self, path: str) -> bytes:
+        """Return a file's bytes, or none if it cannot be read."""
+
+
+class DeviceSearch(KnownDevices):
+    """Searches the files at the first question. It can be sent to a worker."""
+
+    options_for: FileOptions  # set once that is built, since its options refer to this search
+
+    def __init__(self, files: SearchedFiles, root: str) -> None:
+        self._files = files
+        self._root = root
+        self._former: list[str] = []
+
+    def add_former_files(self, paths: Iterable[str]) -> None:
+        self._former += [path for path in paths if path.endswith(TRAIL_SUFFIX)]
+
+    def list_on(self, platform: str) -> list[str]:
+        return sorted(self._by_platform[platform] - {platform})
+
+    def has_platform(self, platform: str) -> bool:
+        return bool(self._by_platform[platform])
+
+    def is_android_asset(self, path: str) -> bool:
+        if _DEFAULT_ASSETS.search(posixpath.join(self._root, path)):
+            return True
+        return path.startswith(self._asset_folders)
+
+    @cached_property
+    def _present(self) -> list[str]:
+        return sorted(set(self._files.list_present()))
+
+    @cached_property
+    def _asset_folders(self) -> tuple[str, ...]:
+        from migrate.workspace.gradle import find_asset_folders
+
+        folders = find_asset_folders(self._present, self._read_text)
+        return tuple(posixpath.join(folder, "") for folder in folders)
+
+    @cached_property
+    def _by_platform(self) -> dict[str, set[str]]:
+        """Each platform's classifiers that are in use, the bare platform among them."""
+        tests = list(filter(self._is_test, self._present))
+        found = set()
+        unnamed = []
+        for path in tests:
+            if classifier := self._classifier_in_name(path):
+                found.add(classifier)
+            else:
+                unnamed.append(path)
+        for path in filter(self._is_test, [*self._list_merged(tests), *self._former]):
+            if classifier := self._classifier_in_name(path):
+                found.add(classifier)
+        for path in unnamed:
+            found |= self._read_classifiers(path, found)
+
+        by_platform: dict[str, set[str]] = {platform: set() for platform in PLATFORMS}
+        lineage = self.options_for("").lineage
+        for classifier in found:
+            if platform := lineage.platform(classifier):
+                by_platform[platform].add(classifier)
+        return by_platform
+
+    def _is_test(self, path: str) -> bool:
+        name = posixpath.basename(path)
+        return bool(kind_of(name)) and not is_sidecar(name) and not self.options_for.excluded(path)
+
+    def _classifier_in_name(self, path: str) -> str | None:
+        from migrate.model.bundle import Names
+
+        if not path.endswith(TRAIL_SUFFIX):
+            return None
+        return Names(self.options_for.ignoring_trailmaps).classifier(path)
+
+    def _list_merged(self, tests: Sequence[str]) -> list[str]:
+        """Return the deleted files in whose place there is a trail.yaml.
+
+        Any other deleted file may be of a device that the team has given up.
+        """
+        unified = set()
+        for path in tests:
+            directory, name = posixpath.split(path)
+            if name == UNIFIED_NAME:
+                unified.add(directory)
+        if not unified:
+            return []
+        return [path for path in self._files.list_deleted() if posixpath.dirname(path) in unified]
+
+    def _read_classifiers(self, path: str, known: set[str]) -> set[str]:
+        """Return a file's classifiers. It is parsed only if it may have one that is not `known`."""
+        text = self._read_text(path)
+        options = self.options_for.ignoring_trailmaps(path)
+        candidates = {name.lower() for name in _STATED_PLATFORM.findall(text)}
+        candidates.update(posixpath.basename(path).split(".")[1:-2], options.platforms)
+        for family in (*PLATFORMS, *options.lineage.parents):
+            candidates.update(re.findall(rf"""({re.escape(family)}(?:-[\w.+-]+)?)["']? *:""", text))
+        if not any(map(options.lineage.platform, candidates - known)):
+            return set()
+        try:
+            return _parse_classifiers(path, self._files.read(path), self.options_for(path))
+        except Refusal:
+            return set()  # Trailblaze cannot load it either
+
+    def _read_text(self, path: str) -> str:
+        return self._files.read(path).decode("utf-8-sig", errors="replace")
+
+
+def _parse_classifiers(path: str, content: bytes, options: Options) -> set[str]:
+    """Return the keys that a file has or, if it is legacy, that it gets when it is converted."""
+    from migrate.model.keyed import read_keyed_file
+    from migrate.model.platform import flat_platforms, trail_platforms
+    from migrate.model.reader import read_trail
+    from migrate.source import read
+
+    document = read(path, content)
+    if kind_of(document.name) != "trails":
+        keyed = read_keyed_file(document)
+        if keyed.is_legacy:
+            return {*keyed.bodies, *flat_platforms(document, options)}
+        return set(keyed.bodies)
+    trail = read_trail(document)
+    if trail.format == "legacy":
+        return set(trail_platforms(trail, options))
+    return trail.classifiers.difference(trail.set_ups)
+
+
+@dataclass(frozen=True)
+class WorkTreeFiles:
+    """The files of the work trees that hold some directories. Outside git, of their workspaces."""
+
+    root: Path
+    directories: tuple[Path, ...]
+    tracked_only: bool
+
+    def list_present(self) -> list[str]:
+        paths = []
+        for top in set(map(find_workspace, self.directories)):
+            paths += self._from_root(top, self._list_below(top))
+        return paths
+
+    def list_deleted(self) -> list[str]:
+        paths = []
+        for top in set(map(git.work_tree, self.directories)):
+            if top and git.head(top):
+                with suppress(git.GitError):
+                    paths += self._from_root(top, _list_deleted_trails(top))
+        return paths
+
+    def read(self, path: str) -> bytes:
+        content = read_content(self.root, path)
+        return content if isinstance(content, bytes) else b""
+
+    def _list_below(self, top: Path) -> Iterable[str]:
+        """List with git, which is faster than a walk, and knows what a sparse checkout hides."""
+        if git.is_repository(top):
+            command = ["ls-files", "-z", "--cached"]
+            if not self.tracked_only:
+                command += ["--others", "--exclude-standard"]
+            with suppress(git.GitError):
+                return git.query(top, [*command, "--", *_PATTERNS])
+        return walk(top, [top])
+
+    def _from_root(self, top: Path, paths: Iterable[str]) -> list[str]:
+        if top == self.root:
+            return list(paths)
+        return [Path(os.path.relpath(top / path, self.root)).as_posix() for path in paths]
+
+
+def _list_deleted_trails(top: Path) -> list[str]:
+    """Return the trail files that the index or a recent commit deletes. Raises GitError."""
+    deletions = ["-z", "--name-only", "--no-renames", "--diff-filter=D"]
+    trails = ["--", f"*{TRAIL_SUFFIX}"]
+    paths = git.query(top, ["diff-index", "--cached", *deletions, "HEAD", *trails])
+    commits = git.run(top, ["rev-list", f"--max-count={_RECENT_COMMITS}", "HEAD", "--"]).split()
+    log = ["log", "--no-walk", "--format=", "--no-show-signature", "--no-follow"]
+    return paths + git.query(top, [*log, *deletions, *commits, *trails])
+
+
+@dataclass(frozen=True)
+class FilesInMemory:
+    """Texts that stand for a whole work tree."""
+
+    contents: Mapping[str, bytes]
+
+    def list_present(self) -> Iterable[str]:
+        return self.contents.keys()
+
+    def list_deleted(self) -> list[str]:
+        return []
+
+    def read(self, path: str) -> bytes:
+        return self.contents[path]
