@@ -189,7 +189,9 @@ def _check_neighbours(
             ledger.warn(other.root, "fallback-changed", f"{message} Check that this is wanted.")
 
 
-def _report_entry_settings(existing: Document, legacy: Sequence[Upgraded], names: Collection[str], ledger: Ledger) -> None:
+def _report_entry_settings(
+    existing: Document, legacy: Sequence[Upgraded], names: Collection[str], ledger: Ledger
+) -> None:
     """Report each setting, such as a locale, that a legacy file's device has in trail.yaml."""
     if existing.name not in GENERIC_NAMES:
         return

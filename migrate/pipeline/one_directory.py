@@ -10,6 +10,7 @@ from pathlib import Path
 
 from migrate.lineage import TRAIL_SUFFIX, UNIFIED_NAME, stem_of
 from migrate.pipeline.converter import Converter
+from migrate.settings.globs import anchor_glob
 from migrate.settings.load import UsageError, load_settings
 from migrate.workspace.batches import FileGroup
 from migrate.workspace.discover import Selection, by_kind, discover
@@ -69,5 +70,12 @@ def _select(inputs: list[Path], accept: Sequence[str]) -> Selection:
     """Select the inputs, each as the file of the device that it is named for."""
     stems = [stem_of(file.name) for file in inputs if file.name.endswith(TRAIL_SUFFIX)]
     saved = load_settings(inputs[0].parent, {"only": "trails", "accept": accept})
-    settings = replace(saved, classifier=(*saved.classifier, *stems), named=(), exclude=())
+    # The saved globs still say which files of other directories name no known device.
+    but_the_inputs = anchor_glob("!/*", inputs[0].parent)
+    settings = replace(
+        saved,
+        classifier=(*saved.classifier, *stems),
+        named=(*saved.named, but_the_inputs),
+        exclude=(*saved.exclude, but_the_inputs),
+    )
     return discover(inputs, settings)

@@ -10,7 +10,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -137,7 +137,7 @@ class DeviceSearch(KnownDevices):
         candidates = {name.lower() for name in _STATED_PLATFORM.findall(text)}
         candidates.update(posixpath.basename(path).split(".")[1:-2], options.platforms)
         for family in (*PLATFORMS, *options.lineage.parents):
-            candidates.update(re.findall(rf"""({re.escape(family)}(?:-[\w.+-]+)?)["']? *:""", text))
+            candidates.update(_find_possible_keys(text, family, known))
         if not any(map(options.lineage.platform, candidates - known)):
             return set()
         try:
@@ -147,6 +147,18 @@ class DeviceSearch(KnownDevices):
 
     def _read_text(self, path: str) -> str:
         return self._files.read(path).decode("utf-8-sig", errors="replace")
+
+
+def _find_possible_keys(text: str, family: str, known: Container[str]) -> Iterator[str]:
+    """Yield the family's names, but for the `known` ones, that stand where a key could."""
+    # A pattern that starts with plain text is found many times faster than any other.
+    for found in re.finditer(rf"""({re.escape(family)}(?:-[\w.+-]+)?)["']?[ \t]*:""", text):
+        if found[1] in known:
+            continue
+        line_start = text.rfind("\n", 0, found.start()) + 1
+        before = text[line_start : found.start()].rstrip("\"' \t")
+        if not before or before.endswith(("{", ",")):
+            yield found[1]
 
 
 def _parse_classifiers(path: str, content: bytes, options: Options) -> set[str]:
