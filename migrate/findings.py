@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
@@ -180,6 +180,28 @@ class Finding:
 def finding(code: str, path: str, line: int, message: str, column: int = 1) -> Finding:
     """Return a finding with its code's usual severity."""
     return Finding(path, line, code, CODES[code].severity, message, column)
+
+
+def say_once(findings: Iterable[Finding]) -> list[Finding]:
+    """Return the findings in order, with one for all those that state one fact of the repository.
+
+    Such facts are that bodies are keyed, and that a platform may or may not have the app.
+    """
+    said = []
+    repeated: dict[tuple[str, Question | None], list[Finding]] = {}
+    for found in findings:
+        if found.code == "keyed-body" or (found.code == "fallback-changed" and found.question):
+            repeated.setdefault((found.code, found.question), []).append(found)
+        else:
+            said.append(found)
+    for group in repeated.values():
+        first, *others = sorted(group, key=lambda found: (found.accepted, found))
+        places = [Location(found.path, found.line) for found in others if not found.accepted]
+        message = first.message
+        if places and first.code == "fallback-changed":
+            message += f" This concerns {len(places) + 1:,} tests, such as {places[0].path}."
+        said.append(replace(first, message=message, also_at=tuple(places)))
+    return sorted(said)
 
 
 class Refusal(Exception):

@@ -6,6 +6,7 @@ import os
 import shlex
 import sys
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -32,7 +33,8 @@ def review(paths: tuple[str, ...], **flags: object) -> None:
 
     Asks about the files below each PATH (default: .): first the errors that need a decision,
     then steps that may be one, then tools that need a text. Each answer is saved in the settings
-    file at once, and nothing else is written. Answers may be piped in, one on a line.
+    file at once, and nothing else is written. Answers may be piped in, one on a line. One that
+    ends in `all`, such as `accept all`, is the same for all open questions of its kind.
 
     It takes the options of `convert`, which decide what is open.
     """
@@ -68,16 +70,19 @@ def _review_repository(paths: Sequence[str], flags: Mapping[str, object]) -> boo
     has_quit = False
     while decisions:
         decision = decisions.pop(0)
-        asked.add(decision.key)
         click.echo(format_context(decision, len(decisions) + 1), color=wants_color(sys.stdout))
-        items = _ask(decision)
+        settled = _ask(decision, _list_alike(decision, decisions))
+        click.echo()
+        if settled is None:
+            break
+        asked.update(settled)
+        decisions = [other for other in decisions if other.key not in settled]
+        items: list[SettingItem] = []
+        for answer in filter(None, settled.values()):
+            items += answer
+            saved += 1
         if items:
             save_items(settings_file, items)
-            saved += 1
-        click.echo()
-        if items is None:
-            has_quit = True
-            break
         # A refused trail shows its other questions only once it converts, so plan again after
         # the last question about each code.
         is_last_of_code = not decisions or decisions[0].code != decision.code
@@ -106,30 +111,39 @@ def _find_open_decisions(
     return settings_file, [decision for decision in decisions if decision.key not in asked]
 
 
-def _ask(decision: Decision) -> Sequence[SettingItem] | None:
-    """Ask until the answer is understood, and return what to save: nothing for a skip.
+def _list_alike(decision: Decision, decisions: Sequence[Decision]) -> list[Decision]:
+    """Return the other open questions that could get the same answer."""
+    if not decision.shares_answers:
+        return []
+    return [other for other in decisions if other.code == decision.code]
 
-    Return None if the user quits, or the input ends.
+
+def _ask(
+    decision: Decision, alike: Sequence[Decision]
+) -> dict[Hashable, Sequence[SettingItem]] | None:
+    """Ask until the answer is understood, and return what to save for each question it settles.
+
+    An answer that ends in `all` also settles those `alike` that it suits. Return None if the user
+    quits, or the input ends.
     """
-    choices: dict[str, Sequence[SettingItem]] = {"": (), "s": (), "skip": ()}
-    for word, items in decision.choices.items():
-        choices[word] = items
-        choices[word[0]] = items
-
     while True:
-        click.echo(format_prompt(decision), nl=False)
+        click.echo(format_prompt(decision, len(alike)), nl=False)
         line = sys.stdin.readline()
         answer = line.lstrip("\ufeff").strip()  # a piped file may start with a BOM
         if not sys.stdin.isatty():
             click.echo(escape_line(answer))  # as a terminal would have
         if not line or answer.lower() in ("q", "quit"):
             return None
-        if answer.lower() in choices:
-            return choices[answer.lower()]
-        if decision.read_text is None:
-            click.echo("That is none of the answers.")
-            continue
+        others: Sequence[Decision] = ()
+        first_words, _, last_word = answer.rpartition(" ")
+        if decision.shares_answers and first_words and last_word.lower() == "all":
+            answer, others = first_words.strip(), alike
         try:
-            return decision.read_text(answer)
+            settled = {decision.key: decision.read_answer(answer)}
         except ValueError as error:
             click.echo(escape_line(f"Not saved: {error}."))
+            continue
+        for other in others:
+            with suppress(ValueError):  # then it is asked in its turn
+                settled[other.key] = other.read_answer(answer)
+        return settled

@@ -14,7 +14,7 @@ from migrate.compare.scripts import add_script_verdicts
 from migrate.compare.trails import pair_trails
 from migrate.compare.trees import BothTrees, TreeReader, parse_readable
 from migrate.compare.verdicts import KeyedPair, TrailPair, Verdict, judge_pairs
-from migrate.findings import Finding, Refusal, finding
+from migrate.findings import Finding, Refusal, finding, say_once
 from migrate.model.pack import GENERATED, TOOL_SUFFIX
 from migrate.model.trail import is_legacy
 from migrate.pins.target import report_pins
@@ -75,7 +75,7 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
         count = 0
         for paths in selection.files.values():
             count += sum(map(trees.is_selected, paths))
-        yield Comparison(trees.reader, count, verdicts, sorted(findings))
+        yield Comparison(trees.reader, count, verdicts, say_once(findings))
 
 
 def _had(baseline: Baseline, place: str) -> bool:

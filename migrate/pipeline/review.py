@@ -18,6 +18,12 @@ from migrate.settings.values import is_classifier
 
 GroupKey = TypeVar("GroupKey")
 
+_ACCEPT_PROMPT = "Accept this, although a device will then run something else?"
+_ACCEPT_PROMPTS = {
+    "config-filled": "Accept that these devices gain what their file lacks?",
+    "old-pin": "Skip this and move the pin, or accept it because no trail runs on this version?",
+}
+
 
 @dataclass(frozen=True)
 class Decision:
@@ -39,6 +45,22 @@ class Decision:
         """The code that its findings share."""
         return self.findings[0].code
 
+    @property
+    def shares_answers(self) -> bool:
+        """Whether its answer can be that of other questions. Each tool needs a text of its own."""
+        return self.code != "tools-block"
+
+    def read_answer(self, answer: str) -> Sequence[SettingItem]:
+        """Return what an answer saves: nothing for a skip. Raises ValueError if it is no answer."""
+        if answer.lower() in ("", "s", "skip"):
+            return ()
+        for word, items in self.choices.items():
+            if answer.lower() in (word, word[0]):
+                return items
+        if self.read_text is None:
+            raise ValueError("that is none of the answers")
+        return self.read_text(answer)
+
 
 @dataclass(frozen=True)
 class Review:
@@ -51,8 +73,8 @@ class Review:
     def list_decisions(self, findings: Sequence[Finding]) -> list[Decision]:
         """Return the decisions in the order to ask them.
 
-        Errors come first, then possible matches, then generated texts. Within each, the decision
-        that settles the most findings comes first.
+        Errors come first, then the devices, possible matches and generated texts. Within each, the
+        decision that settles the most findings comes first.
         """
         by_code = defaultdict(list)
         for found in findings:
@@ -68,11 +90,12 @@ class Review:
                 errors.append(self._ask_to_accept(code, directory, group))
         for path, group in _group_by(by_code["stale-reference"], _get_path).items():
             errors.append(self._ask_about_breaks(path, group))
+        devices = self._ask_for_devices(by_code["fallback-changed"])
         matches = _ask_about_matches(by_code["possible-match"])
         wordings = _ask_for_wordings(by_code["tools-block"])
 
         decisions = []
-        for section in (errors, matches, wordings):
+        for section in (errors, devices, matches, wordings):
             decisions += sorted(section, key=lambda decision: -len(decision.findings))
         return decisions
 
@@ -133,23 +156,23 @@ class Review:
         """Ask whether to accept an error in the files of one directory."""
         paths = dict.fromkeys(found.path for found in group)
         items = [SettingItem("accept", f"{code}:{self._spell(path)}") for path in paths]
-        prompt = "Accept this, although a device will then run something else?"
-        if code != "lineage-leak" or self.settings.devices:
-            return Decision((code, directory), group, prompt, {"accept": items})
+        prompt = _ACCEPT_PROMPTS.get(code, _ACCEPT_PROMPT)
+        return Decision((code, directory), group, prompt, {"accept": items})
 
-        # The leak may be to a device that this team does not have.
+    def _ask_for_devices(self, findings: Sequence[Finding]) -> list[Decision]:
+        """Ask once which devices the team runs, if only blaze.yaml served some platform."""
+        if not findings:
+            return []
+
         def read_devices(answer: str) -> list[SettingItem]:
             return [SettingItem("devices", name) for name in self._read_classifiers(answer)]
 
-        return Decision(
-            (code, directory),
-            group,
-            f"{prompt} A list of all the devices that you run may settle it without that.",
-            {"accept": items},
-            read_text=read_devices,
-            text_hint="your devices, such as ios-iphone,ios-ipad",
-            settles_others=True,
+        prompt = "Which devices do you run? Name them all: each then keeps every test that it ran."
+        hint = "your devices, such as android-phone,ios-iphone,ios-ipad"
+        decision = Decision(
+            "devices", findings, prompt, read_text=read_devices, text_hint=hint, settles_others=True
         )
+        return [decision]
 
     def _ask_about_breaks(self, path: str, group: Sequence[Finding]) -> Decision:
         """Show the lines of one script that would break, and ask whether to go on regardless."""

@@ -25,7 +25,7 @@ def format_context(decision: Decision, left: int) -> str:
     """Return where the question arises, and what it is about. `left` counts this one too."""
     findings = decision.findings
     first = findings[0]
-    places = pluralize(len(findings), "place")
+    places = pluralize(sum(1 + len(found.also_at) for found in findings), "place")
     heading = f"{first.code} in {places} ({pluralize(left, 'question')} left)"
     lines = [click.style(heading, bold=True)]
     if decision.lines:
@@ -47,14 +47,24 @@ def format_context(decision: Decision, left: int) -> str:
     return "\n".join([*lines, "", escape_controls(about).rstrip(), ""])
 
 
-def format_prompt(decision: Decision) -> str:
-    """Return the question, and a line with its answers such as `[y]es, [n]o, [s]kip, [q]uit: `."""
+def format_prompt(decision: Decision, alike: int) -> str:
+    """Return the question, and a line with its answers such as `[y]es, [n]o, [s]kip, [q]uit: `.
+
+    `alike` counts the other questions that could get the same answer.
+    """
+    lines = [escape_line(decision.prompt)]
+    if alike:
+        example = next(iter(decision.choices), "android")
+        lines.append(
+            f"To answer the same for all {alike + 1:,} such questions, add `all`: {example} all"
+        )
     answers = []
     if decision.text_hint:
         answers.append(decision.text_hint)
     for word in (*decision.choices, "skip", "quit"):
         answers.append(f"[{word[0]}]{word[1:]}")
-    return f"{escape_line(decision.prompt)}\n{', '.join(answers)}: "
+    lines.append(f"{', '.join(answers)}: ")
+    return "\n".join(lines)
 
 
 def _format_side_by_side(question: Question) -> str:

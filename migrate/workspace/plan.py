@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from migrate.findings import Finding, Location, Refusal
+from migrate.findings import Finding, Refusal, say_once
 from migrate.model.pack import apply_renames
 from migrate.workspace.changes import Applied, Change, Unit
 from migrate.workspace.discover import common_directory
@@ -115,20 +115,10 @@ class Plan:
         return Applied(_sort_by_path(made), (*written.findings, *mover.failures))
 
     def _collect_findings(self, units: Iterable[Unit]) -> tuple[Finding, ...]:
-        """Return the findings in order. One `keyed-body` stands for all, as they say the same."""
         findings = list(self._tree.findings)
-        keyed_bodies = []
         for unit in units:
-            for found in unit.findings:
-                if found.code == "keyed-body":
-                    keyed_bodies.append(found)
-                else:
-                    findings.append(found)
-        if keyed_bodies:
-            first, *others = sorted(keyed_bodies, key=lambda found: (found.accepted, found))
-            places = [Location(found.path, found.line) for found in others if not found.accepted]
-            findings.append(replace(first, also_at=tuple(places)))
-        return tuple(sorted(findings))
+            findings += unit.findings
+        return tuple(say_once(findings))
 
 
 def _sort_by_path(changes: Iterable[Change]) -> tuple[Change, ...]:

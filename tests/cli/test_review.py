@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 from click.testing import CliRunner
-from legacy_tree import contents, trail
+from legacy_tree import BLAZE, contents, trail
 
 from migrate.cli import main
 
@@ -90,17 +90,45 @@ def test_a_platform_is_asked_once_for_a_directory(review, run):
     assert codes(run) == set()
 
 
-@pytest.mark.parametrize(
-    ("answer", "expected"),
-    [
-        ("ios-iphone, ios-ipad", {"devices": ["ios-iphone", "ios-ipad"]}),
-        ("a", {"accept": ["lineage-leak:t/ios-ipad.trail.yaml"]}),
-    ],
-)
-def test_a_leak_is_settled_either_way(review, run, answer, expected):
-    unrecorded = "- prompts:\n    - step: Press button 1\n"
-    _, saved = review({"t/ios.trail.yaml": trail(1), "t/ios-ipad.trail.yaml": unrecorded}, answer)
-    assert (saved, run("convert").exit_code) == (expected, 0)
+def test_a_leak_can_be_accepted(review, run):
+    _, saved = review({"t/ios.trail.yaml": trail(1), "t/ios-ipad.trail.yaml": BLAZE}, "a")
+    assert saved == {"accept": ["lineage-leak:t/ios-ipad.trail.yaml"]}
+    assert run("convert").exit_code == 0
+
+
+def tagged(name):
+    android = "- config: {tags: [smoke]}\n" + trail(1)
+    return {f"{name}/android.trail.yaml": android, f"{name}/ios.trail.yaml": trail(2)}
+
+
+def test_one_answer_can_be_the_same_for_all(review, run):
+    shown, saved = review(tagged("a") | tagged("b") | tagged("c"), "skip", "accept all")
+    assert "the same for all 3 such questions" in shown
+    assert saved == {"accept": [f"config-filled:{name}/ios.trail.yaml" for name in "bc"]}
+    assert "Saved 2 answers" in shown
+
+
+def test_a_platform_can_be_the_same_for_all(review, run):
+    review({"a/pay.trail.yaml": trail(1), "b/tip.trail.yaml": trail(1)}, "ios all")
+    assert codes(run) == set()
+
+
+def test_an_old_pin_is_asked_about(review, run):
+    pin = {"setup.sh": "export TRAILBLAZE_VERSION=2026.05.04\n"}
+    shown, _ = review(pin | {"t/ios.trail.yaml": trail(1)}, "accept")
+    assert "move the pin" in shown
+    assert run("convert").exit_code == 0
+
+
+def test_the_devices_are_asked_for_where_only_blaze_yaml_served_a_platform(review, run):
+    files = {"ios/ios.trail.yaml": trail(1)}
+    for name in ("pay", "tip"):
+        files |= {f"{name}/blaze.yaml": BLAZE, f"{name}/android.trail.yaml": trail(1, 2)}
+    shown, saved = review(files, "android, ios")
+    assert shown.count("Which devices do you run?") == 1
+    assert "fallback-changed in 2 places" in shown
+    assert saved == {"devices": ["android", "ios"]}
+    assert codes(run) == {"padded-step"}
 
 
 def test_a_clean_tree_has_no_question(review):

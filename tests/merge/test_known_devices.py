@@ -130,8 +130,10 @@ def test_junit_s_order_holds_below_an_asset_folder(folder, script, is_asset):
 def test_another_platform_of_the_repository_is_named_once():
     files = {"pay/blaze.yaml": BLAZE, "pay/android.trail.yaml": trail(1)}
     assert convert_texts(files).findings == ()
+    files |= {path.replace("pay", "tip"): text for path, text in files.items()}
     (found,) = convert_texts(files | SCAN | {"a/web.trail.yaml": trail(1)}).findings
     assert (found.code, "on ios and web," in found.message) == ("fallback-changed", True)
+    assert found.also_at == (("tip/blaze.yaml", 1),)
 
 
 @pytest.mark.parametrize("between", [[], ["add", "--all"], "commit"])
@@ -174,3 +176,10 @@ def test_the_work_tree_is_searched_only_for_a_bundle_that_needs_it(tree, run, mo
     tree({"a/ios.trail.yaml": trail(1), "b/trail.yaml": pay(PAY)})
     monkeypatch.delattr(known_devices.WorkTreeFiles, "list_present")
     assert run("convert").exit_code == 0
+
+
+@pytest.mark.parametrize(("excluded", "key"), [("pay", "ios"), ("scan", "ios-iphone")])
+def test_migrate_trails_knows_the_devices_that_are_not_excluded(tree, run, excluded, key):
+    commit(tree(PAY | SCAN | {"trail-migrate.toml": f'exclude = ["{excluded}"]\n'}))
+    assert run("migrate-trails", "pay").exit_code == 0
+    assert keys(Path("pay/trail.yaml").read_text()) == [key]
