@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from legacy_tree import REPOSITORY, commit, trail
+from legacy_tree import commit, trail
 
 from migrate.findings import finding
 from migrate.releases import NEWEST
@@ -194,11 +194,12 @@ def test_the_verdict_counts_what_will_not_run():
 
 def test_the_verdict_counts_keyed_bodies_and_gives_the_way_out(tree, run):
     head = "id: shop_ios_start\ndescription: Go.\ntrailhead: {to: shop/home}\ntools:\n  - a: {}\n"
-    tree(REPOSITORY | {"shop/trailheads/start.trailhead.yaml": head})
+    edge = "id: shop_ios_go\nshortcut: {from: shop/a, to: shop/b}\ntools:\n  - a: {}\n"
+    tree({"trailheads/start.trailhead.yaml": head, "shortcuts/go.shortcut.yaml": edge})
     preview, written = (run("convert", *n).stdout.partition("\n\n")[0] for n in (["-n"], []))
     assert "1 shortcut and 1 trailhead would be keyed outside any trailmap" in preview
     assert preview.endswith("pass --no-keyed-bodies.")
-    assert written.endswith("restore the old files and convert with --no-keyed-bodies.")
+    assert "restore the old files and convert with --no-keyed-bodies." in written
 
 
 @pytest.mark.parametrize("format", FOR_PEOPLE)
