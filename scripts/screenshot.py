@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import subprocess
 import sys
@@ -25,6 +26,7 @@ def main() -> None:
     if len(sys.argv) > 1:
         picture = Path(sys.argv[1])
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as work:
+        os.environ["TRAIL_MIGRATE_CACHE"] = f"{work}/cache"
         example = shutil.copytree(PROJECT / "docs/example", Path(work, "example"))
         convert = [sys.executable, "-m", "migrate", "convert", "-n", "trails", "--format=html"]
         page = Path(work, "report.html")
