@@ -1,6 +1,8 @@
 """Merge two branches of which one has migrated, and the other still edits legacy files.
 
-    operation.py   which three commits: for `merge REF`, or for what git is in the middle of
+carry.py does it for `merge REF`, and stopped.py for `convert` in the middle of git's own merge:
+
+    operation.py   which three commits
     formats.py     which side has migrated
     converting.py  convert the merge base and the other side, in a scratch work tree (scratch.py)
     trees.py       merge the three trees: git does the paths, and files.py Trailblaze's files

@@ -21,10 +21,10 @@ from migrate.branches.scratch import (
     TreeEntry,
 )
 from migrate.branches.slots import Versions
+from migrate.edge_scripts.generator import find_origin
 from migrate.findings import Finding, Refusal, finding
+from migrate.model.pack import GENERATED
 from migrate.source import read
-
-_GENERATED_TOOLS = "/tools/generated/"
 
 
 @dataclass
@@ -186,11 +186,20 @@ class TreeMerger:
         stale = set()
         for path, entry in self._files.main.items():
             versions = {files.get(path) for files in self._files}
-            if _GENERATED_TOOLS in f"/{path}" and path in self._files.branch and len(versions) == 3:
+            if f"/{GENERATED}/" not in f"/{path}" or len(versions) < 3:
+                continue
+            if self._is_generated(path, entry) and self._is_generated(
+                path, self._files.branch.get(path)
+            ):
                 stale.add(path)
                 for files in self._settled:
                     files[path] = entry
         return stale
+
+    def _is_generated(self, path: str, entry: TreeEntry | None) -> bool:
+        if entry is None:
+            return False
+        return find_origin(self._scratch.read(path, entry).decode(errors="replace")) is not None
 
     def _generate_tools(self, tree: str, scripts: set[str]) -> str:
         """Return the tree with these scripts made from the merged edges."""

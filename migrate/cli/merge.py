@@ -57,7 +57,7 @@ def finish_gits_merge(
     operation = find_stopped_operation(root)
     if operation is None and not has_unmerged_files(root):
         return None
-    from migrate.branches.carry import finish_operation, refuse_unknown_merge
+    from migrate.branches.stopped import finish_operation, refuse_unknown_merge
 
     if operation is None:
         done = refuse_unknown_merge(root)

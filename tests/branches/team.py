@@ -25,6 +25,28 @@ FILES = {
     NAMED: legacy(40, "Type the card", "Type the pin", "Sign in", config="platform: ios"),
     "README.md": "Tests\n",
 }
+PACK = "trails/config/packs/shop"
+MAP = "trails/config/trailmaps/shop"
+WAYPOINT = """\
+id: shop/cart
+required:
+  - selector: {androidAccessibility: {textRegex: Cart}}
+"""
+SHORTCUT = """\
+id: shop_openCart
+description: Open the cart.
+shortcut: {from: shop/cart, to: shop/cart}
+tools:
+  - tapOnPoint: {x: 60, y: 1}
+  - tapOnPoint: {x: 61, y: 1}
+"""
+PACK_FILES = {
+    "trails/config/trailblaze.yaml": "targets: [shop]\n",
+    f"{PACK}/pack.yaml": "id: shop\ntarget:\n  display_name: Shop\n  platforms:\n    android: {}\n",
+    f"{PACK}/tools/seed.ts": "export const seed = 1;\n",
+    f"{PACK}/waypoints/cart.waypoint.yaml": WAYPOINT,
+    f"{PACK}/shortcuts/shop_openCart.shortcut.yaml": SHORTCUT,
+}
 
 
 class Team:

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from branches.team import ANDROID, IOS, NAMED, TRAIL, legacy
+from branches.team import ANDROID, IOS, MAP, NAMED, PACK, PACK_FILES, TRAIL, WAYPOINT, legacy
 
 pytestmark = pytest.mark.slow
 
@@ -87,6 +87,33 @@ def test_a_rebase_of_two_commits(team):
     team.run("convert")
     team.git("rebase", "--continue")
     assert team.taps("android") == [19, 16, 17]
+
+
+def test_a_rebase_that_stops_after_the_commit_is_no_merge(team, monkeypatch):
+    team.start(lambda: team.edit(ANDROID, "x: 10,", "x: 15,"))
+    monkeypatch.setenv("GIT_SEQUENCE_EDITOR", "echo break >>")
+    team.git("rebase", "--interactive", "main", fails=True)
+    team.run("convert", exit=1)
+    team.git("checkout", "--theirs", TRAIL)
+    team.git("add", TRAIL)
+    team.git("rebase", "--continue")
+    assert "Nothing to convert" in team.run("convert")
+    assert team.taps("android") == [15, 11, 12]
+
+
+def test_a_pack_that_git_takes_for_renamed(team):
+    def on_branch():
+        team.edit(f"{PACK}/shortcuts/shop_openCart.shortcut.yaml", "x: 61", "x: 67")
+        team.write({f"{PACK}/tools/more.ts": "export const more = 1;\n"})
+        team.write({f"{PACK}/waypoints/a.waypoint.yaml": WAYPOINT.replace("cart", "a")})
+
+    team.start(on_branch, files=PACK_FILES)
+    team.git("merge", "main", fails=True)
+    team.run("convert")
+    assert team.unmerged() == [] and "packs" not in team.git("ls-files", "-co")
+    assert "android:" in team.text(f"{MAP}/waypoints/a.waypoint.yaml")
+    assert "67" in team.text(f"{MAP}/tools/generated/shop_openCart.ts")
+    assert os.path.exists(f"{MAP}/tools/more.ts")
 
 
 def test_in_a_directory_of_a_linked_work_tree(team, tmp_path, monkeypatch):

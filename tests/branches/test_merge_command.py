@@ -4,34 +4,11 @@ import json
 import os
 
 import pytest
-from branches.team import ANDROID, IOS, NAMED, TRAIL, legacy
+from branches.team import ANDROID, IOS, MAP, NAMED, PACK, PACK_FILES, TRAIL, WAYPOINT, legacy
 
 from migrate.branches.scratch import ScratchTree
 
 pytestmark = pytest.mark.slow
-
-PACK = "trails/config/packs/shop"
-MAP = "trails/config/trailmaps/shop"
-WAYPOINT = """\
-id: shop/cart
-required:
-  - selector: {androidAccessibility: {textRegex: Cart}}
-"""
-SHORTCUT = """\
-id: shop_openCart
-description: Open the cart.
-shortcut: {from: shop/cart, to: shop/cart}
-tools:
-  - tapOnPoint: {x: 60, y: 1}
-  - tapOnPoint: {x: 61, y: 1}
-"""
-PACK_FILES = {
-    "trails/config/trailblaze.yaml": "targets: [shop]\n",
-    f"{PACK}/pack.yaml": "id: shop\ntarget:\n  display_name: Shop\n  platforms:\n    android: {}\n",
-    f"{PACK}/tools/seed.ts": "export const seed = 1;\n",
-    f"{PACK}/waypoints/cart.waypoint.yaml": WAYPOINT,
-    f"{PACK}/shortcuts/shop_openCart.shortcut.yaml": SHORTCUT,
-}
 
 
 def fix_last_tap(team):
@@ -230,6 +207,14 @@ def test_gits_filters_apply(team, attribute, config):
         assert ("recording" in stored) == ("crlf" in attribute)
 
 
+def test_a_sparse_checkout_stays_sparse(team):
+    team.start(fix_last_tap(team), files={"scan/ios.trail.yaml": legacy(30)})
+    team.git("sparse-checkout", "set", "scan")
+    team.merge()
+    assert not os.path.exists(TRAIL) and os.path.exists("scan/trail.yaml")
+    assert "x: 17," in team.git("show", f"HEAD:{TRAIL}")
+
+
 def test_modes_and_links(team):
     def on_branch():
         os.chmod(NAMED, 0o755)
@@ -257,7 +242,11 @@ def test_a_ref_that_is_none(team):
 
 @pytest.mark.parametrize("way_out", ["abort", "convert"])
 def test_a_failure_among_the_writes(team, monkeypatch, way_out):
-    team.start(fix_last_tap(team))
+    def on_main():
+        team.edit(TRAIL, "x: 10,", "x: 19,")
+        team.write({"README.md": "New\n", "tools.md": "New\n"})
+
+    team.start(fix_last_tap(team), on_main)
     extract = ScratchTree.extract
 
     def fail(scratch, tree, paths):
@@ -274,6 +263,7 @@ def test_a_failure_among_the_writes(team, monkeypatch, way_out):
     else:
         team.run("convert")
         assert team.unmerged() == [] and team.taps("android") == [19, 11, 17]
+        assert team.text("tools.md") == "New\n"
 
 
 @pytest.mark.parametrize("format", ["markdown", "html", "sarif", "github"])
