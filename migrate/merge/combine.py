@@ -69,7 +69,7 @@ def combine(
     declare_devices(merged.drivers, recorded, roster, ledger)
     keep_platforms(merged.entries, {*recorded, *merged.drivers, *merged.skips}, ledger)
 
-    _report_padding(merged, ledger)
+    _report_padding(merged, existing, ledger)
     doubted = report_doubts(merged.rows, roster.tracks, merged.unmatched, comparer, ledger)
     _report_unmatched(merged, doubted, ledger)
     _report_retired_calls(merged, ledger)
@@ -205,12 +205,20 @@ def _report_unplaced(what: str, track: Track, node: Node, ledger: Ledger) -> Non
     ledger.warn(node, "kept-as-comment", f"{what} is {ledger.fate}, because {reason}")
 
 
-def _report_padding(merged: MergedTrail, ledger: Ledger) -> None:
+def _report_padding(merged: MergedTrail, existing: ExistingBodies, ledger: Ledger) -> None:
+    """Report each step that a device lacked, unless a trail.yaml had it skip the step already."""
     for row in merged.rows:
-        lacking: list[str] = []
+        written: dict[str, Body[Step]] = {}
+        for step in row.members.values():
+            written.update(existing.recordings.get(step, {}))
+        lacking = []
         for track in merged.roster.tracks:
-            if track not in row.members:
-                lacking += track.keys
+            if track in row.members:
+                continue
+            for key in track.keys:
+                old = ledger.options.lineage.resolve(written, key)
+                if old is None or old.value:
+                    lacking.append(key)
         if not lacking:
             continue
         empty = "{}" if row.is_head else "[]"
