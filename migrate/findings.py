@@ -79,6 +79,7 @@ CODES: dict[str, Code] = {
     ),
     "old-pin": Code("error", "The pinned Trailblaze could not run the result", permits=()),
     "repository-failed": Code("error", "The run failed in one of several repositories"),
+    "empty-submodule": Code("error", "An empty submodule may define a tool", permits=()),
     "pin-conflict": Code("error", "The repository's pins need different targets"),
     "verify-failed": Code("error", "A device would not run what it ran"),
     "io-error": Code("error", "A file could not be read, written or deleted"),

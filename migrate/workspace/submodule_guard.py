@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from migrate.findings import Finding
+from migrate.findings import finding
 from migrate.workspace import git
 from migrate.workspace.paths import path_from
 from migrate.workspace.tree import Tree
@@ -34,8 +34,8 @@ def hold_upgrades_of_unseen_tools(tree: Tree) -> None:
         return
     message = (
         f"A call here would be upgraded, but its tool may be your own: the submodule {absent[0]} "
-        "is not checked out. Run `git submodule update --init`, or pass --accept not-checked-out."
+        "is not checked out. Run `git submodule update --init`, or pass --accept empty-submodule."
     )
     for unit, found in upgrades:
-        if "not-checked-out" not in tree.selection.options_for(found.path).accept:
-            tree.hold(unit, Finding(found.path, found.line, "not-checked-out", "error", message))
+        if "empty-submodule" not in tree.selection.options_for(found.path).accept:
+            tree.hold(unit, finding("empty-submodule", found.path, found.line, message))

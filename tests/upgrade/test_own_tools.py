@@ -119,6 +119,6 @@ def test_a_submodule_s_trail_has_the_tools_and_the_pin_around_it(with_submodule,
 def test_no_call_is_upgraded_while_a_trailmap_is_not_checked_out(with_submodule, findings):
     with_submodule({"t/ios.trail.yaml": legacy(CALL)}, {"tools/a.ts": TYPESCRIPT}, "trailmaps/m")
     subprocess.run(["git", "submodule", "deinit", "-f", "--all"], check=True, capture_output=True)
-    assert [found[2:] for found in findings("convert")] == [("error", "not-checked-out")]
-    accepted = findings("convert", "--accept", "not-checked-out")
+    assert [found[2:] for found in findings("convert")] == [("error", "empty-submodule")]
+    accepted = findings("convert", "--accept", "empty-submodule")
     assert [code for *_, code in accepted] == ["retired-tool"]
