@@ -1,6 +1,7 @@
-"""Find the trails that call a tool from another target's session.
+"""Find the trails that call a tool from where its script may not run.
 
-A flat body is a tool of every target. A script is one of its own trailmap's target only.
+A flat body is a tool of every target and every platform. A script is one of its own trailmap's
+target, and of the platforms that it has a body for.
 """
 
 from __future__ import annotations
@@ -8,48 +9,57 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from migrate.conversion import kind_of
 from migrate.findings import Refusal
+from migrate.lineage import stem_of
 from migrate.model.reader import read_trail
 from migrate.source import read
 from migrate.upgrade.calls import find_bodies, find_calls
 from migrate.workspace.tree import Tree
 
 # `app` is the old name of `target`.
-_TARGET = re.compile(rb"""(?:target|app)["']?\s*:\s*["']?([\w.-]*)""")
+_TARGET = re.compile(r"""(?:target|app)["']?\s*:\s*["']?([\w.-]*)""")
 
 
-class ForeignCall(NamedTuple):
+class TrailCall(NamedTuple):
+    tool: str
     path: str  # of the trail, as the user has it
-    target: str
+    target: str  # "" if it names none, and so runs with whichever the user picks
+    classifier: str  # its key, or what a legacy file is named for
 
 
-def find_foreign_calls(
-    tree: Tree, paths: Iterable[str], targets_by_tool: Mapping[str, Collection[str]]
-) -> dict[str, list[ForeignCall]]:
-    """Return, for each of the tools, the trails that call it and name none of its targets.
+def find_trail_calls(
+    tree: Tree,
+    paths: Iterable[str],
+    targets_by_tool: Mapping[str, Collection[str]],
+    newly_keyed: Collection[str],
+) -> dict[str, list[TrailCall]]:
+    """Return the calls of each tool: all for a `newly_keyed` one, else those of other targets.
 
-    A trail that names no target runs with whichever the user picks, so it is not among them.
+    Parsing every trail again would be slow, so the text is searched first.
     """
+    if not targets_by_tool:
+        return {}
     # Ids start with their app's name, so their starts are fewer to look for.
-    starts_by_targets = defaultdict(set)
-    for tool, targets in targets_by_tool.items():
-        starts_by_targets[frozenset(targets)].add(tool.partition("_")[0].encode() or b"_")
-
+    starts = {re.escape(tool.partition("_")[0] or "_") for tool in targets_by_tool}
+    names = re.compile(rf"(?:{'|'.join(sorted(starts))})\w*")
     calls = defaultdict(list)
     for path in sorted(paths):
         if kind_of(posixpath.basename(path)) != "trails":
             continue
         content = _read_trail_file(tree, path)
-        named = {name.decode().lower() for name in _TARGET.findall(content)}
-        for targets, starts in starts_by_targets.items():
-            if not named <= targets and any(start in content for start in starts):
-                for tool, target in _list_calls(path, content, targets_by_tool):
-                    calls[tool].append(ForeignCall((*tree.origins(path), path)[0], target))
-                break
+        text = content.decode(errors="replace")
+        tools = set()
+        for tool in targets_by_tool.keys() & names.findall(text):
+            targets = {target.lower() for target in _TARGET.findall(text)}
+            if tool in newly_keyed or targets.difference(targets_by_tool[tool]):
+                tools.add(tool)
+        if tools:
+            for call in _list_calls(tree, path, content, tools):
+                calls[call.tool].append(call)
     return calls
 
 
@@ -64,18 +74,17 @@ def _read_trail_file(tree: Tree, path: str) -> bytes:
 
 
 def _list_calls(
-    path: str, content: bytes, targets_by_tool: Mapping[str, Collection[str]]
-) -> set[tuple[str, str]]:
-    """Return each tool of another target that the trail calls, with the trail's own target."""
+    tree: Tree, path: str, content: bytes, tools: Collection[str]
+) -> Iterator[TrailCall]:
     try:
         document = read(path, content)
         trail = read_trail(document)
-        target = trail.setting("target") or trail.setting("app")
+        target = trail.setting("target") or trail.setting("app") or ""
     except Refusal:  # it calls nothing, as it does not load
-        return set()
-    calls = set()
+        return
+    sources = tree.origins(path) or (path,)
     for body in find_bodies(document):
-        for call in find_calls(body, targets_by_tool):
-            if target and target.lower() not in targets_by_tool[call.tool]:
-                calls.add((call.tool, target))
-    return calls
+        classifier = body.key or stem_of(document.name)
+        own_files = [file for file in sources if posixpath.basename(file).startswith(classifier)]
+        for call in find_calls(body, tools):
+            yield TrailCall(call.tool, (*own_files, *sources)[0], target, classifier)

@@ -29,6 +29,15 @@ def relist(
     return edited
 
 
+def unname(manifest: Document, names: Collection[str]) -> Document:
+    """Return the manifest without these names in its platforms' lists. Raises Refusal."""
+    editor = Editor(manifest)
+    for platform in manifest.root["target"]["platforms"].children:
+        if tools := platform.get("tools"):
+            _remove_entries(editor, platform, tools, names)
+    return editor.changed()
+
+
 def _add(manifest: Document, names: Sequence[str], generated: Collection[str]) -> Document:
     editor = Editor(manifest, layout_of(manifest.root))
     target = manifest.root["target"]
@@ -57,15 +66,20 @@ def _find_position(name: str, entries: Sequence[Node], generated: Collection[str
 def _remove(manifest: Document, names: Collection[str]) -> Document:
     editor = Editor(manifest)
     target = manifest.root["target"]
-    tools = target["tools"]
+    _remove_entries(editor, target, target["tools"], names)
+    return editor.changed()
+
+
+def _remove_entries(editor: Editor, holder: Node, tools: Node, names: Collection[str]) -> None:
     leaving = [entry for entry in tools.children if str(entry.data) in names]
-    if len(leaving) == len(tools.children) and len(target.children) > 1:
-        _cut(editor, target, [tools])
+    if not leaving:
+        return
+    if len(leaving) == len(tools.children) and len(holder.children) > 1:
+        _cut(editor, holder, [tools])
     elif len(leaving) == len(tools.children):  # an empty `target:` would be no target
         editor.replace(tools, "\n".join([*filter(None, tools.comments), "tools: []"]))
     else:
         _cut(editor, tools, leaving)
-    return editor.changed()
 
 
 def _cut(editor: Editor, parent: Node, nodes: Sequence[Node]) -> None:

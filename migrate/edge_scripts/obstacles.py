@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from migrate.conversion import Options
-from migrate.edge_scripts.callers import ForeignCall
+from migrate.edge_scripts.callers import TrailCall
 from migrate.edge_scripts.definition import ToolDefinition, find_parameter_tokens
 from migrate.edge_scripts.dispatch import plan_dispatch
 from migrate.edge_scripts.generator import GLOBAL_NAMES
@@ -41,7 +41,8 @@ class OtherTools(NamedTuple):
 
     scripted: Mapping[str, ToolDefinition]  # all of its trailmap that get a script, by id
     namesakes: Sequence[KeyedFile]  # the other files that define a tool of its id
-    foreign_calls: Sequence[ForeignCall]
+    calls: Sequence[TrailCall]
+    was_flat: bool  # this run has keyed it, so until now it ran on every platform
 
 
 def find_obstacles(
@@ -54,7 +55,8 @@ def find_obstacles(
         *_check_calls(definition, others.scripted),
         *_check_devices(definition, options),
         *_check_listing(definition, trailmap, options),
-        *_check_callers(definition, trailmap, others.foreign_calls, options),
+        *_check_calling_targets(definition, trailmap, others.calls, options),
+        *_check_calling_platforms(definition, others, options),
     ]
 
 
@@ -179,12 +181,14 @@ def _check_listing(
             return
 
 
-def _check_callers(
+def _check_calling_targets(
     definition: ToolDefinition,
     trailmap: TrailmapFiles,
-    foreign_calls: Sequence[ForeignCall],
+    calls: Sequence[TrailCall],
     options: Options,
 ) -> Iterator[ScriptObstacle]:
+    own_targets = {"", *trailmap.target_names}
+    foreign_calls = [call for call in calls if call.target.lower() not in own_targets]
     may_export = any(release.exported_scripts for release in judges(options.runs_on))
     if not foreign_calls or (may_export and definition.id in trailmap.exports):
         return
@@ -200,6 +204,26 @@ def _check_callers(
         f"own trailmap's target. {remedy}"
     )
     yield ScriptObstacle(find_first_body(definition), message)
+
+
+def _check_calling_platforms(
+    definition: ToolDefinition, others: OtherTools, options: Options
+) -> Iterator[ScriptObstacle]:
+    """Report a flat body that is keyed `ios`, as its id suggests, though Android calls it too."""
+    if not others.was_flat or not others.calls:
+        return
+    platforms = plan_dispatch(definition, options).platforms
+    for call in others.calls:
+        platform = options.lineage.platform(call.classifier)
+        if platform and platform not in platforms:
+            stem, *_, kind, extension = definition.file.document.name.split(".")
+            name = ".".join([stem, *sorted([platform, *definition.bodies]), kind, extension])
+            message = (
+                f"{call.path} calls this on {platform}, where it would have no body once it is "
+                f"keyed {listed(definition.bodies)}. If it is for both, name the file {name}."
+            )
+            yield ScriptObstacle(find_first_body(definition), message)
+            return
 
 
 def _key_of(node: Node) -> str:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from migrate.conversion import KINDS, Options, kind_of
-from migrate.edge_scripts.callers import find_foreign_calls
+from migrate.edge_scripts.callers import find_trail_calls
 from migrate.edge_scripts.definition import ToolDefinition, read_definition
 from migrate.edge_scripts.generator import write_script
 from migrate.edge_scripts.obstacles import (
@@ -124,21 +124,28 @@ class ScriptSurvey:
 
     @cached_property
     def scripts(self) -> list[WantedScript]:
-        scripts = []
-        targets_by_tool: dict[str, set[str]] = defaultdict(set)
         definitions = {trailmap: self._read_definitions(trailmap) for trailmap in self.trailmaps}
+        targets_by_tool: dict[str, set[str]] = defaultdict(set)
+        newly_keyed = set()
         for trailmap in self.trailmaps:
             for definition in definitions[trailmap]:
                 targets_by_tool[definition.id] |= trailmap.target_names
-        foreign_calls = find_foreign_calls(self._tree, self._paths, dict(targets_by_tool))
+                if any(file.flat for file in self._read_origins(definition.path)):
+                    newly_keyed.add(definition.id)
+        calls = find_trail_calls(self._tree, self._paths, dict(targets_by_tool), newly_keyed)
+
+        scripts = []
         for trailmap in self.trailmaps:
             by_id = {definition.id: definition for definition in definitions[trailmap]}
             for definition in filter(self._is_to_be_done, definitions[trailmap]):
-                options = self._options_for(definition.path)
-                script = WantedScript(definition, trailmap, options)
-                namesakes = self._list_namesakes(definition, trailmap)
-                others = OtherTools(by_id, namesakes, foreign_calls.get(definition.id, ()))
-                obstacles = find_obstacles(definition, trailmap, others, options)
+                script = WantedScript(definition, trailmap, self._options_for(definition.path))
+                others = OtherTools(
+                    scripted=by_id,
+                    namesakes=self._list_namesakes(definition, trailmap),
+                    calls=calls.get(definition.id, ()),
+                    was_flat=definition.id in newly_keyed,
+                )
+                obstacles = find_obstacles(definition, trailmap, others, script.options)
                 for obstacle in obstacles or self._check_place(script):
                     script.findings.append(self._place(obstacle, script))
                 scripts.append(script)
@@ -282,11 +289,16 @@ class ScriptSurvey:
 
     def _find_original(self, result: KeyedFile, key: str) -> KeyedFile:
         """Return the file of the base from which a root key of the result came."""
-        originals = []
-        for path in self._tree.origins(result.path):
-            originals.append(read_keyed_file(read(path, self._tree.original(path) or b"")))
+        originals = self._read_origins(result.path)
         for file in originals:
             keys = flat_platforms(file.document, self._options_for(file.path)) if file.flat else []
             if key in keys or file.document.root.get(key):
                 return file
         return (*originals, result)[0]
+
+    def _read_origins(self, path: str) -> list[KeyedFile]:
+        """Return the files of the base that an edited definition is made from."""
+        files = []
+        for origin in self._tree.origins(path):
+            files.append(read_keyed_file(read(origin, self._tree.original(origin) or b"")))
+        return files

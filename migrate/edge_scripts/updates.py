@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from migrate.conversion import Conversion
-from migrate.edge_scripts.listing import relist
+from migrate.edge_scripts.listing import relist, unname
 from migrate.edge_scripts.survey import ScriptSurvey, WantedScript
 from migrate.edge_scripts.trailmap import TrailmapFiles
 from migrate.findings import Finding, Refusal, finding
@@ -110,12 +110,19 @@ class ScriptUpdater:
         orphans = self._survey.find_orphans(trailmap)
         if trailmap.manifest in tree.held_files() or not self._survey.can_write_in(trailmap):
             return
-        removed = orphans.keys() & trailmap.listed
-        if added or removed:
+        # If somebody has taken the script over, the listing is now that of their tool.
+        dropped = orphans.keys() - trailmap.written_tools.keys()
+        removed = dropped & trailmap.listed
+        # A platform's list may name a flat edge too, so there only one that is gone must go.
+        named = dropped & trailmap.platforms_by_tool.keys()
+        gone = {tool for tool in named if tool.lower() not in trailmap.definitions_by_id}
+        if added or removed or gone:
             assert trailmap.document is not None
             path = trailmap.manifest
             try:
                 manifest = relist(trailmap.document, added, removed, trailmap.generated)
+                if gone:
+                    manifest = unname(manifest, gone)
             except Refusal as refusal:
                 tree.add(Conversion("listings", path, (path,), findings=refusal.findings))
                 return

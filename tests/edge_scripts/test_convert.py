@@ -202,6 +202,27 @@ def test_the_script_of_an_edge_that_cannot_be_read_or_is_excluded_stays(shop, sa
     assert (scripts(), text(MANIFEST)) == (["shop_go"], listing("shop_go"))
 
 
+def test_a_platforms_list_keeps_a_flat_edge_and_loses_one_that_is_gone(shop, said):
+    manifest = APP.replace("ios: {}", "ios: {tools: [own, shop_go]}")
+    shop({MANIFEST: manifest, EDGE: edge(ios=[TAP])})
+    said("convert")
+    said("split")
+    assert (text(MANIFEST), scripts()) == (manifest, [])
+    said("convert", "--platform", "ios")
+    os.remove(EDGE)
+    said("convert")
+    assert (text(MANIFEST), scripts()) == (manifest.replace(", shop_go", ""), [])
+
+
+def test_a_script_that_somebody_has_taken_over_stays_listed(shop, said):
+    shop({EDGE: edge(ios=[TAP])})
+    said("convert")
+    Path("shop/tools/mine.ts").write_text(text(SCRIPT))
+    os.remove(EDGE)
+    said("convert")
+    assert (text(MANIFEST), scripts()) == (listing("shop_go"), ["mine"])
+
+
 def test_a_copy_that_somebody_has_renamed_is_no_orphan(shop, said):
     shop({EDGE: edge(ios=[TAP])})
     said("convert")

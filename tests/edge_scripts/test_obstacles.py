@@ -32,6 +32,11 @@ def errors(done):
         ({EDGE: edge(ios=[TAP], ios_ipad=[])}, 8, "differ within a platform"),
         ({EDGE: edge(header="parameters: [{name: a}]\n", ios=[TAP])}, 6, "`type`"),
         ({ON_IOS: FLAT, "t/ios.trail.yaml": FOREIGN}, 6, "t/ios.trail.yaml calls this"),
+        (
+            {ON_IOS: FLAT, "t/android.trail.yaml": FOREIGN.replace("kiosk", "shop")},
+            6,
+            "name the file go.android.ios.shortcut.yaml",
+        ),
         ({ON_IOS: FLAT, "shop/tools/deep/mine.ts": OWN}, 1, "somebody wrote"),
         ({ON_IOS: FLAT, "shop/tools/a.yaml": "script: a.ts\nname: shop_go\n"}, 1, "somebody wrote"),
         ({ON_IOS: FLAT, SCRIPT: OWN}, 1, "somebody wrote"),
