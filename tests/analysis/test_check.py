@@ -3,6 +3,7 @@ import json
 import pytest
 from shop_files import EARLY, SHOP, legacy, shortcut, trailhead, waypoint
 
+from migrate import convert_texts
 from migrate.analysis.mentions import WaypointMention, report_unknown
 
 EDGE, HEAD, PLACE = "shop/x.shortcut.yaml", "shop/x.trailhead.yaml", "shop/x.waypoint.yaml"
@@ -15,10 +16,18 @@ def step(recording):
     return f"trail:\n  - step: Pay\n    recording:\n      {recording}\n"
 
 
+def with_scripts(files):
+    """Return the files, with the script and the listing that each keyed edge needs."""
+    app = {"shop/trailmap.yaml": "id: shop\ntarget: {}\n"}
+    edges = {path: files[path] for path in files if path.endswith(("cut.yaml", "head.yaml"))}
+    converted = convert_texts(app | edges, keyed_bodies=False).files
+    return files | {path: converted[path] for path in converted.keys() - edges.keys()}
+
+
 @pytest.fixture
 def check(tree, run):
     def findings(files, *flags):
-        tree({**SHOP, **files})
+        tree(with_scripts({**SHOP, **files}))
         return json.loads(run("check", "--format", "json", *flags).stdout)["findings"]
 
     return findings

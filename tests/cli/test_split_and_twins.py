@@ -23,6 +23,7 @@ MAPPED_TWICE = {
         waypoints:
           - waypoints/android/menu.waypoint.yaml
           - waypoints/ios/menu.waypoint.yaml
+        target: {id: cafe}
     """,
     **per_platform(
         "cafe/waypoints/PLATFORM/menu.waypoint.yaml",
@@ -92,11 +93,14 @@ def test_twins_merge_whether_flat_or_keyed_and_a_second_run_is_idle(tree, run, k
     after = texts(root)
     assert sorted(after) == [
         "cafe/shortcuts/cafe_open.shortcut.yaml",
+        "cafe/tools/generated/cafe_open.ts",
         "cafe/trailmap.yaml",
         "cafe/waypoints/menu.waypoint.yaml",
         "trails/order/trail.yaml",
     ]
-    assert after["cafe/trailmap.yaml"] == "waypoints:\n  - waypoints/menu.waypoint.yaml\n"
+    assert after["cafe/trailmap.yaml"] == (
+        "waypoints:\n  - waypoints/menu.waypoint.yaml\ntarget: {id: cafe, tools: [cafe_open]}\n"
+    )
     assert not re.search("cafe[/_](ios|android)", "".join(after.values()))
     assert (result.exit_code, findings(result, "stale-reference")) == (0, [])
     assert run("convert", "--merge-twins", "--check").exit_code == 0
