@@ -38,7 +38,6 @@ REPOSITORY = {
     "trails/pay/ios.trail.yaml": trail(2),
     "trails/pay/ios-ipad.trail.yaml": trail(3),
     "trails/smoke.trail.yaml": "- config:\n    platform: web\n" + trail(4),
-    "shop/trailmap.yaml": "id: shop\n",
     "shop/shortcuts/android/openCart.shortcut.yaml": shortcut("androidAccessibility"),
     "shop/shortcuts/ios/openCart.shortcut.yaml": shortcut("iosMaestro"),
     "shop/waypoints/cart.waypoint.yaml": WAYPOINT,

@@ -27,7 +27,7 @@ def with_scripts(files):
 @pytest.fixture
 def check(tree, run):
     def findings(files, *flags):
-        tree(with_scripts({**SHOP, **files}))
+        tree(with_scripts({**SHOP, **files}) | files)
         return json.loads(run("check", "--format", "json", *flags).stdout)["findings"]
 
     return findings
@@ -137,7 +137,7 @@ def test_a_postcondition_names_a_waypoint(check):
     "flags", ["--classifier kiosk-a", "--parent kiosk=android", "--devices kiosk-a,android,ios"]
 )
 def test_a_declared_classifier_is_reachable(check, flags):
-    assert check({TRAIL: step("{kiosk: [], kiosk-a: []}")}, *flags.split()) == []
+    assert check({TRAIL: step("{kiosk: [], kiosk-a: []}")}, "trails", *flags.split()) == []
 
 
 def test_devices_is_the_complete_list(check):
@@ -153,7 +153,7 @@ def test_waypoints_outside_the_paths_are_known(tree, check):
 
 
 def test_exit_codes(tree, run):
-    tree({**SHOP, EDGE: FLAT})
+    tree(with_scripts({**SHOP, EDGE: FLAT}))
     runs = ([], ["--strict"], ["--strict", "--accept", "legacy-format"])
     assert [run("check", *flags).exit_code for flags in runs] == [0, 1, 0]
     tree({TRAIL: "["})
@@ -161,7 +161,7 @@ def test_exit_codes(tree, run):
 
 
 def test_a_dangling_link_does_not_end_the_run(tree, run):
-    (tree({**SHOP, TRAIL: step("andriod: []")}) / PLACE).symlink_to("gone")
+    (tree(with_scripts({**SHOP, TRAIL: step("andriod: []")})) / PLACE).symlink_to("gone")
     result = run("check", "--format", "json")
     assert codes(json.loads(result.stdout)["findings"]) == ["io-error", "unreachable-key"]
     assert result.exit_code == 2
@@ -196,7 +196,7 @@ def test_a_flat_body_is_finished_work_where_bodies_stay_flat(check, flag):
 
 def test_a_named_target_is_binding(check):
     keyed = sorted(path for path in SHOP if "shortcut" in path or "trailhead" in path)
-    found = check({}, "--target=2026.07")
+    found = check({"shop/trailmap.yaml": "id: shop\n"}, "--target=2026.07")  # it can list nothing
     assert [(f["code"], f["severity"], f["path"]) for f in found] == [
         ("will-not-run", "error", path) for path in keyed
     ]

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 
 import pytest
+import yaml
 from legacy_tree import REPOSITORY, commit, files, trail
 
 SELECTORS = {"android": "androidAccessibility", "ios": "iosMaestro"}
@@ -98,9 +99,10 @@ def test_twins_merge_whether_flat_or_keyed_and_a_second_run_is_idle(tree, run, k
         "cafe/waypoints/menu.waypoint.yaml",
         "trails/order/trail.yaml",
     ]
-    assert after["cafe/trailmap.yaml"] == (
-        "waypoints:\n  - waypoints/menu.waypoint.yaml\ntarget: {id: cafe, tools: [cafe_open]}\n"
-    )
+    assert yaml.safe_load(after["cafe/trailmap.yaml"]) == {
+        "waypoints": ["waypoints/menu.waypoint.yaml"],
+        "target": {"id": "cafe", "tools": ["cafe_open"]},
+    }
     assert not re.search("cafe[/_](ios|android)", "".join(after.values()))
     assert (result.exit_code, findings(result, "stale-reference")) == (0, [])
     assert run("convert", "--merge-twins", "--check").exit_code == 0

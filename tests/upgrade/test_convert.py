@@ -154,7 +154,7 @@ def test_the_last_line_counts_what_the_newest_release_would_report(tree, run, fi
     expected = "assertVisibleBySelector: {nodeSelector: {index: 0}, expectedText: A}"
     devices = f"android: {INSTRUMENTATION}"
     tree({
-        "t/trail.yaml": unified("android", expected, "runTrail: {}", devices=devices),
+        "t/trail.yaml": unified("android", expected, "script: {source: a}", devices=devices),
         "u/android.trail.yaml": legacy("script: {source: a}", "hideKeyboard: {}"),
         "s/go.ios.shortcut.yaml": shortcut("hideKeyboard: {}"),
     })  # fmt: skip
