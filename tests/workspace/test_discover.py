@@ -120,8 +120,12 @@ def test_options_are_resolved_for_each_file(tree):
         accept=["reworded", "config-conflict:apple"],
     ).options_for
     apple, other = options_for("apple/a/blaze.yaml"), options_for("app/a/web-login.trail.yaml")
-    assert (apple.platform, apple.named, apple.trailmap_platforms) == ("ios", False, ())
-    assert (other.platform, other.named, other.trailmap_platforms) == ("android", True, ("web",))
+    assert (apple.platforms, apple.named, apple.trailmap_platforms) == (("ios",), False, ())
+    assert (other.platforms, other.named, other.trailmap_platforms) == (
+        ("android",),
+        True,
+        ("web",),
+    )
     assert (apple.accept, other.accept) == ({"reworded", "config-conflict"}, {"reworded"})
 
 
