@@ -1,0 +1,177 @@
+"""Run a command before and after a migration, and report each test that it starts otherwise."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from migrate.conversion import OptionsFor
+from migrate.findings import Finding, finding
+from migrate.phrasing import listed, pluralize
+from migrate.script_runs.resolve import ANY_DEVICE, RunResolver, ScriptedRun
+from migrate.script_runs.scratch import Execution, copy_old_tree, copy_work_tree, execute
+
+_NOT_STARTED = ("not found", "unreadable")
+
+
+@dataclass(frozen=True)
+class CommandResult:
+    """What one command starts in each tree, as a count for each mode, and what is amiss."""
+
+    command: str
+    before: Mapping[str, int]
+    after: Mapping[str, int]
+    findings: Sequence[Finding]
+
+
+@dataclass(frozen=True)
+class CommandComparer:
+    """Compares what commands start in the work tree at `root` and in its state in `against`."""
+
+    root: Path
+    verified: Path  # the directory that holds the PATHs
+    against: str
+    options_for: OptionsFor
+    successors: Mapping[str, str]  # the file that took the place of each old one
+    seconds: float  # the time limit, for each tree
+
+    def compare(self, command: str) -> CommandResult:
+        fill_old = partial(copy_old_tree, self.against, self.root, self.verified)
+        old = execute(command, self.root, fill_old, self.seconds)
+        new = execute(command, self.root, partial(copy_work_tree, self.root), self.seconds)
+        before = RunResolver(old, self.options_for, self.successors).list_runs()
+        after = RunResolver(new, self.options_for, {}).list_runs()
+
+        script = self._find_script(command)
+        doubt = self._find_doubt(old, new, before)
+        if doubt:
+            findings = [finding("run-unproven", script, 1, f"`{command}` {doubt}")]
+        else:
+            findings = list(self._report_differences(command, script, before, after))
+            findings += _report_exit_codes(command, script, old, new)
+        return CommandResult(command, _count_modes(before), _count_modes(after), findings)
+
+    def _find_script(self, command: str) -> str:
+        """Return the file that findings point at: the first that the command names, if any."""
+        for word in re.findall(r"[\w./-]+", command):
+            file = Path(word).resolve()
+            if file.is_relative_to(self.root) and file.is_file():
+                return file.relative_to(self.root).as_posix()
+        return "."
+
+    def _find_doubt(self, old: Execution, new: Execution, before: Sequence[ScriptedRun]) -> str:
+        """Return why the executions prove nothing, or "" if they can be compared."""
+        if old.exit_code is None or new.exit_code is None:
+            return f"was stopped after {self.seconds:g} seconds. Give it more with --run-timeout."
+        for execution in (old, new):
+            if self._reads_work_tree(execution):
+                return "runs files of the work tree, not of its scratch copy. Use relative paths."
+        if not old.calls:
+            return (
+                f"never calls `trailblaze` in {self.against}, where it exits with {old.exit_code}. "
+                "It must call that by its name alone, and need no file that git ignores."
+            )
+        if all(run.modes.issubset(_NOT_STARTED) for run in before):
+            return f"calls `trailblaze` in {self.against}, but runs no test there."
+        return ""
+
+    def _reads_work_tree(self, execution: Execution) -> bool:
+        """Return whether an absolute path led a call out of the copy, and back to today's files."""
+        for call in execution.calls:
+            for file in map(Path, (*call.texts, *call.missing)):
+                if file.is_relative_to(self.root) and not file.is_relative_to(execution.top):
+                    return True
+        return False
+
+    def _report_differences(
+        self, command: str, script: str, before: Sequence[ScriptedRun], after: Sequence[ScriptedRun]
+    ) -> Iterator[Finding]:
+        old_runs, new_runs = _group_by_test(before), _group_by_test(after)
+        for test in sorted(old_runs.keys() | new_runs.keys()):
+            lost, gained = _drop_equal_runs(old_runs[test], new_runs[test])
+            if not lost and not gained:
+                continue
+            message = (
+                f"Under `{command}`, {test} was {_word_runs(old_runs[test])}, "
+                f"and is {_word_runs(new_runs[test])}."
+            )
+            if any(" or " in run.where for run in gained):
+                message += " Name the device with --device."
+            yield finding("run-changed", script, 1, message)
+
+
+def _report_exit_codes(command: str, script: str, old: Execution, new: Execution) -> list[Finding]:
+    """Return an error for a command that fails now, or a warning for one that always did."""
+    if not new.exit_code:
+        return []
+    if not old.exit_code:
+        message = f"`{command}` succeeded before, and now exits with {new.exit_code}."
+        return [finding("run-changed", script, 1, message)]
+    # A script may well fail on the report that no Trailblaze wrote, after it has run every test.
+    message = (
+        f"`{command}` fails in both trees, with {old.exit_code} and {new.exit_code}. "
+        "What it would run after that point is not compared."
+    )
+    return [replace(finding("run-unproven", script, 1, message), severity="warning")]
+
+
+def _group_by_test(runs: Sequence[ScriptedRun]) -> defaultdict[str, list[ScriptedRun]]:
+    grouped = defaultdict(list)
+    for run in runs:
+        grouped[run.test].append(run)
+    return grouped
+
+
+def _drop_equal_runs(
+    before: Sequence[ScriptedRun], after: Sequence[ScriptedRun]
+) -> tuple[list[ScriptedRun], list[ScriptedRun]]:
+    """Return the old runs of a test that no new one repeats, and the new ones that are left."""
+    lost = []
+    gained = list(after)
+    # A run on any device could take the partner of one on a certain device, so it goes last.
+    for old in sorted(before, key=lambda run: run.where == ANY_DEVICE):
+        partner = next((new for new in gained if _is_same_run(old, new)), None)
+        if partner:
+            gained.remove(partner)
+        else:
+            lost.append(old)
+    return lost, gained
+
+
+def _is_same_run(old: ScriptedRun, new: ScriptedRun) -> bool:
+    """Return whether the device that got the old run gets the same from the new one.
+
+    The new run may have more modes: android-phone.trail.yaml was replayed, and trail.yaml on
+    android is replayed or, on the tablet, skipped. That each device keeps its own is the judge's
+    part of the proof.
+    """
+    takes_attached_device = old.where == ANY_DEVICE and not new.names_device
+    return (old.where == new.where or takes_attached_device) and old.modes <= new.modes
+
+
+def _word_runs(runs: Sequence[ScriptedRun]) -> str:
+    """Return a phrase such as `replayed on android and skipped on ios (2 times)`."""
+    totals: Counter[str] = Counter()
+    for run in runs:
+        if run.modes.issubset(_NOT_STARTED):
+            totals[_word_modes(run)] += 1
+        else:
+            totals[f"{_word_modes(run)} on {run.where}"] += 1
+    phrases = []
+    for phrase, count in sorted(totals.items()):
+        if count > 1:
+            phrase += f" ({pluralize(count, 'time')})"
+        phrases.append(phrase)
+    return listed(phrases) or "not run"
+
+
+def _word_modes(run: ScriptedRun) -> str:
+    return " or ".join(sorted(run.modes))
+
+
+def _count_modes(runs: Sequence[ScriptedRun]) -> dict[str, int]:
+    return dict(sorted(Counter(map(_word_modes, runs)).items()))

@@ -1,0 +1,173 @@
+"""Run a user's command in a scratch copy of a tree, with the stand-in first on PATH."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from migrate.conversion import kind_of
+from migrate.script_runs import stand_in
+from migrate.script_runs.stand_in import LoggedCall
+from migrate.workspace import git
+from migrate.workspace.baseline import find_counterpart
+from migrate.workspace.revision import check_out, find_tree
+from migrate.workspace.scan import walk
+
+# In a hook these name the user's repository, and would make the command's git work on that.
+_GIT_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+
+
+class Execution(NamedTuple):
+    """What a command did in a scratch copy."""
+
+    top: Path  # where the copy was
+    trails: dict[str, str]  # the text of each trail file before the command, by its path there
+    calls: list[LoggedCall]
+    exit_code: int | None  # None if it ran out of time
+
+
+def copy_work_tree(root: Path, copy: Path) -> None:
+    """Copy the files that are not ignored. Links stay links."""
+    paths = None
+    if git.is_repository(root):
+        paths = git.listed(root)
+    for path in set(paths or walk(root, [root])):
+        source = root / path
+        if source.is_file() or source.is_symlink():
+            (copy / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source, copy / path, follow_symlinks=False)
+
+
+def copy_old_tree(against: str, root: Path, verified: Path, copy: Path) -> None:
+    """Copy the files as they were. `verified` is the directory that holds the PATHs."""
+    if not os.path.isdir(against):
+        with check_out(root, find_tree(root, against) or against, lambda path: True) as checkout:
+            shutil.copytree(checkout.directory, copy, symlinks=True, dirs_exist_ok=True)
+        return
+    # The user's copy may be of only a part of the tree. The rest is then as it is today.
+    given = Path(against).resolve()
+    old = find_counterpart(given, verified)
+    while old != given and verified != root:
+        old, verified = old.parent, verified.parent
+    part = copy / verified.relative_to(root)
+    if part != copy:
+        copy_work_tree(root, copy)
+        shutil.rmtree(part, ignore_errors=True)
+    copy_work_tree(old, part)
+
+
+def execute(command: str, root: Path, fill: Callable[[Path], None], seconds: float) -> Execution:
+    """Run a shell command in a new directory that stands for `root`, and that `fill` fills."""
+    with TemporaryDirectory(prefix="trail-migrate-", ignore_cleanup_errors=True) as temporary:
+        work = Path(temporary).resolve()
+        top, programs, log = work / "tree" / root.name, work / "bin", work / "log"
+        for directory in (top, programs, log):
+            directory.mkdir(parents=True)
+        fill(top)
+        trails = _read_trails(top)
+        if git.is_repository(root):
+            _make_repository(top)
+        _install_stand_in(programs, log)
+
+        start = top
+        if Path.cwd().is_relative_to(root):
+            start = top / Path.cwd().relative_to(root)
+            start.mkdir(parents=True, exist_ok=True)
+        environment = _make_environment(root, top)
+        environment["PATH"] = os.pathsep.join([str(programs), environment.get("PATH", os.defpath)])
+        environment["PWD"] = str(start)
+        exit_code = _run_shell(command, start, environment, seconds)
+        return Execution(top, trails, stand_in.read_log(log), exit_code)
+
+
+def _read_trails(top: Path) -> dict[str, str]:
+    """Return each trail file's text, so that a script's copy of one can be traced."""
+    trails = {}
+    for file in sorted(top.rglob("*.yaml")):
+        if kind_of(file.name) == "trails" and file.is_file():
+            text = file.read_text(encoding="utf-8-sig", errors="replace")
+            trails[file.relative_to(top).as_posix()] = text
+    return trails
+
+
+def _make_repository(top: Path) -> None:
+    """Commit the copy, for scripts that ask git for the root or for files. It has no remote."""
+    git_directory = str(top / ".git")
+    places = {
+        "GIT_DIR": git_directory,
+        "GIT_COMMON_DIR": git_directory,
+        "GIT_WORK_TREE": str(top),
+        "GIT_INDEX_FILE": str(top / ".git/index"),
+    }
+    config = [
+        "user.name=trail-migrate",
+        "user.email=trail-migrate@example.invalid",
+        "commit.gpgSign=false",
+        "gc.auto=0",
+        f"core.hooksPath={top / '.git/no-hooks'}",
+    ]
+    for arguments in (
+        ["init", "--quiet", "--template="],
+        ["add", "--all", "--force"],
+        ["commit", "--quiet", "--allow-empty", "--message=Scratch copy"],
+    ):
+        git.run(top, arguments, config=config, environment=places)
+
+
+def _install_stand_in(programs: Path, log: Path) -> None:
+    # -P keeps the user's directory off Python's path, where a `migrate.py` would hide ours.
+    words = [sys.executable, "-P", "-m", stand_in.__name__, str(log)]
+    program = programs / "trailblaze"
+    program.write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n'))
+    program.chmod(0o755)
+    if os.name == "nt":
+        program.with_suffix(".cmd").write_text(f"@{subprocess.list2cmdline(words)} %*\n")
+
+
+def _make_environment(root: Path, top: Path) -> dict[str, str]:
+    """Return the environment, with variables such as GITHUB_WORKSPACE leading into the copy."""
+    environment = {}
+    for name, value in os.environ.items():
+        if name in _GIT_PLACES:
+            continue
+        environment[name] = value
+        if os.path.isabs(value) and Path(value).is_relative_to(root):
+            in_copy = top / Path(value).relative_to(root)
+            if os.path.exists(in_copy):
+                environment[name] = str(in_copy)
+    return environment
+
+
+def _run_shell(
+    command: str, start: Path, environment: dict[str, str], seconds: float
+) -> int | None:
+    """Return the command's exit code, or None if it runs out of time. Nothing of it lives on."""
+    # Its output would mix with the report, but the user needs to see its errors.
+    process = subprocess.Popen(
+        command,
+        shell=True,
+        cwd=start,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    try:
+        return process.wait(seconds)
+    except subprocess.TimeoutExpired:
+        return None
+    finally:
+        if sys.platform != "win32":
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
+        process.wait()
