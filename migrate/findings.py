@@ -93,7 +93,9 @@ CODES: dict[str, Code] = {
     "retired-tool": Code("warning", "The file uses a tool or feature that Trailblaze retired"),
     "fallback-changed": Code("warning", "Devices without a file of their own run something else"),
     "kept-as-comment": Code("warning", "A value has no place in the result"),
-    "stale-reference": Code("warning", "Another file names something that moved"),
+    "stale-reference": Code(
+        "warning", "Another file names something that moved", also_warning=True
+    ),
     "twin-conflict": Code("warning", "Twins were left apart"),
     "ignored-file": Code("warning", "An ignore rule covers a file that a commit needs"),
     "possible-match": Code("warning", "Two steps may be one, and were left apart"),
@@ -106,6 +108,8 @@ CODES: dict[str, Code] = {
     # From `verify`.
     "test-vanished": Code("error", "A test is gone, and nothing took its place"),
     "not-checked-out": Code("warning", "A file outside the sparse checkout was passed over"),
+    "run-changed": Code("error", "A command starts other tests than it did"),
+    "run-unproven": Code("error", "Running a command did not prove it", also_warning=True),
     "comment-lost": Code("warning", "A comment did not survive the migration"),
     "value-lost": Code("warning", "A value did not survive the migration, even as a comment"),
     # From `check`.

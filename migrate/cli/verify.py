@@ -6,16 +6,31 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
 from migrate.cli import options
 from migrate.cli.batch import Batch
 from migrate.cli.output import choose_exit_code, report_and_exit
-from migrate.report.outcome import Contents, Outcome, UnitRow
+from migrate.report.outcome import Contents, Outcome, RunCounts, UnitRow
 from migrate.workspace.baseline import find_counterpart
-from migrate.workspace.discover import locate, remaining
+from migrate.workspace.discover import common_directory, locate, remaining
 from migrate.workspace.repositories import group_paths
+
+if TYPE_CHECKING:
+    from migrate.compare import Comparison
+    from migrate.script_runs.comparison import CommandComparer
+
+_RUN_SECONDS = 120
+
+
+class _VerifyRequest(NamedTuple):
+    """The options of `verify` that are no settings."""
+
+    against: str
+    commands: Sequence[str]
+    seconds: float
 
 
 @click.command()
@@ -25,6 +40,20 @@ from migrate.workspace.repositories import group_paths
     metavar="GIT_REF|DIR",
     required=True,
     help="The files before the migration: a git revision, or a copy of the directory.",
+)
+@click.option(
+    "--run",
+    "commands",
+    metavar="COMMAND",
+    multiple=True,
+    help="Run this in scratch copies of the old and the new files, with a stand-in for trailblaze, "
+    "and compare the tests that it starts. Repeatable.",
+)
+@click.option(
+    "--run-timeout",
+    metavar="SECONDS",
+    type=click.FloatRange(min=0, min_open=True),
+    help=f"Stop a command of --run after this long. Default: {_RUN_SECONDS}.",
 )
 @options.setting_flag(
     "keep_legacy", help="Only warn of old files that were kept beside the new one."
@@ -51,7 +80,14 @@ from migrate.workspace.repositories import group_paths
 @options.setting_flag("collapse", hidden=True)
 @options.setting_flags("jobs")
 @options.reporting
-def verify(paths: tuple[str, ...], against: str, verbose: bool, **flags: object) -> None:
+def verify(
+    paths: tuple[str, ...],
+    against: str,
+    commands: tuple[str, ...],
+    run_timeout: float | None,
+    verbose: bool,
+    **flags: object,
+) -> None:
     """Check that a migration, by anyone, is faithful.
 
     Compares the files below each PATH (default: .) with their state in --against, and says for
@@ -70,22 +106,29 @@ def verify(paths: tuple[str, ...], against: str, verbose: bool, **flags: object)
                 copy = find_counterpart(Path(against).resolve(), batch.directory)
                 own_against = str(batch.find_share(copy, own_paths))
             own_flags = batch.exclude_others(own_paths, flags)
-            return _verify_repository(own_paths, own_against, own_flags, old_files)
+            request = _VerifyRequest(own_against, commands, run_timeout or _RUN_SECONDS)
+            return _verify_repository(own_paths, request, own_flags, old_files)
 
         outcome = batch.run("verify", run_one)
         report_and_exit(outcome, batch.choose_format(flags), verbose=verbose)
 
 
 def _verify_repository(
-    paths: Sequence[str], against: str, flags: Mapping[str, object], old_files: ExitStack
+    paths: Sequence[str], request: _VerifyRequest, flags: Mapping[str, object], old_files: ExitStack
 ) -> Outcome:
     """Return what the comparison finds. The old files can be read until `old_files` is closed."""
     from migrate.compare import compare
 
     places = locate(paths, must_exist=False)
     settings = options.read_inspection_settings(list(map(str, remaining(places))), flags)
-    comparison = old_files.enter_context(compare(places, against, settings))
+    comparison = old_files.enter_context(compare(places, request.against, settings))
     files = comparison.files
+    findings = list(comparison.findings)
+    runs = []
+    for command in request.commands:
+        result = _make_comparer(comparison, places, request).compare(command)
+        findings += map(comparison.mark_accepted, result.findings)
+        runs.append(RunCounts(command, result.before, result.after))
     rows = [
         UnitRow(
             verdict.kind,
@@ -100,8 +143,9 @@ def _verify_repository(
     return Outcome(
         command="verify",
         root=files.root,
-        exit_code=choose_exit_code(comparison.findings, strict=settings.strict),
-        findings=comparison.findings,
+        exit_code=choose_exit_code(findings, strict=settings.strict),
+        findings=sorted(findings),
+        runs=runs,
         units=rows,
         keyed=[verdict.path for verdict in comparison.verdicts if verdict.lacks_script],
         files=comparison.count,
@@ -110,4 +154,22 @@ def _verify_repository(
         paths=paths,
         flags=options.list_typed_flags(),
         contents=Contents(files.read_old, files.read_new, files.options_for, settings.jobs),
+    )
+
+
+def _make_comparer(
+    comparison: Comparison, places: Sequence[Path], request: _VerifyRequest
+) -> CommandComparer:
+    from migrate.script_runs.comparison import CommandComparer
+
+    successors: dict[str, str] = {}
+    for verdict in comparison.verdicts:
+        successors.update(dict.fromkeys(verdict.sources, verdict.path))
+    return CommandComparer(
+        root=comparison.files.root,
+        verified=common_directory(remaining(places)),
+        against=request.against,
+        options_for=comparison.files.options_for,
+        successors=successors,
+        seconds=request.seconds,
     )

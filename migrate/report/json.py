@@ -56,6 +56,7 @@ def _encode_summary(outcome: Outcome) -> dict[str, object]:
         "keyed": len(outcome.keyed_files),
         "later": outcome.later,
         "backup": outcome.backup,
+        "runs": [counts._asdict() for counts in outcome.runs],
         "codes": dict(sorted(codes.items())),
     }
 

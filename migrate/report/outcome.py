@@ -38,6 +38,14 @@ class UnitRow:
     dead_calls: int = 0  # those that will not run, which `verify` only counts and `check` lists
 
 
+class RunCounts(NamedTuple):
+    """How many tests a command of `verify --run` starts in each mode, in the old and new tree."""
+
+    command: str
+    before: Mapping[str, int]
+    after: Mapping[str, int]
+
+
 class RepositoryRow(NamedTuple):
     """One of several repositories. The paths of its outcome start where those of the whole do."""
 
@@ -71,6 +79,7 @@ class Outcome:
     target: str | None = None
     pin: Pin | None = None  # the one that chose the target; None if that was named
     backup: str | None = None  # the zip file of originals; absolute, unless it is below `root`
+    runs: Sequence[RunCounts] = ()
     repositories: Sequence[RepositoryRow] = ()  # if the PATHs name more than one
     contents: Contents | None = None  # only Markdown and HTML read them, for their outlines
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from migrate.conversion import KINDS, kind_of
@@ -82,7 +82,7 @@ def word_summary(outcome: Outcome) -> list[str]:
     if outcome.command == "check":
         return [f"Checked {pluralize(outcome.files, 'file')}: {tally or 'no findings'}."]
     if outcome.command == "verify":
-        sentences = _word_verification(outcome)
+        sentences = _word_verification(outcome) + _word_runs(outcome)
     elif outcome.command == "merge":
         sentences = word_merge(outcome)
     else:
@@ -181,13 +181,31 @@ def _word_verification(outcome: Outcome) -> list[str]:
     if changed:
         return [f"Not faithful: {changed}."]
     errors = {found.code for found in outcome.findings if found.severity == "error"}
-    if faithful and errors == {"stale-reference"}:
+    if faithful and errors and errors <= {"stale-reference", "run-changed"}:
         return [f"Verified {faithful}, but not every script runs what it ran."]
     if errors:
         return ["The migration could not be verified."]
     if faithful:
         return [f"Every device runs what it ran: verified {faithful}."]
     return ["Nothing to verify."]
+
+
+def _word_runs(outcome: Outcome) -> list[str]:
+    """Return the counts of `verify --run`. Several commands are numbered in the order given."""
+    sentences = []
+    for number, counts in enumerate(outcome.runs, 1):
+        subject = "The command" if len(outcome.runs) == 1 else f"Command {number}"
+        before, after = _count_runs(counts.before), _count_runs(counts.after)
+        sentences.append(f"{subject} started {before} before, and {after} now.")
+    return sentences
+
+
+def _count_runs(by_mode: Mapping[str, int]) -> str:
+    """Return a phrase such as `3 runs (2 replayed, 1 skipped)`."""
+    if not by_mode:
+        return "no run"
+    modes = ", ".join(f"{count:,} {mode}" for mode, count in by_mode.items())
+    return f"{pluralize(sum(by_mode.values()), 'run')} ({modes})"
 
 
 def _word_units(outcome: Outcome) -> list[str]:

@@ -146,7 +146,16 @@ EFFECTS = {
     ),
 }
 # Those whose effect is no finding have a test of their own.
-OTHERS = {"--against", "--tracked-only", "--jobs", "--format", "--verbose", "--help"}
+OTHERS = {
+    "--run",
+    "--run-timeout",
+    "--against",
+    "--tracked-only",
+    "--jobs",
+    "--format",
+    "--verbose",
+    "--help",
+}
 
 
 def test_no_listed_option_lacks_a_test(run):

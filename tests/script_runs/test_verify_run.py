@@ -111,7 +111,9 @@ def test_a_pattern_that_selects_nothing_any_more(verify_run):
     script = "find t/renew -name '*.trail.yaml' -exec trailblaze run {} ';'"
     report = verify_run(script, script)
     assert said(report)[0].endswith("t/renew was replayed on android, and is not run.")
-    assert report["summary"]["runs"] == [{"command": "sh ci.sh", "before": {"replayed": 1}, "after": {}}]
+    assert report["summary"]["runs"] == [
+        {"command": "sh ci.sh", "before": {"replayed": 1}, "after": {}}
+    ]
 
 
 def test_a_copy_counts_as_its_original(verify_run):
@@ -170,7 +172,9 @@ def test_against_a_copy_of_one_directory(tree, run, tmp_path_factory):
     (root / "t/renew/trail.yaml").unlink()
     result = run("verify", "t", "--against", old, "--run", "sh ci.sh", "--run", "true")
     assert "t/renew was replayed on android, and is not run." in result.stdout
-    assert "Command 1 started 2 runs (2 replayed) before, and 1 run (1 replayed) now." in result.stdout
+    assert (
+        "Command 1 started 2 runs (2 replayed) before, and 1 run (1 replayed) now." in result.stdout
+    )
     assert "`true` never calls" in result.stdout
 
 
