@@ -137,7 +137,7 @@ def test_a_postcondition_names_a_waypoint(check):
     "flags", ["--classifier kiosk-a", "--parent kiosk=android", "--devices kiosk-a,android,ios"]
 )
 def test_a_declared_classifier_is_reachable(check, flags):
-    assert check({TRAIL: step("{kiosk: [], kiosk-a: []}")}, "trails", *flags.split()) == []
+    assert check({TRAIL: step("{kiosk: [], kiosk-a: []}")}, "trails/x", *flags.split()) == []
 
 
 def test_devices_is_the_complete_list(check):

@@ -299,7 +299,7 @@ def test_a_file_that_keeps_its_path_needs_nothing(tree, converts):
 
 def test_whatever_edges_become_is_filtered_like_them(tree, run):
     edges = {
-        "shop/trailmap.yaml": "id: shop\n",
+        "shop/trailmap.yaml": "id: shop\ntarget: {}\n",
         "shop/shortcuts/android/open.shortcut.yaml": shortcut("androidAccessibility"),
         "shop/shortcuts/ios/open.shortcut.yaml": shortcut("iosMaestro"),
     }
