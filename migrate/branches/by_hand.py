@@ -54,9 +54,8 @@ class WorkingFiles:
         paths = [path for path in branch if path in self.index and is_trailblaze_file(path)]
         mended = {}
         for path, entry in self.read_entries(paths).items():
-            is_a_sides = any(entry == side.get(path) for side in self._sides)
             was_unmerged = 0 not in self.index[path] or path in self._resolved
-            is_edited = was_unmerged and not is_a_sides
+            is_edited = was_unmerged and not self._is_committed(path, entry)
             if is_edited and self.is_legacy(path, entry) and not self._is_gits(path, entry):
                 mended[path] = entry
         return mended
@@ -81,16 +80,21 @@ class WorkingFiles:
         if stages.keys() == {1}:
             return True
         # The recursive strategy leaves the same note for a file that it has merged by itself.
-        is_a_sides = any(entry == side.get(path) for side in self._sides)
-        return _is_conflict(stages) and (is_a_sides or not self._is_gits(path, entry))
+        if not _is_conflict(stages):
+            return False
+        return self._is_committed(path, entry) or not self._is_gits(path, entry)
+
+    def _is_committed(self, path: str, entry: TreeEntry | None) -> bool:
+        """Return whether one of the sides has just this file there."""
+        return entry is not None and any(entry == side.get(path) for side in self._sides)
 
     def is_by_hand(self, path: str, entry: TreeEntry | None) -> bool:
         """Return whether a path, which now holds `entry`, is as the user has decided."""
         stages = self.index.get(path, {})
         if entry is None and os.path.isdir(self._scratch.root / path):
             return any((self._scratch.root / path).iterdir())
-        is_a_sides = entry is not None and any(entry == side.get(path) for side in self._sides)
-        if is_a_sides and self.is_legacy(path, entry):
+        is_committed = self._is_committed(path, entry)
+        if is_committed and self.is_legacy(path, entry):
             return False  # to keep a legacy file is to leave it for `convert`
         is_unmerged = bool(stages) and 0 not in stages
         if is_unmerged and entry is None:
@@ -108,7 +112,7 @@ class WorkingFiles:
             # Git leaves no markers in what it takes for binary, such as an encrypted file.
             alike = [replay for replay in self._replays if replay.unmerged.get(path) == stages]
             return all(self._scratch.list_files(tree).get(path) != entry for tree, _ in alike)
-        return not is_a_sides and not self._is_gits(path, entry)
+        return not is_committed and not self._is_gits(path, entry)
 
     def is_legacy(self, path: str, entry: TreeEntry | None) -> bool:
         if entry is None or not is_trailblaze_file(path):

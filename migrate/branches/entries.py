@@ -70,8 +70,9 @@ class EntryMerger:
             return self.settle(subject, "both sides changed it", branch, main)
         if both_changed or (branch.children and main.children):
             return self._merge_collections(blocks, subject)
-        value = main if main.data != data_of(base) or branch.data == main.data else branch
-        return self.merge_comments(blocks, value, subject)
+        if main.data == data_of(base) != branch.data:
+            return self.merge_comments(blocks, branch, subject)
+        return self.merge_comments(blocks, main, subject)
 
     def merge_comments(self, blocks: Blocks, value: Block, subject: Subject) -> Block:
         """Return `value` with the merge of the comments around the blocks."""
@@ -83,7 +84,7 @@ class EntryMerger:
         remarks = Versions(base.remark, branch.remark, main.remark)
         return replace(
             value,
-            gap=branch.gap if main.gap == base.gap else main.gap,
+            gap=pick_changed(base.gap, branch.gap, main.gap),
             above=self._merge_lines(Versions(base.above, branch.above, main.above), subject),
             remark=self._merge_comment(remarks, subject),
             below=self._merge_lines(Versions(base.below, branch.below, main.below), subject),
@@ -174,13 +175,22 @@ class EntryMerger:
         if texts.main == texts.base:
             return texts.branch
         base, branch, main = map(strip_label, texts)
+        if main == base and not branch:
+            return ""
         if branch in (base, main, ""):
-            return texts.main if main != base or branch else ""
+            return texts.main
         if main in (base, ""):
             return texts.branch
         if not base:
             return texts.main + texts.branch  # each side ended the line with a comment
         return self.settle(subject, "both sides changed a comment", texts.branch, texts.main)
+
+
+def pick_changed(base: Value, branch: Value, main: Value) -> Value:
+    """Return main's value if it has changed, and else the branch's."""
+    if main == base:
+        return branch
+    return main
 
 
 def data_of(block: Block | None) -> Any:

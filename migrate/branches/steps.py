@@ -21,6 +21,7 @@ from migrate.branches.entries import (
     get_children,
     has_new_comments,
     order_keys,
+    pick_changed,
     unfold_all,
 )
 from migrate.branches.slots import Additions, Versions, compare_words, line_up, pair
@@ -206,8 +207,7 @@ class TrailMerger:
             text = step and (step.get("verify") or step.get("step"))
             texts.append(text and text.rename("step"))
             kinds.append(text and text.key)
-        base_kind, branch_kind, main_kind = kinds
-        kind = (branch_kind if main_kind == base_kind else main_kind) or "step"
+        kind = pick_changed(*kinds) or "step"
         text = self._entries.merge(Versions(*texts), subject._replace(keys=(kind,)))
         return dict.fromkeys(_KINDS) | {kind: text and text.rename(kind)}
 
@@ -335,7 +335,7 @@ class TrailMerger:
             in_base, on_branch, on_main = (
                 entry is not None for entry in get_children(maps, device)
             )
-            has_key = on_branch if on_main == in_base else on_main
+            has_key = pick_changed(in_base, on_branch, on_main)
             inherited = self._lineage.resolve(chosen, device)
             if has_key or inherited is None or _read(inherited) != _read(value):
                 chosen[device] = value
@@ -347,7 +347,8 @@ class TrailMerger:
             return None
         frame = blocks.main or blocks.branch
         if frame is None or not frame.children:  # only a step's `recording` can be new to both
-            frame = make_block(f"{frame.key if frame else 'recording'}:")
+            key = frame.key if frame else "recording"
+            frame = make_block(f"{key}:")
         return self._entries.merge_comments(blocks, frame.with_children(children), subject)
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from migrate.branches.converting import ConvertedSides, plan_tree, stage_changes
+from migrate.branches.entries import pick_changed
 from migrate.branches.files import Labels, MergedFile, merge_file
 from migrate.branches.formats import is_legacy, is_trailblaze_file
 from migrate.branches.scratch import (
@@ -102,7 +103,7 @@ class TreeMerger:
     def _merge_file(self, paths: Versions[str]) -> None:
         base, branch, main = entries = self._get_entries(paths)
         assert branch is not None and main is not None
-        path = paths.main if paths.branch == paths.base else paths.branch
+        path = pick_changed(*paths)
         is_taken = any(
             path in files and path != own for files, own in zip(self._files, paths, strict=True)
         )
@@ -122,7 +123,8 @@ class TreeMerger:
         # The attributes of the side that has the path say how its blob is made.
         tree = self._sides.trees.main if path == paths.main else self._sides.trees.branch
         tree = self._scratch.write(tree, {path: NewFile(merged.text.encode())})
-        mode = branch.mode if main.mode == (base.mode if base else FILE_MODE) else main.mode
+        old_mode = base.mode if base else FILE_MODE
+        mode = pick_changed(old_mode, branch.mode, main.mode)
         for files, own in zip(self._settled, paths, strict=True):
             files.pop(own, None)
             files[path] = TreeEntry(mode, self._scratch.find_blob(tree, path))
@@ -139,8 +141,9 @@ class TreeMerger:
         for own, entry in zip(paths, entries, strict=True):
             content = self._scratch.read(own, entry) if entry else b""
             try:
+                document = read(path, content)  # which refuses a missing base, as it is empty
                 formats.append(is_legacy(own, content))
-                documents.append(read(path, content) if entry else None)
+                documents.append(document)
             except Refusal:
                 formats.append(True)
                 documents.append(None)
