@@ -217,7 +217,9 @@ def test_it_counts_what_the_newest_release_would_add(tree, run):
 def test_convert_counts_what_the_newest_release_would_add_in_its_result(tree, run):
     pinned = "- config: {driver: ANDROID_ONDEVICE_INSTRUMENTATION}\n- prompts: [{step: Go}]\n"
     tree({"t/android.trail.yaml": pinned, "t/android-phone.trail.yaml": pinned})
-    before = json.loads(run("convert", "--format=json", "--target=2026.07").stdout)["summary"]
+    before = json.loads(run("convert", "--format=json", "--target=2026.07", "--collapse").stdout)[
+        "summary"
+    ]
     after = json.loads(run("check", "--format=json", "--target=2026.10").stdout)["summary"]
     assert before["later"] == after["codes"]["will-not-run"] == 1
 
