@@ -25,7 +25,7 @@ from migrate.branches.slots import Versions
 from migrate.edge_scripts.generator import find_origin
 from migrate.findings import Finding, Refusal, finding
 from migrate.model.pack import GENERATED
-from migrate.source import read
+from migrate.source import Document, read
 
 
 @dataclass
@@ -136,7 +136,7 @@ class TreeMerger:
         self, path: str, paths: Versions[str], entries: Versions[TreeEntry | None]
     ) -> MergedFile | None:
         """Return the merged file, or None to leave it to git. Raises Refusal if neither can."""
-        documents = []
+        documents: list[Document | None] = []
         formats = []
         for own, entry in zip(paths, entries, strict=True):
             content = self._scratch.read(own, entry) if entry else b""

@@ -270,3 +270,18 @@ def test_a_failure_among_the_writes(team, monkeypatch, way_out):
 def test_every_format_names_the_conflict(team, format):
     team.start(lambda: team.edit(ANDROID, "x: 10,", "x: 15,"))
     assert "Find the book" in team.run("merge", "main", "--format", format, exit=1)
+
+
+def test_an_edge_in_conflict_gets_its_script_once_that_is_resolved(team):
+    shortcut = "shortcuts/shop_openCart.shortcut.yaml"
+
+    def on_main():
+        team.edit(f"{MAP}/{shortcut}", "x: 60", "x: 69")
+        team.run("convert")
+
+    team.start(lambda: team.edit(f"{PACK}/{shortcut}", "x: 60", "x: 65"), on_main, PACK_FILES)
+    team.run("merge", "main", exit=1)
+    assert team.unmerged() == [f"{MAP}/{shortcut}"]
+    team.git("checkout", "--ours", f"{MAP}/{shortcut}")
+    team.run("convert")
+    assert "65" in team.text(f"{MAP}/tools/generated/shop_openCart.ts")
