@@ -37,26 +37,32 @@ def codes(result):
     return json.loads(result.stdout)["summary"]["codes"].keys()
 
 
-def test_the_readme_shows_a_golden_case():
+def test_the_readme_shows_what_changes_in_a_golden_case():
     shown = [files_in(block) for block in blocks("README.md", "yaml")]
-    assert shown == [texts(PROJECT / "golden/readme" / side) for side in ("before", "after")]
+    before, after = (texts(PROJECT / "golden/readme" / side) for side in ("before", "after"))
+    gone = {path: before[path] for path in before.keys() - after.keys()}
+    new = {path: after[path] for path in after.keys() - before.keys()}
+    assert shown == [gone, new]
 
 
 @pytest.mark.parametrize("name", ["README.md", "docs/guide.md"])
 def test_the_commands_migrate_the_example(tree, run, name):
     root = shutil.copytree(PROJECT / "docs/example", tree({}), dirs_exist_ok=True)
-    for copy in root.rglob("*.ios.*.yaml"):  # left flat, two copies of an edge are a `duplicate-id`
-        copy.unlink()
     commit(root)
-    script = "".join(blocks(name, "sh"))
-    tree({"trail-migrate.toml": re.search(r"echo '(.*)' >> trail-migrate.toml", script)[1]})
+    migration = page(name).partition("## Branches that were open")[0]
+    script = "".join(re.findall("(?s)```sh\n(.*?)```", migration))
     for command in re.findall(r"(?m)^trail-migrate ([^>#\n]*)", script):
         result = run(*shlex.split(command))
         assert result.exit_code == 0, result.output
     assert [file.name for file in (root / "trails/buy-tea").iterdir()] == ["trail.yaml"]
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/commands.md", "docs/merge-rules.md"])
+def test_trailblaze_accepts_what_the_readme_shows(run, tree):
+    shutil.copytree(PROJECT / "golden/readme/after", tree({}), dirs_exist_ok=True)
+    assert not codes(run("check", "--format", "json"))
+
+
+@pytest.mark.parametrize("name", ["docs/commands.md", "docs/merge-rules.md"])
 def test_trailblaze_accepts_what_the_examples_say(tree, run, name):
     tree(files_in(blocks(name, "yaml")[-1]))
     result = run("check", "--target", "2026.07", "--format", "json")

@@ -1,0 +1,8 @@
+id: shop
+target:
+  display_name: Shop
+  platforms:
+    android: {}
+    ios: {}
+  tools:
+    - shop_cart

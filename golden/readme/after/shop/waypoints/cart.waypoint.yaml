@@ -1,0 +1,7 @@
+id: shop/cart
+android:
+  required:
+    - selector: {androidAccessibility: {textRegex: Cart}}
+ios:
+  required:
+    - selector: {iosMaestro: {textRegex: Cart}}

@@ -1,0 +1,6 @@
+id: shop
+target:
+  display_name: Shop
+  platforms:
+    android: {}
+    ios: {}
