@@ -15,7 +15,7 @@ from migrate.schema import load_failures, own_faults
 from migrate.source import Document, explicit_key, read_text
 
 
-def attempt(
+def convert_unit(
     kind: Kind,
     path: str,
     sources: Sequence[str],

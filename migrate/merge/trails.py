@@ -15,7 +15,7 @@ from migrate.merge import early
 from migrate.merge.already_merged import held_names
 from migrate.merge.bundle import Emitted, convert_named, merge_bundle
 from migrate.merge.existing import merge_into
-from migrate.merge.proving import attempt
+from migrate.merge.proving import convert_unit
 from migrate.merge.upgrading import (
     build_result,
     in_users_lines,
@@ -45,7 +45,7 @@ def convert_trails(
     conversions = []
     for path in groups.apart:
         convert = partial(_convert_apart, included[path])
-        conversions += attempt("trails", path, [path], options_for, convert)
+        conversions += convert_unit("trails", path, [path], options_for, convert)
 
     doubts: dict[str, tuple[Finding, ...]] = {}  # about the files that may be a device's or a test
     for path, doubt in groups.ambiguous.items():
@@ -65,7 +65,7 @@ def convert_trails(
             staying[posixpath.basename(path)] = read
     destination = posixpath.join(posixpath.dirname(sources[0]), UNIFIED_NAME)
     convert = partial(_convert_bundle, members, staying)
-    return conversions + attempt("trails", destination, sources, options_for, convert)
+    return conversions + convert_unit("trails", destination, sources, options_for, convert)
 
 
 def _convert_apart(read: Read, unit: Conversion, ledger: Ledger) -> Conversion:

@@ -24,7 +24,7 @@ from migrate.merge.flat.keying import (
     plan_keying,
     report_keying,
 )
-from migrate.merge.proving import attempt, prove, read_back
+from migrate.merge.proving import convert_unit, prove, read_back
 from migrate.merge.upgrading import build_result, in_users_lines, leave_alone
 from migrate.model.edge_header import hoist_tool_keys
 from migrate.model.keyed import read_keyed_file
@@ -45,7 +45,7 @@ def convert_waypoints(files: Mapping[str, Content], options_for: OptionsFor) -> 
 
     conversions = []
     for path in sorted(files):
-        conversions += attempt("waypoints", path, [path], options_for, convert)
+        conversions += convert_unit("waypoints", path, [path], options_for, convert)
     return conversions
 
 
@@ -89,7 +89,7 @@ class _EdgeConverter:
         conversions = []
         for path in sorted(self._files):
             kind = kind_of(path) or "shortcuts"
-            conversions += attempt(kind, path, [path], self._options_for, self._read_edge)
+            conversions += convert_unit(kind, path, [path], self._options_for, self._read_edge)
         conversions += self._warn_of_flat_copies()
         for copies in _group_copies(self._edges.values()):
             try:
@@ -172,7 +172,7 @@ class _EdgeConverter:
             deletes = tuple(source for source in sources if source != path)
             return self._write_and_prove(members, replace(unit, deletes=deletes), ledger)
 
-        return attempt(members[0].file.kind, path, sources, self._options_for, convert)
+        return convert_unit(members[0].file.kind, path, sources, self._options_for, convert)
 
     def _write_and_prove(
         self, members: Sequence[Keying], unit: Conversion, ledger: Ledger
