@@ -29,7 +29,7 @@ from migrate.proof import Circumstances
 from migrate.proof.reader import read_for_replay
 from migrate.source import Content, Document, Read, read_all, readable
 from migrate.upgrade.devices import pinned_drivers
-from migrate.upgrade.document import Upgraded, upgraded
+from migrate.upgrade.document import Upgraded, upgrade_file
 
 
 def convert_trails(
@@ -71,7 +71,7 @@ def convert_trails(
 def _convert_apart(read: Read, unit: Conversion, ledger: Ledger) -> Conversion:
     """Convert a trail that is of no bundle, such as one that is named for its test."""
     (document,) = readable([read])
-    return _convert_in_place(upgraded(document, ledger.options), unit, ledger)
+    return _convert_in_place(upgrade_file(document, ledger.options), unit, ledger)
 
 
 def _convert_in_place(file: Upgraded, unit: Conversion, ledger: Ledger) -> Conversion:
@@ -129,7 +129,9 @@ def _upgrade_members(documents: Sequence[Document], options: Options) -> list[Up
     may_inherit = False
     if Aspect.DRIVER in permitted(options.accept) and not options.release.device_mappings:
         may_inherit = any(any(pinned_drivers(document)) for document in documents)
-    return [upgraded(file, options, is_member=True, may_inherit=may_inherit) for file in documents]
+    return [
+        upgrade_file(file, options, is_member=True, may_inherit=may_inherit) for file in documents
+    ]
 
 
 def _merge_into_existing(

@@ -22,7 +22,7 @@ from migrate.proof.places import place_findings
 from migrate.schema.verdicts import unmet_needs
 from migrate.source import Document, Place, node_at
 from migrate.upgrade.devices import pinned_drivers
-from migrate.upgrade.document import Upgrade, Upgraded, report_upgrades, upgraded
+from migrate.upgrade.document import Upgrade, Upgraded, report_upgrades, upgrade_file
 from migrate.upgrade.problems import Problem, find_problems, find_spread_rejections, later_forms
 
 
@@ -63,7 +63,7 @@ def build_result(
         final = Upgraded(merged, merged)
     else:
         # Only now have the calls of a file for several platforms a key, and so a driver.
-        final = upgraded(merged, options)
+        final = upgrade_file(merged, options)
     result = final.document
     circumstances = replace(circumstances, reported=ledger.findings)
     # Whatever this run is told, an earlier one may have merged and upgraded one of the sources.

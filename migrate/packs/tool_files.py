@@ -8,7 +8,7 @@ from migrate.conversion import Conversion
 from migrate.findings import Finding, Refusal
 from migrate.proof import judge
 from migrate.source import read
-from migrate.upgrade.document import report_upgrades, upgraded
+from migrate.upgrade.document import report_upgrades, upgrade_file
 from migrate.upgrade.problems import dead_in_body
 from migrate.workspace.tree import Tree
 
@@ -18,7 +18,7 @@ def upgrade_tool_body(tree: Tree, path: str) -> list[Finding]:
     options = tree.selection.options_for(path)
     unit = Conversion("tools", path, (path,))
     try:
-        file = upgraded(read(path, tree.read(path) or b""), options)
+        file = upgrade_file(read(path, tree.read(path) or b""), options)
         if file.edits and (failures := judge([file.original], [file.document], options).failures):
             raise Refusal(*failures)
     except Refusal as refusal:

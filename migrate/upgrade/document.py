@@ -80,7 +80,7 @@ class Upgraded:
         return stretches
 
 
-def upgraded(
+def upgrade_file(
     document: Document, options: Options, *, is_member: bool = False, may_inherit: bool = False
 ) -> Upgraded:
     """Upgrade the file's calls as far as the target. The keywords are those of `FileDevices`."""

@@ -10,7 +10,7 @@ import yaml
 from migrate import convert_texts
 from migrate.conversion import Options
 from migrate.source import read_text
-from migrate.upgrade.document import upgraded
+from migrate.upgrade.document import upgrade_file
 
 FIRST = {"index": "0"}
 HEAD = "trail:\n- step: Go\n  recording:\n    {}:\n"
@@ -247,7 +247,7 @@ def test_each_line_is_traced_to_the_users_file():
     old = trail(EDITS["a selector beside a node selector"][0]) + textwrap.indent(
         textwrap.dedent(EDITS["items of a list"][0] + "- hideKeyboard: {}\n"), "    "
     )
-    file = upgraded(read_text("t/trail.yaml", old), Options())
+    file = upgrade_file(read_text("t/trail.yaml", old), Options())
     for number, line in enumerate(file.document.text.split("\n"), 1):
         if line.lstrip().startswith(("- tap", "- assert", "- hide", "- step")):
             assert old.split("\n")[file.original_line(number) - 1] == line

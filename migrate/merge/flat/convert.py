@@ -32,7 +32,7 @@ from migrate.proof import Circumstances, judge
 from migrate.proof.places import place_findings
 from migrate.schema import require_loading
 from migrate.source import Content, Document, read_all, readable
-from migrate.upgrade.document import Upgraded, upgraded
+from migrate.upgrade.document import Upgraded, upgrade_file
 
 _MAX_STEM = 200  # leaves room for the suffix, since a file name has at most 255 bytes
 
@@ -102,7 +102,7 @@ class _EdgeConverter:
     def _read_edge(self, unit: Conversion, ledger: Ledger) -> Conversion:
         """Read and upgrade one edge, and decide where its body goes. Raises Refusal."""
         options = ledger.options
-        file = upgraded(_read(unit.path, self._files[unit.path]), options)
+        file = upgrade_file(_read(unit.path, self._files[unit.path]), options)
         self._upgraded[unit.path] = file
         with in_users_lines([file], ledger):
             # A flat copy can join a keyed file only if their headers have the same form.
