@@ -27,7 +27,7 @@ from migrate.model.reader import read_trail
 from migrate.model.trail import is_legacy, is_settings
 from migrate.proof import Circumstances
 from migrate.proof.reader import read_for_replay
-from migrate.source import Content, Document, Read, read_all, readable
+from migrate.source import Content, Document, Read, read_all, require_documents
 from migrate.upgrade.devices import pinned_drivers
 from migrate.upgrade.document import Upgraded, upgrade_file
 
@@ -70,7 +70,7 @@ def convert_trails(
 
 def _convert_apart(read: Read, unit: Conversion, ledger: Ledger) -> Conversion:
     """Convert a trail that is of no bundle, such as one that is named for its test."""
-    (document,) = readable([read])
+    (document,) = require_documents([read])
     return _convert_in_place(upgrade_file(document, ledger.options), unit, ledger)
 
 
@@ -99,7 +99,9 @@ def _convert_bundle(
     members: Sequence[Read], staying: Mapping[str, Read], unit: Conversion, ledger: Ledger
 ) -> Conversion:
     """Merge a bundle into trail.yaml. `staying` are the directory's other files, by name."""
-    documents = sorted(readable(members), key=lambda file: (file.name in GENERIC_NAMES, file.name))
+    documents = sorted(
+        require_documents(members), key=lambda file: (file.name in GENERIC_NAMES, file.name)
+    )
     _check_neighbours(list(filter(is_legacy, documents)), staying, unit.path, ledger)
     to_delete = sorted(documents, key=_deletion_order)
     unit = replace(unit, deletes=tuple(file.path for file in to_delete if file.path != unit.path))

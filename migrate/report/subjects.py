@@ -14,7 +14,7 @@ from migrate.findings import Finding, Refusal
 from migrate.model.trail import is_legacy
 from migrate.report.listing import FindingGroup, ReportEntry
 from migrate.report.outcome import Outcome, UnitRow
-from migrate.source import Content, read_all, readable
+from migrate.source import Content, read_all, require_documents
 
 # A warning that nearly every trail has does not make one stand out.
 _ROUTINE_CODES = ("tools-block", "retired-tool", "kept-as-comment", "stale-reference")
@@ -120,10 +120,10 @@ def outline_files(
     if not subject.is_trail_with_result or not files.after:
         return None
     try:
-        (result,) = readable(read_all(files.after).values())
+        (result,) = require_documents(read_all(files.after).values())
         if is_legacy(result):
             return None
-        before = readable(read_all(files.before).values())
+        before = require_documents(read_all(files.before).values())
         return build_outline(before, result, options_for, subject.findings)
     except Refusal:
         return None

@@ -13,7 +13,15 @@ from migrate.source.data import (
     text_of,
     words,
 )
-from migrate.source.document import Content, Document, Read, read, read_all, read_text, readable
+from migrate.source.document import (
+    Content,
+    Document,
+    Read,
+    read,
+    read_all,
+    read_text,
+    require_documents,
+)
 from migrate.source.editor import Editor
 from migrate.source.flaws import Flaw
 from migrate.source.indentation import layout_of
@@ -68,7 +76,7 @@ __all__ = [
     "read",
     "read_all",
     "read_text",
-    "readable",
+    "require_documents",
     "scalar",
     "sequence",
     "shift_lines",

@@ -79,7 +79,7 @@ def read_all(files: Mapping[str, Content]) -> dict[str, Read]:
     return documents
 
 
-def readable(files: Iterable[Read]) -> list[Document]:
+def require_documents(files: Iterable[Read]) -> list[Document]:
     """Return the documents. Raises Refusal with the findings of each that could not be read."""
     documents = []
     findings: list[Finding] = []

@@ -31,7 +31,7 @@ from migrate.model.keyed import read_keyed_file
 from migrate.proof import Circumstances, judge
 from migrate.proof.places import place_findings
 from migrate.schema import require_loading
-from migrate.source import Content, Document, read_all, readable
+from migrate.source import Content, Document, read_all, require_documents
 from migrate.upgrade.document import Upgraded, upgrade_file
 
 _MAX_STEM = 200  # leaves room for the suffix, since a file name has at most 255 bytes
@@ -59,7 +59,7 @@ def convert_edges(files: Mapping[str, Content], options_for: OptionsFor) -> list
 
 def _read(path: str, content: Content) -> Document:
     """Parse one file. Raises Refusal if it cannot be read."""
-    return readable(read_all({path: content}).values())[0]
+    return require_documents(read_all({path: content}).values())[0]
 
 
 def _convert_waypoint(document: Document, unit: Conversion, ledger: Ledger) -> Conversion:
