@@ -25,7 +25,7 @@ from migrate.upgrade.document import Upgraded
 _UNITED = ("tags", "metadata", "source")  # the settings whose parts a merge collects from all files
 
 
-def held_names(
+def find_merged_names(
     files: Sequence[Upgraded], trail: Trail, names: Collection[str], ledger: Ledger
 ) -> list[str]:
     """Return the names of the `files` that need no merging. `names` are all of the directory's.

@@ -12,7 +12,7 @@ from migrate.findings import Aspect, Finding, Refusal, finding, permitted
 from migrate.ledger import Ledger
 from migrate.lineage import ALL, GENERIC_NAMES, UNIFIED_NAME, Lineage, stem_of
 from migrate.merge import early
-from migrate.merge.already_merged import held_names
+from migrate.merge.already_merged import find_merged_names
 from migrate.merge.bundle import Emitted, convert_named, merge_bundle
 from migrate.merge.existing import merge_into
 from migrate.merge.proving import convert_unit
@@ -149,7 +149,7 @@ def _merge_into_existing(
     update_ledger = Ledger(ledger.options)
     with in_users_lines([existing], update_ledger):
         updated = early.update(existing.document, update_ledger)
-    held = held_names(legacy, updated.trail, names, ledger)
+    held = find_merged_names(legacy, updated.trail, names, ledger)
     to_merge = [file.document for file in legacy if file.original.name not in held]
     if not to_merge:
         refuse_spread_rejections([existing, *legacy], existing.document, ledger.options)
