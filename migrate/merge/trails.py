@@ -18,9 +18,9 @@ from migrate.merge.existing import merge_into
 from migrate.merge.proving import convert_unit
 from migrate.merge.upgrading import (
     build_result,
-    in_users_lines,
     leave_alone,
     refuse_spread_rejections,
+    use_original_lines,
 )
 from migrate.model.bundle import sort_files
 from migrate.model.reader import read_trail
@@ -77,7 +77,7 @@ def _convert_apart(read: Read, unit: Conversion, ledger: Ledger) -> Conversion:
 def _convert_in_place(file: Upgraded, unit: Conversion, ledger: Ledger) -> Conversion:
     """Bring one file of any format up to date, under its own name."""
     document = file.document
-    with in_users_lines([file], ledger):
+    with use_original_lines([file], ledger):
         if is_legacy(document):
             emitted = convert_named(document, ledger)
         elif early.is_outdated(document, ledger):
@@ -112,7 +112,7 @@ def _convert_bundle(
         if not is_legacy(file.original):
             names = {document.name for document in documents}.union(staying)
             return _merge_into_existing(file, legacy, names, staying, unit, ledger)
-    with in_users_lines(files, ledger):
+    with use_original_lines(files, ledger):
         emitted = merge_bundle([file.document for file in files], staying, ledger)
     return _build_bundle(unit, emitted, files, staying, ledger)
 
@@ -147,7 +147,7 @@ def _merge_into_existing(
     """Merge legacy files into the unified one beside them. `names` are all of the directory's."""
     # The findings of the update wait here, since it may be done a second time.
     update_ledger = Ledger(ledger.options)
-    with in_users_lines([existing], update_ledger):
+    with use_original_lines([existing], update_ledger):
         updated = early.update(existing.document, update_ledger)
     held = find_merged_names(legacy, updated.trail, names, ledger)
     to_merge = [file.document for file in legacy if file.original.name not in held]
@@ -161,7 +161,7 @@ def _merge_into_existing(
         updated = early.update(existing.document, update_ledger)
     files = [existing, *legacy]
     _report_entry_settings(existing.original, legacy, names, ledger)
-    with in_users_lines(files, ledger):
+    with use_original_lines(files, ledger):
         emitted = merge_into(updated.trail, updated.declared, to_merge, staying, ledger, held)
     ledger.findings += update_ledger.findings
     return _build_bundle(unit, emitted, files, staying, ledger)

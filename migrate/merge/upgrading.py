@@ -35,7 +35,7 @@ class _CallOrigin(NamedTuple):
 
 
 @contextmanager
-def in_users_lines(files: Sequence[Upgraded], ledger: Ledger) -> Iterator[None]:
+def use_original_lines(files: Sequence[Upgraded], ledger: Ledger) -> Iterator[None]:
     """Give each finding that is made in the block its line in the user's file.
 
     The block reads the upgraded texts, whose lines may differ.

@@ -25,7 +25,7 @@ from migrate.merge.flat.keying import (
     report_keying,
 )
 from migrate.merge.proving import convert_unit, prove, read_back
-from migrate.merge.upgrading import build_result, in_users_lines, leave_alone
+from migrate.merge.upgrading import build_result, leave_alone, use_original_lines
 from migrate.model.edge_header import hoist_tool_keys
 from migrate.model.keyed import read_keyed_file
 from migrate.proof import Circumstances, judge
@@ -104,7 +104,7 @@ class _EdgeConverter:
         options = ledger.options
         file = upgrade_file(_read(unit.path, self._files[unit.path]), options)
         self._upgraded[unit.path] = file
-        with in_users_lines([file], ledger):
+        with use_original_lines([file], ledger):
             # A flat copy can join a keyed file only if their headers have the same form.
             edge = read_keyed_file(hoist_tool_keys(read_keyed_file(file.document)))
             if options.keys_flat_edges:
@@ -179,7 +179,7 @@ class _EdgeConverter:
     ) -> Conversion:
         files = [self._upgraded[member.path] for member in members]
         if any(member.new_keys for member in members):
-            with in_users_lines(files, ledger):
+            with use_original_lines(files, ledger):
                 text = _key_copies(members, ledger)
         elif files[0].edits:  # there is nothing to key, but calls were upgraded
             require_loading(files[0].original)
