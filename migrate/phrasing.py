@@ -9,7 +9,7 @@ _SHORTLIST_LENGTH = 30
 _MAX_EXCERPT_LENGTH = 60
 
 
-def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
+def find_closest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
     """Return the choice that is most like `word`, case aside, if any is at least `cutoff` alike."""
     from difflib import get_close_matches
 

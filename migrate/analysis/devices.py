@@ -8,7 +8,7 @@ from itertools import pairwise
 from migrate.analysis.bundle import Bundle
 from migrate.analysis.navigation import Navigation
 from migrate.lineage import ALL, PLATFORMS, USUAL_CLASSIFIERS, Lineage
-from migrate.phrasing import nearest
+from migrate.phrasing import find_closest
 
 # How like a known name a slip is, from 0 to 1.
 _SLIP_OF_SIBLING = 0.85  # `ios-ipda` is at least this like `ios-ipad`; `ios-watch` is not
@@ -23,7 +23,7 @@ def is_plausible(key: str, known: set[str], lineage: Lineage) -> bool:
     for name, parent in pairwise(lineage.chain(key)):
         if parent in known:
             siblings = [other for other in known if lineage.parent(other) == parent]
-            return nearest(name, siblings, _SLIP_OF_SIBLING) is None
+            return find_closest(name, siblings, _SLIP_OF_SIBLING) is None
     return False
 
 
@@ -60,11 +60,11 @@ def explain_unknown_device(
         return None
 
     if (_with_ancestors(listed, lineage) - known).intersection(chain):
-        guess = nearest(device, known, _SLIP_OF_LISTED)
+        guess = find_closest(device, known, _SLIP_OF_LISTED)
         if not guess:
             return None
     else:
-        guess = nearest(device, known | in_files)
+        guess = find_closest(device, known | in_files)
     hint = f" Did you mean {guess!r}?" if guess else ""
     return f"unknown device {device!r}.{hint} If it is real, declare it with --classifier {device}."
 

@@ -16,7 +16,7 @@ from migrate.findings import Finding, finding
 from migrate.lineage import ALL, PLATFORMS, UNIFIED_NAME, USUAL_CLASSIFIERS
 from migrate.model.platform import is_classifier
 from migrate.model.trail import Trail
-from migrate.phrasing import nearest
+from migrate.phrasing import find_closest
 from migrate.schema import ignored_keys, rejections, unsupported
 from migrate.source import Document, Node, text_of
 from migrate.upgrade.problems import find_problems, later_forms
@@ -161,7 +161,7 @@ def _check_keys_reachable(key_nodes: Iterable[Node], options: Options) -> Iterat
         # With --devices we know every device. Without it, a new member of a family may be real.
         if not options.devices and is_plausible(key, known, lineage):
             continue
-        guess = nearest(key, known, _GUESS_LIKENESS)
+        guess = find_closest(key, known, _GUESS_LIKENESS)
         hint = f"Did you mean '{guess}'?" if guess else "Correct it."
         message = f"No device reaches '{key}'. {hint} If you have one, name it in {flag}."
         yield node.finding("unreachable-key", message)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from migrate.analysis.navigation import Navigation
 from migrate.findings import Finding, finding
 from migrate.model.keyed import ASSERTIONS
-from migrate.phrasing import nearest
+from migrate.phrasing import find_closest
 from migrate.source import Document, Node
 
 _TEMPLATE = re.compile(r"\{\{.*\}\}|\$\{.*\}")  # its value is not known until the test runs
@@ -56,7 +56,7 @@ def report_unknown(
     if not unknown:
         return
     index = _TrigramIndex(known)
-    guesses = {id_: nearest(id_, index.find_similar(id_)) for id_ in unknown}
+    guesses = {id_: find_closest(id_, index.find_similar(id_)) for id_ in unknown}
     for id_, role, path, line, column in mentions:
         if id_ in unknown:
             guess = guesses[id_]

@@ -17,7 +17,7 @@ from migrate.analysis.view import build_view
 from migrate.cli import FAILED, options
 from migrate.cli.output import choose_exit_code, wants_color
 from migrate.findings import Finding
-from migrate.phrasing import nearest
+from migrate.phrasing import find_closest
 from migrate.pipeline.inspection import (
     navigation_of,
     scope_of,
@@ -262,7 +262,7 @@ def _require_known_device(
 def _require_waypoint(id_: str, within: Graph, device: str | None) -> None:
     if id_ in within.screens:
         return
-    guess = nearest(id_, within.screens)
+    guess = find_closest(id_, within.screens)
     hint = f"Did you mean {guess!r}?" if guess else "Leave out --around to list them."
     raise UsageError(f"{device or 'the graph'} has no waypoint {id_!r}. {hint}")
 

@@ -10,7 +10,7 @@ from migrate.conversion import kind_of
 from migrate.findings import Finding, finding
 from migrate.model.keyed import FLAT_KEYS, body_keys
 from migrate.model.trail import format_of
-from migrate.phrasing import nearest
+from migrate.phrasing import find_closest
 from migrate.schema.keyed import edge_shape, waypoint_shape
 from migrate.schema.shapes import Mismatch, Need, Shape, find_mismatches, nearest_key
 from migrate.schema.trails import EARLY_TRAIL, LEGACY_TRAIL, UNIFIED_TRAIL
@@ -67,7 +67,7 @@ def advise_on_key(key: str, shape: Shape) -> str:
         return "A call has one key: indent this to make it an argument, or start it with `-`."
     if key in shape.advice:
         return shape.advice[key]
-    guess = nearest(key, shape.fields, 0.75)
+    guess = find_closest(key, shape.fields, 0.75)
     if guess:
         return f"Did you mean `{guess}`?"
     return "Remove it, or make it a comment."

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from migrate.lineage import PLATFORMS
-from migrate.phrasing import nearest
+from migrate.phrasing import find_closest
 from migrate.settings.globs import EVERYWHERE, anchor_glob
 from migrate.settings.table import DECLARATIONS, Settings, read_settings
 
@@ -134,7 +134,7 @@ def _refuse_misspelt_platform(settings: Settings) -> None:
         family = settings.lineage.chain(name)[-1]
         if family in PLATFORMS or name in declared:
             continue
-        meant = nearest(family, PLATFORMS, cutoff=0.8)
+        meant = find_closest(family, PLATFORMS, cutoff=0.8)
         if meant:
             raise UsageError(
                 f"platform: unknown platform {family!r}. Did you mean {meant!r}? "

@@ -15,7 +15,7 @@ from migrate.conversion import KINDS
 from migrate.findings import ACCEPTABLE, CODES
 from migrate.lineage import Lineage
 from migrate.model.prompt import prompt_text
-from migrate.phrasing import nearest
+from migrate.phrasing import find_closest
 from migrate.settings.globs import EVERYWHERE
 
 
@@ -43,7 +43,7 @@ def read_choice(value: object, choices: Sequence[str], noun: str) -> str:
         raise ValueError(f"expected text in quotes ({', '.join(choices)}), not {value!r}")
     if value in choices:
         return value
-    meant = nearest(value, choices)
+    meant = find_closest(value, choices)
     if meant:
         raise ValueError(f"unknown {noun} {value!r}. Did you mean {meant!r}?")
     raise ValueError(f"unknown {noun} {value!r}. Choose from {', '.join(choices)}.")
