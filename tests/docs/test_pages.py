@@ -12,7 +12,7 @@ from migrate.cli import main
 from migrate.findings import CODES
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^ *(`{3,}).*\n((?s:.*?))^ *\1 *$", re.MULTILINE)
 SPAN = re.compile(r"(`+)((?s:.+?))\1")
 LINK = re.compile(r"\]\(([^)\s]+)[^)]*\)|^\[[^]]+\]: +(\S+)", re.MULTILINE)
