@@ -97,7 +97,7 @@ CODES: dict[str, Code] = {
         "warning", "Another file names something that moved", also_warning=True
     ),
     "twin-conflict": Code("warning", "Twins were left apart"),
-    "ignored-file": Code("warning", "An ignore rule covers a file that a commit needs"),
+    "ignored-file": Code("error", "An ignore rule covers a file that a commit needs", permits=()),
     "possible-match": Code("warning", "Two steps may be one, and were left apart"),
     "nested-repository": Code("warning", "Another repository was left alone"),
     "output-replaced": Code("warning", "--out replaces a different file"),
@@ -107,7 +107,9 @@ CODES: dict[str, Code] = {
     "merge-conflict": Code("error", "The two sides' edits could not be merged"),
     # From `verify`.
     "test-vanished": Code("error", "A test is gone, and nothing took its place"),
-    "not-checked-out": Code("warning", "A file outside the sparse checkout was passed over"),
+    "not-checked-out": Code(
+        "error", "A file outside the sparse checkout was passed over", permits=()
+    ),
     "run-changed": Code("error", "A command starts other tests than it did"),
     "run-unproven": Code("error", "Running a command did not prove it", also_warning=True),
     "comment-lost": Code("warning", "A comment did not survive the migration"),
@@ -147,7 +149,7 @@ class Location(NamedTuple):
 
 
 class Question(NamedTuple):
-    """What `review` asks about a finding: two steps' texts, unworded tools, or platforms."""
+    """What `review` asks about a finding: two steps' texts, tools, platforms or targets."""
 
     subjects: tuple[str, ...]
     details: tuple[str, ...] = ()  # for each subject, its device and calls, to be shown

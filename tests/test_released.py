@@ -130,7 +130,7 @@ def test_each_setting_is_still_read(key, copy, run):
 
 
 def test_each_code_keeps_its_severity():
-    expected = SURFACE["codes"] | {"config-filled": "error"}
+    expected = SURFACE["codes"] | {"config-filled": "error", "ignored-file": "error"}
     assert expected.items() <= {(code, it.severity) for code, it in CODES.items()}
 
 

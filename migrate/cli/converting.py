@@ -109,10 +109,12 @@ def migrate_trails(
     """
     from migrate.pipeline.one_directory import plan_directory
 
-    plan = plan_directory(Path(directory), output, accept)
+    settings = options.read_settings([directory], {"only": "trails", "accept": accept})
+    plan = plan_directory(Path(directory), output, settings)
     outcome = _build_outcome(
         plan, plan.apply(), "convert", "out", [directory], plan.root, strict=False
     )
+    outcome = replace(outcome, target=settings.target, pin=settings.pinning.source)
     has_dropped_content = any(
         found.code in _CODES_OF_DROPPED_CONTENT and not found.accepted for found in outcome.findings
     )
@@ -246,7 +248,6 @@ def _build_outcome(
 
     directory = path_from(patch_root, plan.root)
     rows = []
-    keyed = []
     for unit in plan.units:
         if not unit.changes and not unit.refused:
             continue
@@ -254,8 +255,7 @@ def _build_outcome(
         ok = not unit.refused and all(made)
         patch = partial(unit.patch, directory)
         rows.append(UnitRow(unit.kind, unit.path, unit.sources, ok, unit.devices, patch, any(made)))
-        if ok and any(found.code == "keyed-body" for found in unit.findings):
-            keyed.append(unit.path)
+    failed = {row.path for row in rows if not row.ok}
 
     return Outcome(
         command=command,
@@ -268,7 +268,7 @@ def _build_outcome(
         files=plan.files,
         paths=paths,
         in_git=work_tree(plan.root) is not None,
-        keyed=keyed,
+        keyed=[path for path in plan.scriptless_edges if path not in failed],
         stopped_by=plan.stopped_by,
         later=sum(unit.later for unit in plan.units),
         backup=_spell_backup(plan, applied),

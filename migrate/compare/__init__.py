@@ -64,9 +64,9 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
         for verdict in verdicts:
             for found in verdict.findings:
                 findings.add(mark_accepted(found, (verdict.path, *verdict.sources)))
-        findings.update(map(mark_accepted, baseline.findings))
+        findings.update(map(selection.options_for.overrule, baseline.findings))
         for path in trees.left_out_of_commits([verdict.path for verdict in verdicts]):
-            findings.add(mark_accepted(_ignored_file(path)))
+            findings.add(selection.options_for.overrule(_ignored_file(path)))
         if settings.pinning.errors and _has_unified_trail(verdicts, trees.reader):
             findings.update(report_pins(selection, settings))
         findings.update(_judge_definitions(baseline, trees))

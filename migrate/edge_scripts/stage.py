@@ -8,8 +8,8 @@ from __future__ import annotations
 import posixpath
 from typing import TYPE_CHECKING
 
-from migrate.conversion import KINDS, MANIFESTS
-from migrate.findings import Finding
+from migrate.conversion import KINDS, MANIFESTS, kind_of
+from migrate.findings import Finding, Refusal
 from migrate.model.pack import GENERATED, TOOL_SUFFIX
 from migrate.settings.table import Settings
 from migrate.workspace.discover import Selection
@@ -45,6 +45,28 @@ def script_findings(selection: Selection, settings: Settings) -> list[Finding]:
     from migrate.edge_scripts.staleness import report_scripts
 
     return list(report_scripts(survey))
+
+
+def list_scriptless_edges(tree: Tree) -> list[str]:
+    """Return the keyed edges outside any trailmap, whether this run keys them or an earlier did."""
+    selection = tree.selection
+    paths = {*selection.files["shortcuts"], *selection.files["trailheads"]}
+    paths.update(path for path in tree.changes if kind_of(path) in ("shortcuts", "trailheads"))
+    outside = [path for path in sorted(paths) if selection.options_for.trailmap(path) is None]
+    return [path for path in outside if _is_keyed(tree, path)]
+
+
+def _is_keyed(tree: Tree, path: str) -> bool:
+    from migrate.model.keyed import read_keyed_file
+    from migrate.source import read
+
+    content = tree.read(path)
+    if content is None:
+        return False
+    try:
+        return read_keyed_file(read(path, content)).is_keyed
+    except Refusal:
+        return False  # its unit has reported that
 
 
 def take_survey(tree: Tree, settings: Settings) -> ScriptSurvey | None:

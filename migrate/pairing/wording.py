@@ -124,6 +124,7 @@ def report_wording(row: Row, ledger: Ledger) -> None:
             continue
         if step.origin == "tools" and track.role == "device":
             _report_tools_block(row, step, ledger)
+            _report_joined_tools(row, step, ledger)
         if step.retries and step.budget != row.budget:
             cause = "Another file has this step with a different `maxRetries`"
             ledger.warn(step.retries, "kept-as-comment", f"{cause}, so this one is {ledger.fate}.")
@@ -154,6 +155,24 @@ def _report_reworded(row: Row, ledger: Ledger) -> None:
         if _letters_of(step.text) != _letters_of(row.text):
             message += f" {advice}"
         ledger.warn(step.wording, "reworded", message)
+
+
+def _report_joined_tools(row: Row, step: Step, ledger: Ledger) -> None:
+    """Warn of a `- tools:` item that was paired with another device's step, and took its text.
+
+    That is a guess, unless the user has said so. blaze.yaml words the steps of every device,
+    and there is only one trailhead to join.
+    """
+    author = row.worded_by
+    if author is None or author.role != "device" or row.is_head or not step.recording:
+        return
+    own_text = phrases.describe([step.recording], ledger.options)
+    is_settled = any({own_text, row.text} <= group for group in ledger.options.same)
+    if is_settled or _letters_of(own_text) == _letters_of(row.text):
+        return
+    old, new = quote_both(own_text, row.text)
+    message = f"These tools, {old}, became the step {new}. Check that they are one step."
+    ledger.warn(step.node, "reworded", message)
 
 
 def _letters_of(text: str) -> str:

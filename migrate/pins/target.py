@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from migrate.findings import Finding, finding
+from migrate.findings import Finding, Question, finding
 from migrate.pins.files import read_build_files
 from migrate.pins.spellings import find_pins
 from migrate.releases import NEWEST, RELEASES, TARGETS, Release, find_interim_release
@@ -17,6 +17,7 @@ from migrate.workspace.discover import Selection, common_directory, find_root
 from migrate.workspace.git import list_superprojects
 from migrate.workspace.paths import path_from, working_directory
 from migrate.workspace.repositories import find_project
+from migrate.workspace.tree import Tree
 
 
 def apply_pins(settings: Settings, places: Sequence[Path]) -> Settings:
@@ -54,12 +55,13 @@ def has_own_pins(directory: Path) -> bool:
 
 def report_pins(selection: Selection, settings: Settings) -> list[Finding]:
     """Return the findings about the pins. Each is an error, or a warning if it is accepted."""
-    findings = []
-    for found in settings.pinning.errors:
-        if found.code in selection.options_for(found.path).accept:
-            found = replace(found, severity="warning", accepted=True)
-        findings.append(found)
-    return findings
+    return [selection.options_for.overrule(error) for error in settings.pinning.errors]
+
+
+def stop_for_pins(tree: Tree, settings: Settings) -> None:
+    """Add the findings about the pins to a tree. One that is an error stops its run."""
+    for found in report_pins(tree.selection, settings):
+        tree.stop_unless_accepted(found)
 
 
 def _read_pins(settings: Settings, places: Sequence[Path]) -> list[Pin]:
@@ -118,4 +120,5 @@ def _report_conflict(older: Pin, newer: Pin) -> Finding:
         f"{installed}. They need different targets. Pin one version in both, or choose: "
         f"--target {_find_target(older).name} or --target {_find_target(newer).name}."
     )
-    return finding("pin-conflict", older.path, older.line, message)
+    question = Question((_find_target(older).name, _find_target(newer).name))
+    return replace(finding("pin-conflict", older.path, older.line, message), question=question)

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from migrate.lineage import TRAIL_SUFFIX, UNIFIED_NAME, stem_of
+from migrate.pins.target import stop_for_pins
 from migrate.pipeline.converter import Converter
 from migrate.settings.globs import anchor_glob
-from migrate.settings.load import UsageError, load_settings
+from migrate.settings.load import UsageError
+from migrate.settings.table import Settings
 from migrate.workspace.batches import FileGroup
 from migrate.workspace.discover import Selection, by_kind, discover
 from migrate.workspace.git_guard import hold_exposed_copies
@@ -21,7 +22,7 @@ from migrate.workspace.plan import Plan
 from migrate.workspace.tree import Tree
 
 
-def plan_directory(directory: Path, output: Path | None, accept: Sequence[str] = ()) -> Plan:
+def plan_directory(directory: Path, output: Path | None, settings: Settings) -> Plan:
     """Plan the merge of one directory's trail files.
 
     A `trail.yaml` that the inputs alone would not give is merged into, never overwritten.
@@ -37,15 +38,16 @@ def plan_directory(directory: Path, output: Path | None, accept: Sequence[str] =
         raise UsageError(f"the output {output} is one of the inputs; choose another with -o")
 
     # Merging afresh first gives a rerun the findings of the first run, and so the same exit code.
-    plan = _plan_merge(inputs, output, accept)
+    plan = _plan_merge(inputs, output, settings)
     if output == unified and any(change.action == "modify" for change in plan.changes):
-        return _plan_merge([*inputs, unified], output, accept)
+        return _plan_merge([*inputs, unified], output, settings)
     return plan
 
 
-def _plan_merge(inputs: list[Path], output: Path, accept: Sequence[str]) -> Plan:
-    selection = _select(inputs, accept)
+def _plan_merge(inputs: list[Path], output: Path, settings: Settings) -> Plan:
+    selection = _select(inputs, settings)
     tree = Tree(selection, in_place=False, may_replace=True)
+    stop_for_pins(tree, settings)
     converter = Converter("convert", selection.options_for, selection.base)
     group = FileGroup("trails", selection.files["trails"])
     for conversion, snapshots in converter.convert_group(group):
@@ -66,10 +68,9 @@ def _plan_merge(inputs: list[Path], output: Path, accept: Sequence[str]) -> Plan
     return Plan(tree)
 
 
-def _select(inputs: list[Path], accept: Sequence[str]) -> Selection:
+def _select(inputs: list[Path], saved: Settings) -> Selection:
     """Select the inputs, each as the file of the device that it is named for."""
     stems = [stem_of(file.name) for file in inputs if file.name.endswith(TRAIL_SUFFIX)]
-    saved = load_settings(inputs[0].parent, {"only": "trails", "accept": accept})
     # The saved globs still say which files of other directories name no known device.
     but_the_inputs = anchor_glob("!/*", inputs[0].parent)
     settings = replace(

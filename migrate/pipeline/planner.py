@@ -9,9 +9,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from migrate.edge_scripts.stage import remove_scripts, update_scripts
+from migrate.edge_scripts.stage import list_scriptless_edges, remove_scripts, update_scripts
 from migrate.packs.stage import move_packs, read_layout, upgrade_tool_files
-from migrate.pins.target import report_pins
+from migrate.pins.target import stop_for_pins
 from migrate.pipeline.converter import Command, Progress, convert_files
 from migrate.references.afterwards import report_split_files
 from migrate.references.stage import update_references
@@ -35,11 +35,7 @@ def make_plan(
 ) -> Plan:
     """Return what `convert` or `split` would do to the selected files, or write below `out`."""
     tree = Tree(selection, in_place=out is None)
-    for found in report_pins(selection, settings):
-        if found.severity == "error":
-            tree.stop(found)
-        else:
-            tree.findings.append(found)
+    stop_for_pins(tree, settings)
     convert_files(tree, command, settings.jobs, progress)
     hold_for_junit(tree)
     if command == "convert":
@@ -69,6 +65,7 @@ def _run_later_stages(tree: Tree, settings: Settings) -> None:
     hold_for_git(tree, settings)
     protect_links(tree)
     _add_twins_and_scripts(tree, settings, keeps_sources=keeps_sources)
+    tree.scriptless_edges = list_scriptless_edges(tree)
     if layout:
         move_packs(tree, layout, settings)
     repair_git_rules(tree, settings)

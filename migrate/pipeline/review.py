@@ -21,6 +21,8 @@ GroupKey = TypeVar("GroupKey")
 _ACCEPT_PROMPT = "Accept this, although a device will then run something else?"
 _ACCEPT_PROMPTS = {
     "config-filled": "Accept that these devices gain what their file lacks?",
+    "ignored-file": "Skip this and remove the rule, or accept that this file is passed over?",
+    "not-checked-out": "Skip this and check the files out, or accept that they may break?",
     "old-pin": "Skip this and move the pin, or accept it because no trail runs on this version?",
 }
 
@@ -73,8 +75,8 @@ class Review:
     def list_decisions(self, findings: Sequence[Finding]) -> list[Decision]:
         """Return the decisions in the order to ask them.
 
-        Errors come first, then the devices, possible matches and generated texts. Within each, the
-        decision that settles the most findings comes first.
+        The target comes first, then errors, the devices, possible matches and generated texts.
+        Within each, the decision that settles the most findings comes first.
         """
         by_code = defaultdict(list)
         for found in findings:
@@ -83,6 +85,7 @@ class Review:
             if is_open_error or is_open_question:
                 by_code[found.code].append(found)
 
+        targets = [_ask_for_target(found) for found in by_code["pin-conflict"]]
         errors = self._ask_about_names(by_code["ambiguous-name"])
         errors += self._ask_about_platforms(by_code["no-platform"])
         for code in ACCEPTABLE:
@@ -95,7 +98,7 @@ class Review:
         wordings = _ask_for_wordings(by_code["tools-block"])
 
         decisions = []
-        for section in (errors, devices, matches, wordings):
+        for section in (targets, errors, devices, matches, wordings):
             decisions += sorted(section, key=lambda decision: -len(decision.findings))
         return decisions
 
@@ -197,6 +200,22 @@ class Review:
     def _spell(self, path: str) -> str:
         """Return the glob by which the settings file names a path of the plan."""
         return spell_glob(self.root / path, self.settings_file)
+
+
+def _ask_for_target(conflict: Finding) -> Decision:
+    """Ask for which of two pinned releases to write the files."""
+    targets = _get_subjects(conflict)
+
+    def read_target(answer: str) -> list[SettingItem]:
+        if answer not in targets:
+            raise ValueError(f"expected {' or '.join(targets)}")
+        return [SettingItem("target", answer, is_whole=True)]
+
+    prompt = "Skip this and pin one version, or name the target?"
+    hint = " or ".join(targets)
+    return Decision(
+        "target", [conflict], prompt, read_text=read_target, text_hint=hint, settles_others=True
+    )
 
 
 def _ask_about_matches(findings: Iterable[Finding]) -> list[Decision]:

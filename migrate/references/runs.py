@@ -20,7 +20,7 @@ from migrate.references.command_line import (
     SAVING_OFF,
     platform_of_device,
 )
-from migrate.references.moves import Matcher, Moves, TrailFacts, is_generic
+from migrate.references.moves import Matcher, Moves, TrailFacts, is_fallback, is_generic
 from migrate.references.notes import Note, Obstacle, name_tests
 from migrate.references.patterns import Pattern
 from migrate.references.spelling import UNKNOWN, Spelling, TextEdit
@@ -72,29 +72,57 @@ class Runs:
         return self._judged[command]
 
     def review_directories(self) -> Iterator[Note]:
-        """Yield a break for each run of a directory that another device's `skip` would skip.
-
-        A directory needs no new path. But with no one device known, any skip skips the file.
-        """
+        """Yield a break for each run of a directory that would change, though its path stays."""
         for call in chain.from_iterable(self._by_command.values()):
-            has_several = call.line.all_devices or len(call.line.devices) > 1
-            if _devices(call) and not has_several:
-                continue
             for path in call.paths:
-                skipped = self._find_skipped(path, call.start, has_several)
-                if skipped and path.span:
-                    message = (
-                        f"With no one device named, another device's skip would now skip "
-                        f"{name_tests(skipped)}. Run each device by itself, with --device."
-                    )
-                    yield Note(path.span[0], message, "breaks")
+                if path.span:
+                    for message in self._describe_changes(call, self._list_below(path, call.start)):
+                        yield Note(path.span[0], message, "breaks")
 
-    def _find_skipped(self, directory: Operand, start: str, has_several: bool) -> set[str]:
-        skipped = set()
+    def _list_below(self, directory: Operand, start: str) -> list[str]:
+        """Return the files that move below an operand, if that is a directory."""
         if directory.select() or UNKNOWN in directory.text.rstrip("/").rpartition("/")[2]:
-            return set()
-        below = Pattern(Spelling.made(f"{directory.text}/**"), start=start)
-        for file in self._matcher.moving(below):
+            return []
+        return self._matcher.moving(Pattern(Spelling.made(f"{directory.text}/**"), start=start))
+
+    def _describe_changes(self, call: TrailblazeCall, files: Sequence[str]) -> Iterator[str]:
+        has_several = call.line.all_devices or len(call.line.devices) > 1
+        if has_several or not _devices(call):
+            skipped = self._find_skipped(files, has_several)
+            if skipped:
+                yield (
+                    f"With no one device named, another device's skip would now skip "
+                    f"{name_tests(skipped)}. Run each device by itself, with --device."
+                )
+        platforms = filter(None, map(platform_of_device, _devices(call)))
+        for platform in sorted(set(platforms)):
+            changed = self._find_changed_fallbacks(files, platform)
+            if changed:
+                yield (
+                    f"On {platform} this ran the blaze.yaml of {name_tests(changed)}, and the LLM "
+                    f"would now get other steps. List all your --devices, with those of {platform}."
+                )
+
+    def _find_changed_fallbacks(self, files: Sequence[str], platform: str) -> set[str]:
+        """Return the tests whose blaze.yaml a platform ran, where it now gets other prompts."""
+        changed = set()
+        for file in filter(is_fallback, files):
+            old = self._moves.read_old(file)
+            new = self._moves.read_new(self._moves.new[file])
+            if old is None or new is None or old.prompts == new.prompts:
+                continue
+            served = set(new.platforms)
+            for sibling in self._moves.test_files(file) - {file}:
+                facts = self._moves.read_old(sibling)
+                if facts:
+                    served |= facts.platforms
+            if platform not in served:
+                changed.add(self._moves.new[file])
+        return changed
+
+    def _find_skipped(self, files: Sequence[str], has_several: bool) -> set[str]:
+        skipped = set()
+        for file in files:
             # A job for one phone has that phone attached, so its device is known.
             has_no_device = has_several or posixpath.basename(file).startswith(("web", "desktop"))
             if has_no_device and len(self._moves.device_files(file)) > 1:
@@ -196,17 +224,17 @@ class Runs:
         for file in files:
             old, new = self._old(file), self._new(file)
             test = name_tests([self._moves.new[file]])
-            is_fallback = is_generic(file) and not old.has_recordings
+            ran_by_llm = is_generic(file) and not old.has_recordings
             if is_generic(file) and old.has_recordings and self._moves.test_files(file) != {file}:
                 raise Obstacle(f"A device's own recordings would take its place. {_BY_DEVICE}")
-            if (is_off or is_fallback) and old.prompts != new.prompts:
+            if (is_off or ran_by_llm) and old.prompts != new.prompts:
                 raise Obstacle(
                     f"The LLM runs this, and {test} would give it other prompts. "
                     f"If those will do, write trail.yaml and pass {RECORDINGS_OFF} {SAVING_OFF}."
                 )
-            if is_fallback and not old.skips and _is_skipped(new, call):
+            if ran_by_llm and not old.skips and _is_skipped(new, call):
                 raise Obstacle(f"A device's skip would now skip this run of {test} too.")
-            if is_fallback:
+            if ran_by_llm:
                 by_llm.append(file)
         if not by_llm or is_surely_off:
             return []

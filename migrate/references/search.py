@@ -27,6 +27,8 @@ SIGNS_OF_TRAILS = (b"yaml", b"y*ml", b"ya?ml", b"trail", b"android*", b"ios*", b
 SIGNS_OF_PACKS = (b"packs", b"../")
 SIGNS_OF_CALLS = (b"trailblaze", b"TRAILBLAZE")
 
+# A large repository hides many scripts, and most have nothing to do with its tests.
+_WORDS_OF_TRAILS = r"trail|blaze|packs/|pack\.yaml|\.(shortcut|waypoint)"
 _HEAD = 8000  # as in git, a NUL among this many bytes makes a file binary
 _PATH_IN_A_TRAIL = re.compile(r"[/\\][^/\n]{0,256}\.yaml")
 
@@ -106,7 +108,7 @@ def report_unread(path: str, error: OSError) -> Finding:
 
 
 def report_hidden_scripts(selection: Selection) -> list[Finding]:
-    """Return one warning for all the scripts that a sparse checkout keeps from the search."""
+    """Return one error for the scripts that a sparse checkout hides, and that may name a test."""
     try:
         tracked = git.index(selection.root) if git.is_repository(selection.root) else {}
     except git.GitError:
@@ -115,14 +117,26 @@ def report_hidden_scripts(selection: Selection) -> list[Finding]:
     for path, file in sorted(tracked.items()):
         if file.is_sparse and may_be_script(path) and not selection.options_for.excluded(path):
             hidden.append(path)
+    if hidden:
+        hidden = _pick_with_signs(selection.root, hidden)
     if not hidden:
         return []
     others = f" and {len(hidden) - 1:,} more" if len(hidden) > 1 else ""
     message = (
         f"The sparse checkout hides this script{others} from the search for the old files' names. "
-        "Run `git sparse-checkout disable`, then `trail-migrate verify`."
+        "Run `git sparse-checkout disable`, and then this command again."
     )
-    return [finding("not-checked-out", hidden[0], 1, message)]
+    return [selection.options_for.overrule(finding("not-checked-out", hidden[0], 1, message))]
+
+
+def _pick_with_signs(top: Path, paths: list[str]) -> list[str]:
+    """Return the files whose text in git's index speaks of trails, or all if git cannot say."""
+    command = ["grep", "--cached", "-l", "-z", "-i", "-E", _WORDS_OF_TRAILS]
+    try:
+        with_signs = set(git.query(top, command))
+    except git.GitError:
+        return paths
+    return [path for path in paths if path in with_signs]
 
 
 def mark_breaks(findings: Collection[Finding], selection: Selection) -> list[Finding]:

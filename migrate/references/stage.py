@@ -73,7 +73,7 @@ class _ReferenceStage:
             signs += search.SIGNS_OF_TRAILS
             paths = self._files.union(self._moves.values(), tree.changes).difference(self._moves)
             for found in search.report_hidden_scripts(tree.selection):
-                tree.report(found, "references")
+                tree.stop_unless_accepted(found)
         paths -= _list_files_with_io_errors(tree)
         for path in sorted(paths):
             if tree.selection.options_for.excluded(path):

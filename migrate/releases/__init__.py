@@ -16,6 +16,7 @@ class Release:
     name: str
     first_version: str  # the oldest version that runs its files, to be compared as text
     device_mappings: bool = False  # a `devices` entry may be a mapping, and so may lack a driver
+    loose_device_entries: bool = False  # the keys of such a mapping may contradict each other
     config_locale: bool = False  # `config.locale` does not reject a unified trail
     all_key: bool = False  # the classifier `all` ends every chain
     keeps_family_keys: bool = False  # a pass that replayed a family's key leaves the file alone
@@ -73,7 +74,12 @@ _JULY_31 = _follow(RELEASES[0], "2026.07.31")
 _AUGUST_11 = _follow(_JULY_31, "2026.08.11", all_key=True)
 _AUGUST_18 = _follow(_AUGUST_11, "2026.08.18", root_config_directory=True)
 _SEPTEMBER = _follow(
-    _AUGUST_18, "2026.09", exported_scripts=True, device_mappings=True, nested_metadata=True
+    _AUGUST_18,
+    "2026.09",
+    exported_scripts=True,
+    device_mappings=True,
+    loose_device_entries=True,
+    nested_metadata=True,
 )
 ALL_RELEASES = {
     release.name: release

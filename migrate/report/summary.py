@@ -48,7 +48,13 @@ _OTHER_WORK = {
     "references": ("fix", "the references in {}"),
 }
 _MAX_BREAKS_NAMED = 5  # the list below the verdict has every one
-_ERRORS_THAT_REVIEW_ASKS_ABOUT = {"no-platform", "ambiguous-name", "stale-reference", *ACCEPTABLE}
+_ERRORS_THAT_REVIEW_ASKS_ABOUT = {
+    "no-platform",
+    "ambiguous-name",
+    "stale-reference",
+    "pin-conflict",
+    *ACCEPTABLE,
+}
 
 
 def select_units(outcome: Outcome, *, ok: bool) -> list[UnitRow]:
@@ -286,14 +292,17 @@ def _choose_examples(places: list[Location]) -> list[Location]:
 
 def _word_keyed_bodies(outcome: Outcome, paths: set[str], code: Style) -> str:
     edges = _count_kinds(kind_of(path) or "shortcuts" for path in paths)
-    if outcome.command == "convert" and not outcome.is_written:
+    is_converting = outcome.command == "convert" and any(
+        path in paths for path, _ in outcome.changes
+    )
+    if is_converting and not outcome.is_written:
         state = "would be"
     elif len(paths) == 1:
         state = "is"
     else:
         state = "are"
     flag = code("--no-keyed-bodies")
-    if outcome.command == "convert" and not outcome.is_final:
+    if is_converting and not outcome.is_final:
         way_out = f"To keep bodies flat, pass {flag}."
     else:
         way_out = f"To keep bodies flat, restore the old files and convert with {flag}."

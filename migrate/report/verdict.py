@@ -11,8 +11,6 @@ from migrate.report.outcome import Outcome
 
 # Each of these findings is a call, a file or a platform that will not run.
 _DEAD_CODES = ("will-not-run", "old-layout", "device-undeclared")
-# These warnings say that a commit would lose a file, or that one was not judged.
-_UNSAFE_WARNINGS = ("ignored-file", "not-checked-out")
 
 
 class MergeVerdict(NamedTuple):
@@ -74,10 +72,6 @@ def _word_first_remedy(outcome: Outcome) -> str:
         errors.sort(key=lambda group: group.code not in stopping_codes)
         return _word_fix(errors, "error")
 
-    warnings = [group for group in groups if _count_open(group)]
-    unsafe = [group for group in warnings if group.code in _UNSAFE_WARNINGS]
-    if unsafe:
-        return _word_fix(unsafe, "warning")
     if outcome.mode == "check" and outcome.changes:
         command = "split" if outcome.command == "split" else "convert"
         return f"run trail-migrate {command}, which still has work to do"
@@ -85,6 +79,7 @@ def _word_first_remedy(outcome: Outcome) -> str:
         return f"run trail-migrate {outcome.command} again, since it did not finish"
     if not outcome.exit_code:
         return ""
+    warnings = [group for group in groups if _count_open(group)]
     if warnings:  # under `--strict`
         return _word_fix(warnings, "warning") + ", which this run does not allow"
     return "see why the command failed"

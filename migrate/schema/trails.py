@@ -179,6 +179,11 @@ _LOOSE_LABELS = Need(
 _LABELS = Need(lambda release: release.labels, "ignores this key", "Use `tags`", "ignored")
 
 
+def _need_loose_entries(what: str, way_out: str) -> Need:
+    """Return the need of a `devices` entry that October began to reject."""
+    return Need(lambda release: release.loose_device_entries, f"rejects {what}", way_out)
+
+
 def _check_one_text(step: dict[str, Any]) -> Iterator[Breach]:
     if ("step" in step) == ("verify" in step):
         yield Breach((), "A step needs exactly one of `step` and `verify`.")
@@ -243,14 +248,15 @@ def _check_devices(devices: dict[str, Any]) -> Iterator[Breach]:
 def _check_device(name: str, entry: dict[str, Any]) -> Iterator[Breach]:
     classifier = words(entry.get("classifier"))
     if classifier and classifier != name and not TEMPLATE.search(classifier):
-        yield Breach((name, "classifier"), f"`classifier` is not its key, `{name}`. Remove it.")
+        need = _need_loose_entries(f"a `classifier` that is not its key, `{name}`", "Remove it")
+        yield Breach((name, "classifier"), need)
 
     # A company's own classifier, such as `kiosk-a`, may well be an Android device.
     family = name.partition("-")[0].lower()
     is_off_android = family in PLATFORMS and family != "android"
     if is_off_android and _HOST_EXECUTION in sequence(entry.get("requires")):
-        cause = f"Only an Android device can require `{_HOST_EXECUTION}`. Remove it."
-        yield Breach((name, "requires"), cause)
+        need = _need_loose_entries(f"`{_HOST_EXECUTION}` off Android", "Remove it")
+        yield Breach((name, "requires"), need)
 
 
 def _check_set_up(name: str, set_up: dict[str, Any]) -> Iterator[Breach]:
@@ -259,25 +265,28 @@ def _check_set_up(name: str, set_up: dict[str, Any]) -> Iterator[Breach]:
         if set_up.get(key) is None:
             continue
         way_out = "Remove it" if key in ("locale", "requires") else "Move it to one of its devices"
-        yield Breach((name, key), f"A multi-device set-up takes no `{key}`. {way_out}.")
+        yield Breach((name, key), _need_loose_entries(f"`{key}` on a multi-device set-up", way_out))
     if not set_up["devices"]:
-        yield Breach((name, "devices"), "This set-up has no devices. Add them, or remove it.")
+        need = _need_loose_entries("a set-up with no devices", "Add them, or remove it")
+        yield Breach((name, "devices"), need)
     for member_name, member in set_up["devices"].items():
         for key in ("devices", "locale", "requires"):
             if mapping(member).get(key) is not None:
-                cause = f"A device of a multi-device set-up takes no `{key}`. Remove it."
-                yield Breach((name, "devices", member_name, key), cause)
+                need = _need_loose_entries(f"`{key}` on a device of a set-up", "Remove it")
+                yield Breach((name, "devices", member_name, key), need)
 
 
 def _check_requirements(entry: dict[str, Any]) -> Iterator[Breach]:
     if entry.get("requires") == []:
-        yield Breach(("requires",), "`requires` is empty. Remove it.")
+        yield Breach(("requires",), _need_loose_entries("an empty `requires`", "Remove it"))
     requirements = sequence(entry.get("requires"))
     for index, requirement in enumerate(requirements):
         if requirement in requirements[:index]:
-            yield Breach(("requires", index), "`requires` has this twice. Remove one.")
+            need = _need_loose_entries("a name that `requires` has twice", "Remove one")
+            yield Breach(("requires", index), need)
         elif isinstance(requirement, str) and "{{" in requirement:
-            yield Breach(("requires", index), "`requires` takes no template. Write the name.")
+            need = _need_loose_entries("a template in `requires`", "Write the name")
+            yield Breach(("requires", index), need)
 
 
 _REQUIREMENT = Shape(str, "a name", f"`{_HOST_EXECUTION}`, or remove it", test=str.strip)

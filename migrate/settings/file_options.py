@@ -88,6 +88,12 @@ class FileOptions:
                     return replace(found, accepted=True)
         return found
 
+    def overrule(self, error: Finding) -> Finding:
+        """Return an acceptable error as it is, or as a warning if `--accept` names it."""
+        if error.code in self._accepted_codes.match(error.path):
+            return replace(error, severity="warning", accepted=True)
+        return error
+
     def _find_trailmap(self, directory: str) -> str | None:
         if directory in self._trailmap_by_directory:
             return self._trailmap_by_directory[directory]

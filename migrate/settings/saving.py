@@ -21,6 +21,7 @@ class SettingItem(NamedTuple):
     setting: str
     value: str | tuple[str, ...]
     key: str | None = None
+    is_whole: bool = False  # the setting has just this one value, as `target` does
 
 
 def save_items(file: Path, items: Iterable[SettingItem]) -> None:
@@ -85,6 +86,9 @@ def _find_settings(document: Any, file: Path) -> Any:
 
 def _add_item(settings: Any, item: SettingItem, new_table: Any, new_list: Any) -> None:
     """Add the item to its setting. One that is missing starts as `new_table` or `new_list`."""
+    if item.is_whole:
+        settings[item.setting] = item.value
+        return
     if item.key is not None:
         if item.setting in settings:
             settings[item.setting][item.key] = item.value

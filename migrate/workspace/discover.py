@@ -293,7 +293,7 @@ def passed_over(
         is_wanted = out not in above and not above.isdisjoint(selection.walked)
         is_left_out = path not in selected and not selection.options_for.excluded(path)
         if is_wanted and is_left_out and os.path.lexists(place):
-            yield selection.options_for.marked(finding("ignored-file", path, 1, message))
+            yield selection.options_for.overrule(finding("ignored-file", path, 1, message))
 
 
 def _list_covered_tests(directories: Iterable[Path], kinds: Sequence[Kind]) -> Iterator[Path]:

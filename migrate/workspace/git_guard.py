@@ -16,12 +16,12 @@ from typing import NamedTuple
 from migrate.conversion import TRAILMAP, Conversion, kind_of
 from migrate.findings import Finding, finding
 from migrate.lineage import GENERIC_NAMES
-from migrate.model.pack import TRAILMAPS, Pack, apply_renames
+from migrate.model.pack import GENERATED, TRAILMAPS, Pack, apply_renames
 from migrate.settings.table import Settings
 from migrate.workspace import git
 from migrate.workspace.changes import PackMove, Unit
 from migrate.workspace.paths import path_from
-from migrate.workspace.rule_files import follow_files, follow_packs
+from migrate.workspace.rule_files import exempt_generated_tools, follow_files, follow_packs
 from migrate.workspace.treatment import GitView, Treatment
 from migrate.workspace.tree import Tree
 
@@ -263,11 +263,13 @@ class _RuleRepairer:
         for sources, result, _ in mistreated:
             moves += [(source, result) for source in _pick_deciding(sources)]
         paths = [old for old, _ in moves] + [pack.manifest for pack in self._packs]
+        final_results = [self._final_path(each.result) for each in mistreated]
         texts = {}
         for file in self._tree.git.list_rule_files(paths):
             old_text = self._read_editable(file)
             text = follow_files(file, old_text, moves, widely=widely)
             text = follow_packs(file, text, self._packs, widely=widely)
+            text = exempt_generated_tools(file, text, final_results)
             if text != old_text:
                 texts[file] = text
         return texts
@@ -284,6 +286,7 @@ class _RuleRepairer:
     def _disturbs_others(self, texts: Mapping[str, str], mistreated: Sequence[Succession]) -> bool:
         """Return whether the new lines change how git treats a file that stays where it is."""
         globs = {posixpath.basename(each.result) for each in mistreated if each.unit}
+        globs.add(f"{GENERATED}/**")
         if self._packs:
             globs.update((TRAILMAP, f"{TRAILMAPS}/**"))
         meant = {succession.result for succession in mistreated}  # one may exist already

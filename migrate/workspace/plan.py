@@ -22,6 +22,7 @@ class Plan:
         self.root: Path = tree.root
         self.files: int = len(tree.selection.paths)
         self.units: tuple[Unit, ...] = tuple(tree.difference())
+        self.scriptless_edges = tree.scriptless_edges
         self._tree = tree
 
     def __repr__(self) -> str:

@@ -16,7 +16,7 @@ from functools import cache
 
 from migrate.conversion import PACK, TRAILMAP
 from migrate.lineage import GENERIC_NAMES
-from migrate.model.pack import PACKS, TRAILMAPS, Pack
+from migrate.model.pack import GENERATED, PACKS, TRAILMAPS, Pack
 
 IGNORE_FILE = ".gitignore"
 ATTRIBUTES_FILE = ".gitattributes"
@@ -26,6 +26,7 @@ _BOM = "\ufeff"
 _IGNORE_LINE = re.compile(r"(?!#)(!?)(.*\S)(\s*)")
 _ATTRIBUTES_LINE = re.compile(r'(\s*"?)((?<=")[^"\\]+(?=")|[^\s"#]\S*)(.*)')
 _FILTER = re.compile(r"\s(?:filter=(\S+)|[-!]filter(?!\S))")
+_GENERATED_RULE = re.compile(r"(?:^|/)generated(/\*{0,2})?$")
 _WILDCARD = re.compile(r"[*?\[\\]")
 
 
@@ -99,6 +100,26 @@ def follow_files(file: str, text: str, moves: Sequence[tuple[str, str]], *, wide
                 yield directory + slash + posixpath.basename(new)
             else:
                 yield rule.spell(new)
+
+    return _add_lines(file, text, propose)
+
+
+def exempt_generated_tools(file: str, text: str, results: Sequence[str]) -> str:
+    """Return a rule file in which a rule for any `generated/` spares that of these scripts.
+
+    Such a rule is meant for build output, and the scripts have to be committed.
+    """
+    directories = [posixpath.dirname(path) for path in results]
+    ours = [each for each in dict.fromkeys(directories) if each.endswith(GENERATED)]
+
+    def propose(rule: PathRule) -> Iterable[str | None]:
+        found = _GENERATED_RULE.search(rule.pattern)
+        if found is None or rule.before or not file.endswith(IGNORE_FILE):
+            return
+        for directory in ours:
+            pattern = rule.spell(directory)
+            if pattern and rule.matches(f"{directory}/tool.ts"):
+                yield f"!{pattern}{found[1] or '/'}"
 
     return _add_lines(file, text, propose)
 

@@ -61,6 +61,7 @@ class Tree:
         self.indivisible = False  # units rely on each other, so all or none must be written
         self.stopping_errors: list[Finding] = []  # while there is one, nothing is written
         self.open_directories: set[str] = set()  # outside the PATHs, and yet open to new files
+        self.scriptless_edges: Sequence[str] = ()  # keyed, and outside any trailmap
         self.moves: Sequence[PackMove] = ()
         self.link_targets: Mapping[str, str] = {}  # for each link that the moves would break
         self._renames: dict[str, str] = {}
@@ -262,6 +263,13 @@ class Tree:
         """Report a fault of the whole repository. The plan is still shown, but never written."""
         self.findings.append(error)
         self.stopping_errors.append(error)
+
+    def stop_unless_accepted(self, found: Finding) -> None:
+        """Do as `stop` for an acceptable error, or only report it if it is accepted."""
+        if found.accepted:
+            self.findings.append(found)
+        else:
+            self.stop(found)
 
     def replace(self, old: Unit, new: Unit) -> None:
         self._insert(self._forget(old), new)

@@ -206,3 +206,10 @@ def test_the_summary_of_the_corpus_fits_a_screen(shared, run):
     result = run("convert", shared / "corpus/legacy", "--dry-run")
     assert result.stdout.splitlines()[1].startswith("Would convert")
     assert len(result.stdout.splitlines()) <= 36
+
+
+def test_a_second_run_still_counts_a_keyed_edge_with_no_script(tree, run):
+    tree(REPOSITORY)
+    for _ in range(2):
+        assert run("convert").stdout.startswith("Converted, with 1 thing that will not run.")
+    assert "1 shortcut is keyed outside any trailmap" in run("convert", "--dry-run").stdout

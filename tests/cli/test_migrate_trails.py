@@ -74,3 +74,20 @@ def test_misuse(tree, run, arguments):
     link("alias", "t/blaze.yaml")
     before = files(".")
     assert (run("migrate-trails", *arguments.split()).exit_code, files(".")) == (3, before)
+
+
+def test_the_pins_choose_the_target(tree, run):
+    ios = "- config: {driver: IOS_HOST}\n" + trail(1)
+    tree({"trails/t/ios.trail.yaml": ios, "setup.sh": "TRAILBLAZE_VERSION=2026.11.12\n"})
+    assert "Target 2026.10, from setup.sh:1" in run("migrate-trails", "trails/t").stdout
+    config = yaml.safe_load(Path("trails/t/trail.yaml").read_text())["config"]
+    assert config["devices"] == {"ios": {"driver": "IOS_HOST"}}
+
+
+def test_an_old_pin_stops_it(tree, run):
+    pin = {"setup.sh": "TRAILBLAZE_VERSION=2026.06.01\n"}
+    before = files(tree({"trails/t/ios.trail.yaml": trail(1)} | pin))
+    result = run("migrate-trails", "trails/t")
+    assert (result.exit_code, files(".")) == (1, before)
+    assert "old-pin" in result.stdout
+    assert run("migrate-trails", "trails/t", "--accept", "old-pin").exit_code == 0

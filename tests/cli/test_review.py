@@ -133,3 +133,11 @@ def test_the_devices_are_asked_for_where_only_blaze_yaml_served_a_platform(revie
 
 def test_a_clean_tree_has_no_question(review):
     assert review({"t/ios.trail.yaml": trail(1)}) == ("No open questions.\n", {})
+
+
+def test_the_target_is_asked_for_where_pins_conflict(review, run):
+    pins = {"a.sh": "TRAILBLAZE_VERSION=2026.08.11\n", "b.sh": "TRAILBLAZE_VERSION=2026.11.12\n"}
+    shown, saved = review(pins | {"t/ios.trail.yaml": trail(1)}, "y", "2026.07")
+    assert "expected 2026.07 or 2026.10" in shown
+    assert saved == {"target": "2026.07"}
+    assert run("convert").exit_code == 0

@@ -226,7 +226,7 @@ def test_a_new_file_that_git_ignores_is_named(tree, run):
     git("rm", "-r", "pay")
     tree({"pay/trail.yaml": MERGED})
     command = ("verify", root, "--against=HEAD", "--format=json")
-    assert outcome(run(*command)) == (0, "warning ignored-file pay/trail.yaml")
+    assert outcome(run(*command)) == (1, "error ignored-file pay/trail.yaml")
     git("add", "--force", "pay")
     assert outcome(run(*command)) == (0,)
 

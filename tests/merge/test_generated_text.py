@@ -123,3 +123,15 @@ def test_same_knows_an_item_by_its_text_or_by_that_of_the_earlier_version(name):
     for same, count in (([], 3), ([[name, "Log in"]], 2)):
         text = convert_texts(files, same=same).files["t/trail.yaml"]
         assert len(yaml.safe_load(text)["trail"]) == count
+
+
+def test_an_item_that_takes_another_devices_text_is_reported_as_a_join():
+    call = "launchApp: {appId: a.b}"
+    step = f"    - step: Open the shop\n      recording: {{tools: [{{{call}}}]}}\n"
+    files = {
+        "t/android.trail.yaml": item(call),
+        "t/ios.trail.yaml": "- prompts:\n    - step: Go\n" + step,
+    }
+    (found,) = convert_texts(files).findings
+    assert (found.code, found.path, found.line) == ("reworded", "t/android.trail.yaml", 3)
+    assert not convert_texts(files, same=[["Launch the app a.b", "Open the shop"]]).findings

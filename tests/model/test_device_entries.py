@@ -116,3 +116,10 @@ def test_the_calls_that_the_newest_release_would_not_run(calls, target, count):
     text = f"- prompts:\n    - step: Go\n      recording:\n        tools: [{calls}]\n"
     findings = convert_texts({"t/ios.trail.yaml": text}, target=target).findings
     assert [found.code for found in findings] == ["will-not-run"] * count
+
+
+@pytest.mark.parametrize(("version", "exit_code"), [("2026.09.25", 0), ("2026.10.13", 1)])
+def test_september_is_spared_what_october_rejects(tree, run, version, exit_code):
+    text = "config:\n  devices: {ios: {classifier: ios-ipad}}\ntrail:\n  - step: Go\n"
+    tree({"trails/t/trail.yaml": text, "setup.sh": f"TRAILBLAZE_VERSION={version}\n"})
+    assert run("check").exit_code == exit_code

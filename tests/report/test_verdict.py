@@ -93,7 +93,6 @@ READING = {"mode": "write", "changes": []}
             {**READING, "stopped_by": [STOP]},
             "Not safe: first fix 1 reference that breaks, then 1 more error.",
         ),
-        ([warning("not-checked-out")], READING, "Not safe: first fix 1 not-checked-out warning."),
         (
             [warning("reworded")],
             {"exit_code": 1},

@@ -115,7 +115,7 @@ def test_a_sparse_checkout_hides_no_loss_and_invents_none(tree, run):
     git("sparse-checkout", "set", "pay")
     run("convert")
     assert said(run, "verify", "--against", "HEAD") == []
-    assert said(run, "verify", "--against", "HEAD^") == [("not-checked-out", *TIP)]
+    assert said(run, "verify", "--against", "HEAD^", exit=1) == [("not-checked-out", *TIP)]
     assert said(run, "verify", "pay", "--against", "HEAD^") == []
     shutil.rmtree("pay/b")
     assert said(run, "verify", "--against", "HEAD", exit=1)[0][0] == "test-vanished"
@@ -125,9 +125,18 @@ def test_a_script_that_a_sparse_checkout_hides_is_named(tree, run):
     commit(tree(PAY | {"ci/run.sh": "run pay/ios.trail.yaml\n", "docs/a.md": ""}))
     git("sparse-checkout", "set", "pay")
     hidden = [("not-checked-out", "ci/run.sh")]
-    assert said(run, "convert") == said(run, "verify", "--against", "HEAD") == hidden
+    assert said(run, "convert", exit=1) == hidden
+    assert os.listdir("pay") == ["ios.trail.yaml"]
+    assert said(run, "convert", "--accept", "not-checked-out") == hidden
+    assert said(run, "verify", "--against", "HEAD", exit=1) == hidden
     git("sparse-checkout", "disable")
     assert "ci/run.sh:1" in run("verify", "--against", "HEAD").stdout
+
+
+def test_a_hidden_script_that_speaks_of_no_trail_stops_nothing(tree, run):
+    commit(tree(PAY | {"server/deploy.sh": "kubectl apply -f app.yaml\n"}))
+    git("sparse-checkout", "set", "pay")
+    assert said(run, "convert") == said(run, "verify", "--against", "HEAD") == []
 
 
 @pytest.fixture

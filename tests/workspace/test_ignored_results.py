@@ -103,7 +103,7 @@ def test_a_tracked_file_under_a_rule(tree, run, rule):
     commit(tree(PAY | {"other/README": ""}))
     tree({".gitignore": rule, "t/pay/web.trail.yaml": trail(2)})
     for command in ("convert", "split", "check"):
-        result = run(command, "--strict")
+        result = run(command)
         assert result.exit_code == 1
         assert "ignored-file (1)" in result.stdout
         assert "t/pay/ios.trail.yaml:1" in result.stdout

@@ -1,0 +1,32 @@
+"""A run of a directory shows that a platform ran blaze.yaml, which the trails alone cannot."""
+
+import pytest
+from legacy_tree import BLAZE, commit, files, trail
+
+PAY = {"trails/pay/blaze.yaml": BLAZE, "trails/pay/android.trail.yaml": trail(1, 2)}
+
+
+def job(device):
+    return {"ci.sh": f"trailblaze run trails --device {device}\n"}
+
+
+def test_other_prompts_stop_the_run_until_the_devices_are_listed(tree, run):
+    commit(tree(PAY | job("ios")))
+    before, result = files("."), run("convert")
+    assert (result.exit_code, files(".")) == (1, before)
+    assert "ci.sh:1: On ios this ran the blaze.yaml of" in result.stdout
+    assert run("convert", "--devices", "android,ios").exit_code == 0
+    assert run("verify", "--against", "HEAD", "--devices", "android,ios").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        job("android"),
+        job("ios") | {"trails/pay/android.trail.yaml": trail(1)},
+        job("ios") | {"trails/pay/ios-iphone.trail.yaml": trail(1)},
+    ],
+)
+def test_a_platform_that_runs_the_same_needs_nothing(tree, run, more):
+    commit(tree(PAY | more))
+    assert run("convert").exit_code == 0
