@@ -73,14 +73,7 @@ class Lineage:
 
         For `ios-iphone` it is `ios-iphone`, `ios`, `iphone`.
         """
-        if isinstance(device, str):
-            # What follows the platform is one segment, as in [android, revyl-cloud].
-            device = device.split("-", 1)
-        segments = _drop_blanks(device)
-        names = list(self.chain("-".join(segments)))
-        for segment in reversed(segments):
-            names += self.chain(segment)
-        return tuple(dict.fromkeys(names))
+        return self._list_keys_tried(device)[:-1]
 
     def winner(self, keys: Container[str], device: str | Sequence[str]) -> str | None:
         """Return the closest of `keys`: the first on the device's chain, which `all` ends."""
@@ -143,11 +136,20 @@ class Lineage:
         return None
 
     def _list_keys_tried(self, device: str | Sequence[str]) -> tuple[str, ...]:
+        """Return the device's chain, and then `all`."""
         if not isinstance(device, str):
-            return (*self.device_chain(device), ALL)
+            return (*self._join_chains(device), ALL)
         if device not in self._keys_tried:
-            self._keys_tried[device] = (*self.device_chain(device), ALL)
+            # What follows the platform is one segment, as in [android, revyl-cloud].
+            self._keys_tried[device] = (*self._join_chains(device.split("-", 1)), ALL)
         return self._keys_tried[device]
+
+    def _join_chains(self, reported: Sequence[str]) -> tuple[str, ...]:
+        segments = _drop_blanks(reported)
+        names = list(self.chain("-".join(segments)))
+        for segment in reversed(segments):
+            names += self.chain(segment)
+        return tuple(dict.fromkeys(names))
 
 
 @lru_cache(maxsize=256)  # every bundle asks about the same few devices

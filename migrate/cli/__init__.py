@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import importlib
 import os
 import signal
@@ -67,6 +69,7 @@ class CommandGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         collect_rarely()
+        atexit.register(gc.freeze)  # or Python would search all objects for garbage as it exits
         with _exit_on_failure(), _handle_sigterm():
             return super().invoke(ctx)
 

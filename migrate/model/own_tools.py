@@ -40,7 +40,7 @@ class OwnTools(Mapping[str, str]):
     """Each tool's description by its name; "" if it has none.
 
     `read_files` gives the content of the files that `may_define_tools`, by path. It is called at
-    the first question, and a file is parsed only if it mentions the tool in question.
+    the first question, and a file is parsed only if it may define the tool in question.
     """
 
     def __init__(self, read_files: Callable[[], Mapping[str, bytes]]) -> None:
@@ -70,9 +70,8 @@ class OwnTools(Mapping[str, str]):
 
     def is_class(self, tool: str) -> bool:
         """Return whether one of these tools is a Kotlin class, and not a script or a body."""
-        word = tool.encode(errors="replace")
-        for path, content in self._contents.items():
-            if word in content and _CLASS_KEY.search(content) and tool in self._tools_in(path):
+        for path in self._list_naming(tool):
+            if _CLASS_KEY.search(self._contents[path]) and tool in self._tools_in(path):
                 return path.endswith(".yaml")
         return False
 
@@ -82,14 +81,18 @@ class OwnTools(Mapping[str, str]):
 
     def _find_description(self, tool: str) -> str | None:
         """Return the first description that a file gives the tool; None if no file defines it."""
-        word = tool.encode(errors="replace")
         description = None
-        for path, content in self._contents.items():
-            if word in content and tool in self._tools_in(path):
+        for path in self._list_naming(tool):
+            if tool in self._tools_in(path):
                 description = self._tools_in(path)[tool]
                 if description:
                     break
         return description
+
+    def _list_naming(self, tool: str) -> list[str]:
+        """Return the files that name the tool, other than in a call such as `- tapOn: ...`."""
+        name = re.compile(re.escape(tool.encode(errors="replace")) + rb"(?![\w:])")
+        return [path for path, content in self._contents.items() if name.search(content)]
 
     def _tools_in(self, path: str) -> dict[str, str]:
         if path not in self._tools_by_file:

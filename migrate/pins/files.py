@@ -134,11 +134,9 @@ def read_build_files(
 
 def _list_files(top: Path, *, tracked_only: bool) -> Iterable[str]:
     if git.is_repository(top):
-        arguments = ["ls-files", "-z", "--cached"]
-        if not tracked_only:
-            arguments += ["--others", "--exclude-standard"]
-        with suppress(git.GitError):
-            return git.query(top, arguments)
+        listed = git.listed(top, tracked_only=tracked_only)
+        if listed is not None:
+            return listed
     return walk(top, [top])
 
 

@@ -17,6 +17,7 @@ _LABEL = re.compile(r"\[[^\]\n]*\][# \t]*")  # the `[ios] ` that a merge puts be
 _LABELLED_COMMENT = re.compile(r"^#+ ?\[[^][]+\](?= |$)")
 _WORD = re.compile(r"[^\W_]+|[^\s!-~]")  # also a sign that is no ASCII punctuation
 _INDEXED_WORDS = 3
+_FEW_WORDS = 2_000  # searching so many for each value costs less than indexing them
 
 _TRAIL_NAME = re.compile(
     r"(?<=[/\\\[])(?:[^\s/\\\[\]]+?\.trail|blaze|trailblaze|trail)\.yaml"
@@ -43,6 +44,8 @@ class CommentIndex:
         wanted = split_words(text)
         if not wanted:
             return True
+        if len(self._words) <= _FEW_WORDS:
+            return f" {' '.join(wanted)} " in self._spaced_words
         size = min(len(wanted), _INDEXED_WORDS)
         index = self._index(size)
         # Only the places of the rarest run of words are tried, so that repetitive text stays fast.
@@ -61,6 +64,10 @@ class CommentIndex:
         lines = [_text_of(comment) for comment in self._document.source.comments]
         bare_lines = map(_strip_label, lines)
         return (*split_words("\n".join(lines)), "", *split_words("\n".join(bare_lines)))
+
+    @cached_property
+    def _spaced_words(self) -> str:
+        return f" {' '.join(self._words)} "
 
     def _index(self, size: int) -> dict[tuple[str, ...], list[int]]:
         """Return where each run of `size` words starts."""

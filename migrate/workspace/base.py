@@ -18,7 +18,7 @@ from migrate.workspace.changes import BytesInMemory, Original
 from migrate.workspace.files import Snapshot, read_snapshot
 from migrate.workspace.ignore import find_ignored
 from migrate.workspace.paths import relative
-from migrate.workspace.scan import scan, walk
+from migrate.workspace.scan import list_links, walk
 
 Links = Mapping[str, Sequence[str]]  # for a path, the links that lead to it or through it
 
@@ -104,12 +104,10 @@ class DiskBase:
     def find_links(self, directories: Iterable[Path]) -> Links:
         links = defaultdict(list)
         inside = os.path.join(self.root, "")
-        for entry, _ in scan(directories):
-            if not entry.is_symlink():
-                continue
-            for hop in _follow_link(entry.path):
+        for link in list_links(self.root, directories):
+            for hop in _follow_link(str(self.root / link)):
                 if hop.startswith(inside):
-                    links[relative(hop, self.root)].append(relative(entry.path, self.root))
+                    links[relative(hop, self.root)].append(link)
         return dict(links)
 
 

@@ -10,6 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from migrate.workspace.memo import reusable
+
 
 class GitError(ChildProcessError):
     """Git is missing or has failed. The message is git's own."""
@@ -89,15 +91,24 @@ def head(top: Path) -> str | None:
         return None
 
 
-def listed(top: Path) -> list[str] | None:
+def listed(top: Path, *, tracked_only: bool = False) -> Sequence[str] | None:
     """Return the files that are tracked or not ignored, or None if git cannot say."""
     try:
-        return query(top, ["ls-files", "--cached", "--others", "--exclude-standard", "-z"])
+        if tracked_only:
+            return list_files(top, "--cached")
+        return list_files(top, "--cached", "--others", "--exclude-standard")
     except GitError:
         return None
 
 
-def index(top: Path, directory: str = "") -> dict[str, IndexEntry]:
+@reusable
+def list_files(top: Path, *options: str) -> Sequence[str]:
+    """Return what `git ls-files` prints with these options. Raises GitError."""
+    return query(top, ["ls-files", "-z", *options])
+
+
+@reusable
+def index(top: Path, directory: str = "") -> Mapping[str, IndexEntry]:
     """Return the tracked files below a directory, by their path from `top`. Raises GitError."""
     tracked = {}
     for line in query(top, ["ls-files", "-z", "-v", "--stage", *limit_to(directory)]):

@@ -21,6 +21,8 @@ from migrate.workspace import git
 from migrate.workspace.files import read_content
 from migrate.workspace.paths import relative, to_nfc
 
+_COVERED = ("--ignored", "--exclude-standard")  # with these, `ls-files` lists what a rule covers
+
 
 class IgnoreRule(NamedTuple):
     """A line of an ignore file, as git reports it."""
@@ -77,19 +79,18 @@ def make_filters(tops: Mapping[Path, Path | None]) -> dict[Path, IgnoreFilter]:
 
 def _list_covered(top: Path, directory: str) -> set[str]:
     """Return the files and directories there that a rule covers, in NFC. Raises GitError."""
-    command = ["ls-files", "-z", "--ignored", "--exclude-standard"]
-    found = git.query(top, [*command, "--others", "--directory", *git.limit_to(directory)])
-    found += git.query(top, [*command, "--cached", *git.limit_to(directory)])
-    paths = {path.rstrip("/") for path in found}
+    untracked = git.list_files(top, *_COVERED, "--others", "--directory", *git.limit_to(directory))
+    tracked = git.list_files(top, *_COVERED, "--cached", *git.limit_to(directory))
+    paths = {path.rstrip("/") for path in (*untracked, *tracked)}
     # Git also lists a directory that no rule covers, if all that it holds is ignored.
     parents = {posixpath.dirname(path) for path in paths}
     return {to_nfc(path) for path in paths - parents}
 
 
-def list_tracked_though_covered(top: Path) -> list[str]:
+def list_tracked_though_covered(top: Path) -> Sequence[str]:
     """Return the files that an ignore rule covers in vain, because git tracks them."""
     try:
-        return git.query(top, ["ls-files", "--cached", "--ignored", "--exclude-standard", "-z"])
+        return git.list_files(top, *_COVERED, "--cached")
     except git.GitError:
         return []
 

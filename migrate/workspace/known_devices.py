@@ -26,7 +26,7 @@ from migrate.workspace.files import is_sidecar, read_content
 from migrate.workspace.scan import walk
 from migrate.workspace.tool_files import find_workspace
 
-_PATTERNS = ("*.yaml", "*.gradle", "*.gradle.kts")
+_SUFFIXES = (".yaml", ".gradle", ".gradle.kts")
 _RECENT_COMMITS = 500  # a migration's commits are among these; all of history would take minutes
 _STATED_PLATFORM = re.compile(r"""platform["']?:[ \t]*["']?([\w.+-]+)""")
 # The `assets` folder of one of Android's own source sets. A web app has `src/app/assets`.
@@ -84,16 +84,20 @@ class DeviceSearch(KnownDevices):
     @cached_property
     def _by_platform(self) -> dict[str, set[str]]:
         """Each platform's classifiers that are in use, the bare platform among them."""
+        from migrate.model.bundle import Names
+
+        names = Names(self.options_for.ignoring_trailmaps)
         tests = list(filter(self._is_test, self._present))
         found = set()
         unnamed = []
         for path in tests:
-            if classifier := self._classifier_in_name(path):
+            classifier = names.classifier(path) if path.endswith(TRAIL_SUFFIX) else None
+            if classifier:
                 found.add(classifier)
             else:
                 unnamed.append(path)
         for path in filter(self._is_test, [*self._list_merged(tests), *self._former]):
-            if classifier := self._classifier_in_name(path):
+            if classifier := names.classifier(path):
                 found.add(classifier)
         for path in unnamed:
             found |= self._read_classifiers(path, found)
@@ -108,13 +112,6 @@ class DeviceSearch(KnownDevices):
     def _is_test(self, path: str) -> bool:
         name = posixpath.basename(path)
         return bool(kind_of(name)) and not is_sidecar(name) and not self.options_for.excluded(path)
-
-    def _classifier_in_name(self, path: str) -> str | None:
-        from migrate.model.bundle import Names
-
-        if not path.endswith(TRAIL_SUFFIX):
-            return None
-        return Names(self.options_for.ignoring_trailmaps).classifier(path)
 
     def _list_merged(self, tests: Sequence[str]) -> list[str]:
         """Return the deleted files in whose place there is a trail.yaml.
@@ -209,11 +206,9 @@ class WorkTreeFiles:
     def _list_below(self, top: Path) -> Iterable[str]:
         """List with git, which is faster than a walk, and knows what a sparse checkout hides."""
         if git.is_repository(top):
-            command = ["ls-files", "-z", "--cached"]
-            if not self.tracked_only:
-                command += ["--others", "--exclude-standard"]
-            with suppress(git.GitError):
-                return git.query(top, [*command, "--", *_PATTERNS])
+            listed = git.listed(top, tracked_only=self.tracked_only)
+            if listed is not None:
+                return [path for path in listed if path.endswith(_SUFFIXES)]
         return walk(top, [top])
 
     def _from_root(self, top: Path, paths: Iterable[str]) -> list[str]:

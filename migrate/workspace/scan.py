@@ -6,13 +6,22 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from migrate.workspace import git
 from migrate.workspace.files import is_sidecar, is_temporary
 from migrate.workspace.ignore import make_filters
+from migrate.workspace.memo import reusable
 from migrate.workspace.paths import relative
 
 OnUnreadable = Callable[[str, OSError], None]
+
+
+class _WalkedEntries(NamedTuple):
+    """What one walk found, by paths from its root."""
+
+    files: Sequence[str]
+    links: Sequence[str]
 
 
 class DirectoryWalker:
@@ -65,15 +74,30 @@ def scan(directories: Iterable[Path]) -> Iterator[tuple[os.DirEntry[str], bool]]
         yield from walker.walk(directory)
 
 
-def walk(root: Path, directories: Iterable[Path]) -> Iterator[str]:
-    """Yield the path from `root` of each regular file, or link to one, that is not ignored."""
+def walk(root: Path, directories: Iterable[Path]) -> Sequence[str]:
+    """Return the path from `root` of each regular file, or link to one, that is not ignored."""
+    return _list_entries(root, tuple(directories)).files
+
+
+def list_links(root: Path, directories: Iterable[Path]) -> Sequence[str]:
+    """Return the path from `root` of each symbolic link, also if it is ignored or dangles."""
+    return _list_entries(root, tuple(directories)).links
+
+
+@reusable
+def _list_entries(root: Path, directories: tuple[Path, ...]) -> _WalkedEntries:
+    files = []
+    links = []
     for entry, is_ignored in scan(directories):
+        if entry.is_symlink():
+            links.append(relative(entry.path, root))
         if is_ignored or is_temporary(entry.name):
             continue
         # `entry.is_file()` needs no system call, but raises on a link that loops.
         is_file = os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
         if is_file:
-            yield relative(entry.path, root)
+            files.append(relative(entry.path, root))
+    return _WalkedEntries(files, links)
 
 
 def fail_on_unreadable(directory: str, error: OSError) -> None:

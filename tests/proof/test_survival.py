@@ -1,6 +1,6 @@
 import pytest
 
-from migrate.proof.comments import lost_comments
+from migrate.proof.comments import CommentIndex, lost_comments
 from migrate.proof.survival import lost_values
 from migrate.source import read_text
 
@@ -43,3 +43,13 @@ def test_values_survive_as_values_keys_or_comments():
     result = '# title: "Tab\\there"\nhead: {signIn: {}}\nstep: Open the cart\n'
     assert lost(lost_values, result + "# priority: P1", source) == []
     assert lost(lost_values, result, source) == [("0.yaml", 1)]
+
+
+@pytest.mark.parametrize("filler", [0, 2_000])
+def test_a_value_is_found_by_whole_words_among_few_comments_and_many(filler):
+    text = "# [ios] Tap the 'Pay'\n# [ios] button\n" + "# more\n" * filler + "a: b\n"
+    comments = CommentIndex(read_text("trail.yaml", text))
+    assert "tap the Pay button" in comments
+    assert "ap the Pay" not in comments
+    assert "the Pay butto" not in comments
+    assert "Tap Pay" not in comments

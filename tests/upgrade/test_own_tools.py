@@ -8,6 +8,7 @@ from legacy_tree import commit
 from upgrade.samples import legacy, shortcut
 
 from migrate import convert_texts
+from migrate.model import own_tools
 from migrate.model.own_tools import OwnTools, may_define_tools
 
 CALL = "setClipboard: {text: a}"
@@ -122,3 +123,15 @@ def test_no_call_is_upgraded_while_a_trailmap_is_not_checked_out(with_submodule,
     assert [found[2:] for found in findings("convert")] == [("error", "empty-submodule")]
     accepted = findings("convert", "--accept", "empty-submodule")
     assert [code for *_, code in accepted] == ["retired-tool"]
+
+
+def test_a_file_that_only_calls_a_tool_is_not_parsed(monkeypatch):
+    parsed = []
+    monkeypatch.setattr(own_tools, "read_tools", lambda path, _: parsed.append(path) or {})
+    files = {
+        "calls.shortcut.yaml": shortcut(CALL).encode(),
+        "longer.tool.yaml": b"id: setClipboardTwice\n",
+        "defines.tool.yaml": b"{id: 'setClipboard', tools: []}",
+    }
+    OwnTools(lambda: files).get("setClipboard")
+    assert parsed == ["defines.tool.yaml"]
