@@ -60,10 +60,11 @@ _VERSION_FILE = re.compile(r"\.?trailblaze[-_.]version(\.txt)?", re.IGNORECASE)
 _REFERENCE = re.compile(r"[A-Za-z_][\w.-]*")
 # Many files have a variable of such a name, each for a version of something else.
 _COMMON_NAMES = ("version", "tag", "ref", "release", "v")
+# These parts of a reference only read a variable, as in `libs.versions.tb.get()`.
 _ACCESSORS = ("get", "getenv", "property", "findProperty", "gradleProperty", "env", "extra", "cat")
 # In these languages a variable is read by its bare name.
 _PROGRAM_SUFFIXES = (".gradle", ".kts", ".kt", ".groovy", ".nix", ".py", ".rb", "js", ".ts")
-_MAX_HOPS = 4
+_MAX_HOPS = 4  # from one variable to the next, which may lead in a circle
 
 
 class _Expression(NamedTuple):
@@ -81,10 +82,10 @@ def find_pins(files: Sequence[BuildFile]) -> list[Pin]:
         if b"trailblaze" in file.content.lower() or "trailblaze" in file.name.lower():
             mentioning.append(file)
     records = [file for file in mentioning if file.name.endswith(_RECORDS)]
-    written = [file for file in mentioning if not file.name.endswith(_RECORDS)]
+    authored = [file for file in mentioning if not file.name.endswith(_RECORDS)]
 
-    pins = set(_find_unversioned(written))
-    for file in written:
+    pins = set(_find_unversioned(authored))
+    for file in authored:
         if file.name.endswith(".toml"):
             pins.update(_read_catalog(file))
         for value in _find_values(file):
@@ -143,7 +144,7 @@ def _find_latest_record(files: Sequence[BuildFile]) -> list[Pin]:
                         pins += _read_versions(value)
             continue
         for match in _RECORDED.finditer(file.code):
-            group = match.lastgroup or 0
+            group = match.lastgroup or 0  # `value`, or `alone` in a file of one word
             pins += _read_versions(_Expression(file, match.start(group), match[group]))
     return sorted(pins, key=lambda pin: pin.version or "")[-1:]
 
@@ -200,8 +201,10 @@ def _find_definitions(name: str, use: _Expression, files: Sequence[BuildFile]) -
             earlier.append(value)
         elif value.start > use.start:
             later.append(value)
-    if earlier or later:
-        return earlier[-1:] or later[:1]
+    if earlier:
+        return [earlier[-1]]
+    if later:
+        return [later[0]]
     if name.lower() in _COMMON_NAMES:
         return []
 
@@ -221,24 +224,31 @@ def _find_assignments(file: BuildFile, name: str) -> Iterator[_Expression]:
     """Yield each value that the file gives to a variable whose name matches the pattern."""
     whole_name = rf"(?: (?<![\w$-]) | (?<=[ ]-[PD]) ) {name}"
     for value in _search(file, f"{whole_name} {_ASSIGNS} {_VALUE}"):
-        if value.text or not file.name.endswith((".yml", ".yaml")):
+        if not value.text and file.name.endswith((".yml", ".yaml")):
+            yield from _find_values_below(file, value.start)
+        else:
             yield value
-            continue
-        # A workflow's input has its value under `default`, and a matrix has a list.
-        line_start = file.code.rfind("\n", 0, value.start) + 1
-        key = file.code[line_start : value.start]
-        block = _read_block(file, value.start, len(key) - len(key.lstrip()) + 1)
-        items = list(re.finditer(r"^ *(?:default|value): *(.+)", block, re.MULTILINE))
-        if block.lstrip().startswith("- "):
-            items = list(re.finditer(r"^ *- (.+)", block, re.MULTILINE))
-        for item in items:
-            yield _Expression(file, value.start + item.start(1), item[1])
     yield from _search(file, rf"\$\{{ {name} :?- (?P<value>[^}}\n]+)")  # the shell's default
     yield from _search(file, rf"^[ \t]*ENV[ ]+ {name} [ ]+ {_VALUE}")  # Docker's older form
+    # An item of a container's `env` list.
     yield from _search(file, rf"""name:[ ]+["']? {name} ["']?\s+value:[ ]* {_VALUE}""")
     yield from _search(file, rf"< {name} > (?P<value>[^<]*)")  # a property of Maven
-    yield from _search(file, rf"{whole_name} [ ]by[ ]extra {_VALUE}")
+    yield from _search(file, rf"{whole_name} [ ]by[ ]extra {_VALUE}")  # Gradle's Kotlin
+    # Gradle's `extra.set("name", V)`, or a catalog's `version("name", V)`.
     yield from _search(file, rf"""\b(?:set|version)\(["'] {name} ["'],[ ]* {_VALUE}""")
+
+
+def _find_values_below(file: BuildFile, key_end: int) -> Iterator[_Expression]:
+    """Yield the values in the block of a YAML key: a matrix's items, or an input's `default`."""
+    line_start = file.code.rfind("\n", 0, key_end) + 1
+    key = file.code[line_start:key_end]
+    key_indent = len(key) - len(key.lstrip())
+    block = _read_block(file, key_end, key_indent + 1)
+    pattern = r"^ *(?:default|value): *(.+)"
+    if block.lstrip().startswith("- "):
+        pattern = r"^ *- (.+)"
+    for item in re.finditer(pattern, block, re.MULTILINE):
+        yield _Expression(file, key_end + item.start(1), item[1])
 
 
 def _search(file: BuildFile, pattern: str) -> Iterator[_Expression]:
@@ -269,17 +279,26 @@ def _read_catalog(file: BuildFile) -> Iterator[Pin]:
         for alias, entry in _as_table(catalog.get(section)).items():
             if not re.search(_GROUP, str(entry)):
                 continue
-            key, version = alias, entry
-            if isinstance(entry, dict):
-                version = entry.get("version")
-            reference = _as_table(version).get("ref")
-            if isinstance(reference, str):
-                key, version = reference, _as_table(catalog.get("versions")).get(reference)
-            if isinstance(version, dict):  # a rich version, which may also list rejected ones
-                version = version.get("prefer") or version.get("strictly") or version.get("require")
-            found = _VERSION.search(str(version))
+            key, version = _look_up_version(catalog, alias, entry)
+            found = _VERSION.search(version)
             if found:
                 yield Pin(file.path, _find_catalog_line(file, key, found[0]), found[0])
+
+
+def _look_up_version(catalog: dict[str, Any], alias: str, entry: object) -> tuple[str, str]:
+    """Return the key that has an entry's version, and the text that holds that version.
+
+    The key is the entry's own alias, or the one under `[versions]` that its `version.ref` names.
+    """
+    key, version = alias, entry
+    if isinstance(entry, dict):
+        version = entry.get("version")
+    reference = _as_table(version).get("ref")
+    if isinstance(reference, str):
+        key, version = reference, _as_table(catalog.get("versions")).get(reference)
+    if isinstance(version, dict):  # a rich version, which may also list rejected ones
+        version = version.get("prefer") or version.get("strictly") or version.get("require")
+    return key, str(version)
 
 
 def _find_catalog_line(file: BuildFile, key: str, version: str) -> int:

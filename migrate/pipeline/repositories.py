@@ -19,9 +19,11 @@ def divide_into_runs(paths: Iterable[PathLike]) -> list[Repository]:
     """
     repositories = group_paths(paths)
     runs = {repository.directory: repository for repository in repositories}
-    for inner in sorted(repositories, key=lambda each: each.directory, reverse=True):
-        outer = next((runs[above] for above in inner.directory.parents if above in runs), None)
-        if outer and _can_join(inner, outer):
+    # The innermost come first, so that each brings along those that have joined it.
+    for inner in sorted(repositories, key=lambda repository: repository.directory, reverse=True):
+        enclosing = [runs[parent] for parent in inner.directory.parents if parent in runs]
+        if enclosing and _can_join(inner, enclosing[0]):
+            outer = enclosing[0]
             places = outer.places + runs.pop(inner.directory).places
             runs[outer.directory] = replace(outer, places=places)
     return list(runs.values())

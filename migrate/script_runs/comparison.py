@@ -1,4 +1,4 @@
-"""Run a command before and after a migration, and report each test that it starts otherwise."""
+"""Run a command before and after a migration, and report each test that it runs differently."""
 
 from __future__ import annotations
 
@@ -99,7 +99,8 @@ class CommandComparer:
                 f"Under `{command}`, {test} was {_word_runs(old_runs[test])}, "
                 f"and is {_word_runs(new_runs[test])}."
             )
-            if any(" or " in run.where for run in gained):
+            may_take_several_platforms = any(" or " in run.where for run in gained)
+            if may_take_several_platforms:
                 message += " Name the device with --device."
             yield finding("run-changed", script, 1, message)
 
@@ -134,9 +135,10 @@ def _drop_equal_runs(
     gained = list(after)
     # A run on any device could take the partner of one on a certain device, so it goes last.
     for old in sorted(before, key=lambda run: run.where == ANY_DEVICE):
-        partner = next((new for new in gained if _is_same_run(old, new)), None)
-        if partner:
-            gained.remove(partner)
+        for new in gained:
+            if _is_same_run(old, new):
+                gained.remove(new)
+                break
         else:
             lost.append(old)
     return lost, gained

@@ -16,6 +16,7 @@ from typing import Literal, NamedTuple
 from migrate.conversion import Options, OptionsFor
 from migrate.findings import Refusal
 from migrate.lineage import ALL, GENERIC_NAMES, stem_of
+from migrate.model.pack import SETTINGS
 from migrate.proof import platform
 from migrate.proof.actions import Prompt
 from migrate.proof.reader import ReplayTrail, read_for_replay
@@ -94,15 +95,17 @@ class RunResolver:
                 continue
             file = self._read(location, call)
             name = Path(location).name
-            if file.trail is None or file.trail.is_legacy:
-                by_directory[Path(location).parent].append(file)
-            elif name not in GENERIC_NAMES:
-                tests.append([file])
-            elif name != "trailblaze.yaml" or file.trail.steps:  # else it is the settings file
-                by_directory[Path(location).parent].append(file)
+            if file.trail is not None and not file.trail.is_legacy:
+                if name == SETTINGS and not file.trail.steps:
+                    continue  # it holds the workspace's settings
+                if name not in GENERIC_NAMES:
+                    tests.append([file])
+                    continue
+            by_directory[Path(location).parent].append(file)
         return [*by_directory.values(), *tests]
 
     def _read(self, location: str, call: LoggedCall) -> _TrailFile:
+        """Return a logged file. A copy made by the script stands for its original."""
         text = call.texts[location]
         path = self._spell(location)
         if path not in self._execution.trails:
@@ -168,9 +171,10 @@ def _describe_run(
     platforms = _list_platforms(files)
     where = " or ".join(platforms) or ANY_DEVICE
     if device:
-        where = platform_of_device(device) or f"device {device}"
-        if platform_of_device(device):
-            platforms = [where]
+        where = f"device {device}"
+        if named_platform := platform_of_device(device):
+            where = named_platform
+            platforms = [named_platform]
 
     chosen = []
     modes: set[Mode] = set()
@@ -196,8 +200,9 @@ def _list_platforms(files: Iterable[_TrailFile]) -> list[str]:
         elif file.trail and file.trail.name not in GENERIC_NAMES:
             classifiers = platform.of_trail(file.trail, file.options)
         for classifier in classifiers:
-            platforms.add(platform.of_classifier(classifier, file.options) or "")
-    return sorted(platforms - {""})
+            if name := platform.of_classifier(classifier, file.options):
+                platforms.add(name)
+    return sorted(platforms)
 
 
 def _choose_files(files: Sequence[_TrailFile], name: str) -> list[_TrailFile]:
@@ -237,12 +242,14 @@ def _find_modes(
 
     classifiers = [flag.value for flag in line.find("--device-classifier") if flag.value]
     if not classifiers:
-        classifiers = [k for k in trail.keys if platform.of_classifier(k, file.options) == name]
+        for key in trail.keys:
+            if platform.of_classifier(key, file.options) == name:
+                classifiers.append(key)
     lineage = file.options.lineage
     modes: set[Mode] = set()
     for classifier in classifiers or [name]:
         actions = trail.trace(classifier, lineage).actions
-        has_only_prompts = bool(actions) and all(isinstance(each, Prompt) for each in actions)
+        has_only_prompts = bool(actions) and all(isinstance(action, Prompt) for action in actions)
         if lineage.resolve(trail.skips, classifier):
             modes.add("skipped")
         elif has_only_prompts or not line.uses_recordings:

@@ -56,6 +56,7 @@ def copy_old_tree(against: str, root: Path, verified: Path, copy: Path) -> None:
     # The user's copy may be of only a part of the tree. The rest is then as it is today.
     given = Path(against).resolve()
     old = find_counterpart(given, verified)
+    # Go up on both sides, until `old` is the whole of that copy.
     while old != given and verified != root:
         old, verified = old.parent, verified.parent
     part = copy / verified.relative_to(root)

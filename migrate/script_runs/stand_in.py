@@ -40,7 +40,8 @@ def read_log(log: Path) -> list[LoggedCall]:
 
 def main(log: str, arguments: Sequence[str]) -> int:
     """Log a call, and return the exit code of a Trailblaze whose tests all pass."""
-    call = LoggedCall(list(arguments), os.environ.get(DEVICE_VARIABLE, ""), [], [], [], {})
+    device = os.environ.get(DEVICE_VARIABLE, "")
+    call = LoggedCall(list(arguments), device, files=[], directories=[], missing=[], texts={})
     for argument in read_command_line(arguments).paths:
         given = Path(argument.text)
         if given.is_dir():

@@ -32,7 +32,7 @@ def back_up(tree: Tree) -> Path | None:
         return None
 
     # A name made from the content is the same in a rerun, and never that of another backup.
-    name = f"backup-{_digest(originals)}.zip"
+    name = f"backup-{_compute_digest(originals)}.zip"
     git_directory = _find_git_directory(tree.root)
     if git_directory:
         with suppress(OSError):
@@ -79,7 +79,7 @@ def _find_restorable(top: Path, paths: list[str]) -> list[str]:
     return [path for path in clean if "filter" not in attributes[path]]
 
 
-def _digest(originals: Mapping[str, Original]) -> str:
+def _compute_digest(originals: Mapping[str, Original]) -> str:
     digest = hashlib.sha256()
     for path, original in sorted(originals.items()):
         digest.update(ascii((path, original.link, original.digest)).encode())
@@ -132,6 +132,7 @@ def _write_zip(file: IO[bytes], originals: Mapping[str, Original], root: Path) -
         archive.comment = b"Files of " + os.fsencode(root)
         for path, original in sorted(originals.items()):
             entry = ZipInfo(_name_entry(root, path), now)
+            # The upper 16 bits of `external_attr` hold a Unix file's type and permissions.
             if original.link is None:
                 entry.external_attr = (stat.S_IFREG | original.mode) << 16
                 archive.writestr(entry, original.content.read())

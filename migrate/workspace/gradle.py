@@ -24,9 +24,11 @@ _TOKEN = re.compile(rf"{_STRING}|(?s:.)")
 _NOT_APPLIED = re.compile(r"\bapply\W*false\b")
 _FROM_ROOT = re.compile(r"\b(?:rootProject|rootDir|settingsDirectory)\b")
 _FROM_BUILD = re.compile(r"\bbuildDir(?:ectory)?\b")
+# The start of a path that `_FROM_ROOT` or `_FROM_BUILD` accounts for, as in "$rootDir/trails".
 _KNOWN_START = re.compile(r"\A\$\{?[\w.]*(?:[pP]rojectDir|rootDir|buildDir)[\w.()]*\}?/")
 _VARIABLE = re.compile(rf"({_STRING})|(?<![\w.])(\w+)")
 _ASSET_FOLDERS = r"\bassets\s*[.{]\s*(?:srcDirs?|setSrcDirs|directories)\b"
+# With one of these, a copy task may give the files other names or places.
 _RESHAPES_COPY = re.compile(r"\b(?:rename|eachFile|filesMatching)\b")
 
 
@@ -38,10 +40,10 @@ class TrailsFolder:
     script: str  # the build script that says so
     only_classes: frozenset[str] = frozenset()  # empty for all
     only_methods: frozenset[str] = frozenset()
-    has_known_layout: bool = True  # false if the build copies it to a depth that is not plain
+    has_known_layout: bool = True  # false if the build copies its files to places that are unknown
 
     def generates(self, class_name: str, method: str) -> bool:
-        """Return whether the `only...` names let a test through."""
+        """Return whether `onlyClassNames` and `onlyMethodNames` let a test through."""
         if self.only_classes and class_name not in self.only_classes:
             return False
         names = {re.split(r"[.#/]", name)[-1] for name in self.only_methods}
@@ -54,7 +56,7 @@ def find_trails_folders(files: Collection[str], read: Callable[[str], str]) -> l
     names = {PLUGIN_ID}  # by which a script can apply it
     for path in sorted(files):
         if path.endswith((".gradle", ".gradle.kts")):
-            scripts[path] = _STRING_OR_COMMENT.sub(lambda found: found[1] or " ", read(path))
+            scripts[path] = _strip_comments(read(path))
         elif path.endswith(".versions.toml"):
             names.update(_list_aliases(read(path)))
 
@@ -81,14 +83,18 @@ def find_asset_folders(files: Collection[str], read: Callable[[str], str]) -> li
     scripts = {path for path in files if path.endswith((".gradle", ".gradle.kts"))}
     folders: list[str] = []
     for path in sorted(scripts):
-        code = _STRING_OR_COMMENT.sub(lambda found: found[1] or " ", read(path))
+        code = _strip_comments(read(path))
         if "assets" in code:
             folders += _BuildScript(path, code, _find_root(path, scripts)).list_asset_folders()
     return folders
 
 
+def _strip_comments(script: str) -> str:
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or " ", script)
+
+
 def _list_aliases(catalog: str) -> Iterator[str]:
-    """Yield the accessors, such as `plugins.trailblaze.android`, that a catalog has for it."""
+    """Yield the accessors, such as `plugins.trailblaze.android`, of the plug-in in a catalog."""
     try:
         plugins = tomllib.loads(catalog).get("plugins")
     except tomllib.TOMLDecodeError:
@@ -134,6 +140,7 @@ class _BuildScript:
         self._module = posixpath.dirname(path)
 
     def list_folders(self) -> Iterator[TrailsFolder]:
+        """Yield the plug-in's own folder, and each folder that the build copies into it."""
         classes = self._read_names("onlyClassNames")
         methods = self._read_names("onlyMethodNames")
         folder: str | None = posixpath.join(self._module, _DEFAULT_FOLDER)
@@ -144,14 +151,14 @@ class _BuildScript:
 
         # The folder may be filled by a task that copies the trails there.
         targets = [self._resolve(value) for value in self._list_values(r"\binto\b")]
-        if folder is not None and not any(_overlap(folder, target) for target in targets):
+        if folder is not None and not any(_may_overlap(folder, target) for target in targets):
             return
-        is_plain = targets == [folder] and not _RESHAPES_COPY.search(self._code)
+        keeps_layout = targets == [folder] and not _RESHAPES_COPY.search(self._code)
         for value in self._list_values(r"\bfrom\b(?! *[:=])"):
             source = self._resolve(value)
             if source is not None:
-                yield TrailsFolder(source, self._path, classes, methods, is_plain)
-        if folder is None and not targets:
+                yield TrailsFolder(source, self._path, classes, methods, keeps_layout)
+        if folder is None and not targets:  # it may be anywhere in the module
             yield TrailsFolder(self._module, self._path, has_known_layout=False)
 
     def list_asset_folders(self) -> Iterator[str]:
@@ -195,10 +202,14 @@ class _BuildScript:
         return self._code[start:end]
 
     def _fill_variables(self, expression: str, depth: int = 3) -> str:
+        """Replace each variable with its declared value. `depth` ends a circle of them."""
+
         def fill(found: re.Match[str]) -> str:
-            declaration = rf"\b(?:val|var|def) +{found[2]}\b[^=\n]*(?==)"
-            declared = re.search(declaration, self._code) if found[2] else None
-            if declared is None or depth == 0:
+            name = found[2]  # None for a string
+            if name is None or depth == 0:
+                return found[0]
+            declared = re.search(rf"\b(?:val|var|def) +{name}\b[^=\n]*(?==)", self._code)
+            if declared is None:
                 return found[0]
             return self._fill_variables(self._read_expression(declared.end()), depth - 1)
 
@@ -216,7 +227,7 @@ class _BuildScript:
         return "" if path == "." else path
 
 
-def _overlap(folder: str, target: str | None) -> bool:
+def _may_overlap(folder: str, target: str | None) -> bool:
     """Return whether what is copied to `target`, which is None if unknown, may land in `folder`."""
     if target is None:
         return True

@@ -35,8 +35,8 @@ class JUnitTest(NamedTuple):
 
 def hold_for_junit(tree: Tree) -> None:
     """Hold each unit that would fail a Gradle build, or add or remove one of its tests."""
-    renaming = [unit for unit in tree.units if unit.kind == "trails" and unit.deletes]
-    if not renaming or not tree.in_place or not tree.base.is_on_disk:
+    units = [unit for unit in tree.units if unit.kind == "trails" and unit.deletes]
+    if not units or not tree.in_place or not tree.base.is_on_disk:
         return
     files = set(tree.base.list_files(tree.selection.search))
     if not any(path.endswith((".gradle", ".gradle.kts", ".kt", ".java")) for path in files):
@@ -45,7 +45,7 @@ def hold_for_junit(tree: Tree) -> None:
 
     folders = find_trails_folders(files, lambda path: _read_text(tree, path))
     class_files = _group_class_files(files)
-    for unit in renaming:
+    for unit in units:
         errors = list(_find_lost_methods(tree, unit, class_files))
         for folder in folders:
             errors += _check_folder(unit, folder, files)
@@ -72,7 +72,7 @@ def _read_text(tree: Tree, path: str) -> str:
 
 
 def _check_folder(unit: Unit, folder: TrailsFolder, files: set[str]) -> list[Finding]:
-    """Return an error if the plug-in would see a difference in one of its folders."""
+    """Return an error if the unit would change what the plug-in makes of this folder."""
     old = [change.path for change in unit.deletes]
     new = [change.path for change in unit.writes if change.action == "create"]
     if not old[0].startswith(posixpath.join(folder.path, "")):
@@ -91,6 +91,7 @@ def _check_folder(unit: Unit, folder: TrailsFolder, files: set[str]) -> list[Fin
 def _describe_harm(
     folder: TrailsFolder, old: Sequence[str], new: Sequence[str], files: set[str]
 ) -> str | None:
+    """Return what the plug-in would do differently with the `new` files, if anything."""
     if not folder.has_known_layout:
         return (
             "gets its trails in a way that cannot be read here, and fails unless each trail.yaml "
@@ -155,9 +156,9 @@ def _group_class_files(files: Iterable[str]) -> dict[str, list[str]]:
 def _find_lost_methods(
     tree: Tree, unit: Unit, class_files: Mapping[str, Sequence[str]]
 ) -> Iterator[Finding]:
-    """Yield an error for each `CLASS/METHOD.trail.yaml` that goes, if there is such a method.
+    """Yield an error for each deleted `CLASS/METHOD.trail.yaml` whose method exists.
 
-    The method `android` has the file `android.trail.yaml`, which looks like a device's.
+    A method that is named `android` runs `android.trail.yaml`, which looks like a device's file.
     """
     for change in unit.deletes:
         directory, name = posixpath.split(change.path)

@@ -78,6 +78,7 @@ def find_project(directory: Path) -> Path:
 
 
 def _find_outermost(directory: Path, walked: set[Path]) -> Path:
+    """Return the outermost PATH of the same work tree that holds a directory, or else itself."""
     for parent in reversed(directory.parents):
         if parent in walked and git.work_tree(parent) == git.work_tree(directory):
             return parent

@@ -20,9 +20,9 @@ def hold_upgrades_of_unseen_tools(tree: Tree) -> None:
     """
     upgrades = []
     for unit in tree.units:
-        found = next((found for found in unit.findings if found.code == "retired-tool"), None)
-        if found and unit.changes:
-            upgrades.append((unit, found))
+        retired = [found for found in unit.findings if found.code == "retired-tool"]
+        if retired and unit.changes:
+            upgrades.append((unit, retired[0]))
     if not upgrades or not tree.base.is_on_disk:
         return
     absent = []

@@ -52,7 +52,7 @@ class Treatment:
 
 
 class GitView:
-    """Answers for paths from `root`, each by its own repository. They need not exist."""
+    """Says how git treats paths below `root`, each in its own repository. They need not exist."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
@@ -60,7 +60,7 @@ class GitView:
         self._known: dict[str, Treatment] = {}
 
     def treat(self, paths: Collection[str]) -> Mapping[str, Treatment]:
-        """Return how git treats these paths now, and those that were asked about before."""
+        """Return how git treats these paths now. The result also has those of earlier calls."""
         unknown = [path for path in paths if path not in self._known]
         for prefix, names in git.group_by_repository(self._root, unknown).items():
             for name, treatment in self._open(prefix).treat(names).items():
@@ -163,6 +163,7 @@ class _WorkTree:
         return self._match_rules(paths, stand_in or self._top)
 
     def _ask_git(self, paths: Sequence[str], stand_in: Path | None) -> dict[str, Treatment]:
+        """Return the treatments as git gives them. Raises GitError."""
         top = stand_in or self._top
         options = self._options_for_stand_in if stand_in else []
         rules = ignore.find_rules(top, paths, options)
@@ -207,18 +208,30 @@ class _WorkTree:
     def _match_rules(self, paths: Sequence[str], top: Path) -> dict[str, Treatment]:
         """Return the treatments without git. Of the attributes, they have only the filter."""
         rule_files = _list_rule_files(top, paths)
-        covered = ignore.find_ignored_by_patterns(top, paths, [top]) if rule_files else set()
+        covered: Collection[str] = ()
+        if rule_files:
+            covered = ignore.find_ignored_by_patterns(top, paths, [top])
         attribute_files = [(file, top / file) for file in rule_files if ATTRIBUTES_FILE in file]
         attribute_files.append((ATTRIBUTES_FILE, self._top / ".git/info/attributes"))
         filters = {}
         for file, place in attribute_files:
             for rule in read_rules(file, os.fsdecode(_read(place))):
                 if rule.filter is not None:
-                    filters.update(dict.fromkeys(filter(rule.matches, paths), rule.filter))
+                    for path in filter(rule.matches, paths):
+                        filters[path] = rule.filter  # the last rule that matches wins
         treatments = {}
         for path in paths:
-            attributes = {"filter": filters[path]} if filters.get(path) else {}
-            treatments[path] = Treatment(path in covered, False, False, False, attributes, rule="")
+            attributes = {}
+            if filters.get(path):
+                attributes["filter"] = filters[path]
+            treatments[path] = Treatment(
+                is_covered=path in covered,
+                is_tracked=False,
+                is_overlooked=False,
+                is_outside_checkout=False,
+                attributes=attributes,
+                rule="",
+            )
         return treatments
 
 
