@@ -69,7 +69,7 @@ class DeviceStep(NamedTuple):
         """Whether it has no text, or is a trailhead whose later calls become a step without one."""
         return not self.text or (self.kind == "trailhead" and self.call_count > 1)
 
-    def action(self, index: int) -> Call | str | None:
+    def get_action(self, index: int) -> Call | str | None:
         """Return one of its calls; or the LLM's prompt; or None if the step does nothing."""
         if self.calls is None:
             return self.text
@@ -195,6 +195,7 @@ def _list_columns(
     present = [file.name for file in before]
     fallback = Lineage.file_run_by(present, OTHERS)
     source_of: dict[str, Document] = {}
+    # The devices' own files come first, since each device is shown with the first that serves it.
     for source in sorted(before, key=lambda file: file.name in GENERIC_NAMES):
         if source.name in GENERIC_NAMES and source.name != fallback:
             continue  # it was hidden, so no device ran it
@@ -202,11 +203,10 @@ def _list_columns(
             devices = sorted(read_trail(source).offering_keys)
         elif own := names.classifier(source.path):
             # With --devices, a family's file stands only for those of them that ran it.
-            devices = [
-                name
-                for name in options.devices
-                if Lineage.file_run_by(present, name) == source.name
-            ]
+            devices = []
+            for name in options.devices:
+                if Lineage.file_run_by(present, name) == source.name:
+                    devices.append(name)
             if not devices or own in options.devices:
                 devices = [own]
         else:
@@ -281,8 +281,8 @@ class _DeviceMigration:
             if went_to.get(link.old) != link.new:
                 cell.old.append(self.old[link.old])
             went_to[link.old] = link.new
-            was = self.old[link.old].action(link.old_call)
-            now = self.new[link.new].action(link.new_call)
+            was = self.old[link.old].get_action(link.old_call)
+            now = self.new[link.new].get_action(link.new_call)
             if was == now:
                 continue
             if isinstance(was, Call) and isinstance(now, Call) and self._is_upgrade(was, now):

@@ -176,7 +176,7 @@ class _KeyedPairing:
 
     def _added_beside(self, path: str) -> list[_Heir]:
         """Return the new files of the same trailmap that have the old file's id."""
-        home = self._trees.trailmaps.home
+        home = self._trees.trailmaps.find_home
         heirs = self._added_by_id.get(self._id_now(path), ())
         return [heir for heir in heirs if home(heir.path) == home(path)]
 

@@ -27,7 +27,7 @@ class TrailmapMoves:
             home, name = posixpath.split(path)
             if name not in MANIFESTS:
                 continue
-            new = _destination(path)
+            new = _find_destination(path)
             if name == TRAILMAP or new:
                 self._old_homes.add(home)
             if new and self._exists(new) and not self._exists(path):
@@ -43,20 +43,26 @@ class TrailmapMoves:
 
     def follow(self, path: str) -> str:
         """Return where an old file belongs now, if its pack has moved."""
-        home = self._old_home(path)
+        home = self._find_old_home(path)
         if home and home in self._new_homes:
             return self._new_homes[home] + path.removeprefix(home)
         return path
 
-    def home(self, path: str) -> str | None:
+    def find_home(self, path: str) -> str | None:
         """Return the directory of the trailmap that a path is in today."""
         manifest = self._find_manifest(path)
-        return manifest and posixpath.dirname(manifest)
+        if manifest is None:
+            return None
+        return posixpath.dirname(manifest)
 
     def check_location(self, sources: Sequence[str], path: str) -> list[Finding]:
-        """Return an error if a waypoint or edge was where Trailblaze looks, and `path` is not."""
+        """Return an error if Trailblaze found a waypoint or edge at `sources`, but not at `path`.
+
+        That happens if it left its folder, or if its new name is of another kind: a shortcut that
+        is now named as a trailhead is no longer among the shortcuts.
+        """
         left = [old for old in sources if self._has_left_its_folder(old, sources, path)]
-        kinds = {kind_of(posixpath.basename(each)) for each in (*sources, path)}
+        kinds = {kind_of(posixpath.basename(file)) for file in (*sources, path)}
         if not left and len(kinds) == 1:
             return []
         source = (left or sources)[0]
@@ -68,38 +74,48 @@ class TrailmapMoves:
         return [replace(finding("test-vanished", source, 1, message), result=Location(path, 1))]
 
     def _has_left_its_folder(self, old: str, sources: Sequence[str], path: str) -> bool:
-        home = self.home(path)
+        """Return whether `old` was in a folder that Trailblaze searches, and `path` is outside it.
+
+        There are three trailmaps to compare: the one that `path` is in, the one that `old` was in,
+        and the rightful one, which `old` would be in today if it had only moved with its pack.
+        """
+        home = self.find_home(path)
         if old == path and home:
             return False
-        old_home = self._old_home(old)
-        rightful_home = self.home(self.follow(old))
+        old_home = self._find_old_home(old)
+        rightful_home = self.find_home(self.follow(old))
         if old_home is None and rightful_home is None:
             # Without a trailmap, only a directory that all the old files shared shows anything.
-            shared = posixpath.commonpath([posixpath.dirname(each) for each in sources])
+            shared = posixpath.commonpath([posixpath.dirname(source) for source in sources])
             folders = set(shared.split("/")).intersection(SEARCHED_FOLDERS)
             return not folders.issubset(path.split("/"))
         if old_home is None:
-            old_folder = self._folder_below(rightful_home, old)
+            old_folder = self._find_folder_below(rightful_home, old)
         else:
-            old_folder = self._folder_below(self._absolute(old_home), old)
+            old_folder = self._find_folder_below(self._make_absolute(old_home), old)
         if old_folder not in SEARCHED_FOLDERS:
             return False
         if rightful_home not in (None, home):
-            return True
-        return self._folder_below(home, path) not in (old_folder, kind_of(posixpath.basename(old)))
+            return True  # it is in another trailmap, or in none
+        return self._find_folder_below(home, path) not in (
+            old_folder,
+            kind_of(posixpath.basename(old)),
+        )
 
-    def _old_home(self, path: str) -> str | None:
+    def _find_old_home(self, path: str) -> str | None:
         while path.strip("/"):
             path = posixpath.dirname(path)
             if path in self._old_homes:
                 return path
         return None
 
-    def _folder_below(self, home: str | None, path: str) -> str | None:
+    def _find_folder_below(self, home: str | None, path: str) -> str | None:
         """Return the first directory on the way from a trailmap's absolute path to a file."""
-        return home and posixpath.relpath(self._absolute(path), home).partition("/")[0]
+        if not home:
+            return None
+        return posixpath.relpath(self._make_absolute(path), home).partition("/")[0]
 
-    def _absolute(self, path: str) -> str:
+    def _make_absolute(self, path: str) -> str:
         return (self._root / path).as_posix()
 
     def _exists(self, path: str) -> bool:
@@ -107,22 +123,23 @@ class TrailmapMoves:
 
 
 def follow_packs(content: bytes, directories: Iterable[str]) -> bytes:
-    """Return a file with the new path for each that leads to one of these moved packs.
+    """Return a file's content with each path into these packs changed to the trailmap's.
 
-    Old and new files are both read so, since a call with the pack's new path is the same call.
-    A path may leave out the start of the pack's, but `assets/packs/ID` leads somewhere else.
+    `verify` does this to both sides, since a call with the pack's new path is the same call.
     """
     if b"pack" not in content:
         return content
     for directory in directories:
         *above, _, name = map(re.escape, directory.encode(errors="replace").split(b"/"))
+        # For `app/config/packs/shop` a path may start at `app`, at `config` or at `packs`.
+        # `assets/packs/shop` leads somewhere else.
         parents = b""
         for parent in above:
             parents = b"(?:" + parents + parent + b"/)?"
         whole = b"/".join([*above, b""])
         start = rb"(?<![\w.-])(" + whole + rb"|(?<![\w-]/)" + parents + b")"
         content = re.sub(start + rb"packs(?=/" + name + rb"(?![\w-]))", rb"\1trailmaps", content)
-        if above:
+        if above:  # `config/packs`, with no pack's name after it
             home = rb"(?<![\w.-])(" + parents.removesuffix(b"?") + rb")packs(?![\w.-]|/[\w.-])"
             content = re.sub(home, rb"\1trailmaps", content)
         manifest = b"(trailmaps/" + name + rb"/)pack(?=\.yaml)"
@@ -130,7 +147,7 @@ def follow_packs(content: bytes, directories: Iterable[str]) -> bytes:
     return content
 
 
-def _destination(manifest: str) -> str | None:
+def _find_destination(manifest: str) -> str | None:
     """Return what `HOME/packs/ID/pack.yaml` becomes, also if only one of its names has changed."""
     parts = manifest.split("/")
     if len(parts) < 3 or parts[-3] not in ("packs", "trailmaps"):

@@ -12,6 +12,7 @@ from migrate.compare.verdicts import TrailPair, Verdict
 from migrate.findings import finding
 from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, UNIFIED_NAME, stem_of
 from migrate.model.bundle import Names
+from migrate.model.pack import SETTINGS
 from migrate.model.trail import is_legacy, is_settings
 from migrate.proof.reader import read_for_replay
 from migrate.source import Document
@@ -20,7 +21,7 @@ from migrate.source.data import words
 
 def pair_trails(trees: BothTrees) -> Iterator[TrailPair | Verdict]:
     """Yield a pair for each test that changed or moved, and a verdict for each that is gone."""
-    return _TrailPairing(trees).pairs()
+    return _TrailPairing(trees).pair_all()
 
 
 class _TrailPairing:
@@ -33,7 +34,7 @@ class _TrailPairing:
         for path in trees.old["trails"]:
             self._old_files[posixpath.dirname(path)].append(path)
 
-    def pairs(self) -> Iterator[TrailPair | Verdict]:
+    def pair_all(self) -> Iterator[TrailPair | Verdict]:
         trees = self._trees
         for directory, paths in self._old_files.items():
             present = trees.trails_in(directory)
@@ -70,13 +71,18 @@ class _TrailPairing:
         return self._names_in(posixpath.dirname(path)).is_member(path)
 
     def _read_names(self, directory: str) -> Names:
-        """Read the names by the old files: a key that the migration wrote is still to be judged."""
-        generic = [path for path in self._old_files.get(directory, ()) if stem_of(path) == path]
+        """Return what a directory's file names mean, going by the keys of its old trail.yaml.
+
+        The new one does not count, since its keys are what is being verified.
+        """
+        old_files = self._old_files.get(directory, ())
+        generic = [path for path in old_files if not path.endswith(TRAIL_SUFFIX)]
         return Names.beside(parse_readable(self._trees.before, generic), self._trees.options_for)
 
     def _pair_bundle(
         self, directory: str, sources: Sequence[str], changed: set[str], present: Sequence[str]
     ) -> TrailPair | Verdict | None:
+        """Pair a bundle with the files that serve its devices now. None if nothing changed."""
         trees = self._trees
         files = []
         neighbours = []
@@ -96,10 +102,11 @@ class _TrailPairing:
             if not was_split:
                 moved = self._find_named_result(directory, gone, present)
         if files or moved:
-            return TrailPair(sources, files, moved, neighbours, set(sources) - changed)
+            unchanged = set(sources) - changed
+            return TrailPair(sources, files, moved, neighbours, unchanged)
         old_names = map(posixpath.basename, sources)
         devices = [stem_of(name) for name in old_names if name not in GENERIC_NAMES]
-        return self._vanished(sources, devices)
+        return self._report_vanished(sources, devices)
 
     def _find_named_result(
         self, directory: str, gone: Sequence[str], present: Sequence[str]
@@ -128,7 +135,9 @@ class _TrailPairing:
         if successor := self._find_successor(path, beside_bundle):
             return TrailPair([path], moved=successor, by_path=True)
         stem = stem_of(posixpath.basename(path))
-        return self._vanished([path], [], f" If {stem} is a device, pass --classifier {stem}.")
+        return self._report_vanished(
+            [path], [], f" If {stem} is a device, pass --classifier {stem}."
+        )
 
     def _find_parts(self, path: str) -> list[str]:
         """Return the legacy files, in a directory of its name, that a trail was split into."""
@@ -155,14 +164,14 @@ class _TrailPairing:
     def _find_by_id(self, gone: Sequence[str]) -> str | None:
         """Return a new file that has the id of one of these old ones."""
         for old in parse_readable(self._trees.before, gone):
-            name = _id_of(old)
-            if name and name in self._added_by_id:
-                return self._added_by_id[name]
+            old_id = _read_id(old)
+            if old_id and old_id in self._added_by_id:
+                return self._added_by_id[old_id]
         return None
 
     @cached_property
     def _added(self) -> list[str]:
-        """The new files, anywhere, that no bundle of their own directory became."""
+        """The new files that a test may have moved to: all but the results of bundles in place."""
         added = []
         for path in self._trees.anywhere["trails"]:
             if self._trees.existed(path):
@@ -180,10 +189,12 @@ class _TrailPairing:
     def _added_by_id(self) -> dict[str, str]:
         paths: dict[str, str] = {}
         for document in parse_readable(self._trees.after, self._added):
-            paths.setdefault(_id_of(document), document.path)
+            paths.setdefault(_read_id(document), document.path)
         return paths
 
-    def _vanished(self, sources: Sequence[str], devices: Sequence[str], hint: str = "") -> Verdict:
+    def _report_vanished(
+        self, sources: Sequence[str], devices: Sequence[str], hint: str = ""
+    ) -> Verdict:
         what = "The file is" if len(sources) == 1 else f"All {len(sources)} files of this test are"
         message = (
             f"{what} gone, and no new file took the place. Restore the test, or leave it out with "
@@ -196,10 +207,10 @@ class _TrailPairing:
 
 def _is_settings(parse: Callable[[str], Document], path: str) -> bool:
     """Return whether a trailblaze.yaml holds the workspace's settings, and no trail."""
-    if not path.endswith(GENERIC_NAMES[-1]):
+    if not path.endswith(SETTINGS):
         return False
     return any(map(is_settings, parse_readable(parse, [path])))
 
 
-def _id_of(document: Document) -> str:
+def _read_id(document: Document) -> str:
     return words(read_for_replay(document).config.get("id"))

@@ -102,7 +102,7 @@ def _judge_trail(pair: TrailPair, reader: TreeReader) -> Verdict:
     for document in new:
         if document.path not in pair.unchanged:
             _require_loading(old, document, options)
-            findings += _spread_rejections(old, document, options)
+            findings += _report_spread_rejections(old, document, options)
 
     directory = posixpath.dirname(pair.sources[0])
     circumstances = Circumstances(
@@ -136,7 +136,7 @@ def _judge_keyed(pair: KeyedPair, reader: TreeReader) -> Verdict:
     if must_load and (failures := load_failures(old, result, options)):
         # A file that does not load runs nothing, so what else differs in it is only noise.
         findings = [found for found in findings if found.code in ("comment-lost", "no-platform")]
-        findings += _at_own_place(failures)
+        findings += _mark_as_result(failures)
     return make_verdict(
         pair.path, pair.sources, place_findings(findings, old, new, options.lineage)
     )
@@ -163,17 +163,19 @@ def _require_loading(old: Sequence[Document], new: Document, options: Options) -
     else:
         failures = load_failures(old, new, options)
     if failures:
-        raise Refusal(*_at_own_place(failures))
+        raise Refusal(*_mark_as_result(failures))
 
 
-def _spread_rejections(old: Sequence[Document], new: Document, options: Options) -> list[Finding]:
+def _report_spread_rejections(
+    old: Sequence[Document], new: Document, options: Options
+) -> list[Finding]:
     """Return the bad calls that stopped one device's file from loading, and now stop them all."""
     if is_legacy(new):
         return []
     problems = find_spread_rejections(old, new, options)
-    return _at_own_place([problem.finding(new) for problem in problems])
+    return _mark_as_result([problem.finding(new) for problem in problems])
 
 
-def _at_own_place(findings: Sequence[Finding]) -> list[Finding]:
+def _mark_as_result(findings: Sequence[Finding]) -> list[Finding]:
     """Return findings about a new file, with their own place as `result`."""
     return [replace(found, result=Location(found.path, found.line)) for found in findings]

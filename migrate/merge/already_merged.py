@@ -31,18 +31,18 @@ def find_merged_names(
     """Return the names of the `files` that need no merging. `names` are all of the directory's.
 
     What `--accept` permits depends on the steps and keys as they are. So if some file changes
-    those, a file that is held only by that excuse is merged too.
+    those, a file that passes only by that excuse is merged again.
     """
     trial = Ledger(ledger.options)
-    held = [file for file in files if _is_held(file, trail, names, trial)]
-    if len(held) < len(files) and ledger.options.accept:
+    merged = [file for file in files if _is_merged(file, trail, names, trial)]
+    if len(merged) < len(files) and ledger.options.accept:
         trial = Ledger(replace(ledger.options, accept=frozenset()))
-        held = [file for file in held if _is_held(file, trail, names, trial)]
+        merged = [file for file in merged if _is_merged(file, trail, names, trial)]
     ledger.findings += trial.findings
-    return [file.original.name for file in held]
+    return [file.original.name for file in merged]
 
 
-def _is_held(file: Upgraded, trail: Trail, names: Collection[str], ledger: Ledger) -> bool:
+def _is_merged(file: Upgraded, trail: Trail, names: Collection[str], ledger: Ledger) -> bool:
     """Return whether the trail has all that a legacy file says, and its devices run the same."""
     result, options = trail.document, ledger.options
     if "trailmap" in result.text:
@@ -106,11 +106,14 @@ def _read(document: Document, options: Options) -> Trail:
 
 def _is_placed_or_kept(legacy: Trail, trail: Trail, options: Options) -> bool:
     """Return whether each value has its place in the trail, or is a comment that names its file."""
-    unplaced = [*_unplaced_config(legacy, trail), *_unplaced_steps(legacy, trail, options)]
+    unplaced = [
+        *_find_unplaced_config(legacy, trail),
+        *_find_unplaced_steps(legacy, trail, options),
+    ]
     return all(is_kept(node, legacy.document.name, trail.document.text) for node in unplaced)
 
 
-def _unplaced_config(legacy: Trail, trail: Trail) -> Iterator[Node]:
+def _find_unplaced_config(legacy: Trail, trail: Trail) -> Iterator[Node]:
     """Yield the legacy file's config values that the trail lacks.
 
     The same word under another key, or in a comment of some other sense, is not the value.
@@ -126,11 +129,11 @@ def _unplaced_config(legacy: Trail, trail: Trail) -> Iterator[Node]:
             for key, part in parts_of(node):
                 if (key, part.data) not in united_parts:
                     yield part
-        elif setting_value(node) not in _values_of(name, trail):
+        elif setting_value(node) not in _list_values(name, trail):
             yield node
 
 
-def _values_of(name: str, trail: Trail) -> list[object]:
+def _list_values(name: str, trail: Trail) -> list[object]:
     """Return the values that a unified trail has for a legacy setting, on any device."""
     if name == "driver":
         return list(trail.drivers.values())
@@ -141,7 +144,7 @@ def _values_of(name: str, trail: Trail) -> list[object]:
     return []
 
 
-def _unplaced_steps(legacy: Trail, trail: Trail, options: Options) -> Iterator[Node]:
+def _find_unplaced_steps(legacy: Trail, trail: Trail, options: Options) -> Iterator[Node]:
     """Yield the texts, budgets, calls and ignored keys of the legacy steps that the trail lacks."""
     texts = {step.text for step in trail.steps}
     budgets = {step.budget for step in trail.steps}

@@ -42,11 +42,11 @@ class BundleTracks(NamedTuple):
 
 
 def merge_bundle(
-    documents: Sequence[Document], remaining: Collection[str], ledger: Ledger
+    documents: Sequence[Document], staying: Collection[str], ledger: Ledger
 ) -> Emitted:
     """Merge a bundle into the text of a new trail.yaml. Raises Refusal.
 
-    `documents` are legacy files of one directory, where the files in `remaining` stay.
+    `documents` are legacy files of one directory, and `staying` the names of its other files.
     """
     tracks, generic = read_tracks(documents, ledger)
     if not tracks:
@@ -55,7 +55,7 @@ def merge_bundle(
     fallback = generic[0] if generic else None
     copies = {}
     on_fallback = []
-    for device, track in find_files_run(tracks, fallback, remaining, options).items():
+    for device, track in find_files_run(tracks, fallback, staying, options).items():
         if track is not fallback:
             copies[device] = track
         elif _is_for_device(track.trail, device, options):
@@ -69,7 +69,7 @@ def merge_bundle(
         shared.serves_known = True
         tracks.append(shared)
         copies |= dict.fromkeys(shared.keys[1:], shared)
-    roster = build_roster(tracks, options, remaining=remaining)
+    roster = build_roster(tracks, options, staying=staying)
     roster = Roster(tracks, roster.devices | copies, copies.keys())
     return _merge_and_emit(roster, generic, ledger)
 

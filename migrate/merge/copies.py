@@ -14,20 +14,22 @@ from migrate.pairing.track import Track
 
 
 def find_files_run(
-    tracks: Sequence[Track], fallback: Track | None, remaining: Collection[str], options: Options
+    tracks: Sequence[Track], fallback: Track | None, staying: Collection[str], options: Options
 ) -> dict[str, Track]:
     """Return the file that each known device ran, if it has none of its own or of its family.
 
-    `tracks` are the devices' files, and `remaining` the names of the files that stay.
+    `tracks` are the devices' files, and `staying` the names of the files that stay.
     """
-    names = {*remaining, *(track.name for track in tracks)}
-    has_fallback = fallback is not None or FALLBACK_NAME in remaining
+    names = {*staying, *(track.name for track in tracks)}
+    has_fallback = fallback is not None or FALLBACK_NAME in staying
+    has_trail_yaml = fallback is not None and fallback.name == UNIFIED_NAME
     files_run = {}
     for device in options.list_known_devices([track.keys[0] for track in tracks]):
-        if Lineage.file_run_by(names, device) not in (None, *GENERIC_NAMES):
+        has_own_file = Lineage.file_run_by(names, device) not in (None, *GENERIC_NAMES)
+        if has_own_file:
             continue
         sibling = None
-        if fallback is None or fallback.name != UNIFIED_NAME:
+        if not has_trail_yaml:
             first_name = None if has_fallback else min(names)
             sibling = _choose_sibling(device, tracks, first_name, options.lineage)
         # Android's JUnit rule, which runs the assets, never takes a sibling's file.

@@ -31,31 +31,31 @@ def merge_into(
     trail: Trail,
     declared: Collection[str],
     documents: Sequence[Document],
-    remaining: Collection[str],
+    staying: Collection[str],
     ledger: Ledger,
-    held: Collection[str] = (),
+    already_merged: Collection[str] = (),
 ) -> Emitted:
     """Edit `trail` so that it serves the devices of the legacy `documents` too. Raises Refusal.
 
-    `declared` are devices that it must serve although no key may name them. `remaining` are the
-    names of the files that stay. `held` are those of the legacy files that it holds already, whose
-    devices it must go on serving as it does.
+    `declared` are devices that it must serve although no key may name them. `staying` are the names
+    of the files that stay. `already_merged` are those of the legacy files that it holds already,
+    whose devices it must go on serving as it does.
     """
     options = ledger.options
     tracks, generic = read_tracks(documents, ledger, beside_unified=True)
-    held = set(held).difference(GENERIC_NAMES)
-    declared = {*declared, *map(stem_of, held)}
-    names = {UNIFIED_NAME, *held, *remaining}
+    already_merged = set(already_merged).difference(GENERIC_NAMES)
+    declared = {*declared, *map(stem_of, already_merged)}
+    names = {UNIFIED_NAME, *already_merged, *staying}
     names.update(track.name for track in tracks)
 
     served = []
     for key in options.lineage.broad_first({*trail.offering_keys, *declared}):
-        if Lineage.file_run_by(names, key) in (UNIFIED_NAME, *held):
+        if Lineage.file_run_by(names, key) in (UNIFIED_NAME, *already_merged):
             served.append(key)
     existing = _make_existing_track(trail, tuple(served), options)
 
     keys = {*trail.classifiers, *declared}
-    roster = build_roster([existing, *tracks], options, keys, {*remaining, *held})
+    roster = build_roster([existing, *tracks], options, keys, {*staying, *already_merged})
     heirs = _find_heirs(trail, roster, names, options) + _find_known_devices(trail, names, options)
     roster = replace(roster, devices=roster.devices | dict.fromkeys(heirs, existing))
 

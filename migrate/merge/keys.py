@@ -34,11 +34,11 @@ def build_roster(
     tracks: Sequence[Track],
     options: Options,
     declared: Collection[str] = (),
-    remaining: Collection[str] = (),
+    staying: Collection[str] = (),
 ) -> Roster:
     """Find which track each device ran, if its name or that of its family led to one.
 
-    `declared` are an existing trail's keys, and `remaining` the names of the files that stay.
+    `declared` are an existing trail's keys, and `staying` the names of the files that stay.
     """
     devices = {}
     device_files = {}
@@ -47,7 +47,7 @@ def build_roster(
             devices[key] = track
         if track.name not in GENERIC_NAMES:
             device_files[track.name] = track
-    names = {*device_files, *remaining}
+    names = {*device_files, *staying}
 
     # A usual classifier needs no entry: it follows its family's key, unless an override or a key
     # says otherwise.

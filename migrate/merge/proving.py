@@ -1,4 +1,4 @@
-"""What converting any kind of file shares: prove the result, and catch a refusal or a failure."""
+"""The steps that every kind of unit shares: catch a refusal or a crash, and prove the result."""
 
 from __future__ import annotations
 
@@ -22,7 +22,10 @@ def convert_unit(
     options_for: OptionsFor,
     convert: Callable[[Conversion, Ledger], Conversion],
 ) -> list[Conversion]:
-    """Return the unit as `convert` completes it, or as refused; nothing if all stays as it is."""
+    """Call `convert` on a new unit, and return a list of the result, which may be a refusal.
+
+    The list is empty if there is nothing to change or to report.
+    """
     options = options_for(sources[0])
     for other in (path, *sources[1:]):  # `--accept CODE:GLOB` may name any file of the unit
         accept = options_for(other).accept
@@ -49,7 +52,7 @@ def read_back(path: str, text: str, sources: Sequence[Document], options: Option
         return read_text(path, sources[0].saved(text))
     except Refusal as refusal:
         cause = f"The converted text could not be read back ({refusal.findings[0].message})"
-        raise _refusal_for([sources[0].root.finding("verify-failed", cause)], sources) from None
+        raise _refuse_result([sources[0].root.finding("verify-failed", cause)], sources) from None
 
 
 def prove(
@@ -57,16 +60,17 @@ def prove(
 ) -> Judgement:
     """Return the judgement of a result. Raises Refusal unless it loads and the judge passes it."""
     if failures := load_failures(sources, result, options):
+        # What was wrong in the sources already is the user's to mend. Anything else is our fault.
         if faults := own_faults(sources, result, options):
             raise Refusal(*faults)
-        raise _refusal_for(failures, sources)
+        raise _refuse_result(failures, sources)
     judgement = judge(sources, [result], options, circumstances)
     if judgement.failures:
-        raise _refusal_for(judgement.failures, sources)
+        raise _refuse_result(judgement.failures, sources)
     return judgement
 
 
-def _refusal_for(failures: Sequence[Finding], sources: Sequence[Document]) -> Refusal:
+def _refuse_result(failures: Sequence[Finding], sources: Sequence[Document]) -> Refusal:
     """Return the refusal of a result that failed, with a cause that the user can remove, if any."""
     findings = []
     for source in sources:

@@ -19,8 +19,8 @@ from migrate.source import Node, as_item, indent, scalar
 def row_text(row: Row, merger: CommentMerger, lineage: Lineage) -> str:
     """Return the row as an item of `trail`, or as the `trailhead:` key."""
     above = comments_above(row, merger)
-    wording, wording_comments = _wording_text(row, merger)
-    hoisted = _steps_with_shared_comments(row)
+    wording, wording_comments = _format_wording(row, merger)
+    hoisted = _find_steps_with_shared_comments(row)
     lines = [wording, *comments_within(row, merger, hoisted)]
     for holders in setting_holders(row):
         inner = merger.merge_inside(holders)
@@ -62,19 +62,19 @@ def comments_within(row: Row, merger: CommentMerger, hoisted: Sequence[Step] = (
         if step.wording and step.text != row.text:
             # The comments around it are the step's own, and placed with those.
             unused.append((track.name, step.wording.text(below=False)))
-        for key in _unused_keys(row, step):
+        for key in _list_unused_keys(row, step):
             above_unused.append((track, key.above))
             unused.append((track.name, key.text()))
     for body in row.unplaced:
         for track, step in body.sources:
-            unused.append((track.name, _tools_text(track, step, hoisted)))
+            unused.append((track.name, _format_tools(track, step, hoisted)))
     if not homeless and not unused:
         return list(row.notes)
     return trim_end(merger.merge(homeless + above_unused)) + keep_as_comments(unused) + row.notes
 
 
 def wording_holders(row: Row) -> list[Holder]:
-    """Return the `step:` or `verify:` of each file that has the row's text, its giver's first."""
+    """Return the `step:` or `verify:` of each file that has the row's text, its author's first."""
     holders: list[Holder] = []
     for track, step in row.members.items():
         if not step.wording or step.text != row.text:
@@ -91,9 +91,11 @@ def setting_holders(row: Row) -> list[list[Holder]]:
     settings = []
     members = row.members.items()
     if row.unrecordable:
-        settings.append(
-            [(track, step.unrecordable) for track, step in members if step.unrecordable]
-        )
+        holders = []
+        for track, step in members:
+            if step.unrecordable:
+                holders.append((track, step.unrecordable))
+        settings.append(holders)
     if row.budgeted_by:
         holders = []
         for track, step in members:
@@ -116,12 +118,12 @@ def keep_unmatched_steps(track: Track, steps: Sequence[Step]) -> list[str]:
             if key:
                 lines.append(key.block())
         if step.recording:
-            lines.append(_tools_text(track, step))
+            lines.append(_format_tools(track, step))
         blocks += [*step.above, as_item("\n".join(lines)), *step.below]
     return keep_as_comments([(track.name, "\n".join(blocks))])
 
 
-def _unused_keys(row: Row, step: Step) -> list[Node]:
+def _list_unused_keys(row: Row, step: Step) -> list[Node]:
     """Return the step's keys, other than its text, that the row does not take over."""
     keys = []
     if step.unrecordable and not row.unrecordable:
@@ -131,7 +133,7 @@ def _unused_keys(row: Row, step: Step) -> list[Node]:
     return [*keys, *step.ignored]
 
 
-def _steps_with_shared_comments(row: Row) -> list[Step]:
+def _find_steps_with_shared_comments(row: Row) -> list[Step]:
     """Return the steps whose comments between text and tools another file has too.
 
     Such comments describe the step and not one device's calls, so they are hoisted out of
@@ -143,7 +145,7 @@ def _steps_with_shared_comments(row: Row) -> list[Step]:
     return [step for step in row.members.values() if comments.count(step.inside) > 1]
 
 
-def _wording_text(row: Row, merger: CommentMerger) -> tuple[str, list[str]]:
+def _format_wording(row: Row, merger: CommentMerger) -> tuple[str, list[str]]:
     """Return the `step:` or `verify:` key, and the other files' comments that go above the step."""
     holders = wording_holders(row)
     if not holders:
@@ -188,7 +190,7 @@ def body_text(key: str, body: Body[Step], single: bool, hoisted: Collection[Step
         after = trim_end(merger.merge((track, step.after) for track, step in sources))
 
     if body.value:
-        lines = [*before, _calls_text(_recordings(body), merger, single), *after]
+        lines = [*before, _format_calls(_list_recordings(body), merger, single), *after]
     else:
         lines = trim_end(before + after)
     if not lines:
@@ -212,18 +214,18 @@ def body_additions(body: Body[Step], existing: Track) -> list[str]:
     return trim_end(merger.merge(comments)) + _keep_missing_notes(notes, written.data)
 
 
-def _tools_text(track: Track, step: Step, hoisted: Sequence[Step] = ()) -> str:
+def _format_tools(track: Track, step: Step, hoisted: Sequence[Step] = ()) -> str:
     """Return a step's calls under `tools:`, for a comment."""
     assert step.recording
     body = Body(step.recording.calls, [(track, step)])
     return body_text("tools", body, single=False, hoisted=hoisted)
 
 
-def _recordings(body: Body[Step]) -> list[tuple[Track, Recording]]:
+def _list_recordings(body: Body[Step]) -> list[tuple[Track, Recording]]:
     return [(track, step.recording) for track, step in body.sources if step.recording]
 
 
-def _calls_text(
+def _format_calls(
     recordings: Sequence[tuple[Track, Recording]], merger: CommentMerger, single: bool
 ) -> str:
     """Return the first recording's text, with what the others add above the call it is about."""
@@ -269,15 +271,15 @@ def _keep_missing_notes(notes: Sequence[Holder], written: Any) -> list[str]:
     """Return as comments the notes that are not in `written`, a call or a list of calls."""
     if not notes:
         return []
-    present = _keys_and_arguments(written)
+    present = _list_keys_and_arguments(written)
     missing = []
     for track, note in notes:
         if (note.key, note.data) not in present:
-            missing.append((track.name, _without_comments(note)))
+            missing.append((track.name, _strip_note(note)))
     return keep_as_comments(missing)
 
 
-def _keys_and_arguments(written: Any) -> list[tuple[str, object]]:
+def _list_keys_and_arguments(written: Any) -> list[tuple[str, object]]:
     """Return each key of the calls, and each of their arguments, with its value."""
     calls = written if isinstance(written, list) else [written]
     pairs: list[tuple[str, object]] = []
@@ -289,7 +291,7 @@ def _keys_and_arguments(written: Any) -> list[tuple[str, object]]:
     return pairs
 
 
-def _without_comments(note: Node) -> str:
+def _strip_note(note: Node) -> str:
     """Return a note's text without its comments, which are merged with those of the call."""
     comments = note.source.between(note.start, note.stop)
     return note.text(edits=[(comment.start, comment.end, "") for comment in comments]).rstrip()

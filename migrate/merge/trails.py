@@ -103,7 +103,7 @@ def _convert_bundle(
         require_documents(members), key=lambda file: (file.name in GENERIC_NAMES, file.name)
     )
     _check_neighbours(list(filter(is_legacy, documents)), staying, unit.path, ledger)
-    to_delete = sorted(documents, key=_deletion_order)
+    to_delete = sorted(documents, key=_rank_for_deletion)
     unit = replace(unit, deletes=tuple(file.path for file in to_delete if file.path != unit.path))
 
     files = _upgrade_members(documents, ledger.options)
@@ -117,7 +117,7 @@ def _convert_bundle(
     return _build_bundle(unit, emitted, files, staying, ledger)
 
 
-def _deletion_order(file: Document) -> tuple[bool, int, str]:
+def _rank_for_deletion(file: Document) -> tuple[bool, int, str]:
     """Sort broad files first: while they go, each device must still find its own, or none.
 
     If ios-ipad.trail.yaml went before ios.trail.yaml, an iPad would run the latter in between.
@@ -149,8 +149,8 @@ def _merge_into_existing(
     update_ledger = Ledger(ledger.options)
     with use_original_lines([existing], update_ledger):
         updated = early.update(existing.document, update_ledger)
-    held = find_merged_names(legacy, updated.trail, names, ledger)
-    to_merge = [file.document for file in legacy if file.original.name not in held]
+    already_merged = find_merged_names(legacy, updated.trail, names, ledger)
+    to_merge = [file.document for file in legacy if file.original.name not in already_merged]
     if not to_merge:
         refuse_spread_rejections([existing, *legacy], existing.document, ledger.options)
         return _convert_in_place(existing, unit, ledger)
@@ -162,7 +162,9 @@ def _merge_into_existing(
     files = [existing, *legacy]
     _report_entry_settings(existing.original, legacy, names, ledger)
     with use_original_lines(files, ledger):
-        emitted = merge_into(updated.trail, updated.declared, to_merge, staying, ledger, held)
+        emitted = merge_into(
+            updated.trail, updated.declared, to_merge, staying, ledger, already_merged
+        )
     ledger.findings += update_ledger.findings
     return _build_bundle(unit, emitted, files, staying, ledger)
 

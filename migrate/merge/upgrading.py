@@ -1,4 +1,4 @@
-"""The steps around the merge of a unit that has calls: upgrade them, prove, say what stays dead.
+"""Finish a merged trail or edge: upgrade its calls, prove it, and report what still cannot run.
 
 The merge reads upgraded texts. The proof and every finding are about the files as they were.
 """
@@ -40,12 +40,12 @@ def use_original_lines(files: Sequence[Upgraded], ledger: Ledger) -> Iterator[No
 
     The block reads the upgraded texts, whose lines may differ.
     """
-    known = len(ledger.findings)
+    first_new = len(ledger.findings)
     try:
         yield
     except Refusal as refusal:
         raise Refusal(*_with_original_lines(refusal.findings, files)) from None
-    ledger.findings[known:] = _with_original_lines(ledger.findings[known:], files)
+    ledger.findings[first_new:] = _with_original_lines(ledger.findings[first_new:], files)
 
 
 def build_result(
@@ -76,7 +76,7 @@ def build_result(
         upgrades += file.upgrades
     upgrades += _trace_upgrades(final, files, options)
     ledger.findings += report_upgrades(upgrades, result)
-    later = _report_dead(result, files, ledger)
+    later = _report_unrunnable(result, files, ledger)
     if unit.kind == "trails" and any(found.code == "will-not-run" for found in ledger.findings):
         refuse_spread_rejections(files, result, options)
     ledger.findings[:] = place_findings(ledger.findings, sources, [result], options.lineage)
@@ -96,7 +96,7 @@ def refuse_spread_rejections(files: Sequence[Upgraded], result: Document, option
 
 def leave_alone(unit: Conversion, file: Upgraded, ledger: Ledger) -> Conversion:
     """Return the unit of a file with nothing to convert, which may still not run."""
-    return replace(unit, later=_report_dead(file.original, [file], ledger))
+    return replace(unit, later=_report_unrunnable(file.original, [file], ledger))
 
 
 def _with_original_lines(findings: Iterable[Finding], files: Sequence[Upgraded]) -> list[Finding]:
@@ -142,7 +142,7 @@ def _trace_upgrades(final: Upgraded, files: Sequence[Upgraded], options: Options
     return upgrades
 
 
-def _report_dead(result: Document, files: Sequence[Upgraded], ledger: Ledger) -> int:
+def _report_unrunnable(result: Document, files: Sequence[Upgraded], ledger: Ledger) -> int:
     """Warn of what the target would not run, and return how many more the newest would not."""
     options = ledger.options
     problems, later = find_problems(result, options)
@@ -152,12 +152,12 @@ def _report_dead(result: Document, files: Sequence[Upgraded], ledger: Ledger) ->
     sources = [file.original for file in files if not is_legacy(file.original)]
     if sources:
         later += later_forms(result, options, len(unmet_needs(result, options)))
-        found += _unsupported_forms(sources, result, options)
+        found += _find_unsupported_forms(sources, result, options)
     ledger.findings += [replace(each, severity="warning") for each in found]
     return later
 
 
-def _unsupported_forms(
+def _find_unsupported_forms(
     sources: Sequence[Document], result: Document, options: Options
 ) -> list[Finding]:
     """Return each form of the result that the target lacks, at its line in a source that had it."""
@@ -183,7 +183,7 @@ def _trace_problems(
         return []
     for file in files:
         if file.document.text == result.text:  # it was only upgraded, or not even that
-            return [_finding_in(file, problem.place, problem, result) for problem in problems]
+            return [_report_in_file(file, problem.place, problem, result) for problem in problems]
 
     by_call = defaultdict(list)
     found = []
@@ -197,7 +197,7 @@ def _trace_problems(
         traced.add(origin.new_place)
         for problem in by_call[origin.new_place]:
             argument = problem.place[len(origin.new_place) :]
-            found.append(_finding_in(origin.file, origin.place + argument, problem, result))
+            found.append(_report_in_file(origin.file, origin.place + argument, problem, result))
     for place, untraced in by_call.items():
         if place not in traced:
             found += [problem.finding(result) for problem in untraced]
@@ -211,11 +211,11 @@ def _trace_driver(problem: Problem, files: Sequence[Upgraded], result: Document)
         for place, pinned in pinned_drivers(file.document):
             if pinned.upper() == driver:
                 # Several keys may pin it, so its own line decides where it is in the result.
-                found.append(replace(_finding_in(file, place, problem, result), result=None))
+                found.append(replace(_report_in_file(file, place, problem, result), result=None))
     return found or [problem.finding(result)]
 
 
-def _finding_in(file: Upgraded, place: Place, problem: Problem, result: Document) -> Finding:
+def _report_in_file(file: Upgraded, place: Place, problem: Problem, result: Document) -> Finding:
     """Return a problem of the result as a finding at a place of the file's upgraded text."""
     found = problem._replace(place=place).finding(file.document)
     found = replace(found, line=file.original_line(found.line))

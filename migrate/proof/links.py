@@ -34,10 +34,10 @@ class RunLinks:
     """Where each action and each step of one device's old run went."""
 
     def __init__(self, old: ReplayTrail, new: ReplayTrail, device: str, lineage: Lineage) -> None:
-        before = _placed_trace(old, device, lineage)
-        after = _placed_trace(new, device, lineage)
+        before = _trace_with_places(old, device, lineage)
+        after = _trace_with_places(new, device, lineage)
         self.actions: list[tuple[PlacedAction, PlacedAction]]
-        if _prompts_of(before) == _prompts_of(after):  # as in every run that the proof passes
+        if _list_prompts(before) == _list_prompts(after):  # as in every run that the proof passes
             self.actions = list(zip(before, after, strict=True))
         else:
             self.actions = list(_link_by_text(old, before, new, after))
@@ -90,7 +90,7 @@ def devices_of(
 
     `names` are those of all the old files. A file of prompts has no device of its own.
     """
-    keys = _recorded_keys(result)
+    keys = _list_recorded_keys(result)
     own = [key for key in keys if lineage.file_run_by(names, key) in (source.name, None)]
     stem = stem_of(source.name)
     if source.name not in GENERIC_NAMES and lineage.winner(keys, stem):
@@ -128,20 +128,22 @@ def _link_trail_calls(
 ) -> Iterator[tuple[PlacedAction, PlacedAction]]:
     lineage = options.lineage
     source, result = read_for_replay(document), read_for_replay(new)
-    names, keys = [file.name for file in old], _recorded_keys(result)
+    names, keys = [file.name for file in old], _list_recorded_keys(result)
     if source.is_legacy:
         devices = devices_of(source, names, result, lineage)
     else:
         devices = [key for key in keys if lineage.file_run_by(names, key) in (source.name, None)]
-        devices += _recorded_keys(source)  # a device's file hid these, and may have the same calls
+        devices += _list_recorded_keys(
+            source
+        )  # a device's file hid these, and may have the same calls
     if source.name in GENERIC_NAMES and source.is_legacy:
         # A call of blaze.yaml that a device's file has too is kept under that device's key.
         platforms = platform.of_trail(source, options)
         devices += [key for key in keys if lineage.winner(platforms, key)]
     for device in dict.fromkeys(devices):
-        before = _placed_trace(source, device, lineage)
-        after = _placed_trace(result, device, lineage)
-        if _prompts_of(before) == _prompts_of(after):
+        before = _trace_with_places(source, device, lineage)
+        after = _trace_with_places(result, device, lineage)
+        if _list_prompts(before) == _list_prompts(after):
             yield from zip(before, after, strict=True)
         else:
             yield from _link_by_text(source, before, result, after)
@@ -163,7 +165,7 @@ def _link_edge_calls(
     source: Document, result: Document, options: Options
 ) -> Iterator[tuple[PlacedAction, PlacedAction]]:
     old, new = mapping(source.data), mapping(result.data)
-    holders = {key: key for key in bodies_of(old)}
+    holders = {key: key for key in bodies_of(old)}  # for each classifier, the key of its old calls
     if "tools" in old:
         holders = dict.fromkeys(platform.of_flat(source, options) or [KEYLESS], "tools") | holders
     for key in ("tools", *bodies_of(new)):
@@ -176,7 +178,7 @@ def _link_edge_calls(
             yield before, PlacedAction(now, (key, index), (key,))
 
 
-def _recorded_keys(trail: ReplayTrail) -> list[str]:
+def _list_recorded_keys(trail: ReplayTrail) -> list[str]:
     """Return the classifiers that have a recording in a unified trail, in their order there."""
     keys: list[str] = []
     if not trail.is_legacy:
@@ -185,7 +187,7 @@ def _recorded_keys(trail: ReplayTrail) -> list[str]:
     return list(dict.fromkeys(keys))
 
 
-def _placed_trace(trail: ReplayTrail, device: str, lineage: Lineage) -> list[PlacedAction]:
+def _trace_with_places(trail: ReplayTrail, device: str, lineage: Lineage) -> list[PlacedAction]:
     trace = trail.trace(device, lineage)
     places = trail.action_places(trace, device, lineage)
     return [
@@ -194,11 +196,14 @@ def _placed_trace(trail: ReplayTrail, device: str, lineage: Lineage) -> list[Pla
     ]
 
 
-def _prompts_of(trace: Sequence[PlacedAction]) -> list[str | None]:
+def _list_prompts(trace: Sequence[PlacedAction]) -> list[str | None]:
     """Return the text of each prompt, and None for each call, which may have been upgraded."""
     prompts: list[str | None] = []
     for placed in trace:
-        prompts.append(placed.action.text if isinstance(placed.action, Prompt) else None)
+        if isinstance(placed.action, Prompt):
+            prompts.append(placed.action.text)
+        else:
+            prompts.append(None)
     return prompts
 
 
@@ -209,40 +214,42 @@ def _link_by_text(
     after: Sequence[PlacedAction],
 ) -> Iterator[tuple[PlacedAction, PlacedAction]]:
     """Link runs that differ: steps with equal texts, and between those the calls in their order."""
-    old_actions, new_actions = _by_step(before), _by_step(after)
-    old_texts = [_written_text(step, old) for step in old.steps]
-    new_texts = [_written_text(step, new) for step in new.steps]
+    old_actions, new_actions = _group_by_step(before), _group_by_step(after)
+    old_texts = [_get_written_text(step, old) for step in old.steps]
+    new_texts = [_get_written_text(step, new) for step in new.steps]
     for stretch in find_stretches(old_texts, new_texts):
         was, now = old.steps[stretch.old], new.steps[stretch.new]
         if not stretch.equal:
-            yield from zip(_calls_in(was, old_actions), _calls_in(now, new_actions), strict=False)
+            yield from zip(
+                _list_calls(was, old_actions), _list_calls(now, new_actions), strict=False
+            )
             continue
         for old_step, new_step in zip(was, now, strict=True):
-            actions = old_actions[old_step.place] or [_stand_in(old_step)]
-            successors = new_actions[new_step.place] or [_stand_in(new_step)]
+            actions = old_actions[old_step.place] or [_make_stand_in(old_step)]
+            successors = new_actions[new_step.place] or [_make_stand_in(new_step)]
             yield from zip(actions, successors, strict=False)
 
 
-def _stand_in(step: ReplayStep) -> PlacedAction:
+def _make_stand_in(step: ReplayStep) -> PlacedAction:
     """Return what a link starts or ends at, for a step where the device does nothing."""
     return PlacedAction(step.prompt, step.place, step.place)
 
 
-def _written_text(step: ReplayStep, trail: ReplayTrail) -> str:
+def _get_written_text(step: ReplayStep, trail: ReplayTrail) -> str:
     """Return a step's text, but not the one that Trailblaze gives a legacy trailhead."""
     if trail.is_legacy and step.prompt.text == TRAILHEAD_TEXT:
         return ""
     return step.prompt.text
 
 
-def _by_step(trace: Sequence[PlacedAction]) -> dict[Place, list[PlacedAction]]:
+def _group_by_step(trace: Sequence[PlacedAction]) -> dict[Place, list[PlacedAction]]:
     actions = defaultdict(list)
     for placed in trace:
         actions[placed.step].append(placed)
     return actions
 
 
-def _calls_in(
+def _list_calls(
     steps: Sequence[ReplayStep], actions: dict[Place, list[PlacedAction]]
 ) -> Iterator[PlacedAction]:
     for step in steps:

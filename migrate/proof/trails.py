@@ -66,7 +66,9 @@ class _NewFiles:
         """Return what the device runs, once a leftover that was merged is deleted."""
         if neighbour := self.neighbour_of(device, self._by_name):
             read = self._circumstances.read_neighbour
-            return read_for_replay(read(neighbour)) if read else None
+            if read is None:
+                return None
+            return read_for_replay(read(neighbour))
         name = self._lineage.file_run_by(self._by_name, device)
         if self._circumstances.first_serves_all and name in (None, *GENERIC_NAMES):
             return self.main
@@ -149,18 +151,18 @@ class _TrailCase:
     def judge(self) -> Judgement:
         findings = self._findings
         for result in self._new.written:
-            findings += self._file_changes(result)
-        keys = self._new_keys()
+            findings += self._find_file_changes(result)
+        keys = self._collect_new_keys()
         outcomes = {}
         for device, found in self._judge_devices(keys):
             findings += found
             if device.name == device.key or found:
-                outcomes[device.name] = _in_a_word(found)
+                outcomes[device.name] = _summarize(found)
         for device, found in self._judge_devices_without_file():
             findings += found
-            outcomes[device.name] = _in_a_word(found)
-        findings += self._leftovers()
-        findings += self._fallback_changes(keys)
+            outcomes[device.name] = _summarize(found)
+        findings += self._report_leftovers()
+        findings += self._report_fallback_changes(keys)
 
         old = [source.document for source in self._sources]
         if self._split:
@@ -175,12 +177,12 @@ class _TrailCase:
         renames = self._circumstances.renames
         if not renames.waypoints and not renames.tools:
             return source
-        platforms = self._platforms_of(source)
+        platforms = self._find_platforms(source)
         renamed = read_for_replay(with_new_ids(document, renames, platforms))
         self._platforms[renamed] = platforms
         return renamed
 
-    def _platforms_of(self, source: ReplayTrail) -> list[str]:
+    def _find_platforms(self, source: ReplayTrail) -> list[str]:
         """Return the classifiers that a legacy file was for."""
         if source in self._platforms:
             return self._platforms[source]
@@ -190,7 +192,7 @@ class _TrailCase:
             return platform.of_trail(source, self._options)
         return [stem_of(source.name)]
 
-    def _new_keys(self) -> set[str]:
+    def _collect_new_keys(self) -> set[str]:
         """Return the classifiers that the new files name, and after a split all that need a file.
 
         ios-ipad reaches the key `ipad`, but it would not find ipad.trail.yaml.
@@ -202,7 +204,7 @@ class _TrailCase:
                     keys.add(device)
         return keys
 
-    def _file_changes(self, result: ReplayTrail) -> Iterator[Finding]:
+    def _find_file_changes(self, result: ReplayTrail) -> Iterator[Finding]:
         """Yield the changes that concern a new file as a whole."""
         if self._circumstances.is_split and not result.is_legacy:
             yield failure(
@@ -213,15 +215,15 @@ class _TrailCase:
             if source is self._split or self._new.takes_over(result, source):
                 sources.append(source)
         yield from unknown.trail_key_changes(sources, result, self._options)
-        yield from self._unreachable_keys(result)
+        yield from self._report_unreachable_keys(result)
         may_lose_set_ups = result.is_legacy and Aspect.LOCALE in permitted(self._options.accept)
-        for found in _set_up_changes(sources, result):
+        for found in _find_set_up_changes(sources, result):
             if may_lose_set_ups:
                 yield replace(found, code="unsupported-key", severity="warning")
             else:
                 yield found
 
-    def _unreachable_keys(self, result: ReplayTrail) -> Iterator[Finding]:
+    def _report_unreachable_keys(self, result: ReplayTrail) -> Iterator[Finding]:
         """Yield an error for each new key that no device reaches: `ios-ipda` loads all the same."""
         known = {device.name for device in self._without_file}
         for source in self._sources:
@@ -239,10 +241,10 @@ class _TrailCase:
             yield unreachable_key(result.document, place, key)
 
     def _judge_devices(self, keys: set[str]) -> Iterator[tuple[ServedDevice, list[Finding]]]:
-        """Yield each device with its findings, but only one of those that must fare alike."""
+        """Yield each device with its findings. Of those that read the same keys, one is enough."""
         by_result: dict[ReplayTrail | None, list[ServedDevice]] = defaultdict(list)
-        for device in self._served_devices(keys):
-            if self._counts(device):
+        for device in self._list_served_devices(keys):
+            if self._may_have_run(device):
                 for result in self._new.files_to_judge(device.name):
                     by_result[result].append(device)
         for result, group in by_result.items():
@@ -279,12 +281,12 @@ class _TrailCase:
             found += rewordings(comparison)
         return found
 
-    def _served_devices(self, keys: set[str]) -> list[ServedDevice]:
+    def _list_served_devices(self, keys: set[str]) -> list[ServedDevice]:
         source, options = self._shared, self._options
         if source is None or not self._is_one_file:
             neighbours = self._circumstances.neighbours
             return list(devices.served_by_bundle(self._sources, keys, options, neighbours))
-        platforms = self._platforms_of(source)
+        platforms = self._find_platforms(source)
         if source.is_legacy and not platforms and devices.is_for_a_platform(source):
             main = self._new.main.document
             platforms, warnings = assume_platforms(source.document, sorted(keys), main, options)
@@ -292,7 +294,7 @@ class _TrailCase:
         served = devices.served_by_one_file(source, keys, options, platforms)
         return [device for device in served if not self._new.neighbour_of(device.name)]
 
-    def _counts(self, device: ServedDevice) -> bool:
+    def _may_have_run(self, device: ServedDevice) -> bool:
         """Return whether anyone may have run the test on this device."""
         options, source = self._options, device.source
         if self._split and device.name == KEYLESS:
@@ -310,7 +312,7 @@ class _TrailCase:
         was_merged_into = not source.is_legacy and not self._is_one_file
         return not (was_merged_into and devices.is_unlisted_relative(device.name, options))
 
-    def _leftovers(self) -> Iterator[Finding]:
+    def _report_leftovers(self) -> Iterator[Finding]:
         message = (
             f"This legacy file is left behind, so its devices never read {UNIFIED_NAME}. "
             "Delete it, or merge it in with `trail-migrate convert`."
@@ -320,7 +322,7 @@ class _TrailCase:
                 found = finding("shadowed-trail", file.document.path, 1, message)
                 yield replace(found, result=Location(found.path, 1))
 
-    def _fallback_changes(self, keys: set[str]) -> Iterator[Finding]:
+    def _report_fallback_changes(self, keys: set[str]) -> Iterator[Finding]:
         """Yield the warnings about the devices that had no file or key of their own."""
         file_of, options = self._new.file_of, self._options
         if self._shared and not self._is_one_file:
@@ -339,7 +341,7 @@ class _TrailCase:
                 yield finding("fallback-changed", uncovered.document.path, 1, message)
 
 
-def _set_up_changes(sources: Sequence[ReplayTrail], result: ReplayTrail) -> Iterator[Finding]:
+def _find_set_up_changes(sources: Sequence[ReplayTrail], result: ReplayTrail) -> Iterator[Finding]:
     """Yield an error for each multi-device set-up that is not the same as a whole."""
     holders: dict[str, ReplayTrail] = {}
     for source in sources:
@@ -359,7 +361,7 @@ def _identify(found: Finding) -> Finding:
     return replace(found, message="")
 
 
-def _in_a_word(findings: Sequence[Finding]) -> str:
+def _summarize(findings: Sequence[Finding]) -> str:
     """Return how a device with these findings fares, as the report of `verify` says it."""
     errors = {found.code for found in findings if found.severity == "error"}
     if "test-vanished" in errors:

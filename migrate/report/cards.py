@@ -36,7 +36,8 @@ from migrate.report.subjects import (
 from migrate.source import Content, Node, read
 from migrate.workspace.workers import run_all
 
-PAGE_MARKS = dict[str, str](MARKS.items(), rewritten="A script or document now names the new files")
+PAGE_MARKS: dict[str, str] = dict(MARKS.items())
+PAGE_MARKS["rewritten"] = "A script or document now names the new files"
 # What happens outside a trail's steps, such as to a setting or a waypoint, shows in a finding.
 _MARK_BY_CODE = {
     "verify-failed": "changed",
@@ -70,7 +71,9 @@ class Card(NamedTuple):
 def draw_cards(outcome: Outcome, subjects: Sequence[ReportSubject]) -> list[Card]:
     """Return a card for each subject."""
     inputs = [_read_input(outcome, subject) for subject in subjects]
-    batches = [inputs[at : at + _CARDS_PER_BATCH] for at in range(0, len(inputs), _CARDS_PER_BATCH)]
+    batches = []
+    for start in range(0, len(inputs), _CARDS_PER_BATCH):
+        batches.append(inputs[start : start + _CARDS_PER_BATCH])
     jobs = outcome.contents.jobs if outcome.contents else None
 
     cards = {}
@@ -130,6 +133,7 @@ def _list_keys(source: CardInput, outline: Outline | None) -> list[str]:
 
 
 def _get_key_in_name(path: str, options: Options) -> str:
+    """Return the classifier that a trail file is named for, or else `all`."""
     name = posixpath.basename(path)
     is_device_file = name.endswith(TRAIL_SUFFIX) and is_classifier(stem_of(name), options)
     if is_device_file and not options.named:
@@ -138,6 +142,7 @@ def _get_key_in_name(path: str, options: Options) -> str:
 
 
 def _read_input(outcome: Outcome, subject: ReportSubject) -> CardInput:
+    """Gather what a worker needs for a subject's card, and read only the files that it shows."""
     unit = subject.unit
     options = dict.fromkeys([subject.path, *subject.old_paths], _DEFAULT_OPTIONS)
     if unit is None:
@@ -213,6 +218,7 @@ class FilePane(NamedTuple):
 
 
 def _list_notes(subject: ReportSubject) -> list[CardNote]:
+    """Return one note for each different message among a subject's findings."""
     alike = defaultdict(list)
     for entry in subject.entries:
         alike[entry.category.name, entry.finding.message].append(entry)
@@ -220,12 +226,13 @@ def _list_notes(subject: ReportSubject) -> list[CardNote]:
 
 
 def _word_places(entries: list[ReportEntry]) -> str:
+    """Return where the entries point, and after that where they were in the old files."""
     current = []
     former = []
     for entry in entries:
         for line in (entry.place.line, *entry.other_lines):
             current.append(Location(entry.place.path, line))
-        if entry.has_moved:
+        if entry.was_renamed:
             former.append(Location(entry.finding.path, entry.finding.line))
     words = _join_places(dict.fromkeys(current))
     if former:
@@ -311,10 +318,10 @@ def _format_mark(mark: str) -> str:
 
 def _list_own_lines(step: DeviceStep) -> str:
     """Return a step's lines without the recordings of other devices, as in `3-9 12-15`."""
-    whole = _get_span(step.node)
+    whole = _find_span(step.node)
     spans = []
     start = whole.start
-    for other in map(_get_span, step.list_other_recordings()):
+    for other in map(_find_span, step.list_other_recordings()):
         if other.start > start:
             spans.append(f"{start}-{other.start - 1}")
         start = other.stop
@@ -324,7 +331,7 @@ def _list_own_lines(step: DeviceStep) -> str:
 
 
 @lru_cache(maxsize=64)  # each cell of a row asks for the same step and recordings
-def _get_span(node: Node) -> range:
+def _find_span(node: Node) -> range:
     """Return the numbers of a node's lines, with the comments above it."""
     lines = lines_of(node)
     return range(lines.start - len(node.above), lines.stop)

@@ -85,8 +85,8 @@ class ReportEntry(NamedTuple):
         return _categorize(self.finding)
 
     @property
-    def has_moved(self) -> bool:
-        """Whether the message is about a file of another name than that of the place."""
+    def was_renamed(self) -> bool:
+        """Whether the file to open has another name than the one that the finding is about."""
         return posixpath.basename(self.finding.path) != posixpath.basename(self.place.path)
 
     @property
@@ -100,7 +100,7 @@ class ReportEntry(NamedTuple):
         """Return the finding's message, which names at most `max_lines` of the other lines."""
         found = self.finding
         message = found.message
-        if self.has_moved:
+        if self.was_renamed:
             message = f"(from {posixpath.basename(found.path)}:{found.line}) {message}"
         if not self.other_lines:
             return message
@@ -120,7 +120,7 @@ class FindingGroup(NamedTuple):
     severity: Severity
     impact: Impact | None
     entries: list[ReportEntry]
-    accepted: int  # how many more are only counted
+    accepted: int  # the number of accepted findings, which have no entry
 
     @property
     def name(self) -> str:
@@ -140,11 +140,11 @@ class FindingGroup(NamedTuple):
     def tally(self) -> str:
         """The group's counts, as in `920 in 61 files, 3 accepted`."""
         parts = []
-        listed = count_findings(self.entries)
-        if listed > len(self.entries):
-            parts.append(f"{listed:,} in {pluralize(len(self.entries), 'file')}")
-        elif listed:
-            parts.append(f"{listed:,}")
+        count = count_findings(self.entries)
+        if count > len(self.entries):
+            parts.append(f"{count:,} in {pluralize(len(self.entries), 'file')}")
+        elif count:
+            parts.append(f"{count:,}")
         if self.accepted:
             parts.append(f"{self.accepted:,} accepted")
         return ", ".join(parts)
@@ -161,13 +161,13 @@ def group_findings(outcome: Outcome, *, with_accepted: bool = False) -> list[Fin
         else:
             accepted[_categorize(found)] += 1
 
-    listed = defaultdict(list)
+    by_category = defaultdict(list)
     for entry in _fold_references(entries):
-        listed[entry.category].append(entry)
+        by_category[entry.category].append(entry)
 
     groups = []
-    for category in dict.fromkeys([*listed, *accepted]):
-        groups.append(FindingGroup(*category, listed[category], accepted[category]))
+    for category in dict.fromkeys([*by_category, *accepted]):
+        groups.append(FindingGroup(*category, by_category[category], accepted[category]))
     return sorted(groups, key=_rank_group)
 
 
@@ -184,8 +184,8 @@ def sort_breaks_first(findings: Iterable[Finding]) -> list[Finding]:
 def _is_listed(found: Finding) -> bool:
     """Return whether a report lists the finding.
 
-    An accepted warning is only counted. An accepted error is listed all the same, because it
-    changes what a device runs.
+    An accepted warning is only counted. An error is always listed, and so is an accepted code that
+    excuses a difference in the proof, since it changes what a device runs.
     """
     changes_a_run = found.severity == "error" or CODES[found.code].permits is not None
     return changes_a_run or not found.accepted

@@ -32,7 +32,10 @@ _UNMASK = str.maketrans(_OPEN_MASK + _CLOSE_MASK + "".join(_MASKS.values()), "{}
 
 
 class Unquoted(str):
-    """A plain scalar with a template in it. Quoting may change it, so it equals only its like."""
+    """An unquoted scalar with a template in it, such as `{{count}}`.
+
+    It never equals an ordinary string, since the same text in quotes may run differently.
+    """
 
     __slots__ = ()
     __hash__ = str.__hash__
@@ -48,7 +51,7 @@ class ParsedText(NamedTuple):
     root: Any  # the parser's node; None if the text has none
     data: Any  # dicts, lists, text and None
     scalars_with_hash: list[Any]  # the parser's nodes in which a `#` starts no comment
-    flaws: tuple[Flaw, ...] = ()
+    flaws: tuple[Flaw, ...] = ()  # what we can read and Trailblaze cannot, such as a tag
 
 
 def compose(path: str, text: str) -> ParsedText:
@@ -73,17 +76,18 @@ def compose(path: str, text: str) -> ParsedText:
 
 def _compose(path: str, text: str) -> ParsedText:
     masked = _mask(text)
-    root, parser = parse(masked)
-    if root is None:
+    root, parser_class = parse(masked)
+    if root is None:  # the text is empty, or has only comments
         return ParsedText(None, None, [])
     flaws: tuple[Flaw, ...] = ()
     may_have_anchors = "&" in text and _MAYBE_ANCHOR.search(text)
     if may_have_anchors or may_have_flaws(text):
-        tokens = list(iter(parser(masked).get_token, None))
+        scanner = parser_class(masked)
+        tokens = list(iter(scanner.get_token, None))
         _refuse_anchors(path, tokens)
         flaws = find_flaws(text, tokens)
-    if masked != text or parser is PureParser:
-        _unmask(root)
+    if masked != text or parser_class is PureParser:
+        _restore_characters(root)
     scalars_with_hash: list[Any] = []
     data = _build_data(path, root, scalars_with_hash, MAX_DEPTH)
     return ParsedText(root, data, scalars_with_hash, flaws)
@@ -98,15 +102,15 @@ def _mask(text: str) -> str:
     return text
 
 
-def _unmask(raw: Any) -> None:
-    """Put the masked characters back into every scalar from this node down."""
+def _restore_characters(raw: Any) -> None:
+    """Undo the masks and join the surrogate pairs in every scalar from this node down."""
     if type(raw) is MappingNode:
         for key, value in raw.value:
-            _unmask(key)
-            _unmask(value)
+            _restore_characters(key)
+            _restore_characters(value)
     elif type(raw) is not ScalarNode:
         for item in raw.value:
-            _unmask(item)
+            _restore_characters(item)
     elif not raw.value.isascii():
         # The pure parser leaves the two halves of "\ud83d\ude00" apart.
         value = raw.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -142,6 +146,7 @@ def _build_data(path: str, raw: Any, scalars_with_hash: list[Any], levels_left: 
     mapping: dict[str, Any] = {}
     for key, child in raw.value:
         name, value = key.value, child.value
+        # A key is ordinary if it is text, is new, and has no `#` to be taken for a comment.
         if type(name) is not str or not name or name in mapping or "#" in name:
             _check_key(path, key, mapping)
             if "#" in name:

@@ -86,7 +86,7 @@ class Obstacles:
 
     def find(self, twin_set: TwinSet) -> str | None:
         """Return why the twins cannot be merged, with the way out; or None if they can."""
-        if len({self._trailmap_of(path) for path in twin_set.paths}) > 1:
+        if len({self._find_trailmap(path) for path in twin_set.paths}) > 1:
             return "they are in different trailmaps. Move them into one."
         new_ids = twin_set.new_ids
         for path, content in sorted(self._refused.items()):
@@ -97,7 +97,7 @@ class Obstacles:
             return None
         return self._find_redirected_call(twin_set)
 
-    def _trailmap_of(self, path: str) -> str | None:
+    def _find_trailmap(self, path: str) -> str | None:
         while path:
             path = posixpath.dirname(path)
             if any(posixpath.join(path, name) in self._files for name in MANIFESTS):
@@ -113,11 +113,11 @@ class Obstacles:
 
         # An iOS recording that calls shop_android_open runs Android's body. Renamed to shop_open,
         # it would run that of iOS.
-        every_family = _families(twin_set.twins, self._lineage) | {ALL}
+        every_family = _collect_families(twin_set.twins, self._lineage) | {ALL}
         for twin in twin_set.twins:
             if twin.id == twin_set.id:
                 continue
-            other_families = every_family - _families([twin], self._lineage)
+            other_families = every_family - _collect_families([twin], self._lineage)
             for caller in self._callers.get(twin.id, ()):
                 if other_families.intersection(self._lineage.chain(caller.classifier)):
                     return (
@@ -152,14 +152,16 @@ class TwinFinder:
     def match(self, files: Iterable[KeyedFile]) -> None:
         """Fill `twin_sets` and `conflicts`. The ends of edges must be renamed already."""
 
-        def identity(file: KeyedFile) -> Hashable:
+        def identify(file: KeyedFile) -> Hashable:
             return file.kind, shared_id(file, self._lineage), _spell_ends(file)
 
         candidates = [file for file in files if file.is_keyed and file.id]
-        for namesakes in _group(candidates, identity):
+        for namesakes in _group(candidates, identify):
             if not self._spans_platforms(namesakes):
                 continue
-            groups = _group(namesakes, lambda file: json.dumps(_settings(file), sort_keys=True))
+            groups = _group(
+                namesakes, lambda file: json.dumps(_read_settings(file), sort_keys=True)
+            )
             for group in groups[1:]:
                 self._report_other_settings(groups[0][0], group[0])
             for group in groups:
@@ -167,15 +169,16 @@ class TwinFinder:
                     self._accept_or_report(group)
 
     def _spans_platforms(self, files: Sequence[KeyedFile]) -> bool:
-        return len(files) > 1 and len(_families(files, self._lineage)) > 1
+        return len(files) > 1 and len(_collect_families(files, self._lineage)) > 1
 
     def _accept_or_report(self, files: Sequence[KeyedFile]) -> None:
         new_id = shared_id(files[0], self._lineage)
-        # A file that was merged before comes first, so that its text stays and a new twin joins it.
-        twins = sorted(
-            files,
-            key=lambda twin: (twin.id != new_id, -len(twin.bodies), min(twin.bodies), twin.path),
-        )
+
+        def rank(twin: KeyedFile) -> tuple[bool, int, str, str]:
+            """Put a file that was merged before first, so that its text stays."""
+            return twin.id != new_id, -len(twin.bodies), min(twin.bodies), twin.path
+
+        twins = sorted(files, key=rank)
         twin_set = TwinSet(new_id, twins)
         cause = (
             self._find_id_clash(twin_set)
@@ -220,8 +223,8 @@ class TwinFinder:
         return None
 
     def _report_other_settings(self, first: KeyedFile, other: KeyedFile) -> None:
-        ours = _settings(first)
-        theirs = _settings(other)
+        ours = _read_settings(first)
+        theirs = _read_settings(other)
         keys = [f"`{key}`" for key in ours | theirs if ours.get(key) != theirs.get(key)]
         self._report([other, first], f"they differ in {', '.join(keys)}. Make them agree.")
 
@@ -233,14 +236,14 @@ class TwinFinder:
                 names.append(other.document.name)
             else:
                 names.append(other.id)
-        self.conflicts.append(_conflict(first, names, cause))
+        self.conflicts.append(_report_conflict(first, names, cause))
 
 
 def report_flat_twins(edges: Iterable[KeyedFile], lineage: Lineage) -> list[Finding]:
     """Return a finding for the edges that would be twins, if their bodies had not stayed flat."""
     words = platform_words(PLATFORMS, lineage)
 
-    def identity(edge: KeyedFile) -> Hashable:
+    def identify(edge: KeyedFile) -> Hashable:
         return edge.kind, without_word(edge.id, words), _spell_ends(edge)
 
     cause = (
@@ -249,9 +252,9 @@ def report_flat_twins(edges: Iterable[KeyedFile], lineage: Lineage) -> list[Find
     )
     flat = [edge for edge in edges if edge.id and edge.document.data.get("tools")]
     findings = []
-    for first, *others in _group(flat, identity):
+    for first, *others in _group(flat, identify):
         if names := [other.id for other in others if other.id != first.id]:
-            findings.append(_conflict(first, names, cause))
+            findings.append(_report_conflict(first, names, cause))
     return findings
 
 
@@ -260,12 +263,12 @@ def mentions_any(content: bytes, old_ids: OldIds) -> bool:
     return any(old_ids.review("", content.decode(errors="replace")))
 
 
-def _conflict(file: KeyedFile, other_names: Sequence[str], cause: str) -> Finding:
+def _report_conflict(file: KeyedFile, other_names: Sequence[str], cause: str) -> Finding:
     message = f"{file.id} is not merged with {', '.join(other_names)}: {cause}"
     return file.id_node.finding("twin-conflict", message)
 
 
-def _families(files: Iterable[KeyedFile], lineage: Lineage) -> set[str]:
+def _collect_families(files: Iterable[KeyedFile], lineage: Lineage) -> set[str]:
     """Return the broadest ancestor of each of the files' classifiers: `ios` for `ios-ipad`."""
     families = set()
     for file in files:
@@ -274,7 +277,7 @@ def _families(files: Iterable[KeyedFile], lineage: Lineage) -> set[str]:
     return families
 
 
-def _settings(file: KeyedFile) -> dict[str, Any]:
+def _read_settings(file: KeyedFile) -> dict[str, Any]:
     """Return what a merged file can say only once for all its bodies, such as `parameters`."""
     settings = {}
     for node in file.header:

@@ -60,13 +60,16 @@ def add_twins(tree: Tree, settings: Settings) -> None:
         return
     if any(unit.changes for unit in new_units):
         tree.indivisible = True
-    is_excluded = tree.selection.options_for.excluded
-    mentions = _find_stale_mentions(tree, merged.renames)
-    mentions = [found for found in mentions if not is_excluded(found.path)]
-    # The next stage makes the generated scripts again, with the new ids.
-    mentions = [
-        found for found in mentions if not posixpath.dirname(found.path).endswith(GENERATED)
-    ]
+    _report_stale_mentions(tree, settings, merged.renames)
+
+
+def _report_stale_mentions(tree: Tree, settings: Settings, renames: Renames) -> None:
+    mentions = []
+    for found in _find_stale_mentions(tree, renames):
+        # The next stage makes the generated scripts again, with the new ids.
+        is_generated = posixpath.dirname(found.path).endswith(GENERATED)
+        if not is_generated and not tree.selection.options_for.excluded(found.path):
+            mentions.append(found)
     for found in report_breaks(tree, settings, mentions):
         tree.report(found, "references")
 

@@ -45,6 +45,7 @@ class _NoEquivalent(Exception):
 def find_rewrite(
     tool: str, arguments: dict[str, Any], device: Device, known: Vocabulary, options: Options
 ) -> Rewrite | NoRewrite | None:
+    """Return how to upgrade a call's `selector`, or why that fails; None if it has none."""
     old = arguments.get("selector")
     if old is None:
         return None
@@ -68,7 +69,7 @@ def find_rewrite(
     return Rewrite("`selector` to `nodeSelector`", _FAULT, edit, caution=caution)
 
 
-def _driver_of(block: str) -> str:
+def _get_driver(block: str) -> str:
     return old_selector().blocks[block].driver
 
 
@@ -101,7 +102,7 @@ def _choose_block(old: Any, device: Device, known: Vocabulary) -> str:
     if driver in known.retired_drivers:
         raise _NoEquivalent(
             f"`{flag}` is spelled by driver, and {driver} is retired. "
-            f"Pin {_driver_of('androidAccessibility')}, and convert again."
+            f"Pin {_get_driver('androidAccessibility')}, and convert again."
         )
     if driver not in block_by_driver:
         raise _NoEquivalent(
@@ -172,7 +173,7 @@ def _convert_index(index: Any) -> str:
 def _was_unused(key: str, block: str, device: Device) -> bool:
     """Return whether the device's driver never read this field, so that it can be dropped."""
     blocks = old_selector().blocks
-    if block == "androidAccessibility" and device.driver != _driver_of(block):
+    if block == "androidAccessibility" and device.driver != _get_driver(block):
         # The block only stands in for the driver's own, so no driver may have read the field.
         return all(key in other.unused for other in blocks.values())
     return key in blocks[block].unused
@@ -209,7 +210,7 @@ def _caution_on_ios(old: Any) -> str:
 def _drop_old_selector(old: Any, new: Any, device: Device, options: Options) -> Rewrite:
     """Return the rewrite that removes `selector`. It stays as a comment if it said more."""
     caution = ""
-    if _went_through_maestro(device) and _normalise(_lower(new)) != _normalise(old):
+    if _went_through_maestro(device) and _normalise(_convert_to_old(new)) != _normalise(old):
         caution = (
             "This call may now find another element: on its driver `selector` used to count, and "
             "the `nodeSelector` that replaces it says something else. Run it once."
@@ -229,7 +230,7 @@ def _went_through_maestro(device: Device) -> bool:
     return "ios" in device.platforms  # its default driver did
 
 
-def _first_block(selector: Any) -> str:
+def _find_first_block(selector: Any) -> str:
     """Return the name of the only one of a node selector's blocks that counts, or ""."""
     for name in _TEXT_FIELDS:
         if mapping(selector).get(name) is not None:
@@ -237,11 +238,11 @@ def _first_block(selector: Any) -> str:
     return ""
 
 
-def _lower(node_selector: Any) -> dict[str, Any]:
+def _convert_to_old(node_selector: Any) -> dict[str, Any]:
     """Return the old selector that Trailblaze makes of a node selector, to hand to Maestro."""
     grammar = old_selector()
     given = mapping(node_selector)
-    name = _first_block(given)
+    name = _find_first_block(given)
     block = mapping(given.get(name))
     old = {"idRegex": block.get("resourceIdRegex"), "index": given.get("index")}
     for field in _TEXT_FIELDS.get(name, ()):
@@ -253,14 +254,17 @@ def _lower(node_selector: Any) -> dict[str, Any]:
             old[flag] = block.get(flag)
     for relation in grammar.relations:
         if relation in given:
-            old[relation] = _lower(given[relation])
+            old[relation] = _convert_to_old(given[relation])
     descendants = sequence(given.get(grammar.list_relation))
-    old[grammar.list_relation] = [_lower(descendant) for descendant in descendants]
+    old[grammar.list_relation] = [_convert_to_old(descendant) for descendant in descendants]
     return {key: value for key, value in old.items() if value}
 
 
 def _normalise(old: Any, key: str = "") -> Any:
-    """Return an old selector, or its value at `key`, without what made no difference."""
+    """Return an old selector, or its value at `key`, without what made no difference.
+
+    No driver read `traits`, and Trailblaze cut off the fraction of an `index`.
+    """
     if isinstance(old, list):
         return [_normalise(item) for item in old]
     if isinstance(old, dict):
@@ -300,14 +304,14 @@ def find_wrong_block(
     selector = call.arguments.get("nodeSelector")
     if call.tool not in old_selector().tools or not isinstance(selector, dict):
         return None
-    accessibility = _driver_of("androidAccessibility")
-    instrumentation = _driver_of("androidMaestro")
-    if device.driver == instrumentation and not _lower(selector):
+    accessibility = _get_driver("androidAccessibility")
+    instrumentation = _get_driver("androidMaestro")
+    if device.driver == instrumentation and not _convert_to_old(selector):
         return "error", (
             f"{instrumentation} matches by text, id, index and relations, and this `nodeSelector` "
             f"has none. Add one, or pin {accessibility}."
         )
-    if call.tool not in _TOOLS_WITHOUT_FALLBACK or _first_block(selector) != "androidMaestro":
+    if call.tool not in _TOOLS_WITHOUT_FALLBACK or _find_first_block(selector) != "androidMaestro":
         return None
     advice = "Record the step again, or write `androidAccessibility`."
     if device.driver == accessibility:

@@ -26,7 +26,7 @@ from migrate.workspace.scan import DirectoryWalker, fail_on_unreadable
 class Baseline:
     """The old files, each by the path that it would have today. It can be sent to a worker."""
 
-    locations: Mapping[str, str]
+    locations: Mapping[str, str]  # where each can be read on the disk
     findings: tuple[Finding, ...] = ()  # changed files that a sparse checkout hides
 
     @cached_property
@@ -49,19 +49,19 @@ def open_baseline(against: str, places: Sequence[Path], root: Path) -> Iterator[
     is_in_git = git.work_tree(root) is not None
     is_directory = os.path.isdir(against)
     try:
-        tree = find_tree(root, against) if is_in_git else None
+        git_tree = find_tree(root, against) if is_in_git else None
     except git.GitError:
         if not is_directory:
             raise
-        tree = None
-    if tree and is_directory:
+        git_tree = None
+    if git_tree and is_directory:
         raise UsageError(
             f"{against!r} is both a directory and a git revision. Write ./{against} or {against}^0."
         )
     if is_directory:
         yield _read_copy(Speller().spell(Path(against).resolve()), places, root)
-    elif tree:
-        with check_out(root, tree, _is_compared) as checkout:
+    elif git_tree:
+        with check_out(root, git_tree, _is_compared) as checkout:
             yield _read_checkout(checkout, places, root)
     elif is_in_git:
         raise UsageError(
@@ -73,6 +73,7 @@ def open_baseline(against: str, places: Sequence[Path], root: Path) -> Iterator[
 
 
 def _read_checkout(checkout: Checkout, places: Sequence[Path], root: Path) -> Baseline:
+    """Return a revision's files, without those that today's sparse checkout hides."""
     message = (
         "The file has changed, but the sparse checkout hides it, so it is not verified. "
         "Add its directory with `git sparse-checkout add`."
@@ -94,12 +95,12 @@ def _find_hidden(root: Path, tracked: Mapping[str, git.IndexEntry], old: Checkou
     """Return the old files that a sparse checkout hides, or whose successors it hides."""
     if not any(entry.is_sparse for entry in tracked.values()):
         return []
-    known: set[str] = set()  # the directories that hold a tracked file
-    shown: set[str] = set()  # and those of which one is on the disk
+    tracked_directories: set[str] = set()
+    checked_out_directories: set[str] = set()  # those with a tracked file on the disk
     for path, entry in tracked.items():
-        known.update(_list_parents(path))
+        tracked_directories.update(_list_parents(path))
         if not entry.is_sparse:
-            shown.update(_list_parents(path))
+            checked_out_directories.update(_list_parents(path))
     hidden = []
     for path in old.blobs:
         if path in tracked:
@@ -107,9 +108,11 @@ def _find_hidden(root: Path, tracked: Mapping[str, git.IndexEntry], old: Checkou
                 hidden.append(path)
             continue
         # Git no longer has the file. What took its place is in the nearest directory that it has.
-        nearest = next(filter(known.__contains__, _list_parents(path)), None)
-        if nearest and nearest not in shown and not os.path.lexists(root / nearest):
-            hidden.append(path)
+        for parent in _list_parents(path):
+            if parent in tracked_directories:
+                if parent not in checked_out_directories and not os.path.lexists(root / parent):
+                    hidden.append(path)
+                break
     return hidden
 
 
@@ -121,6 +124,7 @@ def _list_parents(path: str) -> Iterator[str]:
 
 
 def _read_copy(given: Path, places: Sequence[Path], root: Path) -> Baseline:
+    """Return the files of the user's old copy, which is in the directory `given`."""
     common = common_directory(places)
     old = find_counterpart(given, common)
     if old == common:
@@ -161,8 +165,8 @@ def find_counterpart(given: Path, common: Path) -> Path:
     """
     names = set(os.listdir(common))
     candidates = []
-    for copied in (*reversed(common.parents), common):
-        candidate = given / common.relative_to(copied)
+    for original in (*reversed(common.parents), common):  # what `given` may be a copy of
+        candidate = given / common.relative_to(original)
         if candidate.is_dir() and candidate != common:
             candidates.append(candidate)
     return max(candidates, key=lambda place: len(names & set(os.listdir(place))), default=common)
