@@ -43,6 +43,7 @@ UPGRADED = "trail: [{step: Copy, recording: {ios: [{mobile_setClipboard: {text: 
 OWNED = {"pay/ios.trail.yaml": legacy(1, "owner: Ann")}
 VALUE_LOST = "warning value-lost pay/ios.trail.yaml"
 TWIN = {"w/ios/cart.waypoint.yaml": FLAT_WAYPOINT.replace("shop/", "shop/ios/")}
+STALE_SCRIPT = {"ci.sh": "trailblaze run pay/ios.trail.yaml\n"}
 
 EFFECTS = {
     "--keep-legacy": Effect(
@@ -104,7 +105,7 @@ EFFECTS = {
         "--keyed-bodies",
         (1, "error verify-failed s/open.shortcut.yaml"),
         PASSES,
-        ("--target=2026.10",),
+        ("--target=2026.07",),
     ),
     "--no-keyed-bodies": Effect(
         EDGES,
@@ -136,6 +137,13 @@ EFFECTS = {
         "--merge-twins",
         (1, "error test-vanished w/ios/cart.waypoint.yaml"),
         PASSES,
+    ),
+    "--no-rewrite-references": Effect(
+        BUNDLE | STALE_SCRIPT,
+        {"pay/trail.yaml": MERGED} | STALE_SCRIPT,
+        "--no-rewrite-references",
+        (1, "error stale-reference ci.sh"),
+        (0, "warning stale-reference ci.sh"),
     ),
     "--strict": Effect(
         {"pay/ios.trail.yaml": legacy(1, "title: Pay by card")},
