@@ -133,7 +133,7 @@ CODES: dict[str, Code] = {
 ACCEPTABLE = tuple(code for code, about in CODES.items() if about.permits is not None)
 
 
-def permitted(accepted: Iterable[str]) -> set[Aspect]:
+def find_permitted_aspects(accepted: Iterable[str]) -> set[Aspect]:
     """Return the differences that accepting these codes lets through."""
     aspects: set[Aspect] = set()
     for code in accepted:

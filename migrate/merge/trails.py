@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from migrate.conversion import Conversion, Options, OptionsFor
-from migrate.findings import Aspect, Finding, Refusal, finding, permitted
+from migrate.findings import Aspect, Finding, Refusal, find_permitted_aspects, finding
 from migrate.ledger import Ledger
 from migrate.lineage import ALL, GENERIC_NAMES, UNIFIED_NAME, Lineage, stem_of
 from migrate.merge import early
@@ -129,7 +129,10 @@ def _upgrade_members(documents: Sequence[Document], options: Options) -> list[Up
     # With an accepted leak, a file without a driver may end up with that of another. A release
     # with device mappings lets it opt out, so there it never does.
     may_inherit = False
-    if Aspect.DRIVER in permitted(options.accept) and not options.release.device_mappings:
+    if (
+        Aspect.DRIVER in find_permitted_aspects(options.accept)
+        and not options.release.device_mappings
+    ):
         may_inherit = any(any(pinned_drivers(document)) for document in documents)
     return [
         upgrade_file(file, options, is_member=True, may_inherit=may_inherit) for file in documents

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from migrate.conversion import Options
-from migrate.findings import ACCEPTABLE, Aspect, Finding, permitted
+from migrate.findings import ACCEPTABLE, Aspect, Finding, find_permitted_aspects
 from migrate.lineage import GENERIC_NAMES
 from migrate.proof import platform
 from migrate.proof.devices import ServedDevice, is_unlisted_relative
@@ -108,7 +108,7 @@ def _is_about(found: Finding, device: ServedDevice, options: Options) -> bool:
         return True
     if device.name in found.devices or device.key in found.devices:
         return True
-    if Aspect.OFFER not in permitted([found.code]):
+    if Aspect.OFFER not in find_permitted_aspects([found.code]):
         return False
     # A trail is offered to a whole platform, so such a finding is given once for all its devices.
     own = device.platform(options)
@@ -119,7 +119,9 @@ def _excused_by(code: str, comparison: DeviceComparison) -> set[str]:
     """Return the aspects and settings in which the device may differ under this code."""
     if code == _FILLED:
         return _gained(comparison, [*RUN_SETTINGS, *_entry_settings(comparison)])
-    return {aspect for aspect in permitted([code]) if _is_explained(aspect, comparison)}
+    return {
+        aspect for aspect in find_permitted_aspects([code]) if _is_explained(aspect, comparison)
+    }
 
 
 def _is_explained(aspect: Aspect, comparison: DeviceComparison) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from migrate.conversion import Options
-from migrate.findings import Aspect, Finding, Question, finding, permitted
+from migrate.findings import Aspect, Finding, Question, find_permitted_aspects, finding
 from migrate.lineage import (
     GENERIC_NAMES,
     PLATFORMS,
@@ -43,7 +43,7 @@ def fallback_changes(
     `judged` already.
     """
     platforms = _platforms_served(fallback, bundle, options)
-    excused = permitted(options.accept) & {Aspect.ELECTRON}
+    excused = find_permitted_aspects(options.accept) & {Aspect.ELECTRON}
     if not platforms and not options.devices:
         excused.add(Aspect.OFFER)  # a file of prompts says nothing of where it ran
 
@@ -87,7 +87,9 @@ def unsure_platforms(
         if not is_offered(result, name):
             lost = Deviation("it is no longer offered", (), ("config", "devices"))
             changes[name] = comparison.failure(lost)
-        elif deviations := comparison.deviations(permitted(options.accept) & {Aspect.ELECTRON}):
+        elif deviations := comparison.deviations(
+            find_permitted_aspects(options.accept) & {Aspect.ELECTRON}
+        ):
             changes[name] = comparison.failure(_join(deviations))
     if not changes:
         return []

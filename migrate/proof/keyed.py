@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from migrate.conversion import Options, kind_of
-from migrate.findings import Aspect, Finding, finding, permitted
+from migrate.findings import Aspect, Finding, find_permitted_aspects, finding
 from migrate.proof import platform
 from migrate.proof.actions import calls
 from migrate.proof.case import Circumstances, assume_platforms
@@ -161,7 +161,7 @@ def _flatten_waypoint(
 
 def _flatten_edge(root: dict[str, Any], device: str, options: Options) -> dict[str, Any]:
     bodies = bodies_of(root)
-    may_lose_recordable = Aspect.RECORDABLE in permitted(options.accept)
+    may_lose_recordable = Aspect.RECORDABLE in find_permitted_aspects(options.accept)
     flat = {}
     for key, value in root.items():
         recordable = value if key == "recordable" else mapping(value).get("recordable")

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from migrate.conversion import Options
-from migrate.findings import Aspect, Finding, Location, finding, permitted
+from migrate.findings import Aspect, Finding, Location, find_permitted_aspects, finding
 from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME, USUAL_CLASSIFIERS, Lineage, stem_of
 from migrate.proof import devices, platform, unknown
 from migrate.proof.case import Circumstances, Judgement, assume_platforms
@@ -216,7 +216,9 @@ class _TrailCase:
                 sources.append(source)
         yield from unknown.trail_key_changes(sources, result, self._options)
         yield from self._report_unreachable_keys(result)
-        may_lose_set_ups = result.is_legacy and Aspect.LOCALE in permitted(self._options.accept)
+        may_lose_set_ups = result.is_legacy and Aspect.LOCALE in find_permitted_aspects(
+            self._options.accept
+        )
         for found in _find_set_up_changes(sources, result):
             if may_lose_set_ups:
                 yield replace(found, code="unsupported-key", severity="warning")
