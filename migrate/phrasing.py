@@ -35,7 +35,7 @@ def excerpt(text: str) -> str:
     return f'"{text}"'
 
 
-def listed(names: Iterable[str]) -> str:
+def join_names(names: Iterable[str]) -> str:
     """Return the names as in `a, b and c`, or "" for none."""
     items = list(names)
     if len(items) <= 1:

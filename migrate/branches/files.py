@@ -14,7 +14,7 @@ from migrate.conversion import kind_of
 from migrate.diffing import Stretch, find_stretches
 from migrate.findings import Finding, Refusal, finding
 from migrate.lineage import Lineage
-from migrate.phrasing import excerpt, listed
+from migrate.phrasing import excerpt, join_names
 from migrate.proof.three_way import judge_merge
 from migrate.schema import rejections
 from migrate.source import Document, layout_of, read_text
@@ -175,7 +175,7 @@ def _report(path: str, text: str, clashes: Sequence[Clash]) -> list[Finding]:
         if subject.keys:
             places.append(f"in `{'.'.join(subject.keys)}`")
         if any(names):
-            places.append(f"on {listed(dict.fromkeys(filter(None, names)))}")
+            places.append(f"on {join_names(dict.fromkeys(filter(None, names)))}")
         sentence = ", ".join([*places, cause])
         message = f"{sentence[0].upper()}{sentence[1:]}. Choose between the markers."
         findings.append(finding("merge-conflict", path, _find_marker(text, subject), message))

@@ -26,7 +26,7 @@ from migrate.branches.entries import (
 )
 from migrate.branches.slots import Additions, Versions, compare_words, line_up, pair
 from migrate.lineage import Lineage
-from migrate.phrasing import listed
+from migrate.phrasing import join_names
 from migrate.source import mapping, scalar, sequence, words
 
 _KINDS = ("step", "verify")
@@ -156,7 +156,7 @@ class TrailMerger:
                 torn.append(device)
         if not branch or not main or (self._devices and not torn):
             return from_main + from_branch
-        subject = Subject(_text_of(branch[0]), listed(torn))
+        subject = Subject(_text_of(branch[0]), join_names(torn))
         cause = f'the other side added "{_text_of(main[0])}" at the same place'
         return self._entries.settle(subject, cause, from_branch, from_main)
 
@@ -178,7 +178,7 @@ class TrailMerger:
                 devices = [clash.subject.device for clash in self._entries.clashes[known_clashes:]]
                 del self._entries.clashes[known_clashes:]
                 cause = "one side dropped the step, and the other changed it"
-                subject = subject._replace(device=listed(filter(None, devices)))
+                subject = subject._replace(device=join_names(filter(None, devices)))
                 return self._entries.settle(subject, cause, written.branch, written.main)
             if not self._devices or self._is_idle(recording):
                 return None

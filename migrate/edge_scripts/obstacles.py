@@ -17,7 +17,7 @@ from migrate.findings import Severity
 from migrate.lineage import PLATFORMS
 from migrate.model.keyed import KeyedFile
 from migrate.model.platform import PLATFORM_SPELLINGS
-from migrate.phrasing import listed
+from migrate.phrasing import join_names
 from migrate.releases import NEWEST, judges
 from migrate.releases.tools import script_rules
 from migrate.source import Node, is_false, mapping
@@ -142,7 +142,7 @@ def _check_devices(definition: ToolDefinition, options: Options) -> Iterator[Scr
     """Report the bodies that differ within a platform, once for each set of them."""
     rivals = plan_dispatch(definition, options).rivals.values()
     for keys in dict.fromkeys(map(tuple, rivals)):
-        cause = f"The bodies of {listed(keys)} differ within a platform"
+        cause = f"The bodies of {join_names(keys)} differ within a platform"
         if options.release.scripts_see_classifiers:
             message = (
                 f"{cause}. Only the latest releases of {options.target} tell a script which device "
@@ -220,7 +220,7 @@ def _check_calling_platforms(
             name = ".".join([stem, *sorted([platform, *definition.bodies]), kind, extension])
             message = (
                 f"{call.path} calls this on {platform}, where it would have no body once it is "
-                f"keyed {listed(definition.bodies)}. If it is for both, name the file {name}."
+                f"keyed {join_names(definition.bodies)}. If it is for both, name the file {name}."
             )
             yield ScriptObstacle(find_first_body(definition), message)
             return

@@ -15,7 +15,7 @@ from migrate.merge.config import ConfigEntry
 from migrate.merge.unused import drop_already_kept, keep_as_comment
 from migrate.model.trail import ROOT_KEYS, Step, Trail
 from migrate.pairing.track import Body, Part, Row, Track
-from migrate.phrasing import excerpt, listed
+from migrate.phrasing import excerpt, join_names
 from migrate.source import (
     Editor,
     Node,
@@ -396,7 +396,7 @@ class _MapAmender:
         if not self._replaced:
             return
         names = self._replacing_files()
-        files = listed(names)
+        files = join_names(names)
         lines = [*as_comment(f"From trail.yaml, replaced by {scalar(files)}. No device runs this.")]
         for where, entries in groupby(self._replaced, lambda entry: entry.where):
             texts = "\n".join(entry.text for entry in entries)

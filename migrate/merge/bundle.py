@@ -21,7 +21,7 @@ from migrate.model.reader import read_trail
 from migrate.model.trail import Trail
 from migrate.pairing.track import Role, Track
 from migrate.pairing.trailhead import split_off_trailhead
-from migrate.phrasing import listed
+from migrate.phrasing import join_names
 from migrate.schema import loadable_trail, separable_faults
 from migrate.source import Document, Editor, Node
 
@@ -87,7 +87,7 @@ def _check_platform_in_name(document: Document, options: Options) -> None:
     settings = [find_contradiction(document, classifier, options) for classifier in named]
     if settings and settings[0] and all(settings):
         message = (
-            f"The file is named for {listed(named)}, but this `{settings[0].key}` is another "
+            f"The file is named for {join_names(named)}, but this `{settings[0].key}` is another "
             "platform's. Correct it, or rename the file."
         )
         raise Refusal(replace(settings[0].finding("ambiguous-name", message), is_firm=True))

@@ -17,7 +17,7 @@ from migrate.pairing.doubts import report_doubts
 from migrate.pairing.track import Body, Row, Track
 from migrate.pairing.trailhead import build_trailhead_row
 from migrate.pairing.wording import choose_wording, report_wording
-from migrate.phrasing import excerpt, listed
+from migrate.phrasing import excerpt, join_names
 from migrate.source import Node
 
 
@@ -222,7 +222,7 @@ def _report_padding(merged: MergedTrail, existing: ExistingBodies, ledger: Ledge
         if not lacking:
             continue
         empty = "{}" if row.is_head else "[]"
-        message = f"{excerpt(row.text)} gets `{empty}` for {listed(lacking)}, which lacked it."
+        message = f"{excerpt(row.text)} gets `{empty}` for {join_names(lacking)}, which lacked it."
         first_step = next(iter(row.members.values()))
         ledger.warn(first_step.node, "padded-step", f"{message} Record it there if it should run.")
 

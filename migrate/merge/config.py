@@ -10,7 +10,7 @@ from migrate.ledger import Ledger
 from migrate.merge.keys import Roster
 from migrate.model.trail import DESCRIPTIVE_SETTINGS, RUN_SETTINGS
 from migrate.pairing.track import Track
-from migrate.phrasing import listed
+from migrate.phrasing import join_names
 from migrate.source import Node, Unquoted, entries_of, indent, items_of, mapping, read_text, text_of
 
 Holder = tuple[Track, Node]  # a file, and its node for some value
@@ -203,7 +203,7 @@ def _report_filled(name: str, giver: Holder, track: Track, roster: Roster, ledge
     node = config_node(track)
     devices = roster.devices_of(track)
     if name == "args" and required_args(setting):
-        required = listed(required_args(setting))
+        required = join_names(required_args(setting))
         cause = f"This file lacks {required}, which {source.name} has in `args` with no default."
         ledger.refuse_unless_accepted(
             node, "config-conflict", cause, "Add a default there", devices
@@ -284,8 +284,8 @@ def _report_gained_tags(given: Sequence[Holder], roster: Roster, ledger: Ledger)
         gained = [tag for tag, tracks in owners.items() if track not in tracks]
         if not gained:
             continue
-        tags = listed([f"`{tag}`" for tag in gained])
-        givers = listed(sorted({owners[tag][0].name for tag in gained}))
+        tags = join_names([f"`{tag}`" for tag in gained])
+        givers = join_names(sorted({owners[tag][0].name for tag in gained}))
         cause = (
             f"This file's `tags` lack {tags} of {givers}, "
             "so a job that selects by tag would gain its devices."

@@ -18,7 +18,7 @@ from migrate.merge.config import ConfigEntry, config_node, setting_value
 from migrate.merge.keys import ClassifierMap, Roster
 from migrate.model.platform import stated_platform, trail_platforms
 from migrate.pairing.track import Body, Track
-from migrate.phrasing import listed
+from migrate.phrasing import join_names
 from migrate.releases import FIRST_WITH_DEVICE_MAPPINGS
 from migrate.source import Node, text_of
 
@@ -97,7 +97,7 @@ def report_undeclared(
         else:
             way_out = f"Record {file} too"
         way_out += f", {use_later_release} to declare `{platform}: {{}}`"
-    cause = f"{device} {lack}, so the trail would be offered only to {listed(sorted(named))}."
+    cause = f"{device} {lack}, so the trail would be offered only to {join_names(sorted(named))}."
     ledger.refuse_unless_accepted(node, "device-undeclared", cause, way_out, [device])
 
 
@@ -132,7 +132,7 @@ def _warn_of_unknown_platform(
     node: Node, device: str, named: Collection[str], ledger: Ledger
 ) -> None:
     message = (
-        f"{device} names no platform, so the trail is offered only to {listed(sorted(named))}. "
+        f"{device} names no platform, so the trail is offered only to {join_names(sorted(named))}. "
         f"Say what it runs on with --parent {shlex.quote(device)}=PLATFORM, to have that checked."
     )
     ledger.findings.append(replace(node.finding("device-undeclared", message), severity="warning"))

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from migrate.conversion import Options
 from migrate.model.recording import Call, Recording, note_keys
-from migrate.phrasing import listed
+from migrate.phrasing import join_names
 from migrate.releases.tool_phrases import NEEDS_NO_ARGUMENTS, PHRASES, SAYS_TOO_LITTLE
 from migrate.source.data import mapping, words
 
@@ -230,7 +230,7 @@ class _Describer:
             if is_sentence:
                 sentences += texts
                 continue
-            text = listed(texts) if self.only_checks else ", then ".join(texts)
+            text = join_names(texts) if self.only_checks else ", then ".join(texts)
             sentences.append(_capitalize(text))
         if len(sentences) < 2:
             return "".join(sentences)

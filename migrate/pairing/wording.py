@@ -14,7 +14,7 @@ from migrate.model import phrases
 from migrate.model.recording import Recording
 from migrate.model.trail import DEFAULT_TRAILHEAD_TEXT, Step
 from migrate.pairing.track import Row, Track
-from migrate.phrasing import excerpt, listed
+from migrate.phrasing import excerpt, join_names
 
 # An existing trail.yaml keeps its text. blaze.yaml is next, since it was written for all devices.
 _PRECEDENCE = {"existing": 0, "fallback": 1, "device": 2, "hidden": 3}
@@ -195,7 +195,7 @@ def _report_tools_block(row: Row, step: Step, ledger: Ledger) -> None:
     question = None
     tools = description.unworded_tools
     if tools:
-        advice = f"Word {listed(tools)} with `trail-migrate review`, or under `[wording]`."
+        advice = f"Word {join_names(tools)} with `trail-migrate review`, or under `[wording]`."
         question = Question(tools)
     message = f"These tools became {result} {excerpt(row.text)}. {advice}"
     ledger.findings.append(replace(step.node.finding("tools-block", message), question=question))

@@ -15,7 +15,7 @@ from migrate.lineage import (
     USUAL_LOCAL_CLASSIFIERS,
     stem_of,
 )
-from migrate.phrasing import listed
+from migrate.phrasing import join_names
 from migrate.proof import platform
 from migrate.proof.devices import KEYLESS, ServedDevice, distinct, is_for_a_platform
 from migrate.proof.differences import Deviation, DeviceComparison, is_offered
@@ -95,7 +95,7 @@ def unsure_platforms(
         return []
     first = next(iter(changes.values()))
     message = (
-        f"Other tests run on {listed(changes)}, where this one had only {fallback.name}. "
+        f"Other tests run on {join_names(changes)}, where this one had only {fallback.name}. "
         f"{first.message} If it should run there, list your --devices."
     )
     return [replace(_as_warning(first), message=message, question=Question(tuple(changes)))]

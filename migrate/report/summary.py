@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from migrate.conversion import KINDS, kind_of
 from migrate.findings import ACCEPTABLE, CODES, Finding, Location
-from migrate.phrasing import listed, pluralize
+from migrate.phrasing import join_names, pluralize
 from migrate.releases import RELEASES
 from migrate.report.listing import FindingLocator
 from migrate.report.merging import GIT_COMMANDS, word_merge
@@ -147,7 +147,7 @@ def word_alarms(outcome: Outcome, code: Style, path: Style = str) -> list[str]:
     dead = [found for found in unaccepted if is_dead(found) and found.impact != "breaks"]
     if dead:
         totals = Counter(found.code for found in dead)
-        findings = listed(pluralize(totals[name], f"{code(name)} finding") for name in totals)
+        findings = join_names(pluralize(totals[name], f"{code(name)} finding") for name in totals)
         files = pluralize(len({found.path for found in dead}), "file")
         sentences.append(f"Not everything will run on Trailblaze: {findings} in {files}.")
 
@@ -274,7 +274,7 @@ def _word_breaks(outcome: Outcome, breaks: list[Finding], code: Style, path: Sty
     if len(places) > len(named):
         named.append(f"{len(places) - len(named):,} more below")
     verb = "breaks" if len(breaks) == 1 else "break"
-    return f"{pluralize(len(breaks), 'reference')} {verb}: {listed(named)}."
+    return f"{pluralize(len(breaks), 'reference')} {verb}: {join_names(named)}."
 
 
 def _choose_examples(places: list[Location]) -> list[Location]:
@@ -323,13 +323,13 @@ def _count_units(units: Iterable[UnitRow]) -> str:
 def _count_kinds(kinds: Iterable[str]) -> str:
     """Return a phrase such as `2 trails and 1 waypoint`, or "" for none."""
     totals = Counter(kinds)
-    return listed(pluralize(totals[kind], noun) for kind, noun in NOUNS.items() if totals[kind])
+    return join_names(pluralize(totals[kind], noun) for kind, noun in NOUNS.items() if totals[kind])
 
 
 def _tally_findings(outcome: Outcome) -> str:
     """Return a phrase such as `1 error and 3 warnings (2 accepted)`, or "" for none."""
     totals = Counter(found.severity for found in outcome.findings)
-    tally = listed(pluralize(totals[severity], severity) for severity in sorted(totals))
+    tally = join_names(pluralize(totals[severity], severity) for severity in sorted(totals))
     accepted = sum(found.accepted and found.severity != "error" for found in outcome.findings)
     if accepted:
         return f"{tally} ({accepted:,} accepted)"

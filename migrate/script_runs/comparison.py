@@ -11,7 +11,7 @@ from pathlib import Path
 
 from migrate.conversion import OptionsFor
 from migrate.findings import Finding, finding
-from migrate.phrasing import listed, pluralize
+from migrate.phrasing import join_names, pluralize
 from migrate.script_runs.resolve import ANY_DEVICE, RunResolver, ScriptedRun
 from migrate.script_runs.scratch import Execution, copy_old_tree, copy_work_tree, execute
 
@@ -168,7 +168,7 @@ def _word_runs(runs: Sequence[ScriptedRun]) -> str:
         if count > 1:
             phrase += f" ({pluralize(count, 'time')})"
         phrases.append(phrase)
-    return listed(phrases) or "not run"
+    return join_names(phrases) or "not run"
 
 
 def _word_modes(run: ScriptedRun) -> str:

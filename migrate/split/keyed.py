@@ -14,7 +14,7 @@ from migrate.conversion import Options
 from migrate.lineage import ALL
 from migrate.model.keyed import FLAT_KEYS, KeyedFile
 from migrate.model.platform import flat_platforms, stated_platform
-from migrate.phrasing import listed
+from migrate.phrasing import join_names
 from migrate.source import Editor, Node, is_false, text_of
 from migrate.split.comments import SplitLedger, deliver_labelled_comments
 from migrate.split.names import SplitFiles, require_file_safe
@@ -92,13 +92,13 @@ def _report_shared_id(file: KeyedFile, classifiers: Collection[str], ledger: Spl
         ledger.refuse_unless_accepted(
             node,
             "duplicate-id",
-            f"The blocks of {listed(classifiers)} differ, so each needs a flat file, and files "
+            f"The blocks of {join_names(classifiers)} differ, so each needs a flat file, and files "
             f"that share the id {file.id} clash in Trailblaze.",
             "Give each block a file and an id of its own",
         )
     else:
         message = (
-            f"Each of {listed(classifiers)} gets a file with the id {file.id}. "
+            f"Each of {join_names(classifiers)} gets a file with the id {file.id}. "
             "If your Trailblaze loads several of them at once, give each an id of its own."
         )
         ledger.findings.append(replace(node.finding("duplicate-id", message), severity="warning"))

@@ -21,7 +21,7 @@ from migrate.lineage import (
 )
 from migrate.model.bundle import Names
 from migrate.model.trail import Trail
-from migrate.phrasing import listed
+from migrate.phrasing import join_names
 from migrate.source import Document, Node
 
 # Short enough for any file system, and with no separator or leading dot.
@@ -129,7 +129,7 @@ def warn_of_devices_without_file(
     if not devices:
         return []
     message = (
-        f"{listed(devices)} could run this trail by LLM, and will find no file. "
+        f"{join_names(devices)} could run this trail by LLM, and will find no file. "
         "If you run such a device, list all your devices in --devices."
     )
     return [trail.document.root.finding("fallback-changed", message)]
@@ -156,7 +156,7 @@ def warn_of_devices_newly_served(
     if not devices:
         return []
     message = (
-        f"A legacy file has no keys, so {listed(devices)} will get what was only for {key}. "
+        f"A legacy file has no keys, so {join_names(devices)} will get what was only for {key}. "
         f"If that is not wanted, move the result to {stem_of(document.name)}/{_file_name(key)}."
     )
     return [document.root.finding("fallback-changed", message)]

@@ -13,7 +13,7 @@ from typing import Any
 
 from migrate.conversion import Options
 from migrate.findings import Severity
-from migrate.phrasing import listed
+from migrate.phrasing import join_names
 from migrate.releases.tools import Vocabulary, old_selector
 from migrate.schema.arguments import argument_faults, is_template
 from migrate.source import Editor, Node, is_false, mapping, sequence
@@ -83,7 +83,7 @@ def _choose_block(old: Any, device: Device, known: Vocabulary) -> str:
     if len(device.platforms) > 1:
         raise _NoEquivalent(
             f"A `nodeSelector` serves one platform, and these calls serve "
-            f"{listed(device.platforms)}. Give each platform a file or a body of its own."
+            f"{join_names(device.platforms)}. Give each platform a file or a body of its own."
         )
     if platform is None:
         raise _NoEquivalent(
