@@ -30,6 +30,9 @@ _VERSIONED = (
     # A download.
     r"block/trailblaze/releases/download/ (?P<value> (?:\$\{\{.*?\}\}|[^/\s])+ )",
     rf"gh[ ]release[ ]download[ ]+ (?=.*block/trailblaze\b) {_VALUE}",
+    # A build from the source of a tag.
+    rf"git[ ]clone[ ] (?=.*block/trailblaze(?![\w-])) .*? (?:--branch|(?<=[ ])-b) [ =]+ {_VALUE}",
+    rf"""repository:[ ]*["']?block/trailblaze["']? \s+ ref:[ ]* {_VALUE}""",
     # Gradle: "group:name:V", "group:name:" + V, or `version` after the group or the plug-in's id.
     rf"""{_GROUP}[\w.-]*:[\w.-]+: (?:["'][ ]*\+[ ]*)? (?P<value>\$\{{.*?\}}|[^\s"']+)""",
     rf"""{_GROUP}[\w.-]*["'] [^\n;{{}}]*? \bversion\b [ :=(]* {_VALUE}""",

@@ -33,6 +33,7 @@ class TrailFacts:
     skips: frozenset[str]  # the platforms with a `skip`; `all` for a legacy file
     has_recordings: bool
     prompts: tuple[str, ...]  # what the LLM is told when recordings are off
+    is_legacy: bool = False
 
 
 ReadFacts = Callable[[str], TrailFacts | None]
@@ -58,6 +59,7 @@ def read_facts(path: str, content: bytes | Finding | None, lineage: Lineage) -> 
         skips=frozenset(lineage.platform(key) or ALL for key in trail.skip_reasons),
         has_recordings=has_recordings,
         prompts=tuple(f"{step.kind}: {step.text}" for step in trail.steps),
+        is_legacy=trail.format == "legacy",
     )
 
 

@@ -24,6 +24,7 @@ from migrate.references.readers.filters import read_filter_file
 from migrate.references.readers.makefile import read_makefile
 from migrate.references.readers.shell import read_shell
 from migrate.references.retired import review_calls
+from migrate.references.runs import review_named_tests
 from migrate.references.spelling import Span, Spelling
 from migrate.references.uses import Operand, Purpose, Reading, TooInvolved
 from migrate.releases import Release
@@ -82,9 +83,10 @@ class Reviewer:
         return notes
 
     def _review_trails(self, file: SearchedFile, found: ReadFile) -> list[Note]:
+        notes = list(review_named_tests(found.reading.calls, file.directory, self.moves))
         if not self.moves.new:
-            return []
-        notes = Judge(file, found.reading, self.moves).decide()
+            return notes
+        notes += Judge(file, found.reading, self.moves).decide()
         for note in prose.review_prose(file, found.in_messages, self.moves):
             notes.append(replace(note, impact="unknown", edits=()))
 

@@ -22,7 +22,7 @@ from migrate.references.command_line import (
 )
 from migrate.references.moves import Matcher, Moves, TrailFacts, is_fallback, is_generic
 from migrate.references.notes import Note, Obstacle, name_tests
-from migrate.references.patterns import Pattern
+from migrate.references.patterns import AnyOf, Pattern
 from migrate.references.spelling import UNKNOWN, Spelling, TextEdit
 from migrate.references.uses import Operand, TrailblazeCall, may_name_trail
 
@@ -259,6 +259,40 @@ class Runs:
     def _new(self, file: str) -> TrailFacts:
         new = self._moves.new[file]
         return _known(self._moves.read_new(new), new)
+
+
+def review_named_tests(calls: Iterable[TrailblazeCall], home: str, moves: Moves) -> Iterator[Note]:
+    """Yield a break for each run of a test on a platform that its recordings will not be keyed for.
+
+    Such a file, as `pay.trail.yaml`, keeps its path. While it was legacy, any device replayed it.
+    """
+    matcher = Matcher(moves, home)
+    for call in calls:
+        platforms = set(filter(None, map(platform_of_device, _devices(call))))
+        if not (call.line.is_run and call.line.uses_recordings and platforms):
+            continue
+        for path in call.paths:
+            files = matcher.before(AnyOf(tuple(path.select(call.start))))
+            lost = [file for file in files if _loses_replay(file, platforms, moves)]
+            if lost and path.span:
+                message = (
+                    f"It replays {min(lost)} on a platform that the file does not show, where the "
+                    "LLM would now run the steps. Give that platform a copy of the file, with its "
+                    "own `platform`."
+                )
+                yield Note(path.span[0], message, "breaks")
+
+
+def _loses_replay(file: str, platforms: set[str], moves: Moves) -> bool:
+    if file in moves.new:
+        return False  # it is judged with its new path
+    old = moves.read_old(file)
+    if old is None or not (old.is_legacy and old.has_recordings):
+        return False
+    new = moves.read_new(file)
+    if new is None or new.is_legacy or not new.platforms:
+        return False
+    return not platforms <= new.platforms
 
 
 def _known(facts: TrailFacts | None, path: str) -> TrailFacts:

@@ -11,6 +11,8 @@ from legacy_tree import REPOSITORY, UNPLACED, commit, contents, files, trail
 
 from migrate.workspace import batches
 
+# The repository has a web test, and only blaze.yaml served the web in `pay`.
+NO_WEB_FILE = ("fallback-changed", "warning")
 ELECTRON = "- config:\n    electron:\n      command: ./app\n" + trail(1)
 
 
@@ -49,7 +51,7 @@ def test_every_kind_converts_and_a_second_run_changes_nothing(tree, report):
         "trails/pay/trail.yaml": "create",
         "trails/smoke.trail.yaml": "modify",
     }
-    assert verdict(first) == (0, [("keyed-body", "warning")])
+    assert verdict(first) == (0, [("keyed-body", "warning"), NO_WEB_FILE])
     converted = contents(".")
     second = report("--check", "--strict")
     assert (verdict(second), changed(second), changed(report())) == ((0, []), {}, {})
@@ -83,7 +85,7 @@ def test_a_fault_of_ours_holds_back_only_its_own_unit(tree, report, monkeypatch)
     tree(REPOSITORY)
     monkeypatch.setattr("migrate.merge.flat.convert.convert_waypoints", lambda *_: 1 / 0)
     parsed = report("--skip", "shortcuts", "--exclude", "ci")
-    assert verdict(parsed) == (2, [("io-error", "error")])
+    assert verdict(parsed) == (2, [("io-error", "error"), NO_WEB_FILE])
     assert "Internal failure (ZeroDivisionError" in parsed["findings"][0]["message"]
     assert os.listdir("trails/pay") == ["trail.yaml"]
 
@@ -118,7 +120,7 @@ def test_only_and_skip(tree, report, flags, folders):
 def test_keep_legacy_warns_and_a_later_run_only_deletes(tree, report):
     tree(REPOSITORY)
     kept = report("trails", "--keep-legacy")
-    assert verdict(kept) == (0, [("shadowed-trail", "warning")])
+    assert verdict(kept) == (0, [("shadowed-trail", "warning"), NO_WEB_FILE])
     assert "delete" not in changed(kept).values()
     assert changed(report("trails", "--keep-legacy")) == {}
     assert set(changed(report("trails")).values()) == {"delete"}

@@ -38,6 +38,8 @@ def pins(tree):
         {"ci/a.sh": f'echo "Installing" && curl -O {DOWNLOAD}/v{V}/trailblaze.jar\n'},
         {"ci/a.sh": f"gh release download v{V} --repo block/trailblaze\n"},
         {"ci/a.sh": f"\ufeffTRAILBLAZE_VERSION={V}\n"},
+        {"ci/a.sh": f"git clone --depth 1 -b v{V} https://github.com/block/trailblaze.git\n"},
+        {WORKFLOW: f"with:\n  repository: block/trailblaze\n  ref: v{V}\n"},
         {"bin/setup": f"#!/bin/sh\nTRAILBLAZE_VERSION={V}\n"},
         {".trailblaze-version": f"{V}\n", "a.sh": "TRAILBLAZE_VERSION=$(cat x)\n" + INSTALL},
         {"ci/versions.env": f"TB={V}\n", "ci/a.sh": "TRAILBLAZE_VERSION=$TB\n" + INSTALL},

@@ -1,4 +1,4 @@
-"""A run of a directory shows that a platform ran blaze.yaml, which the trails alone cannot."""
+"""A run whose path stays can still change. Its device shows what the trails alone cannot."""
 
 import pytest
 from legacy_tree import BLAZE, commit, files, trail
@@ -30,3 +30,13 @@ def test_other_prompts_stop_the_run_until_the_devices_are_listed(tree, run):
 def test_a_platform_that_runs_the_same_needs_nothing(tree, run, more):
     commit(tree(PAY | more))
     assert run("convert").exit_code == 0
+
+
+@pytest.mark.parametrize("path", ["trails/pay.trail.yaml", "trails/*.trail.yaml"])
+@pytest.mark.parametrize(("device", "exit_code"), [("ios", 0), ("android/emulator-5554", 1)])
+def test_a_named_test_keeps_its_replay_on_the_jobs_platform(tree, run, path, device, exit_code):
+    test = {"trails/pay.trail.yaml": "- config: {platform: ios}\n" + trail(1)}
+    commit(tree(test | {"ci.sh": f"trailblaze run {path} --device {device}\n"}))
+    assert run("convert").exit_code == exit_code
+    assert run("convert", "--accept", "stale-reference").exit_code == 0
+    assert run("convert", "--check", "--strict").exit_code == 0
