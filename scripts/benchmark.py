@@ -4,6 +4,7 @@
 convert   the whole process: start-up, reading, merging, verifying, writing and syncing
 baseline  ruamel.yaml's round-trip load and dump of the input, in memory, on one core
 floor     composing the input and the output with the C parser, in memory, on one core
+check     `convert --check` on one bundle, as pre-commit runs it, before and after the conversion
 """
 
 from __future__ import annotations
@@ -26,6 +27,8 @@ from ruamel.yaml import YAML
 from ruamel.yaml.cyaml import CBaseLoader
 
 CONVERT = (sys.executable, "-m", "migrate", "convert", "--format", "json")
+# With these, nothing has to be worked out from the rest of the repository.
+SETTINGS = ("--target", "2026.10", "--devices", "android-phone,android-tablet,ios-iphone,ios-ipad")
 
 
 class Cost(NamedTuple):
@@ -33,6 +36,14 @@ class Cost(NamedTuple):
 
     seconds: float
     megabytes: float  # at its peak, in the largest of its processes
+
+
+class CheckTimes(NamedTuple):
+    """The median seconds of `convert --check` on one bundle."""
+
+    plain: float
+    with_settings: float
+    imports: float  # of a process that only imports the libraries
 
 
 def run(*command: object, allowed: Sequence[int] = (0,)) -> Cost:
@@ -60,33 +71,60 @@ def time_on_texts(action: Callable[[str], object], files: Sequence[Path]) -> flo
     return seconds
 
 
-def time_start_up(bundle: Path, runs: int) -> tuple[float, float]:
-    """Return the median seconds of `convert --check` on one bundle, and of importing libraries."""
-    checks = []
+def time_check(bundle: Path, runs: int) -> CheckTimes:
+    """Time `convert --check` on one bundle, without `SETTINGS` and with them."""
+    plain = []
+    with_settings = []
     imports = []
-    for _ in range(runs):  # in turns, so that a busy moment slows both
-        checks.append(run(*CONVERT, "--check", bundle, allowed=(0, 1)).seconds)
+    for _ in range(runs):  # in turns, so that a busy moment slows all three
+        plain.append(run(*CONVERT, "--check", bundle, allowed=(0, 1)).seconds)
+        with_settings.append(run(*CONVERT, "--check", *SETTINGS, bundle, allowed=(0, 1)).seconds)
         imports.append(run(sys.executable, "-c", "import click, ruamel.yaml").seconds)
-    return statistics.median(checks), statistics.median(imports)
+    return CheckTimes(*map(statistics.median, (plain, with_settings, imports)))
+
+
+def print_check(state: str, times: CheckTimes) -> None:
+    print(
+        f"check    {times.plain:8.2f} s on one {state} bundle, {times.with_settings:.2f} s with "
+        f"target and devices set; the imports take {times.imports:.2f} s"
+    )
+
+
+def commit_all(top: Path) -> None:
+    """Commit the files, in a new repository if there is none, whatever git's settings are."""
+    git = ["git", "-C", str(top)]
+    for setting in ("user.name=Benchmark", "user.email=b@example.com", "commit.gpgSign=false"):
+        git += ["-c", setting]
+    git += ["-c", "gc.auto=0"]  # it would run in the background, beside what is timed
+    run(*git, "init", "--quiet")
+    run(*git, "add", "--all")
+    run(*git, "commit", "--quiet", "--allow-empty", "--no-verify", "--message", "Benchmark")
 
 
 def count_bytes(files: Sequence[Path]) -> int:
     return sum(file.stat().st_size for file in files)
 
 
-def measure(source: Path, copy: Path, jobs: int | None, sample: int, start_up_runs: int) -> None:
+def measure(source: Path, copy: Path, arguments: argparse.Namespace) -> None:
     """Convert a copy of the tree at `source`, and print the figures."""
     inputs = sorted(source.rglob("*.yaml"))
     size = count_bytes(inputs)
-    shutil.copytree(source, copy, symlinks=True)
+    shutil.copytree(source, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+    if arguments.git:
+        commit_all(copy)
     os.sync()  # a file that has not reached the disk is cheaper to delete than a real one
-    check, imports = time_start_up(min(copy.rglob("*.trail.yaml")).parent, start_up_runs)
+    bundle = min(copy.rglob("*.trail.yaml")).parent
+    legacy_check = time_check(bundle, arguments.check_runs)
     flags = []
-    if jobs:
-        flags = ["--jobs", str(jobs)]
+    if arguments.jobs:
+        flags = ["--jobs", str(arguments.jobs)]
     seconds, megabytes = run(*CONVERT, *flags, copy)
+    if arguments.git:
+        commit_all(copy)
+    converted_check = time_check(bundle, arguments.check_runs)
 
     yaml = YAML()
+    sample = arguments.sample
     sampled = inputs[::sample]
     baseline = time_on_texts(lambda text: yaml.dump(yaml.load(text), io.StringIO()), sampled)
     baseline *= size / count_bytes(sampled)
@@ -103,8 +141,8 @@ def measure(source: Path, copy: Path, jobs: int | None, sample: int, start_up_ru
     print_speed("baseline", baseline, baseline_note)
     print_speed("floor", floor, "C parser, input and output")
     print(f"memory   {megabytes:8.0f} MB in the largest process")
-    ratio = check / imports
-    print(f"start-up {check:8.2f} s for --check on one bundle, {ratio:.1f} times the imports")
+    print_check("legacy", legacy_check)
+    print_check("converted", converted_check)
 
 
 def compose(text: str) -> object:
@@ -123,7 +161,10 @@ def main() -> None:
     parser.add_argument(
         "--sample", metavar="N", type=int, default=1, help="run the baseline on every Nth file"
     )
-    parser.add_argument("--start-up-runs", metavar="N", type=int, default=11)
+    parser.add_argument("--check-runs", metavar="N", type=int, default=11)
+    parser.add_argument(
+        "--no-git", dest="git", action="store_false", help="convert outside git, with a backup"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
         # An installed package has bytecode, whatever this shell says about writing it.
@@ -133,7 +174,7 @@ def main() -> None:
         if not arguments.tree:
             write_tree(source, arguments.bundles, arguments.seed)
         copy = Path(work, "converted")
-        measure(source, copy, arguments.jobs, arguments.sample, arguments.start_up_runs)
+        measure(source, copy, arguments)
 
 
 if __name__ == "__main__":

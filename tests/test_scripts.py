@@ -53,7 +53,8 @@ def test_a_good_venv_is_kept_and_the_project_is_not_built_again(environment):
 
 @pytest.mark.slow
 def test_the_benchmark_converts_its_own_tree_and_reports_each_figure():
-    done = script("benchmark.py", "--bundles", "12", "--sample", "5", "--start-up-runs", "1")
+    done = script("benchmark.py", "--bundles", "12", "--sample", "5", "--check-runs", "1")
     assert done.returncode == 0, done.stderr
     figures = [line.split()[0] for line in done.stdout.splitlines()[1:]]
-    assert figures == ["convert", "baseline", "floor", "memory", "start-up"]
+    assert figures == ["convert", "baseline", "floor", "memory", "check", "check"]
+    assert done.stdout.count("with target and devices set") == 2
