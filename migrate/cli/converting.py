@@ -28,6 +28,7 @@ from migrate.workspace.discover import Selection, common_directory, discover, lo
 from migrate.workspace.files import read_content
 from migrate.workspace.git import head, work_tree
 from migrate.workspace.lock import locked
+from migrate.workspace.memo import reuse_listings
 from migrate.workspace.paths import path_from
 from migrate.workspace.plan import Plan
 
@@ -176,17 +177,16 @@ def _run_in_repository(
 ) -> Outcome:
     """Plan, and write unless it is a preview. The paths of the patches start at `patch_root`."""
     writes = mode in ("write", "out")
-    if command == "split":  # it is the way back to an old release, so no pin is too old for it
-        settings = options.read_unpinned_settings(paths, flags)
-    else:
-        settings = options.read_settings(paths, flags)
-
     applied = None
     with ExitStack() as lock:
         if writes:
             # Locking before planning lets a second run find the work done, not half done.
             lock.enter_context(locked(common_directory(locate(paths)), _say_waiting))
-        with show_progress() as progress:
+        with reuse_listings(), show_progress() as progress:
+            if command == "split":  # the way back to an old release, so no pin is too old for it
+                settings = options.read_unpinned_settings(paths, flags)
+            else:
+                settings = options.read_settings(paths, flags)
             selection = discover(paths, settings, out)
             plan = make_plan(selection, settings, command, out, progress)
         if writes:

@@ -187,8 +187,9 @@ def step_text(step: dict[str, Any]) -> str:
     text = step.get(_kind_of_step(step)) or step.get("text")
     if not isinstance(text, str):
         return ""
-    if words(text) == text:
-        return words(text)
+    single_spaced = words(text)
+    if single_spaced == text:
+        return single_spaced
     return _QUOTATION_OR_GAP.sub(lambda match: match[1] or " ", text.strip())
 
 

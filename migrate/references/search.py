@@ -17,6 +17,7 @@ from migrate.findings import Finding, finding
 from migrate.references.files import language_of, may_be_script
 from migrate.workspace import git
 from migrate.workspace.discover import Selection
+from migrate.workspace.paths import path_from
 from migrate.workspace.scan import walk
 
 LARGEST = MAX_BYTES  # anything larger is data or a log, not a script
@@ -26,6 +27,7 @@ BOM = "\ufeff"
 SIGNS_OF_TRAILS = (b"yaml", b"y*ml", b"ya?ml", b"trail", b"android*", b"ios*", b"web*")
 SIGNS_OF_PACKS = (b"packs", b"../")
 SIGNS_OF_CALLS = (b"trailblaze", b"TRAILBLAZE")
+SIGNS_IN_A_TRAIL = (b"packs", b".yaml")  # all that `may_hold_reference` looks for in one
 
 # A large repository hides many scripts, and most have nothing to do with its tests.
 _WORDS_OF_TRAILS = r"trail|blaze|packs/|pack\.yaml|\.(shortcut|waypoint)"
@@ -45,17 +47,19 @@ def read_searched(
 
     A link to a file that is `searched` anyway is passed over, and no link may be written.
     """
-    location = os.path.join(root, path)
-    is_link = os.path.islink(location)
-    if is_link and Path(os.path.relpath(os.path.realpath(location), root)).as_posix() in searched:
-        return None
+    location = f"{root}/{path}"
     try:
-        status = os.stat(location)
+        status = os.lstat(location)
+        is_link = stat.S_ISLNK(status.st_mode)
+        if is_link:
+            if path_from(root, os.path.realpath(location)) in searched:
+                return None
+            status = os.stat(location)
     except FileNotFoundError:  # git also lists what is deleted, or not checked out
         return None
     if not stat.S_ISREG(status.st_mode) or status.st_size > LARGEST:
         return None
-    with open(location, "rb") as file:
+    with open(location, "rb", buffering=0) as file:
         head = file.read(_HEAD)
         if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             return SearchedText((head + file.read()).decode("utf-16", "replace"), False)

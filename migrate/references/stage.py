@@ -78,18 +78,23 @@ class _ReferenceStage:
         for path in sorted(paths):
             if tree.selection.options_for.excluded(path):
                 continue
-            edited = tree.edited_text(path)
             try:
-                if edited is None:
-                    content = search.read_searched(tree.root, path, signs, self._files)
-                else:
-                    content = search.SearchedText(edited, is_writable=True)
+                content = self._read_searched(path, signs)
             except OSError as error:
                 if self._has_moves:
                     tree.report(search.report_unread(path, error), "references")
                 continue
             if content and search.may_hold_reference(path, content.text):
                 self._update_file(path, content)
+
+    def _read_searched(self, path: str, signs: Sequence[bytes]) -> search.SearchedText | None:
+        """Return an edited file, or one on the disk that has a sign. Raises OSError."""
+        edited = self._tree.edited_text(path)
+        if edited is not None:
+            return search.SearchedText(edited, is_writable=True)
+        if self._has_moves and kind_of(posixpath.basename(path)):
+            signs = search.SIGNS_IN_A_TRAIL
+        return search.read_searched(self._tree.root, path, signs, self._files)
 
     @cached_property
     def _reviewer(self) -> Reviewer:

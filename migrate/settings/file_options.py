@@ -40,6 +40,7 @@ class FileOptions:
         self._root = root.as_posix()
         self._common = replace(_build_common_options(settings, own_tools), known=known)
 
+        self._options_by_path: dict[str, Options] = {}
         self._trailmap_by_directory: dict[str, str | None] = {}
         self._platforms_by_trailmap: dict[str, tuple[str, ...]] = {}
         # Thousands of files have only a few distinct options between them.
@@ -47,7 +48,9 @@ class FileOptions:
 
     def __call__(self, path: str) -> Options:
         """Return the options of a file, whose path is relative to the root."""
-        return self._build(path, self.trailmap(path))
+        if path not in self._options_by_path:
+            self._options_by_path[path] = self._build(path, self.trailmap(path))
+        return self._options_by_path[path]
 
     def ignoring_trailmaps(self, path: str) -> Options:
         """Return what the settings alone say about a file, which takes no look at the disk."""
@@ -55,7 +58,7 @@ class FileOptions:
 
     def _build(self, path: str, trailmap: str | None) -> Options:
         platforms = self._platforms.match_first_glob(path)
-        in_android_tests = "/src/androidTest/" in posixpath.join(self._root, path)
+        in_android_tests = "/src/androidTest/" in f"{self._root}/{path}"
         accept = frozenset(self._accepted_codes.match(path))
         named = self._named(path)
 

@@ -297,12 +297,15 @@ def passed_over(
 
 
 def _list_covered_tests(directories: Iterable[Path], kinds: Sequence[Kind]) -> Iterator[Path]:
-    """Yield the tests in the directories' work trees that are tracked, and covered by a rule."""
+    """Yield the tests in and between the directories that are tracked, and covered by a rule."""
+    by_top = defaultdict(list)
+    for directory in directories:
+        if top := git.work_tree(directory):
+            by_top[top].append(directory)
     speller = Speller()
-    for top in set(map(git.work_tree, directories)):
-        if top is None:
-            continue
-        tracked = by_kind(list_tracked_though_covered(top))
+    for top, own in by_top.items():
+        common = relative(os.path.commonpath(own), top)
+        tracked = by_kind(list_tracked_though_covered(top, common))
         for kind in kinds:
             for path in tracked[kind]:
                 yield speller.spell(top / path)
@@ -328,7 +331,9 @@ def _list_tracked(directories: Iterable[Path]) -> set[str]:
         tops.add(top)
     tracked: set[str] = set()
     for top in tops:
-        tracked.update(to_nfc(str(top / path)) for path in git.index(top))
+        prefix = os.path.join(top, "")  # joining a `Path` for each file is many times slower
+        for path in git.list_files(top, "--cached"):
+            tracked.add(to_nfc(prefix + path.replace("/", os.sep)))
     return tracked
 
 

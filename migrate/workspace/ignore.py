@@ -87,10 +87,10 @@ def _list_covered(top: Path, directory: str) -> set[str]:
     return {to_nfc(path) for path in paths - parents}
 
 
-def list_tracked_though_covered(top: Path) -> Sequence[str]:
-    """Return the files that an ignore rule covers in vain, because git tracks them."""
+def list_tracked_though_covered(top: Path, directory: str = "") -> Sequence[str]:
+    """Return the files there that an ignore rule covers in vain, because git tracks them."""
     try:
-        return git.list_files(top, *_COVERED, "--cached")
+        return git.list_files(top, *_COVERED, "--cached", *git.limit_to(directory))
     except git.GitError:
         return []
 
