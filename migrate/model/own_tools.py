@@ -17,7 +17,7 @@ _CLASS_KEY = re.compile(rb"""(^|[{,] *)["']?class["']?:""", re.MULTILINE)
 _TYPESCRIPT_TOOL = re.compile(
     # /** Its description. */ export const name = trailblaze.tool(...)
     r"(?:/\*\*(?P<comment>(?:[^*]|\*(?!/))*)\*/\s*(?://.*\s*)*)?"
-    r"^[ \t]*export\s+const\s+(?P<exported>\w+)\s*=\s*trailblaze\.tool\s*[<(]"
+    r"^[ \t]*export\s+const\s+(?P<exported>\w+)\s*=\s*trailblaze\.(?:tool|trailhead)\s*[<(]"
     # trailblaze.tool("name", ...) or server.registerTool("name", ...)
     r"|^[ \t]*(?:trailblaze\.tool|\w+\.registerTool)\s*\(\s*[\"'`](?P<registered>[\w-]+)[\"'`]",
     re.MULTILINE,
