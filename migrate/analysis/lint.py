@@ -58,7 +58,7 @@ def lint_trail(bundle: Bundle) -> LintedTrail:
 
 def lint_calls(document: Document, options: Options) -> LintedCalls:
     """Find the calls and drivers that the target would not run, in a trail or an edge."""
-    problems, later = find_problems(document, options)
+    problems, later, _ = find_problems(document, options)
     if isinstance(document.data, dict):
         later += later_forms(document, options, len(unsupported(document, options)))
     return LintedCalls([problem.finding(document) for problem in problems], later)

@@ -145,8 +145,9 @@ def _trace_upgrades(final: Upgraded, files: Sequence[Upgraded], options: Options
 def _report_unrunnable(result: Document, files: Sequence[Upgraded], ledger: Ledger) -> int:
     """Warn of what the target would not run, and return how many more the newest would not."""
     options = ledger.options
-    problems, later = find_problems(result, options)
-    problems = [problem for problem in problems if problem.code == "will-not-run"]
+    judged = find_problems(result, options)
+    later = judged.later - judged.later_upgraded
+    problems = [problem for problem in judged.problems if problem.code == "will-not-run"]
     found = _trace_problems(problems, files, result, options)
     # Of legacy trails alone, the merge makes only what the target has.
     sources = [file.original for file in files if not is_legacy(file.original)]

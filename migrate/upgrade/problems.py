@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from migrate.conversion import Options
 from migrate.findings import Finding, Severity
@@ -16,11 +17,20 @@ from migrate.releases.tools import Signature, Vocabulary, script_rules, signatur
 from migrate.schema import unsupported
 from migrate.schema.arguments import ArgumentFault, argument_faults, is_template, signature_shape
 from migrate.schema.shapes import Shape, find_mismatches
-from migrate.source import Document, Place, mapping, node_at
+from migrate.source import Document, Place, mapping, node_at, sequence, words
 from migrate.upgrade import rules
-from migrate.upgrade.calls import CallSite, NoRewrite, find_bodies, find_calls, find_flat_body
+from migrate.upgrade.calls import (
+    CallSite,
+    NoRewrite,
+    Rewrite,
+    find_bodies,
+    find_calls,
+    find_flat_body,
+)
 from migrate.upgrade.devices import Device, FileDevices, pinned_drivers
 from migrate.upgrade.selectors import find_wrong_block
+
+_TOKEN = re.compile(r"\{\{([^{}]+)\}\}")
 
 
 class Problem(NamedTuple):
@@ -43,6 +53,7 @@ class Problem(NamedTuple):
 class FileProblems(NamedTuple):
     problems: list[Problem]
     later: int  # how many more `will-not-run` findings the newest release as target would give
+    later_upgraded: int  # of those, how many `convert` would mend for that target
 
 
 # A whole file
@@ -56,7 +67,7 @@ def find_problems(document: Document, options: Options) -> FileProblems:
     accepted = [vocabulary(release.name) for release in judges(options.runs_on)]
     newest = vocabulary(NEWEST.name)
     problems = []
-    later = 0
+    later = later_upgraded = 0
 
     may_have_wrong_blocks = "androidMaestro" in document.text
     for place, driver in pinned_drivers(document):
@@ -85,7 +96,20 @@ def find_problems(document: Document, options: Options) -> FileProblems:
             for problem in mildest:
                 problems.append(problem._replace(site=call, body=body, devices=readers))
             later += more
-    return FileProblems(problems, later)
+            if more and _is_upgraded(call, body, devices, newest):
+                later_upgraded += more
+    return FileProblems(problems, later, later_upgraded)
+
+
+def _is_upgraded(call: CallSite, body: CallList, devices: FileDevices, known: Vocabulary) -> bool:
+    """Return whether `convert` would rewrite the call for that release, and warn of nothing."""
+    if not devices.options.upgrade or not rules.may_be_outdated(call, known):
+        return False
+    for device in devices.readers(body).values():
+        rewrite = rules.find_rewrite(devices.document, call, device, known, devices.options)
+        if not isinstance(rewrite, Rewrite) or rewrite.caution:
+            return False
+    return True
 
 
 def find_spread_rejections(
@@ -156,12 +180,41 @@ def _judge_flat_body(devices: FileDevices) -> Iterator[Problem]:
         return
     tools = {next(iter(mapping(call)), "") for call in body.data}
     for call in find_calls(body, tools):
+        problems = list(_judge_flat_tokens(call, devices.document))
         advice = _advise_on_flat_call(call.tool, options)
         if advice:
             message = f"A flat body cannot call `{call.tool}`, so all of it fails. {advice}"
+            problems.append(_will_not_run(call.place, message))
+        for problem in problems:
             readers = list(devices.readers(body).values())
-            problem = _will_not_run(call.place, message)
             yield problem._replace(site=call, body=body, devices=readers)
+
+
+def _judge_flat_tokens(call: CallSite, document: Document) -> Iterator[Problem]:
+    """Yield a problem for each `{{...}}` that is not one of the body's own parameters."""
+    known = set()
+    for parameter in sequence(document.data.get("parameters")):
+        known.add("params." + words(mapping(parameter).get("name")))
+    for argument, value in mapping(call.arguments).items():
+        for token in dict.fromkeys(_find_tokens(value)):
+            if token in known:
+                continue
+            if token.startswith("params."):
+                advice = "Add it to `parameters`."
+            elif token.startswith("memory.") or "." not in token:
+                advice = "Write `${" + token.removeprefix("memory.") + "}`, which is passed on."
+            else:
+                advice = "Key the body with --keyed-bodies, since its script passes that on."
+            message = "A flat body cannot fill in `{{" + token + "}}`, so all of it fails."
+            yield _will_not_run((*call.place, argument), f"{message} {advice}")
+
+
+def _find_tokens(value: Any) -> Iterator[str]:
+    """Yield what stands in each `{{...}}` of a value, at any depth."""
+    if isinstance(value, str):
+        yield from map(str.strip, _TOKEN.findall(value))
+    for item in (*sequence(value), *mapping(value).values()):
+        yield from _find_tokens(item)
 
 
 def _advise_on_flat_call(tool: str, options: Options) -> str:

@@ -1,5 +1,7 @@
 """What a script cannot do is a finding at its line, and the edge stays as it was."""
 
+import json
+
 import pytest
 from legacy_tree import contents
 from scripted_shop import APP, EDGE, JULY, MANIFEST, OCTOBER, ON_IOS, SCRIPT, SWIPE, TAP, edge
@@ -40,6 +42,11 @@ def errors(done):
         ({ON_IOS: FLAT, "shop/tools/deep/mine.ts": OWN}, 1, "somebody wrote"),
         ({ON_IOS: FLAT, "shop/tools/a.yaml": "script: a.ts\nname: shop_go\n"}, 1, "somebody wrote"),
         ({ON_IOS: FLAT, SCRIPT: OWN}, 1, "somebody wrote"),
+        (
+            {ON_IOS: FLAT, "shop/tools/a.ts": OWN.replace(".tool", ".trailhead")},
+            1,
+            "somebody wrote",
+        ),
         ({ON_IOS: FLAT, SCRIPT: "export const helper = 1;\n"}, 6, "was not generated"),
         ({ON_IOS: FLAT, "shop/tools/a.tool.yaml": "id: shop_go\nclass: a.B\n"}, 1, "also the id"),
         (
@@ -166,3 +173,35 @@ def test_elsewhere_press_back_is_rewritten_only_for_october(target, stays):
     files = {MANIFEST: APP, EDGE: edge(ios=["pressBack: {}"]), "t/trail.yaml": trail}
     after = convert_texts(files, target=target).files
     assert ["pressBack" in after[path] for path in (EDGE, SCRIPT, "t/trail.yaml")] == [stays] * 3
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("{{memory.user}}", "Write `${user}`"),
+        ("Hi {{ user }}", "Write `${user}`"),
+        ("{{target.appId}}", "Key the body"),
+        ("{{params.other}}", "Add it to `parameters`"),
+        ("{{ params.query }} ${user} {a}", None),
+    ],
+)
+def test_check_reports_a_token_that_a_flat_body_cannot_fill_in(shop, said, text, advice):
+    header = "parameters: [{name: query, type: string}]\n"
+    call = f"mobile_maestro: {{commands: [{{inputText: '{text}'}}]}}"
+    shop({ON_IOS: edge(header=header, tools=[TAP, call])})
+    dead = [it for it in said("check", *JULY, exit=1) if it["code"] == "will-not-run"]
+    assert [(it["line"], advice in it["message"]) for it in dead] == ([(9, True)] if advice else [])
+
+
+def test_a_memory_token_is_dead_only_while_the_body_stays_flat():
+    files = {MANIFEST: APP, ON_IOS: edge(tools=["inputText: {text: '{{memory.user}}'}"])}
+    assert [it.code for it in convert_texts(files, target="2026.07").findings] == ["will-not-run"]
+    assert [it.code for it in convert_texts(files).findings] == ["assumed-target"]
+
+
+@pytest.mark.parametrize(("flags", "later"), [((), 0), (("--no-upgrade",), 1)])
+def test_looking_ahead_leaves_out_what_convert_would_rewrite(shop, run, flags, later):
+    shop({"t/ios.trail.yaml": "- tools:\n    - pressBack: {}\n"})
+    now = json.loads(run("convert", "-n", "--format=json", *flags).stdout)["summary"]
+    then = json.loads(run("convert", "-n", "--format=json", *OCTOBER, *flags).stdout)["summary"]
+    assert now["later"] == then["codes"].get("will-not-run", 0) == later
