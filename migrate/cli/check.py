@@ -14,7 +14,11 @@ from migrate.cli.output import choose_exit_code, report_and_exit
 from migrate.edge_scripts.stage import script_findings
 from migrate.packs.stage import layout_findings
 from migrate.pins.target import report_pins
-from migrate.pipeline.inspection import navigation_of, study_trails, waypoints_elsewhere
+from migrate.pipeline.inspection import (
+    find_waypoints_elsewhere,
+    read_selected_navigation,
+    study_trails,
+)
 from migrate.pipeline.repositories import divide_into_runs
 from migrate.references.afterwards import check_scripts
 from migrate.report.outcome import Outcome
@@ -45,7 +49,7 @@ def _check_repository(paths: Sequence[str], flags: Mapping[str, object]) -> Outc
     settings = options.read_inspection_settings(paths, flags)
     selection = discover(paths, settings)
     trails = study_trails(selection, lint_trail, settings.jobs)
-    navigation = navigation_of(selection)
+    navigation = read_selected_navigation(selection)
 
     found = {
         *selection.findings,
@@ -74,7 +78,7 @@ def _check_repository(paths: Sequence[str], flags: Mapping[str, object]) -> Outc
             files += len(selected)
 
     ids = [mention.id for mention in mentions]
-    elsewhere = waypoints_elsewhere(selection, settings, navigation, ids)
+    elsewhere = find_waypoints_elsewhere(selection, settings, navigation, ids)
     found.update(lint_navigation(navigation, mentions, elsewhere))
 
     findings = sorted(map(selection.options_for.marked, found))

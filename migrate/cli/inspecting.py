@@ -19,11 +19,11 @@ from migrate.cli.output import choose_exit_code, wants_color
 from migrate.findings import Finding
 from migrate.phrasing import find_closest
 from migrate.pipeline.inspection import (
-    navigation_of,
+    find_waypoints_elsewhere,
+    read_selected_navigation,
+    read_subject,
     scope_of,
     study_trails,
-    subject_at,
-    waypoints_elsewhere,
 )
 from migrate.report import graph as graph_report
 from migrate.report import view as view_report
@@ -87,7 +87,7 @@ def coverage(
         settings = options.read_inspection_settings(paths, {**flags, "devices": device})
     selection = discover(paths, settings)
     trails = study_trails(selection, build_trail_matrix, settings.jobs)
-    navigation = navigation_of(selection)
+    navigation = read_selected_navigation(selection)
 
     @cache
     def list_devices_in_files() -> set[str]:
@@ -158,14 +158,14 @@ def graph(
         raise click.UsageError("--depth needs --around.")
     settings = options.read_settings(paths, {**flags, "only": "waypoints,shortcuts,trailheads"})
     selection = discover(paths, settings)
-    navigation = navigation_of(selection)
+    navigation = read_selected_navigation(selection)
     if device:
         _require_known_device(device, settings, lambda: find_classifiers(navigation))
 
     ends = []
     for edge in navigation.edges:
         ends += [end.data for end in edge.ends]
-    elsewhere = waypoints_elsewhere(selection, settings, navigation, ends)
+    elsewhere = find_waypoints_elsewhere(selection, settings, navigation, ends)
     result = build_graph(navigation, device, elsewhere)
     if around is not None:
         _require_waypoint(around, result, device)
@@ -201,7 +201,7 @@ def show(path: str, device: str, output_format: str, **flags: object) -> None:
     that it tries, even if PATH names another. Each value is shown with the key that won.
     """
     settings = options.read_settings([path], flags)
-    root, subject = subject_at(path, settings, device)
+    root, subject = read_subject(path, settings, device)
     _require_known_device(device, settings, lambda: find_classifiers(subject))
     view, findings = build_view(subject, device)
     chain = settings.lineage.device_chain(device)

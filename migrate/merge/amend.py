@@ -160,7 +160,7 @@ class _TrailAmender:
                     self._amend_entry(entry, node, parent, merger)
                     continue
                 blank = parent.get(entry.name or "")
-            lines = config_text.entry_lines(entry, merger)
+            lines = config_text.format_entry(entry, merger)
             if blank:
                 self._editor.replace(blank, "\n".join([*blank.comments, *lines]))
             else:
@@ -171,9 +171,9 @@ class _TrailAmender:
         self, entry: ConfigEntry, node: Node, parent: Node, merger: CommentMerger
     ) -> None:
         """Add the other files' tags or keys to `node`, and their comments below it."""
-        lines = config_text.entry_comments(entry, merger)
+        lines = config_text.merge_entry_comments(entry, merger)
         if entry.parts:
-            opening, closing = config_text.container_comments(entry, merger)
+            opening, closing = config_text.merge_container_comments(entry, merger)
             self._add_lines(node, None, self._amend_entries(entry.parts, node, merger))
             lines += opening + closing
         else:
@@ -201,7 +201,7 @@ class _TrailAmender:
 
     def _new_row_text(self, row: Row) -> str:
         merger = CommentMerger(self._merged.tracks)
-        return step_text.row_text(row, merger, self._ledger.options.lineage)
+        return step_text.format_row(row, merger, self._ledger.options.lineage)
 
     def _insert_steps(self, rows: Sequence[Row], index: int) -> None:
         if not rows:
@@ -238,8 +238,8 @@ class _TrailAmender:
         node = step.node
         merger = self._merger_for(node, row)
         self._editor.annotate(node, trim_end(step_text.comments_above(row, merger)))
-        lines = merger.merge_inside(step_text.wording_holders(row), below=False).missing
-        for holders in step_text.setting_holders(row):
+        lines = merger.merge_inside(step_text.list_wording_holders(row), below=False).missing
+        for holders in step_text.list_setting_holders(row):
             lines += merger.merge_whole(holders)
         lines += step_text.comments_within(row, merger)
         lines += step_text.comments_below(row, merger)
@@ -302,7 +302,7 @@ class _SettingWriter(NamedTuple):
     nested: bool
 
     def text(self, key: str, body: Body[Node]) -> str:
-        return config_text.classifier_text(key, body, self.nested)
+        return config_text.format_classifier(key, body, self.nested)
 
     def comments(self, body: Body[Node]) -> list[str]:
         return self.merger.merge_whole(body.sources)
@@ -315,10 +315,10 @@ class _RecordingWriter(NamedTuple):
     is_trailhead: bool
 
     def text(self, key: str, body: Body[Step]) -> str:
-        return step_text.body_text(key, body, single=self.is_trailhead)
+        return step_text.format_body(key, body, single=self.is_trailhead)
 
     def comments(self, body: Body[Step]) -> list[str]:
-        return step_text.body_additions(body, self.existing)
+        return step_text.list_body_additions(body, self.existing)
 
 
 class _ReplacedEntry(NamedTuple):
@@ -379,7 +379,7 @@ class _MapAmender:
                 self._keep_replaced(where, entry, heading + indent(old.block(), 2))
                 self._editor.remove(old)
             return
-        text = config_text.classifier_text("driver", body, nested=False)
+        text = config_text.format_classifier("driver", body, nested=False)
         if old:
             self._keep_replaced(where, entry, heading + indent(old.text(), 2))
             self._editor.replace(old, text)

@@ -23,11 +23,11 @@ class ContainerComments(NamedTuple):
     closing: list[str]
 
 
-def entry_lines(entry: ConfigEntry, merger: CommentMerger) -> list[str]:
+def format_entry(entry: ConfigEntry, merger: CommentMerger) -> list[str]:
     """Return the entry with its comments; only those, if no value of it has a place."""
-    lines = entry_comments(entry, merger)
+    lines = merge_entry_comments(entry, merger)
     if entry.parts:
-        lines += _united_lines(entry, merger)
+        lines += _format_united(entry, merger)
     elif entry.holders:
         inner = merger.merge_inside(entry.holders)
         _, node = entry.holders[0]
@@ -35,7 +35,7 @@ def entry_lines(entry: ConfigEntry, merger: CommentMerger) -> list[str]:
     return lines + keep_losers(entry)
 
 
-def entry_comments(entry: ConfigEntry, merger: CommentMerger) -> list[str]:
+def merge_entry_comments(entry: ConfigEntry, merger: CommentMerger) -> list[str]:
     """Return the comments above the entry, and those of its keys that have no value."""
     holders = entry.holders + entry.losers + entry.blanks
     if not any(node.source.comments for _, node in holders):
@@ -54,7 +54,7 @@ def keep_losers(entry: ConfigEntry) -> list[str]:
     return keep_as_comments((track.name, node.text()) for track, node in entry.losers)
 
 
-def container_comments(entry: ConfigEntry, merger: CommentMerger) -> ContainerComments:
+def merge_container_comments(entry: ConfigEntry, merger: CommentMerger) -> ContainerComments:
     """Return the merged comments of the lists or mappings whose parts the entry unites."""
     openings = []
     closings = []
@@ -65,7 +65,7 @@ def container_comments(entry: ConfigEntry, merger: CommentMerger) -> ContainerCo
     return ContainerComments(merger.merge(openings), trim_end(merger.merge(closings)))
 
 
-def classifier_text(key: str, body: Body[Node], nested: bool) -> str:
+def format_classifier(key: str, body: Body[Node], nested: bool) -> str:
     """Return one classifier's entry of `devices` or `skip`.
 
     If `nested`, the value is a mapping with `driver` in it.
@@ -73,9 +73,9 @@ def classifier_text(key: str, body: Body[Node], nested: bool) -> str:
     if not body.sources:
         return f"{scalar(key)}: {{}}"
     if body.is_copy:
-        return strip_comments(classifier_text(key, replace(body, is_copy=False), nested))
+        return strip_comments(format_classifier(key, replace(body, is_copy=False), nested))
     if nested:
-        return f"{scalar(key)}:\n" + indent(classifier_text("driver", body, nested=False), 2)
+        return f"{scalar(key)}:\n" + indent(format_classifier("driver", body, nested=False), 2)
     merger = CommentMerger(track for track, _ in body.sources)
     inner = merger.merge_inside(body.sources)
     _, node = body.sources[0]
@@ -84,12 +84,12 @@ def classifier_text(key: str, body: Body[Node], nested: bool) -> str:
     )
 
 
-def _united_lines(entry: ConfigEntry, merger: CommentMerger) -> list[str]:
+def _format_united(entry: ConfigEntry, merger: CommentMerger) -> list[str]:
     """Return `tags` or `metadata` with the parts of every file."""
-    opening, closing = container_comments(entry, merger)
+    opening, closing = merge_container_comments(entry, merger)
     lines = []
     for part in entry.parts:
-        lines += entry_lines(part, merger)
+        lines += format_entry(part, merger)
     head = " ".join([f"{entry.name}:", *opening[:1]]).rstrip()
 
     _, first = entry.holders[0]

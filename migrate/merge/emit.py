@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from migrate.conversion import Options
 from migrate.merge.combine import MergedTrail
 from migrate.merge.comments import CommentMerger, comments_above_marker, is_for_the_file, trim_end
-from migrate.merge.config_text import classifier_text, entry_lines
-from migrate.merge.step_text import keep_unmatched_steps, row_text
+from migrate.merge.config_text import format_classifier, format_entry
+from migrate.merge.step_text import format_row, keep_unmatched_steps
 from migrate.pairing.track import Body, Track
 from migrate.source import Node, indent, paragraphs
 
@@ -50,7 +50,7 @@ def _config_text(merged: MergedTrail, merger: CommentMerger, options: Options) -
     opening = merger.merge((track, track.trail.config_opening) for track in merged.tracks)
     lines = []
     for entry in merged.entries:
-        lines += entry_lines(entry, merger)
+        lines += format_entry(entry, merger)
     lines += _keyed_lines("devices", merged.drivers, options, options.release.device_mappings)
     lines += _keyed_lines("skip", merged.skips, options, nested=False)
     lines += merged.config_notes
@@ -73,7 +73,7 @@ def _keyed_lines(
         return []
     lines = [f"{name}:"]
     for key in options.lineage.broad_first(keyed):
-        lines.append(indent(classifier_text(key, keyed[key], nested), 2))
+        lines.append(indent(format_classifier(key, keyed[key], nested), 2))
     return lines
 
 
@@ -90,7 +90,7 @@ def _step_paragraphs(merged: MergedTrail, merger: CommentMerger, options: Option
         section = before_trail if row.is_head else steps
         if index in unmatched:
             section.append("\n".join(unmatched[index]))
-        section.append(row_text(row, merger, options.lineage))
+        section.append(format_row(row, merger, options.lineage))
     if len(merged.rows) in unmatched:
         steps.append("\n".join(unmatched[len(merged.rows)]))
     if not merged.rows:

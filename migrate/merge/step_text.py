@@ -16,20 +16,20 @@ from migrate.pairing.track import Body, Row, Track
 from migrate.source import Node, as_item, indent, scalar
 
 
-def row_text(row: Row, merger: CommentMerger, lineage: Lineage) -> str:
+def format_row(row: Row, merger: CommentMerger, lineage: Lineage) -> str:
     """Return the row as an item of `trail`, or as the `trailhead:` key."""
     above = comments_above(row, merger)
     wording, wording_comments = _format_wording(row, merger)
     hoisted = _find_steps_with_shared_comments(row)
     lines = [wording, *comments_within(row, merger, hoisted)]
-    for holders in setting_holders(row):
+    for holders in list_setting_holders(row):
         inner = merger.merge_inside(holders)
         _, node = holders[0]
         lines += [*merger.merge_above(holders), *inner.missing, node.text(edits=inner.edits)]
     if row.bodies:
         lines.append("recording:")
         for key in lineage.broad_first(row.bodies):
-            lines.append(indent(body_text(key, row.bodies[key], row.is_head, hoisted), 2))
+            lines.append(indent(format_body(key, row.bodies[key], row.is_head, hoisted), 2))
 
     keys = "\n".join(lines)
     text = "trailhead:\n" + indent(keys, 2) if row.is_head else as_item(keys)
@@ -73,7 +73,7 @@ def comments_within(row: Row, merger: CommentMerger, hoisted: Sequence[Step] = (
     return trim_end(merger.merge(homeless + above_unused)) + keep_as_comments(unused) + row.notes
 
 
-def wording_holders(row: Row) -> list[Holder]:
+def list_wording_holders(row: Row) -> list[Holder]:
     """Return the `step:` or `verify:` of each file that has the row's text, its author's first."""
     holders: list[Holder] = []
     for track, step in row.members.items():
@@ -86,7 +86,7 @@ def wording_holders(row: Row) -> list[Holder]:
     return holders
 
 
-def setting_holders(row: Row) -> list[list[Holder]]:
+def list_setting_holders(row: Row) -> list[list[Holder]]:
     """Return the files' keys that agree with the row's `recordable: false`, then `maxRetries`."""
     settings = []
     members = row.members.items()
@@ -147,7 +147,7 @@ def _find_steps_with_shared_comments(row: Row) -> list[Step]:
 
 def _format_wording(row: Row, merger: CommentMerger) -> tuple[str, list[str]]:
     """Return the `step:` or `verify:` key, and the other files' comments that go above the step."""
-    holders = wording_holders(row)
+    holders = list_wording_holders(row)
     if not holders:
         return f"{row.kind}: {scalar(row.text)}", []
     inner = merger.merge_inside(holders, below=False)
@@ -164,13 +164,13 @@ def _format_wording(row: Row, merger: CommentMerger) -> tuple[str, list[str]]:
 # The text under one classifier
 
 
-def body_text(key: str, body: Body[Step], single: bool, hoisted: Collection[Step] = ()) -> str:
+def format_body(key: str, body: Body[Step], single: bool, hoisted: Collection[Step] = ()) -> str:
     """Return `key:` with its calls: one mapping if `single`, as in a trailhead, or else a list.
 
     The comments before the calls of the `hoisted` steps are left out, since they stand elsewhere.
     """
     if body.is_copy:
-        return strip_comments(body_text(key, replace(body, is_copy=False), single, hoisted))
+        return strip_comments(format_body(key, replace(body, is_copy=False), single, hoisted))
     head = f"{scalar(key)}:"
     if not body.value:
         head += " {}" if single else " []"
@@ -198,7 +198,7 @@ def body_text(key: str, body: Body[Step], single: bool, hoisted: Collection[Step
     return head + "\n" + indent("\n".join(lines), 2)
 
 
-def body_additions(body: Body[Step], existing: Track) -> list[str]:
+def list_body_additions(body: Body[Step], existing: Track) -> list[str]:
     """Return the comments and notes of a body's sources that its text in trail.yaml lacks."""
     written = body.written
     assert written
@@ -218,7 +218,7 @@ def _format_tools(track: Track, step: Step, hoisted: Sequence[Step] = ()) -> str
     """Return a step's calls under `tools:`, for a comment."""
     assert step.recording
     body = Body(step.recording.calls, [(track, step)])
-    return body_text("tools", body, single=False, hoisted=hoisted)
+    return format_body("tools", body, single=False, hoisted=hoisted)
 
 
 def _list_recordings(body: Body[Step]) -> list[tuple[Track, Recording]]:

@@ -75,7 +75,7 @@ def _find_common_text(describers: Sequence[_Describer]) -> str:
     return describers[0].describe(exact=False, only=shared_tools).text
 
 
-def worded_by_user(recordings: Sequence[Recording], options: Options) -> str:
+def find_users_wording(recordings: Sequence[Recording], options: Options) -> str:
     """Return the text that `[wording]` gives if it covers every call, or else ""."""
     tools = _list_tools(recordings)
     if tools and all(tool in options.wording for tool in tools):

@@ -42,7 +42,7 @@ def choose_wording(row: Row, binding: Sequence[Track], options: Options) -> None
     worded = _find_worded_step(row)
     users_text = ""
     if options.wording and _is_only_tools(row):
-        users_text = phrases.worded_by_user(_list_recordings(row), options)
+        users_text = phrases.find_users_wording(_list_recordings(row), options)
     if worded and users_text in ("", worded.text):
         row.kind, row.text = worded.kind, worded.text
     else:

@@ -38,14 +38,14 @@ def study_trails(
     return [result for _, result in results]
 
 
-def navigation_of(selection: Selection) -> Navigation:
+def read_selected_navigation(selection: Selection) -> Navigation:
     """Read the selected waypoints and edges."""
     files = selection.files
     paths = sorted((*files["shortcuts"], *files["trailheads"], *files["waypoints"]))
     return read_navigation(((path, selection.read(path)) for path in paths), selection.options_for)
 
 
-def subject_at(path: str, settings: Settings, device: str) -> tuple[Path, Bundle | Navigation]:
+def read_subject(path: str, settings: Settings, device: str) -> tuple[Path, Bundle | Navigation]:
     """Return the root, and the one trail, edge or waypoint that PATH stands for."""
     stems = [stem_of(name) for name in settings.lineage.file_names(device)]
     # It was asked for by name, and a device's own file is never a test of its own.
@@ -61,11 +61,11 @@ def subject_at(path: str, settings: Settings, device: str) -> tuple[Path, Bundle
     if len(in_directory) == 1 and trails:
         return selection.root, trails[0]
     if len(in_directory) == 1 and not selection.files["trails"]:
-        return selection.root, navigation_of(selection)
+        return selection.root, read_selected_navigation(selection)
     raise UsageError(f"{path!r} is not one trail, edge or waypoint. Name a file or its directory.")
 
 
-def waypoints_elsewhere(
+def find_waypoints_elsewhere(
     selection: Selection, settings: Settings, navigation: Navigation, ids: Iterable[str]
 ) -> list[NavigationFile]:
     """Return the waypoints of the work tree and the files' trailmaps, if the PATHs lack an id.
@@ -78,7 +78,7 @@ def waypoints_elsewhere(
     trailmaps = sorted(Path(manifest).parent for manifest in manifests if manifest)
     only_waypoints = replace(settings, only=("waypoints",), skip=())
     wider = discover([*selection.search, *trailmaps], only_waypoints)
-    return navigation_of(wider).waypoints
+    return read_selected_navigation(wider).waypoints
 
 
 def scope_of(selection: Selection, path: str) -> str:

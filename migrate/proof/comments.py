@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from migrate.findings import Finding, finding
-from migrate.proof.explain import shown
+from migrate.proof.explain import quote_value
 from migrate.source import Comment, Document
 
 _LABEL = re.compile(r"\[[^\]\n]*\][# \t]*")  # the `[ios] ` that a merge puts before a comment
@@ -118,7 +118,7 @@ def lost_comments(old: Sequence[Document], result: Document) -> list[Finding]:
     for text in missing:
         source, comments = wanted[text]
         for comment in comments[counts[text] :]:
-            message = f"The comment {shown(_text_of(comment))} is not in {result.name}."
+            message = f"The comment {quote_value(_text_of(comment))} is not in {result.name}."
             message += " Copy it there."
             line = source.source.line_at(comment.start)
             found.append(finding("comment-lost", source.path, line, message, comment.column + 1))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from migrate.conversion import kind_of
 from migrate.findings import Finding
-from migrate.proof.explain import shown
+from migrate.proof.explain import quote_value
 from migrate.proof.reader import RUN_SETTINGS
 from migrate.source import Document, Node
 from migrate.source.data import Place, mapping, node_at, sequence, words
@@ -69,7 +69,7 @@ def lost_config(
         node = node_at(value.document, value.place)
         if not _is_in_comments(value, node, comments):
             message = (
-                f"`{value.name}` {shown(value.text)} is not under that key in {where}, "
+                f"`{value.name}` {quote_value(value.text)} is not under that key in {where}, "
                 "not even in a comment. Copy it there."
             )
             yield node.finding("value-lost", message)

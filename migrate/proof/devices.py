@@ -38,7 +38,7 @@ def find_fallback(sources: Sequence[ReplayTrail]) -> ReplayTrail | None:
     return None
 
 
-def served_by_bundle(
+def find_devices_of_bundle(
     sources: Sequence[ReplayTrail],
     new_keys: Collection[str],
     options: Options,
@@ -68,7 +68,7 @@ def served_by_bundle(
                 yield ServedDevice(device, source, key)
 
 
-def served_by_one_file(
+def find_devices_of_file(
     source: ReplayTrail, new_keys: Collection[str], options: Options, platforms: Sequence[str]
 ) -> list[ServedDevice]:
     """Return the devices of a file that serves whoever runs it. A legacy one had `platforms`."""
@@ -117,7 +117,7 @@ def is_unlisted_relative(classifier: str, options: Options) -> bool:
     return any(options.lineage.winner(family, listed) for listed in options.devices)
 
 
-def distinct(
+def drop_equivalent(
     devices: Iterable[ServedDevice], result: ReplayTrail, lineage: Lineage
 ) -> Iterator[ServedDevice]:
     """Yield one of each set of devices that read the same keys of the same files."""

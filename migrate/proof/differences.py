@@ -10,7 +10,7 @@ from migrate.findings import Aspect, Finding
 from migrate.proof import platform
 from migrate.proof.actions import Action, Call
 from migrate.proof.devices import ServedDevice
-from migrate.proof.explain import compare_runs, compare_values, failure, on, shown
+from migrate.proof.explain import compare_runs, compare_values, failure, on, quote_value
 from migrate.proof.reader import (
     RUN_SETTINGS,
     TRAILHEAD_TEXT,
@@ -177,7 +177,7 @@ def _recordings_in(trails: Sequence[ReplayTrail]) -> Iterator[list[Call]]:
 
 def _say_where(step: ReplayStep, what: str, is_addition: bool) -> str:
     """Return the words that place a change at an old step, unless the change names the step."""
-    name = shown(step.prompt.text)
+    name = quote_value(step.prompt.text)
     key = step.place[-1]
     if step.prompt.text in ("", TRAILHEAD_TEXT) and isinstance(key, str):
         name = f"the `{key}`"

@@ -54,7 +54,7 @@ def edge_changes(
     if not options.keyed_bodies and _FLAT in body_keys and gained:
         message = "This flat body was keyed by classifier, which --no-keyed-bodies rules out."
         found.append(failure(documents[0], (_FLAT,), message, result, (min(gained),)))
-    for key in platform.unreachable(gained, platform.root_keys(sources), options):
+    for key in platform.find_unreachable(gained, platform.root_keys(sources), options):
         found.append(unreachable_key(result, (key,), key))
     for source in sources:
         found += _header_changes(source.document, documents, result, options)
@@ -63,7 +63,7 @@ def edge_changes(
         for device in dict.fromkeys([*holders, *heirs]):
             holder = lineage.resolve(holders, device) or ""
             found += _body_changes(source.document, holder, result, device, options)
-    for key in sorted(gained.difference(platform.unreachable(gained, served, options))):
+    for key in sorted(gained.difference(platform.find_unreachable(gained, served, options))):
         if not lineage.winner(served, key) and not _is_a_flat_body(key, documents, result, options):
             message = f"{on(key)}, there is a body that no old file had."
             found.append(failure(documents[0], (), message, result, (key,)))
@@ -79,7 +79,7 @@ def bodies_of(root: dict[str, Any]) -> dict[str, list[Any]]:
     return bodies
 
 
-def hoisted(root: dict[str, Any]) -> dict[str, Any]:
+def hoist_tool_keys(root: dict[str, Any]) -> dict[str, Any]:
     """Return an edge with what describes its tool at the root, where a flat one must have it."""
     if root.get(_FLAT) is not None or not bodies_of(root):
         return root
@@ -108,11 +108,11 @@ def _body_holders(source: PlatformFile) -> dict[str, str]:
 def _header_changes(
     source: Document, sources: Sequence[Document], result: Document, options: Options
 ) -> Iterator[Finding]:
-    old, new = hoisted(mapping(source.data)), hoisted(mapping(result.data))
+    old, new = hoist_tool_keys(mapping(source.data)), hoist_tool_keys(mapping(result.data))
     # The old name may be upgraded, but the new one not undone.
     if options.upgrade and _OLD_SURFACE not in new:
         old = {"surface_to_llm": old.get(_OLD_SURFACE)} | old
-    descriptions = [hoisted(mapping(other.data)).get("description") for other in sources]
+    descriptions = [hoist_tool_keys(mapping(other.data)).get("description") for other in sources]
     for key in _HEADER_KEYS:
         was, now = old.get(key) or None, new.get(key) or None
         if was == now:

@@ -12,7 +12,7 @@ from migrate.lineage import GENERIC_NAMES
 from migrate.proof import platform
 from migrate.proof.devices import ServedDevice, is_unlisted_relative
 from migrate.proof.differences import Deviation, DeviceComparison
-from migrate.proof.explain import shown
+from migrate.proof.explain import quote_value
 from migrate.proof.reader import RUN_SETTINGS, ReplayTrail
 from migrate.source.data import Place, mapping, sequence, words
 
@@ -80,7 +80,7 @@ def _tags_gained(comparison: DeviceComparison) -> Deviation | None:
     gained = sorted(foreign & _tags_of(comparison.result))
     if not gained:
         return None
-    what = f"`tags` gain {', '.join(map(shown, gained))} from another device's file"
+    what = f"`tags` gain {', '.join(map(quote_value, gained))} from another device's file"
     place: Place = ("config", "tags")
     if comparison.device.source.is_legacy:
         place = (0, *place)

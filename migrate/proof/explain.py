@@ -66,7 +66,7 @@ def on(device: str) -> str:
     return "On every device" if device == ALL else f"On {device}"
 
 
-def shown(value: Any) -> str:
+def quote_value(value: Any) -> str:
     """Return a value as a message quotes it."""
     if isinstance(value, Unquoted):
         return f"unquoted {_shorten(value)}"
@@ -75,12 +75,12 @@ def shown(value: Any) -> str:
     return _shorten(json.dumps(value, ensure_ascii=False))
 
 
-def frozen(value: Any) -> Any:
+def freeze(value: Any) -> Any:
     """Return a hashable value that is equal for equal data."""
     if isinstance(value, dict):
-        return frozenset((key, frozen(item)) for key, item in value.items())
+        return frozenset((key, freeze(item)) for key, item in value.items())
     if isinstance(value, list | tuple):
-        return tuple(map(frozen, value))
+        return tuple(map(freeze, value))
     return value
 
 
@@ -115,7 +115,7 @@ def compare_runs(old: Sequence[Action], new: Sequence[Action]) -> list[RunChange
     if old == new:
         return []
     changes = []
-    for stretch in _find_changed_stretches(frozen(old), frozen(new)):
+    for stretch in _find_changed_stretches(freeze(old), freeze(new)):
         start, new_start = stretch.old.start, stretch.new.start
         was, now = old[stretch.old], new[stretch.new]
         if len(was) != len(now):
@@ -200,15 +200,15 @@ def _shorten(text: str) -> str:
 
 
 def _was_and_is(name: str, old: Any, new: Any, unnamed: str = "it") -> str:
-    was = "not set" if old is None else shown(old)
-    now = "not set" if new is None else shown(new)
+    was = "not set" if old is None else quote_value(old)
+    now = "not set" if new is None else quote_value(new)
     if was == now and isinstance(old, str) and isinstance(new, str):
         # Both were cut short before they differ, so show them from there.
         shared = 0
         while shared < min(len(old), len(new)) and old[shared] == new[shared]:
             shared += 1
         start = max(0, shared - _SHOWN_BEFORE_A_CHANGE)
-        was, now = shown("…" + old[start:]), shown("…" + new[start:])
+        was, now = quote_value("…" + old[start:]), quote_value("…" + new[start:])
     subject = f"`{name}`" if name else unnamed
     return f"{subject} was {was} and is {now}"
 
@@ -254,7 +254,7 @@ def _list_values(data: Any, key: str = "") -> Iterator[str]:
         for value in data:
             yield from _list_values(value, key)
     elif data is not None:
-        yield f"{key}: {shown(data)}".removeprefix(": ")
+        yield f"{key}: {quote_value(data)}".removeprefix(": ")
 
 
 def _list_actions(actions: Sequence[Action]) -> str:
@@ -263,7 +263,7 @@ def _list_actions(actions: Sequence[Action]) -> str:
         if isinstance(action, Call):
             names.append(_describe_call(action))
         else:
-            names.append(f"the LLM on {shown(action.text)}")
+            names.append(f"the LLM on {quote_value(action.text)}")
     text = ", ".join(names)
     if len(actions) > len(names):
         text += f" and {len(actions) - len(names)} more"

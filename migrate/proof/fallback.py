@@ -17,7 +17,7 @@ from migrate.lineage import (
 )
 from migrate.phrasing import join_names
 from migrate.proof import platform
-from migrate.proof.devices import KEYLESS, ServedDevice, distinct, is_for_a_platform
+from migrate.proof.devices import KEYLESS, ServedDevice, drop_equivalent, is_for_a_platform
 from migrate.proof.differences import Deviation, DeviceComparison, is_offered
 from migrate.proof.explain import failure
 from migrate.proof.known_devices import platforms_shown_by
@@ -28,7 +28,7 @@ FileOf = Callable[[str], ReplayTrail | None]  # gives the file that a device run
 _SHOWN_DEVIATIONS = 3
 
 
-def fallback_changes(
+def find_fallback_changes(
     fallback: ReplayTrail,
     bundle: Collection[str],
     neighbours: Collection[str],
@@ -61,14 +61,14 @@ def fallback_changes(
             now = ", ".join(sorted(platform.named_by(result.offering_keys)))
             message = f"This trail was offered to every platform, and now only to {now}."
             return [_as_warning(failure(fallback.document, (), message, result.document))]
-        for device in distinct(devices, result, options.lineage):
+        for device in drop_equivalent(devices, result, options.lineage):
             comparison = DeviceComparison(device, result, options)
             if deviations := comparison.deviations(excused):
                 return [_as_warning(comparison.failure(_join(deviations), _on(device.name)))]
     return []
 
 
-def unsure_platforms(
+def warn_of_platforms(
     fallback: ReplayTrail, bundle: Collection[str], file_of: FileOf, options: Options
 ) -> list[Finding]:
     """Return one warning if the test changes on platforms of the repository that had no file.
@@ -107,7 +107,9 @@ def warn_of_known_device(device: ServedDevice, errors: Sequence[Finding]) -> Fin
     return _as_warning(replace(errors[0], message=f"{cause} {errors[0].message}"))
 
 
-def stranded_by_split(source: ReplayTrail, file_of: FileOf, options: Options) -> list[Finding]:
+def warn_of_stranded_devices(
+    source: ReplayTrail, file_of: FileOf, options: Options
+) -> list[Finding]:
     """Return a warning of the devices that had no key, ran the trail by LLM, and find no file."""
     lineage = options.lineage
     platforms = platform.named_by(source.offering_keys)

@@ -12,7 +12,7 @@ from migrate.proof import platform
 from migrate.proof.actions import calls
 from migrate.proof.case import Circumstances, assume_platforms
 from migrate.proof.comments import without_labels
-from migrate.proof.edge import bodies_of, edge_changes, hoisted
+from migrate.proof.edge import bodies_of, edge_changes, hoist_tool_keys
 from migrate.proof.explain import compare_values, failure, on
 from migrate.proof.platform import PlatformFile
 from migrate.proof.survival import find_losses
@@ -140,7 +140,7 @@ def _flat_changes(keyed: Document, key: str, part: Document, options: Options) -
     if _is_waypoint(keyed):
         expected = _flatten_waypoint(root, key, classifiers_of(keyed), options)
     else:
-        expected = _flatten_edge(hoisted(root), key, options)
+        expected = _flatten_edge(hoist_tool_keys(root), key, options)
     actual = mapping(part.data)
     for name in expected | actual:
         was, now = expected.get(name), actual.get(name)

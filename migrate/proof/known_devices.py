@@ -11,7 +11,7 @@ from migrate.proof.devices import ServedDevice, is_for_a_platform
 from migrate.proof.reader import ReplayTrail
 
 
-def served_without_a_file(
+def find_devices_without_file(
     sources: Sequence[ReplayTrail], neighbours: Collection[str], options: Options
 ) -> Iterator[ServedDevice]:
     """Yield the known devices that no old file or key was named for, with the file that each ran.

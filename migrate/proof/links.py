@@ -16,7 +16,7 @@ from migrate.proof import platform
 from migrate.proof.actions import Action, Call, Prompt, calls
 from migrate.proof.devices import KEYLESS
 from migrate.proof.edge import bodies_of
-from migrate.proof.explain import frozen
+from migrate.proof.explain import freeze
 from migrate.proof.reader import TRAILHEAD_TEXT, ReplayStep, ReplayTrail, read_for_replay
 from migrate.proof.upgrades import is_upgraded_among
 from migrate.source import Document, Place, mapping, node_at
@@ -154,8 +154,8 @@ def _link_equal_actions(
     before: Sequence[PlacedAction], after: Sequence[PlacedAction]
 ) -> Iterator[tuple[PlacedAction, PlacedAction]]:
     """Link what two differing runs share. Texts alone mislead where several steps have one."""
-    old_actions = [frozen(placed.action) for placed in before]
-    new_actions = [frozen(placed.action) for placed in after]
+    old_actions = [freeze(placed.action) for placed in before]
+    new_actions = [freeze(placed.action) for placed in after]
     for stretch in find_stretches(old_actions, new_actions):
         if stretch.equal:
             yield from zip(before[stretch.old], after[stretch.new], strict=True)

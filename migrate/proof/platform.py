@@ -106,7 +106,7 @@ def root_keys(files: Iterable[PlatformFile]) -> set[str]:
     return keys
 
 
-def unreachable(keys: Iterable[str], known: Collection[str], options: Options) -> list[str]:
+def find_unreachable(keys: Iterable[str], known: Collection[str], options: Options) -> list[str]:
     """Return the keys that no device reaches. `known` are the classifiers of the old files."""
     odd = {key for key in keys if key not in known and not _is_classifier(key, options)}
     odd.discard(ALL)

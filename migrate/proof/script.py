@@ -10,7 +10,7 @@ from migrate.conversion import Options, kind_of
 from migrate.findings import Finding, Location, finding
 from migrate.lineage import ALL, PLATFORMS, USUAL_CLASSIFIERS, Lineage
 from migrate.proof.actions import Call, calls
-from migrate.proof.edge import bodies_of, hoisted
+from migrate.proof.edge import bodies_of, hoist_tool_keys
 from migrate.proof.explain import compare_runs, compare_values, failure, on
 from migrate.proof.script_reader import PARAMETER, ReadScript, ScriptNumber, read_script
 from migrate.proof.script_tokens import UnknownSyntax
@@ -53,7 +53,7 @@ class _ScriptJudge:
         self._script = script
         self._options = options
         root = mapping(source.data)
-        self._header = hoisted(root)
+        self._header = hoist_tool_keys(root)
         self._is_flat = root.get("tools") is not None
         self._bodies = {ALL: root["tools"]} if self._is_flat else bodies_of(root)
 

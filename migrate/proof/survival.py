@@ -12,7 +12,7 @@ from migrate.findings import Finding
 from migrate.proof.actions import Call
 from migrate.proof.comments import CommentIndex, lost_comments, split_words
 from migrate.proof.config import lost_config
-from migrate.proof.explain import failure, frozen, shown
+from migrate.proof.explain import failure, freeze, quote_value
 from migrate.proof.upgrades import dropped_values, is_upgraded_among
 from migrate.source import Document, Node
 from migrate.source.data import Place, mapping, sequence, words
@@ -75,7 +75,7 @@ def lost_values(old: Sequence[Document], result: Document) -> list[Finding]:
         for node in _scalar_nodes(source.root):
             if str(node.data) in missing and _is_a_loss(node, comments):
                 name = f"`{node.key}`" if node.key else "The value"
-                message = f"{name} {shown(node.data)} is not in {result.name}"
+                message = f"{name} {quote_value(node.data)} is not in {result.name}"
                 found.append(node.finding("value-lost", f"{message}, not even as a comment."))
     return found
 
@@ -180,7 +180,7 @@ def _lost_notes(old: Sequence[Document], result: Document, options: Options) -> 
             continue
         for name, note in zip(_NOTES, call.notes, strict=True):
             if isinstance(note, str) and note not in comments:
-                message = f"`{name}` {shown(note)} is not on its call in {result.name}."
+                message = f"`{name}` {quote_value(note)} is not on its call in {result.name}."
                 yield failure(call.document, (*call.place, name), message)
 
 
@@ -202,7 +202,7 @@ def _calls_with_other_notes(
                     suspects.remove(suspect)
     altered: set[Any] = set()
     for suspects in by_notes.values():
-        altered.update(map(frozen, suspects))
+        altered.update(map(freeze, suspects))
     return altered
 
 
@@ -213,7 +213,7 @@ def _noted_calls(document: Document, data: Any, place: Place) -> Iterator[_Noted
     for key, value in mapping(data).items():
         if isinstance(value, dict | None):
             arguments = dict(mapping(value))
-            notes = tuple(frozen(arguments.pop(name, None)) for name in _NOTES)
+            notes = tuple(freeze(arguments.pop(name, None)) for name in _NOTES)
             call = Call(key, arguments)
-            yield _NotedCall(call, frozen(call), notes, document, (*place, key))
+            yield _NotedCall(call, freeze(call), notes, document, (*place, key))
         yield from _noted_calls(document, value, (*place, key))

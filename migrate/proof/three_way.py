@@ -17,7 +17,7 @@ from migrate.diffing import find_stretches
 from migrate.lineage import ALL, Lineage
 from migrate.proof.actions import Call, Prompt, calls
 from migrate.proof.edge import bodies_of
-from migrate.proof.explain import frozen
+from migrate.proof.explain import freeze
 from migrate.proof.reader import STEP_KEYS, ReplayTrail, actions_of, read_for_replay
 from migrate.proof.waypoint import FIELDS, blocks_of, resolve_field
 from migrate.source import Document
@@ -125,7 +125,7 @@ def _list_events(trail: ReplayTrail, device: str, lineage: Lineage) -> list[_Eve
             events.append(_Event(True, step.prompt))
         for action in actions:
             if isinstance(action, Call):
-                events.append(_Event(False, (action.tool, frozen(action.arguments))))
+                events.append(_Event(False, (action.tool, freeze(action.arguments))))
             else:
                 events.append(_Event(False, step.condition))
     return events
@@ -214,11 +214,11 @@ def _is_the_merge(key: str, values: list[Any]) -> bool:
     lists = list(map(sequence, values))
     is_of_calls = key not in _LISTS_OF_CONDITIONS and all(map(is_call_list, lists))
     if not is_of_calls:
-        was, mine, other, now = (set(map(frozen, items)) for items in lists)
+        was, mine, other, now = (set(map(freeze, items)) for items in lists)
         return now == (mine & other) | (mine - was) | (other - was)
     runs = []
     for items in lists:
-        runs.append([_Event(False, (call.tool, frozen(call.arguments))) for call in calls(items)])
+        runs.append([_Event(False, (call.tool, freeze(call.arguments))) for call in calls(items)])
     try:
         return runs[3] == _merge_runs(*runs[:3])
     except _NoMerge:

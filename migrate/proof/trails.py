@@ -17,16 +17,16 @@ from migrate.proof.differences import DeviceComparison
 from migrate.proof.excuses import judge_device
 from migrate.proof.explain import compare_values, failure, on, unreachable_key
 from migrate.proof.fallback import (
-    fallback_changes,
-    stranded_by_split,
-    unsure_platforms,
+    find_fallback_changes,
     warn_of_known_device,
+    warn_of_platforms,
+    warn_of_stranded_devices,
 )
-from migrate.proof.known_devices import served_without_a_file
+from migrate.proof.known_devices import find_devices_without_file
 from migrate.proof.reader import ReplayTrail, read_for_replay
 from migrate.proof.survival import find_losses
 from migrate.proof.twins import with_new_ids
-from migrate.proof.wording import rewordings
+from migrate.proof.wording import find_rewordings
 from migrate.source import Document
 
 
@@ -146,7 +146,7 @@ class _TrailCase:
         self._without_file: list[ServedDevice] = []
         if not self._is_one_file and not self._new.main.is_legacy:
             neighbours = circumstances.neighbours
-            self._without_file += served_without_a_file(self._sources, neighbours, options)
+            self._without_file += find_devices_without_file(self._sources, neighbours, options)
 
     def judge(self) -> Judgement:
         findings = self._findings
@@ -232,7 +232,7 @@ class _TrailCase:
             known.update(source.keys, source.set_ups)
             if not self._circumstances.by_path:
                 known.add(stem_of(source.name))
-        for key in platform.unreachable(result.keys, known, self._options):
+        for key in platform.find_unreachable(result.keys, known, self._options):
             steps = [step for step in result.steps if key in step.recordings]
             if steps:
                 place = (*steps[0].place, "recording", key)
@@ -250,7 +250,9 @@ class _TrailCase:
                 for result in self._new.files_to_judge(device.name):
                     by_result[result].append(device)
         for result, group in by_result.items():
-            for device in devices.distinct(group, result or self._new.main, self._options.lineage):
+            for device in devices.drop_equivalent(
+                group, result or self._new.main, self._options.lineage
+            ):
                 yield device, self._judge_device(device, result)
 
     def _judge_devices_without_file(self) -> Iterator[tuple[ServedDevice, list[Finding]]]:
@@ -280,20 +282,20 @@ class _TrailCase:
         found = judge_device(comparison, self._circumstances.reported)
         runs_the_same = all(each.severity != "error" for each in found)
         if runs_the_same:
-            found += rewordings(comparison)
+            found += find_rewordings(comparison)
         return found
 
     def _list_served_devices(self, keys: set[str]) -> list[ServedDevice]:
         source, options = self._shared, self._options
         if source is None or not self._is_one_file:
             neighbours = self._circumstances.neighbours
-            return list(devices.served_by_bundle(self._sources, keys, options, neighbours))
+            return list(devices.find_devices_of_bundle(self._sources, keys, options, neighbours))
         platforms = self._find_platforms(source)
         if source.is_legacy and not platforms and devices.is_for_a_platform(source):
             main = self._new.main.document
             platforms, warnings = assume_platforms(source.document, sorted(keys), main, options)
             self._findings += warnings
-        served = devices.served_by_one_file(source, keys, options, platforms)
+        served = devices.find_devices_of_file(source, keys, options, platforms)
         return [device for device in served if not self._new.neighbour_of(device.name)]
 
     def _may_have_run(self, device: ServedDevice) -> bool:
@@ -331,12 +333,12 @@ class _TrailCase:
             bundle = [source.name for source in self._sources]
             neighbours = self._circumstances.neighbours
             judged = {device.name for device in self._without_file}
-            found = unsure_platforms(self._shared, bundle, file_of, options)
-            yield from found or fallback_changes(
+            found = warn_of_platforms(self._shared, bundle, file_of, options)
+            yield from found or find_fallback_changes(
                 self._shared, bundle, neighbours, file_of, keys, judged, options
             )
         if self._split:
-            yield from stranded_by_split(self._split, file_of, options)
+            yield from warn_of_stranded_devices(self._split, file_of, options)
             uncovered = file_of(KEYLESS)
             if uncovered and uncovered not in self._new.written:
                 message = f"{self._split.name} hid this file. Devices without their own now run it."

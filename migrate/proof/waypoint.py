@@ -28,7 +28,7 @@ def waypoint_changes(
     """Return an error for each way in which a waypoint is not its sources. Several are twins."""
     filled = [key for key, block in blocks_of(mapping(result.data)).items() if block]
     found = []
-    for key in platform.unreachable(filled, platform.root_keys(sources), options):
+    for key in platform.find_unreachable(filled, platform.root_keys(sources), options):
         found.append(unreachable_key(result, (key,), key))
     for source in sources:
         twins = [other for other in sources if other is not source]

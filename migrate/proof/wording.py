@@ -9,11 +9,11 @@ from migrate.findings import Finding
 from migrate.proof.actions import Prompt
 from migrate.proof.comments import CommentIndex
 from migrate.proof.differences import DeviceComparison
-from migrate.proof.explain import compare_values, failure, on, shown
+from migrate.proof.explain import compare_values, failure, on, quote_value
 from migrate.proof.reader import TRAILHEAD_TEXT, ReplayStep
 
 
-def rewordings(comparison: DeviceComparison) -> list[Finding]:
+def find_rewordings(comparison: DeviceComparison) -> list[Finding]:
     """Return a warning for each recording that stands under another text, kind or budget.
 
     Merging steps by their position does that, although the device replays the same calls.
@@ -70,7 +70,9 @@ class _WordingCheck:
             change = compare_values("maxRetries", old or None, new or None).text
             advice = "It limits the LLM's attempts to heal the step."
             code = "value-lost" if old else "config-filled"
-            yield self._warning(code, f"at {shown(now.prompt.text)}, {change}. {advice}", was, now)
+            yield self._warning(
+                code, f"at {quote_value(now.prompt.text)}, {change}. {advice}", was, now
+            )
 
     def _text_change(self, was: Prompt, now: Prompt) -> str | None:
         if was.text in ("", TRAILHEAD_TEXT):
@@ -78,11 +80,13 @@ class _WordingCheck:
         if was.text != now.text:
             if self._gave_way(was.text, to_a_rival=now.text in self._rival_texts):
                 return None
-            return f"the recording of {shown(was.text)} now stands under {shown(now.text)}"
+            return (
+                f"the recording of {quote_value(was.text)} now stands under {quote_value(now.text)}"
+            )
         has_rivals_kind = now.kind in self._rival_kinds or (now.kind, now.text) in self._rival_steps
         if now.kind == was.kind or has_rivals_kind:
             return None
-        return f"{shown(was.text)} was a `{was.kind}` and is a `{now.kind}`"
+        return f"{quote_value(was.text)} was a `{was.kind}` and is a `{now.kind}`"
 
     def _budget_changed(self, was: Prompt, now: Prompt) -> bool:
         if was.max_retries == now.max_retries:

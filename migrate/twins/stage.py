@@ -20,7 +20,7 @@ from migrate.references.ids import OldIds, find_mentions
 from migrate.references.stage import report_breaks
 from migrate.settings.table import Settings
 from migrate.source import Document, read
-from migrate.twins.units import Surroundings, followed, merge_twins
+from migrate.twins.units import Surroundings, apply_new_ids, merge_twins
 from migrate.workspace.changes import Unit
 from migrate.workspace.git_guard import hold_for_git
 from migrate.workspace.guards import protect_links
@@ -151,7 +151,7 @@ def _resume_bundles(tree: Tree, renames: Renames) -> set[str]:
 def _is_written_already(tree: Tree, unit: Unit, renames: Renames) -> bool:
     """Return whether trail.yaml has the new ids, and all that the legacy files have with them."""
     sources = {path: _parse_original(tree, path) for path in unit.sources}
-    files = {path: followed(source, renames).text.encode() for path, source in sources.items()}
+    files = {path: apply_new_ids(source, renames).text.encode() for path, source in sources.items()}
     if files[unit.path] != sources[unit.path].text.encode():
         return False
     conversions = convert_trails(files, tree.selection.options_for)

@@ -88,7 +88,7 @@ def merge_twins(
     return MergedTwins(conversions, renames)
 
 
-def followed(document: Document, renames: Renames) -> Document:
+def apply_new_ids(document: Document, renames: Renames) -> Document:
     """Return the trail or edge with the new ids of waypoints and of tools."""
     document = follow.rename_waypoints(document, renames.waypoints)
     return follow.rename_tools(document, renames.tools)
@@ -191,7 +191,7 @@ def _update_followers(files: Files, renames: Renames, options_for: OptionsFor) -
         if is_trailmap:
             after = follow.rename_entries(before, new_ids, renames.paths)
         else:
-            after = followed(before, renames)
+            after = apply_new_ids(before, renames)
 
         unit = Conversion(kind or "references", path, (path,))
         in_place = Circumstances(by_path=True, first_serves_all=True, renames=renames, reported=())
