@@ -94,7 +94,7 @@ def test_the_twins_merge_as_shown(tree, run):
 
 
 REFERENCES = re.findall(
-    r"(?m)^\| `(run\.\w+)` \| `(.+?)` \| (?:`(.+)` \|$|Breaks)", page("docs/repository.md")
+    r"(?m)^\| `(run\.\w+)` \| `(.+?)` \| (?:`(.+)` \|$|Breaks)", page("docs/references.md")
 )
 
 
