@@ -28,10 +28,10 @@ def find_closest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str 
     return spellings[matches[0]]
 
 
-def excerpt(text: str) -> str:
-    """Return a step's text in quotes, cut short if it is long."""
-    if len(text) > _MAX_EXCERPT_LENGTH:
-        text = text[: _MAX_EXCERPT_LENGTH - len("...")].rstrip() + "..."
+def excerpt(text: str, limit: int = _MAX_EXCERPT_LENGTH) -> str:
+    """Return a step's text in quotes, cut to `limit` characters."""
+    if len(text) > limit:
+        text = text[: limit - len("...")].rstrip() + "..."
     return f'"{text}"'
 
 

@@ -21,9 +21,10 @@ _PRECEDENCE = {"existing": 0, "fallback": 1, "device": 2, "hidden": 3}
 
 
 def choose_wording(row: Row, binding: Sequence[Track], options: Options) -> None:
-    """Give the row its text and settings. `binding` are all the binding tracks of the merge.
+    """Give the row its text and settings.
 
-    A prompt that the LLM runs must stay as it is, so it wins over any other text.
+    `binding` are the files whose devices must run what they ran, also those without this step. A
+    prompt that the LLM runs must stay as it is, so it wins over any other text.
     """
     members = row.members
     prompted = row.prompted
@@ -43,7 +44,8 @@ def choose_wording(row: Row, binding: Sequence[Track], options: Options) -> None
     users_text = ""
     if options.wording and _is_only_tools(row):
         users_text = phrases.find_users_wording(_list_recordings(row), options)
-    if worded and users_text in ("", worded.text):
+    # The user's `[wording]` wins over any other text.
+    if worded and (not users_text or users_text == worded.text):
         row.kind, row.text = worded.kind, worded.text
     else:
         _generate_wording(row, users_text, options)
@@ -152,7 +154,7 @@ def _report_reworded(row: Row, ledger: Ledger) -> None:
         settled.add(step.text)
         old, new = quote_both(step.text, row.text)
         message = f"{old} became {new}, and the old text is {ledger.fate}."
-        if _letters_of(step.text) != _letters_of(row.text):
+        if _keep_letters(step.text) != _keep_letters(row.text):
             message += f" {advice}"
         ledger.warn(step.wording, "reworded", message)
 
@@ -168,14 +170,14 @@ def _report_joined_tools(row: Row, step: Step, ledger: Ledger) -> None:
         return
     own_text = phrases.describe([step.recording], ledger.options)
     is_settled = any({own_text, row.text} <= group for group in ledger.options.same)
-    if is_settled or _letters_of(own_text) == _letters_of(row.text):
+    if is_settled or _keep_letters(own_text) == _keep_letters(row.text):
         return
     old, new = quote_both(own_text, row.text)
     message = f"These tools, {old}, became the step {new}. Check that they are one step."
     ledger.warn(step.node, "reworded", message)
 
 
-def _letters_of(text: str) -> str:
+def _keep_letters(text: str) -> str:
     """Return the text without case, punctuation and a leading "Verify", which need no check."""
     return "".join(filter(str.isalnum, text.casefold().removeprefix("verify ")))
 
@@ -213,10 +215,4 @@ def quote_both(one: str, other: str, limit: int = 60) -> tuple[str, str]:
         if space >= 0:  # start at a whole word, if one is near
             start = space + 1
         one, other = f"...{one[start:]}", f"...{other[start:]}"
-    return _quote(one, limit), _quote(other, limit)
-
-
-def _quote(text: str, limit: int) -> str:
-    if len(text) > limit:
-        text = text[: limit - 3].rstrip() + "..."
-    return f'"{text}"'
+    return excerpt(one, limit), excerpt(other, limit)

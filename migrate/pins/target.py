@@ -36,7 +36,8 @@ def apply_pins(settings: Settings, places: Sequence[Path]) -> Settings:
     source = None
     target = oldest_target
     if not settings.target:
-        source = min(usable or too_old, key=_get_age)
+        # The oldest pin decides, since files for a newer target may not load on it.
+        source = min(usable or too_old, key=_rank_by_age)
         target = _find_target(source)
         rivals = [pin for pin in usable if _find_target(pin) != target]
         if rivals:
@@ -79,7 +80,7 @@ def _read_pins(settings: Settings, places: Sequence[Path]) -> list[Pin]:
     return []
 
 
-def _get_age(pin: Pin) -> tuple[bool, str]:
+def _rank_by_age(pin: Pin) -> tuple[bool, str]:
     """Return a key that sorts pins from the oldest to the newest."""
     return pin.version is None, pin.version or ""
 

@@ -72,11 +72,11 @@ def _select(inputs: list[Path], saved: Settings) -> Selection:
     """Select the inputs, each as the file of the device that it is named for."""
     stems = [stem_of(file.name) for file in inputs if file.name.endswith(TRAIL_SUFFIX)]
     # The saved globs still say which files of other directories name no known device.
-    but_the_inputs = anchor_glob("!/*", inputs[0].parent)
+    except_inputs = anchor_glob("!/*", inputs[0].parent)
     settings = replace(
         saved,
         classifier=(*saved.classifier, *stems),
-        named=(*saved.named, but_the_inputs),
-        exclude=(*saved.exclude, but_the_inputs),
+        named=(*saved.named, except_inputs),
+        exclude=(*saved.exclude, except_inputs),
     )
     return discover(inputs, settings)

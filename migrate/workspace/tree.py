@@ -72,7 +72,7 @@ class Tree:
         self._units: dict[int, Unit] = {}
         self._numbers: dict[Unit, int] = {}
         self._changes: dict[str, Change] = {}
-        self._editors: dict[str, Unit] = {}
+        self._unit_by_path: dict[str, Unit] = {}
 
     # Reading
 
@@ -144,9 +144,9 @@ class Tree:
 
     def origins(self, path: str) -> tuple[str, ...]:
         """Return the files of the base that an edited file is made from."""
-        if path not in self._editors:
+        if path not in self._unit_by_path:
             return ()
-        return self._editors[path].sources
+        return self._unit_by_path[path].sources
 
     def final_path(self, path: str) -> str:
         """Return where a file is once the packs have moved."""
@@ -156,13 +156,13 @@ class Tree:
         """Return, for each path that will be gone, the file that takes its place."""
         successors = {}
         for path, change in self._changes.items():
-            if change.action == "delete" and self._editors[path].path != path:
-                successors[path] = self.final_path(self._editors[path].path)
-        for path in self.carried():
+            if change.action == "delete" and self._unit_by_path[path].path != path:
+                successors[path] = self.final_path(self._unit_by_path[path].path)
+        for path in self.list_carried():
             successors[path] = self.final_path(path)
         return successors
 
-    def carried(self) -> list[str]:
+    def list_carried(self) -> list[str]:
         """Return the files that move with their pack, and are not merged into another."""
         carried = []
         for move in self.moves:
@@ -211,7 +211,7 @@ class Tree:
         collision = self._find_collision(unread, conversion.sources)
         if collision:
             conversion = replace(conversion, writes={}, deletes=(), findings=(collision,))
-        earlier = self._find_editors(conversion)
+        earlier = self._find_earlier_units(conversion)
         if earlier:
             conversion = self._join(earlier, conversion)
         unit = self._make_unit(conversion)
@@ -223,7 +223,7 @@ class Tree:
 
     def amend(self, path: str, text: str) -> None:
         """Give a file that a stage has written another text, with the same lines in it."""
-        unit = self._editors[path]
+        unit = self._unit_by_path[path]
         changes = []
         for change in unit.changes:
             if change.path == path:
@@ -303,14 +303,14 @@ class Tree:
         self._numbers[unit] = number
         for change in unit.changes:
             self._changes[change.path] = change
-            self._editors[change.path] = unit
+            self._unit_by_path[change.path] = unit
 
     def _forget(self, unit: Unit) -> int:
         """Take a unit's changes out of the tree, and return its number."""
         for change in unit.changes:
-            if self._editors.get(change.path) is unit:
+            if self._unit_by_path.get(change.path) is unit:
                 del self._changes[change.path]
-                del self._editors[change.path]
+                del self._unit_by_path[change.path]
         return self._numbers.pop(unit)
 
     def _remember(self, snapshots: Mapping[str, Snapshot]) -> None:
@@ -361,20 +361,22 @@ class Tree:
     def _find_collision(self, results: Iterable[str], sources: Sequence[str]) -> Finding | None:
         """Return an error if another unit has a claim on one of the results' paths."""
         for path in results:
-            if path in self._editors:
-                rival = self._editors[path].sources[0]
+            if path in self._unit_by_path:
+                rival = self._unit_by_path[path].sources[0]
                 message = (
                     f"The result belongs in {path}, as does that of {rival}. Rename one of them."
                 )
                 return finding("io-error", sources[0], 1, message)
         return None
 
-    def _find_editors(self, conversion: Conversion) -> list[Unit]:
+    def _find_earlier_units(self, conversion: Conversion) -> list[Unit]:
         """Return the units whose edits a conversion builds on."""
         if not conversion.writes and not conversion.deletes:
             return []
         paths = (*conversion.writes, *conversion.deletes, *conversion.sources)
-        return list(dict.fromkeys(self._editors[path] for path in paths if path in self._editors))
+        return list(
+            dict.fromkeys(self._unit_by_path[path] for path in paths if path in self._unit_by_path)
+        )
 
     def _join(self, earlier: Sequence[Unit], conversion: Conversion) -> Conversion:
         """Return one conversion of the base that does what the units and then `conversion` do."""
