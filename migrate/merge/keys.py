@@ -244,16 +244,19 @@ def collapse(
     Equal recordings for `ios-iphone` and `ios-ipad` become one for `ios`. What an existing
     trail.yaml has written stays under its key.
     """
-    if not any(one.value == other.value for one, other in combinations(keyed.values(), 2)):
-        return keyed
     # Each round leaves fewer keys, so this ends even where overrides form a cycle.
-    while True:
+    while _has_equal_values(keyed):
         for simpler in _simpler_maps(keyed, lineage):
             if _resolve_alike(keyed, simpler, devices, lineage):
                 keyed = simpler
                 break
         else:
-            return keyed
+            break
+    return keyed
+
+
+def _has_equal_values(keyed: Mapping[str, Body[Part]]) -> bool:
+    return any(one.value == other.value for one, other in combinations(keyed.values(), 2))
 
 
 class _EqualSiblings(NamedTuple):

@@ -68,12 +68,13 @@ class _ReferenceStage:
         signs = list(search.SIGNS_OF_CALLS)
         if tree.moves:
             signs += search.SIGNS_OF_PACKS
-        paths = set(filter(may_be_script, self._files))
         if self._has_moves:
             signs += search.SIGNS_OF_TRAILS
             paths = self._files.union(self._moves.values(), tree.changes).difference(self._moves)
             for found in search.report_hidden_scripts(tree.selection):
                 tree.stop_unless_accepted(found)
+        else:
+            paths = set(filter(may_be_script, self._files))
         paths -= _list_files_with_io_errors(tree)
         for path in sorted(paths):
             if tree.selection.options_for.excluded(path):

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from types import NoneType
 from typing import Any, Literal, NamedTuple
 
@@ -79,6 +80,7 @@ class Shape:
         return types
 
 
+@cache  # the tools' signatures ask hundreds of times for the same few
 def optional(shape: Shape) -> Shape:
     """Return the shape, allowing an empty value too."""
     return replace(shape, nullable=True)
