@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 
 from migrate.findings import Refusal
@@ -41,10 +41,17 @@ class OwnTools(Mapping[str, str]):
 
     `read_files` gives the content of the files that `may_define_tools`, by path. It is called at
     the first question, and a file is parsed only if it may define the tool in question.
+    `pick_private` returns those of the paths whose text must not be quoted, such as encrypted ones.
+    A description becomes a step's text, so their tools have none.
     """
 
-    def __init__(self, read_files: Callable[[], Mapping[str, bytes]]) -> None:
+    def __init__(
+        self,
+        read_files: Callable[[], Mapping[str, bytes]],
+        pick_private: Callable[[Collection[str]], set[str]] | None = None,
+    ) -> None:
         self._read_files = read_files
+        self._pick_private = pick_private
         self._tools_by_file: dict[str, dict[str, str]] = {}
         self._answers: dict[str, str | None] = {}
 
@@ -79,12 +86,20 @@ class OwnTools(Mapping[str, str]):
     def _contents(self) -> dict[str, bytes]:
         return dict(sorted(self._read_files().items()))
 
+    @cached_property
+    def _private_files(self) -> set[str]:
+        if self._pick_private is None:
+            return set()
+        return self._pick_private(self._contents)
+
     def _find_description(self, tool: str) -> str | None:
         """Return the first description that a file gives the tool; None if no file defines it."""
         description = None
         for path in self._list_naming(tool):
             if tool in self._tools_in(path):
                 description = self._tools_in(path)[tool]
+                if description and path in self._private_files:
+                    description = ""
                 if description:
                     break
         return description

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from migrate.model.own_tools import OwnTools, may_define_tools
 from migrate.workspace import git
 from migrate.workspace.files import read_content
 from migrate.workspace.scan import walk
+from migrate.workspace.treatment import GitView
 
 _SUFFIXES = (".yaml", ".ts")
 # The directories that mark the top of a workspace, the surest first.
@@ -23,7 +24,8 @@ def find_own_tools(directories: Iterable[Path]) -> OwnTools:
 
     Nothing is read until a tool is looked up.
     """
-    return OwnTools(_ToolFileReader(tuple(directories)).read_all)
+    reader = _ToolFileReader(tuple(directories))
+    return OwnTools(reader.read_all, reader.pick_private)
 
 
 @dataclass(frozen=True)
@@ -34,14 +36,31 @@ class _ToolFileReader:
 
     def read_all(self) -> dict[str, bytes]:
         contents = {}
-        for workspace in set(map(find_workspace, self.directories)):
-            # Trails in a submodule may call the tools of the repository around it.
-            *_, top = workspace, *git.list_superprojects(workspace)
+        for top in self._find_tops():
             for path in filter(may_define_tools, _list_candidates(top)):
                 content = read_content(top, path)
                 if isinstance(content, bytes):
                     contents[f"{top.as_posix()}/{path}"] = content
         return contents
+
+    def pick_private(self, files: Collection[str]) -> set[str]:
+        """Return those files of `read_all` of which git commits another text than the disk has."""
+        private = set()
+        for top in self._find_tops():
+            prefix = f"{top.as_posix()}/"
+            paths = [file.removeprefix(prefix) for file in files if file.startswith(prefix)]
+            for path, treatment in GitView(top).treat(paths).items():
+                if treatment.has_hidden_text:
+                    private.add(prefix + path)
+        return private
+
+    def _find_tops(self) -> set[Path]:
+        tops = set()
+        for workspace in set(map(find_workspace, self.directories)):
+            # Trails in a submodule may call the tools of the repository around it.
+            *_, top = workspace, *git.list_superprojects(workspace)
+            tops.add(top)
+        return tops
 
 
 def find_workspace(directory: Path) -> Path:
