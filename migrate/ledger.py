@@ -36,7 +36,7 @@ class Ledger:
         The excuse holds for `devices`. One for a setting also holds for all that ran its file.
         """
         if code in self.options.accept:
-            found = node.finding(code, f"{cause} --accept lets it convert.")
+            found = node.finding(code, f"{cause} You accepted this.")
             found = replace(found, severity="warning", accepted=True, devices=tuple(devices))
         else:
             found = node.finding(code, f"{cause} {way_out}, or --accept {code}.")
