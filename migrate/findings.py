@@ -119,6 +119,7 @@ CODES: dict[str, Code] = {
     "duplicate-id": Code("error", "Two files have the same id", also_warning=True),
     "shadowed-trail": Code("error", "A file hides trail.yaml from its devices", also_warning=True),
     "legacy-format": Code("error", "The file is still in a legacy format", also_warning=True),
+    "missing-script": Code("error", "A trailmap lists a script that it does not have"),
     "stale-script": Code("error", "A generated script is out of date", also_warning=True),
     "unknown-argument": Code("warning", "A built-in tool ignores this argument"),
     "ignored-key": Code("warning", "Trailblaze ignores this key"),

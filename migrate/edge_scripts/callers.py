@@ -1,4 +1,4 @@
-"""Find the trails that call a tool from where its script may not run.
+"""Find the trails and the other tools that call a tool from where its script may not run.
 
 A flat body is a tool of every target and every platform. A script is one of its own trailmap's
 target, and of the platforms that it has a body for.
@@ -13,6 +13,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from migrate.conversion import kind_of
+from migrate.edge_scripts.trailmap import TrailmapFiles
 from migrate.findings import Refusal
 from migrate.lineage import stem_of
 from migrate.model.reader import read_trail
@@ -24,9 +25,9 @@ from migrate.workspace.tree import Tree
 _TARGET = re.compile(r"""(?:target|app)["']?\s*:\s*["']?([\w.-]*)""")
 
 
-class TrailCall(NamedTuple):
+class CallerSite(NamedTuple):
     tool: str
-    path: str  # of the trail, as the user has it
+    path: str  # of the caller, as the user has it
     target: str  # "" if it names none, and so runs with whichever the user picks
     classifier: str  # its key, or what a legacy file is named for
 
@@ -36,7 +37,7 @@ def find_trail_calls(
     paths: Iterable[str],
     targets_by_tool: Mapping[str, Collection[str]],
     newly_keyed: Collection[str],
-) -> dict[str, list[TrailCall]]:
+) -> dict[str, list[CallerSite]]:
     """Return the calls of each tool: all for a `newly_keyed` one, else those of other targets.
 
     Parsing every trail again would be slow, so the text is searched first.
@@ -63,6 +64,16 @@ def find_trail_calls(
     return calls
 
 
+def find_neighbour_calls(tool: str, trailmap: TrailmapFiles) -> list[CallerSite]:
+    """Return the calls of a tool by the scripts and keyed edges of neighbouring targets."""
+    calls = []
+    for neighbour in trailmap.neighbours:
+        has_its_own = bool(neighbour.list_definitions(tool))
+        if neighbour.has_target and tool in neighbour.callers and not has_its_own:
+            calls.append(CallerSite(tool, neighbour.callers[tool], neighbour.id, classifier=""))
+    return calls
+
+
 def _read_trail_file(tree: Tree, path: str) -> bytes:
     """Read a file without `tree.read`, which would keep a copy of every trail."""
     if path in tree.changes:
@@ -75,7 +86,7 @@ def _read_trail_file(tree: Tree, path: str) -> bytes:
 
 def _list_calls(
     tree: Tree, path: str, content: bytes, tools: Collection[str]
-) -> Iterator[TrailCall]:
+) -> Iterator[CallerSite]:
     try:
         document = read(path, content)
         trail = read_trail(document)
@@ -87,4 +98,4 @@ def _list_calls(
         classifier = body.key or stem_of(document.name)
         own_files = [file for file in sources if posixpath.basename(file).startswith(classifier)]
         for call in find_calls(body, tools):
-            yield TrailCall(call.tool, (*own_files, *sources)[0], target, classifier)
+            yield CallerSite(call.tool, (*own_files, *sources)[0], target, classifier)

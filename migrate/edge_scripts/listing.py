@@ -29,7 +29,7 @@ def relist(
     return edited
 
 
-def unname(manifest: Document, names: Collection[str]) -> Document:
+def remove_from_platforms(manifest: Document, names: Collection[str]) -> Document:
     """Return the manifest without these names in its platforms' lists. Raises Refusal."""
     editor = Editor(manifest)
     for platform in manifest.root["target"]["platforms"].children:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from migrate.conversion import Options
-from migrate.edge_scripts.callers import TrailCall
+from migrate.edge_scripts.callers import CallerSite, find_neighbour_calls
 from migrate.edge_scripts.definition import ToolDefinition, find_parameter_tokens
 from migrate.edge_scripts.dispatch import plan_dispatch
 from migrate.edge_scripts.generator import GLOBAL_NAMES
@@ -41,7 +41,7 @@ class OtherTools(NamedTuple):
 
     scripted: Mapping[str, ToolDefinition]  # all of its trailmap that get a script, by id
     namesakes: Sequence[KeyedFile]  # the other files that define a tool of its id
-    calls: Sequence[TrailCall]
+    calls: Sequence[CallerSite]
     was_flat: bool  # this run has keyed it, so until now it ran on every platform
 
 
@@ -81,7 +81,7 @@ def _check_names(definition: ToolDefinition) -> Iterator[ScriptObstacle]:
 def _check_id_is_free(
     definition: ToolDefinition, trailmap: TrailmapFiles, namesakes: Sequence[KeyedFile]
 ) -> Iterator[ScriptObstacle]:
-    written = trailmap.written_tools.get(definition.id)
+    written = trailmap.find_written_tool(definition.id)
     if written:
         message = (
             f"{written} is a tool that somebody wrote, and has the id '{definition.id}' too, so "
@@ -184,11 +184,12 @@ def _check_listing(
 def _check_calling_targets(
     definition: ToolDefinition,
     trailmap: TrailmapFiles,
-    calls: Sequence[TrailCall],
+    calls: Sequence[CallerSite],
     options: Options,
 ) -> Iterator[ScriptObstacle]:
     own_targets = {"", *trailmap.target_names}
     foreign_calls = [call for call in calls if call.target.lower() not in own_targets]
+    foreign_calls += find_neighbour_calls(definition.id, trailmap)
     may_export = any(release.exported_scripts for release in judges(options.runs_on))
     if not foreign_calls or (may_export and definition.id in trailmap.exports):
         return

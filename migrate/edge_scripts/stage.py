@@ -70,7 +70,7 @@ def _is_keyed(tree: Tree, path: str) -> bool:
 
 
 def take_survey(tree: Tree, settings: Settings) -> ScriptSurvey | None:
-    """Return the survey of the trailmaps that have a selected definition or any script."""
+    """Return the survey of the trailmaps that have a selected definition, or any script."""
     manifests = _find_manifests(tree, settings)
     if not manifests:
         return None
@@ -80,25 +80,36 @@ def take_survey(tree: Tree, settings: Settings) -> ScriptSurvey | None:
 
 
 def _find_manifests(tree: Tree, settings: Settings) -> list[str]:
-    selection = tree.selection
-    definitions = [*selection.files["shortcuts"], *selection.files["trailheads"]]
-    # `--merge-twins` renames the ends of an edge, even of one that `--only` leaves out.
-    definitions += [path for path in tree.changes if path.endswith(".trailhead.yaml")]
-    definitions += [path for path in tree.changes if path.endswith(".shortcut.yaml")]
-    if set(settings.only) == set(KINDS):
-        definitions += [path for path in selection.layout if path.endswith(TOOL_SUFFIX)]
-    for path in selection.layout:
-        directory, name = posixpath.split(path)
-        if name in MANIFESTS and _has_files(tree, posixpath.join(directory, GENERATED)):
-            definitions.append(path)
-
     manifests = set()
-    one_per_directory = {posixpath.dirname(path): path for path in definitions}
+    one_per_directory = {posixpath.dirname(path): path for path in _list_reasons(tree, settings)}
     for path in one_per_directory.values():
-        manifest = selection.options_for.trailmap(path)
+        manifest = tree.selection.options_for.trailmap(path)
         if manifest is not None:
             manifests.add(_spell_like(path, manifest, tree))
     return sorted(manifests)
+
+
+def _list_reasons(tree: Tree, settings: Settings) -> list[str]:
+    """Return the files that make their trailmap worth a survey."""
+    selection = tree.selection
+    paths = [*selection.files["shortcuts"], *selection.files["trailheads"]]
+    # `--merge-twins` renames the ends of an edge, even of one that `--only` leaves out.
+    for path in tree.changes:
+        if path.endswith((".shortcut.yaml", ".trailhead.yaml")):
+            paths.append(path)
+    takes_tool_files = set(settings.only) == set(KINDS)
+    for path in selection.layout:
+        if takes_tool_files and path.endswith(TOOL_SUFFIX):
+            paths.append(path)
+        if posixpath.basename(path) in MANIFESTS and _may_have_scripts(tree, path):
+            paths.append(path)
+    return paths
+
+
+def _may_have_scripts(tree: Tree, manifest: str) -> bool:
+    """Return whether a trailmap has generated scripts, or its manifest may list some."""
+    generated_directory = posixpath.join(posixpath.dirname(manifest), GENERATED)
+    return _has_files(tree, generated_directory) or b"tools" in (tree.read(manifest) or b"")
 
 
 def _spell_like(path: str, manifest: str, tree: Tree) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from migrate.edge_scripts.survey import ScriptSurvey, WantedScript
+from migrate.edge_scripts.trailmap import TrailmapFiles
 from migrate.findings import Finding, finding
 
 _RUN_CONVERT = "Run `trail-migrate convert`."
@@ -28,6 +29,13 @@ def report_scripts(survey: ScriptSurvey) -> Iterator[Finding]:
             yield script.report("stale-script", message)
         if script.lacks_listing:
             yield report_unlisted(script)
+        if script.is_listed_twice:
+            message = (
+                f"A platform's `tools` has '{script.definition.id}' too, and Trailblaze drops a "
+                f"trailmap that lists a script twice. {_RUN_CONVERT}"
+            )
+            entry = script.trailmap.find_listing(script.definition.id)
+            yield entry.finding("stale-script", message)
     for refusal in survey.unreadable.values():
         yield from refusal.findings
     for trailmap in survey.trailmaps:
@@ -37,6 +45,20 @@ def report_scripts(survey: ScriptSurvey) -> Iterator[Finding]:
                 f"{_RUN_CONVERT}"
             )
             yield finding("stale-script", orphan.path, 1, message)
+        yield from _report_listed_without_script(survey, trailmap)
+
+
+def _report_listed_without_script(
+    survey: ScriptSurvey, trailmap: TrailmapFiles
+) -> Iterator[Finding]:
+    missing = survey.find_listed_without_script(trailmap)
+    ours = survey.find_once_generated(missing, trailmap)
+    for tool in missing:
+        remedy = "Remove the name, or restore its script."
+        if tool in ours:
+            remedy = "Run `trail-migrate convert`, which removes the name."
+        message = f"No script in tools/ defines '{tool}', so Trailblaze drops this whole trailmap."
+        yield trailmap.find_listing(tool).finding("missing-script", f"{message} {remedy}")
 
 
 def report_missing(script: WantedScript) -> Finding:

@@ -10,11 +10,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import permutations
 
-from migrate.conversion import KINDS, Options, kind_of
+from migrate.conversion import KINDS, MANIFESTS, Options, kind_of
 from migrate.edge_scripts.callers import find_trail_calls
 from migrate.edge_scripts.definition import ToolDefinition, read_definition
 from migrate.edge_scripts.generator import write_script
+from migrate.edge_scripts.history import find_in_history, is_checked_out_in_part
 from migrate.edge_scripts.obstacles import (
     OtherTools,
     ScriptObstacle,
@@ -95,6 +97,12 @@ class WantedScript:
         is_listed = self.trailmap.is_listed(self.definition.id)
         return needs_listing and self.trailmap.has_target and not is_listed
 
+    @property
+    def is_listed_twice(self) -> bool:
+        """Whether a platform's list has it beside `target.tools`, which drops the trailmap."""
+        tool = self.definition.id
+        return tool in self.trailmap.listed and tool in self.trailmap.platforms_by_tool
+
     def judge(self, text: str) -> list[Finding]:
         """Return each way in which a text of the script does not do what the definition says."""
         is_named = self.trailmap.is_named(self.definition.id)
@@ -155,16 +163,43 @@ class ScriptSurvey:
         """Return the scripts whose definition is gone or flat, by id."""
         orphans = {}
         for tool, script in trailmap.generated.items():
-            namesakes = trailmap.definitions_by_id.get(tool.lower(), [])
-            files = [file for file in namesakes if file.id == tool]
-            has_source = any(self._gets_script(file, trailmap) for file in files)
+            if self._has_source(tool, trailmap) or not self._may_remove(script):
+                continue
             is_unreadable = (
                 script.origin in self._paths and script.origin not in trailmap.definitions
             )
-            is_held = not self._held.isdisjoint([script.path, *(file.path for file in files)])
-            if not (has_source or is_unreadable or is_held) and self._may_remove(script):
+            sources = [file.path for file in trailmap.list_definitions(tool)]
+            is_held = not self._held.isdisjoint([script.path, *sources])
+            if not is_unreadable and not is_held:
                 orphans[tool] = script
+        if orphans and self._is_incomplete(trailmap):
+            return {}
         return orphans
+
+    def find_listed_without_script(self, trailmap: TrailmapFiles) -> list[str]:
+        """Return the names in `target.tools` that have no script, and will get none."""
+        is_about_edges = "shortcuts" in self._settings.kinds
+        if not is_about_edges or trailmap.manifest not in self._tree.selection.layout:
+            return []
+        missing = []
+        for tool in sorted(trailmap.listed):
+            is_name = tool != "" and "/" not in tool  # the list of a pack had paths
+            if is_name and not trailmap.has_script(tool) and not self._has_source(tool, trailmap):
+                missing.append(tool)
+        if missing and self._is_incomplete(trailmap):
+            return []
+        return missing
+
+    def find_once_generated(self, tools: list[str], trailmap: TrailmapFiles) -> set[str]:
+        """Return the tools whose script we made: a flat body has the id, or git says so."""
+        ours = set()
+        for tool in tools:
+            if any(file.flat for file in trailmap.list_definitions(tool)):
+                ours.add(tool)
+        if self._tree.base.is_on_disk:
+            directory = self._tree.root / trailmap.directory
+            ours |= find_in_history(directory, set(tools) - ours)
+        return ours
 
     def can_write_in(self, trailmap: TrailmapFiles) -> bool:
         """Return whether the plan can reach the trailmap's `tools/` and manifest.
@@ -191,16 +226,28 @@ class ScriptSurvey:
         return paths - {path for path, change in tree.changes.items() if change.action == "delete"}
 
     def _read_trailmaps(self, manifests: list[str]) -> list[TrailmapFiles]:
-        by_location = defaultdict(list)
-        prefixes = tuple(posixpath.join(posixpath.dirname(path), "") for path in manifests)
+        """Return these trailmaps, each with its neighbours: those in the same directory."""
+        homes = set(map(_find_home, manifests))
+        all_manifests = set(manifests)
+        for path in self._paths:
+            if posixpath.basename(path) in MANIFESTS and _find_home(path) in homes:
+                all_manifests.add(path)
+
+        prefixes = tuple(posixpath.join(posixpath.dirname(path), "") for path in all_manifests)
+        paths_by_trailmap = defaultdict(list)
         for path in sorted(self._paths):
             if path.startswith(prefixes):
-                by_location[self._options_for.trailmap(path)].append(path)
+                paths_by_trailmap[self._options_for.trailmap(path)].append(path)
         trailmaps = []
-        for manifest in manifests:
-            paths = by_location[self._options_for.trailmap(manifest)]
+        for manifest in sorted(all_manifests):
+            paths = paths_by_trailmap[self._options_for.trailmap(manifest)]
             trailmaps.append(TrailmapFiles(self._tree, manifest, paths))
-        return trailmaps
+
+        for one, other in permutations(trailmaps, 2):
+            have_one_home = _find_home(one.manifest) == _find_home(other.manifest)
+            if have_one_home and one.directory != other.directory:
+                one.neighbours.append(other)
+        return [trailmap for trailmap in trailmaps if trailmap.manifest in manifests]
 
     def _read_definitions(self, trailmap: TrailmapFiles) -> list[ToolDefinition]:
         definitions = []
@@ -213,6 +260,14 @@ class ScriptSurvey:
                 if path in self._in_scope and path not in self._held:
                     self.unreadable[path] = refusal
         return definitions
+
+    def _is_incomplete(self, trailmap: TrailmapFiles) -> bool:
+        """Return whether a file that seems to be gone may only be outside a sparse checkout."""
+        tree = self._tree
+        return tree.base.is_on_disk and is_checked_out_in_part(tree.root / trailmap.directory)
+
+    def _has_source(self, tool: str, trailmap: TrailmapFiles) -> bool:
+        return any(self._gets_script(file, trailmap) for file in trailmap.list_definitions(tool))
 
     def _gets_script(self, file: KeyedFile, trailmap: TrailmapFiles) -> bool:
         options = self._options_for(file.path)
@@ -302,3 +357,8 @@ class ScriptSurvey:
         for origin in self._tree.origins(path):
             files.append(read_keyed_file(read(origin, self._tree.original(origin) or b"")))
         return files
+
+
+def _find_home(manifest: str) -> str:
+    """Return the directory that holds a manifest's trailmap, such as `trails/config/trailmaps`."""
+    return posixpath.normpath(posixpath.join(posixpath.dirname(manifest), ".."))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,9 +14,12 @@ from migrate.edge_scripts.generator import find_origin
 from migrate.findings import Refusal
 from migrate.model.keyed import KeyedFile, read_keyed_file
 from migrate.model.own_tools import DEFINITION_SUFFIXES, may_define_tools, read_tools
-from migrate.model.pack import GENERATED
-from migrate.source import Document, mapping, read, sequence, words
+from migrate.model.pack import GENERATED, TOOL_SUFFIX
+from migrate.source import Document, Node, mapping, read, sequence, words
 from migrate.workspace.tree import Tree
+
+# `ctx.tools.shop_go(...)`, or the older `client.callTool("shop_go", ...)`.
+_SCRIPT_CALL = re.compile(r"""(?:\btools\.|\bcallTool\(\s*["'`])(\w+)""")
 
 
 class GeneratedFile(NamedTuple):
@@ -31,6 +35,7 @@ class TrailmapFiles:
         self.manifest = manifest
         self.directory = posixpath.dirname(manifest)
         self.generated_directory = posixpath.join(self.directory, GENERATED)
+        self.neighbours: list[TrailmapFiles] = []  # the other trailmaps of its workspace
         self._tree = tree
         self._paths = paths
         self.document = self._parse(manifest)  # None if it cannot be read
@@ -46,14 +51,18 @@ class TrailmapFiles:
     # The manifest
 
     @property
+    def id(self) -> str:
+        return words(self._data.get("id")) or posixpath.basename(self.directory)
+
+    @property
     def has_target(self) -> bool:
         return isinstance(self._data.get("target"), dict)
 
     @property
     def target_names(self) -> set[str]:
         """What a trail's `config.target` may call this trailmap, in lower case."""
-        names = {words(self._data.get("id")), words(self._target.get("id"))} - {""}
-        return {name.lower() for name in names or [posixpath.basename(self.directory)]}
+        target_id = words(self._target.get("id"))
+        return {self.id.lower(), target_id.lower()} - {""}
 
     @cached_property
     def exports(self) -> set[str]:
@@ -63,6 +72,12 @@ class TrailmapFiles:
     def listed(self) -> set[str]:
         """The tools under `target.tools`."""
         return _read_names(self._target.get("tools"))
+
+    def find_listing(self, tool: str) -> Node:
+        """Return the entry of `target.tools` for one of the `listed` tools."""
+        assert self.document is not None
+        entries = self.document.root["target"]["tools"].children
+        return next(entry for entry in entries if words(entry.data) == tool)
 
     @cached_property
     def platforms_by_tool(self) -> dict[str, list[str]]:
@@ -85,12 +100,33 @@ class TrailmapFiles:
 
     @cached_property
     def _in_toolsets(self) -> set[str]:
-        tools: set[str] = set()
-        for path in self._paths:
-            is_toolset = self.path_within(path).startswith("toolsets/") and path.endswith(".yaml")
-            if is_toolset and (toolset := self._parse(path)):
-                tools |= _read_names(mapping(toolset.data).get("tools"))
+        """The tools of its own toolsets, and of those of its neighbours that it uses."""
+        toolsets = list(self._toolsets)
+        used = set()
+        for settings in mapping(self._target.get("platforms")).values():
+            used |= _read_names(mapping(settings).get("tool_sets"))
+        for neighbour in self.neighbours:
+            # A dependency may hand its toolsets down as defaults.
+            is_dependency = neighbour.id in _read_names(self._data.get("dependencies"))
+            for toolset in neighbour._toolsets:
+                if is_dependency or words(toolset.get("id")) in used:
+                    toolsets.append(toolset)
+        tools = set()
+        for toolset in toolsets:
+            tools |= _read_names(toolset.get("tools"))
         return tools
+
+    @cached_property
+    def _toolsets(self) -> list[dict[str, Any]]:
+        """Those in `toolsets/`, and those to which the manifest gives another path."""
+        elsewhere = set(map(posixpath.normpath, _read_names(self._data.get("toolsets"))))
+        toolsets = []
+        for path in self._paths:
+            inner_path = self.path_within(path)
+            is_in_folder = inner_path.startswith("toolsets/") and path.endswith(".yaml")
+            if (is_in_folder or inner_path in elsewhere) and (document := self._parse(path)):
+                toolsets.append(mapping(document.data))
+        return toolsets
 
     # Its tools
 
@@ -111,6 +147,10 @@ class TrailmapFiles:
         for file in self.definitions.values():
             files[file.id.lower()].append(file)
         return dict(files)
+
+    def list_definitions(self, tool: str) -> list[KeyedFile]:
+        """Return the `definitions` that have just this id."""
+        return [file for file in self.definitions_by_id.get(tool.lower(), []) if file.id == tool]
 
     @cached_property
     def generated(self) -> dict[str, GeneratedFile]:
@@ -141,6 +181,41 @@ class TrailmapFiles:
             if is_script and path not in generated:
                 tools.update(dict.fromkeys(read_tools(path, self._tree.read(path) or b""), path))
         return tools
+
+    def find_written_tool(self, tool: str) -> str | None:
+        """Return the file in which a person wrote a tool of this id, here or in a neighbour.
+
+        This trailmap's own edges and tool files are in `definitions_by_id`.
+        """
+        for trailmap in (self, *self.neighbours):
+            if tool in trailmap.written_tools:
+                return trailmap.written_tools[tool]
+        for neighbour in self.neighbours:
+            for file in neighbour.list_definitions(tool):
+                if file.has_class or file.path.endswith(TOOL_SUFFIX):
+                    return file.path
+        return None
+
+    def has_script(self, tool: str) -> bool:
+        """Return whether Trailblaze would find a script for a name in `target.tools`."""
+        if tool in self.generated or tool in self.written_tools:
+            return True
+        # `paths` lacks what git ignores, and what lies behind a link to a directory.
+        stem = posixpath.join(self.directory, "tools", tool)
+        return self._tree.base.exists(f"{stem}.ts") or self._tree.base.exists(f"{stem}.yaml")
+
+    @cached_property
+    def callers(self) -> dict[str, str]:
+        """For each tool that its scripts or keyed edges call, one file that does so."""
+        callers = {}
+        for path in sorted(set(self.written_tools.values())):
+            text = (self._tree.read(path) or b"").decode(errors="replace")
+            callers.update(dict.fromkeys(_SCRIPT_CALL.findall(text), path))
+        for path, file in self.definitions.items():
+            for body in file.bodies.values():
+                for call in body.data:
+                    callers[next(iter(call), "")] = path
+        return callers
 
     def _parse(self, path: str) -> Document | None:
         content = self._tree.read_through_link(path)

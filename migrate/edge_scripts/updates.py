@@ -7,11 +7,11 @@ script, and an orphan is deleted last. So wherever a run is cut off, no listed s
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from migrate.conversion import Conversion
-from migrate.edge_scripts.listing import relist, unname
+from migrate.edge_scripts.listing import relist, remove_from_platforms
 from migrate.edge_scripts.survey import ScriptSurvey, WantedScript
 from migrate.edge_scripts.trailmap import TrailmapFiles
 from migrate.findings import Finding, Refusal, finding
@@ -31,7 +31,7 @@ class ScriptUpdater:
 
     def update_all(self) -> None:
         """Write each script that is missing or stale, list it, and remove the orphans."""
-        unlisted = defaultdict(list)
+        written = defaultdict(list)
         created = []
         for script in self._survey.scripts:
             try:
@@ -39,14 +39,13 @@ class ScriptUpdater:
             except Refusal as refusal:
                 self._hold(script.definition.path, refusal.findings)
                 continue
-            if script.lacks_listing:
-                unlisted[script.trailmap].append(script.definition.id)
+            written[script.trailmap].append(script)
             if script.present is None:
                 created.append(script)
         for path, unreadable in self._survey.unreadable.items():
             self._hold(path, unreadable.findings)
         for trailmap in self._survey.trailmaps:
-            self._finish(trailmap, unlisted[trailmap])
+            self._finish(trailmap, written[trailmap])
         self._warn_of_assumed_release(created)
 
     def remove_orphans(self) -> None:
@@ -104,33 +103,51 @@ class ScriptUpdater:
         else:
             self._tree.replace(unit, replace(unit, findings=tuple(errors), changes=()))
 
-    def _finish(self, trailmap: TrailmapFiles, added: Sequence[str]) -> None:
-        """Bring the manifest's list up to date, and delete the orphans."""
+    def _finish(self, trailmap: TrailmapFiles, written: Sequence[WantedScript]) -> None:
+        """Bring the manifest up to date with the `written` scripts, and delete the orphans."""
         tree = self._tree
-        orphans = self._survey.find_orphans(trailmap)
         if trailmap.manifest in tree.held_files() or not self._survey.can_write_in(trailmap):
             return
-        # If somebody has taken the script over, the listing is now that of their tool.
-        dropped = orphans.keys() - trailmap.written_tools.keys()
-        removed = dropped & trailmap.listed
-        # A platform's list may name a flat edge too, so there only one that is gone must go.
-        named = dropped & trailmap.platforms_by_tool.keys()
-        gone = {tool for tool in named if tool.lower() not in trailmap.definitions_by_id}
-        if added or removed or gone:
-            assert trailmap.document is not None
+        orphans = self._survey.find_orphans(trailmap)
+        try:
+            self._update_manifest(trailmap, written, orphans.keys())
+        except Refusal as refusal:
             path = trailmap.manifest
-            try:
-                manifest = relist(trailmap.document, added, removed, trailmap.generated)
-                if gone:
-                    manifest = unname(manifest, gone)
-            except Refusal as refusal:
-                tree.add(Conversion("listings", path, (path,), findings=refusal.findings))
-                return
-            writes = {path: trailmap.document.saved(manifest.text)}
-            tree.add(Conversion("listings", path, (path,), writes))
-            tree.indivisible = True  # a listed name without its script drops the whole trailmap
+            tree.add(Conversion("listings", path, (path,), findings=refusal.findings))
+            return
         for orphan in orphans.values():
             tree.add(Conversion("scripts", orphan.path, (orphan.path,), deletes=(orphan.path,)))
+
+    def _update_manifest(
+        self, trailmap: TrailmapFiles, written: Sequence[WantedScript], orphans: Collection[str]
+    ) -> None:
+        """List each script once, and take out the names that lose theirs. Raises Refusal."""
+        # If somebody has taken the script over, the listing is now that of their tool.
+        dropped = set(orphans).difference(trailmap.written_tools)
+        missing = self._survey.find_listed_without_script(trailmap)
+        added = []
+        removed = (dropped & trailmap.listed) | self._survey.find_once_generated(missing, trailmap)
+        for script in written:
+            if script.lacks_listing:
+                added.append(script.definition.id)
+            if script.is_listed_twice:
+                removed.add(script.definition.id)
+        # A platform's list may name a flat edge too, so there only one that is gone must go.
+        gone = set()
+        for tool in dropped.intersection(trailmap.platforms_by_tool):
+            if not trailmap.list_definitions(tool):
+                gone.add(tool)
+        if not (added or removed or gone):
+            return
+
+        assert trailmap.document is not None
+        manifest = relist(trailmap.document, added, removed, trailmap.generated)
+        if gone:
+            manifest = remove_from_platforms(manifest, gone)
+        path = trailmap.manifest
+        writes = {path: trailmap.document.saved(manifest.text)}
+        self._tree.add(Conversion("listings", path, (path,), writes))
+        self._tree.indivisible = True  # a listed name without its script drops the whole trailmap
 
     def _warn_of_assumed_release(self, created: Sequence[WantedScript]) -> None:
         """Say once what a script costs on the oldest release, if that may be the user's."""

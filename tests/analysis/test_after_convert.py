@@ -37,7 +37,9 @@ def test_the_corpus_has_no_unknown_waypoint(tree, run, ask, shared):
     assert ask("check")["summary"]["codes"].keys().isdisjoint({"unknown-waypoint", "invalid-shape"})
     assert run("convert", "--platform", "android", "--accept", "unsupported-key").exit_code == 0
     summary = ask("check")["summary"]  # it calls benchmark tools, and misindents a `childOf`
-    assert (summary["errors"], summary["codes"].keys()) == (0, {"will-not-run", "ignored-key"})
+    assert summary["codes"].keys() == {"will-not-run", "ignored-key", "missing-script"}
+    # Its manifests list seven scripts, and it has only the YAML files of its repository.
+    assert summary["errors"] == summary["codes"]["missing-script"] == 7
     assert run("graph").stdout == graph
 
 

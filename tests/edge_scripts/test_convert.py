@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -27,6 +29,7 @@ ON_ANDROID = "shop/shortcuts/go.android.shortcut.yaml"
 COPIES = {ON_ANDROID: edge(tools=[TAP]), ON_IOS: edge(tools=[SWIPE])}
 JOINED = "shop/shortcuts/shop_go.shortcut.yaml"
 TOOL_FILE = "shop/tools/shop_go.tool.yaml"
+LIBRARY = {"lib/trailmap.yaml": "id: lib\n", "lib/toolsets/nav.yaml": "id: nav\ntools: [shop_go]\n"}
 PARAMETERS = "# What to look for.\nparameters:\n  - {name: query, type: string}\n"
 
 
@@ -127,6 +130,10 @@ def test_a_tool_file_gets_a_script_for_october_and_loses_it_for_july(shop, said)
         ({"shop/toolsets/nav.yaml": "tools: [shop_go]\n"}, "surface_to_llm: false\n", False),
         ({"shop/toolsets/nav.yaml": "tools: [shop_go]\n"}, "is_for_llm: false\n", False),
         ({MANIFEST: APP.replace("ios: {}", "ios: {tools: [shop_go]}")}, "", True),
+        ({MANIFEST: APP + "toolsets: [./a.yaml]\n", "shop/a.yaml": "tools: [shop_go]\n"}, "", True),
+        (LIBRARY, "", False),
+        ({**LIBRARY, MANIFEST: APP.replace("ios: {}", "ios: {tool_sets: [nav]}")}, "", True),
+        ({**LIBRARY, MANIFEST: APP + "dependencies: [lib]\n"}, "", True),
     ],
 )
 def test_the_llm_is_offered_the_script_only_if_it_was_the_edge(
@@ -190,6 +197,66 @@ def test_the_script_and_the_listing_of_an_edge_that_is_gone_are_removed(shop, sa
     assert scripts() == ["shop_go"]
     said("convert", path, *OCTOBER)
     assert (text(MANIFEST), os.path.exists("shop/tools")) == (APP, False)
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_the_listing_goes_if_the_edge_and_its_script_are_both_deleted(shop, said, is_committed):
+    root = shop({EDGE: edge(ios=[TAP])})
+    said("convert")
+    commit(root)
+    os.remove(EDGE)
+    shutil.rmtree("shop/tools")
+    if is_committed:
+        commit(root)
+    (error,) = said("check", exit=1)
+    assert (error["code"], error["path"], error["line"]) == ("missing-script", MANIFEST, 7)
+    said("convert", "--check", exit=1)
+    said("convert")
+    assert (text(MANIFEST), said("check")) == (APP, [])
+
+
+@pytest.mark.parametrize("checked_out", ["shop/tools", "shop/waypoints"])
+def test_a_sparse_checkout_loses_no_script_and_no_listing(shop, said, checked_out):
+    root = shop({EDGE: edge(ios=[TAP])})
+    said("convert")
+    commit(root)
+    subprocess.run(["git", "sparse-checkout", "set", "--cone", checked_out], check=True)
+    before = contents(root)
+    assert (os.path.exists(EDGE), said("check"), said("convert")) == (False, [], [])
+    assert contents(root) == before
+
+
+def test_the_listing_of_a_flat_edge_goes(shop, said):
+    shop({MANIFEST: listing("shop_go"), ON_IOS: edge(tools=[TAP])})
+    said("convert", *JULY)
+    assert text(MANIFEST) == APP
+
+
+def test_a_missing_script_that_somebody_wrote_is_reported_and_stays_listed(shop, said):
+    tool = "export const {} = trailblaze.tool({{}}, async () => '');\n"
+    manifest = listing("shop_go", "shop_here", "shop_described", "shop_built")
+    files = {
+        SCRIPT: tool.format("shop_go"),
+        "shop/tools/deep/any.ts": tool.format("shop_here"),
+        "shop/tools/any.yaml": "script: any.js\nname: shop_described\n",
+        "shop/tools/shop_built.ts": tool.format("shop_built"),
+    }
+    shop({MANIFEST: manifest, ".gitignore": "shop_built.ts\n", **files})
+    os.remove(SCRIPT)
+    (error,) = said("check", exit=1)
+    assert "'shop_go'" in error["message"] and "restore its script" in error["message"]
+    said("convert")
+    assert text(MANIFEST) == manifest
+
+
+def test_a_script_that_a_platform_comes_to_name_is_not_listed_twice(shop, said):
+    shop({EDGE: edge(ios=[TAP])})
+    said("convert")
+    named = ("ios: {}", "ios: {tools: [shop_go]}")
+    Path(MANIFEST).write_text(text(MANIFEST).replace(*named))
+    assert any("twice" in found["message"] for found in said("check", exit=1))
+    said("convert")
+    assert text(MANIFEST) == APP.replace(*named)
 
 
 def test_the_script_of_an_edge_that_cannot_be_read_or_is_excluded_stays(shop, said):

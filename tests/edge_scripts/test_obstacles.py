@@ -11,6 +11,8 @@ from migrate import convert_texts
 FLAT = edge(tools=[TAP])
 OWN = "export const shop_go = trailblaze.tool({}, async () => '');\n"
 FOREIGN = "- config: {target: kiosk}\n- tools:\n    - shop_go: {}\n"
+KIOSK = {"kiosk/trailmap.yaml": APP.replace("shop", "kiosk")}
+CALLING = "export const go = trailblaze.tool({}, (_, ctx) => ctx.tools.shop_go({}));\n"
 IPAD = "shop/shortcuts/go.ios-ipad.shortcut.yaml"
 BOTH = "shop/shortcuts/go.android.ios.shortcut.yaml"
 
@@ -42,6 +44,14 @@ def errors(done):
         ({ON_IOS: FLAT, "shop/tools/deep/mine.ts": OWN}, 1, "somebody wrote"),
         ({ON_IOS: FLAT, "shop/tools/a.yaml": "script: a.ts\nname: shop_go\n"}, 1, "somebody wrote"),
         ({ON_IOS: FLAT, SCRIPT: OWN}, 1, "somebody wrote"),
+        ({ON_IOS: FLAT, **KIOSK, "kiosk/tools/a.ts": OWN}, 1, "kiosk/tools/a.ts is a tool"),
+        ({ON_IOS: FLAT, **KIOSK, "kiosk/a.tool.yaml": "id: shop_go\nclass: a.B\n"}, 1, "is a tool"),
+        ({ON_IOS: FLAT, **KIOSK, "kiosk/tools/a.ts": CALLING}, 6, "kiosk/tools/a.ts calls this"),
+        (
+            {ON_IOS: FLAT, **KIOSK, "kiosk/a.shortcut.yaml": edge("a", ios=["shop_go: {}"])},
+            6,
+            "kiosk/a.shortcut.yaml calls this",
+        ),
         (
             {ON_IOS: FLAT, "shop/tools/a.ts": OWN.replace(".tool", ".trailhead")},
             1,
@@ -72,6 +82,11 @@ def test_the_other_edges_are_converted_and_only_they_are_listed():
     done = convert_texts({MANIFEST: APP, "shop/a.ios.shortcut.yaml": held, ON_IOS: FLAT})
     assert done.files[MANIFEST] == APP + "  tools:\n    - shop_go\n"
     assert (done.files["shop/a.ios.shortcut.yaml"], SCRIPT in done.files) == (held, True)
+
+
+def test_a_tool_of_another_workspace_is_no_obstacle():
+    example = {"examples/shop/trailmap.yaml": APP, "examples/shop/tools/a.ts": OWN}
+    assert SCRIPT in convert_texts({MANIFEST: APP, ON_IOS: FLAT, **example}).files
 
 
 def test_two_edges_of_one_id_that_cannot_be_joined_both_stay():
