@@ -76,7 +76,7 @@ class Review:
         """Return the decisions in the order to ask them.
 
         The target comes first, then errors, the devices, possible matches and generated texts.
-        Within each, the decision that settles the most findings comes first.
+        Within each code, the decision that settles the most findings comes first.
         """
         by_code = defaultdict(list)
         for found in findings:
@@ -98,7 +98,9 @@ class Review:
         wordings = _ask_for_wordings(by_code["tools-block"])
 
         decisions = []
-        for section in (targets, errors, devices, matches, wordings):
+        unsorted = [*targets, *errors, *devices, *matches, *wordings]
+        for code in dict.fromkeys(decision.code for decision in unsorted):
+            section = [decision for decision in unsorted if decision.code == code]
             decisions += sorted(section, key=lambda decision: -len(decision.findings))
         return decisions
 

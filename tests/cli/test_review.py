@@ -141,3 +141,10 @@ def test_the_target_is_asked_for_where_pins_conflict(review, run):
     assert "expected 2026.07 or 2026.10" in shown
     assert saved == {"target": "2026.07"}
     assert run("convert").exit_code == 0
+
+
+def test_the_questions_of_one_kind_come_together(review):
+    files = {f"{name}.trail.yaml": trail(1) for name in ("a/x", "a/y", "a/z", "b/x")}
+    files |= tagged("c") | {"c/web.trail.yaml": trail(3)}
+    shown, _ = review(files, "skip", "skip", "skip")
+    assert shown.rindex("Which platform") < shown.index("Accept that")
