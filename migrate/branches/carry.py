@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from migrate.branches.converting import ConvertedSides, convert_sides, read_main_settings
@@ -15,6 +15,7 @@ from migrate.branches.operation import Operation, find_bases, find_commit, prepa
 from migrate.branches.scratch import Listing, ScratchTree, open_scratch
 from migrate.branches.slots import Versions
 from migrate.branches.trees import TreeMerge, TreeMerger
+from migrate.branches.unsaved import MigrationReplay, find_migration
 from migrate.findings import Finding
 from migrate.settings.load import UsageError, load_settings
 from migrate.settings.table import Settings
@@ -43,6 +44,7 @@ class CommittedSides:
     main_is_ours: bool
     migrated: Sequence[str]  # main's unified files; none if no side has migrated
     formats: Versions[dict[str, bool]]
+    migration: str = ""  # the commit that migrated them, if main's history shows it
 
 
 def merge_ref(root: Path, ref: str, flags: Mapping[str, object]) -> CarriedMerge:
@@ -94,10 +96,17 @@ def find_sides(
     if operation.command in ("rebase", "cherry-pick") and not by_us and not by_them:
         by_them = list_migrated(mine, base)  # a commit from after the migration is picked
     if len(by_us) > len(by_them):
-        return CommittedSides(
-            Versions(trees[0], trees[2], trees[1]), True, by_us, Versions(base, theirs, mine)
-        )
-    return CommittedSides(Versions(*trees), False, by_them, Versions(base, mine, theirs))
+        swapped = Versions(trees[0], trees[2], trees[1])
+        sides = CommittedSides(swapped, True, by_us, Versions(base, theirs, mine))
+        main, branch = ours, operation.theirs
+    else:
+        sides = CommittedSides(Versions(*trees), False, by_them, Versions(base, mine, theirs))
+        main, branch = operation.theirs, ours
+    # Where several bases are merged, ours is a tree, which has no history.
+    if sides.migrated and find_commit(scratch.root, ours):
+        migration = find_migration(scratch, [main, f"^{branch}"], sides.migrated)
+        sides = replace(sides, migration=migration)
+    return sides
 
 
 def _make_base(scratch: ScratchTree, bases: Sequence[str], flags: Mapping[str, object]) -> str:
@@ -118,6 +127,8 @@ def merge_sides(
     """Return the converted trees, and their merge. `label` is the name of their side."""
     # The settings are those nearest to what was migrated, wherever the command runs.
     directory = posixpath.commonpath([posixpath.dirname(path) for path in sides.migrated] or [""])
+    if sides.migration:
+        flags = MigrationReplay(scratch, sides.migration, directory).complete_flags(flags)
     settings = read_main_settings(scratch, sides.trees.main, directory, flags)
     converted = ConvertedSides(sides.trees, settings)
     if sides.migrated:

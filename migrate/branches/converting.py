@@ -6,6 +6,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from migrate.branches.formats import Formats
 from migrate.branches.scratch import NewFile, ScratchTree
@@ -18,6 +19,8 @@ from migrate.pipeline.planner import make_plan
 from migrate.settings.globs import anchor_glob
 from migrate.settings.load import find_settings_file, load_settings
 from migrate.settings.table import DECLARATIONS, Settings
+from migrate.settings.values import read_accepted_codes
+from migrate.workspace import git
 from migrate.workspace.changes import Change, Unit
 from migrate.workspace.discover import Selection, discover
 from migrate.workspace.plan import Plan
@@ -121,8 +124,19 @@ def convert_sides(
 def plan_tree(scratch: ScratchTree, tree: str, settings: Settings, left: Collection[str]) -> Plan:
     """Return the plan of `convert` for a tree, without the files `left` and their bundles."""
     scratch.load(tree)
-    selection = discover([scratch.directory], settings)
+    # The scratch tree's submodules are empty, so their tools are looked up in the user's.
+    if all(map(git.is_repository, git.list_submodules(scratch.root))):
+        accepted = read_accepted_codes(["empty-submodule"])
+        settings = replace(settings, accept=settings.accept + accepted)
+    selection = discover([scratch.directory], settings, tool_places=_list_tool_places(scratch))
     return make_plan(_leave_out(selection, left), settings)
+
+
+def _list_tool_places(scratch: ScratchTree) -> list[Path]:
+    """Return the user's work tree, if it has submodules or is one. Its commits lack their tools."""
+    if git.list_submodules(scratch.root) or git.list_superprojects(scratch.root):
+        return [scratch.root]
+    return []
 
 
 def _leave_out(selection: Selection, left: Collection[str]) -> Selection:

@@ -11,14 +11,15 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from migrate.branches.blocks import Block, Lines, strip_label
 from migrate.branches.slots import Additions, Versions, compare_words, line_up
+from migrate.source import sequence
 
 Value = TypeVar("Value")
 Blocks = Versions[Block | None]  # None where a version lacks the block
 
 # The order of these lists means nothing, so both sides may add to them at one place.
 _UNORDERED_LISTS = ("tags", "required", "forbidden")
-# These vanish with their last entry, so to remove one is no more than to remove each entry.
-_OPTIONAL_COLLECTIONS = ("config", "metadata", *_UNORDERED_LISTS)
+_LISTS_OF_NAMES = ("tools", "waypoints")  # in a trailmap; an edge's `tools` are calls
+_OPTIONAL_MAPPINGS = ("config", "metadata")
 
 
 class Subject(NamedTuple):
@@ -108,7 +109,7 @@ class EntryMerger:
         assert base is not None and survivor is not None
         if survivor.data == base.data and not has_new_comments(base, survivor):
             return None
-        if survivor.key in _OPTIONAL_COLLECTIONS and _can_merge_parts(blocks):
+        if _is_optional(survivor) and _can_merge_parts(blocks):
             return self._merge_collections(blocks, subject)
         cause = "one side removed it, and the other changed it"
         return self.settle(subject, cause, blocks.branch, blocks.main)
@@ -125,7 +126,7 @@ class EntryMerger:
         if children:
             merged = self.merge_comments(blocks, frame.with_children(children), subject)
             return merged.fold() if is_in_flow_style else merged
-        if frame.key in _OPTIONAL_COLLECTIONS:
+        if _is_optional(frame):
             return None
         cause = "each side removed what the other kept"
         return self.settle(subject, cause, blocks.branch, blocks.main)
@@ -250,8 +251,14 @@ def _can_merge_parts(blocks: Blocks) -> bool:
 
 def _is_unordered(block: Block) -> bool:
     """Return whether a list is a set: of conditions, or of names such as a trailmap's tools."""
-    is_of_names = block.key in ("tools", "waypoints") and isinstance(block.data[0], str)
-    return is_of_names or block.key in _UNORDERED_LISTS
+    if block.key in _LISTS_OF_NAMES:
+        return any(isinstance(item, str) for item in sequence(block.data))
+    return block.key in _UNORDERED_LISTS
+
+
+def _is_optional(block: Block) -> bool:
+    """Return whether a collection goes with its last entry, so that removing it removes each."""
+    return block.key in _OPTIONAL_MAPPINGS or _is_unordered(block)
 
 
 def _compare_items(old: Block, new: Block) -> float:

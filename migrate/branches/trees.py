@@ -15,6 +15,7 @@ from migrate.branches.files import Labels, MergedFile, merge_file
 from migrate.branches.formats import is_legacy, is_trailblaze_file
 from migrate.branches.scratch import (
     FILE_MODE,
+    Listing,
     MergedTree,
     NewFile,
     ScratchTree,
@@ -70,12 +71,26 @@ class TreeMerger:
 
         unmerged |= self._unmerged
         result = scratch.list_files(tree)
+        self._findings = [found for found in self._findings if not self._is_mended(found, result)]
         for found in self._findings:
             # A script of the branch that would break must not be committed unseen.
             if found.severity == "error" and found.path in result and found.path not in unmerged:
                 unmerged[found.path] = self._list_stages(Versions(*[found.path] * 3))
         unmerged = {path: stages for path, stages in unmerged.items() if stages}
         return TreeMerge(MergedTree(tree, unmerged), self._findings, self._groups)
+
+    def _is_mended(self, found: Finding, result: Listing) -> bool:
+        """Return whether a finding is about a script's line that the merge no longer has."""
+        old, new = self._files.branch.get(found.path), result.get(found.path)
+        if found.code != "stale-reference" or old is None or old == new:
+            return False
+        if new is None:
+            # Main has deleted the script, unless it has only moved it.
+            trees = self._sides.trees
+            return found.path not in self._scratch.find_renames(trees.base, trees.main)
+        lines = self._scratch.read(found.path, old).splitlines()[found.line - 1 : found.line]
+        kept = self._scratch.read(found.path, new).splitlines()
+        return bool(lines) and lines[0] not in kept
 
     def _find_edited_twice(self) -> Iterator[Versions[str]]:
         """Yield the three paths of each file of Trailblaze's that the sides changed differently."""

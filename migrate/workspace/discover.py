@@ -116,9 +116,17 @@ def by_kind(paths: Iterable[str]) -> dict[Kind, tuple[str, ...]]:
     return {kind: tuple(files[kind]) for kind in KINDS}
 
 
-def discover(paths: Iterable[PathLike], settings: Settings, out: Path | None = None) -> Selection:
-    """Walk the PATHs. A PATH overrides `.gitignore`, but not `--exclude`. `out` is left out."""
-    return _Discovery(locate(paths), settings).run(out)
+def discover(
+    paths: Iterable[PathLike],
+    settings: Settings,
+    out: Path | None = None,
+    tool_places: Sequence[Path] = (),
+) -> Selection:
+    """Walk the PATHs. A PATH overrides `.gitignore`, but not `--exclude`. `out` is left out.
+
+    The team's own tools are those of the PATHs' repositories, and of those at `tool_places`.
+    """
+    return _Discovery(locate(paths), settings, tool_places).run(out)
 
 
 def select_contents(contents: Mapping[str, bytes], settings: Settings) -> Selection:
@@ -150,7 +158,9 @@ def select_contents(contents: Mapping[str, bytes], settings: Settings) -> Select
 class _Discovery:
     """One walk over the PATHs, which sorts each file that it meets."""
 
-    def __init__(self, places: Sequence[Path], settings: Settings) -> None:
+    def __init__(
+        self, places: Sequence[Path], settings: Settings, tool_places: Sequence[Path]
+    ) -> None:
         self._walked = [place for place in places if place.is_dir()]
         files = [place for place in places if not place.is_dir()]
         self._named = {str(file) for file in files if kind_of(file.name) or file.name in MANIFESTS}
@@ -167,7 +177,7 @@ class _Discovery:
             self._root,
             [working_directory(), *self._walked],
             _read_if_present,
-            find_own_tools(self._directories),
+            find_own_tools([*self._directories, *tool_places]),
             devices,
         )
         devices.options_for = self._options_for
