@@ -13,6 +13,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
+from migrate.workspace.memo import reuse_listings
+
 if TYPE_CHECKING:
     from queue import SimpleQueue
     from subprocess import Popen
@@ -63,7 +65,7 @@ def serve() -> None:
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr  # a stray `print` must not land among the replies
     function = pickle.load(requests)
-    with suppress(EOFError, BrokenPipeError):
+    with suppress(EOFError, BrokenPipeError), reuse_listings():  # a worker only reads
         while True:
             pickle.dump(function(pickle.load(requests)), replies)
             replies.flush()
