@@ -9,13 +9,13 @@ from pathlib import Path
 
 from migrate.conversion import MANIFESTS, TRAILMAP
 from migrate.findings import Finding, finding
+from migrate.guards.git_rules import find_pack_errors
 from migrate.model.pack import Pack, apply_renames
 from migrate.packs.links import PackLinks
 from migrate.settings.table import Settings
 from migrate.workspace import disk, git
 from migrate.workspace.changes import PackMove
 from migrate.workspace.files import io_failure, is_temporary
-from migrate.workspace.git_guard import find_pack_errors
 from migrate.workspace.mover import list_renames
 from migrate.workspace.paths import path_from, relative, to_nfc
 from migrate.workspace.scan import DirectoryWalker, fail_on_unreadable

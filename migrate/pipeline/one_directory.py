@@ -7,16 +7,16 @@ import posixpath
 from dataclasses import replace
 from pathlib import Path
 
+from migrate.guards.git_rules import hold_exposed_copies
 from migrate.lineage import TRAIL_SUFFIX, UNIFIED_NAME, stem_of
 from migrate.pins.target import stop_for_pins
 from migrate.pipeline.converter import Converter
+from migrate.pipeline.keep_sources import keep_sources, redirect
 from migrate.settings.globs import anchor_glob
 from migrate.settings.load import UsageError
 from migrate.settings.table import Settings
 from migrate.workspace.batches import FileGroup
 from migrate.workspace.discover import Selection, by_kind, discover
-from migrate.workspace.git_guard import hold_exposed_copies
-from migrate.workspace.keep_sources import keep_sources, redirect
 from migrate.workspace.paths import path_from
 from migrate.workspace.plan import Plan
 from migrate.workspace.tree import Tree

@@ -1,6 +1,6 @@
 """The pipeline: run the stages on a tree, and return its difference as a plan.
 
-    convert -> tool files -> twins -> edge scripts -> packs -> git rules -> references
+    convert -> guards -> twins -> edge scripts -> packs -> git rules -> references
 
 A stage is imported only if it has work, since most runs need only the first.
 """
@@ -10,19 +10,19 @@ from __future__ import annotations
 from pathlib import Path
 
 from migrate.edge_scripts.stage import list_scriptless_edges, remove_scripts, update_scripts
+from migrate.guards.git_rules import hold_for_git, repair_git_rules
+from migrate.guards.junit import hold_for_junit
+from migrate.guards.links import protect_links
+from migrate.guards.submodules import hold_upgrades_of_unseen_tools
 from migrate.packs.stage import move_packs, read_layout, upgrade_tool_files
 from migrate.pins.target import stop_for_pins
 from migrate.pipeline.converter import Command, Progress, convert_files
+from migrate.pipeline.keep_sources import keep_sources, mirror
 from migrate.references.afterwards import report_split_files
 from migrate.references.stage import update_references
 from migrate.settings.table import Settings
 from migrate.workspace.discover import Selection, passed_over
-from migrate.workspace.git_guard import hold_for_git, repair_git_rules
-from migrate.workspace.guards import protect_links
-from migrate.workspace.junit_guard import hold_for_junit
-from migrate.workspace.keep_sources import keep_sources, mirror
 from migrate.workspace.plan import Plan
-from migrate.workspace.submodule_guard import hold_upgrades_of_unseen_tools
 from migrate.workspace.tree import Tree
 
 

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from migrate.conversion import SUFFIXES, kind_of
 from migrate.findings import Finding, Impact, finding
+from migrate.guards.git_rules import hold_for_git
+from migrate.guards.links import protect_links
 from migrate.merge.failure import internal_failure
 from migrate.merge.trails import convert_trails
 from migrate.model.keyed import read_keyed_file
@@ -22,8 +24,6 @@ from migrate.settings.table import Settings
 from migrate.source import Document, read
 from migrate.twins.units import Surroundings, apply_new_ids, merge_twins
 from migrate.workspace.changes import Unit
-from migrate.workspace.git_guard import hold_for_git
-from migrate.workspace.guards import protect_links
 from migrate.workspace.tree import Tree
 
 _DEFINITIONS = (SUFFIXES["waypoints"], SUFFIXES["shortcuts"], SUFFIXES["trailheads"], TOOL_SUFFIX)

@@ -3,7 +3,7 @@
 A line is added beside the old one, which stays. Colleagues still have the old files on their
 branches, and git leaves their ignored `.env` in `packs/` when they pull the move.
 
-These are only proposals: `git_guard.py` has git say whether one is exact.
+These are only proposals: `guards/git_rules.py` has git say whether one is exact.
 """
 
 from __future__ import annotations
@@ -36,9 +36,9 @@ class PathRule:
 
     file: str
     number: int  # of the line, from 0
-    before: str
+    before: str  # a `!`, or an opening quote
     pattern: str
-    after: str
+    after: str  # a closing quote, and the attributes
 
     @property
     def filter(self) -> str | None:
@@ -178,7 +178,8 @@ def _add_lines(file: str, text: str, propose: Callable[[PathRule], Iterable[str 
             if line not in present:
                 present.add(line)
                 body = lines[rule.number].removesuffix("\r")
-                lines[rule.number] = body + newline + line + lines[rule.number][len(body) :]
+                carriage_return = lines[rule.number].removeprefix(body)
+                lines[rule.number] = body + newline + line + carriage_return
     return "\n".join(lines)
 
 

@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from migrate.findings import Finding, finding
+from migrate.guards.git_rules import hold_exposed_copies
 from migrate.lineage import GENERIC_NAMES
 from migrate.settings.load import UsageError
 from migrate.workspace.changes import Change, Unit, move_result
 from migrate.workspace.discover import common_directory
-from migrate.workspace.git_guard import hold_exposed_copies
 from migrate.workspace.paths import path_from
 from migrate.workspace.tree import Tree
 

@@ -11,6 +11,8 @@ import posixpath
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 from migrate.conversion import TRAILMAP, Conversion, kind_of
@@ -35,7 +37,7 @@ class Succession(NamedTuple):
 
 
 class RulesProposal(NamedTuple):
-    """New texts for some rule files, and what git would still treat otherwise with them."""
+    """New texts for some rule files, and what git would still treat differently with them."""
 
     texts: Mapping[str, str]
     errors: Mapping[Succession, Finding]
@@ -43,7 +45,7 @@ class RulesProposal(NamedTuple):
 
 
 def hold_for_git(tree: Tree, settings: Settings) -> None:
-    """Hold each unit whose result git would treat otherwise, even with its rules repaired."""
+    """Hold each unit whose result git would treat differently, even with its rules repaired."""
     if not tree.in_place or not tree.base.is_on_disk:
         return
     _hold_overlooked(tree)
@@ -58,7 +60,7 @@ def hold_for_git(tree: Tree, settings: Settings) -> None:
 def find_pack_errors(
     tree: Tree, settings: Settings, moves: Sequence[PackMove]
 ) -> dict[Pack, Finding]:
-    """Return an error for each pack with a file that git would treat otherwise in its new place."""
+    """Return an error for each pack with a file that git would treat differently once moved."""
     errors = {}
     proposal = _RuleRepairer(tree, settings, moves).propose()
     for move in moves:
@@ -99,8 +101,8 @@ def hold_exposed_copies(tree: Tree, origins: Mapping[str, Sequence[str]]) -> Non
     sources. As these stay, git may ignore a copy.
     """
     copies: dict[str, Treatment] = {}
-    sources = tree.git.treat({source for paths in origins.values() for source in paths})
-    views: dict[object, GitView] = {}
+    sources = tree.git.treat(set(chain.from_iterable(origins.values())))
+    views: dict[Path, GitView] = {}
     for path, paths in origins.items():
         if not any(sources[source].is_private for source in paths):
             continue
@@ -110,8 +112,9 @@ def hold_exposed_copies(tree: Tree, origins: Mapping[str, Sequence[str]]) -> Non
             name = path_from(top, place)
             copies[path] = views.setdefault(top, GitView(top)).treat([name])[name]
     for unit in tree.units:
-        for path in sorted(copies.keys() & {change.path for change in unit.changes}):
-            exposed = [each for each in origins[path] if _exposes(sources[each], copies[path])]
+        changed = {change.path for change in unit.changes}
+        for path in sorted(copies.keys() & changed):
+            exposed = [old for old in origins[path] if _exposes(sources[old], copies[path])]
             if exposed:
                 message = (
                     f"Git keeps this file private, but would commit its copy {path} as it is. "
@@ -122,6 +125,7 @@ def hold_exposed_copies(tree: Tree, origins: Mapping[str, Sequence[str]]) -> Non
 
 
 def _exposes(source: Treatment, copy: Treatment) -> bool:
+    """Return whether a commit of the copy would show what git hides of the source."""
     if copy.is_ignored or not source.is_private:
         return False
     return source.is_ignored or source.is_overlooked or source.filter != copy.filter
@@ -186,18 +190,19 @@ class _RuleRepairer:
         if not self._may_repair or not (mistreated or self._packs):
             return unrepaired
         proposals = []
-        for widely in (True, False):
+        for widely in (True, False):  # one line with a wildcard is better than one for each file
             texts = self._add_rules(mistreated, widely=widely)
             if texts and not self._disturbs_others(texts, mistreated):
-                proposal, left = self._judge(texts)
-                if not left:
+                proposal, still_mistreated = self._judge(texts)
+                if not still_mistreated:
                     return proposal
                 if proposal.errors.keys() <= unrepaired.errors.keys():
                     proposals.append(proposal)
         proposals.append(unrepaired)
-        return min(proposals, key=lambda each: (len(each.errors), len(each.warnings)))
+        return min(proposals, key=lambda proposal: (len(proposal.errors), len(proposal.warnings)))
 
     def _list_successions(self, moves: Sequence[PackMove]) -> Iterator[Succession]:
+        """Yield each result that has a new path, or that is made from several files."""
         for unit in self._tree.units:
             results = [change.path for change in unit.writes]
             if unit.deletes and not results:
@@ -206,7 +211,8 @@ class _RuleRepairer:
                 if unit.sources != (self._final_path(result),):
                     yield Succession(unit.sources, result, unit)
         for move in moves:
-            for path in move.files if move.is_link else self._walk(move.pack.directory):
+            paths = move.files if move.is_link else self._walk(move.pack.directory)
+            for path in paths:
                 if path not in self._tree.changes:
                     yield Succession((path,), path)
 
@@ -261,7 +267,8 @@ class _RuleRepairer:
         """Return the new text of each rule file that has something to follow."""
         moves = []
         for sources, result, _ in mistreated:
-            moves += [(source, result) for source in _pick_deciding(sources)]
+            for source in _pick_deciding(sources):
+                moves.append((source, result))
         paths = [old for old, _ in moves] + [pack.manifest for pack in self._packs]
         final_results = [self._final_path(each.result) for each in mistreated]
         texts = {}
@@ -304,7 +311,8 @@ def _pick_deciding(sources: Sequence[str]) -> Sequence[str]:
 
     A rule for `*.trail.yaml` is about whole tests, though it leaves out their `blaze.yaml`.
     """
-    return [path for path in sources if posixpath.basename(path) not in GENERIC_NAMES] or sources
+    device_files = [path for path in sources if posixpath.basename(path) not in GENERIC_NAMES]
+    return device_files or sources
 
 
 class _ResultCheck:
@@ -315,12 +323,13 @@ class _ResultCheck:
         self._path = path
         self._result = result
         self._deciding = _pick_deciding(list(sources))
-        self._model = self._deciding[0]
+        self._model = self._deciding[0]  # the source that the others are compared with
 
     def find_disagreement(self) -> Finding | None:
         """Return an error if git treats the sources so differently that no result suits both."""
         model = self._sources[self._model]
         for path, source in self._sources.items():
+            # A filter may encrypt, so even that of blaze.yaml counts.
             has_say = path in self._deciding or source.filter is not None
             if source.is_ignored != model.is_ignored:
                 private, public = (path, self._model) if source.is_ignored else (self._model, path)
@@ -345,6 +354,7 @@ class _ResultCheck:
         return finding("git-rule", self._model, 1, message)
 
     def _describe_harm(self) -> str | None:
+        """Return how a commit would lose the result or publish what is private, if it would."""
         source, result = self._sources[self._model], self._result
         becomes = f"It would become {self._path}"
         if source.is_ignored:
