@@ -57,7 +57,10 @@ class CommandComparer:
 
     def _find_script(self, command: str) -> str:
         """Return the file that findings point at: the first that the command names, if any."""
-        for word in re.findall(r"[\w./-]+", command):
+        words = re.findall(r"[\w./-]+", command)
+        if "make" in words:
+            words.append("Makefile")
+        for word in words:
             file = Path(word).resolve()
             if file.is_relative_to(self.root) and file.is_file():
                 return file.relative_to(self.root).as_posix()

@@ -8,7 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -76,7 +76,7 @@ def execute(command: str, root: Path, fill: Callable[[Path], None], seconds: flo
         fill(top)
         trails = _read_trails(top)
         if git.is_repository(root):
-            _make_repository(top)
+            _make_repository(top, _list_refs(root))
         _install_stand_in(programs, log)
 
         start = top
@@ -100,8 +100,18 @@ def _read_trails(top: Path) -> dict[str, str]:
     return trails
 
 
-def _make_repository(top: Path) -> None:
-    """Commit the copy, for scripts that ask git for the root or for files. It has no remote."""
+def _list_refs(root: Path) -> list[str]:
+    """Return the full name of each branch, remote branch and tag."""
+    kinds = ["refs/heads", "refs/remotes", "refs/tags"]
+    return git.run(root, ["for-each-ref", "--format=%(refname)", *kinds]).split()
+
+
+def _make_repository(top: Path, refs: Sequence[str]) -> None:
+    """Commit the copy, for scripts that ask git for the root or for files. It has no remote.
+
+    The commit's parent is empty, and all the `refs` name that. So a script that runs only what
+    `git diff origin/main` lists runs every test that it ever could.
+    """
     git_directory = str(top / ".git")
     places = {
         "GIT_DIR": git_directory,
@@ -116,12 +126,18 @@ def _make_repository(top: Path) -> None:
         "gc.auto=0",
         f"core.hooksPath={top / '.git/no-hooks'}",
     ]
-    for arguments in (
-        ["init", "--quiet", "--template="],
-        ["add", "--all", "--force"],
-        ["commit", "--quiet", "--allow-empty", "--message=Scratch copy"],
-    ):
-        git.run(top, arguments, config=config, environment=places)
+
+    def run(*arguments: str) -> str:
+        return git.run(top, list(arguments), config=config, environment=places)
+
+    run("init", "--quiet", "--template=")
+    run("symbolic-ref", "HEAD", "refs/heads/trail-migrate-scratch")
+    run("commit", "--quiet", "--allow-empty", "--message=Nothing yet")
+    empty = run("rev-parse", "HEAD").strip()
+    lines = [f"{empty} {ref}\n" for ref in refs]
+    (top / ".git/packed-refs").write_bytes(os.fsencode("".join(lines)))
+    run("add", "--all", "--force")
+    run("commit", "--quiet", "--allow-empty", "--message=Scratch copy")
 
 
 def _install_stand_in(programs: Path, log: Path) -> None:

@@ -182,3 +182,17 @@ def test_it_is_no_setting(tree, run):
     commit(tree({**TRAILS, "trail-migrate.toml": 'run = ["touch ran"]\n'}))
     assert run("verify", "--against=HEAD").exit_code == 3
     assert not os.path.exists("ran")
+
+
+@pytest.mark.parametrize(("ending", "problems"), [("trail.yaml", 0), (".trail.yaml", 1)])
+def test_every_file_counts_as_changed_since_a_branch(tree, run, ending, problems):
+    script = "git diff --name-only base HEAD | grep -F {} | xargs -r trailblaze run -d android\n"
+    root = tree({"t/a/android.trail.yaml": recorded(1), "ci.sh": script.format(".trail.yaml")})
+    commit(root)
+    subprocess.run(["git", "branch", "base"], cwd=root, check=True)
+    run("convert", "--no-rewrite-references")
+    tree({"ci.sh": script.format(ending)})
+    result = run("verify", "--against=HEAD", "--run", "sh ci.sh", "--format=json")
+    messages = said(json.loads(result.stdout))
+    assert len(messages) == problems
+    assert all("was replayed on android, and is not run" in each for each in messages)
