@@ -23,6 +23,7 @@ from migrate.conversion import kind_of
 from migrate.findings import Impact
 from migrate.lineage import UNIFIED_NAME
 from migrate.references import repairs
+from migrate.references.directory_runs import review_directory_runs
 from migrate.references.files import SearchedFile
 from migrate.references.moves import Matcher, Moves
 from migrate.references.notes import Note, Obstacle, name_tests
@@ -37,7 +38,8 @@ _NEVER_THE_SAME = {
         "Take the test from the directory, and name the device itself."
     ),
     Purpose.CONTENT: "This reads the file, whose format changes. Adapt it, and write {name}.",
-    Purpose.WRITE: "This writes the file, which would replace every device's recording.",
+    Purpose.WRITE: "This writes the file in the old format, and as {name} it would replace every "
+    "device's recording. Write only a new test's {name}, in the new format.",
     Purpose.COPY: "A copy has the file's name and format, and both change. Copy {name}, and "
     "adapt what uses the copy.",
 }
@@ -61,6 +63,7 @@ class Judge:
     def __init__(self, file: SearchedFile, reading: Reading, moves: Moves) -> None:
         self._file = file
         self._uses = reading.uses
+        self._calls = reading.calls
         self._moves = moves
         self._matcher = Matcher(moves, file.directory)
         self._runs = Runs(reading.calls, self._matcher, moves)
@@ -87,7 +90,7 @@ class Judge:
                 elif place and notes[place].edits:
                     edits = (*notes[place].edits, *outcome.edits)
                     notes[place] = Note(place[0], notes[place].message, "breaks", edits)
-        return [*notes.values(), *self._runs.review_directories()]
+        return [*notes.values(), *review_directory_runs(self._calls, self._matcher, self._moves)]
 
     def _judge(self, use: Use) -> _Repair | None:
         found = list(find_patterns(AnyOf(use.selectors)))
@@ -252,7 +255,7 @@ class Judge:
         if repeated and not is_whole_deleted:
             raise Obstacle(
                 f"It takes several files of {name_tests(repeated)}, which become one. "
-                "Write {name} once, and give each run its --device."
+                "Write {name}, and take each test once. If the file chose a device, name that."
             )
 
     def _check_whole_tests(self, use: Use, moving: list[str]) -> None:
@@ -265,8 +268,9 @@ class Judge:
             if not others and self._has_lost_files(file):
                 others = {"the other devices' files"}
             if others:
+                name = posixpath.basename(file)
                 raise Obstacle(
-                    f"This leaves out {min(others)}, but the two become one. "
+                    f"This tells {name} from {min(others)}, but the two become one. "
                     "Write {name} if the whole test is meant, or else choose by device."
                 )
 

@@ -38,6 +38,7 @@ _JOINING_CALL = re.compile(r"(?:join|resolve|File|Path|Paths\.get|Path\.of|Join|
 _EARLIER_PART = re.compile(rf"(?<![\w.])({_OPERAND})\s*(/|\+|,|{_JOINING_METHOD}|)\s*[rf]?\Z")
 _LATER_PART = re.compile(rf"\s*(/|\+|,|{_JOINING_METHOD})\s*[rf]?({_OPERAND})")
 _ASSIGNMENT = re.compile(r"(?m)(?<![\w.-])(\w+)(?:: *[\w<>?]+)? *[:?]?=(?![=>~]) *")
+_AFTER_COMMAND = re.compile(r'\)"?(/[\w./-]+)"?\Z')
 _ROOT_VARIABLE = re.compile(r"rootDir|rootProject(?:\.\w+)*|github\.workspace|GITHUB_WORKSPACE")
 _DEEPEST = 4  # variables within variables
 
@@ -166,6 +167,12 @@ class PathSpeller:
         value = self._file.code[offsets[0] : self._file.line_end(offsets[0])].rstrip("; \r")
         if self._file.language in ("shell", "make") and _TOKEN.fullmatch(value):
             return self.fill((offsets[0], offsets[0] + len(value)), depth + 1)
+        if self._file.language in ("shell", "make") and "$(" in value:
+            # Quotes nest in "$(dirname "$0")/../trails", and only its end is known.
+            end = _AFTER_COMMAND.search(value)
+            if not end:
+                return Spelling.of_variable(name)
+            return Spelling.of_variable(name) + Spelling.written(end[1], offsets[0] + end.start(1))
         literal = re.search(QUOTED, value)
         has_choice = re.search(r"\?:|\?\?|\|\||\b(?:if|or|get\w*|\w+Of)\b|environ|\[[\"']", value)
         if not literal or has_choice:

@@ -11,6 +11,7 @@ from functools import cache, cached_property
 from migrate.findings import Finding, Refusal
 from migrate.lineage import ALL, FALLBACK_NAME, GENERIC_NAMES, Lineage, stem_of
 from migrate.model.reader import read_trail
+from migrate.model.trail import Trail
 from migrate.references.patterns import (
     AnyOf,
     FileSet,
@@ -33,6 +34,7 @@ class TrailFacts:
     skips: frozenset[str]  # the platforms with a `skip`; `all` for a legacy file
     has_recordings: bool
     prompts: tuple[str, ...]  # what the LLM is told when recordings are off
+    is_fully_recorded: bool = False  # no device that it names has a step for the LLM
     is_legacy: bool = False
 
 
@@ -60,7 +62,18 @@ def read_facts(path: str, content: bytes | Finding | None, lineage: Lineage) -> 
         has_recordings=has_recordings,
         prompts=tuple(f"{step.kind}: {step.text}" for step in trail.steps),
         is_legacy=trail.format == "legacy",
+        is_fully_recorded=_is_fully_recorded(trail, lineage),
     )
+
+
+def _is_fully_recorded(trail: Trail, lineage: Lineage) -> bool:
+    """Return whether each step of a unified trail has a recording for each of its keys."""
+    for step in trail.steps:
+        if not step.recordable or not step.by_classifier:
+            return False
+        if any(lineage.winner(step.by_classifier, key) is None for key in trail.classifiers):
+            return False
+    return True
 
 
 class Moves:

@@ -62,6 +62,10 @@ def _write_path(pattern: Pattern, old: str, new: str) -> list[TextEdit] | None:
     stem = _ONE_DEVICE.match(pattern.name)
     if stem and relative == UNIFIED_NAME:
         return pattern.spelling.replace(start, start + stem.end(1), "")
+    fallback = _FALLBACK.match(pattern.name)
+    if fallback and relative == UNIFIED_NAME:
+        # `${1:-pay}/blaze.yaml` is both a path and a pattern, and the two must get the same edit.
+        return pattern.spelling.replace(start, start + fallback.end(1), "trail")
     return pattern.spelling.replace(start, len(pattern.spelling), relative)
 
 

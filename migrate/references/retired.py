@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from migrate.references.command_line import Argument
 from migrate.references.files import SearchedFile
@@ -21,12 +22,21 @@ def review_calls(
     calls: Sequence[TrailblazeCall],
     releases: Sequence[Release],
     exists: Callable[[str], bool],
+    is_replay: Callable[[TrailblazeCall], bool] = lambda call: False,
 ) -> Iterator[Note]:
-    """Yield a note for each command and flag that none of the releases has."""
+    """Yield a note for each command and flag that none of the releases has.
+
+    `is_replay` tells whether a run has no step for the LLM, so that `--agent` plays no part.
+    """
     target = f"Trailblaze {releases[0].name}" if len(releases) == 1 else "Today's Trailblaze"
     for call in calls:
         for argument, change in call.line.find_lacking(releases):
             span = _span_of(call, argument)
+            if change.is_idle_in_replay:
+                # In a loop or a function, one edit serves all the calls of the command.
+                alike = [other for other in calls if other.command_span == call.command_span]
+                if all(map(is_replay, alike)):
+                    change = replace(change, write="")
             if span:
                 lacking = f"{argument.text} {change.value}" if change.value else argument.text
                 message = f"{target} has no `{lacking}`. {_advise(change)}"

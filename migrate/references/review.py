@@ -24,7 +24,7 @@ from migrate.references.readers.filters import read_filter_file
 from migrate.references.readers.makefile import read_makefile
 from migrate.references.readers.shell import read_shell
 from migrate.references.retired import review_calls
-from migrate.references.runs import review_named_tests
+from migrate.references.runs import is_pure_replay, review_named_tests
 from migrate.references.spelling import Span, Spelling
 from migrate.references.uses import Operand, Purpose, Reading, TooInvolved
 from migrate.releases import Release
@@ -72,7 +72,14 @@ class Reviewer:
         found = self.read(file)
         notes = self._review_trails(file, found)
         if self.releases:
-            notes += review_calls(file, found.reading.calls, self.releases, self.exists)
+            matcher = Matcher(self.moves, file.directory)
+            notes += review_calls(
+                file,
+                found.reading.calls,
+                self.releases,
+                self.exists,
+                lambda call: is_pure_replay(call, matcher, self.moves),
+            )
         if self.packs and (PACK_PATH.search(file.text) or self.packs.holds(file.path)):
             settled = Spans(found.reading.settled)
             for note in self.packs.review(file, self._scanner):
@@ -222,9 +229,20 @@ class Reviewer:
                     place = place_of(pattern)
                     if place and matcher.before(pattern):
                         selecting.append(place)
-                    elif place and "/" in pattern.path and " " not in pattern.spelling.text:
+                    elif place and _is_understood(pattern):
                         followed.append(place)
         return Spans(followed), Spans(selecting)
+
+
+def _is_understood(pattern: Pattern) -> bool:
+    r"""Return whether a pattern that selects nothing has been read as its author meant it.
+
+    A reader takes any word that it cannot follow for a glob. That is wrong for a bare name, for a
+    command in a string, and for a regular expression such as `^trails/.+\.trail\.yaml$`.
+    """
+    text = pattern.spelling.text
+    is_misread_regex = pattern.syntax == "glob" and "\\." in text
+    return "/" in pattern.path and " " not in text and not is_misread_regex
 
 
 def _use_lost_searches(reading: Reading) -> None:

@@ -9,8 +9,8 @@ from __future__ import annotations
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 
+from migrate.conversion import kind_of
 from migrate.lineage import ALL
 from migrate.references.command_line import (
     DEVICE_FLAGS,
@@ -22,8 +22,8 @@ from migrate.references.command_line import (
 )
 from migrate.references.moves import Matcher, Moves, TrailFacts, is_fallback, is_generic
 from migrate.references.notes import Note, Obstacle, name_tests
-from migrate.references.patterns import AnyOf, Pattern
-from migrate.references.spelling import UNKNOWN, Spelling, TextEdit
+from migrate.references.patterns import AnyOf, Selector
+from migrate.references.spelling import UNKNOWN, TextEdit
 from migrate.references.uses import Operand, TrailblazeCall, may_name_trail
 
 _BY_DEVICE = "Run each trail.yaml, or its directory, once for each device, with --device."
@@ -55,7 +55,7 @@ class Runs:
             if not is_known or not all(selected):
                 self._with_other_paths.add(call)
             self._files[call].update(*selected)
-        self._by_device[_devices(call)] |= self._files[call]
+        self._by_device[call.devices] |= self._files[call]
 
     def is_run(self, path: str) -> bool:
         return any(path in files for files in self._by_device.values())
@@ -71,71 +71,10 @@ class Runs:
             self._judged[command] = self._keep_command(self._by_command[command])
         return self._judged[command]
 
-    def review_directories(self) -> Iterator[Note]:
-        """Yield a break for each run of a directory that would change, though its path stays."""
-        for call in chain.from_iterable(self._by_command.values()):
-            for path in call.paths:
-                if path.span:
-                    for message in self._describe_changes(call, self._list_below(path, call.start)):
-                        yield Note(path.span[0], message, "breaks")
-
-    def _list_below(self, directory: Operand, start: str) -> list[str]:
-        """Return the files that move below an operand, if that is a directory."""
-        if directory.select() or UNKNOWN in directory.text.rstrip("/").rpartition("/")[2]:
-            return []
-        return self._matcher.moving(Pattern(Spelling.made(f"{directory.text}/**"), start=start))
-
-    def _describe_changes(self, call: TrailblazeCall, files: Sequence[str]) -> Iterator[str]:
-        has_several = call.line.all_devices or len(call.line.devices) > 1
-        if has_several or not _devices(call):
-            skipped = self._find_skipped(files, has_several)
-            if skipped:
-                yield (
-                    f"With no one device named, another device's skip would now skip "
-                    f"{name_tests(skipped)}. Run each device by itself, with --device."
-                )
-        platforms = filter(None, map(platform_of_device, _devices(call)))
-        for platform in sorted(set(platforms)):
-            changed = self._find_changed_fallbacks(files, platform)
-            if changed:
-                yield (
-                    f"On {platform} this ran the blaze.yaml of {name_tests(changed)}, and the LLM "
-                    f"would now get other steps. List all your --devices, with those of {platform}."
-                )
-
-    def _find_changed_fallbacks(self, files: Sequence[str], platform: str) -> set[str]:
-        """Return the tests whose blaze.yaml a platform ran, where it now gets other prompts."""
-        changed = set()
-        for file in filter(is_fallback, files):
-            old = self._moves.read_old(file)
-            new = self._moves.read_new(self._moves.new[file])
-            if old is None or new is None or old.prompts == new.prompts:
-                continue
-            served = set(new.platforms)
-            for sibling in self._moves.test_files(file) - {file}:
-                facts = self._moves.read_old(sibling)
-                if facts:
-                    served |= facts.platforms
-            if platform not in served:
-                changed.add(self._moves.new[file])
-        return changed
-
-    def _find_skipped(self, files: Sequence[str], has_several: bool) -> set[str]:
-        skipped = set()
-        for file in files:
-            # A job for one phone has that phone attached, so its device is known.
-            has_no_device = has_several or posixpath.basename(file).startswith(("web", "desktop"))
-            if has_no_device and len(self._moves.device_files(file)) > 1:
-                old = self._moves.read_old(file)
-                new = self._moves.read_new(self._moves.new[file])
-                if old and new and new.skips and not old.skips:
-                    skipped.add(self._moves.new[file])
-        return skipped
-
     def _keep_command(self, calls: Sequence[TrailblazeCall]) -> list[TextEdit]:
         by_device = defaultdict(list)
         for call in calls:
-            by_device[_devices(call)].append(call)
+            by_device[call.devices].append(call)
         needs = {tuple(self._find_flags(group)) for group in by_device.values()}
         flags = max(needs, key=len)
         if not flags:
@@ -178,15 +117,15 @@ class Runs:
             if is_generic(sibling) or self._old(sibling).platforms != self._old(file).platforms:
                 continue
             name = posixpath.basename(sibling)
-            is_named = any(UNKNOWN in device for device in _devices(call))
-            if sibling in self._by_device[_devices(call)] and not is_named:
+            is_named = any(UNKNOWN in device for device in call.devices)
+            if sibling in self._by_device[call.devices] and not is_named:
                 raise Obstacle(
                     f"Another command runs {name}, and the two would be the same. "
                     "Write trail.yaml, and give each its --device PLATFORM/ID."
                 )
 
     def _flags_for_device(self, files: Sequence[str], call: TrailblazeCall) -> list[str]:
-        devices = _devices(call)
+        devices = call.devices
         named = {platform_of_device(device) for device in devices}
         platforms: set[str] = set()
         needs_device = False
@@ -203,17 +142,17 @@ class Runs:
             needs_device = needs_device or len(new.platforms) > 1 or others_skip
             needs_device = needs_device or (bool(new.platforms) and not old.platforms)
 
-        is_one_device = len(call.line.devices) <= 1 and not call.line.all_devices
         if devices and len(platforms) > 1 and None in named:
             raise Obstacle(f"It runs the files of several platforms on one device. {_BY_DEVICE}")
-        if not needs_device or (devices and is_one_device and not _is_optional(call, DEVICE_FLAGS)):
+        always_names_device = call.names_one_device and not _is_optional(call, DEVICE_FLAGS)
+        if not needs_device or always_names_device:
             return []
         if not platforms:
             raise Obstacle(
                 "Its trail.yaml has recordings for some devices. Write that, and pass --device "
                 f"with {RECORDINGS_OFF} {SAVING_OFF}."
             )
-        if devices or not is_one_device or len(platforms) != 1:
+        if devices or call.line.all_devices or len(platforms) != 1:
             raise Obstacle(f"The file's name no longer chooses the device. {_BY_DEVICE}")
         return ["--device", min(platforms)]
 
@@ -268,7 +207,7 @@ def review_named_tests(calls: Iterable[TrailblazeCall], home: str, moves: Moves)
     """
     matcher = Matcher(moves, home)
     for call in calls:
-        platforms = set(filter(None, map(platform_of_device, _devices(call))))
+        platforms = set(filter(None, map(platform_of_device, call.devices)))
         if not (call.line.is_run and call.line.uses_recordings and platforms):
             continue
         for path in call.paths:
@@ -295,21 +234,39 @@ def _loses_replay(file: str, platforms: set[str], moves: Moves) -> bool:
     return not platforms <= new.platforms
 
 
+def is_pure_replay(call: TrailblazeCall, matcher: Matcher, moves: Moves) -> bool:
+    """Return whether a run is known to have a recording for every step, and so needs no LLM."""
+    if not call.line.uses_recordings or call.line.find("--self-heal") or not call.paths:
+        return False
+    named = {platform_of_device(device) for device in call.devices}
+    for path in call.paths:
+        files = _list_trails(path, call.start, matcher)
+        if not files:
+            return False
+        for file in files:
+            facts = moves.read_new(moves.new.get(file, file))
+            if facts is None or not facts.is_fully_recorded or not named <= facts.platforms:
+                return False
+            if path.select() and is_fallback(file):  # it is run with recordings off
+                return False
+    return True
+
+
+def _list_trails(path: Operand, start: str, matcher: Matcher) -> list[str]:
+    """Return the trails that a path names or holds, or none if it may be some other path too."""
+    selector: Selector | None = path.select_below(start)
+    if all(may_name_trail(spelling.text) for spelling in path.spellings):
+        selector = AnyOf(tuple(path.select(start)))
+    if selector is None:
+        return []
+    files = matcher.before(selector)
+    return [file for file in files if kind_of(posixpath.basename(file)) == "trails"]
+
+
 def _known(facts: TrailFacts | None, path: str) -> TrailFacts:
     if facts is None:
         raise Obstacle(f"{path} could not be read as a trail. Write the new path here.")
     return facts
-
-
-def _devices(call: TrailblazeCall) -> tuple[str, ...]:
-    """Return each device that a call may name."""
-    devices: list[str] = []
-    for flag in call.line.find(*DEVICE_FLAGS):
-        for spelling in call.arguments[flag.last].spellings:
-            devices += spelling.text.removeprefix(f"{flag.text}=").split(",")
-    if not devices and call.device:
-        devices = [spelling.text for spelling in call.device.spellings]
-    return tuple(device for device in devices if device)
 
 
 def _is_optional(call: TrailblazeCall, names: Sequence[str]) -> bool:
@@ -319,7 +276,7 @@ def _is_optional(call: TrailblazeCall, names: Sequence[str]) -> bool:
 
 
 def _is_skipped(trail: TrailFacts, call: TrailblazeCall) -> bool:
-    platforms = {platform_of_device(device) for device in _devices(call)}
+    platforms = {platform_of_device(device) for device in call.devices}
     if not platforms or None in platforms:
         return bool(trail.skips)
     return not trail.skips.isdisjoint({ALL, *platforms})

@@ -11,7 +11,7 @@ from itertools import product
 from typing import TypeVar
 
 from migrate.lineage import PLATFORMS
-from migrate.references.command_line import CommandLine, read_command_line
+from migrate.references.command_line import DEVICE_FLAGS, CommandLine, read_command_line
 from migrate.references.patterns import WILDCARD, AllOf, Pattern, Selector, Syntax
 from migrate.references.spelling import FOUND, UNKNOWN, Span, Spelling
 
@@ -55,7 +55,7 @@ class Operand:
     """What a word or an expression may be when the script runs.
 
     It is one of `spellings`, or a file that one of `selectors` finds. It may have been cut from
-    the name of a file of `name_parts`.
+    the name of a file of `name_parts`, or be the directory of a file of `children`.
     """
 
     spellings: tuple[Spelling, ...] = (Spelling.made(UNKNOWN),)
@@ -63,6 +63,7 @@ class Operand:
     name_parts: tuple[Selector, ...] = ()
     span: Span | None = None  # of the whole word, with its quotes
     is_optional: bool = False  # only some branches put it in a command
+    children: tuple[Selector, ...] = ()
 
     @classmethod
     def of(cls, spelling: Spelling) -> Operand:
@@ -99,6 +100,7 @@ class Operand:
             spellings,
             _unique(value.selectors for value in values),
             _unique(value.name_parts for value in values),
+            children=_unique(value.children for value in values),
         )
 
     @property
@@ -119,13 +121,16 @@ class Operand:
         spellings = []
         for spelling in self.spellings:
             directory, slash, _ = spelling.text.rstrip("/").rpartition("/")
-            if slash:
+            if directory.endswith("**"):
+                # As it stands, the directory `trails/**` would pass for a glob of files.
+                spellings.append(spelling[: len(directory) - 2] + Spelling.made(UNKNOWN))
+            elif slash:
                 spellings.append(spelling[: len(directory)])
             else:
                 spellings.append(Spelling.made(UNKNOWN))
         if self.selectors:
             spellings.append(Spelling.made(UNKNOWN))
-        return Operand(tuple(spellings))
+        return Operand(tuple(spellings), children=self.selectors)
 
     def as_default_of(self, variable: str) -> Operand:
         """Return the value of a variable that a caller may set, and that is this by default.
@@ -169,6 +174,13 @@ class Operand:
             if may_name_trail(spelling.text):
                 selectors.append(Pattern(spelling, start=start))
         return selectors
+
+    def select_below(self, start: str = "") -> Pattern | None:
+        """Return the selector of all that is below it, if it is a directory with a known name."""
+        name = self.text.rstrip("/").rpartition("/")[2]
+        if self.select() or UNKNOWN in name:
+            return None
+        return Pattern(Spelling.made(f"{self.text}/**"), start=start)
 
     def patterns(self, syntax: Syntax, of_name: bool = False) -> tuple[Selector, ...]:
         """Return it as what a path or a name is compared with."""
@@ -249,6 +261,23 @@ class TrailblazeCall:
     @property
     def paths(self) -> list[Operand]:
         return [self.arguments[path.first] for path in self.line.paths]
+
+    @property
+    def devices(self) -> tuple[str, ...]:
+        """Return each device that it may name, by a flag or else by its environment."""
+        devices: list[str] = []
+        for flag in self.line.find(*DEVICE_FLAGS):
+            for spelling in self.arguments[flag.last].spellings:
+                devices += spelling.text.removeprefix(f"{flag.text}=").split(",")
+        if not devices and self.device:
+            devices = [spelling.text for spelling in self.device.spellings]
+        return tuple(device for device in devices if device)
+
+    @property
+    def names_one_device(self) -> bool:
+        """Return whether Trailblaze knows the device from the start. With `-d a,b` it does not."""
+        names_several = self.line.all_devices or len(self.line.devices) > 1
+        return bool(self.devices) and not names_several
 
     @property
     def command_span(self) -> Span | None:

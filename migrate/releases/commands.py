@@ -24,6 +24,7 @@ class CommandChange:
     write: str | None = None
     variable: str | None = None
     output_differs: bool = False
+    is_idle_in_replay: bool = False
     advice: str = ""
 
     def is_lacking_in(self, release: Release) -> bool:

@@ -33,7 +33,7 @@ def test_a_command_line_gives_its_paths_devices_and_mode():
         ("a.sh", "trailblaze step «--fast»⟦--no-screenshots⟧ Go"),
         ("a.sh", "trailblaze mcp« --tool-profile full»"),
         ("a.sh", '⟦TRAILBLAZE_PORT="$P" ⟧trailblaze run t« --port "$P"»'),
-        ("a.sh", "trailblaze «trail»⟦run trails/⟧ -d ios"),
+        ("a.sh", "trailblaze «trail»⟦run trails/⟧ --tags smoke"),
         ("a.py", 'subprocess.run(["trailblaze", "run", t«, "--set-of-mark"»])'),
         ("Makefile", "a:\n\ttrailblaze «desktop»⟦app⟧"),
     ],
@@ -80,3 +80,24 @@ def test_a_pin_between_two_targets_judges_the_flags(tree, run):
     script = "TRAILBLAZE_VERSION=2026.09.11\ntrailblaze run t --agent KOOG\n"
     tree({"t/trail.yaml": "trail:\n  - step: Go\n", "ci.sh": script})
     assert "Trailblaze 2026.09 has no `--agent`" in run("check").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "is_dropped"),
+    [
+        ("t/all/trail.yaml -d ios", True),
+        ("t/all", True),
+        ("t/all -d android", False),
+        ("t/all --self-heal", False),
+        ("t/all --no-use-recorded-steps", False),
+        ('t/all "$@"', False),
+        ("t -d ios", False),
+    ],
+)
+def test_the_agent_is_dropped_from_a_pure_replay(tree, run, arguments, is_dropped):
+    recorded = "trail:\n  - step: Go\n    recording:\n      ios:\n        - pressBack: {}\n"
+    script = f"trailblaze run {arguments} --agent KOOG\n"
+    partly = recorded + "  - step: Stop\n"
+    tree({"t/all/trail.yaml": recorded, "t/some/trail.yaml": partly, "ci.sh": script})
+    run("convert", "--target", "2026.10")
+    assert (Path("ci.sh").read_text() == f"trailblaze run {arguments}\n") == is_dropped

@@ -40,3 +40,30 @@ def test_a_named_test_keeps_its_replay_on_the_jobs_platform(tree, run, path, dev
     assert run("convert").exit_code == exit_code
     assert run("convert", "--accept", "stale-reference").exit_code == 0
     assert run("convert", "--check", "--strict").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "stops"),
+    [
+        ("-d ios", True),
+        ("-d android", False),
+        ("-d ios --tags ios", False),
+        ("-d ios --no-use-recorded-steps", False),
+    ],
+)
+def test_a_replay_of_another_platform_s_file_stops_the_run(tree, run, flags, stops):
+    script = f"trailblaze run trails {flags}\n"
+    commit(tree({"trails/pay/android.trail.yaml": trail(1), "ci.sh": script}))
+    result = run("convert")
+    assert (result.exit_code == 1) == stops
+    assert ("On ios this replayed another" in result.stdout) == stops
+
+
+@pytest.mark.parametrize(("flags", "code"), [("", 1), ("-d android", 0)])
+def test_another_phone_s_skip_stops_a_run_that_names_no_device(tree, run, flags, code):
+    pay = {
+        "trails/pay/android.trail.yaml": trail(1),
+        "trails/pay/ios.trail.yaml": "- config:\n    skip: Flaky\n- prompts:\n  - step: Go\n",
+    }
+    commit(tree(pay | {"ci.sh": f"trailblaze run trails {flags}\n"}))
+    assert run("convert").exit_code == code

@@ -36,6 +36,7 @@ IOS = '⟦, "--device", "ios"⟧'
         'def find():\n    return sorted(Path("trails/one").rglob("@ANY"))\n\n'
         'def main():\n    subprocess.run(["trailblaze", "run", *map(str, find())])',
         'run(["trailblaze", "run", "@IOS"], env={"TRAILBLAZE_DEVICE": udid})',
+        'TRAIL = re.compile(r"^trails/one/.+«\\.»trail\\.ya?ml$")\ngo(filter(TRAIL.match, names))',
         'TIMEOUTS = {"@RATE": 30}',
         'print "@RATE"',
     ],
@@ -51,6 +52,8 @@ def test_python_is_repaired(text):
         'P = Path("@RATE")\nyaml.safe_load(P.read_text())',
         'shutil.copy("@RATE", out)',
         'SKIP = ["@IOS"]',
+        'TRAIL = re.compile(r"^trails/one/.+/(\\w+)\\.trail\\.yaml$")',
+        'TRAIL = re.compile(r"^trails/two/.+/ios\\.trail\\.yaml$")',
         'pool.map(lambda p: go(p, os.path.basename(p)), glob.glob("trails/one/*/@ANY"))',
         'def go(p):\n    tool(p.stem)\n\npool.map(go, Path("trails/one").rglob("@ANY"))',
         '@pytest.mark.parametrize("p", ["@RATE"])\ndef test_it(p):\n    assert open(p).read()',
@@ -93,6 +96,17 @@ def test_python_breaks(text):
             "A := $(wildcard trails/one/*/@ANY)\nA := $(filter-out trails/one/scan/%,$(A))\n"
             "go:\n\ttrailblaze run $(A)",
         ),
+        (
+            "Makefile",
+            "define go\n\t@trailblaze run trails/two/$(1)/«$(2).»trail.yaml -d $(2)\nendef\n"
+            "all:\n\t$(call go,pay,android)\n\t$(call go,pay,ios)",
+        ),
+        (
+            "Makefile",
+            "D := $(sort $(dir $(wildcard trails/two/*/@ANY)))\ngo:\n\ttrailblaze run -d ios $(D)",
+        ),
+        ("a.kts", 'yaml {\n  targetExclude("**/two/**/@ANY", "**/two/**/blaze.yaml")\n}'),
+        ("a.kts", 'fileTree("trails/one") { include("**/@ANY") }.map { it.parentFile.name }'),
         ("justfile", "ios:\n    trailblaze run⟦ --device ios⟧ @IOS"),
         ("build.gradle.kts", 'fileTree("trails/two") {\n  include("**/@ANY")\n}'),
         ("build.gradle", "fileTree(dir: 'trails', include: 'one/*/«android.»trail.yaml')"),

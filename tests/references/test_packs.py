@@ -35,6 +35,8 @@ def spelled(text):
         ("a.sh", "ls trails/config/@s/*/@.yaml\nfind trails -name @.yaml"),
         ("a.sh", "for p in trails/config/@s/*/; do lint $p; done"),
         ("a.sh", "ls trails/config/@s/shop//"),
+        ("ci/a.sh", 'C="$(dirname "$0")/../trails/config"\ncd "$C/@s/shop"'),
+        ("ci/a.sh", 'C="$(cd "$(dirname "$0")/../trails/config" && pwd)"\ncd "$C/@s/shop"'),
         ("a.sh", 'CONFIG=trails/config\nls "$CONFIG/@s/$1" "$ANY/@s/shop"'),
         ("a.sh", 'for p in trails/config/@s/*; do cat "$p/@.yaml"; done'),
         ("a.py", 'CONFIG = ROOT / "trails" / "config"\nall = (CONFIG / "@s").glob("*/@.yaml")'),

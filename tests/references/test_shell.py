@@ -91,6 +91,7 @@ if [[ -n "$device" ]]; then cmd+=(--device "$device"); fi
         f'for t in $(ls trails/two); do {RUN} "trails/two/$t/«ios.»trail.yaml" -d ios; done',
         f'all=(trails/one/*/@ANY)\n{RUN} "${{all[@]:0:5}}"',
         f"{RUN}{LLM} @BLAZE --device ios",
+        f'for f in trails/one/**/@ANY; do {RUN} $f > "$(basename "$(dirname $f)").log"; done',
         f"{RUN} @BLAZE -d ios --no-use-recorded-steps",
         f"{RUN}⟦ --no-use-recorded-steps⟧ @BLAZE -d ios --save-recording",
         f"{RUN}{LLM} trails/lab/draft/«blaze»⟦trail⟧.yaml",
@@ -151,6 +152,7 @@ def test_a_filter_of_whole_tests_is_repaired(text):
         (f"for f in trails/two/*/*.yaml; do {RUN} $f; done", "several files"),
         (f"go() {{ {RUN} $1; }}\ngo @DROID\ngo trails/two/cart/ios.trail.yaml", "no longer"),
         (f"{RUN} @IOS -d android", "another platform"),
+        (f"ls trails/one/*/*.yaml | xargs dirname | sort -u | xargs {RUN} -d ios", "replayed"),
         (f"{RUN} @IOS -d ios/A,ios/B", "no longer chooses"),
         (f'{RUN} @IOS "$@"', "needs --device ios"),
         (f"{RUN} @IOS flows/smoke.trail.yaml", "command of its own"),
@@ -160,6 +162,7 @@ def test_a_filter_of_whole_tests_is_repaired(text):
         (f"{RUN} trails/one/rate/${{P:-android}}.trail.yaml", ""),
         (f"{RUN} @BLAZE -d ios --use-recorded-steps", "would replay"),
         (f"{RUN} @BLAZE @RATE -d android", "would replay"),
+        (f"{RUN} trails/two/${{1:-pay}}/blaze.yaml -d ios", "As trails/two/${1:-pay}/trail.yaml"),
         (f"{RUN} @BLAZE", "pass --device with"),
         (
             f"{RUN} trails/sizes/list/ios-ipad.trail.yaml\n"

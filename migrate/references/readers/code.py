@@ -40,9 +40,12 @@ _CUTS = re.compile(
     rf"|\bg?sub|basename|rename)[( ](?:[\w.]+,)?{_OPENING}"
 )
 _FILTERS = re.compile(
-    rf"(?:\b(?:(?:in|ex)clude|ignore|glob|fileMatch)\w*[\s(:=\[>]*|go:embed.*){_OPENING}"
+    r"(?:(?:\b(?:(?:in|ex)clude|ignore|glob|fileMatch)|(?:In|Ex)clude)\w*[\s(:=\[>]*|go:embed.*)"
+    + _OPENING
 )
-_INCLUDE = re.compile(rf"\b(in|ex)cludes?\b[\s(:=\[]*(?:\w+Of\()?((?:\s*(?:{QUOTED})\s*,?)+)")
+_INCLUDE = re.compile(
+    rf"(\bin|\bex|In|Ex)cludes?\b[\s(:=\[]*(?:\w+Of\()?((?:\s*(?:{QUOTED})\s*,?)+)"
+)
 _WALKED = re.compile(
     rf"\b(?:fileTree|from|File|file|readdirSync|readdir|walk|cwd:|Get-ChildItem)"
     r"[\s(]+(?:dir *[:=] *)?"
@@ -52,7 +55,8 @@ _WALKED = re.compile(
 _PURPOSES = {
     Purpose.NAME: re.compile(
         r"nameWithoutExtension|[bB]ase[nN]ame|\brename\b|removeSuffix|lastPathComponent"
-        r"|\.(?:name|fileName)\b(?!\s*(?:[=!]=|\.(?:endsWith|matches|equals|contains)))"
+        r"|(?<!parent)(?<!parentFile)\.(?:name|fileName)\b"  # the directory keeps its name
+        r"(?!\s*(?:[=!]=|\.(?:endsWith|matches|equals|contains)))"
     ),
     Purpose.WRITE: re.compile(r"(?i)write_?(?:text|bytes|file)|\.write\b|createNewFile"),
     Purpose.DELETE: re.compile(r"(?i)\b(?:delete|unlink|rm|del|remove-item)(?:sync|_f)?\b"),
@@ -62,6 +66,7 @@ _PURPOSES = {
     ),
     Purpose.COPY: re.compile(r"(?i)\bcopy(?:To|File|FileSync|-item)\b|\bcp\b|\ACOPY |\bfrom\b"),
 }
+_DEVICE_GROUP = re.compile(r"\((?!\?:)[^()]*\)\\+\.trail")
 _RENAMES = re.compile(r"\b(?:rename|eachFile)\b")
 _LOOP = re.compile(r"\b(?:each\w*|forEach|for|map|collect)\b")
 _NAMED = re.compile(r"(\w+)(?:: *[\w<>?]+)? *=(?![=>])")
@@ -157,7 +162,8 @@ class CodeReader:
 
         purposes = [purpose for purpose, cue in _PURPOSES.items() if cue.search(words)]
         is_filter = bool(_FILTERS.search(before))
-        if _CUTS.search(before) or (is_filter and self._renames_copies(statement)):
+        is_cut = _CUTS.search(before) or self._captures_device(span)
+        if is_cut or (is_filter and self._renames_copies(statement)):
             purposes = [Purpose.NAME]
         elif purposes == [Purpose.COPY] and not (
             isinstance(selector, Pattern) and selector.is_exact
@@ -175,6 +181,11 @@ class CodeReader:
             self._reading.add(Purpose.FILTER, [selector])
         else:
             self._reading.add(Purpose.OTHER, [selector])
+
+    def _captures_device(self, span: Span) -> bool:
+        r"""Return whether a regex has a group for the file's device, as `(\w+)\.trail` has."""
+        start, end = self._string_around(span) or span
+        return bool(_DEVICE_GROUP.search(self._file.text, start, end))
 
     def _renames_copies(self, statement: Span) -> bool:
         """Return whether the Gradle task that a statement is in gives its files other names."""
@@ -252,7 +263,7 @@ class CodeReader:
             is_among_them = is_among_them or clause.start() <= span[0] < clause.end()
             for literal in re.compile(QUOTED).finditer(self._file.code, *clause.span(2)):
                 glob = self._speller.fill((literal.start() + 1, literal.end() - 1))
-                patterns[clause[1]].append(Pattern(glob, start=start))
+                patterns[clause[1].lower()].append(Pattern(glob, start=start))
         if not is_among_them:
             return None
         included = patterns["in"] or [Pattern(Spelling.made("**"), start=start)]

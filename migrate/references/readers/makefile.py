@@ -10,7 +10,10 @@ from migrate.references.readers.shell import read_shell
 from migrate.references.spelling import ROOT, Spelling
 from migrate.references.uses import Reading, TooInvolved
 
-_LINE = re.compile(r"(?:.*\\\r?\n)*.*\n?")
+# A `define` whose body is a rule is there for $(eval), and its lines are read like any others.
+_DEFINE = r"define +(?P<name>[\w.-]+)[ :=]*\r?\n(?![^\s:]+:)(?P<body>(?s:.*?))\r?\nendef"
+_LINE = re.compile(rf"{_DEFINE}|(?:.*\\\r?\n)*.*\n?")
+_RECIPE_PREFIX = re.compile(r"(?m)^[ \t]*[@+]")
 _ASSIGNMENT = re.compile(r"(?:export +|override +)?([\w.-]+) *(\+|\?|!|:{0,3})= *")
 _RULE = re.compile(r"([^\s:#=][^:#=\n]*)::?(?!=)")
 _DEEPEST = 12  # variables within variables
@@ -33,7 +36,12 @@ class _Makefile:
         self._variables = {"CURDIR": Spelling.made("$PWD"), "MAKE": Spelling.made("make")}
         self._rules: list[tuple[Spelling, list[Spelling]]] = []  # prerequisites and recipe
         for match in _LINE.finditer(file.code):
-            self._read_line(Spelling.written(match[0].rstrip(), match.start()))
+            if match["name"]:
+                body = Spelling.written(match["body"], match.start("body"))
+                commands = body.substitute(_RECIPE_PREFIX, lambda *_: Spelling())
+                self._variables[match["name"]] = commands
+            else:
+                self._read_line(Spelling.written(match[0].rstrip(), match.start()))
 
     def recipes(self) -> Iterator[Spelling]:
         """Yield each recipe as a script. Its prerequisites are files that have to exist."""
@@ -146,6 +154,9 @@ class _Makefile:
                 ]
             )
         last = self._expand(arguments[-1], depth)
+        if name == "sort" and last.text.startswith("$(dirname "):
+            # $(sort) drops repeats, so a test's files give their directory only once.
+            return last[:-1] + Spelling.made(" | sort -u)")
         if name in ("wildcard", "sort", "strip", "abspath", "realpath", "firstword"):
             return last
         if name == "shell":
