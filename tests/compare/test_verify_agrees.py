@@ -107,7 +107,7 @@ def test_after_splitting_any_keys(rewrite):
 def mapped_per_platform(rng):
     """A trailmap whose waypoints and shortcuts were each written once for some platforms."""
     blocks = {"android": "androidAccessibility", "ios": "iosMaestro", "web": "web"}
-    files = {"shop/trailmap.yaml": "id: shop\n"}
+    files = {"shop/trailmap.yaml": "id: shop\ntarget:\n  display_name: Shop\n"}
     for platform in rng.sample(sorted(blocks), rng.randint(2, 3)):
         for screen in ("home", "cart"):
             text = f"# The {screen} on {platform}.\nid: shop/{platform}/{screen}\n"
