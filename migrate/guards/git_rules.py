@@ -46,7 +46,10 @@ class RulesProposal(NamedTuple):
 
 def hold_for_git(tree: Tree, settings: Settings) -> None:
     """Hold each unit whose result git would treat differently, even with its rules repaired."""
-    if not tree.in_place or not tree.base.is_on_disk:
+    if not tree.base.is_on_disk:
+        return
+    _hold_links_to_private_files(tree)
+    if not tree.in_place:
         return
     _hold_overlooked(tree)
     # The files of a unit that is held stay, and may rule out the repair that another needs.
@@ -129,6 +132,49 @@ def _exposes(source: Treatment, copy: Treatment) -> bool:
     if copy.is_ignored or not source.is_private:
         return False
     return source.is_ignored or source.is_overlooked or source.filter != copy.filter
+
+
+def _hold_links_to_private_files(tree: Tree) -> None:
+    """Hold each unit whose result would publish what git has only a link to."""
+    if not git.is_repository(tree.root):
+        return
+    units = [unit for unit in tree.units if unit.writes]
+    links = []
+    for unit in units:
+        links += [path for path in unit.sources if _is_link(tree, path)]
+    private = _pick_links_to_private_files(tree, links)
+    message = (
+        "This is a link to a file whose text git does not commit as it is, and the result would "
+        "have that text. Replace the link with a copy that may be committed, or --exclude the test."
+    )
+    for unit in units:
+        exposed = private.intersection(unit.sources)
+        if exposed:
+            tree.hold(unit, finding("git-rule", min(exposed), 1, message))
+
+
+def _is_link(tree: Tree, path: str) -> bool:
+    return path in tree.originals and tree.originals[path].link is not None
+
+
+def _pick_links_to_private_files(tree: Tree, links: Sequence[str]) -> set[str]:
+    """Return the links in whose place git would commit a file more openly than their target."""
+    in_links_place = tree.git.treat(links)
+    private = set()
+    targets_by_work_tree: dict[Path, dict[str, str]] = {}
+    for link in links:
+        target = Path(os.path.realpath(tree.root / link))
+        top = git.work_tree(target.parent)
+        if top is not None:
+            targets_by_work_tree.setdefault(top, {})[link] = path_from(top, target)
+        elif not in_links_place[link].is_private:
+            private.add(link)  # no repository has the target, as with a file in the user's home
+    for top, targets in targets_by_work_tree.items():
+        treatments = GitView(top).treat(set(targets.values()))
+        for link, name in targets.items():
+            if _exposes(treatments[name], in_links_place[link]):
+                private.add(link)
+    return private
 
 
 def _hold_overlooked(tree: Tree) -> None:
