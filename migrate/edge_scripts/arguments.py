@@ -106,7 +106,9 @@ class ArgumentWriter:
             return _spell_scalar(node, kind)
         values = []
         for child in node.children:
-            values.append(self._spell(child, _type_within(kind, child), fills_tokens=fills_tokens))
+            values.append(
+                self._spell(child, _find_inner_type(kind, child), fills_tokens=fills_tokens)
+            )
         if isinstance(node.data, dict):
             return ObjectLiteral(dict(zip(node.data, values, strict=True)))
         if fills_tokens:
@@ -116,7 +118,9 @@ class ArgumentWriter:
     def _make_array(self, node: Node, items: list[Expression]) -> ArrayLiteral:
         """Return a list that drops a missing parameter, which JSON would turn into `null`."""
         for item in node.data:
-            token = PARAMETER_TOKEN.fullmatch(item) if isinstance(item, str) else None
+            if not isinstance(item, str):
+                continue
+            token = PARAMETER_TOKEN.fullmatch(item)
             if token and self._parameters[token[1]].may_be_missing:
                 return ArrayLiteral(items, ".filter((item) => item !== undefined)")
         return ArrayLiteral(items)
@@ -129,7 +133,8 @@ class ArgumentWriter:
             return self._variables[pieces[1]]
         terms = []
         for index, piece in enumerate(pieces):
-            if index % 2:
+            is_name = index % 2 == 1
+            if is_name:
                 terms.append(self._spell_as_text(self._parameters[piece]))
             elif piece:
                 terms.append(quote(piece))
@@ -147,6 +152,7 @@ class ArgumentWriter:
 
 
 def _spell_scalar(node: Node, kind: str) -> str:
+    """Return a boolean or a number where the tool takes one, and otherwise a string."""
     text = str(node.data)
     is_plain = node.value_text() == text
     if kind == "bool" and text.lower() in ("true", "false"):
@@ -160,7 +166,7 @@ def _spell_scalar(node: Node, kind: str) -> str:
     return quote(text)
 
 
-def _type_within(kind: str, child: Node) -> str:
+def _find_inner_type(kind: str, child: Node) -> str:
     """Return the type of a list's item or a mapping's value."""
     if kind.startswith("["):
         return kind[1:-1]

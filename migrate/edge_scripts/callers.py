@@ -9,7 +9,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from migrate.conversion import kind_of
@@ -55,8 +55,9 @@ def find_trail_calls(
         text = content.decode(errors="replace")
         tools = set()
         for tool in targets_by_tool.keys() & names.findall(text):
-            targets = {target.lower() for target in _TARGET.findall(text)}
-            if tool in newly_keyed or targets.difference(targets_by_tool[tool]):
+            targets = set(map(str.lower, _TARGET.findall(text)))
+            may_have_other_target = not targets.issubset(targets_by_tool[tool])
+            if tool in newly_keyed or may_have_other_target:
                 tools.add(tool)
         if tools:
             for call in _list_calls(tree, path, content, tools):
@@ -96,6 +97,14 @@ def _list_calls(
     sources = tree.origins(path) or (path,)
     for body in find_bodies(document):
         classifier = body.key or stem_of(document.name)
-        own_files = [file for file in sources if posixpath.basename(file).startswith(classifier)]
+        source = _find_source(sources, classifier)
         for call in find_calls(body, tools):
-            yield CallerSite(call.tool, (*own_files, *sources)[0], target, classifier)
+            yield CallerSite(call.tool, source, target, classifier)
+
+
+def _find_source(sources: Sequence[str], classifier: str) -> str:
+    """Return the file of a merged trail that was named for this classifier, or else the first."""
+    for path in sources:
+        if posixpath.basename(path).startswith(classifier):
+            return path
+    return sources[0]

@@ -69,6 +69,14 @@ class ToolDefinition:
             calls += body.calls
         return calls
 
+    @property
+    def is_hidden(self) -> bool:
+        """Whether a flag keeps the tool from the LLM. `is_for_llm` is the flag's old name."""
+        is_shown = self.flag("surface_to_llm")
+        if is_shown is None:
+            is_shown = self.flag("is_for_llm")
+        return is_shown is False
+
     def flag(self, key: str) -> bool | None:
         """Return a flag such as `requires_host`, or None if the file does not set it."""
         node = find_tool_key(self.file, key)

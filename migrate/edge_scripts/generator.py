@@ -244,12 +244,15 @@ class _ScriptWriter:
     def _write_body(self, body: ToolBody, depth: int) -> list[str]:
         lines = []
         root_keys = self._definition.file.document.root.children
-        start = body.node.start if body.node is root_keys[0] else body.node.top
+        start, stop = body.node.top, body.node.stop
+        if body.node is root_keys[0]:  # the comments above it head the whole file
+            start = body.node.start
+        if body.node is root_keys[-1]:
+            stop = len(self._source.text)
         for call in body.calls:
             lines += self._take_comments(start, call.item.stop)
             lines += self._write_call(call, depth)
             start = call.item.stop
-        stop = len(self._source.text) if body.node is root_keys[-1] else body.node.stop
         return [*lines, *self._take_comments(start, stop), _DONE]
 
     def _write_call(self, call: BodyCall, depth: int) -> list[str]:

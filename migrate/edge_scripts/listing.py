@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from copy import deepcopy
+from typing import Any
 
 from migrate.source import Document, Editor, Node, items_of, layout_of, scalar, sequence
 
@@ -47,7 +48,7 @@ def _add(manifest: Document, names: Sequence[str], generated: Collection[str]) -
     if tools is None and target.children and not target.is_block:
         editor.add_after(target.children[-1], [f"tools: [{', '.join(spelled)}]"])
     elif tools is None:
-        editor.insert(target, None, "\n".join(["tools:", *(f"  - {name}" for name in spelled)]))
+        editor.insert(target, None, "\n  - ".join(["tools:", *spelled]))
     elif entries and not tools.is_block:
         editor.add_after(entries[-1], spelled)
     else:
@@ -57,6 +58,7 @@ def _add(manifest: Document, names: Sequence[str], generated: Collection[str]) -
 
 
 def _find_position(name: str, entries: Sequence[Node], generated: Collection[str]) -> int | None:
+    """Return the index of the first generated name that sorts after this one; None for the end."""
     for index, entry in enumerate(entries):
         if isinstance(entry.data, str) and entry.data in generated and entry.data > name:
             return index
@@ -95,10 +97,14 @@ def _require_only_the_list_changed(
     before: Document, after: Document, added: Sequence[str], removed: Collection[str]
 ) -> None:
     old, new = deepcopy(before.data), deepcopy(after.data)
-    was = [str(name) for name in sequence(old["target"].pop("tools", None))]
-    now = [str(name) for name in sequence(new["target"].pop("tools", None))]
+    was, now = _pop_list(old), _pop_list(new)
     wanted = [name for name in was if name not in removed] + list(added)
     has_every_comment = len(after.source.comments) == len(before.source.comments)
     if old != new or sorted(now) != sorted(wanted) or not has_every_comment:
         message = "`target.tools` could not be edited. Write it with one name on each line."
         raise before.root["target"].refusal("verify-failed", message)
+
+
+def _pop_list(manifest: dict[str, Any]) -> list[str]:
+    """Take `target.tools` out of a manifest's data, and return its names."""
+    return [str(name) for name in sequence(manifest["target"].pop("tools", None))]

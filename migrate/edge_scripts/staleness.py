@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from migrate.edge_scripts.survey import ScriptSurvey, WantedScript
+from migrate.edge_scripts.survey import ScriptSurvey
 from migrate.edge_scripts.trailmap import TrailmapFiles
+from migrate.edge_scripts.wanted import WantedScript
 from migrate.findings import Finding, finding
+from migrate.proof.script_reader import read_script
+from migrate.proof.script_tokens import UnknownSyntax
 
 _RUN_CONVERT = "Run `trail-migrate convert`."
 
@@ -22,20 +25,11 @@ def report_scripts(survey: ScriptSurvey) -> Iterator[Finding]:
             yield report_missing(script)
             continue
         if not script.is_current:
-            message = (
-                f"{script.path} is what Trailblaze runs, and it is not up to date with this file. "
-                f"{_RUN_CONVERT} That undoes any edit of the script."
-            )
-            yield script.report("stale-script", message)
+            yield _report_stale(script, script.present.text)
         if script.lacks_listing:
             yield report_unlisted(script)
         if script.is_listed_twice:
-            message = (
-                f"A platform's `tools` has '{script.definition.id}' too, and Trailblaze drops a "
-                f"trailmap that lists a script twice. {_RUN_CONVERT}"
-            )
-            entry = script.trailmap.find_listing(script.definition.id)
-            yield entry.finding("stale-script", message)
+            yield _report_listed_twice(script)
     for refusal in survey.unreadable.values():
         yield from refusal.findings
     for trailmap in survey.trailmaps:
@@ -46,6 +40,39 @@ def report_scripts(survey: ScriptSurvey) -> Iterator[Finding]:
             )
             yield finding("stale-script", orphan.path, 1, message)
         yield from _report_listed_without_script(survey, trailmap)
+
+
+def _report_stale(script: WantedScript, text: str) -> Finding:
+    message = f"{script.path} is what Trailblaze runs, and it is not up to date with this file."
+    lost = _list_lost_overrides(script, text)
+    if lost:
+        message += f" It was made with {' '.join(lost)}: put what still holds in the settings file."
+    message += f" {_RUN_CONVERT} That undoes any edit of the script."
+    return script.report("stale-script", message)
+
+
+def _list_lost_overrides(script: WantedScript, text: str) -> list[str]:
+    """Return the `--parent` flags that the script's text has, and this run lacks."""
+    try:
+        chain = read_script(text).chain
+    except UnknownSyntax:
+        return []
+    if chain is None:
+        return []
+    flags = []
+    for child, parent in chain.parents.items():
+        if child not in script.options.lineage.parents:
+            flags.append(f"--parent {child}={parent}")
+    return flags
+
+
+def _report_listed_twice(script: WantedScript) -> Finding:
+    tool = script.definition.id
+    message = (
+        f"A platform's `tools` has '{tool}' too, and Trailblaze drops a trailmap that lists a "
+        f"script twice. {_RUN_CONVERT}"
+    )
+    return script.trailmap.find_listing(tool).finding("stale-script", message)
 
 
 def _report_listed_without_script(

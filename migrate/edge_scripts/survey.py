@@ -8,14 +8,13 @@ from __future__ import annotations
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import permutations
 
-from migrate.conversion import KINDS, MANIFESTS, Options, kind_of
+from migrate.conversion import KINDS, MANIFESTS, kind_of
 from migrate.edge_scripts.callers import find_trail_calls
 from migrate.edge_scripts.definition import ToolDefinition, read_definition
-from migrate.edge_scripts.generator import write_script
 from migrate.edge_scripts.history import find_in_history, is_checked_out_in_part
 from migrate.edge_scripts.obstacles import (
     OtherTools,
@@ -24,95 +23,17 @@ from migrate.edge_scripts.obstacles import (
     find_obstacles,
 )
 from migrate.edge_scripts.trailmap import GeneratedFile, TrailmapFiles
+from migrate.edge_scripts.wanted import WantedScript
 from migrate.findings import Finding, Refusal
 from migrate.model.keyed import KeyedFile, read_keyed_file
 from migrate.model.pack import TOOL_SUFFIX
 from migrate.model.platform import flat_platforms
-from migrate.proof.script import judge_script
-from migrate.proof.script_reader import read_script
-from migrate.proof.script_tokens import UnknownSyntax
 from migrate.releases import judges
 from migrate.settings.table import Settings
-from migrate.source import node_at, read
+from migrate.source import Place, node_at, read
 from migrate.workspace.tree import Tree
 
 _TO_STAY_FLAT = "Until then it stays flat. To leave it so, name it in --exclude."
-
-
-@dataclass(eq=False)
-class WantedScript:
-    """The script of one definition. With an error among its `findings`, it cannot be written."""
-
-    definition: ToolDefinition
-    trailmap: TrailmapFiles
-    options: Options
-    findings: list[Finding] = field(default_factory=list)
-
-    @property
-    def path(self) -> str:
-        return self.trailmap.script_path(self.definition.id)
-
-    @property
-    def present(self) -> GeneratedFile | None:
-        return self.trailmap.generated.get(self.definition.id)
-
-    @property
-    def is_blocked(self) -> bool:
-        return any(found.severity == "error" for found in self.findings)
-
-    @property
-    def is_edge(self) -> bool:
-        return not self.definition.path.endswith(TOOL_SUFFIX)
-
-    @cached_property
-    def text(self) -> str:
-        definition, trailmap = self.definition, self.trailmap
-        is_hidden = definition.flag("surface_to_llm") is False
-        if definition.flag("surface_to_llm") is None:
-            is_hidden = definition.flag("is_for_llm") is False
-        is_offered = trailmap.is_named(definition.id) and not is_hidden
-        origin = trailmap.path_within(definition.path)
-        text = write_script(definition, origin, self.options, is_offered=is_offered)
-        return definition.file.document.saved(text)
-
-    @property
-    def is_current(self) -> bool:
-        """Whether the script is there, and at most a formatter has changed it."""
-        if self.present is None or self.present.origin != self.definition.path:
-            return False
-        if self.present.text == self.text:
-            return True
-        try:
-            return read_script(self.present.text) == read_script(self.text)
-        except UnknownSyntax:
-            return False
-
-    @property
-    def lacks_listing(self) -> bool:
-        """Whether a release that may run it would not find it.
-
-        A tool file is never listed: where the list matters, its own body is the tool.
-        """
-        needs_listing = self.is_edge and not self.options.release.unlisted_scripts
-        is_listed = self.trailmap.is_listed(self.definition.id)
-        return needs_listing and self.trailmap.has_target and not is_listed
-
-    @property
-    def is_listed_twice(self) -> bool:
-        """Whether a platform's list has it beside `target.tools`, which drops the trailmap."""
-        tool = self.definition.id
-        return tool in self.trailmap.listed and tool in self.trailmap.platforms_by_tool
-
-    def judge(self, text: str) -> list[Finding]:
-        """Return each way in which a text of the script does not do what the definition says."""
-        is_named = self.trailmap.is_named(self.definition.id)
-        document = self.definition.file.document
-        return judge_script(document, self.path, text, self.options, is_named=is_named)
-
-    def report(self, code: str, message: str) -> Finding:
-        """Return a finding at the definition's first body."""
-        body = self.definition.file.document.root[find_first_body(self.definition)]
-        return body.finding(code, message)
 
 
 class ScriptSurvey:
@@ -132,6 +53,7 @@ class ScriptSurvey:
 
     @cached_property
     def scripts(self) -> list[WantedScript]:
+        """The script of each definition that the run is about, with what is in its way."""
         definitions = {trailmap: self._read_definitions(trailmap) for trailmap in self.trailmaps}
         targets_by_tool: dict[str, set[str]] = defaultdict(set)
         newly_keyed = set()
@@ -155,7 +77,7 @@ class ScriptSurvey:
                 )
                 obstacles = find_obstacles(definition, trailmap, others, script.options)
                 for obstacle in obstacles or self._check_place(script):
-                    script.findings.append(self._place(obstacle, script))
+                    script.findings.append(self._make_finding(obstacle, script))
                 scripts.append(script)
         return scripts
 
@@ -223,7 +145,10 @@ class ScriptSurvey:
             if not any(map(directory.is_relative_to, tree.selection.search)):
                 directories.append(directory)
         paths = self._in_scope.union(tree.base.list_files(directories))
-        return paths - {path for path, change in tree.changes.items() if change.action == "delete"}
+        for path, change in tree.changes.items():
+            if change.action == "delete":
+                paths.discard(path)
+        return paths
 
     def _read_trailmaps(self, manifests: list[str]) -> list[TrailmapFiles]:
         """Return these trailmaps, each with its neighbours: those in the same directory."""
@@ -270,6 +195,7 @@ class ScriptSurvey:
         return any(self._gets_script(file, trailmap) for file in trailmap.list_definitions(tool))
 
     def _gets_script(self, file: KeyedFile, trailmap: TrailmapFiles) -> bool:
+        """Return whether the file runs as a script: it is keyed, or its flat body will not load."""
         options = self._options_for(file.path)
         loads_flat = [release.flat_bodies for release in judges(options.runs_on)]
         if file.path.endswith(TOOL_SUFFIX):
@@ -294,9 +220,8 @@ class ScriptSurvey:
             is_selected = set(self._settings.only) == set(KINDS)
         else:
             is_selected = kind in self._settings.kinds or script.origin in self._tree.changes
-        return is_selected and not any(
-            map(self._options_for.excluded, (script.path, script.origin))
-        )
+        excluded = self._options_for.excluded
+        return is_selected and not excluded(script.path) and not excluded(script.origin)
 
     # What is in the way
 
@@ -329,13 +254,15 @@ class ScriptSurvey:
             message = f"Its script must be listed in {trailmap.manifest}, which has an error."
             yield ScriptObstacle(body, message)
 
-    def _place(self, obstacle: ScriptObstacle, script: WantedScript) -> Finding:
+    def _make_finding(self, obstacle: ScriptObstacle, script: WantedScript) -> Finding:
         """Return the finding at its line in the user's file, which may be flat or elsewhere."""
         file = self._find_original(script.definition.file, obstacle.key)
         key = obstacle.key
         if file.flat and key in script.definition.file.bodies:
             key = "tools"
-        place = (key,) if obstacle.call is None else (key, obstacle.call)
+        place: Place = (key,)
+        if obstacle.call is not None:
+            place = (key, obstacle.call)
         message = obstacle.message
         if file.flat and script.is_edge and obstacle.severity == "error":
             message += f" {_TO_STAY_FLAT}"
@@ -346,10 +273,13 @@ class ScriptSurvey:
         """Return the file of the base from which a root key of the result came."""
         originals = self._read_origins(result.path)
         for file in originals:
-            keys = flat_platforms(file.document, self._options_for(file.path)) if file.flat else []
-            if key in keys or file.document.root.get(key):
+            if file.document.root.get(key):
                 return file
-        return (*originals, result)[0]
+            if file.flat and key in flat_platforms(file.document, self._options_for(file.path)):
+                return file
+        if originals:
+            return originals[0]
+        return result
 
     def _read_origins(self, path: str) -> list[KeyedFile]:
         """Return the files of the base that an edited definition is made from."""

@@ -12,8 +12,9 @@ from dataclasses import replace
 
 from migrate.conversion import Conversion
 from migrate.edge_scripts.listing import relist, remove_from_platforms
-from migrate.edge_scripts.survey import ScriptSurvey, WantedScript
+from migrate.edge_scripts.survey import ScriptSurvey
 from migrate.edge_scripts.trailmap import TrailmapFiles
+from migrate.edge_scripts.wanted import WantedScript
 from migrate.findings import Finding, Refusal, finding
 from migrate.model.edge_header import list_keys_to_nest, nest_tool_keys
 from migrate.proof import judge
@@ -57,33 +58,38 @@ class ScriptUpdater:
         if script.is_blocked:
             raise Refusal(*(found for found in script.findings if found.severity == "error"))
         tree = self._tree
-        path = script.definition.path
         writes = self._nest_header(script)
         if not script.is_current:
             _require_none(script.judge(script.text))
             writes[script.path] = script.text
-        earlier = self._units.get(path)
-        conversion = Conversion("scripts", script.path, (path,), writes)
-        if earlier:
-            sources = (*earlier.sources, path)
-            conversion = replace(conversion, path=path, sources=sources, later=earlier.later)
-        if earlier or path in writes:
-            kind = script.definition.file.kind if script.is_edge else "tools"
-            conversion = replace(conversion, kind=kind, path=path)
-        if script.present:
-            conversion = replace(conversion, sources=(*conversion.sources, script.path))
         for warning in script.findings:
             tree.report(warning, "scripts")
         if not writes:
             return
         # One edge may be the PATH, as in a pre-commit hook, and its script lies elsewhere.
         tree.open_directories.add(script.trailmap.generated_directory)
-        unit = tree.add(conversion)
+        unit = tree.add(self._make_conversion(script, writes))
         if unit.refused:
             tree.remove(unit)
             raise Refusal(*unit.findings)
         script_first = sorted(unit.changes, key=lambda change: change.path != script.path)
         tree.replace(unit, replace(unit, changes=tuple(script_first)))
+
+    def _make_conversion(self, script: WantedScript, writes: dict[str, str]) -> Conversion:
+        """Return the edit as one of the definition if that changes too, else of the script."""
+        path = script.definition.path
+        earlier = self._units.get(path)
+        sources = [path]
+        later = 0
+        if earlier:
+            sources = [*earlier.sources, path]
+            later = earlier.later
+        if script.present:
+            sources.append(script.path)
+        if not earlier and path not in writes:
+            return Conversion("scripts", script.path, tuple(sources), writes)
+        kind = script.definition.file.kind if script.is_edge else "tools"
+        return Conversion(kind, path, tuple(sources), writes, later=later)
 
     def _nest_header(self, script: WantedScript) -> dict[str, str]:
         """Return the edge's new text by its path, if the target's graph would lose it otherwise."""

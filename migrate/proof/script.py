@@ -55,7 +55,9 @@ class _ScriptJudge:
         root = mapping(source.data)
         self._header = hoist_tool_keys(root)
         self._is_flat = root.get("tools") is not None
-        self._bodies = {ALL: root["tools"]} if self._is_flat else bodies_of(root)
+        self._bodies = bodies_of(root)
+        if self._is_flat:
+            self._bodies = {ALL: root["tools"]}
 
     def judge(self, is_named: bool) -> list[Finding]:
         found = [*self._check_spec(is_named), *self._check_inputs()]
@@ -81,7 +83,10 @@ class _ScriptJudge:
             wanted["description"] = self._script.spec.get("description")
         if kind_of(self._source.name) == "trailheads":
             destination = mapping(header.get("trailhead")).get("to")
-            wanted["trailhead"] = {"to": destination} if destination else {"dynamic": True}
+            if destination:
+                wanted["trailhead"] = {"to": destination}
+            else:
+                wanted["trailhead"] = {"dynamic": True}
         # Trailblaze ignores the old name of the flag, but its author meant to hide the tool.
         is_hidden = is_false(header.get("surface_to_llm", self._source.data.get("is_for_llm")))
         wanted["surfaceToLlm"] = is_named and not is_hidden
@@ -102,11 +107,14 @@ class _ScriptJudge:
         actual = {}
         for parameter in map(mapping, sequence(self._header.get("parameters"))):
             is_required = not is_false(parameter.get("required"))
+            default = None
+            if not is_required:  # Trailblaze ignores the default of a required parameter
+                default = parameter.get("default")
             wanted[words(parameter.get("name"))] = {
                 "type": _TYPES.get(words(parameter.get("type")).lower(), "unknown"),
                 "required": is_required,
                 "checked": is_required,
-                "default": None if is_required else parameter.get("default"),
+                "default": default,
             }
         for name, given in self._script.inputs.items():
             default = wanted.get(name, {}).get("default")
@@ -184,7 +192,9 @@ class _ScriptJudge:
         wanted = [self._as_script_call(call) for call in calls(self._bodies[key])]
         actual = []
         for index, call in enumerate(made):
-            like = wanted[index].arguments if index < len(wanted) else None
+            like = None
+            if index < len(wanted):
+                like = wanted[index].arguments
             actual += calls([{call.tool: _as_yaml(call.arguments, like)}])
             is_built_in = self._find_arguments_taken(call.tool) is not None
             takes_note = call.tool in script_rules().taking_reasoning or not is_built_in
@@ -192,7 +202,9 @@ class _ScriptJudge:
                 message = f"{on(device)}, the script passes `{NOTE}`, which `{call.tool}` rejects."
                 yield self._fail((holder, index), message, call.line)
         for change in compare_runs(wanted, actual):
-            line = made[min(change.new, len(made) - 1)].line if made else 1
+            line = 1
+            if made:  # a call that is missing at the end is reported at the last one
+                line = made[min(change.new, len(made) - 1)].line
             message = f"{on(device)}, the script differs: {change.what}."
             yield self._fail((holder, change.old), message, line)
 
@@ -210,13 +222,19 @@ class _ScriptJudge:
 
     def _find_arguments_taken(self, tool: str) -> set[str] | None:
         """Return the arguments that the target does not ignore, or None if they are not known."""
-        taken = None
+        taken: set[str] = set()
+        is_known = False
         for release in judges(self._options.runs_on):
             known = vocabulary(release.name)
-            if arguments := signature(known.tools.get(tool, "*")):
-                taken = {*(taken or ()), *arguments.types}
-                if tool in known.removed:
-                    taken.add(known.removed[tool].argument)
+            arguments = signature(known.tools.get(tool, "*"))
+            if arguments is None:
+                continue
+            is_known = True
+            taken.update(arguments.types)
+            if tool in known.removed:
+                taken.add(known.removed[tool].argument)
+        if not is_known:
+            return None
         return taken
 
 
@@ -244,7 +262,9 @@ def _as_yaml(value: Any, like: Any) -> Any:
         return repr(float(value.text)).removesuffix(".0")  # as JSON has it: 1.50 is sent as 1.5
     if isinstance(value, bool):
         text = str(value).lower()
-        return like if isinstance(like, str) and like.lower() == text else text
+        if isinstance(like, str) and like.lower() == text:
+            return like
+        return text
     if isinstance(value, dict):
         return {key: _as_yaml(item, mapping(like).get(key)) for key, item in value.items()}
     if isinstance(value, list):

@@ -11,10 +11,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from migrate.lineage import ALL
-from migrate.proof.script_tokens import ScriptToken, TokenStream, split_tokens
+from migrate.proof.script_tokens import ScriptToken, TokenStream, UnknownSyntax, split_tokens
 
 PARAMETER = re.compile(r"\{\{\s*params\.([^{}]*?)\s*\}\}")
 
+# Trailblaze finds a tool in a script's text, before it compiles it, and only in this spelling.
+_EXPORT = re.compile(r"^\s*export\s+const\s+\w+\s*=\s*trailblaze\.tool\s*[<(]", re.MULTILINE)
 # The one function that is taken on trust to walk a device's chain. The tests run it.
 _CLOSEST_KEY = """
 function closestKey(device?: { platform?: string; classifiers?: readonly string[]; }) {
@@ -91,12 +93,15 @@ def read_script(text: str) -> ReadScript:
     """Return what a generated script says. Raises UnknownSyntax."""
     tokens = split_tokens(text)
     script = _ScriptParser(TokenStream(tokens)).parse()
+    if len(_EXPORT.findall(text)) != 1:
+        name = next(token for token in tokens if (token.kind, token.text) == ("name", script.id))
+        raise UnknownSyntax(name.line, f"export const {script.id}")
     script.comments = _list_comment_words(tokens)
     return script
 
 
 def _list_comment_words(tokens: list[ScriptToken]) -> list[str]:
-    """Leave out the comments at the top, where a formatter may put a licence."""
+    """Return the words of the comments, but not of those at the top, where a licence may go."""
     words = []
     is_at_top = True
     for token in tokens:

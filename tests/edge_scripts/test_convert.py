@@ -157,6 +157,8 @@ def test_the_llm_is_offered_the_script_only_if_it_was_the_edge(
         (EDGE, "ios:", "# A note.\nios:"),
         (SCRIPT, "x: 1", "x: 3"),
         (SCRIPT, "    return", "    console.log(1);\n    return"),
+        (SCRIPT, "trailblaze.tool", "trailblaze\n  .tool"),  # which Trailblaze does not find
+        (SCRIPT, ";\n\nexport const", "; export const"),
         (SCRIPT, None, None),
     ],
 )
@@ -173,6 +175,14 @@ def test_a_stale_or_missing_script_fails_and_is_made_again(shop, said, path, old
     said("convert")
     assert "stale-script" not in codes(said("check", exit=1))
     assert text(MANIFEST) == listing("shop_go")
+
+
+def test_check_names_the_override_that_a_script_was_made_with(shop, said):
+    shop({EDGE: edge(ios=[TAP])})
+    said("convert", "--parent", "kiosk=ios")
+    assert "stale-script" not in codes(said("check", "--parent", "kiosk=ios", exit=1))
+    (stale,) = (found for found in said("check", exit=1) if found["code"] == "stale-script")
+    assert "made with --parent kiosk=ios" in stale["message"]
 
 
 def test_a_formatter_and_a_crlf_checkout_make_no_script_stale(shop, said):
