@@ -15,7 +15,7 @@ from migrate.cli.batch import Batch
 from migrate.cli.output import choose_exit_code, report_and_exit
 from migrate.report.outcome import Contents, Outcome, RunCounts, UnitRow
 from migrate.workspace.baseline import find_counterpart
-from migrate.workspace.discover import common_directory, locate, remaining
+from migrate.workspace.discover import common_directory, find_existing, locate
 from migrate.workspace.repositories import group_paths
 
 if TYPE_CHECKING:
@@ -120,7 +120,7 @@ def _verify_repository(
     from migrate.compare import compare
 
     places = locate(paths, must_exist=False)
-    settings = options.read_inspection_settings(list(map(str, remaining(places))), flags)
+    settings = options.read_inspection_settings(list(map(str, find_existing(places))), flags)
     comparison = old_files.enter_context(compare(places, request.against, settings))
     files = comparison.files
     findings = list(comparison.findings)
@@ -167,7 +167,7 @@ def _make_comparer(
         successors.update(dict.fromkeys(verdict.sources, verdict.path))
     return CommandComparer(
         root=comparison.files.root,
-        verified=common_directory(remaining(places)),
+        verified=common_directory(find_existing(places)),
         against=request.against,
         options_for=comparison.files.options_for,
         successors=successors,

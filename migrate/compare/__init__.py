@@ -23,7 +23,7 @@ from migrate.references.afterwards import find_breaks
 from migrate.settings.load import UsageError
 from migrate.settings.table import Settings
 from migrate.workspace.baseline import Baseline, open_baseline
-from migrate.workspace.discover import discover, remaining
+from migrate.workspace.discover import discover, find_existing
 from migrate.workspace.paths import relative
 from migrate.workspace.workers import run_all
 
@@ -47,7 +47,7 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
 
     The old files can be read until the context ends.
     """
-    present = remaining(places)
+    present = find_existing(places)
     selection = discover(present, settings, out=Path(against).resolve())
     with open_baseline(against, present, selection.root) as baseline:
         for place in places:

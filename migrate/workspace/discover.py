@@ -92,7 +92,7 @@ def _expand_wildcards(paths: Iterable[PathLike]) -> list[PathLike]:
     return expanded
 
 
-def remaining(places: Iterable[Path]) -> list[Path]:
+def find_existing(places: Iterable[Path]) -> list[Path]:
     """Return each place or, if it is gone, the nearest directory above it."""
     nearest = []
     for place in places:

@@ -10,7 +10,7 @@ from pathlib import Path
 from migrate.settings.load import OWN_NAME, UsageError, has_settings, load_settings
 from migrate.settings.table import Settings
 from migrate.workspace import git
-from migrate.workspace.discover import PathLike, common_directory, locate, remaining
+from migrate.workspace.discover import PathLike, common_directory, find_existing, locate
 
 # Outside git, one of these marks the top of a project.
 _PROJECT_SIGNS = (OWN_NAME, ".github", ".hg", "settings.gradle", "settings.gradle.kts")
@@ -39,14 +39,16 @@ def group_paths(paths: Iterable[PathLike], *, must_exist: bool = True) -> list[R
     homes: dict[Path, Path | None] = {}  # by directory, since pre-commit passes many files
     groups: dict[Path | None, list[Path]] = {}
     for place in places:
-        directory = common_directory(remaining([place]))
+        directory = common_directory(find_existing([place]))
         if directory not in homes:
             homes[directory] = _find_home(_find_outermost(directory, walked))
         groups.setdefault(homes[directory], []).append(place)
 
     repositories = []
     for home, group in groups.items():
-        repositories.append(Repository(home or common_directory(remaining(group)), tuple(group)))
+        repositories.append(
+            Repository(home or common_directory(find_existing(group)), tuple(group))
+        )
     return repositories
 
 
