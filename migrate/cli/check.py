@@ -22,7 +22,7 @@ from migrate.pipeline.inspection import (
 from migrate.pipeline.repositories import divide_into_runs
 from migrate.references.afterwards import check_scripts
 from migrate.report.outcome import Outcome
-from migrate.workspace.discover import discover, passed_over
+from migrate.workspace.discover import discover, report_passed_over
 
 
 @click.command()
@@ -54,7 +54,7 @@ def _check_repository(paths: Sequence[str], flags: Mapping[str, object]) -> Outc
     found = {
         *selection.findings,
         *report_pins(selection, settings),
-        *passed_over(selection, settings.kinds),
+        *report_passed_over(selection, settings.kinds),
         *layout_findings(selection, settings),
         *script_findings(selection, settings),
         *check_scripts(selection, settings),

@@ -16,7 +16,7 @@ from migrate.proof.twins import Renames
 from migrate.settings.table import Settings
 from migrate.source import Document, read
 from migrate.workspace.baseline import Baseline
-from migrate.workspace.discover import Selection, by_kind, passed_over
+from migrate.workspace.discover import Selection, by_kind, report_passed_over
 from migrate.workspace.files import read_content
 from migrate.workspace.paths import relative
 from migrate.workspace.scan import walk
@@ -142,7 +142,7 @@ class BothTrees:
                 unlisted.append(path)
         if not unlisted:
             return []
-        tracked = {found.path for found in passed_over(self._selection, KINDS)}
+        tracked = {found.path for found in report_passed_over(self._selection, KINDS)}
         return [path for path in unlisted if path not in tracked]
 
     def trails_in(self, directory: str) -> list[str]:

@@ -21,7 +21,7 @@ from migrate.pipeline.keep_sources import keep_sources, mirror
 from migrate.references.afterwards import report_split_files
 from migrate.references.stage import update_references
 from migrate.settings.table import Settings
-from migrate.workspace.discover import Selection, passed_over
+from migrate.workspace.discover import Selection, report_passed_over
 from migrate.workspace.plan import Plan
 from migrate.workspace.tree import Tree
 
@@ -49,7 +49,7 @@ def make_plan(
             report_split_files(tree)
     if out:
         mirror(tree, out)
-    tree.findings += passed_over(selection, settings.kinds, out)
+    tree.findings += report_passed_over(selection, settings.kinds, out)
     return Plan(tree)
 
 

@@ -286,7 +286,7 @@ class _Discovery:
         return tuple(sorted({*outer, *inner}))
 
 
-def passed_over(
+def report_passed_over(
     selection: Selection, kinds: Sequence[Kind], out: Path | None = None
 ) -> Iterator[Finding]:
     """Yield a finding for each tracked file that the walk left out for an ignore rule."""
