@@ -134,7 +134,7 @@ def read_build_files(
 
 def _list_files(top: Path, *, tracked_only: bool) -> Iterable[str]:
     if git.is_repository(top):
-        listed = git.listed(top, tracked_only=tracked_only)
+        listed = git.list_unignored(top, tracked_only=tracked_only)
         if listed is not None:
             return listed
     return walk(top, [top])

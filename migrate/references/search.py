@@ -97,7 +97,7 @@ def list_files(selection: Selection, tracked_only: bool = False) -> set[str]:
     """
     top = git.work_tree(selection.root)
     if top == selection.root:
-        listed = git.index(top) if tracked_only else git.listed(top)
+        listed = git.index(top) if tracked_only else git.list_unignored(top)
         if listed is not None:
             return set(listed)
     return set(walk(selection.root, selection.search))

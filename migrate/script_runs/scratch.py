@@ -39,7 +39,7 @@ def copy_work_tree(root: Path, copy: Path) -> None:
     """Copy the files that are not ignored. Links stay links."""
     paths = None
     if git.is_repository(root):
-        paths = git.listed(root)
+        paths = git.list_unignored(root)
     for path in set(paths or walk(root, [root])):
         source = root / path
         if source.is_file() or source.is_symlink():

@@ -91,7 +91,7 @@ def head(top: Path) -> str | None:
         return None
 
 
-def listed(top: Path, *, tracked_only: bool = False) -> Sequence[str] | None:
+def list_unignored(top: Path, *, tracked_only: bool = False) -> Sequence[str] | None:
     """Return the files that are tracked or not ignored, or None if git cannot say."""
     try:
         if tracked_only:

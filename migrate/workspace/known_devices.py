@@ -206,7 +206,7 @@ class WorkTreeFiles:
     def _list_below(self, top: Path) -> Iterable[str]:
         """List with git, which is faster than a walk, and knows what a sparse checkout hides."""
         if git.is_repository(top):
-            listed = git.listed(top, tracked_only=self.tracked_only)
+            listed = git.list_unignored(top, tracked_only=self.tracked_only)
             if listed is not None:
                 return [path for path in listed if path.endswith(_SUFFIXES)]
         return walk(top, [top])
