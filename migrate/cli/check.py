@@ -81,7 +81,7 @@ def _check_repository(paths: Sequence[str], flags: Mapping[str, object]) -> Outc
     elsewhere = find_waypoints_elsewhere(selection, settings, navigation, ids)
     found.update(lint_navigation(navigation, mentions, elsewhere))
 
-    findings = sorted(map(selection.options_for.marked, found))
+    findings = sorted(map(selection.options_for.mark_accepted, found))
     return Outcome(
         command="check",
         root=selection.root,

@@ -59,7 +59,7 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
             trees.reader = replace(trees.reader, renames=find_renames(trees))
         verdicts = add_script_verdicts(_judge_units(trees, settings.jobs), selection, settings)
 
-        mark_accepted = selection.options_for.marked
+        mark_accepted = selection.options_for.mark_accepted
         findings = set(selection.findings)
         for verdict in verdicts:
             for found in verdict.findings:

@@ -54,7 +54,9 @@ def hold_for_junit(tree: Tree) -> None:
 
 
 def _hold_unless_accepted(tree: Tree, unit: Unit, error: Finding) -> None:
-    warning = tree.selection.options_for.marked(replace(error, severity="warning"), unit.sources)
+    warning = tree.selection.options_for.mark_accepted(
+        replace(error, severity="warning"), unit.sources
+    )
     if warning.accepted:
         tree.replace(unit, replace(unit, findings=(*unit.findings, warning)))
     else:

@@ -27,7 +27,7 @@ def keep_sources(tree: Tree, remedy: str = _WITHOUT_FLAG) -> None:
         findings = list(unit.findings)
         warning = _warn_of_kept_files(unit, remedy)
         if warning:
-            findings.append(tree.selection.options_for.marked(warning, unit.sources))
+            findings.append(tree.selection.options_for.mark_accepted(warning, unit.sources))
         tree.replace(unit, replace(unit, changes=unit.writes, findings=tuple(findings)))
 
 
@@ -84,7 +84,7 @@ def _mirror_unit(tree: Tree, unit: Unit, top: Path, out: Path) -> Unit:
                 "Give --out an empty directory to keep such files."
             )
             warning = finding("output-replaced", change.path, 1, message)
-            findings.append(tree.selection.options_for.marked(warning, unit.sources))
+            findings.append(tree.selection.options_for.mark_accepted(warning, unit.sources))
     return replace(unit, changes=tuple(changes), findings=tuple(findings))
 
 

@@ -56,7 +56,7 @@ def find_breaks(
             notes = [replace(note, edits=()) for note in reviewer.review(file)]
             findings += to_findings(path, file.text, notes)
     if not settings.rewrite_references:
-        return list(map(selection.options_for.marked, findings))
+        return list(map(selection.options_for.mark_accepted, findings))
     return search.mark_breaks(findings, selection)
 
 
@@ -138,7 +138,7 @@ def check_scripts(selection: Selection, settings: Settings) -> list[Finding]:
         releases = judges(selection.options_for(file.path).runs_on)
         lacking = review_calls(file, reading.calls, releases, reviewer.exists)
         for found in to_findings(file.path, file.text, lacking):
-            found = selection.options_for.marked(replace(found, fixable=False))
+            found = selection.options_for.mark_accepted(replace(found, fixable=False))
             if not found.accepted:
                 found = replace(found, severity="error")
             findings.append(found)

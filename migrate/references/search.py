@@ -146,7 +146,7 @@ def _pick_with_signs(top: Path, paths: list[str]) -> list[str]:
 def mark_breaks(findings: Collection[Finding], selection: Selection) -> list[Finding]:
     """Return the findings with each break as an error, unless `--accept` names it."""
     marked = []
-    for found in map(selection.options_for.marked, findings):
+    for found in map(selection.options_for.mark_accepted, findings):
         if found.impact == "breaks" and not found.accepted:
             found = replace(found, severity="error")
         marked.append(found)

@@ -80,7 +80,7 @@ class FileOptions:
         """Return the absolute path of the nearest `trailmap.yaml` or `pack.yaml` above a file."""
         return self._find_trailmap(posixpath.dirname(posixpath.join(self._root, path)))
 
-    def marked(self, found: Finding, sources: Iterable[str] = ()) -> Finding:
+    def mark_accepted(self, found: Finding, sources: Iterable[str] = ()) -> Finding:
         """Return the finding, accepted if it is a warning that `--accept` names.
 
         The glob of `--accept` may match the finding's own file, or any of its unit's `sources`.

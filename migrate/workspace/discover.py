@@ -275,7 +275,7 @@ class _Discovery:
             path = relative(str(repository), self._root)
             if not self._options_for.excluded(path + "/") and _has_tests(repository):
                 found = finding("nested-repository", path, 1, message)
-                self._findings.add(self._options_for.marked(found))
+                self._findings.add(self._options_for.mark_accepted(found))
 
     def _find_search_directories(
         self, outermost: Sequence[Path], walker: DirectoryWalker

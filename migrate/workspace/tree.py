@@ -241,7 +241,7 @@ class Tree:
 
     def report(self, found: Finding, kind: str) -> None:
         """Add a finding about a file, which stays as it is."""
-        found = self.selection.options_for.marked(found)
+        found = self.selection.options_for.mark_accepted(found)
         self._append(Unit(kind, found.path, (found.path,), findings=(found,)))
 
     def hold(self, unit: Unit, error: Finding) -> None:
@@ -322,7 +322,7 @@ class Tree:
                 )
 
     def _mark_accepted(self, conversion: Conversion) -> Conversion:
-        mark = self.selection.options_for.marked
+        mark = self.selection.options_for.mark_accepted
         findings = [mark(found, conversion.sources) for found in conversion.findings]
         return replace(conversion, findings=tuple(findings))
 
