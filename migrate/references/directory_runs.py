@@ -49,6 +49,13 @@ def _describe_changes(call: TrailblazeCall, files: Sequence[str], moves: Moves) 
                 f"{name_tests(skipped)}. Run each device by itself, with --device."
             )
     platforms = set(filter(None, map(platform_of_device, call.devices)))
+    if not call.line.uses_recordings:
+        reworded = _find_changed_prompts(files, platforms, moves)
+        if reworded:
+            yield (
+                f"Recordings are off, and the LLM would now get other prompts in "
+                f"{name_tests(reworded)}. Give each of a test's files the same steps, or accept it."
+            )
     for platform in sorted(platforms):
         unserved = [file for file in files if platform not in _list_platforms(file, moves)]
         changed = _find_changed_fallbacks(unserved, moves)
@@ -105,6 +112,24 @@ def _find_changed_fallbacks(files: Sequence[str], moves: Moves) -> set[str]:
         old = moves.read_old(file)
         new = moves.read_new(moves.new[file])
         if old and new and old.prompts != new.prompts:
+            changed.add(moves.new[file])
+    return changed
+
+
+def _find_changed_prompts(files: Sequence[str], platforms: set[str], moves: Moves) -> set[str]:
+    """Return the tests in which a device's file had other prompts than `trail.yaml` has.
+
+    With recordings off, the LLM also runs the steps that a device only has as `[]`. A run that
+    names no platform may be on any.
+    """
+    changed = set()
+    for file in files:
+        old = moves.read_old(file)
+        new = moves.read_new(moves.new[file])
+        if old is None or new is None or is_fallback(file):
+            continue
+        is_run = not platforms or not platforms.isdisjoint(old.platforms)
+        if is_run and old.prompts != new.prompts:
             changed.add(moves.new[file])
     return changed
 

@@ -257,3 +257,18 @@ def test_a_directory_breaks_only_if_another_skip_would_skip_it(tree, run, argume
     skipped = {OLD: "- config: {skip: Flaky}\n" + trail(1), "trails/pay/web.trail.yaml": trail(2)}
     tree({**skipped, "a.sh": f"trailblaze run {arguments}\n"})
     assert bool(stale(run("convert", "--format", "json"))) == breaks
+
+
+@pytest.mark.parametrize(
+    ("flags", "breaks"),
+    [
+        ("--device android --no-use-recorded-steps", True),
+        ("--no-use-recorded-steps", True),
+        ("--device ios --no-use-recorded-steps", False),
+        ("--device android", False),
+    ],
+)
+def test_a_directory_with_recordings_off_breaks_if_its_prompts_change(tree, run, flags, breaks):
+    longer_on_ios = {"t/android.trail.yaml": trail(1), "t/ios.trail.yaml": trail(1, 2)}
+    tree({**longer_on_ios, "a.sh": f"trailblaze run t {flags}\n"})
+    assert bool(stale(run("convert", "--format", "json"))) == breaks
