@@ -413,6 +413,13 @@ def test_twins_become_one_script(shop, said, was_converted):
     said("verify", "--merge-twins", "--against", "HEAD")
 
 
+def test_a_twins_old_name_in_a_scripts_comment_is_no_stale_reference(shop, said):
+    on_ios = edge("shop_ios_go", tools=[SWIPE]).replace("Go.", "Swipe.")
+    shop({ON_ANDROID: edge("shop_android_go", tools=[TAP]), ON_IOS: on_ios})
+    assert "stale-reference" not in codes(said("convert", "--merge-twins"))
+    assert "go.ios.shortcut.yaml" in text(SCRIPT)
+
+
 def test_twins_whose_script_cannot_run_keep_their_ids_and_their_callers(shop, said):
     twins = {
         ON_ANDROID: edge("shop_android_go", tools=["dumpMemory: {}"]),
