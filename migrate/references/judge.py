@@ -80,21 +80,28 @@ class Judge:
         for outcome in outcomes:
             if outcome.edits:
                 outcome.edits = self._without_repeats(outcome.use, outcome.stale, outcome.edits)
+        notes = self._make_notes(outcomes)
+        notes += review_directory_runs(self._calls, self._matcher, self._moves)
+        return notes
 
+    def _make_notes(self, outcomes: Sequence[_Repair]) -> list[Note]:
+        """Return one note for each stale place, with the edits of all the uses that share it."""
         notes: dict[Span, Note] = {}
         for outcome in outcomes:
             for pattern in outcome.stale:
                 place = place_of(pattern)
-                if place and place not in notes:
+                if place is None:
+                    continue
+                if place not in notes:
                     notes[place] = self._note(outcome, pattern, place)
-                elif place and notes[place].edits:
+                elif notes[place].edits:
                     edits = (*notes[place].edits, *outcome.edits)
                     notes[place] = Note(place[0], notes[place].message, "breaks", edits)
-        return [*notes.values(), *review_directory_runs(self._calls, self._matcher, self._moves)]
+        return list(notes.values())
 
     def _judge(self, use: Use) -> _Repair | None:
-        found = list(find_patterns(AnyOf(use.selectors)))
-        written = [pattern for pattern, _ in found if place_of(pattern)]
+        """Return the repair or the obstacle of a use, or None if it needs no change."""
+        written = list(filter(place_of, _patterns_of(use)))
         if not written:
             return None  # it is in another script, which is judged by itself
         moving = self._matcher.moving(AnyOf(use.selectors))
@@ -102,14 +109,12 @@ class Judge:
         if follows and not moving:
             return None
 
-        stale = [pattern for pattern in written if self._misses(pattern)]
-        leaves_out = any(is_negative and pattern in stale for pattern, is_negative in found)
-        # What a pattern for the new name selects besides is what its author asked for.
-        finds_results = not leaves_out and not any(self._lost(each, []) for each in use.selectors)
+        stale = list(filter(self._misses, written))
+        finds_results = self._finds_results(use, stale)
         if finds_results and not self._is_worth_judging(use, written, moving):
             return None
         if finds_results or not stale:
-            stale = [pattern for pattern in written if self._matcher.moving(pattern)] or written
+            stale = list(filter(self._matcher.moving, written)) or written
 
         outcome = _Repair(use, stale)
         try:
@@ -119,7 +124,22 @@ class Judge:
         except Obstacle as obstacle:
             outcome.edits = []
             outcome.obstacle = str(obstacle)
-        return outcome if outcome.edits or outcome.obstacle else None
+        if outcome.edits or outcome.obstacle:
+            return outcome
+        return None
+
+    def _finds_results(self, use: Use, stale: Sequence[Pattern]) -> bool:
+        """Return whether a use finds the new files as it is written, as `trails/**/*.yaml` does.
+
+        A stale exclusion rules that out: `! -name ios.trail.yaml` would leave out nothing.
+        """
+        for pattern, leaves_out in find_patterns(AnyOf(use.selectors)):
+            if leaves_out and pattern in stale:
+                return False
+        return not self._loses_files(use, [])
+
+    def _loses_files(self, use: Use, edits: Sequence[TextEdit]) -> bool:
+        return any(self._lost(selector, edits) for selector in use.selectors)
 
     def _is_worth_judging(self, use: Use, written: list[Pattern], moving: list[str]) -> bool:
         """Return whether a use may change although it finds the new files, as `*.yaml` does."""
@@ -130,17 +150,21 @@ class Judge:
             return use.purpose is Purpose.RUN and not is_finished
         if use.purpose is Purpose.RUN or _has_list(use.selectors):
             return True
+        if use.purpose in (Purpose.COPY, Purpose.DELETE):
+            return False  # `cp trails/pay/* out/` takes the whole test, before and after
         # A pattern that also selects other files, such as `**/*.yaml`, is about no test.
-        selected = self._matcher.before(AnyOf(use.selectors))
-        is_about_trails = all(kind_of(posixpath.basename(path)) for path in selected)
-        is_named = False
+        for path in self._matcher.before(AnyOf(use.selectors)):
+            if not kind_of(posixpath.basename(path)):
+                return False
         for pattern in written:
+            # `trails/*` is as likely to be meant for the tests' directories.
             is_for_files = pattern.name.endswith("ml") or use.purpose is Purpose.NAME
             if is_for_files and pattern.names_directory and self._matcher.moving(pattern):
-                is_named = True
-        return is_about_trails and is_named and use.purpose not in (Purpose.COPY, Purpose.DELETE)
+                return True
+        return False
 
     def _is_for_new_name(self, pattern: Pattern) -> bool:
+        """Return whether a pattern already asks for `trail.yaml`, as after an earlier run."""
         if not _SPELLS_NEW_NAME.search(pattern.name):
             return False
         return any(path.endswith(UNIFIED_NAME) for path in self._matcher.after(pattern))
@@ -148,19 +172,25 @@ class Judge:
     # What is selected
 
     def _expected(self, selector: Selector) -> set[str]:
+        """Return what the files that a selector finds today become."""
         return self._moves.follow(self._matcher.before(selector))
 
     def _lost(self, selector: Selector, edits: Sequence[TextEdit]) -> set[str]:
+        """Return the new files that a selector should find with these edits, and does not."""
         return self._expected(selector) - self._matcher.after(selector, edits)
 
     def _misses(self, pattern: Pattern) -> bool:
+        """Return whether a pattern, as it is written, misses what one of its files becomes."""
         return bool(self._lost(pattern, []))
 
     def _follows(self, use: Use, edits: Sequence[TextEdit]) -> bool:
         """Return whether, with these edits, it selects just what its files become."""
         for selector in use.selectors:
             is_stale = any(self._misses(pattern) for pattern, _ in find_patterns(selector))
-            wanted = self._expected(selector) if is_stale else self._matcher.after(selector)
+            # What a pattern for the new name selects besides is what its author asked for.
+            wanted = set(self._matcher.after(selector))
+            if is_stale:
+                wanted = self._expected(selector)
             if self._matcher.after(selector, edits) != wanted:
                 return False
         return True
@@ -176,20 +206,28 @@ class Judge:
             if self._follows(use, edits):
                 return edits
         for edits in candidates:
-            if not any(self._lost(selector, edits) for selector in use.selectors):
-                whole = AnyOf(use.selectors)
-                gained: set[str] = set()
-                for selector in use.selectors:
-                    gained |= self._matcher.after(selector, edits) - self._expected(selector)
+            if not self._loses_files(use, edits):
                 raise Obstacle(
                     f"As {self._show(stale[0], edits)} it would also select "
-                    f"{name_tests(gained - self._expected(whole) or gained)}. "
+                    f"{name_tests(self._find_gained(use, edits))}. "
                     "Write that, and leave out what is not wanted."
                 )
         raise Obstacle("Make it select {name} for just these tests.")
 
+    def _find_gained(self, use: Use, edits: Sequence[TextEdit]) -> set[str]:
+        """Return the tests that edits add to a use, or else those that it would get twice."""
+        gained: set[str] = set()
+        for selector in use.selectors:
+            gained |= self._matcher.after(selector, edits) - self._expected(selector)
+        new_to_the_use = gained - self._expected(AnyOf(use.selectors))
+        return new_to_the_use or gained
+
     def _candidates(self, stale: Sequence[Pattern]) -> Iterator[list[TextEdit]]:
-        """Yield the ways to respell a use's patterns, the least first."""
+        """Yield the ways to respell a use's patterns, the least first.
+
+        To widen is to write `*trail.yaml` for `*.trail.yaml`, which still finds the trails that
+        keep their names. To rename is to write `trail.yaml`.
+        """
         widened = []
         mixed = []
         renamed = []
@@ -214,9 +252,11 @@ class Judge:
         for pattern in stale:
             place = place_of(pattern)
             text = pattern.spelling.text_after(edits)
-            removal = repairs.unlist(self._file, place) if place and text in seen else []
-            if place and removal:
-                edits = [edit for edit in edits if not place[0] <= edit.start < place[1]] + removal
+            if place and text in seen:
+                removal = repairs.unlist(self._file, place)
+                if removal:
+                    elsewhere = [edit for edit in edits if not place[0] <= edit.start < place[1]]
+                    edits = elsewhere + removal
             seen.add(text)
         return edits
 
@@ -248,6 +288,11 @@ class Judge:
         return posixpath.join(self._file.directory, pattern.path) not in self._moves.new
 
     def _check_once_each(self, use: Use) -> None:
+        """Raise Obstacle if a use takes several files of one test.
+
+        A loop over `pay/*.trail.yaml` would go round once, and a count would fall. To delete them
+        all at once is still to delete the test.
+        """
         files = self._matcher.before(AnyOf(use.selectors))
         counts = Counter(self._moves.new.get(file, file) for file in files)
         repeated = [new for new, count in counts.items() if count > 1]
@@ -259,11 +304,16 @@ class Judge:
             )
 
     def _check_whole_tests(self, use: Use, moving: list[str]) -> None:
+        """Raise Obstacle if a use takes some device files of a test, and not the others.
+
+        A quarantine of `pay/ios.trail.yaml` would come to cover Android too.
+        """
         selected = self._matcher.before(AnyOf(use.selectors))
         for file in moving:
-            # To delete a trail.yaml is to delete the prompts of blaze.yaml too.
-            is_deleted = use.purpose is Purpose.DELETE
-            files = self._moves.test_files(file) if is_deleted else self._moves.device_files(file)
+            files = self._moves.device_files(file)
+            if use.purpose is Purpose.DELETE:
+                # To delete a trail.yaml is to delete the prompts of blaze.yaml too.
+                files = self._moves.test_files(file)
             others = files - selected
             if not others and self._has_lost_files(file):
                 others = {"the other devices' files"}
@@ -303,8 +353,11 @@ class Judge:
                 elif _respells(outcome.edits):
                     edits_at.setdefault(place, _respells(outcome.edits))
         for use in self._uses:
-            places = [place_of(pattern) for pattern in _patterns_of(use)]
-            edits = sorted(set().union(*(edits_at.get(place, ()) for place in places)))
+            places = list(map(place_of, _patterns_of(use)))
+            shared: set[TextEdit] = set()
+            for place in places:
+                shared.update(edits_at.get(place, ()))
+            edits = sorted(shared)
             if edits and (_overlap(edits) or not self._follows(use, edits)):
                 held.update(places)
         for outcome in outcomes:
@@ -325,11 +378,14 @@ class Judge:
         return is_tied(self._file, outcome.use, outcome.stale, self._matcher)
 
     def _note(self, outcome: _Repair, pattern: Pattern, place: Span) -> Note:
+        """Return what is said of a stale place: the files that it names, and what to write."""
         moving = self._matcher.moving(AnyOf(outcome.use.selectors))
         own = self._matcher.moving(pattern)
         files = sorted(set(own).intersection(moving)) or own or moving
         written = self._file.text[place[0] : place[1]]
-        name = posixpath.basename(self._moves.new[files[0]]) if files else UNIFIED_NAME
+        name = UNIFIED_NAME
+        if files:
+            name = posixpath.basename(self._moves.new[files[0]])
         impact: Impact = "breaks" if self._is_tied(outcome) else "unknown"
         remedy = outcome.obstacle.replace("{name}", name)
         if outcome.edits:
@@ -356,7 +412,11 @@ class Judge:
 
 
 def is_tied(file: SearchedFile, use: Use, stale: Sequence[Pattern], matcher: Matcher) -> bool:
-    """Return whether something says that a use is about these trails, and not about any."""
+    """Return whether something says that a use is about these trails, and not about any.
+
+    Only such a use may stop the run. A directory ties it, as in `trails/*/ios.trail.yaml`. A bare
+    `*.trail.yaml` is tied only in a script, since a product's code may mean its users' files.
+    """
     patterns = _patterns_of(use)
     with_directory = [each for each in patterns if each.names_directory and matcher.moving(each)]
     if file.is_library and "runFromAsset" not in file.text:
@@ -416,6 +476,7 @@ def _overlap(edits: Sequence[TextEdit]) -> bool:
 
 
 def _has_list(selectors: Sequence[Selector]) -> bool:
+    """Return whether some of the files come from a list that the script reads."""
     for selector in selectors:
         if isinstance(selector, Listed):
             return True

@@ -64,6 +64,10 @@ class Scanner:
                     yield _trim(file, start, done)
 
     def _find_token(self, file: SearchedFile, inside: int, floor: int) -> Span:
+        """Return the place of the path around an offset.
+
+        A space ends a path, unless the repository has a name with it, such as `gift card`.
+        """
         text = file.text
         floor = max(floor, file.line_start(inside))
         start, end = _token_around(text, floor, inside, file.line_end(inside))
@@ -77,6 +81,7 @@ class Scanner:
 
 
 def _token_around(text: str, floor: int, inside: int, ceiling: int) -> Span:
+    """Return the place of the run of path characters and variables around an offset."""
     for token in _TOKEN.finditer(text, floor, ceiling):
         if token.end() > inside:
             for variable in re.compile(_VARIABLE).finditer(text, *token.span()):
@@ -210,6 +215,7 @@ class PathSpeller:
         return path if part[2] in ("+", "") else path + Spelling.made("/")
 
     def _join_later(self, start: int, depth: int) -> Spelling:
+        """Return the parts after a string, as in `"trails" / name` and `.resolve("pay")`."""
         path = Spelling()
         while part := _LATER_PART.match(self._file.code, start):
             if not self._joins(part[1], start):

@@ -22,6 +22,7 @@ from migrate.references.spelling import UNKNOWN, Span, Spelling, TextEdit, apply
 PACK_PATH = re.compile(rf"(?<![^\W_])(?<![.-])(?:{PACKS}(?![^\W_]|[-.]\w|_\w)|pack\.yaml)")
 
 _SIDEWAYS = re.compile(r"(?<![\w./])(?:\./)?\.\./[\w./-]+")
+_FINDS_BY_NAME = re.compile(r"""-i?name ["']?\Z""")
 _CHANGES_DIRECTORY = re.compile(r"\b(?:cd|ls|find|pushd) +\Z")
 
 
@@ -54,6 +55,7 @@ class PackMoves:
         return any(path.startswith(f"{home}/") for home in self._homes)
 
     def review(self, file: SearchedFile, scanner: Scanner) -> Iterator[Note]:
+        """Yield a note for each path in a file that leads to a pack that moves."""
         if not self._manifests:
             return
         speller = PathSpeller(file)
@@ -77,6 +79,7 @@ class PackMoves:
     def _review_path(
         self, file: SearchedFile, span: Span, path: Spelling, names_a_pack: bool
     ) -> Note | None:
+        """Return the note that renames `packs` and `pack.yaml` in a path, if it leads to a pack."""
         parts = path.text.split("/")
         renames = {}  # by the number of the part
         obstacle = ""
@@ -85,22 +88,9 @@ class PackMoves:
             if any(self.directories.get(entry, entry) != entry for entry in entries):
                 renames[number] = TRAILMAPS
                 obstacle = self._check_entries(file, parts, number, entries)
-        if parts[-1] == PACK:
-            manifests = _look_up(path.text, file.directory, self._all_manifests)
-            if "/" not in path.text and re.search(r"""-i?name ["']?\Z""", file.before(span[0])):
-                manifests = self._all_manifests.glob(f"**/{PACK}")
-                names_a_pack = file.is_script
-            is_tied = (
-                renames
-                or names_a_pack
-                or any(re.fullmatch(r"[\w-]+", each) for each in parts[-2:-1])
-            )
-            is_moving = bool(manifests) and manifests <= self._manifests.keys()
-            is_about_any = (
-                "/" not in path.text and file.is_prose(span[0]) and not self.holds(file.path)
-            )
-            if is_moving and is_tied and not is_about_any:
-                renames[len(parts) - 1] = TRAILMAP
+        is_near_pack = names_a_pack or bool(renames)
+        if parts[-1] == PACK and self._is_moving_manifest(file, span, path.text, is_near_pack):
+            renames[len(parts) - 1] = TRAILMAP
 
         edits: list[TextEdit] = []
         for number, new in renames.items():
@@ -116,10 +106,34 @@ class PackMoves:
             return Note(span[0], f"{written} holds packs that move. {obstacle}", impact)
         return Note(span[0], f"{written} becomes {new}. Write that here.", impact, tuple(own))
 
+    def _is_moving_manifest(
+        self, file: SearchedFile, span: Span, path: str, is_near_pack: bool
+    ) -> bool:
+        """Return whether a path that ends in `pack.yaml` means only manifests that move.
+
+        Other tools have a `pack.yaml` too. So the path needs a directory, as `shop/pack.yaml` has,
+        or has to be `is_near_pack`: in a pack, or in a file that has named one.
+        """
+        directory = posixpath.basename(posixpath.dirname(path))
+        is_bare = "/" not in path
+        if is_bare and file.is_prose(span[0]) and not self.holds(file.path):
+            return False  # "each pack has a pack.yaml" is about any pack
+        manifests = _look_up(path, file.directory, self._all_manifests)
+        if is_bare and _FINDS_BY_NAME.search(file.before(span[0])):
+            manifests = self._all_manifests.glob(f"**/{PACK}")
+            is_near_pack = file.is_script
+        is_tied = is_near_pack or bool(re.fullmatch(r"[\w-]+", directory))
+        return is_tied and bool(manifests) and manifests <= self._manifests.keys()
+
     def _entries_below(
         self, file: SearchedFile, span: Span, parts: list[str], number: int
     ) -> frozenset[str] | set[str]:
-        """Return what a path leads to in the directory `packs`, which is its part `number`."""
+        """Return what a path leads to in the directory `packs`, which is its part `number`.
+
+        The word alone is a path only after a command such as `cd`. Where the path's start is
+        unknown, as in `$ASSETS/packs/`, a parent, a pack's id or `pack.yaml` has to show that these
+        are meant.
+        """
         following = "".join(parts[number + 1 : number + 2])
         has_parent = bool(number) and bool(re.fullmatch(r"[\w-][\w.-]*", parts[number - 1]))
         has_id = bool(re.fullmatch(r"[\w-][\w.-]*", following))
@@ -189,6 +203,7 @@ class PackMoves:
 
 
 def _look_up(path: str, home: str, files: FileSet) -> frozenset[str]:
+    """Return the files that a path selects, which is written in the directory `home`."""
     start = find_start(path, home, files)
     if start is None:
         return frozenset()

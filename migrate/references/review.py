@@ -90,6 +90,7 @@ class Reviewer:
         return notes
 
     def _review_trails(self, file: SearchedFile, found: ReadFile) -> list[Note]:
+        """Return the notes on the trails that a file names, in its code and in its prose."""
         notes = list(review_named_tests(found.reading.calls, file.directory, self.moves))
         if not self.moves.new:
             return notes
@@ -184,6 +185,7 @@ class Reviewer:
     def _read_language(
         self, file: SearchedFile, reading: Reading, code: CodeReader, spans: list[Span]
     ) -> None:
+        """Record the uses that the reader of the file's language finds."""
         if len(file.text) > _LONGEST_SCRIPT:
             return
         calls_trailblaze = bool(_CALLS_TRAILBLAZE.search(file.code))
@@ -209,6 +211,7 @@ class Reviewer:
                     read_python(file, reading)
 
     def _may_name_moving_file(self, file: SearchedFile, spans: list[Span]) -> bool:
+        """Return whether a path may be that of a file that moves, by its base name alone."""
         matcher = Matcher(self.moves, file.directory)
         speller = PathSpeller(file)
         for span in spans:
@@ -246,7 +249,10 @@ def _is_understood(pattern: Pattern) -> bool:
 
 
 def _use_lost_searches(reading: Reading) -> None:
-    """Give each search whose results the reader has lost sight of an unknown use."""
+    """Give each search whose results the reader has lost sight of an unknown use.
+
+    So a `glob` whose files go to another module is still judged.
+    """
     used: set[Span | None] = set()
     for use in reading.uses:
         used.update(place_of(pattern) for pattern, _ in find_patterns(AnyOf(use.selectors)))

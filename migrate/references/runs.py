@@ -48,6 +48,7 @@ class Runs:
                 self._add(call)
 
     def _add(self, call: TrailblazeCall) -> None:
+        """Record which files a call runs, and whether it may be given others too."""
         self._by_command[call.command_span or call].append(call)
         for path in call.paths:
             selected = [self._matcher.before(selector) for selector in path.select(call.start)]
@@ -58,6 +59,7 @@ class Runs:
         self._by_device[call.devices] |= self._files[call]
 
     def is_run(self, path: str) -> bool:
+        """Return whether some call in this script runs the file."""
         return any(path in files for files in self._by_device.values())
 
     def add_files(self, call: TrailblazeCall, files: Iterable[str]) -> None:
@@ -72,6 +74,11 @@ class Runs:
         return self._judged[command]
 
     def _keep_command(self, calls: Sequence[TrailblazeCall]) -> list[TextEdit]:
+        """Return the edit that adds the flags which all the calls of one command need.
+
+        Raises Obstacle if they need different ones, or if the command may get other paths: in
+        `trailblaze run pay/ios.trail.yaml "$@"`, `--device ios` may not suit the rest.
+        """
         by_device = defaultdict(list)
         for call in calls:
             by_device[call.devices].append(call)
@@ -96,7 +103,9 @@ class Runs:
 
     def _find_flags(self, calls: Sequence[TrailblazeCall]) -> list[str]:
         """Return the flags that calls of one command for the same device have to gain."""
-        selected: set[str] = set().union(*(self._files[call] for call in calls))
+        selected: set[str] = set()
+        for call in calls:
+            selected |= self._files[call]
         files = sorted(selected & self._moves.new.keys())
         if not files:
             return []
@@ -125,6 +134,10 @@ class Runs:
                 )
 
     def _flags_for_device(self, files: Sequence[str], call: TrailblazeCall) -> list[str]:
+        """Return `--device PLATFORM` if the file's name chose the device, and no flag does.
+
+        Raises Obstacle if no one device would do, as for an Android and an iOS file in one call.
+        """
         devices = call.devices
         named = {platform_of_device(device) for device in devices}
         platforms: set[str] = set()
@@ -139,8 +152,10 @@ class Runs:
                 )
             # Until a device is known, the skip of any key skips the whole file.
             others_skip = bool(new.skips) and not old.skips
-            needs_device = needs_device or len(new.platforms) > 1 or others_skip
-            needs_device = needs_device or (bool(new.platforms) and not old.platforms)
+            serves_several = len(new.platforms) > 1
+            gains_platform = bool(new.platforms) and not old.platforms  # as blaze.yaml does
+            if others_skip or serves_several or gains_platform:
+                needs_device = True
 
         if devices and len(platforms) > 1 and None in named:
             raise Obstacle(f"It runs the files of several platforms on one device. {_BY_DEVICE}")
@@ -157,6 +172,11 @@ class Runs:
         return ["--device", min(platforms)]
 
     def _flags_for_mode(self, files: Sequence[str], call: TrailblazeCall) -> list[str]:
+        """Return the flags that keep a run of `blaze.yaml` with the LLM. Raises Obstacle.
+
+        Its `trail.yaml` would replay the devices' recordings. With those off, a pass would be saved
+        over them, so saving is turned off too.
+        """
         is_off = not call.line.uses_recordings
         is_surely_off = is_off and not _is_optional(call, [RECORDINGS_OFF])
         by_llm = []
@@ -276,6 +296,7 @@ def _is_optional(call: TrailblazeCall, names: Sequence[str]) -> bool:
 
 
 def _is_skipped(trail: TrailFacts, call: TrailblazeCall) -> bool:
+    """Return whether a skip of the trail may apply to the call's device."""
     platforms = {platform_of_device(device) for device in call.devices}
     if not platforms or None in platforms:
         return bool(trail.skips)

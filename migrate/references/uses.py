@@ -146,6 +146,11 @@ class Operand:
         return replace(self, spellings=tuple(each.used_at(span) for each in self.spellings))
 
     def __add__(self, other: Operand) -> Operand:
+        """Return each text that the two may make when they are joined.
+
+        Past `MOST_ALTERNATIVES`, the side with more choices counts as unknown. A found file stays
+        that file unless text is put right after it, as in `$f.log`.
+        """
         unknown = (Spelling.made(UNKNOWN),)
         lefts = self.spellings or (Spelling.made(FOUND),)
         rights = other.spellings or (Spelling.made(FOUND),)
@@ -286,6 +291,7 @@ class TrailblazeCall:
 
 
 def make_call(program: Operand, arguments: Sequence[Operand], quote: str = "") -> TrailblazeCall:
+    """Return the call of Trailblaze with these arguments, read as far as they are known."""
     texts = []
     for argument in arguments:
         # A flag with one of several values, such as --device=$D, is still that flag.

@@ -105,11 +105,13 @@ class CodeReader:
             self._read_arguments(program)
 
     def _read_command(self, start: int, end: int) -> None:
+        """Read a part of the file as a shell script, with the code's variables filled in."""
         text = Spelling.written(self._file.text[start:end], start)
         text = text.unescaped({'\\"': '"', "\\$": "$", "\\\\": "\\"})
         read_shell(self._reading, self._speller.fill_variables(text), self._file.path)
 
     def _read_arguments(self, program: re.Match[str]) -> None:
+        """Record a call that is a list, such as `commandLine("trailblaze", "run", path)`."""
         arguments = []
         end = program.end()
         while argument := _ARGUMENT.match(self._file.code, end):
@@ -208,6 +210,11 @@ class CodeReader:
         return None
 
     def _selector(self, span: Span, before: str, statement: Span) -> Selector:
+        """Return what a string selects, by the code before it.
+
+        After `endsWith(` it is a suffix, after `include(` a glob below the block's directory, and
+        with an escaped dot a regular expression.
+        """
         string = self._string_around(span)
         if string and "\\." in self._file.text[string[0] : string[1]] and self._is_regex(span):
             regex = Spelling.written(self._file.text[string[0] : string[1]], string[0])
@@ -245,6 +252,10 @@ class CodeReader:
         return self._speller.spell_operand(earlier[-1].span(earlier[-1].lastindex or 0)).text
 
     def _below_walked(self, test: Pattern, statement: Span) -> Selector:
+        """Return a test of names, kept to the directory that the code around it walks.
+
+        `fileTree("flows").filter { ... }` selects nothing in `trails/`, whatever it tests.
+        """
         span = test.spelling.span or statement
         directory = self._walked(statement, span[0]) or self._walked(self._block(span), span[0])
         if directory is None or directory == UNKNOWN:
@@ -290,6 +301,7 @@ class CodeReader:
         return start, self._end_of_statement(start, span[1])
 
     def _end_of_statement(self, start: int, inside: int) -> int:
+        """Return the first line end past `inside` at which all that was opened is closed."""
         code = self._brackets
         ceiling = min(inside + _FARTHEST, len(code))
         depth = 0

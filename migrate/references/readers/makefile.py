@@ -58,6 +58,7 @@ class _Makefile:
             yield script
 
     def _read_line(self, line: Spelling) -> None:
+        """Read an assignment, the head of a rule, or a line of the last rule's recipe."""
         is_recipe = line.text.startswith("\t") or (self._is_just and line.text.startswith(" "))
         if is_recipe and self._rules:
             self._rules[-1][1].append(line)
@@ -73,6 +74,7 @@ class _Makefile:
             self._rules.append((Spelling(), []))
 
     def _assign(self, name: str, operator: str, value: Spelling) -> None:
+        """Set a variable. A plain word after `?=` is only a default, as in `DEVICE ?= ios`."""
         if self._is_just and value.text[:1] in "\"'":
             value = value[1:-1]
         itself = re.compile(rf"\$[({{]{re.escape(name)}[)}}]")  # as in FLAGS := $(FLAGS) -v
@@ -112,6 +114,7 @@ class _Makefile:
         return Spelling.joined([*parts, text[done:]])
 
     def _look_up(self, name: str, depth: int) -> Spelling:
+        """Return a variable's value. One that the file does not set is left to the shell."""
         if name == "^" or name == "CURDIR":
             return self._variables.get(name, Spelling())
         if name in self._variables:
@@ -205,6 +208,7 @@ def _closing(text: str, opening: int) -> int:
 
 
 def _split_arguments(text: Spelling) -> list[Spelling]:
+    """Return a function's arguments. A comma within brackets separates none."""
     arguments = []
     start = index = 0
     while index < len(text):

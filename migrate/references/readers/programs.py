@@ -138,6 +138,7 @@ def _run_builtin(shell: Shell, name: str, arguments: Words, stdin: Words | None)
 
 
 def _join(words: Words) -> Operand:
+    """Return the words as one text, with spaces between them."""
     if len(words) == 1:
         return words[0]
     joined = Operand.made("")
@@ -150,6 +151,7 @@ def _join(words: Words) -> Operand:
 
 
 def _run_trailblaze(shell: Shell, words: Words, is_first: bool) -> Words:
+    """Record a call of Trailblaze, with the directory and the device that the shell gives it."""
     call = replace(
         make_call(words[0], words[1:], shell.quote),
         start=shell.directory,
@@ -163,6 +165,11 @@ def _run_trailblaze(shell: Shell, words: Words, is_first: bool) -> Words:
 
 
 def _run_on_files(shell: Shell, purpose: Purpose, arguments: Words, stdin: Words | None) -> Words:
+    """Record that a program does one thing with each of its files.
+
+    The target of a copy is remembered: after `cp -r trails/pay out`, `out/ios.trail.yaml` is a file
+    that will no longer be there.
+    """
     operands = drop_options(arguments)
     shell.use(purpose, operands)
     shell.use(Purpose.OTHER, stdin or [])
@@ -180,6 +187,7 @@ def _run_on_files(shell: Shell, purpose: Purpose, arguments: Words, stdin: Words
 
 
 def _run_wrapped(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
+    """Run the command after a wrapper's options and numbers, as in `timeout -k 5 20m COMMAND`."""
     for index, argument in enumerate(arguments):
         name, equals, _ = argument.text.partition("=")
         if equals and name.isidentifier():  # env NAME=value
@@ -251,6 +259,7 @@ def _parses_yaml(shell: Shell, words: Words) -> bool:
 
 
 def _print(name: str, arguments: Words) -> Words:
+    """Return what `echo` or `printf` prints: separate paths, or else one sentence."""
     words = [word for word in arguments if not re.fullmatch(r"-[neE]+|--", word.text)]
     if name == "printf" and words and re.fullmatch(r"%s(?:\\[n0]| )?", words[0].text):
         words = words[1:]
@@ -260,6 +269,7 @@ def _print(name: str, arguments: Words) -> Words:
 
 
 def _list(shell: Shell, name: str, operands: Words) -> Words:
+    """Return the paths that `ls` or its like prints for these operands."""
     output = []
     for operand in operands:
         if operand.select():
@@ -300,6 +310,7 @@ def take_directory(shell: Shell, value: Operand) -> Operand:
 
 
 def _test(shell: Shell, arguments: Words) -> None:
+    """Record the files that `[ -f PATH ]` looks for, and the patterns that `==` and `=~` try."""
     for index, argument in enumerate(arguments[:-1]):
         following = arguments[index + 1]
         if argument.text in ("-f", "-e", "-s", "-r"):
@@ -315,6 +326,7 @@ def _test(shell: Shell, arguments: Words) -> None:
 
 
 def _find(shell: Shell, arguments: Words) -> Words:
+    """Record what `find` deletes or hands to `-exec`, and return what it prints."""
     expression = FindExpression(arguments, shell.directory)
     found = expression.found
     shell.reading.search(*found.selectors)
@@ -331,6 +343,7 @@ def _find(shell: Shell, arguments: Words) -> Words:
 
 
 def _xargs(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
+    """Run the command of `xargs` or `parallel` on the lines that it reads."""
     lines = stdin or [Operand()]
     placeholder = "{}"
     index = 0

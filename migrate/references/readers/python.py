@@ -56,6 +56,7 @@ class PathTest:
 
 
 def read_python(file: SearchedFile, reading: Reading) -> None:
+    """Record the uses of a Python file. One that does not parse is left to `code.py`."""
     try:
         wrapper = MetadataWrapper(cst.parse_module(file.text), unsafe_skip_copy=True)
     except (cst.ParserSyntaxError, cst.CSTValidationError):
@@ -135,6 +136,10 @@ class _PythonReader:
             self._returned[-1].append(term)
 
     def _run_if(self, node: cst.If) -> None:
+        """Follow both branches, each with the paths that take it, and merge their variables.
+
+        After a guard such as `if not name.endswith(...): continue`, only the other paths go on.
+        """
         test = self._read_test(node.test)
         outer = self._variables
         outcomes = []
@@ -153,6 +158,7 @@ class _PythonReader:
             self._variables[test.variable] = outer[test.variable]
 
     def _bind(self, target: cst.BaseExpression, term: Term) -> None:
+        """Assign a term. One that is stored under a key, as in `results[path]`, is lost."""
         if isinstance(target, cst.Tuple | cst.List):
             items = as_list(term)
             if len(items) != len(target.elements):
@@ -165,6 +171,7 @@ class _PythonReader:
             self._variables[get_full_name_for_node(target) or ""] = term
 
     def _list_items(self, node: cst.BaseExpression) -> list[Term]:
+        """Return the value of each round of a loop, or one for them all if there are too many."""
         items = as_list(self._evaluate(node))
         if 0 < len(items) <= MOST_ALTERNATIVES:
             return items
@@ -195,6 +202,7 @@ class _PythonReader:
         return test
 
     def _read_both_tests(self, node: cst.BooleanOperation) -> PathTest | None:
+        """Return the test of an `and` or an `or`. A side about something else may go either way."""
         left = self._read_test(node.left)
         right = self._read_test(node.right)
         known = left or right
@@ -244,6 +252,7 @@ class _PythonReader:
     def _compare(
         self, subject: cst.BaseExpression, other: cst.BaseExpression, syntax: Syntax
     ) -> PathTest:
+        """Record that a path, or a part such as its `.name`, is compared. Return that test."""
         expected = any_item(self._evaluate(other))
         texts = [spelling.text for spelling in expected.spellings]
         of_name = syntax == "wildcard" and "/" not in "".join(texts)
@@ -271,6 +280,7 @@ class _PythonReader:
     # Expressions
 
     def _evaluate(self, node: cst.CSTNode) -> Term:
+        """Return what an expression may be, and record what it does with paths."""
         self._nodes += 1
         if self._nodes > _MOST_NODES:
             raise TooInvolved
@@ -366,6 +376,7 @@ class _PythonReader:
         return Operand()
 
     def _read_subscript(self, node: cst.Subscript) -> Term:
+        """Return the value of `x[...]`: a parent, an item, a shard, or a piece of a name."""
         index = node.slice[0].slice
         match node.value, index:
             case cst.Attribute(attr=cst.Name("parents"), value=path), cst.Index(cst.Integer(count)):
@@ -424,6 +435,7 @@ class _PythonReader:
     # Calls
 
     def _read_call(self, node: cst.Call) -> Term:
+        """Return a call's result. The file's own functions are entered, and others looked up."""
         call = self._read_arguments(node)
         results = self._call_back(node, call.arguments)
         if results and call.name not in ("sorted", "filter"):

@@ -91,6 +91,7 @@ def take_directory(path: Operand, reading: Reading) -> Operand:
 
 
 def _list_files(call: LibraryCall, reading: Reading) -> Term:
+    """Return what `glob`, `iterdir`, `listdir` or `walk` finds."""
     directory = call.first.used_at(None)
     children = directory + Operand.made("/*")
     if call.name == "iterdir":
@@ -116,6 +117,7 @@ def _cut(call: LibraryCall, reading: Reading) -> Operand:
 
 
 def _record_use(call: LibraryCall, file: SearchedFile, reading: Reading) -> None:
+    """Record what a call does with its paths, by its name. An unknown one may do anything."""
     operands = flatten([*call.arguments, *call.named.values()])
     if _SPEAKS.fullmatch(call.name):
         reading.messages.append(call.span)

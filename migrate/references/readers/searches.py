@@ -78,6 +78,7 @@ class FindExpression:
         return AnyOf(tuple(alternatives)) if len(alternatives) > 1 else alternatives[0]
 
     def _parse_tests(self) -> Selector:
+        """Return the files that pass all the tests up to the next `-o`."""
         tests: list[Selector] = []
         wanted_directories = self._wants_directories
         while self._words and not self._sees("-o", "-or", ")"):
@@ -121,6 +122,7 @@ class FindExpression:
         return _EVERY_FILE
 
     def _parse_option(self, option: str) -> None:
+        """Read an action, or an option that does not test the path."""
         if option in self._depths:
             depth = self._take().text
             if depth.isdecimal():
@@ -203,6 +205,7 @@ def run_grep(shell: Shell, program: str, arguments: Words, stdin: Words | None) 
 
 
 def run_git(shell: Shell, arguments: Words) -> Words:
+    """Record what a git command does with its pathspecs, and return the files that it lists."""
     while arguments and arguments[0].text.startswith("-"):
         if arguments[0].text in ("-C", "-c"):
             arguments = arguments[1:]

@@ -132,6 +132,7 @@ class Shell:
         return output
 
     def run(self, command: ShellCommand, stdin: Words | None) -> Words:
+        """Follow one command. Raises TooInvolved once a script has taken too many."""
         self._commands += 1
         if self._commands > _MOST_COMMANDS:
             raise TooInvolved
@@ -242,6 +243,7 @@ class Shell:
         self.variables[assignment.name] = [value]
 
     def _run_redirected(self, command: Redirected, stdin: Words | None) -> Words:
+        """Follow a command with its input from `<`, and its output going to `>`."""
         targets = []
         for redirect in command.redirects:
             value = self.expand_one(redirect.target)
@@ -279,6 +281,10 @@ class Shell:
         return output
 
     def _run_loop(self, loop: ForLoop, stdin: Words | None) -> Words:
+        """Follow a loop once for each word, so that `$d.trail.yaml` and `-d $d` stay a pair.
+
+        If its body uses no path, the number of rounds still depends on the files.
+        """
         values = []
         for word in self.expand_all(loop.words):
             values += _expand_braces(word)
@@ -294,6 +300,7 @@ class Shell:
         return output
 
     def _run_case(self, case: Case, stdin: Words | None) -> Words:
+        """Follow each arm with only the files that reach it, as `android*)` takes Android's."""
         subject = self.expand_one(case.subject)
         narrowed = []
         rest = subject
@@ -404,6 +411,7 @@ class Shell:
         return replace(value, span=word.span)
 
     def _expand(self, word: ShellWord) -> Words:
+        """Return the words that one word becomes. Without quotes, an expansion is split."""
         expansions = [part for part in word.parts if not isinstance(part, Spelling)]
         if not expansions:
             return [self.expand_one(word)]
@@ -429,6 +437,7 @@ class Shell:
         return Operand.of(literal[: len(before)]) + file + Operand.of(literal[len(before) + 2 :])
 
     def _expand_part(self, part: Parameter | Substitution) -> Words:
+        """Return the values of one `$NAME`, `${NAME...}` or `$(command)`."""
         if isinstance(part, Substitution):
             with self.subshell(), self._captured():
                 return self.run_list(part.body, None)
@@ -457,6 +466,7 @@ class Shell:
         return _split(self.expand_one(part.argument))
 
     def _look_up(self, name: str) -> Words | None:
+        """Return the words of a variable, or None if the script has not set it."""
         arguments = self.variables.get(ARGUMENTS)
         if name in ("@", "*"):
             return [Operand()] if arguments is None else arguments
@@ -482,6 +492,10 @@ class Shell:
 
 
 def _drops_repeats(command: ShellCommand) -> bool:
+    """Return whether a command is `uniq` or `sort -u`.
+
+    Then `dirname` gives each test once, however many files it has.
+    """
     while isinstance(command, Redirected):
         command = command.command
     if not isinstance(command, SimpleCommand):
