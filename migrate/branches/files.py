@@ -10,6 +10,7 @@ from migrate.branches.blocks import cut
 from migrate.branches.entries import Clash, EntryMerger, Subject
 from migrate.branches.slots import Versions
 from migrate.branches.steps import TrailMerger
+from migrate.branches.trailheads import align_trailheads
 from migrate.conversion import kind_of
 from migrate.diffing import Stretch, find_stretches
 from migrate.findings import Finding, Refusal, finding
@@ -77,7 +78,7 @@ def _merge_text(
     roots = Versions(old, cut(_lay_out(branch, main)), cut(main))
     entries = EntryMerger(winner, [])
     if kind_of(main.name) == "trails":
-        merged = TrailMerger(roots, entries, lineage).merge()
+        merged = TrailMerger(align_trailheads(roots), entries, lineage).merge()
     else:
         merged = entries.merge(roots, Subject()) or cut(main)
     return "\n".join(merged.render()) + "\n", entries.clashes

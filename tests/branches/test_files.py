@@ -235,3 +235,21 @@ def test_the_blocks_of_each_golden_result_join_to_its_text():
         document = read(path.name, path.read_bytes())
         if document.root.is_block:
             assert "\n".join(cut(document).render()) + "\n" == document.text, path
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_trailhead_that_one_side_changed_and_the_other_made_a_step(order):
+    opening = BASE[BASE.index("trailhead:") : BASE.index("  - step: Find")]
+    as_step = dedent("""\
+        trail:
+          - step: Start signed in
+            recording:
+              android:
+                - signIn: {card: 1}
+              ios:
+                - signIn: {card: 2}
+                - wait: {}
+
+        """)
+    sides = [edit(BASE, (opening, as_step)), edit(BASE, ("card: 1", "card: 3"))]
+    assert merge(*sides[::order]) == (edit(sides[0], ("card: 1", "card: 3")), ())

@@ -3,7 +3,7 @@
 The oracle shares nothing with the product. A test is data here: every step has a number that
 no edit changes, so the legacy files merge without any guess at which step is which.
 
-    PYTHONPATH=tests python tests/branches/two_sides.py 500    # counts the outcomes of 500 seeds
+    PYTHONPATH=tests python tests/branches/two_sides.py 5000 5200    # counts these seeds' outcomes
 """
 
 import copy
@@ -37,7 +37,7 @@ class Clash(Exception):
 
 
 class Author:
-    """Makes a test, as {device: {"steps": {number: step}, "order": [...], "skip": ...}}."""
+    """Makes a test, as {device: {"steps": {number: step}, "order": [...], ...}}."""
 
     def __init__(self, seed):
         self.random = random.Random(seed)
@@ -71,6 +71,10 @@ class Author:
     def write_test(self):
         fleet = self.random.choice(FLEETS)
         test = {device: {"steps": {}, "order": [], "skip": None} for device in fleet}
+        opening = self.random.choice([None, None, "trailhead", "tools"])
+        if opening:
+            for file in test.values():
+                file[opening] = [{"launchApp": {"appId": f"app{self.number()}"}}]
         while not self.is_recorded(test):
             for _ in range(self.random.randint(3, 5)):
                 self.add_step(test, self.pick_devices(test, 0.85), None)
@@ -101,7 +105,13 @@ class Author:
         sharing = [name for name in self.pick_devices(test, 0.6) if number in test[name]["steps"]]
         kinds = ["call"] * 4 + ["add", "drop"] * 2
         kind = self.random.choice([*kinds, "append", "reword", "comment", "skip", "device"])
-        if kind == "call" and step["calls"]:
+        opening = file.get("trailhead") or file.get("tools")
+        if opening and self.random.random() < 0.2:
+            if self.random.random() < 0.7:
+                opening[0] = {"launchApp": {"appId": f"app{self.number()}"}}
+            else:
+                opening.append(self.call())
+        elif kind == "call" and step["calls"]:
             step["calls"][self.random.randrange(len(step["calls"]))] = self.call()
         elif kind in ("call", "append"):
             step["calls"] = [*(step["calls"] or []), self.call()]
@@ -127,11 +137,30 @@ class Author:
                 copied["calls"] = copied["calls"] and self.calls()
 
 
+def spell_calls(calls, indent):
+    return [f"{' ' * indent}- {json.dumps(call)[1:-1]}" for call in calls]
+
+
+def spell_blaze(test):
+    """Return a blaze.yaml that the team keeps up: it has the steps that all devices have."""
+    first, *others = test.values()
+    lines = ["- prompts:"]
+    for number in first["order"]:
+        if all(number in file["steps"] for file in others):
+            lines.append(f"    - step: {first['steps'][number]['text']}")
+    return {"blaze.yaml": "\n".join(lines) + "\n"} if lines[1:] else {}
+
+
 def spell(test):
-    """Return the legacy files."""
+    """Return the devices' legacy files."""
     files = {}
     for device, file in test.items():
         lines = ["- config:", f"    skip: {file['skip']}"] if file["skip"] else []
+        if "trailhead" in file:
+            lines += ["- trailhead:", "    step: Start afresh", "    tools:"]
+            lines += spell_calls(file["trailhead"], 6)
+        if "tools" in file:
+            lines += ["- tools:", *spell_calls(file["tools"], 4)]
         lines.append("- prompts:")
         for step in map(file["steps"].get, file["order"]):
             if step["comment"]:
@@ -139,7 +168,7 @@ def spell(test):
             lines.append(f"    - step: {step['text']}")
             if step["calls"]:
                 lines += ["      recording:", "        tools:"]
-                lines += [f"          - {json.dumps(call)[1:-1]}" for call in step["calls"]]
+                lines += spell_calls(step["calls"], 10)
         files[f"{device}.trail.yaml"] = "\n".join(lines).replace('"', "") + "\n"
     return files
 
@@ -154,7 +183,7 @@ def merge_legacy(base, ours, theirs, key=None):
         raise Clash
     if key == "order":
         return merge_order(base, ours, theirs)
-    if key == "calls":
+    if key in ("calls", "trailhead", "tools"):
         return merge_calls(base, ours, theirs)
     merged = {}
     for name in {**base, **ours, **theirs}:
@@ -212,7 +241,10 @@ def make_sides(seed):
 def try_seed(seed):
     """Return the outcome's name. Raises AssertionError if a merge is wrong."""
     base, branch, main = make_sides(seed)
-    texts = [migrate(spell(test)) for test in (base, branch, main)]
+    texts = []
+    for test in (base, branch, main):
+        blaze = spell_blaze(test) if seed % 3 == 0 else {}
+        texts.append(migrate(spell(test) | blaze))
     if None in texts:
         return "held back"
     documents = [read_text("t/trail.yaml", text) for text in texts]
@@ -236,5 +268,5 @@ def try_seed(seed):
 
 
 if __name__ == "__main__":
-    for outcome, count in Counter(map(try_seed, range(int(sys.argv[1])))).most_common():
+    for outcome, count in Counter(map(try_seed, range(*map(int, sys.argv[1:])))).most_common():
         print(f"{count:5} {outcome}")
