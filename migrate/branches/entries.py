@@ -66,12 +66,12 @@ class EntryMerger:
         if branch is None or main is None:
             return self._merge_removal(blocks, subject)
 
-        both_changed = data_of(base) != branch.data != main.data != data_of(base)
+        both_changed = all_differ(blocks)
         if both_changed and not _can_merge_parts(blocks):
             return self.settle(subject, "both sides changed it", branch, main)
         if both_changed or (branch.children and main.children):
             return self._merge_collections(blocks, subject)
-        if main.data == data_of(base) != branch.data:
+        if main.data == data_of(base) and branch.data != main.data:
             return self.merge_comments(blocks, branch, subject)
         return self.merge_comments(blocks, main, subject)
 
@@ -125,7 +125,9 @@ class EntryMerger:
             children = self._merge_items(blocks, subject, _is_unordered(frame))
         if children:
             merged = self.merge_comments(blocks, frame.with_children(children), subject)
-            return merged.fold() if is_in_flow_style else merged
+            if is_in_flow_style:
+                return merged.fold()
+            return merged
         if _is_optional(frame):
             return None
         cause = "each side removed what the other kept"
@@ -196,6 +198,12 @@ def pick_changed(base: Value, branch: Value, main: Value) -> Value:
 
 def data_of(block: Block | None) -> Any:
     return None if block is None else block.data
+
+
+def all_differ(blocks: Blocks) -> bool:
+    """Return whether both sides changed the value, and not alike."""
+    base, branch, main = map(data_of, blocks)
+    return base not in (branch, main) and bool(branch != main)
 
 
 def children_of(block: Block | None) -> Sequence[Block]:

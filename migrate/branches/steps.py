@@ -16,6 +16,7 @@ from migrate.branches.entries import (
     EntryMerger,
     Subject,
     align_columns,
+    all_differ,
     children_of,
     data_of,
     get_children,
@@ -57,9 +58,9 @@ class TrailMerger:
         children = self._entries.merge_keys(roots, Subject(), merged)
         for index, child in enumerate(children[1:], 1):
             # The branch may have made it the first key, which has no blank line above it.
-            children[index] = replace(
-                child, gap=child.gap or (roots.main.get(child.key or "") or child).gap
-            )
+            on_main = roots.main.get(child.key or "")
+            if on_main and not child.gap:
+                children[index] = replace(child, gap=on_main.gap)
         root = roots.main.with_children(children)
         return self._entries.merge_comments(roots, root, Subject())
 
@@ -259,9 +260,8 @@ class TrailMerger:
             return None
 
         # A trailhead's body is a single call, and an empty body has no lines to compare.
-        values = list(map(data_of, bodies))
-        all_differ = values[0] != values[1] != values[2] != values[0]
-        if all_differ and (is_trailhead or not all(values)):
+        has_empty_body = not all(map(data_of, bodies))
+        if all_differ(bodies) and (is_trailhead or has_empty_body):
             return self._entries.settle(subject, "both sides changed it", branch, main)
         return self._entries.merge(bodies, subject)
 
@@ -399,7 +399,8 @@ def _space_out(steps: list[Block], main: Sequence[Block], branch: Sequence[Block
     if not steps or not main:
         return steps
     gaps = {tuple(_render_bare(step)): step.gap for step in main[1:]}
-    usual = (*main[1:], *branch[1:], replace(main[0], gap=("",)))[0].gap
+    later_steps = [*main[1:], *branch[1:]]
+    usual = later_steps[0].gap if later_steps else ("",)
     spaced = [replace(steps[0], gap=main[0].gap)]
     for step in steps[1:]:
         spaced.append(replace(step, gap=gaps.get(tuple(_render_bare(step)), usual)))

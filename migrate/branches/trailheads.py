@@ -21,9 +21,9 @@ def align_trailheads(roots: Blocks) -> Blocks:
         return roots
     if (branch.get("trailhead") is None) == (main.get("trailhead") is None):
         return roots
-    old, mine, theirs = openings = [_get_opening(root) for root in (base, branch, main)]
-    texts = {words(opening.get("step")) for opening in openings}
-    if len(texts) > 1 or old in (mine, theirs):
+    old, mine, theirs = map(_get_opening, (base, branch, main))
+    have_one_text = words(mine.get("step")) == words(theirs.get("step"))
+    if not have_one_text or old in (mine, theirs):
         return roots
     return Versions(_make_first_step(base), _make_first_step(branch), _make_first_step(main))
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import posixpath
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 from migrate.branches.converting import plan_tree, read_main_settings, stage_changes
 from migrate.branches.formats import is_trailblaze_file
@@ -27,6 +28,14 @@ _SWITCHES = {
     "merge_twins": True,
     "drop_unused": True,
 }
+
+
+class _Guess(NamedTuple):
+    """A flag, and by how many lines the conversion misses the commit with it."""
+
+    name: str
+    value: object
+    distance: int
 
 
 def find_migration(scratch: ScratchTree, history: Sequence[str], migrated: Collection[str]) -> str:
@@ -63,18 +72,25 @@ class MigrationReplay:
     def complete_flags(self, typed: Mapping[str, object]) -> dict[str, object]:
         """Return the typed flags, and each other one that brings the result nearer the commit."""
         flags = {name: value for name, value in typed.items() if value not in (None, ())}
-        given = set(flags)
         settings = self._read_settings(flags)
-        distance = self._count_differing_lines(settings)
+        distance = self._count_differing_lines(flags)
+        if distance == 0:
+            return flags
+
+        helpful: list[_Guess] = []
         for name, value in self._list_guesses(settings):
-            if distance == 0:
-                break
-            if name in given:
+            if name in flags:
                 continue
-            guess = flags | {name: value}
-            new_distance = self._count_differing_lines(self._read_settings(guess))
+            guess = _Guess(name, value, self._count_differing_lines(flags | {name: value}))
+            if guess.distance == 0:
+                return flags | {name: value}
+            if guess.distance < distance:
+                helpful.append(guess)
+        # The best comes first, since a wrong flag may explain a part of what the right one does.
+        for name, value, _ in sorted(helpful, key=lambda guess: guess.distance):
+            new_distance = self._count_differing_lines(flags | {name: value})
             if new_distance < distance:
-                flags, distance = guess, new_distance
+                flags[name], distance = value, new_distance
         return flags
 
     def _list_guesses(self, settings: Settings) -> list[tuple[str, object]]:
@@ -104,9 +120,9 @@ class MigrationReplay:
     def _read_settings(self, flags: Mapping[str, object]) -> Settings:
         return read_main_settings(self._scratch, self._commit, self._directory, flags)
 
-    def _count_differing_lines(self, settings: Settings) -> int:
+    def _count_differing_lines(self, flags: Mapping[str, object]) -> int:
         """Return by how many lines the conversion misses the files that the commit changed."""
-        plan = plan_tree(self._scratch, self._parent, settings, ())
+        plan = plan_tree(self._scratch, self._parent, self._read_settings(flags), ())
         tree = self._scratch.write(self._parent, stage_changes(plan.changes))
         command = ["diff-tree", "-r", "-z", "--numstat", "--no-renames", tree, self._commit]
         count = 0

@@ -35,7 +35,8 @@ def merge(ref: str, verbose: bool, **flags: object) -> None:
     edited legacy files. Those edits are carried into the converted files, by step and by device.
     Then commit, or run `git merge --abort`.
 
-    It uses the settings of the side that has migrated. Repeat any flag that `convert` had there.
+    It uses the settings of the side that has migrated, and finds most flags that `convert` had
+    there. Repeat any other, such as --platform or --accept.
     """
     from migrate.branches.carry import merge_ref
 

@@ -215,7 +215,7 @@ def _is_the_merge(key: str, values: list[Any]) -> bool:
     is_of_calls = key not in _LISTS_OF_CONDITIONS and all(map(is_call_list, lists))
     if not is_of_calls:
         was, mine, other, now = (set(map(freeze, items)) for items in lists)
-        return now == (mine & other) | (mine - was) | (other - was)
+        return now == _merge_sets(was, mine, other)
     runs = []
     for items in lists:
         runs.append([_Event(False, (call.tool, freeze(call.arguments))) for call in calls(items)])
@@ -228,7 +228,12 @@ def _is_the_merge(key: str, values: list[Any]) -> bool:
 def _has_lost_comment(base: Document, ours: Document, theirs: Document, result: Document) -> bool:
     """Return whether the result lacks a comment that a side wrote, or that both kept."""
     was, mine, other, now = map(_collect_comments, (base, ours, theirs, result))
-    return not (mine & other) | (mine - was) | (other - was) <= now
+    return not _merge_sets(was, mine, other) <= now
+
+
+def _merge_sets(base: set[Value], ours: set[Value], theirs: set[Value]) -> set[Value]:
+    """Return what both sides kept, and what either added."""
+    return (ours & theirs) | (ours - base) | (theirs - base)
 
 
 def _collect_comments(document: Document) -> set[str]:

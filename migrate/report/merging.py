@@ -19,7 +19,10 @@ def word_merge(outcome: Outcome) -> list[str]:
     if not outcome.git_operation:
         if outcome.has_errors:
             return ["Nothing was converted."]
-        return ["There was nothing to carry: the branch was up to date, or is fast-forwarded."]
+        return [
+            "There was nothing to carry: the branch was up to date, or is fast-forwarded.",
+            "If you expected the migration, fetch it, and name a ref that has it.",
+        ]
 
     files = pluralize(len(outcome.changes), "file")
     verb = "Carried" if outcome.is_written else "Would carry"

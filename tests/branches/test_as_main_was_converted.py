@@ -1,5 +1,7 @@
 """The branch is converted with what the migration had: its flags, tools and mended lines."""
 
+from pathlib import Path
+
 import pytest
 from branches.team import ANDROID, IOS, MAP, PACK, PACK_FILES, SHORTCUT, TRAIL, legacy
 
@@ -68,3 +70,14 @@ def test_a_broken_reference_that_main_has_mended_is_no_conflict(team):
     )
     team.merge()
     assert team.text("ci.sh") == f"run {TRAIL}\n"
+
+
+def test_a_new_test_calls_the_twins_that_the_migration_merged(team):
+    before = Path(__file__).parents[2] / "golden/twins/before"
+    files = {}
+    for path in before.rglob("*.yaml"):
+        files[path.relative_to(before).as_posix()] = path.read_text()
+    new_test = {"trails/new/ios.trail.yaml": files["trails/order/ios.trail.yaml"]}
+    team.start(lambda: team.write(new_test), None, files, ["--merge-twins"])
+    team.merge()
+    assert "- cafe_openMenu: {}" in team.text("trails/new/trail.yaml")

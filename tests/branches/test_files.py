@@ -252,4 +252,5 @@ def test_a_trailhead_that_one_side_changed_and_the_other_made_a_step(order):
 
         """)
     sides = [edit(BASE, (opening, as_step)), edit(BASE, ("card: 1", "card: 3"))]
-    assert merge(*sides[::order]) == (edit(sides[0], ("card: 1", "card: 3")), ())
+    base = edit(BASE, ("Start signed in", "Sign in"))  # a generated text follows its calls
+    assert merge(*sides[::order], base) == (edit(sides[0], ("card: 1", "card: 3")), ())

@@ -182,7 +182,8 @@ def test_a_fast_forward_and_a_branch_that_is_up_to_date(team):
     team.start(lambda: None)
     team.git("reset", "-q", "--hard", "HEAD~")
     for _ in range(2):
-        assert "nothing to carry" in team.run("merge", "main")
+        report = team.run("merge", "main")
+        assert "nothing to carry" in report and "fetch it" in report
         assert team.git("rev-parse", "HEAD") == team.git("rev-parse", "main")
 
 
