@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from migrate.conversion import TRAILMAP
-from migrate.model.pack import TRAILMAPS
+from migrate.model.pack import GENERATED, TRAILMAPS
 from migrate.references import prose
 from migrate.references.command_line import DEVICE_VARIABLE
 from migrate.references.files import SearchedFile, Spans
@@ -87,6 +87,9 @@ class Reviewer:
                     notes.append(note)
         if file.language == "trailblaze":
             return list(_keep_trail_as_proven(file, notes))
+        if f"/{GENERATED}/" in f"/{file.path}" and file.name.endswith(".ts"):
+            # A generated script has its edge's comments, and nobody should edit them there.
+            return [note for note in notes if note.edits or note.impact != "prose"]
         return notes
 
     def _review_trails(self, file: SearchedFile, found: ReadFile) -> list[Note]:

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from migrate.conversion import Conversion, kind_of
 from migrate.findings import Finding, Location, Refusal
 from migrate.lineage import UNIFIED_NAME
-from migrate.model.pack import GENERATED
 from migrate.references import search
 from migrate.references.files import SearchedFile, may_be_script
 from migrate.references.notes import Note, to_findings
@@ -137,8 +136,6 @@ class _ReferenceStage:
         tree = self._tree
         text = content.text.removeprefix(search.BOM)
         file = SearchedFile(path, text)
-        # A generated script has its edge's comments, and nobody should edit them there.
-        is_generated_script = f"/{GENERATED}/" in f"/{path}" and path.endswith(".ts")
         edits: list[TextEdit] = []
         left = []
         for note in self._reviewer.review(file):
@@ -146,7 +143,7 @@ class _ReferenceStage:
                 note = replace(note, edits=())
             if note.edits and self._may_rewrite(note):
                 edits += note.edits
-            elif not (is_generated_script and note.impact == "prose"):
+            else:
                 left.append(note)
         findings = list(to_findings(path, text, left, edits))
         new_text = content.text.removesuffix(text) + apply_edits(text, edits)

@@ -418,6 +418,7 @@ def test_a_twins_old_name_in_a_scripts_comment_is_no_stale_reference(shop, said)
     shop({ON_ANDROID: edge("shop_android_go", tools=[TAP]), ON_IOS: on_ios})
     assert "stale-reference" not in codes(said("convert", "--merge-twins"))
     assert "go.ios.shortcut.yaml" in text(SCRIPT)
+    assert "stale-reference" not in codes(said("verify", "--merge-twins", "--against", "HEAD"))
 
 
 def test_twins_whose_script_cannot_run_keep_their_ids_and_their_callers(shop, said):
