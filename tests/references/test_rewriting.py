@@ -125,7 +125,7 @@ def test_a_link_is_never_written_through(tree, run):
 
 
 def test_an_unreadable_file_is_a_warning(tree, run, monkeypatch):
-    def refuse(*_):
+    def refuse(*_, **__):
         raise PermissionError(13, "Permission denied")
 
     tree({**ONE, "run.sh": OLD})
