@@ -13,7 +13,7 @@ from typing import NamedTuple
 from migrate.conversion import Options
 from migrate.edge_scripts.definition import PARAMETER_TOKEN, BodyCall, ToolParameter
 from migrate.edge_scripts.typescript import ArrayLiteral, Expression, ObjectLiteral, quote
-from migrate.releases import NEWEST, judges
+from migrate.releases import NEWEST, list_judging_releases
 from migrate.releases.tools import NOTE, script_rules, signature, vocabulary
 from migrate.source import Node
 
@@ -69,7 +69,7 @@ class ArgumentWriter:
         """Return the type of each argument that the tool takes, or None if they are not known."""
         types: dict[str, str] = {}
         is_known = False
-        for release in judges(self._options.runs_on):
+        for release in list_judging_releases(self._options.runs_on):
             known = vocabulary(release.name)
             arguments = signature(known.tools.get(call.name, "*"))
             if arguments is None:

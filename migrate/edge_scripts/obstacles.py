@@ -18,7 +18,7 @@ from migrate.lineage import PLATFORMS
 from migrate.model.keyed import KeyedFile
 from migrate.model.platform import PLATFORM_SPELLINGS
 from migrate.phrasing import join_names
-from migrate.releases import NEWEST, judges
+from migrate.releases import NEWEST, list_judging_releases
 from migrate.releases.tools import script_rules
 from migrate.source import Node, is_false, mapping
 
@@ -161,7 +161,9 @@ def _check_listing(
     definition: ToolDefinition, trailmap: TrailmapFiles, options: Options
 ) -> Iterator[ScriptObstacle]:
     manifest = posixpath.basename(trailmap.manifest)
-    finds_unlisted = any(release.unlisted_scripts for release in judges(options.runs_on))
+    finds_unlisted = any(
+        release.unlisted_scripts for release in list_judging_releases(options.runs_on)
+    )
     if not trailmap.has_target and not finds_unlisted:
         message = (
             f"Trailblaze {options.runs_on} finds only the scripts under `target.tools`, "
@@ -190,7 +192,7 @@ def _check_calling_targets(
     own_targets = {"", *trailmap.target_names}
     foreign_calls = [call for call in calls if call.target.lower() not in own_targets]
     foreign_calls += find_neighbour_calls(definition.id, trailmap)
-    may_export = any(release.exported_scripts for release in judges(options.runs_on))
+    may_export = any(release.exported_scripts for release in list_judging_releases(options.runs_on))
     if not foreign_calls or (may_export and definition.id in trailmap.exports):
         return
     call = foreign_calls[0]

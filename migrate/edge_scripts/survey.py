@@ -28,7 +28,7 @@ from migrate.findings import Finding, Refusal
 from migrate.model.keyed import KeyedFile, read_keyed_file
 from migrate.model.pack import TOOL_SUFFIX
 from migrate.model.platform import flat_platforms
-from migrate.releases import judges
+from migrate.releases import list_judging_releases
 from migrate.settings.table import Settings
 from migrate.source import Place, node_at, read
 from migrate.workspace.tree import Tree
@@ -197,7 +197,7 @@ class ScriptSurvey:
     def _gets_script(self, file: KeyedFile, trailmap: TrailmapFiles) -> bool:
         """Return whether the file runs as a script: it is keyed, or its flat body will not load."""
         options = self._options_for(file.path)
-        loads_flat = [release.flat_bodies for release in judges(options.runs_on)]
+        loads_flat = [release.flat_bodies for release in list_judging_releases(options.runs_on)]
         if file.path.endswith(TOOL_SUFFIX):
             if not file.id or not file.is_legacy or all(loads_flat):
                 return False

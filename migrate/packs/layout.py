@@ -18,7 +18,7 @@ from migrate.model.pack import (
     is_pack,
 )
 from migrate.packs import keys
-from migrate.releases import judges
+from migrate.releases import list_judging_releases
 from migrate.source import Document, read
 from migrate.workspace.discover import Selection
 
@@ -40,7 +40,9 @@ class LayoutReader:
         self._selection = selection
         self._options_for = selection.options_for
         self._root = posixpath.join(selection.root.as_posix(), "")
-        self._finds_root_config = any(release.root_config_directory for release in judges(target))
+        self._finds_root_config = any(
+            release.root_config_directory for release in list_judging_releases(target)
+        )
         self._manifests: set[str] = set()  # those that are Trailblaze's
         self._layout = OldLayout()
 

@@ -14,7 +14,7 @@ from migrate.proof.edge import bodies_of, hoist_tool_keys
 from migrate.proof.explain import compare_runs, compare_values, failure, on
 from migrate.proof.script_reader import PARAMETER, ReadScript, ScriptNumber, read_script
 from migrate.proof.script_tokens import UnknownSyntax
-from migrate.releases import judges
+from migrate.releases import list_judging_releases
 from migrate.releases.tools import NOTE, script_rules, signature, vocabulary
 from migrate.source import Document, Place, is_false, mapping, sequence, words
 
@@ -224,7 +224,7 @@ class _ScriptJudge:
         """Return the arguments that the target does not ignore, or None if they are not known."""
         taken: set[str] = set()
         is_known = False
-        for release in judges(self._options.runs_on):
+        for release in list_judging_releases(self._options.runs_on):
             known = vocabulary(release.name)
             arguments = signature(known.tools.get(tool, "*"))
             if arguments is None:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 from migrate.conversion import Options
 from migrate.lineage import ALL, USUAL_LOCAL_CLASSIFIERS
 from migrate.proof.actions import Action, Call
-from migrate.releases import judges
+from migrate.releases import list_judging_releases
 from migrate.releases.tools import Rename, Vocabulary, old_selector, vocabulary
 from migrate.source import Document
 from migrate.source.data import is_false, mapping, sequence, words
@@ -108,7 +108,7 @@ def _dropped_in(data: Any, *, in_selector: bool) -> Iterator[str]:
 
 def _vocabulary(options: Options) -> Vocabulary:
     """Return the tools of the target, or with none named of the newest release."""
-    return vocabulary(judges(options.target)[-1].name)
+    return vocabulary(list_judging_releases(options.target)[-1].name)
 
 
 def _find_runners(

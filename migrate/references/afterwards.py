@@ -16,7 +16,7 @@ from migrate.model.pack import apply_renames
 from migrate.references import search
 from migrate.references.files import SearchedFile, may_be_script
 from migrate.references.notes import to_findings
-from migrate.releases import judges
+from migrate.releases import list_judging_releases
 from migrate.settings.table import Settings
 from migrate.workspace.discover import Selection
 from migrate.workspace.scan import walk
@@ -135,7 +135,7 @@ def check_scripts(selection: Selection, settings: Settings) -> list[Finding]:
 
         reviewer = reviewer or _imagine_legacy_files(selection, files)
         reading = reviewer.read(file).reading
-        releases = judges(selection.options_for(file.path).runs_on)
+        releases = list_judging_releases(selection.options_for(file.path).runs_on)
         lacking = review_calls(file, reading.calls, releases, reviewer.exists)
         for found in to_findings(file.path, file.text, lacking):
             found = selection.options_for.mark_accepted(replace(found, fixable=False))

@@ -17,7 +17,7 @@ from migrate.references import search
 from migrate.references.files import SearchedFile, may_be_script
 from migrate.references.notes import Note, to_findings
 from migrate.references.spelling import TextEdit, apply_edits
-from migrate.releases import judges
+from migrate.releases import list_judging_releases
 from migrate.settings.table import Settings
 from migrate.source import read
 from migrate.workspace import git
@@ -119,7 +119,7 @@ class _ReferenceStage:
         return Reviewer(
             moves,
             packs,
-            judges(tree.selection.options_for("").runs_on),
+            list_judging_releases(tree.selection.options_for("").runs_on),
             lambda path: search.read_called_file(tree.root, self._files, path),
             tree.base.exists,
         )

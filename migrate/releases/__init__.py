@@ -95,7 +95,7 @@ def find_interim_release(version: str) -> str | None:
     return None
 
 
-def judges(name: str | None) -> tuple[Release, ...]:
+def list_judging_releases(name: str | None) -> tuple[Release, ...]:
     """Return the releases of which one must accept a file: the named one, or else every target."""
     if name:
         return (ALL_RELEASES[name],)

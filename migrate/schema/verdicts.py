@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from migrate.conversion import Options, kind_of
 from migrate.findings import Finding, Refusal, finding
-from migrate.releases import RELEASES, Release, judges, name_trailblaze
+from migrate.releases import RELEASES, Release, list_judging_releases, name_trailblaze
 from migrate.schema.files import (
     FileFaults,
     advise_on_key,
@@ -237,7 +237,7 @@ def _find_unmet(faults: FileFaults, options: Options) -> list[tuple[Place, Need]
     """
     if not faults.needs:
         return []
-    releases = judges(options.runs_on)
+    releases = list_judging_releases(options.runs_on)
     if not options.target:
         releases = (_ADOPTED_FORMAT, *releases)
     firm_needs = {need for _, need in faults.needs if need.otherwise == "refused"}

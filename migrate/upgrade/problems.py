@@ -12,7 +12,7 @@ from migrate.conversion import Options
 from migrate.findings import Finding, Severity
 from migrate.model.own_tools import OwnTools
 from migrate.model.reader import CallList
-from migrate.releases import NEWEST, RELEASES, judges, name_trailblaze
+from migrate.releases import NEWEST, RELEASES, list_judging_releases, name_trailblaze
 from migrate.releases.tools import Signature, Vocabulary, script_rules, signature, vocabulary
 from migrate.schema import unsupported
 from migrate.schema.arguments import ArgumentFault, argument_faults, is_template, signature_shape
@@ -64,7 +64,7 @@ def find_problems(document: Document, options: Options) -> FileProblems:
 
     With no target named, a call or a driver is fine if any release runs it.
     """
-    accepted = [vocabulary(release.name) for release in judges(options.runs_on)]
+    accepted = [vocabulary(release.name) for release in list_judging_releases(options.runs_on)]
     newest = vocabulary(NEWEST.name)
     problems = []
     later = later_upgraded = 0
@@ -169,7 +169,7 @@ def _will_not_run(place: Place, message: str, severity: Severity = "error") -> P
 
 
 def _loads_flat_bodies(options: Options) -> bool:
-    return any(release.flat_bodies for release in judges(options.runs_on))
+    return any(release.flat_bodies for release in list_judging_releases(options.runs_on))
 
 
 def _judge_flat_body(devices: FileDevices) -> Iterator[Problem]:
