@@ -17,7 +17,16 @@ from migrate.model.keyed import BLOCK_FIELDS, KeyedFile, read_keyed_file
 from migrate.model.platform import PLATFORM_SPELLINGS, flat_platforms
 from migrate.model.recording import Recording
 from migrate.schema import explained
-from migrate.source import Content, Document, Node, entries_of, is_false, read_all, text_of, words
+from migrate.source import (
+    Content,
+    Document,
+    Node,
+    entries_of,
+    is_false,
+    normalize_text,
+    read_all,
+    text_of,
+)
 
 # Keys with which people try to declare an edge inside a waypoint. They are no classifiers.
 EDGE_KEYS = ("shortcut", "shortcuts", "trailhead", "trailheads", "exits", "entries", "edges")
@@ -52,7 +61,7 @@ class NavigationFile:
 
     @property
     def description(self) -> str:
-        return words(self.document.data.get("description"))
+        return normalize_text(self.document.data.get("description"))
 
     @property
     def classifiers(self) -> set[str]:

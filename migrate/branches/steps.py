@@ -28,7 +28,7 @@ from migrate.branches.entries import (
 from migrate.branches.slots import Additions, Versions, compare_words, line_up, pair
 from migrate.lineage import Lineage
 from migrate.phrasing import join_names
-from migrate.source import mapping, scalar, sequence, words
+from migrate.source import mapping, normalize_text, scalar, sequence
 
 _KINDS = ("step", "verify")
 # With fewer words in common, and no recording, a step is another one and not a rewording.
@@ -367,7 +367,7 @@ def _list_classifiers(root: Any) -> set[str]:
 
 def _text_of(step: Block) -> str:
     data = mapping(step.data)
-    return words(data.get("verify") or data.get("step")) or "the trailhead"
+    return normalize_text(data.get("verify") or data.get("step")) or "the trailhead"
 
 
 def _prompt_of(step: Block) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from migrate.branches.blocks import Block, cut, make_block
 from migrate.branches.entries import Blocks, children_of
 from migrate.branches.slots import Versions
-from migrate.source import mapping, read_text, scalar, sequence, words
+from migrate.source import mapping, normalize_text, read_text, scalar, sequence
 
 
 def align_trailheads(roots: Blocks) -> Blocks:
@@ -22,7 +22,7 @@ def align_trailheads(roots: Blocks) -> Blocks:
     if (branch.get("trailhead") is None) == (main.get("trailhead") is None):
         return roots
     old, mine, theirs = map(_get_opening, (base, branch, main))
-    have_one_text = words(mine.get("step")) == words(theirs.get("step"))
+    have_one_text = normalize_text(mine.get("step")) == normalize_text(theirs.get("step"))
     if not have_one_text or old in (mine, theirs):
         return roots
     return Versions(_make_first_step(base), _make_first_step(branch), _make_first_step(main))

@@ -17,7 +17,7 @@ from migrate.lineage import PLATFORMS, USUAL_CLASSIFIERS
 from migrate.proof.keyed import classifiers_of
 from migrate.proof.twins import Renames
 from migrate.source import Document
-from migrate.source.data import mapping, words
+from migrate.source.data import mapping, normalize_text
 
 # Ids are unique among waypoints, and among edges.
 _WAYPOINTS: Sequence[Kind] = ("waypoints",)
@@ -80,7 +80,7 @@ def _platform_words(options: Options) -> dict[str, str]:
 
 
 def _id_of(document: Document) -> str:
-    return words(mapping(document.data).get("id"))
+    return normalize_text(mapping(document.data).get("id"))
 
 
 def _of_kinds(files: Mapping[Kind, Sequence[str]], kinds: Sequence[Kind]) -> list[str]:

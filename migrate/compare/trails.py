@@ -16,7 +16,7 @@ from migrate.model.pack import SETTINGS
 from migrate.model.trail import is_legacy, is_settings
 from migrate.proof.reader import read_for_replay
 from migrate.source import Document
-from migrate.source.data import words
+from migrate.source.data import normalize_text
 
 
 def pair_trails(trees: BothTrees) -> Iterator[TrailPair | Verdict]:
@@ -213,4 +213,4 @@ def _is_settings(parse: Callable[[str], Document], path: str) -> bool:
 
 
 def _read_id(document: Document) -> str:
-    return words(read_for_replay(document).config.get("id"))
+    return normalize_text(read_for_replay(document).config.get("id"))

@@ -27,7 +27,7 @@ from migrate.edge_scripts.typescript import (
     spell_member,
 )
 from migrate.lineage import ALL, PLATFORMS
-from migrate.source import Comment, Node, words
+from migrate.source import Comment, Node, normalize_text
 
 # What the code around the calls refers to. Neither the tool nor a variable may hide it.
 GLOBAL_NAMES = frozenset(
@@ -302,7 +302,7 @@ def _describe(definition: ToolDefinition) -> str:
 
 
 def _describe_ignored(node: Node, call: BodyCall) -> str:
-    value = words(node.data) or json.dumps(node.data, ensure_ascii=False)
+    value = normalize_text(node.data) or json.dumps(node.data, ensure_ascii=False)
     return f"Not passed on, since {call.name} ignores it: {node.key}: {value}"
 
 

@@ -15,7 +15,7 @@ from migrate.findings import Refusal
 from migrate.model.keyed import KeyedFile, read_keyed_file
 from migrate.model.own_tools import DEFINITION_SUFFIXES, may_define_tools, read_tools
 from migrate.model.pack import GENERATED, TOOL_SUFFIX
-from migrate.source import Document, Node, mapping, read, sequence, words
+from migrate.source import Document, Node, mapping, normalize_text, read, sequence
 from migrate.workspace.tree import Tree
 
 # `ctx.tools.shop_go(...)`, or the older `client.callTool("shop_go", ...)`.
@@ -52,7 +52,7 @@ class TrailmapFiles:
 
     @property
     def id(self) -> str:
-        return words(self._data.get("id")) or posixpath.basename(self.directory)
+        return normalize_text(self._data.get("id")) or posixpath.basename(self.directory)
 
     @property
     def has_target(self) -> bool:
@@ -61,7 +61,7 @@ class TrailmapFiles:
     @property
     def target_names(self) -> set[str]:
         """What a trail's `config.target` may call this trailmap, in lower case."""
-        target_id = words(self._target.get("id"))
+        target_id = normalize_text(self._target.get("id"))
         return {self.id.lower(), target_id.lower()} - {""}
 
     @cached_property
@@ -77,7 +77,7 @@ class TrailmapFiles:
         """Return the entry of `target.tools` for one of the `listed` tools."""
         assert self.document is not None
         entries = self.document.root["target"]["tools"].children
-        return next(entry for entry in entries if words(entry.data) == tool)
+        return next(entry for entry in entries if normalize_text(entry.data) == tool)
 
     @cached_property
     def platforms_by_tool(self) -> dict[str, list[str]]:
@@ -109,7 +109,7 @@ class TrailmapFiles:
             # A dependency may hand its toolsets down as defaults.
             is_dependency = neighbour.id in _read_names(self._data.get("dependencies"))
             for toolset in neighbour._toolsets:
-                if is_dependency or words(toolset.get("id")) in used:
+                if is_dependency or normalize_text(toolset.get("id")) in used:
                     toolsets.append(toolset)
         tools = set()
         for toolset in toolsets:
@@ -228,4 +228,4 @@ class TrailmapFiles:
 
 
 def _read_names(value: Any) -> set[str]:
-    return {words(name) for name in sequence(value)}
+    return {normalize_text(name) for name in sequence(value)}

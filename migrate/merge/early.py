@@ -30,9 +30,9 @@ from migrate.source import (
     as_item,
     indent,
     is_false,
+    normalize_text,
     scalar,
     text_of,
-    words,
 )
 
 
@@ -257,7 +257,7 @@ def _listed_devices(trail: Trail) -> list[str]:
     device_list = _device_list(trail)
     if device_list is None:
         return []
-    return [words(name) for name in device_list.data if words(name)]
+    return [normalize_text(name) for name in device_list.data if normalize_text(name)]
 
 
 def _declared_keys(trail: Trail) -> list[str]:

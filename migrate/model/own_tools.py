@@ -136,7 +136,7 @@ def _read_typescript_tools(content: bytes) -> dict[str, str]:
 
 def _read_yaml_tools(path: str, content: bytes) -> dict[str, str]:
     """Return each tool that a YAML file defines, with its description."""
-    from migrate.source import mapping, read, sequence, words  # not at start-up
+    from migrate.source import mapping, normalize_text, read, sequence  # not at start-up
 
     try:
         root = mapping(read(path, content).data)
@@ -153,9 +153,9 @@ def _read_yaml_tools(path: str, content: bytes) -> dict[str, str]:
 
     tools = {}
     for definition in definitions:
-        name = words(definition.get(name_key))
-        if name and not _is_built_in(name, words(definition.get("class"))):
-            tools[name] = words(definition.get("description"))
+        name = normalize_text(definition.get(name_key))
+        if name and not _is_built_in(name, normalize_text(definition.get("class"))):
+            tools[name] = normalize_text(definition.get("description"))
     return tools
 
 

@@ -17,7 +17,7 @@ from migrate.conversion import Options
 from migrate.model.recording import Call, Recording, note_keys
 from migrate.phrasing import join_names
 from migrate.releases.tool_phrases import NEEDS_NO_ARGUMENTS, PHRASES, SAYS_TOO_LITTLE
-from migrate.source.data import mapping, words
+from migrate.source.data import mapping, normalize_text
 
 MAX_PHRASES = 4  # in one description; the calls beyond are summed up as "finish the set-up"
 MAX_SENTENCE = 200  # characters; a longer reason is an essay, and no step
@@ -168,7 +168,7 @@ class _Describer:
             return self._describe_built_in(tool, arguments, exact)
 
         name = self._describe_by_name(tool)
-        reason = self._make_sentence(words(arguments.get("reason")))
+        reason = self._make_sentence(normalize_text(arguments.get("reason")))
         if reason and with_reasons and self.spells_out_names:
             # Here `reason` may be a real argument, which says little alone: "Cancel: Too dear".
             return _Phrase(f"{_capitalize(name)}: {reason}", is_sentence=True)
@@ -196,7 +196,7 @@ class _Describer:
 
     def _describe_built_in(self, tool: str, arguments: dict[str, Any], exact: bool) -> _Phrase:
         phrases = list(PHRASES[tool])
-        if words(arguments.get("longPress")).lower() == "true":
+        if normalize_text(arguments.get("longPress")).lower() == "true":
             phrases = [phrase.replace("tap ", "long-press ", 1) for phrase in phrases]
         text = phrases[0]
         is_clear = tool in NEEDS_NO_ARGUMENTS
@@ -216,7 +216,7 @@ class _Describer:
             if field == "label":
                 value, quotable = _find_label(arguments), _LABEL
             else:
-                value, quotable = words(arguments.get(field)), _QUOTABLE
+                value, quotable = normalize_text(arguments.get(field)), _QUOTABLE
             if not quotable.fullmatch(value) or any(value in text for text in self.typed):
                 return ""
             values[field] = value
@@ -295,14 +295,14 @@ def _find_typed_texts(calls: Sequence[Call]) -> list[str]:
 def _find_note(tool: str, arguments: dict[str, Any]) -> str:
     """Return the recorder's note on why it made the call, or ""."""
     for key in reversed(note_keys(tool)):
-        if reason := words(arguments.get(key)):
+        if reason := normalize_text(arguments.get(key)):
             return reason
     return ""
 
 
 def _first_sentence(text: str) -> str:
     """Return the first sentence without its full stop, or "" if it would not do as a step."""
-    first_paragraph = words(text.strip().partition("\n\n")[0])
+    first_paragraph = normalize_text(text.strip().partition("\n\n")[0])
     sentence = _END_OF_SENTENCE.split(first_paragraph, maxsplit=1)[0]
     if len(sentence) > MAX_SENTENCE or _NOT_FOR_A_STEP.search(sentence):
         return ""
@@ -317,6 +317,6 @@ def _find_label(arguments: dict[str, Any]) -> str:
         blocks += selector.values()
     for block in blocks:
         for key in _LABEL_KEYS:
-            if label := words(mapping(block).get(key)):
+            if label := normalize_text(mapping(block).get(key)):
                 return label
     return ""

@@ -33,10 +33,10 @@ from migrate.source import (
     is_false,
     items_of,
     mapping,
+    normalize_text,
     scalar,
     sequence,
     text_of,
-    words,
 )
 
 ITEM_KEYS = ("config", "trailhead", "tools", "prompts", "maestro")
@@ -116,7 +116,7 @@ def _read_legacy_config(trail: Trail, config: Node, item_closing: Remarks) -> No
     values = mapping(config.data)
     renamed = {}
     for old, new in _OLD_SETTING_NAMES.items():
-        if words(values.get(old)) and not words(values.get(new)):
+        if normalize_text(values.get(old)) and not normalize_text(values.get(new)):
             # They swap, so that a blank `target:` does not overwrite the value of `app:`.
             renamed[old] = new
             renamed[new] = old
@@ -320,7 +320,7 @@ def _set_up_classifiers(set_up: dict[str, Any]) -> list[str]:
     """Return the classifiers of the devices that a multi-device set-up runs together."""
     classifiers = []
     for member in mapping(set_up["devices"]).values():
-        if classifier := words(mapping(member).get("classifier")):
+        if classifier := normalize_text(mapping(member).get("classifier")):
             classifiers.append(classifier)
     return classifiers
 

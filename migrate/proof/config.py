@@ -11,7 +11,7 @@ from migrate.findings import Finding
 from migrate.proof.explain import quote_value
 from migrate.proof.reader import RUN_SETTINGS
 from migrate.source import Document, Node
-from migrate.source.data import Place, mapping, node_at, sequence, words
+from migrate.source.data import Place, mapping, node_at, normalize_text, sequence
 
 _JUDGED_BY_THE_RUN = (*RUN_SETTINGS, "app", "platform", "driver", "skip", "devices")
 _TITLES = ("title", "displayName")
@@ -102,8 +102,8 @@ def _config_values(documents: Sequence[Document]) -> Iterator[_ConfigValue]:
 def _texts_in(document: Document, name: str, data: Any, place: Place) -> Iterator[_ConfigValue]:
     if isinstance(data, str):
         is_metadata = "metadata" in place or "source" in place
-        if words(data) or is_metadata:  # in metadata, a blank takes a place too
-            yield _ConfigValue(name, words(data), document, place)
+        if normalize_text(data) or is_metadata:  # in metadata, a blank takes a place too
+            yield _ConfigValue(name, normalize_text(data), document, place)
         return
     if name == "source" and isinstance(data, dict) and "type" not in data:
         yield _ConfigValue(name, "", document, place)

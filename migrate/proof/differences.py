@@ -20,7 +20,7 @@ from migrate.proof.reader import (
     actions_of,
 )
 from migrate.proof.upgrades import with_upgrades
-from migrate.source.data import Place, words
+from migrate.source.data import Place, normalize_text
 
 
 class Deviation(NamedTuple):
@@ -125,7 +125,9 @@ class DeviceComparison:
 
     def _with_upgrades(self, old: Sequence[Action], new: Sequence[Action]) -> list[Action]:
         result, options = self.result, self.options
-        drivers = {key: words(entry.get("driver")) for key, entry in result.devices.items()}
+        drivers = {
+            key: normalize_text(entry.get("driver")) for key, entry in result.devices.items()
+        }
         stated = self.device.platform(options)
         keys = result.offering_keys
         return with_upgrades(old, new, self.device.name, drivers, keys, options, stated)

@@ -14,7 +14,7 @@ from migrate.proof.devices import ServedDevice, is_unlisted_relative
 from migrate.proof.differences import Deviation, DeviceComparison
 from migrate.proof.explain import quote_value
 from migrate.proof.reader import RUN_SETTINGS, ReplayTrail
-from migrate.source.data import Place, mapping, sequence, words
+from migrate.source.data import Place, mapping, normalize_text, sequence
 
 _FILLED = "config-filled"
 _LEAK = "lineage-leak"
@@ -88,7 +88,7 @@ def _tags_gained(comparison: DeviceComparison) -> Deviation | None:
 
 
 def _tags_of(trail: ReplayTrail) -> set[str]:
-    return set(map(words, sequence(trail.config.get("tags"))))
+    return set(map(normalize_text, sequence(trail.config.get("tags"))))
 
 
 def _is_in_force(

@@ -19,7 +19,7 @@ from migrate.proof.survival import find_losses
 from migrate.proof.twins import with_new_ids
 from migrate.proof.waypoint import FIELDS, FLAT_KEYS, blocks_of, resolve_field, waypoint_changes
 from migrate.source import Document
-from migrate.source.data import is_false, mapping, words
+from migrate.source.data import is_false, mapping, normalize_text
 
 
 def judge_keyed(
@@ -74,7 +74,7 @@ def _find_platforms(
     if shown := platform.of_flat(source, options):
         return shown, []
     keys = _keys_given_to_flat_body(source, result)
-    owner = circumstances.renames.owners.get(words(mapping(source.data).get("id")))
+    owner = circumstances.renames.owners.get(normalize_text(mapping(source.data).get("id")))
     if keys and owner:
         return [owner], []
     return assume_platforms(source, keys, result, options)

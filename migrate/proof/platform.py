@@ -13,7 +13,7 @@ from migrate.conversion import Options, kind_of
 from migrate.lineage import ALL, PLATFORMS, USUAL_CLASSIFIERS
 from migrate.proof.reader import ReplayTrail
 from migrate.source import Document
-from migrate.source.data import is_false, mapping, sequence, words
+from migrate.source.data import is_false, mapping, normalize_text, sequence
 
 _OTHER_NAMES = {"compose": "desktop"}
 _DRIVERS = {"playwright": "web", **_OTHER_NAMES}  # besides a platform's own name
@@ -51,14 +51,14 @@ def of_trail(trail: ReplayTrail, options: Options) -> list[str]:
     """Return the classifiers that a legacy trail was for, if its name is no device's."""
     calls = _legacy_calls(trail.document.data)
     header = {"platform": trail.config.get("platform"), "driver": trail.config.get("driver")}
-    id_parts = words(trail.config.get("id")).split("/")
+    id_parts = normalize_text(trail.config.get("id")).split("/")
     return _decide(_PlatformSigns(trail.name, header, calls, calls, id_parts), options)
 
 
 def of_flat(document: Document, options: Options) -> list[str]:
     """Return the classifiers that the flat body of a waypoint or an edge was for, if it has one."""
     root = mapping(document.data)
-    own_id = words(root.get("id"))
+    own_id = normalize_text(root.get("id"))
     id_parts = own_id.split("/")
     if kind_of(document.name) == "waypoints":
         lists = [root[key] for key in ("required", "forbidden") if key in root]
@@ -70,7 +70,9 @@ def of_flat(document: Document, options: Options) -> list[str]:
         return []
     ends = mapping(root.get("shortcut") or root.get("trailhead"))
     id_parts += own_id.split("_")
-    id_parts += words(ends.get("from")).split("/") + words(ends.get("to")).split("/")
+    id_parts += normalize_text(ends.get("from")).split("/") + normalize_text(ends.get("to")).split(
+        "/"
+    )
     targets = mapping(ends.get("toByPlatform"))
     signs = _PlatformSigns(document.name, root, body, sequence(body), id_parts, targets)
     return _decide(signs, options)
@@ -150,7 +152,7 @@ def _of_folder(options: Options) -> set[str]:
 def _classifiers_among(values: Iterable[Any], options: Options) -> set[str]:
     classifiers = set()
     for value in values:
-        word = words(value).lower()
+        word = normalize_text(value).lower()
         name = _OTHER_NAMES.get(word, word)
         if name and _is_classifier(name, options):
             classifiers.add(name)
@@ -169,7 +171,7 @@ def _if_only_one(platforms: set[str]) -> set[str]:
 
 
 def _of_driver(driver: Any) -> set[str]:
-    parts = words(driver).lower().split("_")
+    parts = normalize_text(driver).lower().split("_")
     return {_DRIVERS.get(part, part) for part in parts}.intersection(PLATFORMS)
 
 
@@ -211,6 +213,6 @@ def _legacy_calls(items: Any) -> list[Any]:
         if "maestro" in item:
             calls.append(item)
         for step in map(mapping, sequence(item.get("prompts"))):
-            if not is_false(words(step.get("recordable"))):
+            if not is_false(normalize_text(step.get("recordable"))):
                 calls += sequence(mapping(step.get("recording")).get("tools"))
     return calls

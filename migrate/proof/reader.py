@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from migrate.lineage import ALL, Lineage
 from migrate.proof.actions import Action, Call, Prompt, calls
 from migrate.source import Document, Unquoted
-from migrate.source.data import Place, is_call_list, is_false, mapping, sequence, words
+from migrate.source.data import Place, is_call_list, is_false, mapping, normalize_text, sequence
 
 STEP_KEYS = frozenset({"step", "verify", "recording", "recordable", "maxRetries"})
 RUN_SETTINGS = ("target", "context", "memory", "args", "electron")
@@ -129,7 +129,7 @@ class ReplayTrail:
         """Return the device's settings that have a value. Its `locale` is `devices.locale`."""
         entry = lineage.resolve(self.devices, device) or {}
         written = {
-            "driver": words(entry.get("driver")),
+            "driver": normalize_text(entry.get("driver")),
             "skip": lineage.resolve(self.skips, device),
         }
         for key in RUN_SETTINGS:
@@ -187,7 +187,7 @@ def step_text(step: dict[str, Any]) -> str:
     text = step.get(_kind_of_step(step)) or step.get("text")
     if not isinstance(text, str):
         return ""
-    single_spaced = words(text)
+    single_spaced = normalize_text(text)
     if single_spaced == text:
         return single_spaced
     return _QUOTATION_OR_GAP.sub(lambda match: match[1] or " ", text.strip())
@@ -218,12 +218,14 @@ def _read_argument(declared: Any) -> dict[str, Any]:
 
 
 def _read_prompt(step: dict[str, Any], default: str = "") -> Prompt:
-    return Prompt(_kind_of_step(step), step_text(step) or default, words(step.get("maxRetries")))
+    return Prompt(
+        _kind_of_step(step), step_text(step) or default, normalize_text(step.get("maxRetries"))
+    )
 
 
 def _read_condition(step: dict[str, Any]) -> str:
     value = step.get("recordable")
-    if value is None or words(value).lower() in ("true", "false"):
+    if value is None or normalize_text(value).lower() in ("true", "false"):
         return ""
     return str(value)
 
@@ -240,7 +242,7 @@ def _read_legacy(document: Document) -> ReplayTrail:
     if "app" in config:
         config.setdefault("target", config["app"])
     skips = {}
-    if reason := words(config.get("skip")):
+    if reason := normalize_text(config.get("skip")):
         skips[ALL] = reason
     return ReplayTrail(document, steps, config, {ALL: {"driver": config.get("driver")}}, skips)
 
@@ -282,8 +284,8 @@ def _read_unified(document: Document) -> ReplayTrail:
     devices: dict[str, dict[str, Any]] = {}
     set_ups = {}
     for name in sequence(config.get("devices")):  # an early file lists names
-        if words(name):
-            devices[words(name)] = {}
+        if normalize_text(name):
+            devices[normalize_text(name)] = {}
     for name, entry in mapping(config.get("devices")).items():
         if not isinstance(entry, dict):
             devices[name] = {"driver": entry}
@@ -291,7 +293,11 @@ def _read_unified(document: Document) -> ReplayTrail:
             set_ups[name] = entry
         else:
             devices[name] = entry
-    skips = {key: words(why) for key, why in mapping(config.get("skip")).items() if words(why)}
+    skips = {
+        key: normalize_text(why)
+        for key, why in mapping(config.get("skip")).items()
+        if normalize_text(why)
+    }
 
     offering = set(devices)
     steps = []

@@ -16,7 +16,7 @@ from migrate.proof.script_reader import PARAMETER, ReadScript, ScriptNumber, rea
 from migrate.proof.script_tokens import UnknownSyntax
 from migrate.releases import list_judging_releases
 from migrate.releases.tools import NOTE, script_rules, signature, vocabulary
-from migrate.source import Document, Place, is_false, mapping, sequence, words
+from migrate.source import Document, Place, is_false, mapping, normalize_text, sequence
 
 _TYPES = {
     "string": "string",
@@ -77,7 +77,7 @@ class _ScriptJudge:
     def _check_spec(self, is_named: bool) -> Iterator[Finding]:
         header = self._header
         wanted: dict[str, Any] = {"id": header.get("id")}
-        if words(header.get("description")):
+        if normalize_text(header.get("description")):
             wanted["description"] = str(header["description"])
         else:
             wanted["description"] = self._script.spec.get("description")
@@ -92,7 +92,7 @@ class _ScriptJudge:
         wanted["surfaceToLlm"] = is_named and not is_hidden
         if is_false(header.get("is_recordable")):
             wanted["isRecordable"] = False
-        if words(header.get("requires_host")).lower() == "true":
+        if normalize_text(header.get("requires_host")).lower() == "true":
             wanted["requiresHost"] = True
 
         actual = self._script.spec | {"id": self._script.id}
@@ -110,8 +110,8 @@ class _ScriptJudge:
             default = None
             if not is_required:  # Trailblaze ignores the default of a required parameter
                 default = parameter.get("default")
-            wanted[words(parameter.get("name"))] = {
-                "type": _TYPES.get(words(parameter.get("type")).lower(), "unknown"),
+            wanted[normalize_text(parameter.get("name"))] = {
+                "type": _TYPES.get(normalize_text(parameter.get("type")).lower(), "unknown"),
                 "required": is_required,
                 "checked": is_required,
                 "default": default,

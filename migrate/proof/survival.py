@@ -15,7 +15,7 @@ from migrate.proof.config import lost_config
 from migrate.proof.explain import failure, freeze, quote_value
 from migrate.proof.upgrades import dropped_values, is_upgraded_among
 from migrate.source import Document, Node
-from migrate.source.data import Place, mapping, sequence, words
+from migrate.source.data import Place, mapping, normalize_text, sequence
 
 _SAID_ANOTHER_WAY = ("platform", "autoSatisfied")  # by a classifier key, and by `[]`
 _NOTES = ("reason", "reasoning")  # what the recorder writes into a call
@@ -92,7 +92,7 @@ def _implied_in_args(source: Document) -> set[str]:
     args = mapping(mapping(mapping(holder).get("config")).get("args"))
     implied = set()
     for argument in args.values():
-        implied |= {"string", words(mapping(argument).get("required"))}
+        implied |= {"string", normalize_text(mapping(argument).get("required"))}
     return implied
 
 

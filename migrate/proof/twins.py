@@ -9,7 +9,7 @@ from typing import Any
 from migrate.conversion import kind_of
 from migrate.proof import platform
 from migrate.source import Document, Node
-from migrate.source.data import mapping, words
+from migrate.source.data import mapping, normalize_text
 
 _Route = tuple[str | None, ...]  # the keys that lead to a value; None stands for a list item
 
@@ -49,7 +49,7 @@ def with_new_ids(document: Document, renames: Renames, classifiers: Collection[s
     else:
         data = _rename(document.data, renames, (), platform.named_by(classifiers))
         ids = renames.tools
-    own_id = words(mapping(data).get("id"))
+    own_id = normalize_text(mapping(data).get("id"))
     if own_id in ids:
         data = {**data, "id": ids[own_id]}
     return replace(document, root=Node.root(document.source, document.root.raw, data))

@@ -15,7 +15,7 @@ from migrate.proof.actions import Action, Call
 from migrate.releases import list_judging_releases
 from migrate.releases.tools import Rename, Vocabulary, old_selector, vocabulary
 from migrate.source import Document
-from migrate.source.data import is_false, mapping, sequence, words
+from migrate.source.data import is_false, mapping, normalize_text, sequence
 
 SomeAction = TypeVar("SomeAction", bound=Action)
 
@@ -99,7 +99,7 @@ def _dropped_in(data: Any, *, in_selector: bool) -> Iterator[str]:
         if key in old_selector().tools:
             yield from _dropped_in(mapping(value).get("selector"), in_selector=True)
         elif key == "networkConnection":
-            yield words(mapping(value).get("connected"))
+            yield normalize_text(mapping(value).get("connected"))
         elif not isinstance(value, str):
             yield from _dropped_in(value, in_selector=in_selector)
         elif in_selector and key in ("index", "optional"):
@@ -201,7 +201,7 @@ def _with_radios(arguments: dict[str, Any], runner: _Runner) -> Iterator[dict[st
     if runner.platform == "android":
         yield rest | {"wifi": connected, "cellular": connected, "bluetooth": connected}
     elif runner.platform == "ios":
-        opposite = {"true": "false", "false": "true"}.get(words(connected).lower())
+        opposite = {"true": "false", "false": "true"}.get(normalize_text(connected).lower())
         if opposite:
             yield rest | {"airplaneMode": opposite}
 

@@ -31,7 +31,7 @@ from migrate.schema.shapes import (
     record,
     under_all,
 )
-from migrate.source import mapping, sequence, words
+from migrate.source import mapping, normalize_text, sequence
 
 # Shortcuts and trailheads
 
@@ -113,7 +113,7 @@ def _check_one_end(root: dict[str, Any]) -> Iterator[Breach]:
 def _check_parameter_names(root: dict[str, Any]) -> Iterator[Breach]:
     seen = set()
     for index, parameter in enumerate(sequence(root.get("parameters"))):
-        name = words(mapping(parameter).get("name"))
+        name = normalize_text(mapping(parameter).get("name"))
         if name and name in seen:
             yield Breach(("parameters", index), f"Two parameters are named `{name}`. Rename one.")
         seen.add(name)
@@ -123,7 +123,7 @@ def _check_body_is_described(root: dict[str, Any]) -> Iterator[Breach]:
     description = root.get("description")
     if root.get("class") is not None:
         yield Breach(("class",), "A file has `class` or `tools`, not both. Remove one.")
-    elif not isinstance(description, list | dict) and not words(description):
+    elif not isinstance(description, list | dict) and not normalize_text(description):
         key = "description" if "description" in root else "tools"
         yield Breach((key,), _UNDESCRIBED)
 

@@ -27,7 +27,7 @@ from migrate.schema.shapes import (
     optional,
     record,
 )
-from migrate.source import TEMPLATE, is_false, mapping, sequence, words
+from migrate.source import TEMPLATE, is_false, mapping, normalize_text, sequence
 
 # The settings that every format has
 
@@ -246,7 +246,7 @@ def _check_devices(devices: dict[str, Any]) -> Iterator[Breach]:
 
 
 def _check_device(name: str, entry: dict[str, Any]) -> Iterator[Breach]:
-    classifier = words(entry.get("classifier"))
+    classifier = normalize_text(entry.get("classifier"))
     if classifier and classifier != name and not TEMPLATE.search(classifier):
         need = _need_loose_entries(f"a `classifier` that is not its key, `{name}`", "Remove it")
         yield Breach((name, "classifier"), need)

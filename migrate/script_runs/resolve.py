@@ -25,7 +25,7 @@ from migrate.releases import RELEASES
 from migrate.releases.tools import vocabulary
 from migrate.script_runs.scratch import Execution
 from migrate.script_runs.stand_in import LoggedCall
-from migrate.source import read_text, sequence, words
+from migrate.source import normalize_text, read_text, sequence
 
 Mode = Literal["replayed", "run by the LLM", "skipped", "not found", "unreadable"]
 ANY_DEVICE = "any device"
@@ -226,7 +226,7 @@ def _has_wanted_tag(file: _TrailFile, line: CommandLine) -> bool:
         wanted.update(tag.strip() for tag in (flag.value or "").split(","))
     if not wanted or file.trail is None:
         return True
-    return not wanted.isdisjoint(map(words, sequence(file.trail.config.get("tags"))))
+    return not wanted.isdisjoint(map(normalize_text, sequence(file.trail.config.get("tags"))))
 
 
 def _find_modes(

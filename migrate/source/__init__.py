@@ -9,9 +9,9 @@ from migrate.source.data import (
     items_of,
     mapping,
     node_at,
+    normalize_text,
     sequence,
     text_of,
-    words,
 )
 from migrate.source.document import (
     Content,
@@ -72,6 +72,7 @@ __all__ = [
     "mapping",
     "next_token",
     "node_at",
+    "normalize_text",
     "paragraphs",
     "read",
     "read_all",
@@ -82,5 +83,4 @@ __all__ = [
     "shift_lines",
     "takes_blank_lines",
     "text_of",
-    "words",
 ]

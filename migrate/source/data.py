@@ -28,7 +28,7 @@ def sequence(value: Any) -> list[Any]:
     return []
 
 
-def words(value: Any) -> str:
+def normalize_text(value: Any) -> str:
     """Return a scalar's text with single spaces, and "" for anything else."""
     if isinstance(value, str):
         return " ".join(value.split())

@@ -14,7 +14,7 @@ from migrate.model.reader import CallList, read_trail
 from migrate.model.trail import is_legacy
 from migrate.releases import NEWEST
 from migrate.releases.tools import vocabulary
-from migrate.source import Document, Place, mapping, words
+from migrate.source import Document, Place, mapping, normalize_text
 from migrate.upgrade.calls import find_bodies, is_edge
 
 
@@ -107,9 +107,9 @@ class FileDevices:
         drivers = {}
         for name, entry in mapping(self._config.get("devices")).items():
             if not isinstance(entry, dict):
-                drivers[name] = words(entry)
+                drivers[name] = normalize_text(entry)
             elif "devices" not in entry:
-                drivers[name] = words(entry.get("driver"))
+                drivers[name] = normalize_text(entry.get("driver"))
         return drivers
 
     @cached_property
@@ -137,7 +137,7 @@ class FileDevices:
 
     @cached_property
     def _device_of_unkeyed_file(self) -> Device:
-        driver = words(self._config.get("driver"))
+        driver = normalize_text(self._config.get("driver"))
         if self._may_inherit and not driver:
             return Device(())
         platforms = [self.options.lineage.platform(name) for name in self._find_classifiers()]
@@ -152,7 +152,7 @@ class FileDevices:
         if document.name in GENERIC_NAMES:  # the files beside it count before --platform does
             options = options.without_platform_flag()
         elif self._is_member or (not options.named and is_classifier(stem, options)):
-            stated = stated_platform(words(self._config.get("platform")), options)
+            stated = stated_platform(normalize_text(self._config.get("platform")), options)
             return [options.lineage.platform(stem) or stated or stem]
         try:
             return trail_platforms(read_trail(document), options)
@@ -165,17 +165,17 @@ def pinned_drivers(document: Document) -> Iterator[tuple[Place, str]]:
     config = _find_config(document)
     if not is_legacy(document):
         yield from _find_drivers(("config", "devices"), config.get("devices"))
-    elif words(config.get("driver")):
-        yield (0, "config", "driver"), words(config["driver"])
+    elif normalize_text(config.get("driver")):
+        yield (0, "config", "driver"), normalize_text(config["driver"])
 
 
 def _find_drivers(place: Place, devices: Any) -> Iterator[tuple[Place, str]]:
     for name, entry in mapping(devices).items():
-        if words(entry):
-            yield (*place, name), words(entry)
+        if normalize_text(entry):
+            yield (*place, name), normalize_text(entry)
         elif isinstance(entry, dict):
-            if words(entry.get("driver")):
-                yield (*place, name, "driver"), words(entry["driver"])
+            if normalize_text(entry.get("driver")):
+                yield (*place, name, "driver"), normalize_text(entry["driver"])
             yield from _find_drivers((*place, name, "devices"), entry.get("devices"))
 
 

@@ -17,7 +17,7 @@ from migrate.releases.tools import Signature, Vocabulary, script_rules, signatur
 from migrate.schema import unsupported
 from migrate.schema.arguments import ArgumentFault, argument_faults, is_template, signature_shape
 from migrate.schema.shapes import Shape, find_mismatches
-from migrate.source import Document, Place, mapping, node_at, sequence, words
+from migrate.source import Document, Place, mapping, node_at, normalize_text, sequence
 from migrate.upgrade import rules
 from migrate.upgrade.calls import (
     CallSite,
@@ -194,7 +194,7 @@ def _judge_flat_tokens(call: CallSite, document: Document) -> Iterator[Problem]:
     """Yield a problem for each `{{...}}` that is not one of the body's own parameters."""
     known = set()
     for parameter in sequence(document.data.get("parameters")):
-        known.add("params." + words(mapping(parameter).get("name")))
+        known.add("params." + normalize_text(mapping(parameter).get("name")))
     for argument, value in mapping(call.arguments).items():
         for token in dict.fromkeys(_find_tokens(value)):
             if token in known:

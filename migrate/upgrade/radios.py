@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from migrate.source import Editor, Node, words
+from migrate.source import Editor, Node, normalize_text
 from migrate.upgrade.calls import NoRewrite, Rewrite
 from migrate.upgrade.devices import Device
 
@@ -20,7 +20,7 @@ def find_rewrite(arguments: dict[str, Any], device: Device) -> Rewrite | NoRewri
     has_new_arguments = not arguments.keys().isdisjoint((*_RADIOS, "airplaneMode"))
     if arguments.get("connected") is None or has_new_arguments:
         return None
-    connected = words(arguments["connected"]).lower()
+    connected = normalize_text(arguments["connected"]).lower()
     is_template = "{" in connected  # it can be copied, but not reversed
     if device.platform == "android" and (connected in _OPPOSITE or is_template):
         return Rewrite("`connected` to each radio", _FAULT, _switch_each_radio)
