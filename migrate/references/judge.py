@@ -278,7 +278,7 @@ class Judge:
         if purpose not in (Purpose.MATCH, Purpose.FILTER):
             self._check_once_each(use)
         if purpose not in (Purpose.MATCH, Purpose.COUNT):
-            self._check_whole_tests(use, moving)
+            self._check_whole_tests(use, stale, moving)
         return []
 
     def _is_bare_name(self, pattern: Pattern) -> bool:
@@ -303,12 +303,15 @@ class Judge:
                 "Write {name}, and take each test once. If the file chose a device, name that."
             )
 
-    def _check_whole_tests(self, use: Use, moving: list[str]) -> None:
+    def _check_whole_tests(self, use: Use, stale: Sequence[Pattern], moving: list[str]) -> None:
         """Raise Obstacle if a use takes some device files of a test, and not the others.
 
-        A quarantine of `pay/ios.trail.yaml` would come to cover Android too.
+        A quarantine of `pay/ios.trail.yaml` would come to cover Android too. A filter such as
+        `*.trail.yaml` prefers no device, although it misses a `trail.yaml` that is there already.
         """
-        selected = self._matcher.before(AnyOf(use.selectors))
+        selected = set(self._matcher.before(AnyOf(use.selectors)))
+        if use.purpose is Purpose.FILTER and all(map(repairs.widen, stale)):
+            selected |= self._moves.follow(moving)
         for file in moving:
             files = self._moves.device_files(file)
             if use.purpose is Purpose.DELETE:

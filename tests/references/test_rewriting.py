@@ -272,3 +272,16 @@ def test_a_directory_with_recordings_off_breaks_if_its_prompts_change(tree, run,
     longer_on_ios = {"t/android.trail.yaml": trail(1), "t/ios.trail.yaml": trail(1, 2)}
     tree({**longer_on_ios, "a.sh": f"trailblaze run t {flags}\n"})
     assert bool(stale(run("convert", "--format", "json"))) == breaks
+
+
+@pytest.mark.parametrize(
+    ("pattern", "repaired"), [("*.trail.yaml", "*trail.yaml"), ("t/ios.trail.yaml", None)]
+)
+def test_a_filter_beside_an_existing_trail_follows_if_it_prefers_no_device(
+    tree, run, pattern, repaired
+):
+    root = tree({"t/android.trail.yaml": trail(1)})
+    run("convert")
+    tree({"t/ios.trail.yaml": trail(1), ".prettierignore": f"{pattern}\n"})
+    assert run("convert").exit_code == (0 if repaired else 1)
+    assert (root / ".prettierignore").read_text() == f"{repaired or pattern}\n"
