@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 from migrate.conversion import KINDS, kind_of
@@ -432,7 +433,8 @@ def _suggest_going_on(outcome: Outcome) -> list[Suggestion]:
     suggestions = []
     if outcome.mode == "write":
         if outcome.command == "convert":
-            suggestions.append(Suggestion("Lint the result", _spell_command(outcome, "check")))
+            check = _spell_command(outcome, "check", *_select_check_flags(outcome))
+            suggestions.append(Suggestion("Lint the result", check))
         if outcome.command == "convert" and outcome.in_git:
             verify = _spell_command(outcome, "verify", *outcome.flags, "--against", outcome.base)
             suggestions.append(Suggestion("Compare with git", verify))
@@ -450,6 +452,15 @@ def _suggest_going_on(outcome: Outcome) -> list[Suggestion]:
     else:
         suggestions.append(Suggestion("Write it", _repeat_command(outcome)))
     return suggestions
+
+
+def _select_check_flags(outcome: Outcome) -> list[str]:
+    """Return the flags, with their values, without which `check` would misjudge the result."""
+    selected = []
+    for flag, value in pairwise(outcome.flags):
+        if flag in ("--target", "--parent", "--classifier", "--named", "--devices", "--exclude"):
+            selected += [flag, value]
+    return selected
 
 
 def _repeat_command(outcome: Outcome, *flags: str) -> str:

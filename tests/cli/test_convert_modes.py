@@ -215,3 +215,9 @@ def test_a_second_run_still_counts_a_keyed_edge_with_no_script(tree, run):
     for _ in range(2):
         assert run("convert").stdout.startswith("Converted, with 1 thing that will not run.")
     assert "1 shortcut is keyed outside any trailmap" in run("convert", "--dry-run").stdout
+
+
+def test_the_suggested_check_has_the_flags_that_decided_the_result(tree, run):
+    tree({"t/ios.trail.yaml": trail(1)})
+    result = run("convert", "--no-collapse", "--target", "2026.10", "--parent", "kiosk=ios")
+    assert "trail-migrate check --parent kiosk=ios --target 2026.10\n" in result.stdout
