@@ -21,8 +21,6 @@ from migrate.schema import rejections
 from migrate.source import Document, layout_of, read_text
 from migrate.source.indentation import reindent
 
-Documents = Versions[Document | None]  # only the base may be None, if both sides added the file
-
 _STEP_OR_ROOT_KEY = re.compile(r"\s*-\s+(step|verify):|\w")
 
 

@@ -95,8 +95,7 @@ def _read_trails(top: Path) -> dict[str, str]:
     trails = {}
     for file in sorted(top.rglob("*.yaml")):
         if kind_of(file.name) == "trails" and file.is_file():
-            text = file.read_text(encoding="utf-8-sig", errors="replace")
-            trails[file.relative_to(top).as_posix()] = text
+            trails[file.relative_to(top).as_posix()] = stand_in.read_trail_text(file)
     return trails
 
 

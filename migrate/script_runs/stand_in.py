@@ -47,13 +47,13 @@ def main(log: str, arguments: Sequence[str]) -> int:
         if given.is_dir():
             call.directories.append(str(given.resolve()))
             for file in _find_trail_files(given.resolve()):
-                call.texts[str(file)] = _read(file)
+                call.texts[str(file)] = read_trail_text(file)
             continue
         # A linked file is a test of its own, so only its directory is resolved.
         file = given.parent.resolve() / given.name
         if file.is_file() and kind_of(file.name) == "trails":
             call.files.append(str(file))
-            call.texts[str(file)] = _read(file)
+            call.texts[str(file)] = read_trail_text(file)
         else:
             call.missing.append(str(file))
 
@@ -75,7 +75,8 @@ def _find_trail_files(top: Path) -> Iterator[Path]:
                 yield file
 
 
-def _read(file: Path) -> str:
+def read_trail_text(file: Path) -> str:
+    """Return the text by which a script's copy of a trail is matched with its original."""
     return file.read_text(encoding="utf-8-sig", errors="replace")
 
 

@@ -148,12 +148,13 @@ class DeviceSearch(KnownDevices):
 
 def _find_possible_keys(text: str, family: str, known: Container[str]) -> Iterator[str]:
     """Yield the family's names, but for the `known` ones, that stand where a key could."""
+    from migrate.source import line_start
+
     # A pattern that starts with plain text is found many times faster than any other.
     for found in re.finditer(rf"""({re.escape(family)}(?:-[\w.+-]+)?)["']?[ \t]*:""", text):
         if found[1] in known:
             continue
-        line_start = text.rfind("\n", 0, found.start()) + 1
-        before = text[line_start : found.start()].rstrip("\"' \t")
+        before = text[line_start(text, found.start()) : found.start()].rstrip("\"' \t")
         if not before or before.endswith(("{", ",")):
             yield found[1]
 
