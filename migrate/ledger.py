@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from migrate.conversion import Options
 from migrate.findings import Finding, Refusal
-from migrate.source import Node
+
+if TYPE_CHECKING:
+    from migrate.source import Node
 
 
 @dataclass(slots=True)

@@ -20,7 +20,7 @@ from migrate.merge.unused import keep_as_comment
 from migrate.model import phrases
 from migrate.model.reader import read_trail
 from migrate.model.recording import Recording
-from migrate.model.trail import Step, Trail, is_early
+from migrate.model.trail import Step, Trail, find_bare_devices
 from migrate.releases import FIRST_WITH_DEVICE_MAPPINGS
 from migrate.schema import explained
 from migrate.source import (
@@ -41,13 +41,6 @@ class UpdatedTrail(NamedTuple):
 
     trail: Trail
     declared: list[str]  # the devices of an early file's list
-
-
-def is_outdated(document: Document, ledger: Ledger) -> bool:
-    """Return whether `update` would change a unified file."""
-    if is_early(document):
-        return True
-    return ledger.options.release.device_mappings and bool(_bare_devices(document))
 
 
 def update(document: Document, ledger: Ledger) -> UpdatedTrail:
@@ -295,19 +288,10 @@ def _replace_device_list(trail: Trail, is_redundant: bool, options: Options) -> 
     return _reread(trail, editor)
 
 
-def _bare_devices(document: Document) -> list[Node]:
-    """Return the entries of `devices` that are only a driver's name, or empty."""
-    config = document.root.get("config")
-    devices = config and config.get("devices")
-    if devices is None or not isinstance(devices.data, dict):
-        return []
-    return [entry for entry in devices.children if not isinstance(entry.data, dict | list)]
-
-
 def _make_devices_mappings(trail: Trail) -> Trail:
     """Rewrite each `ios: DRIVER` as `ios: {driver: DRIVER}`, in block style."""
     editor = Editor(trail.document)
-    for device in _bare_devices(trail.document):
+    for device in find_bare_devices(trail.document):
         key = scalar(device.key or "")
         if device.data:
             editor.replace(device, f"{key}:\n{indent(device.text('driver'), 2)}")

@@ -1,47 +1,59 @@
-"""The steps that every kind of unit shares: catch a refusal or a crash, and prove the result."""
+"""Finish a merged trail or edge: read its text back, upgrade its calls, and prove it.
+
+The merge reads upgraded texts. The proof is about the files as they were.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
-from migrate.conversion import Conversion, Kind, Options, OptionsFor
+from migrate.conversion import Conversion, Options
 from migrate.findings import Finding, Refusal
 from migrate.ledger import Ledger
-from migrate.merge.failure import internal_failure
 from migrate.merge.unused import drop_unused
+from migrate.merge.upgrading import refuse_spread_rejections, report_unrunnable, trace_calls
 from migrate.proof import Circumstances, Judgement, judge
+from migrate.proof.places import place_findings
 from migrate.schema import load_failures, own_faults
-from migrate.source import Document, explicit_key, read_text
+from migrate.source import Document, explicit_key, node_at, read_text
+from migrate.upgrade.document import Upgrade, Upgraded, report_upgrades, upgrade_file
 
 
-def convert_unit(
-    kind: Kind,
-    path: str,
-    sources: Sequence[str],
-    options_for: OptionsFor,
-    convert: Callable[[Conversion, Ledger], Conversion],
-) -> list[Conversion]:
-    """Call `convert` on a new unit, and return a list of the result, which may be a refusal.
+def build_result(
+    unit: Conversion,
+    text: str,
+    files: Sequence[Upgraded],
+    ledger: Ledger,
+    circumstances: Circumstances,
+) -> Conversion:
+    """Return the unit with its merged text, upgraded and proven. Raises Refusal."""
+    options = ledger.options
+    sources = [file.original for file in files]
+    merged = read_back(unit.path, text, sources, options)
+    if all(file.is_current for file in files):
+        final = Upgraded(merged, merged)
+    else:
+        # Only now have the calls of a file for several platforms a key, and so a driver.
+        final = upgrade_file(merged, options)
+    result = final.document
+    circumstances = replace(circumstances, reported=ledger.findings)
+    # Whatever this run is told, an earlier one may have merged and upgraded one of the sources.
+    judgement = prove(sources, result, replace(options, upgrade=True), circumstances)
+    # The merge does not work out what the devices without a file will run; the judge does.
+    ledger.findings += [found for found in judgement.findings if found.code == "fallback-changed"]
 
-    The list is empty if there is nothing to change or to report.
-    """
-    options = options_for(sources[0])
-    for other in (path, *sources[1:]):  # `--accept CODE:GLOB` may name any file of the unit
-        accept = options_for(other).accept
-        if not accept <= options.accept:
-            options = replace(options, accept=options.accept | accept)
-    ledger = Ledger(options)
-    unit = Conversion(kind, path, tuple(sources))
-    try:
-        done = convert(unit, ledger)
-    except Refusal as refusal:
-        return [replace(unit, findings=tuple(sorted(set(refusal.findings))))]
-    except Exception as error:
-        return [internal_failure(kind, sources, error)]
-    if not (done.writes or done.deletes or done.later or ledger.findings):
-        return []
-    return [replace(done, findings=tuple(sorted(set(ledger.findings))))]
+    upgrades: list[Upgrade] = []
+    for file in files:
+        upgrades += file.upgrades
+    upgrades += _trace_upgrades(final, files, options)
+    ledger.findings += report_upgrades(upgrades, result)
+    later = report_unrunnable(result, files, ledger)
+    if unit.kind == "trails" and any(found.code == "will-not-run" for found in ledger.findings):
+        refuse_spread_rejections(files, result, options)
+    ledger.findings[:] = place_findings(ledger.findings, sources, [result], options.lineage)
+    return replace(unit, writes={result.path: sources[0].saved(result.text)}, later=later)
 
 
 def read_back(path: str, text: str, sources: Sequence[Document], options: Options) -> Document:
@@ -84,3 +96,23 @@ def _refuse_result(failures: Sequence[Finding], sources: Sequence[Document]) -> 
         message = f"{found.message} {way_out}"
         findings.append(replace(found, severity="error", message=message, result=None))
     return Refusal(*findings)
+
+
+def _trace_upgrades(final: Upgraded, files: Sequence[Upgraded], options: Options) -> list[Upgrade]:
+    """Return the upgrades that were made in the merged text, as if made in the user's files."""
+    if not final.upgrades:
+        return []
+    origins = defaultdict(list)
+    for origin in trace_calls(files, final.original, options):
+        origins[origin.new_place].append(origin)
+    upgrades = []
+    for upgrade in final.upgrades:
+        if upgrade.site is None:  # a key of the header, which its file's own upgrade reports
+            continue
+        call_origins = origins[upgrade.site.place[:-1]]
+        for origin in call_origins:
+            node = node_at(origin.file.original, (*origin.place, upgrade.site.tool))
+            upgrades.append(upgrade._replace(node=node))
+        if not call_origins:
+            upgrades.append(upgrade)
+    return upgrades

@@ -1,35 +1,28 @@
-"""Convert the trail files of one directory: its bundle, and each trail that stands apart."""
+"""Convert the trail files of one directory: its bundle, and each trail that stands apart.
+
+Once a repository has migrated, most runs meet only files that are up to date. So the merge and
+the proof, which are slow to import, are imported when a file needs them.
+"""
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Mapping
 from functools import partial
 
-from migrate.conversion import Conversion, Options, OptionsFor
-from migrate.findings import Aspect, Finding, Refusal, find_permitted_aspects, finding
+from migrate.conversion import Conversion, OptionsFor
+from migrate.findings import Finding
 from migrate.ledger import Ledger
-from migrate.lineage import ALL, GENERIC_NAMES, UNIFIED_NAME, Lineage, stem_of
-from migrate.merge import early
-from migrate.merge.already_merged import find_merged_names
-from migrate.merge.bundle import Emitted, convert_named, merge_bundle
-from migrate.merge.existing import merge_into
-from migrate.merge.proving import convert_unit
+from migrate.lineage import UNIFIED_NAME
+from migrate.merge.failure import convert_unit
 from migrate.merge.upgrading import (
-    build_result,
     leave_alone,
-    refuse_spread_rejections,
-    use_original_lines,
 )
 from migrate.model.bundle import sort_files
 from migrate.model.reader import read_trail
-from migrate.model.trail import is_legacy, is_settings
-from migrate.proof import Circumstances
-from migrate.proof.reader import read_for_replay
+from migrate.model.trail import is_legacy, is_outdated
 from migrate.source import Content, Document, Read, read_all, require_documents
-from migrate.upgrade.devices import pinned_drivers
-from migrate.upgrade.document import Upgraded, upgrade_file
+from migrate.upgrade.document import upgrade_file
 
 
 def convert_trails(
@@ -56,6 +49,8 @@ def convert_trails(
             conversions.append(Conversion("trails", path, (path,), findings=findings))
         return conversions
 
+    from migrate.merge.members import convert_bundle
+
     # A file that may be a device's holds its bundle back, since it would hide the result.
     members = [included[path] for path in groups.bundle] + list(doubts.values())
     sources = [*groups.bundle, *doubts]
@@ -64,167 +59,18 @@ def convert_trails(
         if path not in sources:
             staying[posixpath.basename(path)] = read
     destination = posixpath.join(posixpath.dirname(sources[0]), UNIFIED_NAME)
-    convert = partial(_convert_bundle, members, staying)
+    convert = partial(convert_bundle, members, staying)
     return conversions + convert_unit("trails", destination, sources, options_for, convert)
 
 
 def _convert_apart(read: Read, unit: Conversion, ledger: Ledger) -> Conversion:
     """Convert a trail that is of no bundle, such as one that is named for its test."""
     (document,) = require_documents([read])
-    return _convert_in_place(upgrade_file(document, ledger.options), unit, ledger)
+    file = upgrade_file(document, ledger.options)
+    is_upgraded = file.document.text != document.text
+    if is_upgraded or is_legacy(document) or is_outdated(document, ledger.options.release):
+        from migrate.merge.in_place import convert_in_place
 
-
-def _convert_in_place(file: Upgraded, unit: Conversion, ledger: Ledger) -> Conversion:
-    """Bring one file of any format up to date, under its own name."""
-    document = file.document
-    with use_original_lines([file], ledger):
-        if is_legacy(document):
-            emitted = convert_named(document, ledger)
-        elif early.is_outdated(document, ledger):
-            updated = early.update(document, ledger)
-            early.check_declared(document, updated, ledger)
-            ledger.close()
-            emitted = Emitted(updated.trail.document.text)
-        else:
-            read_trail(document)  # a mapping that is no trail is reported, not passed over
-            emitted = Emitted(document.text)
-    if emitted.text == file.original.text:
-        return leave_alone(unit, file, ledger)
-    unit = replace(unit, devices=emitted.devices or {})
-    circumstances = Circumstances(by_path=True, first_serves_all=True)
-    return build_result(unit, emitted.text, [file], ledger, circumstances)
-
-
-def _convert_bundle(
-    members: Sequence[Read], staying: Mapping[str, Read], unit: Conversion, ledger: Ledger
-) -> Conversion:
-    """Merge a bundle into trail.yaml. `staying` are the directory's other files, by name."""
-    documents = sorted(
-        require_documents(members), key=lambda file: (file.name in GENERIC_NAMES, file.name)
-    )
-    _check_neighbours(list(filter(is_legacy, documents)), staying, unit.path, ledger)
-    to_delete = sorted(documents, key=_rank_for_deletion)
-    unit = replace(unit, deletes=tuple(file.path for file in to_delete if file.path != unit.path))
-
-    files = _upgrade_members(documents, ledger.options)
-    legacy = [file for file in files if is_legacy(file.original)]
-    for file in files:
-        if not is_legacy(file.original):
-            names = {document.name for document in documents}.union(staying)
-            return _merge_into_existing(file, legacy, names, staying, unit, ledger)
-    with use_original_lines(files, ledger):
-        emitted = merge_bundle([file.document for file in files], staying, ledger)
-    return _build_bundle(unit, emitted, files, staying, ledger)
-
-
-def _rank_for_deletion(file: Document) -> tuple[bool, int, str]:
-    """Sort broad files first: while they go, each device must still find its own, or none.
-
-    If ios-ipad.trail.yaml went before ios.trail.yaml, an iPad would run the latter in between.
-    """
-    return file.name not in GENERIC_NAMES, file.name.count("-"), file.name
-
-
-def _upgrade_members(documents: Sequence[Document], options: Options) -> list[Upgraded]:
-    # With an accepted leak, a file without a driver may end up with that of another. A release
-    # with device mappings lets it opt out, so there it never does.
-    may_inherit = False
-    if (
-        Aspect.DRIVER in find_permitted_aspects(options.accept)
-        and not options.release.device_mappings
-    ):
-        may_inherit = any(any(pinned_drivers(document)) for document in documents)
-    return [
-        upgrade_file(file, options, is_member=True, may_inherit=may_inherit) for file in documents
-    ]
-
-
-def _merge_into_existing(
-    existing: Upgraded,
-    legacy: Sequence[Upgraded],
-    names: Collection[str],
-    staying: Mapping[str, Read],
-    unit: Conversion,
-    ledger: Ledger,
-) -> Conversion:
-    """Merge legacy files into the unified one beside them. `names` are all of the directory's."""
-    # The findings of the update wait here, since it may be done a second time.
-    update_ledger = Ledger(ledger.options)
-    with use_original_lines([existing], update_ledger):
-        updated = early.update(existing.document, update_ledger)
-    already_merged = find_merged_names(legacy, updated.trail, names, ledger)
-    to_merge = [file.document for file in legacy if file.original.name not in already_merged]
-    if not to_merge:
-        refuse_spread_rejections([existing, *legacy], existing.document, ledger.options)
-        return _convert_in_place(existing, unit, ledger)
-    if existing.edits and any(ALL in step.recordings for step in updated.trail.steps):
-        # Only the merge decides whom `all` serves, so its calls are upgraded afterwards.
-        existing = Upgraded(existing.original, existing.original)
-        update_ledger = Ledger(ledger.options)
-        updated = early.update(existing.document, update_ledger)
-    files = [existing, *legacy]
-    _report_entry_settings(existing.original, legacy, names, ledger)
-    with use_original_lines(files, ledger):
-        emitted = merge_into(
-            updated.trail, updated.declared, to_merge, staying, ledger, already_merged
-        )
-    ledger.findings += update_ledger.findings
-    return _build_bundle(unit, emitted, files, staying, ledger)
-
-
-def _check_neighbours(
-    legacy: Sequence[Document], staying: Mapping[str, Read], path: str, ledger: Ledger
-) -> None:
-    """Refuse if a file that stays takes the result's place, or comes between it and a device."""
-    if not staying:
-        return
-    if UNIFIED_NAME in staying:
-        cause = "This file is excluded or ignored, but the legacy files beside it belong in it."
-        raise Refusal(finding("io-error", path, 1, f"{cause} Include it, or exclude them too."))
-    for document in legacy:
-        broader = Lineage.file_run_by(staying, stem_of(document.name))
-        if broader and broader not in GENERIC_NAMES and document.name not in GENERIC_NAMES:
-            message = (
-                f"Without this file its devices would run {broader}, which stays, not trail.yaml. "
-                f"Rename or include {broader}."
-            )
-            raise Refusal(replace(document.root.finding("lineage-leak", message), is_firm=True))
-    if any(document.name in GENERIC_NAMES for document in legacy):
-        return  # the devices without a file of their own are judged by that one
-    for name in GENERIC_NAMES:
-        other = staying.get(name)
-        if isinstance(other, Document) and not is_settings(other):
-            message = "This file is not part of the merge, and trail.yaml comes before it."
-            ledger.warn(other.root, "fallback-changed", f"{message} Check that this is wanted.")
-
-
-def _report_entry_settings(
-    existing: Document, legacy: Sequence[Upgraded], names: Collection[str], ledger: Ledger
-) -> None:
-    """Report each setting, such as a locale, that a legacy file's device has in trail.yaml."""
-    if existing.name not in GENERIC_NAMES:
-        return
-    trail = read_for_replay(existing)
-    for file in legacy:
-        document = file.original
-        if document.name in GENERIC_NAMES:
-            continue
-        gained = set()
-        for device in (stem_of(document.name), *trail.devices):
-            if Lineage.file_run_by(names, device) == document.name:
-                gained.update(trail.entry_keys(device, ledger.options.lineage))
-        for name in sorted(gained):
-            cause = f"This file has no `{name}`, so its devices would take that of {UNIFIED_NAME}."
-            way_out = "Give them an entry without it under `devices` there"
-            ledger.refuse_unless_accepted(document.root, "config-filled", cause, way_out)
-
-
-def _build_bundle(
-    unit: Conversion,
-    emitted: Emitted,
-    files: Sequence[Upgraded],
-    staying: Collection[str],
-    ledger: Ledger,
-) -> Conversion:
-    unit = replace(unit, devices=emitted.devices or {})
-    return build_result(unit, emitted.text, files, ledger, Circumstances(neighbours=staying))
+        return convert_in_place(file, unit, ledger)
+    read_trail(document)  # a mapping that is no trail is reported, not passed over
+    return leave_alone(unit, file, ledger)

@@ -1,6 +1,7 @@
-"""Finish a merged trail or edge: upgrade its calls, prove it, and report what still cannot run.
+"""Trace findings to the user's files, and report the calls that still cannot run.
 
-The merge reads upgraded texts. The proof and every finding are about the files as they were.
+The merge reads upgraded texts, but every finding is about the files as they were. A file that is
+up to date passes through here too, so the proof is imported only on demand.
 """
 
 from __future__ import annotations
@@ -14,19 +15,15 @@ from typing import NamedTuple
 from migrate.conversion import Conversion, Options
 from migrate.findings import Finding, Location, Refusal
 from migrate.ledger import Ledger
-from migrate.merge.proving import prove, read_back
 from migrate.model.trail import is_legacy
-from migrate.proof import Circumstances
-from migrate.proof.links import link_calls
-from migrate.proof.places import place_findings
 from migrate.schema.verdicts import unmet_needs
 from migrate.source import Document, Place, node_at
 from migrate.upgrade.devices import pinned_drivers
-from migrate.upgrade.document import Upgrade, Upgraded, report_upgrades, upgrade_file
+from migrate.upgrade.document import Upgraded
 from migrate.upgrade.problems import Problem, find_problems, find_spread_rejections, later_forms
 
 
-class _CallOrigin(NamedTuple):
+class CallOrigin(NamedTuple):
     """A call in the upgraded text of one of the user's files, and its place in the result."""
 
     file: Upgraded
@@ -48,41 +45,6 @@ def use_original_lines(files: Sequence[Upgraded], ledger: Ledger) -> Iterator[No
     ledger.findings[first_new:] = _with_original_lines(ledger.findings[first_new:], files)
 
 
-def build_result(
-    unit: Conversion,
-    text: str,
-    files: Sequence[Upgraded],
-    ledger: Ledger,
-    circumstances: Circumstances,
-) -> Conversion:
-    """Return the unit with its merged text, upgraded and proven. Raises Refusal."""
-    options = ledger.options
-    sources = [file.original for file in files]
-    merged = read_back(unit.path, text, sources, options)
-    if all(file.is_current for file in files):
-        final = Upgraded(merged, merged)
-    else:
-        # Only now have the calls of a file for several platforms a key, and so a driver.
-        final = upgrade_file(merged, options)
-    result = final.document
-    circumstances = replace(circumstances, reported=ledger.findings)
-    # Whatever this run is told, an earlier one may have merged and upgraded one of the sources.
-    judgement = prove(sources, result, replace(options, upgrade=True), circumstances)
-    # The merge does not work out what the devices without a file will run; the judge does.
-    ledger.findings += [found for found in judgement.findings if found.code == "fallback-changed"]
-
-    upgrades: list[Upgrade] = []
-    for file in files:
-        upgrades += file.upgrades
-    upgrades += _trace_upgrades(final, files, options)
-    ledger.findings += report_upgrades(upgrades, result)
-    later = _report_unrunnable(result, files, ledger)
-    if unit.kind == "trails" and any(found.code == "will-not-run" for found in ledger.findings):
-        refuse_spread_rejections(files, result, options)
-    ledger.findings[:] = place_findings(ledger.findings, sources, [result], options.lineage)
-    return replace(unit, writes={result.path: sources[0].saved(result.text)}, later=later)
-
-
 def refuse_spread_rejections(files: Sequence[Upgraded], result: Document, options: Options) -> None:
     """Raise Refusal if one file's bad call would keep the others' devices from loading the test."""
     problems = find_spread_rejections([file.document for file in files], result, options)
@@ -96,7 +58,7 @@ def refuse_spread_rejections(files: Sequence[Upgraded], result: Document, option
 
 def leave_alone(unit: Conversion, file: Upgraded, ledger: Ledger) -> Conversion:
     """Return the unit of a file with nothing to convert, which may still not run."""
-    return replace(unit, later=_report_unrunnable(file.original, [file], ledger))
+    return replace(unit, later=report_unrunnable(file.original, [file], ledger))
 
 
 def _with_original_lines(findings: Iterable[Finding], files: Sequence[Upgraded]) -> list[Finding]:
@@ -110,39 +72,19 @@ def _with_original_lines(findings: Iterable[Finding], files: Sequence[Upgraded])
     return moved
 
 
-def _trace_calls(
-    files: Sequence[Upgraded], result: Document, options: Options
-) -> list[_CallOrigin]:
+def trace_calls(files: Sequence[Upgraded], result: Document, options: Options) -> list[CallOrigin]:
     """Return where the result's calls came from, by the proof's traces."""
+    from migrate.proof.links import link_calls
+
     documents = [file.document for file in files]
     origins = []
     for file in files:
         for place, new_place in link_calls(file.document, documents, result, options):
-            origins.append(_CallOrigin(file, place, new_place))
+            origins.append(CallOrigin(file, place, new_place))
     return origins
 
 
-def _trace_upgrades(final: Upgraded, files: Sequence[Upgraded], options: Options) -> list[Upgrade]:
-    """Return the upgrades that were made in the merged text, as if made in the user's files."""
-    if not final.upgrades:
-        return []
-    origins = defaultdict(list)
-    for origin in _trace_calls(files, final.original, options):
-        origins[origin.new_place].append(origin)
-    upgrades = []
-    for upgrade in final.upgrades:
-        if upgrade.site is None:  # a key of the header, which its file's own upgrade reports
-            continue
-        call_origins = origins[upgrade.site.place[:-1]]
-        for origin in call_origins:
-            node = node_at(origin.file.original, (*origin.place, upgrade.site.tool))
-            upgrades.append(upgrade._replace(node=node))
-        if not call_origins:
-            upgrades.append(upgrade)
-    return upgrades
-
-
-def _report_unrunnable(result: Document, files: Sequence[Upgraded], ledger: Ledger) -> int:
+def report_unrunnable(result: Document, files: Sequence[Upgraded], ledger: Ledger) -> int:
     """Warn of what the target would not run, and return how many more the newest would not."""
     options = ledger.options
     judged = find_problems(result, options)
@@ -194,7 +136,7 @@ def _trace_problems(
         else:
             found += _trace_driver(problem, files, result)
     traced = set()
-    for origin in _trace_calls(files, result, options):
+    for origin in trace_calls(files, result, options):
         traced.add(origin.new_place)
         for problem in by_call[origin.new_place]:
             argument = problem.place[len(origin.new_place) :]

@@ -13,6 +13,7 @@ from typing import Any, Literal
 
 from migrate.lineage import ALL
 from migrate.model.recording import Recording
+from migrate.releases import Release
 from migrate.source import Document, Node, Remarks, entries_of, mapping, sequence, text_of
 
 # "early" is the unified format as it was spelled in June 2026, which no longer loads.
@@ -196,6 +197,22 @@ def is_early(document: Document) -> bool:
     if any(isinstance(body, list) for body in mapping(trailhead.get("recording")).values()):
         return True
     return any(loose_keys(step) for step in [trailhead, *sequence(root.get("trail"))])
+
+
+def is_outdated(document: Document, release: Release) -> bool:
+    """Return whether a unified file is spelled otherwise than we write it for a release."""
+    if is_early(document):
+        return True
+    return release.device_mappings and bool(find_bare_devices(document))
+
+
+def find_bare_devices(document: Document) -> list[Node]:
+    """Return the entries of `devices` that are only a driver's name, or empty."""
+    config = document.root.get("config")
+    devices = config and config.get("devices")
+    if devices is None or not isinstance(devices.data, dict):
+        return []
+    return [entry for entry in devices.children if not isinstance(entry.data, dict | list)]
 
 
 def is_settings(document: Document) -> bool:

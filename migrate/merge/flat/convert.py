@@ -14,7 +14,7 @@ from dataclasses import replace
 
 from migrate.conversion import SEARCHED_FOLDERS, SUFFIXES, Conversion, OptionsFor, kind_of
 from migrate.ledger import Ledger
-from migrate.merge.failure import internal_failure
+from migrate.merge.failure import convert_unit, internal_failure
 from migrate.merge.flat.join import join_files
 from migrate.merge.flat.keying import (
     Keying,
@@ -24,8 +24,8 @@ from migrate.merge.flat.keying import (
     plan_keying,
     report_keying,
 )
-from migrate.merge.proving import convert_unit, prove, read_back
-from migrate.merge.upgrading import build_result, leave_alone, use_original_lines
+from migrate.merge.proving import build_result, prove, read_back
+from migrate.merge.upgrading import leave_alone, use_original_lines
 from migrate.model.edge_header import hoist_tool_keys
 from migrate.model.keyed import read_keyed_file
 from migrate.proof import Circumstances, judge
