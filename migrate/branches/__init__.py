@@ -5,7 +5,7 @@ carry.py does it for `merge REF`, and stopped.py for `convert` in the middle of 
     operation.py   which three commits
     formats.py     which side has migrated
     unsaved.py     which flags the migration had
-    converting.py  convert the merge base and the other side, in a scratch work tree (scratch.py)
+    converting.py  convert the merge base and the other side, in a scratch work tree
     trees.py       merge the three trees: git does the paths, and files.py Trailblaze's files
     by_hand.py     leave alone what the user has resolved
     install.py     put the result into the index and the work tree

@@ -9,17 +9,17 @@ from functools import cached_property
 
 from migrate.branches.formats import is_legacy, is_trailblaze_file
 from migrate.branches.install import make_removal_mark, read_index
-from migrate.branches.scratch import (
+from migrate.findings import Refusal
+from migrate.workspace import git
+from migrate.workspace.revision import (
     Listing,
     MergedTree,
     ScratchTree,
     Stages,
     TreeEntry,
-    read_stages,
+    find_tree,
+    parse_stages,
 )
-from migrate.findings import Refusal
-from migrate.workspace import git
-from migrate.workspace.revision import find_tree
 
 # The length of a marker and its label depend on the strategy, and on what was renamed.
 _MARKER = re.compile(rb"^([<|=>])\1{6,}(?: .*|\r)?$", re.MULTILINE)
@@ -30,12 +30,13 @@ class WorkingFiles:
 
     def __init__(self, scratch: ScratchTree, base: str, ours: str, theirs: str) -> None:
         self._scratch = scratch
+        scratch.load(ours)  # whose attributes say how to read a file
         self._base, self._ours, self._theirs = base, ours, theirs
         self._sides = [scratch.list_files(ours), scratch.list_files(theirs)]
         self.index = read_index(scratch.root)
         self._removal_mark = make_removal_mark(scratch.root)
         # Git notes each conflict that `git add` or `git rm` has settled.
-        self._resolved = read_stages(git.query(scratch.root, ["ls-files", "--resolve-undo", "-z"]))
+        self._resolved = parse_stages(git.run(scratch.root, ["ls-files", "--resolve-undo", "-z"]))
 
     def read_entries(self, paths: Collection[str]) -> Listing:
         """Return those of the paths that are on the disk, as git would store them."""

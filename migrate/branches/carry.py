@@ -12,7 +12,6 @@ from migrate.branches.files import Labels
 from migrate.branches.formats import list_migrated, read_formats
 from migrate.branches.install import defer_signals, install
 from migrate.branches.operation import Operation, find_bases, find_commit, prepare_merge
-from migrate.branches.scratch import Listing, ScratchTree, open_scratch
 from migrate.branches.slots import Versions
 from migrate.branches.trees import TreeMerge, TreeMerger
 from migrate.branches.unsaved import MigrationReplay, find_migration
@@ -20,7 +19,7 @@ from migrate.findings import Finding
 from migrate.settings.load import UsageError, load_settings
 from migrate.settings.table import Settings
 from migrate.workspace import git
-from migrate.workspace.revision import find_tree
+from migrate.workspace.revision import Listing, ScratchTree, find_tree, open_scratch
 
 
 @dataclass

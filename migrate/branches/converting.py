@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from migrate.branches.formats import Formats
-from migrate.branches.scratch import NewFile, ScratchTree
 from migrate.branches.slots import Versions
 from migrate.conversion import kind_of
 from migrate.findings import Finding
@@ -24,6 +23,7 @@ from migrate.workspace import git
 from migrate.workspace.changes import Change, Unit
 from migrate.workspace.discover import Selection, discover
 from migrate.workspace.plan import Plan
+from migrate.workspace.revision import NewFile, ScratchTree
 
 
 @dataclass

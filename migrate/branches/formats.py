@@ -6,14 +6,13 @@ import posixpath
 from collections.abc import Sequence
 from pathlib import Path
 
-from migrate.branches.scratch import ScratchTree
 from migrate.conversion import MANIFESTS, PACK, kind_of
 from migrate.findings import Refusal
 from migrate.model.keyed import read_keyed_file
 from migrate.model.pack import PACKS
 from migrate.model.reader import read_trail
 from migrate.source import read
-from migrate.workspace.revision import check_out
+from migrate.workspace.revision import ScratchTree, check_out
 
 Formats = dict[str, bool]  # for each path, whether the file is in a legacy format
 

@@ -9,20 +9,20 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from migrate.branches.scratch import (
+from migrate.workspace import disk, git
+from migrate.workspace.revision import (
     FILE_MODE,
     Listing,
     MergedTree,
     ScratchTree,
     Stages,
     TreeEntry,
-    read_stages,
+    parse_stages,
 )
-from migrate.workspace import disk, git
 
 
 def read_index(root: Path) -> dict[str, Stages]:
-    return read_stages(git.query(root, ["ls-files", "--stage", "-z"]))
+    return parse_stages(git.run(root, ["ls-files", "--stage", "-z"]))
 
 
 def install(scratch: ScratchTree, merged: MergedTree, paths: Collection[str]) -> None:
@@ -40,7 +40,7 @@ def install(scratch: ScratchTree, merged: MergedTree, paths: Collection[str]) ->
     _update_index(root, {path: {1: files.get(path, removal)} for path in paths})
     for path in sorted(set(paths) - files.keys()):
         _remove(root, path)
-    scratch.extract(merged.tree, sorted(files.keys() & paths))
+    scratch.extract(merged.tree, sorted(files.keys() & paths), root)
     _update_index(root, wanted)
     git.run(root, ["update-index", "-q", "--unmerged", "--refresh"])
     if is_sparse:

@@ -18,8 +18,8 @@ from migrate.branches.carry import (
 from migrate.branches.formats import is_trailblaze_file
 from migrate.branches.install import defer_signals, install, list_stages, read_index
 from migrate.branches.operation import Operation
-from migrate.branches.scratch import Listing, ScratchTree, open_scratch
 from migrate.findings import Finding, finding
+from migrate.workspace.revision import Listing, ScratchTree, open_scratch
 
 
 def finish_operation(

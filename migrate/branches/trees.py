@@ -13,7 +13,12 @@ from migrate.branches.converting import ConvertedSides, plan_tree, stage_changes
 from migrate.branches.entries import pick_changed
 from migrate.branches.files import Labels, MergedFile, merge_file
 from migrate.branches.formats import is_legacy, is_trailblaze_file
-from migrate.branches.scratch import (
+from migrate.branches.slots import Versions
+from migrate.edge_scripts.generator import find_origin
+from migrate.findings import Finding, Refusal, finding
+from migrate.model.pack import GENERATED
+from migrate.source import Document, read
+from migrate.workspace.revision import (
     FILE_MODE,
     Listing,
     MergedTree,
@@ -22,11 +27,6 @@ from migrate.branches.scratch import (
     Stages,
     TreeEntry,
 )
-from migrate.branches.slots import Versions
-from migrate.edge_scripts.generator import find_origin
-from migrate.findings import Finding, Refusal, finding
-from migrate.model.pack import GENERATED
-from migrate.source import Document, read
 
 
 @dataclass

@@ -14,11 +14,11 @@ from typing import NamedTuple
 from migrate.branches.converting import plan_tree, read_main_settings, stage_changes
 from migrate.branches.formats import is_trailblaze_file
 from migrate.branches.operation import find_commit
-from migrate.branches.scratch import ScratchTree
 from migrate.lineage import PLATFORMS, TRAIL_SUFFIX, USUAL_LOCAL_CLASSIFIERS, stem_of
 from migrate.releases import TARGETS
 from migrate.settings.table import Settings
 from migrate.workspace import git
+from migrate.workspace.revision import ScratchTree
 
 # The switches that change what is written, each with the value that it lacks by default.
 _SWITCHES = {

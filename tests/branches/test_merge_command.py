@@ -6,7 +6,7 @@ import os
 import pytest
 from branches.team import ANDROID, IOS, MAP, NAMED, PACK, PACK_FILES, TRAIL, WAYPOINT, legacy
 
-from migrate.branches.scratch import ScratchTree
+from migrate.workspace.revision import ScratchTree
 
 pytestmark = pytest.mark.slow
 
@@ -250,8 +250,10 @@ def test_a_failure_among_the_writes(team, monkeypatch, way_out):
     team.start(fix_last_tap(team), on_main)
     extract = ScratchTree.extract
 
-    def fail(scratch, tree, paths):
-        extract(scratch, tree, paths[:1])
+    def fail(scratch, tree, paths, destination):
+        if destination != team.root:
+            return extract(scratch, tree, paths, destination)
+        extract(scratch, tree, paths[:1], destination)
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch:
