@@ -111,7 +111,8 @@ CODES: dict[str, Code] = {
         "error", "A file outside the sparse checkout was passed over", permits=()
     ),
     "run-changed": Code("error", "A command starts other tests than it did"),
-    "run-unproven": Code("error", "Running a command did not prove it", also_warning=True),
+    "run-incomplete": Code("error", "A command fails, so its later runs are unproven", permits=()),
+    "run-unproven": Code("error", "Running a command did not prove it"),
     "comment-lost": Code("warning", "A comment did not survive the migration"),
     "value-lost": Code("warning", "A value did not survive the migration, even as a comment"),
     # From `check`.

@@ -13,7 +13,7 @@ import click
 from migrate.cli import options
 from migrate.cli.batch import Batch
 from migrate.cli.output import choose_exit_code, report_and_exit
-from migrate.report.outcome import Contents, Outcome, RunCounts, UnitRow
+from migrate.report.outcome import Contents, Outcome, UnitRow
 from migrate.workspace.baseline import find_counterpart
 from migrate.workspace.discover import common_directory, find_existing, locate
 from migrate.workspace.repositories import group_paths
@@ -125,10 +125,10 @@ def _verify_repository(
     files = comparison.files
     findings = list(comparison.findings)
     runs = []
-    for command in request.commands:
-        result = _make_comparer(comparison, places, request).compare(command)
-        findings += map(comparison.mark_accepted, result.findings)
-        runs.append(RunCounts(command, result.before, result.after))
+    if request.commands:
+        runs = _make_comparer(comparison, places, request).compare(request.commands)
+    for result in runs:
+        findings += result.findings
     rows = [
         UnitRow(
             verdict.kind,

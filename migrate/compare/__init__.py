@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -38,7 +38,6 @@ class Comparison:
     count: int  # of the files below the PATHs
     verdicts: list[Verdict]
     findings: list[Finding]
-    mark_accepted: Callable[[Finding], Finding]  # applies `--accept` to a further finding
 
 
 @contextmanager
@@ -76,7 +75,7 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
         count = 0
         for paths in selection.files.values():
             count += sum(map(trees.is_selected, paths))
-        yield Comparison(trees.reader, count, verdicts, say_once(findings), mark_accepted)
+        yield Comparison(trees.reader, count, verdicts, say_once(findings))
 
 
 def _had(baseline: Baseline, place: str) -> bool:

@@ -6,12 +6,16 @@ import io
 import json
 from collections import Counter
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from migrate.findings import Finding
 from migrate.report.listing import sort_breaks_first
 from migrate.report.outcome import Outcome
 from migrate.report.summary import select_units
 from migrate.report.verdict import count_dead_things, reach_verdict
+
+if TYPE_CHECKING:
+    from migrate.script_runs.comparison import CommandResult
 
 
 def render(outcome: Outcome) -> str:
@@ -56,9 +60,13 @@ def _encode_summary(outcome: Outcome) -> dict[str, object]:
         "keyed": len(outcome.keyed_files),
         "later": outcome.later,
         "backup": outcome.backup,
-        "runs": [counts._asdict() for counts in outcome.runs],
+        "runs": list(map(_encode_run, outcome.runs)),
         "codes": dict(sorted(codes.items())),
     }
+
+
+def _encode_run(result: CommandResult) -> dict[str, object]:
+    return {"command": result.command, "before": result.before, "after": result.after}
 
 
 def format_document(**parts: object) -> str:

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from migrate.conversion import OptionsFor
 from migrate.findings import Finding
 from migrate.releases.pins import Pin
+
+if TYPE_CHECKING:
+    from migrate.script_runs.comparison import CommandResult
 
 CommandName = Literal["convert", "merge", "split", "verify", "check"]
 Mode = Literal["write", "dry-run", "diff", "check", "out"]
@@ -36,14 +39,6 @@ class UnitRow:
     patch: Callable[[], bytes] | None = None  # computed only if a report has room for it
     begun: bool = False  # some of its changes were made
     dead_calls: int = 0  # those that will not run, which `verify` only counts and `check` lists
-
-
-class RunCounts(NamedTuple):
-    """How many tests a command of `verify --run` starts in each mode, in the old and new tree."""
-
-    command: str
-    before: Mapping[str, int]
-    after: Mapping[str, int]
 
 
 class RepositoryRow(NamedTuple):
@@ -79,7 +74,7 @@ class Outcome:
     target: str | None = None
     pin: Pin | None = None  # the one that chose the target; None if that was named
     backup: str | None = None  # the zip file of originals; absolute, unless it is below `root`
-    runs: Sequence[RunCounts] = ()
+    runs: Sequence[CommandResult] = ()  # of `verify --run`
     repositories: Sequence[RepositoryRow] = ()  # if the PATHs name more than one
     contents: Contents | None = None  # only Markdown and HTML read them, for their outlines
 

@@ -6,21 +6,26 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from migrate.conversion import OptionsFor
 from migrate.findings import Finding, finding
 from migrate.phrasing import join_names, pluralize
 from migrate.script_runs.resolve import ANY_DEVICE, RunResolver, ScriptedRun
-from migrate.script_runs.scratch import Execution, copy_old_tree, copy_work_tree, execute
+from migrate.script_runs.scratch import (
+    Execution,
+    copy_old_tree,
+    copy_work_tree,
+    execute_all,
+    make_scratch_directory,
+)
 
 _NOT_STARTED = ("not found", "unreadable")
 
 
 @dataclass(frozen=True)
 class CommandResult:
-    """What one command starts in each tree, as a count for each mode, and what is amiss."""
+    """How many tests one command starts in each mode, in each tree, and the findings about it."""
 
     command: str
     before: Mapping[str, int]
@@ -39,10 +44,17 @@ class CommandComparer:
     successors: Mapping[str, str]  # the file that took the place of each old one
     seconds: float  # the time limit, for each tree
 
-    def compare(self, command: str) -> CommandResult:
-        fill_old = partial(copy_old_tree, self.against, self.root, self.verified)
-        old = execute(command, self.root, fill_old, self.seconds)
-        new = execute(command, self.root, partial(copy_work_tree, self.root), self.seconds)
+    def compare(self, commands: Sequence[str]) -> list[CommandResult]:
+        """Run each command in both trees, and return its result."""
+        with make_scratch_directory(self.root) as top:
+            copy_old_tree(self.against, self.root, self.verified, top)
+            old = execute_all(commands, self.root, top, self.seconds)
+        with make_scratch_directory(self.root) as top:
+            copy_work_tree(self.root, top)
+            new = execute_all(commands, self.root, top, self.seconds)
+        return list(map(self._compare_executions, commands, old, new))
+
+    def _compare_executions(self, command: str, old: Execution, new: Execution) -> CommandResult:
         before = RunResolver(old, self.options_for, self.successors).list_runs()
         after = RunResolver(new, self.options_for, {}).list_runs()
 
@@ -51,8 +63,9 @@ class CommandComparer:
         if doubt:
             findings = [finding("run-unproven", script, 1, f"`{command}` {doubt}")]
         else:
-            findings = list(self._report_differences(command, script, before, after))
-            findings += _report_exit_codes(command, script, old, new)
+            findings = list(_report_differences(command, script, before, after))
+            if new.exit_code:
+                findings.append(self._report_failure(command, script, old, new))
         return CommandResult(command, _count_modes(before), _count_modes(after), findings)
 
     def _find_script(self, command: str) -> str:
@@ -90,37 +103,41 @@ class CommandComparer:
                     return True
         return False
 
-    def _report_differences(
-        self, command: str, script: str, before: Sequence[ScriptedRun], after: Sequence[ScriptedRun]
-    ) -> Iterator[Finding]:
-        old_runs, new_runs = _group_by_test(before), _group_by_test(after)
-        for test in sorted(old_runs.keys() | new_runs.keys()):
-            lost, gained = _drop_equal_runs(old_runs[test], new_runs[test])
-            if not lost and not gained:
-                continue
-            message = (
-                f"Under `{command}`, {test} was {_word_runs(old_runs[test])}, "
-                f"and is {_word_runs(new_runs[test])}."
-            )
-            may_take_several_platforms = any(" or " in run.where for run in gained)
-            if may_take_several_platforms:
-                message += " Name the device with --device."
-            yield finding("run-changed", script, 1, message)
+    def _report_failure(self, command: str, script: str, old: Execution, new: Execution) -> Finding:
+        """Return the error for a command that fails in the new tree."""
+        if not old.exit_code:
+            message = f"`{command}` succeeded before, and now exits with {new.exit_code}."
+            return finding("run-changed", script, 1, message)
+        message = (
+            f"`{command}` fails in both trees, with {old.exit_code} and {new.exit_code}, "
+            "so what it would run after that point is not compared."
+        )
+        # A script may fail on the report that no Trailblaze wrote, after it has run every test.
+        # Only the user can tell that from a failure halfway.
+        if "run-incomplete" in self.options_for(script).accept:
+            found = finding("run-incomplete", script, 1, f"{message} You accepted this.")
+            return replace(found, severity="warning", accepted=True)
+        advice = "Make it succeed, or --accept run-incomplete if it fails only after its last run."
+        return finding("run-incomplete", script, 1, f"{message} {advice}")
 
 
-def _report_exit_codes(command: str, script: str, old: Execution, new: Execution) -> list[Finding]:
-    """Return an error for a command that fails now, or a warning for one that always did."""
-    if not new.exit_code:
-        return []
-    if not old.exit_code:
-        message = f"`{command}` succeeded before, and now exits with {new.exit_code}."
-        return [finding("run-changed", script, 1, message)]
-    # A script may well fail on the report that no Trailblaze wrote, after it has run every test.
-    message = (
-        f"`{command}` fails in both trees, with {old.exit_code} and {new.exit_code}. "
-        "What it would run after that point is not compared."
-    )
-    return [replace(finding("run-unproven", script, 1, message), severity="warning")]
+def _report_differences(
+    command: str, script: str, before: Sequence[ScriptedRun], after: Sequence[ScriptedRun]
+) -> Iterator[Finding]:
+    """Yield an error for each test that is not run as it was."""
+    old_runs, new_runs = _group_by_test(before), _group_by_test(after)
+    for test in sorted(old_runs.keys() | new_runs.keys()):
+        lost, gained = _drop_equal_runs(old_runs[test], new_runs[test])
+        if not lost and not gained:
+            continue
+        message = (
+            f"Under `{command}`, {test} was {_describe_runs(old_runs[test])}, "
+            f"and is {_describe_runs(new_runs[test])}."
+        )
+        may_take_several_platforms = any(" or " in run.where for run in gained)
+        if may_take_several_platforms:
+            message += " Name the device with --device."
+        yield finding("run-changed", script, 1, message)
 
 
 def _group_by_test(runs: Sequence[ScriptedRun]) -> defaultdict[str, list[ScriptedRun]]:
@@ -151,21 +168,21 @@ def _is_same_run(old: ScriptedRun, new: ScriptedRun) -> bool:
     """Return whether the device that got the old run gets the same from the new one.
 
     The new run may have more modes: android-phone.trail.yaml was replayed, and trail.yaml on
-    android is replayed or, on the tablet, skipped. That each device keeps its own is the judge's
-    part of the proof.
+    android is replayed or, on the tablet, skipped. That each device keeps its own is checked by
+    the rest of `verify`.
     """
     takes_attached_device = old.where == ANY_DEVICE and not new.names_device
     return (old.where == new.where or takes_attached_device) and old.modes <= new.modes
 
 
-def _word_runs(runs: Sequence[ScriptedRun]) -> str:
+def _describe_runs(runs: Sequence[ScriptedRun]) -> str:
     """Return a phrase such as `replayed on android and skipped on ios (2 times)`."""
     totals: Counter[str] = Counter()
     for run in runs:
         if run.modes.issubset(_NOT_STARTED):
-            totals[_word_modes(run)] += 1
+            totals[_describe_modes(run)] += 1
         else:
-            totals[f"{_word_modes(run)} on {run.where}"] += 1
+            totals[f"{_describe_modes(run)} on {run.where}"] += 1
     phrases = []
     for phrase, count in sorted(totals.items()):
         if count > 1:
@@ -174,9 +191,9 @@ def _word_runs(runs: Sequence[ScriptedRun]) -> str:
     return join_names(phrases) or "not run"
 
 
-def _word_modes(run: ScriptedRun) -> str:
+def _describe_modes(run: ScriptedRun) -> str:
     return " or ".join(sorted(run.modes))
 
 
 def _count_modes(runs: Sequence[ScriptedRun]) -> dict[str, int]:
-    return dict(sorted(Counter(map(_word_modes, runs)).items()))
+    return dict(sorted(Counter(map(_describe_modes, runs)).items()))

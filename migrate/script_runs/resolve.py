@@ -70,10 +70,11 @@ class RunResolver:
         return runs
 
     def _resolve(self, call: LoggedCall) -> Iterator[ScriptedRun]:
+        """Yield a run for each test and device of one call."""
         line = read_command_line(call.arguments)
-        devices = _name_devices(line, call.default_device)
+        devices = _list_named_devices(line, call.default_device)
         for location in call.missing:
-            path = self._spell(location)
+            path = self._shorten_path(location)
             yield ScriptedRun(path, ANY_DEVICE, frozenset({"not found"}), False, path)
 
         # Each entry is the files among which a device finds one test.
@@ -107,10 +108,11 @@ class RunResolver:
     def _read(self, location: str, call: LoggedCall) -> _TrailFile:
         """Return a logged file. A copy made by the script stands for its original."""
         text = call.texts[location]
-        path = self._spell(location)
+        path = self._shorten_path(location)
         if path not in self._execution.trails:
             path = self._originals.get(text, path)
-        options = self._options_for(self._successors.get(path, path))
+        successor = self._successors.get(path, path)
+        options = self._options_for(successor)
         try:
             trail = read_for_replay(read_text(path, text))
         except Refusal:
@@ -121,9 +123,9 @@ class RunResolver:
         is_classifier = stem in options.classifiers or options.lineage.platform(stem) is not None
         if is_classifier and not is_unified and not options.named:
             return _TrailFile(path, posixpath.dirname(path) or ".", trail, stem, options)
-        return _TrailFile(path, _name_test(self._successors.get(path, path)), trail, None, options)
+        return _TrailFile(path, _name_test(successor), trail, None, options)
 
-    def _spell(self, location: str) -> str:
+    def _shorten_path(self, location: str) -> str:
         """Return a file's path in the tree, or only its name if it is outside."""
         if Path(location).is_relative_to(self._execution.top):
             return Path(location).relative_to(self._execution.top).as_posix()
@@ -137,7 +139,7 @@ def _name_test(path: str) -> str:
     return stem_of(path)
 
 
-def _name_devices(line: CommandLine, default_device: str) -> list[str]:
+def _list_named_devices(line: CommandLine, default_device: str) -> list[str]:
     """Return the devices that a call names, by `--device`, the environment or `--driver`."""
     if line.all_devices:
         return []
@@ -172,7 +174,8 @@ def _describe_run(
     where = " or ".join(platforms) or ANY_DEVICE
     if device:
         where = f"device {device}"
-        if named_platform := platform_of_device(device):
+        named_platform = platform_of_device(device)
+        if named_platform:
             where = named_platform
             platforms = [named_platform]
 
@@ -200,16 +203,19 @@ def _list_platforms(files: Iterable[_TrailFile]) -> list[str]:
         elif file.trail and file.trail.name not in GENERIC_NAMES:
             classifiers = platform.of_trail(file.trail, file.options)
         for classifier in classifiers:
-            if name := platform.of_classifier(classifier, file.options):
+            name = platform.of_classifier(classifier, file.options)
+            if name:
                 platforms.add(name)
     return sorted(platforms)
 
 
-def _choose_files(files: Sequence[_TrailFile], name: str) -> list[_TrailFile]:
-    """Return the files that devices of a platform take from a directory, by the command's rule."""
+def _choose_files(files: Sequence[_TrailFile], platform_name: str) -> list[_TrailFile]:
+    """Return the files that `trailblaze run DIRECTORY` gives to the devices of a platform."""
     own = []
     for file in files:
-        if file.classifier and platform.of_classifier(file.classifier, file.options) == name:
+        if not file.classifier:
+            continue
+        if platform.of_classifier(file.classifier, file.options) == platform_name:
             own.append(file)
     if own:
         return own
@@ -221,18 +227,21 @@ def _choose_files(files: Sequence[_TrailFile], name: str) -> list[_TrailFile]:
 
 
 def _has_wanted_tag(file: _TrailFile, line: CommandLine) -> bool:
-    wanted: set[str] = set()
+    """Return whether a file has one of the call's `--tags`, or the call asks for none."""
+    wanted = set()
     for flag in line.find("--tags"):
-        wanted.update(tag.strip() for tag in (flag.value or "").split(","))
+        for tag in (flag.value or "").split(","):
+            wanted.add(tag.strip())
     if not wanted or file.trail is None:
         return True
-    return not wanted.isdisjoint(map(normalize_text, sequence(file.trail.config.get("tags"))))
+    tags = sequence(file.trail.config.get("tags"))
+    return any(normalize_text(tag) in wanted for tag in tags)
 
 
 def _find_modes(
-    file: _TrailFile, name: str, line: CommandLine, *, is_only_device: bool
+    file: _TrailFile, platform_name: str, line: CommandLine, *, is_only_device: bool
 ) -> set[Mode]:
-    """Return how the devices of the platform `name` run a file."""
+    """Return how the devices of a platform run a file."""
     trail = file.trail
     if trail is None:
         return {"unreadable"}
@@ -243,11 +252,11 @@ def _find_modes(
     classifiers = [flag.value for flag in line.find("--device-classifier") if flag.value]
     if not classifiers:
         for key in trail.keys:
-            if platform.of_classifier(key, file.options) == name:
+            if platform.of_classifier(key, file.options) == platform_name:
                 classifiers.append(key)
     lineage = file.options.lineage
     modes: set[Mode] = set()
-    for classifier in classifiers or [name]:
+    for classifier in classifiers or [platform_name]:
         actions = trail.trace(classifier, lineage).actions
         has_only_prompts = bool(actions) and all(isinstance(action, Prompt) for action in actions)
         if lineage.resolve(trail.skips, classifier):

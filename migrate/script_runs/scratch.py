@@ -1,4 +1,4 @@
-"""Run a user's command in a scratch copy of a tree, with the stand-in first on PATH."""
+"""Run a user's commands in scratch copies of a tree, with the stand-in first on PATH."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -66,28 +66,53 @@ def copy_old_tree(against: str, root: Path, verified: Path, copy: Path) -> None:
     copy_work_tree(old, part)
 
 
-def execute(command: str, root: Path, fill: Callable[[Path], None], seconds: float) -> Execution:
-    """Run a shell command in a new directory that stands for `root`, and that `fill` fills."""
-    with TemporaryDirectory(prefix="trail-migrate-", ignore_cleanup_errors=True) as temporary:
-        work = Path(temporary).resolve()
-        top, programs, log = work / "tree" / root.name, work / "bin", work / "log"
-        for directory in (top, programs, log):
-            directory.mkdir(parents=True)
-        fill(top)
-        trails = _read_trails(top)
-        if git.is_repository(root):
-            _make_repository(top, _list_refs(root))
-        _install_stand_in(programs, log)
+@contextmanager
+def make_scratch_directory(root: Path) -> Iterator[Path]:
+    """Yield an empty directory to copy a tree to. It has the name of `root`, as scripts expect."""
+    with _make_temporary_directory() as temporary:
+        top = temporary / root.name
+        top.mkdir(exist_ok=True)
+        yield top
 
-        start = top
-        if Path.cwd().is_relative_to(root):
-            start = top / Path.cwd().relative_to(root)
-            start.mkdir(parents=True, exist_ok=True)
+
+def execute_all(commands: Sequence[str], root: Path, top: Path, seconds: float) -> list[Execution]:
+    """Run each shell command on the files in `top`, which stands for `root`.
+
+    A command may change the files, so each gets a copy of its own. The last one needs none.
+    """
+    trails = _read_trails(top)
+    if git.is_repository(root):
+        _make_repository(top, _list_refs(root))
+    executions = []
+    for command in commands[:-1]:
+        with make_scratch_directory(root) as copy:
+            shutil.copytree(top, copy, symlinks=True, dirs_exist_ok=True)
+            executions.append(_execute(command, root, copy, trails, seconds))
+    executions.append(_execute(commands[-1], root, top, trails, seconds))
+    return executions
+
+
+def _execute(
+    command: str, root: Path, top: Path, trails: dict[str, str], seconds: float
+) -> Execution:
+    """Run a command at the place in `top` that stands for the current directory."""
+    start = top
+    if Path.cwd().is_relative_to(root):
+        start = top / Path.cwd().relative_to(root)
+        start.mkdir(parents=True, exist_ok=True)
+    with _make_temporary_directory() as programs, _make_temporary_directory() as log:
+        _install_stand_in(programs, log)
         environment = _make_environment(root, top)
         environment["PATH"] = os.pathsep.join([str(programs), environment.get("PATH", os.defpath)])
         environment["PWD"] = str(start)
         exit_code = _run_shell(command, start, environment, seconds)
         return Execution(top, trails, stand_in.read_log(log), exit_code)
+
+
+@contextmanager
+def _make_temporary_directory() -> Iterator[Path]:
+    with TemporaryDirectory(prefix="trail-migrate-", ignore_cleanup_errors=True) as temporary:
+        yield Path(temporary).resolve()  # the stand-in logs paths without links
 
 
 def _read_trails(top: Path) -> dict[str, str]:
@@ -130,6 +155,9 @@ def _make_repository(top: Path, refs: Sequence[str]) -> None:
         return git.run(top, list(arguments), config=config, environment=places)
 
     run("init", "--quiet", "--template=")
+    # A copy keeps a file's size and time, but not its inode. It must not count as modified.
+    run("config", "core.checkStat", "minimal")
+    run("config", "core.trustCtime", "false")
     run("symbolic-ref", "HEAD", "refs/heads/trail-migrate-scratch")
     run("commit", "--quiet", "--allow-empty", "--message=Nothing yet")
     empty = run("rev-parse", "HEAD").strip()
@@ -166,7 +194,7 @@ def _make_environment(root: Path, top: Path) -> dict[str, str]:
 def _run_shell(
     command: str, start: Path, environment: dict[str, str], seconds: float
 ) -> int | None:
-    """Return the command's exit code, or None if it runs out of time. Nothing of it lives on."""
+    """Return the command's exit code, or None if it runs out of time. Kill all that is left."""
     # Its output would mix with the report, but the user needs to see its errors.
     process = subprocess.Popen(
         command,

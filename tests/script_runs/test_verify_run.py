@@ -155,13 +155,34 @@ def test_a_command_that_does_not_end_is_stopped(verify_run):
     assert found.startswith("error run-unproven: `sh ci.sh` was stopped after 0.1 seconds.")
 
 
+def test_a_new_failure_is_a_difference(verify_run):
+    report = verify_run("trailblaze run t", "trailblaze run t; false", "--accept=run-incomplete")
+    (found,) = said(report)
+    assert found.startswith("error run-changed: `sh ci.sh` succeeded before")
+
+
 @pytest.mark.parametrize(
-    ("old_end", "start"),
-    [("true", "error run-changed: `sh ci.sh` succeeded before"), ("false", "warning run-unproven")],
+    ("flags", "severity", "exit_code"),
+    [
+        ([], "error", 1),
+        (["--accept=run-incomplete"], "warning", 0),
+        (["--accept=run-incomplete:ci.sh"], "warning", 0),
+        (["--accept=run-incomplete:other.sh"], "error", 1),
+    ],
 )
-def test_a_failure_is_named(verify_run, old_end, start):
-    (found,) = said(verify_run(f"trailblaze run t; {old_end}", "trailblaze run t; false"))
-    assert found.startswith(start)
+def test_a_failure_in_both_trees_hides_the_later_runs(verify_run, flags, severity, exit_code):
+    script = "set -e; trailblaze run t; cat report.xml; trailblaze run u/fees/trail.yaml"
+    report = verify_run(script, script, *flags)
+    (found,) = said(report)
+    assert found.startswith(f"{severity} run-incomplete: `sh ci.sh` fails in both trees")
+    assert report["summary"]["exit_code"] == exit_code
+
+
+def test_each_command_starts_from_clean_files(verify_run):
+    script = "set -e; git diff-index --quiet HEAD; trailblaze run t; git rm -rq t"
+    report = verify_run(script, script, "--run", "sh ci.sh", "--run", "sh ci.sh")
+    assert said(report) == []
+    assert [counts["after"] for counts in report["summary"]["runs"]] == [{"replayed": 2}] * 3
 
 
 def test_against_a_copy_of_one_directory(tree, run, tmp_path_factory):
