@@ -10,12 +10,11 @@ from drift import Drift
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scribble import Scribbler
+from splitting import run_split
 from trees import owners, texts
 
 from migrate import convert_texts
-from migrate.conversion import Options
 from migrate.findings import ACCEPTABLE
-from migrate.split.units import split_files
 
 seeded = settings(
     max_examples=int(os.environ.get("EXAMPLES", "60")),
@@ -77,8 +76,8 @@ def test_convert_split_convert_runs_the_same(seed, scalars, options):
     if not (unified := convert_texts(before, **options)).ok:
         return
     text = unified.files["trail.yaml"]
-    (split,) = split_files({"trail.yaml": text.encode()}, lambda path: Options())
-    assert not split.refused, split.findings
+    split = run_split({"trail.yaml": text})
+    assert split.exit_code == 0, split.findings
     served = [device for device in owners(before) if oracle.file_of(split.writes, device)]
     assert_runs_the_same(unified.files, split.writes, served)
     assert oracle.remarks(text) <= oracle.remarks("".join(split.writes.values()))

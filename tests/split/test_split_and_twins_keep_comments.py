@@ -2,10 +2,9 @@
 
 import pytest
 import yaml
+from splitting import run_split
 
-from migrate.conversion import Options
-from migrate.split.units import split_files
-from migrate.twins.units import merge_twins
+import migrate
 
 TRAIL = """
 config:
@@ -40,7 +39,6 @@ STYLES = {
     "mixed": {"default_flow_style": None, "width": 20},
     "flow": {"default_flow_style": True, "width": 20},
 }
-OPTIONS = Options(accept=frozenset({"duplicate-id"}))
 
 
 class Dumper(yaml.SafeDumper):
@@ -68,11 +66,15 @@ def commented(text, style, platform="ios"):
                 continue
 
 
-def assert_kept(conversions, source):
-    assert not [found for c in conversions if c.refused for found in c.findings], source
-    assert "remark" in "".join(text for c in conversions for text in c.writes.values()), source
+def assert_kept(sources, findings, writes):
+    """Each source has a directory of its number, in which a written file has the comment."""
+    assert not [found for found in findings if found.severity == "error"]
+    kept = {path.split("/")[0] for path, text in writes.items() if "remark" in text}
+    for number, source in enumerate(sources):
+        assert str(number) in kept, source
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", STYLES)
 @pytest.mark.parametrize(
     ("name", "text"),
@@ -84,10 +86,13 @@ def assert_kept(conversions, source):
     ids=["trail", "waypoint", "edge"],
 )
 def test_split(name, text, style):
-    for source in commented(text, style):
-        assert_kept(split_files({name: source.encode()}, lambda path: OPTIONS), source)
+    sources = list(commented(text, style))
+    files = {f"{number}/{name}": source for number, source in enumerate(sources)}
+    result = run_split(files, "--accept", "duplicate-id")
+    assert_kept(sources, result.findings, result.writes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", STYLES)
 @pytest.mark.parametrize(
     "name",
@@ -99,11 +104,17 @@ def test_split(name, text, style):
         "trailmap.yaml",
     ],
 )
-def test_twins(name, style):
+def test_twins(tree, name, style):
     texts = {"trailmap.yaml": TRAILMAP}
     for platform in ("ios", "web"):
         texts[f"{platform}.waypoint.yaml"] = WAYPOINT.replace("PLATFORM", platform)
         texts[f"{platform}.shortcut.yaml"] = EDGE.replace("PLATFORM", platform)
-    for source in commented(texts[name], style):
-        files = {path: text.encode() for path, text in {**texts, name: source}.items()}
-        assert_kept(merge_twins(files, lambda path: OPTIONS).conversions, source)
+    sources = list(commented(texts[name], style))
+    for number, source in enumerate(sources):
+        for path, text in (texts | {name: source}).items():
+            tree({f"{number}/{path}": text.replace("cafe", f"cafe{number}").encode()})
+    plan = migrate.plan(merge_twins=True, target="2026.10", jobs=1)
+    writes = {change.path: change.text for change in plan.changes if change.action != "delete"}
+    # A generated script has its edge's comments too, which must not count.
+    writes = {path: text for path, text in writes.items() if path.endswith(".yaml")}
+    assert_kept(sources, plan.findings, writes)

@@ -1,9 +1,6 @@
 import pytest
 import yaml
-
-from migrate.conversion import Options
-from migrate.split import keyed
-from migrate.split.units import split_files
+from splitting import run_split
 
 HEADER = "# Opens the menu.\nid: cafe_open\nshortcut: {from: cafe/home, to: cafe/menu}\n"
 ANDROID = "android:\n  # the drawer\n  - swipe: {}\n"
@@ -23,47 +20,44 @@ ios-ipad:
 """
 
 
-def split(name, text, *accept):
-    conversions = split_files({name: text.encode()}, lambda path: Options(accept=frozenset(accept)))
-    return conversions[0] if conversions else None
-
-
-def codes(conversion):
-    return [(found.severity, found.code) for found in conversion.findings]
+def split(name, text, accept=None):
+    if accept:
+        return run_split({name: text}, "--accept", accept)
+    return run_split({name: text})
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_a_single_body_changes_only_its_key(newline):
     text = (HEADER + IOS).replace("\n", newline)
-    conversion = split("x.shortcut.yaml", text)
-    assert conversion.writes == {"x.shortcut.yaml": text.replace("ios: ", "tools: ")}
-    assert not conversion.findings
+    result = split("x.shortcut.yaml", text)
+    assert result.writes == {"x.shortcut.yaml": text.replace("ios: ", "tools: ")}
+    assert not result.findings
 
 
 def test_several_bodies_get_a_file_each_named_for_its_classifier():
-    conversion = split(
+    result = split(
         "s/x.web.shortcut.yaml", HEADER + "# [ios] new\nparameters: []\n" + ANDROID + IOS
     )
-    assert conversion.writes == {
+    assert result.writes == {
         "s/x.android.shortcut.yaml": HEADER
         + "parameters: []\n"
         + ANDROID.replace("android", "tools"),
         "s/x.ios.shortcut.yaml": HEADER + "# new\nparameters: []\n" + IOS.replace("ios:", "tools:"),
     }
-    assert conversion.deletes == ("s/x.web.shortcut.yaml",)
-    assert codes(conversion) == [("warning", "duplicate-id")]
+    assert result.deletes == ("s/x.web.shortcut.yaml",)
+    assert result.codes == [("warning", "duplicate-id")]
 
 
 def test_the_body_for_all_keeps_the_name():
-    conversion = split("x.trailhead.yaml", "id: go\nall: []\n" + IOS)
-    assert sorted(conversion.writes) == ["x.ios.trailhead.yaml", "x.trailhead.yaml"]
-    assert not conversion.deletes
+    result = split("x.trailhead.yaml", "id: go\nall: []\n" + IOS)
+    assert sorted(result.writes) == ["x.ios.trailhead.yaml", "x.trailhead.yaml"]
+    assert not result.deletes
 
 
 def test_a_body_that_was_copied_under_each_of_its_selectors_is_one_file_again():
     body = " [{tapOn: {iosAxe: {a: b}, androidMaestro: {a: b}}}]\n"
-    conversion = split("x.shortcut.yaml", f"{HEADER}android:{body}ios:{body}")
-    assert conversion.writes == {"x.shortcut.yaml": f"{HEADER}tools:{body}"}
+    result = split("x.shortcut.yaml", f"{HEADER}android:{body}ios:{body}")
+    assert result.writes == {"x.shortcut.yaml": f"{HEADER}tools:{body}"}
 
 
 def test_a_classifier_that_convert_would_not_find_again_is_reported():
@@ -75,7 +69,7 @@ def test_a_classifier_that_convert_would_not_find_again_is_reported():
 @pytest.mark.parametrize("line", ["recordable: false\n", "web: {recordable: false}\n"])
 def test_an_edge_that_is_left_to_the_llm_takes_accept(line):
     text = HEADER + line + "ios: []\n"
-    assert codes(split("x.shortcut.yaml", text)) == [("error", "unsupported-key")]
+    assert split("x.shortcut.yaml", text).codes == [("error", "unsupported-key")]
     accepted = split("x.shortcut.yaml", text, "unsupported-key")
     assert accepted.writes == {"x.shortcut.yaml": f"{HEADER}# {line}tools: []\n"}
 
@@ -90,7 +84,7 @@ def test_an_edge_that_is_left_to_the_llm_takes_accept(line):
     ],
 )
 def test_a_file_without_keyed_bodies_is_passed_over(name, text):
-    assert split(name, text) is None
+    assert split(name, text) == ({}, (), [], 0)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +97,7 @@ def test_a_file_without_keyed_bodies_is_passed_over(name, text):
     ],
 )
 def test_a_malformed_file_is_refused(name, text):
-    assert codes(split(name, text)) == [("error", "invalid-shape")]
+    assert split(name, text).codes == [("error", "invalid-shape")]
 
 
 @pytest.mark.parametrize(
@@ -119,14 +113,14 @@ def test_a_malformed_file_is_refused(name, text):
     ],
 )
 def test_a_block_moves_to_the_root(block, expected):
-    conversion = split("x.waypoint.yaml", f"id: a/b\n{block}")
-    assert conversion.writes == {"x.waypoint.yaml": f"id: a/b\n{expected}"}
+    result = split("x.waypoint.yaml", f"id: a/b\n{block}")
+    assert result.writes == {"x.waypoint.yaml": f"id: a/b\n{expected}"}
 
 
 def test_a_waypoint_whose_blocks_differ_is_refused_because_its_id_is_global():
-    conversion = split("x.waypoint.yaml", TWO_BLOCKS)
-    assert codes(conversion) == [("error", "duplicate-id")]
-    assert "--accept duplicate-id" in conversion.findings[0].message
+    result = split("x.waypoint.yaml", TWO_BLOCKS)
+    assert result.codes == [("error", "duplicate-id")]
+    assert "--accept duplicate-id" in result.findings[0].message
 
 
 def test_once_that_is_accepted_each_file_resolves_field_by_field():
@@ -151,14 +145,16 @@ def test_once_that_is_accepted_each_file_resolves_field_by_field():
         ("x.waypoint.yaml", TWO_BLOCKS, "forbidden", "# forbidden"),
     ],
 )
-def test_a_damaged_result_is_never_returned(monkeypatch, name, text, old, new):
+def test_a_damaged_result_is_never_written(monkeypatch, name, text, old, new):
     monkeypatch.setattr(
-        keyed,
-        "deliver_labelled_comments",
+        "migrate.split.keyed.deliver_labelled_comments",
         lambda ts: {k: t.replace(old, new) for k, t in ts.items()},
     )
-    assert set(codes(split(name, text, "duplicate-id"))) == {("error", "verify-failed")}
+    result = split(name, text, "duplicate-id")
+    assert set(result.codes) == {("error", "verify-failed")}
+    assert (result.writes, result.deletes) == ({}, ())
 
 
 def test_a_body_with_an_empty_call_is_not_passed_over():
-    assert split("x.shortcut.yaml", HEADER + "ios: [{}]\n") is not None
+    result = split("x.shortcut.yaml", HEADER + "ios: [{}]\n")
+    assert result.writes == {"x.shortcut.yaml": HEADER + "tools: [{}]\n"}

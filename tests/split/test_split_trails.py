@@ -1,13 +1,12 @@
 import json
+import re
 from textwrap import dedent
 
 import pytest
 import yaml
+from splitting import run_split
 
-from migrate.conversion import Options
-from migrate.lineage import Lineage
 from migrate.split import trail as split_module
-from migrate.split.units import split_files
 
 TRAIL = """\
 # Pays for one coffee.
@@ -89,27 +88,21 @@ def recorded(*classifiers, config=""):
     return f"{config}trail:\n  - step: Pay\n    recording: {{{bodies}}}\n"
 
 
-def split(text, name="trail.yaml", beside=None, **options):
+def split(text, name="trail.yaml", beside=None, flags=()):
     files = {name: dedent(text), **(beside or {})}
-    contents = {f"t/{name}": text.encode() for name, text in files.items()}
-    (conversion,) = split_files(contents, lambda path: Options(**options))
-    return conversion
+    return run_split({f"t/{name}": text for name, text in files.items()}, *flags)
 
 
-def written(conversion):
-    assert not conversion.refused, conversion.findings
-    return {path.removeprefix("t/"): text for path, text in conversion.writes.items()}
-
-
-def codes(conversion):
-    return [(found.severity, found.code) for found in conversion.findings]
+def written(result):
+    assert result.exit_code == 0, result.findings
+    return {path.removeprefix("t/"): text for path, text in result.writes.items()}
 
 
 def test_each_declared_classifier_gets_a_file_with_its_own_comments():
-    conversion = split(TRAIL)
-    files = written(conversion)
+    result = split(TRAIL)
+    files = written(result)
     assert files["ios.trail.yaml"] == IOS
-    assert (conversion.deletes, conversion.findings) == (("t/trail.yaml",), ())
+    assert (result.deletes, result.findings) == (("t/trail.yaml",), [])
     android, tablet = files["android.trail.yaml"], files["android-tablet.trail.yaml"]
     assert "tools: [] # paid already" in android
     assert "simulator" not in android
@@ -118,11 +111,10 @@ def test_each_declared_classifier_gets_a_file_with_its_own_comments():
     assert "skip: No tablet layout" in tablet
 
 
-def test_narrow_files_are_written_first_so_that_no_device_ever_runs_a_broad_one():
-    assert list(written(split(recorded("ios", "ios-ipad")))) == [
-        "ios-ipad.trail.yaml",
-        "ios.trail.yaml",
-    ]
+def test_narrow_files_are_written_first_so_that_no_device_ever_runs_a_broad_one(tree, run):
+    tree({"trail.yaml": recorded("ios", "ios-ipad")})
+    patch = run("split", "--diff").stdout  # it has the files in the order of their writes
+    assert re.findall(r"(?m)^\+\+\+ b/(.*)", patch) == ["ios-ipad.trail.yaml", "ios.trail.yaml"]
 
 
 @pytest.mark.parametrize(
@@ -133,27 +125,27 @@ def test_narrow_files_are_written_first_so_that_no_device_ever_runs_a_broad_one(
 def test_how_the_file_was_saved_changes_only_line_ends(saved):
     text = saved(TRAIL)
     expected = IOS.replace("\n", "\r\n") if "\r" in text else IOS
-    (conversion,) = split_files({"t/trail.yaml": text.encode()}, lambda path: Options())
-    assert written(conversion)["ios.trail.yaml"] == expected
+    result = run_split({"t/trail.yaml": text})
+    assert written(result)["ios.trail.yaml"] == expected
 
 
 @pytest.mark.parametrize(
-    ("text", "options", "stems"),
+    ("text", "flags", "stems"),
     [
-        ("trail: [{step: Pay}]\n", {}, ["blaze"]),
-        ("config: {id: pay}\n", {}, ["blaze"]),
-        (recorded("all", "ios"), {}, ["blaze", "ios"]),
-        ("config: {skip: {ios: Not yet}}\ntrail: [{step: Pay}]\n", {}, ["blaze", "ios"]),
-        (recorded("kiosk-a"), {}, ["kiosk-a"]),
-        (recorded("android"), {"lineage": Lineage({"fold": "android"})}, ["android", "fold"]),
-        (recorded("ipad"), {}, ["blaze", "ios-ipad", "ipad"]),
-        (recorded("ios-iphone"), {"devices": ("ios-ipad", "web")}, ["ios-ipad", "ios-iphone"]),
+        ("trail: [{step: Pay}]\n", [], ["blaze"]),
+        ("config: {id: pay}\n", [], ["blaze"]),
+        (recorded("all", "ios"), [], ["blaze", "ios"]),
+        ("config: {skip: {ios: Not yet}}\ntrail: [{step: Pay}]\n", [], ["blaze", "ios"]),
+        (recorded("kiosk-a"), [], ["kiosk-a"]),
+        (recorded("android"), ["--parent", "fold=android"], ["android", "fold"]),
+        (recorded("ipad"), [], ["blaze", "ios-ipad", "ipad"]),
+        (recorded("ios-iphone"), ["--devices", "ios-ipad,web"], ["ios-ipad", "ios-iphone"]),
     ],
 )
-def test_every_device_that_ran_the_trail_finds_a_file(text, options, stems):
-    conversion = split(text, **options)
-    assert sorted(name.split(".")[0] for name in written(conversion)) == stems
-    assert not conversion.findings
+def test_every_device_that_ran_the_trail_finds_a_file(text, flags, stems):
+    result = split(text, flags=flags)
+    assert sorted(name.split(".")[0] for name in written(result)) == stems
+    assert not result.findings
 
 
 def test_a_sibling_that_is_left_without_a_file_is_reported():
@@ -163,11 +155,9 @@ def test_a_sibling_that_is_left_without_a_file_is_reported():
 
 
 def test_a_named_trail_with_one_classifier_stays_in_place():
-    conversion = split(recorded("ios"), "pay.trail.yaml")
-    assert yaml.safe_load(written(conversion)["pay.trail.yaml"])[0] == {
-        "config": {"platform": "ios"}
-    }
-    assert not conversion.deletes
+    result = split(recorded("ios"), "pay.trail.yaml")
+    assert yaml.safe_load(written(result)["pay.trail.yaml"])[0] == {"config": {"platform": "ios"}}
+    assert not result.deletes
 
 
 def test_a_named_trail_with_several_classifiers_becomes_a_directory():
@@ -187,26 +177,26 @@ def test_that_directory_must_not_be_another_test(tree, run, other):
 
 @pytest.mark.parametrize("classifiers", [("android",), ("ios", "ios-ipad")])
 def test_a_unified_file_named_for_a_device_must_hold_only_that_device(classifiers):
-    assert codes(split(recorded(*classifiers), "ios.trail.yaml")) == [("error", "ambiguous-name")]
+    assert split(recorded(*classifiers), "ios.trail.yaml").codes == [("error", "ambiguous-name")]
 
 
 @pytest.mark.parametrize("classifiers", [("../up",), ("a/b",), ("",), ("x" * 300,), ("ios", "IOS")])
 def test_a_classifier_that_cannot_name_a_file_is_refused(classifiers):
-    conversion = split(recorded(*classifiers))
-    assert codes(conversion) == [("error", "invalid-shape")]
-    assert (conversion.findings[0].line, conversion.writes) == (3, {})
+    result = split(recorded(*classifiers))
+    assert result.codes == [("error", "invalid-shape")]
+    assert (result.findings[0].line, result.writes) == (3, {})
 
 
 @pytest.mark.parametrize("leftover", ["ios.trail.yaml", "ios-ipad.trail.yaml"])
 def test_a_file_that_hides_the_trail_is_neither_replaced_nor_hidden(leftover):
-    conversion = split(recorded("ios-ipad"), beside={leftover: "- prompts: [{step: Newer}]\n"})
-    assert codes(conversion) == [("error", "shadowed-trail")]
-    assert conversion.findings[0].path == f"t/{leftover}"
+    result = split(recorded("ios-ipad"), beside={leftover: "- prompts: [{step: Newer}]\n"})
+    assert result.codes == [("error", "shadowed-trail")]
+    assert result.findings[0].path == f"t/{leftover}"
 
 
 def test_a_blaze_file_that_comes_to_light_is_reported():
-    conversion = split(recorded("ios"), beside={"blaze.yaml": "- prompts: [{step: Old}]\n"})
-    assert codes(conversion) == [("warning", "fallback-changed")]
+    result = split(recorded("ios"), beside={"blaze.yaml": "- prompts: [{step: Old}]\n"})
+    assert result.codes == [("warning", "fallback-changed")]
 
 
 @pytest.mark.parametrize(("name", "directory"), [("trail.yaml", "."), ("pay.trail.yaml", "pay")])
@@ -240,20 +230,20 @@ def test_metadata_source_goes_back_to_source(metadata, expected):
     ],
 )
 def test_a_newer_key_that_may_change_the_run_takes_accept(text):
-    assert codes(split(text)) == [("error", "unsupported-key")]
-    conversion = split(text, accept=frozenset({"unsupported-key"}))
-    assert codes(conversion) == [("warning", "unsupported-key")]
-    legacy = written(conversion)["ios.trail.yaml"]
+    assert split(text).codes == [("error", "unsupported-key")]
+    result = split(text, flags=["--accept", "unsupported-key"])
+    assert result.codes == [("warning", "unsupported-key")]
+    legacy = written(result)["ios.trail.yaml"]
     assert "newer" in legacy
     assert "newer" not in str(yaml.safe_load(legacy))
 
 
 def test_what_a_legacy_file_would_obey_or_reject_becomes_a_comment():
     config = "config:\n  driver: IOS_AXE\n  owner: pay\n  metadata: {links: {wiki: x}}\n"
-    conversion = split(recorded("ios", config=config))
-    legacy = written(conversion)["ios.trail.yaml"]
+    result = split(recorded("ios", config=config))
+    legacy = written(result)["ios.trail.yaml"]
     assert yaml.safe_load(legacy)[0]["config"] == {"owner": "pay", "platform": "ios"}
-    assert codes(conversion) == [("warning", "kept-as-comment")] * 2
+    assert result.codes == [("warning", "kept-as-comment")] * 2
 
 
 def test_a_bare_comment_line_goes_with_its_paragraph():
@@ -279,8 +269,7 @@ def test_brackets_that_are_the_authors_own_stay():
 
 def test_legacy_files_settings_and_excluded_files_are_passed_over():
     files = {"ios.trail.yaml": IOS, "trailblaze.yaml": "llm: x\n", "trail.yaml": TRAIL}
-    contents = {path: text.encode() for path, text in files.items()}
-    assert split_files(contents, lambda path: Options(), ["trail.yaml"]) == []
+    assert run_split(files, "--exclude", "trail.yaml") == ({}, (), [], 0)
 
 
 @pytest.mark.parametrize(
@@ -293,7 +282,7 @@ def test_legacy_files_settings_and_excluded_files_are_passed_over():
     ],
 )
 def test_a_trail_that_does_not_load_is_refused(text):
-    assert codes(split(text)) == [("error", "invalid-shape")]
+    assert split(text).codes == [("error", "invalid-shape")]
 
 
 @pytest.mark.parametrize(
@@ -309,14 +298,14 @@ def test_a_trail_that_does_not_load_is_refused(text):
         ("- prompts:", "- prompts: ["),
     ],
 )
-def test_a_damaged_result_is_never_returned(monkeypatch, old, new):
+def test_a_damaged_result_is_never_written(monkeypatch, old, new):
     deliver = split_module.deliver_labelled_comments
     monkeypatch.setattr(
         split_module,
         "deliver_labelled_comments",
         lambda texts: {key: text.replace(old, new) for key, text in deliver(texts).items()},
     )
-    conversion = split(TRAIL)
-    assert set(codes(conversion)) == {("error", "verify-failed")}
-    assert not conversion.writes
-    assert not conversion.deletes
+    result = split(TRAIL)
+    assert set(result.codes) == {("error", "verify-failed")}
+    assert not result.writes
+    assert not result.deletes

@@ -1,15 +1,13 @@
 import re
+import tempfile
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
 import yaml
 
-from migrate.conversion import Options
-from migrate.lineage import Lineage
+import migrate
 from migrate.merge.flat.join import JoinedFile
-from migrate.twins import follow, units
-from migrate.twins.names import platform_words, without_word
-from migrate.twins.units import merge_twins
 
 
 def waypoint(id_, platform, extra=""):
@@ -33,22 +31,27 @@ SHORTCUTS = {
 MENU, OPEN = "m/waypoints/cafe_menu.waypoint.yaml", "m/shortcuts/cafe_open.shortcut.yaml"
 
 
-def conversions(files):
-    contents = {path: dedent(text).encode() for path, text in files.items()}
-    return merge_twins(contents, lambda path: Options()).conversions
+def merge_once(files, **options):
+    """Merge the twins in a directory of these files. Return its files afterwards, and the plan."""
+    with tempfile.TemporaryDirectory() as directory:
+        root = Path(directory)
+        for path, text in files.items():
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_bytes(dedent(text).encode())
+        plan = migrate.plan(root, merge_twins=True, jobs=1, **options)
+        plan.apply()
+        after = {}
+        for path in sorted(root.rglob("*.yaml")):
+            after[path.relative_to(root).as_posix()] = path.read_bytes().decode()
+    return after, plan
 
 
-def merged(files):
+def merged(files, **options):
     """The files afterwards, and the findings. A second run must change nothing."""
-    after, findings = {path: dedent(text) for path, text in files.items()}, []
-    for conversion in conversions(files):
-        assert not conversion.refused, conversion.findings
-        after |= conversion.writes
-        findings += conversion.findings
-        for path in conversion.deletes:
-            del after[path]
-    assert not any(again.writes or again.deletes for again in conversions(after))
-    return after, findings
+    after, plan = merge_once(files, **options)
+    assert plan.ok, plan.findings
+    assert merge_once(after, **options)[0] == after
+    return after, list(plan.findings)
 
 
 def test_twins_become_one_file_each_in_their_common_directory():
@@ -111,11 +114,9 @@ ios:
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_comments_and_the_losing_description_are_kept(newline):
     files = {path: dedent(text).replace("\n", newline) for path, text in COMMENTED.items()}
-    (conversion,) = merge_twins(
-        {path: text.encode() for path, text in files.items()}, lambda path: Options()
-    ).conversions
-    assert conversion.writes == {"a.waypoint.yaml": JOINED.replace("\n", newline)}
-    assert [found.code for found in conversion.findings] == ["kept-as-comment"]
+    after, findings = merged(files)
+    assert after == {"a.waypoint.yaml": JOINED.replace("\n", newline)}
+    assert [found.code for found in findings] == ["kept-as-comment"]
 
 
 @pytest.mark.parametrize(
@@ -154,6 +155,15 @@ def test_a_root_route_never_reaches_another_platform(routes, root, blocks):
     assert [data[name].get("route") for name in ("android", "ios")] == blocks
 
 
+def list_ids_beside_android_twin(name, classifier, android_name):
+    """Merge two edges. They become one only if `name` without its platform is `android_name`."""
+    files = {
+        "a.shortcut.yaml": shortcut(android_name, "android"),
+        "b.shortcut.yaml": shortcut(name, classifier),
+    }
+    return [yaml.safe_load(text)["id"] for text in merged(files)[0].values()]
+
+
 @pytest.mark.parametrize(
     "name",
     [
@@ -170,12 +180,12 @@ def test_a_root_route_never_reaches_another_platform(routes, root, blocks):
     ],
 )
 def test_the_platform_word_goes_however_it_is_joined(name):
-    assert without_word(name, platform_words(["ios-iphone"], Lineage())) == "cafe_openMenu"
+    assert list_ids_beside_android_twin(name, "ios-iphone", "cafe_openMenu") == ["cafe_openMenu"]
 
 
 @pytest.mark.parametrize("name", ["cafe_kiosk", "cafe_studios", "cafe_openWebView", "ios"])
 def test_other_words_stay(name):
-    assert without_word(name, platform_words(["ios"], Lineage())) == name
+    assert list_ids_beside_android_twin(name, "ios", name) == [name]
 
 
 @pytest.mark.parametrize(
@@ -192,7 +202,8 @@ def test_other_words_stay(name):
 )
 def test_files_that_only_look_alike_are_no_twins(texts):
     kind = "shortcut" if "shortcut" in texts[0] else "waypoint"
-    assert conversions({f"{at}.{kind}.yaml": text for at, text in enumerate(texts)}) == []
+    files = {f"{at}.{kind}.yaml": text for at, text in enumerate(texts)}
+    assert merged(files) == (files, [])
 
 
 @pytest.mark.parametrize(
@@ -276,7 +287,8 @@ def test_endpoints_calls_and_assertions_follow_and_no_other_byte_changes():
     before = {
         path: spelled(text, "cafe_ios_open", "cafe/ios/menu") for path, text in NAMING.items()
     }
-    after, _ = merged(WAYPOINTS | SHORTCUTS | before)
+    # The old ids stay in tags, texts and comments, which is reported. The legacy trail stays so.
+    after, _ = merged(WAYPOINTS | SHORTCUTS | before, accept=["stale-reference"], skip=["trails"])
     for path, text in NAMING.items():
         assert after[path] == spelled(text, "cafe_open", "cafe/menu")
 
@@ -343,21 +355,24 @@ def test_an_interrupted_run_is_finished(left):
         ("\nandroid:", "\nroute: x\nandroid:"),
     ],
 )
-def test_a_damaged_merge_is_never_returned(monkeypatch, old, new):
-    monkeypatch.setattr(units, "_join", lambda *_: JoinedFile(JOINED.replace(old, new), []))
-    (conversion,) = conversions(COMMENTED)
-    assert {found.code for found in conversion.findings} == {"verify-failed"}
-    assert not conversion.writes
+def test_a_damaged_merge_is_never_written(monkeypatch, old, new):
+    damaged = JoinedFile(JOINED.replace(old, new), [])
+    monkeypatch.setattr("migrate.twins.units.join_files", lambda *_, **__: damaged)
+    _, plan = merge_once(COMMENTED)
+    assert {found.code for found in plan.findings} == {"verify-failed"}
+    assert not plan.changes
 
 
 @pytest.mark.parametrize("function", ["rename_tools", "rename_entries"])
 def test_a_name_that_did_not_follow_is_caught(monkeypatch, function):
-    monkeypatch.setattr(follow, function, lambda document, *_: document)
+    monkeypatch.setattr(f"migrate.twins.follow.{function}", lambda document, *_: document)
     naming = {
         "trail.yaml": "trail: [{step: a, recording: {ios: [{cafe_ios_open: {}}]}}]\n",
         "m/trailmap.yaml": "tools: [cafe_ios_open]\n",
     }
-    refused = [c.path for c in conversions(WAYPOINTS | SHORTCUTS | naming) if c.refused]
+    _, plan = merge_once(WAYPOINTS | SHORTCUTS | naming)
+    refused = [found.path for found in plan.findings if found.severity == "error"]
+    assert not any(change.path.endswith(".yaml") for change in plan.changes)
     assert refused == ["trail.yaml" if function == "rename_tools" else "m/trailmap.yaml"]
 
 
@@ -380,7 +395,7 @@ def calling(key, tool):
     ],
 )
 def test_edges_stay_apart_if_a_call_would_run_something_else(path, text, cause):
-    after, (conflict,) = merged(WAYPOINTS | SHORTCUTS | {path: text})
+    after, (conflict,) = merged(WAYPOINTS | SHORTCUTS | {path: text}, skip=["trails"])
     assert (conflict.code, cause in conflict.message) == ("twin-conflict", True)
     assert after[path] == text
     assert after.keys() >= SHORTCUTS.keys()
@@ -394,9 +409,10 @@ def test_a_call_from_the_edge_s_own_family_follows():
 
 def test_flat_edges_follow_their_waypoints_and_are_named_as_passed_over():
     flat = {
-        path: re.sub(r"(?m)^(android|ios):", "tools:", text) for path, text in SHORTCUTS.items()
+        path: re.sub(r"(?m)^(android|ios):", "description: Open\ntools:", text)
+        for path, text in SHORTCUTS.items()
     }
-    after, (conflict,) = merged(WAYPOINTS | flat)
+    after, (conflict,) = merged(WAYPOINTS | flat, keyed_bodies=False)
     assert "cafe_android_open is not merged with cafe_ios_open: a flat file" in conflict.message
     assert all("to: cafe/menu" in after[path] for path in flat)
 
