@@ -26,14 +26,11 @@ _TYPESCRIPT_TOOL = re.compile(
 
 def may_define_tools(path: str) -> bool:
     """Return whether a file is worth reading for tools. Scripted ones lie below `tools/`."""
-    *directories, name = path.split("/")
-    if "node_modules" in directories:
+    is_below_tools = "/tools/" in f"/{path}"
+    is_scripted = is_below_tools and path.endswith((".yaml", ".ts"))
+    if not is_scripted and not path.endswith(DEFINITION_SUFFIXES):
         return False
-    if name.endswith(DEFINITION_SUFFIXES):
-        return True
-    if name.endswith(_NO_TOOL_SCRIPTS):
-        return False
-    return "tools" in directories and name.endswith((".yaml", ".ts"))
+    return not path.endswith(_NO_TOOL_SCRIPTS) and "/node_modules/" not in f"/{path}"
 
 
 class OwnTools(Mapping[str, str]):

@@ -82,7 +82,8 @@ def _find_restorable(top: Path, paths: list[str]) -> list[str]:
 def _compute_digest(originals: Mapping[str, Original]) -> str:
     digest = hashlib.sha256()
     for path, original in sorted(originals.items()):
-        digest.update(ascii((path, original.link, original.digest)).encode())
+        content = original.content.read() if original.link is None else b""
+        digest.update(ascii((path, original.link, len(content))).encode() + content)
     return digest.hexdigest()[:12]
 
 

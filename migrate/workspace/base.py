@@ -9,7 +9,6 @@ import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Protocol
 
@@ -56,14 +55,14 @@ class TreeBase(Protocol):
         """Return the symbolic links below the directories, by what they point at."""
 
 
-@dataclass(frozen=True)
 class DiskBase:
     """A directory on the disk. It can be sent to a worker."""
 
-    root: Path
-    starts: frozenset[Path]  # the PATHs; for a file, its directory
-
     is_on_disk: ClassVar[bool] = True
+
+    def __init__(self, root: Path, starts: frozenset[Path]) -> None:
+        self.root = root
+        self.starts = starts  # the PATHs; for a file, its directory
 
     def read(self, path: str) -> Snapshot | Finding:
         return read_snapshot(self.root, path)
@@ -73,7 +72,7 @@ class DiskBase:
         status = os.lstat(place)
         link = os.readlink(place) if os.path.islink(place) else None
         content = _MovingBytes(place, self.root / new_path)
-        return Original(b"", status.st_mode & 0o777, (status.st_uid, status.st_gid), link, content)
+        return Original(status.st_mode & 0o777, (status.st_uid, status.st_gid), link, content)
 
     def exists(self, path: str) -> bool:
         return os.path.lexists(f"{self.root}/{path}")
@@ -140,22 +139,22 @@ def _follow_link(location: str) -> Iterator[str]:
         yield location
 
 
-@dataclass(frozen=True)
 class MemoryBase:
     """Files in memory. They have no links, no permissions and no git."""
 
-    contents: Mapping[str, bytes]
-
     is_on_disk: ClassVar[bool] = False
+
+    def __init__(self, contents: Mapping[str, bytes]) -> None:
+        self.contents = contents
 
     def read(self, path: str) -> Snapshot | Finding:
         if path not in self.contents:
             return finding("io-error", path, 1, "There is no such file.")
-        return Snapshot(self.contents[path], digest=b"", mode=0, owner=(0, 0), link=None)
+        return Snapshot(self.contents[path], mode=0, owner=(0, 0), link=None)
 
     def describe(self, path: str, new_path: str) -> Original:
         content = BytesInMemory(self.contents[path])
-        return Original(digest=b"", mode=0, owner=(0, 0), link=None, content=content)
+        return Original(mode=0, owner=(0, 0), link=None, content=content)
 
     def exists(self, path: str) -> bool:
         return path in self.contents

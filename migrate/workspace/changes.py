@@ -7,6 +7,7 @@ import weakref
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Literal, NamedTuple, Protocol
 
@@ -14,7 +15,7 @@ from migrate.findings import Finding
 from migrate.model.pack import Pack
 from migrate.workspace.files import Snapshot
 
-SPOOL_MEMORY = 16 * 2**20  # bytes; a larger plan goes to a nameless temporary file
+SPOOL_MEMORY = 16 * 2**20  # bytes; the rest of a larger plan goes to a nameless temporary file
 
 
 class StoredBytes(Protocol):
@@ -34,15 +35,23 @@ class Spool:
     """Holds the old and new bytes of a plan's files, so that a large plan needs little memory."""
 
     def __init__(self) -> None:
-        from tempfile import SpooledTemporaryFile
-
-        self._file = SpooledTemporaryFile(SPOOL_MEMORY)  # noqa: SIM115 (it lives as long as the plan)
         self._size = 0
+        self._bytes_in_memory = 0
         self._lock = threading.Lock()
-        weakref.finalize(self, _close_quietly, self._file)
+
+    @cached_property
+    def _file(self) -> IO[bytes]:
+        from tempfile import TemporaryFile
+
+        file = TemporaryFile()  # noqa: SIM115 (it lives as long as the plan)
+        weakref.finalize(self, _close_quietly, file)
+        return file
 
     def store(self, content: bytes) -> StoredBytes:
         with self._lock:
+            if self._bytes_in_memory + len(content) <= SPOOL_MEMORY:
+                self._bytes_in_memory += len(content)
+                return BytesInMemory(content)
             start = self._size
             self._size += len(content)
             try:
@@ -81,14 +90,13 @@ def _close_quietly(file: IO[bytes]) -> None:
 class Original(NamedTuple):
     """A file of the base, as it was when a stage read it."""
 
-    digest: bytes
     mode: int
     owner: tuple[int, int]
     link: str | None  # the target, if it is a symbolic link
     content: StoredBytes
 
     def matches(self, now: Snapshot) -> bool:
-        return (self.digest, self.mode, self.link) == (now.digest, now.mode, now.link)
+        return (self.content.read(), self.mode, self.link) == (now.content, now.mode, now.link)
 
 
 @dataclass(frozen=True, slots=True)

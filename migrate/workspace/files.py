@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import errno
-import hashlib
 import os
 import stat
 from pathlib import Path
@@ -21,14 +20,13 @@ class Snapshot(NamedTuple):
     """A file as it was read. For a symbolic link, all but `link` describe its target."""
 
     content: bytes
-    digest: bytes
     mode: int
     owner: tuple[int, int]
     link: str | None
 
     def holding(self, content: bytes) -> Snapshot:
         """Return the same file, as it was when `content` was read from it."""
-        return self._replace(content=content, digest=hashlib.sha256(content).digest())
+        return self._replace(content=content)
 
 
 def read_snapshot(root: Path | str, path: str) -> Snapshot | Finding:
@@ -57,8 +55,7 @@ def read_snapshot(root: Path | str, path: str) -> Snapshot | Finding:
         message = f"The link to {link} leads nowhere ({error.strerror}). Repair or remove it."
         return finding("io-error", path, 1, message)
     owner = status.st_uid, status.st_gid
-    digest = hashlib.sha256(content).digest()
-    return Snapshot(content, digest, status.st_mode & 0o777, owner, link)
+    return Snapshot(content, status.st_mode & 0o777, owner, link)
 
 
 def read_content(root: Path | str, path: str) -> bytes | Finding:
@@ -81,6 +78,8 @@ def io_failure(attempt: str, path: str, error: OSError) -> Finding:
 
 def temporary_name(name: str) -> str:
     """Return where new text waits beside its file. A rerun picks the same name, and clears it."""
+    import hashlib  # it loads OpenSSL, which a run that writes nothing can do without
+
     return f".trail-migrate-{hashlib.sha256(os.fsencode(name)).hexdigest()[:12]}.tmp"
 
 

@@ -12,7 +12,6 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -21,7 +20,7 @@ from migrate.workspace import git
 from migrate.workspace.files import read_content
 from migrate.workspace.paths import relative, to_nfc
 
-_COVERED = ("--ignored", "--exclude-standard")  # with these, `ls-files` lists what a rule covers
+_UNTRACKED = "? "  # the tag that `ls-files -t` gives such a path. Every tag is as long
 
 
 class IgnoreRule(NamedTuple):
@@ -79,9 +78,7 @@ def make_filters(tops: Mapping[Path, Path | None]) -> dict[Path, IgnoreFilter]:
 
 def _list_covered(top: Path, directory: str) -> set[str]:
     """Return the files and directories there that a rule covers, in NFC. Raises GitError."""
-    untracked = git.list_files(top, *_COVERED, "--others", "--directory", *git.limit_to(directory))
-    tracked = git.list_files(top, *_COVERED, "--cached", *git.limit_to(directory))
-    paths = {path.rstrip("/") for path in (*untracked, *tracked)}
+    paths = {entry[len(_UNTRACKED) :].rstrip("/") for entry in _list_tagged(top, directory)}
     # Git also lists a directory that no rule covers, if all that it holds is ignored.
     parents = {posixpath.dirname(path) for path in paths}
     return {to_nfc(path) for path in paths - parents}
@@ -90,9 +87,16 @@ def _list_covered(top: Path, directory: str) -> set[str]:
 def list_tracked_though_covered(top: Path, directory: str = "") -> Sequence[str]:
     """Return the files there that an ignore rule covers in vain, because git tracks them."""
     try:
-        return git.list_files(top, *_COVERED, "--cached", *git.limit_to(directory))
+        entries = _list_tagged(top, directory)
     except git.GitError:
         return []
+    return [entry[len(_UNTRACKED) :] for entry in entries if not entry.startswith(_UNTRACKED)]
+
+
+def _list_tagged(top: Path, directory: str) -> Sequence[str]:
+    """Return each path there that a rule covers, after a tag that says if git tracks it."""
+    options = ["-t", "--ignored", "--exclude-standard", "--cached", "--others", "--directory"]
+    return git.list_files(top, *options, *git.limit_to(directory))
 
 
 def find_outside_checkout(patterns_file: Path, paths: Iterable[str]) -> set[str]:
@@ -182,8 +186,7 @@ def find_ignored_by_patterns(
     return ignored
 
 
-@dataclass(frozen=True)
-class _GitFilter:
+class _GitFilter(NamedTuple):
     covered: frozenset[str]  # absolute, in NFC
 
     def ignores(self, location: str, is_directory: bool) -> bool:
@@ -213,8 +216,7 @@ class _IgnorePattern(NamedTuple):
     directories_only: bool
 
 
-@dataclass(frozen=True)
-class _PatternFilter:
+class _PatternFilter(NamedTuple):
     patterns: tuple[_IgnorePattern, ...] = ()  # the one that takes precedence comes first
 
     def ignores(self, location: str, is_directory: bool) -> bool:

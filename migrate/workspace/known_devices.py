@@ -12,10 +12,9 @@ import posixpath
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from migrate.conversion import KnownDevices, Options, kind_of
 from migrate.findings import Refusal
@@ -178,8 +177,7 @@ def _parse_classifiers(path: str, content: bytes, options: Options) -> set[str]:
     return trail.classifiers.difference(trail.set_ups)
 
 
-@dataclass(frozen=True)
-class WorkTreeFiles:
+class WorkTreeFiles(NamedTuple):
     """The files of the work trees that hold some directories. Outside git, of their workspaces."""
 
     root: Path
@@ -228,8 +226,7 @@ def _list_deleted_trails(top: Path) -> list[str]:
     return paths + git.query(top, [*log, *deletions, *commits, *trails])
 
 
-@dataclass(frozen=True)
-class FilesInMemory:
+class FilesInMemory(NamedTuple):
     """Texts that stand for a whole work tree."""
 
     contents: Mapping[str, bytes]

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from migrate.conversion import TRAILMAP
 from migrate.model.own_tools import OwnTools, may_define_tools
 from migrate.workspace import git
 from migrate.workspace.files import read_content
 from migrate.workspace.scan import walk
-from migrate.workspace.treatment import GitView
 
 _SUFFIXES = (".yaml", ".ts")
 # The directories that mark the top of a workspace, the surest first.
@@ -28,8 +27,7 @@ def find_own_tools(directories: Iterable[Path]) -> OwnTools:
     return OwnTools(reader.read_all, reader.pick_private)
 
 
-@dataclass(frozen=True)
-class _ToolFileReader:
+class _ToolFileReader(NamedTuple):
     """Reads the tool files on demand. Unlike a closure, it can be sent to a worker."""
 
     directories: tuple[Path, ...]
@@ -45,6 +43,8 @@ class _ToolFileReader:
 
     def pick_private(self, files: Collection[str]) -> set[str]:
         """Return those files of `read_all` of which git commits another text than the disk has."""
+        from migrate.workspace.treatment import GitView
+
         private = set()
         for top in self._find_tops():
             prefix = f"{top.as_posix()}/"

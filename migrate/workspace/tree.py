@@ -15,7 +15,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import count
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from migrate.conversion import Conversion, kind_of
 from migrate.findings import Finding, Location, Refusal, finding
@@ -33,7 +33,9 @@ from migrate.workspace.changes import (
 )
 from migrate.workspace.discover import Selection
 from migrate.workspace.files import Snapshot
-from migrate.workspace.treatment import GitView
+
+if TYPE_CHECKING:
+    from migrate.workspace.treatment import GitView
 
 
 class TreeState(NamedTuple):
@@ -95,6 +97,8 @@ class Tree:
     @cached_property
     def git(self) -> GitView:
         """Says how git treats the paths of a base on the disk."""
+        from migrate.workspace.treatment import GitView  # only an edit raises the question
+
         return GitView(self.root)
 
     def read(self, path: str) -> bytes | None:
@@ -317,9 +321,7 @@ class Tree:
         for path, file in snapshots.items():
             if path not in self.originals:
                 content = self._spool.store(file.content)
-                self.originals[path] = Original(
-                    file.digest, file.mode, file.owner, file.link, content
-                )
+                self.originals[path] = Original(file.mode, file.owner, file.link, content)
 
     def _mark_accepted(self, conversion: Conversion) -> Conversion:
         mark = self.selection.options_for.mark_accepted
