@@ -39,10 +39,10 @@ def pair_keyed(trees: BothTrees) -> Iterator[KeyedPair | Verdict]:
 
 def find_renames(trees: BothTrees) -> Renames:
     """Tell from the two trees which ids lost their platform when twins were merged."""
-    from migrate.twins.names import without_part, without_word
+    from migrate.twins.names import remove_part, remove_word
 
-    waypoints, waypoint_owners = _find_new_ids(trees, _WAYPOINTS, without_part)
-    tools, tool_owners = _find_new_ids(trees, _EDGES, without_word)
+    waypoints, waypoint_owners = _find_new_ids(trees, _WAYPOINTS, remove_part)
+    tools, tool_owners = _find_new_ids(trees, _EDGES, remove_word)
     return Renames(waypoints, tools, owners=waypoint_owners | tool_owners)
 
 

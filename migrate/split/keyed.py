@@ -16,8 +16,12 @@ from migrate.model.keyed import FLAT_KEYS, KeyedFile
 from migrate.model.platform import flat_platforms, stated_platform
 from migrate.phrasing import join_names
 from migrate.source import Editor, Node, is_false, text_of
-from migrate.split.comments import SplitLedger, deliver_labelled_comments
-from migrate.split.names import SplitFiles, require_file_safe
+from migrate.split.files import (
+    SplitFiles,
+    SplitLedger,
+    deliver_labelled_comments,
+    require_file_safe,
+)
 
 _FLAT_FIELDS = (*FLAT_KEYS, "route")  # what a flat waypoint can hold of a block
 
@@ -36,7 +40,7 @@ def split_keyed_file(file: KeyedFile, options: Options) -> SplitFiles:
         require_file_safe(file.bodies)
         paths = {}
         for key in options.lineage.broad_first(file.bodies):
-            paths[key] = _path_for(file.path, key, options)
+            paths[key] = _add_classifier_to_name(file.path, key, options)
         _report_shared_id(file, paths, ledger)
         to_write = list(file.bodies)
 
@@ -48,6 +52,7 @@ def split_keyed_file(file: KeyedFile, options: Options) -> SplitFiles:
 
 
 def _require_no_flat_body(file: KeyedFile) -> None:
+    """Raise Refusal if the file has a flat body beside the keyed ones, in their way."""
     first = next(iter(file.bodies))
     if file.is_waypoint:
         if file.flat:
@@ -77,7 +82,7 @@ def _warn_if_keys_are_lost(file: KeyedFile, evidence: Collection[str], ledger: S
     if not evidence or set(evidence) == set(file.bodies) or ALL in file.bodies:
         return
     key, body = next(iter(file.bodies.items()))
-    name = posixpath.basename(_path_for(file.path, key, ledger.options))
+    name = posixpath.basename(_add_classifier_to_name(file.path, key, ledger.options))
     message = (
         f"Converting the flat file again would key it {', '.join(evidence)}, not "
         f"{', '.join(file.bodies)}. A name such as {name} keeps the classifier."
@@ -104,7 +109,7 @@ def _report_shared_id(file: KeyedFile, classifiers: Collection[str], ledger: Spl
         ledger.findings.append(replace(node.finding("duplicate-id", message), severity="warning"))
 
 
-def _path_for(path: str, classifier: str, options: Options) -> str:
+def _add_classifier_to_name(path: str, classifier: str, options: Options) -> str:
     """Return the path with the classifier in its name, in place of any that it had."""
     directory, name = posixpath.split(path)
     stem, *middle, kind, extension = name.split(".")
@@ -155,7 +160,10 @@ def _complete_block(
 
     for field in _FLAT_FIELDS:
         # Each field is resolved by itself, and an empty one is passed over.
-        filled = {key: body[field] for key, body in waypoint.bodies.items() if body.data.get(field)}
+        filled = {}
+        for key, body in waypoint.bodies.items():
+            if body.data.get(field):
+                filled[key] = body[field]
         winner = ledger.options.lineage.resolve(filled, classifier)
         own = block.get(field)
         if winner and classifier not in filled:

@@ -1,4 +1,4 @@
-"""Fit a split to what lies where it wants to write: its own earlier result, or another test."""
+"""Check a split against the files on the disk: those of an interrupted run, or another test."""
 
 from __future__ import annotations
 
@@ -14,7 +14,10 @@ from migrate.workspace.files import Snapshot
 
 
 def fit_to_base(converted: Converted, base: TreeBase) -> Converted:
-    """Return the split less what an interrupted run wrote, or refused if it hides a trail."""
+    """Return the split without the writes that an interrupted run has made already.
+
+    It is refused if its new directory belongs to another test.
+    """
     conversion, snapshots = converted
     if conversion.writes and not _has_room(conversion, base):
         message = (
@@ -26,7 +29,9 @@ def fit_to_base(converted: Converted, base: TreeBase) -> Converted:
     writes = {}
     written = {}
     for path, text in conversion.writes.items():
-        present = None if path in conversion.sources else base.read(path)
+        present = None
+        if path not in conversion.sources:
+            present = base.read(path)
         if isinstance(present, Snapshot) and present.content == text.encode():
             written[path] = present
         else:

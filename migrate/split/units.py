@@ -1,4 +1,4 @@
-"""Read, split and prove each file: bytes in, and a proven Conversion or a refusal out."""
+"""Read, split and prove each file. A file that cannot be split gives a refused conversion."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ from migrate.model.trail import is_early, is_legacy, is_settings
 from migrate.proof import Circumstances, judge
 from migrate.proof.places import place_findings
 from migrate.source import Content, Document, read, read_text
+from migrate.split.files import SplitFiles
 from migrate.split.keyed import split_keyed_file
-from migrate.split.names import SplitFiles
 from migrate.split.trail import split_trail
 
 
@@ -53,6 +53,7 @@ def split_files(
 
 
 def _split_if_keyed(document: Document, options: Options) -> SplitFiles | None:
+    """Return the split of a waypoint or an edge, or None if it has no keyed body."""
     file = read_keyed_file(document)
     if not file.bodies or file.has_class:
         return None
@@ -62,6 +63,7 @@ def _split_if_keyed(document: Document, options: Options) -> SplitFiles | None:
 def _split_if_unified(
     document: Document, files: Mapping[str, Content], options: Options
 ) -> SplitFiles | None:
+    """Return the split of a trail, or None if it is legacy. Raises Refusal."""
     if is_legacy(document) or is_settings(document):
         return None
     if is_early(document):
@@ -119,9 +121,9 @@ def _prove(document: Document, result: SplitFiles, options: Options) -> Conversi
         is_split=True,
         reported=conversion.findings,
     )
-    if failures := judge([document], list(written.values()), options, circumstances).failures:
+    results = list(written.values())
+    failures = judge([document], results, options, circumstances).failures
+    if failures:
         raise Refusal(*failures)
-    findings = place_findings(
-        conversion.findings, [document], list(written.values()), options.lineage
-    )
+    findings = place_findings(conversion.findings, [document], results, options.lineage)
     return replace(conversion, findings=tuple(findings))

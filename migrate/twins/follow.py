@@ -39,13 +39,12 @@ def rename_waypoints(document: Document, new_ids: NewNames) -> Document:
 
 def rename_tools(document: Document, new_ids: NewNames) -> Document:
     """Return the trail or edge with the new ids wherever it calls an edge."""
-    root = document.root
     editor = Editor(document)
     for call in _find_calls(document):
         if call.key and call.key in new_ids:
             editor.rename(call, new_ids[call.key])
-        elif call.key == "trailhead" and any(call in item.children for item in root.children):
-            _rename_value(editor, call, new_ids)  # the legacy `- trailhead: toolName`
+        elif _is_legacy_trailhead(call, document):
+            _rename_value(editor, call, new_ids)
     return editor.changed()
 
 
@@ -62,6 +61,7 @@ def rename_entries(trailmap: Document, new_ids: NewNames, new_paths: NewNames) -
         new_names[f"./{old}"] = f"./{new}"
         merged.add(new)
 
+    # Rename the items of every list first, and then remove those that have become equal.
     editor = Editor(trailmap)
     for node in _walk(trailmap.root):
         if node.key is None:
@@ -91,6 +91,13 @@ def find_calls_by_classifier(document: Document) -> dict[str, list[str]]:
     return calls
 
 
+def _is_legacy_trailhead(node: Node, document: Document) -> bool:
+    """Return whether the node is a legacy `- trailhead: toolName`, whose value is the tool."""
+    if node.key != "trailhead":
+        return False
+    return any(node in item.children for item in document.root.children)
+
+
 def _find_keyed_bodies(document: Document) -> list[Node]:
     """Return the nodes whose key may be a classifier. The file need not be well-formed."""
     if kind_of(document.name) != "trails":
@@ -105,7 +112,7 @@ def _find_calls(document: Document) -> list[Node]:
     That is the first key of any list item, since a tool's arguments may hold further calls; and
     the one call that a unified trailhead has for each classifier.
     """
-    holders = [node for node in _walk(document.root) if node.key is None]
+    holders = [node for node in _walk(document.root) if node.key is None]  # the list items
     for calls in find_call_lists(document):
         if calls.place[0] == "trailhead" and isinstance(calls.data, dict):
             holders.append(node_at(document, calls.place))
@@ -113,6 +120,7 @@ def _find_calls(document: Document) -> list[Node]:
 
 
 def _find_waypoint_names(root: Node) -> list[Node]:
+    """Return the values that name a waypoint: an edge's ends, and the assertions' arguments."""
     names = []
     for ends in root.children:
         if ends.key not in ENDS_KEYS:
@@ -129,7 +137,7 @@ def _find_waypoint_names(root: Node) -> list[Node]:
 
 
 def _walk(node: Node) -> Iterator[Node]:
-    """Yield every node below this one, but for those that hold no calls."""
+    """Yield every node below this one, except `config` and `parameters`, which hold no calls."""
     is_legacy_item = node.key is None and node.column == 0
     is_top = node.is_root or is_legacy_item
     for child in node.children:

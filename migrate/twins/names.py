@@ -1,4 +1,4 @@
-"""Ids and file names without their platform."""
+"""Take the platform out of ids and file names: `shop_ios_openCart` becomes `shop_openCart`."""
 
 from __future__ import annotations
 
@@ -12,15 +12,15 @@ from migrate.model.keyed import KeyedFile
 from migrate.model.platform import PLATFORM_SPELLINGS
 
 
-def shared_id(file: KeyedFile, lineage: Lineage) -> str:
+def find_shared_id(file: KeyedFile, lineage: Lineage) -> str:
     """Return the id that a keyed file would share with its twins: its own, less the platform."""
-    words = platform_words(file.bodies, lineage)
+    words = list_platform_words(file.bodies, lineage)
     if file.is_waypoint:
-        return without_part(file.id, words)
-    return without_word(file.id, words)
+        return remove_part(file.id, words)
+    return remove_word(file.id, words)
 
 
-def platform_words(classifiers: Iterable[str], lineage: Lineage) -> list[str]:
+def list_platform_words(classifiers: Iterable[str], lineage: Lineage) -> list[str]:
     """Return the words that may stand for these classifiers in a name.
 
     Only a file's own platforms count: in `shop_android_openWeb`, `web` is just a word.
@@ -35,7 +35,7 @@ def platform_words(classifiers: Iterable[str], lineage: Lineage) -> list[str]:
     return sorted(words, key=lambda word: (-len(word), word == "compose", word))
 
 
-def without_part(waypoint_id: str, words: Collection[str]) -> str:
+def remove_part(waypoint_id: str, words: Collection[str]) -> str:
     """Return the id without its first part that is in `words`: `shop/ios/cart` is `shop/cart`."""
     parts = waypoint_id.split("/")
     for index, part in enumerate(parts):
@@ -45,7 +45,7 @@ def without_part(waypoint_id: str, words: Collection[str]) -> str:
     return "/".join(parts)
 
 
-def without_word(name: str, words: Sequence[str]) -> str:
+def remove_word(name: str, words: Sequence[str]) -> str:
     """Return a tool's or a file's name without one of `words`."""
     spellings = [re.escape(word).replace(r"\-", "[-_]") for word in words]
     word = f"(?i:{'|'.join(spellings)})"
@@ -68,12 +68,13 @@ def without_word(name: str, words: Sequence[str]) -> str:
 def choose_merged_path(
     kind: Kind, paths: Sequence[str], words: Sequence[str], can_create: Callable[[str], bool]
 ) -> str:
-    """Return the first file's name without its platform, in the twins' nearest common directory.
+    """Return the merged file's path: the first twin's name, without its platform.
 
-    If that will not do, it is in the first file's directory; or else it is that file's own path.
+    It goes in the twins' nearest common directory, or else in the first twin's directory. If
+    neither place is free, the first twin keeps its path.
     """
     own_directory, name = posixpath.split(paths[0])
-    name = without_word(name.removesuffix(SUFFIXES[kind]), words) + SUFFIXES[kind]
+    name = remove_word(name.removesuffix(SUFFIXES[kind]), words) + SUFFIXES[kind]
     common = posixpath.commonpath([posixpath.dirname(path) for path in paths])
     # Trailblaze looks only below waypoints/, shortcuts/ and trailheads/.
     would_be_hidden = kind in own_directory.split("/") and kind not in common.split("/")

@@ -10,21 +10,21 @@ import json
 import posixpath
 import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any, NamedTuple
 
 from migrate.conversion import MANIFESTS
 from migrate.findings import Finding, Refusal
 from migrate.lineage import ALL, PLATFORMS, Lineage
-from migrate.model.keyed import ENDS_KEYS, WAYPOINT_HEADER_KEYS, KeyedFile
+from migrate.model.keyed import ENDS_KEYS, WAYPOINT_HEADER_KEYS, KeyedFile, read_keyed_file
 from migrate.references.ids import OldIds
 from migrate.source import read
-from migrate.twins.follow import find_calls_by_classifier
-from migrate.twins.names import platform_words, shared_id, without_word
-from migrate.twins.resume import is_merged_into
+from migrate.twins.follow import find_calls_by_classifier, rename_tools
+from migrate.twins.names import find_shared_id, list_platform_words, remove_word
 
-_NAME = re.compile(rb"[\w.-]+")
+_NAME = re.compile(r"[\w.-]+")
+_NAME_IN_BYTES = re.compile(rb"[\w.-]+")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class _ToolCaller(NamedTuple):
     classifier: str  # the key that the call stands under, or the stem of a legacy file
 
 
-class Obstacles:
+class TwinObstacles:
     """Finds the reasons, outside the twins' own files, to leave them apart."""
 
     def __init__(
@@ -71,10 +71,11 @@ class Obstacles:
         wanted = set()
         for edge in edges:
             if edge.is_keyed:
-                wanted.update(_NAME.findall(edge.id.encode()))
-                wanted.update(_NAME.findall(shared_id(edge, self._lineage).encode()))
+                wanted.update(_NAME_IN_BYTES.findall(edge.id.encode()))
+                new_id = find_shared_id(edge, self._lineage)
+                wanted.update(_NAME_IN_BYTES.findall(new_id.encode()))
         for path, content in sorted(files.items()):
-            if wanted.isdisjoint(_NAME.findall(content)):  # most files need not be parsed
+            if wanted.isdisjoint(_NAME_IN_BYTES.findall(content)):  # most need not be parsed
                 continue
             try:
                 document = read(path, content)
@@ -86,7 +87,8 @@ class Obstacles:
 
     def find(self, twin_set: TwinSet) -> str | None:
         """Return why the twins cannot be merged, with the way out; or None if they can."""
-        if len({self._find_trailmap(path) for path in twin_set.paths}) > 1:
+        trailmaps = {self._find_trailmap(path) for path in twin_set.paths}
+        if len(trailmaps) > 1:
             return "they are in different trailmaps. Move them into one."
         new_ids = twin_set.new_ids
         for path, content in sorted(self._refused.items()):
@@ -98,6 +100,7 @@ class Obstacles:
         return self._find_redirected_call(twin_set)
 
     def _find_trailmap(self, path: str) -> str | None:
+        """Return the directory of the nearest manifest above a file."""
         while path:
             path = posixpath.dirname(path)
             if any(posixpath.join(path, name) in self._files for name in MANIFESTS):
@@ -131,7 +134,7 @@ class TwinFinder:
     """Finds the twins in one name space: that of waypoints, or that of tools."""
 
     def __init__(
-        self, defined: Iterable[KeyedFile], obstacles: Obstacles, lineage: Lineage
+        self, defined: Iterable[KeyedFile], obstacles: TwinObstacles, lineage: Lineage
     ) -> None:
         """`defined` are all the files that have an id in this name space, twins or not."""
         self._obstacles = obstacles
@@ -153,15 +156,13 @@ class TwinFinder:
         """Fill `twin_sets` and `conflicts`. The ends of edges must be renamed already."""
 
         def identify(file: KeyedFile) -> Hashable:
-            return file.kind, shared_id(file, self._lineage), _spell_ends(file)
+            return file.kind, find_shared_id(file, self._lineage), _spell_ends(file)
 
         candidates = [file for file in files if file.is_keyed and file.id]
         for namesakes in _group(candidates, identify):
             if not self._spans_platforms(namesakes):
                 continue
-            groups = _group(
-                namesakes, lambda file: json.dumps(_read_settings(file), sort_keys=True)
-            )
+            groups = _group(namesakes, _spell_settings)
             for group in groups[1:]:
                 self._report_other_settings(groups[0][0], group[0])
             for group in groups:
@@ -172,7 +173,8 @@ class TwinFinder:
         return len(files) > 1 and len(_collect_families(files, self._lineage)) > 1
 
     def _accept_or_report(self, files: Sequence[KeyedFile]) -> None:
-        new_id = shared_id(files[0], self._lineage)
+        """Add the files to `twin_sets`, or to `conflicts` if something keeps them apart."""
+        new_id = find_shared_id(files[0], self._lineage)
 
         def rank(twin: KeyedFile) -> tuple[bool, int, str, str]:
             """Put a file that was merged before first, so that its text stays."""
@@ -192,6 +194,7 @@ class TwinFinder:
             self._report(sorted(twins, key=lambda twin: twin.id == new_id), cause)
 
     def _find_id_clash(self, twin_set: TwinSet) -> str | None:
+        """Describe what is wrong with the new id, or who else has one of the old ids."""
         new_id = twin_set.id
         if twin_set.twins[0].is_waypoint and twin_set.new_ids and "/" not in new_id:
             return f"their new id, '{new_id}', would have too few parts. Add the app's name."
@@ -213,6 +216,7 @@ class TwinFinder:
         return None
 
     def _find_overlap(self, twin_set: TwinSet) -> str | None:
+        """Describe a classifier that two of the twins have a body for, such as `ios-ipad`."""
         if twin_set.is_merged:
             return None
         winner = self._lineage.winner
@@ -229,6 +233,7 @@ class TwinFinder:
         self._report([other, first], f"they differ in {', '.join(keys)}. Make them agree.")
 
     def _report(self, twins: Sequence[KeyedFile], cause: str) -> None:
+        """Add a conflict at the first file. A twin with the same id is named by its file."""
         first, *others = twins
         names = []
         for other in others:
@@ -241,10 +246,10 @@ class TwinFinder:
 
 def report_flat_twins(edges: Iterable[KeyedFile], lineage: Lineage) -> list[Finding]:
     """Return a finding for the edges that would be twins, if their bodies had not stayed flat."""
-    words = platform_words(PLATFORMS, lineage)
+    words = list_platform_words(PLATFORMS, lineage)
 
     def identify(edge: KeyedFile) -> Hashable:
-        return edge.kind, without_word(edge.id, words), _spell_ends(edge)
+        return edge.kind, remove_word(edge.id, words), _spell_ends(edge)
 
     cause = (
         "a flat file has room for one body. "
@@ -253,7 +258,8 @@ def report_flat_twins(edges: Iterable[KeyedFile], lineage: Lineage) -> list[Find
     flat = [edge for edge in edges if edge.id and edge.document.data.get("tools")]
     findings = []
     for first, *others in _group(flat, identify):
-        if names := [other.id for other in others if other.id != first.id]:
+        names = [other.id for other in others if other.id != first.id]
+        if names:
             findings.append(_report_conflict(first, names, cause))
     return findings
 
@@ -286,6 +292,11 @@ def _read_settings(file: KeyedFile) -> dict[str, Any]:
     return settings
 
 
+def _spell_settings(file: KeyedFile) -> str:
+    """Return a text that is equal for two files if their settings are."""
+    return json.dumps(_read_settings(file), sort_keys=True)
+
+
 def _spell_ends(file: KeyedFile) -> str:
     """Return a text that is equal for two edges if their ends are. Empty values do not count."""
     if file.is_waypoint:
@@ -306,3 +317,76 @@ def _group(
     for file in files:
         groups.setdefault(key(file), []).append(file)
     return list(groups.values())
+
+
+# Resuming: an interrupted run leaves old twins beside the file that they became.
+
+
+@dataclass
+class ResumedEdges:
+    """All the edges, with the calls of each leftover twin renamed as in its merged file."""
+
+    edges: list[KeyedFile] = field(default_factory=list)
+    new_ids: dict[str, str] = field(default_factory=dict)  # of the tools that they called
+
+
+def is_merged_into(twin: KeyedFile, merged: KeyedFile) -> bool:
+    """Return whether `merged` has the twin's bodies, comments and description already."""
+    if len(twin.bodies) >= len(merged.bodies):
+        return False
+    # A comment may have gained a label, and a description may have become a comment.
+    texts = [comment.text.lstrip("# ") for comment in twin.document.source.comments]
+    if description := twin.document.root.get("description"):
+        texts += description.value_text().split()
+    has_every_text = all(text in merged.document.text for text in texts)
+    has_every_body = all(_read_body(merged, key) == _read_body(twin, key) for key in twin.bodies)
+    return has_every_text and has_every_body
+
+
+def resume_edges(edges: Sequence[KeyedFile], lineage: Lineage) -> ResumedEdges:
+    """Rename the calls in each leftover twin, as they are renamed in its merged file.
+
+    A leftover `shop_ios_pay` may call `shop_ios_openCart`, whose file is deleted already. Only
+    the merged `shop_pay` still tells that this is now `shop_openCart`.
+    """
+    merged_by_id = {edge.id: edge for edge in edges if edge.is_keyed and len(edge.bodies) > 1}
+    resumed = ResumedEdges()
+    for edge in edges:
+        merged = None
+        if edge.is_keyed:
+            merged = merged_by_id.get(find_shared_id(edge, lineage))
+        if merged and edge.bodies.keys() < merged.bodies.keys():
+            new_ids = _infer_new_ids(edge, merged, lineage)
+            edge = read_keyed_file(rename_tools(edge.document, new_ids))
+            if is_merged_into(edge, merged):
+                resumed.new_ids.update(new_ids)
+        resumed.edges.append(edge)
+    return resumed
+
+
+def _infer_new_ids(twin: KeyedFile, merged: KeyedFile, lineage: Lineage) -> dict[str, str]:
+    """Return the new id of each tool that the twin calls under its old one."""
+    words = list_platform_words(merged.bodies, lineage)
+    merged_names = _collect_names(merged)
+    new_ids = {}
+    for old in _collect_names(twin) - merged_names:
+        new = remove_word(old, words)
+        if new in merged_names:
+            new_ids[old] = new
+    return new_ids
+
+
+def _collect_names(edge: KeyedFile) -> set[str]:
+    names = set()
+    for body in edge.bodies.values():
+        names.update(_NAME.findall(str(body.data)))
+    return names
+
+
+def _read_body(file: KeyedFile, classifier: str) -> Any:
+    """Return a body's data. A block has the root's route, unless it has its own."""
+    root = file.document.data
+    body = root.get(classifier)
+    if isinstance(body, dict):
+        return {"route": root.get("route"), **body}
+    return body

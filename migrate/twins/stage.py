@@ -1,48 +1,77 @@
-"""The stage of `--merge-twins`: merge the twins, and report what cannot follow their new ids."""
+"""The stage of `--merge-twins`: merge each set of twins, and give other files their new ids.
+
+Every edit is proved. A mention of an old id that cannot be renamed, as in a script, is reported.
+"""
 
 from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from migrate.conversion import SUFFIXES, kind_of
-from migrate.findings import Finding, Impact, finding
+from migrate.conversion import MANIFESTS, SUFFIXES, Conversion, Options, OptionsFor, kind_of
+from migrate.findings import Finding, Impact, Refusal, finding
 from migrate.guards.git_rules import hold_for_git
 from migrate.guards.links import protect_links
+from migrate.lineage import Lineage
 from migrate.merge.failure import internal_failure
+from migrate.merge.flat.join import JoinedFile, join_files
+from migrate.merge.flat.keying import Keying
+from migrate.merge.proving import prove, read_back
 from migrate.merge.trails import convert_trails
-from migrate.model.keyed import read_keyed_file
+from migrate.model.edge_header import hoist_tool_keys
+from migrate.model.keyed import KeyedFile, read_keyed_file
 from migrate.model.pack import GENERATED, TOOL_SUFFIX
+from migrate.proof import Circumstances, judge
 from migrate.proof.twins import Renames
 from migrate.references.ids import OldIds, find_mentions
 from migrate.references.stage import report_breaks
 from migrate.settings.table import Settings
 from migrate.source import Document, read
-from migrate.twins.units import Surroundings, apply_new_ids, merge_twins
+from migrate.twins import follow
+from migrate.twins.names import choose_merged_path, list_platform_words
+from migrate.twins.pairs import (
+    TwinFinder,
+    TwinObstacles,
+    TwinSet,
+    mentions_any,
+    report_flat_twins,
+    resume_edges,
+)
 from migrate.workspace.changes import Unit
 from migrate.workspace.tree import Tree
+
+Files = Mapping[str, bytes]
 
 _DEFINITIONS = (SUFFIXES["waypoints"], SUFFIXES["shortcuts"], SUFFIXES["trailheads"], TOOL_SUFFIX)
 
 
+@dataclass(frozen=True)
+class _TwinFiles:
+    """The content of the files that bear on the merge, by the part that they have in it."""
+
+    selected: Files  # waypoints, edges, trails and manifests, as the stages so far leave them
+    refused: Files  # they stay untouched, so they cannot follow
+    skipped: Files  # they follow, but are never merged
+    unselected: Files  # waypoints and tools whose ids are taken
+
+
+@dataclass(frozen=True)
+class _MergedTwins:
+    conversions: list[Conversion]
+    renames: Renames
+
+
 def add_twins(tree: Tree, settings: Settings) -> None:
     """Merge all of the twins or none, since a new id holds only if every mention follows it."""
-    files = _read_all(tree, sorted({*tree.selection.paths, *_list_manifests(tree), *tree.changes}))
-    held = {path: files.pop(path) for path in tree.held_files() & files.keys()}
-    surroundings = Surroundings(
-        refused=held,
-        skipped=_read_all(tree, _list_skipped(tree)),
-        unselected=_read_unselected(tree),
-        can_create=lambda path: _can_create(tree, path),
-    )
+    files = _read_twin_files(tree)
     try:
-        merged = merge_twins(files, tree.selection.options_for, surroundings)
+        merged = _TwinMerger(tree, files).merge_all()
     except Exception as error:  # a fault of ours holds back the twins, and not the run
-        tree.add(internal_failure("waypoints", sorted(files), error))
+        tree.add(internal_failure("waypoints", sorted(files.selected), error))
         return
 
     before = tree.units
@@ -63,15 +92,18 @@ def add_twins(tree: Tree, settings: Settings) -> None:
     _report_stale_mentions(tree, settings, merged.renames)
 
 
-def _report_stale_mentions(tree: Tree, settings: Settings, renames: Renames) -> None:
-    mentions = []
-    for found in _find_stale_mentions(tree, renames):
-        # The next stage makes the generated scripts again, with the new ids.
-        is_generated = posixpath.dirname(found.path).endswith(GENERATED)
-        if not is_generated and not tree.selection.options_for.excluded(found.path):
-            mentions.append(found)
-    for found in report_breaks(tree, settings, mentions):
-        tree.report(found, "references")
+# Reading the tree
+
+
+def _read_twin_files(tree: Tree) -> _TwinFiles:
+    paths = {*tree.selection.paths, *_list_manifests(tree), *tree.changes}
+    held = tree.held_files()
+    return _TwinFiles(
+        selected=_read_all(tree, sorted(paths - held)),
+        refused=_read_all(tree, sorted(paths & held)),
+        skipped=_read_all(tree, _list_skipped(tree)),
+        unselected=_read_unselected(tree),
+    )
 
 
 def _read_all(tree: Tree, paths: Iterable[str]) -> dict[str, bytes]:
@@ -93,7 +125,7 @@ def _list_manifests(tree: Tree) -> Iterator[str]:
 
 
 def _list_skipped(tree: Tree) -> Iterator[str]:
-    """Yield the files within the PATHs of a kind that is not converted. They must not break."""
+    """Yield the files within the PATHs that `--only` or `--skip` leaves out."""
     selection = tree.selection
     kinds = {kind for kind, paths in selection.files.items() if not paths}
     for path in tree.base.list_files(selection.directories):
@@ -119,7 +151,100 @@ def _read_unselected(tree: Tree) -> dict[str, bytes]:
     return files
 
 
+# Merging
+
+
+class _TwinMerger:
+    """Finds the twins, and makes a conversion for each set and for each file that names one."""
+
+    def __init__(self, tree: Tree, files: _TwinFiles) -> None:
+        self._tree = tree
+        self._files = files
+        self._options_for = tree.selection.options_for
+        self._lineage = self._options_for(min(files.selected, default="")).lineage
+        self._candidates = _read_keyed_files(files.selected)
+        self._defined = self._candidates + _read_keyed_files({**files.refused, **files.unselected})
+        self._obstacles = TwinObstacles(files.selected, files.refused, self._lineage)
+        self._conflicts: list[Finding] = []
+        self._twin_sets: list[TwinSet] = []
+
+    def merge_all(self) -> _MergedTwins:
+        # Waypoints come first: two edges only have the same ends once those have their new ids.
+        waypoint_ids = self._match_waypoints()
+        tool_ids = self._match_edges(waypoint_ids)
+        renames = Renames(waypoint_ids, tool_ids, self._choose_paths())
+
+        originals = {file.path: file.document for file in self._candidates}
+        conversions = []
+        for twin_set in self._twin_sets:
+            before = [originals[path] for path in twin_set.paths]
+            options = self._options_for(before[0].path)
+            conversions.append(_merge(twin_set, before, renames, options))
+        if self._twin_sets:
+            followers = {**self._files.skipped, **self._files.selected}
+            conversions += _update_followers(followers, renames, self._options_for)
+        for found in self._conflicts:
+            path = found.path
+            conversions.append(Conversion("references", path, (path,), findings=(found,)))
+        return _MergedTwins(conversions, renames)
+
+    def _match_waypoints(self) -> dict[str, str]:
+        """Find the twins among the waypoints, and return their new ids."""
+        defined = [file for file in self._defined if file.is_waypoint]
+        finder = TwinFinder(defined, self._obstacles, self._lineage)
+        finder.match(file for file in self._candidates if file.is_waypoint)
+        self._twin_sets += finder.twin_sets.values()
+        self._conflicts += finder.conflicts
+        return finder.new_ids
+
+    def _match_edges(self, waypoint_ids: Mapping[str, str]) -> dict[str, str]:
+        """Find the twins among the edges, and return their new ids."""
+        files = self._files
+        edges = []
+        for file in self._candidates:
+            if not file.is_waypoint:
+                edges.append(read_keyed_file(follow.rename_waypoints(file.document, waypoint_ids)))
+        callers = {**files.unselected, **files.refused, **files.skipped, **files.selected}
+        self._obstacles.index_calls(callers, edges)
+
+        resumed = resume_edges(edges, self._lineage)
+        defined = [file for file in self._defined if not file.is_waypoint]
+        finder = TwinFinder(defined, self._obstacles, self._lineage)
+        finder.match(resumed.edges)
+        self._twin_sets += finder.twin_sets.values()
+        self._conflicts += finder.conflicts
+        self._conflicts += report_flat_twins(edges, self._lineage)
+
+        new_ids = {}
+        for old, new in resumed.new_ids.items():
+            if old not in finder.paths_by_id:  # the interrupted run has deleted its file
+                new_ids[old] = new
+        return new_ids | finder.new_ids
+
+    def _choose_paths(self) -> dict[str, str]:
+        """Return the path of the merged file, by the path of each twin."""
+        taken = set(self._files.selected)
+
+        def is_free(path: str) -> bool:
+            return path not in taken and _can_create(self._tree, path)
+
+        new_paths = {}
+        for twin_set in self._twin_sets:
+            first = twin_set.twins[0]
+            was_merged_before = len(first.bodies) > 1 and first.id == twin_set.id
+            if was_merged_before:
+                new_path = first.path
+            else:
+                words = list_platform_words(first.bodies, self._lineage)
+                new_path = choose_merged_path(first.kind, twin_set.paths, words, is_free)
+            taken.add(new_path)
+            for path in twin_set.paths:
+                new_paths[path] = new_path
+        return new_paths
+
+
 def _can_create(tree: Tree, path: str) -> bool:
+    """Return whether the path is free, and git would see a new file there."""
     if tree.base.exists(path) or not tree.base.may_create(path):
         return False
     if not tree.base.find_ignored([path]):
@@ -129,6 +254,99 @@ def _can_create(tree: Tree, path: str) -> bool:
         if (tree.root / path).is_relative_to(directory) and directory != tree.root:
             return bool(tree.base.find_ignored([directory.relative_to(tree.root).as_posix()]))
     return False
+
+
+def _read_keyed_files(files: Files) -> list[KeyedFile]:
+    """Read all but trails and manifests. A `*.tool.yaml` is read as an edge, for its id."""
+    keyed_files = []
+    for path, content in sorted(files.items()):
+        name = posixpath.basename(path)
+        if name in MANIFESTS or kind_of(name) == "trails":
+            continue
+        try:
+            file = read_keyed_file(read(path, content))
+            keyed_files.append(read_keyed_file(hoist_tool_keys(file)))
+        except Refusal:  # convert has reported it
+            continue
+    return keyed_files
+
+
+def _merge(
+    twin_set: TwinSet, before: Sequence[Document], renames: Renames, options: Options
+) -> Conversion:
+    """Return the proven merge of one set of twins. `before` are their files, as they were."""
+    # The proof of twins looks for every value, so a description that lost stays a comment.
+    options = replace(options, drop_unused=False)
+    kind = twin_set.twins[0].kind
+    sources = tuple(twin_set.paths)
+    path = renames.paths[sources[0]]
+    joined = _join(twin_set, renames, options.lineage)
+    try:
+        result = read_back(path, joined.text, before, options)
+        prove(before, result, options, Circumstances(renames=renames))
+    except Refusal as refusal:
+        return Conversion(kind, path, sources, findings=refusal.findings)
+    writes = {path: before[0].saved(result.text)}
+    if path == before[0].path and joined.text == before[0].text:
+        writes = {}
+    deletes = tuple(source for source in sources if source != path)
+    return Conversion(kind, path, sources, writes, deletes, tuple(joined.findings))
+
+
+def _join(twin_set: TwinSet, renames: Renames, lineage: Lineage) -> JoinedFile:
+    """Give the twins their new id and their calls the new names, and join them."""
+    twins = twin_set.twins
+    if twin_set.is_merged:
+        twins = twins[:1]
+    parts = []
+    for twin in twins:
+        document = follow.rename_id(twin.document, twin_set.id)
+        if not twin.is_waypoint:
+            document = follow.rename_tools(document, renames.tools)
+        parts.append(Keying(read_keyed_file(document)))
+    order = []
+    for part in parts[1:]:
+        order += part.classifiers
+    return join_files(parts, order, lineage, label_first=True)
+
+
+def _update_followers(files: Files, renames: Renames, options_for: OptionsFor) -> list[Conversion]:
+    """Return a proven conversion for each trail, edge and trailmap that names a twin."""
+    new_ids = {**renames.waypoints, **renames.tools}
+    old_ids = OldIds(new_ids)
+    conversions = []
+    for path in sorted(files.keys() - renames.paths.keys()):
+        kind = kind_of(posixpath.basename(path))
+        is_trailmap = kind is None
+        if kind == "waypoints":
+            continue
+        if not is_trailmap and not mentions_any(files[path], old_ids):
+            continue
+        try:
+            before = read(path, files[path])
+        except Refusal:  # what it names is reported as stale
+            continue
+        if is_trailmap:
+            after = follow.rename_entries(before, new_ids, renames.paths)
+        else:
+            after = _apply_new_ids(before, renames)
+
+        unit = Conversion(kind or "references", path, (path,))
+        in_place = Circumstances(by_path=True, first_serves_all=True, renames=renames, reported=())
+        if failures := judge([before], [after], options_for(path), in_place).failures:
+            conversions.append(replace(unit, findings=tuple(failures)))
+        elif after.text != before.text:
+            conversions.append(replace(unit, writes={path: before.saved(after.text)}))
+    return conversions
+
+
+def _apply_new_ids(document: Document, renames: Renames) -> Document:
+    """Return the trail or edge with the new ids of waypoints and of tools."""
+    document = follow.rename_waypoints(document, renames.waypoints)
+    return follow.rename_tools(document, renames.tools)
+
+
+# Resuming an interrupted run
 
 
 def _resume_bundles(tree: Tree, renames: Renames) -> set[str]:
@@ -150,16 +368,34 @@ def _resume_bundles(tree: Tree, renames: Renames) -> set[str]:
 
 def _is_written_already(tree: Tree, unit: Unit, renames: Renames) -> bool:
     """Return whether trail.yaml has the new ids, and all that the legacy files have with them."""
-    sources = {path: _parse_original(tree, path) for path in unit.sources}
-    files = {path: apply_new_ids(source, renames).text.encode() for path, source in sources.items()}
-    if files[unit.path] != sources[unit.path].text.encode():
-        return False
+    files = {}
+    for path in unit.sources:
+        original = _parse_original(tree, path)
+        renamed = _apply_new_ids(original, renames)
+        if path == unit.path and renamed.text != original.text:
+            return False
+        files[path] = renamed.text.encode()
     conversions = convert_trails(files, tree.selection.options_for)
     return not any(conversion.writes or conversion.refused for conversion in conversions)
 
 
 def _parse_original(tree: Tree, path: str) -> Document:
     return read(path, tree.originals[path].content.read())
+
+
+# What cannot follow
+
+
+def _report_stale_mentions(tree: Tree, settings: Settings, renames: Renames) -> None:
+    """Report each mention of an old id or path that was not renamed."""
+    mentions = []
+    for found in _find_stale_mentions(tree, renames):
+        # The next stage makes the generated scripts again, with the new ids.
+        is_generated = posixpath.dirname(found.path).endswith(GENERATED)
+        if not is_generated and not tree.selection.options_for.excluded(found.path):
+            mentions.append(found)
+    for found in report_breaks(tree, settings, mentions):
+        tree.report(found, "references")
 
 
 def _find_stale_mentions(tree: Tree, renames: Renames) -> list[Finding]:
@@ -203,6 +439,7 @@ def _find_examples_left(tree: Tree, old: str, new: str) -> Iterator[Finding]:
 
 
 def _list_referenced_examples(waypoint: Document) -> list[str]:
+    """Return the files that a waypoint's blocks name under `example`."""
     files = []
     for body in read_keyed_file(waypoint).bodies.values():
         example = body.data.get("example")

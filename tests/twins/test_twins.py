@@ -357,7 +357,7 @@ def test_an_interrupted_run_is_finished(left):
 )
 def test_a_damaged_merge_is_never_written(monkeypatch, old, new):
     damaged = JoinedFile(JOINED.replace(old, new), [])
-    monkeypatch.setattr("migrate.twins.units.join_files", lambda *_, **__: damaged)
+    monkeypatch.setattr("migrate.twins.stage.join_files", lambda *_, **__: damaged)
     _, plan = merge_once(COMMENTED)
     assert {found.code for found in plan.findings} == {"verify-failed"}
     assert not plan.changes
