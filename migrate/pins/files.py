@@ -1,13 +1,12 @@
-"""The files that can pin Trailblaze, with their comments and messages blanked out."""
+"""Choose and read the files that can pin Trailblaze: scripts, workflows and build files."""
 
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from migrate.conversion import kind_of
@@ -38,98 +37,38 @@ _INERT_DIRECTORY = re.compile(
     r"(^|/)(docs?|node_modules|(__)?fixtures(__)?|testdata|ISSUE_TEMPLATE)/"
 )
 
-_STRING = r""" "(?:\\.|[^"\\\n])*" | '[^'\n]*' """
-_HASH_COMMENT = r"(?<!\S)\#[^\n]*"
-_BLOCK_COMMENT = r"(?<![^\s(;,])/\*(?s:.*?)\*/"
-# A build file's `#` starts a line of a shell script that it embeds.
-_SLASH_COMMENT = rf"(?<!:)//[^\n]* | {_BLOCK_COMMENT} | ^[ \t]*\#[^\n]*"
-_COMMENTS = {
-    (".gradle", ".kts", ".kt", ".groovy", "Jenkinsfile"): _SLASH_COMMENT,
-    (".js", ".mjs", ".cjs", ".ts", ".json"): _SLASH_COMMENT,
-    (".nix", ".hcl", ".tf"): f"{_HASH_COMMENT} | {_SLASH_COMMENT}",
-    (".xml", ".pom"): r"<!--(?s:.*?)-->",
-    (".bat", ".cmd"): r"^[ \t@]*(?i:rem\b|::)[^\n]*",
-    (".ps1",): rf"<\#(?s:.*?)\#> | {_HASH_COMMENT}",
-    (".py",): r"""\#[^\n]* | ^[ \t]*r?(?P<quotes>"{3}|'{3})(?s:.*?)(?P=quotes)""",
-    (".properties",): r"^[ \t]*[\#!][^\n]*",
-}
-
-# A command that prints or searches its arguments, as in `echo "Try: brew install ..."`.
-_MESSAGE = re.compile(
-    rf"""
-    (?: ^ | [;&|{{(@] | \b(?:then|else|do|RUN)[ ] | (?:run|script):[ ] | -[ ] ) [ \t]*
-    (?P<message>
-        (?: echo | printf? | println | puts | die | fail | abort | error | warn(?:ing)? | info
-          | log(?:_\w+)? | Write-\w+ | (?:console|logger|log|UI)\.\w+ | sys\.exit | raise | throw
-          | grep | sed | assert[\w.]* )
-        [ (] (?: {_STRING} | >&\d | \\\n | [^;&|\n] )*
-    ) (?P<pipe> \|(?!\|) )?
-    """,
-    re.VERBOSE | re.MULTILINE,
-)
-# `echo "TRAILBLAZE_VERSION=..." >> "$GITHUB_ENV"` is no message: it sets the variable.
-_WRITES_TO_FILE = re.compile(r""">[ ]*(?!.*(?:/dev/|SUMMARY|\.md\b))["']?[\w$./~][^ ]*[ ]*$""")
-_PRINTED_HERE_DOCUMENT = re.compile(
-    r"""\bcat (?:>&2 )?<<-? ?["']?(\w+)["']?(?: >&2)? *\n(?s:.*?)^[ \t]*\1$""", re.MULTILINE
-)
-_SENTENCE = re.compile(r"""(?<![\w"'])(["'])[A-Z][a-z]+ [a-z]+ [^\n]*?\1""")
-# A YAML value for people to read: several words, or a block of lines.
-_LABEL_KEY = r"(?:name|displayName|label|title|description|summary|message|body)"
-_LABEL = re.compile(
-    rf"^([ ]*){_LABEL_KEY}: *[|>].*(?:\n(?:\1 .*)?$)*|^[ -]*{_LABEL_KEY}: +\S+ +\S.*", re.MULTILINE
-)
-
-
-@dataclass(frozen=True)
-class BuildFile:
-    """A script, a workflow or a build file. `path` starts at the top of the repository."""
-
-    path: str
-    content: bytes
-
-    @property
-    def name(self) -> str:
-        return self.path.rpartition("/")[2]
-
-    @cached_property
-    def text(self) -> str:
-        return self.content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-
-    @cached_property
-    def code(self) -> str:
-        """The text, with spaces in place of all that is there for people to read."""
-        code = _blank_comments(self.text, self.name)
-        if self.name.endswith((".yml", ".yaml")):
-            code = _LABEL.sub(_blank, code)
-        code = _PRINTED_HERE_DOCUMENT.sub(_blank, code)
-        code = _MESSAGE.sub(_blank_message, code)
-        return _SENTENCE.sub(_blank, code)
-
-    def line_at(self, offset: int) -> int:
-        """Return the number of the line that has this offset of the text or the code."""
-        return self.text.count("\n", 0, offset) + 1
-
 
 def read_build_files(
     top: Path, is_excluded: Callable[[str], bool], *, tracked_only: bool
-) -> list[BuildFile]:
+) -> dict[str, bytes]:
     """Return the scripts, workflows and build files below `top` that are not ignored, by path."""
     contents = {}
     absent = set()
     for path in _list_files(top, tracked_only=tracked_only):
         if not _may_be_build_file(path) or is_excluded(path):
             continue
-        name = path.rpartition("/")[2]
         if not os.path.lexists(f"{top}/{path}"):
             absent.add(path)
-        elif "." in name or _BUILD_NAME.fullmatch(name) or _has_shebang(f"{top}/{path}"):
-            content = read_content(top, path)
-            if isinstance(content, bytes):
-                contents[path] = content
+            continue
+        if _needs_shebang(path) and not _has_shebang(f"{top}/{path}"):
+            continue
+        content = read_content(top, path)
+        if isinstance(content, bytes):
+            contents[path] = content
     if absent:
         with suppress(git.GitError):
             contents.update(_read_outside_sparse_checkout(top, absent))
-    return [BuildFile(path, contents[path]) for path in sorted(contents)]
+    return contents
+
+
+def mentions_trailblaze(path: str, content: bytes) -> bool:
+    """Return whether a file may have a pin. Any other can only set a variable that a pin reads."""
+    return _is_named_for_trailblaze(path) or b"trailblaze" in content.lower()
+
+
+def _is_named_for_trailblaze(path: str) -> bool:
+    """Return whether the name alone says what a version is of, as `.trailblaze-version` does."""
+    return "trailblaze" in posixpath.basename(path).lower()
 
 
 def _list_files(top: Path, *, tracked_only: bool) -> Iterable[str]:
@@ -141,12 +80,21 @@ def _list_files(top: Path, *, tracked_only: bool) -> Iterable[str]:
 
 
 def _may_be_build_file(path: str) -> bool:
+    """Return whether a file is worth opening, going by its path."""
     directory, _, name = path.rpartition("/")
+    if kind_of(name):
+        return False
     if name.endswith(_PROGRAM_SUFFIXES):
-        is_script = not directory or bool(_SCRIPT_DIRECTORY.search(path))
+        is_candidate = not directory or bool(_SCRIPT_DIRECTORY.search(path))
     else:
-        is_script = not kind_of(name) and ("." not in name or bool(_BUILD_NAME.fullmatch(name)))
-    return is_script and not _INERT_DIRECTORY.search(path)
+        is_candidate = "." not in name or bool(_BUILD_NAME.fullmatch(name))
+    return is_candidate and not _INERT_DIRECTORY.search(path)
+
+
+def _needs_shebang(path: str) -> bool:
+    """Return whether only its first line can tell a script, such as `bin/e2e`, from `LICENSE`."""
+    name = posixpath.basename(path)
+    return "." not in name and not _BUILD_NAME.fullmatch(name)
 
 
 def _has_shebang(location: str) -> bool:
@@ -159,38 +107,17 @@ def _has_shebang(location: str) -> bool:
 
 def _read_outside_sparse_checkout(top: Path, paths: set[str]) -> dict[str, bytes]:
     """Return those of the files that mention Trailblaze, and that only git's index has."""
-    sparse = {path for path, entry in git.index(top).items() if entry.is_sparse} & paths
-    if not sparse:
+    index = git.index(top)
+    hidden = [path for path in paths if path in index and index[path].is_sparse]
+    if not hidden:
         return {}
-    names = {f":(glob)**/*{os.path.splitext(path)[1]}" for path in sparse}
-    mentioning = git.query(top, ["grep", "--cached", "-lziI", "trailblaze", "--", *names])
+    # The paths themselves could be too many for a command line, so git is given their extensions.
+    globs = {f":(glob)**/*{os.path.splitext(path)[1]}" for path in hidden}
+    mentioning = set(git.query(top, ["grep", "--cached", "-lziI", "trailblaze", "--", *globs]))
     contents = {}
-    for path in sparse.intersection(mentioning):
-        contents[path] = os.fsencode(git.run(top, ["cat-file", "blob", f":0:{path}"]))
+    for path in hidden:
+        if path in mentioning or _is_named_for_trailblaze(path):
+            content = os.fsencode(git.run(top, ["cat-file", "blob", f":0:{path}"]))
+            if content.startswith(b"#!") or not _needs_shebang(path):
+                contents[path] = content
     return contents
-
-
-def _blank_comments(text: str, name: str) -> str:
-    comment = _HASH_COMMENT
-    for endings, pattern in _COMMENTS.items():
-        if name.endswith(endings):
-            comment = pattern
-
-    def blank_unless_string(match: re.Match[str]) -> str:
-        if match["string"]:
-            return match[0]
-        return _blank(match)
-
-    tokens = re.compile(f"{comment} | (?P<string>{_STRING})", re.VERBOSE | re.MULTILINE)
-    return tokens.sub(blank_unless_string, text)
-
-
-def _blank_message(match: re.Match[str]) -> str:
-    if match["pipe"] or _WRITES_TO_FILE.search(match["message"]):
-        return match[0]
-    return _blank(match)
-
-
-def _blank(match: re.Match[str]) -> str:
-    """Return spaces for the match, so that every line and offset stays."""
-    return re.sub(r".", " ", match[0])

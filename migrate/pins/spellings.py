@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from migrate.pins.files import BuildFile
+from migrate.pins.code import BuildFile
+from migrate.pins.files import mentions_trailblaze
 from migrate.releases.pins import Pin
+from migrate.source import line_start
 
 _GROUP = r"xyz\.block\.trailblaze"
 # A date, as in `v2026.07.01.1` or Maven's `0.1.0-2026.08.11`; or one of the two releases of 2025.
@@ -17,6 +20,7 @@ _VERSION = re.compile(r"(?<![\d.])(?:20\d\d\.[01]\d\.[0-3]\d(?:\.\d+)?|0\.0\.[12
 _VALUE = r"""(?P<value>(?:
     \$\{\{.*?\}\} | \$?\([^()\n]*\) | \[[^]\n]*\] | "[^"\n]*" | '[^'\n]*' | [^\s;,&|()]
 )*)"""
+# What stands between a variable and its value: `=`, `:=`, `?=`, `: ` or `: String =`.
 _ASSIGNS = r"""["']?\]? (?: :[ ]*String )? [ \t]* (?: [:?]{0,2}=(?!=) | :(?![-+?]) ) [ \t]*
     (?: &\S+[ ]+ )?  # a YAML anchor
 """
@@ -54,10 +58,11 @@ _ALWAYS_NEWEST = re.compile(
 
 # Files that a tool writes. They show what was once installed, and often outlast it.
 _RECORDS = (".trailblaze-skill-version", "verification-metadata.xml", ".pom", ".lockfile")
-_RECORDED = re.compile(
-    rf"""{_GROUP}(?:" name="[^"]*" version="|:[\w.-]+:)(?P<value>[^"=\s]+)"""
-    r"|\A\s*(?P<alone>\S+)\s*\Z"
+# An entry of Gradle's verification-metadata.xml, or of its lock file.
+_RECORDED_DEPENDENCY = (
+    rf"""{_GROUP} (?: "[ ]name="[^"]*"[ ]version=" | :[\w.-]+: ) (?P<value>[^"=\s]+)"""
 )
+_ONLY_WORD = r"\A\s* (?P<value>\S+) \s*\Z"  # all that .trailblaze-skill-version holds
 _VERSION_FILE = re.compile(r"\.?trailblaze[-_.]version(\.txt)?", re.IGNORECASE)
 
 _REFERENCE = re.compile(r"[A-Za-z_][\w.-]*")
@@ -78,14 +83,18 @@ class _Expression(NamedTuple):
     text: str
 
 
-def find_pins(files: Sequence[BuildFile]) -> list[Pin]:
-    """Return the pins, by path and line. Each is at the line that holds its version."""
-    mentioning = []
+def find_pins(contents: Mapping[str, bytes]) -> list[Pin]:
+    """Return the pins in these files, sorted. Each is at the line that holds its version."""
+    files = [BuildFile(path, contents[path]) for path in sorted(contents)]
+    records = []
+    authored = []
     for file in files:
-        if b"trailblaze" in file.content.lower() or "trailblaze" in file.name.lower():
-            mentioning.append(file)
-    records = [file for file in mentioning if file.name.endswith(_RECORDS)]
-    authored = [file for file in mentioning if not file.name.endswith(_RECORDS)]
+        if not mentions_trailblaze(file.path, file.content):
+            continue
+        if file.name.endswith(_RECORDS):
+            records.append(file)
+        else:
+            authored.append(file)
 
     pins = set(_find_unversioned(authored))
     for file in authored:
@@ -103,7 +112,7 @@ def _find_values(file: BuildFile) -> Iterator[_Expression]:
     if _VERSION_FILE.fullmatch(file.name):
         yield _Expression(file, 0, file.code)
     yield from _find_assignments(file, _OWN_VARIABLE)
-    if not file.name.endswith(".versions.toml"):
+    if not file.name.endswith(".versions.toml"):  # `_read_catalog` parses that
         for pattern in _VERSIONED:
             yield from _search(file, pattern)
     for action in _ACTION.finditer(file.code):
@@ -133,23 +142,28 @@ def _find_unversioned(files: Sequence[BuildFile]) -> Iterator[Pin]:
         if not is_version_set:
             commands += _INSTALLER.finditer(file.code)
         for command in commands:
-            yield Pin(file.path, file.line_at(command.start()), None)
+            yield Pin(file.path, file.find_line(command.start()), None)
 
 
 def _find_latest_record(files: Sequence[BuildFile]) -> list[Pin]:
     """Return the latest version that a tool has noted. Gradle keeps the earlier ones beside it."""
     pins = []
     for file in files:
-        if file.name.endswith(".pom"):
-            if "xyz/block/trailblaze/" in file.path:
-                for value in _search(file, r"<version>(?P<value>[^<]*)"):
-                    if value.text in file.name:  # its own version, and not a dependency's
-                        pins += _read_versions(value)
-            continue
-        for match in _RECORDED.finditer(file.code):
-            group = match.lastgroup or 0  # `value`, or `alone` in a file of one word
-            pins += _read_versions(_Expression(file, match.start(group), match[group]))
-    return sorted(pins, key=lambda pin: pin.version or "")[-1:]
+        for value in _find_recorded_values(file):
+            pins += _read_versions(value)
+    pins.sort(key=lambda pin: pin.version or "")
+    return pins[-1:]
+
+
+def _find_recorded_values(file: BuildFile) -> Iterator[_Expression]:
+    """Yield each place where a file that a tool wrote has a version of Trailblaze."""
+    if not file.name.endswith(".pom"):
+        yield from _search(file, _RECORDED_DEPENDENCY)
+        yield from _search(file, _ONLY_WORD)
+    elif "xyz/block/trailblaze/" in file.path:
+        for value in _search(file, r"<version>(?P<value>[^<]*)"):
+            if value.text in file.name:  # its own version, and not a dependency's
+                yield value
 
 
 # Variables
@@ -169,9 +183,10 @@ def _resolve(value: _Expression, files: Sequence[BuildFile], hops: int = 0) -> l
 
 
 def _read_versions(value: _Expression) -> list[Pin]:
+    """Return a pin for each version that is written out in the value."""
     pins = []
     for version in _VERSION.finditer(value.text):
-        line = value.file.line_at(value.start + version.start())
+        line = value.file.find_line(value.start + version.start())
         pins.append(Pin(value.file.path, line, version[0]))
     return pins
 
@@ -243,8 +258,7 @@ def _find_assignments(file: BuildFile, name: str) -> Iterator[_Expression]:
 
 def _find_values_below(file: BuildFile, key_end: int) -> Iterator[_Expression]:
     """Yield the values in the block of a YAML key: a matrix's items, or an input's `default`."""
-    line_start = file.code.rfind("\n", 0, key_end) + 1
-    key = file.code[line_start:key_end]
+    key = file.code[line_start(file.code, key_end) : key_end]
     key_indent = len(key) - len(key.lstrip())
     block = _read_block(file, key_end, key_indent + 1)
     pattern = r"^ *(?:default|value): *(.+)"
@@ -255,6 +269,7 @@ def _find_values_below(file: BuildFile, key_end: int) -> Iterator[_Expression]:
 
 
 def _search(file: BuildFile, pattern: str) -> Iterator[_Expression]:
+    """Yield the group `value` of each match of a verbose pattern in the file's code."""
     for match in re.finditer(pattern, file.code, re.VERBOSE | re.MULTILINE):
         yield _Expression(file, match.start("value"), match["value"])
 
@@ -272,8 +287,6 @@ def _read_block(file: BuildFile, start: int, indent: int) -> str:
 
 def _read_catalog(file: BuildFile) -> Iterator[Pin]:
     """Yield the version of each library and plug-in of Trailblaze that a catalog has."""
-    import tomllib
-
     try:
         catalog = tomllib.loads(file.text)
     except tomllib.TOMLDecodeError:
@@ -312,7 +325,7 @@ def _find_catalog_line(file: BuildFile, key: str, version: str) -> int:
     for pattern in (on_same_line, in_table, version):
         match = re.search(pattern, file.code, re.MULTILINE)
         if match:
-            return file.line_at(match.end())
+            return file.find_line(match.end())
     return 1
 
 

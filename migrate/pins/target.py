@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from migrate.findings import Finding, Question, finding
-from migrate.pins.files import read_build_files
-from migrate.pins.spellings import find_pins
+from migrate.pins.files import mentions_trailblaze, read_build_files
 from migrate.releases import NEWEST, RELEASES, TARGETS, Release, find_interim_release
 from migrate.releases.pins import Pin, Pinning
 from migrate.settings.globs import Globs
@@ -17,7 +17,9 @@ from migrate.workspace.discover import Selection, common_directory, find_root
 from migrate.workspace.git import list_superprojects
 from migrate.workspace.paths import path_from, working_directory
 from migrate.workspace.repositories import find_project
-from migrate.workspace.tree import Tree
+
+if TYPE_CHECKING:
+    from migrate.workspace.tree import Tree
 
 
 def apply_pins(settings: Settings, places: Sequence[Path]) -> Settings:
@@ -28,7 +30,9 @@ def apply_pins(settings: Settings, places: Sequence[Path]) -> Settings:
     pins = _read_pins(settings, places)
     if not pins:
         return settings
-    oldest_target = TARGETS[settings.target] if settings.target else RELEASES[0]
+    oldest_target = RELEASES[0]
+    if settings.target:
+        oldest_target = TARGETS[settings.target]
     too_old = [pin for pin in pins if _is_older(pin, oldest_target)]
     usable = [pin for pin in pins if pin not in too_old]
     errors = [_report_old_pin(pin, oldest_target) for pin in too_old]
@@ -43,15 +47,14 @@ def apply_pins(settings: Settings, places: Sequence[Path]) -> Settings:
         if rivals:
             errors.append(_report_conflict(source, rivals[0]))
 
-    versions = [pin.version for pin in usable if pin.version and _find_target(pin) == target]
-    interim_release = find_interim_release(max(versions, default=""))
-    pinning = Pinning(source, interim_release, tuple(errors))
+    pinning = Pinning(source, _find_pinned_interim(usable, target), tuple(errors))
     return replace(settings, target=target.name, pinning=pinning)
 
 
 def has_own_pins(directory: Path) -> bool:
     """Return whether any file below the directory pins Trailblaze."""
-    return bool(find_pins(read_build_files(directory, lambda path: False, tracked_only=False)))
+    contents = read_build_files(directory, lambda path: False, tracked_only=False)
+    return bool(_search_for_pins(contents))
 
 
 def report_pins(selection: Selection, settings: Settings) -> list[Finding]:
@@ -74,10 +77,19 @@ def _read_pins(settings: Settings, places: Sequence[Path]) -> list[Pin]:
     project = find_project(common_directory(places))
     for top in (project, *list_superprojects(project)):
         is_excluded = Globs(settings.exclude, top, [root, working_directory(), *places])
-        pins = find_pins(read_build_files(top, is_excluded, tracked_only=settings.tracked_only))
+        contents = read_build_files(top, is_excluded, tracked_only=settings.tracked_only)
+        pins = _search_for_pins(contents)
         if pins:
             return [pin._replace(path=path_from(root, top / pin.path)) for pin in pins]
     return []
+
+
+def _search_for_pins(contents: Mapping[str, bytes]) -> list[Pin]:
+    if not any(mentions_trailblaze(path, content) for path, content in contents.items()):
+        return []
+    from migrate.pins.spellings import find_pins  # its patterns are slow to compile
+
+    return find_pins(contents)
 
 
 def _rank_by_age(pin: Pin) -> tuple[bool, str]:
@@ -97,12 +109,20 @@ def _find_target(pin: Pin) -> Release:
     return RELEASES[0]
 
 
+def _find_pinned_interim(pins: Sequence[Pin], target: Release) -> str | None:
+    """Return the release of the target's latest pin, if that came between two targets."""
+    latest = ""
+    for pin in pins:
+        if pin.version and _find_target(pin) == target:
+            latest = max(latest, pin.version)
+    return find_interim_release(latest)
+
+
 def _report_old_pin(pin: Pin, target: Release) -> Finding:
     if _is_older(pin, RELEASES[0]):
-        first = target.first_version if target == RELEASES[0] else target.name
         message = (
             f"This pins Trailblaze {pin.version}, which cannot run the converted files. "
-            f"Move the pin to {first} or later, in the same change."
+            f"Move the pin to {target.first_version} or later, in the same change."
         )
     else:
         message = (

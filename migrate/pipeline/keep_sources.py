@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from migrate.findings import Finding, finding
-from migrate.guards.git_rules import hold_exposed_copies
 from migrate.lineage import GENERIC_NAMES
 from migrate.settings.load import UsageError
 from migrate.workspace.changes import Change, Unit, move_result
@@ -47,15 +46,19 @@ def _warn_of_kept_files(unit: Unit, remedy: str) -> Finding | None:
 
 def mirror(tree: Tree, out: Path) -> None:
     """Drop every delete, and send each write below `out`, which stands for the PATHs' directory."""
+    from migrate.guards.git_rules import hold_exposed_copies
+
     units = tree.difference()
     tree.move((), {})  # a pack is copied, and `difference` has listed its files
     top = common_directory(tree.selection.directories)
-    origins = {}
+    origins: dict[str, tuple[str, ...]] = {}
     for unit in units:
         for write in unit.writes:
             path = path_from(tree.root, _place_below(out, tree.root / write.path, top))
-            is_carried = unit.kind == "trailmaps" and write.moved_from is not None
-            origins[path] = (str(write.moved_from),) if is_carried else unit.sources
+            if unit.kind == "trailmaps" and write.moved_from is not None:
+                origins[path] = (write.moved_from,)  # it is only carried along with its pack
+            else:
+                origins[path] = unit.sources
     tree.reset([_mirror_unit(tree, unit, top, out) for unit in units])
     hold_exposed_copies(tree, origins)
 
@@ -65,6 +68,7 @@ def _place_below(out: Path, place: Path, top: Path) -> Path:
 
 
 def _mirror_unit(tree: Tree, unit: Unit, top: Path, out: Path) -> Unit:
+    """Return the unit with its writes below `out`, and a warning for each file replaced."""
     new_paths = {}
     changes = []
     for write in unit.writes:

@@ -10,7 +10,6 @@ from __future__ import annotations
 from pathlib import Path
 
 from migrate.edge_scripts.stage import list_scriptless_edges, remove_scripts, update_scripts
-from migrate.guards.git_rules import hold_for_git, repair_git_rules
 from migrate.guards.junit import hold_for_junit
 from migrate.guards.links import protect_links
 from migrate.guards.submodules import hold_upgrades_of_unseen_tools
@@ -18,7 +17,6 @@ from migrate.packs.stage import move_packs, read_layout, upgrade_tool_files
 from migrate.pins.target import stop_for_pins
 from migrate.pipeline.converter import Command, Progress, convert_files
 from migrate.pipeline.keep_sources import keep_sources, mirror
-from migrate.references.afterwards import report_split_files
 from migrate.references.stage import update_references
 from migrate.settings.table import Settings
 from migrate.workspace.discover import Selection, report_passed_over
@@ -39,21 +37,27 @@ def make_plan(
     convert_files(tree, command, settings.jobs, progress)
     hold_for_junit(tree)
     if command == "convert":
-        _run_later_stages(tree, settings)
+        _finish_conversion(tree, settings)
     else:
-        hold_for_git(tree, settings)
-        protect_links(tree)
-        remove_scripts(tree, settings)
-        repair_git_rules(tree, settings)
-        if tree.in_place:
-            report_split_files(tree)
+        _finish_split(tree, settings)
     if out:
         mirror(tree, out)
     tree.findings += report_passed_over(selection, settings.kinds, out)
     return Plan(tree)
 
 
-def _run_later_stages(tree: Tree, settings: Settings) -> None:
+def _finish_split(tree: Tree, settings: Settings) -> None:
+    from migrate.references.afterwards import report_split_files
+
+    _hold_for_git(tree, settings)
+    protect_links(tree)
+    remove_scripts(tree, settings)
+    _repair_git_rules(tree, settings)
+    if tree.in_place:
+        report_split_files(tree)
+
+
+def _finish_conversion(tree: Tree, settings: Settings) -> None:
     # `--keep-legacy` filters after each stage that deletes, so that the next sees what stays.
     keeps_sources = settings.keep_legacy and tree.in_place
     hold_upgrades_of_unseen_tools(tree)
@@ -62,13 +66,13 @@ def _run_later_stages(tree: Tree, settings: Settings) -> None:
         upgrade_tool_files(tree, layout, settings)
     if keeps_sources:
         keep_sources(tree)
-    hold_for_git(tree, settings)
+    _hold_for_git(tree, settings)
     protect_links(tree)
     _add_twins_and_scripts(tree, settings, keeps_sources=keeps_sources)
     tree.scriptless_edges = list_scriptless_edges(tree)
     if layout:
         move_packs(tree, layout, settings)
-    repair_git_rules(tree, settings)
+    _repair_git_rules(tree, settings)
     # Under `--out` no file goes away, and texts in memory are not a repository to search.
     if tree.in_place and tree.base.is_on_disk:
         update_references(tree, settings)
@@ -91,9 +95,23 @@ def _add_twins_and_scripts(tree: Tree, settings: Settings, *, keeps_sources: boo
         update_scripts(tree, settings)
         if settled == set(tree.units):
             return
-        hold_for_git(tree, settings)
+        _hold_for_git(tree, settings)
         held = [unit for unit in tree.units if unit.refused and unit not in settled]
         if not held:
             return
         tree.restore(before)
         tree.hold_sources(held)
+
+
+def _hold_for_git(tree: Tree, settings: Settings) -> None:
+    if tree.changes:
+        from migrate.guards.git_rules import hold_for_git
+
+        hold_for_git(tree, settings)
+
+
+def _repair_git_rules(tree: Tree, settings: Settings) -> None:
+    if tree.changes or tree.moves:
+        from migrate.guards.git_rules import repair_git_rules
+
+        repair_git_rules(tree, settings)

@@ -7,12 +7,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from migrate.conversion import kind_of
 from migrate.findings import Impact
 from migrate.model.pack import SETTINGS
-from migrate.references.spelling import Span
+
+if TYPE_CHECKING:
+    from migrate.references.spelling import Span
 
 Language = Literal[
     "history",
@@ -57,29 +59,28 @@ _AMONG_SCRIPTS = re.compile(r"\A\.|\A[^/]*\Z|(?:\A|/)(?:ci|scripts?|bin|fastlane
 _AMONG_SOURCES = re.compile(r"(?:\A|/)(?:src|resources|fixtures|testdata)/")
 _UNIT_TEST = re.compile(r"(?:\A|/)(?:tests?/|test_[^/]*\Z)|(?:[._](?:test|spec)|Tests?)\.\w+\Z")
 
-_SLASHED = re.compile(
+# These patterns are compiled at their first use, since most runs review no file.
+_SLASHED = (
     r"(?:\.(?:kts?|java|groovy|gradle|scala|swift|go|rs|dart|php|[cm]?[jt]sx?|json[c5]?|s?css"
     r"|c|cc|cpp|cs|h|hpp|mm?|proto)|Jenkinsfile[\w.]*)\Z"
 )
 QUOTED = r""""(?:[^"\\\n]|\\.){0,999}+"|'(?:[^'\\\n]|\\.){0,999}+'"""
 LONG_QUOTED = r"""(?s:\"\"\".*?\"\"\"|'''.*?''')"""
 # Each finds the strings too, so as to pass over them. Its group is the comment.
-_SLASH_COMMENTS = re.compile(
-    rf"{LONG_QUOTED}|{QUOTED}|`[^`]*`|\\/|(//(?!go:\w).*|(?s:/\*.*?(?:\*/|\Z)))"
-)
-_HASH_COMMENTS = re.compile(rf"{QUOTED}|((?<![^\s@])#(?!SBATCH|include ).*)")
-_PYTHON_COMMENTS = re.compile(
+_SLASH_COMMENTS = rf"{LONG_QUOTED}|{QUOTED}|`[^`]*`|\\/|(//(?!go:\w).*|(?s:/\*.*?(?:\*/|\Z)))"
+_HASH_COMMENTS = rf"{QUOTED}|((?<![^\s@])#(?!SBATCH|include ).*)"
+_PYTHON_COMMENTS = (
     rf"(?:\A|(?<=\n))[ \t]*[rRuU]?(?P<doc>{LONG_QUOTED})|{LONG_QUOTED}|{QUOTED}|(#.*)"
 )
 _OTHER_COMMENTS = {
-    (".xml", ".plist"): re.compile(r"(?s)(<!--.*?(?:-->|\Z))"),
-    (".bat", ".cmd"): re.compile(r"(?im)^[ \t@]*((?:rem\b|::).*)"),
-    (".ps1",): re.compile(rf"{QUOTED}|((?s:<#.*?(?:#>|\Z))|(?<!\S)#.*)"),
-    (".ini", ".cfg"): re.compile(r"(?m)^[ \t]*([;#].*)"),
-    (".sql", ".lua"): re.compile(rf"{QUOTED}|(--.*)"),
+    (".xml", ".plist"): r"(?s)(<!--.*?(?:-->|\Z))",
+    (".bat", ".cmd"): r"(?im)^[ \t@]*((?:rem\b|::).*)",
+    (".ps1",): rf"{QUOTED}|((?s:<#.*?(?:#>|\Z))|(?<!\S)#.*)",
+    (".ini", ".cfg"): r"(?m)^[ \t]*([;#].*)",
+    (".sql", ".lua"): rf"{QUOTED}|(--.*)",
 }
 # The value of such a key in YAML, with the lines that continue it.
-_DESCRIPTION = re.compile(
+_DESCRIPTION = (
     r"(?m)^( *+)(- +)?(?:description|title|summary|desc|step|verify|reason|reasoning|context):"
     r"(.*(?:\n(?:\1(?(2)  ) .*|[ \r]*$))*)"
 )
@@ -178,7 +179,7 @@ class SearchedFile:
 
     def _find_comments(self) -> Iterator[Span]:
         done = 0
-        for found in self._comment_syntax().finditer(self.text):
+        for found in re.finditer(self._comment_syntax(), self.text):
             if found.lastgroup == "doc":
                 # A string on a line of its own may also be an argument, or an item.
                 before = self.text[done : found.start()].rstrip()
@@ -188,10 +189,10 @@ class SearchedFile:
                 yield found.span(found.lastindex)
             done = found.end()
 
-    def _comment_syntax(self) -> re.Pattern[str]:
+    def _comment_syntax(self) -> str:
         if self.language == "python" or self.name.endswith(".bzl"):
             return _PYTHON_COMMENTS
-        if _SLASHED.search(self.name) or re.match(r"#!.*\b(?:node|bun|deno)\b", self.text):
+        if re.search(_SLASHED, self.name) or re.match(r"#!.*\b(?:node|bun|deno)\b", self.text):
             return _SLASH_COMMENTS
         for endings, syntax in _OTHER_COMMENTS.items():
             if self.name.endswith(endings):
@@ -203,7 +204,7 @@ class SearchedFile:
         if not self.name.endswith((".yaml", ".yml")):
             return Spans([])
         spans = []
-        for found in _DESCRIPTION.finditer(self.text):
+        for found in re.finditer(_DESCRIPTION, self.text):
             # Bitbucket's `step:` holds commands, and Trailblaze's a sentence.
             if self.language == "trailblaze" or found[3].partition("\n")[0].strip():
                 spans.append(found.span(3))

@@ -65,7 +65,9 @@ def read_searched(
             return SearchedText((head + file.read()).decode("utf-16", "replace"), False)
         if b"\0" in head:
             return None
-        data = head + file.read()
+        data = head
+        if len(head) != status.st_size:
+            data += file.read()
     if not any(sign in data for sign in signs):
         return None
     try:

@@ -15,8 +15,6 @@ from migrate.findings import Finding, Location, Refusal
 from migrate.lineage import UNIFIED_NAME
 from migrate.references import search
 from migrate.references.files import SearchedFile, may_be_script
-from migrate.references.notes import Note, to_findings
-from migrate.references.spelling import TextEdit, apply_edits
 from migrate.releases import list_judging_releases
 from migrate.settings.table import Settings
 from migrate.source import read
@@ -25,6 +23,7 @@ from migrate.workspace.files import Snapshot
 from migrate.workspace.tree import Tree
 
 if TYPE_CHECKING:
+    from migrate.references.notes import Note
     from migrate.references.review import Reviewer
 
 
@@ -133,6 +132,9 @@ class _ReferenceStage:
             return None
 
     def _update_file(self, path: str, content: search.SearchedText) -> None:
+        from migrate.references.notes import to_findings
+        from migrate.references.spelling import TextEdit, apply_edits
+
         tree = self._tree
         text = content.text.removeprefix(search.BOM)
         file = SearchedFile(path, text)

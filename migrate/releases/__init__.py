@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 
-@dataclass(frozen=True)
-class Release:
+class Release(NamedTuple):
     """A value of `--target`, or a release between two.
 
     Code asks for a capability, and never for a name. Every capability is something that the
@@ -63,8 +62,9 @@ NEWEST = RELEASES[-1]
 FIRST_WITH_DEVICE_MAPPINGS = next(release for release in RELEASES if release.device_mappings)
 
 
-def _follow(earlier: Release, name: str, **gained: bool) -> Release:
-    return replace(earlier, name=name, first_version=name, **gained)
+def _follow(earlier: Release, name: str, **gained: Any) -> Release:
+    """Return a release that accepts what the earlier one did, and what it `gained`."""
+    return earlier._replace(name=name, first_version=name, **gained)
 
 
 # The releases between two targets. Files are written for the earlier target, but in a repository
@@ -91,7 +91,9 @@ def find_interim_release(version: str) -> str | None:
     """Return the name of a version's release, unless that is a target or the version is older."""
     for release in reversed(ALL_RELEASES.values()):
         if release.first_version <= version:
-            return None if release.name in TARGETS else release.name
+            if release.name in TARGETS:
+                return None
+            return release.name
     return None
 
 

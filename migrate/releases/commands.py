@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import NamedTuple
 
 from migrate.releases import ALL_RELEASES, Release
 
@@ -28,6 +29,7 @@ class CommandChange:
     advice: str = ""
 
     def is_lacking_in(self, release: Release) -> bool:
+        """Return whether it came after the release, or was gone by then."""
         names = list(ALL_RELEASES)  # oldest first
         age = names.index(release.name)
         if self.came:
@@ -35,8 +37,9 @@ class CommandChange:
         return self.gone is not None and age >= names.index(self.gone)
 
 
-@dataclass(frozen=True)
-class CommandTable:
+class CommandTable(NamedTuple):
+    """All that `commands.toml` says."""
+
     run_commands: frozenset[str]
     flags_with_value: frozenset[str]
     changes: tuple[CommandChange, ...]

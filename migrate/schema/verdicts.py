@@ -22,7 +22,7 @@ from migrate.schema.shapes import Need, nearest_key
 from migrate.source import TEMPLATE, Document, Editor, Node, Place, mapping, node_at, sequence
 
 # With no target named, the format that Trailblaze adopted and never shipped counts as a release.
-_ADOPTED_FORMAT = replace(RELEASES[0], keyed_bodies=True)
+_ADOPTED_FORMAT = RELEASES[0]._replace(keyed_bodies=True)
 _SPACES = re.compile(" *")
 
 

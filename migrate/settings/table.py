@@ -8,7 +8,7 @@ code that converts one file needs the value, give `conversion.Options` a field o
 # No `from __future__ import annotations` here: the annotations are read at run time.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from migrate.conversion import KINDS, Kind
 from migrate.lineage import Lineage
@@ -19,8 +19,7 @@ from migrate.settings import values
 FORMATS = ("text", "json", "github", "sarif", "markdown", "html")
 
 
-@dataclass(frozen=True)
-class Declaration:
+class Declaration(NamedTuple):
     """How one setting is typed, checked and combined with the settings file."""
 
     # Returns the field's value for what the user wrote, or raises ValueError with the reason.

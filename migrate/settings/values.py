@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from migrate.conversion import KINDS
@@ -26,8 +25,7 @@ class ValueForGlob(NamedTuple):
     value: str
 
 
-@dataclass(frozen=True)
-class OneOf:
+class OneOf(NamedTuple):
     """The reader of a setting that has one of a few values."""
 
     choices: Sequence[str]

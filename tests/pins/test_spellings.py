@@ -177,3 +177,12 @@ def test_the_rarer_forms_of_a_version(pins, version):
 def test_another_file_s_version_is_not_taken_for_a_common_name(pins):
     files = {"a.sh": f"curl {DOWNLOAD}/v$VERSION/trailblaze\n", "release.sh": f"VERSION={OLD}\n"}
     assert pins(files) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "comment"),
+    [("Jenkinsfile.nightly", "//"), ("nightly.jenkinsfile", "//"), ("SETUP.BAT", "REM")],
+)
+def test_comments_are_known_under_each_name_of_a_build_file(pins, name, comment):
+    text = f"{comment} TRAILBLAZE_VERSION={OLD}\nTRAILBLAZE_VERSION='{V}'\n"
+    assert [pin.version for pin in pins({name: text})] == [V]

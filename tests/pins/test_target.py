@@ -149,3 +149,9 @@ def test_a_pin_outside_the_sparse_checkout_counts(tree, report):
     commit(tree(PAY | pinned("2026.05.04")))
     subprocess.run(["git", "sparse-checkout", "set", "trails"], check=True, capture_output=True)
     assert ("old-pin", "ci/setup.sh", 2) in places(report("convert", exit=1))
+
+
+def test_a_version_file_outside_the_sparse_checkout_counts(tree, report):
+    commit(tree(PAY | {"ci/.trailblaze-version": "2026.05.04\n"}))
+    subprocess.run(["git", "sparse-checkout", "set", "trails"], check=True, capture_output=True)
+    assert ("old-pin", "ci/.trailblaze-version", 1) in places(report("convert", "--check", exit=1))
