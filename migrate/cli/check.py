@@ -11,8 +11,8 @@ from migrate.analysis.mentions import find_edge_mentions
 from migrate.cli import options
 from migrate.cli.batch import Batch
 from migrate.cli.output import choose_exit_code, report_and_exit
-from migrate.edge_scripts.stage import script_findings
-from migrate.packs.stage import layout_findings
+from migrate.edge_scripts.stage import check_edge_scripts
+from migrate.packs.stage import check_layout
 from migrate.pins.target import report_pins
 from migrate.pipeline.inspection import (
     find_waypoints_elsewhere,
@@ -55,8 +55,8 @@ def _check_repository(paths: Sequence[str], flags: Mapping[str, object]) -> Outc
         *selection.findings,
         *report_pins(selection, settings),
         *report_passed_over(selection, settings.kinds),
-        *layout_findings(selection, settings),
-        *script_findings(selection, settings),
+        *check_layout(selection, settings),
+        *check_edge_scripts(selection, settings),
         *check_scripts(selection, settings),
     }
     mentions = find_edge_mentions(navigation)

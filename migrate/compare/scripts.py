@@ -8,7 +8,7 @@ from dataclasses import replace
 from migrate.compare.verdicts import Verdict
 from migrate.edge_scripts.stage import take_survey
 from migrate.edge_scripts.staleness import report_missing, report_unlisted
-from migrate.edge_scripts.wanted import WantedScript
+from migrate.edge_scripts.survey import WantedScript
 from migrate.findings import Finding
 from migrate.settings.table import Settings
 from migrate.workspace.discover import Selection

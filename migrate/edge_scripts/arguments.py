@@ -44,15 +44,19 @@ class ArgumentWriter:
         self.used: set[str] = set()  # the parameters that the values so far refer to
 
     def spell_call(self, call: BodyCall) -> ScriptArguments:
+        """Return the object that a script passes to the tool, and the arguments that it omits."""
         types = self._find_types(call)
         entries = {}
         left_out = []
         for argument in call.tool.children:
             name = argument.key or ""
-            if types is None and name != NOTE:
-                entries[name] = self._spell(argument, _AS_WRITTEN)
-            elif types is None or name not in types:
+            is_taken = name != NOTE  # an unknown tool gets every argument but the LLM's note
+            if types is not None:
+                is_taken = name in types
+            if not is_taken:
                 left_out.append(argument)
+            elif types is None:
+                entries[name] = self._spell(argument, _AS_WRITTEN)
             elif call.name == "mobile_maestro" and isinstance(argument.data, list):
                 entries[name] = self._spell_maestro_commands(argument)
             else:
@@ -77,8 +81,9 @@ class ArgumentWriter:
             is_known = True
             types.update(arguments.types)
             # Such an argument is not ignored: it fails, and dropping it would weaken a check.
-            if call.name in known.removed and known.removed[call.name].argument:
-                types[known.removed[call.name].argument] = "text"
+            removal = known.removed.get(call.name)
+            if removal is not None and removal.argument:
+                types[removal.argument] = "text"
         if call.name in script_rules().taking_reasoning:
             types[NOTE] = "text"
         has_other_arguments = any(argument.key not in types for argument in call.tool.children)
@@ -98,6 +103,7 @@ class ArgumentWriter:
         return self._make_array(commands, items)
 
     def _spell(self, node: Node, kind: str, *, fills_tokens: bool = True) -> Expression:
+        """Return the code for a value of the type `kind`, as `tools.toml` names types."""
         if node.data is None:
             return "null"
         if isinstance(node.data, str):
@@ -106,9 +112,8 @@ class ArgumentWriter:
             return _spell_scalar(node, kind)
         values = []
         for child in node.children:
-            values.append(
-                self._spell(child, _find_inner_type(kind, child), fills_tokens=fills_tokens)
-            )
+            inner_kind = _find_inner_type(kind, child)
+            values.append(self._spell(child, inner_kind, fills_tokens=fills_tokens))
         if isinstance(node.data, dict):
             return ObjectLiteral(dict(zip(node.data, values, strict=True)))
         if fills_tokens:
@@ -141,6 +146,7 @@ class ArgumentWriter:
         return " + ".join(terms)
 
     def _spell_as_text(self, parameter: ToolParameter) -> str:
+        """Return the code for a parameter within a text. A missing one is empty there."""
         value = self._variables[parameter.name]
         if parameter.type in ("array", "object"):
             value = f"JSON.stringify({value})"

@@ -62,6 +62,12 @@ class ToolDefinition:
         return self.file.path
 
     @property
+    def first_body_key(self) -> str:
+        """The root key at which to report what concerns every body."""
+        first = next(iter(self.bodies.values()))
+        return first.node.key or ""
+
+    @property
     def calls(self) -> list[BodyCall]:
         """The calls of all bodies."""
         calls = []
@@ -72,12 +78,12 @@ class ToolDefinition:
     @property
     def is_hidden(self) -> bool:
         """Whether a flag keeps the tool from the LLM. `is_for_llm` is the flag's old name."""
-        is_shown = self.flag("surface_to_llm")
+        is_shown = self.read_flag("surface_to_llm")
         if is_shown is None:
-            is_shown = self.flag("is_for_llm")
+            is_shown = self.read_flag("is_for_llm")
         return is_shown is False
 
-    def flag(self, key: str) -> bool | None:
+    def read_flag(self, key: str) -> bool | None:
         """Return a flag such as `requires_host`, or None if the file does not set it."""
         node = find_tool_key(self.file, key)
         if node is None or not isinstance(node.data, str):
@@ -96,8 +102,10 @@ def read_definition(file: KeyedFile) -> ToolDefinition:
         nodes = {ALL: file.flat[0]}
     bodies = {}
     for key, node in nodes.items():
-        bodies[key] = ToolBody(node, [_read_call(item) for item in items_of(node)])
-    return ToolDefinition(file, text_of(find_tool_key(file, "description")), parameters, bodies)
+        calls = [_read_call(item) for item in items_of(node)]
+        bodies[key] = ToolBody(node, calls)
+    description = text_of(find_tool_key(file, "description"))
+    return ToolDefinition(file, description, parameters, bodies)
 
 
 def find_parameter_tokens(value: Node) -> Iterator[str]:
@@ -109,8 +117,9 @@ def find_parameter_tokens(value: Node) -> Iterator[str]:
 
 
 def _read_parameter(item: Node) -> ToolParameter:
-    entries_of(item)
-    name, kind = text_of(item.get("name")), text_of(item.get("type"))
+    entries_of(item)  # refuses what is no mapping
+    name = text_of(item.get("name"))
+    kind = text_of(item.get("type"))
     if not name or not kind:
         raise item.refusal("invalid-shape", "A parameter needs a `name` and a `type`. Add them.")
     # Trailblaze requires a parameter unless it says otherwise, even one that has a default.
@@ -126,5 +135,5 @@ def _read_call(item: Node) -> BodyCall:
     keys = entries_of(item)
     if not keys:
         raise item.refusal("invalid-shape", "This call is empty. Write `- toolName: {}`.")
-    entries_of(keys[0])
+    entries_of(keys[0])  # refuses arguments that are no mapping
     return BodyCall(item, keys[0])

@@ -8,31 +8,41 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from migrate.conversion import Options
 from migrate.edge_scripts.arguments import ArgumentWriter
 from migrate.edge_scripts.definition import BodyCall, ToolBody, ToolDefinition, ToolParameter
-from migrate.edge_scripts.dispatch import plan_dispatch
 from migrate.edge_scripts.typescript import (
     ArrayLiteral,
     Expression,
     ObjectLiteral,
-    doc_comment,
-    indented,
+    format_doc_comment,
+    format_line_comments,
+    indent_lines,
     is_variable_name,
     lay_out,
-    line_comments,
-    on_one_line,
     quote,
     spell_member,
+    spell_on_one_line,
 )
-from migrate.lineage import ALL, PLATFORMS
+from migrate.lineage import ALL, PLATFORMS, USUAL_CLASSIFIERS
+from migrate.model.recording import effect
 from migrate.source import Comment, Node, normalize_text
 
 # What the code around the calls refers to. Neither the tool nor a variable may hide it.
 GLOBAL_NAMES = frozenset(
-    {"trailblaze", "closestKey", "KEYS", "KEY_BY_PLATFORM", "PARENTS", "Error", "JSON", "Math"}
-    | {"String"}
+    {
+        "trailblaze",
+        "closestKey",
+        "KEYS",
+        "KEY_BY_PLATFORM",
+        "PARENTS",
+        "Error",
+        "JSON",
+        "Math",
+        "String",
+    }
 )
 _LOCAL_NAMES = frozenset({"input", "ctx", "tools", "platform", "item"})
 
@@ -69,7 +79,7 @@ function closestKey(device?: { platform?: string; classifiers?: readonly string[
   }
   return [...chain, "all"].find((name) => KEYS.includes(name));
 }"""
-_HANDLER_DEPTH = 2
+_HANDLER_DEPTH = 2  # how many levels the handler's statements are indented
 
 
 def write_script(
@@ -103,28 +113,30 @@ class _ScriptWriter:
         handler = self._write_handler()
         interface = self._write_interface()
         opening = [
-            *line_comments(f"{ORIGIN_MARK} {origin}."),
-            *line_comments(_REMEDY),
+            *format_line_comments(f"{ORIGIN_MARK} {origin}."),
+            *format_line_comments(_REMEDY),
             'import { trailblaze } from "@trailblaze/scripting";',
         ]
         type_argument = "<Input>" if interface else ""
         tool = [
             *self._take_comments(0, len(self._source.text)),
             f"export const {self._definition.id} = trailblaze.tool{type_argument}(",
-            *indented(lay_out("", self._make_spec(is_offered), ",", depth=1)),
-            *indented(handler),
+            *indent_lines(lay_out("", self._make_spec(is_offered), ",", depth=1)),
+            *indent_lines(handler),
             ");",
         ]
-        return "\n".join(_join_paragraphs([opening, interface, self._write_chain(), tool])) + "\n"
+        lines = _join_paragraphs([opening, interface, self._write_chain(), tool])
+        return "\n".join(lines) + "\n"
 
     # What the tool is
 
     def _make_spec(self, is_offered: bool) -> ObjectLiteral:
+        """Return the first argument of `trailblaze.tool`: the description, platforms and flags."""
         definition = self._definition
         spec: dict[str, Expression] = {"description": quote(_describe(definition))}
         platforms = self._dispatch.platforms
         if platforms and len(platforms) < len(PLATFORMS):
-            spec["supportedPlatforms"] = ArrayLiteral([quote(name) for name in platforms])
+            spec["supportedPlatforms"] = _quote_list(platforms)
         if definition.file.kind == "trailheads":
             destination = definition.file.end("to")
             if destination:
@@ -132,46 +144,45 @@ class _ScriptWriter:
             else:
                 spec["trailhead"] = ObjectLiteral({"dynamic": "true"})
         spec["surfaceToLlm"] = json.dumps(is_offered)
-        if definition.flag("is_recordable") is False:
+        if definition.read_flag("is_recordable") is False:
             spec["isRecordable"] = "false"
-        if definition.flag("requires_host"):
+        if definition.read_flag("requires_host"):
             spec["requiresHost"] = "true"
         return ObjectLiteral(spec)
 
     def _write_interface(self) -> list[str]:
+        """Return the `Input` interface, from which Trailblaze learns the tool's parameters."""
         fields = []
         for parameter in self._definition.parameters.values():
             tags = []
             if parameter.type == "integer":
                 tags.append("@asType integer")
             if parameter.default is not None and isinstance(parameter.default.data, str):
-                default = on_one_line(self._arguments.spell_default(parameter))
+                default = spell_on_one_line(self._arguments.spell_default(parameter))
+                # Within the value, `@` would start another tag.
                 tags.append("@default " + default.replace("@", "\\u0040"))
             mark = "" if parameter.is_required else "?"
             fields += self._take_comments(parameter.node.top, parameter.node.stop)
-            fields += doc_comment(parameter.description, tags)
+            fields += format_doc_comment(parameter.description, tags)
             fields.append(f"{parameter.name}{mark}: {_TYPES.get(parameter.type, 'unknown')};")
         if not fields:
             return []
-        return ["export interface Input {", *indented(fields), "}"]
+        return ["export interface Input {", *indent_lines(fields), "}"]
 
     def _write_chain(self) -> list[str]:
         """Return the function that finds a device's key, if the platform is not enough."""
         dispatch = self._dispatch
         if not dispatch.needs_classifiers:
             return []
-        keys = ArrayLiteral([quote(key) for key in self._definition.bodies])
+        keys = _quote_list(self._definition.bodies)
+        parents = _quote_table(dispatch.parents)
+        key_by_platform = _quote_table(dispatch.key_by_platform)
         table_type = "Record<string, string | undefined>"
         return [
-            *lay_out("const KEYS = ", keys, ";", 0),
-            *lay_out(f"const PARENTS: {table_type} = ", _quote_all(dispatch.parents), ";", 0),
+            *lay_out("const KEYS = ", keys, ";", depth=0),
+            *lay_out(f"const PARENTS: {table_type} = ", parents, ";", depth=0),
             "// For a Trailblaze that tells a tool the platform, but not the classifiers.",
-            *lay_out(
-                f"const KEY_BY_PLATFORM: {table_type} = ",
-                _quote_all(dispatch.key_by_platform),
-                ";",
-                0,
-            ),
+            *lay_out(f"const KEY_BY_PLATFORM: {table_type} = ", key_by_platform, ";", depth=0),
             "",
             *_CLOSEST_KEY.split("\n"),
         ]
@@ -179,6 +190,7 @@ class _ScriptWriter:
     # What it does
 
     def _write_handler(self) -> list[str]:
+        """Return the function that checks the parameters, and makes the device's calls."""
         definition = self._definition
         choice = self._write_choice()  # first, to learn which parameters the calls use
         statements = []
@@ -186,9 +198,11 @@ class _ScriptWriter:
             statements += self._write_parameter(parameter)
         if definition.calls:
             statements.append(_TOOLS)
-        reads_input = any(parameter.is_required for parameter in definition.parameters.values())
-        name = "input" if reads_input or self._arguments.used else "_input"
-        return [f"async ({name}, ctx) => {{", *indented(statements + choice), "},"]
+        checks_input = any(parameter.is_required for parameter in definition.parameters.values())
+        name = "_input"  # linters pass an unused argument that starts with `_`
+        if checks_input or self._arguments.used:
+            name = "input"
+        return [f"async ({name}, ctx) => {{", *indent_lines(statements + choice), "},"]
 
     def _write_parameter(self, parameter: ToolParameter) -> list[str]:
         """Return a parameter's check and its variable. The SDK checks and fills in nothing."""
@@ -226,6 +240,7 @@ class _ScriptWriter:
         return [*lines, *self._write_body(body, _HANDLER_DEPTH)]
 
     def _write_switch(self, subject: str, cause: str) -> list[str]:
+        """Return a `switch` on `subject` with a case for each body. Equal bodies share one."""
         labels_by_body: dict[tuple[str, ...], list[str]] = {}
         default = [self._write_throw(cause)]
         for key, body in self._definition.bodies.items():
@@ -237,11 +252,12 @@ class _ScriptWriter:
                 labels_by_body.setdefault(tuple(lines), []).append(f"case {quote(key)}:")
         cases = []
         for statements, labels in labels_by_body.items():
-            cases += [*labels, *indented(list(statements))]
-        cases += ["default:", *indented(default)]
-        return [f"switch ({subject}) {{", *indented(cases), "}"]
+            cases += [*labels, *indent_lines(list(statements))]
+        cases += ["default:", *indent_lines(default)]
+        return [f"switch ({subject}) {{", *indent_lines(cases), "}"]
 
     def _write_body(self, body: ToolBody, depth: int) -> list[str]:
+        """Return a body's calls, each below its comments, and the `return` after them."""
         lines = []
         root_keys = self._definition.file.document.root.children
         start, stop = body.node.top, body.node.stop
@@ -259,14 +275,16 @@ class _ScriptWriter:
         arguments, left_out = self._arguments.spell_call(call)
         lines = []
         for ignored in (*left_out, *call.item.children[1:]):
-            lines += line_comments(_describe_ignored(ignored, call))
-        return lines + lay_out(f"await {spell_member('tools', call.name)}(", arguments, ");", depth)
+            lines += format_line_comments(_describe_ignored(ignored, call))
+        function = spell_member("tools", call.name)
+        return lines + lay_out(f"await {function}(", arguments, ");", depth)
 
     def _write_guard(self, condition: str, cause: str) -> list[str]:
-        return [f"if ({condition}) {{", *indented([self._write_throw(cause)]), "}"]
+        return [f"if ({condition}) {{", *indent_lines([self._write_throw(cause)]), "}"]
 
     def _write_throw(self, cause: str) -> str:
-        return f"throw new Error({quote(f'{self._definition.id} {cause}')});"
+        message = quote(f"{self._definition.id} {cause}")
+        return f"throw new Error({message});"
 
     def _take_comments(self, start: int, stop: int) -> list[str]:
         """Return the comments between two offsets of the YAML that have no place yet."""
@@ -274,7 +292,7 @@ class _ScriptWriter:
         for comment in self._source.between(start, stop):
             if comment not in self._placed and not _YAML_DIRECTIVE.match(comment.text):
                 self._placed.add(comment)
-                lines += line_comments(comment.text.removeprefix("#").removeprefix(" "))
+                lines += format_line_comments(comment.text.removeprefix("#").removeprefix(" "))
         return lines
 
 
@@ -306,7 +324,11 @@ def _describe_ignored(node: Node, call: BodyCall) -> str:
     return f"Not passed on, since {call.name} ignores it: {node.key}: {value}"
 
 
-def _quote_all(table: dict[str, str]) -> ObjectLiteral:
+def _quote_list(texts: Iterable[str]) -> ArrayLiteral:
+    return ArrayLiteral([quote(text) for text in texts])
+
+
+def _quote_table(table: dict[str, str]) -> ObjectLiteral:
     return ObjectLiteral({key: quote(value) for key, value in table.items()})
 
 
@@ -317,3 +339,77 @@ def _join_paragraphs(paragraphs: Iterable[list[str]]) -> list[str]:
             lines.append("")
         lines += paragraph
     return lines
+
+
+# Choosing the body
+
+
+@dataclass(frozen=True)
+class Dispatch:
+    """How a script tells which body is the device's.
+
+    Every release tells a script the platform. Only those from late October 2026 also tell it the
+    device's classifiers, without which an iPhone and an iPad look alike.
+    """
+
+    platforms: list[str]  # those on which some device has a body
+    key_by_platform: dict[str, str]  # where the platform alone decides what a device does
+    rivals: dict[str, list[str]]  # for each other platform, the keys whose bodies differ
+    parents: dict[str, str]  # the overrides, if they can lead a device to another key
+    needs_classifiers: bool  # some key or override is about more than a platform
+
+
+def plan_dispatch(definition: ToolDefinition, options: Options) -> Dispatch:
+    """Work out on which platforms the script runs, and what it needs to pick a body."""
+    lineage = options.lineage
+    bodies = definition.bodies
+    keys_by_platform = _find_keys_by_platform(definition, options)
+    key_by_platform = {}
+    rivals = {}
+    for platform, keys in keys_by_platform.items():
+        effects = [_list_effects(bodies[key]) for key in keys]
+        if all(each == effects[0] for each in effects):
+            key_by_platform[platform] = keys[0]
+        else:
+            rivals[platform] = keys
+
+    parents = {}
+    if any(_is_led_to_a_key(child, definition, options) for child in lineage.parents):
+        parents = dict(sorted(lineage.parents.items()))
+    has_only_platform_keys = bodies.keys() <= {*PLATFORMS, ALL}
+    needs_classifiers = bool(parents) or not has_only_platform_keys
+    return Dispatch(list(keys_by_platform), key_by_platform, rivals, parents, needs_classifiers)
+
+
+def _find_keys_by_platform(definition: ToolDefinition, options: Options) -> dict[str, list[str]]:
+    """Return, for each platform that has any, the keys that its devices may run; broadest first."""
+    lineage = options.lineage
+    keys = definition.bodies.keys()
+    reached: dict[str, set[str]] = {platform: set() for platform in PLATFORMS}
+    placed = {ALL}  # the classifiers that some device of a known platform has
+    for device in (*PLATFORMS, *USUAL_CLASSIFIERS, *options.devices, *keys):
+        platform = lineage.platform(device)
+        winner = lineage.winner(keys, device)
+        if platform and winner:
+            reached[platform].add(winner)
+            placed.update(lineage.device_chain(device))
+    keys_by_platform = {}
+    for platform, winners in reached.items():
+        # A company's own classifier, such as `kiosk-a`, may be a device of any platform.
+        winners.update(keys - placed)
+        if winners:
+            keys_by_platform[platform] = lineage.broad_first(winners)
+    return keys_by_platform
+
+
+def _is_led_to_a_key(child: str, definition: ToolDefinition, options: Options) -> bool:
+    """Return whether an override matters: `foldable=android` does to a body for `android`."""
+    ancestors = options.lineage.chain(child)[1:]
+    # `ios-mini=android` leads that device past a body for `ios`.
+    skips_a_key = any(child.startswith(f"{key}-") for key in definition.bodies)
+    return skips_a_key or not definition.bodies.keys().isdisjoint(ancestors)
+
+
+def _list_effects(body: ToolBody) -> list[object]:
+    """Return what a body's calls do, which is equal for bodies that only differ in spelling."""
+    return [effect(call.name, call.tool.data) for call in body.calls]

@@ -3,24 +3,30 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from migrate.conversion import Options
-from migrate.edge_scripts.callers import CallerSite, find_neighbour_calls
+from migrate.conversion import Options, kind_of
 from migrate.edge_scripts.definition import ToolDefinition, find_parameter_tokens
-from migrate.edge_scripts.dispatch import plan_dispatch
-from migrate.edge_scripts.generator import GLOBAL_NAMES
+from migrate.edge_scripts.generator import GLOBAL_NAMES, plan_dispatch
 from migrate.edge_scripts.trailmap import TrailmapFiles
 from migrate.edge_scripts.typescript import is_property_name, is_variable_name
-from migrate.findings import Severity
-from migrate.lineage import PLATFORMS
+from migrate.findings import Refusal, Severity
+from migrate.lineage import PLATFORMS, stem_of
 from migrate.model.keyed import KeyedFile
 from migrate.model.platform import PLATFORM_SPELLINGS
+from migrate.model.reader import read_trail
 from migrate.phrasing import join_names
 from migrate.releases import NEWEST, list_judging_releases
 from migrate.releases.tools import script_rules
-from migrate.source import Node, is_false, mapping
+from migrate.source import is_false, mapping, read
+from migrate.upgrade.calls import find_bodies, find_calls
+from migrate.workspace.tree import Tree
+
+# `app` is the old name of `target`.
+_TARGET = re.compile(r"""(?:target|app)["']?\s*:\s*["']?([\w.-]*)""")
 
 # Every JavaScript object has these, so a script could not tell that the caller left one out.
 _INHERITED_NAMES = ("__proto__", "constructor", "hasOwnProperty", "toString", "valueOf")
@@ -36,6 +42,15 @@ class ScriptObstacle(NamedTuple):
     severity: Severity = "error"
 
 
+class CallerSite(NamedTuple):
+    """A file that calls a tool, with the target and the device that it does so for."""
+
+    tool: str
+    path: str  # of the caller, as the user has it
+    target: str  # "" if it names none, and so runs with whichever the user picks
+    classifier: str  # its key, or what a legacy file is named for
+
+
 class OtherTools(NamedTuple):
     """What the rest of the repository has to do with one definition."""
 
@@ -48,6 +63,7 @@ class OtherTools(NamedTuple):
 def find_obstacles(
     definition: ToolDefinition, trailmap: TrailmapFiles, others: OtherTools, options: Options
 ) -> list[ScriptObstacle]:
+    """Return what every rule has against the definition's script."""
     return [
         *_check_names(definition),
         *_check_id_is_free(definition, trailmap, others.namesakes),
@@ -60,18 +76,14 @@ def find_obstacles(
     ]
 
 
-def find_first_body(definition: ToolDefinition) -> str:
-    """Return the key at which to report what concerns every body."""
-    return _key_of(next(iter(definition.bodies.values())).node)
-
-
 def _check_names(definition: ToolDefinition) -> Iterator[ScriptObstacle]:
+    """Report an id or a parameter that cannot be a name in TypeScript."""
     if not is_variable_name(definition.id) or definition.id in GLOBAL_NAMES:
         message = (
             f"A script's name is its id, and '{definition.id}' cannot be a name in TypeScript. "
             "Give it an id such as shop_openCart, also in the trails that call it."
         )
-        yield ScriptObstacle(find_first_body(definition), message)
+        yield ScriptObstacle(definition.first_body_key, message)
     for name in definition.parameters:
         if not is_property_name(name) or name in _INHERITED_NAMES:
             message = f"A script cannot have a parameter named `{name}`. Rename it."
@@ -81,6 +93,7 @@ def _check_names(definition: ToolDefinition) -> Iterator[ScriptObstacle]:
 def _check_id_is_free(
     definition: ToolDefinition, trailmap: TrailmapFiles, namesakes: Sequence[KeyedFile]
 ) -> Iterator[ScriptObstacle]:
+    """Report each other tool that has the same id."""
     written = trailmap.find_written_tool(definition.id)
     if written:
         message = (
@@ -98,17 +111,20 @@ def _check_id_is_free(
 
 
 def _check_recordable(definition: ToolDefinition) -> Iterator[ScriptObstacle]:
+    """Report `recordable: false`, for the edge or for one classifier."""
     message = "`recordable: false` leaves the work to the LLM, which a script cannot do. Remove it."
     for node in definition.file.header:
-        if node.key == "recordable" and is_false(node.data):
-            yield ScriptObstacle("recordable", message)
-        elif node is not definition.file.ends and is_false(mapping(node.data).get("recordable")):
-            yield ScriptObstacle(_key_of(node), message)
+        is_for_the_edge = node.key == "recordable" and is_false(node.data)
+        # `web: {recordable: false}` stands in place of one body.
+        is_for_a_body = is_false(mapping(node.data).get("recordable"))
+        if is_for_the_edge or (is_for_a_body and node is not definition.file.ends):
+            yield ScriptObstacle(node.key or "", message)
 
 
 def _check_calls(
     definition: ToolDefinition, scripted: Mapping[str, ToolDefinition]
 ) -> Iterator[ScriptObstacle]:
+    """Report each call that a script cannot make, that never ends, or that lacks a parameter."""
     for body in definition.bodies.values():
         for index, call in enumerate(body.calls):
             causes = []
@@ -122,7 +138,7 @@ def _check_calls(
                 if name not in definition.parameters:
                     causes.append(f"There is no parameter `{name}`. Add it to `parameters`.")
             for cause in causes:
-                yield ScriptObstacle(_key_of(body.node), cause, index)
+                yield ScriptObstacle(body.node.key or "", cause, index)
 
 
 def _leads_to(start: str, goal: str, scripted: Mapping[str, ToolDefinition]) -> bool:
@@ -160,16 +176,16 @@ def _check_devices(definition: ToolDefinition, options: Options) -> Iterator[Scr
 def _check_listing(
     definition: ToolDefinition, trailmap: TrailmapFiles, options: Options
 ) -> Iterator[ScriptObstacle]:
+    """Report a manifest that cannot list the script, or that lists it under a wrong platform."""
     manifest = posixpath.basename(trailmap.manifest)
-    finds_unlisted = any(
-        release.unlisted_scripts for release in list_judging_releases(options.runs_on)
-    )
+    releases = list_judging_releases(options.runs_on)
+    finds_unlisted = any(release.unlisted_scripts for release in releases)
     if not trailmap.has_target and not finds_unlisted:
         message = (
             f"Trailblaze {options.runs_on} finds only the scripts under `target.tools`, "
             f"and {manifest} has no `target`. Make the body flat with `trail-migrate split`."
         )
-        yield ScriptObstacle(find_first_body(definition), message)
+        yield ScriptObstacle(definition.first_body_key, message)
 
     platforms = plan_dispatch(definition, options).platforms or list(PLATFORMS)
     for key in trailmap.platforms_by_tool.get(definition.id, ()):
@@ -179,7 +195,7 @@ def _check_listing(
                 "only a script for that platform alone, so Trailblaze would drop the trailmap. "
                 "Name it in a toolset instead."
             )
-            yield ScriptObstacle(find_first_body(definition), message)
+            yield ScriptObstacle(definition.first_body_key, message)
             return
 
 
@@ -189,10 +205,12 @@ def _check_calling_targets(
     calls: Sequence[CallerSite],
     options: Options,
 ) -> Iterator[ScriptObstacle]:
+    """Report a call from another target, unless the trailmap exports the script."""
     own_targets = {"", *trailmap.target_names}
     foreign_calls = [call for call in calls if call.target.lower() not in own_targets]
-    foreign_calls += find_neighbour_calls(definition.id, trailmap)
-    may_export = any(release.exported_scripts for release in list_judging_releases(options.runs_on))
+    foreign_calls += _find_neighbour_calls(definition.id, trailmap)
+    releases = list_judging_releases(options.runs_on)
+    may_export = any(release.exported_scripts for release in releases)
     if not foreign_calls or (may_export and definition.id in trailmap.exports):
         return
     call = foreign_calls[0]
@@ -206,7 +224,7 @@ def _check_calling_targets(
         f"{call.path} calls this with the target '{call.target}', and a script runs only for its "
         f"own trailmap's target. {remedy}"
     )
-    yield ScriptObstacle(find_first_body(definition), message)
+    yield ScriptObstacle(definition.first_body_key, message)
 
 
 def _check_calling_platforms(
@@ -225,9 +243,99 @@ def _check_calling_platforms(
                 f"{call.path} calls this on {platform}, where it would have no body once it is "
                 f"keyed {join_names(definition.bodies)}. If it is for both, name the file {name}."
             )
-            yield ScriptObstacle(find_first_body(definition), message)
+            yield ScriptObstacle(definition.first_body_key, message)
             return
 
 
-def _key_of(node: Node) -> str:
-    return node.key or ""
+# Finding the callers. A flat body is a tool of every target and every platform, but a script only
+# of its own trailmap's target, and of the platforms that it has a body for.
+
+
+def find_trail_calls(
+    tree: Tree,
+    paths: Iterable[str],
+    targets_by_tool: Mapping[str, Collection[str]],
+    newly_keyed: Collection[str],
+) -> dict[str, list[CallerSite]]:
+    """Return the calls of each tool: all for a `newly_keyed` one, else those of other targets.
+
+    Parsing every trail again would be slow, so the text is searched first.
+    """
+    if not targets_by_tool:
+        return {}
+    names = _compile_name_pattern(targets_by_tool)
+    calls = defaultdict(list)
+    for path in sorted(paths):
+        if kind_of(posixpath.basename(path)) != "trails":
+            continue
+        content = _read_trail_file(tree, path)
+        text = content.decode(errors="replace")
+        tools = set()
+        for tool in targets_by_tool.keys() & names.findall(text):
+            targets = set(map(str.lower, _TARGET.findall(text)))
+            may_have_other_target = not targets.issubset(targets_by_tool[tool])
+            if tool in newly_keyed or may_have_other_target:
+                tools.add(tool)
+        if tools:
+            for call in _list_calls(tree, path, content, tools):
+                calls[call.tool].append(call)
+    return calls
+
+
+def _compile_name_pattern(tools: Iterable[str]) -> re.Pattern[str]:
+    """Return a pattern that matches these tools' ids, among other words.
+
+    Ids start with their app's name, as `shop_openCart` does, so it need only list a few starts.
+    """
+    starts = set()
+    for tool in tools:
+        app = tool.partition("_")[0]
+        starts.add(re.escape(app or "_"))
+    alternatives = "|".join(sorted(starts))
+    return re.compile(rf"(?:{alternatives})\w*")
+
+
+def _find_neighbour_calls(tool: str, trailmap: TrailmapFiles) -> list[CallerSite]:
+    """Return the calls of a tool by the scripts and keyed edges of neighbouring targets."""
+    calls = []
+    for neighbour in trailmap.neighbours:
+        has_its_own = bool(neighbour.list_definitions(tool))
+        if neighbour.has_target and tool in neighbour.callers and not has_its_own:
+            calls.append(CallerSite(tool, neighbour.callers[tool], neighbour.id, classifier=""))
+    return calls
+
+
+def _read_trail_file(tree: Tree, path: str) -> bytes:
+    """Read a file without `tree.read`, which would keep a copy of every trail."""
+    if path in tree.changes:
+        return tree.changes[path].data or b""
+    content = tree.selection.read(path)
+    if isinstance(content, bytes):
+        return content
+    return b""
+
+
+def _list_calls(
+    tree: Tree, path: str, content: bytes, tools: Collection[str]
+) -> Iterator[CallerSite]:
+    """Yield each call of one of the `tools` in a trail."""
+    try:
+        document = read(path, content)
+        trail = read_trail(document)
+        target = trail.setting("target") or trail.setting("app") or ""
+    except Refusal:  # it calls nothing, as it does not load
+        return
+    sources = tree.origins(path) or (path,)
+    for body in find_bodies(document):
+        classifier = body.key or stem_of(document.name)
+        source = _find_source(sources, classifier)
+        for call in find_calls(body, tools):
+            yield CallerSite(call.tool, source, target, classifier)
+
+
+def _find_source(sources: Sequence[str], classifier: str) -> str:
+    """Return the file of a merged trail that was named for this classifier, or else the first."""
+    for path in sources:
+        if posixpath.basename(path).startswith(classifier):
+            return path
+    return sources[0]

@@ -8,7 +8,7 @@ from __future__ import annotations
 import posixpath
 from typing import TYPE_CHECKING
 
-from migrate.conversion import KINDS, MANIFESTS, kind_of
+from migrate.conversion import MANIFESTS, kind_of
 from migrate.findings import Finding, Refusal
 from migrate.model.pack import GENERATED, TOOL_SUFFIX
 from migrate.settings.table import Settings
@@ -37,7 +37,7 @@ def remove_scripts(tree: Tree, settings: Settings) -> None:
         ScriptUpdater(tree, survey).remove_orphans()
 
 
-def script_findings(selection: Selection, settings: Settings) -> list[Finding]:
+def check_edge_scripts(selection: Selection, settings: Settings) -> list[Finding]:
     """Return what `check` says of the scripts."""
     survey = take_survey(Tree(selection), settings)
     if survey is None:
@@ -49,11 +49,23 @@ def script_findings(selection: Selection, settings: Settings) -> list[Finding]:
 
 def list_scriptless_edges(tree: Tree) -> list[str]:
     """Return the keyed edges outside any trailmap, whether this run keys them or an earlier did."""
-    selection = tree.selection
-    paths = {*selection.files["shortcuts"], *selection.files["trailheads"]}
-    paths.update(path for path in tree.changes if kind_of(path) in ("shortcuts", "trailheads"))
-    outside = [path for path in sorted(paths) if selection.options_for.trailmap(path) is None]
-    return [path for path in outside if _is_keyed(tree, path)]
+    scriptless = []
+    for path in sorted(set(_list_edges(tree))):
+        if tree.selection.options_for.trailmap(path) is None and _is_keyed(tree, path):
+            scriptless.append(path)
+    return scriptless
+
+
+def _list_edges(tree: Tree) -> list[str]:
+    """Return the shortcuts and trailheads that are selected, or that a stage has edited.
+
+    `--merge-twins` renames the ends of an edge, even of one that `--only` leaves out.
+    """
+    paths = [*tree.selection.files["shortcuts"], *tree.selection.files["trailheads"]]
+    for path in tree.changes:
+        if kind_of(path) in ("shortcuts", "trailheads"):
+            paths.append(path)
+    return paths
 
 
 def _is_keyed(tree: Tree, path: str) -> bool:
@@ -80,26 +92,22 @@ def take_survey(tree: Tree, settings: Settings) -> ScriptSurvey | None:
 
 
 def _find_manifests(tree: Tree, settings: Settings) -> list[str]:
+    """Return the manifests of the trailmaps that need a survey."""
+    paths = _list_files_to_survey(tree, settings)
+    one_per_directory = {posixpath.dirname(path): path for path in paths}
     manifests = set()
-    one_per_directory = {posixpath.dirname(path): path for path in _list_reasons(tree, settings)}
     for path in one_per_directory.values():
         manifest = tree.selection.options_for.trailmap(path)
         if manifest is not None:
-            manifests.add(_spell_like(path, manifest, tree))
+            manifests.add(_make_tree_path(path, manifest, tree))
     return sorted(manifests)
 
 
-def _list_reasons(tree: Tree, settings: Settings) -> list[str]:
+def _list_files_to_survey(tree: Tree, settings: Settings) -> list[str]:
     """Return the files that make their trailmap worth a survey."""
-    selection = tree.selection
-    paths = [*selection.files["shortcuts"], *selection.files["trailheads"]]
-    # `--merge-twins` renames the ends of an edge, even of one that `--only` leaves out.
-    for path in tree.changes:
-        if path.endswith((".shortcut.yaml", ".trailhead.yaml")):
-            paths.append(path)
-    takes_tool_files = set(settings.only) == set(KINDS)
-    for path in selection.layout:
-        if takes_tool_files and path.endswith(TOOL_SUFFIX):
+    paths = _list_edges(tree)
+    for path in tree.selection.layout:
+        if settings.takes_tool_files and path.endswith(TOOL_SUFFIX):
             paths.append(path)
         if posixpath.basename(path) in MANIFESTS and _may_have_scripts(tree, path):
             paths.append(path)
@@ -112,7 +120,7 @@ def _may_have_scripts(tree: Tree, manifest: str) -> bool:
     return _has_files(tree, generated_directory) or b"tools" in (tree.read(manifest) or b"")
 
 
-def _spell_like(path: str, manifest: str, tree: Tree) -> str:
+def _make_tree_path(path: str, manifest: str, tree: Tree) -> str:
     """Return the manifest above a file as a path of the tree. It may lead out of the root."""
     directory = posixpath.dirname(posixpath.join(tree.root.as_posix(), path))
     way_up = posixpath.relpath(manifest, directory)

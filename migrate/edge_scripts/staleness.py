@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from migrate.edge_scripts.survey import ScriptSurvey
+from migrate.edge_scripts.survey import ScriptSurvey, WantedScript
 from migrate.edge_scripts.trailmap import TrailmapFiles
-from migrate.edge_scripts.wanted import WantedScript
 from migrate.findings import Finding, finding
 from migrate.proof.script_reader import read_script
 from migrate.proof.script_tokens import UnknownSyntax
@@ -78,6 +77,7 @@ def _report_listed_twice(script: WantedScript) -> Finding:
 def _report_listed_without_script(
     survey: ScriptSurvey, trailmap: TrailmapFiles
 ) -> Iterator[Finding]:
+    """Yield an error for each name in `target.tools` that no script defines."""
     missing = survey.find_listed_without_script(trailmap)
     ours = survey.find_once_generated(missing, trailmap)
     for tool in missing:
@@ -89,6 +89,7 @@ def _report_listed_without_script(
 
 
 def report_missing(script: WantedScript) -> Finding:
+    """Return the error for a definition whose script is not there."""
     message = f"Trailblaze runs this body only as {script.path}, which is missing. {_RUN_CONVERT}"
     return script.report("stale-script", message)
 

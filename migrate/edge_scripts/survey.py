@@ -8,32 +8,108 @@ from __future__ import annotations
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import permutations
 
-from migrate.conversion import KINDS, MANIFESTS, kind_of
-from migrate.edge_scripts.callers import find_trail_calls
+from migrate.conversion import MANIFESTS, Options, kind_of
 from migrate.edge_scripts.definition import ToolDefinition, read_definition
-from migrate.edge_scripts.history import find_in_history, is_checked_out_in_part
+from migrate.edge_scripts.generator import write_script
 from migrate.edge_scripts.obstacles import (
     OtherTools,
     ScriptObstacle,
-    find_first_body,
     find_obstacles,
+    find_trail_calls,
 )
 from migrate.edge_scripts.trailmap import GeneratedFile, TrailmapFiles
-from migrate.edge_scripts.wanted import WantedScript
 from migrate.findings import Finding, Refusal
 from migrate.model.keyed import KeyedFile, read_keyed_file
 from migrate.model.pack import TOOL_SUFFIX
 from migrate.model.platform import flat_platforms
+from migrate.proof.script import judge_script
+from migrate.proof.script_reader import read_script
+from migrate.proof.script_tokens import UnknownSyntax
 from migrate.releases import list_judging_releases
 from migrate.settings.table import Settings
 from migrate.source import Place, node_at, read
 from migrate.workspace.tree import Tree
 
 _TO_STAY_FLAT = "Until then it stays flat. To leave it so, name it in --exclude."
+
+
+@dataclass(eq=False)
+class WantedScript:
+    """The script of one definition. With an error among its `findings`, it cannot be written."""
+
+    definition: ToolDefinition
+    trailmap: TrailmapFiles
+    options: Options
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def path(self) -> str:
+        return self.trailmap.locate_script(self.definition.id)
+
+    @property
+    def present(self) -> GeneratedFile | None:
+        """The script that the tree has, if any."""
+        return self.trailmap.generated.get(self.definition.id)
+
+    @property
+    def is_blocked(self) -> bool:
+        return any(found.severity == "error" for found in self.findings)
+
+    @property
+    def is_edge(self) -> bool:
+        return not self.definition.path.endswith(TOOL_SUFFIX)
+
+    @cached_property
+    def text(self) -> str:
+        """The text that the script should have."""
+        definition, trailmap = self.definition, self.trailmap
+        is_offered = trailmap.is_named(definition.id) and not definition.is_hidden
+        origin = trailmap.make_relative(definition.path)
+        text = write_script(definition, origin, self.options, is_offered=is_offered)
+        return definition.file.document.saved(text)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the script is there, and at most a formatter has changed it."""
+        if self.present is None or self.present.origin != self.definition.path:
+            return False
+        if self.present.text == self.text:
+            return True
+        try:
+            return read_script(self.present.text) == read_script(self.text)
+        except UnknownSyntax:
+            return False
+
+    @property
+    def lacks_listing(self) -> bool:
+        """Whether a release that may run it would not find it.
+
+        A tool file is never listed: where the list matters, its own body is the tool.
+        """
+        needs_listing = self.is_edge and not self.options.release.unlisted_scripts
+        is_listed = self.trailmap.is_listed(self.definition.id)
+        return needs_listing and self.trailmap.has_target and not is_listed
+
+    @property
+    def is_listed_twice(self) -> bool:
+        """Whether a platform's list has it beside `target.tools`, which drops the trailmap."""
+        tool = self.definition.id
+        return tool in self.trailmap.listed and tool in self.trailmap.platforms_by_tool
+
+    def judge(self, text: str) -> list[Finding]:
+        """Return each way in which a text of the script does not do what the definition says."""
+        is_named = self.trailmap.is_named(self.definition.id)
+        document = self.definition.file.document
+        return judge_script(document, self.path, text, self.options, is_named=is_named)
+
+    def report(self, code: str, message: str) -> Finding:
+        """Return a finding at the definition's first body."""
+        body = self.definition.file.document.root[self.definition.first_body_key]
+        return body.finding(code, message)
 
 
 class ScriptSurvey:
@@ -45,7 +121,7 @@ class ScriptSurvey:
         self._options_for = tree.selection.options_for
         self._held = tree.held_files()
         self._in_scope = {*tree.selection.paths, *tree.changes}
-        if set(settings.only) == set(KINDS):
+        if settings.takes_tool_files:
             self._in_scope.update(tree.selection.layout)
         self._paths = self._list_files(manifests)
         self.trailmaps = self._read_trailmaps(manifests)
@@ -55,30 +131,28 @@ class ScriptSurvey:
     def scripts(self) -> list[WantedScript]:
         """The script of each definition that the run is about, with what is in its way."""
         definitions = {trailmap: self._read_definitions(trailmap) for trailmap in self.trailmaps}
-        targets_by_tool: dict[str, set[str]] = defaultdict(set)
+        targets_by_tool: dict[str, set[str]] = {}
         newly_keyed = set()
         for trailmap in self.trailmaps:
             for definition in definitions[trailmap]:
-                targets_by_tool[definition.id] |= trailmap.target_names
+                targets_by_tool.setdefault(definition.id, set()).update(trailmap.target_names)
                 if any(file.flat for file in self._read_origins(definition.path)):
                     newly_keyed.add(definition.id)
-        calls = find_trail_calls(self._tree, self._paths, dict(targets_by_tool), newly_keyed)
+        calls = find_trail_calls(self._tree, self._paths, targets_by_tool, newly_keyed)
 
         scripts = []
         for trailmap in self.trailmaps:
             by_id = {definition.id: definition for definition in definitions[trailmap]}
-            for definition in filter(self._is_to_be_done, definitions[trailmap]):
-                script = WantedScript(definition, trailmap, self._options_for(definition.path))
+            for definition in definitions[trailmap]:
+                if not self._is_to_be_done(definition.path):
+                    continue
                 others = OtherTools(
                     scripted=by_id,
                     namesakes=self._list_namesakes(definition, trailmap),
                     calls=calls.get(definition.id, ()),
                     was_flat=definition.id in newly_keyed,
                 )
-                obstacles = find_obstacles(definition, trailmap, others, script.options)
-                for obstacle in obstacles or self._check_place(script):
-                    script.findings.append(self._make_finding(obstacle, script))
-                scripts.append(script)
+                scripts.append(self._plan_script(definition, trailmap, others))
         return scripts
 
     def find_orphans(self, trailmap: TrailmapFiles) -> dict[str, GeneratedFile]:
@@ -87,14 +161,13 @@ class ScriptSurvey:
         for tool, script in trailmap.generated.items():
             if self._has_source(tool, trailmap) or not self._may_remove(script):
                 continue
-            is_unreadable = (
-                script.origin in self._paths and script.origin not in trailmap.definitions
-            )
+            origin_exists = script.origin in self._paths
+            is_unreadable = origin_exists and script.origin not in trailmap.definitions
             sources = [file.path for file in trailmap.list_definitions(tool)]
             is_held = not self._held.isdisjoint([script.path, *sources])
             if not is_unreadable and not is_held:
                 orphans[tool] = script
-        if orphans and self._is_incomplete(trailmap):
+        if orphans and trailmap.is_checked_out_in_part():
             return {}
         return orphans
 
@@ -108,7 +181,7 @@ class ScriptSurvey:
             is_name = tool != "" and "/" not in tool  # the list of a pack had paths
             if is_name and not trailmap.has_script(tool) and not self._has_source(tool, trailmap):
                 missing.append(tool)
-        if missing and self._is_incomplete(trailmap):
+        if missing and trailmap.is_checked_out_in_part():
             return []
         return missing
 
@@ -118,10 +191,7 @@ class ScriptSurvey:
         for tool in tools:
             if any(file.flat for file in trailmap.list_definitions(tool)):
                 ours.add(tool)
-        if self._tree.base.is_on_disk:
-            directory = self._tree.root / trailmap.directory
-            ours |= find_in_history(directory, set(tools) - ours)
-        return ours
+        return ours | trailmap.find_in_history(set(tools) - ours)
 
     def can_write_in(self, trailmap: TrailmapFiles) -> bool:
         """Return whether the plan can reach the trailmap's `tools/` and manifest.
@@ -158,7 +228,8 @@ class ScriptSurvey:
             if posixpath.basename(path) in MANIFESTS and _find_home(path) in homes:
                 all_manifests.add(path)
 
-        prefixes = tuple(posixpath.join(posixpath.dirname(path), "") for path in all_manifests)
+        directories = set(map(posixpath.dirname, all_manifests))
+        prefixes = tuple(posixpath.join(directory, "") for directory in directories)
         paths_by_trailmap = defaultdict(list)
         for path in sorted(self._paths):
             if path.startswith(prefixes):
@@ -175,6 +246,7 @@ class ScriptSurvey:
         return [trailmap for trailmap in trailmaps if trailmap.manifest in manifests]
 
     def _read_definitions(self, trailmap: TrailmapFiles) -> list[ToolDefinition]:
+        """Return the definitions that get a script. A malformed one goes to `unreadable`."""
         definitions = []
         for path, file in trailmap.definitions.items():
             if not self._gets_script(file, trailmap):
@@ -182,48 +254,61 @@ class ScriptSurvey:
             try:
                 definitions.append(read_definition(file))
             except Refusal as refusal:
-                if path in self._in_scope and path not in self._held:
+                if self._is_to_be_done(path):
                     self.unreadable[path] = refusal
         return definitions
 
-    def _is_incomplete(self, trailmap: TrailmapFiles) -> bool:
-        """Return whether a file that seems to be gone may only be outside a sparse checkout."""
-        tree = self._tree
-        return tree.base.is_on_disk and is_checked_out_in_part(tree.root / trailmap.directory)
-
     def _has_source(self, tool: str, trailmap: TrailmapFiles) -> bool:
+        """Return whether the trailmap has a definition that this tool's script is made from."""
         return any(self._gets_script(file, trailmap) for file in trailmap.list_definitions(tool))
 
     def _gets_script(self, file: KeyedFile, trailmap: TrailmapFiles) -> bool:
         """Return whether the file runs as a script: it is keyed, or its flat body will not load."""
         options = self._options_for(file.path)
+        # With no target known there are several releases, which may disagree.
         loads_flat = [release.flat_bodies for release in list_judging_releases(options.runs_on)]
+        if not file.id:
+            return False
         if file.path.endswith(TOOL_SUFFIX):
-            if not file.id or not file.is_legacy or all(loads_flat):
+            if not file.is_legacy or all(loads_flat):
                 return False
             # With no target known, a script that is there was made for a release that needs it.
             is_needed = options.keyed_bodies and not any(loads_flat)
             return is_needed or file.id in trailmap.generated
-        if not file.id or not file.is_keyed:
+        if not file.is_keyed:
             return False
         # A flat copy that `--keep-legacy` keeps is still the tool, and would clash with a script.
         has_flat_copy = any(other.flat for other in trailmap.definitions_by_id[file.id.lower()])
-        return not (has_flat_copy and self._settings.keep_legacy and any(loads_flat))
+        flat_copy_runs = has_flat_copy and self._settings.keep_legacy and any(loads_flat)
+        return not flat_copy_runs
 
-    def _is_to_be_done(self, definition: ToolDefinition) -> bool:
-        return definition.path in self._in_scope and definition.path not in self._held
+    def _is_to_be_done(self, path: str) -> bool:
+        """Return whether the run is about a definition, and no error has held it back."""
+        return path in self._in_scope and path not in self._held
 
     def _may_remove(self, script: GeneratedFile) -> bool:
         """Return whether the run is about the script: `--only` and `--exclude` leave some alone."""
         kind = kind_of(posixpath.basename(script.origin))
         if kind is None:
-            is_selected = set(self._settings.only) == set(KINDS)
+            is_selected = self._settings.takes_tool_files
         else:
             is_selected = kind in self._settings.kinds or script.origin in self._tree.changes
         excluded = self._options_for.excluded
         return is_selected and not excluded(script.path) and not excluded(script.origin)
 
     # What is in the way
+
+    def _plan_script(
+        self, definition: ToolDefinition, trailmap: TrailmapFiles, others: OtherTools
+    ) -> WantedScript:
+        """Return the definition's script, with a finding for each obstacle."""
+        script = WantedScript(definition, trailmap, self._options_for(definition.path))
+        obstacles = find_obstacles(definition, trailmap, others, script.options)
+        if not obstacles:
+            obstacles = list(self._check_place(script))
+        for obstacle in obstacles:
+            script.findings.append(self._make_finding(obstacle, script))
+        return script
 
     def _list_namesakes(
         self, definition: ToolDefinition, trailmap: TrailmapFiles
@@ -240,7 +325,7 @@ class ScriptSurvey:
     def _check_place(self, script: WantedScript) -> Iterator[ScriptObstacle]:
         """Yield why the script or its listing cannot be written where it belongs."""
         tree, trailmap = self._tree, script.trailmap
-        body = find_first_body(script.definition)
+        body = script.definition.first_body_key
         if not self.can_write_in(trailmap) and (script.lacks_listing or not script.is_current):
             message = "Its script belongs outside the given paths. Give the trailmap as the PATH."
             yield ScriptObstacle(body, message)

@@ -5,17 +5,19 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from migrate.edge_scripts.generator import find_origin
+from migrate.edge_scripts.generator import ORIGIN_MARK, find_origin
 from migrate.findings import Refusal
 from migrate.model.keyed import KeyedFile, read_keyed_file
 from migrate.model.own_tools import DEFINITION_SUFFIXES, may_define_tools, read_tools
 from migrate.model.pack import GENERATED, TOOL_SUFFIX
 from migrate.source import Document, Node, mapping, normalize_text, read, sequence
+from migrate.workspace import git
 from migrate.workspace.tree import Tree
 
 # `ctx.tools.shop_go(...)`, or the older `client.callTool("shop_go", ...)`.
@@ -23,6 +25,8 @@ _SCRIPT_CALL = re.compile(r"""(?:\btools\.|\bcallTool\(\s*["'`])(\w+)""")
 
 
 class GeneratedFile(NamedTuple):
+    """A script in `tools/generated/` that says that it was generated."""
+
     path: str
     text: str
     origin: str  # the path of the file that it says it was made from
@@ -39,13 +43,17 @@ class TrailmapFiles:
         self._tree = tree
         self._paths = paths
         self.document = self._parse(manifest)  # None if it cannot be read
-        self._data = mapping(self.document.data) if self.document else {}
+        self._data: Mapping[str, Any] = {}
+        if self.document:
+            self._data = mapping(self.document.data)
         self._target = mapping(self._data.get("target"))
 
-    def script_path(self, tool: str) -> str:
+    def locate_script(self, tool: str) -> str:
+        """Return the path that a tool's generated script has, or would have."""
         return posixpath.join(self.generated_directory, f"{tool}.ts")
 
-    def path_within(self, path: str) -> str:
+    def make_relative(self, path: str) -> str:
+        """Return a file's path from the trailmap's directory."""
         return path.removeprefix(posixpath.join(self.directory, ""))
 
     # The manifest
@@ -76,8 +84,10 @@ class TrailmapFiles:
     def find_listing(self, tool: str) -> Node:
         """Return the entry of `target.tools` for one of the `listed` tools."""
         assert self.document is not None
-        entries = self.document.root["target"]["tools"].children
-        return next(entry for entry in entries if normalize_text(entry.data) == tool)
+        for entry in self.document.root["target"]["tools"].children:
+            if normalize_text(entry.data) == tool:
+                return entry
+        raise KeyError(tool)
 
     @cached_property
     def platforms_by_tool(self) -> dict[str, list[str]]:
@@ -122,9 +132,12 @@ class TrailmapFiles:
         elsewhere = set(map(posixpath.normpath, _read_names(self._data.get("toolsets"))))
         toolsets = []
         for path in self._paths:
-            inner_path = self.path_within(path)
+            inner_path = self.make_relative(path)
             is_in_folder = inner_path.startswith("toolsets/") and path.endswith(".yaml")
-            if (is_in_folder or inner_path in elsewhere) and (document := self._parse(path)):
+            if not is_in_folder and inner_path not in elsewhere:
+                continue
+            document = self._parse(path)
+            if document:
                 toolsets.append(mapping(document.data))
         return toolsets
 
@@ -135,14 +148,17 @@ class TrailmapFiles:
         """The shortcuts, trailheads and tool files that can be read, by path."""
         files = {}
         for path in self._paths:
-            if path.endswith(DEFINITION_SUFFIXES) and (document := self._parse(path)):
+            if not path.endswith(DEFINITION_SUFFIXES):
+                continue
+            document = self._parse(path)
+            if document:
                 with suppress(Refusal):
                     files[path] = read_keyed_file(document)
         return files
 
     @cached_property
     def definitions_by_id(self) -> dict[str, list[KeyedFile]]:
-        """Ids are in lower case, since on macOS `Go.ts` and `go.ts` are one file."""
+        """The `definitions` by lower-case id: on macOS `Go.ts` and `go.ts` are one file."""
         files = defaultdict(list)
         for file in self.definitions.values():
             files[file.id.lower()].append(file)
@@ -150,7 +166,8 @@ class TrailmapFiles:
 
     def list_definitions(self, tool: str) -> list[KeyedFile]:
         """Return the `definitions` that have just this id."""
-        return [file for file in self.definitions_by_id.get(tool.lower(), []) if file.id == tool]
+        in_any_case = self.definitions_by_id.get(tool.lower(), [])
+        return [file for file in in_any_case if file.id == tool]
 
     @cached_property
     def generated(self) -> dict[str, GeneratedFile]:
@@ -160,9 +177,11 @@ class TrailmapFiles:
         except OSError:
             return {}
         scripts = {}
-        for name in sorted(name for name in names if name.endswith(".ts")):
+        for name in sorted(names):
+            if not name.endswith(".ts"):
+                continue
             tool = name.removesuffix(".ts")
-            path = self.script_path(tool)
+            path = self.locate_script(tool)
             content = self._tree.read(path) or b""
             text = content.decode(errors="replace")
             origin = find_origin(text)
@@ -177,9 +196,10 @@ class TrailmapFiles:
         generated = {script.path for script in self.generated.values()}
         tools = {}
         for path in self._paths:
-            is_script = may_define_tools(self.path_within(path)) and path not in self.definitions
+            is_script = may_define_tools(self.make_relative(path)) and path not in self.definitions
             if is_script and path not in generated:
-                tools.update(dict.fromkeys(read_tools(path, self._tree.read(path) or b""), path))
+                for tool in read_tools(path, self._tree.read(path) or b""):
+                    tools[tool] = path
         return tools
 
     def find_written_tool(self, tool: str) -> str | None:
@@ -210,12 +230,42 @@ class TrailmapFiles:
         callers = {}
         for path in sorted(set(self.written_tools.values())):
             text = (self._tree.read(path) or b"").decode(errors="replace")
-            callers.update(dict.fromkeys(_SCRIPT_CALL.findall(text), path))
+            for tool in _SCRIPT_CALL.findall(text):
+                callers[tool] = path
         for path, file in self.definitions.items():
             for body in file.bodies.values():
                 for call in body.data:
-                    callers[next(iter(call), "")] = path
+                    tool = next(iter(call), "")  # a call's first key
+                    callers[tool] = path
         return callers
+
+    # What only git knows
+
+    def find_in_history(self, tools: Collection[str]) -> set[str]:
+        """Return those of the tools for which some commit added a generated script."""
+        if not tools or not self._tree.base.is_on_disk:
+            return set()
+        command = ["log", "--full-history", "--no-renames", "--no-show-signature", "--no-textconv"]
+        command += ["--format=", "--name-only", "-z", f"-G// {ORIGIN_MARK} ", "--"]
+        for tool in sorted(tools):
+            command.append(f":(literal){GENERATED}/{tool}.ts")
+        try:
+            # With `log.follow` set, git would take one path for a file whose renames are wanted.
+            output = git.run(self._tree.root / self.directory, command, config=["log.follow=false"])
+        except git.GitError:  # no repository, or no commit yet
+            return set()
+        found = {PurePosixPath(path).stem for path in output.split("\0")}
+        return found.intersection(tools)
+
+    def is_checked_out_in_part(self) -> bool:
+        """Return whether a file that seems to be gone may only be outside a sparse checkout."""
+        if not self._tree.base.is_on_disk:
+            return False
+        try:
+            tracked = git.index(self._tree.root / self.directory)
+        except git.GitError:
+            return False
+        return any(entry.is_sparse for entry in tracked.values())
 
     def _parse(self, path: str) -> Document | None:
         content = self._tree.read_through_link(path)

@@ -57,7 +57,7 @@ def spell_member(owner: str, name: str) -> str:
     return f"{owner}[{quote(name)}]"
 
 
-def line_comments(text: str) -> list[str]:
+def format_line_comments(text: str) -> list[str]:
     """Return a text as `//` lines."""
     lines = []
     # Unlike YAML, JavaScript also ends a line at U+2028 and U+2029. `splitlines` knows those.
@@ -68,44 +68,51 @@ def line_comments(text: str) -> list[str]:
     return lines
 
 
-def doc_comment(text: str, tags: list[str]) -> list[str]:
+def format_doc_comment(text: str, tags: list[str]) -> list[str]:
     """Return the lines of a `/** ... */` comment, or none if there is nothing to say."""
     # After a space, `@` would start a tag, and the rest of the text would be lost to the LLM.
-    lines = re.sub(r"(?<!\w)@", r"\\@", text.strip()).expandtabs().splitlines() + tags
-    lines = [_escape_invisible(line).replace("*/", "*\\/") for line in lines]
+    text = re.sub(r"(?<!\w)@", r"\\@", text.strip())
+    lines = []
+    for line in [*text.expandtabs().splitlines(), *tags]:
+        lines.append(_escape_invisible(line).replace("*/", "*\\/"))
     if not lines:
         return []
     if len(lines) == 1:
         return [f"/** {lines[0]} */"]
-    return ["/**", *(f" * {line}".rstrip() for line in lines), " */"]
+    starred = [f" * {line}".rstrip() for line in lines]
+    return ["/**", *starred, " */"]
 
 
-def indented(lines: list[str]) -> list[str]:
+def indent_lines(lines: list[str]) -> list[str]:
     """Return the lines one level deeper. Empty lines stay empty."""
     return [(INDENT + line).rstrip() for line in lines]
 
 
 def lay_out(before: str, value: Expression, after: str, depth: int) -> list[str]:
     """Return the value between two pieces of code: on one line if that fits at this depth."""
-    line = before + on_one_line(value) + after
+    line = before + spell_on_one_line(value) + after
     if isinstance(value, str) or len(INDENT) * depth + len(line) <= WIDTH:
         return [line]
     inner = []
     if isinstance(value, ArrayLiteral):
         for item in value.items:
             inner += lay_out("", item, ",", depth + 1)
-        return [f"{before}[", *indented(inner), f"]{value.suffix}{after}"]
+        return [f"{before}[", *indent_lines(inner), f"]{value.suffix}{after}"]
     for key, entry in value.entries.items():
         inner += lay_out(_spell_key(key, entry), entry, ",", depth + 1)
-    return [before + "{", *indented(inner), "}" + after]
+    return [before + "{", *indent_lines(inner), "}" + after]
 
 
-def on_one_line(value: Expression) -> str:
+def spell_on_one_line(value: Expression) -> str:
+    """Return the value's code, however long the line gets."""
     if isinstance(value, str):
         return value
     if isinstance(value, ArrayLiteral):
-        return f"[{', '.join(map(on_one_line, value.items))}]{value.suffix}"
-    entries = [_spell_key(key, entry) + on_one_line(entry) for key, entry in value.entries.items()]
+        items = ", ".join(map(spell_on_one_line, value.items))
+        return f"[{items}]{value.suffix}"
+    entries = []
+    for key, entry in value.entries.items():
+        entries.append(_spell_key(key, entry) + spell_on_one_line(entry))
     if not entries:
         return "{}"
     return "{ " + ", ".join(entries) + " }"
@@ -123,6 +130,7 @@ def _spell_key(key: str, value: Expression) -> str:
 
 
 def _escape_invisible(text: str) -> str:
+    """Return the text with a `\\u` escape, or the like, for each character that does not print."""
     if text.isprintable():
         return text
     characters = []

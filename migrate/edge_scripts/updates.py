@@ -8,23 +8,26 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from copy import deepcopy
 from dataclasses import replace
+from typing import Any
 
 from migrate.conversion import Conversion
-from migrate.edge_scripts.listing import relist, remove_from_platforms
-from migrate.edge_scripts.survey import ScriptSurvey
+from migrate.edge_scripts.survey import ScriptSurvey, WantedScript
 from migrate.edge_scripts.trailmap import TrailmapFiles
-from migrate.edge_scripts.wanted import WantedScript
 from migrate.findings import Finding, Refusal, finding
 from migrate.model.edge_header import list_keys_to_nest, nest_tool_keys
 from migrate.proof import judge
 from migrate.releases import RELEASES
+from migrate.source import Document, Editor, Node, items_of, layout_of, scalar, sequence
 from migrate.workspace.tree import Tree
 
 _PLEASE_REPORT = "Nothing was written: name this file in --exclude, and please report it."
 
 
 class ScriptUpdater:
+    """Writes the scripts that a survey wants, lists them, and deletes the orphans."""
+
     def __init__(self, tree: Tree, survey: ScriptSurvey) -> None:
         self._tree = tree
         self._survey = survey
@@ -46,21 +49,23 @@ class ScriptUpdater:
         for path, unreadable in self._survey.unreadable.items():
             self._hold(path, unreadable.findings)
         for trailmap in self._survey.trailmaps:
-            self._finish(trailmap, written[trailmap])
+            self._update_trailmap(trailmap, written[trailmap])
         self._warn_of_assumed_release(created)
 
     def remove_orphans(self) -> None:
+        """Delete the scripts that no definition needs, and take them off the manifests' lists."""
         for trailmap in self._survey.trailmaps:
-            self._finish(trailmap, [])
+            self._update_trailmap(trailmap, [])
 
     def _write(self, script: WantedScript) -> None:
         """Add the script, proven, to the unit of its definition. Raises Refusal."""
         if script.is_blocked:
-            raise Refusal(*(found for found in script.findings if found.severity == "error"))
+            errors = [found for found in script.findings if found.severity == "error"]
+            raise Refusal(*errors)
         tree = self._tree
         writes = self._nest_header(script)
         if not script.is_current:
-            _require_none(script.judge(script.text))
+            _require_proof(script.judge(script.text))
             writes[script.path] = script.text
         for warning in script.findings:
             tree.report(warning, "scripts")
@@ -98,7 +103,7 @@ class ScriptUpdater:
         if not is_known_to_read_edges or not file.is_keyed or not list_keys_to_nest(file):
             return {}
         nested = nest_tool_keys(file)
-        _require_none(judge([file.document], [nested], options).failures)
+        _require_proof(judge([file.document], [nested], options).failures)
         return {file.path: file.document.saved(nested.text)}
 
     def _hold(self, path: str, errors: Sequence[Finding]) -> None:
@@ -109,7 +114,7 @@ class ScriptUpdater:
         else:
             self._tree.replace(unit, replace(unit, findings=tuple(errors), changes=()))
 
-    def _finish(self, trailmap: TrailmapFiles, written: Sequence[WantedScript]) -> None:
+    def _update_trailmap(self, trailmap: TrailmapFiles, written: Sequence[WantedScript]) -> None:
         """Bring the manifest up to date with the `written` scripts, and delete the orphans."""
         tree = self._tree
         if trailmap.manifest in tree.held_files() or not self._survey.can_write_in(trailmap):
@@ -131,8 +136,9 @@ class ScriptUpdater:
         # If somebody has taken the script over, the listing is now that of their tool.
         dropped = set(orphans).difference(trailmap.written_tools)
         missing = self._survey.find_listed_without_script(trailmap)
+        removed = dropped & trailmap.listed
+        removed |= self._survey.find_once_generated(missing, trailmap)
         added = []
-        removed = (dropped & trailmap.listed) | self._survey.find_once_generated(missing, trailmap)
         for script in written:
             if script.lacks_listing:
                 added.append(script.definition.id)
@@ -147,9 +153,9 @@ class ScriptUpdater:
             return
 
         assert trailmap.document is not None
-        manifest = relist(trailmap.document, added, removed, trailmap.generated)
+        manifest = _update_listing(trailmap.document, added, removed, trailmap.generated)
         if gone:
-            manifest = remove_from_platforms(manifest, gone)
+            manifest = _remove_from_platforms(manifest, gone)
         path = trailmap.manifest
         writes = {path: trailmap.document.saved(manifest.text)}
         self._tree.add(Conversion("listings", path, (path,), writes))
@@ -169,8 +175,115 @@ class ScriptUpdater:
         self._tree.report(found, "scripts")
 
 
-def _require_none(failures: Sequence[Finding]) -> None:
+def _require_proof(failures: Sequence[Finding]) -> None:
     """Raise Refusal if the proof has failed, which is a fault of ours."""
     if failures:
         first = failures[0]
         raise Refusal(replace(first, message=f"{first.message} {_PLEASE_REPORT}", result=None))
+
+
+# Editing `target.tools`. Up to September 2026, Trailblaze finds only the scripts that are listed
+# there. On every release, a listed name without a script makes it drop the whole trailmap.
+
+
+def _update_listing(
+    manifest: Document, added: Sequence[str], removed: Collection[str], generated: Collection[str]
+) -> Document:
+    """Return the manifest with these changes to its list. Raises Refusal.
+
+    A new name goes in order among the `generated` ones, so that two branches that each add an
+    edge seldom change the same line.
+    """
+    edited = manifest
+    if added:
+        edited = _add_names(edited, sorted(added), generated)
+    if removed:
+        edited = _remove_names(edited, removed)
+    _require_only_the_list_changed(manifest, edited, added, removed)
+    return edited
+
+
+def _remove_from_platforms(manifest: Document, names: Collection[str]) -> Document:
+    """Return the manifest without these names in its platforms' lists. Raises Refusal."""
+    editor = Editor(manifest)
+    for platform in manifest.root["target"]["platforms"].children:
+        if tools := platform.get("tools"):
+            _remove_entries(editor, platform, tools, names)
+    return editor.changed()
+
+
+def _add_names(manifest: Document, names: Sequence[str], generated: Collection[str]) -> Document:
+    """Return the manifest with the names in `target.tools`, in the style that it has."""
+    editor = Editor(manifest, layout_of(manifest.root))
+    target = manifest.root["target"]
+    tools = target.get("tools")
+    entries = items_of(tools)
+    spelled = [scalar(name) for name in names]
+    if tools is None and target.children and not target.is_block:
+        editor.add_after(target.children[-1], [f"tools: [{', '.join(spelled)}]"])
+    elif tools is None:
+        editor.insert(target, None, "\n  - ".join(["tools:", *spelled]))
+    elif entries and not tools.is_block:
+        editor.add_after(entries[-1], spelled)
+    else:
+        for name in names:
+            editor.insert(tools, _find_position(name, entries, generated), f"- {scalar(name)}")
+    return editor.changed()
+
+
+def _find_position(name: str, entries: Sequence[Node], generated: Collection[str]) -> int | None:
+    """Return the index of the first generated name that sorts after this one; None for the end."""
+    for index, entry in enumerate(entries):
+        if isinstance(entry.data, str) and entry.data in generated and entry.data > name:
+            return index
+    return None
+
+
+def _remove_names(manifest: Document, names: Collection[str]) -> Document:
+    editor = Editor(manifest)
+    target = manifest.root["target"]
+    _remove_entries(editor, target, target["tools"], names)
+    return editor.changed()
+
+
+def _remove_entries(editor: Editor, holder: Node, tools: Node, names: Collection[str]) -> None:
+    """Take the names out of `tools`, and the key out of its `holder` if no name is left."""
+    leaving = [entry for entry in tools.children if str(entry.data) in names]
+    if not leaving:
+        return
+    if len(leaving) < len(tools.children):
+        _cut(editor, tools, leaving)
+    elif len(holder.children) > 1:
+        _cut(editor, holder, [tools])
+    else:  # the key stays, since an empty `target:` would be no target
+        comments = filter(None, tools.comments)
+        editor.replace(tools, "\n".join([*comments, "tools: []"]))
+
+
+def _cut(editor: Editor, parent: Node, nodes: Sequence[Node]) -> None:
+    """Take out these children, and leave the comments that they have."""
+    if not parent.is_block:
+        editor.cut_from_flow(parent, nodes)
+        return
+    for node in nodes:
+        comments = list(filter(None, node.comments))
+        editor.cut(parent, node, comments)
+
+
+def _require_only_the_list_changed(
+    before: Document, after: Document, added: Sequence[str], removed: Collection[str]
+) -> None:
+    """Raise Refusal unless the edit changed just these names, and kept every comment."""
+    old = deepcopy(before.data)
+    new = deepcopy(after.data)
+    kept = [name for name in _pop_list(old) if name not in removed]
+    has_right_names = sorted(_pop_list(new)) == sorted([*kept, *added])
+    has_every_comment = len(after.source.comments) == len(before.source.comments)
+    if old != new or not has_right_names or not has_every_comment:
+        message = "`target.tools` could not be edited. Write it with one name on each line."
+        raise before.root["target"].refusal("verify-failed", message)
+
+
+def _pop_list(manifest: dict[str, Any]) -> list[str]:
+    """Take `target.tools` out of a manifest's data, and return its names."""
+    return [str(name) for name in sequence(manifest["target"].pop("tools", None))]

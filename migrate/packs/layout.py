@@ -1,9 +1,9 @@
-"""Read a workspace's layout: its packs, and the files that Trailblaze no longer finds."""
+"""Read a workspace's layout: its packs, and the files and keys that Trailblaze no longer reads."""
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from migrate.conversion import MANIFESTS, PACK, TRAILMAP, kind_of
@@ -17,10 +17,33 @@ from migrate.model.pack import (
     is_config_directory,
     is_pack,
 )
-from migrate.packs import keys
+from migrate.packs.tool_files import ToolFileEdit, check_tool_file, rename_llm_key
 from migrate.releases import list_judging_releases
-from migrate.source import Document, read
+from migrate.source import Document, Node, read
 from migrate.workspace.discover import Selection
+
+ParseFile = Callable[[str], Document | None]
+
+_COMPOSITION = (
+    "Trailblaze ignores `{key}`. Name the trailmaps that this one uses in `dependencies`."
+)
+_MCP_SERVERS = (
+    "Trailblaze ignores `{key}`, so calls to its tools fail. Write them as scripted tools."
+)
+_IN_MANIFEST = {
+    "use": _COMPOSITION,
+    "extend": _COMPOSITION,
+    "replace": _COMPOSITION,
+    "routes": "Trailblaze ignores `{key}`, and nothing took its place. Delete it.",
+    "mcp_servers": _MCP_SERVERS,
+    "tools": "Trailblaze ignores this list, and finds tools by their directory. "
+    "Keep each file in tools/, shortcuts/ or trailheads/, and delete the list.",
+}
+_IN_TARGET = {
+    "mcp_servers": _MCP_SERVERS,
+    "system_prompt": "Trailblaze rejects a manifest with `{key}`. "
+    "Move the text to a file beside it, and name that in `system_prompt_file`.",
+}
 
 
 @dataclass
@@ -28,7 +51,7 @@ class OldLayout:
     """What is outdated. `convert` moves the packs and makes the edits; the rest needs a person."""
 
     packs: list[Pack] = field(default_factory=list)
-    edits: list[keys.ToolFileEdit] = field(default_factory=list)
+    edits: list[ToolFileEdit] = field(default_factory=list)
     tools_with_bodies: list[Document] = field(default_factory=list)  # their calls may be outdated
     findings: list[Finding] = field(default_factory=list)
 
@@ -40,16 +63,15 @@ class LayoutReader:
         self._selection = selection
         self._options_for = selection.options_for
         self._root = posixpath.join(selection.root.as_posix(), "")
-        self._finds_root_config = any(
-            release.root_config_directory for release in list_judging_releases(target)
-        )
+        releases = list_judging_releases(target)
+        self._finds_root_config = any(release.root_config_directory for release in releases)
         self._manifests: set[str] = set()  # those that are Trailblaze's
         self._layout = OldLayout()
 
     def read(self) -> OldLayout:
         paths = self._selection.layout
-        definitions = self._selection.paths
-        definitions += [path for path in paths if path.endswith(TOOL_SUFFIX)]
+        tool_files = [path for path in paths if path.endswith(TOOL_SUFFIX)]
+        definitions = [*self._selection.paths, *tool_files]
         self._find_manifests(definitions)
         for path in paths:
             name = posixpath.basename(path)
@@ -67,9 +89,13 @@ class LayoutReader:
     def _find_manifests(self, definitions: Iterable[str]) -> None:
         """Note the manifests that were walked or own a definition, and the packs among them."""
         one_per_directory = {posixpath.dirname(path): path for path in definitions}
-        owners = set(filter(None, map(self._find_owner, one_per_directory.values())))
-        met = {path for path in self._selection.layout if posixpath.basename(path) in MANIFESTS}
-        for path in sorted(owners | met):
+        owners = set()
+        for path in one_per_directory.values():
+            owner = self._find_owner(path)
+            if owner:
+                owners.add(owner)
+        walked = {path for path in self._selection.layout if posixpath.basename(path) in MANIFESTS}
+        for path in sorted(owners | walked):
             successor = posixpath.join(posixpath.dirname(path), TRAILMAP)
             if path != successor and self._read(successor) is not None:
                 continue  # a copy that is kept for older releases
@@ -81,9 +107,11 @@ class LayoutReader:
                 self._manifests.add(path)
 
     def _check_manifest(self, path: str) -> None:
-        document = self._parse(path) if path in self._manifests else None
+        if path not in self._manifests:
+            return
+        document = self._parse(path)
         if document:
-            self._layout.findings += keys.check_manifest(document, self._parse)
+            self._layout.findings += _check_manifest_keys(document, self._parse)
 
     def _check_settings(self, path: str) -> None:
         document = self._parse(path)
@@ -95,7 +123,7 @@ class LayoutReader:
                 path,
                 "Trailblaze no longer looks for its settings here. Move them to trails/config/.",
             )
-        self._layout.findings += keys.check_settings(document, self._parse)
+        self._layout.findings += _check_settings_keys(document, self._parse)
 
     def _check_tool_file(self, path: str) -> None:
         """Check a `*.tool.yaml`, or any other YAML file in a trailmap's `tools/`."""
@@ -106,19 +134,22 @@ class LayoutReader:
             message = f"Trailblaze skips this file below tools/. Move it to the trailmap's {kind}/."
             self._report(path, message)
         may_be_tool = is_tool or (is_in_tools and kind is None)
-        content = self._read(path) if may_be_tool else None
+        if not may_be_tool:
+            return
+        content = self._read(path)
         document = _parse_content(path, content)
         if content is None or document is None:
             return
-        self._layout.findings += keys.check_tool_file(document)
+        self._layout.findings += check_tool_file(document)
         if is_tool:
             if document.root.get("tools"):
                 self._layout.tools_with_bodies.append(document)
-            edit = keys.rename_llm_key(document, content)
+            edit = rename_llm_key(document, content)
             if edit:
                 self._layout.edits.append(edit)
 
     def _is_in_tools(self, path: str) -> bool:
+        """Return whether a file lies below the `tools/` of one of Trailblaze's manifests."""
         owner = self._find_owner(path)
         if owner is None or owner not in self._manifests:
             return False
@@ -146,6 +177,7 @@ class LayoutReader:
                 yield directory
 
     def _describe_unsearched(self, directory: str) -> str | None:
+        """Return what to do with a directory that Trailblaze no longer searches, else None."""
         parent, _, name = directory.rpartition("/")
         # Only a workspace's own is still found, and not one among an app's resources.
         if name == ROOT_CONFIG and (not self._finds_root_config or parent.endswith("/resources")):
@@ -159,6 +191,7 @@ class LayoutReader:
 
     def _check_left_behind(self, path: str) -> None:
         """Report a file that a branch brought back to the directory of a pack that has moved."""
+        # HOME/packs/NAME/INSIDE
         home, separator, rest = f"/{path}".rpartition(f"/{PACKS}/")
         name, _, inside = rest.partition("/")
         if not separator or not inside:
@@ -183,6 +216,7 @@ class LayoutReader:
         return manifest.removeprefix(self._root)
 
     def _locate(self, path: str) -> str:
+        """Return the absolute path of a file."""
         return posixpath.join(self._root, path)
 
     def _read(self, path: str) -> bytes | None:
@@ -193,10 +227,89 @@ class LayoutReader:
 
 
 def _parse_content(path: str, content: bytes | None) -> Document | None:
-    """Return None for a file that is missing or no YAML, which says nothing of the layout."""
+    """Return the document, or None if the file is missing or is not YAML."""
     if not content:
         return None
     try:
         return read(path, content)
     except Refusal:
         return None
+
+
+# Outdated keys
+
+
+def _check_settings_keys(document: Document, parse_file: ParseFile) -> Iterator[Finding]:
+    """Yield what is outdated in a `trailblaze.yaml`."""
+    packs = document.root.get("packs")
+    if packs:
+        ids = [_read_field(document, entry, "id", parse_file) for entry in packs.children]
+        example = "ID, ..."
+        if ids and all(ids):
+            example = ", ".join(ids)
+        yield _report_key(
+            packs,
+            "Trailblaze ignores `packs`, and loads every trailmap that it finds. "
+            f"Write `targets: [{example}]`, with the id of each app's manifest.",
+        )
+    for entry in _list_children(document.root.get("targets")):
+        if not isinstance(entry.data, str) or _is_path(entry):
+            yield _report_key(
+                entry,
+                "Trailblaze takes only ids in `targets`. "
+                "Make this one a trailmap, trailmaps/ID/trailmap.yaml, and list its id.",
+            )
+
+
+def _check_manifest_keys(document: Document, parse_file: ParseFile) -> Iterator[Finding]:
+    """Yield what is outdated in a `pack.yaml` or `trailmap.yaml`."""
+    yield from _find_retired_keys(document.root, _IN_MANIFEST)
+    target = document.root.get("target")
+    if target:
+        yield from _find_retired_keys(target, _IN_TARGET)
+        for entry in filter(_is_path, _list_children(target.get("tools"))):
+            name = _read_field(document, entry, "name", parse_file)
+            remedy = "Write the `name` that the file gives its tool."
+            if name:
+                remedy = f"Write `{name}`."
+            message = f"Trailblaze takes names in `target.tools`, and no paths. {remedy}"
+            yield _report_key(entry, message)
+    for entry in filter(_is_path, _list_children(document.root.get("waypoints"))):
+        if not posixpath.normpath(entry.data).startswith("waypoints/"):
+            yield _report_key(
+                entry,
+                "Trailblaze ignores this list, and looks only in waypoints/. Move the file there.",
+            )
+
+
+def _find_retired_keys(holder: Node, messages: Mapping[str, str]) -> Iterator[Finding]:
+    for node in holder.children:
+        if node.key and node.key in messages and node.data:
+            yield _report_key(node, messages[node.key].format(key=node.key))
+
+
+def _report_key(node: Node, message: str) -> Finding:
+    return node.finding("old-layout", message)
+
+
+def _list_children(node: Node | None) -> list[Node]:
+    if node is None:
+        return []
+    return node.children
+
+
+def _is_path(entry: Node) -> bool:
+    return isinstance(entry.data, str) and entry.data.endswith((".yaml", ".ts", ".js"))
+
+
+def _read_field(document: Document, entry: Node, key: str, parse_file: ParseFile) -> str:
+    """Return a text at the root of the file that a list's entry names, or "" if there is none."""
+    if not _is_path(entry):
+        return ""
+    named = parse_file(posixpath.join(posixpath.dirname(document.path), entry.data))
+    if named is None:
+        return ""
+    node = named.root.get(key)
+    if node and isinstance(node.data, str):
+        return node.data
+    return ""

@@ -1,4 +1,4 @@
-"""Decide which packs can move without harm to a file, a link or git."""
+"""Decide which packs can move without harm to a file, a link or git, and how links follow."""
 
 from __future__ import annotations
 
@@ -11,14 +11,13 @@ from migrate.conversion import MANIFESTS, TRAILMAP
 from migrate.findings import Finding, finding
 from migrate.guards.git_rules import find_pack_errors
 from migrate.model.pack import Pack, apply_renames
-from migrate.packs.links import PackLinks
 from migrate.settings.table import Settings
 from migrate.workspace import disk, git
 from migrate.workspace.changes import PackMove
 from migrate.workspace.files import io_failure, is_temporary
 from migrate.workspace.mover import list_renames
 from migrate.workspace.paths import path_from, relative, to_nfc
-from migrate.workspace.scan import DirectoryWalker, fail_on_unreadable
+from migrate.workspace.scan import DirectoryWalker, fail_on_unreadable, scan
 from migrate.workspace.tree import Tree
 
 
@@ -40,7 +39,7 @@ def plan_moves(tree: Tree, packs: Sequence[Pack], settings: Settings) -> dict[Pa
         except OSError as error:
             errors[pack] = io_failure("move the file", pack.manifest, error)
 
-    links = PackLinks(tree)
+    links = _PackLinks(tree)
     # A pack that stays keeps its links and its git rules, which may hold back another.
     while True:
         renames = _collect_renames(moves)
@@ -74,7 +73,8 @@ def _plan_moves_in_memory(tree: Tree, packs: Sequence[Pack]) -> dict[Pack, str]:
     remedies = {}
     for pack in packs:
         files = sorted(path for path in paths if path.startswith(f"{pack.directory}/"))
-        new_paths = {apply_renames(path, pack.renames) for path in files}.difference(files)
+        moved = {apply_renames(path, pack.renames) for path in files}
+        new_paths = moved.difference(files)
         taken = new_paths & paths
         if pack.manifest != pack.new_manifest and pack.new_manifest in paths:
             taken.add(pack.new_manifest)
@@ -142,6 +142,7 @@ def _list_tracked(directory: Path) -> dict[str, git.IndexEntry]:
 
 
 def _expect_one_repository(root: Path, move: PackMove) -> None:
+    """Raise _CannotMove if the pack would leave its repository, or is one."""
     pack = move.pack
     if git.is_repository(root / pack.directory) and not move.is_link:
         raise _CannotMove("it is a repository of its own. Move it with `git mv`")
@@ -151,10 +152,11 @@ def _expect_one_repository(root: Path, move: PackMove) -> None:
 
 
 def _expect_room(root: Path, move: PackMove, edited: Sequence[str]) -> None:
+    """Raise _CannotMove if a file is in the way. `edited` are those that earlier stages write."""
     pack = move.pack
     trailmaps = posixpath.dirname(pack.destination)
     if os.path.islink(root / trailmaps) or os.path.isfile(root / trailmaps):
-        raise _in_the_way(trailmaps)
+        raise _make_clash(trailmaps)
     if move.is_link or pack.directory == pack.destination:
         return
     needed = [f"{pack.destination}/{name}" for name in MANIFESTS]
@@ -164,7 +166,7 @@ def _expect_room(root: Path, move: PackMove, edited: Sequence[str]) -> None:
         needed.append(apply_renames(path, pack.renames))
     for path in needed:
         if os.path.lexists(root / path):
-            raise _in_the_way(path)
+            raise _make_clash(path)
 
 
 def _expect_writable(root: Path, pack: Pack) -> None:
@@ -179,10 +181,11 @@ def _expect_writable(root: Path, pack: Pack) -> None:
 def _expect_links_to_follow(
     root: Path,
     move: PackMove,
-    links: PackLinks,
+    links: _PackLinks,
     renames: Mapping[str, str],
     targets: Mapping[str, str],
 ) -> None:
+    """Raise _CannotMove if a link would dangle, or the pack is a link that cannot follow."""
     pack = move.pack
     broken = links.find_broken(pack, targets)
     if broken:
@@ -199,12 +202,76 @@ def _expect_links_to_follow(
     target = targets.get(pack.directory) or os.readlink(root / pack.directory)
     is_from_interrupted_run = new.is_symlink() and os.readlink(new) == target
     if os.path.lexists(new) and not is_from_interrupted_run:
-        raise _in_the_way(pack.destination)
+        raise _make_clash(pack.destination)
 
 
-def _in_the_way(path: str) -> _CannotMove:
+def _make_clash(path: str) -> _CannotMove:
     return _CannotMove(f"{path} is in the way. Merge the two by hand, or delete the stale one")
 
 
 def _make_error(pack: Pack, cause: str) -> Finding:
     return finding("io-error", pack.manifest, 1, f"The pack cannot move: {cause}.")
+
+
+class _PackLinks:
+    """The links of the work tree, but for those that an earlier stage replaces or deletes."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._selection = tree.selection
+        self._root = tree.root
+        self._targets: dict[str, str] = {}  # as each link spells it, by the link's path
+        for entry, _ in scan(tree.selection.search):
+            if entry.is_symlink() and not is_temporary(entry.name):
+                link = relative(entry.path, tree.root)
+                if link not in tree.changes:
+                    self._targets[link] = os.readlink(entry.path)
+
+    def find_new_targets(self, renames: Mapping[str, str]) -> dict[str, str]:
+        """Return the new target of each link that would no longer lead where it leads."""
+        new_targets = {}
+        for link, target in self._targets.items():
+            end = self._resolve(link, target)
+            new_link = apply_renames(link, renames)
+            new_end = apply_renames(end, renames)
+            still_leads_there = self._resolve(new_link, target) == new_end
+            if still_leads_there or not os.path.lexists(self._root / end):
+                continue
+            location = os.path.normpath(self._root / new_end)
+            if os.path.isabs(target):
+                new_targets[link] = location
+            else:
+                new_targets[link] = os.path.relpath(location, (self._root / new_link).parent)
+        return new_targets
+
+    def find_broken(self, pack: Pack, new_targets: Mapping[str, str]) -> str | None:
+        """Return a link into the pack that the run may not change, or one to all of `packs/`."""
+        for link, target in self._targets.items():
+            end = self._resolve(link, target)
+            leads_to_all_packs = end == posixpath.dirname(pack.directory)
+            if leads_to_all_packs and pack.directory != pack.destination:
+                return link
+            must_follow = link in new_targets and apply_renames(end, pack.renames) != end
+            if must_follow and not self._may_change(link):
+                return link
+        return None
+
+    def find_mended(self, renames: Mapping[str, str]) -> set[str]:
+        """Return the links that an interrupted run left dangling, and that the moves will mend."""
+        undo = {new: old for old, new in renames.items()}
+        mended = set()
+        for link, target in self._targets.items():
+            if os.path.exists(self._root / link):
+                continue
+            end = self._resolve(apply_renames(link, renames), target)
+            end_before_move = apply_renames(end, undo)
+            if os.path.exists(self._root / end) or os.path.exists(self._root / end_before_move):
+                mended.add(link)
+        return mended
+
+    def _may_change(self, link: str) -> bool:
+        is_within_paths = any(map((self._root / link).is_relative_to, self._selection.walked))
+        return is_within_paths and not self._selection.options_for.excluded(link)
+
+    def _resolve(self, link: str, target: str) -> str:
+        """Return the path from the root that a link names, following no link on the way."""
+        return path_from(self._root, (self._root / link).parent / target)

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from migrate.conversion import KINDS
 from migrate.findings import Finding, finding
 from migrate.model.pack import Pack
 from migrate.settings.table import Settings
@@ -25,7 +24,7 @@ _MOVE_BY_HAND = "Move its directory to trails/config/trailmaps/, and name it tra
 
 def read_layout(selection: Selection, settings: Settings) -> OldLayout | None:
     """Return what is outdated, or None if there is no layout or `--only` asks for other files."""
-    if set(settings.only) != set(KINDS):
+    if not settings.takes_tool_files:
         return None
     if not selection.layout and not any(map(selection.options_for.trailmap, selection.paths)):
         return None
@@ -34,15 +33,15 @@ def read_layout(selection: Selection, settings: Settings) -> OldLayout | None:
     return LayoutReader(selection, settings.target).read()
 
 
-def layout_findings(selection: Selection, settings: Settings) -> list[Finding]:
+def check_layout(selection: Selection, settings: Settings) -> list[Finding]:
     """Return what `check` says of the layout."""
     layout = read_layout(selection, settings)
     if layout is None:
         return []
+    from migrate.upgrade.problems import dead_in_body
+
     findings = list(layout.findings)
     for document in layout.tools_with_bodies:
-        from migrate.upgrade.problems import dead_in_body
-
         findings += dead_in_body(document, selection.options_for(document.path))
     for edit in layout.edits:
         findings.append(edit.outdated)
@@ -53,6 +52,8 @@ def layout_findings(selection: Selection, settings: Settings) -> list[Finding]:
 
 def upgrade_tool_files(tree: Tree, layout: OldLayout, settings: Settings) -> None:
     """Upgrade the tool files' keys and calls, and warn of all that needs a person."""
+    from migrate.packs.tool_files import upgrade_tool_body
+
     _warn(tree, layout.findings)
     for edit in layout.edits:
         if not settings.upgrade:
@@ -63,8 +64,6 @@ def upgrade_tool_files(tree: Tree, layout: OldLayout, settings: Settings) -> Non
         if isinstance(file, Snapshot):
             tree.add(edit.conversion, {path: file.holding(edit.original)})
     for document in layout.tools_with_bodies:
-        from migrate.packs.tool_files import upgrade_tool_body
-
         _warn(tree, upgrade_tool_body(tree, document.path))
 
 
@@ -75,11 +74,11 @@ def move_packs(tree: Tree, layout: OldLayout, settings: Settings) -> None:
         remedy = _find_reason_to_stay(pack, tree.selection, settings)
         if remedy is not None:
             remedies[pack] = remedy
-    willing = [pack for pack in layout.packs if pack not in remedies]
-    if willing:
+    movable = [pack for pack in layout.packs if pack not in remedies]
+    if movable:
         from migrate.packs.moves import plan_moves
 
-        remedies.update(plan_moves(tree, willing, settings))
+        remedies.update(plan_moves(tree, movable, settings))
     for pack in layout.packs:
         if pack in remedies:
             _warn(tree, [_describe_unmoved(pack, remedies[pack])])

@@ -252,6 +252,11 @@ class Settings:
         return tuple(kind for kind in KINDS if kind in self.only and kind not in self.skip)
 
     @property
+    def takes_tool_files(self) -> bool:
+        """Whether the run covers tool files and packs. Any `only` leaves them out."""
+        return set(self.only) == set(KINDS)
+
+    @property
     def keys_bodies(self) -> bool:
         """Whether the bodies of edges are keyed by classifier.
 
