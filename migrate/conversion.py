@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from migrate.findings import Finding
 from migrate.lineage import GENERIC_NAMES, PLATFORMS, TRAIL_SUFFIX, Lineage
 from migrate.releases import RELEASES, TARGETS, Release
+
+if TYPE_CHECKING:
+    from migrate.analysis.outline import Outline
+    from migrate.source import Document
 
 Kind = Literal["trails", "shortcuts", "trailheads", "waypoints"]
 KINDS: tuple[Kind, ...] = ("trails", "shortcuts", "trailheads", "waypoints")
@@ -86,6 +90,7 @@ class Options:
     wording: Mapping[str, str] = field(default_factory=dict)  # a tool's generated text
     # The tools that the repository defines, each with its description or "".
     own_tools: Mapping[str, str] = field(default_factory=dict)
+    format: str | None = None  # of the report
 
     @property
     def release(self) -> Release:
@@ -133,12 +138,29 @@ class Options:
         return self.keyed_bodies
 
     @property
+    def wants_outline(self) -> bool:
+        """Whether the report shows every trail's outline.
+
+        That is then made while the trail's files are parsed, since parsing them again would take
+        as long as all the rest of the report.
+        """
+        return self.format == "html"
+
+    @property
     def runs_on(self) -> str | None:
         """The name of the release that must load and run the files, if that is known."""
         return self.interim_release or self.target
 
 
 OptionsFor = Callable[[str], Options]  # from a file's path
+
+
+class ParsedFiles(NamedTuple):
+    """A unit's old files and its result, as the proof compared them."""
+
+    sources: Sequence[Document]
+    result: Document
+    neighbours: Collection[str] = ()  # the names of the directory's files that stay
 
 
 @dataclass(frozen=True)
@@ -160,6 +182,8 @@ class Conversion:
     findings: tuple[Finding, ...] = ()
     devices: Mapping[str, str] = field(default_factory=dict)
     later: int = 0  # how many more `will-not-run` findings the newest release would give
+    parsed: ParsedFiles | None = None  # if `wants_outline`, until the worker has made that
+    outline: Outline | None = None  # of a trail, if the report will show it
 
     @property
     def refused(self) -> bool:

@@ -1,28 +1,30 @@
 """Set a migrated trail out as steps by device, with what the migration did to each cell.
 
 It goes by the old files and the new one alone, along the proof's traces, so it also serves a
-migration that someone else made.
+migration that someone else made. An outline holds no parsed file: the worker that has parsed the
+files can make it, and send it to the report.
 """
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from migrate.conversion import Options, OptionsFor
-from migrate.findings import Finding
+from migrate.conversion import Options, OptionsFor, ParsedFiles
+from migrate.findings import Finding, Refusal
 from migrate.lineage import ALL, GENERIC_NAMES, Lineage
 from migrate.model.bundle import Names
 from migrate.model.reader import read_trail
 from migrate.model.trail import Trail, is_legacy
 from migrate.proof.actions import Call
+from migrate.proof.known_devices import find_devices_without_file
 from migrate.proof.links import PlacedAction, RunLinks, devices_of
 from migrate.proof.places import lines_of
-from migrate.proof.reader import ReplayTrail, read_for_replay, step_text
+from migrate.proof.reader import ReplayStep, ReplayTrail, read_for_replay, step_text
 from migrate.proof.upgrades import is_upgraded_among, with_upgrades
-from migrate.source import Document, Node, mapping, node_at
+from migrate.source import Node, mapping, node_at
 
 OTHERS = ""  # the device that no key and no file names
 
@@ -38,31 +40,99 @@ MARKS: dict[Mark, str] = {
 _DROPPING_CODES = ("kept-as-comment", "value-lost")
 
 
-class DeviceStep(NamedTuple):
+class Column(NamedTuple):
+    """A device, and the name of the old file that it ran."""
+
+    device: str  # OTHERS for those without a file of their own
+    source: str
+    is_borrowed: bool = False  # the file is a sibling's, as when an iPad ran the iPhone's
+
+    @property
+    def is_for_any_device(self) -> bool:
+        """Whether it stands for every device that has no column of its own."""
+        return self.device in (OTHERS, ALL)
+
+
+class OutlineCell(NamedTuple):
+    """What one device runs at one step, and where that stands in its old file and the new one."""
+
+    runs: str  # in a word or two
+    has_calls: bool
+    marks: Mapping[Mark, str]  # each with a few words, or ""
+    old_lines: str  # as in `3-9 12-15`
+    new_lines: str
+
+
+class OutlineRow(NamedTuple):
+    """A step of the new file; or, without a `number`, an old one that it lacks."""
+
+    number: str
+    kind: str  # step, verify or trailhead
+    text: str
+    cells: list[OutlineCell | None]  # one for each column
+    is_generated: bool = False
+
+    @property
+    def marks(self) -> set[Mark]:
+        marks: set[Mark] = set()
+        for cell in filter(None, self.cells):
+            marks.update(cell.marks)
+        if self.is_generated:
+            marks.add("generated")
+        return marks
+
+
+class Outline(NamedTuple):
+    """A trail as a table, with a row for each step and a column for each device."""
+
+    columns: list[Column]
+    rows: list[OutlineRow]
+    offering_keys: frozenset[str]  # the classifiers that the result names
+
+    @property
+    def marks(self) -> list[Mark]:
+        """The marks that its steps have, in the order of the legend."""
+        used: set[Mark] = set()
+        for row in self.rows:
+            used.update(row.marks)
+        return [mark for mark in MARKS if mark in used]
+
+
+def build_outline(
+    files: ParsedFiles, options_for: OptionsFor, findings: Collection[Finding]
+) -> Outline | None:
+    """Set each step of a trail beside the old steps of each device. `findings` are the trail's.
+
+    Returns None if the result is a legacy file, or if a file is malformed.
+    """
+    if is_legacy(files.result):
+        return None
+    try:
+        return _OutlineBuilder(files, options_for, findings).build()
+    except Refusal:
+        return None
+
+
+# Steps, and their lines
+
+
+class _DeviceStep(NamedTuple):
     """A step as one device runs it."""
 
     node: Node
-    kind: str  # step, verify or trailhead
+    kind: str
     text: str  # "" if nobody worded it
     calls: Sequence[Call] | None  # None if the LLM runs it
-    other_keys: Sequence[str] = ()  # in a unified file, those whose calls other devices run
-
-    def list_other_recordings(self) -> list[Node]:
-        """Return the nodes that only other devices run, if they have lines of their own."""
-        if not self.other_keys or not self.node.is_block:
-            return []
-        recording = self.node.get("recording")
-        if recording is None:  # an early file has the keys on the step
-            recording = self.node
-        elif self.calls is None:
-            return [recording]
-        if not recording.is_block:
-            return []
-        return [node for node in recording.children if node.key in self.other_keys]
+    lines: str  # without the recordings of other devices
 
     @property
     def call_count(self) -> int:
         return len(self.calls or ())
+
+    @property
+    def label(self) -> str:
+        """Its text, or else the tools that it calls."""
+        return self.text or ", ".join(call.tool for call in self.calls or ())
 
     @property
     def needs_wording(self) -> bool:
@@ -78,172 +148,249 @@ class DeviceStep(NamedTuple):
         return self.calls[index]
 
 
-class Column(NamedTuple):
-    """A device, and the old file that it ran."""
+class _WrittenStep:
+    """A step as its file has it, with the recordings of all devices."""
 
-    device: str  # OTHERS for those without a file of their own
-    source: Document
+    def __init__(self, trail: ReplayTrail, step: ReplayStep) -> None:
+        self._node = node_at(trail.document, step.place)
+        self._recordings = step.recordings
+        self._kind, self._text = step.prompt.kind, step.prompt.text
+        if self._node.key == "trailhead":
+            self._kind, self._text = "trailhead", step_text(mapping(self._node.data))
+        elif self._node.key == "postcondition":
+            self._kind = "verify"
 
-    @property
-    def is_for_any_device(self) -> bool:
-        """Whether it stands for every device that has no column of its own."""
-        return self.device in (OTHERS, ALL)
+        self._lines = _find_lines(self._node)
+        self._lines_by_key: dict[str, range] = {}  # of the recordings with lines of their own
+        self._recording_lines: range | None = None  # of all of them, with the `recording:` above
+        if step.recordings and self._node.is_block and not trail.is_legacy:
+            self._find_recordings()
 
+    def pick_for(self, device: str, lineage: Lineage) -> _DeviceStep:
+        """Return the step as the device runs it."""
+        key = lineage.winner(self._recordings, device)
+        calls = None
+        if key is not None:
+            calls = self._recordings[key]
+        return _DeviceStep(self._node, self._kind, self._text, calls, self._spell_lines(key))
 
-@dataclass
-class OutlineCell:
-    """What one device runs at one step, and the old steps that this comes from."""
-
-    new: DeviceStep | None
-    old: list[DeviceStep] = field(default_factory=list)
-    marks: dict[Mark, str] = field(default_factory=dict)  # each with a few words, or ""
-
-    @property
-    def runs(self) -> str:
-        """What the device runs, in a word or two."""
-        if self.new is None:
-            return ""
-        if self.new.calls is None:
-            return "LLM"
-        if not self.new.calls:
-            return "nothing"
-        if self.new.call_count == 1:
-            return "1 call"
-        return f"{self.new.call_count} calls"
-
-
-@dataclass
-class OutlineRow:
-    """A step of the new file; or, without a `number`, an old one that it lacks."""
-
-    number: str
-    step: DeviceStep
-    cells: list[OutlineCell | None]  # one for each column
-    is_generated: bool = False
-
-    @property
-    def text(self) -> str:
-        return self.step.text or ", ".join(call.tool for call in self.step.calls or ())
-
-    @property
-    def marks(self) -> set[Mark]:
-        marks: set[Mark] = set()
-        for cell in filter(None, self.cells):
-            marks.update(cell.marks)
-        if self.is_generated:
-            marks.add("generated")
-        return marks
-
-
-class Outline(NamedTuple):
-    before: Sequence[Document]
-    result: Document
-    columns: list[Column]
-    rows: list[OutlineRow]
-    offering_keys: frozenset[str]  # the classifiers that the result names
-
-
-def build_outline(
-    before: Sequence[Document],
-    result: Document,
-    options_for: OptionsFor,
-    findings: Collection[Finding],
-) -> Outline:
-    """Set each step of the result beside the old steps of each device.
-
-    `result` is unified, and `findings` are the trail's. Raises Refusal for a malformed file.
-    """
-    options = options_for(result.path)
-    new_trail = read_for_replay(result)
-    columns = _list_columns(before, new_trail, options_for)
-    steps = _list_steps(new_trail, OTHERS, options.lineage)
-    first_number = 0 if steps and steps[0].kind == "trailhead" else 1
-    rows = [OutlineRow(str(number), step, []) for number, step in enumerate(steps, first_number)]
-
-    dropped_before: dict[int, list[OutlineRow]] = defaultdict(list)  # by the index of a row
-    old_texts: set[str] = set()
-    for index, column in enumerate(columns):
-        migration = _DeviceMigration(column, new_trail, findings, options)
-        old_texts.update(step.text for step in migration.old)
-        # The steps of a fallback file give way to those of the devices' own files.
-        is_binding = column.device != OTHERS or len(before) == 1
-        for row, cell in zip(rows, migration.build_cells(is_binding), strict=True):
-            row.cells.append(cell)
-        for at, step in migration.list_dropped_steps():
-            row = _find_dropped_row(dropped_before[at], step, index, len(columns))
-            row.cells[index] = OutlineCell(None, [step], {"dropped": ""})
-
-    all_rows = []
-    for at, row in enumerate(rows):
-        _mark_wording(row, old_texts)
-        all_rows += dropped_before[at]
-        all_rows.append(row)
-    all_rows += dropped_before[len(rows)]
-    return Outline(before, result, columns, all_rows, new_trail.offering_keys)
-
-
-def _list_columns(
-    before: Sequence[Document], result: ReplayTrail, options_for: OptionsFor
-) -> list[Column]:
-    """Return each device that had a file or a key, and last the others."""
-    options = options_for(result.document.path)
-    keyed_names: set[str] = set()
-    if result.name in GENERIC_NAMES:
-        for key in result.keys - {ALL}:
-            keyed_names.update(Lineage.file_names(key))
-    names = Names(options_for, frozenset(keyed_names))
-    present = [file.name for file in before]
-    fallback = Lineage.file_run_by(present, OTHERS)
-    source_of: dict[str, Document] = {}
-    # The devices' own files come first, since each device is shown with the first that serves it.
-    for source in sorted(before, key=lambda file: file.name in GENERIC_NAMES):
-        if source.name in GENERIC_NAMES and source.name != fallback:
-            continue  # it was hidden, so no device ran it
-        if not is_legacy(source):
-            devices = sorted(read_trail(source).offering_keys)
-        elif own := names.classifier(source.path):
-            # With --devices, a family's file stands only for those of them that ran it.
-            devices = []
-            for name in options.devices:
-                if Lineage.file_run_by(present, name) == source.name:
-                    devices.append(name)
-            if not devices or own in options.devices:
-                devices = [own]
+    def _find_recordings(self) -> None:
+        holder = self._node.get("recording")
+        if holder is None:  # an early file has the keys on the step
+            holder = self._node
         else:
-            devices = devices_of(read_for_replay(source), present, result, options.lineage)
+            self._recording_lines = _find_lines(holder)
+        if not holder.is_block:
+            return
+        for node in holder.children:
+            if node.key in self._recordings:
+                self._lines_by_key[node.key] = _find_lines(node)
+
+    def _spell_lines(self, key: str | None) -> str:
+        """Return the step's lines without the recordings of other keys, as in `3-9 12-15`."""
+        if key is None and self._recording_lines:
+            gaps = [self._recording_lines]
+        else:
+            gaps = [lines for other, lines in self._lines_by_key.items() if other != key]
+        spans = []
+        start, stop = self._lines.start, self._lines.stop
+        for gap in gaps:
+            if gap.start > start:
+                spans.append(f"{start}-{gap.start - 1}")
+            start = gap.stop
+        if start < stop:
+            spans.append(f"{start}-{stop - 1}")
+        return " ".join(spans)
+
+
+def _find_lines(node: Node) -> range:
+    """Return the numbers of a node's lines, with the comments above it."""
+    lines = lines_of(node)
+    return range(lines.start - len(node.above), lines.stop)
+
+
+class _TrailSteps:
+    """The steps of an old or a new file."""
+
+    def __init__(self, trail: ReplayTrail) -> None:
+        self.trail = trail
+        self.index_by_place = {step.place: index for index, step in enumerate(trail.steps)}
+        self._steps = [_WrittenStep(trail, step) for step in trail.steps]
+
+    def list_for(self, device: str, lineage: Lineage) -> list[_DeviceStep]:
+        """Return the steps as the device runs them."""
+        return [step.pick_for(device, lineage) for step in self._steps]
+
+
+# The table
+
+
+@dataclass(slots=True)
+class _StepHistory:
+    """One device's new step, with the old steps that it comes from."""
+
+    new: _DeviceStep
+    old: list[_DeviceStep] = field(default_factory=list)
+    marks: dict[Mark, str] = field(default_factory=dict)
+
+    def make_cell(self) -> OutlineCell:
+        calls = self.new.calls
+        if calls is None:
+            runs = "LLM"
+        elif not calls:
+            runs = "nothing"
+        elif len(calls) == 1:
+            runs = "1 call"
+        else:
+            runs = f"{len(calls)} calls"
+        old_lines = " ".join([step.lines for step in self.old])
+        return OutlineCell(runs, bool(calls), self.marks, old_lines, self.new.lines)
+
+
+class _OutlineBuilder:
+    """Makes the outline of one trail."""
+
+    def __init__(
+        self, files: ParsedFiles, options_for: OptionsFor, findings: Collection[Finding]
+    ) -> None:
+        self._files = files
+        self._options_for = options_for
+        self._options = options_for(files.result.path)
+        self._findings = findings
+        self._result = _TrailSteps(read_for_replay(files.result))
+        self._sources = {file.name: _TrailSteps(read_for_replay(file)) for file in files.sources}
+
+    def build(self) -> Outline:
+        columns = self._list_columns()
+        histories_by_column = []
+        old_texts: set[str] = set()
+        dropped_before: dict[int, list[OutlineRow]] = defaultdict(list)  # by a new step's index
+        for index, column in enumerate(columns):
+            source = self._sources[column.source]
+            migration = _DeviceMigration(
+                column.device, source, self._result, self._findings, self._options
+            )
+            old_texts.update(step.text for step in migration.old)
+            # The steps of a fallback file give way to those of the devices' own files.
+            is_binding = column.device != OTHERS or len(self._sources) == 1
+            histories_by_column.append(migration.trace_steps(is_binding))
+            for at, step in migration.list_dropped_steps():
+                row = _find_dropped_row(dropped_before[at], step, index, len(columns))
+                row.cells[index] = OutlineCell("", False, {"dropped": ""}, step.lines, "")
+
+        steps = self._result.list_for(OTHERS, self._options.lineage)
+        first_number = 0 if steps and steps[0].kind == "trailhead" else 1
+        rows = []
+        for at, step in enumerate(steps):
+            rows += dropped_before[at]
+            histories = [column[at] for column in histories_by_column]
+            rows.append(_make_row(first_number + at, step, histories, old_texts))
+        rows += dropped_before[len(steps)]
+        return Outline(columns, rows, self._result.trail.offering_keys)
+
+    def _list_columns(self) -> list[Column]:
+        """Return each device that had a file or a key, or borrowed a file, and last the others."""
+        names = self._read_names()
+        fallback = Lineage.file_run_by(self._sources, OTHERS)
+        columns: dict[str, Column] = {}
+        # Each device is shown with the first file that serves it, so the fallback comes last.
+        for name, source in self._sources.items():
+            if name not in GENERIC_NAMES:
+                for device in self._list_devices(source.trail, names) or [OTHERS]:
+                    columns.setdefault(device, Column(device, name))
+        for column in self._list_borrowers(names):
+            columns.setdefault(column.device, column)
+        if fallback:  # any other generic file was hidden, so no device ran it
+            for device in self._list_devices(self._sources[fallback].trail, names) or [OTHERS]:
+                columns.setdefault(device, Column(device, fallback))
+        devices = self._options.lineage.broad_first(columns)
+        devices.sort(key=lambda device: device == OTHERS)
+        return [columns[device] for device in devices]
+
+    def _read_names(self) -> Names:
+        """Return what the old files' names mean. A key of the result makes its name a device's."""
+        result = self._result.trail
+        keyed_names: set[str] = set()
+        if result.name in GENERIC_NAMES:
+            for key in result.keys - {ALL}:
+                keyed_names.update(Lineage.file_names(key))
+        return Names(self._options_for, frozenset(keyed_names))
+
+    def _list_devices(self, source: ReplayTrail, names: Names) -> list[str]:
+        """Return the devices that an old file was for, or none if it was for any."""
+        options, result = self._options, self._result.trail
+        if not source.is_legacy:
+            return sorted(read_trail(source.document).offering_keys)
+        own = names.classifier(source.document.path)
+        if own is None:
+            devices = devices_of(source, list(self._sources), result, options.lineage)
             # `all` serves any name, even that of a file which is named for a test.
-            devices = [name for name in devices if name in result.keys]
-        for device in devices or [OTHERS]:
-            source_of.setdefault(device, source)
-    order = sorted(options.lineage.broad_first(source_of), key=lambda device: device == OTHERS)
-    return [Column(device, source_of[device]) for device in order]
+            return [device for device in devices if device in result.keys]
+        if own in options.devices:
+            return [own]
+        # With --devices, a family's file stands only for those of them that ran it.
+        members = []
+        for device in options.devices:
+            if Lineage.file_run_by(self._sources, device) == source.name:
+                members.append(device)
+        return members or [own]
+
+    def _list_borrowers(self, names: Names) -> list[Column]:
+        """Return the known devices that had no file, and ran that of a sibling."""
+        if not all(names.is_member(file.path) for file in self._files.sources):
+            return []  # a trail that is named for its test is run by its path
+        trails = [source.trail for source in self._sources.values()]
+        columns = []
+        for device in find_devices_without_file(trails, self._files.neighbours, self._options):
+            if device.source.name not in GENERIC_NAMES:
+                columns.append(Column(device.name, device.source.name, is_borrowed=True))
+        return columns
 
 
 def _find_dropped_row(
-    rows: list[OutlineRow], step: DeviceStep, column: int, column_count: int
+    rows: list[OutlineRow], step: _DeviceStep, column: int, column_count: int
 ) -> OutlineRow:
     """Return the row in which another device lost the same step, or else add one."""
     for row in rows:
-        if row.step.text == step.text and row.cells[column] is None:
+        if row.text == step.label and row.cells[column] is None:
             return row
-    rows.append(OutlineRow("", step, [None] * column_count))
+    rows.append(OutlineRow("", step.kind, step.label, [None] * column_count))
     return rows[-1]
 
 
-def _mark_wording(row: OutlineRow, old_texts: Collection[str]) -> None:
-    """Mark the row if its text is new, and each cell whose step had another text."""
-    cells = [cell for cell in row.cells if cell]
-    for cell in cells:
-        if row.text not in old_texts and any(step.needs_wording for step in cell.old):
-            row.is_generated = True
-    for cell in cells:
-        if row.is_generated and all(step.needs_wording for step in cell.old):
-            continue
-        other_texts = [step.text for step in cell.old if step.text not in ("", row.text)]
-        if other_texts:
-            cell.marks["joined"] = f"was “{other_texts[0]}”"
-        elif not row.is_generated and row.text and any(not step.text for step in cell.old):
-            cell.marks["joined"] = "had no text"
+def _make_row(
+    number: int, step: _DeviceStep, histories: Sequence[_StepHistory], old_texts: Collection[str]
+) -> OutlineRow:
+    """Return a new step's row. It is marked if its text is new, and a cell if it had another."""
+    text = step.label
+    is_generated = text not in old_texts and any(map(_had_unworded_step, histories))
+    cells: list[OutlineCell | None] = []
+    for history in histories:
+        words = _word_former_text(history.old, text, is_generated)
+        if words:
+            history.marks["joined"] = words
+        cells.append(history.make_cell())
+    return OutlineRow(str(number), step.kind, text, cells, is_generated)
+
+
+def _had_unworded_step(history: _StepHistory) -> bool:
+    return any(step.needs_wording for step in history.old)
+
+
+def _word_former_text(old: Sequence[_DeviceStep], text: str, is_generated: bool) -> str:
+    """Return what a device's old steps said instead of `text`, or "" if they were not joined."""
+    if is_generated and all(step.needs_wording for step in old):
+        return ""
+    words = ""
+    for step in old:
+        if step.text not in ("", text):
+            return f"was “{step.text}”"
+        if text and not step.text and not is_generated:
+            words = "had no text"
+    return words
+
+
+# One device
 
 
 class _Link(NamedTuple):
@@ -259,121 +406,102 @@ class _DeviceMigration:
     """One device's old steps and new steps, and the links between them."""
 
     def __init__(
-        self, column: Column, result: ReplayTrail, findings: Collection[Finding], options: Options
+        self,
+        device: str,
+        source: _TrailSteps,
+        result: _TrailSteps,
+        findings: Collection[Finding],
+        options: Options,
     ) -> None:
-        source = read_for_replay(column.source)
-        self.column = column
-        self.findings = findings
-        self.unproven: Trail | None = None  # the result, if the proof has not passed it
-        if column.device != OTHERS and any(found.severity == "error" for found in findings):
-            self.unproven = read_trail(result.document)
-        self.options = options
-        self.old = _list_steps(source, column.device, options.lineage)
-        self.new = _list_steps(result, column.device, options.lineage)
-        self.links = _find_links(source, result, column.device, options.lineage)
+        self._device = device
+        self._options = options
+        self._unproven: Trail | None = None  # the result, if the proof has not passed it
+        self._dropped_lines = set()  # of the old file
+        for found in findings:
+            if found.severity == "error" and device != OTHERS and self._unproven is None:
+                self._unproven = read_trail(result.trail.document)
+            if found.code in _DROPPING_CODES and found.path == source.trail.document.path:
+                self._dropped_lines.add(found.line)
+        self.old = source.list_for(device, options.lineage)
+        self._new = result.list_for(device, options.lineage)
+        self._links = _find_links(source, result, device, options.lineage)
 
-    def build_cells(self, is_binding: bool) -> list[OutlineCell]:
-        """Return a cell for each new step. A difference is marked only if the file `is_binding`."""
-        cells = [OutlineCell(step) for step in self.new]
-        went_to: dict[int, int] = {}
-        for link in self.links:
-            cell = cells[link.new]
-            if went_to.get(link.old) != link.new:
-                cell.old.append(self.old[link.old])
-            went_to[link.old] = link.new
-            was = self.old[link.old].get_action(link.old_call)
-            now = self.new[link.new].get_action(link.new_call)
+    def trace_steps(self, is_binding: bool) -> list[_StepHistory]:
+        """Return each new step's history. A difference is marked only if the file `is_binding`."""
+        histories = [_StepHistory(step) for step in self._new]
+        for link in self._links:
+            history, old = histories[link.new], self.old[link.old]
+            if not history.old or history.old[-1] is not old:
+                history.old.append(old)
+            was, now = old.get_action(link.old_call), history.new.get_action(link.new_call)
             if was == now:
                 continue
             if isinstance(was, Call) and isinstance(now, Call) and self._is_upgrade(was, now):
-                cell.marks.setdefault("upgraded", " → ".join(dict.fromkeys((was.tool, now.tool))))
+                tools = dict.fromkeys([was.tool, now.tool])
+                history.marks.setdefault("upgraded", " → ".join(tools))
             elif is_binding:
-                cell.marks["changed"] = ""
-        self._mark_dropped_values(cells)
+                history.marks["changed"] = ""
+        if self._dropped_lines:
+            self._mark_dropped_values(histories)
         if is_binding:
-            self._mark_unlinked(cells)
-        return cells
+            self._mark_unlinked(histories)
+        return histories
 
-    def list_dropped_steps(self) -> list[tuple[int, DeviceStep]]:
-        """Return the old steps that went nowhere, each with the index of the row that follows."""
-        went_to = {link.old: link.new for link in self.links}
+    def list_dropped_steps(self) -> list[tuple[int, _DeviceStep]]:
+        """Return the old steps that went nowhere, each with the index of the step that follows."""
+        went_to = {link.old: link.new for link in self._links}
         dropped = []
-        next_row = 0
+        next_step = 0
         for index, step in enumerate(self.old):
             if index in went_to:
-                next_row = went_to[index] + 1
+                next_step = went_to[index] + 1
             else:
-                dropped.append((next_row, step))
+                dropped.append((next_step, step))
         return dropped
 
     def _is_upgrade(self, was: Call, now: Call) -> bool:
         """Ask the proof. In a trail that it has passed, an upgrade for any device will do."""
-        if self.unproven is None:
-            return is_upgraded_among(was, [now], self.options)
-        drivers, keys = self.unproven.drivers, self.unproven.classifiers
-        return with_upgrades([was], [now], self.column.device, drivers, keys, self.options) == [now]
+        if self._unproven is None:
+            return is_upgraded_among(was, [now], self._options)
+        drivers, keys = self._unproven.drivers, self._unproven.classifiers
+        return with_upgrades([was], [now], self._device, drivers, keys, self._options) == [now]
 
-    def _mark_dropped_values(self, cells: Sequence[OutlineCell]) -> None:
-        lines = set()
-        for found in self.findings:
-            if found.path == self.column.source.path and found.code in _DROPPING_CODES:
-                lines.add(found.line)
-        if not lines:
-            return
-        for cell in cells:
-            if any(lines.intersection(lines_of(step.node)) for step in cell.old):
-                cell.marks["dropped"] = "a value"
+    def _mark_dropped_values(self, histories: Sequence[_StepHistory]) -> None:
+        for history in histories:
+            for step in history.old:
+                if self._dropped_lines.intersection(lines_of(step.node)):
+                    history.marks["dropped"] = "a value"
 
-    def _mark_unlinked(self, cells: Sequence[OutlineCell]) -> None:
+    def _mark_unlinked(self, histories: Sequence[_StepHistory]) -> None:
         """Mark the steps that come from nothing, and those that gained or lost a call."""
-        arrived = Counter(link.new for link in self.links)
-        for index, step in enumerate(self.new):
+        arrived = Counter([link.new for link in self._links])
+        for index, step in enumerate(self._new):
             if step.calls == [] and not arrived[index]:
-                cells[index].marks["padded"] = ""
+                histories[index].marks["padded"] = ""
             elif arrived[index] < max(step.call_count, 1):  # a prompt counts as one
-                cells[index].marks["changed"] = ""
-        left = Counter(link.old for link in self.links)
-        for link in self.links:
+                histories[index].marks["changed"] = ""
+        left = Counter([link.old for link in self._links])
+        for link in self._links:
             if left[link.old] < self.old[link.old].call_count:
-                cells[link.new].marks["changed"] = ""
+                histories[link.new].marks["changed"] = ""
 
 
-def _list_steps(trail: ReplayTrail, device: str, lineage: Lineage) -> list[DeviceStep]:
-    """Return the steps of a trail as the device runs them."""
-    steps = []
-    for step in trail.steps:
-        node = node_at(trail.document, step.place)
-        kind, text = step.prompt.kind, step.prompt.text
-        if node.key == "trailhead":
-            kind, text = "trailhead", step_text(mapping(node.data))
-        elif node.key == "postcondition":
-            kind = "verify"
-        key = lineage.winner(step.recordings, device)
-        calls = None
-        if key is not None:
-            calls = step.recordings[key]
-        other_keys = [other for other in step.recordings if other != key]
-        steps.append(DeviceStep(node, kind, text, calls, other_keys))
-    return steps
-
-
-def _find_links(old: ReplayTrail, new: ReplayTrail, device: str, lineage: Lineage) -> list[_Link]:
+def _find_links(old: _TrailSteps, new: _TrailSteps, device: str, lineage: Lineage) -> list[_Link]:
     """Return where each old call or prompt went, in order. What has no link was dropped."""
-    run = RunLinks(old, new, device, lineage)
-    old_numbers = {step.place: number for number, step in enumerate(old.steps)}
-    new_numbers = {step.place: number for number, step in enumerate(new.steps)}
+    run = RunLinks(old.trail, new.trail, device, lineage)
     links = set()
     for was, now in run.actions:
-        old_number, new_number = old_numbers[was.step], new_numbers[now.step]
-        links.add(_Link(old_number, _call_index(was), new_number, _call_index(now)))
+        old_index, new_index = old.index_by_place[was.step], new.index_by_place[now.step]
+        links.add(_Link(old_index, _get_call_index(was), new_index, _get_call_index(now)))
     linked = {link.old for link in links}
     for old_place, new_place in run.steps.items():
-        if old_numbers[old_place] not in linked:  # it has an empty recording
-            links.add(_Link(old_numbers[old_place], 0, new_numbers[new_place], 0))
+        old_index = old.index_by_place[old_place]
+        if old_index not in linked:  # it has an empty recording
+            links.add(_Link(old_index, 0, new.index_by_place[new_place], 0))
     return sorted(links)
 
 
-def _call_index(placed: PlacedAction) -> int:
+def _get_call_index(placed: PlacedAction) -> int:
     index = placed.place[-1]
     if isinstance(placed.action, Call) and isinstance(index, int):
         return index

@@ -199,7 +199,7 @@ def _run_in_repository(
     if command == "convert":
         outcome = replace(outcome, target=settings.target, pin=settings.pinning.source)
     if settings.format in _FORMATS_WITH_OUTLINES:
-        outcome = replace(outcome, contents=_open_contents(plan, selection, settings.jobs))
+        outcome = replace(outcome, contents=_open_contents(plan, selection))
         if outcome.in_git and outcome.is_final:
             # These are read after the work is committed, when HEAD no longer has the old files.
             commit = head(plan.root) or "HEAD"
@@ -254,7 +254,17 @@ def _build_outcome(
         made = [change.path in changed_paths for change in unit.changes]
         ok = not unit.refused and all(made)
         patch = partial(unit.patch, directory)
-        rows.append(UnitRow(unit.kind, unit.path, unit.sources, ok, unit.devices, patch, any(made)))
+        row = UnitRow(
+            unit.kind,
+            unit.path,
+            unit.sources,
+            ok,
+            unit.devices,
+            patch,
+            begun=any(made),
+            outline=unit.outline,
+        )
+        rows.append(row)
     failed = {row.path for row in rows if not row.ok}
 
     return Outcome(
@@ -283,7 +293,7 @@ def _spell_backup(plan: Plan, applied: Applied | None) -> str | None:
     return applied.backup.as_posix()
 
 
-def _open_contents(plan: Plan, selection: Selection, jobs: int | None) -> Contents:
+def _open_contents(plan: Plan, selection: Selection) -> Contents:
     """Return readers of the old and the new files.
 
     The plan has the files that it changes, and the disk still has the others.
@@ -310,7 +320,7 @@ def _open_contents(plan: Plan, selection: Selection, jobs: int | None) -> Conten
             return new[path].read()
         return read_content(plan.root, path)
 
-    return Contents(read_before, read_after, selection.options_for, jobs)
+    return Contents(read_before, read_after, selection.options_for)
 
 
 def _say_waiting() -> None:

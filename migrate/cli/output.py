@@ -48,8 +48,8 @@ def report_and_exit(outcome: Outcome, format: str | None, *, verbose: bool) -> N
     format = format or report.choose_default_format()
     if format in PUBLISHED_FORMATS:
         outcome = withhold_private_text(outcome)
-    text = report.render(outcome, format, verbose=verbose, color=wants_color(stream))
-    click.echo(text, stream, nl=not text.endswith("\n"), color=True)
+    for part in report.render_parts(outcome, format, verbose=verbose, color=wants_color(stream)):
+        click.echo(part, stream, nl=False, color=True)
     click.get_current_context().exit(outcome.exit_code)
 
 

@@ -137,6 +137,7 @@ def _verify_repository(
             verdict.ok,
             verdict.devices,
             dead_calls=verdict.dead_calls,
+            outline=verdict.outline,
         )
         for verdict in comparison.verdicts
     ]
@@ -153,7 +154,7 @@ def _verify_repository(
         pin=settings.pinning.source,
         paths=paths,
         flags=options.list_typed_flags(),
-        contents=Contents(files.read_old, files.read_new, files.options_for, settings.jobs),
+        contents=Contents(files.read_old, files.read_new, files.options_for),
     )
 
 

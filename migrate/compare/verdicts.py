@@ -7,8 +7,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from migrate.analysis.outline import Outline, build_outline
 from migrate.compare.trees import TreeReader
-from migrate.conversion import Kind, Options, kind_of
+from migrate.conversion import Kind, Options, ParsedFiles, kind_of
 from migrate.findings import Finding, Location, Refusal
 from migrate.lineage import UNIFIED_NAME
 from migrate.model.keyed import read_keyed_file
@@ -63,6 +64,7 @@ class Verdict:
     devices: Mapping[str, str] = field(default_factory=dict)
     dead_calls: int = 0  # what the target would not run, however faithfully it was migrated
     lacks_script: bool = False  # a keyed edge outside any trailmap, which nothing runs
+    outline: Outline | None = None  # of a trail, if the report will show it
 
     @property
     def ok(self) -> bool:
@@ -119,7 +121,12 @@ def _judge_trail(pair: TrailPair, reader: TreeReader) -> Verdict:
             findings.append(replace(found, severity=reader.leftover_severity))
         else:
             findings.append(found)
-    return Verdict("trails", pair.path, tuple(pair.sources), findings, judgement.devices)
+    outline = None
+    if options.wants_outline:
+        parsed = ParsedFiles(old, new[0], pair.neighbours)
+        outline = build_outline(parsed, reader.options_for, findings)
+    sources = tuple(pair.sources)
+    return Verdict("trails", pair.path, sources, findings, judgement.devices, outline=outline)
 
 
 def _judge_keyed(pair: KeyedPair, reader: TreeReader) -> Verdict:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from migrate.conversion import Conversion
@@ -68,8 +68,18 @@ class Converter:
         for conversion in conversions:
             # A neighbour is converted only as part of a named file's bundle.
             if not group.neighbours or selected.intersection(conversion.sources):
-                results.append(Converted(conversion, _pick_snapshots(conversion, files)))
+                snapshots = _pick_snapshots(conversion, files)
+                results.append(Converted(self._add_outline(conversion), snapshots))
         return results
+
+    def _add_outline(self, conversion: Conversion) -> Conversion:
+        """Return the conversion with an outline in place of its parsed files, if it has those."""
+        if conversion.parsed is None:
+            return conversion
+        from migrate.analysis.outline import build_outline
+
+        outline = build_outline(conversion.parsed, self.options_for, conversion.findings)
+        return replace(conversion, parsed=None, outline=outline)
 
     def _convert(self, group: FileGroup, files: Mapping[str, bytes | Finding]) -> list[Conversion]:
         # The parent of workers never needs these imports, which take most of the start-up time.

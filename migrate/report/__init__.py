@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Iterable
 from importlib import import_module
 
 from migrate.report.outcome import Outcome
@@ -16,9 +16,17 @@ def choose_default_format() -> str:
     return "text"
 
 
-def render(outcome: Outcome, format: str, *, verbose: bool = False, color: bool = False) -> str:
-    """Return the whole report, with its last newline. Only `text` has colour or a longer form."""
-    render_format: Callable[..., str] = import_module(f"{__name__}.{format}").render
+def render_parts(
+    outcome: Outcome, format: str, *, verbose: bool = False, color: bool = False
+) -> Iterable[str]:
+    """Return the report in parts, with its last newline. Only `text` has colour or a longer form.
+
+    The HTML page can be many times the size of the repository, so it is made as it is written.
+    """
+    module = import_module(f"{__name__}.{format}")
+    if format == "html":
+        parts: Iterable[str] = module.render(outcome)
+        return parts
     if format == "text":
-        return render_format(outcome, verbose=verbose, color=color)
-    return render_format(outcome)
+        return [module.render(outcome, verbose=verbose, color=color)]
+    return [module.render(outcome)]

@@ -130,12 +130,12 @@ def _join_contents(parts: Sequence[tuple[Contents, Mapping[str, str]]]) -> Conte
             before.routes[path] = (contents.before, own_path)
             after.routes[path] = (contents.after, own_path)
             options_for.routes[path] = (contents.options_for, own_path)
-    return Contents(before, after, options_for, parts[0][0].jobs)
+    return Contents(before, after, options_for)
 
 
 @dataclass(frozen=True)
 class _Router(Generic[Answer]):
-    """Passes a path on to its repository's function. Unlike a closure, it can go to a worker."""
+    """Passes a path on to its repository's function."""
 
     default: Answer
     routes: dict[str, tuple[Callable[[str], Answer], str]] = field(default_factory=dict)

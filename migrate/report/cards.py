@@ -1,40 +1,32 @@
 """The cards of the HTML page: for each subject its findings, its steps by device and its files.
 
-A card is drawn from the files' bytes, which means parsing them again, so workers share the job.
+What the filters need to know of each card is found first. Its content is drawn only as the page is
+written, so that the files of a whole repository are never in memory.
 """
 
 from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from functools import cache, lru_cache
+from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from migrate.analysis.outline import MARKS, DeviceStep, Outline, OutlineCell, OutlineRow
-from migrate.conversion import KINDS, Options, kind_of
+from migrate.analysis.outline import MARKS, Outline, OutlineCell, OutlineRow
+from migrate.conversion import Options, kind_of
 from migrate.findings import Location, Refusal
 from migrate.lineage import ALL, TRAIL_SUFFIX, stem_of
 from migrate.model.keyed import read_keyed_file
 from migrate.model.platform import is_classifier
 from migrate.phrasing import pluralize
-from migrate.proof.places import lines_of
 from migrate.report.escape import escape_controls, escape_line, style_backticks
 from migrate.report.listing import ReportEntry
 from migrate.report.outcome import Outcome
-from migrate.report.subjects import (
-    ReportSubject,
-    SubjectFiles,
-    list_marks,
-    outline_files,
-    read_files,
-)
-from migrate.source import Content, Node, read
-from migrate.workspace.workers import run_all
+from migrate.report.subjects import ReportSubject, find_outline, read_files
+from migrate.source import Content, read
 
 PAGE_MARKS: dict[str, str] = dict(MARKS.items())
 PAGE_MARKS["rewritten"] = "A script or document now names the new files"
@@ -46,121 +38,55 @@ _MARK_BY_CODE = {
     "kept-as-comment": "dropped",
     "value-lost": "dropped",
 }
-_DEFAULT_OPTIONS = Options()
-_CARDS_PER_BATCH = 25  # so that a page of under 150 cards starts no worker
 
 
-class CardInput(NamedTuple):
-    """All that a card is drawn from. It can be sent to a worker."""
+class Card:
+    """A subject as the page shows it."""
 
-    subject: ReportSubject
-    files: SubjectFiles
-    patch: bytes
-    options: Mapping[str, Options]  # of each of the subject's files
+    def __init__(self, outcome: Outcome, subject: ReportSubject) -> None:
+        self._outcome = outcome
+        self.subject = subject
+        self.outline = find_outline(outcome, subject)
+        self.marks = _list_marks(subject, self.outline)
+        self.keys = self._list_keys()
 
+    def draw(self) -> Markup:
+        """Return the content, with the best that can be shown: an outline, a patch or the files."""
+        subject, unit = self.subject, self.subject.unit
+        patch = ""
+        if self.outline is None and unit and unit.ok and unit.patch:
+            patch = unit.patch().decode(errors="replace").replace("\r\n", "\n")
+        sides = {}
+        if not patch:
+            files = read_files(self._outcome, subject)
+            old_lines, new_lines = _list_noted_lines(subject)
+            sides["Old"] = _list_panes(files.before, old_lines)
+            sides["New"] = _list_panes(files.after, new_lines)
+        template = load_templates().get_template("card.html")
+        notes = _list_notes(subject)
+        return Markup(template.render(notes=notes, outline=self.outline, sides=sides, patch=patch))
 
-class Card(NamedTuple):
-    """A card's content as HTML, and what the filters need to know of it."""
+    def _list_keys(self) -> list[str]:
+        """Return the classifiers of the devices that run the subject, or that ran it.
 
-    body: Markup
-    marks: list[str]
-    keys: list[str]  # the classifiers of the devices that run it; `all` if any device may
-    has_grid: bool
+        Where that is not known it is `all`, since a filter must not hide what a device runs.
+        """
+        subject, contents = self.subject, self._outcome.contents
+        if self.outline:
+            return _list_trail_keys(self.outline, self._get_options(subject.path))
+        kind = kind_of(posixpath.basename(subject.path))
+        if kind == "trails":
+            keys = {_get_key_in_name(path, self._get_options(path)) for path in subject.old_paths}
+            return sorted(keys)
+        # A faulty result may have lost the very key of the device that the reader asks about.
+        if kind and contents and subject.has_result and not subject.has_failed:
+            return _list_body_keys(subject.path, contents.after(subject.path))
+        return [ALL]
 
-
-def draw_cards(outcome: Outcome, subjects: Sequence[ReportSubject]) -> list[Card]:
-    """Return a card for each subject."""
-    inputs = [_read_input(outcome, subject) for subject in subjects]
-    batches = []
-    for start in range(0, len(inputs), _CARDS_PER_BATCH):
-        batches.append(inputs[start : start + _CARDS_PER_BATCH])
-    jobs = outcome.contents.jobs if outcome.contents else None
-
-    cards = {}
-    for batch, drawn in run_all(_draw_batch, batches, jobs):
-        for source, card in zip(batch, drawn, strict=True):
-            cards[source.subject.path] = card
-    return [cards[subject.path] for subject in subjects]
-
-
-def _draw_batch(batch: Sequence[CardInput]) -> list[Card]:
-    return list(map(_draw_card, batch))
-
-
-def _draw_card(source: CardInput) -> Card:
-    """Return a card with the best that can be shown: an outline, a patch, or whole files."""
-    subject = source.subject
-    outline = outline_files(subject, source.files, source.options.__getitem__)
-    before: dict[str, str] = {}
-    after: dict[str, str] = {}
-    patch = ""
-    if outline:
-        before = {document.path: document.text for document in outline.before}
-        after = {subject.path: outline.result.text}
-    elif source.patch:
-        patch = _decode(source.patch)
-    else:
-        before, after = _decode_all(source.files.before), _decode_all(source.files.after)
-
-    old_lines, new_lines = _list_noted_lines(subject)
-    template = load_templates().get_template("card.html")
-    body = template.render(
-        notes=_list_notes(subject),
-        outline=outline,
-        sides={"Old": _list_panes(before, old_lines), "New": _list_panes(after, new_lines)},
-        patch=patch,
-    )
-    marks = _list_card_marks(subject, outline)
-    return Card(Markup(body), marks, _list_keys(source, outline), outline is not None)
-
-
-def _list_keys(source: CardInput, outline: Outline | None) -> list[str]:
-    """Return the classifiers of the devices that run a subject, or that ran it.
-
-    Where that is not known it is `all`, since a filter must not hide what a device runs.
-    """
-    subject = source.subject
-    if outline:
-        return _list_trail_keys(outline, source.options[subject.path])
-    kind = kind_of(posixpath.basename(subject.path))
-    if kind == "trails":
-        return sorted({_get_key_in_name(path, source.options[path]) for path in subject.old_paths})
-    content = source.files.after.get(subject.path)
-    # A faulty result may have lost the very key of the device that the reader asks about.
-    if kind and isinstance(content, bytes) and not subject.has_failed:
-        return _list_body_keys(subject.path, content)
-    return [ALL]
-
-
-def _get_key_in_name(path: str, options: Options) -> str:
-    """Return the classifier that a trail file is named for, or else `all`."""
-    name = posixpath.basename(path)
-    is_device_file = name.endswith(TRAIL_SUFFIX) and is_classifier(stem_of(name), options)
-    if is_device_file and not options.named:
-        return stem_of(name)
-    return ALL
-
-
-def _read_input(outcome: Outcome, subject: ReportSubject) -> CardInput:
-    """Gather what a worker needs for a subject's card, and read only the files that it shows."""
-    unit = subject.unit
-    options = dict.fromkeys([subject.path, *subject.old_paths], _DEFAULT_OPTIONS)
-    if unit is None:
-        return CardInput(subject, SubjectFiles({}, {}), b"", options)
-    if outcome.contents and unit.kind == "trails":
-        options = {path: outcome.contents.options_for(path) for path in options}
-
-    # `split` makes legacy trails, which have no outline.
-    gets_outline = subject.is_trail_with_result and outcome.command != "split" and outcome.contents
-    patch = b""
-    if unit.ok and unit.patch and not gets_outline:
-        patch = unit.patch()
-    files = SubjectFiles({}, {})
-    if not patch or unit.kind in KINDS:  # a pack's patch is all that its card needs
-        files = read_files(outcome, subject)
-    # The function that makes the patch holds the whole plan, which no worker needs.
-    subject = replace(subject, unit=replace(unit, patch=None))
-    return CardInput(subject, files, patch, options)
+    def _get_options(self, path: str) -> Options:
+        if self._outcome.contents and self.subject.unit:
+            return self._outcome.contents.options_for(path)
+        return Options()
 
 
 # What the filters go by
@@ -175,8 +101,19 @@ def _list_trail_keys(outline: Outline, options: Options) -> list[str]:
     return sorted(keys | outline.offering_keys)
 
 
-def _list_body_keys(path: str, content: bytes) -> list[str]:
+def _get_key_in_name(path: str, options: Options) -> str:
+    """Return the classifier that a trail file is named for, or else `all`."""
+    name = posixpath.basename(path)
+    is_device_file = name.endswith(TRAIL_SUFFIX) and is_classifier(stem_of(name), options)
+    if is_device_file and not options.named:
+        return stem_of(name)
+    return ALL
+
+
+def _list_body_keys(path: str, content: Content) -> list[str]:
     """Return the classifiers of a waypoint or an edge. A flat one serves every device."""
+    if not isinstance(content, bytes):
+        return [ALL]
     try:
         file = read_keyed_file(read(path, content))
     except Refusal:
@@ -186,11 +123,11 @@ def _list_body_keys(path: str, content: bytes) -> list[str]:
     return [ALL]
 
 
-def _list_card_marks(subject: ReportSubject, outline: Outline | None) -> list[str]:
+def _list_marks(subject: ReportSubject, outline: Outline | None) -> list[str]:
     """Return what the migration did to a subject, in the order of the legend."""
     marks: set[str] = set()
     if outline:
-        marks.update(list_marks(outline))
+        marks.update(outline.marks)
     for found in subject.findings:
         if found.code in _MARK_BY_CODE:
             marks.add(_MARK_BY_CODE[found.code])
@@ -258,25 +195,19 @@ def _list_noted_lines(subject: ReportSubject) -> tuple[set[Location], set[Locati
     return old_lines, new_lines
 
 
-def _list_panes(texts: Mapping[str, str], noted: set[Location]) -> list[FilePane]:
+def _list_panes(contents: Mapping[str, Content], noted: set[Location]) -> list[FilePane]:
+    """Return a pane for each file that could be read."""
     panes = []
-    for path, text in texts.items():
-        lines = sorted(place.line for place in noted if place.path == path)
-        panes.append(FilePane(path, text, lines))
+    for path, content in sorted(contents.items()):
+        if isinstance(content, bytes):
+            lines = [place.line for place in noted if place.path == path]
+            panes.append(FilePane(path, _decode(content), sorted(lines)))
     return panes
 
 
-def _decode_all(contents: Mapping[str, Content]) -> dict[str, str]:
-    """Return the text of each file that could be read."""
-    texts = {}
-    for path, content in contents.items():
-        if isinstance(content, bytes):
-            texts[path] = _decode(content)
-    return texts
-
-
 def _decode(content: bytes) -> str:
-    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    """Return a file's text, with its lines counted as the parser counts them."""
+    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 # Steps by device. A large repository has a hundred thousand cells, and a template would take
@@ -285,8 +216,8 @@ def _decode(content: bytes) -> str:
 
 def _format_row(row: OutlineRow) -> Markup:
     heading = _escape(row.text)
-    if row.step.kind != "step":
-        heading = f"<i>{row.step.kind}</i> {heading}"
+    if row.kind != "step":
+        heading = f"<i>{row.kind}</i> {heading}"
     if row.is_generated:
         heading += f" {_format_mark('generated')}"
     opening = "<tr>" if row.number else '<tr class="gone">'
@@ -304,37 +235,14 @@ def _format_cell(cell: OutlineCell | None) -> str:
         label += _format_mark(mark)
         if words:
             label += f"<small>{_escape(words)}</small>"
-    old_lines = " ".join(map(_list_own_lines, cell.old))
-    new_lines = _list_own_lines(cell.new) if cell.new else ""
-    attributes = f'data-old="{old_lines}" data-new="{new_lines}"'
-    if cell.new is None or not cell.new.calls:
+    attributes = f'data-old="{cell.old_lines}" data-new="{cell.new_lines}"'
+    if not cell.has_calls:
         attributes += ' class="idle"'
     return f"<td><button {attributes}>{label or cell.runs}</button></td>"
 
 
 def _format_mark(mark: str) -> str:
     return f'<b class="mark {mark}">{mark}</b>'
-
-
-def _list_own_lines(step: DeviceStep) -> str:
-    """Return a step's lines without the recordings of other devices, as in `3-9 12-15`."""
-    whole = _find_span(step.node)
-    spans = []
-    start = whole.start
-    for other in map(_find_span, step.list_other_recordings()):
-        if other.start > start:
-            spans.append(f"{start}-{other.start - 1}")
-        start = other.stop
-    if start < whole.stop:
-        spans.append(f"{start}-{whole.stop - 1}")
-    return " ".join(spans)
-
-
-@lru_cache(maxsize=64)  # each cell of a row asks for the same step and recordings
-def _find_span(node: Node) -> range:
-    """Return the numbers of a node's lines, with the comments above it."""
-    lines = lines_of(node)
-    return range(lines.start - len(node.above), lines.stop)
 
 
 # Templates

@@ -6,7 +6,7 @@ The templates, the style sheet and the script are in `page/`, and `cards.py` dra
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from migrate.conversion import Options
 from migrate.lineage import ALL
-from migrate.report.cards import PAGE_MARKS, Card, draw_cards, format_code, load_templates
+from migrate.report.cards import PAGE_MARKS, Card, format_code, load_templates
 from migrate.report.listing import group_findings
 from migrate.report.outcome import Outcome
 from migrate.report.subjects import list_subjects
@@ -31,6 +31,7 @@ from migrate.report.summary import (
 from migrate.report.verdict import reach_verdict
 
 _MAX_OPEN_CARDS = 25  # more would only make the page slow to appear
+_PIECES_PER_PART = 500  # of the template's output: about twenty cards
 
 
 class DeviceChoice(NamedTuple):
@@ -41,11 +42,10 @@ class DeviceChoice(NamedTuple):
     is_family: bool  # whether other options descend from it
 
 
-def render(outcome: Outcome) -> str:
-    """Return the page."""
+def render(outcome: Outcome) -> Iterator[str]:
+    """Return the page in parts, each of which is made when it is asked for."""
     groups = group_findings(outcome)
-    subjects = list_subjects(outcome, groups)
-    cards = draw_cards(outcome, subjects)
+    cards = [Card(outcome, subject) for subject in list_subjects(outcome, groups)]
     mark_counts: Counter[str] = Counter()
     for card in cards:
         mark_counts.update(card.marks)
@@ -54,7 +54,7 @@ def render(outcome: Outcome) -> str:
         repositories.append((path, reach_verdict(own), Markup(word_repository(own, format_code))))
     assets = files(__package__) / "page"
     template = load_templates().get_template("page.html")
-    return template.render(
+    page = template.stream(
         outcome=outcome,
         verdict=reach_verdict(outcome),
         summary=word_summary(outcome),
@@ -66,9 +66,9 @@ def render(outcome: Outcome) -> str:
         repositories=repositories,
         groups=groups,
         commands=suggest_commands(outcome),
-        cards=list(zip(subjects, cards, strict=True)),
+        cards=cards,
         open_cards=_MAX_OPEN_CARDS,
-        has_grids=any(card.has_grid for card in cards),
+        has_grids=any(card.outline for card in cards),
         devices=_list_devices(outcome, cards),
         marks=PAGE_MARKS,
         mark_counts=mark_counts,
@@ -76,6 +76,8 @@ def render(outcome: Outcome) -> str:
         style=Markup((assets / "page.css").read_text("utf-8")),
         script=Markup((assets / "page.js").read_text("utf-8")),
     )
+    page.enable_buffering(_PIECES_PER_PART)
+    return page
 
 
 def _list_devices(outcome: Outcome, cards: Iterable[Card]) -> list[DeviceChoice]:

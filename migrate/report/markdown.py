@@ -29,7 +29,7 @@ from migrate.report.listing import (
     group_findings,
 )
 from migrate.report.outcome import Outcome, UnitRow
-from migrate.report.subjects import list_marks, list_subjects, outline_files, read_files
+from migrate.report.subjects import find_outline, list_subjects
 from migrate.report.summary import (
     select_units,
     suggest_commands,
@@ -230,10 +230,10 @@ def _format_outlines(outcome: Outcome, groups: Sequence[FindingGroup], room: int
         if missed >= _MAX_OUTLINES_MISSED:
             missed += 1
             continue
-        outline = outline_files(subject, read_files(outcome, subject), outcome.contents.options_for)
+        outline = find_outline(outcome, subject)
         if outline is None:
             continue
-        marks = list_marks(outline)
+        marks = outline.marks
         if not marks:
             continue
         label = f"{_format_path(subject.path)}: {', '.join(marks)}"
@@ -258,7 +258,9 @@ def _format_outline(outline: Outline) -> str:
     """Return a table with a row for each step and a column for each device."""
     head = ["", "Step"]
     for column in outline.columns:
-        if not column.is_for_any_device:
+        if column.is_borrowed:
+            head.append(f"{format_code(column.device)} (ran {format_code(column.source)})")
+        elif not column.is_for_any_device:
             head.append(format_code(column.device))
         elif len(outline.columns) > 1:
             head.append("others")
@@ -278,8 +280,8 @@ def _format_outline(outline: Outline) -> str:
 
 def _format_step(row: OutlineRow) -> list[str]:
     text = _shorten(row.text)
-    if row.step.kind != "step":
-        text = f"*{row.step.kind}:* {text}"
+    if row.kind != "step":
+        text = f"*{row.kind}:* {text}"
     if not row.number:  # it is not in the new file
         text = f"<del>{text}</del>"
     if row.is_generated:

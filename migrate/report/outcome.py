@@ -12,6 +12,7 @@ from migrate.findings import Finding
 from migrate.releases.pins import Pin
 
 if TYPE_CHECKING:
+    from migrate.analysis.outline import Outline
     from migrate.script_runs.comparison import CommandResult
 
 CommandName = Literal["convert", "merge", "split", "verify", "check"]
@@ -24,7 +25,6 @@ class Contents(NamedTuple):
     before: Callable[[str], bytes | Finding]
     after: Callable[[str], bytes | Finding]
     options_for: OptionsFor
-    jobs: int | None = None  # how many workers may parse them
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class UnitRow:
     patch: Callable[[], bytes] | None = None  # computed only if a report has room for it
     begun: bool = False  # some of its changes were made
     dead_calls: int = 0  # those that will not run, which `verify` only counts and `check` lists
+    outline: Outline | None = None  # of a trail, if it was made while the files were parsed
 
 
 class RepositoryRow(NamedTuple):

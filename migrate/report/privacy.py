@@ -28,7 +28,7 @@ def withhold_private_text(outcome: Outcome) -> Outcome:
     units = []
     for unit in outcome.units:
         if unit.path in private:
-            unit = replace(unit, patch=None)
+            unit = replace(unit, patch=None, outline=None)
         units.append(unit)
     findings = []
     for found in outcome.findings:

@@ -8,10 +8,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from migrate.analysis.outline import MARKS, Outline, build_outline
-from migrate.conversion import OptionsFor
+from migrate.analysis.outline import Outline, build_outline
+from migrate.conversion import ParsedFiles
 from migrate.findings import Finding, Refusal
-from migrate.model.trail import is_legacy
 from migrate.report.listing import FindingGroup, ReportEntry
 from migrate.report.outcome import Outcome, UnitRow
 from migrate.source import Content, read_all, require_documents
@@ -113,28 +112,25 @@ def read_files(outcome: Outcome, subject: ReportSubject) -> SubjectFiles:
     return SubjectFiles(before, {subject.path: contents.after(subject.path)})
 
 
-def outline_files(
-    subject: ReportSubject, files: SubjectFiles, options_for: OptionsFor
-) -> Outline | None:
-    """Return the outline of a trail, or None unless its old files and unified result all read."""
-    if not subject.is_trail_with_result or not files.after:
+def find_outline(outcome: Outcome, subject: ReportSubject) -> Outline | None:
+    """Return the outline of a trail, or None unless its old files and unified result all read.
+
+    For the HTML page, a unit brings its outline along, unless a later stage edited the trail.
+    """
+    if subject.unit is None or outcome.contents is None or not subject.is_trail_with_result:
         return None
+    if outcome.command == "split":  # it makes legacy trails, which have no outline
+        return None
+    if subject.unit.outline:
+        return subject.unit.outline
+    files = read_files(outcome, subject)
     try:
+        sources = require_documents(read_all(files.before).values())
         (result,) = require_documents(read_all(files.after).values())
-        if is_legacy(result):
-            return None
-        before = require_documents(read_all(files.before).values())
-        return build_outline(before, result, options_for, subject.findings)
     except Refusal:
         return None
-
-
-def list_marks(trail: Outline) -> list[str]:
-    """Return the marks that an outline's steps have, in the order of the legend."""
-    used: set[str] = set()
-    for row in trail.rows:
-        used.update(row.marks)
-    return [mark for mark in MARKS if mark in used]
+    parsed = ParsedFiles(sources, result)
+    return build_outline(parsed, outcome.contents.options_for, subject.findings)
 
 
 def _spread_entry(entry: ReportEntry) -> list[ReportEntry]:

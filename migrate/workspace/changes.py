@@ -9,11 +9,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Literal, NamedTuple, Protocol
+from typing import IO, TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from migrate.findings import Finding
 from migrate.model.pack import Pack
 from migrate.workspace.files import Snapshot
+
+if TYPE_CHECKING:
+    from migrate.analysis.outline import Outline
 
 SPOOL_MEMORY = 16 * 2**20  # bytes; the rest of a larger plan goes to a nameless temporary file
 
@@ -139,6 +142,7 @@ class Unit:
     findings: tuple[Finding, ...] = ()
     changes: tuple[Change, ...] = ()
     later: int = 0  # how many more `will-not-run` findings the newest release would give
+    outline: Outline | None = field(default=None, repr=False)  # until a later stage edits it
 
     @property
     def refused(self) -> bool:

@@ -233,7 +233,7 @@ class Tree:
             if change.path == path:
                 change = replace(change, content=self._spool.store(text.encode()))
             changes.append(change)
-        self.replace(unit, replace(unit, changes=tuple(changes)))
+        self.replace(unit, replace(unit, changes=tuple(changes), outline=None))
 
     def move(self, moves: Sequence[PackMove], link_targets: Mapping[str, str]) -> None:
         """Set the packs that move, and the new target of each link that must follow them."""
@@ -338,7 +338,11 @@ class Tree:
         for path in conversion.deletes:
             changes.append(Change(path, "delete", self.originals[path]))
         return replace(
-            unit, findings=conversion.findings, changes=tuple(changes), later=conversion.later
+            unit,
+            findings=conversion.findings,
+            changes=tuple(changes),
+            later=conversion.later,
+            outline=conversion.outline,
         )
 
     def _make_write(self, path: str, conversion: Conversion) -> Change:

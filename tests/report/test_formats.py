@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from migrate.findings import CODES, finding
-from migrate.report import choose_default_format, render
+from migrate.report import choose_default_format, render_parts
 from migrate.report.escape import (
     escape_controls,
     escape_line,
@@ -37,6 +37,10 @@ PAY = UnitRow(
 REFUSED = replace(PAY, ok=False)
 CHANGES = [(PAY.path, "create"), *((source, "delete") for source in PAY.sources)]
 to_html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render
+
+
+def render(*arguments, **options):
+    return "".join(render_parts(*arguments, **options))
 
 
 def outcome(*findings, **fields):

@@ -11,13 +11,17 @@ from legacy_tree import commit, trail
 
 from migrate.findings import finding
 from migrate.releases import NEWEST
-from migrate.report import render
+from migrate.report import render_parts
 from migrate.report.markdown import LIMIT
 from migrate.report.outcome import Outcome, UnitRow
 from migrate.settings.table import FORMATS
 
 PAY = UnitRow("trails", "pay/trail.yaml", ("pay/ios.trail.yaml",), True)
 FOR_PEOPLE = ("text", "github", "markdown", "html")
+
+
+def render(*arguments, **options):
+    return "".join(render_parts(*arguments, **options))
 
 
 def outcome(*findings, **fields):

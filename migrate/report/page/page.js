@@ -31,6 +31,10 @@ function createElement(tag, className, ...children) {
   return element;
 }
 
+function getFileName(path) {
+  return path.split("/").pop();
+}
+
 // Filters
 
 // Return the keys that serve a device: the closest one, and for a family those of its members.
@@ -43,10 +47,9 @@ function selectKeys(keys, device) {
 function selectColumns(card, device) {
   const headings = [...card.table.querySelectorAll("th[data-device]")];
   if (!device) return headings;
-  const keys = selectKeys(card.keys, device);
-  const own = headings.filter((heading) => keys.includes(heading.dataset.device));
-  if (!own.length) return headings; // it has a key now, but had no file
-  return own;
+  const keys = selectKeys(headings.map((heading) => heading.dataset.device), device);
+  if (!keys.length) return headings; // it has a key now, but ran no file
+  return headings.filter((heading) => keys.includes(heading.dataset.device));
 }
 
 function listStepRows(table) {
@@ -305,7 +308,7 @@ function createSide(label, path, lines, differing) {
     else rows.push(createLine(line, margin, differing.has(line) ? "differs" : ""));
   }
 
-  const fileName = createElement("code", "", path.split("/").pop());
+  const fileName = createElement("code", "", getFileName(path));
   const heading = createElement("h3", "", `${label} `, fileName);
   let body = createElement("p", "", "No such step.");
   if (rows.length) body = createElement("div", "lines", ...rows);
@@ -319,7 +322,7 @@ function openCell(button) {
   const headings = row.closest("table").rows[0].cells;
   const { source, device } = headings[button.parentElement.cellIndex].dataset;
   const oldFiles = [...card.querySelectorAll("pre[data-old]")];
-  const oldFile = oldFiles.find((pre) => pre.dataset.old === source);
+  const oldFile = oldFiles.find((pre) => getFileName(pre.dataset.old) === source);
   const newFile = card.querySelector("pre[data-new]");
   const oldLines = readLines(oldFile, button.dataset.old);
   const newLines = readLines(newFile, button.dataset.new);
