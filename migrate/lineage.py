@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
@@ -23,6 +23,7 @@ UNIFIED_NAME = "trail.yaml"
 FALLBACK_NAME = "blaze.yaml"
 GENERIC_NAMES = (UNIFIED_NAME, FALLBACK_NAME, "trailblaze.yaml")  # in the order a device tries
 
+Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
@@ -45,8 +46,9 @@ class Lineage:
                 raise ValueError(f"the override '{child}={parent}' has a blank side")
             if child == parent:
                 raise ValueError(f"the override '{child}={parent}' makes a name its own parent")
-        self._chains: dict[str, tuple[str, ...]] = {}
-        self._keys_tried: dict[str, tuple[str, ...]] = {}
+        # Every step of every file asks about the same few devices.
+        self._chains = _Memo(self._build_chain)
+        self._keys_tried = _Memo(self._list_keys_tried)
 
     def parent(self, classifier: str) -> str | None:
         """Return the override if there is one, else the name without its last `-segment`."""
@@ -59,13 +61,6 @@ class Lineage:
 
     def chain(self, classifier: str) -> tuple[str, ...]:
         """Return the classifier, then its ancestors. A cycle stops at the first repeat."""
-        if classifier not in self._chains:
-            chain: list[str] = []
-            name: str | None = classifier
-            while name and name not in chain:
-                chain.append(name)
-                name = self.parent(name)
-            self._chains[classifier] = tuple(chain)
         return self._chains[classifier]
 
     def device_chain(self, device: str | Sequence[str]) -> tuple[str, ...]:
@@ -73,11 +68,15 @@ class Lineage:
 
         For `ios-iphone` it is `ios-iphone`, `ios`, `iphone`.
         """
-        return self._list_keys_tried(device)[:-1]
+        if not isinstance(device, str):
+            device = tuple(device)
+        return self._keys_tried[device][:-1]
 
     def winner(self, keys: Container[str], device: str | Sequence[str]) -> str | None:
         """Return the closest of `keys`: the first on the device's chain, which `all` ends."""
-        for name in self._list_keys_tried(device):
+        if not isinstance(device, str):
+            device = tuple(device)
+        for name in self._keys_tried[device]:
             if name in keys:
                 return name
         return None
@@ -91,7 +90,7 @@ class Lineage:
 
     def platform(self, classifier: str) -> str | None:
         """Return the platform that a classifier descends from, if any."""
-        for name in self.chain(classifier):
+        for name in self._chains[classifier]:
             if name in PLATFORMS:
                 return name
         return None
@@ -118,14 +117,14 @@ class Lineage:
 
     def broad_first(self, classifiers: Iterable[str]) -> list[str]:
         """Sort `all` first, then families by name, each with an ancestor before its descendants."""
-        return sorted(classifiers, key=lambda name: (name != ALL, self.chain(name)[::-1]))
+        return sorted(classifiers, key=lambda name: (name != ALL, self._chains[name][::-1]))
 
     @staticmethod
     def file_names(device: str | Sequence[str]) -> tuple[str, ...]:
         """Return the files that a device tries in a directory, in order. Overrides do not count."""
-        if isinstance(device, str):
-            device = device.split("-")
-        return _list_file_names(tuple(device))
+        if not isinstance(device, str):
+            device = tuple(device)
+        return _list_file_names(device)
 
     @staticmethod
     def file_run_by(names: Container[str], device: str | Sequence[str]) -> str | None:
@@ -135,26 +134,42 @@ class Lineage:
                 return name
         return None
 
+    def _build_chain(self, classifier: str) -> tuple[str, ...]:
+        chain: list[str] = []
+        name: str | None = classifier
+        while name and name not in chain:
+            chain.append(name)
+            name = self.parent(name)
+        return tuple(chain)
+
     def _list_keys_tried(self, device: str | Sequence[str]) -> tuple[str, ...]:
         """Return the device's chain, and then `all`."""
-        if not isinstance(device, str):
-            return (*self._join_chains(device), ALL)
-        if device not in self._keys_tried:
+        if isinstance(device, str):
             # What follows the platform is one segment, as in [android, revyl-cloud].
-            self._keys_tried[device] = (*self._join_chains(device.split("-", 1)), ALL)
-        return self._keys_tried[device]
-
-    def _join_chains(self, reported: Sequence[str]) -> tuple[str, ...]:
-        segments = _drop_blanks(reported)
+            device = device.split("-", 1)
+        segments = _drop_blanks(device)
         names = list(self.chain("-".join(segments)))
         for segment in reversed(segments):
             names += self.chain(segment)
-        return tuple(dict.fromkeys(names))
+        return (*dict.fromkeys(names), ALL)
+
+
+class _Memo(dict[Key, Value]):
+    """A function's results by its argument. Unlike `functools.cache`, it can go to a worker."""
+
+    def __init__(self, function: Callable[[Key], Value]) -> None:
+        self._function = function
+
+    def __missing__(self, key: Key) -> Value:
+        self[key] = self._function(key)
+        return self[key]
 
 
 @lru_cache(maxsize=256)  # every bundle asks about the same few devices
-def _list_file_names(reported: tuple[str, ...]) -> tuple[str, ...]:
-    segments = _drop_blanks(reported)
+def _list_file_names(device: str | Sequence[str]) -> tuple[str, ...]:
+    if isinstance(device, str):
+        device = device.split("-")
+    segments = _drop_blanks(device)
     names = []
     while segments:
         names.append("-".join(segments) + TRAIL_SUFFIX)

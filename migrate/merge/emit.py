@@ -95,4 +95,5 @@ def _step_paragraphs(merged: MergedTrail, merger: CommentMerger, options: Option
         steps.append("\n".join(unmatched[len(merged.rows)]))
     if not merged.rows:
         return steps
-    return [*before_trail, "trail:\n" + indent(paragraphs(steps), 2)]
+    indented = [indent(step, 2) for step in steps]
+    return [*before_trail, "trail:\n" + paragraphs(indented)]

@@ -295,9 +295,11 @@ def _simpler_maps(
 
 def _fold_into_ancestor(keyed: dict[str, Body[Part]], key: str, lineage: Lineage) -> None:
     """Remove the key if it would inherit an equal value."""
-    others = [name for name in (*lineage.device_chain(key), ALL) if name != key and name in keyed]
-    if others and keyed[others[0]].value == keyed[key].value:
-        keyed[others[0]] = keyed[others[0]].joined(keyed.pop(key))
+    for ancestor in (*lineage.device_chain(key), ALL):
+        if ancestor != key and ancestor in keyed:
+            if keyed[ancestor].value == keyed[key].value:
+                keyed[ancestor] = keyed[ancestor].joined(keyed.pop(key))
+            return
 
 
 def _equal_siblings(

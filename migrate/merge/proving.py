@@ -39,8 +39,10 @@ def build_result(
         final = upgrade_file(merged, options)
     result = final.document
     circumstances = replace(circumstances, reported=ledger.findings)
-    # Whatever this run is told, an earlier one may have merged and upgraded one of the sources.
-    judgement = prove(sources, result, replace(options, upgrade=True), circumstances)
+    proof_options = options
+    if not options.upgrade:  # an earlier run may have merged and upgraded one of the sources
+        proof_options = replace(options, upgrade=True)
+    judgement = prove(sources, result, proof_options, circumstances)
     # The merge does not work out what the devices without a file will run; the judge does.
     ledger.findings += [found for found in judgement.findings if found.code == "fallback-changed"]
 

@@ -9,7 +9,7 @@ password.
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -66,7 +66,7 @@ def describe_by_tool_name(recording: Recording, options: Options) -> str:
 
 
 def _find_common_text(describers: Sequence[_Describer]) -> str:
-    for texts in zip(*(describer.list_texts() for describer in describers), strict=True):
+    for texts in zip(*map(_Describer.generate_texts, describers), strict=True):
         if len(set(texts)) == 1:
             return str(texts[0])
     shared_tools = set.intersection(*(set(each.recording.names) for each in describers))
@@ -88,18 +88,19 @@ def assess(text: str, recording: Recording, options: Options) -> Description:
 
     A text that was made for other devices' calls, or for only some of these, is never clear.
     """
-    descriptions = _Describer(recording, options).list_descriptions()
-    for description in descriptions:
+    describer = _Describer(recording, options)
+    for description in describer.generate_descriptions():
         if description.text == text:
             return description
-    return Description(text, is_clear=False, unworded_tools=descriptions[0].unworded_tools)
+    fullest = next(describer.generate_descriptions())
+    return Description(text, is_clear=False, unworded_tools=fullest.unworded_tools)
 
 
 def is_generated(text: str, recording: Recording, options: Options) -> bool:
     """Return whether a merge gave these calls this text, in this version or an earlier one."""
     if any(_is_named_in(name, text) for name in recording.names):
         return True
-    return text in _Describer(recording, options).list_texts()
+    return text in _Describer(recording, options).generate_texts()
 
 
 class _Phrase(NamedTuple):
@@ -121,16 +122,15 @@ class _Describer:
         self.only_checks = step_key_for(recording.calls) == "verify"
         self.typed = _find_typed_texts(recording.calls)
 
-    def list_descriptions(self) -> list[Description]:
-        """Return the descriptions, from the one that says most to the one that suits most."""
-        return [
-            self.describe(exact=True, with_reasons=True),
-            self.describe(exact=True),
-            self.describe(exact=False),
-        ]
+    def generate_descriptions(self) -> Iterator[Description]:
+        """Yield the descriptions, from the one that says most to the one that suits most."""
+        yield self.describe(exact=True, with_reasons=True)
+        yield self.describe(exact=True)
+        yield self.describe(exact=False)
 
-    def list_texts(self) -> list[str]:
-        return [description.text for description in self.list_descriptions()]
+    def generate_texts(self) -> Iterator[str]:
+        for description in self.generate_descriptions():
+            yield description.text
 
     def describe(
         self, *, exact: bool, with_reasons: bool = False, only: Collection[str] | None = None

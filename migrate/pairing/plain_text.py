@@ -25,13 +25,13 @@ _OTHER_NAMES = {
 _KINDS_OF_DEVICE = ("phone", "tablet", "device", "emulator", "simulator")
 
 _STEP_WORD = "(?:step|paso|passo|etapa|étape|schritt|stap|шаг|手順|ステップ|步骤|步驟|단계)"
-_ORDINAL = re.compile(
-    rf"^{_STEP_WORD} ?\d+(?:[./]\d+)*[a-z]?\b[\s.):\uff1a\u2013-]*"  # "Step 3:", "Step 2/5 -"
-    r"|^[(\[#]?\d{1,3}(?:\.\d+)*[a-z]?"  # "3.", "(3)", "2.1)", "3 -", but not "3.5 kg" or "7:30"
-    r"(?:[.)\]:\u3001\uff0e\uff09]| [\u2013-] )(?!\d)\s*"
-    rf"|\s*\({_STEP_WORD} \d+\)$",
+_LEADING_ORDINAL = re.compile(
+    rf"{_STEP_WORD} ?\d+(?:[./]\d+)*[a-z]?\b[\s.):\uff1a\u2013-]*"  # "Step 3:", "Step 2/5 -"
+    r"|[(\[#]?\d{1,3}(?:\.\d+)*[a-z]?"  # "3.", "(3)", "2.1)", "3 -", but not "3.5 kg" or "7:30"
+    r"(?:[.)\]:\u3001\uff0e\uff09]| [\u2013-] )(?!\d)\s*",
     re.IGNORECASE,
 )
+_TRAILING_ORDINAL = re.compile(rf"\({_STEP_WORD} \d+\)$", re.IGNORECASE)  # "(step 3)"
 
 
 def find_plain_texts(tracks: Sequence[Track], lineage: Lineage) -> dict[Step, str]:
@@ -46,7 +46,7 @@ def find_plain_texts(tracks: Sequence[Track], lineage: Lineage) -> dict[Step, st
         for step in track.steps:
             text = step.text
             if is_numbered:
-                text = _ORDINAL.sub("", text) or text
+                text = _strip_ordinal(text) or text
             unnumbered[step] = text
             unnamed[step] = names.sub(_STAND_IN, text)
             if track.role == "device" and unnamed[step] == text:
@@ -64,8 +64,17 @@ def find_plain_texts(tracks: Sequence[Track], lineage: Lineage) -> dict[Step, st
 def _is_numbered(steps: Sequence[Step]) -> bool:
     """Return whether the file numbers its steps. A stray "1. Mai wählen" is a date."""
     texts = [step.text for step in steps if step.text]
-    numbered = sum(1 for text in texts if _ORDINAL.search(text))
-    return numbered >= 2 and 2 * numbered >= len(texts)
+    numbered = [text for text in texts if _strip_ordinal(text) != text]
+    return len(numbered) >= 2 and 2 * len(numbered) >= len(texts)
+
+
+def _strip_ordinal(text: str) -> str:
+    """Return a step's text without its number."""
+    if leading := _LEADING_ORDINAL.match(text):
+        text = text[leading.end() :]
+    if text.endswith(")"):
+        text = _TRAILING_ORDINAL.sub("", text).rstrip()
+    return text
 
 
 def _list_own_names(track: Track, lineage: Lineage) -> frozenset[str]:

@@ -41,6 +41,8 @@ class CommentIndex:
         self._indexes: dict[int, dict[tuple[str, ...], list[int]]] = {}
 
     def __contains__(self, text: str) -> bool:
+        if text in self._values:
+            return True
         wanted = split_words(text)
         if not wanted:
             return True
@@ -57,6 +59,11 @@ class CommentIndex:
             if self._words[start : start + len(wanted)] == wanted:
                 return True
         return False
+
+    @cached_property
+    def _values(self) -> set[str]:
+        """The value of each comment that reads `key: value`. Most texts are found among these."""
+        return {comment.text.rpartition(": ")[2] for comment in self._document.source.comments}
 
     @cached_property
     def _words(self) -> tuple[str, ...]:

@@ -78,18 +78,19 @@ def warn_of_platforms(
     if options.devices or not fallback.is_legacy or platforms_shown_by(fallback, options):
         return []
     with_file = {platform.of_classifier(stem_of(name), options) for name in bundle}
+    excused = find_permitted_aspects(options.accept) & {Aspect.ELECTRON}
     changes = {}
     for name in PLATFORMS:
+        if name in with_file or not options.known.has_platform(name):
+            continue
         result = file_of(name)
-        if name in with_file or result is None or not options.known.has_platform(name):
+        if result is None:
             continue
         comparison = DeviceComparison(ServedDevice(name, fallback, KEYLESS), result, options)
         if not is_offered(result, name):
             lost = Deviation("it is no longer offered", (), ("config", "devices"))
             changes[name] = comparison.failure(lost)
-        elif deviations := comparison.deviations(
-            find_permitted_aspects(options.accept) & {Aspect.ELECTRON}
-        ):
+        elif deviations := comparison.deviations(excused):
             changes[name] = comparison.failure(_join(deviations))
     if not changes:
         return []

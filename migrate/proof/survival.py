@@ -52,13 +52,10 @@ def find_losses(
 
 def lost_values(old: Sequence[Document], result: Document) -> list[Finding]:
     """Return a finding for each scalar that is neither in the result nor in its comments."""
-    kept: set[str] = set()
-    _collect_scalars(result.data, kept)
-    missing: set[str] = set()
-    for source in old:
-        _collect_scalars(source.data, missing)
+    kept = _collect_scalars([result.data])
+    written = _collect_scalars([source.data for source in old])
     comments = CommentIndex(result)
-    missing = {value for value in missing - kept if value not in comments}
+    missing = {value for value in written - kept if value not in comments}
     if not missing:
         return []
 
@@ -108,20 +105,25 @@ def _as_one_file(files: Sequence[Document]) -> Document:
     return replace(files[0], source=source, root=root)
 
 
-def _collect_scalars(data: Any, values: set[str]) -> None:
-    # This visits every value of every file, so it compares types and makes few calls.
-    if type(data) is dict:
-        for key, value in data.items():
-            if type(value) is str:
-                if key not in _SAID_ANOTHER_WAY:
-                    values.add(value)
-            elif value:
-                _collect_scalars(value, values)
-    elif type(data) is list:
-        for item in data:
-            _collect_scalars(item, values)
-    elif data:
-        values.add(str(data))
+def _collect_scalars(pending: list[Any]) -> set[str]:
+    """Return the texts in these values, at any depth. The list is used up.
+
+    This visits every value of every file, so it is a loop and not a recursion.
+    """
+    scalars = set()
+    while pending:
+        data = pending.pop()
+        if type(data) is dict:
+            for key, value in data.items():
+                if type(value) is not str:
+                    pending.append(value)
+                elif key not in _SAID_ANOTHER_WAY:
+                    scalars.add(value)
+        elif type(data) is list:
+            pending += data
+        elif data:
+            scalars.add(str(data))
+    return scalars
 
 
 def _is_a_loss(node: Node, comments: CommentIndex) -> bool:

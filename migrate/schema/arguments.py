@@ -147,6 +147,7 @@ def _describe_value(value: Any) -> str:
     return "a mapping"
 
 
+@cache  # a recorder writes the same stray argument into thousands of calls
 def _advise_on(unknown: str, shape: Shape) -> str:
     """Return what to do with an argument that is not read."""
     names = [name for name in shape.fields if name != NOTE]

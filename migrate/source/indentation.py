@@ -81,9 +81,14 @@ def to_two_spaces(text: str, column: int, line: int, nodes: Sequence[Node]) -> s
     # Most slices need no more than a shift to the left, which is many times quicker.
     if "\n" not in text and not text.startswith("-  "):
         return text
-    if "#" not in text and all(not n.in_flow and _is_tidy(n.raw, n.column) for n in nodes):
-        return text.replace("\n" + " " * column, "\n")
+    if "#" not in text and all(map(_has_two_spaces, nodes)):
+        return to_column_zero(text, column)
     return reindent(text, column, line, nodes, TWO_SPACES)
+
+
+def to_column_zero(text: str, column: int) -> str:
+    """Move a text that starts at this column to the left, and keep its indentation."""
+    return text.replace("\n" + " " * column, "\n")
 
 
 def reindent(
@@ -98,18 +103,21 @@ def reindent(
     return "\n".join(_Reindenter(leaves, indentation).move(lines))
 
 
-def _is_tidy(raw: Any, owner_column: int) -> bool:
-    """Return whether every level is already two columns in, and every leaf on one line."""
+def _has_two_spaces(node: Node) -> bool:
+    return not node.in_flow and is_tidy(node.raw, node.column + 2)
+
+
+def is_tidy(raw: Any, column: int) -> bool:
+    """Return whether a block is at this column, each level two further in, each leaf on a line."""
     if type(raw) is ScalarNode or raw.flow_style:
         return bool(raw.start_mark.line == raw.end_mark.line)
-    column = owner_column + 2
     if raw.start_mark.column != column:
         return False
     is_mapping = type(raw) is MappingNode
     for child in raw.value:
         if is_mapping:
             _, child = child
-        if not _is_tidy(child, column):
+        if not is_tidy(child, column + 2):
             return False
     return True
 

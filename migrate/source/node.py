@@ -21,7 +21,7 @@ from ruamel.yaml.nodes import MappingNode, ScalarNode
 
 from migrate.findings import Finding, Refusal, finding
 from migrate.source.compose import BLOCK_STYLES
-from migrate.source.indentation import is_block, to_two_spaces
+from migrate.source.indentation import is_block, is_tidy, to_column_zero, to_two_spaces
 from migrate.source.text import (
     Edit,
     Remarks,
@@ -317,6 +317,11 @@ class Node:
 
     def inner(self, edits: Sequence[Edit] = ()) -> str:
         """Return the children with their comments, but for the `opening`."""
+        if self.is_block and not self._may_have_comments and not edits:
+            # Most lists of calls only move to the left, which takes no node for any call.
+            start = self.raw.start_mark
+            if is_tidy(self.raw, start.column):
+                return to_column_zero(self.source.text[start.index : self.end], start.column)
         children = self.children
         if not self.is_block:
             blocks = [child.block(edits=edits) for child in children]

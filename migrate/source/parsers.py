@@ -82,11 +82,15 @@ def parse(text: str) -> tuple[Any, type]:
 
 def _make_c_parser(text: str) -> Any:
     """Return a C parser that counts nodes and levels only if the text could have too many."""
-    # Each collection has one of these signs, so a text with few of them cannot be deep.
-    is_small = len(text) < MAX_NODES // 2 and sum(map(text.count, "-:?[{")) < _SAFE_DEPTH
-    if is_small:
+    if len(text) < MAX_NODES // 2 and _count_collection_signs(text) < _SAFE_DEPTH:
         return FastParser(text)
     return _CountingParser(text)
+
+
+def _count_collection_signs(text: str) -> int:
+    """Count the signs of which each collection has one. A text with few of them cannot be deep."""
+    encoded = text.encode(errors="replace")
+    return len(encoded) - len(encoded.translate(None, delete=b"-:?[{"))
 
 
 # The parsers
