@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from migrate.conversion import Conversion, Options
+from migrate.conversion import Conversion, Options, ParsedFiles
 from migrate.findings import Finding, Refusal
 from migrate.ledger import Ledger
 from migrate.merge.unused import drop_unused
@@ -55,6 +55,8 @@ def build_result(
     if unit.kind == "trails" and any(found.code == "will-not-run" for found in ledger.findings):
         refuse_spread_rejections(files, result, options)
     ledger.findings[:] = place_findings(ledger.findings, sources, [result], options.lineage)
+    if unit.kind == "trails" and options.wants_outline:
+        unit = replace(unit, parsed=ParsedFiles(sources, result, circumstances.neighbours))
     return replace(unit, writes={result.path: sources[0].saved(result.text)}, later=later)
 
 
