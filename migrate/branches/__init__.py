@@ -10,8 +10,8 @@ carry.py does it for `merge REF`, and stopped.py for `convert` in the middle of 
     by_hand.py     leave alone what the user has resolved
     install.py     put the result into the index and the work tree
 
-files.py cuts a file into blocks of lines (blocks.py), pairs the three versions' blocks (slots.py)
-and merges them by key (entries.py), or by step and device (steps.py, after trailheads.py).
+files.py cuts a file into blocks of lines (blocks.py), pairs the three versions' blocks (versions.py)
+and merges them by key (entries.py), or by step and device (steps.py, devices.py).
 The proof then judges it.
 
 `main` is always the side that has migrated, and `branch` the other, whichever is checked out.

@@ -1,4 +1,7 @@
-"""Cut a YAML file into nested blocks of lines, which join to the same text again."""
+"""Cut a YAML file into nested blocks of lines, which join to the same text again.
+
+The merge picks whole blocks from the three versions, so each line keeps its author's spelling.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +15,8 @@ from migrate.source import Document, Node, indent, line_start, read_text, scalar
 
 Lines = tuple[str, ...]  # without their line ends
 
-# The merge labels a comment that only some devices' files had: `# [android, ios] Flaky`.
+_ROOT_COLUMN = -1
+# `convert` labels a comment that only some devices' files had: `# [android, ios] Flaky`.
 _LABEL = re.compile(r"#\s*(?:\[[\w, .-]+\]\s*)?")
 _SIMPLE_ITEM = re.compile(r"""- ([\w./ -]+|"[^"\n]*"|'[^'\n]*')""")
 _KEY = re.compile(r"""("[^"]*"|'[^']*'|[^\s:]+)""")
@@ -24,17 +28,22 @@ class Block:
 
     key: str | None
     data: Any  # the value as it was read, which a merge of the children does not update
-    column: int
+    column: int  # of the key or the dash
     gap: Lines = ()  # blank lines
     above: Lines = ()  # comments
-    # Up to the first child, or the whole value if that is a scalar or in flow style. It is empty
-    # for an item whose first key stands on the line of the dash.
+    # The lines up to the first child, or the whole value if that is a scalar or in flow style.
+    # An item whose first key stands on the line of the dash has none.
     head: Lines = ()
     remark: str = ""  # the comment that ends the first line of `head`, with the spaces before it
     children: tuple[Block, ...] = ()
     below: Lines = ()  # the comments that close it
 
+    @property
+    def is_item(self) -> bool:
+        return self.key is None and self.column != _ROOT_COLUMN
+
     def get(self, key: str) -> Block | None:
+        """Return the child with this key."""
         for child in self.children:
             if child.key == key:
                 return child
@@ -47,11 +56,17 @@ class Block:
             body[0] += self.remark
         for child in self.children:
             body += child.render()
-        if not self.head and self.column >= 0:
+        if self.is_item and not self.head:
+            # The dash goes on the line of the first key, whichever that now is.
             first = self.children[0]
-            at = len(first.gap) + len(first.above)
-            body[at] = body[at][: self.column] + "-" + body[at][self.column + 1 :]
+            index = len(first.gap) + len(first.above)
+            line = body[index]
+            body[index] = line[: self.column] + "-" + line[self.column + 1 :]
         return [*self.gap, *self.above, *body, *self.below]
+
+    def render_text(self) -> str:
+        """Return the lines of the block as one text."""
+        return "\n".join(self.render()) + "\n"
 
     def list_comments(self) -> Iterator[str]:
         """Yield the words of each comment in and above the block."""
@@ -63,16 +78,17 @@ class Block:
 
     def move_to(self, column: int) -> Block:
         """Return the block with its key or dash in another column."""
-        by = column - self.column
-        if by == 0:
+        distance = column - self.column
+        if distance == 0:
             return self
+        children = [child.move_to(child.column + distance) for child in self.children]
         return replace(
             self,
             column=column,
-            above=_shift(self.above, by),
-            head=_shift(self.head, by),
-            children=tuple(child.move_to(child.column + by) for child in self.children),
-            below=_shift(self.below, by),
+            above=_shift(self.above, distance),
+            head=_shift(self.head, distance),
+            children=tuple(children),
+            below=_shift(self.below, distance),
         )
 
     def rename(self, key: str) -> Block:
@@ -84,32 +100,39 @@ class Block:
 
     def with_children(self, children: Sequence[Block]) -> Block:
         """Return the block with other children, in the column of those that it has."""
-        column = self.children[0].column if self.children else self.column + 2
-        return replace(self, children=tuple(child.move_to(column) for child in children))
+        column = self.column + 2
+        if self.children:
+            column = self.children[0].column
+        moved = [child.move_to(column) for child in children]
+        return replace(self, children=tuple(moved))
 
-    def unfold(self) -> Block:
+    def to_block_style(self) -> Block:
         """Return the block with a child for each entry, if it is written `[a, b]` or `{a: b}`."""
-        if self.children or not self.data or not isinstance(self.data, dict | list):
+        is_collection = isinstance(self.data, dict | list)
+        if self.children or not self.data or not is_collection:
             return self
         text = "\n".join(self.move_to(0).head)
         node = read_text("", text).root.children[0]
-        opening = "-" if self.key is None else f"{scalar(self.key)}:"
-        unfolded = cut(read_text("", f"{opening}\n{indent(node.inner(), 2)}")).children[0]
-        unfolded = unfolded.move_to(self.column)
-        return replace(self, head=unfolded.head, children=unfolded.children)
+        opening = "-"
+        if self.key is not None:
+            opening = f"{scalar(self.key)}:"
+        rewritten = make_block(f"{opening}\n{indent(node.inner(), 2)}").move_to(self.column)
+        return replace(self, head=rewritten.head, children=rewritten.children)
 
-    def fold(self) -> Block:
+    def to_flow_style(self) -> Block:
         """Return a list of words as `key: [a, b]`, and any other block as it is."""
-        items = ["\n".join(child.render()).strip() for child in self.children]
-        if not all(map(_SIMPLE_ITEM.fullmatch, items)):
-            return self
-        listed = ", ".join(item.removeprefix("- ") for item in items)
-        return replace(self, head=(f"{self.head[0]} [{listed}]",), children=())
+        words = []
+        for child in self.children:
+            item = _SIMPLE_ITEM.fullmatch(child.render_text().strip())
+            if item is None:
+                return self
+            words.append(item[1])
+        return replace(self, head=(f"{self.head[0]} [{', '.join(words)}]",), children=())
 
 
 def make_block(text: str) -> Block:
     """Return the block of one entry, such as `ios: []`."""
-    return cut(read_text("", text)).children[0]
+    return cut_into_blocks(read_text("", text)).children[0]
 
 
 def strip_label(comment: str) -> str:
@@ -117,7 +140,7 @@ def strip_label(comment: str) -> str:
     return _LABEL.sub("", comment.strip(), count=1)
 
 
-def cut(document: Document) -> Block:
+def cut_into_blocks(document: Document) -> Block:
     """Return the block of a whole file, whose root must be in block style."""
     text, root = document.text, document.root
     start = 0
@@ -125,8 +148,8 @@ def cut(document: Document) -> Block:
     if marker:
         start = marker.end()
     children, end = _cut_children(root, text, start)
-    head, below = _split(text[:start]), _split(text[end:])
-    return Block(None, root.data, -1, head=head, children=children, below=below)
+    head, below = _split_lines(text[:start]), _split_lines(text[end:])
+    return Block(None, root.data, _ROOT_COLUMN, head=head, children=children, below=below)
 
 
 def _cut_children(parent: Node, text: str, start: int) -> tuple[tuple[Block, ...], int]:
@@ -139,42 +162,48 @@ def _cut_children(parent: Node, text: str, start: int) -> tuple[tuple[Block, ...
 
 
 def _cut_node(node: Node, text: str, start: int) -> Block:
-    first_line = line_start(text, node.start)
-    before = _split(text[start:first_line])
+    """Return the block of a node, with the blank lines and comments from `start` on."""
+    head_start = line_start(text, node.start)
+    before = _split_lines(text[start:head_start])
     gap = tuple(takewhile(lambda line: not line.strip(), before))
-    block = Block(node.key, node.data, node.column, gap, before[len(gap) :])
 
+    children: tuple[Block, ...] = ()
     if node.is_block:
-        head_end = first_line
-        if line_start(text, node.children[0].start) > first_line:
+        head_end = head_start
+        has_own_line = line_start(text, node.children[0].start) > head_start
+        if has_own_line:
             head_end = text.index("\n", node.start) + 1
         children, end = _cut_children(node, text, head_end)
     else:
-        head_end = text.index("\n", node.end) + 1
-        children, end = (), head_end
-    block = replace(block, children=children, below=_split(text[end : node.line_end + 1]))
-    if head_end == first_line:
+        head_end = end = text.index("\n", node.end) + 1
+    below = _split_lines(text[end : node.line_end + 1])
+    above = before[len(gap) :]
+    block = Block(node.key, node.data, node.column, gap, above, children=children, below=below)
+    if head_end == head_start:
         return block
 
-    first, *rest = _split(text[first_line:head_end])
+    first, *rest = _split_lines(text[head_start:head_end])
     # A dash before the node is its parent's, which puts it back.
     first = " " * node.column + first[node.column :]
     remark = ""
-    for comment in node.source.between(node.start, first_line + len(first)):
-        remark = first[len(first[: comment.column].rstrip()) :]
+    for comment in node.source.between(node.start, head_start + len(first)):
+        code = first[: comment.column].rstrip()
+        remark = first[len(code) :]
     return replace(block, head=(first.removesuffix(remark), *rest), remark=remark)
 
 
-def _split(text: str) -> Lines:
+def _split_lines(text: str) -> Lines:
     return tuple(text.split("\n")[:-1])
 
 
-def _shift(lines: Lines, by: int) -> Lines:
+def _shift(lines: Lines, distance: int) -> Lines:
+    """Return the lines further right, or further left by as many spaces as each can spare."""
     shifted = []
     for line in lines:
-        if by > 0 and line:
-            line = " " * by + line
-        elif by < 0:
-            line = line[:-by].lstrip(" ") + line[-by:]
+        if distance > 0 and line:
+            line = " " * distance + line
+        elif distance < 0:
+            width = -distance
+            line = line[:width].lstrip(" ") + line[width:]
         shifted.append(line)
     return tuple(shifted)

@@ -12,9 +12,9 @@ from migrate.branches.files import Labels
 from migrate.branches.formats import list_migrated, read_formats
 from migrate.branches.install import defer_signals, install
 from migrate.branches.operation import Operation, find_bases, find_commit, prepare_merge
-from migrate.branches.slots import Versions
 from migrate.branches.trees import TreeMerge, TreeMerger
 from migrate.branches.unsaved import MigrationReplay, find_migration
+from migrate.branches.versions import Versions
 from migrate.findings import Finding
 from migrate.settings.load import UsageError, load_settings
 from migrate.settings.table import Settings

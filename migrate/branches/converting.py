@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from migrate.branches.formats import Formats
-from migrate.branches.slots import Versions
+from migrate.branches.versions import Versions
 from migrate.conversion import kind_of
 from migrate.findings import Finding
 from migrate.lineage import GENERIC_NAMES, stem_of

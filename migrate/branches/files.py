@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from migrate.branches.blocks import cut
-from migrate.branches.entries import Clash, EntryMerger, Subject
-from migrate.branches.slots import Versions
+from migrate.branches.blocks import cut_into_blocks
+from migrate.branches.entries import Blocks, EditConflict, EntryMerger, Subject
 from migrate.branches.steps import TrailMerger
-from migrate.branches.trailheads import align_trailheads
+from migrate.branches.versions import Versions
 from migrate.conversion import kind_of
 from migrate.diffing import Stretch, find_stretches
 from migrate.findings import Finding, Refusal, finding
@@ -22,6 +21,8 @@ from migrate.source import Document, layout_of, read_text
 from migrate.source.indentation import reindent
 
 _STEP_OR_ROOT_KEY = re.compile(r"\s*-\s+(step|verify):|\w")
+_OPENING_MARKER = "<<<<<<< "
+_CLOSING_MARKER = ">>>>>>> "
 
 
 class Labels(NamedTuple):
@@ -42,47 +43,45 @@ class MergedFile(NamedTuple):
 def merge_file(
     base: Document | None, branch: Document, main: Document, lineage: Lineage, labels: Labels
 ) -> MergedFile:
-    """Return main's text with the branch's edits.
+    """Return main's text with the branch's edits. `base` is None if both sides added the file.
 
-    The merge is made twice, letting each side win the clashes. Markers go around the lines in
-    which the two texts differ, so that either choice leaves a whole file.
+    With conflicts, the merge is made twice, letting each side win them. Markers go around the lines
+    in which the two texts differ, so that either choice leaves a whole file.
     """
-    for_main, clashes = _merge_text(base, branch, main, lineage, "main")
-    for_branch = for_main
-    if clashes:
-        for_branch, _ = _merge_text(base, branch, main, lineage, "branch")
+    base_root = None
+    if base is not None:
+        base_root = cut_into_blocks(_indent_like(base, main))
+    roots = Versions(base_root, cut_into_blocks(_indent_like(branch, main)), cut_into_blocks(main))
+    entries = EntryMerger(winner="main")
+    for_main = _merge_roots(roots, entries, main.name, lineage)
+    if entries.conflicts:
+        conflicts = entries.conflicts
+        for_branch = _merge_roots(roots, EntryMerger(winner="branch"), main.name, lineage)
     else:
-        clashes = _prove(base, branch, main, for_main, lineage)
-        if not clashes:
+        conflicts = _prove(base, branch, main, for_main, lineage)
+        if not conflicts:
             return MergedFile(main.saved(for_main))
+        for_branch = for_main
+
     if for_branch == for_main:
         # No one place is to blame, so each edit that would be carried is offered as a choice.
         for_main = main.text
         if for_branch == for_main:
             for_branch = branch.text
-
     text = _mark_conflicts(for_branch, for_main, labels)
-    return MergedFile(main.saved(text), _report(main.path, text, clashes))
+    return MergedFile(main.saved(text), _report_conflicts(main.path, text, conflicts))
 
 
-def _merge_text(
-    base: Document | None,
-    branch: Document,
-    main: Document,
-    lineage: Lineage,
-    winner: Literal["branch", "main"],
-) -> tuple[str, list[Clash]]:
-    old = cut(_lay_out(base, main)) if base else None
-    roots = Versions(old, cut(_lay_out(branch, main)), cut(main))
-    entries = EntryMerger(winner, [])
-    if kind_of(main.name) == "trails":
-        merged = TrailMerger(align_trailheads(roots), entries, lineage).merge()
-    else:
-        merged = entries.merge(roots, Subject()) or cut(main)
-    return "\n".join(merged.render()) + "\n", entries.clashes
+def _merge_roots(roots: Blocks, entries: EntryMerger, name: str, lineage: Lineage) -> str:
+    """Return the merged text of the file `name`, and note its conflicts in `entries`."""
+    if kind_of(name) == "trails":
+        return TrailMerger(roots, entries, lineage).merge().render_text()
+    merged = entries.merge(roots, Subject()) or roots.main
+    assert merged is not None
+    return merged.render_text()
 
 
-def _lay_out(document: Document, model: Document) -> Document:
+def _indent_like(document: Document, model: Document) -> Document:
     """Return the document indented as the model is, which a formatter may have been through."""
     layout = layout_of(model.root)
     if layout_of(document.root) == layout:
@@ -96,25 +95,28 @@ def _lay_out(document: Document, model: Document) -> Document:
     return changed
 
 
+# The proof
+
+
 def _prove(
     base: Document | None, branch: Document, main: Document, text: str, lineage: Lineage
-) -> list[Clash]:
-    """Return a clash for each part of a merged text that does not load, or is not proven."""
+) -> list[EditConflict]:
+    """Return a conflict for each part of a merged text that does not load, or is not proven."""
     try:
         result = read_text(main.path, text)
     except Refusal as refusal:
-        return [Clash(Subject(), f"the merge is no YAML ({refusal.findings[0].message})")]
+        return [EditConflict(Subject(), f"the merge is no YAML ({refusal.findings[0].message})")]
     if kind_of(main.name):
         known = {found.message for found in rejections(branch) + rejections(main)}
         for found in rejections(result):
             if found.message not in known:
-                return [Clash(Subject(), f"the merge would not load ({found.message})")]
+                return [EditConflict(Subject(), f"the merge would not load ({found.message})")]
 
-    clashes = []
-    for device, what in judge_merge(base, branch, main, result, lineage):
-        cause = f"the merge of {what} cannot be proven"
-        clashes.append(Clash(Subject(_name_changed_step(main, result), device), cause))
-    return clashes
+    conflicts = []
+    for unproven in judge_merge(base, branch, main, result, lineage):
+        subject = Subject(_name_changed_step(main, result), unproven.device)
+        conflicts.append(EditConflict(subject, f"the merge of {unproven.part} cannot be proven"))
+    return conflicts
 
 
 def _name_changed_step(main: Document, result: Document) -> str:
@@ -122,13 +124,18 @@ def _name_changed_step(main: Document, result: Document) -> str:
     if kind_of(main.name) != "trails":
         return ""
     old, new = main.data.get("trail") or [], result.data.get("trail") or []
-    changed = [step for step in new if step not in old] + [step for step in old if step not in new]
-    if not changed:
-        return ""
-    return " ".join(str(changed[0].get("step") or changed[0].get("verify")).split())
+    for step in (*new, *old):
+        if step not in old or step not in new:
+            text = str(step.get("step") or step.get("verify"))
+            return " ".join(text.split())
+    return ""
+
+
+# Conflicts
 
 
 def _mark_conflicts(for_branch: str, for_main: str, labels: Labels) -> str:
+    """Return what two texts share, with git's markers around the lines in which they differ."""
     ours, theirs = for_branch.split("\n")[:-1], for_main.split("\n")[:-1]
     if labels.main_is_ours:
         ours, theirs = theirs, ours
@@ -137,8 +144,8 @@ def _mark_conflicts(for_branch: str, for_main: str, labels: Labels) -> str:
         if stretch.equal:
             lines += ours[stretch.old]
         else:
-            lines += [f"<<<<<<< {labels.ours}", *ours[stretch.old], "======="]
-            lines += [*theirs[stretch.new], f">>>>>>> {labels.theirs}"]
+            lines += [_OPENING_MARKER + labels.ours, *ours[stretch.old], "======="]
+            lines += [*theirs[stretch.new], _CLOSING_MARKER + labels.theirs]
     return "\n".join(lines) + "\n"
 
 
@@ -150,31 +157,34 @@ def _join_within_steps(stretches: list[Stretch], lines: list[str]) -> list[Stret
     joined: list[Stretch] = []
     for stretch in stretches:
         if not stretch.equal and len(joined) >= 2:
-            first, between = joined[-2:]
-            if not any(map(_STEP_OR_ROOT_KEY.match, lines[between.old])):
-                old = slice(first.old.start, stretch.old.stop)
-                joined[-2:] = [Stretch(False, old, slice(first.new.start, stretch.new.stop))]
+            previous, between = joined[-2:]
+            is_in_same_step = not any(map(_STEP_OR_ROOT_KEY.match, lines[between.old]))
+            if is_in_same_step:
+                old = slice(previous.old.start, stretch.old.stop)
+                new = slice(previous.new.start, stretch.new.stop)
+                joined[-2:] = [Stretch(False, old, new)]
                 continue
         joined.append(stretch)
     return joined
 
 
-def _report(path: str, text: str, clashes: Sequence[Clash]) -> list[Finding]:
-    """Return a finding for each clash, at its markers. Devices that share a clash share one."""
-    devices: dict[Clash, list[str]] = {}
-    for clash in clashes:
-        shared = clash._replace(subject=clash.subject._replace(device=""))
-        devices.setdefault(shared, []).append(clash.subject.device)
+def _report_conflicts(path: str, text: str, conflicts: Sequence[EditConflict]) -> list[Finding]:
+    """Return a finding for each conflict, at its markers. Devices that share one share it."""
+    devices_by_conflict: dict[EditConflict, list[str]] = {}
+    for subject, cause in conflicts:
+        devices = devices_by_conflict.setdefault(EditConflict(subject.with_device(""), cause), [])
+        if subject.device and subject.device not in devices:
+            devices.append(subject.device)
 
     findings = []
-    for (subject, cause), names in devices.items():
+    for (subject, cause), devices in devices_by_conflict.items():
         places = []
         if subject.step:
             places.append(f"at {excerpt(subject.step)}")
         if subject.keys:
             places.append(f"in `{'.'.join(subject.keys)}`")
-        if any(names):
-            places.append(f"on {join_names(dict.fromkeys(filter(None, names)))}")
+        if devices:
+            places.append(f"on {join_names(devices)}")
         sentence = ", ".join([*places, cause])
         message = f"{sentence[0].upper()}{sentence[1:]}. Choose between the markers."
         findings.append(finding("merge-conflict", path, _find_marker(text, subject), message))
@@ -182,16 +192,27 @@ def _report(path: str, text: str, clashes: Sequence[Clash]) -> list[Finding]:
 
 
 def _find_marker(text: str, subject: Subject) -> int:
-    """Return the line that opens the conflict around the subject's line, or the next after it."""
-    wanted = subject.step[:40] or f"{''.join(subject.keys[-1:])}:"
-    opened = 0
-    is_past_subject = wanted not in text
+    """Return the line that opens the markers around the subject, or the next ones after it.
+
+    If the text does not show the subject, that is the line of the first markers.
+    """
+    landmark = ":"
+    if subject.step:
+        landmark = subject.step[:40]  # the rest of a long text may be on another line
+    elif subject.keys:
+        landmark = f"{subject.keys[-1]}:"
+
+    first_opening = None
+    opening = None  # that of the markers which the line is between
+    has_reached_subject = False
     for number, line in enumerate(text.split("\n"), 1):
-        if line.startswith("<<<<<<< "):
-            opened = number
-        elif line.startswith(">>>>>>> "):
-            opened = 0
-        is_past_subject = is_past_subject or wanted in line
-        if opened and is_past_subject:
-            return opened
-    return text[: max(text.find("<<<<<<< "), 0)].count("\n") + 1
+        if line.startswith(_OPENING_MARKER):
+            opening = number
+            first_opening = first_opening or number
+        elif line.startswith(_CLOSING_MARKER):
+            opening = None
+        if landmark in line:
+            has_reached_subject = True
+        if opening and has_reached_subject:
+            return opening
+    return first_opening or 1

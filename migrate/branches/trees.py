@@ -10,10 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from migrate.branches.converting import ConvertedSides, plan_tree, stage_changes
-from migrate.branches.entries import pick_changed
 from migrate.branches.files import Labels, MergedFile, merge_file
 from migrate.branches.formats import is_legacy, is_trailblaze_file
-from migrate.branches.slots import Versions
+from migrate.branches.versions import Versions
 from migrate.edge_scripts.generator import find_origin
 from migrate.findings import Finding, Refusal, finding
 from migrate.model.pack import GENERATED
@@ -118,7 +117,7 @@ class TreeMerger:
     def _merge_file(self, paths: Versions[str]) -> None:
         base, branch, main = entries = self._get_entries(paths)
         assert branch is not None and main is not None
-        path = pick_changed(*paths)
+        path = paths.pick_changed()
         is_taken = any(
             path in files and path != own for files, own in zip(self._files, paths, strict=True)
         )
@@ -139,7 +138,7 @@ class TreeMerger:
         tree = self._sides.trees.main if path == paths.main else self._sides.trees.branch
         tree = self._scratch.write(tree, {path: NewFile(merged.text.encode())})
         old_mode = base.mode if base else FILE_MODE
-        mode = pick_changed(old_mode, branch.mode, main.mode)
+        mode = Versions(old_mode, branch.mode, main.mode).pick_changed()
         for files, own in zip(self._settled, paths, strict=True):
             files.pop(own, None)
             files[path] = TreeEntry(mode, self._scratch.find_blob(tree, path))

@@ -9,8 +9,9 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from migrate.conversion import kind_of
 from migrate.diffing import find_stretches
@@ -24,8 +25,10 @@ from migrate.source import Document
 from migrate.source.data import is_call_list, mapping, sequence
 
 Value = TypeVar("Value")
+Other = TypeVar("Other")
 
 _COMMENT_START = re.compile(r"(?:^|\s)#\s*(?:\[[^\]]*\])?")  # with any label, such as `[ios]`
+_KEYED_SETTINGS = ("devices", "skip")
 _LISTS_OF_CONDITIONS = ("required", "forbidden")
 
 
@@ -33,14 +36,50 @@ class Unproven(NamedTuple):
     """A part of a merged file that is not shown to be the merge of its sides."""
 
     device: str  # "" if it concerns all
-    what: str
+    part: str  # as a message names it, such as "the run"
 
 
-class _Event(NamedTuple):
-    """One thing in a device's run: the start of a step, a call, or the LLM's turn."""
+@dataclass(frozen=True)
+class _MergeCase(Generic[Value]):
+    """One thing in the merge base, on the two sides, and in the file that claims to merge them."""
 
-    is_step: bool
-    value: Any  # the prompt; the tool with its arguments; or the step's condition
+    base: Value
+    ours: Value
+    theirs: Value
+    result: Value
+
+    def __iter__(self) -> Iterator[Value]:
+        return iter((self.base, self.ours, self.theirs, self.result))
+
+    def map(self, function: Callable[[Value], Other]) -> _MergeCase[Other]:
+        """Return what the function gives for each of the four."""
+        return _MergeCase(*map(function, self))
+
+
+@dataclass(frozen=True)
+class _StepStart:
+    """In a run: the device begins a step."""
+
+    prompt: Prompt
+
+
+@dataclass(frozen=True)
+class _ReplayedCall:
+    """In a run: the device makes a recorded call."""
+
+    tool: str
+    arguments: Hashable
+
+
+@dataclass(frozen=True)
+class _LlmTurn:
+    """In a run: the LLM carries out the step that has just begun."""
+
+    condition: Hashable
+
+
+_Event = _StepStart | _ReplayedCall | _LlmTurn
+_Events = list[_Event]
 
 
 class _NoMerge(Exception):
@@ -54,58 +93,73 @@ def judge_merge(
 
     The files are unified trails, waypoints, edges or manifests.
     """
-    old = base or ours.changed("{}\n")
-    documents = [old, ours, theirs, result]
+    documents = _MergeCase(base or ours.changed("{}\n"), ours, theirs, result)
     if kind_of(result.name) == "trails":
-        found = list(_judge_trail(documents, base is None, lineage))
+        unproven = list(_judge_trail(documents, lineage, is_new=base is None))
     else:
-        found = list(_judge_keyed_file(documents, lineage))
-    if _has_lost_comment(old, ours, theirs, result):
-        found.append(Unproven("", "the comments"))
-    return found
+        unproven = list(_judge_keyed_file(documents, lineage))
+    comments = documents.map(_collect_comments)
+    if not _merge_sets(comments) <= comments.result:
+        unproven.append(Unproven("", "the comments"))
+    return unproven
 
 
 # Trails
 
 
-def _judge_trail(documents: list[Document], is_new: bool, lineage: Lineage) -> Iterator[Unproven]:
+def _judge_trail(
+    documents: _MergeCase[Document], lineage: Lineage, *, is_new: bool
+) -> Iterator[Unproven]:
     if not all(isinstance(document.data, dict) for document in documents):
         yield Unproven("", "the format")
         return
-    trails = list(map(read_for_replay, documents))
+    trails = documents.map(read_for_replay)
     devices: set[str] = set()
     for trail in trails:
         devices.update(trail.keys, trail.set_ups)
-    if not trails[0].offering_keys and not is_new:
+    base_is_for_all = not is_new and not trails.base.offering_keys
+    if base_is_for_all or not devices:
         devices.add(ALL)
-    for device in sorted(devices or [ALL]):
-        if not _runs_the_merge(trails, device, is_new, lineage):
+
+    for device in sorted(devices):
+        if not _has_merged_run(trails, device, lineage, is_new=is_new):
             yield Unproven(device, "the run")
-        for key in ("devices", "skip"):
-            entries = [lineage.resolve(mapping(trail.config.get(key)), device) for trail in trails]
-            if not _is_the_merge(key, entries):
+        for key in _KEYED_SETTINGS:
+            if not _has_merged_setting(trails, key, device, lineage):
                 yield Unproven(device, f"`config.{key}`")
-    for key in _find_unmerged_keys([_read_the_rest(trail) for trail in trails]):
+    for key in _find_unmerged_keys(trails.map(_read_other_values)):
         yield Unproven("", f"`{key}`")
 
 
-def _runs_the_merge(trails: list[ReplayTrail], device: str, is_new: bool, lineage: Lineage) -> bool:
-    base, ours, theirs, result = (_list_events(trail, device, lineage) for trail in trails)
-    in_base, in_ours, in_theirs = (_has_device(trail, device, lineage) for trail in trails[:3])
-    if in_base and not is_new and not trails[0].offering_keys:
-        in_ours = in_theirs = True  # every device ran the base, and no side has taken one away
+def _has_merged_run(
+    trails: _MergeCase[ReplayTrail], device: str, lineage: Lineage, *, is_new: bool
+) -> bool:
+    """Return whether the device's run in the result is the merge of its other three."""
+    runs = trails.map(lambda trail: _list_events(trail, device, lineage))
+    has_device = trails.map(lambda trail: _has_device(trail, device, lineage))
 
-    if not in_base or is_new:
+    if is_new or not has_device.base:
         # It runs what the side that added it runs, under the other's wording if that is new.
-        sides = [run for run, has_it in ((ours, in_ours), (theirs, in_theirs)) if has_it]
-        return all(_drop_wording(run) == _drop_wording(result) for run in sides)
-    if not in_ours or not in_theirs:
-        remaining = _collect_calls(ours) | _collect_calls(theirs)
-        return remaining <= _collect_calls(base) and not _collect_calls(result)
-    try:
-        return result == _merge_runs(base, ours, theirs)
-    except _NoMerge:
-        return False
+        actions = runs.map(_list_actions)
+        if has_device.ours and actions.ours != actions.result:
+            return False
+        return not has_device.theirs or actions.theirs == actions.result
+
+    # A trail with no key is for every device, and its first recording removes none.
+    is_removed = trails.base.offering_keys and not (has_device.ours and has_device.theirs)
+    if is_removed:
+        # No side may have given it a new call, and the result must replay nothing on it.
+        made = runs.map(_collect_calls)
+        return (made.ours | made.theirs) <= made.base and not made.result
+    return _is_merged_run(runs)
+
+
+def _has_merged_setting(
+    trails: _MergeCase[ReplayTrail], key: str, device: str, lineage: Lineage
+) -> bool:
+    """Return whether the device's entry of `config.devices` or `config.skip` is merged."""
+    entries = trails.map(lambda trail: lineage.resolve(mapping(trail.config.get(key)), device))
+    return _is_merged_value(key, entries)
 
 
 def _has_device(trail: ReplayTrail, device: str, lineage: Lineage) -> bool:
@@ -116,160 +170,182 @@ def _has_device(trail: ReplayTrail, device: str, lineage: Lineage) -> bool:
     return any(device in lineage.device_chain(key) for key in keys)
 
 
-def _list_events(trail: ReplayTrail, device: str, lineage: Lineage) -> list[_Event]:
+def _list_events(trail: ReplayTrail, device: str, lineage: Lineage) -> _Events:
     """Return the device's run. A step at which it does nothing is no part of that."""
-    events = []
+    events: _Events = []
     for step in trail.steps:
         actions = actions_of(step, lineage.winner(step.recordings, device))
         if actions:
-            events.append(_Event(True, step.prompt))
+            events.append(_StepStart(step.prompt))
         for action in actions:
             if isinstance(action, Call):
-                events.append(_Event(False, (action.tool, freeze(action.arguments))))
+                events.append(_ReplayedCall(action.tool, freeze(action.arguments)))
             else:
-                events.append(_Event(False, step.condition))
+                events.append(_LlmTurn(step.condition))
     return events
 
 
-def _is_call(event: _Event) -> bool:
-    return not event.is_step and isinstance(event.value, tuple)
+def _collect_calls(run: _Events) -> set[_Event]:
+    return {event for event in run if isinstance(event, _ReplayedCall)}
 
 
-def _collect_calls(run: Sequence[_Event]) -> set[_Event]:
-    return set(filter(_is_call, run))
-
-
-def _drop_wording(run: Sequence[_Event]) -> list[_Event]:
-    """Return the calls of a run, and the prompts that the LLM gets."""
-    actions = []
+def _list_actions(run: _Events) -> _Events:
+    """Return the calls of a run, and the start of each step that the LLM carries out."""
+    actions: _Events = []
     for index, event in enumerate(run):
-        if _is_call(event):
+        if isinstance(event, _ReplayedCall):
             actions.append(event)
-        elif not event.is_step:
+        elif isinstance(event, _LlmTurn):
             actions.append(run[index - 1])
     return actions
 
 
-def _read_the_rest(trail: ReplayTrail) -> dict[str, Any]:
+def _read_other_values(trail: ReplayTrail) -> dict[str, Any]:
     """Return the values of a trail that are neither a run nor a device's setting."""
-    root = dict(trail.document.data)
-    steps = [root.pop("trailhead", None), *sequence(root.pop("trail", None))]
-    root.pop("config", None)
+    values = dict(trail.document.data)
+    steps = [values.pop("trailhead", None), *sequence(values.pop("trail", None))]
+    values.pop("config", None)
     for key, value in trail.config.items():
-        if key not in ("devices", "skip"):
-            root[f"config.{key}"] = value
+        if key not in _KEYED_SETTINGS:
+            values[f"config.{key}"] = value
     for step in map(mapping, steps):
         for key in step.keys() - STEP_KEYS:
-            root.setdefault(f"trail.{key}", []).append(step[key])
-    return root
+            values.setdefault(f"trail.{key}", []).append(step[key])
+    return values
 
 
 # Waypoints, edges and manifests
 
 
-def _judge_keyed_file(documents: list[Document], lineage: Lineage) -> Iterator[Unproven]:
-    roots = [mapping(document.data) for document in documents]
+def _judge_keyed_file(documents: _MergeCase[Document], lineage: Lineage) -> Iterator[Unproven]:
+    roots = documents.map(lambda document: mapping(document.data))
     for key in _find_unmerged_keys(roots):
         yield Unproven("", f"`{key}`")
 
-    # The keys may merge although a device's value does not: one side may change `ios`, from
-    # which the other has just parted `ios-ipad`.
-    kind = kind_of(documents[-1].name)
+    # The keys may merge although a device's value does not: one side may change `ios`, while the
+    # other gives `ios-ipad` a value of its own.
+    kind = kind_of(documents.result.name)
     if kind == "waypoints":
-        for device in blocks_of(roots[-1]):
+        for device in blocks_of(roots.result):
             for field in FIELDS:
-                values = [
-                    resolve_field(root, blocks_of(root), field, device, lineage) for root in roots
-                ]
-                if not _is_the_merge(field, values):
+                if not _has_merged_field(roots, field, device, lineage):
                     yield Unproven(device, f"`{field}`")
     elif kind is not None:
-        for device in bodies_of(roots[-1]):
-            bodies = [lineage.resolve(bodies_of(root), device) for root in roots]
-            if not _is_the_merge(device, bodies):
+        for device in bodies_of(roots.result):
+            if not _has_merged_body(roots, device, lineage):
                 yield Unproven(device, "the body")
+
+
+def _has_merged_field(
+    waypoints: _MergeCase[dict[str, Any]], field: str, device: str, lineage: Lineage
+) -> bool:
+    values = waypoints.map(
+        lambda root: resolve_field(root, blocks_of(root), field, device, lineage)
+    )
+    return _is_merged_value(field, values)
+
+
+def _has_merged_body(edges: _MergeCase[dict[str, Any]], device: str, lineage: Lineage) -> bool:
+    bodies = edges.map(lambda root: lineage.resolve(bodies_of(root), device))
+    return _is_merged_value(device, bodies)
 
 
 # Values
 
 
-def _find_unmerged_keys(roots: list[dict[str, Any]]) -> Iterator[str]:
-    for key in sorted(set().union(*roots)):
-        if not _is_the_merge(key, [root.get(key) for root in roots]):
-            yield key
+def _find_unmerged_keys(mappings: _MergeCase[dict[str, Any]]) -> list[str]:
+    """Return the keys whose value in the result is not the merge of the other three."""
+    unmerged = []
+    for key in sorted(set().union(*mappings)):
+        values = [entries.get(key) for entries in mappings]
+        if not _is_merged_value(key, _MergeCase(*values)):
+            unmerged.append(key)
+    return unmerged
 
 
-def _is_the_merge(key: str, values: list[Any]) -> bool:
-    """Return whether the last of four values is the merge of the base's, ours and theirs."""
-    base, ours, theirs, result = values
-    if ours in (base, theirs):
-        return bool(result == theirs)
-    if theirs == base:
-        return bool(result == ours)
+def _is_merged_value(key: str, values: _MergeCase[Any]) -> bool:
+    """Return whether the result's value is the merge of the other three. A missing one is None."""
+    if values.ours in (values.base, values.theirs):
+        return bool(values.result == values.theirs)
+    if values.theirs == values.base:
+        return bool(values.result == values.ours)
+
     kinds = {type(value) for value in values if value is not None}
     if kinds == {dict}:
-        return not any(_find_unmerged_keys(list(map(mapping, values))))
+        return not _find_unmerged_keys(values.map(mapping))
     if kinds != {list}:
         return False
-    lists = list(map(sequence, values))
-    is_of_calls = key not in _LISTS_OF_CONDITIONS and all(map(is_call_list, lists))
-    if not is_of_calls:
-        was, mine, other, now = (set(map(freeze, items)) for items in lists)
-        return now == _merge_sets(was, mine, other)
-    runs = []
-    for items in lists:
-        runs.append([_Event(False, (call.tool, freeze(call.arguments))) for call in calls(items)])
-    try:
-        return runs[3] == _merge_runs(*runs[:3])
-    except _NoMerge:
-        return False
+    lists = values.map(sequence)
+    if key not in _LISTS_OF_CONDITIONS and all(lists.map(is_call_list)):
+        return _is_merged_run(lists.map(_list_calls))
+    # The order of any other list, such as `tags`, means nothing.
+    sets = lists.map(lambda items: set(map(freeze, items)))
+    return sets.result == _merge_sets(sets)
 
 
-def _has_lost_comment(base: Document, ours: Document, theirs: Document, result: Document) -> bool:
-    """Return whether the result lacks a comment that a side wrote, or that both kept."""
-    was, mine, other, now = map(_collect_comments, (base, ours, theirs, result))
-    return not _merge_sets(was, mine, other) <= now
+def _list_calls(items: list[Any]) -> _Events:
+    return [_ReplayedCall(call.tool, freeze(call.arguments)) for call in calls(items)]
 
 
-def _merge_sets(base: set[Value], ours: set[Value], theirs: set[Value]) -> set[Value]:
+def _merge_sets(sets: _MergeCase[set[Value]]) -> set[Value]:
     """Return what both sides kept, and what either added."""
-    return (ours & theirs) | (ours - base) | (theirs - base)
+    return (sets.ours & sets.theirs) | (sets.ours - sets.base) | (sets.theirs - sets.base)
 
 
 def _collect_comments(document: Document) -> set[str]:
-    texts: set[str] = set()
+    """Return the words of each comment. A merged line may end with one from each side."""
+    texts = set()
     for comment in document.source.comments:
-        texts.update(part.strip() for part in _COMMENT_START.split(comment.text) if part.strip())
+        for part in _COMMENT_START.split(comment.text):
+            if part.strip():
+                texts.add(part.strip())
     return texts
 
 
 # The merge of two edited runs
 
 
-def _merge_runs(base: list[_Event], ours: list[_Event], theirs: list[_Event]) -> list[_Event]:
+def _is_merged_run(runs: _MergeCase[_Events]) -> bool:
+    try:
+        return runs.result == _merge_runs(runs.base, runs.ours, runs.theirs)
+    except _NoMerge:
+        return False
+
+
+def _merge_runs(base: _Events, ours: _Events, theirs: _Events) -> _Events:
     """Return the base with both sides' edits. Raises _NoMerge if they touch the same event."""
     if ours in (base, theirs):
         return theirs
     if theirs == base:
         return ours
-    mine, other = _RunEdits(base, ours), _RunEdits(base, theirs)
+    our_edits, their_edits = _RunEdits(base, ours), _RunEdits(base, theirs)
     merged = []
     for index, event in enumerate(base):
-        merged += _merge_insertions(mine.inserted[index], other.inserted[index])
-        now = _merge_event(event, mine.replaced.get(index, event), other.replaced.get(index, event))
-        if now is not None:
-            merged.append(now)
-    return merged + _merge_insertions(mine.inserted[len(base)], other.inserted[len(base)])
+        merged += _merge_insertions(our_edits.inserted[index], their_edits.inserted[index])
+        our_event = our_edits.replaced.get(index, event)
+        their_event = their_edits.replaced.get(index, event)
+        merged_event = _merge_event(event, our_event, their_event)
+        if merged_event is not None:
+            merged.append(merged_event)
+    end = len(base)
+    return merged + _merge_insertions(our_edits.inserted[end], their_edits.inserted[end])
 
 
 def _merge_event(base: _Event, ours: _Event | None, theirs: _Event | None) -> _Event | None:
-    """Return what becomes of an event. A step's kind, text and `maxRetries` are three things."""
-    if ours and theirs and base.is_step:
-        return _Event(True, Prompt(*map(_pick_changed, base.value, ours.value, theirs.value)))
+    """Return what becomes of an event, or None if it is removed. Raises _NoMerge."""
+    if (
+        isinstance(base, _StepStart)
+        and isinstance(ours, _StepStart)
+        and isinstance(theirs, _StepStart)
+    ):
+        # A step's kind, text and `maxRetries` are three things, and each side may change one.
+        fields = map(_pick_changed, base.prompt, ours.prompt, theirs.prompt)
+        return _StepStart(Prompt(*fields))
     return _pick_changed(base, ours, theirs)
 
 
 def _pick_changed(base: Value, ours: Value, theirs: Value) -> Value:
+    """Return the value of the side that changed it. Raises _NoMerge if both did, and not alike."""
     if ours in (base, theirs):
         return theirs
     if theirs == base:
@@ -280,46 +356,56 @@ def _pick_changed(base: Value, ours: Value, theirs: Value) -> Value:
 class _RunEdits:
     """What one side did to a run, by index in the base."""
 
-    def __init__(self, base: list[_Event], side: list[_Event]) -> None:
+    def __init__(self, base: _Events, side: _Events) -> None:
         self.replaced: dict[int, _Event | None] = {}  # None if it was removed
-        self.inserted: dict[int, list[_Event]] = defaultdict(list)  # before the index
-        for stretch in find_stretches(_tell_turns_apart(base), _tell_turns_apart(side)):
+        self.inserted: dict[int, _Events] = defaultdict(list)  # before the index
+        for stretch in find_stretches(_make_diff_keys(base), _make_diff_keys(side)):
             if stretch.equal:
                 continue
-            start, stop, new = stretch.old.start, stretch.old.stop, side[stretch.new]
-            if start < stop and new and base[stop - 1].is_step and new[-1].is_step:
+            start, stop = stretch.old.start, stretch.old.stop
+            new = side[stretch.new]
+            if start < stop and new and _starts_step(base[stop - 1]) and _starts_step(new[-1]):
                 stop -= 1  # the same calls follow both, so this step was reworded
                 self.replaced[stop] = new.pop()
+            # A step replaces a step, and an action an action. What is left over is inserted.
             for index in range(start, stop):
-                self.replaced[index] = None
-                if new and new[0].is_step == base[index].is_step:
+                if new and _starts_step(new[0]) == _starts_step(base[index]):
                     self.replaced[index] = new.pop(0)
+                else:
+                    self.replaced[index] = None
             self.inserted[stop] = new
 
 
-def _tell_turns_apart(run: list[_Event]) -> list[Hashable]:
-    """Return the events for a diff, in which the LLM's turn at one step is not that at another."""
-    items: list[Hashable] = []
+def _starts_step(event: _Event) -> bool:
+    return isinstance(event, _StepStart)
+
+
+def _make_diff_keys(run: _Events) -> list[Hashable]:
+    """Return the events for a diff, which must not match the LLM's turns at two different steps."""
+    keys: list[Hashable] = []
     for index, event in enumerate(run):
-        if event.is_step or _is_call(event):
-            items.append(event)
+        if isinstance(event, _LlmTurn):
+            keys.append((event, run[index - 1]))
         else:
-            items.append((event, run[index - 1]))
-    return items
+            keys.append(event)
+    return keys
 
 
-def _merge_insertions(mine: list[_Event], other: list[_Event]) -> list[_Event]:
-    """Return what two sides put at one place: first more calls for the step before, then steps."""
-    merged = []
-    for one, another in zip(_cut_at_first_step(mine), _cut_at_first_step(other), strict=True):
-        if one and another and one != another:
-            raise _NoMerge
-        merged += one or another
-    return merged
+def _merge_insertions(ours: _Events, theirs: _Events) -> _Events:
+    """Return what two sides put at one place. Raises _NoMerge if their order is unknown.
+
+    More calls for the step before that place come first, and new steps after them. So one side may
+    add the calls and the other the steps.
+    """
+    our_calls, our_steps = _split_at_first_step(ours)
+    their_calls, their_steps = _split_at_first_step(theirs)
+    nothing: _Events = []
+    more_calls = _pick_changed(nothing, our_calls, their_calls)
+    return more_calls + _pick_changed(nothing, our_steps, their_steps)
 
 
-def _cut_at_first_step(events: list[_Event]) -> tuple[list[_Event], list[_Event]]:
+def _split_at_first_step(events: _Events) -> tuple[_Events, _Events]:
     for index, event in enumerate(events):
-        if event.is_step:
+        if _starts_step(event):
             return events[:index], events[index:]
     return events, []

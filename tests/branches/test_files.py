@@ -6,7 +6,7 @@ from textwrap import dedent
 
 import pytest
 
-from migrate.branches.blocks import cut
+from migrate.branches.blocks import cut_into_blocks
 from migrate.branches.files import Labels, merge_file
 from migrate.lineage import Lineage
 from migrate.proof.three_way import judge_merge
@@ -234,7 +234,7 @@ def test_the_blocks_of_each_golden_result_join_to_its_text():
     for path in paths:
         document = read(path.name, path.read_bytes())
         if document.root.is_block:
-            assert "\n".join(cut(document).render()) + "\n" == document.text, path
+            assert cut_into_blocks(document).render_text() == document.text, path
 
 
 @pytest.mark.parametrize("order", [1, -1])
