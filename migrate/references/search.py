@@ -17,6 +17,7 @@ from migrate.findings import Finding, finding
 from migrate.references.files import language_of, may_be_script
 from migrate.workspace import git
 from migrate.workspace.discover import Selection
+from migrate.workspace.files import read_bytes
 from migrate.workspace.paths import path_from
 from migrate.workspace.scan import walk
 
@@ -32,6 +33,7 @@ SIGNS_IN_A_TRAIL = (b"packs", b".yaml")  # all that `may_hold_reference` looks f
 # A large repository hides many scripts, and most have nothing to do with its tests.
 _WORDS_OF_TRAILS = r"trail|blaze|packs/|pack\.yaml|\.(shortcut|waypoint)"
 _HEAD = 8000  # as in git, a NUL among this many bytes makes a file binary
+_UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _PATH_IN_A_TRAIL = re.compile(r"[/\\][^/\n]{0,256}\.yaml")
 
 
@@ -59,21 +61,26 @@ def read_searched(
         return None
     if not stat.S_ISREG(status.st_mode) or status.st_size > LARGEST:
         return None
-    with open(location, "rb", buffering=0) as file:
-        head = file.read(_HEAD)
-        if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return SearchedText((head + file.read()).decode("utf-16", "replace"), False)
-        if b"\0" in head:
-            return None
-        data = head
-        if len(head) != status.st_size:
-            data += file.read()
-    if not any(sign in data for sign in signs):
+    if status.st_size > _HEAD and _is_binary(_read_head(location)):
+        return None  # the rest of an image or an archive is not worth reading
+    data = read_bytes(location, status.st_size)
+    if data.startswith(_UTF16_BOMS):
+        return SearchedText(data.decode("utf-16", "replace"), False)
+    if not any(sign in data for sign in signs) or _is_binary(data):
         return None
     try:
         return SearchedText(data.decode(), is_writable=not is_link)
     except UnicodeDecodeError:
         return SearchedText(data.decode("latin-1"), False)
+
+
+def _read_head(location: str) -> bytes:
+    with open(location, "rb", buffering=0) as file:
+        return file.read(_HEAD)
+
+
+def _is_binary(data: bytes) -> bool:
+    return b"\0" in data[:_HEAD] and not data.startswith(_UTF16_BOMS)
 
 
 def read_called_file(root: Path, files: Container[str], path: str) -> str | None:

@@ -109,7 +109,7 @@ class DeviceSearch(KnownDevices):
         return by_platform
 
     def _is_test(self, path: str) -> bool:
-        name = posixpath.basename(path)
+        name = path.rpartition("/")[2]
         return bool(kind_of(name)) and not is_sidecar(name) and not self.options_for.excluded(path)
 
     def _list_merged(self, tests: Sequence[str]) -> list[str]:
@@ -119,7 +119,7 @@ class DeviceSearch(KnownDevices):
         """
         unified = set()
         for path in tests:
-            directory, name = posixpath.split(path)
+            directory, _, name = path.rpartition("/")
             if name == UNIFIED_NAME:
                 unified.add(directory)
         if not unified:
@@ -133,7 +133,8 @@ class DeviceSearch(KnownDevices):
         candidates = {name.lower() for name in _STATED_PLATFORM.findall(text)}
         candidates.update(posixpath.basename(path).split(".")[1:-2], options.platforms)
         for family in (*PLATFORMS, *options.lineage.parents):
-            candidates.update(_find_possible_keys(text, family, known))
+            if family in text:
+                candidates.update(_find_possible_keys(text, family, known))
         if not any(map(options.lineage.platform, candidates - known)):
             return set()
         try:
@@ -142,7 +143,7 @@ class DeviceSearch(KnownDevices):
             return set()  # Trailblaze cannot load it either
 
     def _read_text(self, path: str) -> str:
-        return self._files.read(path).decode("utf-8-sig", errors="replace")
+        return self._files.read(path).decode(errors="replace").removeprefix("\ufeff")
 
 
 def _find_possible_keys(text: str, family: str, known: Container[str]) -> Iterator[str]:
