@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
-from migrate.source import Document, Node, indent, line_start, read_text, scalar
+from migrate.source import Document, Node, indent, line_start, read_text, spell_scalar
 
 Lines = tuple[str, ...]  # without their line ends
 
@@ -95,7 +95,7 @@ class Block:
         """Return the block under another key."""
         if key == self.key:
             return self
-        first = _KEY.sub(lambda _: scalar(key), self.head[0], count=1)
+        first = _KEY.sub(lambda _: spell_scalar(key), self.head[0], count=1)
         return replace(self, key=key, head=(first, *self.head[1:]))
 
     def with_children(self, children: Sequence[Block]) -> Block:
@@ -115,7 +115,7 @@ class Block:
         node = read_text("", text).root.children[0]
         opening = "-"
         if self.key is not None:
-            opening = f"{scalar(self.key)}:"
+            opening = f"{spell_scalar(self.key)}:"
         rewritten = make_block(f"{opening}\n{indent(node.inner(), 2)}").move_to(self.column)
         return replace(self, head=rewritten.head, children=rewritten.children)
 

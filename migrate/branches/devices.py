@@ -23,7 +23,7 @@ from migrate.branches.entries import (
 )
 from migrate.branches.versions import Versions
 from migrate.lineage import Lineage
-from migrate.source import mapping, scalar, sequence
+from migrate.source import mapping, sequence, spell_scalar
 
 KEYED_SETTINGS = ("devices", "skip")
 
@@ -83,7 +83,7 @@ class DeviceMerger:
         bodies: list[Block | None] = []
         for step in steps:
             if step is None:
-                bodies.append(make_block(f"{scalar(device)}: {empty_body}"))
+                bodies.append(make_block(f"{spell_scalar(device)}: {empty_body}"))
             else:
                 bodies.append(self._find_body(step, device))
         return Versions(*bodies)

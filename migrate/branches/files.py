@@ -17,7 +17,7 @@ from migrate.lineage import Lineage
 from migrate.phrasing import excerpt, join_names
 from migrate.proof.three_way import judge_merge
 from migrate.schema import rejections
-from migrate.source import Document, layout_of, read_text
+from migrate.source import Document, detect_indentation, read_text
 from migrate.source.indentation import reindent
 
 _STEP_OR_ROOT_KEY = re.compile(r"\s*-\s+(step|verify):|\w")
@@ -83,8 +83,8 @@ def _merge_roots(roots: Blocks, entries: EntryMerger, name: str, lineage: Lineag
 
 def _indent_like(document: Document, model: Document) -> Document:
     """Return the document indented as the model is, which a formatter may have been through."""
-    layout = layout_of(model.root)
-    if layout_of(document.root) == layout:
+    layout = detect_indentation(model.root)
+    if detect_indentation(document.root) == layout:
         return document
     try:
         changed = document.changed(reindent(document.text, 0, 1, document.root.children, layout))

@@ -21,7 +21,7 @@ from migrate.branches.entries import (
 from migrate.branches.versions import Additions, Versions, compare_words, find_pairs, line_up
 from migrate.lineage import Lineage
 from migrate.phrasing import join_names
-from migrate.source import mapping, normalize_text, read_text, scalar, sequence
+from migrate.source import mapping, normalize_text, read_text, sequence, spell_scalar
 
 # Two steps with one text outrank any reworded pair, whose likeness is at most 1.5.
 _LIKENESS_OF_ONE_TEXT = 4
@@ -322,6 +322,6 @@ def _put_call_in_list(body: Block) -> Block:
     """Return a device's one call at the trailhead as a list of calls."""
     body = body.to_block_style()
     if not body.data:
-        return make_block(f"{scalar(body.key or '')}: []").move_to(body.column)
+        return make_block(f"{spell_scalar(body.key or '')}: []").move_to(body.column)
     item = Block(None, None, 0).with_children(body.children)
     return body.with_children([item])

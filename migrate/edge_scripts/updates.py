@@ -19,7 +19,15 @@ from migrate.findings import Finding, Refusal, finding
 from migrate.model.edge_header import list_keys_to_nest, nest_tool_keys
 from migrate.proof import judge
 from migrate.releases import RELEASES
-from migrate.source import Document, Editor, Node, items_of, layout_of, scalar, sequence
+from migrate.source import (
+    Document,
+    Editor,
+    Node,
+    detect_indentation,
+    items_of,
+    sequence,
+    spell_scalar,
+)
 from migrate.workspace.tree import Tree
 
 _PLEASE_REPORT = "Nothing was written: name this file in --exclude, and please report it."
@@ -214,11 +222,11 @@ def _remove_from_platforms(manifest: Document, names: Collection[str]) -> Docume
 
 def _add_names(manifest: Document, names: Sequence[str], generated: Collection[str]) -> Document:
     """Return the manifest with the names in `target.tools`, in the style that it has."""
-    editor = Editor(manifest, layout_of(manifest.root))
+    editor = Editor(manifest, detect_indentation(manifest.root))
     target = manifest.root["target"]
     tools = target.get("tools")
     entries = items_of(tools)
-    spelled = [scalar(name) for name in names]
+    spelled = [spell_scalar(name) for name in names]
     if tools is None and target.children and not target.is_block:
         editor.add_after(target.children[-1], [f"tools: [{', '.join(spelled)}]"])
     elif tools is None:
@@ -227,7 +235,9 @@ def _add_names(manifest: Document, names: Sequence[str], generated: Collection[s
         editor.add_after(entries[-1], spelled)
     else:
         for name in names:
-            editor.insert(tools, _find_position(name, entries, generated), f"- {scalar(name)}")
+            editor.insert(
+                tools, _find_position(name, entries, generated), f"- {spell_scalar(name)}"
+            )
     return editor.changed()
 
 

@@ -20,11 +20,11 @@ from migrate.source import (
     Editor,
     Node,
     as_comment,
+    detect_indentation,
     indent,
     is_spaced,
-    layout_of,
-    paragraphs,
-    scalar,
+    join_paragraphs,
+    spell_scalar,
     takes_blank_lines,
 )
 
@@ -48,7 +48,7 @@ class _TrailAmender:
         self._merged = merged
         self._ledger = ledger
         self._root = trail.document.root
-        self._editor = Editor(trail.document, layout_of(self._root))
+        self._editor = Editor(trail.document, detect_indentation(self._root))
         self._maps = _MapAmender(self._editor, merged, ledger)
 
         # The file's header is also what stands above its first key, so they share one merger.
@@ -209,7 +209,7 @@ class _TrailAmender:
         steps = self._root.get("trail")
         spaced = steps is None or is_spaced(steps)
         texts = [self._new_row_text(row) for row in rows]
-        text = paragraphs(texts) if spaced else "\n".join(texts)
+        text = join_paragraphs(texts) if spaced else "\n".join(texts)
         if steps and steps.children:
             self._editor.insert(steps, index, text, spaced)
         else:
@@ -373,7 +373,7 @@ class _MapAmender:
     def _replace_driver(self, where: str, entry: Node, body: Body[Any]) -> None:
         """Change only the `driver` of an entry: a legacy file has no say in its other keys."""
         old = entry.get("driver")
-        heading = f"{scalar(entry.key or '')}:\n"
+        heading = f"{spell_scalar(entry.key or '')}:\n"
         if not body.sources:
             if old:
                 self._keep_replaced(where, entry, heading + indent(old.block(), 2))
@@ -397,7 +397,9 @@ class _MapAmender:
             return
         names = self._replacing_files()
         files = join_names(names)
-        lines = [*as_comment(f"From trail.yaml, replaced by {scalar(files)}. No device runs this.")]
+        lines = [
+            *as_comment(f"From trail.yaml, replaced by {spell_scalar(files)}. No device runs this.")
+        ]
         for where, entries in groupby(self._replaced, lambda entry: entry.where):
             texts = "\n".join(entry.text for entry in entries)
             lines += as_comment(f"In {where}:\n{indent(texts, 2)}")

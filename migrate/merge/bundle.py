@@ -22,7 +22,7 @@ from migrate.model.trail import Trail
 from migrate.pairing.track import Role, Track
 from migrate.pairing.trailhead import split_off_trailhead
 from migrate.phrasing import join_names
-from migrate.schema import loadable_trail, separable_faults
+from migrate.schema import find_separable_faults, make_loadable
 from migrate.source import Document, Editor, Node
 
 
@@ -187,12 +187,12 @@ def read_source(document: Document, ledger: Ledger, *, binding: bool) -> Trail:
     """
     if not binding:
         document = _comment_out_faults(document, ledger)
-    return read_trail(loadable_trail(document))
+    return read_trail(make_loadable(document))
 
 
 def _comment_out_faults(document: Document, ledger: Ledger) -> Document:
     editor = Editor(document)
-    for node, cause in separable_faults(document).items():
+    for node, cause in find_separable_faults(document).items():
         if ledger.options.drop_unused:
             lines = list(node.comments)
         else:

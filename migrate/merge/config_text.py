@@ -10,7 +10,7 @@ from migrate.merge.comments import CommentMerger, strip_comments, trim_end
 from migrate.merge.config import ConfigEntry
 from migrate.merge.unused import keep_as_comments
 from migrate.pairing.track import Body
-from migrate.source import Node, indent, scalar
+from migrate.source import Node, indent, spell_scalar
 
 # A tag that means the same between `[` and `]` as on a line of its own.
 _FLOW_SAFE = re.compile(r"[\w./-]+|\"[^\n#]*\"|'[^\n#]*'")
@@ -71,11 +71,13 @@ def format_classifier(key: str, body: Body[Node], nested: bool) -> str:
     If `nested`, the value is a mapping with `driver` in it.
     """
     if not body.sources:
-        return f"{scalar(key)}: {{}}"
+        return f"{spell_scalar(key)}: {{}}"
     if body.is_copy:
         return strip_comments(format_classifier(key, replace(body, is_copy=False), nested))
     if nested:
-        return f"{scalar(key)}:\n" + indent(format_classifier("driver", body, nested=False), 2)
+        return f"{spell_scalar(key)}:\n" + indent(
+            format_classifier("driver", body, nested=False), 2
+        )
     merger = CommentMerger(track for track, _ in body.sources)
     inner = merger.merge_inside(body.sources)
     _, node = body.sources[0]

@@ -31,7 +31,7 @@ from migrate.source import (
     indent,
     is_false,
     normalize_text,
-    scalar,
+    spell_scalar,
     text_of,
 )
 
@@ -208,13 +208,13 @@ def _first_call_text(key: str, recording: Recording) -> str:
     """Return `key:` with the first call of a list, as a mapping."""
     body = recording.node
     if not recording.calls:
-        head = " ".join([f"{scalar(key)}: {{}}", *body.opening])
+        head = " ".join([f"{spell_scalar(key)}: {{}}", *body.opening])
         return "\n".join([head, *body.closing])
     first = recording
     if len(recording.calls) > 1:
         first = recording.cut(slice(1))
     call = "\n".join([*first.items[0].above, first.as_single(()), *first.closing])
-    return " ".join([f"{scalar(key)}:", *body.opening]) + "\n" + indent(call, 2)
+    return " ".join([f"{spell_scalar(key)}:", *body.opening]) + "\n" + indent(call, 2)
 
 
 def _later_calls_text(
@@ -227,12 +227,12 @@ def _later_calls_text(
     for key in lineage.broad_first({*_written_keys(trail), *_declared_keys(trail)}):
         inherits = key not in in_trailhead and lineage.winner(in_trailhead, key)
         if key in later_calls:
-            bodies.append(f"{scalar(key)}:\n{indent(later_calls[key].text(), 2)}")
+            bodies.append(f"{spell_scalar(key)}:\n{indent(later_calls[key].text(), 2)}")
         elif not inherits:
-            bodies.append(f"{scalar(key)}: []")
+            bodies.append(f"{spell_scalar(key)}: []")
     text = phrases.describe(list(later_calls.values()), options)
     text = text or "Finish reaching the starting state"
-    return f"- step: {scalar(text)}\n  recording:\n" + indent("\n".join(bodies), 4)
+    return f"- step: {spell_scalar(text)}\n  recording:\n" + indent("\n".join(bodies), 4)
 
 
 # `devices`
@@ -268,7 +268,7 @@ def _replace_device_list(trail: Trail, is_redundant: bool, options: Options) -> 
     devices = config["devices"]
     if options.release.device_mappings and devices.data:
         names = dict.fromkeys(_listed_devices(trail))
-        entries = "\n".join(f"{scalar(name)}: {{}}" for name in names)
+        entries = "\n".join(f"{spell_scalar(name)}: {{}}" for name in names)
         editor.replace(devices, "\n".join([*devices.comments, "devices:", indent(entries, 2)]))
         return _reread(trail, editor)
 
@@ -292,7 +292,7 @@ def _make_devices_mappings(trail: Trail) -> Trail:
     """Rewrite each `ios: DRIVER` as `ios: {driver: DRIVER}`, in block style."""
     editor = Editor(trail.document)
     for device in find_bare_devices(trail.document):
-        key = scalar(device.key or "")
+        key = spell_scalar(device.key or "")
         if device.data:
             editor.replace(device, f"{key}:\n{indent(device.text('driver'), 2)}")
         else:

@@ -10,7 +10,7 @@ from migrate.merge.comments import CommentMerger, comments_above_marker, is_for_
 from migrate.merge.config_text import format_classifier, format_entry
 from migrate.merge.step_text import format_row, keep_unmatched_steps
 from migrate.pairing.track import Body, Track
-from migrate.source import Node, indent, paragraphs
+from migrate.source import Node, indent, join_paragraphs
 
 
 def emit_trail(merged: MergedTrail, options: Options) -> str:
@@ -18,9 +18,9 @@ def emit_trail(merged: MergedTrail, options: Options) -> str:
     merger = CommentMerger(merged.tracks)
     header = _header_lines(merged.tracks, merger)
     config = _config_text(merged, merger, options)
-    body = paragraphs([config, *_step_paragraphs(merged, merger, options)])
+    body = join_paragraphs([config, *_step_paragraphs(merged, merger, options)])
     footer = trim_end(merger.merge((track, track.trail.footer) for track in merged.tracks))
-    return paragraphs(["\n".join([*header, body]), "\n".join(footer)]) + "\n"
+    return join_paragraphs(["\n".join([*header, body]), "\n".join(footer)]) + "\n"
 
 
 def _header_lines(tracks: Sequence[Track], merger: CommentMerger) -> list[str]:
@@ -96,4 +96,4 @@ def _step_paragraphs(merged: MergedTrail, merger: CommentMerger, options: Option
     if not merged.rows:
         return steps
     indented = [indent(step, 2) for step in steps]
-    return [*before_trail, "trail:\n" + paragraphs(indented)]
+    return [*before_trail, "trail:\n" + join_paragraphs(indented)]

@@ -16,8 +16,8 @@ from migrate.merge.unused import drop_unused
 from migrate.merge.upgrading import refuse_spread_rejections, report_unrunnable, trace_calls
 from migrate.proof import Circumstances, Judgement, judge
 from migrate.proof.places import place_findings
-from migrate.schema import load_failures, own_faults
-from migrate.source import Document, explicit_key, node_at, read_text
+from migrate.schema import find_source_faults, load_failures
+from migrate.source import Document, find_explicit_key, node_at, read_text
 from migrate.upgrade.document import Upgrade, Upgraded, report_upgrades, upgrade_file
 
 
@@ -77,7 +77,7 @@ def prove(
     """Return the judgement of a result. Raises Refusal unless it loads and the judge passes it."""
     if failures := load_failures(sources, result, options):
         # What was wrong in the sources already is the user's to mend. Anything else is our fault.
-        if faults := own_faults(sources, result, options):
+        if faults := find_source_faults(sources, result, options):
             raise Refusal(*faults)
         raise _refuse_result(failures, sources)
     judgement = judge(sources, [result], options, circumstances)
@@ -90,7 +90,7 @@ def _refuse_result(failures: Sequence[Finding], sources: Sequence[Document]) -> 
     """Return the refusal of a result that failed, with a cause that the user can remove, if any."""
     findings = []
     for source in sources:
-        if key := explicit_key(source.root):
+        if key := find_explicit_key(source.root):
             cause = "A key written with `?` cannot be moved. Write `name: value`, and run again."
             findings.append(key.finding("invalid-yaml", cause))
     if findings:

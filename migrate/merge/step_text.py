@@ -13,7 +13,7 @@ from migrate.merge.unused import keep_as_comments
 from migrate.model.recording import Recording
 from migrate.model.trail import Step
 from migrate.pairing.track import Body, Row, Track
-from migrate.source import Node, as_item, indent, scalar
+from migrate.source import Node, as_item, indent, spell_scalar
 
 
 def format_row(row: Row, merger: CommentMerger, lineage: Lineage) -> str:
@@ -149,7 +149,7 @@ def _format_wording(row: Row, merger: CommentMerger) -> tuple[str, list[str]]:
     """Return the `step:` or `verify:` key, and the other files' comments that go above the step."""
     holders = list_wording_holders(row)
     if not holders:
-        return f"{row.kind}: {scalar(row.text)}", []
+        return f"{row.kind}: {spell_scalar(row.text)}", []
     inner = merger.merge_inside(holders, below=False)
     _, node = holders[0]
     text = node.text(row.kind, inner.edits, below=False)
@@ -171,7 +171,7 @@ def format_body(key: str, body: Body[Step], single: bool, hoisted: Collection[St
     """
     if body.is_copy:
         return strip_comments(format_body(key, replace(body, is_copy=False), single, hoisted))
-    head = f"{scalar(key)}:"
+    head = f"{spell_scalar(key)}:"
     if not body.value:
         head += " {}" if single else " []"
     sources = body.sources

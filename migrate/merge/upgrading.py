@@ -16,7 +16,7 @@ from migrate.conversion import Conversion, Options
 from migrate.findings import Finding, Location, Refusal
 from migrate.ledger import Ledger
 from migrate.model.trail import is_legacy
-from migrate.schema.verdicts import unmet_needs
+from migrate.schema.verdicts import find_unmet_needs
 from migrate.source import Document, Place, node_at
 from migrate.upgrade.devices import pinned_drivers
 from migrate.upgrade.document import Upgraded
@@ -94,7 +94,7 @@ def report_unrunnable(result: Document, files: Sequence[Upgraded], ledger: Ledge
     # Of legacy trails alone, the merge makes only what the target has.
     sources = [file.original for file in files if not is_legacy(file.original)]
     if sources:
-        later += later_forms(result, options, len(unmet_needs(result, options)))
+        later += later_forms(result, options, len(find_unmet_needs(result, options)))
         found += _find_unsupported_forms(sources, result, options)
     ledger.findings += [replace(each, severity="warning") for each in found]
     return later
@@ -104,14 +104,14 @@ def _find_unsupported_forms(
     sources: Sequence[Document], result: Document, options: Options
 ) -> list[Finding]:
     """Return each form of the result that the target lacks, at its line in a source that had it."""
-    in_result = unmet_needs(result, options)
+    in_result = find_unmet_needs(result, options)
     if not in_result:
         return []
     lacking = {need for need, _ in in_result}
     found = []
     inherited = set()
     for source in sources:
-        for need, finding in unmet_needs(source, options):
+        for need, finding in find_unmet_needs(source, options):
             if need in lacking:
                 inherited.add(need)
                 found.append(finding)

@@ -12,7 +12,7 @@ the graph loses the edge. It ignores them in the block of the ends, so there the
 from __future__ import annotations
 
 from migrate.model.keyed import TOOL_KEYS, KeyedFile
-from migrate.source import Document, Editor, Node, layout_of
+from migrate.source import Document, Editor, Node, detect_indentation
 
 
 def find_tool_key(edge: KeyedFile, key: str) -> Node | None:
@@ -33,7 +33,7 @@ def list_keys_to_nest(edge: KeyedFile) -> list[Node]:
 def nest_tool_keys(edge: KeyedFile) -> Document:
     """Return the edge with those keys in its block. Raises Refusal if it cannot be read back."""
     document = edge.document
-    editor = Editor(document, layout_of(document.root))
+    editor = Editor(document, detect_indentation(document.root))
     for node in list_keys_to_nest(edge):
         assert edge.ends is not None and node.key is not None
         if node is document.root.children[0]:  # the comments above it head the whole file
@@ -50,7 +50,7 @@ def hoist_tool_keys(edge: KeyedFile) -> Document:
     document = edge.document
     if not edge.is_keyed or edge.ends is None:
         return document
-    editor = Editor(document, layout_of(document.root))
+    editor = Editor(document, detect_indentation(document.root))
     position = document.root.children.index(edge.ends)
     for node in edge.ends.children:
         if node.key not in TOOL_KEYS or node.key in document.data:

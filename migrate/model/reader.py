@@ -34,8 +34,8 @@ from migrate.source import (
     items_of,
     mapping,
     normalize_text,
-    scalar,
     sequence,
+    spell_scalar,
     text_of,
 )
 
@@ -170,7 +170,7 @@ def _read_prompt(item: Node) -> list[Step]:
 
 def _read_legacy_trailhead(body: Node) -> Step:
     if isinstance(body.data, str):  # `- trailhead: launchApp` names a tool with no arguments
-        recording = Recording.written(body.source.path, f"- {scalar(body.data)}: {{}}")
+        recording = Recording.written(body.source.path, f"- {spell_scalar(body.data)}: {{}}")
         step = Step(body, "trailhead", recording=recording, beside=body.opening, after=body.closing)
     else:
         step = _read_legacy_step(body, "trailhead")

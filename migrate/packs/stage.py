@@ -38,11 +38,11 @@ def check_layout(selection: Selection, settings: Settings) -> list[Finding]:
     layout = read_layout(selection, settings)
     if layout is None:
         return []
-    from migrate.upgrade.problems import dead_in_body
+    from migrate.upgrade.problems import check_tool_body
 
     findings = list(layout.findings)
     for document in layout.tools_with_bodies:
-        findings += dead_in_body(document, selection.options_for(document.path))
+        findings += check_tool_body(document, selection.options_for(document.path))
     for edit in layout.edits:
         findings.append(edit.outdated)
     for pack in layout.packs:

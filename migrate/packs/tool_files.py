@@ -18,7 +18,7 @@ from migrate.upgrade.document import (
     report_upgrades,
     upgrade_file,
 )
-from migrate.upgrade.problems import dead_in_body
+from migrate.upgrade.problems import check_tool_body
 from migrate.workspace.tree import Tree
 
 
@@ -96,5 +96,5 @@ def upgrade_tool_body(tree: Tree, path: str) -> list[Finding]:
         writes = {path: file.original.saved(file.document.text)}
         findings = tuple(report_upgrades(file.upgrades, file.document))
         tree.add(replace(unit, writes=writes, findings=findings))
-    dead = dead_in_body(file.document, options)
+    dead = check_tool_body(file.document, options)
     return [replace(found, line=file.original_line(found.line)) for found in dead]

@@ -6,26 +6,26 @@ the formats, `files` finds a file's faults, and `verdicts` says what they mean f
 
 from migrate.schema.verdicts import (
     explained,
+    find_separable_faults,
+    find_source_faults,
+    find_unmet_needs,
     ignored_keys,
     load_failures,
-    loadable_trail,
-    own_faults,
+    make_loadable,
     rejections,
     require_loading,
-    separable_faults,
-    unmet_needs,
     unsupported,
 )
 
 __all__ = [
     "explained",
+    "find_separable_faults",
+    "find_source_faults",
+    "find_unmet_needs",
     "ignored_keys",
     "load_failures",
-    "loadable_trail",
-    "own_faults",
+    "make_loadable",
     "rejections",
     "require_loading",
-    "separable_faults",
-    "unmet_needs",
     "unsupported",
 ]

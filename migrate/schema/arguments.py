@@ -44,7 +44,9 @@ def is_template(value: object) -> bool:
     return isinstance(value, str) and ("{{" in value or "${" in value)
 
 
-def argument_faults(tool: str, arguments: dict[str, Any], known: Vocabulary) -> list[ArgumentFault]:
+def find_argument_faults(
+    tool: str, arguments: dict[str, Any], known: Vocabulary
+) -> list[ArgumentFault]:
     """Return what is wrong with a call's arguments; nothing if the tool's are not known."""
     shape = _tool_shape(tool, known)
     if shape is None:
@@ -59,7 +61,7 @@ def argument_faults(tool: str, arguments: dict[str, Any], known: Vocabulary) -> 
 # From a signature to a shape
 
 
-def signature_shape(wanted: Signature, known: Vocabulary) -> Shape:
+def build_signature_shape(wanted: Signature, known: Vocabulary) -> Shape:
     """Return the shape of the arguments that a signature asks for."""
     fields = _build_fields(wanted, _named_shapes(known))
     return _build_record(wanted, fields)
@@ -70,7 +72,7 @@ def _tool_shape(tool: str, known: Vocabulary) -> Shape | None:
     wanted = signature(known.tools.get(tool, "*"))
     if wanted is None:
         return None
-    return signature_shape(wanted, known)
+    return build_signature_shape(wanted, known)
 
 
 @cache

@@ -11,7 +11,7 @@ from migrate.findings import Finding, finding
 from migrate.model.keyed import FLAT_KEYS, body_keys
 from migrate.model.trail import format_of
 from migrate.phrasing import find_closest
-from migrate.schema.keyed import edge_shape, waypoint_shape
+from migrate.schema.keyed import build_waypoint_shape, choose_edge_shape
 from migrate.schema.shapes import Mismatch, Need, Shape, find_mismatches, nearest_key
 from migrate.schema.trails import EARLY_TRAIL, LEGACY_TRAIL, UNIFIED_TRAIL
 from migrate.source import TEMPLATE, Document, Flaw, Place, Unquoted, mapping, node_at
@@ -39,9 +39,9 @@ def find_faults(document: Document, *, as_source: bool = False) -> FileFaults:
     root = mapping(document.data)
     if kind == "waypoints":
         is_flat = as_source and not root.keys().isdisjoint((*FLAT_KEYS, "platforms"))
-        return _sort_mismatches(find_mismatches(waypoint_shape(flat=is_flat), document.data))
+        return _sort_mismatches(find_mismatches(build_waypoint_shape(flat=is_flat), document.data))
     if kind != "trails":
-        return _sort_mismatches(find_mismatches(edge_shape(kind, root), document.data))
+        return _sort_mismatches(find_mismatches(choose_edge_shape(kind, root), document.data))
     shape = UNIFIED_TRAIL
     if as_source:
         shape = _TRAIL_SHAPES[format_of(document)]

@@ -73,7 +73,7 @@ _DYNAMIC = Need(
 )
 
 
-def edge_shape(kind: Kind, root: dict[str, Any]) -> Shape:
+def choose_edge_shape(kind: Kind, root: dict[str, Any]) -> Shape:
     """Return the shape of this shortcut or trailhead: with a flat body, keyed bodies, or none."""
     if root.get("tools") is not None:
         return _FLAT_EDGE[kind]
@@ -234,7 +234,7 @@ _EXAMPLE = record(
 
 
 @cache
-def waypoint_shape(*, flat: bool) -> Shape:
+def build_waypoint_shape(*, flat: bool) -> Shape:
     """Return the shape of a flat or a keyed waypoint.
 
     It is built on demand, because it takes the selectors from the catalogue of tools.

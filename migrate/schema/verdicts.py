@@ -41,10 +41,10 @@ def rejections(document: Document, *, as_source: bool = False) -> list[Finding]:
 
 def unsupported(document: Document, options: Options) -> list[Finding]:
     """Return a `will-not-run` finding for each part of the file's form that the target lacks."""
-    return [found for _, found in unmet_needs(document, options)]
+    return [found for _, found in find_unmet_needs(document, options)]
 
 
-def unmet_needs(document: Document, options: Options) -> list[tuple[Need, Finding]]:
+def find_unmet_needs(document: Document, options: Options) -> list[tuple[Need, Finding]]:
     """Return the findings of `unsupported`, each after what it asks of the release."""
     unmet = []
     for place, need in _find_unmet(find_faults(document, as_source=True), options):
@@ -94,7 +94,7 @@ def explained(refusal: Refusal, document: Document) -> Refusal:
     return refusal
 
 
-def loadable_trail(document: Document) -> Document:
+def make_loadable(document: Document) -> Document:
     """Return a legacy trail without its YAML tags, which a unified step may not have.
 
     Raises Refusal with each bad value.
@@ -113,7 +113,7 @@ def loadable_trail(document: Document) -> Document:
     return editor.changed()
 
 
-def separable_faults(document: Document) -> dict[Node, str]:
+def find_separable_faults(document: Document) -> dict[Node, str]:
     """Return the parts that kept a legacy trail from loading and that it can do without, and why.
 
     There are none if nothing of the trail would be left.
@@ -185,7 +185,9 @@ def load_failures(before: Sequence[Document], after: Document, options: Options)
     return failures
 
 
-def own_faults(before: Sequence[Document], after: Document, options: Options) -> list[Finding]:
+def find_source_faults(
+    before: Sequence[Document], after: Document, options: Options
+) -> list[Finding]:
     """Return the `load_failures` that the sources' author can mend, each at its source's line."""
     faults = find_faults(after)
     # A conversion may move a value, but keeps its key.

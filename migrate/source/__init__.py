@@ -24,21 +24,21 @@ from migrate.source.document import (
 )
 from migrate.source.editor import Editor
 from migrate.source.flaws import Flaw
-from migrate.source.indentation import layout_of
-from migrate.source.node import Node, explicit_key, is_spaced
+from migrate.source.indentation import detect_indentation
+from migrate.source.node import Node, find_explicit_key, is_spaced
 from migrate.source.text import (
     Comment,
     Edit,
     Remarks,
     as_comment,
     as_item,
-    before_spaces,
+    find_next_token,
     indent,
+    join_paragraphs,
     line_start,
-    next_token,
-    paragraphs,
-    scalar,
     shift_lines,
+    skip_spaces_back,
+    spell_scalar,
     takes_blank_lines,
 )
 
@@ -57,28 +57,28 @@ __all__ = [
     "Unquoted",
     "as_comment",
     "as_item",
-    "before_spaces",
+    "detect_indentation",
     "entries_of",
-    "explicit_key",
+    "find_explicit_key",
+    "find_next_token",
     "indent",
     "is_call_list",
     "is_false",
     "is_spaced",
     "items_of",
-    "layout_of",
+    "join_paragraphs",
     "line_start",
     "mapping",
-    "next_token",
     "node_at",
     "normalize_text",
-    "paragraphs",
     "read",
     "read_all",
     "read_text",
     "require_documents",
-    "scalar",
     "sequence",
     "shift_lines",
+    "skip_spaces_back",
+    "spell_scalar",
     "takes_blank_lines",
     "text_of",
 ]

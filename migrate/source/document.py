@@ -11,8 +11,8 @@ from migrate.conversion import MAX_BYTES
 from migrate.findings import Finding, Refusal, finding
 from migrate.source.compose import BLOCK_STYLES, compose
 from migrate.source.flaws import BOM, Flaw
-from migrate.source.node import Node, last_leaf
-from migrate.source.text import SourceText, edited, find_comments
+from migrate.source.node import Node, find_last_leaf
+from migrate.source.text import SourceText, apply_edits, find_comments
 
 _NEWLINE = re.compile(r"\r\n?|\n")
 _BLOCK_SCALAR_HEADER = re.compile(r"([|>])[+-]?(\d?)[+-]?")
@@ -133,7 +133,9 @@ def read_text(path: str, text: str) -> Document:
         raise Refusal(finding("invalid-shape", path, 1, message))
     if parsed.flaws:
         tabs = [flaw for flaw in parsed.flaws if flaw.kind == "tab"]
-        text = edited(text, [(tab.start, tab.end, " " * (tab.end - tab.start)) for tab in tabs])
+        text = apply_edits(
+            text, [(tab.start, tab.end, " " * (tab.end - tab.start)) for tab in tabs]
+        )
     source = find_comments(path, text, parsed.scalars_with_hash)
     root = Node.root(source, parsed.root, parsed.data)
     return Document(source, root, newline, flaws + parsed.flaws)
@@ -160,7 +162,7 @@ def _find_final_block_scalar(path: str, text: str) -> Any:
     root = compose(path, text).root
     if root is None:
         return None
-    leaf = last_leaf(root)
+    leaf = find_last_leaf(root)
     if getattr(leaf, "style", None) in BLOCK_STYLES and not text[leaf.end_mark.index :].strip(" "):
         return leaf
     return None

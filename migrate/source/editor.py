@@ -14,15 +14,15 @@ from migrate.source.node import Node
 from migrate.source.text import (
     Comment,
     Edit,
+    apply_edits,
     as_item,
-    before_spaces,
-    edited,
+    find_next_token,
     indent,
+    join_paragraphs,
     join_pieces,
     line_start,
-    next_token,
-    paragraphs,
-    scalar,
+    skip_spaces_back,
+    spell_scalar,
     takes_blank_lines,
 )
 
@@ -97,7 +97,7 @@ class Editor:
 
     def rename(self, node: Node, key: str, *, keep_quotes: bool = False) -> None:
         """Give the node another key: in the old one's quotes, or else in quotes only if needed."""
-        spelled = scalar(key)
+        spelled = spell_scalar(key)
         if keep_quotes:
             spelled = node.quoted_alike(spelled)
         self.splice(node.start, node.key_end, spelled)
@@ -108,7 +108,7 @@ class Editor:
         if node.data in spelled:
             self.splice(node.value_start, node.end, spelled.replace(node.data, value))
         else:  # the old value is written with escapes, or over several lines
-            self.splice(node.value_start, node.end, scalar(value))
+            self.splice(node.value_start, node.end, spell_scalar(value))
 
     def rekey(self, node: Node, keys: Sequence[str]) -> None:
         """Write the node once under each of the keys, in place of its own."""
@@ -117,7 +117,7 @@ class Editor:
             return
         self.rename(node, keys[0])
         value = self._text[node.key_end : node.entry_end]
-        self.add_after(node, [scalar(key) + value for key in keys[1:]])
+        self.add_after(node, [spell_scalar(key) + value for key in keys[1:]])
 
     def add_after(self, node: Node, entries: Sequence[str]) -> None:
         """Add entries after the node and in its style. Each is indented already, but for line 1."""
@@ -135,7 +135,9 @@ class Editor:
         first, *others = nodes
         if first.in_flow:
             body = "\n".join([first.text(), *(other.block() for other in others)])
-            self.replace(first, "\n".join(f"{scalar(key)}:\n{indent(body, 2)}" for key in keys))
+            self.replace(
+                first, "\n".join(f"{spell_scalar(key)}:\n{indent(body, 2)}" for key in keys)
+            )
             for other in others:
                 self.remove(other)
             return
@@ -149,7 +151,7 @@ class Editor:
             body += self._text[top:bottom]
             self.splice(top, bottom, "")
         margin = " " * first.column
-        blocks = [f"{margin}{scalar(key)}:\n{indent(body, 2)}" for key in keys]
+        blocks = [f"{margin}{spell_scalar(key)}:\n{indent(body, 2)}" for key in keys]
         self.splice(start, end, "\n".join(blocks))
 
     def unnest(self, node: Node) -> None:
@@ -228,7 +230,7 @@ class Editor:
 
     def text_between(self, start: int, end: int) -> str:
         """Return the text between two offsets, with the changes in place that lie within it."""
-        return edited(self._text, self._splices, start, end)
+        return apply_edits(self._text, self._splices, start, end)
 
     def result(self) -> str:
         """Return the whole text, with every change."""
@@ -248,7 +250,7 @@ class Editor:
             if not self._text.startswith("\n"):
                 text = text.lstrip("\n")  # the blank lines below a first key that is gone
         if self._footers:
-            return paragraphs([text[:-1], *self._footers]) + "\n"
+            return join_paragraphs([text[:-1], *self._footers]) + "\n"
         return text
 
     def changed(self) -> Document:
@@ -364,7 +366,7 @@ class Editor:
             return as_item("\n".join([*opening, body]))
         key = self.text_between(node.start, node.key_end)
         if key == self._text[node.start : node.key_end]:
-            key = scalar(node.key)
+            key = spell_scalar(node.key)
         head = " ".join([f"{key}:", *opening[:1]])
         return head + "\n" + indent("\n".join([*opening[1:], body]), 2)
 
@@ -432,12 +434,12 @@ def _spans_with_commas(parent: Node, nodes: Collection[Node]) -> list[tuple[int,
             continue
         if staying and child.start > staying[-1].start:
             # No key is left after it, so it takes the comma before it.
-            comma = next_token(text, children[index - 1].end)
+            comma = find_next_token(text, children[index - 1].end)
             spans.append((comma, comma + 1))
-            spans.append((before_spaces(text, child.start), child.end))
+            spans.append((skip_spaces_back(text, child.start), child.end))
             continue
         spans.append((child.start, child.end))
-        comma = next_token(text, child.end)
+        comma = find_next_token(text, child.end)
         if text[comma] == ",":
             spaces = _SPACES.match(text, comma + 1)
             assert spaces

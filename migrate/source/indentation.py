@@ -49,7 +49,7 @@ def is_block(raw: Any) -> bool:
     return type(raw) is not ScalarNode and not raw.flow_style
 
 
-def layout_of(root: Node) -> Indentation:
+def detect_indentation(root: Node) -> Indentation:
     """Return the commonest indentation of each kind. One that the file lacks follows the others."""
     counts: dict[str, Counter[int]] = {}
     _count_indents(root, counts)

@@ -26,11 +26,11 @@ from migrate.source.text import (
     Edit,
     Remarks,
     SourceText,
+    apply_edits,
     as_item,
-    before_spaces,
-    edited,
     line_start,
-    scalar,
+    skip_spaces_back,
+    spell_scalar,
 )
 
 _KEEPS_BLANK_LINES = re.compile(r"[|>]\d?\+")
@@ -140,7 +140,7 @@ class Node:
 
     @property
     def end(self) -> int:
-        leaf = last_leaf(self.raw)
+        leaf = find_last_leaf(self.raw)
         end: int = leaf.end_mark.index
         if self.in_flow and self._raw_key and leaf.start_mark.index == end:
             # The parsers put an empty value at the next token, past any comment.
@@ -302,7 +302,7 @@ class Node:
         """
         edits = list(edits)
         if key is not None and key != self.key:
-            edits.append((self.start, self.key_end, scalar(key)))
+            edits.append((self.start, self.key_end, spell_scalar(key)))
         if self.in_flow:
             edits += self._edits_into_block()
         stop = self.stop
@@ -355,7 +355,7 @@ class Node:
 
     def _slice(self, start: int, stop: int, edits: Sequence[Edit]) -> str:
         if edits:
-            return edited(self.source.text, edits, start, stop)
+            return apply_edits(self.source.text, edits, start, stop)
         return self.source.text[start:stop]
 
     def _edits_into_block(self) -> list[Edit]:
@@ -374,7 +374,7 @@ class Node:
         return edits
 
 
-def last_leaf(raw: Any) -> Any:
+def find_last_leaf(raw: Any) -> Any:
     """Return the scalar or flow collection with which one of the parser's nodes ends."""
     while type(raw) is not ScalarNode and not raw.flow_style:
         if type(raw) is MappingNode:
@@ -384,13 +384,13 @@ def last_leaf(raw: Any) -> Any:
     return raw
 
 
-def explicit_key(node: Node) -> Node | None:
+def find_explicit_key(node: Node) -> Node | None:
     """Return the first key written `? name`, from this one down. No edit handles that form."""
     text = node.source.text
-    if text.endswith("?", 0, before_spaces(text, node.start)):
+    if text.endswith("?", 0, skip_spaces_back(text, node.start)):
         return node
     for child in node.children:
-        found = explicit_key(child)
+        found = find_explicit_key(child)
         if found:
             return found
     return None

@@ -39,20 +39,20 @@ def line_start(text: str, at: int) -> int:
     return text.rfind("\n", 0, at) + 1
 
 
-def before_spaces(text: str, at: int) -> int:
+def skip_spaces_back(text: str, at: int) -> int:
     """Return the start of the spaces that end at this offset."""
     start = line_start(text, at)
     return start + len(text[start:at].rstrip(" "))
 
 
-def next_token(text: str, at: int) -> int:
+def find_next_token(text: str, at: int) -> int:
     """Return the first offset from this one on that is neither white space nor in a comment."""
     between = _BETWEEN_TOKENS.match(text, at)
     assert between
     return between.end()
 
 
-def edited(text: str, edits: Iterable[Edit], start: int = 0, stop: int | None = None) -> str:
+def apply_edits(text: str, edits: Iterable[Edit], start: int = 0, stop: int | None = None) -> str:
     """Return `text[start:stop]` with the edits within it. Of two that overlap, the first counts."""
     if stop is None:
         stop = len(text)
@@ -137,7 +137,7 @@ def _scan_comments(text: str, start: int, stop: int) -> list[Comment]:
 
 
 @lru_cache(maxsize=256)  # most are the same few keys
-def scalar(text: str) -> str:
+def spell_scalar(text: str) -> str:
     """Return `text` as a key or a value in block style, in quotes if it may need them."""
     if _SAFE_AS_PLAIN.fullmatch(text):
         return text
@@ -193,7 +193,7 @@ def takes_blank_lines(text: str) -> bool:
     return last is not None and last.keeps_blank_lines
 
 
-def paragraphs(blocks: Iterable[str]) -> str:
+def join_paragraphs(blocks: Iterable[str]) -> str:
     """Join the blocks that are not empty, with a blank line between them where one is safe."""
     parts = []
     for block in filter(None, blocks):

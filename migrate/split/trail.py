@@ -26,7 +26,7 @@ from migrate.merge.comments import comments_above_marker
 from migrate.model.bundle import Names
 from migrate.model.trail import ROOT_KEYS, STEP_KEYS, Step, Trail, driver_of
 from migrate.phrasing import join_names
-from migrate.source import Document, Node, Remarks, as_item, indent, paragraphs
+from migrate.source import Document, Node, Remarks, as_item, indent, join_paragraphs
 from migrate.split.files import (
     SplitFiles,
     SplitLedger,
@@ -85,7 +85,7 @@ class _LegacyWriter:
         above_the_marker = comments_above_marker(self._trail.document)
         if above_the_marker is not None:
             header.insert(len(above_the_marker), "---")
-        return "\n".join([*header, paragraphs(blocks)]) + "\n"
+        return "\n".join([*header, join_paragraphs(blocks)]) + "\n"
 
     def _add_comments_above(self, root_key: Node | None, text: str) -> str:
         # The comments above the first key are the file's header, and stay on top.
@@ -106,7 +106,9 @@ class _LegacyWriter:
         for step in self._trail.steps_after_trailhead:
             item = as_item("\n".join([*step.node.opening, *self._write_step(step)]))
             items.append("\n".join([*step.node.above, item]))
-        return as_item(_format_section("prompts", [paragraphs(items), *node.closing], node.opening))
+        return as_item(
+            _format_section("prompts", [join_paragraphs(items), *node.closing], node.opening)
+        )
 
     # Steps
 

@@ -98,7 +98,7 @@ def fits_in_flow(spelled: str) -> bool:
     return _SAFE_IN_FLOW.fullmatch(spelled) is not None
 
 
-def indentation_below(node: Node) -> int:
+def measure_indentation(node: Node) -> int:
     """Return by how much the author indents the keys below this one."""
     if node.is_block and node.key and node.children[0].column > node.column:
         return node.children[0].column - node.column

@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from migrate.source import Editor, Node, next_token, shift_lines
+from migrate.source import Editor, Node, find_next_token, shift_lines
 from migrate.upgrade.calls import NoRewrite, Rewrite, fits_in_flow
 
 _FAULT = "`extras` is now a list, and as a mapping it keeps the file from loading."
@@ -48,7 +48,7 @@ def _make_list(editor: Editor, call: Node) -> None:
 
 def _make_item(editor: Editor, extra: Node) -> None:
     text = editor.document.text
-    after_colon = next_token(text, extra.key_end) + 1
+    after_colon = find_next_token(text, extra.key_end) + 1
     gap = text[after_colon : extra.value_start]
     if isinstance(extra.data, dict) and not extra.is_block:
         _add_key_in_braces(editor, extra, gap)

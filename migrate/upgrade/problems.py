@@ -15,7 +15,12 @@ from migrate.model.reader import CallList
 from migrate.releases import NEWEST, RELEASES, list_judging_releases, name_trailblaze
 from migrate.releases.tools import Signature, Vocabulary, script_rules, signature, vocabulary
 from migrate.schema import unsupported
-from migrate.schema.arguments import ArgumentFault, argument_faults, is_template, signature_shape
+from migrate.schema.arguments import (
+    ArgumentFault,
+    build_signature_shape,
+    find_argument_faults,
+    is_template,
+)
 from migrate.schema.shapes import Shape, find_mismatches
 from migrate.source import Document, Place, mapping, node_at, normalize_text, sequence
 from migrate.upgrade import rules
@@ -137,7 +142,7 @@ def later_forms(document: Document, options: Options, now: int) -> int:
     return max(0, len(unsupported(document, newest)) - now)
 
 
-def dead_in_body(document: Document, options: Options) -> list[Finding]:
+def check_tool_body(document: Document, options: Options) -> list[Finding]:
     """Return a finding for each part of a `*.tool.yaml`'s body that the target would not run."""
     body = document.root.get("tools")
     if not body or not isinstance(body.data, list) or not document.root.get("id"):
@@ -270,7 +275,7 @@ def _find_lasting_calls(known: Vocabulary) -> Mapping[str, Shape | None]:
         types = {name: kind for name, kind in now.types.items() if then.types.get(name) == kind}
         required = tuple({*now.required, *then.required})
         if types.keys() >= set(required):
-            lasting[tool] = signature_shape(Signature(types, required, now.one_of), known)
+            lasting[tool] = build_signature_shape(Signature(types, required, now.one_of), known)
     return lasting
 
 
@@ -299,7 +304,7 @@ def _judge_call(
         return [_will_not_run(call.place, message)]
 
     reported = {problem.place for problem in problems}
-    for fault in argument_faults(call.tool, call.arguments, known):
+    for fault in find_argument_faults(call.tool, call.arguments, known):
         problem = _report_argument(call, fault)
         if problem.place not in reported:
             problems.append(problem)

@@ -10,9 +10,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from migrate.releases.tools import Vocabulary
-from migrate.schema.arguments import argument_faults
-from migrate.source import Editor, Node, before_spaces, shift_lines
-from migrate.upgrade.calls import NoRewrite, Rewrite, fits_in_flow, indentation_below
+from migrate.schema.arguments import find_argument_faults
+from migrate.source import Editor, Node, shift_lines, skip_spaces_back
+from migrate.upgrade.calls import NoRewrite, Rewrite, fits_in_flow, measure_indentation
 
 
 def find_rewrite(tool: str, arguments: dict[str, Any], known: Vocabulary) -> Rewrite | NoRewrite:
@@ -29,7 +29,7 @@ def find_rewrite(tool: str, arguments: dict[str, Any], known: Vocabulary) -> Rew
             value = [value]
         new_arguments[rename.arguments.get(name, name)] = value
     # Under its old name only the call fails. Under the new one, the whole file would not load.
-    for found in argument_faults(rename.to, new_arguments, known):
+    for found in find_argument_faults(rename.to, new_arguments, known):
         if found.effect == "rejected":
             return NoRewrite(fault, f"Rename it once its arguments are right. {found.message}")
 
@@ -41,7 +41,7 @@ def find_rewrite(tool: str, arguments: dict[str, Any], known: Vocabulary) -> Rew
             if argument.key and argument.key in rename.arguments:
                 editor.rename(argument, rename.arguments[argument.key], keep_quotes=True)
             if argument.key in rename.listed:
-                _make_list_of_one(editor, argument, indentation_below(call))
+                _make_list_of_one(editor, argument, measure_indentation(call))
 
     return Rewrite(f"`{tool}` to `{rename.to}`", fault, edit, rename.note)
 
@@ -73,4 +73,4 @@ def _make_list_of_one(editor: Editor, argument: Node, indentation: int) -> None:
     else:
         margin = " " * (argument.column + indentation)
         item = f"\n{margin}- {shift_lines(spelled, indentation)}"
-        editor.splice(before_spaces(text, start), argument.end, item)
+        editor.splice(skip_spaces_back(text, start), argument.end, item)

@@ -7,7 +7,7 @@ from functools import cache
 
 from migrate.conversion import Options
 from migrate.releases.tools import Vocabulary
-from migrate.source import Document, explicit_key, node_at
+from migrate.source import Document, find_explicit_key, node_at
 from migrate.upgrade import extras, radios, renames, selectors
 from migrate.upgrade.calls import CallSite, NoRewrite, Rewrite
 from migrate.upgrade.devices import Device
@@ -57,7 +57,7 @@ def find_rewrite(
             found = radios.find_rewrite(call.arguments, device)
         case _:
             found = renames.find_rewrite(call.tool, call.arguments, known)
-    if not isinstance(found, Rewrite) or not explicit_key(node_at(document, call.place)):
+    if not isinstance(found, Rewrite) or not find_explicit_key(node_at(document, call.place)):
         return found
     if not found.fault:  # the call runs as it is
         return None

@@ -9,7 +9,7 @@ from __future__ import annotations
 from migrate.releases.tools import old_selector
 from migrate.schema.arguments import is_template
 from migrate.source import Editor, Node, line_start, shift_lines
-from migrate.upgrade.calls import indentation_below
+from migrate.upgrade.calls import measure_indentation
 
 _KEPT_LABEL = "# Before the upgrade: "
 
@@ -20,7 +20,7 @@ def write_node_selector(editor: Editor, call: Node, block: str, *, keep_values: 
     With `keep_values`, a field that is dropped becomes a comment.
     """
     selector = call["selector"]
-    writer = _SelectorWriter(block, keep_values, indentation_below(selector))
+    writer = _SelectorWriter(block, keep_values, measure_indentation(selector))
     editor.rename(selector, "nodeSelector", keep_quotes=True)
     writer.write_level(editor, selector)
     empty = call.get("nodeSelector")

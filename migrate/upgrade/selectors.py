@@ -15,7 +15,7 @@ from migrate.conversion import Options
 from migrate.findings import Severity
 from migrate.phrasing import join_names
 from migrate.releases.tools import Vocabulary, old_selector
-from migrate.schema.arguments import argument_faults, is_template
+from migrate.schema.arguments import find_argument_faults, is_template
 from migrate.source import Editor, Node, is_false, mapping, sequence
 from migrate.upgrade import selector_text
 from migrate.upgrade.calls import CallSite, NoRewrite, Rewrite
@@ -56,7 +56,7 @@ def find_rewrite(
         new = _convert(old, block, device)
     except _NoEquivalent as advice:
         return NoRewrite(_FAULT, str(advice))
-    faults = argument_faults(tool, {"nodeSelector": new}, known)
+    faults = find_argument_faults(tool, {"nodeSelector": new}, known)
     if faults:
         return NoRewrite(_FAULT, f"It cannot be upgraded as it is: {faults[0].message}")
 

@@ -3,20 +3,20 @@
 import pytest
 
 from migrate import convert_texts
-from migrate.source import Editor, read_text, scalar
+from migrate.source import Editor, read_text, spell_scalar
 
 SCOTLAND = "\U0001f3f4\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
 
 
 @pytest.mark.parametrize("text", ["Zoë 👩\u200d🚀", SCOTLAND, "a\u00a0🛒", "\U0001faff"])
 def test_a_text_is_written_as_typed(text):
-    assert scalar(text) == f'"{text}"'
-    assert read_text("x", f"a: {scalar(text)}\n").data == {"a": text}
+    assert spell_scalar(text) == f'"{text}"'
+    assert read_text("x", f"a: {spell_scalar(text)}\n").data == {"a": text}
 
 
 @pytest.mark.parametrize("unsafe", "\n\x00\x1b\x7f\x85\u2028\u202e\ufeff\uffff")
 def test_only_what_is_unsafe_is_escaped(unsafe):
-    written = scalar(f"🛒{unsafe}é")
+    written = spell_scalar(f"🛒{unsafe}é")
     assert unsafe not in written
     assert written.startswith('"🛒\\')
     assert read_text("x", f"a: {written}\n").data == {"a": f"🛒{unsafe}é"}
