@@ -94,7 +94,7 @@ def deliver_labelled_comments(texts: Mapping[str, str]) -> dict[str, str]:
     in the iOS file, and leaves the others.
     """
     has_labels = any(_LABELLED.search(text) for text in texts.values())
-    if len(texts) < 2 or not has_labels:
+    if not has_labels:
         return dict(texts)
     documents = {}
     comments_of = {}

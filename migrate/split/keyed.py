@@ -45,8 +45,10 @@ def split_keyed_file(file: KeyedFile, options: Options) -> SplitFiles:
         to_write = list(file.bodies)
 
     texts = {key: _flatten(file, key, ledger) for key in to_write}
+    if len(to_write) == len(file.bodies):  # a file for several classifiers still needs its labels
+        texts = deliver_labelled_comments(texts)
     writes = {}
-    for key, text in deliver_labelled_comments(texts).items():
+    for key, text in texts.items():
         writes[paths[key]] = file.document.saved(text)
     return SplitFiles.replacing(file.document, paths, writes, ledger.collect_warnings())
 

@@ -60,6 +60,12 @@ def test_a_body_that_was_copied_under_each_of_its_selectors_is_one_file_again():
     assert result.writes == {"x.shortcut.yaml": f"{HEADER}tools:{body}"}
 
 
+def test_one_file_for_several_classifiers_keeps_its_labels():
+    blocks = "android:\n  required: [a]\nios:\n  required: [a]\n"
+    result = split("x.waypoint.yaml", f"# [android] Slow\nid: a/b\n{blocks}")
+    assert result.writes == {"x.waypoint.yaml": "# [android] Slow\nid: a/b\nrequired: [a]\n"}
+
+
 def test_a_classifier_that_convert_would_not_find_again_is_reported():
     (found,) = split("x.shortcut.yaml", HEADER + IOS.replace("ios:", "ios-ipad:")).findings
     assert found.code == "fallback-changed"

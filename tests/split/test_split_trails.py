@@ -252,6 +252,11 @@ def test_a_bare_comment_line_goes_with_its_paragraph():
     assert files["android.trail.yaml"].startswith("- config:")
 
 
+def test_an_only_file_loses_its_own_label_and_keeps_a_narrower_one():
+    files = written(split("# [android] one\n# [android-phone] two\n" + recorded("android")))
+    assert files["android.trail.yaml"].startswith("# one\n# [android-phone] two\n- config:")
+
+
 def test_brackets_that_are_the_authors_own_stay():
     text = """\
         trail:
