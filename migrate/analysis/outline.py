@@ -18,12 +18,11 @@ from migrate.lineage import ALL, GENERIC_NAMES, Lineage
 from migrate.model.bundle import Names
 from migrate.model.reader import read_trail
 from migrate.model.trail import Trail, is_legacy
-from migrate.proof.actions import Call
-from migrate.proof.known_devices import find_devices_without_file
-from migrate.proof.links import PlacedAction, RunLinks, devices_of
-from migrate.proof.places import lines_of
-from migrate.proof.reader import ReplayStep, ReplayTrail, read_for_replay, step_text
-from migrate.proof.upgrades import is_upgraded_among, with_upgrades
+from migrate.proof.devices import find_devices_without_file
+from migrate.proof.links import PlacedAction, RunLinks, find_devices_that_ran
+from migrate.proof.places import find_line_range
+from migrate.proof.reader import Call, ReplayStep, ReplayTrail, read_for_replay, read_step_text
+from migrate.proof.upgrades import apply_upgrades, is_upgraded_among
 from migrate.source import Node, mapping, node_at
 
 OTHERS = ""  # the device that no key and no file names
@@ -156,7 +155,7 @@ class _WrittenStep:
         self._recordings = step.recordings
         self._kind, self._text = step.prompt.kind, step.prompt.text
         if self._node.key == "trailhead":
-            self._kind, self._text = "trailhead", step_text(mapping(self._node.data))
+            self._kind, self._text = "trailhead", read_step_text(mapping(self._node.data))
         elif self._node.key == "postcondition":
             self._kind = "verify"
 
@@ -205,7 +204,7 @@ class _WrittenStep:
 
 def _find_lines(node: Node) -> range:
     """Return the numbers of a node's lines, with the comments above it."""
-    lines = lines_of(node)
+    lines = find_line_range(node)
     return range(lines.start - len(node.above), lines.stop)
 
 
@@ -323,7 +322,7 @@ class _OutlineBuilder:
             return sorted(read_trail(source.document).offering_keys)
         own = names.classifier(source.document.path)
         if own is None:
-            devices = devices_of(source, list(self._sources), result, options.lineage)
+            devices = find_devices_that_ran(source, list(self._sources), result, options.lineage)
             # `all` serves any name, even that of a file which is named for a test.
             return [device for device in devices if device in result.keys]
         if own in options.devices:
@@ -464,12 +463,12 @@ class _DeviceMigration:
         if self._unproven is None:
             return is_upgraded_among(was, [now], self._options)
         drivers, keys = self._unproven.drivers, self._unproven.classifiers
-        return with_upgrades([was], [now], self._device, drivers, keys, self._options) == [now]
+        return apply_upgrades([was], [now], self._device, drivers, keys, self._options) == [now]
 
     def _mark_dropped_values(self, histories: Sequence[_StepHistory]) -> None:
         for history in histories:
             for step in history.old:
-                if self._dropped_lines.intersection(lines_of(step.node)):
+                if self._dropped_lines.intersection(find_line_range(step.node)):
                     history.marks["dropped"] = "a value"
 
     def _mark_unlinked(self, histories: Sequence[_StepHistory]) -> None:

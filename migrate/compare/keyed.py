@@ -14,8 +14,8 @@ from migrate.compare.verdicts import KeyedPair, Verdict, make_verdict
 from migrate.conversion import Kind, Options
 from migrate.findings import Finding, Refusal, finding
 from migrate.lineage import PLATFORMS, USUAL_CLASSIFIERS
-from migrate.proof.keyed import classifiers_of
-from migrate.proof.twins import Renames
+from migrate.proof.case import Renames
+from migrate.proof.keyed import list_classifiers
 from migrate.source import Document
 from migrate.source.data import mapping, normalize_text
 
@@ -134,11 +134,11 @@ class _KeyedPairing:
         trees = self._trees
         if not self._has_new_flat_files or trees.is_unchanged(path):
             return []
-        if not any(map(classifiers_of, parse_readable(trees.before, [path]))):
+        if not any(map(list_classifiers, parse_readable(trees.before, [path]))):
             return []
         parts = []
         if trees.exists(path):
-            if classifiers_of(trees.after(path)):
+            if list_classifiers(trees.after(path)):
                 return []
             parts.append(path)
         return parts + [heir.path for heir in self._added_beside(path) if not heir.is_keyed]
@@ -204,5 +204,5 @@ class _KeyedPairing:
         heirs = defaultdict(list)
         for document in parse_readable(self._trees.after, paths):
             if name := _id_of(document):
-                heirs[name].append(_Heir(document.path, bool(classifiers_of(document))))
+                heirs[name].append(_Heir(document.path, bool(list_classifiers(document))))
         return heirs

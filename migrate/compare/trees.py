@@ -12,7 +12,7 @@ from pathlib import Path
 from migrate.compare.trailmaps import TrailmapMoves, follow_packs
 from migrate.conversion import KINDS, Kind, Options, OptionsFor, kind_of
 from migrate.findings import Finding, Refusal, Severity
-from migrate.proof.twins import Renames
+from migrate.proof.case import Renames
 from migrate.settings.table import Settings
 from migrate.source import Document, read
 from migrate.workspace.baseline import Baseline

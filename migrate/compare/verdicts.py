@@ -15,9 +15,9 @@ from migrate.lineage import UNIFIED_NAME
 from migrate.model.keyed import read_keyed_file
 from migrate.model.trail import is_legacy
 from migrate.proof import Circumstances, judge
+from migrate.proof.case import apply_renames
 from migrate.proof.keyed import was_split
 from migrate.proof.places import place_findings
-from migrate.proof.twins import with_new_ids
 from migrate.schema import load_failures, rejections
 from migrate.source import Document
 from migrate.upgrade.problems import find_problems, find_spread_rejections
@@ -138,7 +138,7 @@ def _judge_keyed(pair: KeyedPair, reader: TreeReader) -> Verdict:
     findings = list(judge(old, new, options, circumstances).findings)
 
     result = new[0]
-    has_changed = any(with_new_ids(file, reader.renames, ()).data != result.data for file in old)
+    has_changed = any(apply_renames(file, reader.renames, ()).data != result.data for file in old)
     must_load = has_changed and not was_split(old, result)
     if must_load and (failures := load_failures(old, result, options)):
         # A file that does not load runs nothing, so what else differs in it is only noise.

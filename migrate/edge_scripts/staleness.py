@@ -8,8 +8,7 @@ from dataclasses import replace
 from migrate.edge_scripts.survey import ScriptSurvey, WantedScript
 from migrate.edge_scripts.trailmap import TrailmapFiles
 from migrate.findings import Finding, finding
-from migrate.proof.script_reader import read_script
-from migrate.proof.script_tokens import UnknownSyntax
+from migrate.proof.script_reader import UnknownSyntax, read_script
 
 _RUN_CONVERT = "Run `trail-migrate convert`."
 

@@ -27,8 +27,7 @@ from migrate.model.keyed import KeyedFile, read_keyed_file
 from migrate.model.pack import TOOL_SUFFIX
 from migrate.model.platform import flat_platforms
 from migrate.proof.script import judge_script
-from migrate.proof.script_reader import read_script
-from migrate.proof.script_tokens import UnknownSyntax
+from migrate.proof.script_reader import UnknownSyntax, read_script
 from migrate.releases import list_judging_releases
 from migrate.settings.table import Settings
 from migrate.source import Place, node_at, read

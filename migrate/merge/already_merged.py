@@ -15,8 +15,8 @@ from migrate.merge.config import has_value, parts_of, setting_value
 from migrate.merge.unused import is_kept
 from migrate.model.trail import Trail
 from migrate.proof import Circumstances, judge
-from migrate.proof.comments import lost_comments
-from migrate.proof.survival import lost_values
+from migrate.proof.comments import find_lost_comments
+from migrate.proof.survival import find_lost_values
 from migrate.proof.upgrades import is_upgraded_among
 from migrate.schema import load_failures
 from migrate.source import Document, Node
@@ -52,7 +52,7 @@ def _is_merged(file: Upgraded, trail: Trail, names: Collection[str], ledger: Led
     legacy = _read(document, options)
     if load_failures([result], result, options):
         return False
-    if lost_comments([document], result) or lost_values([document], result):
+    if find_lost_comments([document], result) or find_lost_values([document], result):
         return False
     # What a run made a comment of is spelled as that run left it: upgraded, or not.
     has_every_value = _is_placed_or_kept(legacy, trail, options)

@@ -144,7 +144,7 @@ def _report_entry_settings(
         gained = set()
         for device in (stem_of(document.name), *trail.devices):
             if Lineage.file_run_by(names, device) == document.name:
-                gained.update(trail.entry_keys(device, ledger.options.lineage))
+                gained.update(trail.list_entry_keys(device, ledger.options.lineage))
         for name in sorted(gained):
             cause = f"This file has no `{name}`, so its devices would take that of {UNIFIED_NAME}."
             way_out = "Give them an entry without it under `devices` there"

@@ -106,7 +106,7 @@ def without_labels(document: Document) -> Document:
     return replace(document, source=replace(document.source, comments=comments))
 
 
-def lost_comments(old: Sequence[Document], result: Document) -> list[Finding]:
+def find_lost_comments(old: Sequence[Document], result: Document) -> list[Finding]:
     """Return a `comment-lost` for each comment that the result has less often than one old file.
 
     A path in a comment may name the file that took the old one's place.

@@ -9,12 +9,11 @@ from typing import Any
 from migrate.conversion import MANIFESTS, Options
 from migrate.findings import Finding
 from migrate.proof import platform
-from migrate.proof.case import Circumstances
-from migrate.proof.comments import lost_comments
+from migrate.proof.case import Circumstances, Renames
+from migrate.proof.comments import find_lost_comments
 from migrate.proof.edge import edge_changes
 from migrate.proof.explain import compare_values, failure
 from migrate.proof.platform import PlatformFile
-from migrate.proof.twins import Renames
 from migrate.source import Document
 from migrate.source.data import is_call_list, mapping
 
@@ -28,11 +27,11 @@ def judge_definition(
 ) -> list[Finding]:
     """Judge a tool file with a body, a file that moved with its pack, or a manifest of twins."""
     if old.name not in MANIFESTS and is_call_list(mapping(old.data).get("tools")):
-        sources = [PlatformFile(old, platform.of_flat(old, options))]
-        return edge_changes(sources, new, options) + lost_comments([old], new)
+        sources = [PlatformFile(old, platform.infer_for_flat_file(old, options))]
+        return edge_changes(sources, new, options) + find_lost_comments([old], new)
     if old.path != new.path:
         return _changes_in_moved_pack(old, new, circumstances.scripts)
-    found = lost_comments([old], new)
+    found = find_lost_comments([old], new)
     expected = _relist(old.data, posixpath.dirname(old.path), circumstances.renames)
     if expected != new.data:
         change = compare_values("", expected, new.data)

@@ -9,10 +9,10 @@ from migrate.conversion import Options
 from migrate.findings import Finding
 from migrate.lineage import ALL
 from migrate.proof import platform, unknown
-from migrate.proof.actions import calls
 from migrate.proof.explain import compare_runs, compare_values, failure, on, unreachable_key
 from migrate.proof.platform import PlatformFile
-from migrate.proof.upgrades import with_upgrades
+from migrate.proof.reader import read_calls
+from migrate.proof.upgrades import apply_upgrades
 from migrate.source import Document
 from migrate.source.data import is_call_list, mapping
 
@@ -38,7 +38,7 @@ def edge_changes(
     """Return an error for each way in which an edge is not its sources. It may still be flat."""
     root, lineage = mapping(result.data), options.lineage
     documents = [source.document for source in sources]
-    bodies = bodies_of(root)
+    bodies = read_bodies(root)
     served: set[str] = set()  # the classifiers that had a body
     body_keys: set[str] = set()  # the keys that held those bodies
     for source in sources:
@@ -54,7 +54,7 @@ def edge_changes(
     if not options.keyed_bodies and _FLAT in body_keys and gained:
         message = "This flat body was keyed by classifier, which --no-keyed-bodies rules out."
         found.append(failure(documents[0], (_FLAT,), message, result, (min(gained),)))
-    for key in platform.find_unreachable(gained, platform.root_keys(sources), options):
+    for key in platform.find_unreachable(gained, platform.collect_root_keys(sources), options):
         found.append(unreachable_key(result, (key,), key))
     for source in sources:
         found += _header_changes(source.document, documents, result, options)
@@ -70,7 +70,7 @@ def edge_changes(
     return found + _other_key_changes(documents, result, options)
 
 
-def bodies_of(root: dict[str, Any]) -> dict[str, list[Any]]:
+def read_bodies(root: dict[str, Any]) -> dict[str, list[Any]]:
     """Return an edge's lists of calls by classifier."""
     bodies = {}
     for key, body in root.items():
@@ -81,7 +81,7 @@ def bodies_of(root: dict[str, Any]) -> dict[str, list[Any]]:
 
 def hoist_tool_keys(root: dict[str, Any]) -> dict[str, Any]:
     """Return an edge with what describes its tool at the root, where a flat one must have it."""
-    if root.get(_FLAT) is not None or not bodies_of(root):
+    if root.get(_FLAT) is not None or not read_bodies(root):
         return root
     root = dict(root)
     for role in root.keys() & _ENDS_KEYS:
@@ -100,7 +100,7 @@ def _body_holders(source: PlatformFile) -> dict[str, str]:
     holders = {}
     if _is_flat(source.document):
         holders = dict.fromkeys(source.platforms or [ALL], _FLAT)
-    for key in bodies_of(mapping(source.document.data)):
+    for key in read_bodies(mapping(source.document.data)):
         holders[key] = key
     return holders
 
@@ -129,7 +129,7 @@ def _body_changes(
 ) -> Iterator[Finding]:
     """Yield each way in which the device's body differs from the source's under `holder`."""
     root = mapping(result.data)
-    key = options.lineage.winner(bodies_of(root), device)
+    key = options.lineage.winner(read_bodies(root), device)
     if holder == _FLAT and _is_flat(result):
         key = _FLAT
     if key is None:
@@ -141,8 +141,8 @@ def _body_changes(
     if not is_call_list(root[key]):
         yield failure(source, (holder,), f"`{key}` is no list of tool calls.", result, (key,))
         return
-    new = calls(root[key])
-    old = with_upgrades(calls(source.data[holder]), new, device, {}, (), options)
+    new = read_calls(root[key])
+    old = apply_upgrades(read_calls(source.data[holder]), new, device, {}, (), options)
     for change in compare_runs(old, new):
         message = f"{on(device)}, {change.what}."
         new_place = (key, change.new, *change.within)
@@ -180,4 +180,4 @@ def _other_key_changes(
 
 
 def _other_keys(root: dict[str, Any]) -> list[unknown.UnknownKey]:
-    return unknown.keys_beside({*_HEADER_KEYS, _FLAT, *bodies_of(root)}, root, "root", ())
+    return unknown.keys_beside({*_HEADER_KEYS, _FLAT, *read_bodies(root)}, root, "root", ())

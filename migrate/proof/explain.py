@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from migrate.diffing import Stretch, find_stretches
 from migrate.findings import Finding, Location
 from migrate.lineage import ALL
-from migrate.proof.actions import Action, Call, Prompt
+from migrate.proof.reader import Action, Call, Prompt
 from migrate.source import Document, Unquoted
 from migrate.source.data import Place, node_at
 

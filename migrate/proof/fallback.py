@@ -17,10 +17,15 @@ from migrate.lineage import (
 )
 from migrate.phrasing import join_names
 from migrate.proof import platform
-from migrate.proof.devices import KEYLESS, ServedDevice, drop_equivalent, is_for_a_platform
+from migrate.proof.devices import (
+    KEYLESS,
+    ServedDevice,
+    drop_equivalent,
+    is_for_a_platform,
+    platforms_shown_by,
+)
 from migrate.proof.differences import Deviation, DeviceComparison, is_offered
 from migrate.proof.explain import failure
-from migrate.proof.known_devices import platforms_shown_by
 from migrate.proof.reader import ReplayTrail
 
 FileOf = Callable[[str], ReplayTrail | None]  # gives the file that a device runs now
@@ -58,7 +63,7 @@ def find_fallback_changes(
             message = f"{_on(devices[0].name)}, there is nothing to run any more."
             return [_as_warning(failure(fallback.document, (), message))]
         if not fallback.is_legacy and is_offered(fallback, None) and not is_offered(result, None):
-            now = ", ".join(sorted(platform.named_by(result.offering_keys)))
+            now = ", ".join(sorted(platform.collect_from_keys(result.offering_keys)))
             message = f"This trail was offered to every platform, and now only to {now}."
             return [_as_warning(failure(fallback.document, (), message, result.document))]
         for device in drop_equivalent(devices, result, options.lineage):
@@ -77,7 +82,7 @@ def warn_of_platforms(
     """
     if options.devices or not fallback.is_legacy or platforms_shown_by(fallback, options):
         return []
-    with_file = {platform.of_classifier(stem_of(name), options) for name in bundle}
+    with_file = {platform.infer_for_classifier(stem_of(name), options) for name in bundle}
     excused = find_permitted_aspects(options.accept) & {Aspect.ELECTRON}
     changes = {}
     for name in PLATFORMS:
@@ -113,7 +118,7 @@ def warn_of_stranded_devices(
 ) -> list[Finding]:
     """Return a warning of the devices that had no key, ran the trail by LLM, and find no file."""
     lineage = options.lineage
-    platforms = platform.named_by(source.offering_keys)
+    platforms = platform.collect_from_keys(source.offering_keys)
     stranded = []
     for device in options.devices or USUAL_LOCAL_CLASSIFIERS:
         ran_by_llm = lineage.platform(device) in platforms and not lineage.winner(
@@ -135,12 +140,12 @@ def _platforms_served(
     Calls that show no platform are taken to be for that of the devices' files, if they share one.
     """
     if not fallback.is_legacy:
-        return sorted(platform.named_by(fallback.offering_keys))
+        return sorted(platform.collect_from_keys(fallback.offering_keys))
     if not is_for_a_platform(fallback):
         return []
     if shown := platforms_shown_by(fallback, options):
         return shown
-    of_files = {platform.of_classifier(stem_of(name), options) for name in bundle}
+    of_files = {platform.infer_for_classifier(stem_of(name), options) for name in bundle}
     known = list(filter(None, of_files))
     if len(known) == 1:
         return known

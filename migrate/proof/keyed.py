@@ -9,15 +9,14 @@ from typing import Any
 from migrate.conversion import Options, kind_of
 from migrate.findings import Aspect, Finding, find_permitted_aspects, finding
 from migrate.proof import platform
-from migrate.proof.actions import calls
-from migrate.proof.case import Circumstances, assume_platforms
+from migrate.proof.case import Circumstances, apply_renames, assume_platforms
 from migrate.proof.comments import without_labels
-from migrate.proof.edge import bodies_of, edge_changes, hoist_tool_keys
+from migrate.proof.edge import edge_changes, hoist_tool_keys, read_bodies
 from migrate.proof.explain import compare_values, failure, on
 from migrate.proof.platform import PlatformFile
+from migrate.proof.reader import read_calls
 from migrate.proof.survival import find_losses
-from migrate.proof.twins import with_new_ids
-from migrate.proof.waypoint import FIELDS, FLAT_KEYS, blocks_of, resolve_field, waypoint_changes
+from migrate.proof.waypoint import FIELDS, FLAT_KEYS, read_blocks, resolve_field, waypoint_changes
 from migrate.source import Document
 from migrate.source.data import is_false, mapping, normalize_text
 
@@ -36,7 +35,7 @@ def judge_keyed(
     for document in old:
         platforms, warnings = _find_platforms(document, result, options, circumstances)
         found += warnings
-        renamed = with_new_ids(document, circumstances.renames, platforms)
+        renamed = apply_renames(document, circumstances.renames, platforms)
         sources.append(PlatformFile(renamed, platforms))
     documents = [source.document for source in sources]
     if any(document.data != result.data for document in documents):
@@ -49,17 +48,17 @@ def judge_keyed(
 
 def was_split(old: Sequence[Document], result: Document) -> bool:
     """Return whether one keyed file became a flat one, and perhaps others."""
-    return len(old) == 1 and bool(classifiers_of(old[0])) and not classifiers_of(result)
+    return len(old) == 1 and bool(list_classifiers(old[0])) and not list_classifiers(result)
 
 
-def classifiers_of(document: Document) -> list[str]:
+def list_classifiers(document: Document) -> list[str]:
     """Return the classifiers of a waypoint or an edge; none if it is flat."""
     root = mapping(document.data)
     if not _is_waypoint(document):
-        return list(bodies_of(root)) if root.get("tools") is None else []
+        return list(read_bodies(root)) if root.get("tools") is None else []
     if not root.keys().isdisjoint(FLAT_KEYS):
         return []
-    return [key for key in blocks_of(root) if not root[key] or root[key].keys() & FIELDS]
+    return [key for key in read_blocks(root) if not root[key] or root[key].keys() & FIELDS]
 
 
 def _is_waypoint(document: Document) -> bool:
@@ -71,7 +70,7 @@ def _find_platforms(
 ) -> tuple[list[str], list[Finding]]:
     """Return the classifiers that a flat body was for, and a warning if that is taken on trust."""
     options = circumstances.own_options.get(source.path, options)
-    if shown := platform.of_flat(source, options):
+    if shown := platform.infer_for_flat_file(source, options):
         return shown, []
     keys = _keys_given_to_flat_body(source, result)
     owner = circumstances.renames.owners.get(normalize_text(mapping(source.data).get("id")))
@@ -87,20 +86,20 @@ def _keys_given_to_flat_body(source: Document, result: Document) -> list[str]:
         flat = {key: old[key] for key in ("required", "forbidden") if old.get(key)}
         if not flat:
             return []
-        blocks = blocks_of(new)
+        blocks = read_blocks(new)
         gained = [key for key in blocks if key not in old]
         alike = [key for key in gained if blocks[key] | flat == blocks[key]]
     else:
         if old.get("tools") is None:
             return []
-        gained = [key for key in bodies_of(new) if key not in old]
-        alike = [key for key in gained if calls(new[key]) == calls(old["tools"])]
+        gained = [key for key in read_bodies(new) if key not in old]
+        alike = [key for key in gained if read_calls(new[key]) == read_calls(old["tools"])]
     return alike or gained
 
 
 def _split_changes(keyed: Document, parts: Sequence[Document], options: Options) -> list[Finding]:
     """Compare a keyed file with the flat ones that it was split into."""
-    keys = classifiers_of(keyed)
+    keys = list_classifiers(keyed)
     found: list[Finding] = []
     for key in keys:
         part = _part_for(key, keyed, parts, options)
@@ -120,7 +119,7 @@ def _part_for(
     It is named for that classifier, as cart.ios.waypoint.yaml is, or for none. Of several, the
     one nearest to the keyed file wins, then one that is named for it, then one that is right.
     """
-    keys = classifiers_of(keyed)
+    keys = list_classifiers(keyed)
     ranks = {}
     for part in parts:
         named = []
@@ -138,7 +137,7 @@ def _flat_changes(keyed: Document, key: str, part: Document, options: Options) -
     """Yield each way in which the flat file of a classifier differs from the keyed one."""
     root = mapping(keyed.data)
     if _is_waypoint(keyed):
-        expected = _flatten_waypoint(root, key, classifiers_of(keyed), options)
+        expected = _flatten_waypoint(root, key, list_classifiers(keyed), options)
     else:
         expected = _flatten_edge(hoist_tool_keys(root), key, options)
     actual = mapping(part.data)
@@ -155,12 +154,12 @@ def _flatten_waypoint(
 ) -> dict[str, Any]:
     flat = {key: value for key, value in root.items() if key not in classifiers}
     for field in ("required", "forbidden", "route"):
-        flat[field] = resolve_field(root, blocks_of(root), field, device, options.lineage)
+        flat[field] = resolve_field(root, read_blocks(root), field, device, options.lineage)
     return flat
 
 
 def _flatten_edge(root: dict[str, Any], device: str, options: Options) -> dict[str, Any]:
-    bodies = bodies_of(root)
+    bodies = read_bodies(root)
     may_lose_recordable = Aspect.RECORDABLE in find_permitted_aspects(options.accept)
     flat = {}
     for key, value in root.items():

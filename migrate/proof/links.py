@@ -13,11 +13,19 @@ from migrate.conversion import Options, kind_of
 from migrate.diffing import find_stretches
 from migrate.lineage import GENERIC_NAMES, Lineage, stem_of
 from migrate.proof import platform
-from migrate.proof.actions import Action, Call, Prompt, calls
 from migrate.proof.devices import KEYLESS
-from migrate.proof.edge import bodies_of
+from migrate.proof.edge import read_bodies
 from migrate.proof.explain import freeze
-from migrate.proof.reader import TRAILHEAD_TEXT, ReplayStep, ReplayTrail, read_for_replay
+from migrate.proof.reader import (
+    TRAILHEAD_TEXT,
+    Action,
+    Call,
+    Prompt,
+    ReplayStep,
+    ReplayTrail,
+    read_calls,
+    read_for_replay,
+)
 from migrate.proof.upgrades import is_upgraded_among
 from migrate.source import Document, Place, mapping, node_at
 
@@ -83,7 +91,7 @@ class RunLinks:
                 start = numbers[self.steps[step.place]] + 1
 
 
-def devices_of(
+def find_devices_that_ran(
     source: ReplayTrail, names: Sequence[str], result: ReplayTrail, lineage: Lineage
 ) -> list[str]:
     """Return who ran a legacy file: the device in its name, or else the keys that got its calls.
@@ -130,7 +138,7 @@ def _link_trail_calls(
     source, result = read_for_replay(document), read_for_replay(new)
     names, keys = [file.name for file in old], _list_recorded_keys(result)
     if source.is_legacy:
-        devices = devices_of(source, names, result, lineage)
+        devices = find_devices_that_ran(source, names, result, lineage)
     else:
         devices = [key for key in keys if lineage.file_run_by(names, key) in (source.name, None)]
         devices += _list_recorded_keys(
@@ -138,7 +146,7 @@ def _link_trail_calls(
         )  # a device's file hid these, and may have the same calls
     if source.name in GENERIC_NAMES and source.is_legacy:
         # A call of blaze.yaml that a device's file has too is kept under that device's key.
-        platforms = platform.of_trail(source, options)
+        platforms = platform.infer_for_trail(source, options)
         devices += [key for key in keys if lineage.winner(platforms, key)]
     for device in dict.fromkeys(devices):
         before = _trace_with_places(source, device, lineage)
@@ -165,14 +173,19 @@ def _link_edge_calls(
     source: Document, result: Document, options: Options
 ) -> Iterator[tuple[PlacedAction, PlacedAction]]:
     old, new = mapping(source.data), mapping(result.data)
-    holders = {key: key for key in bodies_of(old)}  # for each classifier, the key of its old calls
+    holders = {
+        key: key for key in read_bodies(old)
+    }  # for each classifier, the key of its old calls
     if "tools" in old:
-        holders = dict.fromkeys(platform.of_flat(source, options) or [KEYLESS], "tools") | holders
-    for key in ("tools", *bodies_of(new)):
+        holders = (
+            dict.fromkeys(platform.infer_for_flat_file(source, options) or [KEYLESS], "tools")
+            | holders
+        )
+    for key in ("tools", *read_bodies(new)):
         holder = "tools" if key == "tools" else options.lineage.resolve(holders, key)
         if holder is None:
             continue
-        pairs = zip(calls(old.get(holder)), calls(new.get(key)), strict=False)
+        pairs = zip(read_calls(old.get(holder)), read_calls(new.get(key)), strict=False)
         for index, (was, now) in enumerate(pairs):
             before = PlacedAction(was, (holder, index), (holder,))
             yield before, PlacedAction(now, (key, index), (key,))

@@ -16,10 +16,9 @@ from functools import cached_property
 from migrate.conversion import kind_of
 from migrate.findings import Finding, Location
 from migrate.lineage import Lineage, stem_of
-from migrate.proof.actions import Call
 from migrate.proof.devices import KEYLESS
-from migrate.proof.links import RunLinks, devices_of
-from migrate.proof.reader import ReplayTrail, read_for_replay
+from migrate.proof.links import RunLinks, find_devices_that_ran
+from migrate.proof.reader import Call, ReplayTrail, read_for_replay
 from migrate.source import Document, Node, Place, line_start, mapping, node_at, sequence
 
 _LABELS = re.compile(r"(\[[^\]]*\] )?(From .*?: )?")  # what a merge puts before a comment
@@ -42,7 +41,7 @@ def place_findings(
     return placed
 
 
-def lines_of(node: Node) -> range:
+def find_line_range(node: Node) -> range:
     """Return the numbers of a node's lines, from its key or first value to its end."""
     text = node.source.text
     start = line_start(text, node.start if node.key else node.raw.start_mark.index)
@@ -135,7 +134,7 @@ class _LineFollower:
         if as_comment and copies:
             return min(copies, key=lambda copy: abs(copy - node.line))
         below = bisect_left(copies, node.line)
-        if below < len(copies) and copies[below] in lines_of(node):
+        if below < len(copies) and copies[below] in find_line_range(node):
             return copies[below]
         return node.line
 
@@ -208,7 +207,7 @@ class _LineFollower:
         source = self._source.trail
         if source.is_legacy:
             if result not in self._legacy_devices:
-                devices = devices_of(source, self._names, result.trail, self._lineage)
+                devices = find_devices_that_ran(source, self._names, result.trail, self._lineage)
                 self._legacy_devices[result] = devices[0] if devices else KEYLESS
             return self._legacy_devices[result]
         if result.trail.is_legacy:
@@ -240,14 +239,14 @@ class _Successors:
         # A postcondition is a step inside the one before it, so that one may hold the line too.
         for step in reversed(steps[max(begun - 2, 0) : begun]):
             node = self._node(step.place)
-            if line not in lines_of(node):
+            if line not in find_line_range(node):
                 continue
             calls = self._calls[step.place]
             index = bisect_right(calls, line, key=lambda call: self._node(call[0]).line) - 1
             if line > node.line and index >= 0:
                 old_place, new_place = calls[index]
                 call = self._node(old_place)
-                if call is not node and line in lines_of(call):
+                if call is not node and line in find_line_range(call):
                     return new_place
             return self._steps.get(step.place)
         return None

@@ -47,7 +47,7 @@ class _PlatformSigns(NamedTuple):
     targets: Collection[str] = ()  # the keys of `toByPlatform`
 
 
-def of_trail(trail: ReplayTrail, options: Options) -> list[str]:
+def infer_for_trail(trail: ReplayTrail, options: Options) -> list[str]:
     """Return the classifiers that a legacy trail was for, if its name is no device's."""
     calls = _legacy_calls(trail.document.data)
     header = {"platform": trail.config.get("platform"), "driver": trail.config.get("driver")}
@@ -55,7 +55,7 @@ def of_trail(trail: ReplayTrail, options: Options) -> list[str]:
     return _decide(_PlatformSigns(trail.name, header, calls, calls, id_parts), options)
 
 
-def of_flat(document: Document, options: Options) -> list[str]:
+def infer_for_flat_file(document: Document, options: Options) -> list[str]:
     """Return the classifiers that the flat body of a waypoint or an edge was for, if it has one."""
     root = mapping(document.data)
     own_id = normalize_text(root.get("id"))
@@ -78,29 +78,31 @@ def of_flat(document: Document, options: Options) -> list[str]:
     return _decide(signs, options)
 
 
-def of_classifier(classifier: str, options: Options) -> str | None:
+def infer_for_classifier(classifier: str, options: Options) -> str | None:
     """Return the platform of a device: by its lineage, else by how its name starts."""
-    return options.lineage.platform(classifier) or min(named_by([classifier]), default=None)
+    return options.lineage.platform(classifier) or min(
+        collect_from_keys([classifier]), default=None
+    )
 
 
-def of_trailmap(options: Options) -> set[str]:
+def list_for_trailmap(options: Options) -> set[str]:
     """Return the platforms that the file's trailmap lists."""
     return {_OTHER_NAMES.get(name, name) for name in options.trailmap_platforms}
 
 
-def stated_in(trail: ReplayTrail, options: Options) -> str | None:
+def read_from_config(trail: ReplayTrail, options: Options) -> str | None:
     """Return the platform that a legacy trail's `platform` names."""
     for classifier in _classifiers_among([trail.config.get("platform")], options):
-        return of_classifier(classifier, options)
+        return infer_for_classifier(classifier, options)
     return None
 
 
-def named_by(keys: Iterable[str]) -> set[str]:
+def collect_from_keys(keys: Iterable[str]) -> set[str]:
     """Return the platforms that a trail with these keys is offered to; none if to all."""
     return {key.split("-")[0].lower() for key in keys}.intersection(PLATFORMS)
 
 
-def root_keys(files: Iterable[PlatformFile]) -> set[str]:
+def collect_root_keys(files: Iterable[PlatformFile]) -> set[str]:
     """Return the keys at the root of any of the files."""
     keys: set[str] = set()
     for file in files:
@@ -125,7 +127,7 @@ def _decide(signs: _PlatformSigns, options: Options) -> list[str]:
     listed = signs.header.get("platforms")
     if not isinstance(listed, list | dict):
         listed = [listed]
-    of_app = of_trailmap(options)
+    of_app = list_for_trailmap(options)
     # A name is weak evidence, so it cannot point outside the trailmap's platforms.
     possible = set(PLATFORMS)
     if of_app:

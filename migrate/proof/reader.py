@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from migrate.lineage import ALL, Lineage
-from migrate.proof.actions import Action, Call, Prompt, calls
 from migrate.source import Document, Unquoted
 from migrate.source.data import Place, is_call_list, is_false, mapping, normalize_text, sequence
 
@@ -19,7 +18,6 @@ STEP_KEYS = frozenset({"step", "verify", "recording", "recordable", "maxRetries"
 RUN_SETTINGS = ("target", "context", "memory", "args", "electron")
 TRAILHEAD_TEXT = "Reach the trailhead starting state"
 
-_UNWORDED = Prompt("step", "", "")
 _QUOTATION_OR_GAP = re.compile(
     r"""
     ( "[^"]*" | `[^`]*` | \u201c[^\u201c\u201d]*\u201d | \u2018[^\u2018\u2019]*\u2019
@@ -28,6 +26,46 @@ _QUOTATION_OR_GAP = re.compile(
     """,
     re.VERBOSE,
 )
+
+
+class Call(NamedTuple):
+    """A tool call that a device replays."""
+
+    tool: str
+    arguments: Any
+
+
+class Prompt(NamedTuple):
+    """A step as the LLM gets it."""
+
+    kind: str  # `step` or `verify`
+    text: str
+    max_retries: str
+
+
+Action = Call | Prompt
+
+_UNWORDED = Prompt("step", "", "")  # of what has no text, such as a legacy `- tools:` item
+
+
+def read_calls(tools: Any) -> list[Call]:
+    """Return a list of tool calls without the recorder's notes, which change no run."""
+    return [_read_call(item) for item in sequence(tools)]
+
+
+def _read_call(item: Any) -> Call:
+    if not isinstance(item, dict) or not item:
+        return Call(str(item), None)
+    tool = next(iter(item))
+    arguments = item[tool]
+    if arguments is None:
+        arguments = {}
+    elif isinstance(arguments, dict) and ("reason" in arguments or "reasoning" in arguments):
+        arguments = dict(arguments)
+        arguments.pop("reasoning", None)
+        if tool.endswith("BySelector"):  # for any other tool, `reason` may be a real argument
+            arguments.pop("reason", None)
+    return Call(tool, arguments)
 
 
 class ReplayStep(NamedTuple):
@@ -87,7 +125,7 @@ class ReplayTrail:
         """Return what the device does in this trail."""
         trace = Trace([], [])
         for step in self.steps:
-            actions = actions_of(step, lineage.winner(step.recordings, device))
+            actions = list_actions(step, lineage.winner(step.recordings, device))
             trace.actions.extend(actions)
             trace.steps.extend([step] * len(actions))
         return trace
@@ -136,11 +174,11 @@ class ReplayTrail:
             if key in self.config:
                 written[key] = _as_trailblaze_reads(key, self.config[key])
         settings = {key: value for key, value in written.items() if value}
-        for key in self.entry_keys(device, lineage):
+        for key in self.list_entry_keys(device, lineage):
             settings[f"devices.{key}"] = entry[key]
         return settings
 
-    def entry_keys(self, device: str, lineage: Lineage) -> list[str]:
+    def list_entry_keys(self, device: str, lineage: Lineage) -> list[str]:
         """Return what the device's entry sets beside the driver, such as `locale`."""
         entry = lineage.resolve(self.devices, device) or {}
         return [key for key in entry if key != "driver" and entry[key] is not None]
@@ -164,7 +202,7 @@ def read_for_replay(document: Document) -> ReplayTrail:
     return _read_unified(document)
 
 
-def actions_of(step: ReplayStep, key: str | None) -> Sequence[Action]:
+def list_actions(step: ReplayStep, key: str | None) -> Sequence[Action]:
     """Return what a device does at a step, given the key that it reaches there, if any."""
     if key is None:
         return [step.prompt]
@@ -179,7 +217,7 @@ def loose_recordings(step: dict[str, Any]) -> dict[str, Any]:
     return {key: step[key] for key in step if key not in STEP_KEYS and is_call_list(step[key])}
 
 
-def step_text(step: dict[str, Any]) -> str:
+def read_step_text(step: dict[str, Any]) -> str:
     """Return a step's text with single spaces, except inside quotes.
 
     In `Type "a  b"`, the LLM types both spaces.
@@ -219,7 +257,7 @@ def _read_argument(declared: Any) -> dict[str, Any]:
 
 def _read_prompt(step: dict[str, Any], default: str = "") -> Prompt:
     return Prompt(
-        _kind_of_step(step), step_text(step) or default, normalize_text(step.get("maxRetries"))
+        _kind_of_step(step), read_step_text(step) or default, normalize_text(step.get("maxRetries"))
     )
 
 
@@ -249,18 +287,18 @@ def _read_legacy(document: Document) -> ReplayTrail:
 
 def _read_legacy_item(place: Place, key: str, body: Any) -> Iterator[ReplayStep]:
     if key == "tools":
-        yield ReplayStep(place, _UNWORDED, {ALL: calls(body)})
+        yield ReplayStep(place, _UNWORDED, {ALL: read_calls(body)})
     elif key == "maestro":
         if not isinstance(body, dict):
             body = {"commands": body}
-        yield ReplayStep(place, _UNWORDED, {ALL: calls([{"mobile_maestro": body}])})
+        yield ReplayStep(place, _UNWORDED, {ALL: read_calls([{"mobile_maestro": body}])})
     elif key == "trailhead":
         if isinstance(body, str):
             body = {"tools": [{body: {}}]}
         trailhead = mapping(body)
         recordings = {}
         if trailhead.get("tools") is not None:
-            recordings[ALL] = calls(trailhead["tools"])
+            recordings[ALL] = read_calls(trailhead["tools"])
         yield ReplayStep(place, _read_prompt(trailhead, TRAILHEAD_TEXT), recordings)
     elif key == "prompts":
         for index, step in enumerate(sequence(body)):
@@ -271,10 +309,10 @@ def _read_legacy_step(place: Place, step: dict[str, Any]) -> Iterator[ReplayStep
     """Yield the step, and then its postcondition as a step of its own."""
     recordings = {}
     if step.get("recording") is not None and not is_false(step.get("recordable")):
-        recordings[ALL] = calls(mapping(step["recording"]).get("tools"))
+        recordings[ALL] = read_calls(mapping(step["recording"]).get("tools"))
     yield ReplayStep(place, _read_prompt(step), recordings, _read_condition(step))
     if postcondition := step.get("postcondition"):
-        assertion = calls([{"assertWaypoint": postcondition}])
+        assertion = read_calls([{"assertWaypoint": postcondition}])
         yield ReplayStep((*place, "postcondition"), _UNWORDED, {ALL: assertion})
 
 
@@ -323,7 +361,7 @@ def _read_recordings(step: dict[str, Any]) -> dict[str, list[Call]]:
     recordings = {}
     for key, body in bodies.items():
         if isinstance(body, dict) and body:
-            recordings[key] = calls([body])
+            recordings[key] = read_calls([body])
         elif body is not None:
-            recordings[key] = calls(body)
+            recordings[key] = read_calls(body)
     return recordings

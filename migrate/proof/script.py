@@ -9,11 +9,16 @@ from typing import Any
 from migrate.conversion import Options, kind_of
 from migrate.findings import Finding, Location, finding
 from migrate.lineage import ALL, PLATFORMS, USUAL_CLASSIFIERS, Lineage
-from migrate.proof.actions import Call, calls
-from migrate.proof.edge import bodies_of, hoist_tool_keys
+from migrate.proof.edge import hoist_tool_keys, read_bodies
 from migrate.proof.explain import compare_runs, compare_values, failure, on
-from migrate.proof.script_reader import PARAMETER, ReadScript, ScriptNumber, read_script
-from migrate.proof.script_tokens import UnknownSyntax
+from migrate.proof.reader import Call, read_calls
+from migrate.proof.script_reader import (
+    PARAMETER,
+    ReadScript,
+    ScriptNumber,
+    UnknownSyntax,
+    read_script,
+)
 from migrate.releases import list_judging_releases
 from migrate.releases.tools import NOTE, script_rules, signature, vocabulary
 from migrate.source import Document, Place, is_false, mapping, normalize_text, sequence
@@ -55,7 +60,7 @@ class _ScriptJudge:
         root = mapping(source.data)
         self._header = hoist_tool_keys(root)
         self._is_flat = root.get("tools") is not None
-        self._bodies = bodies_of(root)
+        self._bodies = read_bodies(root)
         if self._is_flat:
             self._bodies = {ALL: root["tools"]}
 
@@ -153,7 +158,7 @@ class _ScriptJudge:
         # platform's bodies make, and may refuse only if they differ.
         for platform, keys in keys_by_platform.items():
             keys.update(self._bodies.keys() - on_known_chains)
-            runs = [calls(self._bodies[key]) for key in keys]
+            runs = [read_calls(self._bodies[key]) for key in keys]
             branch = self._pick_branch(platform, None)
             if branch is not None or all(run == runs[0] for run in runs):
                 for key in sorted(keys):
@@ -189,13 +194,13 @@ class _ScriptJudge:
             yield self._fail((holder,), f"{on(device)}, the script does not run this body.")
             return
         made = self._script.branches[branch]
-        wanted = [self._as_script_call(call) for call in calls(self._bodies[key])]
+        wanted = [self._as_script_call(call) for call in read_calls(self._bodies[key])]
         actual = []
         for index, call in enumerate(made):
             like = None
             if index < len(wanted):
                 like = wanted[index].arguments
-            actual += calls([{call.tool: _as_yaml(call.arguments, like)}])
+            actual += read_calls([{call.tool: _as_yaml(call.arguments, like)}])
             is_built_in = self._find_arguments_taken(call.tool) is not None
             takes_note = call.tool in script_rules().taking_reasoning or not is_built_in
             if NOTE in call.arguments and not takes_note:

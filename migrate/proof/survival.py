@@ -2,23 +2,37 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from migrate.conversion import Options
+from migrate.conversion import Options, kind_of
 from migrate.findings import Finding
-from migrate.proof.actions import Call
-from migrate.proof.comments import CommentIndex, lost_comments, split_words
-from migrate.proof.config import lost_config
+from migrate.proof.comments import CommentIndex, find_lost_comments, split_words
 from migrate.proof.explain import failure, freeze, quote_value
+from migrate.proof.reader import RUN_SETTINGS, Call
 from migrate.proof.upgrades import dropped_values, is_upgraded_among
 from migrate.source import Document, Node
-from migrate.source.data import Place, mapping, normalize_text, sequence
+from migrate.source.data import Place, mapping, node_at, normalize_text, sequence
 
 _SAID_ANOTHER_WAY = ("platform", "autoSatisfied")  # by a classifier key, and by `[]`
 _NOTES = ("reason", "reasoning")  # what the recorder writes into a call
+
+_JUDGED_BY_THE_RUN = (*RUN_SETTINGS, "app", "platform", "driver", "skip", "devices")
+_TITLES = ("title", "displayName")
+# The keys and indexes that may lead from a key of a legacy config to a text.
+_SHAPES: dict[str, list[tuple[type, ...]]] = {
+    "id": [()],
+    "description": [()],
+    "priority": [()],
+    "tags": [(int,)],
+    "metadata": [(str,)],
+    "source": [(), (str,)],
+}
+_TOKEN = re.compile(r"\w+|:")
+_END_OF_VALUE = r"[^\w\n]*?(?:$|[,#}\]])"
 
 
 def find_losses(
@@ -32,7 +46,7 @@ def find_losses(
     `changes` are the findings about behaviour, which explain the values that they took.
     """
     result = _as_one_file(new)
-    found = lost_comments(old, result)
+    found = find_lost_comments(old, result)
     has_errors = any(change.severity == "error" for change in changes)
     if has_errors:
         return found
@@ -41,7 +55,7 @@ def find_losses(
         # The run is proven, so of all else only the config and the recorder's notes had a place.
         values += _lost_notes(old, result, options)
     else:
-        values += lost_values(old, result)
+        values += find_lost_values(old, result)
     explained = {(change.path, change.line) for change in changes}
     by_place = {(value.path, value.line, value.column): value for value in values}
     for value in by_place.values():
@@ -50,7 +64,7 @@ def find_losses(
     return found
 
 
-def lost_values(old: Sequence[Document], result: Document) -> list[Finding]:
+def find_lost_values(old: Sequence[Document], result: Document) -> list[Finding]:
     """Return a finding for each scalar that is neither in the result nor in its comments."""
     kept = _collect_scalars([result.data])
     written = _collect_scalars([source.data for source in old])
@@ -219,3 +233,114 @@ def _noted_calls(document: Document, data: Any, place: Place) -> Iterator[_Noted
             call = Call(key, arguments)
             yield _NotedCall(call, freeze(call), notes, document, (*place, key))
         yield from _noted_calls(document, value, (*place, key))
+
+
+class _ConfigValue(NamedTuple):
+    name: str  # its nearest key, as a unified trail spells it
+    text: str
+    document: Document
+    place: Place
+
+
+def lost_config(
+    old: Sequence[Document], new: Sequence[Document], drop_unused: bool
+) -> Iterator[Finding]:
+    """Yield a finding for each value that is not under its key, in the new files or their comments.
+
+    With `drop_unused`, only a value that had a place counts.
+    """
+    kept = set()
+    for value in _config_values(new):
+        kept.add((value.name, value.text))
+        if value.name == "title":
+            kept.add(("displayName", value.text))
+    taken = set()  # a key has one value, so the other files' have no place
+    missing = []
+    for value in _config_values(old):
+        if (value.name, value.text) in kept:
+            taken.add(value.name)
+        elif value.text:
+            missing.append(value)
+    taken.discard("tags")  # they are united
+    if drop_unused:
+        missing = [value for value in missing if _had_a_place(value, taken)]
+    if not missing:
+        return
+
+    lines = []
+    for file in new:
+        lines += [comment.text for comment in file.source.comments]
+    comments = "\n".join(lines)
+    where = new[0].name if len(new) == 1 else "any of the new files"
+    for value in missing:
+        node = node_at(value.document, value.place)
+        if not _is_in_comments(value, node, comments):
+            message = (
+                f"`{value.name}` {quote_value(value.text)} is not under that key in {where}, "
+                "not even in a comment. Copy it there."
+            )
+            yield node.finding("value-lost", message)
+
+
+def _had_a_place(value: _ConfigValue, taken: set[str]) -> bool:
+    """Return whether the new format has a key for the value, which no other value has `taken`."""
+    key, *inside = value.place[value.place.index("config") + 1 :]
+    if key in _TITLES:
+        return not inside and taken.isdisjoint(_TITLES)
+    if value.name in taken:
+        return False
+    is_legacy = value.place[0] == 0
+    return not is_legacy or tuple(map(type, inside)) in _SHAPES.get(str(key), ())
+
+
+def _config_values(documents: Sequence[Document]) -> Iterator[_ConfigValue]:
+    for document in documents:
+        if kind_of(document.name) != "trails":
+            continue
+        holder = document.data
+        place: Place = ("config",)
+        if sequence(holder):
+            holder, place = holder[0], (0, "config")
+        for key, data in mapping(mapping(holder).get("config")).items():
+            if key not in _JUDGED_BY_THE_RUN:
+                yield from _texts_in(document, key, data, (*place, key))
+
+
+def _texts_in(document: Document, name: str, data: Any, place: Place) -> Iterator[_ConfigValue]:
+    if isinstance(data, str):
+        is_metadata = "metadata" in place or "source" in place
+        if normalize_text(data) or is_metadata:  # in metadata, a blank takes a place too
+            yield _ConfigValue(name, normalize_text(data), document, place)
+        return
+    if name == "source" and isinstance(data, dict) and "type" not in data:
+        yield _ConfigValue(name, "", document, place)
+    for index, item in enumerate(sequence(data)):
+        yield from _texts_in(document, name, item, (*place, index))
+    for key, part in mapping(data).items():
+        inner_name = _name_in_metadata(key) if name == "source" else key
+        yield from _texts_in(document, inner_name, part, (*place, key))
+
+
+def _name_in_metadata(key: str) -> str:
+    """Return what a key of a legacy `source` is called there: `reason` is `sourceReason`."""
+    if key == "type":
+        return "source"
+    return f"source{key[:1].upper()}{key[1:]}"
+
+
+def _is_in_comments(value: _ConfigValue, node: Node, comments: str) -> bool:
+    """Return whether a comment has the value as `key: value`, or as it was spelled."""
+    keys = [part for part in value.place if isinstance(part, str)]
+    key = _loose_pattern(keys[-1] + ":")
+    text = f"(?:{_loose_pattern(value.text)}|{_loose_pattern(node.value_text())})"
+    if node.key:
+        as_spelled = _loose_pattern(node.source.text[node.start : node.end])
+        entry = rf"{key}\W*?{text}|{as_spelled}"
+    else:  # other items may stand between a list's key and this one
+        entry = rf"{key}(?s:.*?)(?<!\w){text}"
+    return re.search(rf"(?<!\w)(?:{entry}){_END_OF_VALUE}", comments, re.MULTILINE) is not None
+
+
+def _loose_pattern(text: str) -> str:
+    """Return a pattern for the text, whose line breaks and quotes differ in a comment."""
+    return r"[^\w:]*".join(_TOKEN.findall(text))

@@ -16,11 +16,18 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from migrate.conversion import kind_of
 from migrate.diffing import find_stretches
 from migrate.lineage import ALL, Lineage
-from migrate.proof.actions import Call, Prompt, calls
-from migrate.proof.edge import bodies_of
+from migrate.proof.edge import read_bodies
 from migrate.proof.explain import freeze
-from migrate.proof.reader import STEP_KEYS, ReplayTrail, actions_of, read_for_replay
-from migrate.proof.waypoint import FIELDS, blocks_of, resolve_field
+from migrate.proof.reader import (
+    STEP_KEYS,
+    Call,
+    Prompt,
+    ReplayTrail,
+    list_actions,
+    read_calls,
+    read_for_replay,
+)
+from migrate.proof.waypoint import FIELDS, read_blocks, resolve_field
 from migrate.source import Document
 from migrate.source.data import is_call_list, mapping, sequence
 
@@ -174,7 +181,7 @@ def _list_events(trail: ReplayTrail, device: str, lineage: Lineage) -> _Events:
     """Return the device's run. A step at which it does nothing is no part of that."""
     events: _Events = []
     for step in trail.steps:
-        actions = actions_of(step, lineage.winner(step.recordings, device))
+        actions = list_actions(step, lineage.winner(step.recordings, device))
         if actions:
             events.append(_StepStart(step.prompt))
         for action in actions:
@@ -226,12 +233,12 @@ def _judge_keyed_file(documents: _MergeCase[Document], lineage: Lineage) -> Iter
     # other gives `ios-ipad` a value of its own.
     kind = kind_of(documents.result.name)
     if kind == "waypoints":
-        for device in blocks_of(roots.result):
+        for device in read_blocks(roots.result):
             for field in FIELDS:
                 if not _has_merged_field(roots, field, device, lineage):
                     yield Unproven(device, f"`{field}`")
     elif kind is not None:
-        for device in bodies_of(roots.result):
+        for device in read_bodies(roots.result):
             if not _has_merged_body(roots, device, lineage):
                 yield Unproven(device, "the body")
 
@@ -240,13 +247,13 @@ def _has_merged_field(
     waypoints: _MergeCase[dict[str, Any]], field: str, device: str, lineage: Lineage
 ) -> bool:
     values = waypoints.map(
-        lambda root: resolve_field(root, blocks_of(root), field, device, lineage)
+        lambda root: resolve_field(root, read_blocks(root), field, device, lineage)
     )
     return _is_merged_value(field, values)
 
 
 def _has_merged_body(edges: _MergeCase[dict[str, Any]], device: str, lineage: Lineage) -> bool:
-    bodies = edges.map(lambda root: lineage.resolve(bodies_of(root), device))
+    bodies = edges.map(lambda root: lineage.resolve(read_bodies(root), device))
     return _is_merged_value(device, bodies)
 
 
@@ -284,7 +291,7 @@ def _is_merged_value(key: str, values: _MergeCase[Any]) -> bool:
 
 
 def _list_calls(items: list[Any]) -> _Events:
-    return [_ReplayedCall(call.tool, freeze(call.arguments)) for call in calls(items)]
+    return [_ReplayedCall(call.tool, freeze(call.arguments)) for call in read_calls(items)]
 
 
 def _merge_sets(sets: _MergeCase[set[Value]]) -> set[Value]:

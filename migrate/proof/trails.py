@@ -10,11 +10,10 @@ from migrate.conversion import Options
 from migrate.findings import Aspect, Finding, Location, find_permitted_aspects, finding
 from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME, USUAL_CLASSIFIERS, Lineage, stem_of
 from migrate.proof import devices, platform, unknown
-from migrate.proof.case import Circumstances, Judgement, assume_platforms
+from migrate.proof.case import Circumstances, Judgement, apply_renames, assume_platforms
 from migrate.proof.comments import without_labels
-from migrate.proof.devices import KEYLESS, ServedDevice
-from migrate.proof.differences import DeviceComparison
-from migrate.proof.excuses import judge_device
+from migrate.proof.devices import KEYLESS, ServedDevice, find_devices_without_file
+from migrate.proof.differences import DeviceComparison, find_rewordings, judge_device
 from migrate.proof.explain import compare_values, failure, on, unreachable_key
 from migrate.proof.fallback import (
     find_fallback_changes,
@@ -22,11 +21,8 @@ from migrate.proof.fallback import (
     warn_of_platforms,
     warn_of_stranded_devices,
 )
-from migrate.proof.known_devices import find_devices_without_file
 from migrate.proof.reader import ReplayTrail, read_for_replay
 from migrate.proof.survival import find_losses
-from migrate.proof.twins import with_new_ids
-from migrate.proof.wording import find_rewordings
 from migrate.source import Document
 
 
@@ -178,7 +174,7 @@ class _TrailCase:
         if not renames.waypoints and not renames.tools:
             return source
         platforms = self._find_platforms(source)
-        renamed = read_for_replay(with_new_ids(document, renames, platforms))
+        renamed = read_for_replay(apply_renames(document, renames, platforms))
         self._platforms[renamed] = platforms
         return renamed
 
@@ -189,7 +185,7 @@ class _TrailCase:
         if not source.is_legacy:
             return []
         if self._circumstances.by_path or source.name in GENERIC_NAMES:
-            return platform.of_trail(source, self._options)
+            return platform.infer_for_trail(source, self._options)
         return [stem_of(source.name)]
 
     def _collect_new_keys(self) -> set[str]:

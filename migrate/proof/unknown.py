@@ -10,7 +10,13 @@ from migrate.conversion import Options
 from migrate.findings import Finding
 from migrate.proof.comments import CommentIndex
 from migrate.proof.explain import compare_values, failure
-from migrate.proof.reader import RUN_SETTINGS, STEP_KEYS, ReplayTrail, loose_recordings, step_text
+from migrate.proof.reader import (
+    RUN_SETTINGS,
+    STEP_KEYS,
+    ReplayTrail,
+    loose_recordings,
+    read_step_text,
+)
 from migrate.source import Document
 from migrate.source.data import Place, mapping, sequence
 
@@ -135,7 +141,7 @@ def _keys_of_legacy(items: list[Any]) -> Iterator[UnknownKey]:
             recording = mapping(step.get("recording"))
             if step.keys() <= _LEGACY_STEP and recording.keys() <= _LEGACY_RECORDING:
                 continue
-            scope, place = f"step {step_text(step)}", (index, "prompts", at)
+            scope, place = f"step {read_step_text(step)}", (index, "prompts", at)
             yield from keys_beside(_LEGACY_STEP, step, scope, place)
             yield from keys_beside(_LEGACY_RECORDING, recording, scope, (*place, "recording"))
 
@@ -149,4 +155,4 @@ def _keys_of_unified(root: dict[str, Any]) -> Iterator[UnknownKey]:
     for index, step in enumerate(map(mapping, sequence(root.get("trail")))):
         if not step.keys() <= STEP_KEYS:
             known = STEP_KEYS.union(loose_recordings(step))
-            yield from keys_beside(known, step, f"step {step_text(step)}", ("trail", index))
+            yield from keys_beside(known, step, f"step {read_step_text(step)}", ("trail", index))

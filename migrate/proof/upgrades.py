@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from migrate.conversion import Options
 from migrate.lineage import ALL, USUAL_LOCAL_CLASSIFIERS
-from migrate.proof.actions import Action, Call
+from migrate.proof.reader import Action, Call
 from migrate.releases import list_judging_releases
 from migrate.releases.tools import Rename, Vocabulary, old_selector, vocabulary
 from migrate.source import Document
@@ -42,7 +42,7 @@ class _Inexpressible(Exception):
     """The block cannot say what the old selector said."""
 
 
-def with_upgrades(
+def apply_upgrades(
     old: Sequence[SomeAction],
     new: Sequence[SomeAction],
     device: str,

@@ -26,9 +26,9 @@ def waypoint_changes(
     sources: Sequence[PlatformFile], result: Document, options: Options
 ) -> list[Finding]:
     """Return an error for each way in which a waypoint is not its sources. Several are twins."""
-    filled = [key for key, block in blocks_of(mapping(result.data)).items() if block]
+    filled = [key for key, block in read_blocks(mapping(result.data)).items() if block]
     found = []
-    for key in platform.find_unreachable(filled, platform.root_keys(sources), options):
+    for key in platform.find_unreachable(filled, platform.collect_root_keys(sources), options):
         found.append(unreachable_key(result, (key,), key))
     for source in sources:
         twins = [other for other in sources if other is not source]
@@ -37,7 +37,7 @@ def waypoint_changes(
     return found + _other_key_changes(sources, result, options)
 
 
-def blocks_of(root: dict[str, Any]) -> Blocks:
+def read_blocks(root: dict[str, Any]) -> Blocks:
     """Return the blocks by classifier, without the empty fields, which count as absent."""
     blocks = {}
     for key, block in root.items():
@@ -74,7 +74,7 @@ def _field_changes(
     source: PlatformFile, twins: Sequence[PlatformFile], result: Document, lineage: Lineage
 ) -> Iterator[Finding]:
     old, new = mapping(source.document.data), mapping(result.data)
-    old_blocks, new_blocks = _blocks_with_flat_fields(source), blocks_of(new)
+    old_blocks, new_blocks = _blocks_with_flat_fields(source), read_blocks(new)
     for device in _devices_served(source, twins, new_blocks, lineage):
         for field in FIELDS:
             was = resolve_field(old, old_blocks, field, device, lineage)
@@ -93,7 +93,7 @@ def _field_changes(
 def _blocks_with_flat_fields(source: PlatformFile) -> Blocks:
     """Return the source's blocks, with its flat fields under the classifiers that they served."""
     root = mapping(source.document.data)
-    blocks = blocks_of(root)
+    blocks = read_blocks(root)
     flat = {key: root[key] for key in FIELDS if root.get(key)}
     served: Sequence[str] = [ALL]  # without blocks of its own, a flat file served every device
     if blocks and source.platforms:
@@ -112,10 +112,10 @@ def _devices_served(
     own = list(source.platforms)
     if has_flat_lists and not own:
         own.append(ALL)
-    own += blocks_of(root)
+    own += read_blocks(root)
     of_twins: set[str] = set()
     for twin in twins:
-        of_twins.update(twin.platforms, blocks_of(mapping(twin.document.data)))
+        of_twins.update(twin.platforms, read_blocks(mapping(twin.document.data)))
     known = of_twins.union(own)
     devices = own + [key for key in new_blocks if lineage.winner(known, key) not in of_twins]
     if not twins and not has_flat_lists:
@@ -125,7 +125,7 @@ def _devices_served(
 
 def _field_place(root: dict[str, Any], field: str, device: str, lineage: Lineage) -> Place:
     """Return where the field stands for the device, or would."""
-    holders = [key for key, block in blocks_of(root).items() if field in block]
+    holders = [key for key, block in read_blocks(root).items() if field in block]
     key = lineage.winner(holders, device)
     if key is None and field in root:
         return (field,)
@@ -153,7 +153,7 @@ def _other_key_changes(
 
 
 def _other_keys(root: dict[str, Any]) -> list[unknown.UnknownKey]:
-    blocks = blocks_of(root)
+    blocks = read_blocks(root)
     keys = unknown.keys_beside({*_NO_BLOCKS, *blocks}, root, "root", ())
     for name in blocks:
         keys += unknown.keys_beside(FIELDS, root[name], f"block {name}", (name,))

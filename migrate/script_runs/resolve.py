@@ -18,8 +18,7 @@ from migrate.findings import Refusal
 from migrate.lineage import ALL, GENERIC_NAMES, stem_of
 from migrate.model.pack import SETTINGS
 from migrate.proof import platform
-from migrate.proof.actions import Prompt
-from migrate.proof.reader import ReplayTrail, read_for_replay
+from migrate.proof.reader import Prompt, ReplayTrail, read_for_replay
 from migrate.references.command_line import CommandLine, platform_of_device, read_command_line
 from migrate.releases import RELEASES
 from migrate.releases.tools import vocabulary
@@ -201,9 +200,9 @@ def _list_platforms(files: Iterable[_TrailFile]) -> list[str]:
         elif file.trail and not file.trail.is_legacy:
             classifiers = file.trail.offering_keys
         elif file.trail and file.trail.name not in GENERIC_NAMES:
-            classifiers = platform.of_trail(file.trail, file.options)
+            classifiers = platform.infer_for_trail(file.trail, file.options)
         for classifier in classifiers:
-            name = platform.of_classifier(classifier, file.options)
+            name = platform.infer_for_classifier(classifier, file.options)
             if name:
                 platforms.add(name)
     return sorted(platforms)
@@ -215,7 +214,7 @@ def _choose_files(files: Sequence[_TrailFile], platform_name: str) -> list[_Trai
     for file in files:
         if not file.classifier:
             continue
-        if platform.of_classifier(file.classifier, file.options) == platform_name:
+        if platform.infer_for_classifier(file.classifier, file.options) == platform_name:
             own.append(file)
     if own:
         return own
@@ -252,7 +251,7 @@ def _find_modes(
     classifiers = [flag.value for flag in line.find("--device-classifier") if flag.value]
     if not classifiers:
         for key in trail.keys:
-            if platform.of_classifier(key, file.options) == platform_name:
+            if platform.infer_for_classifier(key, file.options) == platform_name:
                 classifiers.append(key)
     lineage = file.options.lineage
     modes: set[Mode] = set()

@@ -26,7 +26,7 @@ from migrate.model.edge_header import hoist_tool_keys
 from migrate.model.keyed import KeyedFile, read_keyed_file
 from migrate.model.pack import GENERATED, TOOL_SUFFIX
 from migrate.proof import Circumstances, judge
-from migrate.proof.twins import Renames
+from migrate.proof.case import Renames
 from migrate.references.ids import OldIds, find_mentions
 from migrate.references.stage import report_breaks
 from migrate.settings.table import Settings

@@ -2,8 +2,8 @@
 
 import pytest
 
-from migrate.proof.actions import Call
 from migrate.proof.explain import compare_runs
+from migrate.proof.reader import Call
 
 
 def taps(texts):

@@ -10,7 +10,7 @@ from scripted_shop import APP, EDGE, JULY, MANIFEST, OCTOBER, ON_IOS, SCRIPT, SW
 from migrate import convert_texts
 from migrate.conversion import Options
 from migrate.proof.script import judge_script
-from migrate.proof.script_tokens import split_tokens
+from migrate.proof.script_reader import split_tokens
 from migrate.source import read_text
 
 HEADER = """\

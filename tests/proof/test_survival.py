@@ -1,7 +1,7 @@
 import pytest
 
-from migrate.proof.comments import CommentIndex, lost_comments
-from migrate.proof.survival import lost_values
+from migrate.proof.comments import CommentIndex, find_lost_comments
+from migrate.proof.survival import find_lost_values
 from migrate.source import read_text
 
 
@@ -15,18 +15,18 @@ def lost(check, result, *sources):
     ["# slow", "#slow", "# [ios] slow", "# [ios-ipad, web] slow", "# iOS: slow", "# b: 1 # slow"],
 )
 def test_a_comment_may_be_labelled_or_nested(kept):
-    assert lost(lost_comments, f"a: 1\n{kept}", "#\na: 1 # slow") == []
+    assert lost(find_lost_comments, f"a: 1\n{kept}", "#\na: 1 # slow") == []
 
 
 @pytest.mark.parametrize("other", ["", "# slower", "# not slow", "# slow start", "b: '# slow'"])
 def test_other_text_does_not_stand_in_for_a_comment(other):
-    assert lost(lost_comments, f"a: 1\n{other}", "#\na: 1 # slow") == [("0.yaml", 2)]
+    assert lost(find_lost_comments, f"a: 1\n{other}", "#\na: 1 # slow") == [("0.yaml", 2)]
 
 
 def test_a_comment_is_counted_as_in_the_file_that_has_it_most():
     sources = ("a: 1 # x", "a: 1 # x\nb: 2 # x")
-    assert lost(lost_comments, "a: 1 # x\nb: 2 # [web] x", *sources) == []
-    assert lost(lost_comments, "a: 1 # x", *sources) == [("1.yaml", 2)]
+    assert lost(find_lost_comments, "a: 1 # x\nb: 2 # [web] x", *sources) == []
+    assert lost(find_lost_comments, "a: 1 # x", *sources) == [("1.yaml", 2)]
 
 
 def test_values_survive_as_values_keys_or_comments():
@@ -41,8 +41,8 @@ def test_values_survive_as_values_keys_or_comments():
     recording: {autoSatisfied: true}
 """
     result = '# title: "Tab\\there"\nhead: {signIn: {}}\nstep: Open the cart\n'
-    assert lost(lost_values, result + "# priority: P1", source) == []
-    assert lost(lost_values, result, source) == [("0.yaml", 1)]
+    assert lost(find_lost_values, result + "# priority: P1", source) == []
+    assert lost(find_lost_values, result, source) == [("0.yaml", 1)]
 
 
 @pytest.mark.parametrize("filler", [0, 2_000])
