@@ -11,7 +11,9 @@ from pathlib import Path
 
 from migrate.workspace import disk, git
 from migrate.workspace.revision import (
+    BASE,
     FILE_MODE,
+    MERGED,
     Listing,
     MergedTree,
     ScratchTree,
@@ -22,42 +24,50 @@ from migrate.workspace.revision import (
 
 
 def read_index(root: Path) -> dict[str, Stages]:
+    """Return the user's index, by path."""
     return parse_stages(git.run(root, ["ls-files", "--stage", "-z"]))
 
 
 def install(scratch: ScratchTree, merged: MergedTree, paths: Collection[str]) -> None:
     """Make these paths as the merge has them, in the index and on the disk.
 
-    They are marked unmerged first. While they are, git refuses to commit, and `--abort` restores
-    them whatever the disk holds. It would keep a changed file that the index knows nothing of.
+    Each is first *marked*: it gets its new entry as its only stage, the base's, and so is unmerged.
+    While it is, git refuses to commit, and `--abort` restores it whatever the disk holds.
+
+    Git remembers the stages of a path once they are resolved. By the marks in that record, a later
+    run tells what this one wrote from what the user did.
     """
     root = scratch.root
     files = scratch.list_files(merged.tree)
     is_sparse = any(entry.is_sparse for entry in git.index(root).values())
-    wanted = {path: list_stages(merged, files, path) for path in paths}
-    # Git remembers the marks, by which a later run tells these files from those resolved by hand.
-    removal = make_removal_mark(root)
-    _update_index(root, {path: {1: files.get(path, removal)} for path in paths})
+    removal_mark = make_removal_mark(root)
+    marks = {}
+    final_stages = {}
+    for path in paths:
+        marks[path] = {BASE: files.get(path, removal_mark)}
+        final_stages[path] = get_final_stages(merged, files, path)
+
+    _update_index(root, marks)
     for path in sorted(set(paths) - files.keys()):
         _remove(root, path)
     scratch.extract(merged.tree, sorted(files.keys() & paths), root)
-    _update_index(root, wanted)
+    _update_index(root, final_stages)
     git.run(root, ["update-index", "-q", "--unmerged", "--refresh"])
     if is_sparse:
         git.run(root, ["sparse-checkout", "reapply"])
 
 
 def make_removal_mark(root: Path) -> TreeEntry:
-    """Return the entry that marks a file which `install` removes: an empty one."""
+    """Return the entry that marks a file which `install` removes: an empty file."""
     return TreeEntry(FILE_MODE, git.run(root, ["hash-object", "-w", "--stdin"]).strip())
 
 
-def list_stages(merged: MergedTree, files: Listing, path: str) -> Stages:
+def get_final_stages(merged: MergedTree, files: Listing, path: str) -> Stages:
     """Return what the index must hold for a path. `files` are those of the merged tree."""
     if path in merged.unmerged:
         return merged.unmerged[path]
     if path in files:
-        return {0: files[path]}
+        return {MERGED: files[path]}
     return {}
 
 
@@ -76,6 +86,7 @@ def defer_signals() -> Iterator[None]:
 
 def _update_index(root: Path, stages_by_path: Mapping[str, Stages]) -> None:
     """Replace the entries of some paths, all at once."""
+    # Mode 0 removes all stages of a path. The id must be as long as the repository's ids are.
     no_object = "0" * len(git.head(root) or "")
     lines = [f"0 {no_object}\t{path}" for path in stages_by_path]
     for path, stages in stages_by_path.items():
@@ -85,6 +96,7 @@ def _update_index(root: Path, stages_by_path: Mapping[str, Stages]) -> None:
 
 
 def _remove(root: Path, path: str) -> None:
+    """Remove a file from the disk, and the directories that this leaves empty."""
     place = root / path
     if os.path.realpath(place.parent) != str(place.parent):
         return  # a link stands where its directory was, and what lies behind is another file

@@ -1,4 +1,7 @@
-"""Find the commits of a merge: one that the user asks for, or one that git has stopped in."""
+"""Find the commits of a merge: one that the user asks for, or one that git has stopped in.
+
+Every `convert` imports this module, so it imports none of the merge itself.
+"""
 
 from __future__ import annotations
 
@@ -30,6 +33,7 @@ class Operation(NamedTuple):
 
 
 def find_commit(root: Path, name: str) -> str | None:
+    """Return the id of the commit that a name stands for, or None if git knows no such one."""
     command = ["rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}"]
     return git.run(root, command).strip() or None
 
@@ -71,32 +75,23 @@ def find_stopped_operation(root: Path) -> Operation | None:
         heads = (directory / "MERGE_HEAD").read_text().split()
         if len(heads) != 1:
             return None
-        return Operation(
-            "merge", find_bases(root, "HEAD", heads[0]), heads[0], _name(root, heads[0])
-        )
+        return _describe_merge(root, "merge", heads[0])
 
     if (directory / "SQUASH_MSG").exists():
         # It lists the commits of `git merge --squash`, the newest first.
-        newest = re.search(rb"^commit (\w+)", (directory / "SQUASH_MSG").read_bytes(), re.MULTILINE)
+        message = (directory / "SQUASH_MSG").read_bytes()
+        newest = re.search(rb"^commit (\w+)", message, re.MULTILINE)
         if newest:
-            head = newest[1].decode()
-            return Operation("squash", find_bases(root, "HEAD", head), head, _name(root, head))
+            return _describe_merge(root, "squash", newest[1].decode())
 
     # REBASE_HEAD stays once the commit is made, as at an `edit`. The message is there until then.
     is_rebasing = (directory / "rebase-merge").is_dir() and (directory / "MERGE_MSG").exists()
     is_applying = (directory / "rebase-apply" / "rebasing").exists()
     if is_rebasing or is_applying:
-        command, commit = "rebase", find_commit(root, "REBASE_HEAD")
-    elif (directory / "CHERRY_PICK_HEAD").exists():
-        command, commit = "cherry-pick", find_commit(root, "CHERRY_PICK_HEAD")
-    else:
-        return None
-    if commit is None:
-        return None
-    parents = git.run(root, ["rev-parse", f"{commit}^@"]).split()
-    if len(parents) > 1:
-        return None  # git has not noted which parent `--mainline` named
-    return Operation(command, parents, commit, commit[:7])
+        return _describe_pick(root, "rebase", "REBASE_HEAD")
+    if (directory / "CHERRY_PICK_HEAD").exists():
+        return _describe_pick(root, "cherry-pick", "CHERRY_PICK_HEAD")
+    return None
 
 
 def has_unmerged_files(root: Path) -> bool:
@@ -106,21 +101,31 @@ def has_unmerged_files(root: Path) -> bool:
         return False  # `convert` needs no git
 
 
+def _describe_merge(root: Path, command: str, theirs: str) -> Operation:
+    return Operation(command, find_bases(root, "HEAD", theirs), theirs, _name_commit(root, theirs))
+
+
+def _describe_pick(root: Path, command: str, name: str) -> Operation | None:
+    """Return the merge by which git applies one commit to HEAD. Its base is the commit's parent."""
+    commit = find_commit(root, name)
+    if commit is None:
+        return None
+    parents = git.run(root, ["rev-parse", f"{commit}^@"]).split()
+    if len(parents) > 1:
+        return None  # git has not noted which parent `--mainline` named
+    return Operation(command, parents, commit, commit[:7])
+
+
 def _find_git_directory(root: Path) -> Path:
     """Return git's directory for this work tree. A linked one has a file that names it."""
     if os.path.isfile(root / ".git"):
-        return root / os.fsdecode((root / ".git").read_bytes()).removeprefix("gitdir:").strip()
+        text = os.fsdecode((root / ".git").read_bytes())
+        return root / text.removeprefix("gitdir:").strip()
     return root / ".git"
 
 
-def _name(root: Path, commit: str) -> str:
+def _name_commit(root: Path, commit: str) -> str:
     """Return a branch that points at the commit, or else its short id."""
-    command = [
-        "for-each-ref",
-        "--format=%(refname:short)",
-        f"--points-at={commit}",
-        "refs/heads",
-        "refs/remotes",
-    ]
-    names = git.run(root, command).split()
+    command = ["for-each-ref", "--format=%(refname:short)", f"--points-at={commit}"]
+    names = git.run(root, [*command, "refs/heads", "refs/remotes"]).split()
     return names[0] if names else commit[:7]

@@ -21,7 +21,7 @@ from migrate.workspace.git import work_tree
 from migrate.workspace.lock import locked
 
 if TYPE_CHECKING:
-    from migrate.branches.carry import CarriedMerge
+    from migrate.branches.merging import CarriedMerge
 
 
 @click.command()
@@ -38,7 +38,7 @@ def merge(ref: str, verbose: bool, **flags: object) -> None:
     It uses the settings of the side that has migrated, and finds most flags that `convert` had
     there. Repeat any other, such as --platform or --accept.
     """
-    from migrate.branches.carry import merge_ref
+    from migrate.branches.merging import merge_ref
 
     root = work_tree(Path.cwd())
     if root is None:
