@@ -1,5 +1,8 @@
-"""What other files say of the files that move: repaired where that is exact, else reported.
+"""References to the files that move: repaired where that is exact, and otherwise reported.
 
-A reader in `readers/` turns a file into `Use`s: which files a place selects, and for what.
-`judge.py` repairs the uses that are known to mean the same afterwards. Any other is a break.
+`stage.py` searches the repository for `convert`, and `afterwards.py` for `verify`, `check` and
+`split`. Both pass each file to `review.py`, which takes two steps:
+
+1. A reader in `readers/` turns the file into `Use`s: which files a place selects, and for what.
+2. `judge.py` repairs the uses that are known to mean the same afterwards. Any other is a break.
 """

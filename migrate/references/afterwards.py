@@ -1,4 +1,4 @@
-"""What `verify`, `check` and `split` say of scripts. None of them edits one."""
+"""The search of scripts for `verify`, `check` and `split`. None of these edits a script."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ def find_breaks(
     findings = search.report_hidden_scripts(selection)
     for path in sorted(files):
         try:
-            file = _read(selection, path, signs, files)
+            file = _read_included(selection, path, signs, files)
         except OSError as error:
             findings.append(search.report_unread(path, error))
             continue
@@ -72,26 +72,35 @@ def _make_reviewer(
     from migrate.references.packs import PackMoves
     from migrate.references.review import Reviewer
 
-    manifests = {old: new for old, new in moves.items() if posixpath.basename(new) == TRAILMAP}
-    directories = {posixpath.dirname(old): posixpath.dirname(new) for old, new in manifests.items()}
-    back = {new: old for old, new in (directories | manifests).items()}
-    old_files = [apply_renames(path, back) for path in files]
-    merged = {}
+    manifests = {}
+    directories = {}
+    back = {}  # from a pack's new paths to its old ones
     for old, new in moves.items():
-        if kind_of(posixpath.basename(old)) and apply_renames(new, back) != old:
-            merged[old] = apply_renames(new, back)
+        if posixpath.basename(new) == TRAILMAP:
+            manifests[old] = new
+            directories[posixpath.dirname(old)] = posixpath.dirname(new)
+            back[new] = old
+            back[posixpath.dirname(new)] = posixpath.dirname(old)
+    old_files = [apply_renames(path, back) for path in files]
+    merged = {}  # the moves that are left if the packs' are taken back
+    for old, new in moves.items():
+        in_old_pack = apply_renames(new, back)
+        if kind_of(posixpath.basename(old)) and in_old_pack != old:
+            merged[old] = in_old_pack
 
     def read_new(path: str) -> bytes | None:
         text = search.read_called_file(selection.root, files, apply_renames(path, directories))
-        return None if text is None else text.encode()
+        if text is None:
+            return None
+        return text.encode()
 
     described = Moves(
         merged,
         old_files,
         lambda path: read_facts(path, read_old(path), settings.lineage),
         lambda path: read_facts(path, read_new(path), settings.lineage),
-        set(merged.values()),
-        directories,
+        finished=set(merged.values()),
+        packs=directories,
     )
     return Reviewer(
         described,
@@ -104,7 +113,8 @@ def report_split_files(tree: Tree) -> None:
     """Warn of each script that names a file which `split` removes. It has no one successor."""
     removed: dict[str, str] = {}
     for unit in tree.units:
-        removed.update((change.path, unit.path) for change in unit.deletes)
+        for change in unit.deletes:
+            removed[change.path] = unit.path
     if not removed or not tree.base.is_on_disk:
         return
     from migrate.references.moves import Moves
@@ -112,9 +122,9 @@ def report_split_files(tree: Tree) -> None:
     from migrate.references.unselected import find_removed
 
     files = set(tree.base.list_files(tree.selection.search))
-    reviewer = Reviewer(Moves(removed, files, lambda path: None, lambda path: None))
+    reviewer = Reviewer(Moves(removed, files))
     for file in _read_scripts(tree.selection, files):
-        notes = find_removed(file, reviewer.read(file).reading, reviewer.moves)
+        notes = find_removed(file, reviewer.read(file).reading, reviewer.make_matcher(file))
         for found in to_findings(file.path, file.text, notes):
             tree.report(found, "references")
 
@@ -133,26 +143,33 @@ def check_scripts(selection: Selection, settings: Settings) -> list[Finding]:
         from migrate.references.retired import review_calls
         from migrate.references.unselected import find_unselected
 
-        reviewer = reviewer or _imagine_legacy_files(selection, files)
+        reviewer = reviewer or _make_legacy_reviewer(selection, files)
         reading = reviewer.read(file).reading
         releases = list_judging_releases(selection.options_for(file.path).runs_on)
-        lacking = review_calls(file, reading.calls, releases, reviewer.exists)
+        matcher = reviewer.make_matcher(file)
+        lacking = review_calls(file, reading.calls, releases, reviewer.exists, matcher)
         for found in to_findings(file.path, file.text, lacking):
             found = selection.options_for.mark_accepted(replace(found, fixable=False))
             if not found.accepted:
                 found = replace(found, severity="error")
             findings.append(found)
-        unselected = find_unselected(file, reading, reviewer.moves)
+        unselected = find_unselected(file, reading, matcher)
         findings += to_findings(file.path, file.text, unselected)
     return findings
 
 
-def _imagine_legacy_files(selection: Selection, files: set[str]) -> Reviewer:
-    """Return a reviewer for which each `trail.yaml` is made from a file for every usual device."""
+def _make_legacy_reviewer(selection: Selection, files: set[str]) -> Reviewer:
+    """Return a reviewer for which each `trail.yaml` is made from a file for every usual device.
+
+    The old files are long gone, so they are made up: a pattern that would select one of them, and
+    does not select the `trail.yaml`, was left behind.
+    """
     from migrate.references.moves import Moves
     from migrate.references.review import Reviewer
 
-    names = [FALLBACK_NAME, *(device + TRAIL_SUFFIX for device in (*PLATFORMS, *USUAL_CLASSIFIERS))]
+    old_names = [FALLBACK_NAME]
+    for device in (*PLATFORMS, *USUAL_CLASSIFIERS):
+        old_names.append(device + TRAIL_SUFFIX)
     present = []
     for path in files:
         if path.endswith(".yaml") and os.path.lexists(selection.root / path):
@@ -161,29 +178,31 @@ def _imagine_legacy_files(selection: Selection, files: set[str]) -> Reviewer:
     for path in selection.files["trails"]:
         directory, name = posixpath.split(path)
         if name == UNIFIED_NAME:
-            moves.update((posixpath.join(directory, old), path) for old in names)
+            for old_name in old_names:
+                moves[posixpath.join(directory, old_name)] = path
     for path in present:
         moves.pop(path, None)
-    return Reviewer(
-        Moves(moves, present, lambda path: None, lambda path: None, set(moves.values()))
-    )
+    return Reviewer(Moves(moves, present, finished=set(moves.values())))
 
 
 def _read_scripts(selection: Selection, files: set[str]) -> Iterator[SearchedFile]:
     signs = (b"trail", b"blaze", *search.SIGNS_OF_CALLS)
     for path in sorted(filter(may_be_script, files)):
         try:
-            file = _read(selection, path, signs, files)
+            file = _read_included(selection, path, signs, files)
         except OSError:
             continue
         if file:
             yield file
 
 
-def _read(
+def _read_included(
     selection: Selection, path: str, signs: Iterable[bytes], files: set[str]
 ) -> SearchedFile | None:
+    """Return a file, unless it is excluded or has none of the signs. Raises OSError."""
     if selection.options_for.excluded(path):
         return None
     content = search.read_searched(selection.root, path, signs, files)
-    return SearchedFile(path, content.text.removeprefix(search.BOM)) if content else None
+    if content is None:
+        return None
+    return SearchedFile(path, content.text.removeprefix(search.BOM))

@@ -36,7 +36,9 @@ class CommandLine:
 
     @property
     def command(self) -> str:
-        return self.words[0].text if self.words else ""
+        if not self.words:
+            return ""
+        return self.words[0].text
 
     @property
     def is_run(self) -> bool:
@@ -45,7 +47,9 @@ class CommandLine:
     @property
     def paths(self) -> tuple[Argument, ...]:
         """Return the files and directories that it runs."""
-        return self.words[1:] if self.is_run else ()
+        if not self.is_run:
+            return ()
+        return self.words[1:]
 
     def find(self, *names: str) -> list[Argument]:
         """Return the flags that have one of these names."""
@@ -69,8 +73,10 @@ class CommandLine:
         flags = self.find(RECORDINGS_ON, RECORDINGS_OFF)
         if not flags:
             return True
-        is_negated = (flags[-1].value or "").lower() == "false"
-        return (flags[-1].text == RECORDINGS_ON) != is_negated
+        last = flags[-1]
+        if (last.value or "").lower() == "false":  # as in --use-recorded-steps=false
+            return last.text == RECORDINGS_OFF
+        return last.text == RECORDINGS_ON
 
     def find_lacking(self, releases: Sequence[Release]) -> Iterator[tuple[Argument, CommandChange]]:
         """Yield each command and flag in it that none of the releases has."""
@@ -81,7 +87,9 @@ class CommandLine:
                 words = self.words[: len(change.command.split())]
                 if " ".join(word.text for word in words) == change.command:
                     yield Argument(change.command, None, words[0].first, words[-1].last), change
-            elif change.flag and (not change.commands or self.command in change.commands):
+                continue
+            applies_to_command = not change.commands or self.command in change.commands
+            if change.flag and applies_to_command:
                 for flag in self.find(change.flag):
                     if change.value in (None, (flag.value or "").upper()):
                         yield flag, change

@@ -7,14 +7,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, NamedTuple
 
 from migrate.conversion import kind_of
 from migrate.findings import Impact
 from migrate.model.pack import SETTINGS
-
-if TYPE_CHECKING:
-    from migrate.references.spelling import Span
 
 Language = Literal[
     "history",
@@ -87,6 +84,20 @@ _DESCRIPTION = (
 _NEAR = 400  # characters of a line that are looked at, on each side: a minified one is endless
 
 
+class Span(NamedTuple):
+    """A place in a file: the offset of its first character, and of the one after its last."""
+
+    start: int
+    end: int
+
+    def holds(self, offset: int) -> bool:
+        return self.start <= offset < self.end
+
+    def shrink(self, count: int) -> Span:
+        """Return the place without `count` characters at each end, such as a string's quotes."""
+        return Span(self.start + count, self.end - count)
+
+
 class Spans:
     """Places in a file, which may overlap."""
 
@@ -109,7 +120,7 @@ class SearchedFile:
         self.path = path
         self.text = text
         self.directory, self.name = posixpath.split(path)
-        self.language = language_of(path, text)
+        self.language = detect_language(path, text)
 
     @cached_property
     def is_script(self) -> bool:
@@ -138,7 +149,7 @@ class SearchedFile:
             return True
         return offset in self.comments or offset in self._descriptions
 
-    def impact_at(self, offset: int) -> Impact:
+    def get_impact_at(self, offset: int) -> Impact:
         """Return what a name that is sure to go stale does at this place."""
         if self.is_prose(offset):
             return "prose"
@@ -158,20 +169,23 @@ class SearchedFile:
             done = end
         return "".join(parts) + self.text[done:]
 
-    def line_start(self, offset: int) -> int:
+    def read(self, span: Span) -> str:
+        return self.text[span.start : span.end]
+
+    def find_line_start(self, offset: int) -> int:
         floor = max(offset - _NEAR, 0)
         return max(self.text.rfind("\n", floor, offset) + 1, floor)
 
-    def line_end(self, offset: int) -> int:
+    def find_line_end(self, offset: int) -> int:
         end = self.text.find("\n", offset, offset + _NEAR)
         return end if end >= 0 else min(offset + _NEAR, len(self.text))
 
-    def before(self, offset: int) -> str:
+    def read_before(self, offset: int) -> str:
         """Return what stands before an offset on its line."""
-        return self.text[self.line_start(offset) : offset]
+        return self.text[self.find_line_start(offset) : offset]
 
-    def after(self, offset: int) -> str:
-        return self.text[offset : self.line_end(offset)]
+    def read_after(self, offset: int) -> str:
+        return self.text[offset : self.find_line_end(offset)]
 
     @cached_property
     def _comment_spans(self) -> list[Span]:
@@ -184,9 +198,9 @@ class SearchedFile:
                 # A string on a line of its own may also be an argument, or an item.
                 before = self.text[done : found.start()].rstrip()
                 if not before.endswith(("(", "[", ",", "=", "\\", "+")):
-                    yield found.span("doc")
+                    yield Span(*found.span("doc"))
             elif found.lastindex:
-                yield found.span(found.lastindex)
+                yield Span(*found.span(found.lastindex))
             done = found.end()
 
     def _comment_syntax(self) -> str:
@@ -207,11 +221,11 @@ class SearchedFile:
         for found in re.finditer(_DESCRIPTION, self.text):
             # Bitbucket's `step:` holds commands, and Trailblaze's a sentence.
             if self.language == "trailblaze" or found[3].partition("\n")[0].strip():
-                spans.append(found.span(3))
+                spans.append(Span(*found.span(3)))
         return Spans(spans)
 
 
-def language_of(path: str, text: str = "") -> Language:
+def detect_language(path: str, text: str = "") -> Language:
     name = posixpath.basename(path)
     is_settings = name == SETTINGS and not re.search(r"(?m)^(?:- |trail:)", text)
     if kind_of(name) and not is_settings:
@@ -228,7 +242,7 @@ def language_of(path: str, text: str = "") -> Language:
 
 def may_be_script(path: str) -> bool:
     """Return whether a file is worth opening in a search of scripts alone."""
-    language = language_of(path)
+    language = detect_language(path)
     if language in ("history", "document", "patch", "trailblaze"):
         return False
     if _INTERPRETED.search(path) or "." not in posixpath.basename(path):

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from migrate.findings import Finding, Impact
-from migrate.references.files import SearchedFile
+from migrate.references.files import SearchedFile, Span
 from migrate.references.notes import Note, to_findings
 from migrate.references.readers.code import CodeReader
 from migrate.references.search import read_searched, report_unread
-from migrate.references.spelling import Span
 from migrate.references.uses import Reading
 from migrate.workspace.scan import walk
 
+# `shop/cart` is no id in `shop/cart/empty`, `shop/cart-2` or `shop/cart.yaml`.
 _GOES_ON = re.compile(r"[\w/-]|\.\w")
 
 
@@ -26,9 +26,10 @@ class OldIds:
 
     def __init__(self, renames: Mapping[str, str]) -> None:
         self._new = {old: new for old, new in renames.items() if old != new}
-        words = sorted({re.split(r"(?<=.)[/_-]", old)[0] for old in self._new})
+        words = sorted(set(map(_take_first_word, self._new)))
         self.signs = [word.encode(errors="replace") for word in words]
-        self._start = re.compile(rf"(?<![\w/-])(?:{'|'.join(map(re.escape, words))})")
+        any_word = "|".join(map(re.escape, words))
+        self._start = re.compile(rf"(?<![\w/-])(?:{any_word})")
         self._lengths = sorted({len(old) for old in self._new}, reverse=True)
 
     def review(self, path: str, text: str) -> Iterator[Finding]:
@@ -43,13 +44,18 @@ class OldIds:
                 old = file.text[start : start + length]
                 if old in self._new and not _GOES_ON.match(file.text, start + len(old)):
                     message = f"The id {old} becomes {self._new[old]}. Use the new id here."
-                    yield Note(start, message, _find_impact(file, (start, start + len(old))))
+                    yield Note(start, message, _find_impact(file, Span(start, start + len(old))))
                     break
+
+
+def _take_first_word(old_id: str) -> str:
+    """Return `shop` for `shop/ios/cart` and for `shop_iosOpen`."""
+    return re.split(r"(?<=.)[/_-]", old_id)[0]
 
 
 def _find_impact(file: SearchedFile, span: Span) -> Impact:
     """Return what an old id does. In a message, or in captured data, it may do nothing."""
-    if file.is_prose(span[0]):
+    if file.is_prose(span.start):
         return "prose"
     is_data = file.name.endswith(".json") and not file.is_script
     if is_data or CodeReader(file, Reading()).is_sentence(span):
@@ -67,8 +73,10 @@ def find_mentions(
     files = set(walk(root, search))
     findings: list[Finding] = []
     for path in sorted(files):
+        if excluded(path):
+            continue
         try:
-            content = None if excluded(path) else read_searched(root, path, old_ids.signs, files)
+            content = read_searched(root, path, old_ids.signs, files)
         except OSError as error:
             findings.append(report_unread(path, error))
             continue

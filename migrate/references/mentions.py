@@ -9,19 +9,27 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from migrate.lineage import PLATFORMS
-from migrate.references.files import QUOTED, SearchedFile
-from migrate.references.spelling import ROOT, UNKNOWN, Span, Spelling
+from migrate.references.files import QUOTED, SearchedFile, Span
+from migrate.references.spelling import ROOT, UNKNOWN, Spelling
 from migrate.references.uses import TRAIL_NAME
 
+# A sign of a trail's path: its name, a glob such as `/android*`, or `/*.yaml`.
 TRAIL_PATH = re.compile(rf"{TRAIL_NAME.pattern}|/(?:{'|'.join(PLATFORMS)})[\w.-]*\*|/\*\.yaml")
 
 _ENCODED = r"(?i:%[2-7][\da-f]|%[c-f][\da-f](?:%[89ab][\da-f])+)"  # one character of a URL
 _VARIABLE = (
-    r"\$?\{\{[^{}]*\}\}|[$#]\{[^{}]*\}|\{[^{}\s\"',]*\}|\$\([^()]*\)|\$(?:env:)?\w+"
-    r'|"\$(?:\w+|\{[^{}]*\})"(?=/)'
-    rf"|(?!{_ENCODED}|%[89ABab][\dA-Fa-f]%)%\w+%|%(?:\(\w+\))?s|<[\w-]+>(?=[-./])"
+    r"\$?\{\{[^{}]*\}\}"  # ${{ matrix.device }}
+    r"|[$#]\{[^{}]*\}"  # ${NAME}, and Ruby's #{name}
+    r"|\{[^{}\s\"',]*\}"  # Python's {name}
+    r"|\$\([^()]*\)"  # Make's $(NAME)
+    r"|\$(?:env:)?\w+"
+    r'|"\$(?:\w+|\{[^{}]*\})"(?=/)'  # "$DIR"/pay
+    rf"|(?!{_ENCODED}|%[89ABab][\dA-Fa-f]%)%\w+%"  # %NAME%, but not a URL's %C3%A4
+    r"|%(?:\(\w+\))?s"
+    r"|<[\w-]+>(?=[-./])"  # a document's <device>.trail.yaml
 )
 _PLAIN = r"[\w./*?-]"
+# One path: plain characters, variables, a glob's {a,b}, @(a|b) and [ab], and backslashes.
 _TOKEN = re.compile(
     rf"(?:{_ENCODED}|{_VARIABLE}|\{{[\w.,-]+\}}|@\([\w|]+\)|\[[\w!^-]{{1,9}}\](?=[*.])"
     rf"|\\[ ()&']?|{_PLAIN})+"
@@ -29,22 +37,28 @@ _TOKEN = re.compile(
 _SPECIAL = re.compile(
     rf"(?P<encoded>{_ENCODED})|(?P<variable>{_VARIABLE})|\\(?P<escaped>[ ()&'])|\\+"
 )
+# What a token may end in that is not of the path: `\n`, `?raw`, Markdown's `*`, or a full stop.
 _ENDING = re.compile(r"(?<=\.yaml)(?:\\[nrt].*|\?\w*|[.*]+|[*_]+\.?|\\)\Z|\.+\Z|\\[nrt]?\Z")
 _ESCAPE_BEFORE = re.compile(r".*\\[nrt](?=.*/)")
 _EMPHASIS = re.compile(r"[*_]+(?=[^\W_]|\.+/)")
+# A string, or a name with what follows it, such as `rootDir.path` or `file("trails")`.
 _OPERAND = rf"{QUOTED}|[\w.]+(?:\((?:{QUOTED}|[\w.]*)\))?(?:\.\w+(?:\(\))?|\[\d\])*"
 _JOINING_METHOD = r"\)*\.(?:resolve|joinpath|join|file|dir|appendingPathComponent)\("
 _JOINING_CALL = re.compile(r"(?:join|resolve|File|Path|Paths\.get|Path\.of|Join|joinpath)\Z")
 _EARLIER_PART = re.compile(rf"(?<![\w.])({_OPERAND})\s*(/|\+|,|{_JOINING_METHOD}|)\s*[rf]?\Z")
 _LATER_PART = re.compile(rf"\s*(/|\+|,|{_JOINING_METHOD})\s*[rf]?({_OPERAND})")
 _ASSIGNMENT = re.compile(r"(?m)(?<![\w.-])(\w+)(?:: *[\w<>?]+)? *[:?]?=(?![=>~]) *")
+# The `/../trails` of `"$(dirname "$0")/../trails"`.
 _AFTER_COMMAND = re.compile(r'\)"?(/[\w./-]+)"?\Z')
 _ROOT_VARIABLE = re.compile(r"rootDir|rootProject(?:\.\w+)*|github\.workspace|GITHUB_WORKSPACE")
+# Such as `name ?: "pay"` or `os.getenv("DIR", "trails")`, where the string is not the only value.
+_CHOICE = re.compile(r"\?:|\?\?|\|\||\b(?:if|or|get\w*|\w+Of)\b|environ|\[[\"']")
+_INTERPOLATION = re.compile(r"[$#]\{([\w.() ]+)\}|\$(\w+)")
 _DEEPEST = 4  # variables within variables
 
 
 class Scanner:
-    """Finds paths. It takes the names of files and directories, to know those with a space."""
+    """Finds paths. It is given the repository's names, to know those with a space or a bracket."""
 
     def __init__(self, names: Iterable[str] = ()) -> None:
         self._odd_names: dict[str, list[str]] = defaultdict(list)  # by their plain ending
@@ -58,10 +72,12 @@ class Scanner:
         """Yield the place of each path that has the sign in it."""
         done = 0
         for found in sign.finditer(file.text):
-            if found.start() >= done:
-                start, done = self._find_token(file, found.start(), done)
-                if start < done:
-                    yield _trim(file, start, done)
+            if found.start() < done:
+                continue  # a second sign in the last path
+            token = self._find_token(file, found.start(), done)
+            done = token.end
+            if token.start < token.end:
+                yield _trim(file, token)
 
     def _find_token(self, file: SearchedFile, inside: int, floor: int) -> Span:
         """Return the place of the path around an offset.
@@ -69,50 +85,63 @@ class Scanner:
         A space ends a path, unless the repository has a name with it, such as `gift card`.
         """
         text = file.text
-        floor = max(floor, file.line_start(inside))
-        start, end = _token_around(text, floor, inside, file.line_end(inside))
+        floor = max(floor, file.find_line_start(inside))
+        start, end = _find_token_around(text, floor, inside, file.find_line_end(inside))
         while True:
-            head = re.split(r"/|\\(?![ ()&'])", text[start:end], maxsplit=1)[0]
-            head_end = start + len(head)
-            names = [n for n in self._odd_names.get(head, ()) if text.endswith(n, floor, head_end)]
-            if not names:
-                return start, end
-            start, _ = _token_around(text, floor, head_end - len(names[0]), end)
+            first_part = re.split(r"/|\\(?![ ()&'])", text[start:end], maxsplit=1)[0]
+            part_end = start + len(first_part)
+            for name in self._odd_names.get(first_part, ()):
+                if text.endswith(name, floor, part_end):
+                    start = _find_token_around(text, floor, part_end - len(name), end).start
+                    break
+            else:
+                return Span(start, end)
 
 
-def _token_around(text: str, floor: int, inside: int, ceiling: int) -> Span:
+def _find_token_around(text: str, floor: int, inside: int, ceiling: int) -> Span:
     """Return the place of the run of path characters and variables around an offset."""
     for token in _TOKEN.finditer(text, floor, ceiling):
         if token.end() > inside:
             for variable in re.compile(_VARIABLE).finditer(text, *token.span()):
                 if variable.start() + 2 <= inside < variable.end() - 1:  # as in $(ls *.trail.yaml)
-                    return _token_around(text, variable.start() + 2, inside, variable.end() - 1)
-            return min(token.start(), inside), token.end()
-    return inside, inside
+                    return _find_token_around(
+                        text, variable.start() + 2, inside, variable.end() - 1
+                    )
+            return Span(min(token.start(), inside), token.end())
+    return Span(inside, inside)
 
 
-def _trim(file: SearchedFile, start: int, end: int) -> Span:
+def _trim(file: SearchedFile, token: Span) -> Span:
     """Return a token's place without what surrounds the path, such as a full stop."""
+    start, end = token
     text = file.text
     is_prose = file.is_prose(start)
     ending = _ENDING.search(text, start, end)
-    if ending and (is_prose or "_" not in ending[0]):
+    if ending and (is_prose or "_" not in ending[0]):  # only in prose is `_` an emphasis
         end = ending.start()
-    is_bold = is_prose and "**" in file.before(start) + text[start : start + 2]
+    is_bold = is_prose and "**" in file.read_before(start) + text[start : start + 2]
     if is_bold and text.endswith("**", start, end) and not text.endswith("/**", start, end):
         end -= 2
 
     escape = _ESCAPE_BEFORE.match(text, start, end)
     if escape:  # "Running\ntrails/pay/ios.trail.yaml"
-        return escape.end(), end
+        return Span(escape.end(), end)
     if text.startswith(":-", start - 1):  # ${NAME:-default}
-        return start + 1, end
+        return Span(start + 1, end)
     if file.language == "patch" and text.startswith(("a/", "b/"), start):
-        return start + 2, end
+        return Span(start + 2, end)
     emphasis = _EMPHASIS.match(text, start, end)  # Markdown's **path** and _path_
-    if is_prose and emphasis and emphasis[0][::-1] in file.after(end):
-        return emphasis.end(), end
-    return start, end
+    if is_prose and emphasis and emphasis[0][::-1] in file.read_after(end):
+        return Span(emphasis.end(), end)
+    return Span(start, end)
+
+
+def find_string(code: str, offset: int) -> Span | None:
+    """Return the place of the first string's content in a piece of code that starts at `offset`."""
+    string = re.search(QUOTED, code)
+    if not string:
+        return None
+    return Span(offset + string.start(), offset + string.end()).shrink(1)
 
 
 class PathSpeller:
@@ -142,13 +171,13 @@ class PathSpeller:
         def replace(match: re.Match[str], found: Spelling) -> Spelling:
             if match["variable"]:
                 name = match["variable"].strip('"$#%{}()<> ').removeprefix("env:")
-                return self.look_up(name, depth).used_at(found.span)
+                return self.look_up(name, depth).place_at(found.span)
             if match["encoded"]:
-                return Spelling.made(unquote(match[0]), found.span)
-            return Spelling.made(match["escaped"] or "/", found.span)
+                return Spelling.from_text(unquote(match[0]), found.span)
+            return Spelling.from_text(match["escaped"] or "/", found.span)
 
         start, end = span
-        return Spelling.written(self._file.text[start:end], start).substitute(_SPECIAL, replace)
+        return Spelling.from_file(self._file.text[start:end], start).substitute(_SPECIAL, replace)
 
     def fill_variables(self, text: Spelling) -> Spelling:
         """Return a command in a string, with the variables that the code around it puts in."""
@@ -157,47 +186,51 @@ class PathSpeller:
             name = (match[1] or match[2]).strip()
             value = self.look_up(name)
             if UNKNOWN not in value.text:
-                return value.used_at(found.span)
-            return Spelling.made(f"${{{re.sub(r'[^A-Za-z_0-9]', '_', name)}}}", found.span)
+                return value.place_at(found.span)
+            shell_name = re.sub(r"[^A-Za-z_0-9]", "_", name)
+            return Spelling.from_text("${" + shell_name + "}", found.span)
 
-        return text.substitute(re.compile(r"[$#]\{([\w.() ]+)\}|\$(\w+)"), replace)
+        return text.substitute(_INTERPOLATION, replace)
 
     def look_up(self, name: str, depth: int = 0) -> Spelling:
         """Return the path that a variable is set to."""
         if _ROOT_VARIABLE.fullmatch(name):
-            return Spelling.made(ROOT)
+            return Spelling.from_text(ROOT)
+        unknown = Spelling.from_variable(name)
         offsets = self._assignments.get(name, [])
         if len(offsets) != 1 or depth >= _DEEPEST:
-            return Spelling.of_variable(name)
-        value = self._file.code[offsets[0] : self._file.line_end(offsets[0])].rstrip("; \r")
-        if self._file.language in ("shell", "make") and _TOKEN.fullmatch(value):
-            return self.fill((offsets[0], offsets[0] + len(value)), depth + 1)
-        if self._file.language in ("shell", "make") and "$(" in value:
+            return unknown
+        start = offsets[0]
+        value = self._file.code[start : self._file.find_line_end(start)].rstrip("; \r")
+        needs_no_quotes = self._file.language in ("shell", "make")
+        if needs_no_quotes and _TOKEN.fullmatch(value):
+            return self.fill(Span(start, start + len(value)), depth + 1)
+        if needs_no_quotes and "$(" in value:
             # Quotes nest in "$(dirname "$0")/../trails", and only its end is known.
             end = _AFTER_COMMAND.search(value)
             if not end:
-                return Spelling.of_variable(name)
-            return Spelling.of_variable(name) + Spelling.written(end[1], offsets[0] + end.start(1))
-        literal = re.search(QUOTED, value)
-        has_choice = re.search(r"\?:|\?\?|\|\||\b(?:if|or|get\w*|\w+Of)\b|environ|\[[\"']", value)
-        if not literal or has_choice:
-            return Spelling.of_variable(name)
-        return self.spell(
-            (offsets[0] + literal.start() + 1, offsets[0] + literal.end() - 1), depth + 1
-        )
+                return unknown
+            return unknown + Spelling.from_file(end[1], start + end.start(1))
+        string = find_string(value, start)
+        if not string or _CHOICE.search(value):
+            return unknown
+        return self.spell(string, depth + 1)
 
     def spell_operand(self, span: Span, depth: int = 0) -> Spelling:
         """Return the path of a string, a variable, or a call such as `file("trails")`."""
-        start, end = span
-        operand = self._file.text[start:end]
-        literal = re.search(QUOTED, operand)
-        if literal and not re.search(r"(?i)env|prop", operand[: literal.start()]):
-            return self.fill((start + literal.start() + 1, start + literal.end() - 1), depth)
+        operand = self._file.read(span)
+        string = find_string(operand, span.start)
+        if string:
+            # The string in `getenv("DIR")` or `findProperty("dir")` is a key, and no path.
+            is_key = re.search(r"(?i)env|prop", self._file.text[span.start : string.start])
+            if not is_key:
+                return self.fill(string, depth)
         name = re.sub(r"\.(?:path|absolutePath|asFile|toString\(\))\Z", "", operand)
         return self.look_up(name, depth)
 
     @cached_property
     def _assignments(self) -> dict[str, list[int]]:
+        """The offset of each value that a variable is set to."""
         assignments = defaultdict(list)
         for found in _ASSIGNMENT.finditer(self._file.code):
             assignments[found[1]].append(found.end())
@@ -205,29 +238,36 @@ class PathSpeller:
 
     def _join_earlier(self, end: int, depth: int) -> Spelling:
         """Return the parts before a string, as in `File(root, "trails")` and `ROOT / "trails"`."""
-        floor = max(end - 120, 0)
-        part = _EARLIER_PART.search(self._file.code, floor, end)
-        if not part or not self._joins(part[2], end):
+        part = _EARLIER_PART.search(self._file.code, max(end - 120, 0), end)
+        if not part:
             return Spelling()
-        if not part[2] and (self._file.language != "python" or part[1][0] not in "\"'"):
-            return Spelling()  # only Python joins two strings that merely stand side by side
-        path = self._join_earlier(part.start(), depth) + self.spell_operand(part.span(1), depth)
-        return path if part[2] in ("+", "") else path + Spelling.made("/")
+        operand, operator = part.groups()
+        if not self._is_joining(operator, end):
+            return Spelling()
+        # Only Python joins two strings that merely stand side by side.
+        is_python_string = self._file.language == "python" and operand.startswith(("'", '"'))
+        if not operator and not is_python_string:
+            return Spelling()
+        path = self._join_earlier(part.start(), depth)
+        path += self.spell_operand(Span(*part.span(1)), depth)
+        if operator not in ("+", ""):
+            path += Spelling.from_text("/")
+        return path
 
     def _join_later(self, start: int, depth: int) -> Spelling:
         """Return the parts after a string, as in `"trails" / name` and `.resolve("pay")`."""
         path = Spelling()
         while part := _LATER_PART.match(self._file.code, start):
-            if not self._joins(part[1], start):
+            if not self._is_joining(part[1], start):
                 break
             if part[1] != "+":
-                path += Spelling.made("/")
-            path += self.spell_operand(part.span(2), depth)
+                path += Spelling.from_text("/")
+            path += self.spell_operand(Span(*part.span(2)), depth)
             start = part.end()
         return path
 
-    def _joins(self, operator: str, offset: int) -> bool:
-        """Return whether an operator joins a path. A comma does so only in some calls."""
+    def _is_joining(self, operator: str, offset: int) -> bool:
+        """Return whether an operator joins a path. A comma does so only in calls like `join`."""
         if operator != ",":
             return True
         depth = 0

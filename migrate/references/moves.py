@@ -18,9 +18,8 @@ from migrate.references.patterns import (
     Listed,
     Pattern,
     Selector,
-    find_start,
+    find_anchor,
     join_path,
-    to_glob,
 )
 from migrate.references.spelling import Spelling, TextEdit
 from migrate.source import read
@@ -53,17 +52,22 @@ def read_facts(path: str, content: bytes | Finding | None, lineage: Lineage) -> 
     if trail.format == "legacy":
         own = lineage.platform(stem_of(posixpath.basename(path)))
         keys = {own or trail.setting("platform").lower()}
-    has_recordings = False
-    for step in trail.steps:
-        has_recordings = has_recordings or any(each.calls for each in step.recordings.values())
+    platforms = filter(None, map(lineage.platform, keys))
     return TrailFacts(
-        platforms=frozenset(filter(None, map(lineage.platform, keys))),
+        platforms=frozenset(platforms),
         skips=frozenset(lineage.platform(key) or ALL for key in trail.skip_reasons),
-        has_recordings=has_recordings,
+        has_recordings=_has_recordings(trail),
         prompts=tuple(f"{step.kind}: {step.text}" for step in trail.steps),
         is_legacy=trail.format == "legacy",
         is_fully_recorded=_is_fully_recorded(trail, lineage),
     )
+
+
+def _has_recordings(trail: Trail) -> bool:
+    for step in trail.steps:
+        if any(recording.calls for recording in step.recordings.values()):
+            return True
+    return False
 
 
 def _is_fully_recorded(trail: Trail, lineage: Lineage) -> bool:
@@ -88,8 +92,8 @@ class Moves:
         self,
         new: Mapping[str, str],
         files: Iterable[str],
-        read_old: ReadFacts,
-        read_new: ReadFacts,
+        read_old: ReadFacts = lambda path: None,
+        read_new: ReadFacts = lambda path: None,
         finished: Collection[str] = (),
         packs: Mapping[str, str] | None = None,
     ) -> None:
@@ -102,7 +106,8 @@ class Moves:
 
     @cached_property
     def before(self) -> FileSet:
-        # Other files cannot be taken for a trail, and a large repository has very many.
+        """The files that a pattern may select before the moves."""
+        # Only YAML and the trails' neighbours matter, and a large repository has many other files.
         directories = {posixpath.dirname(path) for path in self.new}
         paths = set(self.new)
         for path in self._files:
@@ -121,25 +126,28 @@ class Moves:
             sources[self.new.get(path, path)].add(path)
         return sources
 
-    def respell(self, path: str) -> str:
-        """Return a path that has followed a pack already, as it was before."""
+    def undo_pack_moves(self, path: str) -> str:
+        """Return a path that has followed a pack already as it was: with `packs/shop/` again."""
         for old, new in self._packs.items():
-            old_end, new_end = ("/".join(each.split("/")[-2:]) + "/" for each in (old, new))
-            path = path.replace(new_end, old_end)
+            path = path.replace(_take_last_two_parts(new), _take_last_two_parts(old))
         return path
 
     def follow(self, paths: Iterable[str]) -> set[str]:
         """Return where these files are afterwards."""
         return {self.new.get(path, path) for path in paths}
 
-    def test_files(self, path: str) -> set[str]:
+    def get_test_files(self, path: str) -> set[str]:
         """Return all the files that become one with this one, itself among them."""
         return self._sources[self.new.get(path, path)]
 
-    def device_files(self, path: str) -> set[str]:
-        """Return the files of its test but for `blaze.yaml`, which is no device's."""
-        files = self.test_files(path)
+    def list_device_files(self, path: str) -> set[str]:
+        """Return the files of its test without `blaze.yaml`, unless that is the only one."""
+        files = self.get_test_files(path)
         return {file for file in files if not is_fallback(file)} or files
+
+
+def _take_last_two_parts(directory: str) -> str:
+    return "/".join(directory.split("/")[-2:]) + "/"
 
 
 def is_fallback(path: str) -> bool:
@@ -154,24 +162,43 @@ class Matcher:
     """Looks up the selectors that are written in a file of the directory `home`."""
 
     def __init__(self, moves: Moves, home: str) -> None:
-        self._moves = moves
+        self.moves = moves
         self._home = home
-        self._find_glob = cache(self._anchor)
+        self._get_glob = cache(self._make_glob)
 
-    def before(self, selector: Selector) -> frozenset[str]:
-        return self._select(selector, self._moves.before, ())
+    def select_before(self, selector: Selector) -> frozenset[str]:
+        """Return what a selector finds before the files move."""
+        return self._select(selector, self.moves.before, ())
 
-    def after(self, selector: Selector, edits: Sequence[TextEdit] = ()) -> frozenset[str]:
-        """Return what it selects once the files have moved, and its own file has `edits`."""
-        return self._select(selector, self._moves.after, edits)
+    def select_after(self, selector: Selector, edits: Sequence[TextEdit] = ()) -> frozenset[str]:
+        """Return what it finds once the files have moved, and its own file has `edits`."""
+        return self._select(selector, self.moves.after, edits)
 
-    def moving(self, selector: Selector) -> list[str]:
-        return sorted(path for path in self.before(selector) if path in self._moves.new)
+    def select_moving(self, selector: Selector) -> list[str]:
+        """Return the files that it finds and that move, in order."""
+        return sorted(path for path in self.select_before(selector) if path in self.moves.new)
+
+    def find_expected(self, selector: Selector) -> set[str]:
+        """Return what it should find afterwards: the files that its present ones become."""
+        return self.moves.follow(self.select_before(selector))
+
+    def find_missed(self, selector: Selector, edits: Sequence[TextEdit] = ()) -> set[str]:
+        """Return the files that it should find afterwards, and with these edits does not."""
+        return self.find_expected(selector) - self.select_after(selector, edits)
+
+    def find_lost(self, selector: Selector) -> list[str]:
+        """Return the moving files that it finds, and whose successors it does not."""
+        kept = self.select_after(selector)
+        return [old for old in self.select_moving(selector) if self.moves.new[old] not in kept]
+
+    def is_stale(self, pattern: Pattern) -> bool:
+        """Return whether a pattern, as it is written, misses what one of its files becomes."""
+        return bool(self.find_missed(pattern))
 
     def starts_anywhere(self, pattern: Pattern) -> bool:
         """Return whether a path leads nowhere from its file's directory, or from one above."""
-        start = find_start(pattern.path, self._home, self._moves.before)
-        return start is not None and start[1] == "**"
+        anchor = find_anchor(pattern.path, self._home, self.moves.before)
+        return anchor is not None and anchor.is_anywhere
 
     def _select(
         self, selector: Selector, files: FileSet, edits: Sequence[TextEdit]
@@ -179,7 +206,7 @@ class Matcher:
         if isinstance(selector, Pattern):
             return self._match(selector, files, edits)
         if isinstance(selector, Listed):
-            return self._listed(selector, files)
+            return self._select_listed(selector, files)
         parts = [self._select(part, files, edits) for part in selector.parts]
         if isinstance(selector, AnyOf):
             return frozenset().union(*parts)
@@ -189,27 +216,27 @@ class Matcher:
         return selected
 
     def _match(self, pattern: Pattern, files: FileSet, edits: Sequence[TextEdit]) -> frozenset[str]:
-        text = pattern.spelling.text_after(edits)
+        text = pattern.spelling.preview(edits)
         if pattern.syntax != "glob" or pattern.of_name:
             return files.test(text, pattern.syntax, pattern.of_name, self._home)
-        glob = self._find_glob(pattern.path, join_path(pattern.start, text))
+        glob = self._get_glob(pattern.path, join_path(pattern.start, text))
         return files.glob(glob)
 
-    def _anchor(self, path: str, edited: str) -> str:
+    def _make_glob(self, path: str, edited: str) -> str:
         """Return the glob from the root for a path's edited spelling, or "" if it has no file.
 
-        Where it starts is decided by the path as it is, among the files that it was written for.
+        The unedited path and the old files decide where it starts, so that an edit cannot move it.
         """
-        start = find_start(self._moves.respell(path), self._home, self._moves.before)
-        if start is None or path.endswith("/"):
+        anchor = find_anchor(self.moves.undo_pack_moves(path), self._home, self.moves.before)
+        if anchor is None or path.endswith("/"):
             return ""
-        dropped, base = start
-        return to_glob(base, "/".join(self._moves.respell(edited).split("/")[dropped:]))
+        return anchor.make_glob(self.moves.undo_pack_moves(edited))
 
-    def _listed(self, listed: Listed, files: FileSet) -> frozenset[str]:
+    def _select_listed(self, listed: Listed, files: FileSet) -> frozenset[str]:
+        """Return the files of a list. Afterwards it has the new ones, since it is repaired too."""
         selected: set[str] = set()
         for path in listed.paths:
-            selected |= self.before(Pattern(Spelling.made(path)))
-        if files is self._moves.after:
-            selected = self._moves.follow(selected)
+            selected |= self.select_before(Pattern(Spelling.from_text(path)))
+        if files is self.moves.after:
+            selected = self.moves.follow(selected)
         return frozenset(selected)

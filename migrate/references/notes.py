@@ -1,4 +1,4 @@
-"""What is said of one place in a file, and the finding that it becomes."""
+"""A note on one place in a file, and the finding that it becomes."""
 
 from __future__ import annotations
 
@@ -22,10 +22,10 @@ class Note:
     edits: tuple[TextEdit, ...] = ()
     code: str = "stale-reference"
 
-    def shifted(self, distance: int) -> Note:
-        """Return the note on a piece of a file as one on the file, where the piece starts."""
-        edits = [TextEdit(start + distance, end + distance, new) for start, end, new in self.edits]
-        return replace(self, offset=self.offset + distance, edits=tuple(edits))
+    def shift(self, distance: int) -> Note:
+        """Return the note moved on, from a piece of a file to the file that the piece is in."""
+        edits = tuple(edit.shift(distance) for edit in self.edits)
+        return replace(self, offset=self.offset + distance, edits=edits)
 
 
 class Obstacle(Exception):
@@ -41,20 +41,24 @@ def to_findings(
     """
     removals = [edit for edit in made if "\n" in text[edit.start : edit.end]]
     line = 1
-    line_start = counted = 0
-    said = set()
+    line_start = 0
+    previous_offset = 0  # lines are counted from note to note, so the text is read only once
+    reported = set()
     for note in sorted(notes, key=lambda note: (note.offset, note.message)):
-        line += text.count("\n", counted, note.offset)
-        line_start = max(line_start, text.rfind("\n", counted, note.offset) + 1)
-        counted = note.offset
-        if (line, note.message) in said:
+        line += text.count("\n", previous_offset, note.offset)
+        line_start = max(line_start, text.rfind("\n", previous_offset, note.offset) + 1)
+        previous_offset = note.offset
+        if (line, note.message) in reported:
             continue
-        said.add((line, note.message))
+        reported.add((line, note.message))
         found = finding(note.code, path, line, note.message, note.offset - line_start + 1)
         found = replace(found, severity="warning", impact=note.impact, fixable=bool(note.edits))
-        removed = sum(text.count("\n", start, end) for start, end, _ in removals if end <= counted)
-        if removed:
-            found = replace(found, result=Location(path, line - removed))
+        new_line = line
+        for removal in removals:
+            if removal.end <= note.offset:
+                new_line -= text.count("\n", removal.start, removal.end)
+        if new_line != line:
+            found = replace(found, result=Location(path, new_line))
         yield found
 
 

@@ -6,19 +6,22 @@ import posixpath
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from migrate.references.files import Span
 from migrate.references.spelling import ELSEWHERE, ROOT, UNKNOWN, Spelling
 
 # In a glob only ** matches a slash. In a wildcard * does too, as in `find -path` and `case`.
 Syntax = Literal["glob", "wildcard", "regex", "suffix", "substring"]
 
+# What makes a path match several: *, ?, [ab], {a,b}, @(a|b), or a part that is not known.
 WILDCARD = re.compile(rf"[*?\[{UNKNOWN}]|\{{[^{{}}]*,|[@+!]\(")
+_ANYWHERE = "**"
 _POSIX_CLASSES = {"alpha": "a-zA-Z", "alnum": "a-zA-Z0-9", "lower": "a-z", "space": r"\s"}
-_TEMPORARY = ("/tmp/", "/var/", "/dev/", "/private/", "/sdcard/", "/data/", "~")
+_OUTSIDE_REPOSITORY = ("/tmp/", "/var/", "/dev/", "/private/", "/sdcard/", "/data/", "~")
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Pattern:
     @property
     def name_start(self) -> int:
         """Return the index in its text at which the file's name begins."""
+        # The slash in a regex's [^/] separates no directory.
         return self.spelling.text.replace("[^/]", "[^_]").rfind("/") + 1
 
     @property
@@ -48,6 +52,20 @@ class Pattern:
         return join_path(self.start, self.spelling.text)
 
     @property
+    def place(self) -> Span | None:
+        """Return where its end is written. That leaves out a `$DIR` that is set on another line."""
+        spans = [span for span in self.spelling.spans if span]
+        if not spans:
+            return None
+        start, end = spans[-1]
+        for span in reversed(spans):
+            is_adjacent = start - 1 <= span.end <= end  # a quote may stand between the two
+            if not is_adjacent:
+                break
+            start = min(start, span.start)
+        return Span(start, end)
+
+    @property
     def is_exact(self) -> bool:
         """Return whether it is the path of one file, though its start may be unknown."""
         is_path = self.syntax == "glob" and not self.of_name
@@ -55,7 +73,7 @@ class Pattern:
 
     @property
     def names_directory(self) -> bool:
-        """Return whether it spells a directory, which ties it to some trails and not to any."""
+        """Return whether it names a directory, as `pay/*.yaml` does and `*/*.yaml` does not."""
         directories = self.path.split("/")[:-1]
         return any(re.search(r"\w", name) and not WILDCARD.search(name) for name in directories)
 
@@ -79,25 +97,51 @@ class AllOf:
 class Listed:
     """The paths in a list that a script reads. They are repaired in that list, not here."""
 
-    place: Spelling  # the list's name in the script
+    name: Spelling  # the list's name in the script
     paths: tuple[str, ...]
 
 
 Selector = Pattern | AnyOf | AllOf | Listed
 
 
-def find_patterns(selector: Selector, leaves_out: bool = False) -> Iterator[tuple[Pattern, bool]]:
-    """Yield each pattern in a selector, and whether it leaves files out."""
+def combine(included: Iterable[Selector], excluded: Iterable[Selector]) -> Selector:
+    """Return the files that one of `included` selects, and none of `excluded`."""
+    return AllOf((AnyOf(tuple(included)),), without=tuple(excluded))
+
+
+def list_patterns(selector: Selector) -> list[Pattern]:
+    """Return every pattern in a selector. The name of a list counts as one."""
     if isinstance(selector, Pattern):
-        yield selector, leaves_out
-    elif isinstance(selector, Listed):
-        yield Pattern(selector.place), leaves_out
-    else:
-        for part in selector.parts:
-            yield from find_patterns(part, leaves_out)
+        return [selector]
+    if isinstance(selector, Listed):
+        return [Pattern(selector.name)]
+    parts = selector.parts
+    if isinstance(selector, AllOf):
+        parts += selector.without
+    patterns = []
+    for part in parts:
+        patterns += list_patterns(part)
+    return patterns
+
+
+def list_exclusions(selector: Selector, is_negated: bool = False) -> list[Pattern]:
+    """Return the patterns that leave files out, as that of `! -name ios.trail.yaml` does."""
+    if isinstance(selector, Pattern | Listed):
+        return list_patterns(selector) if is_negated else []
+    patterns = []
+    for part in selector.parts:
+        patterns += list_exclusions(part, is_negated)
     if isinstance(selector, AllOf):
         for part in selector.without:
-            yield from find_patterns(part, not leaves_out)
+            patterns += list_exclusions(part, not is_negated)
+    return patterns
+
+
+def has_list(selector: Selector) -> bool:
+    """Return whether some of the files come from a list that the script reads."""
+    if isinstance(selector, Pattern | Listed):
+        return isinstance(selector, Listed)
+    return any(map(has_list, selector.parts))
 
 
 def join_path(start: str, path: str) -> str:
@@ -107,7 +151,7 @@ def join_path(start: str, path: str) -> str:
     return f"{start}/{path}"
 
 
-def upwards(directory: str) -> list[str]:
+def _list_upwards(directory: str) -> list[str]:
     """Return the directory and each one above it, up to the root, which is ""."""
     directories = [directory]
     while directories[-1]:
@@ -148,6 +192,7 @@ class FileSet:
             return frozenset([glob])
         if not WILDCARD.search(glob):
             return frozenset()
+        # Only the files below the glob's rarest plain name, such as `pay`, need be tried.
         candidates: Collection[str] = self.paths
         if not re.search(r"[{(][^})]*/", glob):  # in {a/b/c,d}, b is no part of every match
             for part in glob.split("/"):
@@ -158,7 +203,10 @@ class FileSet:
         return frozenset(filter(_compile_glob(glob).match, candidates))
 
     def _test(self, text: str, syntax: Syntax, of_name: bool, home: str) -> frozenset[str]:
-        """Return the files that pass a test, in any spelling that a script in `home` may see."""
+        """Return the files that pass a test, such as that of `grep` or `case`.
+
+        A script in `home` may see a path from the root, with `./` before it, or from `home`.
+        """
         search = _compile_test(text, syntax).search
         if of_name:
             return frozenset(path for path in self.paths if search(posixpath.basename(path)))
@@ -169,51 +217,71 @@ class FileSet:
         return frozenset(passed)
 
 
-def find_start(path: str, home: str, files: FileSet) -> tuple[int, str] | None:
-    """Decide where a glob starts that is written in a file of the directory `home`.
+class Anchor(NamedTuple):
+    """Where a path starts: the directory `base` takes the place of its first `dropped` parts."""
 
-    Return how many of its first parts to drop, and what to put in their place. Return None if
-    it leads out of the repository.
+    dropped: int
+    base: str
+
+    @property
+    def is_anywhere(self) -> bool:
+        return self.base == _ANYWHERE
+
+    def make_glob(self, path: str) -> str:
+        """Return the glob from the root for a path that starts here."""
+        rest = path.split("/")[self.dropped :]
+        return to_glob(self.base, "/".join(rest))
+
+
+def find_anchor(path: str, home: str, files: FileSet) -> Anchor | None:
+    """Return where a path starts that is written in a file of the directory `home`.
+
+    Return None if it leads out of the repository.
     """
-    if ELSEWHERE in path or path.startswith(_TEMPORARY):
+    if ELSEWHERE in path or path.startswith(_OUTSIDE_REPOSITORY):
         return None
     parts = path.split("/")
     if parts[0] == ROOT:
-        return 1, ""
+        return Anchor(1, "")
     if not parts[0]:
         # An absolute path, as inside a container: /workspace/trails/pay/ios.trail.yaml.
         for count in range(2, len(parts) - 1):
             if parts[count] in files.directories:
-                return count, ""
-        return 1, ""
+                return Anchor(count, "")
+        return Anchor(1, "")
+
     dropped = 0
     while parts[dropped] == UNKNOWN and dropped < len(parts) - 1:
         dropped += 1
-    first = next((part for part in parts[dropped:] if part != "."), "")
+    named_parts = [part for part in parts[dropped:] if part != "."]
+    first = named_parts[0] if named_parts else ""
     is_name = first == parts[-1]
-    if "**" in first or (dropped and (is_name or WILDCARD.search(first))):
-        return dropped, "**"
+    is_wildcard = bool(WILDCARD.search(first))
+    # No directory is named in `**/x.yaml`, `$DIR/x.yaml` or `$DIR/*/x.yaml`.
+    if "**" in first or (dropped and (is_name or is_wildcard)):
+        return Anchor(dropped, _ANYWHERE)
 
     # A script runs in its own directory, or in one above it.
     rest = "/".join(parts[dropped:])
-    for base in upwards(home):
+    for base in _list_upwards(home):
         if files.glob(to_glob(base, rest)):
-            return dropped, base
+            return Anchor(dropped, base)
+    if is_name and is_wildcard:
+        return Anchor(dropped, home)
+    # It selects nothing. If its directory is there, it is still not about files elsewhere.
     directory = posixpath.dirname(WILDCARD.split(rest)[0])
-    if is_name and WILDCARD.search(first):
-        return dropped, home
     if directory.strip("./"):
-        for base in upwards(home):
+        for base in _list_upwards(home):
             if posixpath.normpath(posixpath.join(base, directory)) in files.directories:
-                return dropped, base
+                return Anchor(dropped, base)
     # It starts somewhere else, as the path of an Android asset does.
     while parts[dropped] in (".", "..") and dropped < len(parts) - 1:
         dropped += 1
-    return dropped, "**"
+    return Anchor(dropped, _ANYWHERE)
 
 
 def to_glob(base: str, path: str) -> str:
-    """Return the glob from the root for a path below `base`, with its unknown parts."""
+    """Return the glob from the root for a path below `base`. An unknown part matches anything."""
     parts = []
     for part in posixpath.normpath(posixpath.join(base, path.lstrip("/"))).split("/"):
         if part == UNKNOWN:
@@ -223,10 +291,6 @@ def to_glob(base: str, path: str) -> str:
         else:
             parts.append(re.sub(rf"\**{UNKNOWN}[*{UNKNOWN}]*", "*", part))
     return "/".join(parts)
-
-
-def matches(text: str, pattern: str, syntax: Syntax) -> bool:
-    return bool(_compile_test(pattern, syntax).search(text))
 
 
 @cache
@@ -243,6 +307,7 @@ def _compile_glob(text: str) -> re.Pattern[str]:
 
 @cache
 def _compile_test(text: str, syntax: Syntax) -> re.Pattern[str]:
+    """Return the regular expression for a pattern that a path or a name is compared with."""
     text = text.removeprefix(f"{ROOT}/")
     if syntax == "regex":
         return _compile_any([text.replace(UNKNOWN, ".*")])

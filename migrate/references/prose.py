@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from migrate.references import repairs
-from migrate.references.files import SearchedFile
-from migrate.references.judge import describe_stale
+from migrate.references.files import SearchedFile, Span
 from migrate.references.mentions import PathSpeller
 from migrate.references.moves import Matcher, Moves
 from migrate.references.notes import Note
 from migrate.references.patterns import Pattern
-from migrate.references.spelling import ROOT, Span, Spelling, TextEdit
+from migrate.references.spelling import ROOT, Spelling, TextEdit
 
+# Line numbers, which will not hold in the new file: `#L3-L9` or `:3` on a path, or `lines 3 to 9`.
 _RANGE = r"#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|:L?\d+(?:[-\u2013:,]L?\d+)*"
 _LINES = r"(?:[Ll]ines? |L)\d+(?:(?: ?[-\u2013] ?| to | and )L?\d+)?\b"
 _LINES_ATTACHED = re.compile(rf"(?:{_RANGE})(?![^\W_])")
@@ -23,8 +23,10 @@ _LINES_AFTER = re.compile(rf"[`*_)]*?( \({_LINES}\)|,? (?:at |on )?{_LINES})")
 _LINES_BEFORE = re.compile(rf"\b{_LINES}(?: (?:of|in|from) [`*_\[]*|[`*_]*\]\(<?)\Z")
 # Of an include in AsciiDoc, and of one in reStructuredText.
 _LINES_INCLUDED = re.compile(r"\[[^\]\n]*\blines=|(?:\s+:[\w-]+:.*)*?\s+:(?:emphasize-)?lines:")
+# What stands between a link's label and its target, in Markdown and in HTML.
 _LABEL_TO_TARGET = re.compile(r"[^\[\]\n]{0,80}\]\(<?")
 _TARGET_TO_LABEL = re.compile(r"""[^<>\n"']*["'][^<>\n]*>(?:<\w+>)*""")
+# Such as `//github.com/acme/shop/blob/main`.
 _ON_MAIN_BRANCH = re.compile(
     r"//[^/]+/.*?/(?:(?:blob|raw|tree|src)/)?(?:main|master|develop|HEAD)(?=/)"
 )
@@ -40,9 +42,15 @@ _FILE_NAMES = {
 }
 _PROGRAMS = "rm|cp|mv|ln|cat|git|sed|yq|grep|find|ls|diff|for|bash|sh|make|touch|python3?|adb"
 _COMMAND = re.compile(rf"(?:{_PROGRAMS}|\./[\w./-]+|\S*trailblaze) |[A-Z_]+=")
+# What may stand before a command on its line, such as `# Usage: ` or `$ `.
 _LINE_OPENING = re.compile(r"[\s#/*>$-]*(?:(?i:usage|example|run|e\.g\.):? +)?")
 _RUN_IN_SENTENCE = re.compile(r"\S*trailblaze (?:run|trail) ")
+# Where a command in a sentence ends: after the flags and paths that follow its trail.
 _MORE_ARGUMENTS = re.compile(r"""["']?(?: +(?:-\S+(?: +[^-\s]\S*)?|\S*/\S*))*""")
+_PINNED_URL = re.compile(r"/(?:[\da-f]{7,40}|v?\d+\.[\w.-]+|v\d+)/")
+_AFTER_CHECKSUM = re.compile(r"\b[\da-f]{32,}\s+\*?\Z")  # as `sha256sum` prints it
+_AFTER_REVISION = re.compile(r"(?:\b[\da-f]{7,40}|\bv\d[\w.]*):\Z")  # as in `git show v1.2:PATH`
+_FARTHEST = 1000  # characters of a command's continued lines, on each side of its path
 
 
 @dataclass(frozen=True)
@@ -53,7 +61,37 @@ class Snippet:
     name: str
 
 
-def find_blocks(file: SearchedFile) -> Iterator[Snippet]:
+def separate_snippets(
+    file: SearchedFile, spans: Sequence[Span]
+) -> tuple[list[Span], list[Snippet]]:
+    """Return the paths that stand in plain prose, and the pieces of code that hold the others."""
+    if not spans:
+        return [], []
+    blocks = list(_find_blocks(file))
+    paths = []
+    snippets = set()
+    for span in spans:
+        snippet = _find_snippet(file, span, blocks)
+        # A snippet is reviewed as a file, so one that is the whole file would recurse for ever.
+        if snippet and snippet.span != (0, len(file.text)) and not is_url(file, span):
+            snippets.add(snippet)
+        else:
+            paths.append(span)
+    disjoint: list[Snippet] = []
+    for snippet in sorted(snippets, key=lambda snippet: snippet.span):
+        if not disjoint or snippet.span.start >= disjoint[-1].span.end:
+            disjoint.append(snippet)
+    return paths, disjoint
+
+
+def _find_snippet(file: SearchedFile, span: Span, blocks: Sequence[Snippet]) -> Snippet | None:
+    for block in blocks:
+        if block.span.holds(span.start):
+            return block
+    return _find_command(file, span)
+
+
+def _find_blocks(file: SearchedFile) -> Iterator[Snippet]:
     """Yield the fenced blocks of a document that hold code."""
     if file.language != "document":
         return
@@ -62,112 +100,133 @@ def find_blocks(file: SearchedFile) -> Iterator[Snippet]:
         if not fence[2] and _COMMAND.match(fence[3].lstrip("$ \t\n")):
             name = "block.sh"
         if name:
-            yield Snippet(fence.span(3), name)
+            yield Snippet(Span(*fence.span(3)), name)
 
 
-def find_command(file: SearchedFile, span: Span) -> Snippet | None:
+def _find_command(file: SearchedFile, span: Span) -> Snippet | None:
     """Return the command that a path is in: in backticks, on a line of its own, or in words."""
-    start = file.line_start(span[0])
-    while file.text.endswith(("\\\n", "\\\r\n"), 0, start) and span[0] - start < 1000:
-        start = file.line_start(start - 1)
-    end = file.line_end(span[1])
-    while (
-        file.text.endswith(("\\", "\\\r"), 0, end) and end - span[1] < 1000 and end < len(file.text)
-    ):
-        end = file.line_end(end + 1)
-    before = file.text[start : span[0]]
-    if before.count("`") % 2:
+    start, end = _find_continued_lines(file, span)
+    before = file.text[start : span.start]
+    is_in_backticks = before.count("`") % 2 == 1
+    if is_in_backticks:
         start += before.rindex("`") + 1
-        closing = file.text.find("`", span[1], end)
-        end = closing if closing >= 0 else end
-    opening = _LINE_OPENING.match(file.text, start, span[0])
-    if opening and _COMMAND.match(file.text, opening.end(), span[0]):
-        return Snippet((opening.end(), end), "block.sh")
-    run = _RUN_IN_SENTENCE.search(file.text, start, span[0])
-    arguments = _MORE_ARGUMENTS.match(file.text, span[1], end)
+        closing = file.text.find("`", span.end, end)
+        if closing >= 0:
+            end = closing
+    opening = _LINE_OPENING.match(file.text, start, span.start)
+    if opening and _COMMAND.match(file.text, opening.end(), span.start):
+        return Snippet(Span(opening.end(), end), "block.sh")
+    run = _RUN_IN_SENTENCE.search(file.text, start, span.start)
+    arguments = _MORE_ARGUMENTS.match(file.text, span.end, end)
     if run and arguments:
-        return Snippet((run.start(), arguments.end()), "block.sh")
+        return Snippet(Span(run.start(), arguments.end()), "block.sh")
     return None
 
 
+def _find_continued_lines(file: SearchedFile, span: Span) -> Span:
+    """Return the place of a path's line, with the lines that backslashes join to it."""
+    start = file.find_line_start(span.start)
+    while span.start - start < _FARTHEST and file.text.endswith(("\\\n", "\\\r\n"), 0, start):
+        start = file.find_line_start(start - 1)
+    end = file.find_line_end(span.end)
+    ceiling = min(span.end + _FARTHEST, len(file.text))
+    while end < ceiling and file.text.endswith(("\\", "\\\r"), 0, end):
+        end = file.find_line_end(end + 1)
+    return Span(start, end)
+
+
 def is_url(file: SearchedFile, span: Span) -> bool:
-    return span[0] > 0 and file.text.startswith("://", span[0] - 1)
+    """Return whether a path is that of a URL. Its place then starts at the two slashes."""
+    return span.start > 0 and file.text.startswith("://", span.start - 1)
 
 
 def is_history(file: SearchedFile, span: Span) -> bool:
     """Return whether a path is pinned to a commit or a tag, or stands beside its checksum."""
     if is_url(file, span):
-        return bool(
-            re.search(r"/(?:[\da-f]{7,40}|v?\d+\.[\w.-]+|v\d+)/", file.text[span[0] : span[1]])
-        )
-    before = file.before(span[0])
-    return bool(re.search(r"(?:\b[\da-f]{32,}\s+\*?|(?:\b[\da-f]{7,40}|\bv\d[\w.]*):)\Z", before))
+        return bool(_PINNED_URL.search(file.read(span)))
+    before = file.read_before(span.start)
+    return bool(_AFTER_CHECKSUM.search(before) or _AFTER_REVISION.search(before))
 
 
 def spell_link(file: SearchedFile, span: Span) -> Spelling:
     """Return a path in prose. That of a link to the main branch starts at the root."""
     path = PathSpeller(file).fill(span)
-    branch = _ON_MAIN_BRANCH.match(path.text) if is_url(file, span) else None
-    return Spelling.made(ROOT) + path[branch.end() :] if branch else path
+    branch = _ON_MAIN_BRANCH.match(path.text)
+    if branch and is_url(file, span):
+        return Spelling.from_text(ROOT) + path[branch.end() :]
+    return path
 
 
 def review_prose(file: SearchedFile, spans: Sequence[Span], moves: Moves) -> Iterator[Note]:
     """Yield a note for each of these paths that names a moving file."""
     matcher = Matcher(moves, file.directory)
-    targets = dict(find_labels(file, spans))
-    files_by_path: dict[str, tuple[list[str], bool]] = {}
+    targets = find_link_targets(file, spans)
+    lost_by_path: dict[str, list[str]] = {}  # a document may name `blaze.yaml` hundreds of times
     for span in spans:
-        pattern = Pattern(spell_link(file, span))
         # A label stands for the file that its link leads to, whatever else has that name.
-        target = Pattern(spell_link(file, targets[span])) if span in targets else pattern
+        target = _read_pattern(spell_link(file, targets.get(span, span)))
         if file.language == "trailblaze" and "/" not in target.path:
             continue  # a remark, such as the label of a value that is kept as a comment
-        if target.path.startswith(".trail"):
-            target = Pattern(target.spelling, "suffix")
-        elif "/" not in target.path and not target.is_exact:
-            target = Pattern(target.spelling, of_name=True)
-        if target.path not in files_by_path:
-            kept = matcher.after(target)
-            lost = [old for old in matcher.moving(target) if moves.new[old] not in kept]
-            files_by_path[target.path] = lost, len(matcher.before(target)) == 1
-        lost, is_one_file = files_by_path[target.path]
-        if not lost:
-            continue
-        written = file.text[span[0] : span[1]]
-        cause = describe_stale(written, target, lost, moves)
-        is_beside = lost[0] == f"{file.directory}/{target.path}".lstrip("/")
-        is_path = target.is_exact and is_one_file and ("/" in target.path or is_beside)
-        edits = repairs.rename(pattern, lost, moves) if is_path else None
-        lines = _drop_lines(file, span)
-        if not edits or (is_url(file, span) and not pattern.path.startswith(ROOT)):
-            yield Note(span[0], f"{cause} Where that is meant, write the new name.", "prose")
-        elif lines is None:
-            remedy = "Its line numbers will not hold. Write the new path with the new lines."
-            yield Note(span[0], f"{cause} {remedy}", "prose")
-        else:
-            yield Note(span[0], f"{cause} Write the new path here.", "prose", (*edits, *lines))
+        if target.path not in lost_by_path:
+            lost_by_path[target.path] = matcher.find_lost(target)
+        lost = lost_by_path[target.path]
+        if lost:
+            yield _make_note(file, span, target, lost, matcher)
 
 
-def find_labels(file: SearchedFile, spans: Sequence[Span]) -> Iterator[tuple[Span, Span]]:
-    """Yield each label that repeats the end of its link's target, with that target."""
-    text = file.text
+def _read_pattern(path: Spelling) -> Pattern:
+    """Return what a person means by a path: `.trail.yaml` and `*.trail.yaml` are any such file."""
+    if path.text.startswith(".trail"):
+        return Pattern(path, "suffix")
+    pattern = Pattern(path)
+    if "/" not in path.text and not pattern.is_exact:
+        return Pattern(path, of_name=True)
+    return pattern
+
+
+def _make_note(
+    file: SearchedFile, span: Span, target: Pattern, lost: list[str], matcher: Matcher
+) -> Note:
+    """Return the note on a path that names the `lost` files. One that names just one is edited."""
+    cause = repairs.describe_stale(file.read(span), target, lost, matcher.moves)
+    pattern = Pattern(spell_link(file, span))
+    is_one_file = target.is_exact and len(matcher.select_before(target)) == 1
+    # A bare `blaze.yaml` is a word for the format, unless the document stands beside one.
+    is_beside = lost[0] == f"{file.directory}/{target.path}".lstrip("/")
+    is_path = "/" in target.path or is_beside
+    is_link_elsewhere = is_url(file, span) and not pattern.path.startswith(ROOT)
+    edits = []
+    if is_one_file and is_path and not is_link_elsewhere:
+        edits = repairs.rename(pattern, lost, matcher.moves)
+    if not edits:
+        return Note(span.start, f"{cause} Where that is meant, write the new name.", "prose")
+    line_edits = _drop_line_numbers(file, span)
+    if line_edits is None:
+        remedy = "Its line numbers will not hold. Write the new path with the new lines."
+        return Note(span.start, f"{cause} {remedy}", "prose")
+    return Note(span.start, f"{cause} Write the new path here.", "prose", (*edits, *line_edits))
+
+
+def find_link_targets(file: SearchedFile, spans: Sequence[Span]) -> dict[Span, Span]:
+    """Return the target of each label that repeats its end, as in `[ios.yaml](pay/ios.yaml)`."""
+    targets = {}
     for first, second in pairwise(spans):
-        if _LABEL_TO_TARGET.fullmatch(text, first[1], second[0]):
+        is_href = file.text.endswith(('href="', "href='"), 0, first.start)
+        if _LABEL_TO_TARGET.fullmatch(file.text, first.end, second.start):
             label, target = first, second
-        elif text.endswith(('href="', "href='"), 0, first[0]) and _TARGET_TO_LABEL.fullmatch(
-            text, first[1], second[0]
-        ):
+        elif is_href and _TARGET_TO_LABEL.fullmatch(file.text, first.end, second.start):
             label, target = second, first
         else:
             continue
-        if f"/{text[target[0] : target[1]]}".endswith(f"/{text[label[0] : label[1]]}"):
-            yield label, target
+        if f"/{file.read(target)}".endswith(f"/{file.read(label)}"):
+            targets[label] = target
+    return targets
 
 
-def _drop_lines(file: SearchedFile, span: Span) -> list[TextEdit] | None:
+def _drop_line_numbers(file: SearchedFile, span: Span) -> list[TextEdit] | None:
     """Return the edits that drop the old file's line numbers, or None if they cannot just go."""
     start, end = span
-    if _LINES_BEFORE.search(file.before(start)) or _LINES_INCLUDED.match(file.text, end):
+    if _LINES_BEFORE.search(file.read_before(start)) or _LINES_INCLUDED.match(file.text, end):
         return None
     attached = _LINES_ATTACHED.match(file.text, end)
     if attached:
@@ -175,5 +234,6 @@ def _drop_lines(file: SearchedFile, span: Span) -> list[TextEdit] | None:
     following = _LINES_AFTER.match(file.text, end)
     if not following:
         return []
-    # The proof accepts no other words in a trail's comment.
-    return None if file.language == "trailblaze" else [TextEdit(*following.span(1), "")]
+    if file.language == "trailblaze":
+        return None  # the proof accepts no other words in a trail's comment
+    return [TextEdit(*following.span(1), "")]

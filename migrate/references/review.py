@@ -1,4 +1,4 @@
-"""Reviews one file: it has the right reader find the uses, and the judge decide on them."""
+"""Reviews one file: the reader of its language finds the uses, and the judge decides on them."""
 
 from __future__ import annotations
 
@@ -11,21 +11,20 @@ from migrate.conversion import TRAILMAP
 from migrate.model.pack import GENERATED, TRAILMAPS
 from migrate.references import prose
 from migrate.references.command_line import DEVICE_VARIABLE
-from migrate.references.files import SearchedFile, Spans
-from migrate.references.judge import Judge, place_of
+from migrate.references.files import SearchedFile, Span, Spans
+from migrate.references.judge import Judge
 from migrate.references.mentions import TRAIL_PATH, PathSpeller, Scanner
 from migrate.references.moves import Matcher, Moves
 from migrate.references.notes import Note
 from migrate.references.packs import PACK_PATH, PackMoves
-from migrate.references.patterns import AnyOf, Pattern, find_patterns
+from migrate.references.patterns import Pattern, list_patterns
 from migrate.references.readers.code import CodeReader
-from migrate.references.readers.config import read_config
-from migrate.references.readers.filters import read_filter_file
+from migrate.references.readers.config import read_config, read_filter_file
 from migrate.references.readers.makefile import read_makefile
 from migrate.references.readers.shell import read_shell
 from migrate.references.retired import review_calls
-from migrate.references.runs import is_pure_replay, review_named_tests
-from migrate.references.spelling import Span, Spelling
+from migrate.references.runs import review_named_tests
+from migrate.references.spelling import Spelling
 from migrate.references.uses import Operand, Purpose, Reading, TooInvolved
 from migrate.releases import Release
 from migrate.settings.load import OWN_NAME, SHARED_NAME
@@ -34,13 +33,18 @@ from migrate.source.foreign import ForeignNode, read_foreign
 # A rule that is replaced no longer covers a colleague's ignored files, which stay where they are.
 _RULES_OF_GIT = (".gitignore", ".gitattributes")
 _LONGEST_SCRIPT = 300_000  # characters. In a longer one, each path is judged by the words near it
+# As in `trailblaze run`, `["trailblaze", "run"]`, or Gradle's `executable "trailblaze"` with
+# `args`.
 _CALLS_TRAILBLAZE = re.compile(r"""trailblaze(?:["'](?:,|\)?\s+args)| +[\w$-])""")
 _GLOBS_IN_PYTHON = re.compile(r"""glob\(|\.walk\(""")
+_PATCH_HEADER = re.compile(r"(?:---|\+\+\+) (?:[ab]/)?")
+_SHELL_PROMPT = re.compile(r"(?m)^(\s*)\$ ")
+_TOML_TABLE = re.compile(r"(?m)^\[+ *([\w.-]+)")
 
 
 @dataclass
-class ReadFile:
-    """What was found in a file: its uses, and the paths that nothing is done with."""
+class FileReferences:
+    """What was found in a file: its uses, and the paths that are only shown to a person."""
 
     reading: Reading
     in_prose: list[Span] = field(default_factory=list)
@@ -65,6 +69,9 @@ class Reviewer:
     def _scanner(self) -> Scanner:
         return Scanner(self.moves.before.parts)
 
+    def make_matcher(self, file: SearchedFile) -> Matcher:
+        return Matcher(self.moves, file.directory)
+
     def review(self, file: SearchedFile) -> list[Note]:
         """Return a note for each place in a file that needs a change."""
         if file.language == "history" or file.name in _RULES_OF_GIT:
@@ -72,118 +79,105 @@ class Reviewer:
         found = self.read(file)
         notes = self._review_trails(file, found)
         if self.releases:
-            matcher = Matcher(self.moves, file.directory)
-            notes += review_calls(
-                file,
-                found.reading.calls,
-                self.releases,
-                self.exists,
-                lambda call: is_pure_replay(call, matcher, self.moves),
-            )
+            matcher = self.make_matcher(file)
+            notes += review_calls(file, found.reading.calls, self.releases, self.exists, matcher)
         if self.packs and (PACK_PATH.search(file.text) or self.packs.holds(file.path)):
             settled = Spans(found.reading.settled)
             for note in self.packs.review(file, self._scanner):
                 if note.offset not in settled:
                     notes.append(note)
         if file.language == "trailblaze":
-            return list(_keep_trail_as_proven(file, notes))
+            return list(_drop_unprovable_edits(file, notes))
         if f"/{GENERATED}/" in f"/{file.path}" and file.name.endswith(".ts"):
             # A generated script has its edge's comments, and nobody should edit them there.
             return [note for note in notes if note.edits or note.impact != "prose"]
         return notes
 
-    def _review_trails(self, file: SearchedFile, found: ReadFile) -> list[Note]:
+    def _review_trails(self, file: SearchedFile, found: FileReferences) -> list[Note]:
         """Return the notes on the trails that a file names, in its code and in its prose."""
-        notes = list(review_named_tests(found.reading.calls, file.directory, self.moves))
+        notes = list(review_named_tests(found.reading.calls, self.make_matcher(file)))
         if not self.moves.new:
             return notes
         notes += Judge(file, found.reading, self.moves).decide()
         for note in prose.review_prose(file, found.in_messages, self.moves):
             notes.append(replace(note, impact="unknown", edits=()))
-
-        snippets = set()
-        blocks = list(prose.find_blocks(file)) if found.in_prose else []
-        paths = []
-        for span in found.in_prose:
-            block = next((each for each in blocks if each.span[0] <= span[0] < each.span[1]), None)
-            snippet = block or prose.find_command(file, span)
-            is_whole = snippet is not None and snippet.span == (0, len(file.text))
-            if snippet and not is_whole and not prose.is_url(file, span):
-                snippets.add(snippet)
-            else:
-                paths.append(span)
+        paths, snippets = prose.separate_snippets(file, found.in_prose)
         notes += prose.review_prose(file, paths, self.moves)
-        done = 0
-        for snippet in sorted(snippets, key=lambda snippet: snippet.span):
-            if snippet.span[0] >= done:
-                notes += self._review_snippet(file, snippet)
-                done = snippet.span[1]
+        for snippet in snippets:
+            notes += self._review_snippet(file, snippet)
         return notes
 
     def _review_snippet(self, file: SearchedFile, snippet: prose.Snippet) -> Iterator[Note]:
         """Review code in prose as a file of its own. What would break there is only reported."""
-        start, end = snippet.span
-        text = re.sub(r"(?m)^(\s*)\$ ", r"\1  ", file.text[start:end])  # without the prompts
+        # Blanks take the place of each prompt, so that the offsets hold.
+        text = _SHELL_PROMPT.sub(r"\1  ", file.read(snippet.span))
         code = SearchedFile(f"{file.directory}/{snippet.name}".lstrip("/"), text)
         for note in self._review_trails(code, self.read(code)):
-            yield replace(note.shifted(start), impact="prose")
+            yield replace(note.shift(snippet.span.start), impact="prose")
 
-    def read(self, file: SearchedFile) -> ReadFile:
-        """Return the uses of a file. A path that its reader has not followed is used somehow."""
-        spans = []
-        if self.moves.new:
-            for span in self._scanner.find(file, TRAIL_PATH):
-                if not prose.is_history(file, span) and not _is_own_setting(file, span[0]):
-                    spans.append(span)
+    def read(self, file: SearchedFile) -> FileReferences:
+        """Return the uses of a file, and the paths in its prose and its messages."""
         reading = Reading(self.read_file)
         if file.language in ("python", "code", "make") and DEVICE_VARIABLE in file.code:
-            reading.device = Operand()
-        found = ReadFile(reading, [span for span in spans if file.is_prose(span[0])])
-        spans = [span for span in spans if not file.is_prose(span[0])]
+            reading.device = Operand()  # such code sets the variable in ways that are not followed
+        found = FileReferences(reading)
+        in_code = []
+        for span in self._find_paths(file):
+            if file.is_prose(span.start):
+                found.in_prose.append(span)
+            else:
+                in_code.append(span)
         if file.is_generated:
-            return replace(found, in_messages=spans)
+            return replace(found, in_messages=in_code)
+
         code = CodeReader(file, reading)
         try:
-            self._read_language(file, reading, code, spans)
+            self._read_language(file, reading, code, in_code)
         except (TooInvolved, RecursionError):
+            # Each path is then judged by the words near it.
             reading.uses.clear()
             reading.calls.clear()
+        if self.moves.new:
+            _add_unused_searches(reading)
+            self._read_remaining_paths(file, found, code, in_code)
+        return found
 
+    def _find_paths(self, file: SearchedFile) -> Iterator[Span]:
+        """Yield the place of each text that looks like the path of a trail, and may go stale."""
         if not self.moves.new:
-            return found
-        _use_lost_searches(reading)
+            return
+        for span in self._scanner.find(file, TRAIL_PATH):
+            if not prose.is_history(file, span) and not _is_own_setting(file, span.start):
+                yield span
+
+    def _read_remaining_paths(
+        self, file: SearchedFile, found: FileReferences, code: CodeReader, spans: list[Span]
+    ) -> None:
+        """Record each path that the reader of the language has not followed, so none is missed."""
+        reading = found.reading
         speller = PathSpeller(file)
-        matcher = Matcher(self.moves, file.directory)
-        followed, selecting = self._find_followed(reading, matcher)
+        selecting, selecting_nothing = self._find_followed(file, reading)
         settled = Spans(reading.settled)
         messages = Spans(reading.messages)
         for span in spans:
-            last = span[1] - 1
-            is_followed = last in selecting or span[0] in selecting
+            last = span.end - 1
+            is_followed = last in selecting or span.start in selecting
+            # In "code", only the calls of Trailblaze were read, and a path may have other uses too.
             if last in settled or (is_followed and file.language != "code"):
                 continue
             path = Pattern(speller.spell(span))
-            if (
-                not is_followed
-                and last in followed
-                and not (path.is_exact and path.names_directory)
-            ):
+            is_full_path = path.is_exact and path.names_directory
+            if not is_followed and last in selecting_nothing and not is_full_path:
                 continue  # a reader knows where it starts, and there is no trail there
             if file.language == "patch":
-                if re.fullmatch(r"(?:---|\+\+\+) (?:[ab]/)?", file.before(span[0])):
-                    reading.add(Purpose.CONTENT, [path])
+                if _PATCH_HEADER.fullmatch(file.read_before(span.start)):
+                    reading.add_use(Purpose.CONTENT, [path])
             elif is_followed:
                 code.read_path(span, is_followed=True)
-            elif (
-                last in messages
-                or prose.is_url(file, span)
-                or code.is_sentence(span)
-                or code.is_fixture(last)
-            ):
+            elif last in messages or _is_only_mentioned(file, code, span):
                 found.in_messages.append(span)
             elif file.language != "trailblaze" or path.names_directory:
                 code.read_path(span, is_followed=False)
-        return found
 
     def _read_language(
         self, file: SearchedFile, reading: Reading, code: CodeReader, spans: list[Span]
@@ -194,7 +188,7 @@ class Reviewer:
         calls_trailblaze = bool(_CALLS_TRAILBLAZE.search(file.code))
         match file.language:
             case "shell":
-                read_shell(reading, Spelling.written(file.text, 0), file.path)
+                read_shell(reading, Spelling.from_file(file.text, 0), file.path)
             case "make":
                 read_makefile(file, reading)
             case "filter":
@@ -205,39 +199,40 @@ class Reviewer:
                 code.read_calls()
             case "python":
                 # libcst is slow to import and to run, so a look at the paths comes first.
-                may_glob = (
-                    file.is_script and ".yaml" in file.code and _GLOBS_IN_PYTHON.search(file.code)
-                )
-                if calls_trailblaze or may_glob or self._may_name_moving_file(file, spans):
+                if (
+                    calls_trailblaze
+                    or _may_glob_yaml(file)
+                    or self._may_name_moving_file(file, spans)
+                ):
                     from migrate.references.readers.python import read_python
 
                     read_python(file, reading)
 
     def _may_name_moving_file(self, file: SearchedFile, spans: list[Span]) -> bool:
         """Return whether a path may be that of a file that moves, by its base name alone."""
-        matcher = Matcher(self.moves, file.directory)
+        matcher = self.make_matcher(file)
         speller = PathSpeller(file)
         for span in spans:
-            name = Spelling.made("*" + speller.fill(span).text.rpartition("/")[2])
-            if "\\." in file.text[span[0] : span[1]] or matcher.moving(
-                Pattern(name, "wildcard", of_name=True)
-            ):
+            is_regex = "\\." in file.read(span)
+            name = speller.fill(span).text.rpartition("/")[2]
+            ending = Pattern(Spelling.from_text(f"*{name}"), "wildcard", of_name=True)
+            if is_regex or matcher.select_moving(ending):
                 return True
         return False
 
-    def _find_followed(self, reading: Reading, matcher: Matcher) -> tuple[Spans, Spans]:
-        """Return the places of all the patterns in uses, and of those that select some file."""
-        followed = []
+    def _find_followed(self, file: SearchedFile, reading: Reading) -> tuple[Spans, Spans]:
+        """Return the places of the patterns that select a file, and of those that select none."""
+        matcher = self.make_matcher(file)
         selecting = []
+        selecting_nothing = []
         for use in reading.uses:
-            for selector in use.selectors:
-                for pattern, _ in find_patterns(selector):
-                    place = place_of(pattern)
-                    if place and matcher.before(pattern):
-                        selecting.append(place)
-                    elif place and _is_understood(pattern):
-                        followed.append(place)
-        return Spans(followed), Spans(selecting)
+            for pattern in use.patterns:
+                place = pattern.place
+                if place and matcher.select_before(pattern):
+                    selecting.append(place)
+                elif place and _is_understood(pattern):
+                    selecting_nothing.append(place)
+        return Spans(selecting), Spans(selecting_nothing)
 
 
 def _is_understood(pattern: Pattern) -> bool:
@@ -251,30 +246,39 @@ def _is_understood(pattern: Pattern) -> bool:
     return "/" in pattern.path and " " not in text and not is_misread_regex
 
 
-def _use_lost_searches(reading: Reading) -> None:
-    """Give each search whose results the reader has lost sight of an unknown use.
+def _may_glob_yaml(file: SearchedFile) -> bool:
+    """Return whether a Python script may find trails without their name, as by `*.yaml`."""
+    return file.is_script and ".yaml" in file.code and bool(_GLOBS_IN_PYTHON.search(file.code))
+
+
+def _is_only_mentioned(file: SearchedFile, code: CodeReader, span: Span) -> bool:
+    """Return whether a path in code is a link, is in a sentence, or is a unit test's own file."""
+    return prose.is_url(file, span) or code.is_sentence(span) or code.is_fixture(span.end - 1)
+
+
+def _add_unused_searches(reading: Reading) -> None:
+    """Record an unknown use for each search whose results reach no known one.
 
     So a `glob` whose files go to another module is still judged.
     """
     used: set[Span | None] = set()
     for use in reading.uses:
-        used.update(place_of(pattern) for pattern, _ in find_patterns(AnyOf(use.selectors)))
+        used.update(pattern.place for pattern in use.patterns)
     for selector in reading.searches:
-        places = {place_of(pattern) for pattern, _ in find_patterns(selector)}
-        if not places <= used:
-            reading.add(Purpose.OTHER, [selector])
+        if any(pattern.place not in used for pattern in list_patterns(selector)):
+            reading.add_use(Purpose.OTHER, [selector])
 
 
 def _is_own_setting(file: SearchedFile, offset: int) -> bool:
     """Return whether it is in this tool's settings, which are about the files before a run."""
     if file.name != SHARED_NAME:
         return file.name == OWN_NAME
-    tables = re.findall(r"(?m)^\[+ *([\w.-]+)", file.code[:offset])
+    tables = _TOML_TABLE.findall(file.code[:offset])
     return bool(tables) and tables[-1].startswith("tool.trail-migrate")
 
 
-def _keep_trail_as_proven(file: SearchedFile, notes: Sequence[Note]) -> Iterator[Note]:
-    """Take back the edits in one of Trailblaze's own files that the proof would not accept.
+def _drop_unprovable_edits(file: SearchedFile, notes: Sequence[Note]) -> Iterator[Note]:
+    """Yield the notes on a file of Trailblaze, without the edits that the proof would reject.
 
     It accepts a file's new name in a comment, and a pack's new path in a comment or a call.
     """
@@ -299,7 +303,7 @@ def _keep_trail_as_proven(file: SearchedFile, notes: Sequence[Note]) -> Iterator
 
 def _find_scalars(node: ForeignNode) -> Iterator[Span]:
     if node.text is not None:
-        yield node.start, node.end
+        yield Span(node.start, node.end)
     for item in node.items:
         yield from _find_scalars(item)
     for _, value in node.entries:

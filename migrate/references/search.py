@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from migrate.conversion import MAX_BYTES, kind_of
 from migrate.findings import Finding, finding
-from migrate.references.files import language_of, may_be_script
+from migrate.references.files import detect_language, may_be_script
 from migrate.workspace import git
 from migrate.workspace.discover import Selection
 from migrate.workspace.files import read_bytes
@@ -115,7 +115,7 @@ def list_files(selection: Selection, tracked_only: bool = False) -> set[str]:
 def report_unread(path: str, error: OSError) -> Finding:
     message = f"Could not be searched: {error.strerror}. Make it readable, or pass it to --exclude."
     found = finding("stale-reference", path, 1, message)
-    if language_of(path) in ("document", "history"):
+    if detect_language(path) in ("document", "history"):
         return replace(found, impact="prose")
     return replace(found, impact="unknown")
 

@@ -1,4 +1,4 @@
-"""Finds the patterns in a script that miss their trails, where there is nothing to repair by."""
+"""Finds the patterns that miss their trails, for `check` and `split`, which repair nothing."""
 
 from __future__ import annotations
 
@@ -8,74 +8,83 @@ from collections.abc import Iterator
 from migrate.lineage import UNIFIED_NAME
 from migrate.references import repairs
 from migrate.references.command_line import RECORDINGS_OFF
-from migrate.references.files import SearchedFile
-from migrate.references.judge import is_tied, place_of
-from migrate.references.moves import Matcher, Moves, is_fallback
+from migrate.references.files import SearchedFile, Span
+from migrate.references.judge import is_tied
+from migrate.references.moves import Matcher, is_fallback
 from migrate.references.notes import Note, name_tests
-from migrate.references.patterns import AnyOf, Pattern, find_patterns
-from migrate.references.spelling import Span
-from migrate.references.uses import Purpose, Reading
+from migrate.references.patterns import Pattern, Selector, list_exclusions, list_patterns
+from migrate.references.uses import Purpose, Reading, Use
 
 _WANTS_NO_TRAIL = (Purpose.DELETE, Purpose.WRITE, Purpose.NAME)
-# A search for legacy files that have come back is meant to find none.
+# A search for legacy files that have come back is meant to find none, as in `[ -z "$(find ...)" ]`
+# or `! ls ...`.
 _EXPECTS_NONE = re.compile(r"""(?im)legacy\b(?!/)|left-?over|-z +["']?\$\(|^\s*(?:if +)?! +\w""")
 
 
-def find_unselected(file: SearchedFile, reading: Reading, moves: Moves) -> Iterator[Note]:
+def find_unselected(file: SearchedFile, reading: Reading, matcher: Matcher) -> Iterator[Note]:
     """Yield a note for each use that selects nothing now, but would select legacy files."""
     if file.language == "filter":
         return
-    matcher = Matcher(moves, file.directory)
     for use in reading.uses:
-        if use.purpose in _WANTS_NO_TRAIL:
+        if use.purpose not in _WANTS_NO_TRAIL:
+            for selector in use.selectors:
+                yield from _review_selector(file, use, selector, matcher)
+
+
+def _review_selector(
+    file: SearchedFile, use: Use, selector: Selector, matcher: Matcher
+) -> Iterator[Note]:
+    """Yield a note for each pattern that keeps one selector of a use from finding its trails."""
+    missed = matcher.moves.follow(matcher.select_moving(selector))
+    if not missed or matcher.select_after(selector):
+        return
+    if missed <= matcher.select_after(use.all_files):
+        return  # as in `*/*.trail.yaml */trail.yaml`, which is written for both formats
+    exclusions = list_exclusions(selector)
+    for pattern in list_patterns(selector):
+        place = pattern.place
+        if not place or pattern in exclusions or _expects_none(file, place):
             continue
-        for selector in use.selectors:
-            missed = moves.follow(matcher.moving(selector))
-            if not missed or matcher.after(selector):
-                continue
-            if missed <= set().union(*map(matcher.after, use.selectors)):
-                continue
-            for pattern, leaves_out in find_patterns(selector):
-                place = place_of(pattern)
-                is_stale = matcher.moving(pattern) and missed.isdisjoint(matcher.after(pattern))
-                if not place or not is_stale or leaves_out or _expects_none(file, place):
-                    continue
-                if is_tied(file, use, [pattern], matcher):
-                    written = file.text[place[0] : place[1]]
-                    message = (
-                        f"{written} selects no trail: it misses the {UNIFIED_NAME} of "
-                        f"{name_tests(missed)}. {_advise(pattern)}"
-                    )
-                    yield Note(place[0], message, "breaks")
+        is_stale = matcher.select_moving(pattern) and missed.isdisjoint(
+            matcher.select_after(pattern)
+        )
+        if is_stale and is_tied(file, use, [pattern], matcher):
+            message = (
+                f"{file.read(place)} selects no trail: it misses the {UNIFIED_NAME} of "
+                f"{name_tests(missed)}. {_advise(pattern)}"
+            )
+            yield Note(place.start, message, "breaks")
 
 
-def find_removed(file: SearchedFile, reading: Reading, moves: Moves) -> Iterator[Note]:
+def find_removed(file: SearchedFile, reading: Reading, matcher: Matcher) -> Iterator[Note]:
     """Yield a note for each use of a file that is split, and of none of its parts."""
-    matcher = Matcher(moves, file.directory)
     for use in reading.uses:
-        whole = AnyOf(use.selectors)
-        lost = [old for old in matcher.moving(whole) if moves.new[old] not in matcher.after(whole)]
-        for pattern, _ in find_patterns(whole):
-            place = place_of(pattern)
-            is_stale = lost and moves.new[lost[0]] not in matcher.after(pattern)
+        lost = matcher.find_lost(use.all_files)
+        if not lost:
+            continue
+        for pattern in use.patterns:
+            place = pattern.place
+            is_stale = matcher.moves.new[lost[0]] not in matcher.select_after(pattern)
             if place and is_stale and is_tied(file, use, [pattern], matcher):
                 message = (
-                    f"{file.text[place[0] : place[1]]} names the file of {name_tests(lost)}, which "
+                    f"{file.read(place)} names the file of {name_tests(lost)}, which "
                     "is split into a file for each device. Name the device's own file."
                 )
-                yield Note(place[0], message, "breaks")
+                yield Note(place.start, message, "breaks")
 
 
 def _expects_none(file: SearchedFile, place: Span) -> bool:
-    start = file.line_start(max(file.line_start(place[0]) - 1, 0))
-    end = file.line_end(file.line_end(place[1]) + 1)
-    return bool(_EXPECTS_NONE.search(file.text[start:end]))
+    """Return whether a place's line, or one next to it, shows that no file should be found."""
+    end_of_previous = max(file.find_line_start(place.start) - 1, 0)
+    start_of_next = file.find_line_end(place.end) + 1
+    lines = Span(file.find_line_start(end_of_previous), file.find_line_end(start_of_next))
+    return bool(_EXPECTS_NONE.search(file.read(lines)))
 
 
 def _advise(pattern: Pattern) -> str:
     wider = repairs.widen(pattern)
     if wider:
-        name = pattern.spelling[pattern.name_start :].text_after(wider)
+        name = pattern.spelling[pattern.name_start :].preview(wider)
         return f"Write {name} for the file's name."
     if is_fallback(pattern.name):
         return f"Write {UNIFIED_NAME}, and pass {RECORDINGS_OFF} to Trailblaze to run with the LLM."

@@ -11,22 +11,40 @@ from itertools import product
 from typing import TypeVar
 
 from migrate.lineage import PLATFORMS
-from migrate.references.command_line import DEVICE_FLAGS, CommandLine, read_command_line
-from migrate.references.patterns import WILDCARD, AllOf, Pattern, Selector, Syntax
-from migrate.references.spelling import FOUND, UNKNOWN, Span, Spelling
+from migrate.references.command_line import (
+    DEVICE_FLAGS,
+    CommandLine,
+    platform_of_device,
+    read_command_line,
+)
+from migrate.references.files import Span
+from migrate.references.patterns import (
+    WILDCARD,
+    AllOf,
+    AnyOf,
+    Pattern,
+    Selector,
+    Syntax,
+    list_patterns,
+)
+from migrate.references.spelling import FOUND, UNKNOWN, Spelling
 
 Item = TypeVar("Item")
 
-MOST_ALTERNATIVES = 64
-_LONGEST_TEXT = 50_000
+MOST_ALTERNATIVES = 64  # values of one word that are followed one by one
+_LONGEST_TEXT = 50_000  # characters of one value: `X=$X$X` in a loop doubles it each round
 
-# What only the name of one of Trailblaze's files has in it, also as a glob or a regex.
+# The name of one of Trailblaze's files, also as a glob or a regex: `trail.yaml`, `trail.*`,
+# `{trail,smoke}.yaml`, `(trail|waypoint)\.yaml`, or a `.trail` that ends a word.
 TRAIL_NAME = re.compile(
     r"(?:trail|blaze|shortcut|trailhead|waypoint)\b[\w,|)}\\]*\.[y*{@(\[]|\.trail\b(?![\w.-])"
 )
 _NO_TEXT = f"{UNKNOWN}{FOUND}./ "
+# Such as `pay/android*`.
 _DEVICE_GLOB = re.compile(rf"(?:\A|/)\*?(?:{'|'.join(PLATFORMS)})[\w.-]*\*")
+# Such as `./trailblaze`, `$BIN/trailblaze` or `trailblaze.jar`.
 _PROGRAM = re.compile(rf"(?:\A|[/\\{UNKNOWN}])trailblaze(?:\.(?:jar|sh|bat|cmd|exe))?\Z")
+# Such as `$TRAILBLAZE` or `$TB_BIN`, where the script does not set it.
 _PROGRAM_VARIABLE = re.compile(r"(?i)\A(?:trailblaze|tb)_?(?:bin|cli|cmd|command|exe)?\Z")
 
 
@@ -52,36 +70,32 @@ class Purpose(Enum):
 
 @dataclass(frozen=True)
 class Operand:
-    """What a word or an expression may be when the script runs.
+    """What a word or an expression may be when the script runs: a text, or a file that is found."""
 
-    It is one of `spellings`, or a file that one of `selectors` finds. It may have been cut from
-    the name of a file of `name_parts`, or be the directory of a file of `children`.
-    """
-
-    spellings: tuple[Spelling, ...] = (Spelling.made(UNKNOWN),)
-    selectors: tuple[Selector, ...] = ()
-    name_parts: tuple[Selector, ...] = ()
+    spellings: tuple[Spelling, ...] = (Spelling.from_text(UNKNOWN),)  # the texts that it may be
+    selectors: tuple[Selector, ...] = ()  # the files that it may be, as in `$(find ...)`
+    name_parts: tuple[Selector, ...] = ()  # it is cut from these files' names, as by `basename`
     span: Span | None = None  # of the whole word, with its quotes
     is_optional: bool = False  # only some branches put it in a command
-    children: tuple[Selector, ...] = ()
+    children: tuple[Selector, ...] = ()  # it is the directory of these files, as from `dirname`
 
     @classmethod
-    def of(cls, spelling: Spelling) -> Operand:
+    def from_spelling(cls, spelling: Spelling) -> Operand:
         return cls((spelling,), span=spelling.span)
 
     @classmethod
-    def made(cls, text: str) -> Operand:
-        return cls((Spelling.made(text),))
+    def from_text(cls, text: str) -> Operand:
+        return cls((Spelling.from_text(text),))
 
     @classmethod
-    def of_variable(cls, name: str) -> Operand:
+    def from_variable(cls, name: str) -> Operand:
         """Return the value of a variable that is set somewhere else."""
         if _PROGRAM_VARIABLE.match(name):
-            return cls.made("trailblaze")
-        return cls((Spelling.of_variable(name),))
+            return cls.from_text("trailblaze")
+        return cls((Spelling.from_variable(name),))
 
     @classmethod
-    def found_by(cls, *selectors: Selector) -> Operand:
+    def from_selectors(cls, *selectors: Selector) -> Operand:
         return cls((), selectors)
 
     @classmethod
@@ -91,16 +105,20 @@ class Operand:
             return values[0]
         if not values:
             return cls()
-        spellings = _unique(value.spellings for value in values)
-        if len(spellings) > MOST_ALTERNATIVES:
-            paths = [spelling for spelling in spellings if may_name_trail(spelling.text)]
-            if len(paths) < len(spellings):
-                spellings = (*paths, Spelling.made(UNKNOWN))
+        spellings: list[Spelling] = []
+        selectors: list[Selector] = []
+        name_parts: list[Selector] = []
+        children: list[Selector] = []
+        for value in values:
+            spellings += value.spellings
+            selectors += value.selectors
+            name_parts += value.name_parts
+            children += value.children
         return cls(
-            spellings,
-            _unique(value.selectors for value in values),
-            _unique(value.name_parts for value in values),
-            children=_unique(value.children for value in values),
+            _limit_alternatives(_deduplicate(spellings)),
+            _deduplicate(selectors),
+            _deduplicate(name_parts),
+            children=_deduplicate(children),
         )
 
     @property
@@ -116,6 +134,21 @@ class Operand:
         return any(_PROGRAM.search(spelling.text) for spelling in self.spellings)
 
     @property
+    def may_be_trail(self) -> bool:
+        """Return whether it may be a YAML file's path, a glob, or a file that a search found."""
+        return bool(self.select())
+
+    @property
+    def is_surely_path(self) -> bool:
+        """Return whether each text that it may be is a YAML file's path or a glob."""
+        return all(may_name_trail(spelling.text) for spelling in self.spellings)
+
+    @property
+    def asks_for_trails(self) -> bool:
+        """Return whether, as a pattern, it is written for Trailblaze's files."""
+        return any(looks_like_trail(spelling.text) for spelling in self.spellings)
+
+    @property
     def parent(self) -> Operand:
         """Return the directory that it is in."""
         spellings = []
@@ -123,27 +156,29 @@ class Operand:
             directory, slash, _ = spelling.text.rstrip("/").rpartition("/")
             if directory.endswith("**"):
                 # As it stands, the directory `trails/**` would pass for a glob of files.
-                spellings.append(spelling[: len(directory) - 2] + Spelling.made(UNKNOWN))
+                spellings.append(spelling[: len(directory) - 2] + Spelling.from_text(UNKNOWN))
             elif slash:
                 spellings.append(spelling[: len(directory)])
             else:
-                spellings.append(Spelling.made(UNKNOWN))
+                spellings.append(Spelling.from_text(UNKNOWN))
         if self.selectors:
-            spellings.append(Spelling.made(UNKNOWN))
+            spellings.append(Spelling.from_text(UNKNOWN))
         return Operand(tuple(spellings), children=self.selectors)
 
     def as_default_of(self, variable: str) -> Operand:
         """Return the value of a variable that a caller may set, and that is this by default.
 
-        A directory is taken to be left alone. A device or a file is what callers change.
+        Callers are taken to leave a directory alone, as in `${DIR:-trails/smoke}`. They do change a
+        device or a file, as in `${DEVICE:-ios}`, so then the value may also be unknown.
         """
-        if "/" in self.text and not self.select():
+        if "/" in self.text and not self.may_be_trail:
             return self
-        return Operand.any_of([self, Operand.of_variable(variable)])
+        return Operand.any_of([self, Operand.from_variable(variable)])
 
-    def used_at(self, span: Span | None) -> Operand:
-        """Return a variable's value as part of a longer text: see `Spelling.used_at`."""
-        return replace(self, spellings=tuple(each.used_at(span) for each in self.spellings))
+    def place_at(self, span: Span | None) -> Operand:
+        """Return a variable's value as part of a longer text: see `Spelling.place_at`."""
+        spellings = tuple(spelling.place_at(span) for spelling in self.spellings)
+        return replace(self, spellings=spellings)
 
     def __add__(self, other: Operand) -> Operand:
         """Return each text that the two may make when they are joined.
@@ -151,9 +186,9 @@ class Operand:
         Past `MOST_ALTERNATIVES`, the side with more choices counts as unknown. A found file stays
         that file unless text is put right after it, as in `$f.log`.
         """
-        unknown = (Spelling.made(UNKNOWN),)
-        lefts = self.spellings or (Spelling.made(FOUND),)
-        rights = other.spellings or (Spelling.made(FOUND),)
+        unknown = (Spelling.from_text(UNKNOWN),)
+        lefts = self.spellings or (Spelling.from_text(FOUND),)
+        rights = other.spellings or (Spelling.from_text(FOUND),)
         if len(lefts) * len(rights) > MOST_ALTERNATIVES:
             if len(lefts) > len(rights):
                 lefts = unknown
@@ -164,11 +199,12 @@ class Operand:
             raise TooInvolved
         selectors = other.selectors
         name_parts = self.name_parts + other.name_parts
-        if all(not right.text[:1].strip(" \n\"'") for right in rights):
+        ends_word = all(right.text[:1] in ("", " ", "\n", '"', "'") for right in rights)
+        if ends_word:
             selectors = self.selectors + selectors  # as in "$FILES $f"
         else:
             name_parts += self.selectors  # as in "$f.log"
-        if selectors:
+        if selectors:  # they stand for a text that is only the found file, such as "./$f"
             spellings = tuple(each for each in spellings if each.text.strip(_NO_TEXT))
         return Operand(spellings, selectors, name_parts)
 
@@ -183,15 +219,15 @@ class Operand:
     def select_below(self, start: str = "") -> Pattern | None:
         """Return the selector of all that is below it, if it is a directory with a known name."""
         name = self.text.rstrip("/").rpartition("/")[2]
-        if self.select() or UNKNOWN in name:
+        if self.may_be_trail or UNKNOWN in name:
             return None
-        return Pattern(Spelling.made(f"{self.text}/**"), start=start)
+        return Pattern(Spelling.from_text(f"{self.text}/**"), start=start)
 
-    def patterns(self, syntax: Syntax, of_name: bool = False) -> tuple[Selector, ...]:
-        """Return it as what a path or a name is compared with."""
+    def to_patterns(self, syntax: Syntax, of_name: bool = False) -> tuple[Selector, ...]:
+        """Return its texts as patterns that a path or a name is compared with."""
         return tuple(Pattern(spelling, syntax, of_name=of_name) for spelling in self.spellings)
 
-    def narrowed(self, test: Selector, passes: bool, start: str = "") -> Operand:
+    def narrow(self, test: Selector, passes: bool, start: str = "") -> Operand:
         """Return the files of this value that pass a test, or those that fail it."""
         selectors = []
         for selector in self.select(start):
@@ -199,24 +235,32 @@ class Operand:
                 selectors.append(AllOf((selector, test)))
             else:
                 selectors.append(AllOf((selector,), without=(test,)))
-        return Operand.found_by(*selectors) if selectors else self
+        if not selectors:
+            return self
+        return Operand.from_selectors(*selectors)
 
 
-def merge_words(outcomes: Sequence[list[Operand]]) -> list[Operand]:
-    """Return what a variable may hold after several branches have each given it words."""
-    first = outcomes[0]
-    if all(words is first for words in outcomes):
+def merge_words(branches: Sequence[list[Operand]]) -> list[Operand]:
+    """Return what a variable may hold after several branches have each given it words.
+
+    After `if $CI; then FLAGS+=(-v); fi` it has its earlier words, and `-v` as an optional one.
+    """
+    first = branches[0]
+    if all(words is first for words in branches):
         return first
-    if all(len(words) == 1 for words in outcomes):
-        return [Operand.any_of([words[0] for words in outcomes])]
+    if all(len(words) == 1 for words in branches):
+        return [Operand.any_of([words[0] for words in branches])]
+    # A word from before the branches is the same object in each of them.
     counts: Counter[int] = Counter()
-    for words in outcomes:
+    for words in branches:
         counts.update(map(id, words))
     merged = {}
-    for words in outcomes:
+    for words in branches:
         for word in words:
-            is_everywhere = counts[id(word)] >= len(outcomes)
-            merged[id(word)] = word if is_everywhere else replace(word, is_optional=True)
+            if counts[id(word)] >= len(branches):
+                merged[id(word)] = word
+            else:
+                merged[id(word)] = replace(word, is_optional=True)
     return list(merged.values())
 
 
@@ -229,7 +273,7 @@ def may_name_trail(text: str) -> bool:
     name = text.rpartition("/")[2]
     if not name.strip(f"{UNKNOWN}."):
         return False
-    if UNKNOWN in name:
+    if UNKNOWN in name:  # `$d.trail.yaml` and `pay/$name.yaml` may be one, but not `$name.yaml`
         return bool(TRAIL_NAME.search(name)) or ("/" in text and name.endswith(".yaml"))
     return name.endswith(".yaml") or bool(WILDCARD.search(name))
 
@@ -239,11 +283,18 @@ def looks_like_trail(text: str) -> bool:
     return bool(TRAIL_NAME.search(text) or ("/" in text and _DEVICE_GLOB.search(text)))
 
 
-def _unique(groups: Iterable[tuple[Item, ...]]) -> tuple[Item, ...]:
-    items: dict[Item, None] = {}
-    for group in groups:
-        items.update(dict.fromkeys(group))
-    return tuple(items)
+def _deduplicate(items: Iterable[Item]) -> tuple[Item, ...]:
+    return tuple(dict.fromkeys(items))
+
+
+def _limit_alternatives(spellings: tuple[Spelling, ...]) -> tuple[Spelling, ...]:
+    """Return the spellings. If they are too many, one unknown stands for all that are no paths."""
+    if len(spellings) <= MOST_ALTERNATIVES:
+        return spellings
+    paths = [spelling for spelling in spellings if may_name_trail(spelling.text)]
+    if len(paths) == len(spellings):
+        return spellings
+    return (*paths, Spelling.from_text(UNKNOWN))
 
 
 @dataclass(frozen=True, eq=False)
@@ -279,6 +330,15 @@ class TrailblazeCall:
         return tuple(device for device in devices if device)
 
     @property
+    def platforms(self) -> set[str | None]:
+        """Return the platform of each device. None stands for an id that does not show one."""
+        return set(map(platform_of_device, self.devices))
+
+    @property
+    def known_platforms(self) -> set[str]:
+        return {platform for platform in self.platforms if platform}
+
+    @property
     def names_one_device(self) -> bool:
         """Return whether Trailblaze knows the device from the start. With `-d a,b` it does not."""
         names_several = self.line.all_devices or len(self.line.devices) > 1
@@ -287,20 +347,34 @@ class TrailblazeCall:
     @property
     def command_span(self) -> Span | None:
         """Return the place of the word `run`, after which flags are added."""
-        return self.arguments[self.line.words[0].first].span if self.line.words else None
+        if not self.line.words:
+            return None
+        return self.arguments[self.line.words[0].first].span
+
+    @property
+    def separator(self) -> str:
+        """Return what stands between two of its arguments."""
+        return ", " if self.quote else " "
+
+    def spell_words(self, words: Iterable[str]) -> str:
+        """Return new arguments as this call writes them: `--device ios` or `"--device", "ios"`."""
+        return self.separator.join(f"{self.quote}{word}{self.quote}" for word in words)
 
 
 def make_call(program: Operand, arguments: Sequence[Operand], quote: str = "") -> TrailblazeCall:
     """Return the call of Trailblaze with these arguments, read as far as they are known."""
-    texts = []
-    for argument in arguments:
-        # A flag with one of several values, such as --device=$D, is still that flag.
-        names = {spelling.text.partition("=")[0] for spelling in argument.spellings}
-        if argument.text == UNKNOWN and len(names) == 1 and min(names).startswith("-"):
-            texts.append(f"{min(names)}={UNKNOWN}")
-        else:
-            texts.append(argument.text)
+    texts = list(map(_spell_argument, arguments))
     return TrailblazeCall(program, tuple(arguments), read_command_line(texts), quote)
+
+
+def _spell_argument(argument: Operand) -> str:
+    """Return its text. A flag with one of several values, as `--device=$D`, is still that flag."""
+    names = {spelling.text.partition("=")[0] for spelling in argument.spellings}
+    if argument.text == UNKNOWN and len(names) == 1:
+        name = names.pop()
+        if name.startswith("-"):
+            return f"{name}={UNKNOWN}"
+    return argument.text
 
 
 @dataclass(frozen=True, eq=False)
@@ -309,7 +383,16 @@ class Use:
 
     purpose: Purpose
     selectors: tuple[Selector, ...]
-    call: TrailblazeCall | None = None
+    call: TrailblazeCall | None = None  # the one that runs them
+
+    @property
+    def all_files(self) -> Selector:
+        """Return one selector for all its files."""
+        return AnyOf(self.selectors)
+
+    @property
+    def patterns(self) -> list[Pattern]:
+        return list_patterns(self.all_files)
 
 
 @dataclass
@@ -329,12 +412,12 @@ class Reading:
     searches: list[Selector] = field(default_factory=list)
     device: Operand | None = None  # that the file sets for its calls, where no shell shows it
 
-    def search(self, *selectors: Selector) -> Operand:
-        """Return the files that a search finds. If no use of them shows, they are used somehow."""
+    def add_search(self, *selectors: Selector) -> Operand:
+        """Record a search, and return its files. One with no known use gets an unknown one."""
         self.searches += selectors
-        return Operand.found_by(*selectors)
+        return Operand.from_selectors(*selectors)
 
-    def add(self, purpose: Purpose, selectors: Iterable[Selector]) -> None:
+    def add_use(self, purpose: Purpose, selectors: Iterable[Selector]) -> None:
         selectors = tuple(selectors)
         if selectors:
             self.uses.append(Use(purpose, selectors))
@@ -344,8 +427,8 @@ class Reading:
         selectors = []
         for value in values:
             selectors += value.select(start)
-            self.add(Purpose.NAME, value.name_parts)
-        self.add(purpose, selectors)
+            self.add_use(Purpose.NAME, value.name_parts)
+        self.add_use(purpose, selectors)
 
     def add_call(self, call: TrailblazeCall) -> None:
         """Record a call of Trailblaze, with what it does with each file that it is given."""
@@ -355,13 +438,13 @@ class Reading:
         selectors = []
         for path in call.paths:
             selectors += path.select(call.start)
-            self.add(Purpose.NAME, path.name_parts)
+            self.add_use(Purpose.NAME, path.name_parts)
         if selectors:
             self.uses.append(Use(Purpose.RUN, tuple(selectors), call))
         others = [argument for argument in call.arguments if argument not in call.paths]
         self.use(Purpose.OTHER, others, call.start)
         if call.device:
-            self.add(Purpose.NAME, call.device.name_parts)
+            self.add_use(Purpose.NAME, call.device.name_parts)
 
     def cut_name(self, path: Operand, cuts: Sequence[Operand], start: str = "") -> Operand:
         """Return a piece of a path. `cuts` are what is taken off, or what it is split at."""
@@ -372,14 +455,19 @@ class Reading:
             self.settled.append(cut.span)
             if not selectors and UNKNOWN in path.text and ".trail" in cut.text:
                 # A path from outside that loses `.trail.yaml` may be that of any trail.
-                selectors = (Pattern(Spelling.made(".trail.yaml", cut.span), "suffix"),)
+                selectors = (Pattern(Spelling.from_text(".trail.yaml", cut.span), "suffix"),)
         return Operand(name_parts=selectors)
 
-    def compare(self, subject: Operand, test: Selector, asks_for_trails: bool, start: str) -> None:
-        """Record that code tests a path. If it is unknown, it may be that of any file."""
+    def add_comparison(
+        self, subject: Operand, test: Selector, asks_for_trails: bool, start: str
+    ) -> None:
+        """Record that code tests a path, as `[[ $f == *.trail.yaml ]]` does.
+
+        An unknown path may be that of any file, so a test that `asks_for_trails` is a filter.
+        """
         selectors = subject.select(start)
         for selector in selectors:
-            self.add(Purpose.MATCH, [AllOf((selector, test))])
-        self.add(Purpose.NAME, subject.name_parts)
+            self.add_use(Purpose.MATCH, [AllOf((selector, test))])
+        self.add_use(Purpose.NAME, subject.name_parts)
         if asks_for_trails and not selectors and not subject.name_parts:
-            self.add(Purpose.FILTER, [test])
+            self.add_use(Purpose.FILTER, [test])

@@ -1,60 +1,71 @@
-"""Reads YAML and JSON: workflows of any CI, hooks, `package.json` and a trailmap's lists."""
+"""Reads configuration: workflows of any CI, hooks, `package.json`, manifests and ignore files.
+
+No CI's schema is known here. A key's name says whether its value is a script or a filter.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
 
 from migrate.conversion import MANIFESTS
-from migrate.references.files import SearchedFile
-from migrate.references.patterns import Pattern, join_path
-from migrate.references.readers.filters import select_listed
+from migrate.references.files import SearchedFile, Span
+from migrate.references.patterns import AnyOf, Pattern, Selector, combine, join_path
 from migrate.references.readers.shell import read_shell
-from migrate.references.spelling import ROOT, Spelling
+from migrate.references.spelling import ROOT, UNKNOWN, Spelling
 from migrate.references.uses import (
-    MOST_ALTERNATIVES,
     Operand,
     Purpose,
     Reading,
     TooInvolved,
     looks_like_trail,
+    may_name_trail,
 )
 from migrate.source.foreign import ForeignNode, read_foreign
 
 Expressions = Mapping[str, Spelling]  # by the name in an expression, such as `matrix.device`
 
 _SCRIPT_KEYS = (
-    *("run", "script", "before_script", "after_script", "command", "commands", "cmd", "cmds"),
-    *("content", "entry", "bash", "sh", "inlineScript"),
-)
+    "run", "script", "before_script", "after_script", "command", "commands", "cmd", "cmds",
+    "content", "entry", "bash", "sh", "inlineScript",
+)  # fmt: skip
+_MESSAGE_KEYS = ("name", "label", "displayName", "body", "message", "text")
 _VARIABLE_KEYS = ("env", "variables", "environment", "vars", "envs")
 _DIRECTORY_KEYS = ("working-directory", "working_directory", "workingDirectory")
 _FILTER_KEYS = re.compile(
     r"(?i)paths(?:.ignore)?|changes|filters?|glob|.*globs?-to-.*|files?_?(?:match|ignore)?|sources"
     r"|(?:in|ex)clude\w*|ignore\w*|artifact_paths|if_changed|path_filters"
 )
+# Mappings whose keys are globs, as in `"lint-staged": {"*.trail.yaml": "yamllint"}`.
 _KEYS_ARE_FILTERS = ("lint-staged", "files.associations", "files.exclude", "search.exclude")
+# GitHub's `${{ x }}`, CircleCI's `<< x >>`, and the `{{.X}}` of Task and Buildkite.
 _EXPRESSION = re.compile(r"\$\{\{ *(.*?) *\}\}|<< *([\w.-]+) *>>|\{\{ *\.?([\w.]+) *\}\}")
 _ESCAPES = {'"': {'\\"': '"', "\\\\": "\\", "\\n": "\n", "\\/": "/"}, "'": {"''": "'"}}
+# What `_fill` writes for an expression whose value is not known, and for an input with a default.
 _SHELL_VARIABLE = re.compile(r"\$\{\w+\}|\$\{input:-([^}]*)\}")
 _QUOTED = re.compile(r"'([^']*)'")
 _LINE_BREAK = re.compile(r"\r?\n[ \t]*(?=\S)")
-_MOST_NODES = 200_000
+_FILTER_LINE = re.compile(r"(?m)^[ \t]*((?:\\ |\S)+)(.*)")  # a pattern, and perhaps its owners
+_FILE_ENDING = re.compile(r"\.\w|\*\Z|[})]\Z")  # an extension, or the end of a glob
+_MOST_NODES = 200_000  # aliases can make a small file endless
+_MOST_COMBINATIONS = 256  # GitHub's limit for a matrix
 
 
 @dataclass(frozen=True)
 class _Scope:
     """What a job or a step gets from those that it is in."""
 
-    start: str
+    start: str  # the working directory
     expressions: Expressions = field(default_factory=dict)
     variables: Expressions = field(default_factory=dict)  # of the environment
 
 
 def read_config(file: SearchedFile, reading: Reading) -> None:
-    root = read_foreign(file.text.replace("\t", " "))
+    """Record the uses of a YAML or JSON file."""
+    root = read_foreign(file.text.replace("\t", " "))  # JSON may be indented with tabs, unlike YAML
     if root:
         _ConfigReader(file, reading).read(root)
 
@@ -70,7 +81,7 @@ class _ConfigReader:
         home = f"{ROOT}/{file.directory}".rstrip("/")
         if file.name in MANIFESTS:
             for _, value in root.entries:
-                entries = [Operand.of(entry) for entry in self._scalars(value)]
+                entries = [Operand.from_spelling(entry) for entry in self._spell_scalars(value)]
                 self._reading.use(Purpose.MATCH, entries, home)
         elif file.name.startswith(".lintstagedrc"):
             self._read_keys_as_filter(root)
@@ -80,7 +91,7 @@ class _ConfigReader:
                 start = home
             elif file.path.startswith(".github/"):
                 start = ROOT
-            self._read_node(root, _Scope(start, self._inputs(root)))
+            self._read_node(root, _Scope(start, self._read_inputs(root)))
 
     def _read_node(self, node: ForeignNode, scope: _Scope) -> None:
         self._nodes += 1
@@ -89,7 +100,7 @@ class _ConfigReader:
         for item in node.items:
             self._read_node(item, scope)
         if node.entries:
-            for combination in self._combinations(node):
+            for combination in self._list_combinations(node):
                 inner = self._enter(node, scope, combination)
                 for key, value in node.entries:
                     self._read_entry(key.text or "", value, inner)
@@ -98,7 +109,7 @@ class _ConfigReader:
         is_list_of_scalars = not value.entries and not any(item.entries for item in value.items)
         is_hook = self._file.name.startswith(".pre-commit")
         if key in ("matrix", *_VARIABLE_KEYS):
-            return
+            return  # their values are followed where they are used
         if key == "scripts" and value.entries:  # of package.json
             for _, script in value.entries:
                 self._read_script(script, scope)
@@ -125,26 +136,26 @@ class _ConfigReader:
 
     def _read_script(self, node: ForeignNode, scope: _Scope) -> None:
         script = Spelling()
-        for line in self._scalars(node):
-            script += self._fill(line, scope) + Spelling.made("\n")
+        for line in self._spell_scalars(node):
+            script += self._fill(line, scope) + Spelling.from_text("\n")
         environment = {}
         for name, value in scope.variables.items():
-            environment[name] = Operand.of(value)
+            environment[name] = Operand.from_spelling(value)
             if "${" in value.text:  # an expression that only the CI knows
-                environment[name] = Operand.of(value.substitute(_SHELL_VARIABLE, _unknown))
+                environment[name] = Operand.from_spelling(_resolve_unknowns(value))
         read_shell(self._reading, script, self._file.path, scope.start, environment)
 
     def _read_other(self, key: str, node: ForeignNode, scope: _Scope) -> None:
         """Read a value that is no script, such as the input of an action."""
         text = self._spell(node)
-        if key in ("name", "label", "displayName", "body", "message", "text"):
-            self._reading.messages.append((node.start, node.end))
+        if key in _MESSAGE_KEYS:
+            self._reading.messages.append(Span(node.start, node.end))
         elif re.match(r"\s*(?:\S*/)?trailblaze \w", text.text):
             self._read_script(node, scope)
         elif _EXPRESSION.search(text.text):
-            value = self._fill(text, scope).substitute(_SHELL_VARIABLE, _unknown)
+            value = _resolve_unknowns(self._fill(text, scope))
             if " " not in value.text.strip():
-                self._reading.use(Purpose.OTHER, [Operand.of(value)], scope.start)
+                self._reading.use(Purpose.OTHER, [Operand.from_spelling(value)], scope.start)
 
     def _fill(self, text: Spelling, scope: _Scope) -> Spelling:
         """Return a text with the value of each expression, or with a shell variable for it."""
@@ -152,17 +163,16 @@ class _ConfigReader:
         def replace(match: re.Match[str], found: Spelling) -> Spelling:
             name = match[1] or match[2] or match[3] or ""
             if name.startswith("hashFiles("):
-                globs = [
-                    found[glob.start(1) : glob.end(1)] for glob in _QUOTED.finditer(found.text)
-                ]
-                self._reading.add(Purpose.FILTER, [select_listed(globs, ROOT, at_any_depth=False)])
+                self._read_hashed_files(found)
             name = name.removeprefix("github.event.")
             if name == "github.workspace":
-                return Spelling.made(ROOT, found.span)
+                return Spelling.from_text(ROOT, found.span)
             value = scope.expressions.get(name) or scope.variables.get(name.removeprefix("env."))
             if value is None:
-                value = Spelling.made(f"${{{re.sub(r'[^A-Za-z]', '_', name)}_}}")
-            return value.used_at(found.span)
+                # The last underscore keeps it apart from the script's own variables.
+                shell_name = re.sub(r"[^A-Za-z]", "_", name) + "_"
+                value = Spelling.from_text("${" + shell_name + "}")
+            return value.place_at(found.span)
 
         return text.substitute(_EXPRESSION, replace)
 
@@ -175,55 +185,72 @@ class _ConfigReader:
             for prefix in ("matrix.", "parameters."):
                 expressions[(prefix + name).rstrip(".")] = text
         scope = replace(scope, expressions=expressions)
+        variables = self._find_variables(node, scope, combination)
+        return _Scope(self._find_start(node, scope), expressions, variables)
+
+    def _find_variables(
+        self, node: ForeignNode, scope: _Scope, combination: Expressions
+    ) -> Expressions:
+        """Return the environment within a job or a step."""
         variables = dict(scope.variables)
-        if not node.get("strategy", "matrix", "include"):  # GitLab's and Azure's are variables
-            variables.update((name, value) for name, value in combination.items() if name.isupper())
-        start = scope.start
+        # GitLab and Azure put a matrix's values in the environment. Only GitHub has `include`.
+        if not node.get("strategy", "matrix", "include"):
+            for name, text in combination.items():
+                if name.isupper():
+                    variables[name] = text
         for key, value in node.entries:
             if key.text in _VARIABLE_KEYS:
-                for table in (value, *value.items):
-                    for name, text in self._table(table).items():
+                for table in (value, *value.items):  # Bitrise has a list of mappings
+                    for name, text in self._spell_table(table).items():
                         variables[name] = self._fill(text, replace(scope, variables=variables))
-        directories = [node.get("defaults", "run", "working-directory")]
-        directories += [node.get(key) for key in _DIRECTORY_KEYS]
-        for directory in filter(None, directories):
-            path = self._fill(self._spell(directory), scope).substitute(_SHELL_VARIABLE, _unknown)
-            start = join_path(ROOT, path.text) if not path.text.startswith("~") else ROOT
-        return _Scope(start, expressions, variables)
+        return variables
 
-    def _combinations(self, job: ForeignNode) -> list[Expressions]:
+    def _find_start(self, node: ForeignNode, scope: _Scope) -> str:
+        """Return the working directory within a job or a step."""
+        start = scope.start
+        directories = [node.get("defaults", "run", "working-directory")]
+        directories += map(node.get, _DIRECTORY_KEYS)
+        for directory in filter(None, directories):
+            path = _resolve_unknowns(self._fill(self._spell(directory), scope))
+            is_checkout = path.text.startswith("~")  # as CircleCI's ~/project is
+            start = ROOT if is_checkout else join_path(ROOT, path.text)
+        return start
+
+    def _list_combinations(self, job: ForeignNode) -> list[Expressions]:
+        """Return each combination of a job's matrix, or one empty one if it has none."""
         matrix = job.get("strategy", "matrix") or job.get("parallel", "matrix") or job.get("matrix")
         if matrix is None:
             return [{}]
         if matrix.items and matrix.items[0].text:  # Buildkite's single list
-            return [{"": value} for value in self._scalars(matrix)]
+            return [{"": value} for value in self._spell_scalars(matrix)]
         combinations: list[Expressions] = []
-        for table in matrix.items or [matrix]:
-            combinations += islice(self._product(table), MOST_ALTERNATIVES * 4)
-        for row in (matrix.get("exclude") or ForeignNode(0, 0)).items:
-            excluded = self._table(row)
-            combinations = [each for each in combinations if not _agree(each, excluded)]
-        base = list(combinations)
-        for row in (matrix.get("include") or ForeignNode(0, 0)).items:
-            included = self._table(row)
-            extended = [n for n, each in enumerate(base) if each and _agree(each, included)]
-            for number in extended:
-                combinations[number] = {**combinations[number], **included}
-            if not extended:
-                combinations.append(included)
-        return [each for each in combinations if each] or [{}]
+        for table in matrix.items or [matrix]:  # GitLab has a list of matrices
+            combinations += islice(self._multiply_axes(table), _MOST_COMBINATIONS)
+        for row in self._list_rows(matrix, "exclude"):
+            combinations = [each for each in combinations if not _fits(each, row)]
+        combinations = _add_included(combinations, self._list_rows(matrix, "include"))
+        return list(filter(None, combinations)) or [{}]
 
-    def _product(self, matrix: ForeignNode) -> Iterator[Expressions]:
+    def _list_rows(self, matrix: ForeignNode, key: str) -> list[Expressions]:
+        rows = matrix.get(key)
+        if rows is None:
+            return []
+        return list(map(self._spell_table, rows.items))
+
+    def _multiply_axes(self, matrix: ForeignNode) -> Iterator[Expressions]:
+        """Yield each way to choose one value for every key of a matrix."""
         axes: list[list[Expressions]] = []
         for key, values in matrix.entries:
             if key.text in ("include", "exclude") or not key.text:
                 continue
             if values.entries:  # Azure names each combination
-                yield self._table(values)
+                yield self._spell_table(values)
                 continue
             axis: list[Expressions] = []
             for value in values.items or [values]:
-                fields = {f"{key.text}.{name}": text for name, text in self._table(value).items()}
+                fields = {}
+                for name, text in self._spell_table(value).items():  # as in `matrix.phone.id`
+                    fields[f"{key.text}.{name}"] = text
                 if value.text is not None and "${{" not in value.text:
                     fields[key.text] = self._spell(value)
                 axis.append(fields)
@@ -234,7 +261,7 @@ class _ConfigReader:
                 combination.update(chosen)
             yield combination
 
-    def _inputs(self, root: ForeignNode) -> Expressions:
+    def _read_inputs(self, root: ForeignNode) -> Expressions:
         """Return each input that has a default, as a shell variable with that default."""
         expressions = {}
         for trigger in ("workflow_dispatch", "workflow_call"):
@@ -244,11 +271,16 @@ class _ConfigReader:
             for key, value in inputs.entries:
                 default = value.get("default")
                 if default and default.text:
-                    text = Spelling.made("${input:-") + self._spell(default) + Spelling.made("}")
+                    text = (
+                        Spelling.from_text("${input:-")
+                        + self._spell(default)
+                        + Spelling.from_text("}")
+                    )
                     expressions[f"inputs.{key.text}"] = text
         return expressions
 
-    def _table(self, node: ForeignNode) -> Expressions:
+    def _spell_table(self, node: ForeignNode) -> Expressions:
+        """Return the scalar values of a mapping, by their keys."""
         table = {}
         for key, value in node.entries:
             if key.text and value.text is not None:
@@ -260,18 +292,18 @@ class _ConfigReader:
     def _read_filter(self, node: ForeignNode, scope: _Scope, at_any_depth: bool) -> None:
         """Read a list of globs. In a block of text, as `filters: |` is, a key starts a new list."""
         lists: list[list[Spelling]] = [[]]
-        for scalar in self._scalars(node):
+        for scalar in self._spell_scalars(node):
             words = [scalar]
             if "\n" in scalar.text.strip():
-                words = scalar.words()
+                words = scalar.split_words()
             for word in words:
                 if word.text.endswith(":"):
                     lists.append([])
                 elif word.text.startswith(("'", '"')):
                     lists[-1].append(word[1:-1])
                 elif word.text != "-":
-                    lists[-1].append(word[: len(word.text.rstrip())])
-        start = scope.start if scope.start and not at_any_depth else ""
+                    lists[-1].append(word.rstrip())
+        start = "" if at_any_depth else scope.start
         for entries in lists:
             if any(looks_like_trail(entry.text) for entry in entries):
                 self._read_globs_or_regexes(entries, start, at_any_depth)
@@ -280,51 +312,125 @@ class _ConfigReader:
         self, entries: list[Spelling], start: str, at_any_depth: bool
     ) -> None:
         globs = [entry for entry in entries if "\\." not in entry.text]
-        self._reading.add(Purpose.FILTER, [select_listed(globs, start, at_any_depth)])
+        self._reading.add_use(Purpose.FILTER, [_combine_globs(globs, start, at_any_depth)])
         for entry in entries:
             if entry not in globs:
-                self._reading.add(Purpose.FILTER, [Pattern(entry, "regex")])
+                self._reading.add_use(Purpose.FILTER, [Pattern(entry, "regex")])
 
     def _read_keys_as_filter(self, node: ForeignNode) -> None:
         for key, _ in node.entries:
             self._read_filter(key, _Scope(""), at_any_depth=True)
 
+    def _read_hashed_files(self, call: Spelling) -> None:
+        """Read the globs of GitHub's `hashFiles('a', 'b')`."""
+        globs = []
+        for string in _QUOTED.finditer(call.text):
+            globs.append(call[string.start(1) : string.end(1)])
+        self._reading.add_use(Purpose.FILTER, [_combine_globs(globs, ROOT, at_any_depth=False)])
+
     def _read_hook(self, node: ForeignNode) -> None:
         """Read `files` or `exclude` of pre-commit, which is a regular expression."""
-        regex = self._spell(node)
-        regex = regex[len(regex) - len(regex.text.lstrip()) : len(regex.text.rstrip())]
-        self._reading.add(Purpose.FILTER, [Pattern(regex, "regex")])
+        regex = self._spell(node).lstrip().rstrip()
+        self._reading.add_use(Purpose.FILTER, [Pattern(regex, "regex")])
 
     # Text
 
-    def _scalars(self, node: ForeignNode) -> list[Spelling]:
+    def _spell_scalars(self, node: ForeignNode) -> list[Spelling]:
+        """Return a scalar, or the scalars of a list."""
         return [self._spell(each) for each in (node, *node.items) if each.text is not None]
 
     def _spell(self, node: ForeignNode) -> Spelling:
         """Return a scalar's text. A block keeps its indentation, which a shell does not mind."""
-        text = Spelling.written(self._file.text[node.start : node.end], node.start)
+        text = Spelling.from_file(self._file.text[node.start : node.end], node.start)
         anchor = re.match(r"(?:[&!]\S+\s+)+", text.text)
         if anchor:
             text = text[anchor.end() :]
         if node.style in ("|", ">"):
             text = text[text.text.find("\n") + 1 :]
-        elif node.style:
-            text = text[1:-1].substitute(_LINE_BREAK, _space)
-            return text.unescaped(_ESCAPES[node.style])
-        return text if node.style == "|" else text.substitute(_LINE_BREAK, _space)
+        if node.style == "|":
+            return text
+        if node.style in _ESCAPES:
+            return _fold_lines(text[1:-1]).unescape(_ESCAPES[node.style])
+        return _fold_lines(text)
 
 
-def _space(match: re.Match[str], found: Spelling) -> Spelling:
-    return Spelling.made(" ", found.span)
+def _fold_lines(text: Spelling) -> Spelling:
+    return text.substitute(_LINE_BREAK, lambda match, found: Spelling.from_text(" ", found.span))
 
 
-def _unknown(match: re.Match[str], found: Spelling) -> Spelling:
-    """Return what stands for an expression outside a script: an input's default path, if any."""
-    if match[1] and "/" in match[1]:
-        return found[len("${input:-") : -1]
-    return Spelling.of_variable("").used_at(found.span)
+def _resolve_unknowns(text: Spelling) -> Spelling:
+    """Return a filled text that no shell reads: an input is its default path, or else unknown."""
+
+    def resolve(match: re.Match[str], found: Spelling) -> Spelling:
+        default = match[1]
+        if default and "/" in default:
+            return found[len("${input:-") : -1]
+        return Spelling.from_text(UNKNOWN, found.span)
+
+    return text.substitute(_SHELL_VARIABLE, resolve)
 
 
-def _agree(combination: Expressions, row: Expressions) -> bool:
-    """Return whether a row of `include` or `exclude` fits a combination of the matrix."""
-    return all(combination[name].text == row[name].text for name in row if name in combination)
+def _add_included(combinations: list[Expressions], rows: list[Expressions]) -> list[Expressions]:
+    """Apply GitHub's `include`: a row extends each combination that it fits, or is a new one."""
+    extended = list(combinations)
+    for row in rows:
+        is_new = True
+        for index, combination in enumerate(combinations):
+            if combination and _fits(combination, row):
+                extended[index] = {**extended[index], **row}
+                is_new = False
+        if is_new:
+            extended.append(row)
+    return extended
+
+
+def _fits(combination: Expressions, row: Expressions) -> bool:
+    """Return whether a row of `include` or `exclude` agrees with a combination of the matrix."""
+    shared = row.keys() & combination.keys()
+    return all(combination[name].text == row[name].text for name in shared)
+
+
+def read_filter_file(file: SearchedFile, reading: Reading) -> None:
+    """Record the filters of a file with a pattern on each line, such as CODEOWNERS."""
+    home = f"{ROOT}/{file.directory}".rstrip("/")
+    if file.name == "CODEOWNERS":
+        home = ROOT  # even if it lies in .github
+    # Only entries with the same owners select files together.
+    groups: dict[tuple[str, ...], list[Spelling]] = defaultdict(list)
+    for entry in _FILTER_LINE.finditer(file.code):
+        pattern = Spelling.from_file(entry[1], entry.start(1)).unescape({"\\ ": " "})
+        if file.name == ".editorconfig":
+            pattern = pattern[1:-1]  # a section, such as [*.trail.yaml]
+        elif file.name == ".gitleaksignore":
+            if re.match(r"[\da-f]{40}:", pattern.text):  # a secret in an old commit
+                reading.settled.append(Span(*entry.span()))
+            continue
+        if may_name_trail(pattern.text) or file.name.endswith("ignore"):
+            owners = tuple(sorted(entry[2].split()))
+            groups[owners].append(pattern)
+    for patterns in groups.values():
+        reading.add_use(Purpose.FILTER, [_combine_globs(patterns, home, at_any_depth=True)])
+
+
+def _combine_globs(entries: Sequence[Spelling], start: str, at_any_depth: bool) -> Selector:
+    """Return what a list of globs selects, in which one with `!` leaves files out.
+
+    With `at_any_depth`, as in an ignore file, a name without a slash is that of any file.
+    """
+    included: list[Selector] = []
+    excluded: list[Selector] = []
+    for entry in entries:
+        group = included
+        if entry.text.startswith("!"):
+            group, entry = excluded, entry[1:]
+        if entry.text.startswith("/"):
+            entry = entry[1:]
+        elif at_any_depth and "/" not in entry.text.rstrip("/"):
+            entry = Spelling.from_text("**/") + entry
+        is_directory = not _FILE_ENDING.search(entry.text.rpartition("/")[2])
+        if is_directory:
+            entry = Spelling.from_text(f"{entry.text.rstrip('/')}/**")
+        group.append(Pattern(entry, start=start))
+    if not included:
+        return AnyOf(tuple(excluded))
+    return combine(included, excluded)

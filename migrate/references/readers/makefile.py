@@ -1,11 +1,16 @@
-"""Reads a Makefile or a justfile: it fills in the variables, and reads each recipe as a script."""
+"""Reads a Makefile or a justfile: it fills in the variables, and reads each recipe as a script.
+
+Make's functions become shell commands that use the files in the same way, so that the shell's
+reader can follow them: `$(words $(TRAILS))` becomes `$(ls ... | wc -l)`.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from migrate.references.files import SearchedFile
+from migrate.references.files import SearchedFile, Span
 from migrate.references.readers.shell import read_shell
 from migrate.references.spelling import ROOT, Spelling
 from migrate.references.uses import Reading, TooInvolved
@@ -18,7 +23,17 @@ _ASSIGNMENT = re.compile(r"(?:export +|override +)?([\w.-]+) *(\+|\?|!|:{0,3})= 
 _RULE = re.compile(r"([^\s:#=][^:#=\n]*)::?(?!=)")
 _DEEPEST = 12  # variables within variables
 _LONGEST = 100_000  # characters of one expansion
-_AUTOMATIC = {"<": "^", "?": "^", "+": "^", "^": "^"}
+_JUST_VARIABLE = re.compile(r"\{\{ *(\w+) *\}\}")
+_PREREQUISITES = "^"
+_SOME_PREREQUISITES = ("<", "?", "+")  # each is read as all of them
+# Functions that give some or all of their argument's paths, and those that cut them up.
+_KEEP_PATHS = ("wildcard", "sort", "strip", "abspath", "realpath", "firstword")
+_CUT_PATHS = ("notdir", "basename", "patsubst", "subst")
+
+
+class _MakeRule(NamedTuple):
+    prerequisites: Spelling
+    recipe: list[Spelling]  # its lines
 
 
 def read_makefile(file: SearchedFile, reading: Reading) -> None:
@@ -26,52 +41,51 @@ def read_makefile(file: SearchedFile, reading: Reading) -> None:
     start = f"{ROOT}/{file.directory}".rstrip("/")
     if file.name.endswith(".mk"):
         start = ""  # it runs where the Makefile is that includes it
-    for recipe in makefile.recipes():
+    for recipe in makefile.expand_recipes():
         read_shell(reading, recipe, file.path, start)
 
 
 class _Makefile:
     def __init__(self, file: SearchedFile) -> None:
         self._is_just = "just" in file.name.lower()
-        self._variables = {"CURDIR": Spelling.made("$PWD"), "MAKE": Spelling.made("make")}
-        self._rules: list[tuple[Spelling, list[Spelling]]] = []  # prerequisites and recipe
+        self._variables = {"CURDIR": Spelling.from_text("$PWD"), "MAKE": Spelling.from_text("make")}
+        self._rules: list[_MakeRule] = []
         for match in _LINE.finditer(file.code):
             if match["name"]:
-                body = Spelling.written(match["body"], match.start("body"))
+                body = Spelling.from_file(match["body"], match.start("body"))
                 commands = body.substitute(_RECIPE_PREFIX, lambda *_: Spelling())
                 self._variables[match["name"]] = commands
             else:
-                self._read_line(Spelling.written(match[0].rstrip(), match.start()))
+                self._read_line(Spelling.from_file(match[0].rstrip(), match.start()))
 
-    def recipes(self) -> Iterator[Spelling]:
+    def expand_recipes(self) -> Iterator[Spelling]:
         """Yield each recipe as a script. Its prerequisites are files that have to exist."""
         for prerequisites, lines in self._rules:
-            self._variables["^"] = self._expand(prerequisites)
-            script = Spelling.made("stat ") + self._variables["^"]
+            self._variables[_PREREQUISITES] = self._expand(prerequisites)
+            script = Spelling.from_text("stat ") + self._variables[_PREREQUISITES]
             for line in lines:
-                command = self._expand(line)
-                command = command[len(command) - len(command.text.lstrip("@+- \t")) :]
+                command = self._expand(line).lstrip("@+- \t")
                 if self._is_just:
-                    script += Spelling.made("\n") + command
+                    script += Spelling.from_text("\n") + command
                 else:  # each line has a shell of its own
-                    script += Spelling.made("\n( ") + command + Spelling.made("\n)")
+                    script += _concatenate("\n( ", command, "\n)")
             yield script
 
     def _read_line(self, line: Spelling) -> None:
         """Read an assignment, the head of a rule, or a line of the last rule's recipe."""
         is_recipe = line.text.startswith("\t") or (self._is_just and line.text.startswith(" "))
         if is_recipe and self._rules:
-            self._rules[-1][1].append(line)
+            self._rules[-1].recipe.append(line)
             return
-        line = line[len(line) - len(line.text.lstrip()) :].unescaped({"\\\r\n": " ", "\\\n": " "})
+        line = line.lstrip().unescape({"\\\r\n": " ", "\\\n": " "})
         assignment = _ASSIGNMENT.match(line.text)
         rule = _RULE.match(line.text)
         if assignment:
             self._assign(assignment[1], assignment[2], line[assignment.end() :])
         elif rule:
-            self._rules.append((line[rule.end() :], []))
+            self._rules.append(_MakeRule(line[rule.end() :], []))
         elif self._is_just and line.text.endswith(":"):  # its parameters have defaults
-            self._rules.append((Spelling(), []))
+            self._rules.append(_MakeRule(Spelling(), []))
 
     def _assign(self, name: str, operator: str, value: Spelling) -> None:
         """Set a variable. A plain word after `?=` is only a default, as in `DEVICE ?= ios`."""
@@ -80,11 +94,11 @@ class _Makefile:
         itself = re.compile(rf"\$[({{]{re.escape(name)}[)}}]")  # as in FLAGS := $(FLAGS) -v
         value = value.substitute(itself, lambda *_: self._variables.get(name, Spelling()))
         if operator == "+" and name in self._variables:
-            value = self._variables[name] + Spelling.made(" ") + value
+            value = self._variables[name] + Spelling.from_text(" ") + value
         elif operator == "!":
-            value = Spelling.made("$(shell ") + value + Spelling.made(")")
+            value = _concatenate("$(shell ", value, ")")
         elif operator == "?" and re.fullmatch(r"[\w./-]+", value.text):
-            value = Spelling.made(f"$${{{name}:-") + value + Spelling.made("}")
+            value = _concatenate("$${", name, ":-", value, "}")
         self._variables[name] = value
 
     def _expand(self, text: Spelling, depth: int = 0) -> Spelling:
@@ -93,108 +107,117 @@ class _Makefile:
             raise TooInvolved
         if self._is_just:
             return text.substitute(
-                re.compile(r"\{\{ *(\w+) *\}\}"),
-                lambda match, found: self._look_up(match[1], depth).used_at(found.span),
+                _JUST_VARIABLE,
+                lambda match, found: self._look_up(match[1], depth).place_at(found.span),
             )
         parts = []
         done = 0
         while (start := text.text.find("$", done)) >= 0:
             parts.append(text[done:start])
             sign = text.text[start + 1 : start + 2]
-            done = _closing(text.text, start + 1) + 1 if sign in ("(", "{") else start + 2
+            done = start + 2
+            if sign in ("(", "{"):
+                done = _find_closing(text.text, start + 1) + 1
             span = text[start:done].span
             if sign == "$":
-                parts.append(Spelling.made("$", span))
+                parts.append(Spelling.from_text("$", span))
             elif sign in ("(", "{"):
-                parts.append(
-                    self._evaluate(text[start + 2 : done - 1], depth + 1, text[start:done])
-                )
+                parts.append(self._evaluate(text[start + 2 : done - 1], span, depth + 1))
+            elif sign in _SOME_PREREQUISITES:
+                parts.append(self._look_up(_PREREQUISITES, depth).place_at(span))
             else:
-                parts.append(self._look_up(_AUTOMATIC.get(sign, sign), depth).used_at(span))
-        return Spelling.joined([*parts, text[done:]])
+                parts.append(self._look_up(sign, depth).place_at(span))
+        return Spelling.join([*parts, text[done:]])
 
     def _look_up(self, name: str, depth: int) -> Spelling:
         """Return a variable's value. One that the file does not set is left to the shell."""
-        if name == "^" or name == "CURDIR":
+        if name in (_PREREQUISITES, "CURDIR"):  # these are expanded already
             return self._variables.get(name, Spelling())
         if name in self._variables:
             return self._expand(self._variables[name], depth + 1)
-        return Spelling.made(f"${{{re.sub(r'[^A-Za-z_]', '_', name)}}}")
+        shell_name = re.sub(r"[^A-Za-z_]", "_", name)
+        return Spelling.from_text("${" + shell_name + "}")
 
-    def _evaluate(self, inside: Spelling, depth: int, whole: Spelling) -> Spelling:
-        """Return what `$(...)` stands for: a variable, or a function as the like in a shell."""
+    def _evaluate(self, inside: Spelling, span: Span | None, depth: int) -> Spelling:
+        """Return what the `$(...)` at `span` stands for: a variable, or the call of a function."""
         name, space, _ = inside.text.partition(" ")
-        if not space:
-            variable, colon, _ = name.partition(":")
-            value = self._look_up(variable, depth)
-            if colon:  # $(TRAILS:.trail.yaml=.log)
-                return _call("basename", _call("ls", value), inside[len(variable) + 1 :])
-            is_command = "trailblaze " in value.text  # flags are added where it is written
-            return value if is_command else value.used_at(whole.span)
+        if space:
+            return self._translate_function(name, inside[len(name) + 1 :], depth)
+        variable, colon, _ = name.partition(":")
+        value = self._look_up(variable, depth)
+        if colon:  # $(TRAILS:.trail.yaml=.log)
+            return _capture("basename", _capture("ls", value), inside[len(variable) + 1 :])
+        if "trailblaze " in value.text:
+            return value  # a command keeps its own place, since its flags are added there
+        return value.place_at(span)
 
-        arguments = _split_arguments(inside[len(name) + 1 :])
+    def _translate_function(self, name: str, text: Spelling, depth: int) -> Spelling:
+        """Return the shell's equivalent of a function whose arguments are `text`."""
+        arguments = _split_arguments(text)
         if name == "foreach" and len(arguments) == 3:
-            variable = arguments[0].text.strip()
-            self._variables[variable] = Spelling.made(f"$${{{variable}}}")
-            files = self._expand(arguments[1], depth)
-            body = self._expand(arguments[2], depth)
-            if not re.search(r";|&&|\|\|", body.text):
-                body = Spelling.made("echo ") + body
-                return _call(
-                    f"for {variable} in",
-                    files,
-                    Spelling.made("; do"),
-                    body,
-                    Spelling.made("; done"),
-                )
-            return Spelling.joined(
-                [
-                    Spelling.made(f"for {variable} in "),
-                    files,
-                    Spelling.made("; do "),
-                    body,
-                    Spelling.made(" :; done;"),
-                ]
-            )
-        last = self._expand(arguments[-1], depth)
+            return self._translate_foreach(arguments, depth)
+        if name == "shell":
+            return _capture("", self._expand(text, depth))
+        *others, last = [self._expand(argument, depth) for argument in arguments]
         if name == "sort" and last.text.startswith("$(dirname "):
             # $(sort) drops repeats, so a test's files give their directory only once.
-            return last[:-1] + Spelling.made(" | sort -u)")
-        if name in ("wildcard", "sort", "strip", "abspath", "realpath", "firstword"):
+            return last[:-1] + Spelling.from_text(" | sort -u)")
+        if name in _KEEP_PATHS:
             return last
-        if name == "shell":
-            return _call("", self._expand(inside[len(name) + 1 :], depth))
         if name == "dir":
-            return _call("dirname", last)
+            return _capture("dirname", last)
         if name == "words":
-            return _call("ls", last, Spelling.made("| wc -l"))
-        others = [self._expand(argument, depth) for argument in arguments[:-1]]
-        if name == "call" and arguments[0].text.strip() in self._variables:
+            return _capture("ls", last, "| wc -l")
+        called = arguments[0].text.strip()
+        if name == "call" and called in self._variables:
             for number, argument in enumerate([*others[1:], last], 1):
-                self._variables[str(number)] = argument.unescaped({"$": "$$"})
-            return self._look_up(arguments[0].text.strip(), depth)
-        if name in ("filter", "filter-out") and others:
-            patterns = []
-            for word in others[0].unescaped({"%": ".*", ".": "\\."}).words():
-                patterns.append(Spelling.made("-e '") + word + Spelling.made("'"))
-            grep = "| grep -Ev" if name == "filter-out" else "| grep -E"
-            return _call("ls", last, Spelling.made(grep), *patterns)
-        if name in ("notdir", "basename", "patsubst", "subst"):
-            return _call(
-                "basename", Spelling.made('"') + _call("ls", last) + Spelling.made('"'), *others
-            )
-        return _call("make-function", *others, last)
+                # It is expanded already, and will be once more as a part of the body.
+                self._variables[str(number)] = argument.unescape({"$": "$$"})
+            return self._look_up(called, depth)
+        if name == "filter" and others:
+            return _capture("ls", last, "| grep -E", *_translate_patterns(others[0]))
+        if name == "filter-out" and others:
+            return _capture("ls", last, "| grep -Ev", *_translate_patterns(others[0]))
+        if name in _CUT_PATHS:
+            return _capture("basename", _concatenate('"', _capture("ls", last), '"'), *others)
+        return _capture("make-function", *others, last)  # no such program is known
+
+    def _translate_foreach(self, arguments: list[Spelling], depth: int) -> Spelling:
+        """Return a loop that runs the body if that is a command, and otherwise prints it."""
+        variable = arguments[0].text.strip()
+        self._variables[variable] = Spelling.from_text("$${" + variable + "}")
+        files = self._expand(arguments[1], depth)
+        body = self._expand(arguments[2], depth)
+        is_command = re.search(r";|&&|\|\|", body.text)
+        if is_command:  # `:` completes a body that ends in `&&`
+            return _concatenate(f"for {variable} in ", files, "; do ", body, " :; done;")
+        return _capture(f"for {variable} in", files, "; do echo", body, "; done")
 
 
-def _call(command: str, *arguments: Spelling) -> Spelling:
-    """Return `$(command arguments)`."""
-    call = Spelling.made(f"$({command}")
-    for argument in arguments:
-        call += Spelling.made(" ") + argument
-    return call + Spelling.made(")")
+def _translate_patterns(patterns: Spelling) -> list[Spelling]:
+    """Return patterns such as `%.trail.yaml` as the arguments of `grep -E`."""
+    regexes = patterns.unescape({"%": ".*", ".": "\\."}).split_words()
+    return [_concatenate("-e '", regex, "'") for regex in regexes]
 
 
-def _closing(text: str, opening: int) -> int:
+def _capture(*words: Spelling | str) -> Spelling:
+    """Return the shell's `$(words)`."""
+    command = _concatenate("$(", words[0])
+    for word in words[1:]:
+        command += _concatenate(" ", word)
+    return _concatenate(command, ")")
+
+
+def _concatenate(*parts: Spelling | str) -> Spelling:
+    text = Spelling()
+    for part in parts:
+        if isinstance(part, str):
+            part = Spelling.from_text(part)
+        text += part
+    return text
+
+
+def _find_closing(text: str, opening: int) -> int:
     """Return the index of the bracket that closes the one at `opening`."""
     depth = 0
     for index in range(opening, len(text)):
@@ -213,7 +236,7 @@ def _split_arguments(text: Spelling) -> list[Spelling]:
     start = index = 0
     while index < len(text):
         if text.text[index] in "({":
-            index = _closing(text.text, index)
+            index = _find_closing(text.text, index)
         elif text.text[index] == ",":
             arguments.append(text[start:index])
             start = index + 1

@@ -9,9 +9,10 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from migrate.references.command_line import DEVICE_VARIABLE
+from migrate.references.files import Span
 from migrate.references.patterns import WILDCARD, AnyOf, Pattern, Syntax, join_path
 from migrate.references.readers.searches import FindExpression, run_git, run_grep
-from migrate.references.readers.shell_syntax import parse_shell
+from migrate.references.readers.shell_syntax import ARGUMENTS, DIRECTORY, PLACEHOLDER, parse_shell
 from migrate.references.spelling import ELSEWHERE, UNKNOWN, Spelling
 from migrate.references.uses import Operand, Purpose, drop_options, looks_like_trail, make_call
 
@@ -32,24 +33,25 @@ _PASS_LINES_ON = ("cat", "sort", "uniq", "head", "tail", "shuf", "tac", "tr", "p
 _EDIT_LINES = ("sed", "awk", "gawk", "cut", "perl", "rev")
 # They run the command that follows their own options.
 _WRAPPERS = (
-    *("sudo", "env", "time", "timeout", "gtimeout", "exec", "command", "nohup", "nice", "npx"),
-    *("xvfb-run", "caffeinate", "stdbuf", "bunx", "uvx", "builtin"),
-)
+    "sudo", "env", "time", "timeout", "gtimeout", "exec", "command", "nohup", "nice", "npx",
+    "xvfb-run", "caffeinate", "stdbuf", "bunx", "uvx", "builtin",
+)  # fmt: skip
 _SHELLS = ("sh", "bash", "zsh", "dash", "source", ".")
-_SPEAKERS = re.compile(
-    r"(?i)(?:log|info|warn|error|die|fail|usage|say|debug|notice)(?:ing|_\w+)?\Z"
-)
+# Functions that scripts get from elsewhere to print a message, such as `log_info` and `die`.
+_LOGGERS = re.compile(r"(?i)(?:log|info|warn|error|die|fail|usage|say|debug|notice)(?:ing|_\w+)?\Z")
 # Such as sed's `s|/[^/]*$||`, and awk's `{print $(NF-1)}`.
 _TAKES_DIRECTORY = re.compile(
     r"\As(.)\\?/\[\^/\](?:\*|\\?\+)\$\1\1\Z|\A\{ *print \$\(NF ?- ?1\) *\}\Z"
 )
+# Such as awk's `NR % 4 == 0` and sed's `1~4p`, which take every nth line for a shard.
+_TAKES_SOME_LINES = re.compile(r"\(*(?:NR ?%|\d+[~,]?\d*[pd]\Z)")
 _LOADS_YAML = re.compile(r"(?i)\byaml(?:\(.*\))?\.(?:safe_)?(?:load|parse)")
 _XARGS_OPTIONS_WITH_VALUE = ("-n", "-P", "-I", "-L", "-d", "-a", "-s", "-j", "--jobs")
 
 
 def run_program(shell: Shell, words: Words, stdin: Words | None, is_first: bool) -> Words:
     """Record what a command does with its arguments and its input. Return what it prints."""
-    shell.note_copies(words[1:])
+    shell.use_copied_files(words[1:])
     if words[0].is_trailblaze:
         return _run_trailblaze(shell, words, is_first)
     name = posixpath.basename(words[0].text)
@@ -62,24 +64,24 @@ def run_program(shell: Shell, words: Words, stdin: Words | None, is_first: bool)
     if name in _PASS_LINES_ON:
         return shell.read_input(drop_options(arguments), stdin)
     if name in _EDIT_LINES:
-        return _edit_lines(shell, arguments, stdin)
+        return _run_line_editor(shell, arguments, stdin)
     if name in _WRAPPERS:
         return _run_wrapped(shell, arguments, stdin)
     if name in _SHELLS:
         return _run_shell(shell, words, stdin)
     match name:
         case "echo" | "printf":
-            return _print(name, arguments)
+            return _run_echo(name, arguments)
         case "ls" | "realpath" | "readlink" | "compgen":
-            return _list(shell, name, drop_options(arguments))
+            return _run_ls(shell, name, drop_options(arguments))
         case "find":
-            return _find(shell, arguments)
+            return _run_find(shell, arguments)
         case "grep" | "egrep" | "fgrep" | "rg":
             return run_grep(shell, name, arguments, stdin)
         case "git":
             return run_git(shell, arguments)
         case "xargs" | "parallel":
-            return _xargs(shell, arguments, stdin)
+            return _run_xargs(shell, arguments, stdin)
         case "eval":
             return shell.run_text(_join(arguments), None, stdin)
         case "dirname":
@@ -88,9 +90,9 @@ def run_program(shell: Shell, words: Words, stdin: Words | None, is_first: bool)
             operands = drop_options(arguments)
             return [shell.cut_name(Operand.any_of(operands[:1]), operands[1:])]
         case "pwd":
-            return [Operand.made(shell.directory or UNKNOWN)]
+            return [Operand.from_text(shell.directory or UNKNOWN)]
         case "mktemp":
-            return [Operand.made(ELSEWHERE)]
+            return [Operand.from_text(ELSEWHERE)]
         case "wc":
             shell.use(Purpose.CONTENT, arguments)
             shell.use(Purpose.COUNT, stdin or [])
@@ -109,27 +111,25 @@ def _run_builtin(shell: Shell, name: str, arguments: Words, stdin: Words | None)
     operands = drop_options(arguments)
     match name:
         case "[" | "[[" | "test":
-            _test(shell, arguments)
+            _run_test(shell, arguments)
         case "cd" | "pushd":
             directory = join_path(shell.directory, Operand.any_of(operands[:1]).text)
-            shell.variables["PWD"] = [Operand.made(directory)]
+            shell.variables[DIRECTORY] = [Operand.from_text(directory)]
         case "popd":
-            shell.variables["PWD"] = [Operand()]
+            shell.variables[DIRECTORY] = [Operand()]
         case "read" | "mapfile" | "readarray":
-            line = Operand.any_of(stdin or [])
-            if any("\n" in spelling.text for spelling in line.spellings):  # a here-document
-                line = Operand.any_of([Operand.of(word) for word in line.spellings[0].words()])
+            line = _read_any_line(stdin or [])
             for variable in operands:
                 shell.variables[variable.text] = [line]
         case "shift":
             count = 1
             if operands and operands[0].text.isdecimal():
                 count = int(operands[0].text)
-            if "@" in shell.variables:
-                shell.variables["@"] = shell.variables["@"][count:]
+            if ARGUMENTS in shell.variables:
+                shell.variables[ARGUMENTS] = shell.variables[ARGUMENTS][count:]
         case "set":
             if arguments and arguments[0].text == "--":
-                shell.variables["@"] = arguments[1:]
+                shell.variables[ARGUMENTS] = arguments[1:]
         case "exit" | "return" | "continue" | "break" | "true" | "false" | ":" | "shopt":
             pass
         case _:
@@ -137,16 +137,25 @@ def _run_builtin(shell: Shell, name: str, arguments: Words, stdin: Words | None)
     return True
 
 
+def _read_any_line(lines: Words) -> Operand:
+    """Return what `read` may put in a variable."""
+    line = Operand.any_of(lines)
+    is_here_document = any("\n" in spelling.text for spelling in line.spellings)
+    if is_here_document:
+        return Operand.any_of(list(map(Operand.from_spelling, line.spellings[0].split_words())))
+    return line
+
+
 def _join(words: Words) -> Operand:
     """Return the words as one text, with spaces between them."""
     if len(words) == 1:
         return words[0]
-    joined = Operand.made("")
+    joined = Operand.from_text("")
     for word in words:
-        joined += word + Operand.made(" ")
+        joined += word + Operand.from_text(" ")
     spans = [word.span for word in words if word.span]
     if spans:
-        joined = replace(joined, span=(spans[0][0], spans[-1][1]))
+        joined = replace(joined, span=Span(spans[0].start, spans[-1].end))
     return joined
 
 
@@ -178,7 +187,7 @@ def _run_on_files(shell: Shell, purpose: Purpose, arguments: Words, stdin: Words
         if option and looks_like_trail(argument.text):
             glob = argument.spellings[0][option.end() :]
             pattern = Pattern(glob, of_name="/" not in glob.text)
-            shell.reading.add(Purpose.FILTER, [pattern])
+            shell.reading.add_use(Purpose.FILTER, [pattern])
     if purpose is Purpose.COPY and len(operands) > 1:
         source = WILDCARD.split(operands[-2].text)[0].rstrip("/.")
         if source and operands[-1].text != UNKNOWN:
@@ -191,7 +200,7 @@ def _run_wrapped(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
     for index, argument in enumerate(arguments):
         name, equals, _ = argument.text.partition("=")
         if equals and name.isidentifier():  # env NAME=value
-            shell.variables[name] = [Operand.of(argument.spellings[0][len(name) + 1 :])]
+            shell.variables[name] = [Operand.from_spelling(argument.spellings[0][len(name) + 1 :])]
         elif argument.text in ("-v", "-V"):  # command -v trailblaze
             return []
         elif argument.is_trailblaze or not re.match(rf"[-\d{UNKNOWN}]", argument.text):
@@ -204,12 +213,13 @@ def _run_shell(shell: Shell, words: Words, stdin: Words | None) -> Words:
     """Run `sh -c TEXT NAME ARGUMENTS`, or `sh FILE ARGUMENTS`."""
     for index, word in enumerate(words[1:-1], 1):
         if re.fullmatch(r"-[a-z]*c", word.text):
-            with shell.subshell():
+            with shell.enter_subshell():
                 return shell.run_text(words[index + 1], words[index + 3 :], stdin)
-    operands = [index for index, word in enumerate(words) if not word.text.startswith("-")]
-    if len(operands) < 2:
-        return shell.run_text(Operand.any_of(stdin or []), None, None)
-    return _run_unknown(shell, words[operands[1] :], stdin, words[0].text in ("source", "."))
+    is_sourced = words[0].text in ("source", ".")
+    for index, word in enumerate(words[1:], 1):
+        if not word.text.startswith("-"):
+            return _run_unknown(shell, words[index:], stdin, is_sourced)
+    return shell.run_text(Operand.any_of(stdin or []), None, None)  # as in `... | sh`
 
 
 def _run_unknown(
@@ -220,28 +230,22 @@ def _run_unknown(
         # As in `retry 3 trailblaze run` and `docker run IMAGE trailblaze run`.
         if word.is_trailblaze and following.text in ("run", "trail"):
             return _run_trailblaze(shell, words[index:], is_first=False)
-    if _SPEAKERS.match(words[0].text):
+    if _LOGGERS.match(words[0].text):
         shell.show([_join(words[1:])])
         return []
 
     if is_sourced or shell.select(words[1:]):
         script = shell.read_file(words[0]) or ""
         if words[0].text.endswith(".sh") or re.match(r"#!.*sh\b", script):
-            # Its text has no places, so nothing in it is edited or reported from here.
-            commands = parse_shell(Spelling.made(script))
-            if is_sourced:
-                return shell.run_with_arguments(commands, words[1:], stdin)
-            shell.use(Purpose.ASIDE, words[1:])
-            with shell.subshell():
-                return shell.run_with_arguments(commands, words[1:], stdin)
+            return _run_script(shell, script, words[1:], stdin, is_sourced)
 
     arguments = []
     for word in words[1:]:
-        option = re.match(r"[\w.-]+=", word.text)
+        option = re.match(r"[\w.-]+=", word.text)  # as in --file=PATH, or make's TRAIL=PATH
         if re.search(r"\btrailblaze (?:run|trail) ", word.text) and words[0].text == "ssh":
             shell.run_text(word, None, None)
         elif option:
-            arguments.append(Operand.of(word.spellings[0][option.end() :]))
+            arguments.append(Operand.from_spelling(word.spellings[0][option.end() :]))
         else:
             arguments.append(word)
     if shell.select(arguments) and _parses_yaml(shell, words[:2]):
@@ -250,30 +254,43 @@ def _run_unknown(
     return shell.print_unknown()
 
 
+def _run_script(
+    shell: Shell, script: str, arguments: Words, stdin: Words | None, is_sourced: bool
+) -> Words:
+    """Follow another shell script of the repository, to see what it does with its arguments."""
+    # Its text has no places, so nothing in it is edited or reported from here.
+    commands = parse_shell(Spelling.from_text(script))
+    if is_sourced:
+        return shell.run_with_arguments(commands, arguments, stdin)
+    shell.use(Purpose.ASIDE, arguments)
+    with shell.enter_subshell():
+        return shell.run_with_arguments(commands, arguments, stdin)
+
+
 def _parses_yaml(shell: Shell, words: Words) -> bool:
     """Return whether a command is one of the repository's own programs, and loads YAML."""
     for word in words:
-        if not word.select() and _LOADS_YAML.search(shell.read_file(word) or ""):
+        if not word.may_be_trail and _LOADS_YAML.search(shell.read_file(word) or ""):
             return True
     return False
 
 
-def _print(name: str, arguments: Words) -> Words:
+def _run_echo(name: str, arguments: Words) -> Words:
     """Return what `echo` or `printf` prints: separate paths, or else one sentence."""
     words = [word for word in arguments if not re.fullmatch(r"-[neE]+|--", word.text)]
     if name == "printf" and words and re.fullmatch(r"%s(?:\\[n0]| )?", words[0].text):
         words = words[1:]
-    if all(word.select() for word in words):
+    if all(word.may_be_trail for word in words):
         return words  # a list of paths
     return [_join(words)]
 
 
-def _list(shell: Shell, name: str, operands: Words) -> Words:
+def _run_ls(shell: Shell, name: str, operands: Words) -> Words:
     """Return the paths that `ls` or its like prints for these operands."""
     output = []
     for operand in operands:
-        if operand.select():
-            output.append(Operand.found_by(*operand.select(shell.directory)))
+        if operand.may_be_trail:
+            output.append(Operand.from_selectors(*operand.select(shell.directory)))
         elif name == "ls":
             output.append(_list_directory(shell, operand))
         else:
@@ -283,10 +300,10 @@ def _list(shell: Shell, name: str, operands: Words) -> Words:
 
 def _list_directory(shell: Shell, directory: Operand) -> Operand:
     """Return the names in a directory. If they are a test's files, they become one."""
-    return Operand(name_parts=tuple(shell.select([directory + Operand.made("/*")])))
+    return Operand(name_parts=tuple(shell.select([directory + Operand.from_text("/*")])))
 
 
-def _edit_lines(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
+def _run_line_editor(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
     """Run `sed` or its like. On a list of paths, it is taken to cut up their names."""
     operands = drop_options(arguments)
     scripts = operands
@@ -295,9 +312,10 @@ def _edit_lines(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
         scripts = operands[:-1]
         lines = shell.read_lines(operands[-1])
         shell.use(Purpose.CONTENT, operands[1:])
-    if any(re.match(r"NR ?%|\d+[~,]?\d*[pd]\Z", script.text.lstrip("(")) for script in scripts):
-        return lines  # it takes every nth line, for a shard
-    if any(_TAKES_DIRECTORY.search(script.text) for script in scripts):
+    texts = [script.text for script in scripts]
+    if any(map(_TAKES_SOME_LINES.match, texts)):
+        return lines
+    if any(map(_TAKES_DIRECTORY.search, texts)):
         return [take_directory(shell, Operand.any_of(lines))]
     return [shell.cut_name(Operand.any_of(lines), scripts)]
 
@@ -305,11 +323,11 @@ def _edit_lines(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
 def take_directory(shell: Shell, value: Operand) -> Operand:
     """Return the directory of a path. It is the same after the file has moved."""
     purpose = Purpose.MATCH if shell.drops_repeats else Purpose.COUNT
-    shell.reading.add(purpose, value.select(shell.directory))
+    shell.reading.add_use(purpose, value.select(shell.directory))
     return value.parent
 
 
-def _test(shell: Shell, arguments: Words) -> None:
+def _run_test(shell: Shell, arguments: Words) -> None:
     """Record the files that `[ -f PATH ]` looks for, and the patterns that `==` and `=~` try."""
     for index, argument in enumerate(arguments[:-1]):
         following = arguments[index + 1]
@@ -320,16 +338,17 @@ def _test(shell: Shell, arguments: Words) -> None:
             if following.selectors:
                 subject, following = following, subject
             syntax: Syntax = "regex" if argument.text == "=~" else "wildcard"
-            test = AnyOf(following.patterns(syntax))
-            shell.reading.compare(subject, test, looks_like_trail(following.text), shell.directory)
-            shell.reading.add(Purpose.NAME, following.name_parts)
+            test = AnyOf(following.to_patterns(syntax))
+            asks_for_trails = looks_like_trail(following.text)
+            shell.reading.add_comparison(subject, test, asks_for_trails, shell.directory)
+            shell.reading.add_use(Purpose.NAME, following.name_parts)
 
 
-def _find(shell: Shell, arguments: Words) -> Words:
+def _run_find(shell: Shell, arguments: Words) -> Words:
     """Record what `find` deletes or hands to `-exec`, and return what it prints."""
     expression = FindExpression(arguments, shell.directory)
-    found = expression.found
-    shell.reading.search(*found.selectors)
+    found = expression.select()
+    shell.reading.add_search(*found.selectors)
     if expression.deletes:
         shell.use(Purpose.DELETE, [found])
     if expression.prints_names:
@@ -342,14 +361,14 @@ def _find(shell: Shell, arguments: Words) -> Words:
     return output
 
 
-def _xargs(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
+def _run_xargs(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
     """Run the command of `xargs` or `parallel` on the lines that it reads."""
     lines = stdin or [Operand()]
-    placeholder = "{}"
+    placeholder = PLACEHOLDER
     index = 0
     while index < len(arguments) and arguments[index].text.startswith("-"):
         option = arguments[index].text
-        value = Operand.made(option[2:])
+        value = Operand.from_text(option[2:])
         if option in _XARGS_OPTIONS_WITH_VALUE and index + 1 < len(arguments):
             index += 1
             value = arguments[index]
@@ -361,7 +380,7 @@ def _xargs(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
     command = []
     for word in arguments[index:]:
         if word.text == placeholder:
-            word = Operand.made("{}")
+            word = Operand.from_text(PLACEHOLDER)
         command.append(word)
     texts = [word.text for word in command]
     if ":::" in texts:  # GNU parallel's own list
@@ -369,7 +388,7 @@ def _xargs(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
         command = command[: texts.index(":::")]
     if not command:
         return lines
-    if any("{}" in text for text in texts):
+    if any(PLACEHOLDER in text for text in texts):
         return _run_for_each(shell, command, lines)
     return shell.run_words(command + lines, None)
 
@@ -379,12 +398,16 @@ def _run_for_each(shell: Shell, command: Words, lines: Words) -> Words:
     line = Operand.any_of(lines)
     words = []
     for word in command:
-        before, placeholder, after = word.text.partition("{}")
+        before, placeholder, after = word.text.partition(PLACEHOLDER)
         if placeholder and " " not in word.text:
             spelling = word.spellings[0]
             rest = spelling[len(spelling) - len(after) :]
-            word = Operand.of(spelling[: len(before)]) + line.used_at(None) + Operand.of(rest)
+            word = (
+                Operand.from_spelling(spelling[: len(before)])
+                + line.place_at(None)
+                + Operand.from_spelling(rest)
+            )
         words.append(word)
-    with shell.subshell():
-        shell.variables["{}"] = [line]
+    with shell.enter_subshell():
+        shell.variables[PLACEHOLDER] = [line]
         return shell.run_words(words, None)

@@ -14,29 +14,29 @@ import libcst as cst
 from libcst.helpers import get_full_name_for_node
 from libcst.metadata import MetadataWrapper, PositionProvider
 
-from migrate.references.files import SearchedFile
+from migrate.references.files import SearchedFile, Span
 from migrate.references.patterns import AllOf, AnyOf, Selector, Syntax
 from migrate.references.readers import python_library as library
-from migrate.references.readers.python_values import (
+from migrate.references.readers.python_library import (
     Dictionary,
     Term,
-    any_item,
-    as_list,
     fill_template,
     flatten,
     join_terms,
     merge_terms,
+    to_list,
+    to_operand,
 )
-from migrate.references.spelling import ROOT, UNKNOWN, Span, Spelling
+from migrate.references.spelling import ROOT, UNKNOWN, Spelling
 from migrate.references.uses import (
     MOST_ALTERNATIVES,
     Operand,
     Purpose,
     Reading,
     TooInvolved,
-    looks_like_trail,
 )
 
+# In `os.path.join(...)`, what stands before the dot is no object that may hold a path.
 _MODULE_FUNCTION = re.compile(r"(?:os|os\.path|osp|glob|shutil|shlex|pathlib|re|sys)\.\w+")
 _ESCAPES = {"\\\\": "\\", "\\n": "\n", '\\"': '"', "\\'": "'"}
 _MOST_NODES = 50_000
@@ -51,7 +51,7 @@ class PathTest:
     passes: Selector  # what the path is among where the condition holds
     fails: Selector  # and where it does not
 
-    def negated(self) -> PathTest:
+    def negate(self) -> PathTest:
         return PathTest(self.variable, self.fails, self.passes)
 
 
@@ -69,8 +69,10 @@ class _PythonReader:
         self._file = file
         self._reading = reading
         self._positions = wrapper.resolve(PositionProvider)
-        self._lines = [0, *(ending.end() for ending in re.finditer(r"\r\n?|\n", file.text))]
-        self._variables: dict[str, Term] = {"__file__": Operand.made(f"{ROOT}/{file.path}")}
+        self._line_starts = [0]
+        for ending in re.finditer(r"\r\n?|\n", file.text):
+            self._line_starts.append(ending.end())
+        self._variables: dict[str, Term] = {"__file__": Operand.from_text(f"{ROOT}/{file.path}")}
         self._functions: dict[str, cst.FunctionDef] = {}
         self._uncalled: list[cst.FunctionDef] = []
         self._entered: list[cst.CSTNode] = []  # the functions that are being followed
@@ -80,17 +82,19 @@ class _PythonReader:
 
     def read(self, module: cst.Module) -> None:
         self._run_all(module.body)
-        # The last function is most often the one that calls the others.
+        # Another module may call the rest. The last function most often calls the others.
         while self._uncalled:
             function = self._uncalled[-1]
-            self._escape(self._call_function(function, [], self._read_test_parameters(function)))
+            parameters = self._read_test_parameters(function)
+            self._use_unfollowed(self._call_function(function, [], parameters))
 
-    def _span(self, node: cst.CSTNode) -> Span:
+    def _get_span(self, node: cst.CSTNode) -> Span:
         position = self._positions[node]
-        start = self._lines[position.start.line - 1] + position.start.column
-        return start, self._lines[position.end.line - 1] + position.end.column
+        start = self._line_starts[position.start.line - 1] + position.start.column
+        end = self._line_starts[position.end.line - 1] + position.end.column
+        return Span(start, end)
 
-    def _escape(self, term: Term) -> None:
+    def _use_unfollowed(self, term: Term) -> None:
         """Record that the paths in a term go where they cannot be followed."""
         self._reading.use(Purpose.OTHER, flatten(term))
 
@@ -101,6 +105,7 @@ class _PythonReader:
             self._run(statement)
 
     def _run(self, node: cst.CSTNode) -> None:
+        """Follow a statement. Of one that binds no name, only the parts matter."""
         match node:
             case cst.FunctionDef():
                 self._functions[node.name.value] = node
@@ -131,6 +136,7 @@ class _PythonReader:
                 self._run_all(node.children)
 
     def _return(self, node: cst.CSTNode | None) -> None:
+        """Record a value that the current function returns or yields."""
         if node and self._returned:
             term = self._evaluate(node)
             self._returned[-1].append(term)
@@ -142,40 +148,46 @@ class _PythonReader:
         """
         test = self._read_test(node.test)
         outer = self._variables
-        outcomes = []
-        for body, holds in ((node.body, True), (node.orelse, False)):
-            self._variables = dict(outer)
-            self._narrow(test, holds)
-            if body:
-                self._run(body)
-            is_guard = holds and _only_leaves(node.body)
-            if not is_guard:
-                outcomes.append(self._variables)
-        self._variables = {}
-        for name in set().union(*outcomes):
-            self._variables[name] = merge_terms([each[name] for each in outcomes if name in each])
-        if test and len(outcomes) > 1 and test.variable in outer:
-            self._variables[test.variable] = outer[test.variable]
+        after_body = self._run_branch(node.body, outer, test, holds=True)
+        after_else = self._run_branch(node.orelse, outer, test, holds=False)
+        if _is_guard(node.body):
+            self._variables = after_else
+            return
+        self._variables = after_body | after_else
+        for name in after_body.keys() & after_else.keys():
+            self._variables[name] = merge_terms([after_body[name], after_else[name]])
+        if test and test.variable in outer:
+            self._variables[test.variable] = outer[test.variable]  # all its paths meet again
+
+    def _run_branch(
+        self, body: cst.CSTNode | None, outer: dict[str, Term], test: PathTest | None, holds: bool
+    ) -> dict[str, Term]:
+        """Follow one branch of an `if` from the variables `outer`, and return its own."""
+        self._variables = dict(outer)
+        self._narrow(test, holds)
+        if body:
+            self._run(body)
+        return self._variables
 
     def _bind(self, target: cst.BaseExpression, term: Term) -> None:
         """Assign a term. One that is stored under a key, as in `results[path]`, is lost."""
         if isinstance(target, cst.Tuple | cst.List):
-            items = as_list(term)
+            items = to_list(term)
             if len(items) != len(target.elements):
-                items = [any_item(term) for _ in target.elements]
+                items = [to_operand(term) for _ in target.elements]
             for element, item in zip(target.elements, items, strict=True):
                 self._bind(element.value, item)
         elif isinstance(target, cst.Subscript):
-            self._escape([term, self._read_index(target)])
+            self._use_unfollowed([term, self._read_index(target)])
         else:
             self._variables[get_full_name_for_node(target) or ""] = term
 
     def _list_items(self, node: cst.BaseExpression) -> list[Term]:
         """Return the value of each round of a loop, or one for them all if there are too many."""
-        items = as_list(self._evaluate(node))
+        items = to_list(self._evaluate(node))
         if 0 < len(items) <= MOST_ALTERNATIVES:
             return items
-        return [any_item(items)]
+        return [to_operand(items)]
 
     # Conditions
 
@@ -184,21 +196,23 @@ class _PythonReader:
         if test is None or test.variable not in self._variables:
             return
         if not holds:
-            test = test.negated()
-        path = any_item(self._variables[test.variable])
-        if path.select():
-            self._variables[test.variable] = path.narrowed(test.passes, True)
+            test = test.negate()
+        path = to_operand(self._variables[test.variable])
+        if path.may_be_trail:
+            self._variables[test.variable] = path.narrow(test.passes, passes=True)
 
     def _read_test(self, node: cst.BaseExpression) -> PathTest | None:
         """Evaluate a condition. Return what it says of a variable's path, if anything."""
         if isinstance(node, cst.UnaryOperation) and isinstance(node.operator, cst.Not):
             test = self._read_test(node.expression)
-            return test and test.negated()
+            if test is None:
+                return None
+            return test.negate()
         if isinstance(node, cst.BooleanOperation):
             return self._read_both_tests(node)
         test = self._read_comparison(node)
         if test is None:
-            self._reading.add(Purpose.NAME, any_item(self._evaluate(node)).name_parts)
+            self._reading.add_use(Purpose.NAME, to_operand(self._evaluate(node)).name_parts)
         return test
 
     def _read_both_tests(self, node: cst.BooleanOperation) -> PathTest | None:
@@ -226,7 +240,7 @@ class _PythonReader:
                 if name.endswith(("fnmatch", "fnmatchcase")):
                     return self._compare(first.value, second.value, "wildcard")
                 if name in ("re.search", "re.match", "re.fullmatch"):
-                    regex = any_item(self._evaluate(first.value)).text
+                    regex = to_operand(self._evaluate(first.value)).text
                     has_group = "(" in regex.replace("(?:", "")  # it takes the name apart
                     if not has_group:
                         return self._compare(second.value, first.value, "regex")
@@ -237,7 +251,9 @@ class _PythonReader:
     def _read_operator(
         self, left: cst.BaseExpression, operator: cst.BaseCompOp, right: cst.BaseExpression
     ) -> PathTest | None:
+        """Return the test of `==`, `!=`, `in` or `not in`."""
         is_membership = isinstance(operator, cst.In | cst.NotIn)
+        # `"ios" in str(path)` and `x in path.parts` search the path, unlike `path.name in NAMES`.
         is_in_path = isinstance(left, cst.SimpleString) or isinstance(right, cst.Attribute)
         if is_membership and is_in_path:
             test = self._compare(right, left, "substring")
@@ -246,14 +262,14 @@ class _PythonReader:
         else:
             return None
         if isinstance(operator, cst.NotEqual | cst.NotIn):
-            return test.negated()
+            return test.negate()
         return test
 
     def _compare(
         self, subject: cst.BaseExpression, other: cst.BaseExpression, syntax: Syntax
     ) -> PathTest:
         """Record that a path, or a part such as its `.name`, is compared. Return that test."""
-        expected = any_item(self._evaluate(other))
+        expected = to_operand(self._evaluate(other))
         texts = [spelling.text for spelling in expected.spellings]
         of_name = syntax == "wildcard" and "/" not in "".join(texts)
         match subject:
@@ -265,16 +281,16 @@ class _PythonReader:
                 subject, syntax = subject.value, "suffix"
             case cst.Call(func=cst.Name("str"), args=[argument]):
                 subject = argument.value
-        path = any_item(self._evaluate(subject))
+        path = to_operand(self._evaluate(subject))
         variable = subject.value if isinstance(subject, cst.Name) else ""
-        test = AnyOf((*expected.patterns(syntax, of_name), *expected.selectors))
-        self._reading.compare(path, test, any(map(looks_like_trail, texts)), "")
-        self._reading.add(Purpose.NAME, expected.name_parts)
+        test = AnyOf((*expected.to_patterns(syntax, of_name), *expected.selectors))
+        self._reading.add_comparison(path, test, expected.asks_for_trails, start="")
+        self._reading.add_use(Purpose.NAME, expected.name_parts)
         if texts != [UNKNOWN]:
             return PathTest(variable, test, AllOf(without=(test,)))
         # It is compared with what only the running script knows, such as a platform.
         if of_name or syntax == "substring":
-            self._reading.add(Purpose.NAME, path.select())
+            self._reading.add_use(Purpose.NAME, path.select())
         return PathTest(variable, AllOf(), AllOf())
 
     # Expressions
@@ -288,20 +304,22 @@ class _PythonReader:
             case cst.SimpleString():
                 return self._read_string(node)
             case cst.FormattedString():
-                return join_terms([Operand.made(""), *map(self._evaluate, node.parts)])
+                return join_terms([Operand.from_text(""), *map(self._evaluate, node.parts)])
             case cst.FormattedStringText():
-                return Operand.of(Spelling.written(node.value, self._span(node)[0]))
+                return Operand.from_spelling(
+                    Spelling.from_file(node.value, self._get_span(node).start)
+                )
             case cst.FormattedStringExpression():
-                return any_item(self._evaluate(node.expression)).used_at(self._span(node))
+                return to_operand(self._evaluate(node.expression)).place_at(self._get_span(node))
             case cst.ConcatenatedString() | cst.BinaryOperation(operator=cst.Add()):
                 return self._add(node.left, node.right)
             case cst.BinaryOperation(operator=cst.Divide()):
                 return join_terms([self._read_part(node.left), self._read_part(node.right)], "/")
             case cst.BinaryOperation(operator=cst.Modulo()):
-                template = any_item(self._evaluate(node.left))
+                template = to_operand(self._evaluate(node.left))
                 return fill_template(template, self._evaluate(node.right), {})
             case cst.Name():
-                return self._variables.get(node.value, Operand.of_variable(node.value))
+                return self._variables.get(node.value, Operand.from_variable(node.value))
             case cst.Attribute():
                 return self._read_attribute(node)
             case cst.Subscript():
@@ -314,14 +332,14 @@ class _PythonReader:
                 return self._read_comprehension(node.for_in, node.elt)
             case cst.DictComp():
                 pair = cst.Tuple([cst.Element(node.key), cst.Element(node.value)])
-                self._escape(self._read_comprehension(node.for_in, pair))
+                self._use_unfollowed(self._read_comprehension(node.for_in, pair))
             case cst.IfExp():
                 self._read_test(node.test)
                 return merge_terms([self._evaluate(node.body), self._evaluate(node.orelse)])
             case cst.BooleanOperation():
                 return merge_terms([self._evaluate(node.left), self._evaluate(node.right)])
             case cst.Call() | cst.Comparison() if self._read_comparison(node):
-                pass
+                pass  # the guard has recorded it, and a truth value holds no path
             case cst.Call():
                 return self._read_call(node)
             case cst.Yield():
@@ -338,27 +356,27 @@ class _PythonReader:
         """Return one side of a join. A variable there cannot be edited away."""
         term = self._evaluate(node)
         if isinstance(node, cst.Name | cst.Attribute | cst.Subscript) and isinstance(term, Operand):
-            return term.used_at(None)
+            return term.place_at(None)
         return term
 
     def _read_string(self, node: cst.SimpleString) -> Operand:
-        span = self._span(node)
-        text = Spelling.written(node.raw_value, span[0] + len(node.prefix + node.quote))
+        span = self._get_span(node)
+        text = Spelling.from_file(node.raw_value, span.start + len(node.prefix + node.quote))
         if "r" not in node.prefix:
-            text = text.unescaped(_ESCAPES)
+            text = text.unescape(_ESCAPES)
         return Operand((text,), span=span)
 
     def _add(self, left: cst.BaseExpression, right: cst.BaseExpression) -> Term:
         first, second = self._read_part(left), self._read_part(right)
         if isinstance(first, list) or isinstance(second, list):
-            return as_list(first) + as_list(second)
+            return to_list(first) + to_list(second)
         return join_terms([first, second])
 
     def _read_attribute(self, node: cst.Attribute) -> Term:
         full_name = get_full_name_for_node(node) or ""
         if full_name in self._variables:
             return self._variables[full_name]
-        path = any_item(self._evaluate(node.value))
+        path = to_operand(self._evaluate(node.value))
         name = node.attr.value
         if name == "parent":
             return library.take_directory(path, self._reading)
@@ -367,12 +385,12 @@ class _PythonReader:
         if name == "path":
             return path
         # An option of argparse, or a constant of a class.
-        return self._variables.get(name, Operand.of_variable(name))
+        return self._variables.get(name, Operand.from_variable(name))
 
     def _read_index(self, node: cst.Subscript) -> Operand:
         index = node.slice[0].slice
         if isinstance(index, cst.Index):
-            return any_item(self._evaluate(index.value))
+            return to_operand(self._evaluate(index.value))
         return Operand()
 
     def _read_subscript(self, node: cst.Subscript) -> Term:
@@ -380,17 +398,19 @@ class _PythonReader:
         index = node.slice[0].slice
         match node.value, index:
             case cst.Attribute(attr=cst.Name("parents"), value=path), cst.Index(cst.Integer(count)):
-                directory = library.take_directory(any_item(self._evaluate(path)), self._reading)
+                directory = library.take_directory(to_operand(self._evaluate(path)), self._reading)
                 for _ in range(min(int(count, 0), 20)):
                     directory = directory.parent
                 return directory
         term = self._evaluate(node.value)
         key = self._read_index(node)
-        self._escape(key)
+        self._use_unfollowed(key)
         if isinstance(term, Dictionary):
             return term.look_up(key.text)
         if isinstance(term, list):
-            return merge_terms(term) if isinstance(index, cst.Index) else term
+            if isinstance(index, cst.Index):
+                return merge_terms(term)
+            return term  # a slice may have any of the items
         cuts_the_end = isinstance(index, cst.Slice) and isinstance(index.upper, cst.UnaryOperation)
         if cuts_the_end:  # as in path[:-11]
             return self._reading.cut_name(term, [])
@@ -403,7 +423,7 @@ class _PythonReader:
         for element in elements:
             term = self._evaluate(element.value)
             if isinstance(element, cst.StarredElement):
-                items += as_list(term)
+                items += to_list(term)
             else:
                 items.append(term)
         return items
@@ -415,7 +435,7 @@ class _PythonReader:
                 dictionary.keys.append(self._evaluate(element.key))
                 dictionary.values.append(self._evaluate(element.value))
         for key in dictionary.keys:
-            self._escape(key)
+            self._use_unfollowed(key)
         return dictionary
 
     def _read_comprehension(self, loop: cst.CompFor, element: cst.BaseExpression) -> list[Term]:
@@ -437,16 +457,17 @@ class _PythonReader:
     def _read_call(self, node: cst.Call) -> Term:
         """Return a call's result. The file's own functions are entered, and others looked up."""
         call = self._read_arguments(node)
-        results = self._call_back(node, call.arguments)
-        if results and call.name not in ("sorted", "filter"):
+        results = self._call_callbacks(node, call.arguments)
+        if results and call.name not in ("sorted", "filter"):  # these return their own items
             return merge_terms(results)
         if call.name in ("map", "filter") and len(call.arguments) == 2:
             return call.arguments[1]
         if call.full_name.removeprefix("self.") in self._functions:
             return self._call_function(self._functions[call.name], call.arguments, call.named)
         if call.name == "add_argument" and "default" in call.named:
-            option = any_item(call.arguments[-1:]).text.lstrip("-").replace("-", "_")
-            self._variables[option] = any_item(call.named["default"]).as_default_of(option)
+            # argparse: the default of `--trail-dir` is read later as `args.trail_dir`.
+            option = to_operand(call.arguments[-1:]).text.lstrip("-").replace("-", "_")
+            self._variables[option] = to_operand(call.named["default"]).as_default_of(option)
             return Operand()
 
         if isinstance(node.func, cst.Attribute) and not _MODULE_FUNCTION.fullmatch(call.full_name):
@@ -454,8 +475,8 @@ class _PythonReader:
             result = self._read_method(node.func.value, owner, call)
             if result is not None:
                 return result
-            path = any_item(owner)
-            if path.select() or path.name_parts or call.name in library.PATH_METHODS:
+            path = to_operand(owner)
+            if path.may_be_trail or path.name_parts or call.name in library.PATH_METHODS:
                 call.arguments.insert(0, owner)
         return library.call_library(call, self._file, self._reading)
 
@@ -464,7 +485,7 @@ class _PythonReader:
         name = full_name
         if isinstance(node.func, cst.Attribute):
             name = node.func.attr.value
-        call = library.LibraryCall(full_name, name, [], {}, self._span(node))
+        call = library.LibraryCall(full_name, name, [], {}, self._get_span(node))
         for argument in node.args:
             if name in library.JOINS:
                 term = self._read_part(argument.value)
@@ -473,7 +494,7 @@ class _PythonReader:
             if argument.keyword:
                 call.named[argument.keyword.value] = term
             elif argument.star:
-                call.arguments += as_list(term)
+                call.arguments += to_list(term)
             else:
                 call.arguments.append(term)
         return call
@@ -484,10 +505,10 @@ class _PythonReader:
         """Return the result of a method of a list, a dict or a string, or None for any other."""
         match owner, call.name, call.arguments:
             case list(), "append" | "add" | "insert", [*_, item]:
-                self._bind(node, [*as_list(owner), item])
+                self._bind(node, [*to_list(owner), item])
                 return Operand()
             case list(), "extend" | "update", [items]:
-                self._bind(node, as_list(owner) + as_list(items))
+                self._bind(node, to_list(owner) + to_list(items))
                 return Operand()
             case list(), "sort" | "copy", _:
                 return owner
@@ -502,12 +523,12 @@ class _PythonReader:
             case Operand() as template, "format", _:
                 return fill_template(template, call.arguments, call.named)
             case Operand() as separator, "join", [parts]:
-                return join_terms(as_list(parts), separator.text)
+                return join_terms(to_list(parts), separator.text)
             case Operand() as command, "split", [] if " " in command.text:
-                return [Operand.of(word) for word in command.spellings[0].words()]
+                return [Operand.from_spelling(word) for word in command.spellings[0].split_words()]
         return None
 
-    def _call_back(self, node: cst.Call, arguments: list[Term]) -> list[Term]:
+    def _call_callbacks(self, node: cst.Call, arguments: list[Term]) -> list[Term]:
         """Call each function that is an argument with the others, as `map` and `submit` do."""
         results = []
         for index, argument in enumerate(node.args):
@@ -515,8 +536,10 @@ class _PythonReader:
             if isinstance(function, cst.Name):
                 function = self._functions.get(function.value, function)
             if isinstance(function, cst.FunctionDef | cst.Lambda):
-                others = arguments if argument.keyword else arguments[index + 1 :]
-                results.append(self._call_function(function, list(map(any_item, others)), {}))
+                others = arguments[index + 1 :]
+                if argument.keyword:  # as in sorted(paths, key=...)
+                    others = arguments
+                results.append(self._call_function(function, list(map(to_operand, others)), {}))
         return results
 
     def _read_test_parameters(self, function: cst.FunctionDef) -> dict[str, Term]:
@@ -525,8 +548,8 @@ class _PythonReader:
         for decorator in function.decorators:
             match decorator.decorator:
                 case cst.Call(cst.Attribute(attr=cst.Name("parametrize")), [names, rows, *_]):
-                    value = any_item(self._evaluate(rows.value))
-                    for name in any_item(self._evaluate(names.value)).text.split(","):
+                    value = to_operand(self._evaluate(rows.value))
+                    for name in to_operand(self._evaluate(names.value)).text.split(","):
                         named[name.strip()] = value
                 case other:
                     self._evaluate(other)
@@ -542,7 +565,7 @@ class _PythonReader:
         if call in self._results:
             return self._results[call]
         if function in self._entered or len(self._entered) >= _DEEPEST_CALL:
-            self._escape(arguments)
+            self._use_unfollowed(arguments)
             return Operand()
         self._entered.append(function)
         outer = self._variables
@@ -565,6 +588,7 @@ class _PythonReader:
     def _bind_parameters(
         self, parameters: cst.Parameters, pending: list[Term], named: dict[str, Term]
     ) -> None:
+        """Set a function's parameters. `pending` has the positional arguments, and is used up."""
         positional = [*parameters.posonly_params, *parameters.params]
         for parameter in (*positional, *parameters.kwonly_params):
             name = parameter.name.value
@@ -575,12 +599,12 @@ class _PythonReader:
             elif parameter.default:
                 self._variables[name] = self._evaluate(parameter.default)
             else:
-                self._variables[name] = Operand.of_variable(name)
+                self._variables[name] = Operand.from_variable(name)
         if isinstance(parameters.star_arg, cst.Param):
             self._variables[parameters.star_arg.name.value] = pending or [Operand()]
 
 
-def _only_leaves(body: cst.BaseSuite) -> bool:
+def _is_guard(body: cst.BaseSuite) -> bool:
     """Return whether a branch does nothing but `continue` or `return`, as a guard does."""
     if len(body.body) != 1:
         return False

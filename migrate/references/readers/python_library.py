@@ -1,34 +1,30 @@
-"""What the functions of Python's library do with the paths that they are given."""
+"""Python's values, and what the functions of its library do with the paths in them."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from migrate.references.files import SearchedFile
-from migrate.references.readers.python_values import (
-    Term,
-    any_item,
-    as_list,
-    flatten,
-    join_terms,
-)
+from migrate.references.files import SearchedFile, Span
 from migrate.references.readers.shell import Shell
-from migrate.references.spelling import ELSEWHERE, Span
-from migrate.references.uses import Operand, Purpose, Reading
+from migrate.references.spelling import ELSEWHERE
+from migrate.references.uses import Operand, Purpose, Reading, merge_words
 
 JOINS = ("Path", "PurePath", "PosixPath", "PurePosixPath", "joinpath", "join")
 _LISTINGS = ("glob", "iglob", "rglob", "iterdir", "listdir", "scandir", "walk")
+# They return the paths that they are given, perhaps in another spelling or order.
 _SAME_PATH = (
-    *("str", "fspath", "abspath", "realpath", "normpath", "relpath", "resolve", "absolute"),
-    *("as_posix", "relative_to", "expanduser", "quote", "strip", "sorted", "list", "tuple", "set"),
-    *("reversed", "iter", "next"),
-)
+    "str", "fspath", "abspath", "realpath", "normpath", "relpath", "resolve", "absolute",
+    "as_posix", "relative_to", "expanduser", "quote", "strip", "sorted", "list", "tuple", "set",
+    "reversed", "iter", "next",
+)  # fmt: skip
+# They take a name apart, or test a part of it.
 _CUTS = (
-    *("basename", "splitext", "split", "rsplit", "partition", "rpartition", "removesuffix"),
-    *("rstrip", "replace", "with_suffix", "with_name", "startswith", "sub", "match", "search"),
-    *("lower", "upper"),
-)
+    "basename", "splitext", "split", "rsplit", "partition", "rpartition", "removesuffix",
+    "rstrip", "replace", "with_suffix", "with_name", "startswith", "sub", "match", "search",
+    "lower", "upper",
+)  # fmt: skip
 PATH_METHODS = (*JOINS, *_LISTINGS, *_SAME_PATH, *_CUTS)
 
 _PURPOSES = {
@@ -39,10 +35,101 @@ _PURPOSES = {
     Purpose.ASIDE: ("exists", "is_file", "isfile", "stat", "getmtime"),
     Purpose.COUNT: ("len",),
 }
-_SPEAKS = re.compile(
+_PRINTS_MESSAGE = re.compile(
     r"print|exit|echo|info|debug|warn(?:ing)?|error|log|fail|skip|\w*Error|\w*Exit"
 )
-_RUNS = re.compile(r"subprocess\.\w+|os\.(?:system|popen)|check_call|check_output|Popen")
+_RUNS_COMMAND = re.compile(r"subprocess\.\w+|os\.(?:system|popen)|check_call|check_output|Popen")
+_FORMAT_FIELD = re.compile(r"%[sd]|\{(\w*)\}")
+
+
+# Values
+
+
+@dataclass(frozen=True)
+class Dictionary:
+    keys: list[Term]
+    values: list[Term]
+
+    def look_up(self, key: str) -> Term:
+        """Return the value of a key, or any value if the key is not known."""
+        for own_key, value in zip(self.keys, self.values, strict=True):
+            if to_operand(own_key).text == key:
+                return value
+        return merge_terms(self.values)
+
+
+# What an expression may stand for.
+Term = Operand | list["Term"] | Dictionary
+
+
+def to_list(term: Term) -> list[Term]:
+    """Return what a loop over it gives. A search stands for each file that it finds."""
+    if isinstance(term, Dictionary):
+        return list(term.keys)
+    if isinstance(term, list):
+        return list(term)
+    return [term]
+
+
+def flatten(term: Term) -> list[Operand]:
+    """Return all the operands in a term. Of a dict, those are its keys."""
+    if isinstance(term, Operand):
+        return [term]
+    operands = []
+    for item in to_list(term):
+        operands += flatten(item)
+    return operands
+
+
+def to_operand(term: Term) -> Operand:
+    """Return one operand that may be anything in the term."""
+    return Operand.any_of(flatten(term))
+
+
+def merge_terms(terms: Sequence[Term]) -> Term:
+    """Return what may be any of these, as a variable is after an `if`."""
+    if not terms:
+        return Operand()
+    if all(term is terms[0] for term in terms):
+        return terms[0]
+    if any(isinstance(term, list) for term in terms):
+        return list(merge_words([flatten(term) for term in terms]))
+    return replace(to_operand(list(terms)), span=None)
+
+
+def join_terms(parts: Sequence[Term], separator: str = "") -> Operand:
+    """Return the parts as one text, with a separator between them."""
+    if not parts:
+        return Operand.from_text(".")  # as Path() is
+    joined = to_operand(parts[0])
+    for part in parts[1:]:
+        if separator:
+            joined += Operand.from_text(separator)
+        joined += to_operand(part)
+    return joined
+
+
+def fill_template(template: Operand, arguments: Term, named: Mapping[str, Term]) -> Operand:
+    """Return the text of `template % arguments`, or of `template.format(...)`."""
+    if len(template.spellings) != 1:
+        return template
+    text = template.spellings[0]
+    pending = to_list(arguments)
+    result = Operand.from_text("")
+    done = 0
+    for field in _FORMAT_FIELD.finditer(text.text):
+        argument: Term = Operand()
+        if field[1] in named:
+            argument = named[field[1]]
+        elif pending:
+            argument = pending.pop(0)
+        result += Operand.from_spelling(text[done : field.start()])
+        result += to_operand(argument).place_at(None)
+        done = field.end()
+    return result + Operand.from_spelling(text[done:])
+
+
+# Calls
 
 
 @dataclass
@@ -58,8 +145,8 @@ class LibraryCall:
     @property
     def first(self) -> Operand:
         if not self.arguments:
-            return Operand.made(".")
-        return any_item(self.arguments[0])
+            return Operand.from_text(".")
+        return to_operand(self.arguments[0])
 
 
 def call_library(call: LibraryCall, file: SearchedFile, reading: Reading) -> Term:
@@ -68,61 +155,65 @@ def call_library(call: LibraryCall, file: SearchedFile, reading: Reading) -> Ter
     if name in JOINS:
         return join_terms(call.arguments, "/")
     if name in _SAME_PATH or call.full_name == "shlex.split":
-        return call.arguments[0] if call.arguments else []
+        if not call.arguments:
+            return []
+        return call.arguments[0]
     if name in _LISTINGS:
         return _list_files(call, reading)
     if name in _CUTS:
         return _cut(call, reading)
     if name == "enumerate" and call.arguments:
-        return [[Operand(), item] for item in as_list(call.arguments[0])]
+        return [[Operand(), item] for item in to_list(call.arguments[0])]
     if name == "dirname":
         return take_directory(call.first, reading)
     if name in ("mkdtemp", "TemporaryDirectory", "gettempdir"):
-        return Operand.made(ELSEWHERE)
+        return Operand.from_text(ELSEWHERE)
     if call.full_name.endswith(("environ.get", "getenv")):
-        return any_item(call.arguments[1:]).as_default_of(call.first.text)
+        return to_operand(call.arguments[1:]).as_default_of(call.first.text)
     _record_use(call, file, reading)
     return Operand()
 
 
 def take_directory(path: Operand, reading: Reading) -> Operand:
-    reading.add(Purpose.MATCH, path.select())
+    """Return the directory of a path, and record that the file itself plays no other part."""
+    reading.add_use(Purpose.MATCH, path.select())
     return path.parent
 
 
 def _list_files(call: LibraryCall, reading: Reading) -> Term:
     """Return what `glob`, `iterdir`, `listdir` or `walk` finds."""
-    directory = call.first.used_at(None)
-    children = directory + Operand.made("/*")
+    directory = call.first.place_at(None)
+    children = directory + Operand.from_text("/*")
     if call.name == "iterdir":
         return children
     if call.name in ("listdir", "scandir"):
         # A name is that of a directory, which a path goes on from, or that of a file.
         return Operand(selectors=tuple(children.select()))
     if call.name == "walk":
-        files = Operand.found_by(*(directory + Operand.made("/**/*")).select())
-        return [[directory + Operand.made("/**"), Operand(), files]]
+        files = Operand.from_selectors(*(directory + Operand.from_text("/**/*")).select())
+        return [[directory + Operand.from_text("/**"), Operand(), files]]
     separator = "/**/" if call.name == "rglob" else "/"
     glob = join_terms(call.arguments, separator)
-    if not glob.select():
+    if not glob.may_be_trail:
         return glob
-    return reading.search(*glob.select())
+    return reading.add_search(*glob.select())
 
 
 def _cut(call: LibraryCall, reading: Reading) -> Operand:
-    others = [any_item(argument) for argument in call.arguments] or [Operand()]
+    """Return the piece of a path that a call such as `split` or `re.sub` leaves."""
+    operands = list(map(to_operand, call.arguments)) or [Operand()]
     if call.full_name.startswith("re."):  # the text comes last
-        return reading.cut_name(others[-1], others[:-1])
-    return reading.cut_name(others[0], others[1:])
+        return reading.cut_name(operands[-1], operands[:-1])
+    return reading.cut_name(operands[0], operands[1:])
 
 
 def _record_use(call: LibraryCall, file: SearchedFile, reading: Reading) -> None:
     """Record what a call does with its paths, by its name. An unknown one may do anything."""
     operands = flatten([*call.arguments, *call.named.values()])
-    if _SPEAKS.fullmatch(call.name):
+    if _PRINTS_MESSAGE.fullmatch(call.name):
         reading.messages.append(call.span)
         for operand in operands:
-            reading.add(Purpose.ASIDE, operand.selectors)
+            reading.add_use(Purpose.ASIDE, operand.selectors)
         return
     if call.name == "open" and any(each.text in ("w", "a", "wb") for each in operands):
         reading.use(Purpose.WRITE, operands)
@@ -132,11 +223,13 @@ def _record_use(call: LibraryCall, file: SearchedFile, reading: Reading) -> None
             reading.use(purpose, operands)
             return
 
-    program = operands[0] if operands else Operand()
+    if not operands:
+        return
+    program = operands[0]
     if program.is_trailblaze or program.text.startswith("trailblaze "):
         # Also the script's own `sh("trailblaze", "run", path)`.
         _run_command(flatten(call.arguments), call, file, reading)
-    elif _RUNS.fullmatch(call.full_name):
+    elif _RUNS_COMMAND.fullmatch(call.full_name):
         _run_command(flatten(call.arguments[:1]), call, file, reading)
     else:
         reading.use(Purpose.OTHER, operands)
@@ -146,14 +239,20 @@ def _run_command(
     words: list[Operand], call: LibraryCall, file: SearchedFile, reading: Reading
 ) -> None:
     """Follow a command that is one text for a shell, or a list of arguments."""
-    directory = any_item(call.named.get("cwd", Operand.made(""))).text
+    directory = to_operand(call.named.get("cwd", Operand.from_text(""))).text
     shell = Shell(reading, file.path, directory)
     if len(words) == 1:
         shell.show(shell.run_text(words[0], None, None))
         return
-    # New arguments are quoted as the first one is. A text that is split has no such quotes.
-    shell.quote = '"'
-    if len(words) > 1 and words[1].span:
-        last = file.text[words[1].span[1] - 1]
-        shell.quote = last if last in "\"'" else ""
+    shell.quote = _find_quote(words, file)
     shell.show(shell.run_words(words, None))
+
+
+def _find_quote(words: list[Operand], file: SearchedFile) -> str:
+    """Return the quote for a command's new arguments, which is that of its first argument."""
+    if len(words) < 2 or not words[1].span:
+        return '"'
+    last = file.text[words[1].span.end - 1]
+    if last in "\"'":
+        return last
+    return ""  # the words come from one text, as in "trailblaze run".split()

@@ -6,22 +6,26 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from migrate.references.patterns import AllOf, AnyOf, Pattern, Selector
+from migrate.references.patterns import AllOf, AnyOf, Pattern, Selector, combine
+from migrate.references.readers.shell_syntax import PLACEHOLDER
 from migrate.references.spelling import ROOT, UNKNOWN, Spelling
 from migrate.references.uses import Operand, Purpose, drop_options, looks_like_trail
 
 if TYPE_CHECKING:
     from migrate.references.readers.shell import Shell, Words
 
+# A commit or a tag, such as `1a2b3c4`, `release/1.2` or `v2~1`, whose files never move.
 _FIXED_REVISION = re.compile(r"(?:[\da-f]{7,40}|[\w/-]*v?\d+\.[\w.-]+|v\d+)(?:[~^]\d*)*\Z")
 _PATHSPEC_MAGIC = re.compile(r"(?P<excludes>:[!^]|:\(exclude\))|:\(glob\)|")
+# Without -E, these are operators only after a backslash.
 _BASIC_REGEX = {r"\|": "|", r"\(": "(", r"\)": ")", r"\?": "?", r"\+": "+"}
 _EVERY_FILE = AllOf()
 _NO_FILE = AnyOf(())
 _TESTS_WITH_VALUE = (
-    *("-newer", "-mtime", "-mmin", "-ctime", "-cmin", "-size", "-perm", "-user", "-group"),
+    "-newer", "-mtime", "-mmin", "-ctime", "-cmin", "-size", "-perm", "-user", "-group",
     "-regextype",
-)
+)  # fmt: skip
+_DEEPEST = 20  # of -mindepth and -maxdepth, each level of which takes a glob
 
 
 class FindExpression:
@@ -36,53 +40,70 @@ class FindExpression:
         self.prints_names = False
         self._directory = directory
         self._words = [word for word in arguments if word.text not in ("-L", "-H", "-P", "-E")]
-        self._depths = {"-mindepth": 1, "-maxdepth": 0}
+        self._min_depth = 1
+        self._max_depth: int | None = None
         self._wants_directories = False
         self._pruned: list[Selector] = []
 
         starts = []
-        while self._words and not self._sees("(", "!") and self._words[0].text[:1] != "-":
+        while self._words and not self._is_at("(", "!") and self._words[0].text[:1] != "-":
             starts.append(self._words.pop(0))
-        self._start = Operand.any_of(starts or [Operand.made(".")])
+        self._start = Operand.any_of(starts or [Operand.from_text(".")])
         self._test = self._parse_alternatives()
 
-    @property
-    def found(self) -> Operand:
-        """Return what it prints."""
-        least, most = self._depths["-mindepth"], self._depths["-maxdepth"]
-        levels = ["/*" * depth for depth in range(least, min(most, 20) + 1)]
-        if not most:
-            levels = ["/*" * (least - 1) + "/**/*"]
+    def select(self) -> Operand:
+        """Return what it finds."""
+        levels = self._list_levels()
         below = []
-        for start in self._start.spellings or [Spelling.made(UNKNOWN)]:
+        for start in self._start.spellings or [Spelling.from_text(UNKNOWN)]:
             for level in levels:
-                below.append(Spelling.made(start.text + level))
+                below.append(Spelling.from_text(start.text + level))
         if self._wants_directories:
-            return Operand(tuple(spelling + Spelling.made("/") for spelling in below))
+            return Operand(tuple(spelling + Spelling.from_text("/") for spelling in below))
         if self._start.spellings and self._test == _EVERY_FILE:
-            below = [self._start.spellings[0] + Spelling.made(level) for level in levels]
-        walked = AnyOf(tuple(Pattern(spelling, start=self._directory) for spelling in below))
-        return Operand.found_by(AllOf((walked, self._test), tuple(self._pruned)))
+            # No test has a place to report at, so the directory keeps its own.
+            below = [self._start.spellings[0] + Spelling.from_text(level) for level in levels]
+        walked = tuple(Pattern(spelling, start=self._directory) for spelling in below)
+        return Operand.from_selectors(
+            AllOf((AnyOf(walked), self._test), without=tuple(self._pruned))
+        )
 
-    def _sees(self, *texts: str) -> bool:
+    def _list_levels(self) -> list[str]:
+        """Return globs for the depths that it searches: `/*` and `/*/*` for `-maxdepth 2`."""
+        if self._max_depth is None:
+            return ["/*" * (self._min_depth - 1) + "/**/*"]
+        return ["/*" * depth for depth in range(self._min_depth, self._max_depth + 1)]
+
+    def _is_at(self, *texts: str) -> bool:
         return bool(self._words) and self._words[0].text in texts
 
     def _take(self) -> Operand:
-        return self._words.pop(0) if self._words else Operand()
+        if not self._words:
+            return Operand()
+        return self._words.pop(0)
+
+    def _take_depth(self) -> int | None:
+        depth = self._take().text
+        if not depth.isdecimal():
+            return None
+        return min(int(depth), _DEEPEST)
 
     def _parse_alternatives(self) -> Selector:
         alternatives = [self._parse_tests()]
-        while self._sees("-o", "-or"):
+        while self._is_at("-o", "-or"):
             self._take()
             alternatives.append(self._parse_tests())
-        return AnyOf(tuple(alternatives)) if len(alternatives) > 1 else alternatives[0]
+        if len(alternatives) == 1:
+            return alternatives[0]
+        return AnyOf(tuple(alternatives))
 
     def _parse_tests(self) -> Selector:
         """Return the files that pass all the tests up to the next `-o`."""
         tests: list[Selector] = []
         wanted_directories = self._wants_directories
-        while self._words and not self._sees("-o", "-or", ")"):
-            if self._sees("-prune"):
+        while self._words and not self._is_at("-o", "-or", ")"):
+            if self._is_at("-prune"):
+                # In `-type d -name build -prune -o ...`, the tests so far choose what is left out.
                 self._take()
                 self._wants_directories = wanted_directories
                 self._prune(AllOf(tuple(tests)))
@@ -100,45 +121,47 @@ class FindExpression:
                 self._prune(part)
         elif isinstance(selector, Pattern):
             start = "*/" if selector.of_name else ""
-            below = Spelling.made(f"{start}{selector.spelling.text}/*")
+            below = Spelling.from_text(f"{start}{selector.spelling.text}/*")
             self._pruned.append(Pattern(below, "wildcard"))
 
     def _parse_test(self) -> Selector:
         option = self._take().text
         if option in ("!", "-not"):
             test = self._parse_test()
-            return _EVERY_FILE if test == _EVERY_FILE else AllOf(without=(test,))
+            if test == _EVERY_FILE:
+                return _EVERY_FILE  # `! -newer x` says no more of a path than `-newer x` does
+            return AllOf(without=(test,))
         if option == "(":
             test = self._parse_alternatives()
             self._take()
             return test
         if option in ("-name", "-iname"):
-            return AnyOf(self._take().patterns("wildcard", of_name=True))
+            return AnyOf(self._take().to_patterns("wildcard", of_name=True))
         if option in ("-path", "-ipath", "-wholename"):
-            return AnyOf(self._take().patterns("wildcard"))
+            return AnyOf(self._take().to_patterns("wildcard"))
         if option in ("-regex", "-iregex"):
-            return AnyOf(self._take().patterns("regex"))
+            return AnyOf(self._take().to_patterns("regex"))
         self._parse_option(option)
         return _EVERY_FILE
 
     def _parse_option(self, option: str) -> None:
         """Read an action, or an option that does not test the path."""
-        if option in self._depths:
-            depth = self._take().text
-            if depth.isdecimal():
-                self._depths[option] = min(int(depth), 20) or self._depths[option]
+        if option == "-mindepth":
+            self._min_depth = self._take_depth() or self._min_depth
+        elif option == "-maxdepth":
+            self._max_depth = self._take_depth() or self._max_depth
         elif option == "-type":
             self._wants_directories = self._take().text == "d"
         elif option == "-delete":
             self.deletes = True
         elif option == "-printf":
-            form = self._take().text
+            form = self._take().text  # %f is the name, %h the directory and %p the path
             self.prints_names = "%f" in form
             if "%h" in form and "%p" not in form and not self.prints_names:
-                self.commands.append([Operand.made("dirname"), Operand.made("{}")])
+                self.commands.append([Operand.from_text("dirname"), Operand.from_text(PLACEHOLDER)])
         elif option in ("-exec", "-execdir", "-ok"):
             command = []
-            while self._words and not self._sees(";", "+"):
+            while self._words and not self._is_at(";", "+"):
                 command.append(self._take())
             self._take()
             self.commands.append(command)
@@ -147,39 +170,43 @@ class FindExpression:
 
 
 class _GrepArguments:
+    """The arguments of one `grep`, sorted by what they are for."""
+
     def __init__(self, program: str, arguments: Words) -> None:
         self.letters = {"egrep": "E", "rg": "E", "fgrep": "F"}.get(program, "")  # of its options
         self.expressions: Words = []
         self.lists: Words = []  # of -f
         self.files: Words = []
         self.globs: list[Selector] = []  # of --include
-        takes_next = self.files
-        for argument in arguments:
-            if takes_next is not self.files or not argument.text.startswith("-"):
-                takes_next.append(argument)
-                takes_next = self.files
+        pending = list(arguments)
+        while pending:
+            argument = pending.pop(0)
+            if not argument.text.startswith("-"):
+                self.files.append(argument)
             elif argument.text.startswith("--include="):
                 self.globs.append(Pattern(argument.spellings[0][len("--include=") :], of_name=True))
             elif not argument.text.startswith("--"):
                 self.letters += argument.text
-                takes_next = {"e": self.expressions, "f": self.lists}.get(
-                    argument.text[-1], self.files
-                )
+                if argument.text.endswith("e") and pending:
+                    self.expressions.append(pending.pop(0))
+                elif argument.text.endswith("f") and pending:
+                    self.lists.append(pending.pop(0))
         if self.files and not self.expressions and not self.lists:
             self.expressions.append(self.files.pop(0))
 
-    def patterns(self, expression: Operand) -> Sequence[Selector]:
+    def to_patterns(self, expression: Operand) -> Sequence[Selector]:
+        """Return an expression as patterns, in the syntax that the options choose."""
         if "F" in self.letters:
-            return expression.patterns("substring")
+            return expression.to_patterns("substring")
         if "E" in self.letters or "P" in self.letters:
-            return expression.patterns("regex")
-        return [Pattern(each.unescaped(_BASIC_REGEX), "regex") for each in expression.spellings]
+            return expression.to_patterns("regex")
+        return [Pattern(each.unescape(_BASIC_REGEX), "regex") for each in expression.spellings]
 
 
 def run_grep(shell: Shell, program: str, arguments: Words, stdin: Words | None) -> Words:
     """Return the paths that `grep` lets through. On a trail itself, it reads the content."""
     grep = _GrepArguments(program, arguments)
-    shell.reading.add(Purpose.CONTENT, grep.globs)
+    shell.reading.add_use(Purpose.CONTENT, grep.globs)
     if shell.select(grep.files):
         shell.use(Purpose.CONTENT, grep.files)
         return [Operand()]
@@ -187,17 +214,18 @@ def run_grep(shell: Shell, program: str, arguments: Words, stdin: Words | None) 
     for file in grep.lists:
         tests += shell.select(shell.read_lines(file))
     for expression in grep.expressions:
-        shell.reading.add(Purpose.NAME, expression.name_parts)
+        shell.reading.add_use(Purpose.NAME, expression.name_parts)
         tests += expression.selectors
-        tests += grep.patterns(expression)
+        tests += grep.to_patterns(expression)
 
     lines = Operand.any_of(shell.read_input(grep.files, stdin))
-    if not lines.select():
+    if not lines.may_be_trail:
         asks_for_trails = any(looks_like_trail(each.text) for each in grep.expressions)
         if not asks_for_trails or lines.name_parts:
             return [lines]
-        lines = Operand.found_by(_EVERY_FILE)  # as from `git diff --name-only`
-    found = lines.narrowed(AnyOf(tuple(tests)), "v" not in grep.letters, shell.directory)
+        lines = Operand.from_selectors(_EVERY_FILE)  # as from `git diff --name-only`
+    is_inverted = "v" in grep.letters
+    found = lines.narrow(AnyOf(tuple(tests)), passes=not is_inverted, start=shell.directory)
     if "q" in grep.letters or not shell.is_captured:
         shell.use(Purpose.FILTER, [found])
         return []
@@ -206,15 +234,15 @@ def run_grep(shell: Shell, program: str, arguments: Words, stdin: Words | None) 
 
 def run_git(shell: Shell, arguments: Words) -> Words:
     """Record what a git command does with its pathspecs, and return the files that it lists."""
-    while arguments and arguments[0].text.startswith("-"):
+    while arguments and arguments[0].text.startswith("-"):  # git's own options
         if arguments[0].text in ("-C", "-c"):
             arguments = arguments[1:]
         arguments = arguments[1:]
     if not arguments:
         return []
-    command, *texts = (argument.text for argument in arguments)
+    command, *texts = [argument.text for argument in arguments]
     if "--show-toplevel" in texts:
-        return [Operand.made(ROOT)]
+        return [Operand.from_text(ROOT)]
     if command == "mv":
         shell.use(Purpose.COPY, arguments)
         return []
@@ -244,7 +272,7 @@ def _read_pathspecs(arguments: Words, directory: str) -> Operand:
             magic = _PATHSPEC_MAGIC.match(spelling.text)
             assert magic
             path = spelling[magic.end() :]
-            if " " in path.text or not Operand.of(path).select():
+            if " " in path.text or not Operand.from_spelling(path).may_be_trail:
                 continue
             pattern = Pattern(path, start=directory)
             if "*" in path.text:
@@ -255,11 +283,14 @@ def _read_pathspecs(arguments: Words, directory: str) -> Operand:
                 included.append(pattern)
     if not included and not excluded:
         return Operand()
-    return Operand.found_by(AllOf((AnyOf(tuple(included or [_EVERY_FILE])),), tuple(excluded)))
+    return Operand.from_selectors(combine(included or [_EVERY_FILE], excluded))
 
 
 def _read_revision(shell: Shell, arguments: Words) -> bool:
-    """Record the paths of `git show REV:PATH` and `git checkout REV -- PATH`, if it is such."""
+    """Return whether a command reads files of a revision, and record those.
+
+    The forms are `git show REV:PATH` and `git checkout REV -- PATH`.
+    """
     is_pinned = False
     for argument in arguments:
         revision, colon, _ = argument.text.removeprefix("--source=").partition(":")
@@ -268,6 +299,8 @@ def _read_revision(shell: Shell, arguments: Words) -> bool:
             shell.reading.settled.append(argument.span)
         elif colon and revision and " " not in argument.text:
             # A branch has the old file until the migration is merged, and then the new one.
-            shell.use(Purpose.CONTENT, [Operand.of(argument.spellings[0][len(revision) + 1 :])])
+            shell.use(
+                Purpose.CONTENT, [Operand.from_spelling(argument.spellings[0][len(revision) + 1 :])]
+            )
             return True
     return is_pinned

@@ -8,14 +8,19 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import zip_longest
 
 from migrate.references.patterns import AllOf, AnyOf, Listed, Pattern, Selector, join_path
 from migrate.references.readers import programs
 from migrate.references.readers.shell_syntax import (
+    ARGUMENTS,
     DECLARATIONS,
+    DIRECTORY,
+    PLACEHOLDER,
     Assignment,
     Branches,
     Case,
@@ -38,16 +43,11 @@ from migrate.references.uses import (
     Purpose,
     Reading,
     TooInvolved,
-    looks_like_trail,
     merge_words,
 )
 
 Words = list[Operand]
 Variables = dict[str, Words]
-
-ARGUMENTS = "@"
-DIRECTORY = "PWD"
-PLACEHOLDER = "{}"  # of `xargs -I` and `find -exec`
 
 _MOST_COMMANDS = 20_000
 _DEEPEST_CALL = 8
@@ -63,8 +63,9 @@ def read_shell(
 ) -> None:
     """Read a script that is written in the file `path`, and runs in the directory `start`."""
     shell = Shell(reading, path, start)
-    for name, value in (environment or {}).items():
-        shell.variables[name] = [value]
+    if environment:
+        for name, value in environment.items():
+            shell.variables[name] = [value]
     shell.show(shell.run_list(parse_shell(source), None))
     shell.run_uncalled_functions()
 
@@ -77,10 +78,10 @@ class Shell:
 
     def __init__(self, reading: Reading, path: str, start: str = "") -> None:
         self.reading = reading
-        self.variables: Variables = {"0": [Operand.made(f"{ROOT}/{path}")]}
-        self.variables[DIRECTORY] = [Operand.made(start)]
+        self.variables: Variables = {"0": [Operand.from_text(f"{ROOT}/{path}")]}
+        self.variables[DIRECTORY] = [Operand.from_text(start)]
         for name in _CHECKOUT_VARIABLES:
-            self.variables[name] = [Operand.made(ROOT)]
+            self.variables[name] = [Operand.from_text(ROOT)]
         self.written_files: Variables = {}  # the lists that the script makes
         self.copies: dict[str, str] = {}  # the source of each directory that it copies
         self.is_captured = False  # whether the output goes to a pipe or a variable
@@ -119,7 +120,7 @@ class Shell:
         for value in output:
             is_sentence = any(" " in spelling.text.strip() for spelling in value.spellings)
             if not is_sentence:
-                self.reading.add(Purpose.ASIDE, value.select(self.directory))
+                self.reading.add_use(Purpose.ASIDE, value.select(self.directory))
             elif value.span:
                 self.reading.messages.append(value.span)
 
@@ -144,7 +145,7 @@ class Shell:
             case Redirected():
                 return self._run_redirected(command, stdin)
             case Group(is_subshell=True):
-                with self.subshell():
+                with self.enter_subshell():
                     return self.run_list(command.body, stdin)
             case Group():
                 return self.run_list(command.body, stdin)
@@ -189,14 +190,14 @@ class Shell:
 
     def run_text(self, text: Operand, arguments: Words | None, stdin: Words | None) -> Words:
         """Run a text as a script, as `eval` does."""
-        self.reading.add(Purpose.NAME, text.name_parts)
+        self.reading.add_use(Purpose.NAME, text.name_parts)
         if text.selectors:
-            self.variables[PLACEHOLDER] = [Operand.found_by(*text.selectors)]
+            self.variables[PLACEHOLDER] = [Operand.from_selectors(*text.selectors)]
         quote = self.quote
         self.quote = ""
         output = []
         for spelling in text.spellings:
-            commands = parse_shell(spelling.unescaped({FOUND: PLACEHOLDER}))
+            commands = parse_shell(spelling.unescape({FOUND: PLACEHOLDER}))
             output += self.run_with_arguments(commands, arguments, stdin)
         self.quote = quote
         return output
@@ -205,7 +206,7 @@ class Shell:
         """Follow the functions that only other scripts call."""
         for function in list(self._functions.values()):
             if function.name not in self._called:
-                with self.subshell():
+                with self.enter_subshell():
                     self.show(self.run_with_arguments([function.body], None, None))
 
     def _run_simple(self, command: SimpleCommand, stdin: Words | None) -> Words:
@@ -226,14 +227,16 @@ class Shell:
     def _run_pipeline(self, pipeline: Pipeline, stdin: Words | None) -> Words:
         dropped_repeats = self.drops_repeats
         self.drops_repeats = any(map(_drops_repeats, pipeline.commands))
-        with self._captured():
+        with self._capture_output():
             for command in pipeline.commands[:-1]:
                 stdin = self.run(command, stdin)
         self.drops_repeats = dropped_repeats
         return self.run(pipeline.commands[-1], stdin)
 
     def _assign(self, assignment: Assignment) -> None:
-        earlier = self.variables.get(assignment.name, []) if assignment.appends else []
+        earlier = []
+        if assignment.appends:
+            earlier = self.variables.get(assignment.name, [])
         if assignment.is_array:
             self.variables[assignment.name] = earlier + self.expand_all(assignment.words)
             return
@@ -247,7 +250,8 @@ class Shell:
         targets = []
         for redirect in command.redirects:
             value = self.expand_one(redirect.target)
-            is_process = any(isinstance(part, Substitution) for part in redirect.target.parts[:1])
+            parts = redirect.target.parts
+            is_process = bool(parts) and isinstance(parts[0], Substitution)  # as in `< <(find .)`
             if redirect.operator == "<" and not is_process:
                 stdin = self.read_lines(value)
             elif redirect.operator in ("<", "<<<", "<<"):
@@ -255,29 +259,31 @@ class Shell:
             elif redirect.operator not in (">&", "<&"):
                 targets.append(value)
         output = self.run(command.command, stdin)
+        if not targets:
+            return output
         for target in targets:
             self.write_lines(target, output)
-        return [] if targets else output
+        return []
 
     def _run_branches(
         self,
         bodies: Sequence[Sequence[ShellCommand]],
         stdin: Words | None,
-        enter: Callable[[int], None] | None = None,
+        own_variables: Sequence[Variables] = (),
     ) -> Words:
-        """Run each body from the same state. A variable may then have what any of them gave it."""
+        """Run each body from the same state. A variable may then have what any of them gave it.
+
+        The first bodies each start with their item of `own_variables` too.
+        """
         output = []
         outer = self.variables
-        outcomes = []
-        for number, body in enumerate(bodies):
-            self.variables = dict(outer)
-            if enter:
-                enter(number)
+        values_by_name: dict[str, list[Words]] = defaultdict(list)
+        for body, own in zip_longest(bodies, own_variables):
+            self.variables = outer | (own or {})
             output += self.run_list(body, stdin)
-            outcomes.append(self.variables)
-        self.variables = {}
-        for name in set().union(*outcomes):
-            self.variables[name] = merge_words([each[name] for each in outcomes if name in each])
+            for name, words in self.variables.items():
+                values_by_name[name].append(words)
+        self.variables = {name: merge_words(values) for name, values in values_by_name.items()}
         return output
 
     def _run_loop(self, loop: ForLoop, stdin: Words | None) -> Words:
@@ -291,49 +297,46 @@ class Shell:
         if not 0 < len(values) <= MOST_ALTERNATIVES:
             values = [Operand.any_of(values)]
         output = []
-        uses = len(self.reading.uses)
+        uses_before = len(self.reading.uses)
         for value in values:
             self.variables[loop.variable] = [replace(value, is_optional=False)]
             output += self.run_list(loop.body, stdin)
-        if len(self.reading.uses) == uses:
-            self.reading.add(Purpose.COUNT, self.select(values))
+        if len(self.reading.uses) == uses_before:
+            self.reading.add_use(Purpose.COUNT, self.select(values))
         return output
 
     def _run_case(self, case: Case, stdin: Words | None) -> Words:
         """Follow each arm with only the files that reach it, as `android*)` takes Android's."""
         subject = self.expand_one(case.subject)
-        narrowed = []
+        reaching_arms = []
         rest = subject
         for arm in case.arms:
             patterns = Operand.any_of([self.expand_one(word) for word in arm.patterns])
-            test = AnyOf(patterns.patterns("wildcard"))
-            asks_for_trails = any(looks_like_trail(each.text) for each in patterns.spellings)
+            test = AnyOf(patterns.to_patterns("wildcard"))
             if patterns.text != "*":
-                self.reading.compare(rest, test, asks_for_trails, self.directory)
-            narrowed.append(rest.narrowed(test, True, self.directory))
-            rest = rest.narrowed(test, False, self.directory)
-        parts = case.subject.parts
-        name = parts[0].name if len(parts) == 1 and isinstance(parts[0], Parameter) else ""
-        is_narrowed = name in self.variables and bool(subject.select())
+                self.reading.add_comparison(rest, test, patterns.asks_for_trails, self.directory)
+            reaching_arms.append(rest.narrow(test, passes=True, start=self.directory))
+            rest = rest.narrow(test, passes=False, start=self.directory)
 
-        def enter(number: int) -> None:
-            if is_narrowed and number < len(narrowed):
-                self.variables[name] = [narrowed[number]]
-
-        earlier = self.variables.get(name, [])
-        output = self._run_branches([*(arm.body for arm in case.arms), []], stdin, enter)
-        if is_narrowed:
-            self.variables[name] = earlier
+        bodies = [arm.body for arm in case.arms]
+        bodies.append([])  # no arm may match
+        name = _get_variable_name(case.subject)
+        if name not in self.variables or not subject.may_be_trail:
+            return self._run_branches(bodies, stdin)
+        whole = self.variables[name]
+        output = self._run_branches(bodies, stdin, [{name: [files]} for files in reaching_arms])
+        self.variables[name] = whole
         return output
 
     @contextmanager
-    def subshell(self) -> Iterator[None]:
+    def enter_subshell(self) -> Iterator[None]:
+        """Forget the variables that are set within the context."""
         outer = dict(self.variables)
         yield
         self.variables = outer
 
     @contextmanager
-    def _captured(self) -> Iterator[None]:
+    def _capture_output(self) -> Iterator[None]:
         was_captured = self.is_captured
         self.is_captured = True
         yield
@@ -342,7 +345,7 @@ class Shell:
     # Files
 
     def read_file(self, file: Operand) -> str | None:
-        """Return the text of one of the repository's files."""
+        """Return the text of a file of the repository, found from the root or from the script."""
         path = join_path(self.directory, file.text).removeprefix(f"{UNKNOWN}/")
         if UNKNOWN in path:
             return None
@@ -356,14 +359,14 @@ class Shell:
 
     def read_lines(self, file: Operand) -> Words:
         """Return what a program reads from a file: paths, if it is a list of them."""
-        if file.select():
+        if file.may_be_trail:
             self.use(Purpose.CONTENT, [file])
             return [Operand()]
         if file.text in self.written_files:
             return self.written_files[file.text]
         paths = re.findall(r"(?m)^[ \t]*([^\s#]+\.yaml)\s*$", self.read_file(file) or "")
         if paths:
-            return [Operand.found_by(Listed(file.spellings[0], tuple(paths)))]
+            return [Operand.from_selectors(Listed(file.spellings[0], tuple(paths)))]
         return [Operand()]
 
     def read_input(self, files: Words, stdin: Words | None) -> Words:
@@ -375,18 +378,19 @@ class Shell:
         return lines or stdin or []
 
     def write_lines(self, file: Operand, lines: Words) -> None:
+        """Record that lines go to a file, which the script may read again."""
         self.use(Purpose.WRITE, [file])
         self.written_files[file.text] = self.written_files.get(file.text, []) + lines
         self.show(lines)
 
-    def note_copies(self, values: Words) -> None:
+    def use_copied_files(self, values: Words) -> None:
         """Record the files that are used under their old name, in a copy of their directory."""
         for selector in self.select(values):
             for target, source in self.copies.items():
                 if isinstance(selector, Pattern) and selector.spelling.text.startswith(target):
                     name = Pattern(selector.spelling[selector.name_start :], of_name=True)
-                    below = Pattern(Spelling.made(f"{source}/**"), start=self.directory)
-                    self.reading.add(Purpose.COPY, [AllOf((below, name))])
+                    below = Pattern(Spelling.from_text(f"{source}/**"), start=self.directory)
+                    self.reading.add_use(Purpose.COPY, [AllOf((below, name))])
 
     # Words
 
@@ -399,16 +403,17 @@ class Shell:
     def expand_one(self, word: ShellWord) -> Operand:
         """Return the value of a word that is not split, such as the right side of `NAME=`."""
         if len(word.parts) == 1 and not isinstance(word.parts[0], Spelling):
-            return Operand.any_of(self._expand_part(word.parts[0]) or [Operand.made("")])
-        value = Operand.made("")
+            return self._expand_unsplit(word.parts[0])
+        value = Operand.from_text("")
         for part in word.parts:
             if isinstance(part, Spelling):
                 value += self._fill_placeholder(part)
             else:
-                value += Operand.any_of(self._expand_part(part) or [Operand.made("")]).used_at(
-                    part.span
-                )
+                value += self._expand_unsplit(part).place_at(part.span)
         return replace(value, span=word.span)
+
+    def _expand_unsplit(self, part: Parameter | Substitution) -> Operand:
+        return Operand.any_of(self._expand_part(part) or [Operand.from_text("")])
 
     def _expand(self, word: ShellWord) -> Words:
         """Return the words that one word becomes. Without quotes, an expansion is split."""
@@ -432,44 +437,51 @@ class Shell:
         """Return a literal text, with the file of `xargs` or `find -exec` in the place of {}."""
         before, placeholder, _ = literal.text.partition(PLACEHOLDER)
         if not placeholder or PLACEHOLDER not in self.variables:
-            return Operand.of(literal)
+            return Operand.from_spelling(literal)
         file = Operand.any_of(self.variables[PLACEHOLDER])
-        return Operand.of(literal[: len(before)]) + file + Operand.of(literal[len(before) + 2 :])
+        after = literal[len(before + placeholder) :]
+        return Operand.from_spelling(literal[: len(before)]) + file + Operand.from_spelling(after)
 
     def _expand_part(self, part: Parameter | Substitution) -> Words:
         """Return the values of one `$NAME`, `${NAME...}` or `$(command)`."""
         if isinstance(part, Substitution):
-            with self.subshell(), self._captured():
+            with self.enter_subshell(), self._capture_output():
                 return self.run_list(part.body, None)
         values = self._look_up(part.name)
-        if not part.operator or not part.argument:
-            return [Operand.of_variable(part.name)] if values is None else values
-        argument = self.expand_one(part.argument)
-        if part.operator.endswith("+"):
-            return [replace(word, is_optional=True) for word in self._expand_alternative(part)]
-        if values is None and part.operator[-1] in "-=":
-            values = [argument.as_default_of(part.name)]
-            if part.operator.endswith("="):
-                self.variables[part.name] = values
+        is_set = values is not None
         if values is None:
-            values = [Operand.of_variable(part.name)]
+            values = [Operand.from_variable(part.name)]
+        if not part.operator or not part.argument:
+            return values
+
+        argument = self.expand_one(part.argument)
+        sign = part.operator[-1]  # `:-` and `-` differ only for an empty value
+        if sign == "+":
+            return self._expand_alternative(part.argument)
+        if sign in "-=" and not is_set:
+            values = [argument.as_default_of(part.name)]
+            if sign == "=":
+                self.variables[part.name] = values
         is_slice = part.operator == ":" and "-" not in argument.text  # as in ${all[@]:0:5}
-        if part.operator[-1] in "-=?" or part.name == ARGUMENTS or is_slice:
+        if sign in "-=?" or part.name == ARGUMENTS or is_slice:
             return values
         return [self._cut(value, part.operator, argument) for value in values]
 
-    def _expand_alternative(self, part: Parameter) -> Words:
-        """Return the words of `${NAME:+--device "$NAME"}`."""
-        assert part.argument
-        if len(part.argument.parts) == 1:
-            return self._expand(part.argument)
-        return _split(self.expand_one(part.argument))
+    def _expand_alternative(self, alternative: ShellWord) -> Words:
+        """Return the optional words of `${NAME:+--device "$NAME"}`."""
+        if len(alternative.parts) == 1:
+            words = self._expand(alternative)
+        else:
+            words = _split(self.expand_one(alternative))
+        return [replace(word, is_optional=True) for word in words]
 
     def _look_up(self, name: str) -> Words | None:
         """Return the words of a variable, or None if the script has not set it."""
         arguments = self.variables.get(ARGUMENTS)
         if name in ("@", "*"):
-            return [Operand()] if arguments is None else arguments
+            if arguments is None:
+                return [Operand()]
+            return arguments
         if name == "BASH_SOURCE":
             return self.variables["0"]
         if name == DIRECTORY and not self.directory:
@@ -480,15 +492,21 @@ class Shell:
 
     def _cut(self, value: Operand, operator: str, argument: Operand) -> Operand:
         """Return what is left of a value after `${NAME%...}` or the like."""
-        if operator == "%" and argument.text.startswith("/"):
-            if argument.text == "/":
-                return value
-            if argument.text == "/*":
-                return programs.take_directory(self, value)
+        if operator == "%" and argument.text == "/":
+            return value
+        if operator == "%" and argument.text == "/*":
+            return programs.take_directory(self, value)
         is_prefix = operator == "#" and argument.text.endswith("/") and "*" not in argument.text
-        if is_prefix and value.select():
+        if is_prefix and value.may_be_trail:
             return value  # the same file, from another directory
         return self.cut_name(value, [argument])
+
+
+def _get_variable_name(word: ShellWord) -> str:
+    """Return the name of the variable that is the whole of a word, or ""."""
+    if len(word.parts) == 1 and isinstance(word.parts[0], Parameter):
+        return word.parts[0].name
+    return ""
 
 
 def _drops_repeats(command: ShellCommand) -> bool:
@@ -506,25 +524,21 @@ def _drops_repeats(command: ShellCommand) -> bool:
 
 def _split(value: Operand) -> Words:
     """Return the words of an expansion without quotes."""
-    if not any(len(spelling.text.split()) != 1 for spelling in value.spellings):
+    if all(len(spelling.text.split()) == 1 for spelling in value.spellings):
         return [value]
     words = []
+    is_optional = len(value.spellings) > 1  # each word is in only one of the possible texts
     for spelling in value.spellings:
-        for word in spelling.words():
-            words.append(
-                replace(
-                    Operand.of(word),
-                    name_parts=value.name_parts,
-                    is_optional=len(value.spellings) > 1,
-                )
-            )
+        for word in spelling.split_words():
+            operand = Operand.from_spelling(word)
+            words.append(replace(operand, name_parts=value.name_parts, is_optional=is_optional))
     if value.selectors:
-        words.append(Operand.found_by(*value.selectors))
+        words.append(Operand.from_selectors(*value.selectors))
     return words
 
 
 def _expand_braces(value: Operand) -> Words:
     """Return the words of `{android,ios}`. In a path, braces are left to the matcher."""
     if re.fullmatch(r"\{[\w,-]+\}", value.text):
-        return [Operand.made(word) for word in value.text[1:-1].split(",")]
+        return [Operand.from_text(word) for word in value.text[1:-1].split(",")]
     return [value]

@@ -9,7 +9,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from migrate.references.spelling import UNKNOWN, Span, Spelling
+from migrate.references.files import Span
+from migrate.references.spelling import UNKNOWN, Spelling
 
 
 @dataclass
@@ -18,7 +19,6 @@ class Parameter:
 
     name: str
     span: Span | None
-    is_quoted: bool
     operator: str = ""
     argument: ShellWord | None = None
 
@@ -29,12 +29,14 @@ class Substitution:
 
     body: list[ShellCommand]
     span: Span | None
-    is_quoted: bool
+
+
+WordPart = Spelling | Parameter | Substitution
 
 
 @dataclass
 class ShellWord:
-    parts: list[Spelling | Parameter | Substitution]
+    parts: list[WordPart]
     span: Span | None
     has_quotes: bool = False
 
@@ -46,6 +48,8 @@ class ShellWord:
 
 @dataclass
 class Assignment:
+    """`NAME=word`, `NAME+=word` or `NAME=(words)`."""
+
     name: str
     words: list[ShellWord]
     is_array: bool
@@ -66,6 +70,8 @@ class SimpleCommand:
 
 @dataclass
 class Group:
+    """`{ ...; }`, or the subshell `( ... )`."""
+
     body: list[ShellCommand]
     is_subshell: bool = False
 
@@ -125,8 +131,14 @@ _REDIRECT = re.compile(r"\d*(<<<|<<-?|&>>?|>>|>&|<&|>\||[<>](?!\())")
 _END_OF_ARM = re.compile(r";;&?|;&")
 _PLAIN = re.compile(r"""[^\s;&|()<>"'`$\\]+""")
 _NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?!$-]")
+# What follows `${`: a `#` or `!`, the name, an array's index, and the operator.
 _BRACED = re.compile(r"([#!]?)(\w+|[@*])(?:\[[^\]\n]*\])?(:?[-=?+]|%%?|##?|//?|[:^,@]?)")
 DECLARATIONS = ("export", "local", "declare", "readonly", "typeset")
+
+# The names under which a script's state is kept among its variables.
+ARGUMENTS = "@"
+DIRECTORY = "PWD"
+PLACEHOLDER = "{}"  # of `xargs -I` and `find -exec`
 
 
 def parse_shell(source: Spelling) -> list[ShellCommand]:
@@ -134,6 +146,11 @@ def parse_shell(source: Spelling) -> list[ShellCommand]:
 
 
 class _ShellParser:
+    """A recursive-descent parser. `at` is the index of the next character.
+
+    A `take` method moves past what it is given if that comes next, and returns whether it did.
+    """
+
     def __init__(self, source: Spelling) -> None:
         self.source = source
         self.text = source.text
@@ -143,7 +160,7 @@ class _ShellParser:
     def parse_all(self) -> list[ShellCommand]:
         commands = self.parse_list()
         while self.at < len(self.text):
-            self.at += len(self.keyword()) or 1  # it closes what was never opened
+            self.at += len(self.peek_keyword()) or 1  # it closes what was never opened
             commands += self.parse_list()
         return commands
 
@@ -162,19 +179,23 @@ class _ShellParser:
             elif not (self.take(";") or self.take("&") or self.take("|")):
                 start = self.at
                 commands.append(self.parse_pipeline())
-                self.at = max(self.at, start + 1)
+                self.at = max(self.at, start + 1)  # past a character that starts no command
 
     def is_at_end_of_list(self) -> bool:
         if self.at >= len(self.text) or self.text[self.at] == ")":
             return True
-        return self.keyword() in _CLOSING_KEYWORDS or bool(_END_OF_ARM.match(self.text, self.at))
+        return self.peek_keyword() in _CLOSING_KEYWORDS or bool(
+            _END_OF_ARM.match(self.text, self.at)
+        )
 
     def parse_pipeline(self) -> ShellCommand:
         commands = [self.parse_command()]
-        while not self.sees("||") and (self.take("|&") or self.take("|")):
+        while not self.is_at("||") and (self.take("|&") or self.take("|")):
             self.skip_lines()
             commands.append(self.parse_command())
-        return Pipeline(commands) if len(commands) > 1 else commands[0]
+        if len(commands) == 1:
+            return commands[0]
+        return Pipeline(commands)
 
     def parse_command(self) -> ShellCommand:
         self.take_keyword("!")
@@ -184,9 +205,12 @@ class _ShellParser:
             command = self.parse_simple(redirects)
         while self.parse_redirect(redirects):
             pass
-        return Redirected(command, redirects) if redirects else command
+        if redirects:
+            return Redirected(command, redirects)
+        return command
 
     def parse_compound(self) -> ShellCommand | None:
+        """Parse a function, or a command that starts with a keyword or a bracket, if any."""
         if self.take_keyword("if"):
             return self.parse_if()
         if self.take_keyword("while") or self.take_keyword("until"):
@@ -195,13 +219,13 @@ class _ShellParser:
             return self.parse_for()
         if self.take_keyword("case"):
             return self.parse_case()
-        if self.keyword() == "[[":
+        if self.peek_keyword() == "[[":
             return self.parse_test()
         if self.take_keyword("{"):
             body = self.parse_list()
             self.take_keyword("}")
             return Group(body)
-        if self.sees("(("):
+        if self.is_at("(("):
             self.skip_brackets()
             return Group([])
         if self.take("("):
@@ -221,18 +245,20 @@ class _ShellParser:
         body = self.parse_list()
         if self.take_keyword("elif"):
             return Branches(condition, [body, [self.parse_if()]])
-        otherwise = self.parse_list() if self.take_keyword("else") else []
+        otherwise = []
+        if self.take_keyword("else"):
+            otherwise = self.parse_list()
         self.take_keyword("fi")
         return Branches(condition, [body, otherwise])
 
     def parse_for(self) -> ForLoop:
         variable = ""
-        if self.sees("(("):
+        if self.is_at("(("):
             self.skip_brackets()
         else:
             variable = self.parse_word().literal
         self.skip_lines()
-        words = [ShellWord([Parameter("@", None, is_quoted=True)], None)]
+        words = [ShellWord([Parameter(ARGUMENTS, None)], None)]  # without `in`
         if self.take_keyword("in"):
             words = self.parse_words()
         self.take(";")
@@ -303,6 +329,7 @@ class _ShellParser:
         return Assignment(name, words, is_array=True, appends=bool(plus))
 
     def parse_redirect(self, redirects: list[Redirect]) -> bool:
+        """Add the next redirection to the list, and return whether there was one."""
         self.skip_blanks()
         match = _REDIRECT.match(self.text, self.at)
         if not match:
@@ -317,12 +344,13 @@ class _ShellParser:
         return True
 
     def read_here_documents(self) -> None:
+        """Read the bodies that the last line's `<<WORD`s have announced."""
         for delimiter, redirect in self.here_documents:
             last_line = re.compile(rf"^[ \t]*{re.escape(delimiter)}\r?$|\Z", re.MULTILINE)
             end = last_line.search(self.text, self.at)
             assert end
             body = self.source[self.at : end.start()]
-            parts: list[Spelling | Parameter | Substitution] = [body]
+            parts: list[WordPart] = [body]
             if not redirect.target.has_quotes:
                 parts = _ShellParser(body).parse_quoted(closing="")
             redirect.target = ShellWord(parts, body.span, has_quotes=True)
@@ -344,6 +372,7 @@ class _ShellParser:
         return self.at < len(self.text) and self.text[self.at] not in "\n;&|()<>"
 
     def parse_word(self, ends: str = " \t\r\n;&|()<>", skips_blanks: bool = True) -> ShellWord:
+        """Parse a word up to the first of the characters `ends` that is not quoted."""
         if skips_blanks:
             self.skip_blanks()
         start = self.at
@@ -352,8 +381,8 @@ class _ShellParser:
             character = self.text[self.at]
             follows_glob_sign = self.at > start and self.text[self.at - 1] in "@?*+!"
             if self.text.startswith(("<(", ">("), self.at):
-                word.parts.append(self.parse_substitution(is_quoted=False))
-            elif character == "(" and follows_glob_sign:
+                word.parts.append(self.parse_substitution())
+            elif character == "(" and follows_glob_sign:  # as in @(ios|android).trail.yaml
                 opening = self.at
                 self.skip_brackets()
                 word.parts.append(self.source[opening : self.at])
@@ -363,13 +392,13 @@ class _ShellParser:
                 word.has_quotes = True
                 word.parts += self.parse_string()
             elif character in "$`":
-                word.parts.append(self.parse_expansion(is_quoted=False))
+                word.parts.append(self.parse_expansion())
             elif character == "\\":
                 word.has_quotes = True
                 word.parts.append(self.parse_escape())
             else:
                 word.parts.append(self.parse_plain(ends))
-        word.span = self.span_from(start)
+        word.span = self.get_span_from(start)
         return word
 
     def parse_plain(self, ends: str) -> Spelling:
@@ -385,9 +414,11 @@ class _ShellParser:
         self.at += 2
         if self.text.startswith("\\\r\n", start):
             self.at += 1
-        return Spelling.made(self.text[start + 1 : self.at].strip("\r\n"), self.span_from(start))
+        return Spelling.from_text(
+            self.text[start + 1 : self.at].strip("\r\n"), self.get_span_from(start)
+        )
 
-    def parse_string(self) -> list[Spelling | Parameter | Substitution]:
+    def parse_string(self) -> list[WordPart]:
         start = self.at
         self.at += 1
         if self.text[start] == "'":
@@ -399,15 +430,16 @@ class _ShellParser:
         parts = self.parse_quoted(closing='"')
         self.at += 1
         if len(parts) == 1 and not isinstance(parts[0], Spelling):
-            parts[0].span = self.span_from(start)  # if "$NAME" goes, its quotes go too
+            parts[0].span = self.get_span_from(start)  # if "$NAME" goes, its quotes go too
         return parts or [Spelling()]
 
-    def parse_quoted(self, closing: str) -> list[Spelling | Parameter | Substitution]:
-        parts: list[Spelling | Parameter | Substitution] = []
+    def parse_quoted(self, closing: str) -> list[WordPart]:
+        """Parse the inside of double quotes, or with no `closing` a here-document."""
+        parts: list[WordPart] = []
         plain = re.compile(rf"[^$`\\{closing}]+|\\")
         while self.at < len(self.text) and self.text[self.at] != closing:
             if self.text[self.at] in "$`":
-                parts.append(self.parse_expansion(is_quoted=True))
+                parts.append(self.parse_expansion())
             elif self.text.startswith(('\\"', "\\$", "\\`", "\\\\", "\\\n"), self.at):
                 parts.append(self.parse_escape())
             else:
@@ -417,7 +449,7 @@ class _ShellParser:
                 self.at = match.end()
         return parts
 
-    def parse_expansion(self, is_quoted: bool) -> Spelling | Parameter | Substitution:
+    def parse_expansion(self) -> WordPart:
         start = self.at
         if self.text[start] == "`":
             end = self.text.find("`", start + 1)
@@ -425,41 +457,42 @@ class _ShellParser:
                 end = len(self.text)
             self.at = end + 1
             body = parse_shell(self.source[start + 1 : end])
-            return Substitution(body, self.span_from(start), is_quoted)
+            return Substitution(body, self.get_span_from(start))
         if self.text.startswith("$((", start):
             self.at += 1
             self.skip_brackets()
-            return Spelling.made(UNKNOWN, self.span_from(start))
+            return Spelling.from_text(UNKNOWN, self.get_span_from(start))
         if self.text.startswith("$(", start):
-            return self.parse_substitution(is_quoted)
+            return self.parse_substitution()
         if self.text.startswith("${", start):
-            return self.parse_braced(is_quoted)
+            return self.parse_braced()
         name = _NAME.match(self.text, start + 1)
-        self.at = name.end() if name else start + 1
         if name:
-            return Parameter(name[0], self.span_from(start), is_quoted)
+            self.at = name.end()
+            return Parameter(name[0], self.get_span_from(start))
+        self.at = start + 1  # a plain dollar sign
         return self.source[start : self.at]
 
-    def parse_substitution(self, is_quoted: bool) -> Substitution:
+    def parse_substitution(self) -> Substitution:
         start = self.at
         self.at += 2
         body = self.parse_list()
         self.take(")")
-        return Substitution(body, self.span_from(start), is_quoted)
+        return Substitution(body, self.get_span_from(start))
 
-    def parse_braced(self, is_quoted: bool) -> Parameter:
+    def parse_braced(self) -> Parameter:
         start = self.at
         match = _BRACED.match(self.text, start + 2)
         self.at = match.end() if match else start + 2
         argument = self.parse_word(ends="}", skips_blanks=False)
         self.at += 1
         if not match or match[1]:  # a length, or the keys of an array
-            return Parameter("#", self.span_from(start), is_quoted)
-        return Parameter(match[2], self.span_from(start), is_quoted, match[3], argument)
+            return Parameter("#", self.get_span_from(start))
+        return Parameter(match[2], self.get_span_from(start), match[3], argument)
 
     # Moving through the text
 
-    def span_from(self, start: int) -> Span | None:
+    def get_span_from(self, start: int) -> Span | None:
         return self.source[start : self.at].span
 
     def skip_blanks(self) -> None:
@@ -474,25 +507,28 @@ class _ShellParser:
     def skip_brackets(self) -> None:
         depth = 0
         while self.at < len(self.text):
-            depth += {"(": 1, ")": -1}.get(self.text[self.at], 0)
+            if self.text[self.at] == "(":
+                depth += 1
+            elif self.text[self.at] == ")":
+                depth -= 1
             self.at += 1
             if depth <= 0:
                 return
 
-    def sees(self, text: str) -> bool:
+    def is_at(self, text: str) -> bool:
         self.skip_blanks()
         return self.text.startswith(text, self.at)
 
     def take(self, text: str) -> bool:
-        if not self.sees(text):
+        if not self.is_at(text):
             return False
         self.at += len(text)
         return True
 
-    def keyword(self) -> str:
+    def peek_keyword(self) -> str:
         self.skip_blanks()
         match = _KEYWORD.match(self.text, self.at)
         return match[0] if match else ""
 
     def take_keyword(self, keyword: str) -> bool:
-        return self.keyword() == keyword and self.take(keyword)
+        return self.peek_keyword() == keyword and self.take(keyword)
