@@ -40,7 +40,10 @@ def kind_of(name: str) -> Kind | None:
 
 
 class KnownDevices:
-    """What the whole work tree says about devices. This one stands for a tree that says nothing."""
+    """What the whole work tree says about devices.
+
+    This base class knows none. The subclass in `workspace/known_devices.py` searches the files.
+    """
 
     def list_on(self, platform: str) -> Sequence[str]:
         """Return the platform's devices that have a file or a key somewhere."""
@@ -132,8 +135,13 @@ class Options:
 
     @property
     def keys_flat_edges(self) -> bool:
-        """Whether a flat edge is keyed. It is not where its script could not be listed."""
-        if self.in_trailmap and not self.trailmap_has_target and not self.release.unlisted_scripts:
+        """Whether a flat edge gets a body for each classifier.
+
+        In a trailmap a keyed edge runs as a script, which some releases load only if the
+        trailmap's `target` lists it. If there is no `target`, the edge stays flat.
+        """
+        must_list_script = self.in_trailmap and not self.release.unlisted_scripts
+        if must_list_script and not self.trailmap_has_target:
             return False
         return self.keyed_bodies
 

@@ -22,7 +22,7 @@ class Ledger:
 
     @property
     def fate(self) -> str:
-        """What a value without a place is afterwards, as in "so it is a comment"."""
+        """The words for what becomes of a value that has no place, as in "so it is a comment"."""
         return "left out" if self.options.drop_unused else "a comment"
 
     def warn(self, node: Node, code: str, message: str, devices: Iterable[str] = ()) -> None:
@@ -36,7 +36,8 @@ class Ledger:
     ) -> None:
         """Report an error or, if `--accept` names its code, a warning that excuses a difference.
 
-        The excuse holds for `devices`. One for a setting also holds for all that ran its file.
+        The judge then passes that difference for `devices`. If it is about a setting, the judge
+        also passes it for every device that ran the node's file.
         """
         if code in self.options.accept:
             found = node.finding(code, f"{cause} You accepted this.")

@@ -23,7 +23,7 @@ from migrate.source import Document, Read, mapping
 
 @dataclass(frozen=True, slots=True)
 class Names:
-    """Says what the file names of one directory mean."""
+    """The meaning of the file names in one directory: which are devices', and which tests'."""
 
     options_for: OptionsFor
     keyed: frozenset[str] = frozenset()  # the file names of the devices of its `trail.yaml`
@@ -37,7 +37,7 @@ class Names:
         keyed: set[str] = set()
         for file in files:
             if isinstance(file, Document) and file.name in GENERIC_NAMES and not is_legacy(file):
-                for classifier in _classifiers_of(file):
+                for classifier in _read_classifiers(file):
                     keyed.update(Lineage.file_names(classifier))
         return cls(options_for, frozenset(keyed))
 
@@ -70,7 +70,7 @@ def sort_files(files: Mapping[str, Read], options_for: OptionsFor) -> SortedFile
     found = SortedFiles()
     names = Names.beside(files.values(), options_for)
     unified = None
-    undecided = []
+    undecided = []  # the legacy or unreadable files whose name is no known classifier
     for path in sorted(files):
         file = files[path]
         if isinstance(file, Document) and not is_legacy(file):
@@ -78,7 +78,7 @@ def sort_files(files: Mapping[str, Read], options_for: OptionsFor) -> SortedFile
                 unified = path
             elif not is_settings(file):
                 found.apart.append(path)
-        elif doubt := _contradicted_name(file, names):
+        elif doubt := _find_name_contradiction(file, names):
             found.ambiguous[path] = doubt
         elif names.is_member(path):
             found.bundle.append(path)
@@ -87,13 +87,12 @@ def sort_files(files: Mapping[str, Read], options_for: OptionsFor) -> SortedFile
         else:
             undecided.append(path)
 
-    paths_by_id = _group_by_id(files) if undecided else {}
+    paths_by_id = {}
+    if undecided:
+        paths_by_id = _group_by_id(files)
     for path in undecided:
-        same_id = [other for other in paths_by_id.get(_id_of(files[path]), []) if other != path]
-        # An unreadable file with such a name is no reason to hold back the bundle.
-        beside = found.bundle if isinstance(files[path], Document) else []
-        if reason := _why_it_may_be_a_device(path, beside, same_id):
-            found.ambiguous[path] = _ambiguous_name(path, reason)
+        if reason := _find_sign_of_device(path, files[path], found.bundle, paths_by_id):
+            found.ambiguous[path] = _report_ambiguous_name(path, reason)
         else:
             found.apart.append(path)
 
@@ -104,29 +103,34 @@ def sort_files(files: Mapping[str, Read], options_for: OptionsFor) -> SortedFile
     return found
 
 
-def _classifiers_of(document: Document) -> set[str]:
+def _read_classifiers(document: Document) -> set[str]:
     try:
         return read_trail(document).classifiers - {ALL}
     except Refusal:
         return set()  # converting the file reports it
 
 
-def _why_it_may_be_a_device(path: str, bundle: Sequence[str], same_id: Sequence[str]) -> str | None:
+def _find_sign_of_device(
+    path: str, file: Read, bundle: Sequence[str], paths_by_id: Mapping[str, Sequence[str]]
+) -> str | None:
     """Return why a name that is no known classifier might be one, such as `ios-watch`.
 
-    Taken for a test, a device's file would stay beside the new trail.yaml and hide it.
+    If a device's file were taken for a test, it would stay beside the new trail.yaml and hide it.
     """
     first_segment, hyphen, _ = stem_of(posixpath.basename(path)).partition("-")
     if hyphen and first_segment in PLATFORMS:
         return "starts like a classifier"
+    if not isinstance(file, Document):
+        return None  # an unreadable file with any other name is no reason to hold back the bundle
     if bundle:
         return f"stands beside {posixpath.basename(bundle[0])}"
-    if same_id:
-        return f"has the `id` of {posixpath.basename(same_id[0])}"
+    for other in paths_by_id.get(_read_id(file), []):
+        if other != path:
+            return f"has the `id` of {posixpath.basename(other)}"
     return None
 
 
-def _contradicted_name(file: Read, names: Names) -> Finding | None:
+def _find_name_contradiction(file: Read, names: Names) -> Finding | None:
     """Return an `ambiguous-name` if a file that is named for a device says that it is not for it.
 
     `web.trail.yaml` with `platform: android` may be an Android test of links to the web.
@@ -140,11 +144,11 @@ def _contradicted_name(file: Read, names: Names) -> Finding | None:
     setting = find_contradiction(file, classifier, options)
     if setting is None:
         return None
-    found = _ambiguous_name(file.path, f"has `{setting.key}: {setting.value_text()}`")
+    found = _report_ambiguous_name(file.path, f"has `{setting.key}: {setting.value_text()}`")
     return replace(found, line=setting.line)
 
 
-def _ambiguous_name(path: str, reason: str) -> Finding:
+def _report_ambiguous_name(path: str, reason: str) -> Finding:
     name = posixpath.basename(path)
     stem = stem_of(name)
     message = (
@@ -158,19 +162,20 @@ def _ambiguous_name(path: str, reason: str) -> Finding:
 def _group_by_id(files: Mapping[str, Read]) -> dict[str, list[str]]:
     paths_by_id: dict[str, list[str]] = {}
     for path in sorted(files):
-        if trail_id := _id_of(files[path]):
+        if trail_id := _read_id(files[path]):
             paths_by_id.setdefault(trail_id, []).append(path)
     return paths_by_id
 
 
-def _id_of(file: Read) -> str:
+def _read_id(file: Read) -> str:
     """Return a trail's `id`, or "". The rest of the file need not be valid."""
     if not isinstance(file, Document):
         return ""
-    holder = file.data
-    if is_legacy(file) and holder:
-        holder = holder[0]
-    trail_id = mapping(mapping(holder).get("config")).get("id")
+    parent = file.data
+    if is_legacy(file) and parent:
+        parent = parent[0]  # `config` can only be the first item
+    config = mapping(mapping(parent).get("config"))
+    trail_id = config.get("id")
     if not isinstance(trail_id, str):
         return ""
     return trail_id.strip()

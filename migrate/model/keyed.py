@@ -124,7 +124,7 @@ def _read_waypoint(document: Document) -> KeyedFile:
     classifier_keys = {}
     for node in entries_of(document.root):
         if node.key in FLAT_KEYS:
-            items_of(node)
+            items_of(node)  # refuses what is no list
             flat.append(node)
         elif node.key not in WAYPOINT_HEADER_KEYS and node.key != "platforms":
             classifier_keys[node.key or ""] = node
@@ -134,7 +134,7 @@ def _read_waypoint(document: Document) -> KeyedFile:
 
 
 def _is_block(node: Node) -> bool:
-    """Tell a waypoint's block from another mapping, which a newer Trailblaze may have added."""
+    """Return whether this is a waypoint's body, and no mapping that a newer Trailblaze added."""
     if not isinstance(node.data, dict):
         return False
     return not node.data or any(field in node.data for field in BLOCK_FIELDS)
@@ -142,10 +142,10 @@ def _is_block(node: Node) -> bool:
 
 def _read_edge(document: Document, kind: Kind) -> KeyedFile:
     root = document.root
-    entries_of(root)
+    entries_of(root)  # refuses what is no mapping
     for end in entries_of(root.get("shortcut") or root.get("trailhead")):
         if end.key in ("from", "to"):
-            text_of(end)
+            text_of(end)  # refuses what is no text
     flat = []
     if document.data.get("tools") is not None:
         flat.append(root["tools"])

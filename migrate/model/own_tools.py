@@ -50,32 +50,29 @@ class OwnTools(Mapping[str, str]):
         self._read_files = read_files
         self._pick_private = pick_private
         self._tools_by_file: dict[str, dict[str, str]] = {}
-        self._answers: dict[str, str | None] = {}
+        self._descriptions: dict[str, str | None] = {}  # None for a tool that no file defines
 
     def __getitem__(self, tool: str) -> str:
-        if tool not in self._answers:
-            self._answers[tool] = self._find_description(tool)
-        description = self._answers[tool]
+        if tool not in self._descriptions:
+            self._descriptions[tool] = self._find_description(tool)
+        description = self._descriptions[tool]
         if description is None:
             raise KeyError(tool)
         return description
 
     def __iter__(self) -> Iterator[str]:
-        tools: dict[str, str] = {}
-        for path in self._contents:
-            tools.update(self._tools_in(path))
-        return iter(tools)
+        return iter(self._read_all_tools())
 
     def __len__(self) -> int:
-        return sum(1 for _ in self)
+        return len(self._read_all_tools())
 
     def __eq__(self, other: object) -> bool:
         return self is other or super().__eq__(other)  # comparing the items reads every file
 
     def is_class(self, tool: str) -> bool:
         """Return whether one of these tools is a Kotlin class, and not a script or a body."""
-        for path in self._list_naming(tool):
-            if _CLASS_KEY.search(self._contents[path]) and tool in self._tools_in(path):
+        for path in self._list_files_naming(tool):
+            if _CLASS_KEY.search(self._contents[path]) and tool in self._read_tools_once(path):
                 return path.endswith(".yaml")
         return False
 
@@ -92,21 +89,27 @@ class OwnTools(Mapping[str, str]):
     def _find_description(self, tool: str) -> str | None:
         """Return the first description that a file gives the tool; None if no file defines it."""
         description = None
-        for path in self._list_naming(tool):
-            if tool in self._tools_in(path):
-                description = self._tools_in(path)[tool]
-                if description and path in self._private_files:
-                    description = ""
-                if description:
-                    break
+        for path in self._list_files_naming(tool):
+            tools = self._read_tools_once(path)
+            if tool not in tools:
+                continue
+            if tools[tool] and path not in self._private_files:
+                return tools[tool]
+            description = ""
         return description
 
-    def _list_naming(self, tool: str) -> list[str]:
+    def _list_files_naming(self, tool: str) -> list[str]:
         """Return the files that name the tool, other than in a call such as `- tapOn: ...`."""
         name = re.compile(re.escape(tool.encode(errors="replace")) + rb"(?![\w:])")
         return [path for path, content in self._contents.items() if name.search(content)]
 
-    def _tools_in(self, path: str) -> dict[str, str]:
+    def _read_all_tools(self) -> dict[str, str]:
+        tools: dict[str, str] = {}
+        for path in self._contents:
+            tools.update(self._read_tools_once(path))
+        return tools
+
+    def _read_tools_once(self, path: str) -> dict[str, str]:
         if path not in self._tools_by_file:
             self._tools_by_file[path] = read_tools(path, self._contents[path])
         return self._tools_by_file[path]
@@ -141,7 +144,8 @@ def _read_yaml_tools(path: str, content: bytes) -> dict[str, str]:
         return {}  # it defines nothing for Trailblaze either
     if "script" in root:  # it describes the tools of a script
         name_key = "name"
-        definitions = [*map(mapping, sequence(root.get("tools"))), root]
+        definitions = [mapping(tool) for tool in sequence(root.get("tools"))]
+        definitions.append(root)
     elif path.endswith(DEFINITION_SUFFIXES) or "class" in root or "tools" in root:
         name_key = "id"
         definitions = [root]

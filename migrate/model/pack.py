@@ -33,6 +33,7 @@ class Pack(NamedTuple):
 
     @property
     def home(self) -> str:
+        """The directory that holds `packs/`."""
         return posixpath.dirname(posixpath.dirname(self.directory))
 
     @property
@@ -50,6 +51,7 @@ class Pack(NamedTuple):
 
     @property
     def renames(self) -> dict[str, str]:
+        """The new path of its directory and of its manifest, for those that change."""
         renames = {self.directory: self.destination, self.manifest: self.new_manifest}
         return {old: new for old, new in renames.items() if old != new}
 
@@ -81,7 +83,7 @@ def is_pack(location: str, read: ReadBytes, *, holds_tests: bool) -> bool:
     Trailblaze's own directory, one sign alone may be chance, and two are needed.
     """
     pack = Pack(location)
-    if posixpath.basename(location) != PACK:
+    if posixpath.basename(location) != PACK:  # a trailmap.yaml, which only Trailblaze has
         return pack.folder == PACKS
     content = read(location)
     if content is None:

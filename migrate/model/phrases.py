@@ -31,6 +31,7 @@ _FIELD = re.compile(r"\{(\w+)\}")
 _END_OF_SENTENCE = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?]+(?= [^a-z]|$)|\u3002")
 # A template, or the recorder's name for a node of one screen: `[u997]`, `ref y477`, `Node 20`.
 _NOT_FOR_A_STEP = re.compile(r"\{\{|\$\{|\[[a-z]?\d+\]|(?i:\b(?:node|element|ref) [a-z]?\d+\b)")
+_TYPING_TOOL = re.compile("input|type|secret")  # as in `inputText` or `web_type`
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
@@ -54,7 +55,8 @@ def describe(recordings: Sequence[Recording], options: Options) -> str:
 
     It is as exact as the devices agree: `Tap "Pay"` if all tap that, or else `Tap the element`.
     """
-    return _find_common_text([_Describer(recording, options) for recording in recordings])
+    describers = [_Describer(recording, options) for recording in recordings]
+    return _find_common_text(describers)
 
 
 def describe_by_tool_name(recording: Recording, options: Options) -> str:
@@ -66,13 +68,19 @@ def describe_by_tool_name(recording: Recording, options: Options) -> str:
 
 
 def _find_common_text(describers: Sequence[_Describer]) -> str:
-    for texts in zip(*map(_Describer.generate_texts, describers), strict=True):
+    """Return the most exact text that all agree on, or else one for the tools that all call."""
+    generators = [describer.generate_texts() for describer in describers]
+    for texts in zip(*generators, strict=True):
         if len(set(texts)) == 1:
             return str(texts[0])
-    shared_tools = set.intersection(*(set(each.recording.names) for each in describers))
+
+    first, *others = describers
+    shared_tools = set(first.recording.names)
+    for other in others:
+        shared_tools.intersection_update(other.recording.names)
     if not shared_tools:
         return ""
-    return describers[0].describe(exact=False, only=shared_tools).text
+    return first.describe(exact=False, only=shared_tools).text
 
 
 def find_users_wording(recordings: Sequence[Recording], options: Options) -> str:
@@ -104,10 +112,12 @@ def is_generated(text: str, recording: Recording, options: Options) -> bool:
 
 
 class _Phrase(NamedTuple):
+    """The words for one call."""
+
     text: str
     is_clear: bool = True
     is_sentence: bool = False  # someone wrote it, so it is not bent to fit into a longer one
-    unworded_tool: str = ""
+    unworded_tool: str = ""  # the call's tool, if only its name is known
 
 
 class _Describer:
@@ -147,7 +157,10 @@ class _Describer:
             if not phrases or phrases[-1] != phrase:
                 phrases.append(phrase)
 
-        unworded = dict.fromkeys(each.unworded_tool for each in phrases if each.unworded_tool)
+        unworded = []
+        for phrase in phrases:
+            if phrase.unworded_tool and phrase.unworded_tool not in unworded:
+                unworded.append(phrase.unworded_tool)
         if len(phrases) > MAX_PHRASES:
             if exact:  # without their arguments, successive calls of one tool become one phrase
                 return self.describe(exact=False, only=only)
@@ -176,12 +189,13 @@ class _Describer:
 
     def _make_sentence(self, explanation: str) -> str:
         """Return the first sentence, or "" if it would not do as a step or has a typed text."""
-        sentence = _first_sentence(explanation)
+        sentence = _cut_first_sentence(explanation)
         if any(text in sentence for text in self.typed):
             return ""
         return sentence
 
     def _describe_by_name(self, tool: str) -> str:
+        """Return "clear directory" for `shop_clearDirectory`, or a text that quotes the name."""
         name_words = _split_name(tool)
         if not _QUOTABLE.fullmatch(tool):
             tool = "the recorded tool"
@@ -195,7 +209,7 @@ class _Describer:
         return f"run {tool}"
 
     def _describe_built_in(self, tool: str, arguments: dict[str, Any], exact: bool) -> _Phrase:
-        phrases = list(PHRASES[tool])
+        phrases = list(PHRASES[tool])  # one without arguments, and perhaps one with them
         if normalize_text(arguments.get("longPress")).lower() == "true":
             phrases = [phrase.replace("tap ", "long-press ", 1) for phrase in phrases]
         text = phrases[0]
@@ -217,7 +231,8 @@ class _Describer:
                 value, quotable = _find_label(arguments), _LABEL
             else:
                 value, quotable = normalize_text(arguments.get(field)), _QUOTABLE
-            if not quotable.fullmatch(value) or any(value in text for text in self.typed):
+            was_typed = any(value in text for text in self.typed)
+            if was_typed or not quotable.fullmatch(value):
                 return ""
             values[field] = value
         return phrase.format_map(values)
@@ -234,7 +249,7 @@ class _Describer:
             sentences.append(_capitalize(text))
         if len(sentences) < 2:
             return "".join(sentences)
-        return " ".join(map(_with_full_stop, sentences))
+        return " ".join(map(_add_full_stop, sentences))
 
 
 def _capitalize(text: str) -> str:
@@ -257,7 +272,7 @@ def _split_name(tool: str) -> list[str]:
     return name_words
 
 
-def _with_full_stop(sentence: str) -> str:
+def _add_full_stop(sentence: str) -> str:
     if sentence[-1] in ".!?":
         return sentence
     return f"{sentence}."
@@ -281,9 +296,10 @@ def _is_named_in(tool: str, text: str) -> bool:
 
 
 def _find_typed_texts(calls: Sequence[Call]) -> list[str]:
+    """Return what the calls type into the app. Any of it may be a password."""
     typed = []
     for tool, arguments in calls:
-        if not any(word in tool.lower() for word in ("input", "type", "secret")):
+        if not _TYPING_TOOL.search(tool.lower()):
             continue
         for key in ("text", "value"):
             value = mapping(arguments).get(key)
@@ -300,7 +316,7 @@ def _find_note(tool: str, arguments: dict[str, Any]) -> str:
     return ""
 
 
-def _first_sentence(text: str) -> str:
+def _cut_first_sentence(text: str) -> str:
     """Return the first sentence without its full stop, or "" if it would not do as a step."""
     first_paragraph = normalize_text(text.strip().partition("\n\n")[0])
     sentence = _END_OF_SENTENCE.split(first_paragraph, maxsplit=1)[0]

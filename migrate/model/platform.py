@@ -57,9 +57,10 @@ def is_classifier(name: str, options: Options) -> bool:
     if name in PLATFORMS or name in options.classifiers or name in options.devices:
         return True
     lineage = options.lineage
-    return any(
-        known in USUAL_CLASSIFIERS or known in lineage.parents for known in lineage.chain(name)
-    )
+    for name_or_ancestor in lineage.chain(name):
+        if name_or_ancestor in USUAL_CLASSIFIERS or name_or_ancestor in lineage.parents:
+            return True
+    return False
 
 
 def stated_platform(platform: str, options: Options) -> str | None:
@@ -82,9 +83,10 @@ def trail_platforms(trail: Trail, options: Options) -> list[str]:
     id_parts = []
     if "id" in trail.config:
         id_parts = _split_id(trail.config["id"].data, "/")
-    return _platforms_shown(
-        _PlatformEvidence(trail.document.name, keys, calls, calls, id_parts), options
+    evidence = _PlatformEvidence(
+        trail.document.name, keys, body=calls, calls=calls, id_parts=id_parts
     )
+    return _choose_platforms(evidence, options)
 
 
 def flat_platforms(document: Document, options: Options, key: str | None = None) -> list[str]:
@@ -97,7 +99,8 @@ def flat_platforms(document: Document, options: Options, key: str | None = None)
     if kind_of(document.name) == "waypoints":
         block = root if key is None else mapping(root[key])
         body = [block.get(name) for name in FLAT_KEYS]
-        return _platforms_shown(_PlatformEvidence(document.name, root, body, (), id_parts), options)
+        evidence = _PlatformEvidence(document.name, root, body=body, id_parts=id_parts)
+        return _choose_platforms(evidence, options)
 
     calls = sequence(root.get("tools" if key is None else key))
     ends = mapping(root.get("shortcut") or root.get("trailhead"))
@@ -105,8 +108,10 @@ def flat_platforms(document: Document, options: Options, key: str | None = None)
     id_parts += _split_id(ends.get("from"), "/")
     id_parts += _split_id(ends.get("to"), "/")
     destinations = mapping(ends.get("toByPlatform"))
-    signs = _PlatformEvidence(document.name, root, calls, calls, id_parts, destinations)
-    return _platforms_shown(signs, options)
+    evidence = _PlatformEvidence(
+        document.name, root, body=calls, calls=calls, id_parts=id_parts, destinations=destinations
+    )
+    return _choose_platforms(evidence, options)
 
 
 def _split_id(value: object, separator: str) -> list[str]:
@@ -115,40 +120,40 @@ def _split_id(value: object, separator: str) -> list[str]:
     return value.lower().split(separator)
 
 
-def _platforms_shown(signs: _PlatformEvidence, options: Options) -> list[str]:
-    """Return the answer of the surest kind of sign that has one."""
-    for platforms in _answers(signs, options):
+def _choose_platforms(evidence: _PlatformEvidence, options: Options) -> list[str]:
+    """Return the platforms that the surest kind of evidence shows, of those that show any."""
+    for platforms in _weigh_evidence(evidence, options):
         if platforms:
             return platforms
     return []
 
 
-def _answers(signs: _PlatformEvidence, options: Options) -> Iterator[list[str]]:
-    """Yield the platforms that each kind of sign shows, the surest kind first."""
+def _weigh_evidence(evidence: _PlatformEvidence, options: Options) -> Iterator[list[str]]:
+    """Yield the platforms that each kind of evidence shows, the surest kind first."""
     # What the author stated: `login.ios.trail.yaml`, `platform: ios`, `driver: IOS_HOST`.
-    yield classifiers_in_name(signs.file_name, options)
-    yield _stated([signs.keys.get("platform") or ""], options)
-    yield _driver_platform(signs.keys.get("driver"))
-    yield _stated(signs.destinations, options)
+    yield classifiers_in_name(evidence.file_name, options)
+    yield _parse_platforms([evidence.keys.get("platform") or ""], options)
+    yield _find_driver_platform(evidence.keys.get("driver"))
+    yield _parse_platforms(evidence.destinations, options)
 
     # A selector such as `iosMaestro:` matches on no other platform.
-    yield sorted(set(_selector_platforms(signs.body)))
+    yield sorted(set(_find_selector_platforms(evidence.body)))
 
     # Names: a tool `ios_clearKeychain`, an id `app/ios/home`. They may be chance, so they count
     # only if they agree, and never against the platforms that the trailmap lists.
     of_trailmap = {PLATFORM_SPELLINGS.get(name, name) for name in options.trailmap_platforms}
     possible = of_trailmap or set(PLATFORMS)
-    yield _sole(_tool_platforms(signs.calls) & possible)
-    yield _sole(possible.intersection(PLATFORMS, signs.id_parts))
+    yield _keep_if_only_one(_find_tool_platforms(evidence.calls) & possible)
+    yield _keep_if_only_one(possible.intersection(PLATFORMS, evidence.id_parts))
 
     # What is said of more than this body: where it may run, where the app does, and `--platform`.
-    listed = signs.keys.get("platforms")
+    listed = evidence.keys.get("platforms")
     if not isinstance(listed, list | dict):
         listed = [listed]
-    yield _stated(listed, options)
-    yield _sole(of_trailmap - {""})
+    yield _parse_platforms(listed, options)
+    yield _keep_if_only_one(of_trailmap - {""})
     if options.in_android_tests:  # Gradle builds `src/androidTest/` for Android alone
-        yield _sole(possible & {"android"})
+        yield _keep_if_only_one(possible & {"android"})
     yield list(options.platforms)
 
 
@@ -158,32 +163,37 @@ def find_contradiction(document: Document, classifier: str, options: Options) ->
     own = lineage.platform(classifier)
     if own is None:
         return None
-    for item in document.root.children[:1]:
-        config = item.get("config")
-        if config is None:
-            continue
-        keys = mapping(config.data)
-        shown = {
-            "platform": _stated([str(keys.get("platform")).strip()], options),
-            "driver": _driver_platform(keys.get("driver")),
-        }
-        for key, classifiers in shown.items():
-            if any(lineage.platform(name) not in (own, None) for name in classifiers):
+    items = document.root.children
+    if not items:
+        return None
+    config = items[0].get("config")
+    if config is None:
+        return None
+    keys = mapping(config.data)
+    classifiers_by_key = {
+        "platform": _parse_platforms([str(keys.get("platform")).strip()], options),
+        "driver": _find_driver_platform(keys.get("driver")),
+    }
+    for key, classifiers in classifiers_by_key.items():
+        for name in classifiers:
+            if lineage.platform(name) not in (own, None):
                 return config[key]
     return None
 
 
 def classifiers_in_name(file_name: str, options: Options) -> list[str]:
     """Return the classifiers among the dotted parts of a name, as in `login.ios.trail.yaml`."""
-    return _stated(file_name.split(".")[1:-2], options)
+    return _parse_platforms(file_name.split(".")[1:-2], options)
 
 
-def _driver_platform(driver: object) -> list[str]:
-    driver_words = str(driver or "").strip().lower().split("_")
-    return _sole({DRIVER_WORDS[word] for word in driver_words if word in DRIVER_WORDS})
+def _find_driver_platform(driver: object) -> list[str]:
+    """Return the platform in a driver's name, such as `ios` in `IOS_HOST`."""
+    words = str(driver or "").strip().lower().split("_")
+    platforms = {DRIVER_WORDS[word] for word in words if word in DRIVER_WORDS}
+    return _keep_if_only_one(platforms)
 
 
-def _stated(values: Iterable[object], options: Options) -> list[str]:
+def _parse_platforms(values: Iterable[object], options: Options) -> list[str]:
     """Return the classifiers that these values name."""
     platforms = set()
     for value in values:
@@ -192,14 +202,14 @@ def _stated(values: Iterable[object], options: Options) -> list[str]:
     return sorted(platforms)
 
 
-def _sole(platforms: set[str]) -> list[str]:
+def _keep_if_only_one(platforms: set[str]) -> list[str]:
     """Return the platform if there is just one, since signs that disagree show nothing."""
     if len(platforms) == 1:
         return list(platforms)
     return []
 
 
-def _tool_platforms(calls: Iterable[Any]) -> set[str]:
+def _find_tool_platforms(calls: Iterable[Any]) -> set[str]:
     """Return the platforms whose own tools are among the calls."""
     platforms = set()
     for call in calls:
@@ -210,13 +220,13 @@ def _tool_platforms(calls: Iterable[Any]) -> set[str]:
     return platforms
 
 
-def _selector_platforms(data: Any) -> Iterator[str]:
+def _find_selector_platforms(data: Any) -> Iterator[str]:
     """Yield the platform of each selector, at any depth."""
     if isinstance(data, dict):
         for key, value in data.items():
             if key in SELECTOR_KEYS and isinstance(value, dict):
                 yield SELECTOR_KEYS[key]
-            yield from _selector_platforms(value)
+            yield from _find_selector_platforms(value)
     elif isinstance(data, list):
         for item in data:
-            yield from _selector_platforms(item)
+            yield from _find_selector_platforms(item)

@@ -55,7 +55,7 @@ class Recording:
     def read(cls, node: Node) -> Recording:
         """Read a list of calls. Raises Refusal if it is something else."""
         if not isinstance(node.data, list):
-            items_of(node)
+            items_of(node)  # refuses all but an empty value
         calls = []
         for index, call in enumerate(node.data or ()):
             if not isinstance(call, dict) or not call:
@@ -80,6 +80,7 @@ class Recording:
 
     @property
     def names(self) -> tuple[str, ...]:
+        """The tool of each call."""
         return tuple(name for name, _ in self.calls)
 
     @property

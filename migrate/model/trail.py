@@ -194,9 +194,11 @@ def is_early(document: Document) -> bool:
     if isinstance(mapping(root.get("config")).get("devices"), list):
         return True
     trailhead = mapping(root.get("trailhead"))
-    if any(isinstance(body, list) for body in mapping(trailhead.get("recording")).values()):
-        return True
-    return any(loose_keys(step) for step in [trailhead, *sequence(root.get("trail"))])
+    for body in mapping(trailhead.get("recording")).values():
+        if isinstance(body, list):
+            return True
+    steps = [trailhead, *sequence(root.get("trail"))]
+    return any(loose_keys(step) for step in steps)
 
 
 def is_outdated(document: Document, release: Release) -> bool:
@@ -209,7 +211,9 @@ def is_outdated(document: Document, release: Release) -> bool:
 def find_bare_devices(document: Document) -> list[Node]:
     """Return the entries of `devices` that are only a driver's name, or empty."""
     config = document.root.get("config")
-    devices = config and config.get("devices")
+    if config is None:
+        return []
+    devices = config.get("devices")
     if devices is None or not isinstance(devices.data, dict):
         return []
     return [entry for entry in devices.children if not isinstance(entry.data, dict | list)]
