@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from migrate.analysis.state import Cell, cell_of
+from migrate.analysis.state import Cell, make_cell
 from migrate.conversion import Options, OptionsFor
 from migrate.findings import Finding, Refusal
 from migrate.lineage import ALL, GENERIC_NAMES, Lineage, stem_of
@@ -29,7 +29,7 @@ class StepHeading(NamedTuple):
     budget: str  # `maxRetries`, or ""
 
 
-def heading_of(step: Step) -> StepHeading:
+def make_heading(step: Step) -> StepHeading:
     """Return a step's heading. A step that nobody worded goes by its tools' names."""
     kind = step.kind if step.origin == "prompt" else step.origin
     text = step.text
@@ -63,29 +63,33 @@ class BundleFile:
         trail = self.trail
         nodes = [*trail.devices.values(), *trail.skips.values()]
         for step in trail.steps:
-            nodes += [recording.node for recording in step.by_classifier.values()]
+            for recording in step.by_classifier.values():
+                nodes.append(recording.node)
         return [node for node in nodes if node.key is not None and node.key not in trail.set_ups]
 
-    def recordings_of(self, step: Step) -> Mapping[str, Recording]:
-        """Return a step's recordings, by the keys that `winner` gives."""
+    def get_recordings(self, step: Step) -> Mapping[str, Recording]:
+        """Return a step's recordings, by the keys that `find_winner` chooses from."""
         if step.recording:
             return {self.legacy_key: step.recording}
         return step.by_classifier
 
-    def winner(self, keys: Collection[str], device: str) -> str | None:
+    def find_winner(self, keys: Collection[str], device: str) -> str | None:
         """Return the key that serves the device. A legacy file serves whichever device runs it."""
         if self.is_legacy and keys:
             return self.legacy_key
         return self.lineage.winner(keys, device)
 
-    def cell(self, step: Step, device: str) -> Cell:
+    def find_cell(self, step: Step, device: str) -> Cell:
         """Return the state of one of its steps on the device."""
-        recordings = self.recordings_of(step)
-        key = self.winner(recordings, device)
-        is_own = key == device
-        if self.is_legacy:
-            is_own = device in (self.classifiers or [ALL])
-        return cell_of(recordings, key, own=is_own, recordable=step.recordable)
+        recordings = self.get_recordings(step)
+        key = self.find_winner(recordings, device)
+        if not self.is_legacy:
+            is_own = key == device
+        elif self.classifiers:
+            is_own = device in self.classifiers
+        else:
+            is_own = device == ALL
+        return make_cell(recordings, key, own=is_own, recordable=step.recordable)
 
     def is_offered(self, device: str) -> bool:
         """Return whether Trailblaze offers the trail to the device, or the set-up of that name."""
@@ -126,7 +130,7 @@ class Bundle:
 
     @property
     def findings(self) -> list[Finding]:
-        """Why the other members could not."""
+        """Why the other members could not be read."""
         findings: list[Finding] = []
         for member in self.members.values():
             if isinstance(member, Refusal):
@@ -140,7 +144,7 @@ class Bundle:
             return {}
         return {stem_of(name): name for name in self.members if name not in GENERIC_NAMES}
 
-    def run_by(self, device: str) -> BundleFile | Refusal | None:
+    def find_member(self, device: str) -> BundleFile | Refusal | None:
         """Return the member that the device picks, if any."""
         if self.by_path:
             return next(iter(self.members.values()))
@@ -150,7 +154,7 @@ class Bundle:
         return self.members[name]
 
     def is_offered(self, file: BundleFile, device: str) -> bool:
-        """Return whether the device gets to run the file that `run_by` gave for it."""
+        """Return whether the device gets to run the file that `find_member` gave for it."""
         is_picked_by_name = file.is_legacy or file.document.name not in GENERIC_NAMES
         if is_picked_by_name and not self.by_path:
             return True
@@ -161,21 +165,21 @@ def read_bundles(files: Mapping[str, Content], options_for: OptionsFor) -> Itera
     """Yield the tests that the trail files of one directory make up."""
     reads = read_all(files)
     names = Names.beside(reads.values(), options_for)
-    picked_by_name = {}
+    picked_by_name = {}  # by file name
+    first_path = None
     for path, read in reads.items():
         if isinstance(read, Document) and is_settings(read):
             continue
         options = options_for(path)
+        directory, name = posixpath.split(path)
         member = _read_member(read, options, names.classifier(path))
         if names.is_member(path):
-            picked_by_name[path] = member
+            picked_by_name[name] = member
+            first_path = first_path or path
         else:
-            directory, name = posixpath.split(path)
             yield Bundle(directory, {name: member}, options, by_path=True)
-    if picked_by_name:
-        first = next(iter(picked_by_name))
-        members = {posixpath.basename(path): member for path, member in picked_by_name.items()}
-        yield Bundle(posixpath.dirname(first), members, options_for(first))
+    if first_path:
+        yield Bundle(posixpath.dirname(first_path), picked_by_name, options_for(first_path))
 
 
 def _read_member(read: Read, options: Options, classifier: str | None) -> BundleFile | Refusal:
@@ -192,12 +196,13 @@ def _read_member(read: Read, options: Options, classifier: str | None) -> Bundle
 
 
 def _find_classifiers(trail: Trail, options: Options, classifier: str | None) -> Collection[str]:
+    """Return the devices that a trail is written for, or none if it suits any."""
     if trail.format != "legacy":
         return trail.offering_keys - trail.set_ups.keys()
     if classifier:
         return [classifier]
-    # A legacy file with nothing but prompts suits any device.
     has_calls = any(step.recording and step.recording.calls for step in trail.steps)
-    if has_calls or any(map(trail.setting, ("platform", "driver", "skip"))):
+    has_device_setting = any(map(trail.setting, ("platform", "driver", "skip")))
+    if has_calls or has_device_setting:
         return trail_platforms(trail, options)
-    return []
+    return []  # it has nothing but prompts

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from migrate.analysis.bundle import Bundle, BundleFile, heading_of
+from migrate.analysis.bundle import Bundle, BundleFile, make_heading
 from migrate.analysis.navigation import Navigation, NavigationFile
 from migrate.analysis.state import Cell, State
 from migrate.conversion import Options
@@ -42,6 +42,7 @@ class MatrixRow:
 
     @property
     def missing(self) -> int:
+        """On how many devices it has no recording."""
         return sum(cell.state == "missing" for cell in self.cells.values())
 
 
@@ -71,18 +72,21 @@ class Coverage:
         for subject in SUBJECTS:
             counts = self._count_states(subject)
             if counts:
-                totals[subject] = {name: counts[name] for name in self.lineage.broad_first(counts)}
+                devices = self.lineage.broad_first(counts)
+                totals[subject] = {device: counts[device] for device in devices}
         return totals
 
     @property
     def missing(self) -> int:
-        return sum(row.missing for row in self._all_rows())
+        """How many cells have no recording."""
+        return sum(row.missing for row in self._iterate_rows())
 
     @property
     def collapsible(self) -> int:
-        return sum(len(row.collapsible) for row in self._all_rows())
+        """How many sets of keys could be one key."""
+        return sum(len(row.collapsible) for row in self._iterate_rows())
 
-    def gaps(self) -> list[Matrix]:
+    def select_gaps(self) -> list[Matrix]:
         """Return the matrices, cut down to the rows in which something is missing."""
         matrices = []
         for matrix in self.matrices:
@@ -91,16 +95,18 @@ class Coverage:
                 matrices.append(replace(matrix, rows=rows))
         return matrices
 
-    def _all_rows(self) -> Iterator[MatrixRow]:
+    def _iterate_rows(self) -> Iterator[MatrixRow]:
         for matrix in self.matrices:
             yield from matrix.rows
 
     def _count_states(self, subject: str) -> dict[str, Counter[State]]:
         counts: dict[str, Counter[State]] = defaultdict(Counter)
         for matrix in self.matrices:
-            if matrix.subject == subject and matrix.rows:
-                for device in matrix.devices:
-                    counts[device].update(row.cells[device].state for row in matrix.rows)
+            if matrix.subject != subject:
+                continue
+            for row in matrix.rows:
+                for device, cell in row.cells.items():
+                    counts[device][cell.state] += 1
         return counts
 
 
@@ -114,7 +120,7 @@ def build_trail_matrix(bundle: Bundle) -> tuple[Matrix | None, list[Finding]]:
     file_of: dict[str, BundleFile] = {}
     idle: dict[str, str] = {}
     for device in _list_trail_columns(bundle):
-        file = bundle.run_by(device)
+        file = bundle.find_member(device)
         if file is None:
             idle[device] = "it has no file"
         elif not isinstance(file, BundleFile):
@@ -125,8 +131,10 @@ def build_trail_matrix(bundle: Bundle) -> tuple[Matrix | None, list[Finding]]:
             idle[device] = f"skipped ({reason})"
         else:
             file_of[device] = file
-    lined_up = _line_up(dict.fromkeys(file_of.values()))
-    rows = [_build_step_row(row.steps, file_of, bundle.options.lineage) for row in lined_up]
+    files_run = dict.fromkeys(file_of.values())
+    rows = []
+    for same in _line_up(files_run):
+        rows.append(_build_step_row(same.steps, file_of, bundle.options.lineage))
     return Matrix("steps", bundle.path, list(file_of), rows, idle), bundle.findings
 
 
@@ -142,23 +150,29 @@ def _list_trail_columns(bundle: Bundle) -> list[str]:
         elif not bundle.own_files:
             named.update(file.classifiers)
         for step in file.trail.steps:
-            recorded.update(file.recordings_of(step))
+            recorded.update(file.get_recordings(step))
         for name, members in sorted(file.trail.set_ups.items()):
-            if not options.devices or all(_is_listed(member, options) for member in members):
+            if _are_all_listed(members, options):
                 set_ups.append(name)
     # A family that only gives its recorded members their driver is no device of its own.
     for key in recorded:
         named -= set(options.lineage.chain(key)) - recorded
 
-    if set_ups and not (named or options.devices or bundle.own_files):
+    has_devices = named or options.devices or bundle.own_files
+    if set_ups and not has_devices:
         return set_ups
     devices = _list_devices(named, options, always=bundle.own_files)
     return list(dict.fromkeys(devices + set_ups))
 
 
-def _is_listed(classifier: str, options: Options) -> bool:
-    """Return whether the classifier reaches any device of --devices."""
-    return any(options.lineage.winner({classifier}, device) for device in options.devices)
+def _are_all_listed(classifiers: Iterable[str], options: Options) -> bool:
+    """Return whether each classifier reaches a device of --devices, if those are given."""
+    if not options.devices:
+        return True
+    for classifier in classifiers:
+        if not any(options.lineage.winner({classifier}, device) for device in options.devices):
+            return False
+    return True
 
 
 class _SameSteps(NamedTuple):
@@ -179,8 +193,10 @@ def _line_up(files: Iterable[BundleFile]) -> list[_SameSteps]:
         own = []
         for index, step in enumerate(file.trail.steps):
             own.append(_SameSteps(_name_step(step, index), {file: step}))
+        names_so_far = [row.name for row in rows]
+        own_names = [row.name for row in own]
         merged = []
-        for stretch in find_stretches([row.name for row in rows], [row.name for row in own]):
+        for stretch in find_stretches(names_so_far, own_names):
             merged += rows[stretch.old]
             if not stretch.equal:
                 merged += own[stretch.new]
@@ -192,7 +208,8 @@ def _line_up(files: Iterable[BundleFile]) -> list[_SameSteps]:
 
 
 def _name_step(step: Step, index: int) -> tuple[str, str]:
-    heading = heading_of(step)
+    """Return the kind and the text by which a step is lined up with those of other files."""
+    heading = make_heading(step)
     # Each platform starts its app in its own way, and a trail still has only one start.
     if index == 0 and heading.kind in ("trailhead", "tools"):
         return "trailhead", ""
@@ -202,24 +219,28 @@ def _name_step(step: Step, index: int) -> tuple[str, str]:
 def _build_step_row(
     steps: Mapping[BundleFile, Step], file_of: Mapping[str, BundleFile], lineage: Lineage
 ) -> MatrixRow:
+    """Return the row of one step. `steps` has it in each file, and `file_of` each device's file."""
     cells = {}
     for device, file in file_of.items():
         if file in steps:
-            cells[device] = file.cell(steps[file], device)
+            cells[device] = file.find_cell(steps[file], device)
         else:
             cells[device] = Cell("empty")  # `convert` would write `[]` for it
     calls = {}
+    texts = []
     for file, step in steps.items():
-        for key, recording in file.recordings_of(step).items():
+        texts.append(make_heading(step).text)
+        for key, recording in file.get_recordings(step).items():
             calls[key] = recording.calls
-    headings = [heading_of(step) for step in steps.values()]
+    first_file = next(iter(steps))
+    heading = make_heading(steps[first_file])
     return MatrixRow(
-        kind=headings[0].kind,
-        text=", ".join(dict.fromkeys(heading.text for heading in headings)),
-        path=next(iter(steps)).document.path,
-        line=headings[0].line,
+        kind=heading.kind,
+        text=", ".join(dict.fromkeys(texts)),
+        path=first_file.document.path,
+        line=heading.line,
         cells=cells,
-        collapsible=find_collapsible(calls, file_of, lineage),
+        collapsible=_find_collapsible(calls, file_of, lineage),
     )
 
 
@@ -245,12 +266,15 @@ def build_navigation_matrices(
             by_subject[subject].setdefault(file.id or file.document.name, []).append(file)
         devices = _list_devices(named, files[0].options)
         for subject, by_id in by_subject.items():
-            if by_id:
-                rows = [_build_id_row(name, by_id[name], devices) for name in sorted(by_id)]
+            rows = []
+            for name in sorted(by_id):
+                rows.append(_build_id_row(name, by_id[name], devices))
+            if rows:
                 yield Matrix(subject, scope, devices, rows)
 
 
 def _build_id_row(name: str, files: Sequence[NavigationFile], devices: Sequence[str]) -> MatrixRow:
+    """Return the row of the edges or the waypoints that have one id."""
     first = files[0]
     lineage = first.options.lineage
     file_with: dict[str, NavigationFile] = {}  # by classifier
@@ -262,8 +286,8 @@ def _build_id_row(name: str, files: Sequence[NavigationFile], devices: Sequence[
     cells = {}
     for device in devices:
         closest = lineage.resolve(file_with, device) or first
-        cells[device] = closest.cell(device)
-    collapsible = find_collapsible(bodies, devices, lineage)
+        cells[device] = closest.find_cell(device)
+    collapsible = _find_collapsible(bodies, devices, lineage)
     line = first.keyed.id_node.line
     return MatrixRow(first.kind, name, first.document.path, line, cells, collapsible)
 
@@ -284,11 +308,15 @@ def _list_devices(
     member_counts: Counter[str] = Counter()
     for key in {*named, *always}:
         member_counts.update(options.lineage.chain(key)[1:])
-    devices = {key for key in named if member_counts[key] < 2}.union(always) - {ALL}
+    devices = set(always)
+    for key in named:
+        if member_counts[key] < 2:
+            devices.add(key)
+    devices.discard(ALL)
     return options.lineage.broad_first(devices) or [ALL]
 
 
-def find_collapsible(
+def _find_collapsible(
     bodies: Mapping[str, object], devices: Collection[str], lineage: Lineage
 ) -> tuple[Collapsible, ...]:
     """Return the keys that `convert` would collapse, if these were all the devices."""
@@ -297,4 +325,7 @@ def find_collapsible(
     replaced_by = defaultdict(list)
     for key in sorted(keyed.keys() - remaining.keys()):
         replaced_by[lineage.winner(remaining, key) or ""].append(key)
-    return tuple(Collapsible(tuple(keys), into) for into, keys in replaced_by.items())
+    collapsible = []
+    for family, keys in replaced_by.items():
+        collapsible.append(Collapsible(tuple(keys), family))
+    return tuple(collapsible)

@@ -10,7 +10,7 @@ from migrate.analysis.navigation import Navigation
 from migrate.lineage import ALL, PLATFORMS, USUAL_CLASSIFIERS, Lineage
 from migrate.phrasing import find_closest
 
-# How like a known name a slip is, from 0 to 1.
+# How similar to a known name a name must be, from 0 to 1, to count as a typing slip.
 _SLIP_OF_SIBLING = 0.85  # `ios-ipda` is at least this like `ios-ipad`; `ios-watch` is not
 _SLIP_OF_LISTED = 0.8  # the user listed the name, so only a close match is held against it
 
@@ -18,7 +18,8 @@ _SLIP_OF_LISTED = 0.8  # the user listed the name, so only a close match is held
 def is_plausible(key: str, known: set[str], lineage: Lineage) -> bool:
     """Return whether an unknown key may be a real device.
 
-    The vocabulary is open, so a new member of a known family passes unless it is a slip.
+    Teams name their own devices, so a new member of a known family (`ios-watch`) passes, unless it
+    is spelled nearly like a known one (`ios-ipda`).
     """
     for name, parent in pairwise(lineage.chain(key)):
         if parent in known:
@@ -34,7 +35,8 @@ def find_classifiers(subject: Bundle | Navigation) -> set[str]:
         classifiers.update(subject.own_files)
     for file in subject.files:
         classifiers.update(file.classifiers)
-        classifiers.update(node.key or "" for node in file.key_nodes)
+        for node in file.key_nodes:
+            classifiers.add(node.key or "")
     return classifiers
 
 
@@ -51,15 +53,16 @@ def explain_unknown_device(
     yet. `find_in_files` may read every trail, so it is called only if the name alone leaves doubt.
     """
     usual = (ALL, *PLATFORMS, *USUAL_CLASSIFIERS, *lineage.parents, *declared)
-    known = _with_ancestors(usual, lineage)
+    known = _add_ancestors(usual, lineage)
     if device in known or is_plausible(device, known, lineage):
         return None
     chain = lineage.chain(device)
-    in_files = _with_ancestors(find_in_files(), lineage) - known
+    in_files = _add_ancestors(find_in_files(), lineage) - known
     if in_files.intersection(chain):
         return None
 
-    if (_with_ancestors(listed, lineage) - known).intersection(chain):
+    in_list = _add_ancestors(listed, lineage) - known
+    if in_list.intersection(chain):
         guess = find_closest(device, known, _SLIP_OF_LISTED)
         if not guess:
             return None
@@ -69,7 +72,7 @@ def explain_unknown_device(
     return f"unknown device {device!r}.{hint} If it is real, declare it with --classifier {device}."
 
 
-def _with_ancestors(classifiers: Iterable[str], lineage: Lineage) -> set[str]:
+def _add_ancestors(classifiers: Iterable[str], lineage: Lineage) -> set[str]:
     names: set[str] = set()
     for classifier in classifiers:
         names.update(lineage.chain(classifier))

@@ -52,6 +52,8 @@ class Arrow:
 
 @dataclass(frozen=True)
 class Graph:
+    """The waypoints, and the edges between them."""
+
     screens: Mapping[str, Screen]  # by id, sorted
     arrows: Sequence[Arrow]
 
@@ -73,7 +75,7 @@ class Graph:
                 entries[arrow.target].append(arrow)
         return entries
 
-    def around(self, center: str, depth: int) -> Graph:
+    def cut_around(self, center: str, depth: int) -> Graph:
         """Return what lies within `depth` edges of a waypoint, in either direction."""
         near = {center}
         frontier = {center}
@@ -82,7 +84,7 @@ class Graph:
             if not frontier:
                 break
             near |= frontier
-        screens = {id_: screen for id_, screen in self.screens.items() if id_ in near}
+        screens = {id_: self.screens[id_] for id_ in sorted(near)}
         arrows = []
         for arrow in self.arrows:
             starts_near = not arrow.source or arrow.source in near
@@ -106,7 +108,10 @@ def build_graph(
     The waypoints `elsewhere` are in it only if an edge names them.
     """
     arrows = _build_arrows(navigation.edges, device)
-    ids = {waypoint.id for waypoint in navigation.waypoints if _serves(waypoint, device)}
+    ids = set()
+    for waypoint in navigation.waypoints:
+        if _is_usable_on(waypoint, device):
+            ids.add(waypoint.id)
     for arrow in arrows:
         ids.update((arrow.source, arrow.target))
     waypoints = navigation.index_waypoints(elsewhere)
@@ -117,10 +122,11 @@ def build_graph(
     return Graph(screens, arrows)
 
 
-def _serves(file: NavigationFile, device: str | None) -> bool:
+def _is_usable_on(file: NavigationFile, device: str | None) -> bool:
+    """Return whether the file has a body for the device. With no device, every file counts."""
     if not device or not file.classifiers:
         return True
-    return file.cell(device).state != "missing"
+    return file.find_cell(device).state != "missing"
 
 
 def _build_screen(id_: str, waypoint: NavigationFile | None, *, reachable: bool) -> Screen:
@@ -134,7 +140,7 @@ def _build_arrows(edges: Iterable[NavigationFile], device: str | None) -> list[A
     """Return the arrows, sorted. An edge that is saved once per platform is one arrow."""
     files_of: dict[Arrow, list[NavigationFile]] = defaultdict(list)
     for edge in edges:
-        if not _serves(edge, device):
+        if not _is_usable_on(edge, device):
             continue
         name = edge.id or edge.document.name
         for target in _list_targets(edge, device):
@@ -143,31 +149,36 @@ def _build_arrows(edges: Iterable[NavigationFile], device: str | None) -> list[A
 
     arrows = []
     for arrow, files in files_of.items():
+        paths = []
         classifiers: set[str] = set()
         for file in files:
+            paths.append(file.document.path)
             classifiers |= file.classifiers
-        paths = tuple(file.document.path for file in files)
-        arrows.append(replace(arrow, paths=paths, classifiers=tuple(sorted(classifiers))))
+        arrows.append(replace(arrow, paths=tuple(paths), classifiers=tuple(sorted(classifiers))))
     return sorted(arrows)
 
 
 def _list_targets(edge: NavigationFile, device: str | None) -> set[str]:
     """Return the ids that the edge leads to, or "" if it names none."""
     if device:
-        return {text_of(edge.target(device))}
-    return set(map(text_of, edge.targets.values())) or {""}
+        return {text_of(edge.find_target(device))}
+    if not edge.targets:
+        return {""}
+    return set(map(text_of, edge.targets.values()))
 
 
 def _find_reachable(arrows: Sequence[Arrow]) -> set[str]:
     """Return the ids to which a trailhead and any number of shortcuts lead."""
     onward: dict[str, list[str]] = defaultdict(list)
+    pending = []
     for arrow in arrows:
         if arrow.source:
             onward[arrow.source].append(arrow.target)
-    pending = [arrow.target for arrow in arrows if arrow.kind == "trailhead"]
+        if arrow.kind == "trailhead":
+            pending.append(arrow.target)
     reachable = set()
     while pending:
         id_ = pending.pop()
         reachable.add(id_)
-        pending += onward.pop(id_, ())
+        pending += onward.pop(id_, ())  # removing them ends a cycle
     return reachable

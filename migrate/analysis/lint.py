@@ -36,6 +36,8 @@ class LintedTrail:
 
 
 class LintedCalls(NamedTuple):
+    """What the target would not run in one file."""
+
     findings: list[Finding]
     later: int  # how many more `will-not-run` findings the newest release as target would give
 
@@ -61,7 +63,8 @@ def lint_calls(document: Document, options: Options) -> LintedCalls:
     problems, later, _ = find_problems(document, options)
     if isinstance(document.data, dict):
         later += later_forms(document, options, len(unsupported(document, options)))
-    return LintedCalls([problem.finding(document) for problem in problems], later)
+    findings = [problem.finding(document) for problem in problems]
+    return LintedCalls(findings, later)
 
 
 def lint_navigation(
@@ -88,6 +91,7 @@ def lint_navigation(
 
 
 def _check_trail_format(trail: Trail, options: Options) -> Iterator[Finding]:
+    """Report a trail in an old format, and what keeps a unified one from loading."""
     document = trail.document
     if trail.format == "legacy":
         cause = "Trailblaze 2026.07.31 and later reject a legacy trail."
@@ -139,6 +143,7 @@ def _check_shadowing(bundle: Bundle) -> Iterator[Finding]:
 
 
 def _check_loading(document: Document, options: Options) -> Iterator[Finding]:
+    """Report what the target rejects or ignores when it loads the file."""
     yield from rejections(document)
     yield from unsupported(document, options)
     yield from ignored_keys(document, options)
@@ -152,10 +157,10 @@ def _check_keys_reachable(key_nodes: Iterable[Node], options: Options) -> Iterat
     for device in (*devices, *options.classifiers):
         known.update(lineage.device_chain(device))
 
-    unknown = [node for node in key_nodes if node.key not in known]
     first_nodes: dict[str, Node] = {}
-    for node in sorted(unknown, key=lambda node: node.start):
-        first_nodes.setdefault(node.key or "", node)
+    for node in sorted(key_nodes, key=lambda node: node.start):
+        if node.key not in known:
+            first_nodes.setdefault(node.key or "", node)
     flag = "--devices" if options.devices else "--classifier"
     for key, node in first_nodes.items():
         # With --devices we know every device. Without it, a new member of a family may be real.
@@ -184,6 +189,7 @@ def _check_root_keys(file: NavigationFile) -> Iterator[Finding]:
 
 
 def _check_navigation_format(file: NavigationFile) -> Iterator[Finding]:
+    """Report a flat waypoint or edge, and what keeps any other from loading."""
     keyed = file.keyed
     if keyed.is_waypoint and keyed.is_legacy:
         cause = "Trailblaze 2026.07.01 and later reject a flat waypoint."
@@ -200,6 +206,7 @@ def _check_navigation_format(file: NavigationFile) -> Iterator[Finding]:
 
 
 def _check_embedded_edges(waypoint: NavigationFile) -> Iterator[Finding]:
+    """Report each key with which a waypoint tries to declare an edge."""
     for parent in (waypoint.document.root, *waypoint.key_nodes):
         for node in parent.children:
             if node.key in EDGE_KEYS:
@@ -225,6 +232,7 @@ def _check_misplaced_bodies(edge: NavigationFile) -> Iterator[Finding]:
 
 
 def _check_id(file: NavigationFile) -> Iterator[Finding]:
+    """Report an id that is blank, or has the wrong form for its kind of file."""
     if file.document.data.get("id") is None:  # the file does not load, which is reported already
         return
     problem = ""
@@ -232,7 +240,8 @@ def _check_id(file: NavigationFile) -> Iterator[Finding]:
         problem = f"The {file.kind} has a blank id, so nothing can name it. Give it one."
     elif file.keyed.is_waypoint:
         parts = file.id.split("/")
-        if len(parts) < 2 or not all(part.strip() for part in parts):
+        has_blank_part = not all(map(str.strip, parts))
+        if len(parts) < 2 or has_blank_part:
             remedy = "Join two or more parts with /, as in shop/cart."
             problem = f"'{file.id}' is no waypoint id. {remedy}"
     elif any(map(str.isspace, file.id)):
@@ -265,7 +274,7 @@ def _check_edges_unique(edges: Sequence[NavigationFile]) -> Iterator[Finding]:
     """
     first_with: dict[tuple[str, str, str], NavigationFile] = {}
     for edge in edges:
-        source, target = text_of(edge.source), text_of(edge.target(ALL))
+        source, target = text_of(edge.source), text_of(edge.find_target(ALL))
         if not source or not target:
             continue
         first = first_with.setdefault((source, target, edge.variant), edge)
@@ -284,7 +293,8 @@ def _check_ends_covered(
     for key, recording in edge.recordings.items():
         if key == ALL or not recording.calls:
             continue
-        for id_ in dict.fromkeys((text_of(edge.source), text_of(edge.target(key)))):
+        ends = [text_of(edge.source), text_of(edge.find_target(key))]
+        for id_ in dict.fromkeys(ends):
             waypoint = waypoints.get(id_)
             if waypoint and not _has_block_for(waypoint, key):
                 message = (
@@ -295,7 +305,10 @@ def _check_ends_covered(
 
 
 def _has_block_for(waypoint: NavigationFile, classifier: str) -> bool:
-    """A body for a whole family, such as `ios`, needs a block for only one of its members."""
+    """Return whether the waypoint can be recognised on the classifier's devices.
+
+    A body for a whole family, such as `ios`, needs a block for only one of its members.
+    """
     lineage = waypoint.options.lineage
     blocks = waypoint.classifiers
     if lineage.winner(blocks, classifier):

@@ -36,7 +36,7 @@ def find_edge_mentions(navigation: Navigation) -> list[WaypointMention]:
     for edge in navigation.edges:
         for end in edge.ends:
             role = end.key if end.key in ("from", "to") else "toByPlatform"
-            mentions.append(_mention_at(end, role))
+            mentions.append(_make_mention(end, role))
         mentions += find_asserted(edge.document)
     return mentions
 
@@ -52,30 +52,32 @@ def report_unknown(
     mentions: Sequence[WaypointMention], known: Collection[str]
 ) -> Iterator[Finding]:
     """Yield an `unknown-waypoint` for each mention of an id that is not `known`."""
-    unknown = {mention.id for mention in mentions if mention.id not in known}
+    unknown = [mention for mention in mentions if mention.id not in known]
     if not unknown:
         return
     index = _TrigramIndex(known)
-    guesses = {id_: find_closest(id_, index.find_similar(id_)) for id_ in unknown}
-    for id_, role, path, line, column in mentions:
-        if id_ in unknown:
-            guess = guesses[id_]
-            remedy = f"Did you mean '{guess}'?" if guess else "Correct it, or add the waypoint."
-            message = f"`{role}` names '{id_}', but no waypoint has this id. {remedy}"
-            yield finding("unknown-waypoint", path, line, message, column)
+    guesses: dict[str, str | None] = {}
+    for id_, role, path, line, column in unknown:
+        if id_ not in guesses:
+            guesses[id_] = find_closest(id_, index.find_similar(id_))
+        remedy = "Correct it, or add the waypoint."
+        if guesses[id_]:
+            remedy = f"Did you mean '{guesses[id_]}'?"
+        message = f"`{role}` names '{id_}', but no waypoint has this id. {remedy}"
+        yield finding("unknown-waypoint", path, line, message, column)
 
 
 def _find_asserted_below(node: Node) -> Iterator[WaypointMention]:
-    """Look at every depth, because a tool's arguments may hold further calls."""
+    """Yield the waypoints asserted at any depth, since a call's arguments may hold calls."""
     for child in node.children:
         if child.key in ASSERTIONS:
             named = child.get("waypoint")
             if named and isinstance(named.data, str) and not _TEMPLATE.search(named.data):
-                yield _mention_at(named, child.key or "")
+                yield _make_mention(named, child.key or "")
         yield from _find_asserted_below(child)
 
 
-def _mention_at(node: Node, role: str) -> WaypointMention:
+def _make_mention(node: Node, role: str) -> WaypointMention:
     return WaypointMention(str(node.data), role, node.source.path, node.line, node.column + 1)
 
 
@@ -95,10 +97,12 @@ class _TrigramIndex:
         """
         holders = [self._ids_with.get(trigram, []) for trigram in _list_trigrams(id_)]
         holders.sort(key=len)
+        # Each trigram is a vote for the ids that have it.
         votes = Counter(islice(chain.from_iterable(holders), _MAX_VOTES))
         return [other for other, _ in votes.most_common(_MAX_CANDIDATES)]
 
 
 def _list_trigrams(id_: str) -> list[str]:
     text = f" {id_.lower()} "
-    return list(dict.fromkeys(text[at : at + 3] for at in range(len(text) - 2)))
+    trigrams = [text[at : at + 3] for at in range(len(text) - 2)]
+    return list(dict.fromkeys(trigrams))

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from migrate.analysis.state import Cell, cell_of
+from migrate.analysis.state import Cell, make_cell
 from migrate.conversion import Options, OptionsFor
 from migrate.findings import Finding, Refusal
 from migrate.lineage import ALL
@@ -60,6 +60,10 @@ class NavigationFile:
         return self.keyed.id
 
     @property
+    def format(self) -> str:
+        return "legacy" if self.keyed.is_legacy else "unified"
+
+    @property
     def description(self) -> str:
         return normalize_text(self.document.data.get("description"))
 
@@ -90,16 +94,17 @@ class NavigationFile:
             return [self.source, *self.targets.values()]
         return list(self.targets.values())
 
-    def target(self, device: str) -> Node | None:
+    def find_target(self, device: str) -> Node | None:
+        """Return the place that names the waypoint to which an edge leads the device."""
         return self.options.lineage.resolve(self.targets, device)
 
-    def cell(self, device: str) -> Cell:
+    def find_cell(self, device: str) -> Cell:
         """Return the file's state on the device."""
         if self.keyed.has_class:
             return Cell("own", "class")
         key = self.options.lineage.winner(self.classifiers, device)
         if not self.keyed.is_waypoint:
-            return cell_of(self.recordings, key, own=key == device, recordable=self.recordable)
+            return make_cell(self.recordings, key, own=key == device, recordable=self.recordable)
         if key is None:
             return Cell("missing")
         if key == device:
@@ -139,15 +144,15 @@ def read_navigation(files: Iterable[tuple[str, Content]], options_for: OptionsFo
         try:
             keyed = read_keyed_file(document)
             if keyed.is_waypoint:
-                navigation.waypoints.append(_key_waypoint(keyed, options_for(path)))
+                navigation.waypoints.append(_read_waypoint(keyed, options_for(path)))
             else:
-                navigation.edges.append(_key_edge(keyed, options_for(path)))
+                navigation.edges.append(_read_edge(keyed, options_for(path)))
         except Refusal as refusal:
             navigation.findings.extend(explained(refusal, document).findings)
     return navigation
 
 
-def _key_waypoint(keyed: KeyedFile, options: Options) -> NavigationFile:
+def _read_waypoint(keyed: KeyedFile, options: Options) -> NavigationFile:
     blocks = {key: node for key, node in keyed.classifier_keys.items() if key not in EDGE_KEYS}
     fields: dict[str, dict[str, Node]] = {name: {} for name in BLOCK_FIELDS}
 
@@ -164,7 +169,7 @@ def _key_waypoint(keyed: KeyedFile, options: Options) -> NavigationFile:
     return NavigationFile(keyed, options, "waypoint", list(blocks.values()), fields)
 
 
-def _key_edge(keyed: KeyedFile, options: Options) -> NavigationFile:
+def _read_edge(keyed: KeyedFile, options: Options) -> NavigationFile:
     kind = keyed.kind.removesuffix("s")
     if keyed.ends and keyed.ends.key:  # Trailblaze goes by the block, whatever the file's name
         kind = keyed.ends.key
@@ -189,4 +194,5 @@ def _key_edge(keyed: KeyedFile, options: Options) -> NavigationFile:
 
 
 def _find_flat_keys(keyed: KeyedFile, options: Options) -> Sequence[str]:
+    """Return the classifiers under which `convert` would put a flat body."""
     return flat_platforms(keyed.document, options) or [ALL]

@@ -23,7 +23,7 @@ class Cell(NamedTuple):
     key: str | None = None
 
 
-def cell_of(
+def make_cell(
     recordings: Mapping[str, Recording], key: str | None, *, own: bool, recordable: bool
 ) -> Cell:
     """Return the state of a step or an edge on a device whose winning key is `key`."""

@@ -110,7 +110,7 @@ def coverage(
     if summary:
         shown = []
     elif missing:
-        shown = result.gaps()
+        shown = result.select_gaps()
     else:
         shown = matrices
     if output_format == "json":
@@ -169,7 +169,7 @@ def graph(
     result = build_graph(navigation, device, elsewhere)
     if around is not None:
         _require_waypoint(around, result, device)
-        result = result.around(around, depth)
+        result = result.cut_around(around, depth)
 
     unread = [*selection.findings, *navigation.findings]
     if output_format == "json":

@@ -4,7 +4,6 @@ import pytest
 from shop_files import EARLY, SHOP, legacy, shortcut, trailhead, waypoint
 
 from migrate import convert_texts
-from migrate.analysis.mentions import WaypointMention, report_unknown
 
 EDGE, HEAD, PLACE = "shop/x.shortcut.yaml", "shop/x.trailhead.yaml", "shop/x.waypoint.yaml"
 TRAIL, OWN = "trails/x/trail.yaml", "trails/buy/ios.trail.yaml"
@@ -236,9 +235,10 @@ def test_a_legacy_trail_is_told_its_bad_values(check):
     assert sorted(codes(found)) == ["invalid-shape", "legacy-format"]
 
 
-def test_the_hint_finds_one_waypoint_among_thousands():
-    known = {f"shop/screens/item_{number}_details" for number in range(3000)}
-    (found,) = report_unknown(
-        [WaypointMention("shop/screens/item_2741_detials", "to", EDGE, 1, 1)], known
-    )
-    assert "'shop/screens/item_2741_details'?" in found.message
+@pytest.mark.slow
+def test_the_hint_finds_one_waypoint_among_thousands(check):
+    files = {EDGE: shortcut("x", "shop/cart", "shop/screens/item_2741_detials")}
+    for number in range(3000):
+        files[f"shop/{number}.waypoint.yaml"] = waypoint(f"shop/screens/item_{number}_details")
+    (found,) = check(files)
+    assert "'shop/screens/item_2741_details'?" in found["message"]

@@ -3,9 +3,6 @@ import json
 import pytest
 from shop_files import EARLY, FIVE_STATES, SHOP, legacy, shortcut
 
-from migrate.analysis.coverage import find_collapsible
-from migrate.lineage import Lineage
-
 
 @pytest.fixture
 def coverage(run):
@@ -128,22 +125,28 @@ def test_missing_and_summary_shorten_the_list_but_not_the_roll_up(tree, coverage
 @pytest.mark.parametrize(
     ("bodies", "others", "expected"),
     [
-        ({"a-1": 1, "a-2": 1}, [], [(("a-1", "a-2"), "a")]),
-        ({"a-1": 1, "a-2": 1, "a-3": 2}, [], [(("a-1", "a-2"), "a")]),
-        ({"a-1": 1, "a-2": 1}, ["a-3"], []),
-        ({"a-1": 1, "a-2": 2}, [], []),
-        ({"a-1": 1, "b-1": 1}, [], []),
-        ({"a": 1, "a-1-x": 1}, [], [(("a-1-x",), "a")]),
-        ({"a": 1, "a-1": 2, "a-1-x": 1}, [], []),
-        ({"a": 1, "a-1-x": 2, "a-1-y": 2}, [], [(("a-1-x", "a-1-y"), "a-1")]),
-        ({"all": 2, "a-1": 1, "a-2": 1}, [], [(("a-1", "a-2"), "a")]),
-        ({"a": 2, "a-1": 1, "a-2": 1}, [], []),
-        ({"all": 1, "a": 1}, [], [(("a",), "all")]),
-        ({"a-1-x": 1, "a-1-y": 1, "a-2": 1}, [], [(("a-1-x", "a-1-y", "a-2"), "a")]),
+        ({"ios-1": 1, "ios-2": 1}, [], [(("ios-1", "ios-2"), "ios")]),
+        ({"ios-1": 1, "ios-2": 1, "ios-3": 2}, [], [(("ios-1", "ios-2"), "ios")]),
+        ({"ios-1": 1, "ios-2": 1}, ["ios-3"], []),
+        ({"ios-1": 1, "ios-2": 2}, [], []),
+        ({"ios-1": 1, "web-1": 1}, [], []),
+        ({"ios": 1, "ios-1-x": 1}, [], [(("ios-1-x",), "ios")]),
+        ({"ios": 1, "ios-1": 2, "ios-1-x": 1}, [], []),
+        ({"ios": 1, "ios-1-x": 2, "ios-1-y": 2}, [], [(("ios-1-x", "ios-1-y"), "ios-1")]),
+        ({"all": 2, "ios-1": 1, "ios-2": 1}, [], [(("ios-1", "ios-2"), "ios")]),
+        ({"ios": 2, "ios-1": 1, "ios-2": 1}, [], []),
+        ({"all": 1, "ios": 1}, [], [(("ios",), "all")]),
+        ({"ios-1-x": 1, "ios-1-y": 1, "ios-2": 1}, [], [(("ios-1-x", "ios-1-y", "ios-2"), "ios")]),
     ],
 )
-def test_what_could_collapse(bodies, others, expected):
-    assert list(find_collapsible(bodies, [*bodies, *others], Lineage())) == expected
+def test_what_could_collapse(tree, coverage, bodies, others, expected):
+    recording = {key: [{"tap": {"x": x}}] for key, x in bodies.items()}
+    tree({"trail.yaml": json.dumps({"trail": [{"step": "Pay", "recording": recording}]})})
+    devices = [name for name in (*bodies, *others) if name != "all"]
+    flags = [f"--classifier={name}" for name in devices]
+    (matrix,) = coverage("--devices", ",".join(devices), *flags)["matrices"]
+    (row,) = matrix["rows"]
+    assert [(tuple(found["keys"]), found["into"]) for found in row["collapsible"]] == expected
 
 
 def test_recorders_notes_do_not_keep_bodies_apart(tree, run):
