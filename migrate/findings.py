@@ -180,6 +180,8 @@ class Finding:
     fixable: bool = field(default=False, compare=False, repr=False)
     # Whether it stays an error even with `--accept`, which is then not suggested.
     is_firm: bool = field(default=False, compare=False, repr=False)
+    # Whether a `will-not-run` is about a call that was upgraded, and may well still run.
+    is_doubt: bool = field(default=False, compare=False, repr=False)
     # What `review` can ask to settle it.
     question: Question | None = field(default=None, compare=False, repr=False)
     # The devices whose difference it excuses. One about a setting also covers its whole file.

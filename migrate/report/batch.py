@@ -34,8 +34,10 @@ def join_outcomes(outcomes: Mapping[Path, Outcome], root: Path, paths: Sequence[
     units: list[UnitRow] = []
     changes: list[tuple[str, str]] = []
     keyed: list[str] = []
-    later = 0
+    later = files = exit_code = 0
     for _, outcome in rows:
+        files += outcome.files
+        exit_code = max(exit_code, outcome.exit_code)
         findings += outcome.findings
         changes += outcome.changes
         # The plan of a repository that stopped must not count as work that was done.
@@ -47,12 +49,12 @@ def join_outcomes(outcomes: Mapping[Path, Outcome], root: Path, paths: Sequence[
     return Outcome(
         command=first.command,
         root=root,
-        exit_code=max(outcome.exit_code for outcome in outcomes.values()),
+        exit_code=exit_code,
         findings=sorted(findings),
         units=units,
         changes=sorted(changes),
         mode=first.mode,
-        files=sum(outcome.files for outcome in outcomes.values()),
+        files=files,
         paths=paths,
         flags=first.flags,
         in_git=all(outcome.in_git for outcome in outcomes.values()),

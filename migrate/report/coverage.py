@@ -1,6 +1,6 @@
 """What `coverage` prints: a matrix for each trail and trailmap, and the totals by device.
 
-Each format takes the matrices to show apart from the coverage, whose totals count them all.
+Each format lists only the matrices that are `shown`, but its totals count all of the coverage.
 """
 
 from __future__ import annotations
@@ -37,7 +37,9 @@ class _CoverageTable:
         """
         head = list(map(escape_line, self.head))
         rows = [list(map(escape_line, row)) for row in self.rows]
-        widths = [max(map(cell_len, column)) for column in zip(head, *rows, strict=True)]
+        widths = []
+        for column in zip(head, *rows, strict=True):
+            widths.append(max(map(cell_len, column)))
         lines = [click.style(self._pad_row(head, widths), dim=True)]
         for row in rows:
             lines.append(self._pad_row(row, widths))
@@ -46,7 +48,10 @@ class _CoverageTable:
     def format_markdown(self) -> str:
         rules = []
         for column in range(len(self.head)):
-            rules.append("---:" if self._holds_numbers(column) else "---")
+            if self._holds_numbers(column):
+                rules.append("---:")
+            else:
+                rules.append("---")
         rows = [list(map(escape_markdown, self.head)), rules]
         for row in self.rows:
             rows.append(list(map(self._format_markdown_cell, row)))
@@ -159,8 +164,10 @@ def _word_verdict(coverage: Coverage) -> str:
             totals["trail"] += 1
         else:
             totals[matrix.subject.removesuffix("s")] += len(matrix.rows)
-    nouns = ("trail", "edge", "waypoint")
-    counts = ", ".join(pluralize(totals[noun], noun) for noun in nouns if totals[noun])
+    counts = []
+    for noun in ("trail", "edge", "waypoint"):
+        if totals[noun]:
+            counts.append(pluralize(totals[noun], noun))
     if not counts:
         return "Found no trail, edge or waypoint."
 
@@ -169,7 +176,7 @@ def _word_verdict(coverage: Coverage) -> str:
         state = f"{coverage.missing:,} missing"
     if coverage.collapsible:
         state += f", {coverage.collapsible:,} could collapse"
-    return f"{counts}: {state}."
+    return f"{', '.join(counts)}: {state}."
 
 
 def _tabulate_totals(coverage: Coverage) -> _CoverageTable:
@@ -227,4 +234,7 @@ def _word_idle_devices(matrix: Matrix) -> list[str]:
 
 
 def _word_collapsible(row: MatrixRow) -> str:
-    return "; ".join(f"{', '.join(keys)} into {family}" for keys, family in row.collapsible)
+    phrases = []
+    for keys, family in row.collapsible:
+        phrases.append(f"{', '.join(keys)} into {family}")
+    return "; ".join(phrases)

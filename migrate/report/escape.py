@@ -26,7 +26,7 @@ def escape_controls(text: str) -> str:
 
 
 def escape_line(text: str) -> str:
-    """As `escape_controls`, for what must stay on one line: a path, an id, a table cell."""
+    """Return the text with newlines and tabs spelled out too: for a path, an id or a table cell."""
     return escape_controls(text).replace("\n", r"\n").replace("\t", r"\t")
 
 

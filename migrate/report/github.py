@@ -8,7 +8,7 @@ from migrate.report import text
 from migrate.report.escape import escape_controls
 from migrate.report.listing import group_findings
 from migrate.report.outcome import Outcome
-from migrate.report.summary import list_pending_files, word_pending
+from migrate.report.suggestions import list_pending_files, word_pending
 
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\n": "%0A"})
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -39,12 +40,13 @@ _MERMAID_MARKUP = re.compile(r"(?!(?<=[^\W_])[-_./][^\W_])[^\w ]|_(?![^\W_])|(?<
 def render_text(graph: Graph) -> str:
     """Return a paragraph for each waypoint, and last the totals."""
     blocks = [_format_waypoint(graph, screen) for screen in graph.screens.values()]
-    loose = [arrow for arrow in graph.arrows if not arrow.source and not arrow.target]
+    loose = []
+    for arrow in graph.arrows:
+        if not arrow.source and not arrow.target:
+            loose.append(escape_line(f"  {arrow.id}"))
     if loose:
-        lines = [click.style("Without a fixed end", bold=True)]
-        for arrow in loose:
-            lines.append(escape_line(f"  {arrow.id}"))
-        blocks.append("\n".join(lines))
+        heading = click.style("Without a fixed end", bold=True)
+        blocks.append("\n".join([heading, *loose]))
     blocks.append(click.style(_word_verdict(graph), bold=True))
     return "\n\n".join(blocks) + "\n"
 
@@ -89,19 +91,20 @@ def _word_verdict(graph: Graph) -> str:
 
 
 def _count_parts(graph: Graph) -> dict[str, int]:
-    defined = [screen for screen in graph.screens.values() if screen.path]
+    faults = Counter(screen.fault for screen in graph.screens.values())
     return {
-        "waypoints": len(defined),
+        "waypoints": len(graph.screens) - faults["unknown"],
         "shortcuts": len(_list_edge_ids(graph, "shortcut")),
         "trailheads": len(_list_edge_ids(graph, "trailhead")),
-        "unreachable": sum(not screen.reachable for screen in defined),
-        "unknown": len(graph.screens) - len(defined),
+        "unreachable": faults["unreachable"],
+        "unknown": faults["unknown"],
     }
 
 
 def _list_edge_ids(graph: Graph, kind: str) -> list[str]:
     """Return the ids of the shortcuts or the trailheads, each once."""
-    return list(dict.fromkeys(arrow.id for arrow in graph.arrows if arrow.kind == kind))
+    ids = [arrow.id for arrow in graph.arrows if arrow.kind == kind]
+    return list(dict.fromkeys(ids))
 
 
 def render_json(graph: Graph, findings: Iterable[Finding]) -> str:
@@ -161,7 +164,8 @@ def render_dot(graph: Graph) -> str:
     waypoint_prefix = edge_prefix = ""
     if len(graph.screens) > _CROWDED:
         waypoint_prefix = _find_common_prefix(graph.screens, "/")
-        edge_prefix = _find_common_prefix([arrow.id for arrow in graph.arrows], "_")
+        edge_ids = [arrow.id for arrow in graph.arrows]
+        edge_prefix = _find_common_prefix(edge_ids, "_")
 
     lines = [_DOT_OPENING]
     left_out = " and ".join(filter(None, (waypoint_prefix, edge_prefix)))

@@ -18,15 +18,12 @@ from migrate.report.cards import PAGE_MARKS, Card, format_code, load_templates
 from migrate.report.listing import group_findings
 from migrate.report.outcome import Outcome
 from migrate.report.subjects import list_subjects
+from migrate.report.suggestions import suggest_commands
 from migrate.report.summary import (
     NOUNS,
-    suggest_commands,
     word_alarms,
-    word_backup,
     word_outlook,
-    word_repository,
-    word_summary,
-    word_target,
+    word_result,
 )
 from migrate.report.verdict import reach_verdict
 
@@ -51,18 +48,16 @@ def render(outcome: Outcome) -> Iterator[str]:
         mark_counts.update(card.marks)
     repositories = []
     for path, own in outcome.repositories:
-        repositories.append((path, reach_verdict(own), Markup(word_repository(own, format_code))))
+        repositories.append((path, reach_verdict(own), _format_result(own)))
     assets = files(__package__) / "page"
     template = load_templates().get_template("page.html")
     page = template.stream(
         outcome=outcome,
         verdict=reach_verdict(outcome),
-        summary=word_summary(outcome),
+        result=_format_result(outcome),
         # These sentences are ours, and `format_code` escapes the paths in them.
         alarms=list(map(Markup, word_alarms(outcome, format_code))),
         outlook=Markup(word_outlook(outcome, format_code)),
-        backup=Markup(word_backup(outcome, format_code)),
-        target=Markup(word_target(outcome, format_code)),
         repositories=repositories,
         groups=groups,
         commands=suggest_commands(outcome),
@@ -78,6 +73,10 @@ def render(outcome: Outcome) -> Iterator[str]:
     )
     page.enable_buffering(_PIECES_PER_PART)
     return page
+
+
+def _format_result(outcome: Outcome) -> Markup:
+    return Markup(" ".join(word_result(outcome, format_code)))
 
 
 def _list_devices(outcome: Outcome, cards: Iterable[Card]) -> list[DeviceChoice]:

@@ -34,10 +34,18 @@ def _encode_repositories(outcome: Outcome) -> list[dict[str, object]]:
 
 
 def _encode_summary(outcome: Outcome) -> dict[str, object]:
-    severities = Counter(found.severity for found in outcome.findings)
-    codes = Counter(found.code for found in outcome.findings)
+    severities: Counter[str] = Counter()
+    codes: Counter[str] = Counter()
+    breaks = 0
+    for found in outcome.findings:
+        severities[found.severity] += 1
+        codes[found.code] += 1
+        if found.impact == "breaks" and not found.accepted:
+            breaks += 1
     actions = Counter(action for _path, action in outcome.changes)
-    breaks = sum(found.impact == "breaks" and not found.accepted for found in outcome.findings)
+    pin = None
+    if outcome.pin:
+        pin = outcome.pin._asdict()
     verdict = reach_verdict(outcome)
     return {
         "command": outcome.command,
@@ -45,7 +53,7 @@ def _encode_summary(outcome: Outcome) -> dict[str, object]:
         "verdict_code": verdict.code,
         "will_not_run": count_dead_things(outcome),
         "target": outcome.target,
-        "pin": outcome.pin._asdict() if outcome.pin else None,
+        "pin": pin,
         "exit_code": outcome.exit_code,
         "written": bool(outcome.changes) and outcome.is_written,
         "files": outcome.files,

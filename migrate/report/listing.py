@@ -72,6 +72,11 @@ class FindingCategory(NamedTuple):
             return f"{self.code}, {self.impact}"
         return self.code
 
+    @property
+    def is_grave(self) -> bool:
+        """Whether it is an error, or a reference that breaks, which is shown like one."""
+        return self.severity == "error" or self.impact == "breaks"
+
 
 class ReportEntry(NamedTuple):
     """One line of a report: a finding, which may stand for more references in its file."""
@@ -123,8 +128,12 @@ class FindingGroup(NamedTuple):
     accepted: int  # the number of accepted findings, which have no entry
 
     @property
+    def category(self) -> FindingCategory:
+        return FindingCategory(self.code, self.severity, self.impact)
+
+    @property
     def name(self) -> str:
-        return FindingCategory(self.code, self.severity, self.impact).name
+        return self.category.name
 
     @property
     def title(self) -> str:
@@ -134,7 +143,7 @@ class FindingGroup(NamedTuple):
 
     @property
     def is_urgent(self) -> bool:
-        return self.impact == "breaks" or self.severity == "error" or self.code in _URGENT_CODES
+        return self.category.is_grave or self.code in _URGENT_CODES
 
     @property
     def tally(self) -> str:

@@ -6,7 +6,7 @@ need a look, a table of all trails, and diffs. `room` is always a number of byte
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
@@ -30,15 +30,12 @@ from migrate.report.listing import (
 )
 from migrate.report.outcome import Outcome, UnitRow
 from migrate.report.subjects import find_outline, list_subjects
+from migrate.report.suggestions import suggest_commands
 from migrate.report.summary import (
     select_units,
-    suggest_commands,
     word_alarms,
-    word_backup,
     word_outlook,
-    word_repository,
-    word_summary,
-    word_target,
+    word_result,
 )
 from migrate.report.verdict import reach_verdict
 
@@ -74,14 +71,18 @@ def render(outcome: Outcome) -> str:
     outlook = word_outlook(outcome, format_code)
     room = LIMIT - _measure(*opening, outlook) - _FRAME
 
-    share = room * 2 // 5 if outcome.units else room
+    share = room
+    if outcome.units:  # outlines and the table of trails follow
+        share = room * 2 // 5
     findings = _format_findings(outcome, other_groups, share)
     room -= _measure(findings)
 
     outlines = _format_outlines(outcome, groups, room * 3 // 4)
     room -= _measure(outlines)
 
-    share = room // 2 if outcome.changes else room
+    share = room
+    if outcome.changes:  # diffs follow
+        share = room // 2
     trails = _format_trail_table(outcome, share)
     room -= _measure(trails)
 
@@ -92,9 +93,8 @@ def render(outcome: Outcome) -> str:
 def _format_verdict(outcome: Outcome) -> str:
     verdict = reach_verdict(outcome)
     lines = [f"## {_VERDICT_SIGNS[verdict.code]} {verdict.text}", ""]
-    sentences = [word_target(outcome, format_code), *word_summary(outcome)]
-    sentences.append(word_backup(outcome, format_code))
-    lines.append(" ".join([f"**trail-migrate {outcome.command}:**", *filter(None, sentences)]))
+    result = " ".join(word_result(outcome, format_code))
+    lines.append(f"**trail-migrate {outcome.command}:** {result}")
     for alarm in word_alarms(outcome, format_code):
         lines.append(f"- {alarm}")
     return "\n".join(lines)
@@ -107,9 +107,8 @@ def _format_repositories(outcome: Outcome) -> str:
     for path, own in outcome.repositories:
         verdict = reach_verdict(own)
         signed = f"{_VERDICT_SIGNS[verdict.code]} {verdict.text}"
-        rows.append(
-            format_table_row([format_code(path), signed, word_repository(own, format_code)])
-        )
+        result = " ".join(word_result(own, format_code))
+        rows.append(format_table_row([format_code(path), signed, result]))
     shown = _keep_fitting(rows, LIMIT // 4)
     head = [format_table_row(["Repository", "Verdict", "Result"]), format_table_row(["---"] * 3)]
     return "\n".join(head + shown) + _note_cut(len(rows) - len(shown), "row", "`--format json`")
@@ -134,12 +133,14 @@ def _format_breaks(group: FindingGroup) -> str:
 
     Of very many, each file has only its first message, and failing that only its lines.
     """
-    by_file = [list(run) for _, run in groupby(group.entries, lambda entry: entry.place.path)]
+    by_file = defaultdict(list)
+    for entry in group.entries:
+        by_file[entry.place.path].append(entry)
     items = list(map(_format_whole_item, group.entries))
     if _measure(*items) > LIMIT // 2:
-        items = [_format_whole_item(fold_entries(entries)) for entries in by_file]
+        items = [_format_whole_item(fold_entries(entries)) for entries in by_file.values()]
     if _measure(*items) > LIMIT // 2:
-        items = [f"- {_format_places(entries)}" for entries in by_file]
+        items = [f"- {_format_places(entries)}" for entries in by_file.values()]
     return "\n".join([f"### References that break ({group.tally})", "", *items])
 
 
@@ -248,9 +249,9 @@ def _format_outlines(outcome: Outcome, groups: Sequence[FindingGroup], room: int
 
     if not blocks and not missed:
         return ""
-    key = "<br>".join(words for mark, words in legend.items() if mark in marks_used)
+    key_lines = [words for mark, words in legend.items() if mark in marks_used]
     see = "`verify --format html`" if outcome.is_final else "`--format html`"
-    section = _join_blocks("### Trails that need a look", key, *blocks)
+    section = _join_blocks("### Trails that need a look", "<br>".join(key_lines), *blocks)
     return section + _note_cut(missed, "trail", see)
 
 
@@ -292,8 +293,12 @@ def _format_step(row: OutlineRow) -> list[str]:
 def _format_cell(cell: OutlineCell | None) -> str:
     if cell is None:
         return ""
-    marks = [f"**{mark}** {_shorten(words)}".rstrip() for mark, words in cell.marks.items()]
-    return "<br>".join(marks) or cell.runs
+    if not cell.marks:
+        return cell.runs
+    lines = []
+    for mark, words in cell.marks.items():
+        lines.append(f"**{mark}** {_shorten(words)}".rstrip())
+    return "<br>".join(lines)
 
 
 def _shorten(text: str) -> str:
@@ -320,7 +325,7 @@ def _format_trail_table(outcome: Outcome, room: int) -> str:
     if len(uses) > len(devices):
         columns.append("Others")
     head = format_table_row(columns) + "\n" + format_table_row(["---"] * len(columns))
-    all_rows = (_format_trail_row(trail, devices) for trail in trails)
+    all_rows = [_format_trail_row(trail, devices) for trail in trails]
     rows = _keep_fitting(all_rows, room - _measure(head) - _FRAME)
     cut = _note_cut(len(trails) - len(rows), "trail", f"`--format json`{outcome.rerun_note}")
     label = f"All trails ({len(trails):,}), by device"
@@ -332,17 +337,26 @@ def _format_trail_row(trail: UnitRow, devices: list[str]) -> str:
     cells = [f"{mark} {format_code(trail.path)}"]
     for device in devices:
         cells.append(escape_markdown(trail.devices.get(device, "")))
-    others = [f"{name}: {runs}" for name, runs in trail.devices.items() if name not in devices]
+    others = []
+    for name, runs in trail.devices.items():
+        if name not in devices:
+            others.append(f"{name}: {runs}")
     if others:
         cells.append(escape_markdown("\n".join(others)))
     return format_table_row(cells)
 
 
 def _format_diffs(outcome: Outcome, room: int) -> str:
-    patches = [(unit.path, unit.patch) for unit in outcome.units if unit.ok and unit.patch]
+    """Return the section with the patch of each unit that fits."""
+    patches = []
+    for unit in outcome.units:
+        if unit.ok and unit.patch:
+            patches.append((unit.path, unit.patch))
     if not patches:
         return ""
-    diffs = (_format_diff(path, make_patch()) for path, make_patch in patches[:_MAX_DIFFS_TRIED])
+    diffs = []
+    for path, make_patch in patches[:_MAX_DIFFS_TRIED]:
+        diffs.append(_format_diff(path, make_patch()))
     shown = _keep_fitting(diffs, room - _FRAME)
     see = "the changed files" if outcome.is_final else "`--diff`"
     return _join_blocks("### Diffs", *shown) + _note_cut(len(patches) - len(shown), "diff", see)

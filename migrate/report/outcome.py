@@ -92,8 +92,14 @@ class Outcome:
     @property
     def keyed_files(self) -> set[str]:
         """The shortcuts and trailheads that are keyed outside any trailmap, and have no script."""
-        warned = {found.path for found in self.findings if found.code == "keyed-body"}
-        return set(self.keyed) or warned
+        if self.keyed:
+            return set(self.keyed)
+        return {found.path for found in self.findings if found.code == "keyed-body"}
+
+    @property
+    def dead_calls(self) -> int:
+        """How many things will not run, and have no finding."""
+        return sum(unit.dead_calls for unit in self.units)
 
     @property
     def has_errors(self) -> bool:

@@ -50,7 +50,7 @@ def _find_private(outcome: Outcome) -> set[str]:
     An ignored file is not among them: it is read only if the user names it.
     """
     paths = {found.path for found in outcome.findings}
-    paths.update(path for path, _ in outcome.changes)
+    paths.update(dict(outcome.changes))
     for unit in outcome.units:
         paths.update((unit.path, *unit.sources))
     inside = [path for path in paths if not path.startswith(("../", "/"))]
@@ -69,6 +69,8 @@ def _find_private(outcome: Outcome) -> set[str]:
 def _guard_reader(
     read: Callable[[str], bytes | Finding], private: set[str]
 ) -> Callable[[str], bytes | Finding]:
+    """Return a reader that gives a finding in place of a private file's content."""
+
     def read_public(path: str) -> bytes | Finding:
         if path in private:
             return finding("git-rule", path, 1, _WITHHELD)

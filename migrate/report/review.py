@@ -25,7 +25,8 @@ def format_context(decision: Decision, left: int) -> str:
     """Return where the question arises, and what it is about. `left` counts this one too."""
     findings = decision.findings
     first = findings[0]
-    places = pluralize(sum(1 + len(found.also_at) for found in findings), "place")
+    place_count = sum(1 + len(found.also_at) for found in findings)
+    places = pluralize(place_count, "place")
     heading = f"{first.code} in {places} ({pluralize(left, 'question')} left)"
     lines = [click.style(heading, bold=True)]
     if decision.lines:

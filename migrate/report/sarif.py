@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from importlib.metadata import version
 from urllib.parse import quote
 
@@ -12,7 +13,7 @@ from migrate.report.escape import escape_controls
 from migrate.report.json import format_json
 from migrate.report.listing import FindingLocator, ReportEntry
 from migrate.report.outcome import Outcome
-from migrate.report.summary import list_pending_files, word_pending
+from migrate.report.suggestions import list_pending_files, word_pending
 from migrate.report.verdict import reach_verdict
 
 MAX_RESULTS = 25_000  # GitHub rejects a run with more, and shows the gravest 5,000
@@ -72,10 +73,11 @@ def _rank_finding(found: Finding) -> tuple[bool, bool, bool, Finding]:
 
 
 def _word_cut(left_out: list[ReportEntry]) -> str:
-    errors = sum(entry.finding.severity == "error" for entry in left_out)
+    severities = Counter(entry.finding.severity for entry in left_out)
+    findings, errors = pluralize(len(left_out), "finding"), pluralize(severities["error"], "error")
     return (
-        f"Left out {pluralize(len(left_out), 'finding')} ({pluralize(errors, 'error')}), since "
-        f"GitHub takes at most {MAX_RESULTS:,} results. --format json has them all."
+        f"Left out {findings} ({errors}), since GitHub takes at most {MAX_RESULTS:,} results. "
+        "--format json has them all."
     )
 
 

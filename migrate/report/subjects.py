@@ -47,10 +47,7 @@ class ReportSubject:
     def has_failed(self) -> bool:
         if self.unit is not None and not self.unit.ok:
             return True
-        return any(
-            entry.finding.severity == "error" or entry.finding.impact == "breaks"
-            for entry in self.entries
-        )
+        return any(entry.category.is_grave for entry in self.entries)
 
     @property
     def needs_a_look(self) -> bool:
@@ -143,5 +140,6 @@ def _spread_entry(entry: ReportEntry) -> list[ReportEntry]:
 
 
 def _rank_subject(subject: ReportSubject) -> tuple[bool, bool, bool, str]:
+    """Order: failures, unusual warnings, routine warnings, and the rest."""
     is_routine = all(entry.finding.code in _ROUTINE_CODES for entry in subject.entries)
     return not subject.has_failed, not subject.needs_a_look, is_routine, subject.path

@@ -1,21 +1,17 @@
-"""What every format says in plain words: what was done, what is amiss, and what to run next."""
+"""What every format says in plain words: what was done, and what is amiss."""
 
 from __future__ import annotations
 
-import shlex
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from migrate.conversion import KINDS, kind_of
-from migrate.findings import ACCEPTABLE, CODES, Finding, Location
+from migrate.findings import CODES, Finding, Location
 from migrate.phrasing import join_names, pluralize
 from migrate.releases import RELEASES
 from migrate.report.listing import FindingLocator
-from migrate.report.merging import GIT_COMMANDS, word_merge
 from migrate.report.outcome import Outcome, UnitRow
-from migrate.report.verdict import is_dead
+from migrate.report.verdict import count_places, is_dead
 
 Style = Callable[[str], str]  # how a format writes a path or a flag
 
@@ -49,88 +45,22 @@ _OTHER_WORK = {
     "references": ("fix", "the references in {}"),
 }
 _MAX_BREAKS_NAMED = 5  # the list below the verdict has every one
-_ERRORS_THAT_REVIEW_ASKS_ABOUT = {
-    "no-platform",
-    "ambiguous-name",
-    "stale-reference",
-    "pin-conflict",
-    *ACCEPTABLE,
-}
 
 
 def select_units(outcome: Outcome, *, ok: bool) -> list[UnitRow]:
     """Return the units that did or did not succeed, without scripts that merely name them."""
-    return [unit for unit in outcome.units if unit.ok == ok and unit.kind in NOUNS]
+    units = []
+    for unit in outcome.units:
+        if unit.ok == ok and unit.kind in NOUNS:
+            units.append(unit)
+    return units
 
 
-def list_pending_files(outcome: Outcome) -> list[str]:
-    """Under `--check`, return a file that exists for each unit that is still to be done."""
-    if outcome.mode != "check":
-        return []
-    files = []
-    for unit in select_units(outcome, ok=True):
-        replaced = [path for path in unit.sources if path != unit.path]
-        if replaced:
-            files.append(replaced[0])
-        else:
-            files.append(unit.path)
-    return files
-
-
-# Below the verdict
-
-
-def word_summary(outcome: Outcome) -> list[str]:
-    """Return what the command did and found, in a few sentences.
-
-    They hold no text of the user's, and so need no escaping.
-    """
-    tally = _tally_findings(outcome)
-    if outcome.command == "check":
-        return [f"Checked {pluralize(outcome.files, 'file')}: {tally or 'no findings'}."]
-    if outcome.command == "verify":
-        sentences = _word_verification(outcome) + _word_runs(outcome)
-    elif outcome.command == "merge":
-        sentences = word_merge(outcome)
-    else:
-        sentences = _word_units(outcome)
-        if outcome.changes:
-            sentences.append(_word_changes(outcome))
-        if outcome.stopped_by:
-            sentences.append(_word_stop(outcome))
-    if tally:
-        sentences.append(f"{tally}.")
-    changed = sum(map(_is_accepted_change, outcome.findings))
-    if changed:
-        sentences.append(f"You accepted {pluralize(changed, 'change')} to what a device runs.")
-    return sentences
-
-
-def word_target(outcome: Outcome, code: Style, path: Style = str) -> str:
-    """Return the sentence that names the target and where it comes from, or "" if there is none."""
-    pin = outcome.pin
-    if outcome.target is None:
-        return ""
-    if pin is None:
-        return f"Target {outcome.target}, as named."
-    place = code(f"{path(pin.path)}:{pin.line}")
-    if pin.version is None:
-        return f"Target {outcome.target}, from {place}, which installs the newest Trailblaze."
-    return f"Target {outcome.target}, from {place}, which pins Trailblaze {pin.version}."
-
-
-def word_backup(outcome: Outcome, code: Style, path: Style = str) -> str:
-    """Return the sentence that names the backup, or "" if there is none."""
-    if outcome.backup is None:
-        return ""
-    return f"The originals that git cannot restore are in {code(path(outcome.backup))}."
-
-
-def word_repository(outcome: Outcome, code: Style, path: Style = str) -> str:
-    """Return what a batch's row says of one repository, after its verdict."""
-    sentences = [word_target(outcome, code, path), *word_summary(outcome)]
-    sentences.append(word_backup(outcome, code, path))
-    return " ".join(filter(None, sentences))
+def word_result(outcome: Outcome, code: Style, path: Style = str) -> list[str]:
+    """Return the sentences that follow the verdict: the target, the summary and the backup."""
+    sentences = [_word_target(outcome, code, path), *_word_summary(outcome)]
+    sentences.append(_word_backup(outcome, code, path))
+    return list(filter(None, sentences))
 
 
 def word_alarms(outcome: Outcome, code: Style, path: Style = str) -> list[str]:
@@ -138,34 +68,31 @@ def word_alarms(outcome: Outcome, code: Style, path: Style = str) -> list[str]:
 
     `code` writes a text in code type, and `path` spells a path for the reader.
     """
-    sentences = []
-    unaccepted = [found for found in outcome.findings if not found.accepted]
+    breaks, dead, accepted = [], [], []
+    for found in filter(is_dead, outcome.findings):
+        if found.accepted:
+            accepted.append(found)
+        elif found.impact == "breaks":
+            breaks.append(found)
+        else:
+            dead.append(found)
 
-    breaks = [found for found in unaccepted if found.impact == "breaks"]
+    sentences = []
     if breaks:
         sentences.append(_word_breaks(outcome, breaks, code, path))
-
-    dead = [found for found in unaccepted if is_dead(found) and found.impact != "breaks"]
     if dead:
-        totals = Counter(found.code for found in dead)
-        findings = join_names(pluralize(totals[name], f"{code(name)} finding") for name in totals)
-        files = pluralize(len({found.path for found in dead}), "file")
-        sentences.append(f"Not everything will run on Trailblaze: {findings} in {files}.")
-
-    dead_calls = sum(unit.dead_calls for unit in outcome.units)
-    if dead_calls:
+        sentences.append(_word_dead_findings(dead, code))
+    if outcome.dead_calls:
+        things = pluralize(outcome.dead_calls, "thing")
         sentences.append(
-            f"{pluralize(dead_calls, 'call')} will not run on Trailblaze. "
+            f"{things} in the verified files will not run on Trailblaze. "
             f"{code('trail-migrate check')} says where and why."
         )
-
-    accepted = sum(found.accepted and is_dead(found) for found in outcome.findings)
     if accepted:
-        sentences.append(f"{pluralize(accepted, 'thing')} that you accepted will not run.")
-
-    keyed = outcome.keyed_files
-    if keyed:
-        sentences.append(_word_keyed_bodies(outcome, keyed, code))
+        things = pluralize(count_places(accepted), "thing")
+        sentences.append(f"{things} that you accepted will not run.")
+    if outcome.keyed_files:
+        sentences.append(_word_keyed_bodies(outcome, outcome.keyed_files, code))
     return sentences
 
 
@@ -180,9 +107,56 @@ def word_outlook(outcome: Outcome, code: Style) -> str:
     return f"Looking ahead, {flag} would report {pluralize(outcome.later, noun)}."
 
 
+def _word_summary(outcome: Outcome) -> list[str]:
+    """Return what the command did and found, in a few sentences.
+
+    They hold no text of the user's, and so need no escaping.
+    """
+    tally = _tally_findings(outcome)
+    if outcome.command == "check":
+        return [f"Checked {pluralize(outcome.files, 'file')}: {tally or 'no findings'}."]
+    if outcome.command == "verify":
+        sentences = _word_verification(outcome) + _word_runs(outcome)
+    elif outcome.command == "merge":
+        sentences = _word_merge(outcome)
+    else:
+        sentences = _word_units(outcome)
+        if outcome.changes:
+            sentences.append(_word_changes(outcome))
+        if outcome.stopped_by:
+            sentences.append(_word_stop(outcome))
+    if tally:
+        sentences.append(f"{tally}.")
+    changed = sum(map(_is_accepted_change, outcome.findings))
+    if changed:
+        sentences.append(f"You accepted {pluralize(changed, 'change')} to what a device runs.")
+    return sentences
+
+
+def _word_target(outcome: Outcome, code: Style, path: Style) -> str:
+    """Return the sentence that names the target and where it comes from, or "" if there is none."""
+    pin = outcome.pin
+    if outcome.target is None:
+        return ""
+    if pin is None:
+        return f"Target {outcome.target}, as named."
+    place = code(f"{path(pin.path)}:{pin.line}")
+    if pin.version is None:
+        return f"Target {outcome.target}, from {place}, which installs the newest Trailblaze."
+    return f"Target {outcome.target}, from {place}, which pins Trailblaze {pin.version}."
+
+
+def _word_backup(outcome: Outcome, code: Style, path: Style) -> str:
+    """Return the sentence that names the backup, or "" if there is none."""
+    if outcome.backup is None:
+        return ""
+    return f"The originals that git cannot restore are in {code(path(outcome.backup))}."
+
+
 def _word_verification(outcome: Outcome) -> list[str]:
-    faithful = _count_units(select_units(outcome, ok=True))
-    changed = _count_units(select_units(outcome, ok=False))
+    """Return what `verify` found to be faithful, and what not."""
+    faithful = _word_unit_counts(select_units(outcome, ok=True))
+    changed = _word_unit_counts(select_units(outcome, ok=False))
     if changed and faithful:
         return [f"Not faithful: {changed}.", f"Faithful: {faithful}."]
     if changed:
@@ -202,42 +176,70 @@ def _word_runs(outcome: Outcome) -> list[str]:
     sentences = []
     for number, counts in enumerate(outcome.runs, 1):
         subject = "The command" if len(outcome.runs) == 1 else f"Command {number}"
-        before, after = _count_runs(counts.before), _count_runs(counts.after)
+        before, after = _word_run_counts(counts.before), _word_run_counts(counts.after)
         sentences.append(f"{subject} started {before} before, and {after} now.")
     return sentences
 
 
-def _count_runs(by_mode: Mapping[str, int]) -> str:
+def _word_run_counts(by_mode: Mapping[str, int]) -> str:
     """Return a phrase such as `3 runs (2 replayed, 1 skipped)`."""
     if not by_mode:
         return "no run"
-    modes = ", ".join(f"{count:,} {mode}" for mode, count in by_mode.items())
-    return f"{pluralize(sum(by_mode.values()), 'run')} ({modes})"
+    runs = pluralize(sum(by_mode.values()), "run")
+    modes = [f"{count:,} {mode}" for mode, count in by_mode.items()]
+    return f"{runs} ({', '.join(modes)})"
+
+
+def _word_merge(outcome: Outcome) -> list[str]:
+    """Return what the merge has done. Its changes are those to the side that has migrated."""
+    if not outcome.git_operation:
+        if outcome.has_errors:
+            return ["Nothing was converted."]
+        return [
+            "There was nothing to carry: the branch was up to date, or is fast-forwarded.",
+            "If you expected the migration, fetch it, and name a ref that has it.",
+        ]
+
+    files = pluralize(len(outcome.changes), "file")
+    verb = "Carried" if outcome.is_written else "Would carry"
+    sentences = [f"{verb} the edits across the migration: they change {files}."]
+    unmerged = [unit for unit in outcome.units if not unit.ok]
+    if unmerged:
+        sentences.append(f"Left unmerged in git: {pluralize(len(unmerged), 'file')}.")
+    return sentences
 
 
 def _word_units(outcome: Outcome) -> list[str]:
     """Return what `convert` or `split` did with the units, or would do."""
     command = outcome.command
+    done: Counter[str] = Counter()  # by kind, like the next two
+    refused: Counter[str] = Counter()
+    halfway: Counter[str] = Counter()
+    source_count = 0
+    for unit in outcome.units:
+        if unit.ok:
+            done[unit.kind] += 1
+            if unit.kind in KINDS:
+                source_count += len(unit.sources)
+        elif unit.begun:
+            halfway[unit.kind] += 1
+        else:
+            refused[unit.kind] += 1
+
     sentences = []
-
-    done = [unit for unit in outcome.units if unit.ok and unit.kind in KINDS]
-    if done:
-        sources = pluralize(sum(len(unit.sources) for unit in done), "file")
-        sentences.append(f"{_conjugate(command, outcome)} {_count_units(done)}, from {sources}.")
-
-    done_by_kind = Counter(unit.kind for unit in outcome.units if unit.ok)
+    converted = _word_kinds(done, KINDS)
+    if converted:
+        sources = pluralize(source_count, "file")
+        sentences.append(f"{_conjugate(command, outcome)} {converted}, from {sources}.")
     for kind, (verb, template) in _OTHER_WORK.items():
-        if done_by_kind[kind]:
-            things = pluralize(done_by_kind[kind], NOUNS.get(kind, "file"))
+        if done[kind]:
+            things = pluralize(done[kind], NOUNS.get(kind, "file"))
             sentences.append(f"{_conjugate(verb, outcome)} {template.format(things)}.")
-
-    failed = select_units(outcome, ok=False)
-    refused = _count_units(unit for unit in failed if not unit.begun)
-    if refused:
-        sentences.append(f"Cannot {command} {refused}: left untouched.")
-    halfway = _count_units(unit for unit in failed if unit.begun)
-    if halfway:
-        sentences.append(f"Could not finish {halfway}: nothing is lost, and a rerun goes on.")
+    untouched, unfinished = _word_kinds(refused), _word_kinds(halfway)
+    if untouched:
+        sentences.append(f"Cannot {command} {untouched}: left untouched.")
+    if unfinished:
+        sentences.append(f"Could not finish {unfinished}: nothing is lost, and a rerun goes on.")
 
     if sentences:
         return sentences
@@ -249,15 +251,20 @@ def _word_units(outcome: Outcome) -> list[str]:
 def _word_changes(outcome: Outcome) -> str:
     """Return a sentence such as `Files: 2 created, 5 deleted.`"""
     totals = Counter(action for _path, action in outcome.changes)
-    actions = [action for action in ("create", "modify", "delete") if totals[action]]
-    if outcome.is_written:
-        counts = ", ".join(f"{totals[action]:,} {_PAST_TENSE[action]}" for action in actions)
-        return f"Files: {counts}."
-    counts = ", ".join(f"{totals[action]:,} to {action}" for action in actions)
-    return f"Files: {counts}. Nothing was written."
+    counts = []
+    for action in ("create", "modify", "delete"):
+        if totals[action] and outcome.is_written:
+            counts.append(f"{totals[action]:,} {_PAST_TENSE[action]}")
+        elif totals[action]:
+            counts.append(f"{totals[action]:,} to {action}")
+    sentence = f"Files: {', '.join(counts)}."
+    if not outcome.is_written:
+        sentence += " Nothing was written."
+    return sentence
 
 
 def _word_stop(outcome: Outcome) -> str:
+    """Return that errors of the whole repository keep anything from being written."""
     errors = pluralize(len(outcome.stopped_by), "error")
     verb = "stops" if len(outcome.stopped_by) == 1 else "stop"
     if outcome.mode in ("write", "out"):
@@ -266,16 +273,41 @@ def _word_stop(outcome: Outcome) -> str:
 
 
 def _is_accepted_change(found: Finding) -> bool:
+    """Return whether the user let a device run something else than it ran."""
     return found.accepted and bool(CODES[found.code].permits) and not is_dead(found)
 
 
 def _word_breaks(outcome: Outcome, breaks: list[Finding], code: Style, path: Style) -> str:
+    """Return how many references break, with a few of their places."""
     places = sorted(set(map(FindingLocator(outcome).locate, breaks)))
-    named = [code(f"{path(place.path)}:{place.line}") for place in _choose_examples(places)]
+    named = []
+    for place in _choose_examples(places):
+        named.append(code(f"{path(place.path)}:{place.line}"))
     if len(places) > len(named):
         named.append(f"{len(places) - len(named):,} more below")
     verb = "breaks" if len(breaks) == 1 else "break"
     return f"{pluralize(len(breaks), 'reference')} {verb}: {join_names(named)}."
+
+
+def _word_dead_findings(dead: list[Finding], code: Style) -> str:
+    """Return how many findings say that something will not run, and why the verdict has fewer."""
+    counts = []
+    for name, count in Counter(found.code for found in dead).items():
+        counts.append(pluralize(count, f"{code(name)} finding"))
+    files = pluralize(len({found.path for found in dead}), "file")
+    sentence = f"Not everything will run on Trailblaze: {join_names(counts)} in {files}."
+
+    certain = [found for found in dead if not found.is_doubt]
+    repeats = len(certain) - count_places(certain)
+    doubts = len(dead) - len(certain)
+    uncounted = []
+    if repeats:
+        uncounted.append(f"{pluralize(repeats, 'repeat')} of a line that merged files now share")
+    if doubts and certain:
+        uncounted.append(f"{pluralize(doubts, 'upgraded call')} that may still run")
+    if uncounted:
+        sentence += f" The verdict leaves out {join_names(uncounted)}."
+    return sentence
 
 
 def _choose_examples(places: list[Location]) -> list[Location]:
@@ -292,10 +324,9 @@ def _choose_examples(places: list[Location]) -> list[Location]:
 
 
 def _word_keyed_bodies(outcome: Outcome, paths: set[str], code: Style) -> str:
-    edges = _count_kinds(kind_of(path) or "shortcuts" for path in paths)
-    is_converting = outcome.command == "convert" and any(
-        path in paths for path, _ in outcome.changes
-    )
+    """Return how many edges are keyed without a script, and how to keep them flat."""
+    edges = _word_kinds(Counter(kind_of(path) or "shortcuts" for path in paths))
+    is_converting = outcome.command == "convert" and not paths.isdisjoint(dict(outcome.changes))
     if is_converting and not outcome.is_written:
         state = "would be"
     elif len(paths) == 1:
@@ -317,162 +348,29 @@ def _conjugate(verb: str, outcome: Outcome) -> str:
     return f"Would {verb}"
 
 
-def _count_units(units: Iterable[UnitRow]) -> str:
-    return _count_kinds(unit.kind for unit in units)
+def _word_unit_counts(units: Iterable[UnitRow]) -> str:
+    return _word_kinds(Counter(unit.kind for unit in units))
 
 
-def _count_kinds(kinds: Iterable[str]) -> str:
-    """Return a phrase such as `2 trails and 1 waypoint`, or "" for none."""
-    totals = Counter(kinds)
-    return join_names(pluralize(totals[kind], noun) for kind, noun in NOUNS.items() if totals[kind])
+def _word_kinds(totals: Counter[str], kinds: Collection[str] = NOUNS) -> str:
+    """Return a phrase such as `2 trails and 1 waypoint`, or "" if there is none of the kinds."""
+    counts = []
+    for kind in kinds:
+        if totals[kind]:
+            counts.append(pluralize(totals[kind], NOUNS[kind]))
+    return join_names(counts)
 
 
 def _tally_findings(outcome: Outcome) -> str:
     """Return a phrase such as `1 error and 3 warnings (2 accepted)`, or "" for none."""
-    totals = Counter(found.severity for found in outcome.findings)
-    tally = join_names(pluralize(totals[severity], severity) for severity in sorted(totals))
-    accepted = sum(found.accepted and found.severity != "error" for found in outcome.findings)
-    if accepted:
-        return f"{tally} ({accepted:,} accepted)"
-    return tally
-
-
-# What to run next
-
-
-class Suggestion(NamedTuple):
-    """A command that is ready to paste into a shell, and what it is for."""
-
-    purpose: str
-    command: str
-
-
-def word_pending(outcome: Outcome) -> str:
-    """Return what `--check` says of a file that is still to be done."""
-    if outcome.command == "merge":
-        return f"not carried yet. Run: {_spell_command(outcome, 'convert', *outcome.flags)}"
-    state = "migrated" if outcome.command == "convert" else "split"
-    return f"not {state} yet. Run: {_repeat_command(outcome)}"
-
-
-def suggest_commands(outcome: Outcome) -> list[Suggestion]:
-    """Return the commands that the user is likely to want next."""
-    if outcome.command in ("convert", "split"):
-        return _suggest_remedies(outcome) + _suggest_going_on(outcome)
-    if outcome.command == "merge":
-        return _suggest_finishing(outcome)
-    is_unmigrated = any(
-        found.code in ("legacy-format", "shadowed-trail") for found in outcome.findings
-    )
-    if outcome.command == "check" and is_unmigrated:
-        preview = _spell_command(outcome, "convert", "--dry-run")
-        return [Suggestion("Preview the migration", preview)]
-    return []
-
-
-def _suggest_finishing(outcome: Outcome) -> list[Suggestion]:
-    """Return the commands that finish a merge, or undo it."""
-    if not outcome.git_operation:
-        return []
-    if not outcome.is_written:
-        return [Suggestion("Write it", _spell_command(outcome, "convert", *outcome.flags))]
-    finish, undo = GIT_COMMANDS[outcome.git_operation]
-    if outcome.has_errors:
-        return [Suggestion("Resolve, `git add`, then", finish), Suggestion("Or undo it", undo)]
-    return [Suggestion("Finish it", finish), Suggestion("Or undo it", undo)]
-
-
-def _suggest_remedies(outcome: Outcome) -> list[Suggestion]:
-    """Return the commands that deal with errors and open questions."""
-    errors = set()
-    has_possible_match = False
+    totals: Counter[str] = Counter()
+    accepted = 0
     for found in outcome.findings:
-        if found.severity == "error" and not found.is_firm:
-            errors.add(found.code)
-        # Once the old files are gone, an answer can no longer join two steps.
-        if found.code == "possible-match" and not found.accepted and not outcome.is_final:
-            has_possible_match = True
-
-    suggestions = []
-    has_questions = has_possible_match or errors & _ERRORS_THAT_REVIEW_ASKS_ABOUT
-    if outcome.command == "convert" and has_questions:
-        review = _spell_command(outcome, "review", *outcome.flags)
-        suggestions.append(Suggestion("Answer the open questions", review))
-
-    purpose = "Name the platform"
-    flags = []
-    if "no-platform" in errors:
-        flags += ["--platform", "PLATFORM"]
-    if "pin-conflict" in errors:
-        purpose = "Name the target"
-        flags += ["--target", "TARGET"]
-    for code in ACCEPTABLE:
-        if code in errors:
-            purpose = "Fix the errors, or accept"
-            flags += ["--accept", code]
-    for path in _list_broken_scripts(outcome)[:_MAX_BREAKS_NAMED]:
-        purpose = "Fix the errors, or accept"
-        flags += ["--accept", f"stale-reference:{path}"]
-    if flags:
-        if outcome.mode != "write":
-            flags.append("--dry-run")  # advice after a preview must not write, unless it says so
-        suggestions.append(Suggestion(purpose, _repeat_command(outcome, *flags)))
-    return suggestions
-
-
-def _list_broken_scripts(outcome: Outcome) -> list[str]:
-    """Return the files with a break that is an error."""
-    errors = [found for found in outcome.findings if found.severity == "error"]
-    return sorted({found.path for found in errors if found.impact == "breaks"})
-
-
-def _suggest_going_on(outcome: Outcome) -> list[Suggestion]:
-    """Return the commands that carry out a preview, or that check what was written."""
-    if not outcome.changes or outcome.mode == "out":
-        return []
-    suggestions = []
-    if outcome.mode == "write":
-        if outcome.command == "convert":
-            check = _spell_command(outcome, "check", *_select_check_flags(outcome))
-            suggestions.append(Suggestion("Lint the result", check))
-        if outcome.command == "convert" and outcome.in_git:
-            verify = _spell_command(outcome, "verify", *outcome.flags, "--against", outcome.base)
-            suggestions.append(Suggestion("Compare with git", verify))
-        return suggestions
-
-    if outcome.mode != "diff":
-        suggestions.append(Suggestion("See the patch", _repeat_command(outcome, "--diff")))
-    if outcome.stopped_by:
-        return suggestions
-    # Once the old files are gone, a later run cannot tell what their names stood for.
-    if any(found.fixable for found in outcome.findings):
-        flags = [flag for flag in outcome.flags if flag != "--no-rewrite-references"]
-        rewrite = _spell_command(outcome, outcome.command, *flags, "--rewrite-references")
-        suggestions.append(Suggestion("Write it, and fix references", rewrite))
-    else:
-        suggestions.append(Suggestion("Write it", _repeat_command(outcome)))
-    return suggestions
-
-
-def _select_check_flags(outcome: Outcome) -> list[str]:
-    """Return the flags, with their values, without which `check` would misjudge the result."""
-    selected = []
-    for flag, value in pairwise(outcome.flags):
-        if flag in ("--target", "--parent", "--classifier", "--named", "--devices", "--exclude"):
-            selected += [flag, value]
-    return selected
-
-
-def _repeat_command(outcome: Outcome, *flags: str) -> str:
-    """Return the command that was run, without its mode and format, and with more flags."""
-    return _spell_command(outcome, outcome.command, *outcome.flags, *flags)
-
-
-def _spell_command(outcome: Outcome, command: str, *flags: str) -> str:
-    """Return a command line for the same paths."""
-    words = ["trail-migrate", command]
-    for path in outcome.paths:
-        if path.startswith("-"):
-            path = f"./{path}"  # or it would be read as a flag
-        words.append(path)
-    return shlex.join([*words, *flags])
+        totals[found.severity] += 1
+        if found.accepted and found.severity != "error":
+            accepted += 1
+    counts = [pluralize(totals[severity], severity) for severity in sorted(totals)]
+    tally = join_names(counts)
+    if accepted:
+        tally += f" ({accepted:,} accepted)"
+    return tally

@@ -11,14 +11,11 @@ import click
 from migrate.report.escape import escape_controls, escape_line
 from migrate.report.listing import FindingGroup, ReportEntry, count_findings, group_findings
 from migrate.report.outcome import Outcome
+from migrate.report.suggestions import suggest_commands
 from migrate.report.summary import (
-    suggest_commands,
     word_alarms,
-    word_backup,
     word_outlook,
-    word_repository,
-    word_summary,
-    word_target,
+    word_result,
 )
 from migrate.report.verdict import reach_verdict
 
@@ -43,6 +40,8 @@ def render(outcome: Outcome, *, verbose: bool = False, color: bool = False) -> s
 
 @dataclass(frozen=True)
 class _TextReport:
+    """Lays an outcome out in lines, with colours."""
+
     outcome: Outcome
     verbose: bool
 
@@ -58,13 +57,7 @@ class _TextReport:
     def _format_opening(self) -> list[str]:
         verdict = reach_verdict(self.outcome)
         lines = [click.style(verdict.text, fg=_VERDICT_COLORS[verdict.code], bold=True)]
-        target = word_target(self.outcome, str, self._spell_path)
-        if target:
-            lines.append(target)
-        lines += word_summary(self.outcome)
-        backup = word_backup(self.outcome, str, self._spell_path)
-        if backup:
-            lines.append(backup)
+        lines += word_result(self.outcome, str, self._spell_path)
         for alarm in word_alarms(self.outcome, str, self._spell_path):
             lines.append(click.style(alarm, fg="red"))
         lines += self._format_repositories()
@@ -83,7 +76,7 @@ class _TextReport:
             verdict = reach_verdict(outcome)
             styled = click.style(verdict.text, fg=_VERDICT_COLORS[verdict.code])
             lines.append(f"  {self._spell_path(path)}: {styled}")
-            lines.append(f"    {word_repository(outcome, str, self._spell_path)}")
+            lines.append("    " + " ".join(word_result(outcome, str, self._spell_path)))
         return lines
 
     def _format_closing(self) -> list[str]:
@@ -187,8 +180,7 @@ def _order_turns(groups: list[FindingGroup]) -> list[tuple[int, int]]:
 
 
 def _format_heading(group: FindingGroup) -> str:
-    is_grave = group.impact == "breaks" or group.severity == "error"
-    color = "red" if is_grave else "yellow"
+    color = "red" if group.category.is_grave else "yellow"
     label = click.style(f"{group.severity} {group.name}", fg=color, bold=True)
     return f"{label} ({group.tally}): {group.title}"
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from migrate.findings import Finding
+from migrate.findings import Finding, Location
 from migrate.phrasing import pluralize
 from migrate.report.listing import FindingGroup, count_findings, group_findings
 from migrate.report.outcome import Outcome
@@ -29,21 +31,42 @@ def reach_verdict(outcome: Outcome) -> MergeVerdict:
     dead = count_dead_things(outcome)
     if dead:
         things = pluralize(dead, "thing")
-        return MergeVerdict(
-            "will-not-run", f"{_word_work(outcome)}, with {things} that will not run."
-        )
+        text = f"{_word_work(outcome)}, with {things} that will not run."
+        return MergeVerdict("will-not-run", text)
+    doubts = [found for found in outcome.findings if found.is_doubt]
+    if doubts:
+        things = pluralize(count_places(doubts), "thing")
+        text = f"{_word_work(outcome)}, with {things} that may not run."
+        return MergeVerdict("will-not-run", text)
     if outcome.changes and not outcome.is_written:
         return MergeVerdict("safe", "Safe to merge, once it is written.")
     return MergeVerdict("safe", "Safe to merge.")
 
 
 def count_dead_things(outcome: Outcome) -> int:
-    """Return how many calls, files and references will not run.
+    """Return how many calls, files and references will not run, as the new files have them.
 
-    Accepted ones count, since accepting a finding does not make anything run.
+    Accepted ones count, since accepting a finding does not make anything run. An edge with no
+    script counts once, whatever else is wrong in it.
     """
-    unlisted = sum(unit.dead_calls for unit in outcome.units)
-    return sum(map(is_dead, outcome.findings)) + unlisted + len(outcome.keyed_files)
+    scriptless = outcome.keyed_files
+    findings = []
+    for found in filter(is_dead, outcome.findings):
+        if not found.is_doubt and _get_new_place(found).path not in scriptless:
+            findings.append(found)
+    return count_places(findings) + outcome.dead_calls + len(scriptless)
+
+
+def count_places(findings: Iterable[Finding]) -> int:
+    """Return how many things of the new files the findings are about.
+
+    If ios.trail.yaml and blaze.yaml pin one driver, each has a finding, and trail.yaml has the
+    driver once. Findings of one old file are about different things, even if those share a line.
+    """
+    counts_by_file: dict[tuple[Location, str], Counter[str]] = defaultdict(Counter)
+    for found in findings:
+        counts_by_file[_get_new_place(found), found.message][found.path] += 1
+    return sum(max(counts.values()) for counts in counts_by_file.values())
 
 
 def is_dead(found: Finding) -> bool:
@@ -51,7 +74,12 @@ def is_dead(found: Finding) -> bool:
     return found.impact == "breaks" or found.code in _DEAD_CODES
 
 
+def _get_new_place(found: Finding) -> Location:
+    return found.result or Location(found.path, found.line)
+
+
 def _word_work(outcome: Outcome) -> str:
+    """Return what the command did, as in `Converted` or `Would be split`."""
     if outcome.command == "check":
         return "Checked"
     done = "converted"
@@ -79,7 +107,7 @@ def _word_first_remedy(outcome: Outcome) -> str:
         return f"run trail-migrate {outcome.command} again, since it did not finish"
     if not outcome.exit_code:
         return ""
-    warnings = [group for group in groups if _count_open(group)]
+    warnings = list(filter(_count_open, groups))
     if warnings:  # under `--strict`
         return _word_fix(warnings, "warning") + ", which this run does not allow"
     return "see why the command failed"
@@ -93,9 +121,10 @@ def _word_fix(groups: list[FindingGroup], noun: str) -> str:
         verb = "breaks" if count == 1 else "break"
         advice = f"fix {pluralize(count, 'reference')} that {verb}"
     else:
-        advice = f"fix {pluralize(count, f'{first.code} {noun}')}"
+        advice = "fix " + pluralize(count, f"{first.code} {noun}")
     if others:
-        advice += f", then {pluralize(sum(map(_count_open, others)), f'more {noun}')}"
+        more = pluralize(sum(map(_count_open, others)), f"more {noun}")
+        advice += f", then {more}"
     return advice
 
 
@@ -103,4 +132,5 @@ def _count_open(group: FindingGroup) -> int:
     """Return how many of a group's findings are still to be dealt with."""
     if group.severity == "error":
         return count_findings(group.entries)
-    return count_findings(entry for entry in group.entries if not entry.finding.accepted)
+    unaccepted = [entry for entry in group.entries if not entry.finding.accepted]
+    return count_findings(unaccepted)

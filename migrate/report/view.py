@@ -103,7 +103,9 @@ def _indent(text: str, margin: str) -> list[str]:
 
 
 def _encode_view(view: View) -> dict[str, object]:
-    fields = {name: {"value": value.data, "key": value.key} for name, value in view.values.items()}
+    fields = {}
+    for name, value in view.values.items():
+        fields[name] = {"value": value.data, "key": value.key}
     parts: dict[str, object] = {
         "path": view.path,
         "kind": view.kind,

@@ -177,7 +177,7 @@ def report_upgrades(upgrades: Iterable[Upgrade], result: Document) -> Iterator[F
         by_file.setdefault(upgrade.node.source.path, {}).setdefault(upgrade.node, upgrade)
         if upgrade.rewrite.caution:
             caution = upgrade.node.finding("will-not-run", upgrade.rewrite.caution)
-            yield replace(caution, severity="warning")
+            yield replace(caution, severity="warning", is_doubt=True)
     for by_node in by_file.values():
         yield _summarise(sorted(by_node.values(), key=lambda made: made.node.start), result)
 
