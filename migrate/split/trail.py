@@ -106,9 +106,8 @@ class _LegacyWriter:
         for step in self._trail.steps_after_trailhead:
             item = as_item("\n".join([*step.node.opening, *self._write_step(step)]))
             items.append("\n".join([*step.node.above, item]))
-        return as_item(
-            _format_section("prompts", [join_paragraphs(items), *node.closing], node.opening)
-        )
+        items.append("\n".join(node.closing))
+        return as_item(_format_section("prompts", [join_paragraphs(items)], node.opening))
 
     # Steps
 

@@ -257,6 +257,11 @@ def test_an_only_file_loses_its_own_label_and_keeps_a_narrower_one():
     assert files["android.trail.yaml"].startswith("# one\n# [android-phone] two\n- config:")
 
 
+def test_a_comment_below_the_last_step_stands_apart_like_a_step():
+    files = written(split("trail:\n  - step: Pay\n\n  # - step: Tip\n\nconfig: {id: pay}\n"))
+    assert files["blaze.yaml"].endswith("    - step: Pay\n\n    # - step: Tip\n")
+
+
 def test_brackets_that_are_the_authors_own_stay():
     text = """\
         trail:
