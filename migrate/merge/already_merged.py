@@ -1,4 +1,4 @@
-"""Whether `trail.yaml` already holds all of a legacy file, as after a run that was killed."""
+"""Tell whether `trail.yaml` already holds all of a legacy file, as after a run that was killed."""
 
 from __future__ import annotations
 
@@ -30,8 +30,8 @@ def find_merged_names(
 ) -> list[str]:
     """Return the names of the `files` that need no merging. `names` are all of the directory's.
 
-    What `--accept` permits depends on the steps and keys as they are. So if some file changes
-    those, a file that passes only by that excuse is merged again.
+    A file may count as merged only because `--accept` excuses a difference. That excuse holds for
+    the trail as it is, so if another file will change the trail, the file is merged again too.
     """
     trial = Ledger(ledger.options)
     merged = [file for file in files if _is_merged(file, trail, names, trial)]
@@ -54,7 +54,7 @@ def _is_merged(file: Upgraded, trail: Trail, names: Collection[str], ledger: Led
         return False
     if find_lost_comments([document], result) or find_lost_values([document], result):
         return False
-    # What a run made a comment of is spelled as that run left it: upgraded, or not.
+    # The earlier run may have kept a call as a comment before it upgraded it, or after.
     has_every_value = _is_placed_or_kept(legacy, trail, options)
     if not has_every_value and file.edits:
         has_every_value = _is_placed_or_kept(_read(file.document, options), trail, options)
@@ -67,11 +67,15 @@ def _is_merged(file: Upgraded, trail: Trail, names: Collection[str], ledger: Led
 
 def _runs_the_same(legacy: Trail, trail: Trail, names: Collection[str], ledger: Ledger) -> bool:
     """Return whether the judge passes the file's devices. If so, report what it excused."""
-    document, result, options = legacy.document, trail.document, ledger.options
+    document = legacy.document
+    result = trail.document
+    options = ledger.options
     # The run that merged this file may have reported any of the accepted codes about it.
     accepted = options.accept.intersection(ACCEPTABLE)
     device = stem_of(document.name)
-    reported = [replace(document.root.finding(code, ""), devices=(device,)) for code in accepted]
+    reported = []
+    for code in accepted:
+        reported.append(replace(document.root.finding(code, ""), devices=(device,)))
     # The files that its devices would fall back on are merged too, so they do not count.
     narrower = set(names).difference(Lineage.file_names(device))
     circumstances = Circumstances(neighbours=narrower, reported=reported)
@@ -121,7 +125,8 @@ def _find_unplaced_config(legacy: Trail, trail: Trail) -> Iterator[Node]:
     united_parts = []
     for name in ("tags", "metadata"):
         if name in trail.config:
-            united_parts += [(key, part.data) for key, part in parts_of(trail.config[name])]
+            for key, part in parts_of(trail.config[name]):
+                united_parts.append((key, part.data))
     for name, node in legacy.config.items():
         if name == "platform" or not has_value(node):
             continue

@@ -1,4 +1,9 @@
-"""Write a merge into an existing `trail.yaml` as edits, so that the diff shows only what is new."""
+"""Write a merge into an existing `trail.yaml` as edits, so that the diff shows only what is new.
+
+The file's own text keeps its spelling and its place. The legacy files' steps, recordings and
+comments are inserted. Where a legacy file replaces a recording, a driver or a skip, the old text
+moves to a comment at the end of the file.
+"""
 
 from __future__ import annotations
 
@@ -55,37 +60,39 @@ class _TrailAmender:
         first = self._root.children[0]
         known = [*first.above, *self._root.closing]
         if first.key != "trail":
-            first_row = next((row for row in merged.rows if self._node_of(row) is first), None)
-            known += _comments_inside(first, first_row)
+            known += _list_comments_inside(first, self._find_row(first))
         self._outer_merger = CommentMerger(merged.tracks, known)
 
     def amend(self) -> str:
         tracks = self._merged.tracks
-        header = trim_end(self._outer_merger.merge((track, track.trail.header) for track in tracks))
+        headers = [(track, track.trail.header) for track in tracks]
+        header = trim_end(self._outer_merger.merge(headers))
         if header:
             self._editor.insert(self._root, 0, "\n".join(header))
         self._amend_config()
         self._amend_steps()
         self._append_unmatched()
-        footer = trim_end(self._outer_merger.merge((track, track.trail.footer) for track in tracks))
+        footers = [(track, track.trail.footer) for track in tracks]
+        footer = trim_end(self._outer_merger.merge(footers))
         if footer:
             self._editor.append("\n".join(footer))
         self._maps.append_replaced()
         return self._editor.result()
 
-    def _node_of(self, row: Row) -> Node | None:
-        """Return the trail's own step in this row, if it has one."""
-        if self._track in row.members:
-            return row.members[self._track].node
+    def _find_row(self, node: Node) -> Row | None:
+        """Return the row of one of the trail's own steps, or None if the node is no step."""
+        for row in self._merged.rows:
+            if self._track in row.members and row.members[self._track].node is node:
+                return row
         return None
 
-    def _merger_for(self, node: Node | None, row: Row | None = None) -> CommentMerger:
-        """Return a merger that does not say again the comments that the node has."""
+    def _choose_merger(self, node: Node | None, row: Row | None = None) -> CommentMerger:
+        """Return a merger that leaves out the comments that the node has already."""
         if node is None:
             return CommentMerger(self._merged.tracks)
         if node is self._root.children[0]:
             return self._outer_merger
-        return CommentMerger(self._merged.tracks, [*node.above, *_comments_inside(node, row)])
+        return CommentMerger(self._merged.tracks, [*node.above, *_list_comments_inside(node, row)])
 
     def _add_lines(self, parent: Node, index: int | None, lines: Iterable[str]) -> None:
         """Insert lines into `parent`, but for the kept values that an earlier run put there."""
@@ -102,38 +109,50 @@ class _TrailAmender:
             self._editor.replace(empty, "\n".join([*empty.comments, text]))
             return
         later_keys = ROOT_KEYS[ROOT_KEYS.index(key) + 1 :]
-        index = _index_of_first(self._root, later_keys)
+        index = _find_first_key(self._root, later_keys)
         self._editor.insert(self._root, index, text, is_spaced(self._root))
 
     # The config
 
     def _amend_config(self) -> None:
-        trail, merged = self._trail, self._merged
+        merged = self._merged
         config = self._root.get("config")
-        merger = self._merger_for(config)
-        # A new entry of `devices` is a mapping if the release asks for it, or the trail has one.
-        nested = self._ledger.options.release.device_mappings or any(
-            isinstance(entry.data, dict) for entry in trail.devices.values()
-        )
-
-        lines = merger.merge((track, track.trail.config_opening) for track in merged.tracks)
+        merger = self._choose_merger(config)
+        openings = [(track, track.trail.config_opening) for track in merged.tracks]
+        closings = [(track, track.trail.config_closing) for track in merged.tracks]
+        # What has a place in the config is edited there. These lines are the rest.
+        lines = merger.merge(openings)
         lines += self._amend_entries(merged.entries, config, merger)
-        devices = _KeyedMap("devices", "`devices`", trail.config.get("devices"), trail.devices)
-        lines += self._maps.amend(devices, merged.drivers, _SettingWriter(merger, nested))
-        skips = _KeyedMap("skip", "`skip`", trail.config.get("skip"), trail.skips)
-        lines += self._maps.amend(skips, merged.skips, _SettingWriter(merger, nested=False))
+        lines += self._amend_devices(merger)
+        lines += self._amend_skips(merger)
         lines += merged.config_notes
-        lines += merger.merge((track, track.trail.config_closing) for track in merged.tracks)
+        lines += merger.merge(closings)
         self._add_to_config(config, trim_end(lines))
 
+    def _amend_devices(self, merger: CommentMerger) -> list[str]:
+        """Edit `devices`, or return its lines if the trail has none."""
+        trail = self._trail
+        # A new entry is a mapping if the release asks for that, or the trail has such an entry.
+        has_mapping = any(isinstance(entry.data, dict) for entry in trail.devices.values())
+        nested = has_mapping or self._ledger.options.release.device_mappings
+        old = _KeyedMap("devices", "`devices`", trail.config.get("devices"), trail.devices)
+        return self._maps.amend(old, self._merged.drivers, _SettingWriter(merger, nested))
+
+    def _amend_skips(self, merger: CommentMerger) -> list[str]:
+        """Edit `skip`, or return its lines if the trail has none."""
+        old = _KeyedMap("skip", "`skip`", self._trail.config.get("skip"), self._trail.skips)
+        return self._maps.amend(old, self._merged.skips, _SettingWriter(merger, nested=False))
+
     def _add_to_config(self, config: Node | None, lines: list[str]) -> None:
+        """Add the lines to `config`, which is created if needed, and removed if it is empty."""
         has_new_keys = any(line and not line.startswith("#") for line in lines)
         if config and (config.data or has_new_keys):
             if not has_new_keys and self._maps.removed.issuperset(config.children):
                 self._remove_config(config, lines)
             else:
                 # New entries go before `devices` and `skip`, as in a new file, but never first.
-                self._add_lines(config, _index_of_first(config, ("devices", "skip"), 1), lines)
+                index = _find_first_key(config, ("devices", "skip"), start=1)
+                self._add_lines(config, index, lines)
         elif has_new_keys:
             self._add_root_key("config", "config:\n" + indent("\n".join(lines), 2))
         else:
@@ -153,7 +172,7 @@ class _TrailAmender:
         """Amend the entries that `parent` has, and return the lines of the others."""
         new_lines = []
         for entry in entries:
-            blank = None
+            blank = None  # the trail's own key of this name, if that has no value
             if parent and entry.holders:
                 track, node = entry.holders[0]
                 if track is self._track:
@@ -184,6 +203,7 @@ class _TrailAmender:
     # The steps
 
     def _amend_steps(self) -> None:
+        """Edit each step that the trail has, and insert the other rows between them."""
         index = 0  # in `trail`, of the next step that it has already
         new_steps: list[Row] = []
         for row in self._merged.rows:
@@ -194,22 +214,25 @@ class _TrailAmender:
                 if not row.is_head:
                     index += 1
             elif row.is_head:
-                self._add_root_key("trailhead", self._new_row_text(row))
+                self._add_root_key("trailhead", self._format_new_row(row))
             else:
                 new_steps.append(row)
         self._insert_steps(new_steps, index)
 
-    def _new_row_text(self, row: Row) -> str:
+    def _format_new_row(self, row: Row) -> str:
         merger = CommentMerger(self._merged.tracks)
         return step_text.format_row(row, merger, self._ledger.options.lineage)
 
     def _insert_steps(self, rows: Sequence[Row], index: int) -> None:
+        """Insert new steps at `index` of `trail`, with blank lines if the others have them."""
         if not rows:
             return
         steps = self._root.get("trail")
         spaced = steps is None or is_spaced(steps)
-        texts = [self._new_row_text(row) for row in rows]
-        text = join_paragraphs(texts) if spaced else "\n".join(texts)
+        texts = [self._format_new_row(row) for row in rows]
+        text = "\n".join(texts)
+        if spaced:
+            text = join_paragraphs(texts)
         if steps and steps.children:
             self._editor.insert(steps, index, text, spaced)
         else:
@@ -228,15 +251,15 @@ class _TrailAmender:
 
         noun = "trailhead" if row.is_head else "step"
         bodies = {key: recording.node for key, recording in step.by_classifier.items()}
-        old = _KeyedMap(
-            "recording", f"the {noun} {excerpt(row.text)}", node.get("recording"), bodies
-        )
+        where = f"the {noun} {excerpt(row.text)}"
+        old = _KeyedMap("recording", where, node.get("recording"), bodies)
         lines = self._maps.amend(old, row.bodies, _RecordingWriter(self._track, row.is_head))
         self._add_lines(node, None, lines)
 
     def _add_step_comments(self, row: Row, step: Step) -> None:
+        """Add the legacy steps' comments: above the step, or below its text."""
         node = step.node
-        merger = self._merger_for(node, row)
+        merger = self._choose_merger(node, row)
         self._editor.annotate(node, trim_end(step_text.comments_above(row, merger)))
         lines = merger.merge_inside(step_text.list_wording_holders(row), below=False).missing
         for holders in step_text.list_setting_holders(row):
@@ -254,10 +277,10 @@ class _TrailAmender:
                 self._editor.append("\n".join(new))
 
 
-def _comments_inside(node: Node, row: Row | None) -> list[str]:
+def _list_comments_inside(node: Node, row: Row | None) -> list[str]:
     """Return the node's comments, but for those of a recording that a legacy file shares.
 
-    `step_text.body_additions` weighs those, and each may count only once.
+    `step_text.list_body_additions` compares those, and each may count only once.
     """
     comments = Counter(node.comments)
     if row:
@@ -267,7 +290,7 @@ def _comments_inside(node: Node, row: Row | None) -> list[str]:
     return list(comments.elements())
 
 
-def _index_of_first(parent: Node, keys: Collection[str], start: int = 0) -> int | None:
+def _find_first_key(parent: Node, keys: Collection[str], start: int = 0) -> int | None:
     """Return the index of the first child from `start` on that has one of the keys, if any."""
     for index in range(start, len(parent.children)):
         if parent.children[index].key in keys:
@@ -288,10 +311,12 @@ class _KeyedMap(NamedTuple):
 
 
 class _BodyWriter(Protocol[Part]):
-    def text(self, key: str, body: Body[Part]) -> str:
+    """Writes the entries of one kind of map by classifier."""
+
+    def format(self, key: str, body: Body[Part]) -> str:
         """Return a body that the trail lacks, under `key`."""
 
-    def comments(self, body: Body[Part]) -> list[str]:
+    def list_new_comments(self, body: Body[Part]) -> list[str]:
         """Return the comments that the legacy files add to a body that the trail has."""
 
 
@@ -301,10 +326,10 @@ class _SettingWriter(NamedTuple):
     merger: CommentMerger
     nested: bool
 
-    def text(self, key: str, body: Body[Node]) -> str:
+    def format(self, key: str, body: Body[Node]) -> str:
         return config_text.format_classifier(key, body, self.nested)
 
-    def comments(self, body: Body[Node]) -> list[str]:
+    def list_new_comments(self, body: Body[Node]) -> list[str]:
         return self.merger.merge_whole(body.sources)
 
 
@@ -314,14 +339,16 @@ class _RecordingWriter(NamedTuple):
     existing: Track
     is_trailhead: bool
 
-    def text(self, key: str, body: Body[Step]) -> str:
+    def format(self, key: str, body: Body[Step]) -> str:
         return step_text.format_body(key, body, single=self.is_trailhead)
 
-    def comments(self, body: Body[Step]) -> list[str]:
+    def list_new_comments(self, body: Body[Step]) -> list[str]:
         return step_text.list_body_additions(body, self.existing)
 
 
 class _ReplacedEntry(NamedTuple):
+    """An entry that gave way to a legacy file's, with the text to keep as a comment."""
+
     where: str
     node: Node
     text: str
@@ -335,7 +362,7 @@ class _MapAmender:
         self._roster = merged.roster
         self._ledger = ledger
         self._replaced: list[_ReplacedEntry] = []
-        self.removed: set[Node] = set()
+        self.removed: set[Node] = set()  # the entries, and whole maps, that are gone
 
     def amend(
         self, old: _KeyedMap, new: Mapping[str, Body[Part]], writer: _BodyWriter[Part]
@@ -345,10 +372,14 @@ class _MapAmender:
         if old.node is None:
             if not new:
                 return []
-            return [f"{old.name}:"] + [indent(_body_text(key, new[key], writer), 2) for key in keys]
+            lines = [f"{old.name}:"]
+            for key in keys:
+                lines.append(indent(_format_body(key, new[key], writer), 2))
+            return lines
 
         gone = [node for key, node in old.entries.items() if key not in new]
-        if gone and not new and len(gone) == len(old.node.children):
+        is_emptied = not new and len(gone) == len(old.node.children)
+        if gone and is_emptied:
             gone = [old.node]
         for node in gone:
             self._keep_replaced(old.where, node, node.block())
@@ -358,23 +389,23 @@ class _MapAmender:
         for position, key in enumerate(keys):
             body = new[key]
             entry = old.node.get(key)
-            if entry is None:
-                index = _index_of_first(old.node, keys[position + 1 :])
-                self._editor.insert(old.node, index, _body_text(key, body, writer))
-            elif body.written is entry:
-                self._editor.annotate(entry, writer.comments(body))
+            if entry is None:  # it goes before the first narrower key that is there
+                index = _find_first_key(old.node, keys[position + 1 :])
+                self._editor.insert(old.node, index, _format_body(key, body, writer))
+            elif body.written is entry:  # it stays
+                self._editor.annotate(entry, writer.list_new_comments(body))
             elif old.name == "devices" and has_keys_beside_driver(entry):
                 self._replace_driver(old.where, entry, body)
             else:
                 self._keep_replaced(old.where, entry, entry.text())
-                self._editor.replace(entry, _body_text(key, body, writer))
+                self._editor.replace(entry, _format_body(key, body, writer))
         return []
 
     def _replace_driver(self, where: str, entry: Node, body: Body[Any]) -> None:
         """Change only the `driver` of an entry: a legacy file has no say in its other keys."""
         old = entry.get("driver")
         heading = f"{spell_scalar(entry.key or '')}:\n"
-        if not body.sources:
+        if not body.sources:  # the legacy file names no driver
             if old:
                 self._keep_replaced(where, entry, heading + indent(old.block(), 2))
                 self._editor.remove(old)
@@ -387,6 +418,7 @@ class _MapAmender:
             self._editor.insert(entry, 0, text)
 
     def _keep_replaced(self, where: str, node: Node, text: str) -> None:
+        """Note an entry for the comment at the end of the file."""
         # Padding, and a device that was only declared, hold nothing worth keeping.
         if node.data or node.above or node.comments:
             self._replaced.append(_ReplacedEntry(where, node, text))
@@ -395,16 +427,18 @@ class _MapAmender:
         """Add one comment at the end of the file, with all that the legacy files replaced."""
         if not self._replaced:
             return
-        names = self._replacing_files()
+        names = self._list_replacing_files()
         files = join_names(names)
-        lines = [
-            *as_comment(f"From trail.yaml, replaced by {spell_scalar(files)}. No device runs this.")
-        ]
+        heading = f"From trail.yaml, replaced by {spell_scalar(files)}. No device runs this."
+        lines = list(as_comment(heading))
         for where, entries in groupby(self._replaced, lambda entry: entry.where):
             texts = "\n".join(entry.text for entry in entries)
             lines += as_comment(f"In {where}:\n{indent(texts, 2)}")
         self._editor.append("\n".join(lines))
+        self._warn_of_replaced(names)
 
+    def _warn_of_replaced(self, names: Sequence[str]) -> None:
+        files = join_names(names)
         cause = f"{files} hid this from its devices, and replaces it."
         if len(names) > 1:
             cause = f"{files} hid this from their devices, and replace it."
@@ -415,7 +449,7 @@ class _MapAmender:
         message = f"{cause} The old text is {fate}. {advice}"
         self._ledger.warn(self._replaced[0].node, "kept-as-comment", message)
 
-    def _replacing_files(self) -> list[str]:
+    def _list_replacing_files(self) -> list[str]:
         """Return the legacy files whose devices had the replaced keys; all, if that is unclear."""
         legacy = [track for track in self._roster.tracks if track.role != "existing"]
         owners = {self._roster.devices.get(entry.node.key or "") for entry in self._replaced}
@@ -424,8 +458,8 @@ class _MapAmender:
         return [track.name for track in legacy]
 
 
-def _body_text(key: str, body: Body[Part], writer: _BodyWriter[Part]) -> str:
+def _format_body(key: str, body: Body[Part], writer: _BodyWriter[Part]) -> str:
     """Return a body under `key`. One that the trail has under another key keeps its text."""
     if body.written:
-        return "\n".join([*writer.comments(body), body.written.block(key)])
-    return writer.text(key, body)
+        return "\n".join([*writer.list_new_comments(body), body.written.block(key)])
+    return writer.format(key, body)

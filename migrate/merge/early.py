@@ -50,7 +50,7 @@ def update(document: Document, ledger: Ledger) -> UpdatedTrail:
     """
     try:
         trail = read_trail(document)
-        declared = _listed_devices(trail)
+        declared = _read_listed_devices(trail)
         if trail.format == "early":
             trail = _respell(trail, declared, ledger)
         if ledger.options.release.device_mappings:
@@ -73,8 +73,8 @@ def check_declared(document: Document, updated: UpdatedTrail, ledger: Ledger) ->
 
 def _respell(trail: Trail, declared: Sequence[str], ledger: Ledger) -> Trail:
     """Return an early trail without its early spellings."""
-    device_list = _device_list(trail)
-    list_is_redundant = _written_keys(trail).issuperset(declared)
+    device_list = _find_device_list(trail)
+    list_is_redundant = _collect_written_keys(trail).issuperset(declared)
     if device_list and not list_is_redundant and not ledger.options.release.device_mappings:
         message = f"Today `devices` needs a driver for each, so this list is {ledger.fate}."
         way_out = f"--target {FIRST_WITH_DEVICE_MAPPINGS.name} keeps it."
@@ -96,11 +96,12 @@ def _reread(trail: Trail, editor: Editor) -> Trail:
     return read_trail(document)
 
 
-def _written_keys(trail: Trail) -> set[str]:
+def _collect_written_keys(trail: Trail) -> set[str]:
     """Return every classifier that some step has, even with no value."""
     keys: set[str] = set()
     for step in trail.steps:
-        keys.update(body.key or "" for body in step.written_bodies)
+        for body in step.written_bodies:
+            keys.add(body.key or "")
     return keys
 
 
@@ -108,10 +109,11 @@ def _written_keys(trail: Trail) -> set[str]:
 
 
 def _nest_classifiers(trail: Trail) -> Trail:
+    """Move each step's classifiers under its `recording`. What never ran becomes a comment."""
     editor = Editor(trail.document)
     name = trail.document.name
     for step in trail.steps:
-        if flag := _idle_flag(step):
+        if flag := _find_idle_flag(step):
             editor.replace(flag, keep_as_comment(name, flag.text()))
         recording = step.node.get("recording")
         moved = []
@@ -133,8 +135,11 @@ def _nest_classifiers(trail: Trail) -> Trail:
     return _reread(trail, editor)
 
 
-def _idle_flag(step: Step) -> Node | None:
-    """Return a trailhead's `recordable: false` beside calls. It had no effect, and now fails."""
+def _find_idle_flag(step: Step) -> Node | None:
+    """Return a trailhead's `recordable: false`, if it stands beside calls.
+
+    It had no effect in June 2026, and today Trailblaze rejects the file for it.
+    """
     if not step.is_trailhead:
         return None
     flag = step.node.get("recordable")
@@ -147,6 +152,7 @@ def _idle_flag(step: Step) -> Node | None:
 
 
 def _report_trailhead(trail: Trail, ledger: Ledger) -> None:
+    """Warn if the later calls' step will get a vague text, and of an idle `recordable`."""
     trailhead = trail.trailhead
     if trailhead is None:
         return
@@ -159,7 +165,7 @@ def _report_trailhead(trail: Trail, ledger: Ledger) -> None:
                 advice = "Reword it to say what they do."
                 ledger.warn(recording.node, "tools-block", f"{cause} {advice}")
                 break
-    if flag := _idle_flag(trailhead):
+    if flag := _find_idle_flag(trailhead):
         cause = "A trailhead's calls ran despite `recordable: false`, which now rejects the file"
         ledger.warn(flag, "kept-as-comment", f"{cause}, so it is {ledger.fate}.")
 
@@ -175,10 +181,10 @@ def _shorten_trailhead(trail: Trail, options: Options) -> Trail:
     editor = Editor(trail.document)
     for key, recording in trailhead.by_classifier.items():
         if isinstance(recording.node.data, list):
-            editor.replace(recording.node, _first_call_text(key, recording))
+            editor.replace(recording.node, _format_first_call(key, recording))
     later_calls = _find_later_calls(trailhead)
     if later_calls:
-        text = _later_calls_text(later_calls, trailhead, trail, options)
+        text = _format_later_calls(later_calls, trailhead, trail, options)
         editor.insert(trail.document.root["trail"], 0, text, spaced=True)
     return _reread(trail, editor)
 
@@ -204,7 +210,7 @@ def _make_trailhead_a_step(trail: Trail, trailhead: Node) -> Trail:
     return _reread(trail, editor)
 
 
-def _first_call_text(key: str, recording: Recording) -> str:
+def _format_first_call(key: str, recording: Recording) -> str:
     """Return `key:` with the first call of a list, as a mapping."""
     body = recording.node
     if not recording.calls:
@@ -217,14 +223,16 @@ def _first_call_text(key: str, recording: Recording) -> str:
     return " ".join([f"{spell_scalar(key)}:", *body.opening]) + "\n" + indent(call, 2)
 
 
-def _later_calls_text(
+def _format_later_calls(
     later_calls: Mapping[str, Recording], trailhead: Step, trail: Trail, options: Options
 ) -> str:
     """Return the step that runs the trailhead's later calls, and nothing on the other devices."""
     lineage = options.lineage
     in_trailhead = {body.key or "" for body in trailhead.written_bodies}
     bodies = []
-    for key in lineage.broad_first({*_written_keys(trail), *_declared_keys(trail)}):
+    keys = {*_collect_written_keys(trail), *_list_declared_keys(trail)}
+    for key in lineage.broad_first(keys):
+        # `ios-ipad` ran the trailhead of `ios`, so it must run the later calls of `ios` too.
         inherits = key not in in_trailhead and lineage.winner(in_trailhead, key)
         if key in later_calls:
             bodies.append(f"{spell_scalar(key)}:\n{indent(later_calls[key].text(), 2)}")
@@ -238,25 +246,26 @@ def _later_calls_text(
 # `devices`
 
 
-def _device_list(trail: Trail) -> Node | None:
+def _find_device_list(trail: Trail) -> Node | None:
     devices = trail.config.get("devices")
     if devices and isinstance(devices.data, list):
         return devices
     return None
 
 
-def _listed_devices(trail: Trail) -> list[str]:
+def _read_listed_devices(trail: Trail) -> list[str]:
     """Return the names in an early file's list of devices."""
-    device_list = _device_list(trail)
+    device_list = _find_device_list(trail)
     if device_list is None:
         return []
-    return [normalize_text(name) for name in device_list.data if normalize_text(name)]
+    names = map(normalize_text, device_list.data)
+    return [name for name in names if name]
 
 
-def _declared_keys(trail: Trail) -> list[str]:
+def _list_declared_keys(trail: Trail) -> list[str]:
     """Return every name in `devices`, whether that is a list or a mapping."""
-    if _device_list(trail):
-        return _listed_devices(trail)
+    if _find_device_list(trail):
+        return _read_listed_devices(trail)
     return [*trail.devices, *trail.set_ups]
 
 
@@ -267,7 +276,7 @@ def _replace_device_list(trail: Trail, is_redundant: bool, options: Options) -> 
     config = document.root["config"]
     devices = config["devices"]
     if options.release.device_mappings and devices.data:
-        names = dict.fromkeys(_listed_devices(trail))
+        names = dict.fromkeys(_read_listed_devices(trail))
         entries = "\n".join(f"{spell_scalar(name)}: {{}}" for name in names)
         editor.replace(devices, "\n".join([*devices.comments, "devices:", indent(entries, 2)]))
         return _reread(trail, editor)
@@ -275,16 +284,16 @@ def _replace_device_list(trail: Trail, is_redundant: bool, options: Options) -> 
     lines = []
     if devices.comments or not is_redundant:
         lines.append(keep_as_comment(document.name, devices.text()))
-    going = devices
+    removed = devices
     if len(config.children) == 1:  # an empty `config:` does not load
-        going = config
+        removed = config
         lines = [*config.opening, *devices.above, *lines, *config.closing]
         if not trail.steps_after_trailhead:  # and neither does a file with no step and no config
             lines.append("config: {}")
-    if lines or going.above:
-        editor.replace(going, "\n".join(lines))
+    if lines or removed.above:
+        editor.replace(removed, "\n".join(lines))
     else:
-        editor.remove(going)
+        editor.remove(removed)
     return _reread(trail, editor)
 
 

@@ -20,7 +20,7 @@ from migrate.merge.keys import Roster, build_roster
 from migrate.model import phrases
 from migrate.model.trail import Step, Trail, driver_of
 from migrate.pairing.track import Body, Track
-from migrate.source import Document
+from migrate.source import Document, Node
 
 # `devices` and `skip` are merged by classifier. The others do nothing in a unified trail, so they
 # must not be taken for the legacy settings of the same name.
@@ -45,6 +45,7 @@ def merge_into(
     tracks, generic = read_tracks(documents, ledger, beside_unified=True)
     already_merged = set(already_merged).difference(GENERIC_NAMES)
     declared = {*declared, *map(stem_of, already_merged)}
+    # The directory's files as they are before the merge, which decide what each device runs.
     names = {UNIFIED_NAME, *already_merged, *staying}
     names.update(track.name for track in tracks)
 
@@ -56,10 +57,11 @@ def merge_into(
 
     keys = {*trail.classifiers, *declared}
     roster = build_roster([existing, *tracks], options, keys, {*staying, *already_merged})
-    heirs = _find_heirs(trail, roster, names, options) + _find_known_devices(trail, names, options)
+    heirs = _find_heirs(trail, roster, names, options)
+    heirs += _find_known_devices(trail, names, options)
     roster = replace(roster, devices=roster.devices | dict.fromkeys(heirs, existing))
 
-    merged = combine(roster, generic, _existing_bodies(trail, existing), ledger)
+    merged = combine(roster, generic, _collect_bodies(trail, existing), ledger)
     _shield_from_other_entries(trail, merged, options.lineage)
     ledger.close()
     text = amend_trail(trail, existing, merged, ledger)
@@ -67,14 +69,15 @@ def merge_into(
 
 
 def _make_existing_track(trail: Trail, served: tuple[str, ...], options: Options) -> Track:
-    """Return the trail as a track of the merge.
+    """Return the trail as a track of the merge. `served` are the devices that run it today.
 
-    A unified step has no single `recording`, so like a step of the LLM's it keeps its prompt.
+    A unified step has no single `recording`, so the merge takes it for an unrecorded step, which
+    keeps its text.
     """
     config = {key: node for key, node in trail.config.items() if key not in _NOT_MERGED_AS_CONFIG}
     track = Track(replace(trail, config=config), "existing", served)
     for step in trail.steps:
-        step = replace(step, tool_names=_tools_that_worded(step, options))
+        step = replace(step, tool_names=_find_wording_tools(step, options))
         if step.is_trailhead:
             track.head = step
         else:
@@ -82,7 +85,7 @@ def _make_existing_track(trail: Trail, served: tuple[str, ...], options: Options
     return track
 
 
-def _tools_that_worded(step: Step, options: Options) -> tuple[tuple[str, ...], ...]:
+def _find_wording_tools(step: Step, options: Options) -> tuple[tuple[str, ...], ...]:
     """Return the tools of each recording from which an earlier run generated the step's text.
 
     By these, a `- tools:` item of another device is found to be the same step.
@@ -94,18 +97,23 @@ def _tools_that_worded(step: Step, options: Options) -> tuple[tuple[str, ...], .
     return tuple(names)
 
 
-def _existing_bodies(trail: Trail, track: Track) -> ExistingBodies:
+def _collect_bodies(trail: Trail, track: Track) -> ExistingBodies:
+    """Return what the trail has under each classifier: recordings, drivers and skips."""
     recordings: dict[Step, dict[str, Body[Step]]] = {}
     for step in track.all_steps:
         recordings[step] = {}
         for key, recording in step.by_classifier.items():
-            calls = recording.calls if step.recordable else None
+            calls = None
+            if step.recordable:
+                calls = recording.calls
             recordings[step][key] = Body(calls, written=recording.node)
-    return ExistingBodies(
-        recordings,
-        drivers={key: Body(driver_of(n) or None, written=n) for key, n in trail.devices.items()},
-        skips={key: Body(setting_value(n), written=n) for key, n in trail.skips.items()},
-    )
+    drivers: dict[str, Body[Node]] = {}
+    for key, entry in trail.devices.items():
+        drivers[key] = Body(driver_of(entry) or None, written=entry)
+    skips: dict[str, Body[Node]] = {}
+    for key, entry in trail.skips.items():
+        skips[key] = Body(setting_value(entry), written=entry)
+    return ExistingBodies(recordings, drivers=drivers, skips=skips)
 
 
 def _find_heirs(

@@ -177,6 +177,7 @@ class _EdgeConverter:
     def _write_and_prove(
         self, members: Sequence[Keying], unit: Conversion, ledger: Ledger
     ) -> Conversion:
+        """Return the unit with its proven text: keyed, only upgraded, or left as it is."""
         files = [self._upgraded[member.path] for member in members]
         if any(member.new_keys for member in members):
             with use_original_lines(files, ledger):
@@ -211,13 +212,14 @@ def _group_copies(edges: Collection[Keying]) -> list[list[Keying]]:
     """Group the edges that have the same id and header. A keyed file leads its group."""
     groups: list[list[Keying]] = []
     groups_by_id: dict[tuple[str, str], list[list[Keying]]] = {}
-    for edge in sorted(edges, key=lambda edge: (list(edge.new_keys), edge.path)):
+    keyed_first = sorted(edges, key=lambda edge: (list(edge.new_keys), edge.path))
+    for edge in keyed_first:
         if not edge.file.id or not edge.classifiers:
             groups.append([edge])
             continue
         namesakes = groups_by_id.setdefault((edge.file.kind, edge.file.id), [])
         for group in namesakes:
-            if _header_values(group[0]) == _header_values(edge):
+            if _read_header_values(group[0]) == _read_header_values(edge):
                 group.append(edge)
                 break
         else:
@@ -227,7 +229,8 @@ def _group_copies(edges: Collection[Keying]) -> list[list[Keying]]:
     return groups
 
 
-def _header_values(edge: Keying) -> dict[str | None, object]:
+def _read_header_values(edge: Keying) -> dict[str | None, object]:
+    """Return the header's values, less the empty ones and those that become comments."""
     values = {}
     for node in edge.file.header:
         if node.data and node not in edge.misplaced:
@@ -250,13 +253,16 @@ def _choose_destination(copies: Sequence[Keying], taken: Collection[str]) -> str
     edge = copies[0].file
     paths = [copy.path for copy in copies]
     directory = posixpath.commonpath([posixpath.dirname(path) for path in paths])
-    below = {posixpath.relpath(path, directory or ".").partition("/")[0] for path in paths}
+    below = set()  # the first step from there to each copy
+    for path in paths:
+        below.add(posixpath.relpath(path, directory or ".").partition("/")[0])
     # Copies in shop/shortcuts/ and shop/waypoints/ would meet in shop/, which is not searched.
     if below.issubset(SEARCHED_FOLDERS) or edge.kind in below:
         return None
 
+    # The name that all the copies have is best. Otherwise the file is named for its id.
     names = []
-    if len({posixpath.basename(path) for path in paths}) == 1:
+    if len(set(map(posixpath.basename, paths))) == 1:
         names.append(edge.document.name)
     names.append(re.sub(r"[^\w-]", "_", edge.id)[:_MAX_STEM] + SUFFIXES[edge.kind])
     for name in names:

@@ -42,14 +42,14 @@ def join_files(
     routes = {str(part.file.document.data.get("route") or "") for part in parts}
     if len(routes) > 1:
         parts = [replace(part, file=_move_route_into_blocks(part.file, lineage)) for part in parts]
-    join = _Join(parts, label_first)
-    join.add_description()
-    join.add_comments()
-    join.add_bodies(order)
-    return JoinedFile(join.editor.result(), join.findings)
+    joiner = _FileJoiner(parts, label_first)
+    joiner.add_description()
+    joiner.add_comments()
+    joiner.add_bodies(order)
+    return JoinedFile(joiner.editor.result(), joiner.findings)
 
 
-class _Join:
+class _FileJoiner:
     """Edits the first file, so that it takes in what the others say."""
 
     def __init__(self, parts: Sequence[Keying], label_first: bool) -> None:
@@ -57,7 +57,7 @@ class _Join:
         self._first, *self._others = parts
         self._label_first = label_first
         # The header comments that are still to be placed. `add_description` places some.
-        self._comments = {part: _header_comments(part.file) for part in parts}
+        self._comments = {part: _collect_header_comments(part.file) for part in parts}
         self._counts = {part: _count_lines(self._comments[part]) for part in parts}
         self._overruled: dict[Keying, list[str]] = {}  # descriptions that lost, as comments
 
@@ -78,10 +78,10 @@ class _Join:
             if winner is None and node.data:
                 winner = node
                 self._comments[part]["description"] = ()
-                text = "\n".join([*_comments_above(node, part.file), node.text()])
-                self.editor.insert(self._root, self._index_of("description"), text)
+                text = "\n".join([*_get_comments_above(node, part.file), node.text()])
+                self.editor.insert(self._root, self._find_index("description"), text)
             elif winner is not None and node.data != winner.data:
-                self._comments[part]["description"] = _comments_above(node, part.file)
+                self._comments[part]["description"] = _get_comments_above(node, part.file)
                 self._overruled[part] = _keep_as_comment(node, part.file)
                 first_name = self._base.document.name
                 message = f"The description of {first_name} wins; this one is a comment."
@@ -89,18 +89,19 @@ class _Join:
 
     def add_comments(self) -> None:
         """Add the header comments that the first file lacks, each where its own file had it."""
-        present = Counter[str]()
+        present = Counter[str]()  # each comment of the first file stands for one of the others'
         for line, count in self._counts[self._first].items():
-            present[self._identity(line)] += count
+            present[self._identify(line)] += count
 
-        places: dict[str, None] = {}
+        places: list[str] = []
         for part in self._parts:
-            places.update(dict.fromkeys(self._comments[part]))
-        for place in places:
+            places += self._comments[part]
+        for place in dict.fromkeys(places):
+            blocks = [(part, self._comments[part].get(place, ())) for part in self._others]
             new_lines = []
-            for line, owners in weave((p, self._comments[p].get(place, ())) for p in self._others):
-                if present[self._identity(line)] > 0:
-                    present[self._identity(line)] -= 1
+            for line, owners in weave(blocks):
+                if present[self._identify(line)] > 0:
+                    present[self._identify(line)] -= 1
                 elif line:
                     new_lines.append(self._label(line, owners))
             # Bare `#` lines may be all that is left of a block that the first file has too.
@@ -110,23 +111,24 @@ class _Join:
             if place == _BOTTOM:
                 self.editor.append("\n".join(new_lines))
             else:
-                self.editor.insert(self._root, self._index_of(place), "\n".join(new_lines))
+                self.editor.insert(self._root, self._find_index(place), "\n".join(new_lines))
 
     def add_bodies(self, order: Sequence[str]) -> None:
         """Key the first file's flat body, and add the bodies of the others after its last."""
         if self._first.new_keys:
             tools = self._base.flat[0]
-            self.editor.replace(tools, "\n".join(tools.text(key) for key in self._first.new_keys))
+            bodies = [tools.text(key) for key in self._first.new_keys]
+            self.editor.replace(tools, "\n".join(bodies))
 
         texts = {}
         for part in self._others:
-            introduction = self._overruled.get(part, [])
+            introduction = self._overruled.get(part, [])  # goes above the file's first body
             for key in part.classifiers:
                 body = part.file.bodies.get(key) or part.file.flat[0]
-                lines = [*introduction, *_comments_above(body, part.file), body.text(key)]
+                lines = [*introduction, *_get_comments_above(body, part.file), body.text(key)]
                 texts[key] = "\n".join(lines)
                 introduction = []
-        after_bodies = self._body_indexes()[-1] + 1
+        after_bodies = self._list_body_indexes()[-1] + 1
         for key in order:
             self.editor.insert(self._root, after_bodies, texts[key])
 
@@ -159,7 +161,7 @@ class _Join:
             keys += owner.classifiers
         return add_label(comment, keys)
 
-    def _identity(self, comment: str) -> str:
+    def _identify(self, comment: str) -> str:
         """Return what must be equal for two comments to count as the same one."""
         if _is_spacer(comment):
             return ""
@@ -168,26 +170,26 @@ class _Join:
         # The first file has `# [ios] Slow` where a copy that it was made from has `# Slow`.
         return strip_label(comment)
 
-    def _index_of(self, place: str) -> int:
+    def _find_index(self, place: str) -> int:
         """Return where in the first file a header key is, or else where its bodies start."""
         if place == _TOP:
             return 0
         node = self._root.get(place)
         if node is None:
-            return self._body_indexes()[0]
+            return self._list_body_indexes()[0]
         return self._root.children.index(node)
 
-    def _body_indexes(self) -> list[int]:
+    def _list_body_indexes(self) -> list[int]:
         header = self._base.header
         return [index for index, node in enumerate(self._root.children) if node not in header]
 
 
-def _header_comments(file: KeyedFile) -> dict[str, Remarks]:
+def _collect_header_comments(file: KeyedFile) -> dict[str, Remarks]:
     """Return the comments that belong to no body, by their place."""
     root = file.document.root
     comments = {_TOP: root.children[0].above}
     for node in file.header:
-        comments[node.key or ""] = (*_comments_above(node, file), *node.comments)
+        comments[node.key or ""] = (*_get_comments_above(node, file), *node.comments)
     comments[_BOTTOM] = root.closing
     return comments
 
@@ -204,7 +206,7 @@ def _count_lines(comments: dict[str, Remarks]) -> Counter[str]:
     return counts
 
 
-def _comments_above(root_key: Node, file: KeyedFile) -> Remarks:
+def _get_comments_above(root_key: Node, file: KeyedFile) -> Remarks:
     """Return the comments about a root key. Those above the first are about the whole file."""
     if root_key is file.document.root.children[0]:
         return ()

@@ -104,6 +104,7 @@ def comment_out_misplaced(keying: Keying) -> Keying:
 
 
 def _choose_keys(file: KeyedFile, options: Options) -> list[str]:
+    """Return the classifiers for a flat body. Raises Refusal if they are unknown, or taken."""
     if not file.flat:  # a waypoint that is legacy only for its `platforms`
         return []
     body = file.flat[0]
