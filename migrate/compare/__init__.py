@@ -10,10 +10,12 @@ from functools import partial
 from pathlib import Path
 
 from migrate.compare.keyed import find_renames, pair_keyed
-from migrate.compare.scripts import add_script_verdicts
 from migrate.compare.trails import pair_trails
 from migrate.compare.trees import BothTrees, TreeReader, parse_readable
 from migrate.compare.verdicts import KeyedPair, TrailPair, Verdict, judge_pairs
+from migrate.edge_scripts.stage import take_survey
+from migrate.edge_scripts.staleness import report_missing, report_unlisted
+from migrate.edge_scripts.survey import WantedScript
 from migrate.findings import Finding, Refusal, finding, say_once
 from migrate.model.pack import GENERATED, TOOL_SUFFIX
 from migrate.model.trail import is_legacy
@@ -23,11 +25,12 @@ from migrate.references.afterwards import find_breaks
 from migrate.settings.load import UsageError
 from migrate.settings.table import Settings
 from migrate.workspace.baseline import Baseline, open_baseline
-from migrate.workspace.discover import discover, find_existing
+from migrate.workspace.discover import Selection, discover, find_existing
 from migrate.workspace.paths import relative
+from migrate.workspace.tree import Tree
 from migrate.workspace.workers import run_all
 
-_BATCH = 40  # pairs: enough to be worth a message to a worker
+_BATCH_SIZE = 40  # pairs: enough to be worth a message to a worker
 
 
 @dataclass(frozen=True)
@@ -50,22 +53,17 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
     selection = discover(present, settings, out=Path(against).resolve())
     with open_baseline(against, present, selection.root) as baseline:
         for place in places:
-            if place not in present and not _had(baseline, relative(str(place), selection.root)):
+            path = relative(str(place), selection.root)
+            if place not in present and not _has_existed(baseline, path):
                 raise UsageError(f"{os.path.relpath(place)!r} exists neither here nor in {against}")
         selection.options_for.known.add_former_files(baseline.paths)
         trees = BothTrees(baseline, selection, places, settings)
         if settings.merge_twins:
             trees.reader = replace(trees.reader, renames=find_renames(trees))
-        verdicts = add_script_verdicts(_judge_units(trees, settings.jobs), selection, settings)
+        verdicts = _judge_units(trees, settings.jobs)
+        verdicts = _add_script_verdicts(verdicts, selection, settings)
 
-        mark_accepted = selection.options_for.mark_accepted
-        findings = set(selection.findings)
-        for verdict in verdicts:
-            for found in verdict.findings:
-                findings.add(mark_accepted(found, (verdict.path, *verdict.sources)))
-        findings.update(map(selection.options_for.overrule, baseline.findings))
-        for path in trees.left_out_of_commits([verdict.path for verdict in verdicts]):
-            findings.add(selection.options_for.overrule(_ignored_file(path)))
+        findings = _collect_findings(verdicts, trees, baseline, selection)
         if settings.pinning.errors and _has_unified_trail(verdicts, trees.reader):
             findings.update(report_pins(selection, settings))
         findings.update(_judge_definitions(baseline, trees))
@@ -78,7 +76,23 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
         yield Comparison(trees.reader, count, verdicts, say_once(findings))
 
 
-def _had(baseline: Baseline, place: str) -> bool:
+def _collect_findings(
+    verdicts: Sequence[Verdict], trees: BothTrees, baseline: Baseline, selection: Selection
+) -> set[Finding]:
+    """Return the findings of the verdicts and of listing both trees, with `--accept` applied."""
+    options_for = selection.options_for
+    findings = set(selection.findings)
+    for verdict in verdicts:
+        for found in verdict.findings:
+            findings.add(options_for.mark_accepted(found, (verdict.path, *verdict.sources)))
+    for found in baseline.findings:
+        findings.add(options_for.overrule(found))
+    for path in trees.find_ignored_results(verdict.path for verdict in verdicts):
+        findings.add(options_for.overrule(_report_ignored(path)))
+    return findings
+
+
+def _has_existed(baseline: Baseline, place: str) -> bool:
     """Return whether a file or directory existed before the migration."""
     return any(f"{path}/".startswith(f"{place}/") for path in baseline.paths)
 
@@ -86,10 +100,11 @@ def _had(baseline: Baseline, place: str) -> bool:
 def _has_unified_trail(verdicts: Sequence[Verdict], reader: TreeReader) -> bool:
     """Return whether a judged trail is unified. After `split` none is, and an old pin is right."""
     paths = [verdict.path for verdict in verdicts if verdict.kind == "trails"]
-    return not all(map(is_legacy, parse_readable(reader.after, paths)))
+    return not all(map(is_legacy, parse_readable(reader.parse_new, paths)))
 
 
 def _judge_units(trees: BothTrees, jobs: int | None) -> list[Verdict]:
+    """Return a verdict for each selected test, waypoint and edge that changed."""
     verdicts: list[Verdict] = []
     pairs: list[TrailPair | KeyedPair] = []
     for unit in (*pair_trails(trees), *pair_keyed(trees)):
@@ -99,11 +114,21 @@ def _judge_units(trees: BothTrees, jobs: int | None) -> list[Verdict]:
             verdicts.append(unit)
         else:
             pairs.append(unit)
-    batches = [pairs[at : at + _BATCH] for at in range(0, len(pairs), _BATCH)]
+    batches = []
+    for start in range(0, len(pairs), _BATCH_SIZE):
+        batches.append(pairs[start : start + _BATCH_SIZE])
     for _, judged in run_all(partial(judge_pairs, trees.reader), batches, jobs):
         verdicts += judged
-    for at, verdict in enumerate(verdicts):
-        verdicts[at] = replace(verdict, sources=tuple(map(trees.reader.origin, verdict.sources)))
+
+    # The report names an old file by the path that it had, before its pack moved.
+    reported = []
+    for verdict in verdicts:
+        origins = tuple(map(trees.reader.get_origin, verdict.sources))
+        reported.append(replace(verdict, sources=origins))
+    return _sort_by_path(reported)
+
+
+def _sort_by_path(verdicts: Sequence[Verdict]) -> list[Verdict]:
     return sorted(verdicts, key=lambda verdict: (verdict.path, verdict.sources))
 
 
@@ -112,7 +137,7 @@ def _judge_definitions(baseline: Baseline, trees: BothTrees) -> Iterator[Finding
 
     A tool file that has not moved is judged too if it has a body, since `convert` upgrades that.
     """
-    trailmaps, reader = trees.trailmaps, trees.reader
+    trailmaps = trees.trailmaps
     for old in sorted(baseline.definitions):
         new = trailmaps.moved_manifests.get(old) or trailmaps.follow(old)
         if not trees.is_any_selected([old, new]) or (new == old and not _has_body(trees, old)):
@@ -122,20 +147,27 @@ def _judge_definitions(baseline: Baseline, trees: BothTrees) -> Iterator[Finding
         if not trees.exists(new):
             message = f"Its pack has moved, and there is no {new}, so calls of this tool fail."
             yield finding("test-vanished", old, 1, f"{message} Move it there.")
-        elif reader.read_old(old) != reader.read_new(new):
-            try:
-                before, after = trees.before(old), trees.after(new)
-                generated = (reader.root / new).parent / GENERATED
-                listing = Circumstances(scripts={file.stem for file in generated.glob("*.ts")})
-                yield from judge([before], [after], reader.options_for(new), listing).findings
-            except Refusal as refusal:
-                yield from refusal.findings
+        elif trees.reader.read_old(old) != trees.reader.read_new(new):
+            yield from _judge_definition(old, new, trees)
+
+
+def _judge_definition(old: str, new: str, trees: BothTrees) -> Sequence[Finding]:
+    """Return how a manifest or a tool file differs. A manifest may list the generated scripts."""
+    generated = (trees.reader.root / new).parent / GENERATED
+    circumstances = Circumstances(scripts={file.stem for file in generated.glob("*.ts")})
+    try:
+        before = trees.parse_old(old)
+        after = trees.parse_new(new)
+        return judge([before], [after], trees.options_for(new), circumstances).findings
+    except Refusal as refusal:
+        return refusal.findings
 
 
 def _has_body(trees: BothTrees, path: str) -> bool:
+    """Return whether a file is a `*.tool.yaml` with a `tools:` body."""
     if not path.endswith(TOOL_SUFFIX):
         return False
-    return any(file.root.get("tools") for file in parse_readable(trees.after, [path]))
+    return any(file.root.get("tools") for file in parse_readable(trees.parse_new, [path]))
 
 
 def _find_moves(verdicts: Sequence[Verdict], trees: BothTrees) -> dict[str, str]:
@@ -143,15 +175,76 @@ def _find_moves(verdicts: Sequence[Verdict], trees: BothTrees) -> dict[str, str]
     with_packs = dict(trees.trailmaps.moved_manifests)
     for new, old in trees.reader.origins.items():
         with_packs[old] = new
-    moves = {old: new for old, new in with_packs.items() if trees.is_selected(new)}
+    successors = {old: new for old, new in with_packs.items() if trees.is_selected(new)}
     for verdict in verdicts:
-        moves |= dict.fromkeys(verdict.sources, verdict.path)
-    return {old: new for old, new in moves.items() if not trees.exists(old) and trees.exists(new)}
+        successors |= dict.fromkeys(verdict.sources, verdict.path)
+    moves = {}
+    for old, new in successors.items():
+        if not trees.exists(old) and trees.exists(new):
+            moves[old] = new
+    return moves
 
 
-def _ignored_file(path: str) -> Finding:
+def _report_ignored(path: str) -> Finding:
     message = (
         "Git would leave this new file out of a commit, which would then lose the test. "
         "Remove the ignore rule, or add the file with `git add --force`."
     )
     return finding("ignored-file", path, 1, message)
+
+
+# Generated scripts
+
+
+def _add_script_verdicts(
+    verdicts: Sequence[Verdict], selection: Selection, settings: Settings
+) -> list[Verdict]:
+    """Return the verdicts, with the findings about each edge's generated script added.
+
+    An edge's verdict says that it does what its old files did, and now that its script does too.
+    An unchanged edge gets a verdict only if its script is wrong.
+    """
+    survey = take_survey(Tree(selection), settings)
+    if survey is None:
+        return list(verdicts)
+    changed = {verdict.path for verdict in verdicts}
+    found_by_path = {}
+    added = []
+    for script in survey.scripts:
+        file = script.definition.file
+        if file.path in changed:
+            found_by_path[file.path] = _judge_script(script)
+        elif script.present or script.trailmap.is_listed(file.id):
+            found = _judge_script(script)
+            if found:
+                added.append(Verdict(file.kind, file.path, (file.path,), found))
+    for path, refusal in survey.unreadable.items():
+        found_by_path[path] = list(refusal.findings)
+    for verdict in verdicts:
+        # Where the edge itself fails, its script's failures would only repeat that.
+        if verdict.ok and verdict.path in found_by_path:
+            verdict = replace(verdict, findings=[*verdict.findings, *found_by_path[verdict.path]])
+        added.append(verdict)
+    return _sort_by_path(added)
+
+
+def _judge_script(script: WantedScript) -> list[Finding]:
+    """Return how a script is missing, unlisted, or at odds with its definition."""
+    if script.present is None:
+        found = [report_missing(script)]
+        if script.is_blocked:
+            found = script.findings
+        if _is_from_before_scripts(script):
+            return [replace(each, severity="warning") for each in found]
+        return found
+    found = script.findings + script.judge(script.present.text)
+    if script.lacks_listing:
+        found.append(report_unlisted(script))
+    return found
+
+
+def _is_from_before_scripts(script: WantedScript) -> bool:
+    """Return whether version 0.1 may have keyed the edge: it did so if no target was named."""
+    trailmap = script.trailmap
+    has_trace = bool(trailmap.generated) or trailmap.is_listed(script.definition.id)
+    return script.options.target is None and not has_trace

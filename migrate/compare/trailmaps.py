@@ -65,13 +65,16 @@ class TrailmapMoves:
         kinds = {kind_of(posixpath.basename(file)) for file in (*sources, path)}
         if not left and len(kinds) == 1:
             return []
-        source = (left or sources)[0]
+        source = sources[0]
+        if left:
+            source = left[0]
         kind = kind_of(posixpath.basename(source))
         message = (
             f"Trailblaze finds {kind} only below their trailmap's {kind}/, and {path} is not "
             "one of those. Move it there."
         )
-        return [replace(finding("test-vanished", source, 1, message), result=Location(path, 1))]
+        found = finding("test-vanished", source, 1, message)
+        return [replace(found, result=Location(path, 1))]
 
     def _has_left_its_folder(self, old: str, sources: Sequence[str], path: str) -> bool:
         """Return whether `old` was in a folder that Trailblaze searches, and `path` is outside it.
@@ -97,12 +100,12 @@ class TrailmapMoves:
             return False
         if rightful_home not in (None, home):
             return True  # it is in another trailmap, or in none
-        return self._find_folder_below(home, path) not in (
-            old_folder,
-            kind_of(posixpath.basename(old)),
-        )
+        # A shortcut that lay in waypoints/ may stay there, or go to shortcuts/.
+        own_folder = kind_of(posixpath.basename(old))
+        return self._find_folder_below(home, path) not in (old_folder, own_folder)
 
     def _find_old_home(self, path: str) -> str | None:
+        """Return the directory of the pack or trailmap that an old file was in."""
         while path.strip("/"):
             path = posixpath.dirname(path)
             if path in self._old_homes:

@@ -37,32 +37,35 @@ class _TrailPairing:
     def pair_all(self) -> Iterator[TrailPair | Verdict]:
         trees = self._trees
         for directory, paths in self._old_files.items():
-            present = trees.trails_in(directory)
+            present = trees.list_trails(directory)
             if trees.is_any_selected([*paths, directory + TRAIL_SUFFIX, *present]):
-                present = [path for path in present if not _is_settings(trees.after, path)]
+                present = [path for path in present if not _is_settings(trees.parse_new, path)]
                 yield from self._pair_directory(directory, paths, present)
 
     def _pair_directory(
         self, directory: str, paths: Sequence[str], present: Sequence[str]
     ) -> Iterator[TrailPair | Verdict]:
+        """Pair the old `paths` of a directory. `present` are its trail files today."""
         trees = self._trees
         changed = {path for path in paths if not trees.is_unchanged(path)}
         if not changed and all(map(trees.existed, present)):
             return
         bundle = [path for path in paths if self._is_member(path, path in changed)]
-        if bundle and (pair := self._pair_bundle(directory, bundle, changed, present)):
-            yield pair
+        if bundle:
+            pair = self._pair_bundle(directory, bundle, changed, present)
+            if pair:
+                yield pair
         for path in sorted(changed.difference(bundle)):
-            if not _is_settings(trees.before, path):
+            if not _is_settings(trees.parse_old, path):
                 yield self._pair_named(path, beside_bundle=bool(bundle))
 
     def _is_member(self, path: str, has_changed: bool) -> bool:
-        """Return whether an old file is of the bundle. An unchanged unified one stands apart."""
-        if not self._has_bundle_name(path) or _is_settings(self._trees.before, path):
+        """Return whether an old file belongs to the bundle. An unchanged unified one does not."""
+        if not self._has_bundle_name(path) or _is_settings(self._trees.parse_old, path):
             return False
         if has_changed or not path.endswith(TRAIL_SUFFIX):
             return True
-        return all(map(is_legacy, parse_readable(self._trees.before, [path])))
+        return all(map(is_legacy, parse_readable(self._trees.parse_old, [path])))
 
     def _has_bundle_name(self, path: str) -> bool:
         """Return whether devices pick the file by its name. trail.yaml is read only if needed."""
@@ -77,7 +80,7 @@ class _TrailPairing:
         """
         old_files = self._old_files.get(directory, ())
         generic = [path for path in old_files if not path.endswith(TRAIL_SUFFIX)]
-        return Names.beside(parse_readable(self._trees.before, generic), self._trees.options_for)
+        return Names.beside(parse_readable(self._trees.parse_old, generic), self._trees.options_for)
 
     def _pair_bundle(
         self, directory: str, sources: Sequence[str], changed: set[str], present: Sequence[str]
@@ -98,6 +101,7 @@ class _TrailPairing:
         names = set(map(posixpath.basename, files))
         moved = None
         if gone and UNIFIED_NAME not in names:
+            # After `split`, the directory has files that are named for the old trail's keys.
             was_split = self._names_in(directory).keyed & names.difference(GENERIC_NAMES)
             if not was_split:
                 moved = self._find_named_result(directory, gone, present)
@@ -125,9 +129,12 @@ class _TrailPairing:
             return directory + TRAIL_SUFFIX
         if with_same_id := self._find_by_id(gone):
             return with_same_id
-        return inside[0] if len(inside) == 1 else None
+        if len(inside) == 1:
+            return inside[0]
+        return None
 
     def _pair_named(self, path: str, beside_bundle: bool) -> TrailPair | Verdict:
+        """Pair a trail that is named for its test, and so is run by its path."""
         if self._trees.exists(path):
             return TrailPair([path], moved=path, by_path=True)
         if parts := self._find_parts(path):
@@ -135,21 +142,23 @@ class _TrailPairing:
         if successor := self._find_successor(path, beside_bundle):
             return TrailPair([path], moved=successor, by_path=True)
         stem = stem_of(posixpath.basename(path))
-        return self._report_vanished(
-            [path], [], f" If {stem} is a device, pass --classifier {stem}."
-        )
+        hint = f" If {stem} is a device, pass --classifier {stem}."
+        return self._report_vanished([path], [], hint)
 
     def _find_parts(self, path: str) -> list[str]:
         """Return the legacy files, in a directory of its name, that a trail was split into."""
         trees = self._trees
-        if any(map(is_legacy, parse_readable(trees.before, [path]))):
+        was_legacy = any(map(is_legacy, parse_readable(trees.parse_old, [path])))
+        if was_legacy:
             return []
-        added = filter(trees.is_added, trees.trails_in(stem_of(path)))
-        return [file.path for file in parse_readable(trees.after, added) if is_legacy(file)]
+        added = filter(trees.is_added, trees.list_trails(stem_of(path)))
+        documents = parse_readable(trees.parse_new, added)
+        return [document.path for document in documents if is_legacy(document)]
 
     def _find_successor(self, path: str, beside_bundle: bool) -> str | None:
         """Return where a named trail went: to a directory of its own, trail.yaml, or elsewhere."""
-        trees, directory = self._trees, posixpath.dirname(path)
+        trees = self._trees
+        directory = posixpath.dirname(path)
         in_own_directory = posixpath.join(stem_of(path), UNIFIED_NAME)
         if trees.is_added(in_own_directory):
             return in_own_directory
@@ -158,12 +167,15 @@ class _TrailPairing:
         if not beside_bundle and gone == [path] and trees.is_added(beside):
             return beside
         found = self._find_by_id([path]) or self._added_by_name.get(posixpath.basename(path))
-        # Files that share an id and became one were either devices, or tests that are now fewer.
-        return None if found == beside else found
+        if found == beside:
+            # Several named files became one trail.yaml. They were devices' files, which takes
+            # --classifier, or else some tests were lost.
+            return None
+        return found
 
     def _find_by_id(self, gone: Sequence[str]) -> str | None:
         """Return a new file that has the id of one of these old ones."""
-        for old in parse_readable(self._trees.before, gone):
+        for old in parse_readable(self._trees.parse_old, gone):
             old_id = _read_id(old)
             if old_id and old_id in self._added_by_id:
                 return self._added_by_id[old_id]
@@ -177,7 +189,8 @@ class _TrailPairing:
             if self._trees.existed(path):
                 continue
             old_files = self._old_files.get(posixpath.dirname(path), ())
-            if not (self._has_bundle_name(path) and any(map(self._has_bundle_name, old_files))):
+            is_in_place = self._has_bundle_name(path) and any(map(self._has_bundle_name, old_files))
+            if not is_in_place:
                 added.append(path)
         return added
 
@@ -188,19 +201,21 @@ class _TrailPairing:
     @cached_property
     def _added_by_id(self) -> dict[str, str]:
         paths: dict[str, str] = {}
-        for document in parse_readable(self._trees.after, self._added):
+        for document in parse_readable(self._trees.parse_new, self._added):
             paths.setdefault(_read_id(document), document.path)
         return paths
 
     def _report_vanished(
         self, sources: Sequence[str], devices: Sequence[str], hint: str = ""
     ) -> Verdict:
-        what = "The file is" if len(sources) == 1 else f"All {len(sources)} files of this test are"
+        what = "The file is"
+        if len(sources) > 1:
+            what = f"All {len(sources)} files of this test are"
         message = (
             f"{what} gone, and no new file took the place. Restore the test, or leave it out with "
             f"--exclude if it was removed on purpose.{hint}"
         )
-        found = finding("test-vanished", self._trees.reader.origin(sources[0]), 1, message)
+        found = finding("test-vanished", self._trees.reader.get_origin(sources[0]), 1, message)
         outcomes = dict.fromkeys(devices, "vanished")
         return Verdict("trails", sources[0], tuple(sources), [found], outcomes)
 

@@ -39,7 +39,7 @@ class TreeReader:
     renames: Renames = field(default_factory=Renames)  # of merged twins
     moved_packs: Collection[str] = ()  # their old directories
 
-    def origin(self, path: str) -> str:
+    def get_origin(self, path: str) -> str:
         """Return the path that an old file had."""
         return self.origins.get(path, path)
 
@@ -59,17 +59,19 @@ class TreeReader:
     def read_new(self, path: str) -> bytes | Finding:
         return read_content(self.root, path)
 
-    def before(self, path: str) -> Document:
+    def parse_old(self, path: str) -> Document:
         """Parse an old file. Raises Refusal."""
-        origin = self.origin(path)
+        origin = self.get_origin(path)
         try:
             return self._parse(origin, self.read_old(origin))
         except Refusal as refusal:
             lead = "Before the migration, this file could not be read, so nothing can be proven."
-            causes = [replace(each, message=f"{lead} {each.message}") for each in refusal.findings]
+            causes = []
+            for found in refusal.findings:
+                causes.append(replace(found, message=f"{lead} {found.message}"))
             raise Refusal(*causes) from None
 
-    def after(self, path: str) -> Document:
+    def parse_new(self, path: str) -> Document:
         """Parse a new file. Raises Refusal."""
         return self._parse(path, self.read_new(path))
 
@@ -88,24 +90,27 @@ class BothTrees:
         self._selection = selection
         self.trailmaps = TrailmapMoves(baseline, selection)
         origins = self.trailmaps.origins
-        severity: Severity = "warning" if settings.keep_legacy else "error"
+        leftover_severity: Severity = "error"
+        if settings.keep_legacy:
+            leftover_severity = "warning"
         self.reader = TreeReader(
-            selection.root,
-            baseline.read,
-            selection.options_for,
-            origins,
-            severity,
+            root=selection.root,
+            read_old=baseline.read,
+            options_at=selection.options_for,
+            origins=origins,
+            leftover_severity=leftover_severity,
             moved_packs=tuple(map(posixpath.dirname, self.trailmaps.moved_manifests)),
         )
+        # The old files of a pack that moved go by their paths in the trailmap.
         self._existed = baseline.paths.difference(origins.values()).union(origins)
         self._named = {relative(str(place), selection.root) for place in places}
         self._prefixes = tuple(posixpath.join(path, "") for path in self._named)
         self.is_excluded = selection.options_for.excluded
-        self.old = by_kind(self._old_files(settings.kinds))
+        self.old = by_kind(self._list_old_files(settings.kinds))
         self.new = selection.files
         self.options_for = self.reader.options_for
-        self.before = lru_cache(_REMEMBERED)(self.reader.before)
-        self.after = lru_cache(_REMEMBERED)(self.reader.after)
+        self.parse_old = lru_cache(_REMEMBERED)(self.reader.parse_old)
+        self.parse_new = lru_cache(_REMEMBERED)(self.reader.parse_new)
         self.is_unchanged = cache(self._is_unchanged)
 
     @cached_property
@@ -115,8 +120,10 @@ class BothTrees:
 
     def is_selected(self, path: str) -> bool:
         """Return whether a file is or was below the PATHs."""
-        names = (path, self.reader.origin(path))
-        return any(name in self._named or name.startswith(self._prefixes) for name in names)
+        for name in (path, self.reader.get_origin(path)):
+            if name in self._named or name.startswith(self._prefixes):
+                return True
+        return False
 
     def is_any_selected(self, paths: Iterable[str]) -> bool:
         return any(map(self.is_selected, paths))
@@ -130,7 +137,7 @@ class BothTrees:
     def is_added(self, path: str) -> bool:
         return not self.existed(path) and self.exists(path)
 
-    def left_out_of_commits(self, paths: Iterable[str]) -> list[str]:
+    def find_ignored_results(self, paths: Iterable[str]) -> list[str]:
         """Return those new files below the PATHs that git ignores."""
         listed: set[str] = set()
         for files in self.new.values():
@@ -145,28 +152,32 @@ class BothTrees:
         tracked = {found.path for found in report_passed_over(self._selection, KINDS)}
         return [path for path in unlisted if path not in tracked]
 
-    def trails_in(self, directory: str) -> list[str]:
+    def list_trails(self, directory: str) -> list[str]:
         """Return the trail files that are there now, ignored ones too: devices see them."""
         place = self._selection.root / directory
         if not place.is_dir():
             return []
-        return [posixpath.join(directory, name) for name in by_kind(os.listdir(place))["trails"]]
+        names = by_kind(os.listdir(place))["trails"]
+        return [posixpath.join(directory, name) for name in names]
 
-    def _old_files(self, kinds: Collection[Kind]) -> Iterator[str]:
+    def _list_old_files(self, kinds: Collection[Kind]) -> Iterator[str]:
+        """Yield the old files of these kinds, but for excluded ones and other repositories'."""
         # Files may have been tracked here before their directory became a repository.
-        findings = self._selection.findings
-        nested = tuple(f"{found.path}/" for found in findings if found.code == "nested-repository")
+        nested = []
+        for found in self._selection.findings:
+            if found.code == "nested-repository":
+                nested.append(f"{found.path}/")
         for path in self._existed:
-            if kind_of(posixpath.basename(path)) not in kinds or path.startswith(nested):
+            if kind_of(posixpath.basename(path)) not in kinds or path.startswith(tuple(nested)):
                 continue
-            if not any(map(self.is_excluded, {path, self.reader.origin(path)})):
+            if not self.is_excluded(path) and not self.is_excluded(self.reader.get_origin(path)):
                 yield path
 
     def _is_unchanged(self, path: str) -> bool:
         """Return whether a file is as it was, but for line endings, which git may change."""
         if not self.existed(path) or not self.exists(path):
             return False
-        old = self.reader.read_old(self.reader.origin(path))
+        old = self.reader.read_old(self.reader.get_origin(path))
         new = self.reader.read_new(path)
         if isinstance(old, bytes) and isinstance(new, bytes):
             return old == new or old.splitlines() == new.splitlines()
@@ -176,7 +187,7 @@ class BothTrees:
 
 
 def parse_readable(parse: Callable[[str], Document], paths: Iterable[str]) -> Iterator[Document]:
-    """Yield those of the files that can be read: no other is a candidate in a search."""
+    """Yield the documents of these files, and pass over each one that cannot be read."""
     for path in paths:
         try:
             yield parse(path)

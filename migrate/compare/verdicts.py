@@ -80,7 +80,7 @@ def judge_pairs(reader: TreeReader, pairs: Sequence[TrailPair | KeyedPair]) -> l
                 verdict = _judge_trail(pair, reader)
             else:
                 verdict = _judge_keyed(pair, reader)
-            verdict = _note_dead_parts(verdict, reader)
+            verdict = _count_dead_parts(verdict, reader)
         except Refusal as refusal:
             verdict = make_verdict(pair.path, pair.sources, refusal.findings)
         if isinstance(pair, KeyedPair):
@@ -96,10 +96,11 @@ def make_verdict(path: str, sources: Sequence[str], findings: Sequence[Finding])
 
 def _judge_trail(pair: TrailPair, reader: TreeReader) -> Verdict:
     options = reader.options_for(pair.sources[0])
+    # `--accept CODE:GLOB` holds for the test if it names any of its files.
     for path in (*pair.sources[1:], pair.path):
         options = replace(options, accept=options.accept | reader.options_for(path).accept)
-    old = [reader.before(path) for path in pair.sources]
-    new = [reader.after(path) for path in dict.fromkeys([pair.path, *pair.files])]
+    old = [reader.parse_old(path) for path in pair.sources]
+    new = [reader.parse_new(path) for path in dict.fromkeys([pair.path, *pair.files])]
     findings = []
     for document in new:
         if document.path not in pair.unchanged:
@@ -111,7 +112,7 @@ def _judge_trail(pair: TrailPair, reader: TreeReader) -> Verdict:
         by_path=pair.by_path,
         first_serves_all=pair.moved is not None,
         neighbours=pair.neighbours,
-        read_neighbour=lambda name: reader.after(posixpath.join(directory, name)),
+        read_neighbour=lambda name: reader.parse_new(posixpath.join(directory, name)),
         unchanged=pair.unchanged,
         renames=reader.renames,
     )
@@ -131,27 +132,30 @@ def _judge_trail(pair: TrailPair, reader: TreeReader) -> Verdict:
 
 def _judge_keyed(pair: KeyedPair, reader: TreeReader) -> Verdict:
     options = reader.options_for(pair.sources[0])
-    old = [reader.before(path) for path in pair.sources]
-    new = [reader.after(path) for path in (pair.path, *pair.parts)]
-    own_options = {reader.origin(path): reader.options_for(path) for path in pair.sources}
+    old = [reader.parse_old(path) for path in pair.sources]
+    new = [reader.parse_new(path) for path in (pair.path, *pair.parts)]
+    own_options = {reader.get_origin(path): reader.options_for(path) for path in pair.sources}
     circumstances = Circumstances(renames=reader.renames, own_options=own_options)
     findings = list(judge(old, new, options, circumstances).findings)
 
     result = new[0]
     has_changed = any(apply_renames(file, reader.renames, ()).data != result.data for file in old)
     must_load = has_changed and not was_split(old, result)
-    if must_load and (failures := load_failures(old, result, options)):
+    failures = []
+    if must_load:
+        failures = load_failures(old, result, options)
+    if failures:
         # A file that does not load runs nothing, so what else differs in it is only noise.
         findings = [found for found in findings if found.code in ("comment-lost", "no-platform")]
         findings += _mark_as_result(failures)
-    return make_verdict(
-        pair.path, pair.sources, place_findings(findings, old, new, options.lineage)
-    )
+    placed = place_findings(findings, old, new, options.lineage)
+    return make_verdict(pair.path, pair.sources, placed)
 
 
-def _note_dead_parts(verdict: Verdict, reader: TreeReader) -> Verdict:
+def _count_dead_parts(verdict: Verdict, reader: TreeReader) -> Verdict:
     """Return the verdict with what the target would not run, even of a faithful result."""
-    result, options = reader.after(verdict.path), reader.options_for(verdict.path)
+    result = reader.parse_new(verdict.path)
+    options = reader.options_for(verdict.path)
     if not verdict.ok or verdict.kind == "waypoints" or is_legacy(result):
         return verdict
     problems = find_problems(result, options).problems
