@@ -12,15 +12,21 @@ from migrate.branches.sides import CommittedSides, find_changed_paths
 from migrate.branches.versions import Versions
 from migrate.conversion import kind_of
 from migrate.findings import Finding
-from migrate.lineage import GENERIC_NAMES, stem_of
+from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME, Lineage, stem_of
+from migrate.merge.unused import drop_unused
 from migrate.pipeline.planner import make_plan
 from migrate.settings.table import Settings
 from migrate.settings.values import read_accepted_codes
+from migrate.source import read, read_text
 from migrate.workspace import git
-from migrate.workspace.changes import Change, Unit
+from migrate.workspace.changes import BytesInMemory, Change, Unit
 from migrate.workspace.discover import Selection, discover
 from migrate.workspace.plan import Plan
 from migrate.workspace.revision import NewFile, ScratchTree
+
+# How `convert` heads the recordings that a legacy file has replaced, and how its warning says so.
+_REPLACED_HEADING = "\n# From trail.yaml, replaced by "
+_REPLACED_NOTICE = "The old text is in a comment block at the end of trail.yaml."
 
 
 @dataclass
@@ -36,13 +42,15 @@ class ConvertedSides:
     groups: list[set[str]] = field(default_factory=list)
     # The new path of each result whose sources the branch has moved, by its old path.
     renames: dict[str, str] = field(default_factory=dict)
+    # For a result, the new name of each device whose file the branch has renamed, by its old name.
+    renamed_devices: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class _ConvertedTree:
     tree: str
     units: list[Unit]  # those that change or are refused, without the scripts that name them
-    findings: tuple[Finding, ...]
+    findings: list[Finding]
 
     def map_sources_to_results(self) -> dict[str, str]:
         """Return the file that each source goes into."""
@@ -75,9 +83,34 @@ def convert_sides(
         converted.groups += _group_paths(unit)
     old_results, new_results = base.map_sources_to_results(), branch.map_sources_to_results()
     for old, new in scratch.find_renames(trees.base, trees.branch).items():
-        if old in old_results and new in new_results:
-            converted.renames[old_results[old]] = new_results[new]
+        if old not in old_results or new not in new_results:
+            continue
+        converted.renames[old_results[old]] = new_results[new]
+        if _is_device_renamed(scratch, trees, old, new, settings.lineage):
+            devices = converted.renamed_devices.setdefault(new_results[new], {})
+            devices[_get_device(old)] = _get_device(new)
     return converted
+
+
+def _is_device_renamed(
+    scratch: ScratchTree, trees: Versions[str], old: str, new: str, lineage: Lineage
+) -> bool:
+    """Return whether the branch has given a device's file another device's name.
+
+    Git's word is not enough: two devices' files of one test share most lines, so it takes a deleted
+    `ios` and a new `web` for a rename. The content must be the same, or one name must be the
+    other's family, as with `android` and `android-phone`.
+    """
+    old_device, new_device = _get_device(old), _get_device(new)
+    if old_device == new_device:
+        return False
+    if scratch.list_files(trees.base)[old] == scratch.list_files(trees.branch)[new]:
+        return True
+    return old_device in lineage.chain(new_device) or new_device in lineage.chain(old_device)
+
+
+def _get_device(path: str) -> str:
+    return stem_of(posixpath.basename(path))
 
 
 def _convert_main(
@@ -86,14 +119,17 @@ def _convert_main(
     """Return main's tree for the merge, and the files that stay unmigrated in all three trees.
 
     Main may still have legacy files. They are converted only if the branch has migrated or moved
-    them, so that the two can be compared.
+    them, so that the two can be compared, or if its edits must go into a trail.yaml beside them.
     """
+    trails_with_edits = _find_trails_with_edits(scratch, sides)
     units = _convert(scratch, sides.trees.main, settings).units
     unmigrated: set[str] = set()
     only_on_main: set[str] = set()
     is_conversion_needed = False
     for unit in units:
-        if _is_left_by_both(unit, sides):
+        if trails_with_edits.intersection(unit.sources):
+            is_conversion_needed = True
+        elif _is_left_by_both(unit, sides):
             unmigrated.update(unit.sources)
         elif _is_new_on_main(unit, sides):
             only_on_main.update(unit.sources)
@@ -103,6 +139,20 @@ def _convert_main(
         return sides.trees.main, unmigrated
     main = _convert(scratch, sides.trees.main, settings, unmigrated | only_on_main)
     return main.tree, unmigrated
+
+
+def _find_trails_with_edits(scratch: ScratchTree, sides: CommittedSides) -> set[str]:
+    """Return the trail.yaml beside each legacy file that the branch has changed and main removed.
+
+    Main may have a legacy file there too. In a rebase, an earlier commit of the branch may have
+    added `web.trail.yaml`, for which git did not stop.
+    """
+    base, branch, main = sides.trees.map(scratch.list_files)
+    trails = set()
+    for path in find_changed_paths(base, branch):
+        if sides.formats.base.get(path) and path not in main:
+            trails.add(posixpath.join(posixpath.dirname(path), UNIFIED_NAME))
+    return trails
 
 
 def _is_left_by_both(unit: Unit, sides: CommittedSides) -> bool:
@@ -171,7 +221,28 @@ def _convert(
     for unit in plan.units:
         if unit.kind != "references" and (unit.changes or unit.refused):
             units.append(unit)
-    return _ConvertedTree(write_changes(scratch, tree, plan.changes), units, plan.findings)
+    changes = map(_drop_replaced_recordings, plan.changes)
+    findings = [found for found in plan.findings if _REPLACED_NOTICE not in found.message]
+    return _ConvertedTree(write_changes(scratch, tree, changes), units, findings)
+
+
+def _drop_replaced_recordings(change: Change) -> Change:
+    """Return the change without the comment block that keeps what a fresh recording replaced.
+
+    `convert` keeps it in case it had a fix. In a merge such a fix is a conflict, and the old
+    recording is in git's history. The comments that people wrote in it stay.
+    """
+    if change.action != "modify" or posixpath.basename(change.path) != UNIFIED_NAME:
+        return change
+    old_content, new_content = change.source.content.read(), change.data or b""
+    heading = _REPLACED_HEADING.encode()
+    if new_content.count(heading) <= old_content.count(heading):
+        return change
+    old, new = read(change.path, old_content), read(change.path, new_content)
+    # The block comes last, and any other value that is kept as a comment stays.
+    before_block = read_text(change.path, new.text.rpartition(_REPLACED_HEADING)[0])
+    text = drop_unused(change.path, new.text, [old, before_block])
+    return replace(change, content=BytesInMemory(new.saved(text).encode()))
 
 
 def plan_tree(

@@ -7,7 +7,7 @@ A device's *body* is its list of calls at a step, or its one call at the trailhe
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from migrate.branches.blocks import Block, make_block
@@ -23,7 +23,7 @@ from migrate.branches.entries import (
 )
 from migrate.branches.versions import Versions
 from migrate.lineage import Lineage
-from migrate.source import mapping, sequence, spell_scalar
+from migrate.source import Document, Editor, Node, mapping, sequence, spell_scalar
 
 KEYED_SETTINGS = ("devices", "skip")
 
@@ -201,21 +201,16 @@ class DeviceMerger:
 
     def _is_reached(self, device: str, keys: set[str]) -> bool:
         """Return whether a trail with these keys is for the device, or for one of that family."""
-        if not keys or self._lineage.winner(keys, device):
-            return True
-        return self._is_family_of_any(device, keys)
+        return not keys or _has_relative(device, keys, self._lineage)
 
     def _list_leaf_devices(self) -> list[str]:
         """Return the classifiers without those that are the family of another, as `ios` may be."""
         leaves = []
         for device in self.classifiers:
             others = set(self.classifiers) - {device}
-            if not self._is_family_of_any(device, others):
+            if not _is_family_of_any(device, others, self._lineage):
                 leaves.append(device)
         return leaves
-
-    def _is_family_of_any(self, family: str, keys: set[str]) -> bool:
-        return any(self._lineage.winner([family], key) for key in keys)
 
     # Keys
 
@@ -260,6 +255,54 @@ def collect_classifiers(trail: Any) -> set[str]:
         recording = mapping(step).get("recording")
         keys.update(mapping(recording))
     return keys
+
+
+def follow_renamed_devices(
+    trails: Versions[Document], renames: Mapping[str, str], lineage: Lineage
+) -> Versions[Document]:
+    """Return the trails as if the base and main had renamed these devices, as the branch has.
+
+    Main's fix to `android` then reaches the file that the branch calls `android-phone`. A rename is
+    not followed if it could change what another key runs, as when main adds an `android-tablet`
+    that inherits from `android`. Main's fix is then a conflict.
+    """
+    for old, new in renames.items():
+        keys = trails.map(lambda trail: collect_classifiers(trail.data))
+        is_old_gone = old in keys.base and old in keys.main and old not in keys.branch
+        if not is_old_gone or new not in keys.branch:
+            continue
+        others = (keys.base | keys.main) - {old}
+        if _has_relative(old, others, lineage) or _has_relative(new, others, lineage):
+            continue
+        base, main = _rename_device(trails.base, old, new), _rename_device(trails.main, old, new)
+        trails = Versions(base, trails.branch, main)
+    return trails
+
+
+def _has_relative(device: str, keys: set[str], lineage: Lineage) -> bool:
+    """Return whether one of the keys is the device, its family, or a member of its family."""
+    return lineage.winner(keys, device) is not None or _is_family_of_any(device, keys, lineage)
+
+
+def _is_family_of_any(family: str, keys: set[str], lineage: Lineage) -> bool:
+    return any(lineage.winner([family], key) for key in keys)
+
+
+def _rename_device(trail: Document, old: str, new: str) -> Document:
+    """Return the trail with a classifier renamed in each map that is keyed by classifier."""
+    maps: list[Node | None] = []
+    for section in trail.root.children:
+        if section.key == "config":
+            maps += map(section.get, KEYED_SETTINGS)
+        elif section.key == "trailhead":
+            maps.append(section.get("recording"))
+        elif section.key == "trail":
+            maps += [step.get("recording") for step in section.children]
+    editor = Editor(trail)
+    for keyed in maps:
+        if keyed is not None and old in mapping(keyed.data):
+            editor.rename(keyed[old], new)
+    return trail.changed(editor.result())
 
 
 def _reread(block: Block) -> Any:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from migrate.branches.converting import ConvertedSides, plan_tree, write_changes
+from migrate.branches.devices import follow_renamed_devices
 from migrate.branches.files import Labels, MergedFile, merge_file
 from migrate.branches.sides import is_legacy, is_trailblaze_file
 from migrate.branches.versions import Versions
@@ -185,7 +186,13 @@ class TreeMerger:
             if not isinstance(document.data, dict) or not document.root.is_block:
                 return None
         lineage = self._sides.settings.lineage
-        return merge_file(old, branch.document, main.document, lineage, self._labels)
+        new = main.document
+        if old is not None:
+            renames = self._sides.renamed_devices.get(paths.branch, {})
+            old, _, new = follow_renamed_devices(
+                Versions(old, branch.document, new), renames, lineage
+            )
+        return merge_file(old, branch.document, new, lineage, self._labels)
 
     def _parse(self, merged_path: str, own_path: str, entry: TreeEntry | None) -> _ParsedVersion:
         """Read one version of a file, under the path that the merged file will have."""

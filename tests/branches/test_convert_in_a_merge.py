@@ -89,6 +89,17 @@ def test_a_rebase_of_two_commits(team):
     assert team.taps("android") == [19, 16, 17]
 
 
+def test_a_rebase_whose_first_commit_adds_a_device(team):
+    team.start(lambda: team.write({"pay/web.trail.yaml": legacy(50)}))
+    team.edit(ANDROID, "x: 12,", "x: 17,")
+    team.commit()
+    team.git("rebase", "main", fails=True)
+    team.run("convert")
+    team.git("rebase", "--continue")
+    assert team.taps("android") == [19, 11, 17] and team.taps("web") == [50, 51, 52]
+    assert team.git("ls-files", "-co", "pay").split() == [TRAIL]
+
+
 def test_a_rebase_that_stops_after_the_commit_is_no_merge(team, monkeypatch):
     team.start(lambda: team.edit(ANDROID, "x: 10,", "x: 15,"))
     monkeypatch.setenv("GIT_SEQUENCE_EDITOR", "echo break >>")

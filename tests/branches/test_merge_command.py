@@ -2,13 +2,17 @@
 
 import json
 import os
+import signal
 
 import pytest
 from branches.team import ANDROID, IOS, MAP, NAMED, PACK, PACK_FILES, TRAIL, WAYPOINT, legacy
 
+from migrate.workspace import git
 from migrate.workspace.revision import ScratchTree
 
 pytestmark = pytest.mark.slow
+
+PHONE = "pay/android-phone.trail.yaml"
 
 
 def fix_last_tap(team):
@@ -43,6 +47,62 @@ def test_a_test_that_is_renamed_and_loses_a_device(team):
     assert TRAIL not in team.merge()
     assert team.taps("android", "lend/trail.yaml") == [19, 11, 12]
     assert "ios" not in team.text("lend/trail.yaml")
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_renamed_device_gets_mains_fix(team, is_edited):
+    def on_branch():
+        team.git("mv", ANDROID, PHONE)
+        if is_edited:
+            team.edit(PHONE, "x: 12,", "x: 17,")
+
+    team.start(on_branch, files={ANDROID: legacy(10, config="skip: Flaky")})
+    team.merge()
+    expected = team.git("show", f"main:{TRAIL}").replace("android:", "android-phone:")
+    if is_edited:
+        expected = expected.replace("x: 12,", "x: 17,")
+    assert team.text(TRAIL) == expected
+
+
+def test_a_new_device_that_git_takes_for_a_deleted_one_does_not_get_its_fix(team):
+    def on_branch():
+        team.git("mv", ANDROID, "pay/web.trail.yaml")
+        team.edit("pay/web.trail.yaml", "x: 12,", "x: 52,")
+
+    team.start(on_branch)
+    assert "one side removed the device" in team.run("merge", "main", exit=1)
+
+
+def test_a_rename_is_not_followed_under_a_device_that_inherits(team):
+    def on_main():
+        team.edit(TRAIL, "x: 10,", "x: 19,")
+        team.write({TRAIL: team.text(TRAIL) + "      android-tablet: [hideKeyboard: {}]\n"})
+
+    team.start(lambda: team.git("mv", ANDROID, PHONE), on_main)
+    team.run("merge", "main", exit=1)
+    assert team.unmerged() == [TRAIL]
+
+
+def test_a_fresh_recording_beside_an_old_unified_file_leaves_no_comment_block(team):
+    unified = (
+        "trail:\n  - step: Scan\n    recording:\n"
+        "      android:\n        - tapOnPoint: {x: 1, y: 1}  # The lens\n"
+        "      ios:\n        - tapOnPoint: {x: 2, y: 1}\n"
+    )
+    team.start(
+        lambda: team.write({"scan/android.trail.yaml": legacy(7, "Scan")}),
+        lambda: team.edit("scan/trail.yaml", "x: 2,", "x: 9,"),
+        {"scan/trail.yaml": unified},
+    )
+    assert "kept-as-comment" not in team.run("merge", "main")
+    expected = unified.replace("1, y: 1}  # The lens", "7, y: 1}").replace("x: 2,", "x: 9,")
+    assert team.text("scan/trail.yaml") == expected + "\n# The lens\n"
+
+
+def test_an_edit_reaches_a_test_beside_which_main_has_a_fresh_recording(team):
+    team.start(lambda: team.edit(IOS, "22", "27"), lambda: team.write({ANDROID: legacy(70)}))
+    assert team.merge() == ["README.md", NAMED, TRAIL]
+    assert team.taps("android") == [70, 71, 72] and team.taps("ios") == [20, 21, 27]
 
 
 def test_a_test_that_main_has_renamed(team):
@@ -267,6 +327,30 @@ def test_a_failure_among_the_writes(team, monkeypatch, way_out):
         team.run("convert")
         assert team.unmerged() == [] and team.taps("android") == [19, 11, 17]
         assert team.text("tools.md") == "New\n"
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_sigmask"), reason="needs POSIX signals")
+@pytest.mark.parametrize(
+    ("moment", "has_begun"),
+    [("merge-recursive", False), ("--strategy=ours", True), ("--refresh", True)],
+)
+def test_ctrl_c_leaves_no_merge_or_a_whole_one(team, monkeypatch, moment, has_begun):
+    team.start(fix_last_tap(team))
+    run_git = git.run
+
+    def interrupt(top, arguments, *more, **options):
+        if moment in arguments:
+            signal.raise_signal(signal.SIGINT)
+        return run_git(top, arguments, *more, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(git, "run", interrupt)
+        team.run("merge", "main", exit=130)
+    assert os.path.exists(".git/MERGE_HEAD") == has_begun
+    if has_begun:
+        assert team.unmerged() == [] and team.taps("android") == [19, 11, 17]
+        team.git("merge", "--abort")
+    assert team.git("status", "--porcelain") == ""
 
 
 @pytest.mark.parametrize("format", ["markdown", "html", "sarif", "github"])
