@@ -13,6 +13,7 @@ from migrate.pipeline.planner import make_plan
 from migrate.pipeline.repositories import divide_into_runs
 from migrate.settings.load import UsageError, load_settings
 from migrate.workspace.discover import PathLike, discover, select_contents
+from migrate.workspace.memo import reuse_listings
 from migrate.workspace.plan import Plan
 
 
@@ -76,8 +77,9 @@ def plan(paths: PathLike | Iterable[PathLike] = ".", **options: Unpack[PlanOptio
             f"{repository.paths[0]!r} and {others[0].paths[0]!r} do not share a repository and "
             "a settings file. Make a plan for each."
         )
-    settings = apply_pins(load_settings(repository.directory, options), repository.places)
-    return make_plan(discover(paths, settings), settings)
+    with reuse_listings():
+        settings = apply_pins(load_settings(repository.directory, options), repository.places)
+        return make_plan(discover(paths, settings), settings)
 
 
 def convert_texts(files: Mapping[str, str], **options: Unpack[TextOptions]) -> Texts:

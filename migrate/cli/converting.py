@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,19 +18,22 @@ from migrate.cli.merge import finish_gits_merge, join_with_conversion
 from migrate.cli.output import choose_exit_code, print_patch, report_and_exit
 from migrate.cli.progress import show_progress
 from migrate.findings import Finding
-from migrate.pipeline.converter import Command
-from migrate.pipeline.planner import make_plan
+from migrate.pins.target import apply_pins
 from migrate.pipeline.repositories import divide_into_runs
 from migrate.report import choose_default_format
 from migrate.report.outcome import Contents, Mode, Outcome, UnitRow
-from migrate.workspace.changes import Applied
+from migrate.settings.table import Settings
 from migrate.workspace.discover import Selection, common_directory, discover, locate
 from migrate.workspace.files import read_content
-from migrate.workspace.git import head, work_tree
+from migrate.workspace.git import head, list_unignored, work_tree
 from migrate.workspace.lock import locked
-from migrate.workspace.memo import reuse_listings
+from migrate.workspace.memo import ask_ahead, reuse_listings
 from migrate.workspace.paths import path_from
-from migrate.workspace.plan import Plan
+
+if TYPE_CHECKING:
+    from migrate.pipeline.converter import Command
+    from migrate.workspace.changes import Applied
+    from migrate.workspace.plan import Plan
 
 _FORMATS_WITH_OUTLINES = ("markdown", "html")
 _CODES_OF_DROPPED_CONTENT = ("kept-as-comment", "reworded")
@@ -177,16 +180,19 @@ def _run_in_repository(
 ) -> Outcome:
     """Plan, and write unless it is a preview. The paths of the patches start at `patch_root`."""
     writes = mode in ("write", "out")
+    places = locate(paths)
     applied = None
     with ExitStack() as lock:
         if writes:
             # Locking before planning lets a second run find the work done, not half done.
-            lock.enter_context(locked(common_directory(locate(paths)), _say_waiting))
+            lock.enter_context(locked(common_directory(places), _say_waiting))
         with reuse_listings(), show_progress() as progress:
-            if command == "split":  # the way back to an old release, so no pin is too old for it
-                settings = options.read_unpinned_settings(paths, flags)
-            else:
-                settings = options.read_settings(paths, flags)
+            settings = options.read_unpinned_settings(paths, flags)
+            _list_files_ahead(places, settings)
+            from migrate.pipeline.planner import make_plan  # imported while git is at work
+
+            if command == "convert":  # `split` is the way back, so no pin is too old for it
+                settings = apply_pins(settings, places)
             selection = discover(paths, settings, out)
             plan = make_plan(selection, settings, command, out, progress)
         if writes:
@@ -205,6 +211,13 @@ def _run_in_repository(
             commit = head(plan.root) or "HEAD"
             outcome = replace(outcome, base=commit[:12])
     return outcome
+
+
+def _list_files_ahead(places: Sequence[Path], settings: Settings) -> None:
+    """Have git list the repository, which the search for pins needs first."""
+    top = work_tree(common_directory(places))
+    if top is not None:
+        ask_ahead(lambda: list_unignored(top, tracked_only=settings.tracked_only))
 
 
 def _choose_mode(*, dry_run: bool, diff: bool, check: bool, out: str | None) -> Mode:

@@ -23,6 +23,7 @@ from migrate.report.review import format_context, format_prompt
 from migrate.settings.load import OWN_NAME, UsageError, find_settings_file
 from migrate.settings.saving import SettingItem, save_items
 from migrate.workspace.discover import common_directory, discover, locate
+from migrate.workspace.memo import reuse_listings
 
 
 @click.command()
@@ -74,6 +75,7 @@ def _review_repository(paths: Sequence[str], flags: Mapping[str, object]) -> boo
         settled = _ask(decision, _list_alike(decision, decisions))
         click.echo()
         if settled is None:
+            has_quit = True
             break
         asked.update(settled)
         decisions = [other for other in decisions if other.key not in settled]
@@ -103,8 +105,8 @@ def _find_open_decisions(
     paths: Sequence[str], flags: Mapping[str, object], asked: set[Hashable]
 ) -> tuple[Path, list[Decision]]:
     """Plan the conversion. Return the file for the answers, and the decisions not yet asked."""
-    settings = options.read_settings(paths, flags)
-    with show_progress() as progress:
+    with reuse_listings(), show_progress() as progress:
+        settings = options.read_settings(paths, flags)
         plan = make_plan(discover(paths, settings), settings, progress=progress)
     settings_file = find_settings_file(common_directory(locate(paths))) or plan.root / OWN_NAME
     decisions = Review(plan.root, settings_file, settings).list_decisions(plan.findings)

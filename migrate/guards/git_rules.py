@@ -183,15 +183,15 @@ def _hold_overlooked(tree: Tree) -> None:
     paths = set(tree.changes)
     for unit in units:
         paths.update(unit.sources)
-    now = tree.git.treat(paths)
+    marked = tree.git.find_overlooked(paths)
     hidden_trails = {}
     for path in tree.git.list_sparse(paths):
         if kind_of(posixpath.basename(path)) == "trails":
             hidden_trails[posixpath.dirname(path)] = path
 
     for unit in units:
-        overlooked = [path for path in unit.sources if now[path].is_overlooked]
-        hidden = [change.path for change in unit.writes if now[change.path].is_overlooked]
+        overlooked = [path for path in unit.sources if path in marked]
+        hidden = [change.path for change in unit.writes if change.path in marked]
         directory = posixpath.dirname(unit.path)
         if unit.kind == "trails" and unit.deletes and directory in hidden_trails:
             hidden.append(hidden_trails[directory])

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
+from typing import Literal, NamedTuple
 
 from migrate.conversion import Conversion
 from migrate.findings import Finding
@@ -40,8 +40,7 @@ def convert_files(
     tree.add_all(convert_batches())
 
 
-@dataclass(frozen=True)
-class Converter:
+class Converter(NamedTuple):
     """Reads and converts files of the base. It can be sent to a worker."""
 
     command: Command

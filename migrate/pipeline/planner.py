@@ -7,12 +7,14 @@ A stage is imported only if it has work, since most runs need only the first.
 
 from __future__ import annotations
 
+import posixpath
 from pathlib import Path
 
 from migrate.edge_scripts.stage import list_scriptless_edges, remove_scripts, update_scripts
 from migrate.guards.junit import hold_for_junit
 from migrate.guards.links import protect_links
 from migrate.guards.submodules import hold_upgrades_of_unseen_tools
+from migrate.lineage import PLATFORMS, TRAIL_SUFFIX, USUAL_CLASSIFIERS
 from migrate.packs.stage import move_packs, read_layout, upgrade_tool_files
 from migrate.pins.target import stop_for_pins
 from migrate.pipeline.converter import Command, Progress, convert_files
@@ -20,8 +22,13 @@ from migrate.pipeline.keep_sources import keep_sources, mirror
 from migrate.references.stage import update_references
 from migrate.settings.table import Settings
 from migrate.workspace.discover import Selection, report_passed_over
+from migrate.workspace.git import is_repository
+from migrate.workspace.ignore import list_tracked_though_covered
+from migrate.workspace.memo import ask_ahead
 from migrate.workspace.plan import Plan
 from migrate.workspace.tree import Tree
+
+_DEVICE_FILES = {name + TRAIL_SUFFIX for name in (*PLATFORMS, *USUAL_CLASSIFIERS)}
 
 
 def make_plan(
@@ -34,7 +41,11 @@ def make_plan(
     """Return what `convert` or `split` would do to the selected files, or write below `out`."""
     tree = Tree(selection, in_place=out is None)
     stop_for_pins(tree, settings)
+    if _has_device_files(selection):
+        _list_ignored_ahead(tree)
     convert_files(tree, command, settings.jobs, progress)
+    if tree.changes:
+        _list_ignored_ahead(tree)
     hold_for_junit(tree)
     if command == "convert":
         _finish_conversion(tree, settings)
@@ -44,6 +55,17 @@ def make_plan(
         mirror(tree, out)
     tree.findings += report_passed_over(selection, settings.kinds, out)
     return Plan(tree)
+
+
+def _has_device_files(selection: Selection) -> bool:
+    """Return whether the names of the files already show that there will be something to change."""
+    return any(posixpath.basename(path) in _DEVICE_FILES for path in selection.files["trails"])
+
+
+def _list_ignored_ahead(tree: Tree) -> None:
+    """Have git list what the work tree ignores. After any change, the guards walk all the rest."""
+    if tree.in_place and tree.base.is_on_disk and is_repository(tree.root):
+        ask_ahead(lambda: list_tracked_though_covered(tree.root))
 
 
 def _finish_split(tree: Tree, settings: Settings) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from migrate.pins.target import has_own_pins
 from migrate.settings.load import UsageError, find_settings_file
@@ -25,7 +24,7 @@ def divide_into_runs(paths: Iterable[PathLike]) -> list[Repository]:
         if enclosing and _can_join(inner, enclosing[0]):
             outer = enclosing[0]
             places = outer.places + runs.pop(inner.directory).places
-            runs[outer.directory] = replace(outer, places=places)
+            runs[outer.directory] = outer._replace(places=places)
     return list(runs.values())
 
 

@@ -11,7 +11,6 @@ from dataclasses import replace
 
 from migrate.findings import CODES, Finding, finding
 from migrate.report.outcome import Outcome
-from migrate.workspace.treatment import GitView
 
 PUBLISHED_FORMATS = ("markdown", "html", "sarif", "github")
 
@@ -49,6 +48,8 @@ def _find_private(outcome: Outcome) -> set[str]:
 
     An ignored file is not among them: it is read only if the user names it.
     """
+    from migrate.workspace.treatment import GitView  # a text report needs none
+
     paths = {found.path for found in outcome.findings}
     paths.update(dict(outcome.changes))
     for unit in outcome.units:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from migrate.settings.load import OWN_NAME, UsageError, has_settings, load_settings
 from migrate.settings.table import Settings
@@ -16,8 +16,7 @@ from migrate.workspace.discover import PathLike, common_directory, find_existing
 _PROJECT_SIGNS = (OWN_NAME, ".github", ".hg", "settings.gradle", "settings.gradle.kts")
 
 
-@dataclass(frozen=True)
-class Repository:
+class Repository(NamedTuple):
     """The PATHs that share a work tree and a settings file, and so make one run."""
 
     directory: Path  # the top of the work tree, or the settings file's directory if that is nearer

@@ -108,10 +108,18 @@ class GitView:
 
     def is_overlooked(self, path: str) -> bool:
         """Return whether a file is marked `skip-worktree` or `assume-unchanged`."""
-        (prefix,) = git.group_by_repository(self._root, [path])
-        name = path.removeprefix(prefix)
-        entry = self._open(prefix).tracked.get(to_nfc(name))
-        return entry is not None and entry.is_overlooked
+        return bool(self.find_overlooked([path]))
+
+    def find_overlooked(self, paths: Iterable[str]) -> set[str]:
+        """Return those of the files that are marked so. That takes only git's index."""
+        overlooked = set()
+        for prefix, names in git.group_by_repository(self._root, paths).items():
+            tracked = self._open(prefix).tracked
+            for name in names:
+                entry = tracked.get(to_nfc(name))
+                if entry is not None and entry.is_overlooked:
+                    overlooked.add(prefix + name)
+        return overlooked
 
     def list_sparse(self, paths: Iterable[str]) -> list[str]:
         """Return the files that a sparse checkout hides in the repositories of these paths."""

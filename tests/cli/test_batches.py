@@ -154,6 +154,14 @@ def test_review_saves_each_answer_in_its_own_repository(root):
     assert '"web"' in Path("kiosk/trail-migrate.toml").read_text()
 
 
+def test_quitting_a_review_leaves_the_other_repositories_unasked(root):
+    for name in BOTH:
+        (root / name / "smoke.trail.yaml").write_text(trail(1))
+    result = CliRunner().invoke(main, ["review", *BOTH], input="quit\nweb\n")
+    assert result.exit_code == 0
+    assert result.output.count("Which platform") == 1
+
+
 def test_what_makes_one_answer_refuses_different_settings(root, run):
     assert "different settings" in run("coverage", *BOTH).stderr
     with pytest.raises(migrate.UsageError, match="a plan for each"):

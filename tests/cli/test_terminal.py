@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 
 import pytest
-from legacy_tree import COMMAND, REPOSITORY, contents, trail
+from legacy_tree import COMMAND, REPOSITORY, commit, contents, trail
 
 
 def on_a_terminal(*arguments, progress=False, **variables):
@@ -54,7 +54,7 @@ def test_misuse_exits_with_3_and_changes_nothing(tree, run, arguments, said):
 
 def test_a_fault_of_ours_is_one_line_unless_debugging(tree, run, monkeypatch):
     tree(REPOSITORY)
-    monkeypatch.setattr("migrate.cli.converting.make_plan", lambda *_: 1 / 0)
+    monkeypatch.setattr("migrate.pipeline.planner.make_plan", lambda *_: 1 / 0)
     result = run("convert")
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
     monkeypatch.setenv("TRAIL_MIGRATE_DEBUG", "1")
@@ -115,4 +115,28 @@ def test_checking_one_bundle_imports_nothing_slow(tree):
         "concurrent",
         "jinja2",
         "tomlkit",
+    }
+
+
+def test_checking_a_converted_bundle_imports_no_stage_that_has_nothing_to_do(tree, run):
+    tree({"a/ios.trail.yaml": trail(1), "a/web.trail.yaml": trail(2), "ci/test.sh": "make test\n"})
+    assert run("convert").exit_code == 0
+    commit(".")
+    arguments = ["convert", "--check", "--tracked-only", "--format", "text", "a/trail.yaml"]
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments]
+    done = subprocess.run(command, capture_output=True, text=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.stdout.splitlines()[:2] == ["Safe to merge.", "Nothing to convert in 1 file."]
+    assert "migrate.upgrade.problems" in imported  # its calls are still checked
+    assert not imported & {
+        "hashlib",
+        "tempfile",
+        "migrate.analysis",
+        "migrate.guards.git_rules",
+        "migrate.merge.bundle",
+        "migrate.pairing",
+        "migrate.pins.spellings",
+        "migrate.proof",
+        "migrate.references.review",
+        "migrate.workspace.apply",
     }
