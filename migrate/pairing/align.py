@@ -8,8 +8,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import islice, permutations
+from itertools import permutations
 
+from migrate.model.trail import Step
 from migrate.pairing.comparer import StepComparer
 from migrate.pairing.matching import match
 from migrate.pairing.subsequence import find_gaps
@@ -26,8 +27,10 @@ def align(tracks: Sequence[Track], comparer: StepComparer) -> list[Row]:
     Each track's steps stay in order. Unmatched ones follow the order of the tracks.
     """
     rows = _add_in_turn(tracks, comparer)
-    is_shortest_possible = len(rows) == max((len(track.steps) for track in tracks), default=0)
-    if len(tracks) < 3 or is_shortest_possible:
+    if len(tracks) < 3:
+        return rows
+    longest_track = max(len(track.steps) for track in tracks)
+    if len(rows) == longest_track:  # no order can give fewer rows
         return rows
 
     best = rows
@@ -35,12 +38,16 @@ def align(tracks: Sequence[Track], comparer: StepComparer) -> list[Row]:
         # Two files leave the order of their unmatched steps open, and a third may need the other
         # one: A, B and BA give ABA in this order, but BA if the last file goes first.
         for order in _list_other_orders(tracks):
-            best = min(best, _add_in_turn(order, comparer), key=_cost)
+            candidate = _add_in_turn(order, comparer)
+            if _measure_cost(candidate) < _measure_cost(best):
+                best = candidate
     if _may_have_missed_a_link(best):
         # "Pay" and "Place the order" may be too unlike to join until a later file brings "Pay for
         # the order". So each file is taken out, and added again last.
         for track in _list_uniquely_worded(tracks):
-            best = min(best, _add_track(_remove_track(best, track), track, comparer), key=len)
+            candidate = _add_track(_remove_track(best, track), track, comparer)
+            if len(candidate) < len(best):
+                best = candidate
     if best is rows:
         return rows
     return _restore_order(best, tracks)
@@ -67,7 +74,8 @@ def _add_track(rows: list[Row], track: Track, comparer: StepComparer) -> list[Ro
     merged: list[Row] = []
     for open_rows, open_steps in find_gaps(pairs, len(rows), len(steps)):
         merged += rows[open_rows.start : open_rows.stop]
-        merged += [Row({track: steps[j]}) for j in open_steps]
+        for j in open_steps:
+            merged.append(Row({track: steps[j]}))
         if open_rows.stop < len(rows):
             merged.append(rows[open_rows.stop])  # the paired row that ends the gap
     return merged
@@ -90,26 +98,37 @@ def _has_needless_repeats(
     """Return whether some step stands in more rows than any one file has it."""
     needed: Counter[Hashable] = Counter()
     for track in tracks:
-        needed |= Counter(comparer.identities_of(step)[0] for step in track.steps)
+        needed |= _count_steps(track.steps, comparer)  # `|` keeps the higher count of each
     used: Counter[Hashable] = Counter()
     for row in rows:
-        used.update({comparer.identities_of(step)[0] for step in row.members.values()})
+        in_row = _count_steps(row.members.values(), comparer)
+        used.update(in_row.keys())  # a row counts once, however many files have it
     return used != needed
 
 
+def _count_steps(steps: Iterable[Step], comparer: StepComparer) -> Counter[Hashable]:
+    """Count the steps by their first identity, so that equal ones count together."""
+    return Counter(comparer.list_identities(step)[0] for step in steps)
+
+
 def _list_other_orders(tracks: Sequence[Track]) -> list[Sequence[Track]]:
-    """Return the orders to try: the longest file first, and then as many as the budget allows."""
-    longest_first = sorted(tracks, key=lambda track: -len(track.steps))
-    others: Iterable[Sequence[Track]]
+    """Return the orders to try: the longest file first, and then as many as the budget allows.
+
+    A few files are tried in every order, and many only in each rotation.
+    """
+    longest_first = sorted(tracks, key=lambda track: len(track.steps), reverse=True)
+    others: list[Sequence[Track]] = []
     if len(tracks) <= _MOST_TRACKS_TO_PERMUTE:
-        others = permutations(tracks)
+        others += permutations(tracks)
     else:
-        others = ([*tracks[at:], *tracks[:at]] for at in range(1, len(tracks)))
-    affordable = _STEPS_TO_RETRY // sum(len(track.steps) for track in tracks)
-    return [longest_first, *islice(others, affordable)]
+        for start in range(1, len(tracks)):
+            others.append([*tracks[start:], *tracks[:start]])
+    steps_per_order = sum(len(track.steps) for track in tracks)
+    affordable = _STEPS_TO_RETRY // steps_per_order
+    return [longest_first, *others[:affordable]]
 
 
-def _cost(rows: Sequence[Row]) -> tuple[int, int]:
+def _measure_cost(rows: Sequence[Row]) -> tuple[int, int]:
     """Return what to minimise: first the number of rows, then the wordings within them."""
     return len(rows), sum(map(_count_wordings, rows))
 
@@ -130,33 +149,42 @@ def _may_have_missed_a_link(rows: Sequence[Row]) -> bool:
 
 
 def _list_uniquely_worded(tracks: Sequence[Track]) -> list[Track]:
-    """Return the tracks, without those of many that repeat an earlier one's texts."""
+    """Return the tracks that are worth adding again.
+
+    Of many tracks, one that has the same texts as an earlier one is left out, to save time.
+    """
     if len(tracks) <= _MOST_TRACKS_TO_PERMUTE:
         return list(tracks)
     by_texts: dict[tuple[str, ...], Track] = {}
     for track in tracks:
-        by_texts.setdefault(tuple(step.text for step in track.steps), track)
+        texts = tuple(step.text for step in track.steps)
+        by_texts.setdefault(texts, track)
     return list(by_texts.values())
 
 
 def _restore_order(rows: Sequence[Row], tracks: Sequence[Track]) -> list[Row]:
     """Return the rows, and order their members, as if the tracks had been added in turn."""
-    waiting = {}  # each track's rows, with the next one last
+    waiting: dict[Track, list[Row]] = {}  # each track's rows, with the next one last
     for track in tracks:
         waiting[track] = [row for row in reversed(rows) if track in row.members]
-    ordered = []
-    for _ in rows:
+    ordered: list[Row] = []
+    while len(ordered) < len(rows):
         row = _find_next_row(waiting)
-        row.members = {track: row.members[track] for track in tracks if track in row.members}
-        for track in row.members:
-            waiting[track].pop()
+        members = {}
+        for track in tracks:
+            if track in row.members:
+                members[track] = row.members[track]
+                waiting[track].pop()
+        row.members = members
         ordered.append(row)
     return ordered
 
 
 def _find_next_row(waiting: dict[Track, list[Row]]) -> Row:
     """Return the next row of the first track for which no other track has an earlier step."""
-    for stack in filter(None, waiting.values()):
+    for stack in waiting.values():
+        if not stack:
+            continue
         row = stack[-1]
         if all(waiting[track][-1] is row for track in row.members):
             return row

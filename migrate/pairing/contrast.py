@@ -16,7 +16,7 @@ from typing import NamedTuple
 from migrate.diffing import count_shared_start
 from migrate.pairing import lexicon
 from migrate.pairing.evidence import Evidence, RecordedActions, WordSet, are_both_launches
-from migrate.pairing.opposites import are_opposed, are_same_swipe
+from migrate.pairing.opposites import are_opposed, are_same_swipe, has_own_on_each_side
 from migrate.pairing.words import (
     FILLERS,
     ORDINALS,
@@ -25,7 +25,7 @@ from migrate.pairing.words import (
     are_english,
     is_code,
     is_other_tense,
-    stems_of,
+    stem_words,
 )
 
 
@@ -39,9 +39,9 @@ class Contrast(IntEnum):
     OPPOSED = 4  # they are two steps, and nobody needs to be asked
 
 
-_WEIGHTY = stems_of(lexicon.WEIGHTY)
+_WEIGHTY = stem_words(lexicon.WEIGHTY)
 _FOREIGN_ARTICLES = frozenset(lexicon.FOREIGN_ARTICLES.split())
-_OPTIONAL = stems_of(lexicon.ARTICLES + " verify")  # what a terse author leaves out
+_OPTIONAL = stem_words(lexicon.ARTICLES + " verify")  # what a terse author leaves out
 _PREPOSITIONS_AND_SUCH = FILLERS - _OPTIONAL
 
 
@@ -54,8 +54,8 @@ def find_contrast(one: Evidence, other: Evidence) -> Contrast:
     if not words.tokens or not other_words.tokens:
         return _contrast_unworded(one, other)
 
-    # The recordings confirm a difference if each text has a word of its own that its calls bear
-    # out: "Select Spanish" taps "Spanish", and "Select French" taps "French".
+    # The recordings confirm a difference if each text has a word of its own that is in its calls
+    # too: "Select Spanish" taps "Spanish", and "Select French" taps "French".
     calls_differ = _has_own_recorded_word(one, other) and _has_own_recorded_word(other, one)
     calls_agree = _do_calls_agree(one.actions, other.actions, calls_differ)
 
@@ -71,7 +71,8 @@ def find_contrast(one: Evidence, other: Evidence) -> Contrast:
     if words.content < other_words.content:
         return _contrast_addition(other, one, calls_agree)
 
-    # Between texts that were worded apart, even one shared word of a label or an id is agreement.
+    # Texts that differ all over had two authors. Then one shared word of a label or an id is
+    # enough for the calls to agree.
     if not calls_agree and not calls_differ and not _differ_in_one_word(words, other_words):
         targets = one.actions.labels | one.actions.names
         other_targets = other.actions.labels | other.actions.names
@@ -83,6 +84,7 @@ def find_contrast(one: Evidence, other: Evidence) -> Contrast:
 
 
 def _has_own_recorded_word(step: Evidence, other: Evidence) -> bool:
+    """Return whether the step's text and calls share a word that the other step lacks."""
     return bool((step.words.content & step.actions.words) - other.mentioned)
 
 
@@ -107,7 +109,11 @@ def _find_named_target(one: Evidence, other: Evidence) -> WordSet:
     if mine.typed and mine.typed == theirs.typed:
         targets.add(mine.typed_words)
     shared_content = one.words.content & other.words.content
-    return frozenset().union(*(target for target in targets if target & shared_content))
+    named: set[str] = set()
+    for target in targets:
+        if target & shared_content:
+            named |= target
+    return frozenset(named)
 
 
 def _share_a_target(mine: Set[WordSet], theirs: Set[WordSet], shortest_part: int) -> bool:
@@ -141,14 +147,17 @@ class _Gap(NamedTuple):
 
 def _find_gap(one: Sequence[str], other: Sequence[str]) -> _Gap:
     start = count_shared_start(one, other)
-    end = count_shared_start(one[start:][::-1], other[start:][::-1])
-    return _Gap(start + end, one[start : len(one) - end], other[start : len(other) - end])
+    mine, theirs = one[start:], other[start:]
+    end = count_shared_start(mine[::-1], theirs[::-1])
+    return _Gap(start + end, mine[: len(mine) - end], theirs[: len(theirs) - end])
 
 
 def _find_gap_in_stems(one: Words, other: Words, ignored: Set[str]) -> _Gap:
-    mine = [stem for stem in one.stems if stem not in ignored]
-    theirs = [stem for stem in other.stems if stem not in ignored]
-    return _find_gap(mine, theirs)
+    return _find_gap(_drop_words(one.stems, ignored), _drop_words(other.stems, ignored))
+
+
+def _drop_words(words: Sequence[str], unwanted: Set[str]) -> list[str]:
+    return [word for word in words if word not in unwanted]
 
 
 def _differ_in_one_word(one: Words, other: Words) -> bool:
@@ -164,7 +173,10 @@ def _differ_in_one_word(one: Words, other: Words) -> bool:
 
 
 def _contrast_opposed(one: Evidence, other: Evidence) -> Contrast:
-    """With nothing in common, a stray "not" or number shows only that two steps may differ."""
+    """Return the contrast of two steps that say or do contrary things.
+
+    If they have nothing in common, a stray "not" or number proves little, so the user is asked.
+    """
     shared_stems = set(one.words.stems) & set(other.words.stems)
     share_a_word = bool(one.mentioned & other.mentioned or shared_stems - FILLERS)
     are_single_words = len(one.words.stems) == len(other.words.stems) == 1  # "Lock" and "Unlock"
@@ -174,9 +186,10 @@ def _contrast_opposed(one: Evidence, other: Evidence) -> Contrast:
 
 
 def _contrast_unworded(one: Evidence, other: Evidence) -> Contrast:
-    """A `- tools:` item may do what several steps do, and one step's text would misname it.
+    """Return the contrast of two steps of which one or both have no text.
 
-    So it may have only one call more than the step. Starting the app takes any number of calls.
+    A `- tools:` item may do what several steps do, and one step's text would misname it. So it may
+    have only one call more than the step. Starting the app takes any number of calls.
     """
     step, item = one, other
     if not step.words.tokens:
@@ -204,20 +217,24 @@ def _is_small_but_telling(one: Words, other: Words) -> bool:
 
 
 def _contrast_same_words(one: Words, other: Words, calls_agree: bool) -> Contrast:
-    """Two texts have the same content, but its order or the spelling of a quotation may matter."""
+    """Return the contrast of two texts with the same content.
+
+    They may still differ in its order, or in the spelling of a quotation.
+    """
     if calls_agree:
         return Contrast.NONE
-    quotes = {quote.casefold() for quote in one.quotes}
-    other_quotes = {quote.casefold() for quote in other.quotes}
-    if quotes - other_quotes and other_quotes - quotes:  # 'Type "a.b"' and 'Type "a b"'
-        return Contrast.WORD
+    if has_own_on_each_side(one.quotes, other.quotes):
+        return Contrast.WORD  # 'Type "a.b"' and 'Type "a b"'
     if one.stems != other.stems and sorted(one.stems) == sorted(other.stems):
         return Contrast.WORD  # "Put Kim before Sam" and "Put Sam before Kim"
     return Contrast.NONE
 
 
 def _contrast_addition(longer: Evidence, shorter: Evidence, calls_agree: bool) -> Contrast:
-    """One text has all of the other's content, and more. Mostly its author is just wordier."""
+    """Return the contrast of two texts of which one has all of the other's content, and more.
+
+    Mostly there is none, since one author is just wordier.
+    """
     words = longer.words
     added = words.content - shorter.mentioned
     gap = _find_gap_in_stems(words, shorter.words, _OPTIONAL)
@@ -240,7 +257,7 @@ def _contrast_addition(longer: Evidence, shorter: Evidence, calls_agree: bool) -
     if added & (ORDINALS | words.values):
         return Contrast.CLAUSE
     for quote in words.quotes:
-        if any(word in quote.casefold() for word in added):
+        if any(word in quote for word in added):
             return Contrast.CLAUSE
     return Contrast.NONE
 
@@ -248,7 +265,10 @@ def _contrast_addition(longer: Evidence, shorter: Evidence, calls_agree: bool) -
 def _contrast_replacement(
     one: Words, other: Words, calls_agree: bool, calls_differ: bool
 ) -> Contrast:
-    """Each text has content that the other lacks. The more equal the rest, the more it matters."""
+    """Return the contrast of two texts that each have content which the other lacks.
+
+    The more equal the rest is, the more likely the difference was meant.
+    """
     shared = one.content & other.content
     most_own_words = max(len(one.content - shared), len(other.content - shared))
     gap = _find_gap_in_stems(one, other, _OPTIONAL)
@@ -293,14 +313,17 @@ def _describe_one_subject(one: Words, other: Words) -> bool:
 def _contrast_foreign(
     one: Words, other: Words, calls_agree: bool, name_one_target: bool
 ) -> Contrast:
-    """In a language whose words are unknown, any small difference may be the one that matters."""
+    """Return the contrast of two texts that are not both English.
+
+    Where the words are unknown, any small difference may be the one that matters.
+    """
     if _differ_only_in_grammar(one, other):
         return Contrast.NONE
     gap = _find_gap(one.tokens, other.tokens)
     longest_change = max(len(gap.mine), len(gap.theirs))
     is_small_change = gap.frame >= max(1, longest_change - 1)  # "Zet de lamp aan", "... uit"
     if sorted(one.tokens) == sorted(other.tokens):
-        return Contrast.WORD
+        return Contrast.WORD  # only the order differs, so two things may have changed places
     if is_small_change and calls_agree and name_one_target:
         return Contrast.UNREAD  # most likely another word for "tap"
     if is_small_change:
@@ -312,8 +335,8 @@ def _contrast_foreign(
 
 def _differ_only_in_grammar(one: Words, other: Words) -> bool:
     """Return whether they are equal but for articles and an ending of one letter."""
-    mine = [token for token in one.tokens if token not in _FOREIGN_ARTICLES]
-    theirs = [token for token in other.tokens if token not in _FOREIGN_ARTICLES]
+    mine = _drop_words(one.tokens, _FOREIGN_ARTICLES)
+    theirs = _drop_words(other.tokens, _FOREIGN_ARTICLES)
     if len(mine) != len(theirs):
         return False
     if all(map(_are_one_word, mine, theirs)):
@@ -324,10 +347,14 @@ def _differ_only_in_grammar(one: Words, other: Words) -> bool:
 
 
 def _are_one_word(one: str, other: str) -> bool:
+    """Return whether two words are equal but for a last letter, as "öffne" and "öffnen" are."""
     shorter, longer = sorted((one, other), key=len)
     return one == other or (_is_long(shorter) and longer[:-1] == shorter)
 
 
 def _is_long(token: str) -> bool:
-    """In a shorter word, one more letter is as likely to make another word as an ending."""
+    """Return whether one more letter on this word would be an ending.
+
+    On a short word, it is as likely to make another word.
+    """
     return len(token) > 4

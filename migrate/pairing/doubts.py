@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import combinations, groupby
 from typing import NamedTuple
 
-from migrate.findings import Question
+from migrate.findings import Finding, Question
 from migrate.ledger import Ledger
 from migrate.model.trail import Step
 from migrate.pairing.comparer import StepComparer
@@ -44,28 +44,36 @@ def report_doubts(
         doubts += _find_for_generic(rows, stretch, comparer)
 
     asked: set[Step] = set()
-    for track, step, other_track, other_step in doubts:
-        names = comparer.name_of(step), comparer.name_of(other_step)
-        mine, theirs = quote_both(*names, limit=_QUOTED_CHARACTERS)
-        message = (
-            f"{mine} may be the same step as {theirs} in {other_track.name}. Answer with "
-            "`trail-migrate review` before you convert, or list the two under `same` or `apart`."
-        )
-        calls = _show_calls(track, step, comparer), _show_calls(other_track, other_step, comparer)
-        found = step.node.finding("possible-match", message)
-        ledger.findings.append(replace(found, question=Question(names, calls)))
-        asked.update((step, other_step))
+    for doubt in doubts:
+        ledger.findings.append(_build_finding(doubt, comparer))
+        asked.update((doubt.step, doubt.other_step))
     return asked
+
+
+def _build_finding(doubt: _Doubt, comparer: StepComparer) -> Finding:
+    """Return the `possible-match` finding, with the question that `review` asks."""
+    track, step, other_track, other_step = doubt
+    names = comparer.get_name(step), comparer.get_name(other_step)
+    mine, theirs = quote_both(*names, limit=_QUOTED_CHARACTERS)
+    message = (
+        f"{mine} may be the same step as {theirs} in {other_track.name}. Answer with "
+        "`trail-migrate review` before you convert, or list the two under `same` or `apart`."
+    )
+    calls = _show_calls(track, step, comparer), _show_calls(other_track, other_step, comparer)
+    found = step.node.finding("possible-match", message)
+    return replace(found, question=Question(names, calls))
 
 
 def _find_between_devices(
     rows: Sequence[Row], tracks: Sequence[Track], comparer: StepComparer
 ) -> Iterator[_Doubt]:
+    """Yield the doubts in each stretch of rows between two that every file has."""
     if len(tracks) < 2 or all(len(track.all_steps) == len(rows) for track in tracks):
         return
+    every_track = set(tracks)
 
     def is_complete(row: Row) -> bool:
-        return row.is_head or all(track in row.members for track in tracks)
+        return row.is_head or every_track.issubset(row.members)
 
     for complete, group in groupby(rows, is_complete):
         stretch = list(group)
@@ -86,7 +94,7 @@ def _find_in_stretch(
             asked.add((first, last))
             step, other_step = rows[mine].members[track], rows[theirs].members[other]
             if track.role == "existing":
-                # trail.yaml is about to be edited. In a legacy file, the line stays what it was.
+                # The finding goes in the legacy file, since editing trail.yaml will move its lines.
                 yield _Doubt(other, other_step, track, step)
             else:
                 yield _Doubt(track, step, other, other_step)
@@ -101,7 +109,7 @@ def _list_distinct_tracks(
         steps = []
         for at, row in enumerate(rows):
             if track in row.members:
-                steps.append((at, comparer.evidence_of(row.members[track])))
+                steps.append((at, comparer.get_evidence(row.members[track])))
         distinct.setdefault(tuple(steps), track)
     return list(distinct.values())
 
@@ -117,9 +125,12 @@ def _find_doubtful_rows(
     for both, group in groupby(range(len(rows)), has_both):
         if both:
             continue
-        gap = list(group)
-        mine = [at for at in gap if track in rows[at].members]
-        theirs = [at for at in gap if other in rows[at].members]
+        mine, theirs = [], []
+        for at in group:
+            if track in rows[at].members:
+                mine.append(at)
+            elif other in rows[at].members:
+                theirs.append(at)
         if not mine or not theirs:
             continue
         my_rows = [rows[at] for at in mine]
@@ -140,7 +151,7 @@ def _could_join(rows: Sequence[Row], comparer: StepComparer) -> bool:
             after_first.update(row.members)
     if not after_first.isdisjoint(last.members):
         return False
-    return all(comparer.fit(first, step).is_undecided for step in last.members.values())
+    return all(comparer.measure_fit(first, step).is_undecided for step in last.members.values())
 
 
 def _find_for_generic(
@@ -155,7 +166,7 @@ def _find_for_generic(
         return
     for i, j in find_doubtful(gap, unmatched.steps, comparer):
         row, step = gap[i], unmatched.steps[j]
-        if comparer.fit(row, step).is_undecided:
+        if comparer.measure_fit(row, step).is_undecided:
             first_track = next(iter(row.members))
             yield _Doubt(unmatched.track, step, first_track, row.members[first_track])
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from migrate.model.recording import Call
 from migrate.pairing import lexicon
-from migrate.pairing.words import VERIFY, Words, read_words, stems_of
+from migrate.pairing.words import VERIFY, Words, read_words, stem_words
 
 WordSet = frozenset[str]
 
@@ -39,7 +39,7 @@ class Evidence(NamedTuple):
     mentioned: WordSet  # the content of its text, and the words of its calls
     roots: WordSet  # those words, cut short
     kind: str  # of its calls; or, without any, "launch" if its text says so; or else ""
-    is_check: bool
+    is_check: bool  # it looks at the screen, and does not act on it
     is_aside: bool  # it gets something out of the way, such as a cookie banner
     purposes: frozenset[str]  # lines of `lexicon.PURPOSES`
 
@@ -66,7 +66,7 @@ def read_evidence(step_kind: str, text: str, calls: Sequence[Call]) -> Evidence:
         words=words,
         actions=actions,
         mentioned=mentioned,
-        roots=frozenset(map(root_of, mentioned)),
+        roots=frozenset(map(cut_to_root, mentioned)),
         kind=kind,
         is_check=is_check,
         is_aside=says_aside or answers_prompt,
@@ -74,7 +74,7 @@ def read_evidence(step_kind: str, text: str, calls: Sequence[Call]) -> Evidence:
     )
 
 
-def root_of(stem: str) -> str:
+def cut_to_root(stem: str) -> str:
     """Return a word's first five letters.
 
     So "promo" meets "promotions", and a verb meets its other forms in any language.
@@ -84,9 +84,10 @@ def root_of(stem: str) -> str:
     return stem
 
 
-def launches(calls: Iterable[Call]) -> bool:
+def has_launch(calls: Iterable[Call]) -> bool:
     """Return whether any of the calls starts the app or opens an address."""
-    return any(_kind_of_call(call) in ("launch", "url") for call in _unwrap_maestro(calls))
+    kinds = set(map(_classify_call, _unwrap_maestro(calls)))
+    return "launch" in kinds or "url" in kinds
 
 
 def are_both_launches(kind: str, other_kind: str) -> bool:
@@ -101,9 +102,10 @@ _ASIDE_LABELS = {read_words(label).content for label in lexicon.ASIDE_LABELS.spl
 
 
 def _read_purposes() -> dict[str, str]:
+    """Return the line of `lexicon.PURPOSES` on which each stem stands."""
     purposes = {}
     for line in lexicon.PURPOSES.splitlines():
-        for stem in stems_of(line):
+        for stem in stem_words(line):
             purposes[stem] = line
     return purposes
 
@@ -155,16 +157,17 @@ _KINDS_BY_IMPORTANCE = (
 
 
 @lru_cache(maxsize=1024)
-def _kind_of_tool(tool: str) -> str:
+def _classify_tool(tool: str) -> str:
     for kind, pattern in _KIND_PATTERNS.items():
         if re.search(pattern, tool.lower()):
             return kind
     return "own"
 
 
-def _kind_of_call(call: Call) -> str:
+def _classify_call(call: Call) -> str:
+    """Return the kind of a call, such as "tap". Mostly the name of its tool tells."""
     tool, arguments = call
-    kind = _kind_of_tool(str(tool))
+    kind = _classify_tool(str(tool))
     if kind in ("key", "url") and isinstance(arguments, dict):
         # `pressKey: {keyCode: BACK}` and `web_navigate: {action: BACK}` do what `pressBack` does.
         for key in ("keyCode", "key", "action"):
@@ -211,6 +214,7 @@ _SEPARATORS = re.compile(r"[.,]00$|\W")
 
 
 def _read_actions(calls: Iterable[Call]) -> RecordedActions:
+    """Return what the calls do. An argument's key tells whether it is a state, id or label."""
     kinds = []
     labels: set[WordSet] = set()
     names: set[WordSet] = set()
@@ -219,7 +223,7 @@ def _read_actions(calls: Iterable[Call]) -> RecordedActions:
     states = set()
     for call in _unwrap_maestro(calls):
         tool, arguments = call
-        kind = _kind_of_call(call)
+        kind = _classify_call(call)
         kinds.append(kind)
         if kind == "own":
             names.add(_read_name(tool))
@@ -227,7 +231,8 @@ def _read_actions(calls: Iterable[Call]) -> RecordedActions:
             continue
         # A bare argument, as in Maestro's `tapOn: Pay`, is a text.
         for key, value in _flatten(arguments, "text"):
-            if state := _STATE_KEY.fullmatch(key):
+            state = _STATE_KEY.fullmatch(key)
+            if state:
                 states.add((state[1].lower(), value.lower()))
             elif key == "url":
                 names.add(_read_name(_HOST.sub("", value)))
@@ -235,7 +240,8 @@ def _read_actions(calls: Iterable[Call]) -> RecordedActions:
                 typed.add(_SEPARATORS.sub("", value.casefold()))
                 typed_words |= read_words(value).content
             elif key == "ref" and '"' in value:  # a role and a name: button "Pay"
-                labels.add(_read_label(value.partition('"')[2].rpartition('"')[0]))
+                after_role = value.partition('"')[2]
+                labels.add(_read_label(after_role.rpartition('"')[0]))
             elif _ID_KEY.search(key) or (key == "ref" and "=" in value):
                 names.add(_read_name(value))
             elif _LABEL_KEY.search(key) or kind == "own":

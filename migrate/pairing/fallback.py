@@ -17,7 +17,7 @@ from migrate.model.recording import Call
 from migrate.model.trail import Step
 from migrate.pairing.comparer import StepComparer
 from migrate.pairing.matching import match
-from migrate.pairing.subsequence import find_gaps
+from migrate.pairing.subsequence import Pair, find_gaps
 from migrate.pairing.track import Row, Track, prompt_of
 from migrate.pairing.wording import choose_wording
 
@@ -42,15 +42,13 @@ def lend_wording(fallback: Track, track: Track, comparer: StepComparer) -> None:
     steps, lenders = track.all_steps, fallback.all_steps
     if all(step.text for step in steps):
         return
-    worded = [at for at, step in enumerate(steps) if step.text]
-    matched = match([Row({track: steps[at]}) for at in worded], lenders, comparer, binding=False)
-    anchors = [(worded[i], j) for i, j in matched]
-
-    parts_of: dict[Step, list[Step]] = {}
+    anchors = _match_worded_steps(track, lenders, comparer)
+    parts_of: dict[Step, list[Step]] = {}  # the steps into which an item was split
     for open_steps, open_lenders in find_gaps(anchors, len(steps), len(lenders)):
         items = steps[open_steps.start : open_steps.stop]
         offered = lenders[open_lenders.start : open_lenders.stop]
-        if not offered or not any(item.origin == "tools" for item in items):
+        has_tools_item = any(item.origin == "tools" for item in items)
+        if not offered or not has_tools_item:
             continue
         if len(items) < len(offered) and _is_one_call_for_each(items, offered, comparer):
             parts = []
@@ -73,8 +71,22 @@ def lend_wording(fallback: Track, track: Track, comparer: StepComparer) -> None:
     if opening_was_split and fallback.head:
         # The item was too long for a trailhead, but its first call alone is not.
         opening = track.steps[0]
-        if opening.text == fallback.head.text and len(comparer.calls_of(opening)) == 1:
+        if opening.text == fallback.head.text and len(comparer.list_calls(opening)) == 1:
             track.head = track.steps.pop(0)
+
+
+def _match_worded_steps(
+    track: Track, lenders: Sequence[Step], comparer: StepComparer
+) -> list[Pair]:
+    """Return the index of each step that has a text and matches a lender, with the lender's."""
+    indexes = []
+    rows = []
+    for index, step in enumerate(track.all_steps):
+        if step.text:
+            indexes.append(index)
+            rows.append(Row({track: step}))
+    pairs = match(rows, lenders, comparer, binding=False)
+    return [(indexes[i], j) for i, j in pairs]
 
 
 def _pair_with_lenders(
@@ -82,37 +94,44 @@ def _pair_with_lenders(
 ) -> list[tuple[Step, Step]]:
     """Return each item of one gap with the step of the fallback that it stands for."""
     if len(items) != len(lenders):
-        pairs = match([Row({track: item}) for item in items], lenders, comparer, binding=False)
+        rows = [Row({track: item}) for item in items]
+        pairs = match(rows, lenders, comparer, binding=False)
         return [(items[i], lenders[j]) for i, j in pairs]
-    recordings = [comparer.calls_of(item) for item in items]
+    recordings = [comparer.list_calls(item) for item in items]
     if len(items) == 1 or _follow_in_order(recordings, lenders, comparer):
         return list(zip(items, lenders, strict=True))
     return []
 
 
 def _may_borrow(track: Track, step: Step, lender: Step, comparer: StepComparer) -> bool:
+    """Return whether the step is a `- tools:` item that may take the lender's text."""
     if step.origin != "tools" or not lender.wording:
         return False
     if step is track.head and lender.kind != "step":  # a trailhead cannot be a `verify`
         return False
-    return comparer.name_of(lender) not in comparer.names_apart_from(step)
+    return comparer.get_name(lender) not in comparer.find_names_apart(step)
 
 
 def _is_one_call_for_each(
     items: Sequence[Step], lenders: Sequence[Step], comparer: StepComparer
 ) -> bool:
+    """Return whether all are `- tools:` items, whose calls are the lenders' steps one by one."""
     recordings = []
     for item in items:
         if item.origin != "tools":
             return False
-        recordings += [[call] for call in comparer.calls_of(item)]
+        for call in comparer.list_calls(item):
+            recordings.append([call])
     return _follow_in_order(recordings, lenders, comparer)
 
 
 def _follow_in_order(
     recordings: Sequence[Sequence[Call]], lenders: Sequence[Step], comparer: StepComparer
 ) -> bool:
-    """Return whether each recording could be the step in its place. Equal numbers may be chance."""
+    """Return whether each recording could be that of the lender in its place.
+
+    That there are as many of the one as of the other may be chance.
+    """
     if len(recordings) != len(lenders):
         return False
     for calls, lender in zip(recordings, lenders, strict=True):
@@ -121,7 +140,8 @@ def _follow_in_order(
             return False
     from migrate.pairing.likeness import could_be_recordings_of
 
-    return could_be_recordings_of([comparer.evidence_of(lender) for lender in lenders], recordings)
+    evidence = list(map(comparer.get_evidence, lenders))
+    return could_be_recordings_of(evidence, recordings)
 
 
 def _split_into_calls(item: Step) -> list[Step]:
@@ -182,8 +202,9 @@ def may_extend(
     `track` is the fallback, and `binding` are the other tracks. It words the rows, to compare them.
     """
     for stretch in unmatched:
-        if any(step.recording for step in stretch.steps):
-            return False
+        for own_step in stretch.steps:
+            if own_step.recording:
+                return False
     if unmatched[0].index == 0 and rows and rows[0].is_head:
         return False  # no step can come before the trailhead
     for row in rows:

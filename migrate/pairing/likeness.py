@@ -17,11 +17,11 @@ from migrate.pairing.evidence import (
     Evidence,
     RecordedActions,
     are_both_launches,
+    cut_to_root,
     read_evidence,
-    root_of,
 )
 from migrate.pairing.opposites import are_opposed
-from migrate.pairing.words import are_english, stems_of
+from migrate.pairing.words import are_english, stem_words
 
 # Words. The first two count in full if all words are shared, and otherwise in proportion.
 _SHARED_TEXT = 3.0  # "Open the cart" and "Go to the shopping cart"
@@ -64,24 +64,26 @@ _ASIDE = -3.0  # "Dismiss the cookie banner": often only one platform has such a
 _ASIDE_ON_SAME_MATTER = -1.0  # but the other step is about cookies too
 _DETOUR = -1.5  # "Open the drawer": often only one layout needs it
 
-_ANSWERS = frozenset(map(root_of, stems_of(lexicon.ANSWERS)))
-_DETOURS = stems_of(lexicon.DETOURS)
+_ANSWERS = frozenset(map(cut_to_root, stem_words(lexicon.ANSWERS)))
+_DETOURS = stem_words(lexicon.DETOURS)
 _NEIGHBOURS = 2  # how far from its place a recording is looked for; files seldom drift further
 
 
 class Likeness(NamedTuple):
+    """How much speaks for two steps being one."""
+
     weight: float
     # Whether the position may make up for weak evidence. It may not where a look-alike would go
     # unnoticed: in an unknown language, or with nothing to read in either recording.
-    legible: bool
+    is_legible: bool
 
 
 def measure_likeness(one: Evidence, other: Evidence) -> Likeness:
     """Return how much speaks for two steps being one, leaving aside where they stand."""
-    shared_roots = _overlap(one.roots, other.roots)
+    shared_roots = _measure_overlap(one.roots, other.roots)
     recordings_weight = _weigh_recordings(one.actions, other.actions)
 
-    weight = _SHARED_TEXT * _overlap(one.words.content, other.words.content)
+    weight = _SHARED_TEXT * _measure_overlap(one.words.content, other.words.content)
     weight += recordings_weight
     weight += _weigh_kinds(one, other)
     if shared_roots:
@@ -89,19 +91,22 @@ def measure_likeness(one: Evidence, other: Evidence) -> Likeness:
 
     both_act = bool(one.actions.kind and other.actions.kind)
     calls_have_words = both_act and bool(one.actions.words or other.actions.words)
-    legible = (shared_roots > 0 or calls_have_words) and are_english(one.words, other.words)
+    is_legible = (shared_roots > 0 or calls_have_words) and are_english(one.words, other.words)
 
     if one.is_aside or other.is_aside:
         # Any two prompts are dismissed with the same words, so the matter must be the same too.
         same_matter = bool((one.roots & other.roots) - _ANSWERS)
-        weight += _ASIDE_ON_SAME_MATTER if same_matter else _ASIDE
-        legible = legible and same_matter and one.is_aside and other.is_aside
+        if same_matter:
+            weight += _ASIDE_ON_SAME_MATTER
+        else:
+            weight += _ASIDE
+        is_legible = is_legible and same_matter and one.is_aside and other.is_aside
     elif one.purposes & other.purposes:
         weight += _SAME_PURPOSE
     elif not shared_roots and not _DETOURS.isdisjoint(one.words.stems + other.words.stems):
         weight += _DETOUR
-        legible = False
-    return Likeness(weight, legible or recordings_weight > 0)
+        is_legible = False
+    return Likeness(weight, is_legible or recordings_weight > 0)
 
 
 def could_be_recordings_of(steps: Sequence[Evidence], recordings: Sequence[Sequence[Call]]) -> bool:
@@ -118,13 +123,14 @@ def could_be_recordings_of(steps: Sequence[Evidence], recordings: Sequence[Seque
         if step.is_check != own.is_check and own.kind != "own":
             return False
         if measure_likeness(step, own).weight <= 0:
-            nearby = recorded[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1]
-            if any(measure_likeness(step, other).weight >= _SAME_LABEL for other in nearby):
-                return False
+            first = max(0, at - _NEIGHBOURS)
+            for neighbour in recorded[first : at + _NEIGHBOURS + 1]:
+                if measure_likeness(step, neighbour).weight >= _SAME_LABEL:
+                    return False
     return True
 
 
-def _overlap(mine: Set[str], theirs: Set[str]) -> float:
+def _measure_overlap(mine: Set[str], theirs: Set[str]) -> float:
     """Return the cosine similarity: 1 for equal sets, and 0 if they share nothing."""
     shared = len(mine & theirs)
     if not shared:
@@ -133,6 +139,7 @@ def _overlap(mine: Set[str], theirs: Set[str]) -> float:
 
 
 def _weigh_recordings(one: RecordedActions, other: RecordedActions) -> float:
+    """Return the weight of what both recordings look for, type or swipe."""
     weight = 0.0
     if one.labels & other.labels:
         weight += _SAME_LABEL
@@ -148,6 +155,7 @@ def _weigh_recordings(one: RecordedActions, other: RecordedActions) -> float:
 
 
 def _weigh_kinds(one: Evidence, other: Evidence) -> float:
+    """Return the weight of the two steps being of one kind, such as "type", or of two."""
     if one.is_check != other.is_check:
         # One author may write "The cart is empty" as a `step`, and the next as a `verify`.
         if one.words.content == other.words.content and one.words.lead == other.words.lead:

@@ -51,7 +51,10 @@ _BAND = 4  # steps on each side of that path
 def match(
     rows: Sequence[Row], steps: Sequence[Step], comparer: StepComparer, binding: bool = True
 ) -> list[Pair]:
-    """Return the rows and steps that are one, in order. See `StepComparer.fit` for `binding`."""
+    """Return the rows and steps that are one, in order.
+
+    `binding` is as in `StepComparer.measure_fit`.
+    """
     masks = _find_equal_rows(rows, steps, comparer, binding)
     equal = find_longest_pairing(masks, len(rows))
     unequal_count = min(len(rows), len(steps)) - len(equal)
@@ -66,15 +69,16 @@ def match(
     fits = dict.fromkeys(fixed, EQUAL)
     for open_rows, open_steps in find_gaps(fixed, len(rows), len(steps)):
         for i, j in _choose_candidates(rows, steps, open_rows, open_steps, comparer):
-            fits[i, j] = comparer.fit(rows[i], steps[j], binding)
+            fits[i, j] = comparer.measure_fit(rows[i], steps[j], binding)
     if len(fits) == len(fixed):
         return fixed
 
     sure = [pair for pair in _find_best_alignment(fits) if _is_sure(fits[pair])]
-    position_weight = _weigh_position([fits[pair] for pair in sure])
+    position_weight = _weigh_position(sure, fits)
     likely = []
     for open_rows, open_steps in find_gaps(sure, len(rows), len(steps)):
-        for pair, chance in _find_chances(open_rows, open_steps, fits, position_weight).items():
+        chances = _find_chances(open_rows, open_steps, fits, position_weight)
+        for pair, chance in chances.items():
             if chance >= _LIKELY_CHANCE and _may_join_by_position(fits[pair]):
                 likely.append(pair)
     return sorted(sure + likely)
@@ -87,11 +91,16 @@ def find_doubtful(rows: Sequence[Row], steps: Sequence[Step], comparer: StepComp
     all_rows, all_steps = range(len(rows)), range(len(steps))
     fits = {}
     for i, j in _choose_candidates(rows, steps, all_rows, all_steps, comparer):
-        fits[i, j] = comparer.fit(rows[i], steps[j])
-    alike = {pair for pair in _find_best_alignment(fits) if fits[pair].weight >= _DOUBTFUL_WEIGHT}
+        fits[i, j] = comparer.measure_fit(rows[i], steps[j])
+    doubtful = set()
+    for pair in _find_best_alignment(fits):
+        if fits[pair].weight >= _DOUBTFUL_WEIGHT:
+            doubtful.add(pair)
     chances = _find_chances(all_rows, all_steps, fits, _POSITION_IF_WORDED_APART)
-    well_placed = {pair for pair, chance in chances.items() if chance >= _DOUBTFUL_CHANCE}
-    return sorted(alike | well_placed)
+    for pair, chance in chances.items():
+        if chance >= _DOUBTFUL_CHANCE:
+            doubtful.add(pair)
+    return sorted(doubtful)
 
 
 # Equal steps. A mask is a set of rows, with bit i for row i.
@@ -103,12 +112,12 @@ def _find_equal_rows(
     """Return, for each step, the mask of the rows that it is equal to and may join."""
     rows_with: dict[Hashable, int] = defaultdict(int)
     for index, row in enumerate(rows):
-        for identity in comparer.identities_in(row):
+        for identity in comparer.collect_identities(row):
             rows_with[identity] |= 1 << index
     masks = []
     for step in steps:
         mask = 0
-        for identity in comparer.identities_of(step):
+        for identity in comparer.list_identities(step):
             mask |= rows_with.get(identity, 0)
         masks.append(mask)
 
@@ -136,19 +145,25 @@ def _exclude_apart(
     rows_with: dict[str, int] = defaultdict(int)
     for index, row in enumerate(rows):
         for member in comparer.list_distinct_members(row):
-            rows_with[comparer.name_of(member)] |= 1 << index
+            rows_with[comparer.get_name(member)] |= 1 << index
     for index, step in enumerate(steps):
-        for name in comparer.names_apart_from(step):
+        for name in comparer.find_names_apart(step):
             masks[index] &= ~rows_with[name]
 
 
 def _keep_unrivalled(equal: Sequence[Pair], masks: Sequence[int]) -> list[Pair]:
     """Return the pairs whose row and step are equal to nothing else."""
-    wanted = contested = 0
+    wanted = 0  # the rows that some step is equal to
+    contested = 0  # those that several steps are equal to
     for mask in masks:
         contested |= wanted & mask
         wanted |= mask
-    return [(i, j) for i, j in equal if masks[j] == 1 << i and not masks[j] & contested]
+    unrivalled = []
+    for i, j in equal:
+        has_one_row = masks[j] == 1 << i
+        if has_one_row and not masks[j] & contested:
+            unrivalled.append((i, j))
+    return unrivalled
 
 
 # Which unequal steps to compare
@@ -190,19 +205,24 @@ def _find_landmarks(
     """
     rows_with: dict[Hashable, int] = defaultdict(int)
     for index, row in enumerate(rows):
-        clues = set(comparer.identities_in(row))
+        clues = set(comparer.collect_identities(row))
         for member in comparer.list_distinct_members(row):
-            clues |= comparer.evidence_of(member).roots
+            clues |= comparer.get_evidence(member).roots
         for clue in clues:
             rows_with[clue] |= 1 << index
     masks = []
     for step in steps:
-        found = [rows_with[clue] for clue in comparer.identities_of(step) if clue in rows_with]
-        if not found:
-            roots = comparer.evidence_of(step).roots
-            found = [rows_with[root] for root in roots if root in rows_with]
-        masks.append(min(found, key=lambda mask: (mask.bit_count(), mask), default=0))
+        mask = _choose_rarest(comparer.list_identities(step), rows_with)
+        if not mask:
+            mask = _choose_rarest(comparer.get_evidence(step).roots, rows_with)
+        masks.append(mask)
     return find_longest_pairing(masks, len(rows))
+
+
+def _choose_rarest(clues: Iterable[Hashable], rows_with: Mapping[Hashable, int]) -> int:
+    """Return the mask of the clue that is in the fewest rows; 0 if none is in any."""
+    masks = [rows_with[clue] for clue in clues if clue in rows_with]
+    return min(masks, key=lambda mask: (mask.bit_count(), mask), default=0)
 
 
 def _list_band(rows: range, steps: range) -> Iterable[Pair]:
@@ -211,8 +231,10 @@ def _list_band(rows: range, steps: range) -> Iterable[Pair]:
         return product(rows, steps)
     band = []
     for at, i in enumerate(rows):
-        for middle in (at, at + len(steps) - len(rows)):
-            for j in steps[max(0, middle - _BAND) : max(0, middle + _BAND + 1)]:
+        from_the_end = at + len(steps) - len(rows)
+        for middle in (at, from_the_end):
+            start, stop = max(0, middle - _BAND), max(0, middle + _BAND + 1)
+            for j in steps[start:stop]:
                 band.append((i, j))
     return band
 
@@ -221,33 +243,36 @@ def _list_band(rows: range, steps: range) -> Iterable[Pair]:
 
 
 def _is_sure(fit: Fit) -> bool:
-    return fit.weight >= _SURE_WEIGHT and fit.joinable
+    return fit.weight >= _SURE_WEIGHT and fit.is_joinable
 
 
 def _may_join_by_position(fit: Fit) -> bool:
-    return fit.weight >= 0 and fit.legible and fit.may_join(is_in_place=True)
+    return fit.weight >= 0 and fit.is_legible and fit.may_join(is_in_place=True)
 
 
-def _weigh_position(sure: Sequence[Fit]) -> float:
+def _weigh_position(sure: Sequence[Pair], fits: Mapping[Pair, Fit]) -> float:
     """Return what standing in one gap is worth, going by the pairs that are sure.
 
     The files were worded apart if at least two of those, and a quarter of them, are reworded.
     """
-    reworded = sum(fit.weight < EQUAL_WEIGHT for fit in sure)
-    if reworded >= 2 and reworded >= len(sure) / 4:
+    reworded = [pair for pair in sure if fits[pair].weight < EQUAL_WEIGHT]
+    if len(reworded) >= 2 and len(reworded) >= len(sure) / 4:
         return _POSITION_IF_WORDED_APART
     return _POSITION_IF_WORDED_ALIKE
 
 
 def _cap_look_alike(fit: Fit) -> float:
     """Return the weight with which a pair competes for its place."""
-    if fit.weight > _LOOK_ALIKE_WEIGHT and not fit.joinable:
+    if fit.weight > _LOOK_ALIKE_WEIGHT and not fit.is_joinable:
         return _LOOK_ALIKE_WEIGHT
     return fit.weight
 
 
 def _find_best_alignment(fits: Mapping[Pair, Fit]) -> list[Pair]:
-    weights = {pair: _cap_look_alike(fit) + _PAIR_BONUS for pair, fit in fits.items()}
+    """Return the pairs, in order, whose weights add up to the most."""
+    weights = {}
+    for pair, fit in fits.items():
+        weights[pair] = _cap_look_alike(fit) + _PAIR_BONUS
     return find_heaviest_pairing(weights)
 
 
@@ -259,7 +284,8 @@ def _find_chances(
         return {}
     odds = []
     for i in rows:
-        odds.append([_compute_odds(fits.get((i, j)), position_weight) for j in steps])
+        row_odds = [_compute_odds(fits.get((i, j)), position_weight) for j in steps]
+        odds.append(row_odds)
     chances = {}
     for i, row_chances in zip(rows, compute_chances(odds), strict=True):
         for j, chance in zip(steps, row_chances, strict=True):
@@ -268,6 +294,7 @@ def _find_chances(
 
 
 def _compute_odds(fit: Fit | None, position_weight: float) -> float:
+    """Return the odds that a pair is one step, by its evidence and its position together."""
     if fit is None:  # they were too far apart to be compared
         return 0.0
     if fit.is_source:  # a recording follows the steps that it was made from, in whatever words

@@ -17,7 +17,8 @@ def find_gaps(
     pairs: Sequence[Pair], length: int, other_length: int
 ) -> Iterator[tuple[range, range]]:
     """Yield the unpaired indexes of both lists before each pair, and after the last."""
-    for (i, j), (next_i, next_j) in pairwise([(-1, -1), *pairs, (length, other_length)]):
+    bounds = [(-1, -1), *pairs, (length, other_length)]
+    for (i, j), (next_i, next_j) in pairwise(bounds):
         yield range(i + 1, next_i), range(j + 1, next_j)
 
 
@@ -76,14 +77,14 @@ class _BestChains:
         best = _EMPTY_CHAIN
         while j:
             best = max(best, self._tree[j])
-            j &= j - 1
+            j &= j - 1  # clear the lowest set bit
         return best
 
     def add(self, j: int, chain: _Chain) -> None:
         at = j + 1
         while at < len(self._tree):
             self._tree[at] = max(chain, self._tree[at])
-            at += at & -at
+            at += at & -at  # add the lowest set bit
 
 
 def find_heaviest_pairing(weights: Mapping[Pair, float]) -> list[Pair]:
@@ -119,13 +120,18 @@ def compute_chances(odds: Sequence[Sequence[float]]) -> list[list[float]]:
     A pairing counts as the product of its pairs' odds. This is the forward-backward algorithm.
     """
     forward = _sum_pairings(odds)
-    backward = _sum_pairings([row[::-1] for row in reversed(odds)])
+    mirrored = [row[::-1] for row in reversed(odds)]
+    backward = _sum_pairings(mirrored)
     total = forward[-1][-1]
     chances = []
     for i, row in enumerate(odds):
         before, after = forward[i], backward[len(odds) - 1 - i]
         last = len(row) - 1
-        chances.append([before[j] * own * after[last - j] / total for j, own in enumerate(row)])
+        row_chances = []
+        for j, own in enumerate(row):
+            with_pair = before[j] * own * after[last - j]
+            row_chances.append(with_pair / total)
+        chances.append(row_chances)
     return chances
 
 

@@ -60,9 +60,11 @@ def build_trailhead_row(tracks: Sequence[Track], comparer: StepComparer) -> Row 
 
 
 def _may_join(row: Row, head: Step, comparer: StepComparer) -> bool:
+    """Return whether a head keeps its prompt in the row, and the user has not set it apart."""
     if row.would_change_prompt(head):
         return False
-    return comparer.names_apart_from(head).isdisjoint(step.text for step in row.members.values())
+    texts = {step.text for step in row.members.values()}
+    return texts.isdisjoint(comparer.find_names_apart(head))
 
 
 def _is_a_step_elsewhere(tracks: Sequence[Track], comparer: StepComparer) -> bool:
@@ -71,22 +73,34 @@ def _is_a_step_elsewhere(tracks: Sequence[Track], comparer: StepComparer) -> boo
     Android may open with a bare `launchApp`, and iOS with a step "Launch the app". One step for
     both is better than a trailhead that iOS skips and a step that Android skips.
     """
-    heads = [track.head for track in tracks if track.head]
-    if not heads or any(head.origin != "tools" for head in heads):
+    head_texts = set()
+    first_texts = set()  # of the files that have no head
+    for track in tracks:
+        if track.head and track.head.origin != "tools":
+            return False
+        if track.head:
+            head_texts.add(track.head.text)
+        elif track.steps and track.steps[0].text:
+            first_texts.add(track.steps[0].text)
+    if not head_texts:
         return False
-    first_texts = {track.steps[0].text for track in tracks if track.steps and not track.head}
-    if all(head.text and head.text in first_texts for head in heads):
-        return True
+    return head_texts <= first_texts or _is_launch_in_head_and_step(tracks, comparer)
+
+
+def _is_launch_in_head_and_step(tracks: Sequence[Track], comparer: StepComparer) -> bool:
+    """Return whether one file starts the app in its head, and another in an opening step."""
     if not any(map(_list_opening_steps, tracks)):
         return False
-    from migrate.pairing.evidence import launches
+    from migrate.pairing.evidence import has_launch
 
     a_head_launches = a_step_launches = False
     for track in tracks:
-        if track.head and launches(comparer.calls_of(track.head)):
+        if track.head and has_launch(comparer.list_calls(track.head)):
             a_head_launches = True
-        elif any(launches(comparer.calls_of(step)) for step in _list_opening_steps(track)):
-            a_step_launches = True
+            continue
+        for step in _list_opening_steps(track):
+            if has_launch(comparer.list_calls(step)):
+                a_step_launches = True
     return a_head_launches and a_step_launches
 
 

@@ -1,4 +1,4 @@
-"""Choose a row's text, `maxRetries` and `recordable: false`, and report what lost."""
+"""Choose a row's text, `maxRetries` and `recordable: false`, and report the ones not chosen."""
 
 from __future__ import annotations
 
@@ -26,16 +26,13 @@ def choose_wording(row: Row, binding: Sequence[Track], options: Options) -> None
     `binding` are the files whose devices must run what they ran, also those without this step. A
     prompt that the LLM runs must stay as it is, so it wins over any other text.
     """
-    members = row.members
     prompted = row.prompted
     if prompted:
         row.budgeted_by = _find_budget(row, [prompted])
-        row.unrecordable = all(
-            track in members and members[track].unrecordable for track in binding
-        )
+        row.unrecordable = _is_unrecordable_for_all(row, binding)
         row.worded_by = prompted
     else:
-        ranked = sorted(members, key=lambda track: _PRECEDENCE[track.role])
+        ranked = sorted(row.members, key=lambda track: _PRECEDENCE[track.role])
         row.budgeted_by = _find_budget(row, ranked)
         row.unrecordable = False
         row.worded_by = _choose_author(row, ranked)
@@ -51,6 +48,15 @@ def choose_wording(row: Row, binding: Sequence[Track], options: Options) -> None
         _generate_wording(row, users_text, options)
 
 
+def _is_unrecordable_for_all(row: Row, binding: Sequence[Track]) -> bool:
+    """Return whether every one of these files has the step, with `recordable: false`."""
+    for track in binding:
+        step = row.members.get(track)
+        if step is None or not step.unrecordable:
+            return False
+    return True
+
+
 def _find_budget(row: Row, ranked: Sequence[Track]) -> Track | None:
     """Return the first of the tracks whose step has a `maxRetries`."""
     for track in ranked:
@@ -64,19 +70,24 @@ def _choose_author(row: Row, ranked: Sequence[Track]) -> Track | None:
 
     Among device files a `verify` wins, then the commonest text, and then the first file's.
     """
-    authors = [track for track in ranked if row.members[track].wording]
-    if not authors:
+    wordings = {}  # the kind and text of each track that has one
+    for track in ranked:
+        step = row.members[track]
+        if step.wording:
+            wordings[track] = (step.kind, step.text)
+    if not wordings:
         return None
-    wordings = {track: (row.members[track].kind, row.members[track].text) for track in authors}
-    if authors[0].role != "device" or len(set(wordings.values())) == 1:
-        return authors[0]
+    first = next(iter(wordings))
+    all_agree = len(set(wordings.values())) == 1
+    if first.role != "device" or all_agree:
+        return first
     counts = Counter(wordings.values())
 
     def rank(track: Track) -> tuple[bool, bool, int]:
         is_verify = row.members[track].kind == "verify"
         return track.role == "device", is_verify, counts[wordings[track]]
 
-    return max(authors, key=rank)
+    return max(wordings, key=rank)
 
 
 def _find_worded_step(row: Row) -> Step | None:
@@ -90,7 +101,11 @@ def _find_worded_step(row: Row) -> Step | None:
 
 
 def _is_only_tools(row: Row) -> bool:
-    return all(step.origin == "tools" for track, step in row.members.items() if track.binding)
+    """Return whether each binding file has this step as a `- tools:` item."""
+    for track, step in row.members.items():
+        if track.binding and step.origin != "tools":
+            return False
+    return True
 
 
 def _generate_wording(row: Row, users_text: str, options: Options) -> None:
@@ -108,6 +123,7 @@ def _generate_wording(row: Row, users_text: str, options: Options) -> None:
 
 
 def _list_recordings(row: Row) -> list[Recording]:
+    """Return the recordings that the binding files have of this step."""
     recordings = []
     for track, step in row.members.items():
         if track.binding and step.recording:
@@ -139,7 +155,7 @@ def report_wording(row: Row, ledger: Ledger) -> None:
 
 
 def _report_reworded(row: Row, ledger: Ledger) -> None:
-    """Warn once of each text that lost, unless the user has said that it is this step."""
+    """Warn once of each text that was replaced, unless the user has said that it is this step."""
     texts = {step.text for step in row.members.values()}
     settled = {row.text}
     for group in ledger.options.same:
@@ -200,7 +216,8 @@ def _report_tools_block(row: Row, step: Step, ledger: Ledger) -> None:
         advice = f"Word {join_names(tools)} with `trail-migrate review`, or under `[wording]`."
         question = Question(tools)
     message = f"These tools became {result} {excerpt(row.text)}. {advice}"
-    ledger.findings.append(replace(step.node.finding("tools-block", message), question=question))
+    found = step.node.finding("tools-block", message)
+    ledger.findings.append(replace(found, question=question))
 
 
 def quote_both(one: str, other: str, limit: int = 60) -> tuple[str, str]:

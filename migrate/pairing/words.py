@@ -24,9 +24,9 @@ class Words(NamedTuple):
     content: frozenset[str]  # the stems that say what the text is about
     values: frozenset[str]  # numbers, signs and templates
     currencies: frozenset[str]
-    quotes: frozenset[str]  # what stands in quotation marks
+    quotes: frozenset[str]  # what stands in quotation marks, but for case
     negations: tuple[str, ...]
-    english: bool  # if not, a word that negates it may be unknown
+    is_english: bool  # if not, a word that negates it may be unknown
     lead: str  # the first stem that is no filler: in English, the verb
 
 
@@ -36,14 +36,14 @@ def read_words(text: str) -> Words:
     tokens = tuple(_read_tokens(text))
     stems = tuple(_read_stems(tokens))
     meaningful = [stem for stem in stems if stem not in FILLERS]
+    lead = ""
+    if meaningful:
+        lead = meaningful[0]
 
     content = set(meaningful) - PLAIN_VERBS
     if not content:  # in "Tap Display", a vague word is all that there is
         content = set(stems) - _GRAMMAR - PLAIN_VERBS
-    negations = [stem for stem in stems if stem in _NEGATIONS]
-    negations += [token for token in tokens if token in _FOREIGN_NEGATIONS]
     if not text.isascii():
-        negations += [part for part in lexicon.NEGATING_PARTS.split() if part in text]
         # Japanese writes its grammar in hiragana.
         content = {_cut_ending(stem) for stem in content if stem[0] not in _HIRAGANA}
 
@@ -54,16 +54,39 @@ def read_words(text: str) -> Words:
         content=frozenset(content),
         values=frozenset(filter(_is_value, meaningful)),
         currencies=frozenset(filter(_is_currency, text)),
-        quotes=frozenset(found[found.lastindex or 0] for found in _QUOTED.finditer(text)),
-        negations=tuple(negations),
-        english=has_english_phrase or not _ENGLISH.isdisjoint(stems),
-        lead=next(iter(meaningful), ""),
+        quotes=_find_quotes(text),
+        negations=_find_negations(text, tokens, stems),
+        is_english=has_english_phrase or not _ENGLISH.isdisjoint(stems),
+        lead=lead,
     )
 
 
-def stems_of(words: str) -> frozenset[str]:
+def _find_quotes(text: str) -> frozenset[str]:
+    quotes = set()
+    for groups in _QUOTED.findall(text):
+        quote = "".join(groups)  # there is a group for each kind of mark, and only one matched
+        quotes.add(quote.casefold())
+    return frozenset(quotes)
+
+
+def _find_negations(text: str, tokens: Sequence[str], stems: Sequence[str]) -> tuple[str, ...]:
+    """Return the words that negate, in English and in the other languages of the lexicon."""
+    negations = [stem for stem in stems if stem in _NEGATIONS]
+    negations += [token for token in tokens if token in _FOREIGN_NEGATIONS]
+    if not text.isascii():
+        for part in lexicon.NEGATING_PARTS.split():
+            if part in text:
+                negations.append(part)
+    return tuple(negations)
+
+
+def stem_words(words: str) -> frozenset[str]:
     """Return words of the lexicon as `Words.stems` spells them."""
-    return frozenset(_SYNONYMS.get((stem,), stem) for stem in map(_stem, words.split()))
+    stems = set()
+    for word in words.split():
+        stem = _stem(word)
+        stems.add(_SYNONYMS.get((stem,), stem))
+    return frozenset(stems)
 
 
 def are_english(one: Words, other: Words, ignored: Set[str] = frozenset()) -> bool:
@@ -72,20 +95,16 @@ def are_english(one: Words, other: Words, ignored: Set[str] = frozenset()) -> bo
     A short text such as "Renew loan" may lack any word that we know, so its partner's will do.
     The stems of a label are best `ignored`: "Toco no botão Save" is not English.
     """
-    if (
-        ignored
-        and not _has_english_beside(one, ignored)
-        and not _has_english_beside(other, ignored)
-    ):
+    if ignored and not (_has_english_beside(one, ignored) or _has_english_beside(other, ignored)):
         return False
-    if one.english:
-        return other.english or "".join(other.tokens).isascii()
-    return other.english and "".join(one.tokens).isascii()
+    if one.is_english:
+        return other.is_english or "".join(other.tokens).isascii()
+    return other.is_english and "".join(one.tokens).isascii()
 
 
 def _has_english_beside(words: Words, ignored: Set[str]) -> bool:
-    """Return whether an English text is so without the `ignored` stems, or has only those."""
-    if not words.english:
+    """Return whether a text is still English without the `ignored` stems, or has only those."""
+    if not words.is_english:
         return False
     rest = set(words.stems) - ignored
     return rest <= FILLERS or _ENGLISH.isdisjoint(ignored) or not _ENGLISH.isdisjoint(rest)
@@ -106,6 +125,7 @@ def is_other_tense(one: str, other: str) -> bool:
 
 
 def _is_value(stem: str) -> bool:
+    """Return whether a stem is a number, a sign, or a template such as `{{name}}`."""
     is_template = stem[0] in "{$"
     is_sign = len(stem) == 1 and not stem.isalpha()
     return is_template or is_sign or is_number(stem)
@@ -168,6 +188,7 @@ _UNSPACED_SCRIPTS = (
 
 
 def _read_tokens(text: str) -> Iterator[str]:
+    """Yield the words, numbers, templates and meaningful signs of a text."""
     text = unicodedata.normalize("NFKC", text).replace("\u2019", "'")
     # Spelled like a template, a code is one token and counts as a value.
     text = _CODE.sub(lambda code: "${#" + code[0].replace("-", "").lower() + "}", text)
@@ -284,7 +305,8 @@ def _read_synonyms() -> dict[tuple[str, ...], str]:
     for line in lexicon.SYNONYMS.strip().splitlines():
         spellings = line.split()
         for spelling in spellings:
-            synonyms[tuple(map(_stem, spelling.split("_")))] = _stem(spellings[0])
+            phrase = tuple(map(_stem, spelling.split("_")))
+            synonyms[phrase] = _stem(spellings[0])
     for value, word in enumerate(lexicon.NUMBERS.split()):
         synonyms[(_stem(word),)] = str(value)
     return synonyms
@@ -296,8 +318,8 @@ _GRAMMAR = frozenset(map(_stem, lexicon.GRAMMAR.split()))
 VAGUE = frozenset(map(_stem, lexicon.VAGUE.split()))
 FILLERS = _GRAMMAR | VAGUE
 VERIFY = _stem("verify")
-PLAIN_VERBS = stems_of(lexicon.PLAIN_VERBS)
-ORDINALS = stems_of(lexicon.ORDINALS)
-_NEGATIONS = stems_of(lexicon.NEGATIONS)
+PLAIN_VERBS = stem_words(lexicon.PLAIN_VERBS)
+ORDINALS = stem_words(lexicon.ORDINALS)
+_NEGATIONS = stem_words(lexicon.NEGATIONS)
 _FOREIGN_NEGATIONS = frozenset(lexicon.FOREIGN_NEGATIONS.split())
-_ENGLISH = stems_of(lexicon.ENGLISH) | PLAIN_VERBS
+_ENGLISH = stem_words(lexicon.ENGLISH) | PLAIN_VERBS
