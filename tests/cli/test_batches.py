@@ -6,9 +6,11 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from legacy_tree import commit, files, trail
 
 import migrate
+from migrate.cli import main
 from migrate.workspace.plan import Plan
 
 IOS = "- config:\n    driver: IOS_HOST\n" + trail(1)
@@ -142,9 +144,6 @@ def test_verify_check_and_split_take_each_in_turn(root, report):
 
 
 def test_review_saves_each_answer_in_its_own_repository(root):
-    from click.testing import CliRunner
-
-    from migrate.cli import main
 
     (root / "kiosk/ci.sh").unlink()
     for name in BOTH:
@@ -155,6 +154,7 @@ def test_review_saves_each_answer_in_its_own_repository(root):
 
 
 def test_quitting_a_review_leaves_the_other_repositories_unasked(root):
+    (root / "kiosk/ci.sh").unlink()
     for name in BOTH:
         (root / name / "smoke.trail.yaml").write_text(trail(1))
     result = CliRunner().invoke(main, ["review", *BOTH], input="quit\nweb\n")
