@@ -129,6 +129,11 @@ class _DeviceStep(NamedTuple):
         return len(self.calls or ())
 
     @property
+    def action_count(self) -> int:
+        """How many calls it has, or one for a prompt."""
+        return self.call_count or 1
+
+    @property
     def label(self) -> str:
         """Its text, or else the tools that it calls."""
         return self.text or ", ".join(call.tool for call in self.calls or ())
@@ -423,7 +428,9 @@ class _DeviceMigration:
                 self._dropped_lines.add(found.line)
         self.old = source.list_for(device, options.lineage)
         self._new = result.list_for(device, options.lineage)
-        self._links = _find_links(source, result, device, options.lineage)
+        self._links = _link_equal_steps(self.old, self._new)
+        if not self._links:
+            self._links = _link_by_trace(source, result, device, options.lineage)
 
     def trace_steps(self, is_binding: bool) -> list[_StepHistory]:
         """Return each new step's history. A difference is marked only if the file `is_binding`."""
@@ -477,7 +484,7 @@ class _DeviceMigration:
         for index, step in enumerate(self._new):
             if step.calls == [] and not arrived[index]:
                 histories[index].marks["padded"] = ""
-            elif arrived[index] < max(step.call_count, 1):  # a prompt counts as one
+            elif arrived[index] < step.action_count:
                 histories[index].marks["changed"] = ""
         left = Counter([link.old for link in self._links])
         for link in self._links:
@@ -485,7 +492,28 @@ class _DeviceMigration:
                 histories[link.new].marks["changed"] = ""
 
 
-def _find_links(old: _TrailSteps, new: _TrailSteps, device: str, lineage: Lineage) -> list[_Link]:
+def _link_equal_steps(old: Sequence[_DeviceStep], new: Sequence[_DeviceStep]) -> list[_Link]:
+    """Link the steps one to one if the device runs the same ones, and skips all that it lacked.
+
+    Otherwise return no link. Most runs are like this, and following their traces would take
+    much of an outline's time.
+    """
+    busy = [index for index, step in enumerate(new) if step.calls != []]
+    if len(busy) != len(old):
+        return []
+    links = []
+    for old_index, new_index in enumerate(busy):
+        was, now = old[old_index], new[new_index]
+        if was.calls != now.calls or (was.calls is None and was.text != now.text):
+            return []
+        for call in range(was.action_count):
+            links.append(_Link(old_index, call, new_index, call))
+    return links
+
+
+def _link_by_trace(
+    old: _TrailSteps, new: _TrailSteps, device: str, lineage: Lineage
+) -> list[_Link]:
     """Return where each old call or prompt went, in order. What has no link was dropped."""
     run = RunLinks(old.trail, new.trail, device, lineage)
     links = set()
