@@ -18,7 +18,7 @@ from migrate.proof import Circumstances, judge
 from migrate.proof.case import apply_renames
 from migrate.proof.keyed import was_split
 from migrate.proof.places import place_findings
-from migrate.schema import load_failures, rejections
+from migrate.schema import load_failures, rejections, unsupported
 from migrate.source import Document
 from migrate.upgrade.problems import find_problems, find_spread_rejections
 
@@ -158,11 +158,12 @@ def _count_dead_parts(verdict: Verdict, reader: TreeReader) -> Verdict:
     options = reader.options_for(verdict.path)
     if not verdict.ok or verdict.kind == "waypoints" or is_legacy(result):
         return verdict
+    is_keyed = verdict.kind != "trails" and read_keyed_file(result).is_keyed
+    if is_keyed and not options.in_trailmap:
+        return replace(verdict, lacks_script=True)
     problems = find_problems(result, options).problems
     dead_calls = sum(problem.code == "will-not-run" for problem in problems)
-    is_keyed = verdict.kind != "trails" and read_keyed_file(result).is_keyed
-    lacks_script = is_keyed and not options.in_trailmap
-    return replace(verdict, dead_calls=dead_calls, lacks_script=lacks_script)
+    return replace(verdict, dead_calls=dead_calls + len(unsupported(result, options)))
 
 
 def _require_loading(old: Sequence[Document], new: Document, options: Options) -> None:

@@ -288,3 +288,51 @@ def test_a_keyed_edge_that_nothing_runs_is_counted_afterwards_too(tree, run):
     assert verdict_of(run, "convert") == f"Converted, {ONE_THING}"
     assert verdict_of(run, "verify", "--against=HEAD") == f"Converted, {ONE_THING}"
     assert json.loads(run("check", "--format=json").stdout)["summary"]["will_not_run"] == 1
+
+
+def count_in_each_command(run, *flags):
+    counts = []
+    for command in (["convert"], ["verify", "--against=HEAD"], ["check"]):
+        summary = json.loads(run(*command, *flags, "--format=json").stdout)["summary"]
+        counts.append(summary["will_not_run"])
+    return counts
+
+
+def test_a_driver_that_two_old_files_pin_is_one_thing(tree, run):
+    config = "- config: {driver: ANDROID_ONDEVICE_INSTRUMENTATION}\n"
+    prompts = "- prompts: [{step: Press button 1}]\n"
+    commit(tree({"a/android.trail.yaml": config + trail(1), "a/blaze.yaml": config + prompts}))
+    report = run("convert", "-n", "--target=2026.10").stdout
+    assert "2 will-not-run findings in 2 files. The verdict leaves out 1 repeat of" in report
+    assert count_in_each_command(run, "--target=2026.10") == [1, 1, 1]
+
+
+def test_two_calls_on_one_line_are_two_things(tree, run):
+    call = "{androidworldbenchmarks_clearDirectory: {}}"
+    step = f"- prompts: [{{step: Clear, recording: {{tools: [{call}, {call}]}}}}]\n"
+    commit(tree({"a/android.trail.yaml": step}))
+    assert count_in_each_command(run) == [2, 2, 2]
+
+
+@pytest.mark.parametrize("tool", ["shop_open", "androidworldbenchmarks_clearDirectory"])
+def test_an_edge_that_nothing_runs_is_one_thing(tree, run, tool):
+    edge = f"id: shop_android_go\nshortcut: {{from: shop/a, to: shop/b}}\ntools: [{tool}: {{}}]\n"
+    commit(tree({"shortcuts/go.shortcut.yaml": edge}))
+    assert count_in_each_command(run, "--target=2026.10") == [1, 1, 1]
+
+
+def test_a_form_that_the_target_lacks_is_counted_afterwards_too(tree, run):
+    edge = "id: shop_android_go\ndescription: Go.\nshortcut: {from: shop/a, to: shop/b}\n"
+    root = tree({"go.shortcut.yaml": edge + "tools: [maestro: {commands: [back]}]\n"})
+    commit(root)
+    assert count_in_each_command(run, "--target=2026.10", "--no-keyed-bodies") == [1, 1, 1]
+    assert "mobile_maestro" in (root / "go.shortcut.yaml").read_text()
+
+
+def test_an_upgraded_call_that_may_differ_is_not_counted_as_dead(tree, run):
+    selectors = "{selector: {index: 6}, nodeSelector: {iosMaestro: {textRegex: A}}}"
+    call = f"tapOnElementBySelector: {selectors}"
+    text = "- config: {driver: IOS_HOST}\n" + trail(1).replace("tapOnPoint: {x: 1, y: 1}", call)
+    commit(tree({"a/ios.trail.yaml": text}))
+    assert verdict_of(run, "convert", "-n") == "Would be converted, with 1 thing that may not run."
+    assert count_in_each_command(run) == [0, 0, 0]
