@@ -15,6 +15,7 @@ from migrate.cli.batch import Batch
 from migrate.cli.output import choose_exit_code, report_and_exit
 from migrate.report.outcome import Contents, Outcome, UnitRow
 from migrate.workspace.baseline import find_counterpart
+from migrate.workspace.changes import BytesInMemory
 from migrate.workspace.discover import common_directory, find_existing, locate
 from migrate.workspace.repositories import group_paths
 
@@ -129,25 +130,13 @@ def _verify_repository(
         runs = _make_comparer(comparison, places, request).compare(request.commands)
     for result in runs:
         findings += result.findings
-    rows = [
-        UnitRow(
-            verdict.kind,
-            verdict.path,
-            verdict.sources,
-            verdict.ok,
-            verdict.devices,
-            dead_calls=verdict.dead_calls,
-            outline=verdict.outline,
-        )
-        for verdict in comparison.verdicts
-    ]
     return Outcome(
         command="verify",
         root=files.root,
         exit_code=choose_exit_code(findings, strict=settings.strict),
         findings=sorted(findings),
         runs=runs,
-        units=rows,
+        units=_list_rows(comparison),
         keyed=[verdict.path for verdict in comparison.verdicts if verdict.lacks_script],
         files=comparison.count,
         target=settings.target,
@@ -156,6 +145,26 @@ def _verify_repository(
         flags=options.list_typed_flags(),
         contents=Contents(files.read_old, files.read_new, files.options_for),
     )
+
+
+def _list_rows(comparison: Comparison) -> list[UnitRow]:
+    """Return a row for each unit that was judged, and for each script that was edited."""
+    rows = []
+    for verdict in comparison.verdicts:
+        row = UnitRow(
+            verdict.kind,
+            verdict.path,
+            verdict.sources,
+            verdict.ok,
+            verdict.devices,
+            dead_calls=verdict.dead_calls,
+            outline=verdict.outline,
+        )
+        rows.append(row)
+    for path, patch in comparison.rewritten.items():
+        stored = BytesInMemory(patch)
+        rows.append(UnitRow("references", path, (path,), ok=True, patch=stored.read))
+    return rows
 
 
 def _make_comparer(

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from migrate.compare.keyed import find_renames, pair_keyed
+from migrate.compare.rewritten import find_rewritten_files
 from migrate.compare.trails import pair_trails
 from migrate.compare.trees import BothTrees, TreeReader, parse_readable
 from migrate.compare.verdicts import KeyedPair, TrailPair, Verdict, judge_pairs
@@ -41,6 +42,7 @@ class Comparison:
     count: int  # of the files below the PATHs
     verdicts: list[Verdict]
     findings: list[Finding]
+    rewritten: Mapping[str, bytes]  # the patch of each edited script, if the report shows those
 
 
 @contextmanager
@@ -73,7 +75,10 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
         count = 0
         for paths in selection.files.values():
             count += sum(map(trees.is_selected, paths))
-        yield Comparison(trees.reader, count, verdicts, say_once(findings))
+        rewritten = {}
+        if settings.format == "html":
+            rewritten = find_rewritten_files(selection, present, against)
+        yield Comparison(trees.reader, count, verdicts, say_once(findings), rewritten)
 
 
 def _collect_findings(

@@ -29,7 +29,7 @@ from migrate.report.subjects import ReportSubject, find_outline, read_files
 from migrate.source import Content, read
 
 PAGE_MARKS: dict[str, str] = dict(MARKS.items())
-PAGE_MARKS["rewritten"] = "A script or document now names the new files"
+PAGE_MARKS["rewritten"] = "A script or document has changed where it names tests"
 # What happens outside a trail's steps, such as to a setting or a waypoint, shows in a finding.
 _MARK_BY_CODE = {
     "verify-failed": "changed",

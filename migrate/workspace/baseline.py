@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -70,6 +70,41 @@ def open_baseline(against: str, places: Sequence[Path], root: Path) -> Iterator[
         )
     else:
         raise UsageError(f"{against!r} is no directory, and {root} is not in a git repository")
+
+
+def read_old_files(
+    against: str, places: Sequence[Path], root: Path, paths: Collection[str]
+) -> dict[str, bytes]:
+    """Return the old content of files of any kind, as far as they existed and can be read.
+
+    `against` is one that `open_baseline` has taken.
+    """
+    git_tree = None
+    if not os.path.isdir(against):
+        git_tree = find_tree(root, against)
+    if git_tree:
+        with check_out(root, git_tree, paths.__contains__) as checkout:
+            return _read_existing(checkout.locations)
+
+    copy = Path(against).resolve()
+    common = common_directory(places)
+    counterpart = find_counterpart(copy, common)
+    locations = {}
+    for path in paths:
+        # A script may lie above the PATHs, and the copy has it if it is a copy of that much.
+        location = os.path.normpath(counterpart / os.path.relpath(root / path, common))
+        if Path(location).is_relative_to(copy):
+            locations[path] = location
+    return _read_existing(locations)
+
+
+def _read_existing(locations: Mapping[str, str]) -> dict[str, bytes]:
+    contents = {}
+    for path, location in locations.items():
+        content = read_content(*os.path.split(location))
+        if isinstance(content, bytes):
+            contents[path] = content
+    return contents
 
 
 def _read_checkout(checkout: Checkout, places: Sequence[Path], root: Path) -> Baseline:

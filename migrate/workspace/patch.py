@@ -44,6 +44,11 @@ def format_change(change: Change, directory: str = ".") -> bytes:
     return patch
 
 
+def format_edit(path: str, old: bytes, new: bytes) -> bytes:
+    """Return the patch that gives a plain file another content."""
+    return _format_file(path, _Blob(_PLAIN_MODE, old), _Blob(_PLAIN_MODE, new))
+
+
 def _keeps_content(change: Change) -> bool:
     if change.is_link:
         return change.text == change.source.link

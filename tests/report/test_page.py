@@ -3,6 +3,7 @@
 import json
 import re
 import runpy
+import shutil
 from contextlib import closing
 from pathlib import Path
 
@@ -124,6 +125,23 @@ def test_a_refused_trail_goes_by_its_own_name_and_shows_its_text(tree, run):
     page = page_of(run, "convert")
     assert '"path">a/ios.trail.yaml<' in page
     assert "- prompts: [&#39;Pay" in page
+
+
+@pytest.mark.parametrize("command", [["convert", "-n"], ["verify", "--against", "HEAD"]])
+def test_the_page_parses_no_trail_again(library, run, monkeypatch, command):
+    if "verify" in command:
+        run("convert")
+    monkeypatch.setattr("migrate.report.subjects.read_all", None)
+    assert page_of(run, *command).count('<div class="grid">') == 2
+
+
+def test_a_trail_that_a_later_stage_edits_is_shown_as_it_is_written(tree, run):
+    step = "    - step: Do as b/ios.trail.yaml does\n      # See ../b/ios.trail.yaml\n"
+    root = tree({"a/ios.trail.yaml": trail(1) + step, "b/ios.trail.yaml": trail(1)})
+    page = page_of(run, "convert")
+    assert "# See ../b/trail.yaml" in (root / "a/trail.yaml").read_text()
+    assert "# See ../b/trail.yaml" in page
+    assert page.count('<div class="grid">') == 2
 
 
 @pytest.mark.slow
@@ -321,10 +339,47 @@ class TestFilters:
         assert page.choose(mark="padded", device="android") == [RENEW]
         assert page.choose(device="ios") == []
 
-    def test_rewritten_scripts_are_listed(self, tree, page):
+    def test_a_device_that_borrowed_a_file_sees_what_it_ran_and_runs(self, tree, page):
+        files = {"a/android.trail.yaml": taps("Back"), "a/ios-iphone.trail.yaml": taps("Next")}
+        tree(files | {"b/ios-ipad.trail.yaml": trail(1)})
+        page.open("convert", "-n", address="#open=a/trail.yaml")
+        page.choose(path="a/", device="ios-ipad")
+        assert page.ask("th[data-device]", "element.dataset.device") == ["ios-ipad"]
+        assert page.texts("th[data-device] small") == ["ran ios-iphone.trail.yaml"]
+        page.click(".grid button")
+        assert page.texts(".opened h3") == ["Old ios-iphone.trail.yaml", "New trail.yaml"]
+        assert "text: Next" in page.texts(".old .lines code")
+        assert "text: Next" in page.texts(".new .lines code")
+        assert page.texts(".differs") == []
+
+    def test_a_borrower_that_a_migration_forgot_is_marked(self, tree, run, page):
+        files = {"a/ios-iphone.trail.yaml": trail(1), "b/ios-ipad.trail.yaml": trail(1)}
+        commit(tree(files))
+        run("convert", "a", "--devices", "ios-iphone")
+        page.open("verify", "--against", "HEAD")
+        assert page.choose(mark="changed", device="ios-ipad") == ["a/trail.yaml"]
+        assert page.texts(".grid button") == ["changed"]
+
+    def test_a_known_device_that_ran_the_fallback_sees_that_column(self, tree, page):
+        files = {"a/ios.trail.yaml": trail(1), "b/android-phone.trail.yaml": trail(1)}
+        tree(files | {"a/blaze.yaml": "- prompts: [{step: Press button 1}]\n"})
+        page.open("convert", "-n", "--devices", "ios,android-phone", "--target", "2026.10")
+        page.choose(path="a/", device="android-phone")
+        assert page.columns() == ["other devices"]
+
+    @pytest.mark.parametrize("against", [None, "HEAD", "a copy"])
+    def test_rewritten_scripts_are_listed(self, tree, run, page, tmp_path_factory, against):
         script = "trailblaze run a/ios.trail.yaml --device ios\n"
-        tree({"a/ios.trail.yaml": trail(1), "ci.sh": script})
-        page.open("convert", "-n", "--rewrite-references")
+        root = tree({"a/ios.trail.yaml": trail(1), "ci.sh": script, "notes.md": "Our trails\n"})
+        if against == "a copy":
+            against = shutil.copytree(root, tmp_path_factory.mktemp("old") / "copy")
+        commit(root)
+        if against:
+            run("convert")
+            tree({"notes.md": "Our trails\nSomething else\n"})
+            page.open("verify", "a", "--against", against)
+        else:
+            page.open("convert", "-n")
         assert page.choose(mark="rewritten") == ["ci.sh"]
         wait_for(lambda: page.texts(".patch .added"))
         assert page.texts(".patch .added") == ["+trailblaze run a/trail.yaml --device ios"]
