@@ -295,3 +295,41 @@ def test_a_trailmap_lists_merged_files_once():
         'waypoints: [w/«ios/»a.waypoint.yaml«, "w/web/a.waypoint.yaml"»]\n',
     ):
         assert_repaired("map/trailmap.yaml", text, moves=moves)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "%.ok: trails/two/%/«android.»trail.yaml\n\ttrailblaze run⟦ --device android⟧ $<",
+        "test-%:\n\ttrailblaze run trails/two/$*/«android.»trail.yaml -d android",
+        "T := $(wildcard trails/one/*/«android.»trail.yaml)\n"
+        "all: $(patsubst trails/one/%/«android.»trail.yaml,build/%.ok,$(T))\n"
+        "build/%.ok: trails/one/%/«android.»trail.yaml\n\ttrailblaze run $< -d android",
+        "T := $(wildcard trails/two/*/«ios.»trail.yaml)\n"
+        "go:\n\ttrailblaze run $(T:%/«ios.»trail.yaml=%) -d ios",
+    ],
+)
+def test_make_s_stem_stands_for_a_directory(text):
+    assert_repaired("Makefile", text)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("%.ok: trails/two/%/ios.trail.yaml\n\trm $<", "the two become one"),
+        ("%.ok: trails/lab/%/ios.trail.yaml\n\ttrailblaze run $<", "also select trails/lab/draft"),
+        ("run-%: trails/two/pay/%.trail.yaml\n\ttrailblaze run $<", "serves every device"),
+        (
+            "T := $(wildcard trails/two/*/ios.trail.yaml)\n"
+            "go:\n\ttrailblaze run $(patsubst %/ios.trail.yaml,%/android.trail.yaml,$(T))",
+            "uses the file's name",
+        ),
+        (
+            "T := $(wildcard trails/two/*/*.trail.yaml)\n"
+            "go:\n\ttool $(patsubst %/ios.trail.yaml,%,$(T))",
+            "the two become one",
+        ),
+    ],
+)
+def test_make_s_stem_breaks_where_other_files_would_match(text, said):
+    assert_breaks("Makefile", text, said)

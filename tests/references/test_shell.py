@@ -249,3 +249,33 @@ def test_one_script_can_have_a_repair_and_a_break():
     before, after = versions("tool @RATE\nrm trails/two/pay/ios.trail.yaml")
     text, (note,) = review("a.sh", before)
     assert (text, note.offset) == (after, before.index("trails/two"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "grep -rn --include='*.trail.yaml' 'platform: android' trails/one",
+        "grep -rn --include '*.trail.yaml' 'platform: android' trails/one",
+        "grep -r -A 3 platform --include='*.trail.yaml'",
+        "grep -r --regexp=platform --include='*.trail.yaml' trails flows",
+        "grep -r --include='*.trail.yaml' platform flows $MORE",
+        "rg -g '*.trail.yaml' platform trails/one",
+        "rg --glob='*.trail.yaml' platform trails/one",
+        "grep -rl 'platform: android' trails/one | xargs trailblaze run -d android",
+    ],
+)
+def test_a_recursive_grep_reads_the_trails(text):
+    assert_breaks("ci.sh", text, "This reads the file")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "grep -rn --include='*.trail.yaml' password flows",
+        "grep -rl --include='*.kt' password trails | wc -l",
+        "grep -rl --include=trail.yaml 'ios:' trails | xargs trailblaze run -d ios",
+        "grep -rl TODO . | wc -l",
+    ],
+)
+def test_a_recursive_grep_of_other_files_is_left_alone(text):
+    assert_no_break("ci.sh", text)

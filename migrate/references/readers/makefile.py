@@ -13,7 +13,7 @@ from typing import NamedTuple
 from migrate.references.files import SearchedFile, Span
 from migrate.references.readers.shell import read_shell
 from migrate.references.spelling import ROOT, Spelling
-from migrate.references.uses import Reading, TooInvolved
+from migrate.references.uses import Reading, TooInvolved, looks_like_trail
 
 # A `define` whose body is a rule is there for $(eval), and its lines are read like any others.
 _DEFINE = r"define +(?P<name>[\w.-]+)[ :=]*\r?\n(?![^\s:]+:)(?P<body>(?s:.*?))\r?\nendef"
@@ -29,6 +29,8 @@ _SOME_PREREQUISITES = ("<", "?", "+")  # each is read as all of them
 # Functions that give some or all of their argument's paths, and those that cut them up.
 _KEEP_PATHS = ("wildcard", "sort", "strip", "abspath", "realpath", "firstword")
 _CUT_PATHS = ("notdir", "basename", "patsubst", "subst")
+# A pattern whose % stands only for directories, such as `trails/%/android.trail.yaml`.
+_STEM_IS_DIRECTORY = re.compile(r"[\w./-]*%(?:/[\w.-]+)+")
 
 
 class _MakeRule(NamedTuple):
@@ -61,7 +63,9 @@ class _Makefile:
     def expand_recipes(self) -> Iterator[Spelling]:
         """Yield each recipe as a script. Its prerequisites are files that have to exist."""
         for prerequisites, lines in self._rules:
-            self._variables[_PREREQUISITES] = self._expand(prerequisites)
+            # In `%.ok: trails/%/ios.trail.yaml`, the % is the recipe's `$*`.
+            stem = self._look_up("*", 0).text
+            self._variables[_PREREQUISITES] = self._expand(prerequisites).unescape({"%": stem})
             script = Spelling.from_text("stat ") + self._variables[_PREREQUISITES]
             for line in lines:
                 command = self._expand(line).lstrip("@+- \t")
@@ -145,8 +149,12 @@ class _Makefile:
             return self._translate_function(name, inside[len(name) + 1 :], depth)
         variable, colon, _ = name.partition(":")
         value = self._look_up(variable, depth)
-        if colon:  # $(TRAILS:.trail.yaml=.log)
-            return _capture("basename", _capture("ls", value), inside[len(variable) + 1 :])
+        if colon:  # $(TRAILS:.trail.yaml=.log) is short for a `patsubst`
+            substitution = inside[len(variable) + 1 :]
+            old, _, new = substitution.text.partition("=")
+            if _keeps_only_directory(old, new):
+                return _translate_patsubst(substitution[: len(old)], value)
+            return _capture("basename", _capture("ls", value), substitution)
         if "trailblaze " in value.text:
             return value  # a command keeps its own place, since its flags are added there
         return value.place_at(span)
@@ -178,6 +186,9 @@ class _Makefile:
             return _capture("ls", last, "| grep -E", *_translate_patterns(others[0]))
         if name == "filter-out" and others:
             return _capture("ls", last, "| grep -Ev", *_translate_patterns(others[0]))
+        is_patsubst = name == "patsubst" and len(others) == 2
+        if is_patsubst and _keeps_only_directory(others[0].text, others[1].text):
+            return _translate_patsubst(others[0], last)
         if name in _CUT_PATHS:
             return _capture("basename", _concatenate('"', _capture("ls", last), '"'), *others)
         return _capture("make-function", *others, last)  # no such program is known
@@ -192,6 +203,24 @@ class _Makefile:
         if is_command:  # `:` completes a body that ends in `&&`
             return _concatenate(f"for {variable} in ", files, "; do ", body, " :; done;")
         return _capture(f"for {variable} in", files, "; do echo", body, "; done")
+
+
+def _keeps_only_directory(pattern: str, replacement: str) -> bool:
+    """Return whether a `patsubst` drops each file's name, and makes no other trail's path.
+
+    `trails/%/ios.trail.yaml` to `build/%.ok` does. To `trails/%/web.trail.yaml` it does not.
+    """
+    new_name = replacement.rpartition("/")[2]
+    may_make_trail = "$" in new_name or ".yaml" in new_name or looks_like_trail(replacement)
+    return bool(_STEM_IS_DIRECTORY.fullmatch(pattern.strip())) and not may_make_trail
+
+
+def _translate_patsubst(pattern: Spelling, files: Spelling) -> Spelling:
+    """Return the directories of the files that match, and the other files as they are."""
+    regexes = _translate_patterns(pattern)
+    directories: list[Spelling | str] = ["ls", files, "| grep -E", *regexes, "| xargs dirname"]
+    others: list[Spelling | str] = ["ls", files, "| grep -Ev", *regexes]
+    return _capture(*directories, ";", *others)
 
 
 def _translate_patterns(patterns: Spelling) -> list[Spelling]:

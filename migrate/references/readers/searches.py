@@ -25,6 +25,8 @@ _TESTS_WITH_VALUE = (
     "-newer", "-mtime", "-mmin", "-ctime", "-cmin", "-size", "-perm", "-user", "-group",
     "-regextype",
 )  # fmt: skip
+_GLOB_OPTIONS = ("--include", "--glob", "--iglob", "-g")  # the last three are ripgrep's
+_PLAIN_GREP_LETTERS = set("-rRnlLiqsvwxcEFPHhoIe")  # -e is the only one with a value
 _DEEPEST = 20  # of -mindepth and -maxdepth, each level of which takes a glob
 
 
@@ -176,23 +178,51 @@ class _GrepArguments:
         self.letters = {"egrep": "E", "rg": "E", "fgrep": "F"}.get(program, "")  # of its options
         self.expressions: Words = []
         self.lists: Words = []  # of -f
-        self.files: Words = []
-        self.globs: list[Selector] = []  # of --include
+        self.files: Words = []  # or directories
+        self.globs: list[Spelling] = []  # of --include
+        self._has_other_options = False
         pending = list(arguments)
         while pending:
             argument = pending.pop(0)
-            if not argument.text.startswith("-"):
+            if argument.text.startswith("-"):
+                self._read_option(argument, pending)
+            else:
                 self.files.append(argument)
-            elif argument.text.startswith("--include="):
-                self.globs.append(Pattern(argument.spellings[0][len("--include=") :], of_name=True))
-            elif not argument.text.startswith("--"):
-                self.letters += argument.text
-                if argument.text.endswith("e") and pending:
-                    self.expressions.append(pending.pop(0))
-                elif argument.text.endswith("f") and pending:
-                    self.lists.append(pending.pop(0))
         if self.files and not self.expressions and not self.lists:
             self.expressions.append(self.files.pop(0))
+
+    def _read_option(self, argument: Operand, pending: Words) -> None:
+        """Read an option, and take its value from `pending` if that is a word of its own."""
+        option, equals, _ = argument.text.partition("=")
+        if option in _GLOB_OPTIONS:
+            if equals:
+                self.globs.append(argument.spellings[0][len(option + equals) :])
+            elif pending:
+                self.globs += pending.pop(0).spellings
+        elif option.startswith("--"):
+            self._has_other_options = True
+        else:
+            self.letters += argument.text
+            if argument.text.endswith("e") and pending:
+                self.expressions.append(pending.pop(0))
+            elif argument.text.endswith("f") and pending:
+                self.lists.append(pending.pop(0))
+
+    def select_searched(self, start: str) -> Selector:
+        """Return the files below the directories that it is given, or all if those are in doubt.
+
+        In `grep -r -A 3 password`, `3` passes for the expression and `password` for a directory.
+        """
+        is_in_doubt = self._has_other_options or not set(self.letters) <= _PLAIN_GREP_LETTERS
+        if is_in_doubt or not self.files:
+            return _EVERY_FILE
+        searched = []
+        for directory in self.files:
+            below = directory.select_below(start)
+            if below is None:
+                return _EVERY_FILE
+            searched.append(below)
+        return AnyOf(tuple(searched))
 
     def to_patterns(self, expression: Operand) -> Sequence[Selector]:
         """Return an expression as patterns, in the syntax that the options choose."""
@@ -206,7 +236,7 @@ class _GrepArguments:
 def run_grep(shell: Shell, program: str, arguments: Words, stdin: Words | None) -> Words:
     """Return the paths that `grep` lets through. On a trail itself, it reads the content."""
     grep = _GrepArguments(program, arguments)
-    shell.reading.add_use(Purpose.CONTENT, grep.globs)
+    _use_searched_trees(shell, grep)
     if shell.select(grep.files):
         shell.use(Purpose.CONTENT, grep.files)
         return [Operand()]
@@ -230,6 +260,35 @@ def run_grep(shell: Shell, program: str, arguments: Words, stdin: Words | None) 
         shell.use(Purpose.FILTER, [found])
         return []
     return [found]
+
+
+def _use_searched_trees(shell: Shell, grep: _GrepArguments) -> None:
+    """Record the trails that a recursive `grep` reads."""
+    searched = grep.select_searched(shell.directory)
+    included: list[Selector] = []
+    for glob in grep.globs:
+        if glob.text.startswith("!"):  # ripgrep's exclusion
+            shell.reading.add_use(Purpose.FILTER, [_read_glob(glob[1:])])
+        else:
+            included.append(_read_glob(glob))
+            shell.reading.add_use(Purpose.CONTENT, [AllOf((searched, included[-1]))])
+
+    # `grep -rl 'platform: ios' trails | xargs ...` names no trail, yet chooses them by content.
+    chooses_files = shell.is_captured and "l" in grep.letters.lower()
+    names_trails = any(looks_like_trail(glob.text) for glob in grep.globs)
+    if not chooses_files or names_trails:
+        return
+    wanted = AnyOf(tuple(included or [_EVERY_FILE]))
+    for directory in grep.files:
+        # A search of `app/src` is about the code, even if some trails lie below it.
+        if "trail" in directory.text and directory.select_below():
+            below = directory.spellings[0] + Spelling.from_text("/**/*.yaml")
+            trails = Pattern(below, start=shell.directory)
+            shell.reading.add_use(Purpose.CONTENT, [AllOf((trails, wanted))])
+
+
+def _read_glob(glob: Spelling) -> Pattern:
+    return Pattern(glob, of_name="/" not in glob.text)
 
 
 def run_git(shell: Shell, arguments: Words) -> Words:
