@@ -117,7 +117,7 @@ def read_command_line(arguments: Sequence[str]) -> CommandLine:
     return CommandLine(tuple(words), tuple(flags))
 
 
-def platform_of_device(device: str) -> str | None:
+def find_device_platform(device: str) -> str | None:
     """Return the platform of `ios`, `ios/ID` or `emulator-5554`, or None for any other id."""
     if device.startswith("emulator-"):
         return "android"

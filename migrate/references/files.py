@@ -1,4 +1,4 @@
-"""Tells what kind of file is searched, and finds the comments in those that run."""
+"""Tells the language of a searched file, and which of its parts are code and which prose."""
 
 from __future__ import annotations
 
@@ -52,6 +52,7 @@ _BUILD_FILE = re.compile(
     r"|package\.json|\.[\w.-]+)|\.ya?ml)\Z"
 )
 _INTERPRETED = re.compile(r"\.(?:py|rb|pl|[cm]?[jt]s)\Z")
+# In a dot directory, at the root, or in a directory such as `scripts`.
 _AMONG_SCRIPTS = re.compile(r"\A\.|\A[^/]*\Z|(?:\A|/)(?:ci|scripts?|bin|fastlane|e2e)/|\Atools/")
 _AMONG_SOURCES = re.compile(r"(?:\A|/)(?:src|resources|fixtures|testdata)/")
 _UNIT_TEST = re.compile(r"(?:\A|/)(?:tests?/|test_[^/]*\Z)|(?:[._](?:test|spec)|Tests?)\.\w+\Z")
@@ -102,7 +103,7 @@ class Spans:
     """Places in a file, which may overlap."""
 
     def __init__(self, spans: Iterable[Span]) -> None:
-        self._edges: list[int] = []
+        self._edges: list[int] = []  # start, end, start, end: an odd number before means inside
         for start, end in sorted(spans):
             if self._edges and start <= self._edges[-1]:
                 self._edges[-1] = max(self._edges[-1], end)
@@ -142,9 +143,11 @@ class SearchedFile:
 
     @cached_property
     def is_library(self) -> bool:
+        """Return whether it is a product's source, a unit test or a fixture."""
         return bool(_AMONG_SOURCES.search(self.path) or _UNIT_TEST.search(self.path))
 
     def is_prose(self, offset: int) -> bool:
+        """Return whether an offset is in a document, a comment or a description."""
         if self.language in ("document", "history"):
             return True
         return offset in self.comments or offset in self._descriptions
@@ -193,7 +196,7 @@ class SearchedFile:
 
     def _find_comments(self) -> Iterator[Span]:
         done = 0
-        for found in re.finditer(self._comment_syntax(), self.text):
+        for found in re.finditer(self._choose_comment_syntax(), self.text):
             if found.lastgroup == "doc":
                 # A string on a line of its own may also be an argument, or an item.
                 before = self.text[done : found.start()].rstrip()
@@ -203,7 +206,7 @@ class SearchedFile:
                 yield Span(*found.span(found.lastindex))
             done = found.end()
 
-    def _comment_syntax(self) -> str:
+    def _choose_comment_syntax(self) -> str:
         if self.language == "python" or self.name.endswith(".bzl"):
             return _PYTHON_COMMENTS
         if re.search(_SLASHED, self.name) or re.match(r"#!.*\b(?:node|bun|deno)\b", self.text):
@@ -215,6 +218,7 @@ class SearchedFile:
 
     @cached_property
     def _descriptions(self) -> Spans:
+        """The places of YAML's values that are written for people, such as a `description`."""
         if not self.name.endswith((".yaml", ".yml")):
             return Spans([])
         spans = []
@@ -226,7 +230,9 @@ class SearchedFile:
 
 
 def detect_language(path: str, text: str = "") -> Language:
+    """Return the language of a file, by its path or the `#!` line of its text."""
     name = posixpath.basename(path)
+    # `trailblaze.yaml` is the workspace's settings, unless it has steps.
     is_settings = name == SETTINGS and not re.search(r"(?m)^(?:- |trail:)", text)
     if kind_of(name) and not is_settings:
         return "trailblaze"

@@ -21,7 +21,6 @@ from migrate.workspace.files import read_bytes
 from migrate.workspace.paths import path_from
 from migrate.workspace.scan import walk
 
-LARGEST = MAX_BYTES  # anything larger is data or a log, not a script
 BOM = "\ufeff"
 
 # Most files have none of these, which shows without the cost of a review.
@@ -39,7 +38,7 @@ _PATH_IN_A_TRAIL = re.compile(r"[/\\][^/\n]{0,256}\.yaml")
 
 class SearchedText(NamedTuple):
     text: str
-    is_writable: bool
+    is_writable: bool  # False for a link, and for a file that is not UTF-8
 
 
 def read_searched(
@@ -59,19 +58,19 @@ def read_searched(
             status = os.stat(location)
     except FileNotFoundError:  # git also lists what is deleted, or not checked out
         return None
-    if not stat.S_ISREG(status.st_mode) or status.st_size > LARGEST:
-        return None
+    if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_BYTES:
+        return None  # anything larger is data or a log, not a script
     if status.st_size > _HEAD and _is_binary(_read_head(location)):
         return None  # the rest of an image or an archive is not worth reading
     data = read_bytes(location, status.st_size)
     if data.startswith(_UTF16_BOMS):
-        return SearchedText(data.decode("utf-16", "replace"), False)
+        return SearchedText(data.decode("utf-16", "replace"), is_writable=False)
     if not any(sign in data for sign in signs) or _is_binary(data):
         return None
     try:
         return SearchedText(data.decode(), is_writable=not is_link)
     except UnicodeDecodeError:
-        return SearchedText(data.decode("latin-1"), False)
+        return SearchedText(data.decode("latin-1"), is_writable=False)
 
 
 def _read_head(location: str) -> bytes:
@@ -85,11 +84,15 @@ def _is_binary(data: bytes) -> bool:
 
 def read_called_file(root: Path, files: Container[str], path: str) -> str | None:
     """Return the text of a list or a script that another script names, if it is among `files`."""
+    if path not in files:
+        return None
     try:
-        content = read_searched(root, path, [b""]) if path in files else None
+        content = read_searched(root, path, signs=[b""])  # every file has this sign
     except OSError:
         return None
-    return content.text if content else None
+    if content is None:
+        return None
+    return content.text
 
 
 def may_hold_reference(path: str, text: str) -> bool:
@@ -100,7 +103,7 @@ def may_hold_reference(path: str, text: str) -> bool:
 
 
 def list_files(selection: Selection, tracked_only: bool = False) -> set[str]:
-    """Return the files of the work tree, or else of the search.
+    """Return the files of the git work tree or, outside one, those below the PATHs.
 
     Git lists a large checkout many times faster than a walk.
     """
@@ -113,6 +116,7 @@ def list_files(selection: Selection, tracked_only: bool = False) -> set[str]:
 
 
 def report_unread(path: str, error: OSError) -> Finding:
+    """Return the warning for a file that could not be searched."""
     message = f"Could not be searched: {error.strerror}. Make it readable, or pass it to --exclude."
     found = finding("stale-reference", path, 1, message)
     if detect_language(path) in ("document", "history"):
@@ -134,7 +138,9 @@ def report_hidden_scripts(selection: Selection) -> list[Finding]:
         hidden = _pick_with_signs(selection.root, hidden)
     if not hidden:
         return []
-    others = f" and {len(hidden) - 1:,} more" if len(hidden) > 1 else ""
+    others = ""
+    if len(hidden) > 1:
+        others = f" and {len(hidden) - 1:,} more"
     message = (
         f"The sparse checkout hides this script{others} from the search for the old files' names. "
         "Run `git sparse-checkout disable`, and then this command again."

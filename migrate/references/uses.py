@@ -14,7 +14,7 @@ from migrate.lineage import PLATFORMS
 from migrate.references.command_line import (
     DEVICE_FLAGS,
     CommandLine,
-    platform_of_device,
+    find_device_platform,
     read_command_line,
 )
 from migrate.references.files import Span
@@ -332,7 +332,7 @@ class TrailblazeCall:
     @property
     def platforms(self) -> set[str | None]:
         """Return the platform of each device. None stands for an id that does not show one."""
-        return set(map(platform_of_device, self.devices))
+        return set(map(find_device_platform, self.devices))
 
     @property
     def known_platforms(self) -> set[str]:

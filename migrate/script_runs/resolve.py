@@ -19,7 +19,7 @@ from migrate.lineage import ALL, GENERIC_NAMES, stem_of
 from migrate.model.pack import SETTINGS
 from migrate.proof import platform
 from migrate.proof.reader import Prompt, ReplayTrail, read_for_replay
-from migrate.references.command_line import CommandLine, platform_of_device, read_command_line
+from migrate.references.command_line import CommandLine, find_device_platform, read_command_line
 from migrate.releases import RELEASES
 from migrate.releases.tools import vocabulary
 from migrate.script_runs.scratch import Execution
@@ -173,7 +173,7 @@ def _describe_run(
     where = " or ".join(platforms) or ANY_DEVICE
     if device:
         where = f"device {device}"
-        named_platform = platform_of_device(device)
+        named_platform = find_device_platform(device)
         if named_platform:
             where = named_platform
             platforms = [named_platform]

@@ -106,7 +106,7 @@ def test_a_file_that_is_not_utf8_is_never_written(tree, run, encoding):
 
 
 def test_ignored_binary_huge_and_excluded_files_are_passed_over(tree, run, monkeypatch):
-    monkeypatch.setattr(search, "LARGEST", 200)
+    monkeypatch.setattr(search, "MAX_BYTES", 200)
     passed_over = {"build/a.sh": OLD, "app.bin": b"\0" + OLD.encode(), "huge.txt": f"{OLD}\n" * 9}
     tree({**TWO, **passed_over, ".gitignore": "build/", "old.sh": OLD, "a.txt": OLD})
     os.mkfifo("pipe")
