@@ -57,6 +57,10 @@ class KnownDevices:
         """Return whether a file lies below an Android asset folder, where JUnit runs it."""
         return False
 
+    def list_pack_directories(self) -> Sequence[str]:
+        """Return each `HOME/packs/ID`, whether that pack is still there or is a trailmap now."""
+        return ()
+
     def add_former_files(self, paths: Iterable[str]) -> None:
         """Count the names of these files too, which a migration may have deleted."""
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from migrate.conversion import MANIFESTS, SEARCHED_FOLDERS, TRAILMAP, kind_of
@@ -123,31 +122,6 @@ class TrailmapMoves:
 
     def _exists(self, path: str) -> bool:
         return os.path.lexists(self._root / path)
-
-
-def follow_packs(content: bytes, directories: Iterable[str]) -> bytes:
-    """Return a file's content with each path into these packs changed to the trailmap's.
-
-    `verify` does this to both sides, since a call with the pack's new path is the same call.
-    """
-    if b"pack" not in content:
-        return content
-    for directory in directories:
-        *above, _, name = map(re.escape, directory.encode(errors="replace").split(b"/"))
-        # For `app/config/packs/shop` a path may start at `app`, at `config` or at `packs`.
-        # `assets/packs/shop` leads somewhere else.
-        parents = b""
-        for parent in above:
-            parents = b"(?:" + parents + parent + b"/)?"
-        whole = b"/".join([*above, b""])
-        start = rb"(?<![\w.-])(" + whole + rb"|(?<![\w-]/)" + parents + b")"
-        content = re.sub(start + rb"packs(?=/" + name + rb"(?![\w-]))", rb"\1trailmaps", content)
-        if above:  # `config/packs`, with no pack's name after it
-            home = rb"(?<![\w.-])(" + parents.removesuffix(b"?") + rb")packs(?![\w.-]|/[\w.-])"
-            content = re.sub(home, rb"\1trailmaps", content)
-        manifest = b"(trailmaps/" + name + rb"/)pack(?=\.yaml)"
-        content = re.sub(manifest, rb"\1trailmap", content)
-    return content
 
 
 def _find_destination(manifest: str) -> str | None:

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
-from migrate.compare.trailmaps import TrailmapMoves, follow_packs
+from migrate.compare.trailmaps import TrailmapMoves
 from migrate.conversion import KINDS, Kind, Options, OptionsFor, kind_of
 from migrate.findings import Finding, Refusal, Severity
+from migrate.model.pack import rewrite_pack_paths
 from migrate.proof.case import Renames
 from migrate.settings.table import Settings
 from migrate.source import Document, read
@@ -78,7 +79,8 @@ class TreeReader:
     def _parse(self, path: str, content: bytes | Finding) -> Document:
         if isinstance(content, Finding):
             raise Refusal(replace(content, path=path))
-        return read(path, follow_packs(content, self.moved_packs))
+        document = read(path, content)
+        return document.changed(rewrite_pack_paths(document.text, self.moved_packs))
 
 
 class BothTrees:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
@@ -13,6 +12,8 @@ from migrate.lineage import GENERIC_NAMES, Lineage, stem_of
 from migrate.merge.bundle import read_source
 from migrate.merge.config import has_value, parts_of, setting_value
 from migrate.merge.unused import is_kept
+from migrate.model.pack import rewrite_pack_paths
+from migrate.model.reader import read_trail
 from migrate.model.trail import Trail
 from migrate.proof import Circumstances, judge
 from migrate.proof.comments import find_lost_comments
@@ -44,10 +45,14 @@ def find_merged_names(
 
 def _is_merged(file: Upgraded, trail: Trail, names: Collection[str], ledger: Ledger) -> bool:
     """Return whether the trail has all that a legacy file says, and its devices run the same."""
-    result, options = trail.document, ledger.options
-    if "trailmap" in result.text:
-        original = _follow_packs(file.original, result)
-        file = replace(file, original=original, document=_follow_packs(file.document, result))
+    options = ledger.options
+    # A killed run may have written `trailmaps/ID/menu.json` for this file's `packs/ID/menu.json`.
+    # The other way round, the legacy file has a fix that the trail lacks.
+    if "trailmaps" in trail.document.text and "trailmaps" not in file.original.text:
+        trail = read_trail(_move_packs(trail.document, options))
+        original = _move_packs(file.original, options)
+        file = replace(file, original=original, document=_move_packs(file.document, options))
+    result = trail.document
     document = file.original
     legacy = _read(document, options)
     if load_failures([result], result, options):
@@ -89,19 +94,10 @@ def _runs_the_same(legacy: Trail, trail: Trail, names: Collection[str], ledger: 
     return True
 
 
-def _follow_packs(legacy: Document, result: Document) -> Document:
-    """Return a legacy file with each path into a pack as the result has it.
-
-    A killed run may have written `trailmaps/ID/menu.json` for this file's `packs/ID/menu.json`.
-    """
-
-    def follow(path: re.Match[str]) -> str:
-        moved = re.sub(r"\bpack(?=s\b|\.yaml)", "trailmap", path[0])
-        if path[0] not in result.text and moved in result.text:
-            return moved
-        return path[0]
-
-    return legacy.changed(re.sub(r"[\w./-]*\bpack(?:s\b|\.yaml)[\w./-]*", follow, legacy.text))
+def _move_packs(document: Document, options: Options) -> Document:
+    """Return the file as it would be if every pack of the work tree were a trailmap."""
+    directories = options.known.list_pack_directories()
+    return document.changed(rewrite_pack_paths(document.text, directories))
 
 
 def _read(document: Document, options: Options) -> Trail:

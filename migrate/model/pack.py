@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from migrate.conversion import MANIFESTS, PACK, TRAILMAP
@@ -114,3 +115,28 @@ def apply_renames(path: str, renames: Mapping[str, str]) -> str:
             return renames[start] + path[len(start) :]
         start = start.rpartition("/")[0]
     return path
+
+
+def rewrite_pack_paths(text: str, directories: Iterable[str]) -> str:
+    """Return the text with each path into one of these packs changed to the trailmap's.
+
+    A call with a pack's new path is the same call as with its old one. So two files are both
+    rewritten before they are compared, and the result is never written.
+    """
+    if "pack" not in text:
+        return text
+    for directory in directories:
+        *above, _, name = map(re.escape, directory.split("/"))
+        # For `app/config/packs/shop` a path may start at `app`, at `config` or at `packs`.
+        # `assets/packs/shop` leads somewhere else.
+        parents = ""
+        for parent in above:
+            parents = f"(?:{parents}{parent}/)?"
+        whole = "/".join([*above, ""])
+        start = rf"(?<![\w.-])({whole}|(?<![\w-]/){parents})"
+        text = re.sub(rf"{start}packs(?=/{name}(?![\w-]))", r"\1trailmaps", text)
+        if above:  # `config/packs`, with no pack's name after it
+            home = parents.removesuffix("?")
+            text = re.sub(rf"(?<![\w.-])({home})packs(?![\w.-]|/[\w.-])", r"\1trailmaps", text)
+        text = re.sub(rf"(trailmaps/{name}/)pack(?=\.yaml)", r"\1trailmap", text)
+    return text

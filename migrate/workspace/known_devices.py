@@ -16,9 +16,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from migrate.conversion import KnownDevices, Options, kind_of
+from migrate.conversion import MANIFESTS, KnownDevices, Options, kind_of
 from migrate.findings import Refusal
 from migrate.lineage import PLATFORMS, TRAIL_SUFFIX, UNIFIED_NAME
+from migrate.model.pack import PACKS, Pack
 from migrate.settings.file_options import FileOptions
 from migrate.workspace import git
 from migrate.workspace.files import is_sidecar, read_content
@@ -68,6 +69,19 @@ class DeviceSearch(KnownDevices):
         if _DEFAULT_ASSETS.search(posixpath.join(self._root, path)):
             return True
         return path.startswith(self._asset_folders)
+
+    def list_pack_directories(self) -> list[str]:
+        return self._pack_directories
+
+    @cached_property
+    def _pack_directories(self) -> list[str]:
+        directories = []
+        for path in self._present:
+            pack = Pack(path)
+            if posixpath.basename(path) in MANIFESTS and pack.is_in_place:
+                name = posixpath.basename(pack.directory)
+                directories.append(posixpath.join(pack.home, PACKS, name))
+        return directories
 
     @cached_property
     def _present(self) -> list[str]:

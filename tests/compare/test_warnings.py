@@ -227,7 +227,7 @@ def test_workers_give_the_same_report(tree, run, monkeypatch):
     run("convert")
     tree({"3/pay/trail.yaml": unified(android=1, ios=3), "a.waypoint.yaml": BLOCK})
     (root / "5/pay/trail.yaml").unlink()
-    monkeypatch.setattr(compare, "_BATCH", 1)
+    monkeypatch.setattr(compare, "_BATCH_SIZE", 1)
     started, start = [], workers._run_in_workers
     monkeypatch.setattr(workers, "_run_in_workers", lambda *a: started.append(a) or start(*a))
     alone, shared = (run("verify", "--against=HEAD", "--format=json", "-j", n) for n in (1, 2))

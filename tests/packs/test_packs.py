@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import yaml
 from legacy_tree import commit, contents, files, link, shortcut, trail
 
 import migrate
@@ -257,6 +258,49 @@ def test_references_follow_in_the_same_patch(tree, converts_as_its_patch):
     converts_as_its_patch("--rewrite-references")
     for path in ("ci.sh", f"{NEW}/README.md"):
         assert Path(path).read_text() == f"cp {NEW}/trailmap.yaml {NEW}/tools/seed.sh /tmp\n"
+
+
+def loading(path):
+    """A legacy trail with a path in a call, which follows a pack, and in a comment, which stays."""
+    return (
+        f"# See {OLD}/tools/seed.sh\n- prompts:\n    - step: Seed\n      recording:\n"
+        f"        tools:\n          - seed: {{script: {path}}}\n"
+    )
+
+
+@pytest.mark.parametrize("pack_has_moved", [False, True], ids=["killed", "late-branch"])
+@pytest.mark.parametrize("path", [f"{OLD}/tools/seed.sh", f"{OLD}/pack.yaml", "config/packs"])
+def test_a_legacy_file_that_differs_only_by_the_move_is_just_deleted(
+    tree, run, path, pack_has_moved
+):
+    legacy = {"trails/pay/ios.trail.yaml": loading(path)}
+    commit(tree(PACK | legacy))
+    assert run("convert").exit_code == 0
+    converted = Path("trails/pay/trail.yaml").read_text()
+    assert "trailmaps" in converted
+    if not pack_has_moved:
+        shutil.rmtree(NEW)
+        tree(PACK)
+    tree(legacy)
+    assert run("convert").exit_code == 0
+    assert os.listdir("trails/pay") == ["trail.yaml"]
+    assert Path("trails/pay/trail.yaml").read_text() == converted
+
+
+@pytest.mark.parametrize(
+    ("in_trail", "in_legacy"),
+    [
+        ("assets/trailmaps/shop/a.sh", "assets/packs/shop/a.sh"),  # no pack of Trailblaze's
+        (f"{OLD}/tools/seed.sh", f"{NEW}/tools/seed.sh"),  # the legacy file has the fix
+    ],
+)
+def test_any_other_path_in_a_legacy_file_is_merged(tree, run, in_trail, in_legacy):
+    tree({f"{NEW}/trailmap.yaml": MANIFEST})
+    for path in (in_trail, in_legacy):
+        tree({"trails/pay/ios.trail.yaml": loading(path)})
+        assert run("convert").exit_code == 0
+    (step,) = yaml.safe_load(Path("trails/pay/trail.yaml").read_text())["trail"]
+    assert step["recording"] == {"ios": [{"seed": {"script": in_legacy}}]}
 
 
 def test_a_manifest_that_lists_merged_twins_is_edited_as_it_moves(tree, converts_as_its_patch):
