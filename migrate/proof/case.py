@@ -1,4 +1,8 @@
-"""What the judge is told beside the documents, and what it answers."""
+"""What the judge is told beside the documents, and what it answers.
+
+That includes the ids that merging twins changed, which `apply_renames` puts into an old file so
+that it can be compared with the new one.
+"""
 
 from __future__ import annotations
 
@@ -7,16 +11,18 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from migrate.conversion import Options, kind_of
-from migrate.findings import Finding, Location
-from migrate.lineage import ALL
+from migrate.findings import Finding
 from migrate.proof import platform
 from migrate.source import Document, Node
 from migrate.source.data import mapping, normalize_text
 
 _Route = tuple[str | None, ...]  # the keys that lead to a value; None stands for a list item
 
+# Where an edge names a waypoint, as routes from its root.
 _ENDPOINTS = (("shortcut", "from"), ("shortcut", "to"), ("trailhead", "to"))
+# Where a call or a step names one, as the last two keys of a route.
 _ASSERTIONS = (("assertWaypoint", "waypoint"), ("postcondition", "waypoint"))
+# These hold the author's own data, where a word may equal an id by chance.
 _WITHOUT_IDS = (("config",), (None, "config"), ("parameters",))
 
 # Warnings that `verify` lets pass in a person's work, but that no command may cause.
@@ -32,7 +38,7 @@ class Renames:
     paths: Mapping[str, str] = field(default_factory=dict)
     owners: Mapping[str, str] = field(default_factory=dict)  # the classifier in each old id
 
-    def tool(self, name: str, platforms: Collection[str]) -> str:
+    def rename_tool(self, name: str, platforms: Collection[str]) -> str:
         """Return the new name of a call on these platforms.
 
         On iOS, a call of `open_android` must keep its name, or it would run another body.
@@ -43,54 +49,6 @@ class Renames:
         if owner and platforms and owner.isdisjoint(platforms):
             return name
         return self.tools[name]
-
-
-def apply_renames(document: Document, renames: Renames, classifiers: Collection[str]) -> Document:
-    """Return an old file as merging twins leaves it. A flat one was for `classifiers`."""
-    if not renames.waypoints and not renames.tools:
-        return document
-    if kind_of(document.name) == "waypoints":
-        data, ids = document.data, renames.waypoints
-    else:
-        data = _rename(document.data, renames, (), platform.collect_from_keys(classifiers))
-        ids = renames.tools
-    own_id = normalize_text(mapping(data).get("id"))
-    if own_id in ids:
-        data = {**data, "id": ids[own_id]}
-    return replace(document, root=Node.root(document.source, document.root.raw, data))
-
-
-def _rename(data: Any, renames: Renames, route: _Route, platforms: Collection[str]) -> Any:
-    """Return a part of a trail or an edge with the new ids in its calls and endpoints."""
-    if route in _WITHOUT_IDS:
-        return data
-    if isinstance(data, list):
-        return [_rename(item, renames, (*route, None), platforms) for item in data]
-    if isinstance(data, dict):
-        return _rename_in_mapping(data, renames, route, platforms)
-    if route == (None, "trailhead"):  # the legacy `- trailhead: toolName`
-        return renames.tool(data, platforms)
-    is_endpoint = route in _ENDPOINTS or route[:-1] == ("trailhead", "toByPlatform")
-    if is_endpoint or route[-2:] in _ASSERTIONS:
-        return renames.waypoints.get(data, data)
-    return data
-
-
-def _rename_in_mapping(
-    data: dict[str, Any], renames: Renames, route: _Route, platforms: Collection[str]
-) -> dict[str, Any]:
-    is_call = route[-1:] == (None,) or route[:-1] == ("trailhead", "recording")
-    is_keyed_by_classifier = not route or route[-1] == "recording"
-    renamed: dict[str, Any] = {}
-    for key, value in data.items():
-        inner_platforms = platforms
-        if is_keyed_by_classifier:
-            inner_platforms = platform.collect_from_keys([key]) or platforms
-        new_key = key
-        if is_call and not renamed:  # a call's first key is its tool
-            new_key = renames.tool(key, platforms)
-        renamed[new_key] = _rename(value, renames, (*route, key), inner_platforms)
-    return renamed
 
 
 @dataclass(frozen=True)
@@ -130,30 +88,59 @@ class Judgement:
     @property
     def failures(self) -> list[Finding]:
         """The findings that forbid a command to write the new files, each as `verify-failed`."""
-        return [
-            replace(found, code="verify-failed", severity="error")
-            for found in self.findings
-            if found.severity == "error" or found.code in _NEVER_WRITTEN
-        ]
+        failures = []
+        for found in self.findings:
+            if found.severity == "error" or found.code in _NEVER_WRITTEN:
+                failures.append(replace(found, code="verify-failed", severity="error"))
+        return failures
 
 
-def assume_platforms(
-    old: Document, keys: Collection[str], new: Document, options: Options
-) -> tuple[list[str], list[Finding]]:
-    """Return the new keys that a file with no sign of a platform may have been for, and a warning.
+def apply_renames(document: Document, renames: Renames, classifiers: Collection[str]) -> Document:
+    """Return an old file as merging twins leaves it. A flat one was for `classifiers`."""
+    if not renames.waypoints and not renames.tools:
+        return document
+    if kind_of(document.name) == "waypoints":
+        data = document.data
+        new_ids = renames.waypoints
+    else:
+        data = _rename(document.data, renames, (), platform.collect_from_keys(classifiers))
+        new_ids = renames.tools
+    own_id = normalize_text(mapping(data).get("id"))
+    if own_id in new_ids:
+        data = {**data, "id": new_ids[own_id]}
+    return replace(document, root=Node.root(document.source, document.root.raw, data))
 
-    Whoever migrated the file knew better than the proof, unless the trailmap lacks that platform.
-    """
-    assumed = list(keys)
-    if possible := platform.list_for_trailmap(options):
-        assumed = [
-            key for key in keys if platform.infer_for_classifier(key, options) in (None, *possible)
-        ]
-    if not assumed or ALL in assumed:
-        return assumed, []
-    message = (
-        "Nothing says which platform this file was for, so it is taken on trust that it belongs "
-        f"under {', '.join(assumed)}. Confirm that with --platform."
-    )
-    found = old.root.finding("no-platform", message)
-    return assumed, [replace(found, severity="warning", result=Location(new.path, 1))]
+
+def _rename(data: Any, renames: Renames, route: _Route, platforms: Collection[str]) -> Any:
+    """Return a part of a trail or an edge with the new ids in its calls and endpoints."""
+    if route in _WITHOUT_IDS:
+        return data
+    if isinstance(data, list):
+        return [_rename(item, renames, (*route, None), platforms) for item in data]
+    if isinstance(data, dict):
+        return _rename_in_mapping(data, renames, route, platforms)
+    if route == (None, "trailhead"):  # the legacy `- trailhead: toolName`
+        return renames.rename_tool(data, platforms)
+    is_endpoint = route in _ENDPOINTS or route[:-1] == ("trailhead", "toByPlatform")
+    if is_endpoint or route[-2:] in _ASSERTIONS:
+        return renames.waypoints.get(data, data)
+    return data
+
+
+def _rename_in_mapping(
+    data: dict[str, Any], renames: Renames, route: _Route, platforms: Collection[str]
+) -> dict[str, Any]:
+    """Return a mapping with the new ids. A classifier sets the platforms of what is under it."""
+    is_list_item = route[-1:] == (None,)
+    is_call = is_list_item or route[:-1] == ("trailhead", "recording")
+    is_keyed_by_classifier = not route or route[-1] == "recording"
+    renamed: dict[str, Any] = {}
+    for key, value in data.items():
+        inner_platforms = platforms
+        if is_keyed_by_classifier:
+            inner_platforms = platform.collect_from_keys([key]) or platforms
+        new_key = key
+        if is_call and not renamed:  # a call's first key is its tool
+            new_key = renames.rename_tool(key, platforms)
+        renamed[new_key] = _rename(value, renames, (*route, key), inner_platforms)
+    return renamed

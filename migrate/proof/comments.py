@@ -19,6 +19,7 @@ _WORD = re.compile(r"[^\W_]+|[^\s!-~]")  # also a sign that is no ASCII punctuat
 _INDEXED_WORDS = 3
 _FEW_WORDS = 2_000  # searching so many for each value costs less than indexing them
 
+# A migration repairs the paths and commands in comments, so these parts may differ.
 _TRAIL_NAME = re.compile(
     r"(?<=[/\\\[])(?:[^\s/\\\[\]]+?\.trail|blaze|trailblaze|trail)\.yaml"
     r"(?:#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|:L?\d+(?:[-\u2013:,]L?\d+)*)?"  # and its lines
@@ -26,6 +27,8 @@ _TRAIL_NAME = re.compile(
 # What a command gains so that it keeps its device and its mode.
 _ADDED_FLAGS = re.compile(r" --(?:device [a-z]+(?= )|no-use-recorded-steps|no-save-recording)")
 _PACK_NAME = re.compile(r"(?<![^\W_])(?:packs(?=[/\\])|pack\.yaml)")
+
+# Where a comment may start and end inside a longer one.
 _MAY_START = re.compile(r"[#\]:][ \t]*")
 _MAY_END = re.compile(r"[ \t]+#|$")
 
@@ -48,10 +51,16 @@ class CommentIndex:
             return True
         if len(self._words) <= _FEW_WORDS:
             return f" {' '.join(wanted)} " in self._spaced_words
+        return self._is_in_index(wanted)
+
+    def _is_in_index(self, wanted: tuple[str, ...]) -> bool:
+        """Return whether these words follow each other in the comments."""
         size = min(len(wanted), _INDEXED_WORDS)
-        index = self._index(size)
+        index = self._build_index(size)
         # Only the places of the rarest run of words are tried, so that repetitive text stays fast.
-        places = [index.get(wanted[at : at + size], []) for at in range(len(wanted) - size + 1)]
+        places = []
+        for at in range(len(wanted) - size + 1):
+            places.append(index.get(wanted[at : at + size], []))
         rarest = min(places, key=len)
         offset = places.index(rarest)
         for place in rarest:
@@ -68,7 +77,7 @@ class CommentIndex:
     @cached_property
     def _words(self) -> tuple[str, ...]:
         """The comments' words, with labels and again without: one may stand on each line."""
-        lines = [_text_of(comment) for comment in self._document.source.comments]
+        lines = [_read_text(comment) for comment in self._document.source.comments]
         bare_lines = map(_strip_label, lines)
         return (*split_words("\n".join(lines)), "", *split_words("\n".join(bare_lines)))
 
@@ -76,8 +85,8 @@ class CommentIndex:
     def _spaced_words(self) -> str:
         return f" {' '.join(self._words)} "
 
-    def _index(self, size: int) -> dict[tuple[str, ...], list[int]]:
-        """Return where each run of `size` words starts."""
+    def _build_index(self, size: int) -> dict[tuple[str, ...], list[int]]:
+        """Return where each run of `size` words starts. It is built once for each size."""
         if size not in self._indexes:
             index = defaultdict(list)
             for at in range(len(self._words) - size + 1):
@@ -98,7 +107,7 @@ def split_words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(text.casefold()))
 
 
-def without_labels(document: Document) -> Document:
+def remove_labels(document: Document) -> Document:
     """Return the document without the labels of its comments, which `split` turns into files."""
     comments = []
     for comment in document.source.comments:
@@ -111,13 +120,18 @@ def find_lost_comments(old: Sequence[Document], result: Document) -> list[Findin
 
     A path in a comment may name the file that took the old one's place.
     """
-    wanted = _most_repeated(old)
+    wanted = _group_by_text(old)
     if not wanted:
         return []
-    kept = [_with_new_paths(comment) for comment in result.source.comments]
+    kept = [_normalize_comment(comment) for comment in result.source.comments]
     counts = Counter(kept)
-    counts.update(_strip_label(text) for text in kept if _LABEL.match(text))
-    missing = [text for text in wanted if counts[text] < len(wanted[text].comments)]
+    for text in kept:
+        if label := _LABEL.match(text):
+            counts[text[label.end() :]] += 1
+    missing = []
+    for text, repeats in wanted.items():
+        if counts[text] < len(repeats.comments):
+            missing.append(text)
     if not missing:
         return []
     counts = _count_inside_lines(missing, kept)
@@ -125,20 +139,20 @@ def find_lost_comments(old: Sequence[Document], result: Document) -> list[Findin
     for text in missing:
         source, comments = wanted[text]
         for comment in comments[counts[text] :]:
-            message = f"The comment {quote_value(_text_of(comment))} is not in {result.name}."
+            message = f"The comment {quote_value(_read_text(comment))} is not in {result.name}."
             message += " Copy it there."
             line = source.source.line_at(comment.start)
             found.append(finding("comment-lost", source.path, line, message, comment.column + 1))
     return sorted(found)
 
 
-def _most_repeated(sources: Sequence[Document]) -> dict[str, _Repeats]:
+def _group_by_text(sources: Sequence[Document]) -> dict[str, _Repeats]:
     """Return for each text the comments of the file that has it most often."""
     most: dict[str, _Repeats] = {}
     for source in sources:
         by_text = defaultdict(list)
         for comment in source.source.comments:
-            by_text[_with_new_paths(comment)].append(comment)
+            by_text[_normalize_comment(comment)].append(comment)
         by_text.pop("", None)
         for text, comments in by_text.items():
             if text not in most or len(comments) > len(most[text].comments):
@@ -154,24 +168,31 @@ def _count_inside_lines(texts: Collection[str], lines: Iterable[str]) -> Counter
     lengths = set(map(len, texts))
     counts: Counter[str] = Counter()
     for line in lines:
-        starts = {match.end() for match in _MAY_START.finditer(line)} | {0}
-        for end in {match.start() for match in _MAY_END.finditer(line)}:
-            counts.update(line[start:end] for start in starts if end - start in lengths)
+        starts = {0}
+        for match in _MAY_START.finditer(line):
+            starts.add(match.end())
+        ends = {match.start() for match in _MAY_END.finditer(line)}
+        for end in ends:
+            for start in starts:
+                if end - start in lengths:
+                    counts[line[start:end]] += 1
     return counts
 
 
-def _text_of(comment: Comment) -> str:
+def _read_text(comment: Comment) -> str:
     return comment.text.lstrip("# \t")
 
 
 def _strip_label(text: str) -> str:
     label = _LABEL.match(text)
-    return text[label.end() :] if label else text
+    if label is None:
+        return text
+    return text[label.end() :]
 
 
-def _with_new_paths(comment: Comment) -> str:
+def _normalize_comment(comment: Comment) -> str:
     """Return a comment's text with the names that trail files and packs have after a migration."""
-    text = _text_of(comment)
+    text = _read_text(comment)
     if ".yaml" not in text and "packs" not in text:
         return text
     text = _ADDED_FLAGS.sub("", _TRAIL_NAME.sub("trail.yaml", text))

@@ -1,4 +1,7 @@
-"""Work out which devices each old trail file served, and so must run the same afterwards."""
+"""Work out which devices each old trail file served, and so must run the same afterwards.
+
+A device came to a file by the file's name, by a key in it, or for want of a file of its own.
+"""
 
 from __future__ import annotations
 
@@ -29,7 +32,7 @@ class ServedDevice(NamedTuple):
     source: ReplayTrail
     key: str  # the classifier by which it came to that file's steps: `ios` for ios.trail.yaml
 
-    def platform(self, options: Options) -> str | None:
+    def find_platform(self, options: Options) -> str | None:
         """Return the device's platform. For a company's own classifier, its file may state it."""
         if known := platform.infer_for_classifier(self.name, options):
             return known
@@ -38,9 +41,18 @@ class ServedDevice(NamedTuple):
         return None
 
 
+def index_by_name(files: Iterable[ReplayTrail]) -> dict[str, ReplayTrail]:
+    return {file.name: file for file in files}
+
+
+def list_file_classifiers(names: Iterable[str]) -> list[str]:
+    """Return the classifiers that files are named for: `ios` for ios.trail.yaml."""
+    return [stem_of(name) for name in names if name not in GENERIC_NAMES]
+
+
 def find_fallback(sources: Sequence[ReplayTrail]) -> ReplayTrail | None:
     """Return the file that a bundle's devices ran if they had none of their own."""
-    files = {source.name: source for source in sources}
+    files = index_by_name(sources)
     for name in GENERIC_NAMES:
         if name in files:
             return files[name]
@@ -55,9 +67,9 @@ def find_devices_of_bundle(
 ) -> Iterator[ServedDevice]:
     """Yield each file's own classifier, then the known devices that fell back on a file."""
     lineage = options.lineage
-    files = {source.name: source for source in sources}
+    files = index_by_name(sources)
     names = {*files, *neighbours}
-    stems = [stem_of(name) for name in files if name not in GENERIC_NAMES]
+    stems = list_file_classifiers(files)
     declared = set(new_keys)
     for source in sources:
         declared |= source.keys
@@ -89,16 +101,19 @@ def find_devices_of_file(
         known = options.devices
     else:
         own = sorted({*source.keys, *source.set_ups})
-        # Whom an early file did not name never ran it: its trailhead may become several steps.
+        # An early file ran only on the devices that it names. For any other the trace may
+        # differ, since an early trailhead with several calls becomes several steps.
         serves_every_device = not (source.offering_keys and source.is_early)
         known = options.devices or USUAL_CLASSIFIERS
     names = own + sorted(new_keys)
-    names += [device for device in known if options.lineage.winner(own, device)]
+    for device in known:
+        if options.lineage.winner(own, device):
+            names.append(device)
     if serves_every_device:
         names.append(KEYLESS)
     was_offered_to_all = not platforms and not platform.collect_from_keys(source.offering_keys)
     if was_offered_to_all and platform.collect_from_keys(new_keys):
-        names += PLATFORMS
+        names += PLATFORMS  # a new key `ios` takes the trail from the platforms that have none
     return [ServedDevice(name, source, name) for name in dict.fromkeys(names)]
 
 
@@ -129,14 +144,19 @@ def is_unlisted_relative(classifier: str, options: Options) -> bool:
 def drop_equivalent(
     devices: Iterable[ServedDevice], result: ReplayTrail, lineage: Lineage
 ) -> Iterator[ServedDevice]:
-    """Yield one of each set of devices that read the same keys of the same files."""
+    """Yield one of each set of devices that read the same keys of the same files.
+
+    If both files have only the key `ios`, then ios-iphone and ios-ipad fare as ios does.
+    """
     seen = set()
     for device in devices:
         source = device.source
-        chain = lineage.device_chain(device.name)
-        keys = [key for key in chain if key in result.keys or key in source.keys]
+        keys_reached = []
+        for key in lineage.device_chain(device.name):
+            if key in result.keys or key in source.keys:
+                keys_reached.append(key)
         stem = device.key if source.is_legacy else ""
-        view = (source, stem, lineage.platform(device.name), *keys)
+        view = (source, stem, lineage.platform(device.name), *keys_reached)
         if view not in seen:
             seen.add(view)
             yield device
@@ -149,8 +169,8 @@ def find_devices_without_file(
 
     Another platform's file does not count: nobody relied on what it did there.
     """
-    files = {source.name: source for source in sources}
-    stems = [stem_of(name) for name in files if name not in GENERIC_NAMES]
+    files = index_by_name(sources)
+    stems = list_file_classifiers(files)
     keys: set[str] = set()
     for file in sources:
         keys |= file.offering_keys
@@ -160,42 +180,52 @@ def find_devices_without_file(
             continue
         source = None
         if name != UNIFIED_NAME:
-            source = _borrowed_file(device, files, neighbours, options)
-        if source is None and name in files and _serves(files[name], device, options):
+            source = _find_borrowed_file(device, files, neighbours, options)
+        if source is None and name in files and _is_meant_for(files[name], device, options):
             source = files[name]
         if source is not None:
             yield ServedDevice(device, source, device)
 
 
-def platforms_shown_by(fallback: ReplayTrail, options: Options) -> list[str]:
+def infer_fallback_platforms(fallback: ReplayTrail, options: Options) -> list[str]:
     """Return the classifiers that a legacy blaze.yaml shows itself to be for; none if for any."""
     if not is_for_a_platform(fallback):
         return []
     return platform.infer_for_trail(fallback, options.without_platform_flag())
 
 
-def _borrowed_file(
+def _find_borrowed_file(
     device: str, files: Mapping[str, ReplayTrail], neighbours: Collection[str], options: Options
 ) -> ReplayTrail | None:
-    """Return the sibling's file that the command line gives a device, and the JUnit rule not."""
-    own = options.lineage.platform(device)
-    candidates = [name for name in files if own and name.startswith(f"{own}-")]
+    """Return the file of another device of its platform that the command line gives a device.
+
+    ios-ipad replays ios-iphone.trail.yaml, and of several such files the one with the longest name.
+    With no generic file, the directory's first file goes before those, if it is of that platform.
+    The JUnit rule, which runs the trails among Android's assets, borrows no file.
+    """
+    own_platform = options.lineage.platform(device)
+    if not own_platform:
+        return None
+    candidates = [name for name in files if name.startswith(f"{own_platform}-")]
     candidates.sort(key=lambda name: (-len(name), name))
     has_fallback = FALLBACK_NAME in neighbours or not files.keys().isdisjoint(GENERIC_NAMES)
-    if own and not has_fallback:
+    if not has_fallback:
         first = min([*files, *neighbours])
-        if first in files and options.lineage.platform(stem_of(first)) == own:
+        if first in files and options.lineage.platform(stem_of(first)) == own_platform:
             candidates.insert(0, first)
-    if not candidates or options.known.is_android_asset(files[candidates[0]].document.path):
+    if not candidates:
         return None
-    return files[candidates[0]]
+    borrowed = files[candidates[0]]
+    if options.known.is_android_asset(borrowed.document.path):
+        return None
+    return borrowed
 
 
-def _serves(generic: ReplayTrail, device: str, options: Options) -> bool:
+def _is_meant_for(generic: ReplayTrail, device: str, options: Options) -> bool:
     """Return whether a file that is named for no device was for this one, with no key for it."""
     lineage = options.lineage
     if not generic.is_legacy:
         has_key = lineage.winner(generic.keys, device) is not None
         return not has_key and lineage.is_offered(generic.offering_keys, device)
-    shown = set(map(lineage.platform, platforms_shown_by(generic, options)))
+    shown = set(map(lineage.platform, infer_fallback_platforms(generic, options)))
     return not shown or lineage.platform(device) in shown

@@ -1,4 +1,8 @@
-"""Tell how one device fares differently under a new trail: its offer, its run and its settings."""
+"""Judge one device: compare its offer, its run and its settings under the old and the new trail.
+
+`DeviceComparison` lists the differences. `judge_device` makes each an error, unless a rule or
+`--accept` excuses it, and warns of a recording that now stands under another prompt.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +16,14 @@ from migrate.lineage import GENERIC_NAMES
 from migrate.proof import platform
 from migrate.proof.comments import CommentIndex
 from migrate.proof.devices import ServedDevice, is_unlisted_relative
-from migrate.proof.explain import compare_runs, compare_values, failure, on, quote_value
+from migrate.proof.explain import (
+    compare_runs,
+    compare_values,
+    list_errors,
+    make_failure,
+    quote_value,
+    say_on_device,
+)
 from migrate.proof.reader import (
     RUN_SETTINGS,
     TRAILHEAD_TEXT,
@@ -27,8 +38,8 @@ from migrate.proof.reader import (
 from migrate.proof.upgrades import apply_upgrades
 from migrate.source.data import Place, mapping, normalize_text, sequence
 
-_FILLED = "config-filled"
-_LEAK = "lineage-leak"
+_FILLED = "config-filled"  # the device has a setting that only another device's file had
+_LEAK = "lineage-leak"  # the device inherits from its family what its own file lacked
 _ABOUT_NAMED_DEVICES = (_LEAK, "device-undeclared")  # the other codes are about a whole file
 
 
@@ -60,37 +71,38 @@ class DeviceComparison:
         lineage = options.lineage
         self.old_trace = device.source.trace(device.name, lineage)
         self.new_trace = result.trace(device.name, lineage)
-        self.old_settings = device.source.settings(device.name, lineage)
-        self.new_settings = result.settings(device.name, lineage)
+        self.old_settings = device.source.resolve_settings(device.name, lineage)
+        self.new_settings = result.resolve_settings(device.name, lineage)
 
-    def deviations(self, excused: Collection[str] = ()) -> list[Deviation]:
+    def list_deviations(self, excused: Collection[str] = ()) -> list[Deviation]:
         """Return each difference, except in the aspects and settings that are `excused`."""
         if self._is_named_only_to_be_skipped():
-            return list(self._setting_changes({*excused, *RUN_SETTINGS}))
+            return list(self._compare_settings({*excused, *RUN_SETTINGS}))
         found: list[Deviation] = []
         if Aspect.OFFER not in excused:
-            found += self._offer_changes()
+            found += self._compare_offer()
         if Aspect.RECORDING in excused:
-            found += self._run_changes(self._trace_without_inherited())
+            found += self._compare_run(self._trace_without_inherited())
         else:
-            found += self._run_changes(self.new_trace)
-        found += self._setting_changes(excused)
+            found += self._compare_run(self.new_trace)
+        found += self._compare_settings(excused)
         return found
 
-    def failure(self, deviation: Deviation, opening: str = "") -> Finding:
+    def make_failure(self, deviation: Deviation, opening: str = "") -> Finding:
         """Return a deviation as a `verify-failed`. `opening` takes the place of "On ios"."""
-        message = f"{opening or on(self.device.name)}, {deviation.what}."
+        message = f"{opening or say_on_device(self.device.name)}, {deviation.what}."
         old, new = self.device.source.document, self.result.document
-        return failure(old, deviation.place, message, new, deviation.new_place)
+        return make_failure(old, deviation.place, message, new, deviation.new_place)
 
     def _is_named_only_to_be_skipped(self) -> bool:
-        name, source, winner = self.device.name, self.device.source, self.options.lineage.winner
-        if source.is_legacy or winner(source.offering_keys, name):
+        """Return whether the device was named only under `skip`, and is still skipped."""
+        name, source, lineage = self.device.name, self.device.source, self.options.lineage
+        if source.is_legacy or lineage.winner(source.offering_keys, name):
             return False
-        return bool(winner(source.skips, name) and winner(self.result.skips, name))
+        return bool(lineage.winner(source.skips, name) and lineage.winner(self.result.skips, name))
 
-    def _offer_changes(self) -> Iterator[Deviation]:
-        own = self.device.platform(self.options)
+    def _compare_offer(self) -> Iterator[Deviation]:
+        own = self.device.find_platform(self.options)
         if own and not is_offered(self.result, own) and is_offered(self.device.source, own):
             what = (
                 f"the trail is no longer offered: {self.result.name} names other platforms, "
@@ -98,7 +110,7 @@ class DeviceComparison:
             )
             yield Deviation(what, (), ("config", "devices"))
 
-    def _setting_changes(self, excused: Collection[str]) -> Iterator[Deviation]:
+    def _compare_settings(self, excused: Collection[str]) -> Iterator[Deviation]:
         name, lineage = self.device.name, self.options.lineage
         for key in self.old_settings | self.new_settings:
             was, now = self.old_settings.get(key), self.new_settings.get(key)
@@ -108,17 +120,18 @@ class DeviceComparison:
             if was == now or aspect in excused:
                 continue
             change = compare_values(key.removeprefix("devices."), was, now)
-            place = self.device.source.setting_place(key, name, lineage)
-            new_place = self.result.setting_place(key, name, lineage) + change.place
+            place = self.device.source.locate_setting(key, name, lineage)
+            new_place = self.result.locate_setting(key, name, lineage) + change.place
             yield Deviation(change.text, place, new_place)
 
-    def _run_changes(self, trace: Trace) -> Iterator[Deviation]:
+    def _compare_run(self, trace: Trace) -> Iterator[Deviation]:
+        """Yield each way in which a new trace differs from the old one, apart from upgrades."""
         old, new = self.old_trace.actions, trace.actions
         if old != new:
-            old = self._with_upgrades(old, new)
+            old = self._apply_upgrades(old, new)
         if old == new:
             return
-        new_places = self.result.action_places(trace, self.device.name, self.options.lineage)
+        new_places = self.result.locate_actions(trace, self.device.name, self.options.lineage)
         for change in compare_runs(old, new):
             place: Place = ()
             new_place: Place = ()
@@ -132,14 +145,14 @@ class DeviceComparison:
                 new_place = new_places[min(change.new, len(new) - 1)] + change.within
             yield Deviation(where + change.what, place, new_place)
 
-    def _with_upgrades(self, old: Sequence[Action], new: Sequence[Action]) -> list[Action]:
-        result, options = self.result, self.options
-        drivers = {
-            key: normalize_text(entry.get("driver")) for key, entry in result.devices.items()
-        }
-        stated = self.device.platform(options)
-        keys = result.offering_keys
-        return apply_upgrades(old, new, self.device.name, drivers, keys, options, stated)
+    def _apply_upgrades(self, old: Sequence[Action], new: Sequence[Action]) -> list[Action]:
+        """Return the old actions with those upgrades in `new` that are right for this device."""
+        drivers = {}
+        for key, entry in self.result.devices.items():
+            drivers[key] = normalize_text(entry.get("driver"))
+        stated = self.device.find_platform(self.options)
+        keys = self.result.offering_keys
+        return apply_upgrades(old, new, self.device.name, drivers, keys, self.options, stated)
 
     def _trace_without_inherited(self) -> Trace:
         """Return the new trace as if the device inherited nothing where it ran the LLM."""
@@ -165,11 +178,12 @@ class DeviceComparison:
             return False
         if key != self.device.name:
             return True
-        if self.options.lineage.winner(step.recordings.keys() - {key}, key) is None:
+        family_key = self.options.lineage.winner(step.recordings.keys() - {key}, key)
+        if family_key is None:
             return False
         own = step.recordings[key]
-        for old in _recordings_in(self.sources):
-            if len(old) == len(own) and old != own and self._with_upgrades(old, own) == own:
+        for old in _list_recordings(self.sources):
+            if len(old) == len(own) and old != own and self._apply_upgrades(old, own) == own:
                 return True
         return False
 
@@ -180,7 +194,7 @@ def is_offered(trail: ReplayTrail, to_platform: str | None) -> bool:
     return not named or to_platform in named
 
 
-def _recordings_in(trails: Sequence[ReplayTrail]) -> Iterator[list[Call]]:
+def _list_recordings(trails: Sequence[ReplayTrail]) -> Iterator[list[Call]]:
     for trail in trails:
         for step in trail.steps:
             yield from step.recordings.values()
@@ -204,82 +218,105 @@ def _say_where(step: ReplayStep, what: str, is_addition: bool) -> str:
 def judge_device(
     comparison: DeviceComparison, reported: Collection[Finding] | None
 ) -> list[Finding]:
-    """Return the device's differences: failures, and then those that have a code of their own.
+    """Return the findings about one device. `reported` is as in `Circumstances`."""
+    findings = _judge_deviations(comparison, reported)
+    if gain := _find_gained_tags(comparison):
+        is_in_force = _is_in_force(_FILLED, comparison.device, comparison.options, reported)
+        findings.append(_assign_code(comparison.make_failure(gain), _FILLED, is_in_force))
+    if not list_errors(findings):
+        findings += _find_rewordings(comparison)
+    return findings
 
-    `reported` is as in `Circumstances`.
+
+# Which differences are excused
+
+
+def _judge_deviations(
+    comparison: DeviceComparison, reported: Collection[Finding] | None
+) -> list[Finding]:
+    """Return the differences that no code explains, and then those that have a code.
+
+    Each code in turn excuses its aspects, and gets the differences that this makes disappear.
     """
     device, options = comparison.device, comparison.options
     excused: set[str] = set()
     if comparison.result.is_legacy and not device.source.is_legacy:
         excused.add(Aspect.ELECTRON)  # no unified trail obeyed it, so `split` may leave it out
     if is_unlisted_relative(device.name, options):
-        excused |= _excused_by(_LEAK, comparison)  # nobody runs what it would inherit
+        excused |= _find_excused_aspects(_LEAK, comparison)  # nobody runs what it would inherit
 
-    left = comparison.deviations(excused)
-    coded = []
+    unexplained = comparison.list_deviations(excused)
+    if not unexplained:
+        return []
+    explained = []
     # A gain is `config-filled` whether or not that is accepted, so no other code may excuse it.
     for code in dict.fromkeys([_FILLED, *ACCEPTABLE]):
-        if not left:
-            break
         is_in_force = _is_in_force(code, device, options, reported)
         if code != _FILLED and not is_in_force:
             continue
-        more = _excused_by(code, comparison)
-        if more <= excused:
+        aspects = _find_excused_aspects(code, comparison)
+        if aspects <= excused:
             continue
-        excused |= more
-        still_left = dict.fromkeys(comparison.deviations(excused))
-        for deviation in left:
-            if deviation not in still_left:
-                coded.append(_with_code(comparison.failure(deviation), code, is_in_force))
-        left = list(still_left)
-    if gain := _tags_gained(comparison):
-        is_in_force = _is_in_force(_FILLED, device, options, reported)
-        coded.append(_with_code(comparison.failure(gain), _FILLED, is_in_force))
-    return [*map(comparison.failure, left), *coded]
+        excused |= aspects
+        remaining = dict.fromkeys(comparison.list_deviations(excused))
+        for deviation in unexplained:
+            if deviation not in remaining:
+                found = comparison.make_failure(deviation)
+                explained.append(_assign_code(found, code, is_in_force))
+        unexplained = list(remaining)
+        if not unexplained:
+            break
+    failures = [comparison.make_failure(deviation) for deviation in unexplained]
+    return failures + explained
 
 
-def _with_code(found: Finding, code: str, is_excused: bool) -> Finding:
+def _assign_code(found: Finding, code: str, is_excused: bool) -> Finding:
+    """Return a failure under a code: as a warning if excused, or else with how to accept it."""
     if is_excused:
         return replace(found, code=code, severity="warning")
     message = f"{found.message} If that is wanted, pass --accept {code}."
     return replace(found, code=code, message=message)
 
 
-def _tags_gained(comparison: DeviceComparison) -> Deviation | None:
+def _find_gained_tags(comparison: DeviceComparison) -> Deviation | None:
     """Return the tags that the device has from another device's file, if there are any."""
-    if _tags_of(comparison.result) <= _tags_of(comparison.device.source):
+    if _read_tags(comparison.result) <= _read_tags(comparison.device.source):
         return None
     foreign = set()
     for source in comparison.sources:
-        foreign |= _tags_of(source)
+        foreign |= _read_tags(source)
     for source in comparison.sources:
         # The tags of blaze.yaml or trail.yaml describe the whole test.
         if source is comparison.device.source or source.name in GENERIC_NAMES:
-            foreign -= _tags_of(source)
-    gained = sorted(foreign & _tags_of(comparison.result))
+            foreign -= _read_tags(source)
+    gained = sorted(foreign & _read_tags(comparison.result))
     if not gained:
         return None
-    what = f"`tags` gain {', '.join(map(quote_value, gained))} from another device's file"
+    names = ", ".join(map(quote_value, gained))
+    what = f"`tags` gain {names} from another device's file"
     place: Place = ("config", "tags")
     if comparison.device.source.is_legacy:
         place = (0, *place)
     return Deviation(what, place, ("config", "tags"))
 
 
-def _tags_of(trail: ReplayTrail) -> set[str]:
+def _read_tags(trail: ReplayTrail) -> set[str]:
     return set(map(normalize_text, sequence(trail.config.get("tags"))))
 
 
 def _is_in_force(
     code: str, device: ServedDevice, options: Options, reported: Collection[Finding] | None
 ) -> bool:
-    """Return whether a code may excuse differences on this device."""
+    """Return whether a code may excuse differences on this device.
+
+    The user must have accepted it. A command's own work also needs a finding that told the user.
+    """
     if code not in options.accept:
         return False
     if reported is None:
         return True
-    return any(found.code == code and _is_about(found, device, options) for found in reported)
+    with_code = [found for found in reported if found.code == code]
+    return any(_is_about(found, device, options) for found in with_code)
 
 
 def _is_about(found: Finding, device: ServedDevice, options: Options) -> bool:
@@ -291,17 +328,16 @@ def _is_about(found: Finding, device: ServedDevice, options: Options) -> bool:
     if Aspect.OFFER not in find_permitted_aspects([found.code]):
         return False
     # A trail is offered to a whole platform, so such a finding is given once for all its devices.
-    own = device.platform(options)
+    own = device.find_platform(options)
     return any(platform.infer_for_classifier(name, options) == own for name in found.devices)
 
 
-def _excused_by(code: str, comparison: DeviceComparison) -> set[str]:
+def _find_excused_aspects(code: str, comparison: DeviceComparison) -> set[str]:
     """Return the aspects and settings in which the device may differ under this code."""
     if code == _FILLED:
-        return _gained(comparison, [*RUN_SETTINGS, *_entry_settings(comparison)])
-    return {
-        aspect for aspect in find_permitted_aspects([code]) if _is_explained(aspect, comparison)
-    }
+        return _find_gained_settings(comparison, [*RUN_SETTINGS, *_list_entry_settings(comparison)])
+    permitted = find_permitted_aspects([code])
+    return {aspect for aspect in permitted if _is_explained(aspect, comparison)}
 
 
 def _is_explained(aspect: Aspect, comparison: DeviceComparison) -> bool:
@@ -320,19 +356,19 @@ def _is_explained(aspect: Aspect, comparison: DeviceComparison) -> bool:
     return aspect in (Aspect.OFFER, Aspect.RECORDING)
 
 
-def _entry_settings(comparison: DeviceComparison) -> list[str]:
+def _list_entry_settings(comparison: DeviceComparison) -> list[str]:
     """Return the settings, such as a locale, that a legacy file's device has in trail.yaml."""
     if not comparison.device.source.is_legacy:
         return []
     return [key for key in comparison.new_settings if key.startswith("devices.")]
 
 
-def _gained(comparison: DeviceComparison, keys: Collection[str]) -> set[str]:
+def _find_gained_settings(comparison: DeviceComparison, keys: Collection[str]) -> set[str]:
     """Return those of the settings to which another old file has only added."""
     gained = set()
     for key in keys:
         was, now = comparison.old_settings.get(key), comparison.new_settings.get(key)
-        if _is_from_an_old_file(key, comparison) and _only_adds(key, was, now):
+        if _is_from_an_old_file(key, comparison) and _is_only_a_gain(key, was, now):
             gained.add(key)
     return gained
 
@@ -344,14 +380,15 @@ def _is_from_an_old_file(key: str, comparison: DeviceComparison) -> bool:
     value = comparison.new_settings[key]
     entries: list[tuple[str, Any]] = []
     for source in comparison.sources:
-        written = source.settings(comparison.device.name, comparison.options.lineage).get(key)
+        settings = source.resolve_settings(comparison.device.name, comparison.options.lineage)
+        written = settings.get(key)
         if written == value:
             return True
         entries += mapping(written).items()
     return isinstance(value, dict) and all(entry in entries for entry in value.items())
 
 
-def _only_adds(key: str, old: Any, new: Any) -> bool:
+def _is_only_a_gain(key: str, old: Any, new: Any) -> bool:
     """Return whether a setting only gained. A new argument without a default breaks every run."""
     if not isinstance(new, dict) or not isinstance(old, dict | None):
         return old is None
@@ -363,7 +400,10 @@ def _only_adds(key: str, old: Any, new: Any) -> bool:
     return all(entry in new.items() for entry in old.items())
 
 
-def find_rewordings(comparison: DeviceComparison) -> list[Finding]:
+# A recording under another prompt, which the LLM gets when it heals the step
+
+
+def _find_rewordings(comparison: DeviceComparison) -> list[Finding]:
     """Return a warning for each recording that stands under another text, kind or budget.
 
     Merging steps by their position does that, although the device replays the same calls.
@@ -383,15 +423,16 @@ def find_rewordings(comparison: DeviceComparison) -> list[Finding]:
     check = _WordingCheck(comparison)
     found: list[Finding] = []
     for was, now in moved:
-        found += check.warnings(was, now)
+        found += check.list_warnings(was, now)
     return found
 
 
 class _WordingCheck:
     """Tells a careless change of a prompt from one that joining two files' steps forced.
 
-    A step of another old file is a rival. What gave way to a rival is kept as a comment, or is
-    dropped under `--drop-unused`.
+    A step of another old file is a rival. When "Tap Pay" of ios.trail.yaml is joined with "Pay" of
+    android.trail.yaml, one text gives way. It is kept as a comment, or dropped under
+    `--drop-unused`.
     """
 
     def __init__(self, comparison: DeviceComparison) -> None:
@@ -400,57 +441,61 @@ class _WordingCheck:
         self._rivals: set[Prompt] = set()
         for source in comparison.sources:
             if source is not comparison.device.source:
-                self._rivals.update(step.prompt for step in source.steps)
+                for step in source.steps:
+                    self._rivals.add(step.prompt)
         self._rival_texts = {rival.text for rival in self._rivals}
-        self._rival_steps = {(rival.kind, rival.text) for rival in self._rivals}
         self._rival_budgets = {rival.max_retries for rival in self._rivals}
+        new_texts = {step.prompt.text for step in comparison.result.steps}
         # A rival that lost its text in a join may still have given the step its kind.
-        lost_texts = self._rival_texts - {step.prompt.text for step in comparison.result.steps}
-        lost_texts.discard("")
-        self._rival_kinds = {rival.kind for rival in self._rivals if rival.text in lost_texts}
+        self._kinds_of_lost_texts = set()
+        for rival in self._rivals:
+            if rival.text and rival.text not in new_texts:
+                self._kinds_of_lost_texts.add(rival.kind)
+        self._rival_steps = {(rival.kind, rival.text) for rival in self._rivals}
 
-    def warnings(self, was: ReplayStep, now: ReplayStep) -> Iterator[Finding]:
+    def list_warnings(self, was: ReplayStep, now: ReplayStep) -> Iterator[Finding]:
         """Yield what is wrong with an old step's recording standing at a new step."""
-        if change := self._text_change(was.prompt, now.prompt):
+        if change := self._describe_text_change(was.prompt, now.prompt):
             advice = "With recordings off or self-heal on, the LLM gets that text."
             what = f"{change}. {advice} Check that it means the same."
-            yield self._warning("reworded", what, was, now)
-        if self._budget_changed(was.prompt, now.prompt):
+            yield self._make_warning("reworded", what, was, now)
+        if self._has_budget_changed(was.prompt, now.prompt):
             old, new = was.prompt.max_retries, now.prompt.max_retries
             change = compare_values("maxRetries", old or None, new or None).text
             advice = "It limits the LLM's attempts to heal the step."
-            code = "value-lost" if old else "config-filled"
-            yield self._warning(
-                code, f"at {quote_value(now.prompt.text)}, {change}. {advice}", was, now
-            )
+            what = f"at {quote_value(now.prompt.text)}, {change}. {advice}"
+            code = "value-lost" if old else _FILLED
+            yield self._make_warning(code, what, was, now)
 
-    def _text_change(self, was: Prompt, now: Prompt) -> str | None:
+    def _describe_text_change(self, was: Prompt, now: Prompt) -> str | None:
+        """Return how a step's text or kind changed, or None if a join explains that."""
         if was.text in ("", TRAILHEAD_TEXT):
             return None
         if was.text != now.text:
-            if self._gave_way(was.text, to_a_rival=now.text in self._rival_texts):
+            if self._has_given_way(was.text, to_a_rival=now.text in self._rival_texts):
                 return None
-            return (
-                f"the recording of {quote_value(was.text)} now stands under {quote_value(now.text)}"
-            )
-        has_rivals_kind = now.kind in self._rival_kinds or (now.kind, now.text) in self._rival_steps
-        if now.kind == was.kind or has_rivals_kind:
+            old, new = quote_value(was.text), quote_value(now.text)
+            return f"the recording of {old} now stands under {new}"
+        is_a_rivals_step = (now.kind, now.text) in self._rival_steps
+        if now.kind == was.kind or is_a_rivals_step or now.kind in self._kinds_of_lost_texts:
             return None
         return f"{quote_value(was.text)} was a `{was.kind}` and is a `{now.kind}`"
 
-    def _budget_changed(self, was: Prompt, now: Prompt) -> bool:
+    def _has_budget_changed(self, was: Prompt, now: Prompt) -> bool:
+        """Return whether `maxRetries` changed, and no join explains that."""
         if was.max_retries == now.max_retries:
             return False
         is_a_rivals = now.max_retries in self._rival_budgets
         if not was.max_retries:
             return not is_a_rivals
-        return not self._gave_way(f"maxRetries: {was.max_retries}", to_a_rival=is_a_rivals)
+        return not self._has_given_way(f"maxRetries: {was.max_retries}", to_a_rival=is_a_rivals)
 
-    def _gave_way(self, text: str, *, to_a_rival: bool) -> bool:
+    def _has_given_way(self, text: str, *, to_a_rival: bool) -> bool:
+        """Return whether an old text is kept as a comment, or was rightly dropped for a rival's."""
         return (self._comparison.options.drop_unused and to_a_rival) or text in self._comments
 
-    def _warning(self, code: str, what: str, was: ReplayStep, now: ReplayStep) -> Finding:
+    def _make_warning(self, code: str, what: str, was: ReplayStep, now: ReplayStep) -> Finding:
         device, result = self._comparison.device, self._comparison.result
-        message = f"{on(device.name)}, {what}"
-        found = failure(device.source.document, was.place, message, result.document, now.place)
+        message = f"{say_on_device(device.name)}, {what}"
+        found = make_failure(device.source.document, was.place, message, result.document, now.place)
         return replace(found, code=code, severity="warning")

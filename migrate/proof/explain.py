@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import shlex
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -38,7 +38,7 @@ class RunChange(NamedTuple):
     within: Place = ()  # the way from the new call to the argument that differs
 
 
-def failure(
+def make_failure(
     document: Document,
     place: Place,
     message: str,
@@ -52,16 +52,20 @@ def failure(
     return replace(found, result=Location(result.path, node_at(result, result_place).line))
 
 
-def unreachable_key(document: Document, place: Place, key: str) -> Finding:
+def report_unreachable_key(document: Document, place: Place, key: str) -> Finding:
     """Return the error about a new key that no device reaches."""
     message = (
         f"No known device reaches the key `{key}`, so none runs what is under it. "
         f"Correct it, or pass --classifier {shlex.quote(key)} if it is a device of yours."
     )
-    return failure(document, place, message, document, place)
+    return make_failure(document, place, message, document, place)
 
 
-def on(device: str) -> str:
+def list_errors(findings: Iterable[Finding]) -> list[Finding]:
+    return [found for found in findings if found.severity == "error"]
+
+
+def say_on_device(device: str) -> str:
     """Return how a message about this device starts. `all` is one that no other key reaches."""
     return "On every device" if device == ALL else f"On {device}"
 
@@ -86,28 +90,17 @@ def freeze(value: Any) -> Any:
 
 def compare_values(name: str, old: Any, new: Any) -> ValueChange:
     """Describe how two unequal values differ. None stands for a missing one."""
-    if not isinstance(old, dict | list) or type(old) is not type(new):
-        return ValueChange(_was_and_is(name, old, new))
-    from deepdiff import DeepDiff
-    from deepdiff.helper import notpresent
-
-    texts = []
-    places: list[Place] = []
-    for changes in DeepDiff(old, new, view="tree", threshold_to_diff_deeper=0).values():
-        for change in changes:
-            was = None if change.t1 is notpresent else change.t1
-            now = None if change.t2 is notpresent else change.t2
-            path = change.path(output_format="list")
-            texts.append(_was_and_is(_spell_path(name, path), was, now))
-            # What was removed has no place in the new value, so it is shown at its parent.
-            level = change.up if change.t2 is notpresent else change
-            places.append(tuple(level.path(output_format="list", use_t2=True)))
-    if not texts:
-        return ValueChange(_was_and_is(name, old, new))
-    text = ", ".join(sorted(texts)[:_SHOWN_CHANGES])
+    changes = []
+    if isinstance(old, dict | list) and type(old) is type(new):
+        changes = _list_inner_changes(name, old, new)
+    if not changes:
+        return ValueChange(_describe_change(name, old, new))
+    texts = sorted(change.text for change in changes)
+    text = ", ".join(texts[:_SHOWN_CHANGES])
     if len(texts) > _SHOWN_CHANGES:
         text += f", with {len(texts) - _SHOWN_CHANGES} more"
-    return ValueChange(text, min(places, key=lambda place: _reading_order(new, place)))
+    first = min(changes, key=lambda change: _rank_in_reading_order(new, change.place))
+    return ValueChange(text, first.place)
 
 
 def compare_runs(old: Sequence[Action], new: Sequence[Action]) -> list[RunChange]:
@@ -119,12 +112,31 @@ def compare_runs(old: Sequence[Action], new: Sequence[Action]) -> list[RunChange
         start, new_start = stretch.old.start, stretch.new.start
         was, now = old[stretch.old], new[stretch.new]
         if len(was) != len(now):
-            changes.append(RunChange(start, new_start, _replacement(was, now), not was))
+            text = _describe_replacement(was, now)
+            changes.append(RunChange(start, new_start, text, is_addition=not was))
             continue
         for at in range(len(was)):
             if was[at] != now[at]:
                 text, within = _compare_actions(was[at], now[at])
                 changes.append(RunChange(start + at, new_start + at, text, within=within))
+    return changes
+
+
+def _list_inner_changes(name: str, old: Any, new: Any) -> list[ValueChange]:
+    """Return each difference inside two mappings or two lists."""
+    from deepdiff import DeepDiff
+    from deepdiff.helper import notpresent
+
+    changes = []
+    for levels in DeepDiff(old, new, view="tree", threshold_to_diff_deeper=0).values():
+        for level in levels:
+            was = None if level.t1 is notpresent else level.t1
+            now = None if level.t2 is notpresent else level.t2
+            path = _spell_path(name, level.path(output_format="list"))
+            # What was removed has no place in the new value, so it is shown at its parent.
+            shown_at = level.up if level.t2 is notpresent else level
+            place = tuple(shown_at.path(output_format="list", use_t2=True))
+            changes.append(ValueChange(_describe_change(path, was, now), place))
     return changes
 
 
@@ -149,24 +161,25 @@ def _find_changed_stretches(old: Sequence[Hashable], new: Sequence[Hashable]) ->
             moved = 0
             for part in (previous, stretch):
                 moved += len(old[part.old]) + len(new[part.new])
-            if is_shifted and _differs_in_place(old[both.old], new[both.new], moved):
+            if is_shifted and _is_changed_in_place(old[both.old], new[both.new], moved):
                 changed[-1] = both
                 continue
         changed.append(stretch)
     return changed
 
 
-def _differs_in_place(old: Sequence[Hashable], new: Sequence[Hashable], moved: int) -> bool:
-    """Return whether runs, of which a diff removes and adds `moved` actions, are better zipped.
+def _is_changed_in_place(old: Sequence[Hashable], new: Sequence[Hashable], moved: int) -> bool:
+    """Return whether two runs are better compared position by position than by their diff.
 
-    They are not if one call came and another went, since all between would seem to have changed.
+    The diff removes and adds `moved` actions. It is the better account if one call came and another
+    went, since by position all between them would seem to have changed.
     """
     if len(old) != len(new):
         return False
     differences = sum(was != now for was, now in zip(old, new, strict=True))
     if Counter(old) == Counter(new):  # they were swapped
         return differences <= moved
-    return 2 * differences <= moved
+    return 2 * differences <= moved  # a diff counts a changed action twice: it went, and it came
 
 
 def _spell_path(name: str, path: Sequence[str | int]) -> str:
@@ -179,7 +192,7 @@ def _spell_path(name: str, path: Sequence[str | int]) -> str:
     return name.lstrip(".")
 
 
-def _reading_order(data: Any, place: Place) -> list[int]:
+def _rank_in_reading_order(data: Any, place: Place) -> list[int]:
     """Return a key that sorts places as their lines are, with a parent after all its parts."""
     positions = []
     for part in place:
@@ -199,7 +212,8 @@ def _shorten(text: str) -> str:
     return text[: _SHOWN_CHARACTERS - 1] + "…"
 
 
-def _was_and_is(name: str, old: Any, new: Any, unnamed: str = "it") -> str:
+def _describe_change(name: str, old: Any, new: Any, unnamed: str = "it") -> str:
+    """Return a sentence such as: `text` was "Pay" and is "Buy"."""
     was = "not set" if old is None else quote_value(old)
     now = "not set" if new is None else quote_value(new)
     if was == now and isinstance(old, str) and isinstance(new, str):
@@ -218,20 +232,20 @@ def _compare_actions(old: Action, new: Action) -> ValueChange:
         change = compare_values("", old.arguments, new.arguments)
         return ValueChange(f"in `{old.tool}`, {change.text}", (new.tool, *change.place))
     if not isinstance(old, Prompt) or not isinstance(new, Prompt):
-        return ValueChange(_replacement([old], [new]))
+        return ValueChange(_describe_replacement([old], [new]))
     if old.text != new.text:
-        return ValueChange(_was_and_is("", old.text, new.text, "the LLM's prompt"))
+        return ValueChange(_describe_change("", old.text, new.text, "the LLM's prompt"))
     if old.kind != new.kind:
         return ValueChange(f"it was a `{old.kind}` and is a `{new.kind}`")
     return compare_values("maxRetries", old.max_retries or None, new.max_retries or None)
 
 
-def _replacement(old: Sequence[Action], new: Sequence[Action]) -> str:
+def _describe_replacement(old: Sequence[Action], new: Sequence[Action]) -> str:
     if not new:
-        return f"it no longer runs {_list_actions(old)}"
+        return f"it no longer runs {_describe_actions(old)}"
     if not old:
-        return f"it now also runs {_list_actions(new)}"
-    return f"it ran {_list_actions(old)} and now runs {_list_actions(new)}"
+        return f"it now also runs {_describe_actions(new)}"
+    return f"it ran {_describe_actions(old)} and now runs {_describe_actions(new)}"
 
 
 def _describe_call(call: Call) -> str:
@@ -257,7 +271,7 @@ def _list_values(data: Any, key: str = "") -> Iterator[str]:
         yield f"{key}: {quote_value(data)}".removeprefix(": ")
 
 
-def _list_actions(actions: Sequence[Action]) -> str:
+def _describe_actions(actions: Sequence[Action]) -> str:
     names = []
     for action in actions[:_SHOWN_CHANGES]:
         if isinstance(action, Call):

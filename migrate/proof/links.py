@@ -64,31 +64,39 @@ class RunLinks:
     ) -> None:
         """Link the steps with an empty recording, which no trace has.
 
-        Each is an empty step between its neighbours' successors, one with its text if any has.
+        Such a step went to a new idle step that lies between the successors of its neighbours. Of
+        several, the first with its text is taken, or else the first.
         """
         busy_before = {action.step for action in before}
         if len(busy_before) == len(old.steps):
             return
         busy_after = {action.step for action in after}
-        taken = {now.step for _, now in self.actions}
-        went_last = {was.step: now.step for was, now in self.actions}
+        taken = set()
+        last_successors = {}  # for each old step, the new step of its last action
+        for was, now in self.actions:
+            taken.add(now.step)
+            last_successors[was.step] = now.step
         numbers = {step.place: number for number, step in enumerate(new.steps)}
-        start = 0
+
+        start = 0  # the first new step that the next old one may have gone to
         for step in old.steps:
-            if step.place in went_last:
-                start = numbers[went_last[step.place]] + 1
-            if step.place in busy_before or step.place in went_last:
+            if step.place in last_successors:
+                start = numbers[last_successors[step.place]] + 1
+                continue
+            if step.place in busy_before:
                 continue
             idle = []
             for number in range(start, len(new.steps)):
-                if new.steps[number].place in taken:
+                candidate = new.steps[number]
+                if candidate.place in taken:
                     break
-                if new.steps[number].place not in busy_after:
-                    idle.append(new.steps[number])
+                if candidate.place not in busy_after:
+                    idle.append(candidate)
             if idle:
                 namesakes = [other for other in idle if other.prompt.text == step.prompt.text]
-                self.steps[step.place] = (namesakes or idle)[0].place
-                start = numbers[self.steps[step.place]] + 1
+                successor = (namesakes or idle)[0]
+                self.steps[step.place] = successor.place
+                start = numbers[successor.place] + 1
 
 
 def find_devices_that_ran(
@@ -99,7 +107,7 @@ def find_devices_that_ran(
     `names` are those of all the old files. A file of prompts has no device of its own.
     """
     keys = _list_recorded_keys(result)
-    own = [key for key in keys if lineage.file_run_by(names, key) in (source.name, None)]
+    own = _drop_keys_of_other_files(keys, source, names)
     stem = stem_of(source.name)
     if source.name not in GENERIC_NAMES and lineage.winner(keys, stem):
         return list(dict.fromkeys([stem, *own]))
@@ -122,8 +130,19 @@ def link_calls(
             continue
         if was.action == now.action or is_upgraded_among(was.action, [now.action], options):
             links[was.place, now.place] = None
-    # A `postcondition` or a `maestro` item became a call, but had no call's place.
-    return [link for link in links if _is_written_as_a_call(source, link[0])]
+    written = []
+    for old_place, new_place in links:
+        # A `postcondition` or a `maestro` item became a call, but had no call's place.
+        if _is_written_as_a_call(source, old_place):
+            written.append((old_place, new_place))
+    return written
+
+
+def _drop_keys_of_other_files(
+    keys: Sequence[str], source: ReplayTrail, names: Sequence[str]
+) -> list[str]:
+    """Return the classifiers that ran `source` or no file, of the old files with these names."""
+    return [key for key in keys if Lineage.file_run_by(names, key) in (source.name, None)]
 
 
 def _is_written_as_a_call(document: Document, place: Place) -> bool:
@@ -134,20 +153,23 @@ def _is_written_as_a_call(document: Document, place: Place) -> bool:
 def _link_trail_calls(
     document: Document, old: Sequence[Document], new: Document, options: Options
 ) -> Iterator[tuple[PlacedAction, PlacedAction]]:
+    """Yield each action of one old trail with its successor, for every device that ran it."""
     lineage = options.lineage
     source, result = read_for_replay(document), read_for_replay(new)
-    names, keys = [file.name for file in old], _list_recorded_keys(result)
+    names = [file.name for file in old]
+    keys = _list_recorded_keys(result)
     if source.is_legacy:
         devices = find_devices_that_ran(source, names, result, lineage)
     else:
-        devices = [key for key in keys if lineage.file_run_by(names, key) in (source.name, None)]
-        devices += _list_recorded_keys(
-            source
-        )  # a device's file hid these, and may have the same calls
+        devices = _drop_keys_of_other_files(keys, source, names)
+        # Its own keys count even if a device's file hid them, since that may have the same calls.
+        devices += _list_recorded_keys(source)
     if source.name in GENERIC_NAMES and source.is_legacy:
         # A call of blaze.yaml that a device's file has too is kept under that device's key.
         platforms = platform.infer_for_trail(source, options)
-        devices += [key for key in keys if lineage.winner(platforms, key)]
+        for key in keys:
+            if lineage.winner(platforms, key):
+                devices.append(key)
     for device in dict.fromkeys(devices):
         before = _trace_with_places(source, device, lineage)
         after = _trace_with_places(result, device, lineage)
@@ -172,15 +194,14 @@ def _link_equal_actions(
 def _link_edge_calls(
     source: Document, result: Document, options: Options
 ) -> Iterator[tuple[PlacedAction, PlacedAction]]:
+    """Yield each call of an old edge with the call at its position in each body that it became."""
     old, new = mapping(source.data), mapping(result.data)
-    holders = {
-        key: key for key in read_bodies(old)
-    }  # for each classifier, the key of its old calls
+    holders = {}  # for each classifier, the key of its old calls
     if "tools" in old:
-        holders = (
-            dict.fromkeys(platform.infer_for_flat_file(source, options) or [KEYLESS], "tools")
-            | holders
-        )
+        for key in platform.infer_for_flat_file(source, options) or [KEYLESS]:
+            holders[key] = "tools"
+    for key in read_bodies(old):
+        holders[key] = key
     for key in ("tools", *read_bodies(new)):
         holder = "tools" if key == "tools" else options.lineage.resolve(holders, key)
         if holder is None:
@@ -202,11 +223,11 @@ def _list_recorded_keys(trail: ReplayTrail) -> list[str]:
 
 def _trace_with_places(trail: ReplayTrail, device: str, lineage: Lineage) -> list[PlacedAction]:
     trace = trail.trace(device, lineage)
-    places = trail.action_places(trace, device, lineage)
-    return [
-        PlacedAction(action, place, step.place)
-        for action, place, step in zip(trace.actions, places, trace.steps, strict=True)
-    ]
+    places = trail.locate_actions(trace, device, lineage)
+    placed = []
+    for action, place, step in zip(trace.actions, places, trace.steps, strict=True):
+        placed.append(PlacedAction(action, place, step.place))
+    return placed
 
 
 def _list_prompts(trace: Sequence[PlacedAction]) -> list[str | None]:
@@ -228,14 +249,11 @@ def _link_by_text(
 ) -> Iterator[tuple[PlacedAction, PlacedAction]]:
     """Link runs that differ: steps with equal texts, and between those the calls in their order."""
     old_actions, new_actions = _group_by_step(before), _group_by_step(after)
-    old_texts = [_get_written_text(step, old) for step in old.steps]
-    new_texts = [_get_written_text(step, new) for step in new.steps]
-    for stretch in find_stretches(old_texts, new_texts):
+    for stretch in find_stretches(_list_written_texts(old), _list_written_texts(new)):
         was, now = old.steps[stretch.old], new.steps[stretch.new]
         if not stretch.equal:
-            yield from zip(
-                _list_calls(was, old_actions), _list_calls(now, new_actions), strict=False
-            )
+            old_calls, new_calls = _list_calls(was, old_actions), _list_calls(now, new_actions)
+            yield from zip(old_calls, new_calls, strict=False)
             continue
         for old_step, new_step in zip(was, now, strict=True):
             actions = old_actions[old_step.place] or [_make_stand_in(old_step)]
@@ -248,11 +266,15 @@ def _make_stand_in(step: ReplayStep) -> PlacedAction:
     return PlacedAction(step.prompt, step.place, step.place)
 
 
-def _get_written_text(step: ReplayStep, trail: ReplayTrail) -> str:
-    """Return a step's text, but not the one that Trailblaze gives a legacy trailhead."""
-    if trail.is_legacy and step.prompt.text == TRAILHEAD_TEXT:
-        return ""
-    return step.prompt.text
+def _list_written_texts(trail: ReplayTrail) -> list[str]:
+    """Return each step's text, but not the one that Trailblaze gives a legacy trailhead."""
+    texts = []
+    for step in trail.steps:
+        if trail.is_legacy and step.prompt.text == TRAILHEAD_TEXT:
+            texts.append("")
+        else:
+            texts.append(step.prompt.text)
+    return texts
 
 
 def _group_by_step(trace: Sequence[PlacedAction]) -> dict[Place, list[PlacedAction]]:

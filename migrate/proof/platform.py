@@ -7,9 +7,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from migrate.conversion import Options, kind_of
+from migrate.findings import Finding, Location
 from migrate.lineage import ALL, PLATFORMS, USUAL_CLASSIFIERS
 from migrate.proof.reader import ReplayTrail
 from migrate.source import Document
@@ -49,10 +51,10 @@ class _PlatformSigns(NamedTuple):
 
 def infer_for_trail(trail: ReplayTrail, options: Options) -> list[str]:
     """Return the classifiers that a legacy trail was for, if its name is no device's."""
-    calls = _legacy_calls(trail.document.data)
+    calls = _list_legacy_calls(trail.document.data)
     header = {"platform": trail.config.get("platform"), "driver": trail.config.get("driver")}
     id_parts = normalize_text(trail.config.get("id")).split("/")
-    return _decide(_PlatformSigns(trail.name, header, calls, calls, id_parts), options)
+    return _weigh_signs(_PlatformSigns(trail.name, header, calls, calls, id_parts), options)
 
 
 def infer_for_flat_file(document: Document, options: Options) -> list[str]:
@@ -64,25 +66,47 @@ def infer_for_flat_file(document: Document, options: Options) -> list[str]:
         lists = [root[key] for key in ("required", "forbidden") if key in root]
         if not lists:
             return []
-        return _decide(_PlatformSigns(document.name, root, lists, (), id_parts), options)
+        return _weigh_signs(_PlatformSigns(document.name, root, lists, (), id_parts), options)
     body = root.get("tools")
     if body is None:
         return []
     ends = mapping(root.get("shortcut") or root.get("trailhead"))
     id_parts += own_id.split("_")
-    id_parts += normalize_text(ends.get("from")).split("/") + normalize_text(ends.get("to")).split(
-        "/"
-    )
+    for end in ("from", "to"):
+        id_parts += normalize_text(ends.get(end)).split("/")
     targets = mapping(ends.get("toByPlatform"))
     signs = _PlatformSigns(document.name, root, body, sequence(body), id_parts, targets)
-    return _decide(signs, options)
+    return _weigh_signs(signs, options)
 
 
 def infer_for_classifier(classifier: str, options: Options) -> str | None:
     """Return the platform of a device: by its lineage, else by how its name starts."""
-    return options.lineage.platform(classifier) or min(
-        collect_from_keys([classifier]), default=None
+    if by_lineage := options.lineage.platform(classifier):
+        return by_lineage
+    return min(collect_from_keys([classifier]), default=None)
+
+
+def assume_for_keys(
+    old: Document, keys: Collection[str], new: Document, options: Options
+) -> tuple[list[str], list[Finding]]:
+    """Return the new keys that a file with no sign of a platform may have been for, and a warning.
+
+    Whoever migrated the file knew better than the proof, unless the trailmap lacks that platform.
+    """
+    possible = list_for_trailmap(options)
+    assumed = []
+    for key in keys:
+        key_platform = infer_for_classifier(key, options)
+        if not possible or key_platform is None or key_platform in possible:
+            assumed.append(key)
+    if not assumed or ALL in assumed:
+        return assumed, []
+    message = (
+        "Nothing says which platform this file was for, so it is taken on trust that it belongs "
+        f"under {', '.join(assumed)}. Confirm that with --platform."
     )
+    found = old.root.finding("no-platform", message)
+    return assumed, [replace(found, severity="warning", result=Location(new.path, 1))]
 
 
 def list_for_trailmap(options: Options) -> set[str]:
@@ -92,14 +116,23 @@ def list_for_trailmap(options: Options) -> set[str]:
 
 def read_from_config(trail: ReplayTrail, options: Options) -> str | None:
     """Return the platform that a legacy trail's `platform` names."""
-    for classifier in _classifiers_among([trail.config.get("platform")], options):
-        return infer_for_classifier(classifier, options)
-    return None
+    stated = _pick_classifiers([trail.config.get("platform")], options)
+    if not stated:
+        return None
+    return infer_for_classifier(stated.pop(), options)
 
 
 def collect_from_keys(keys: Iterable[str]) -> set[str]:
-    """Return the platforms that a trail with these keys is offered to; none if to all."""
-    return {key.split("-")[0].lower() for key in keys}.intersection(PLATFORMS)
+    """Return the platforms that a trail with these keys is offered to; none if to all.
+
+    Trailblaze reads only a key's text before its first hyphen, so `ipad` names no platform.
+    """
+    platforms = set()
+    for key in keys:
+        start = key.partition("-")[0].lower()
+        if start in PLATFORMS:
+            platforms.add(start)
+    return platforms
 
 
 def collect_root_keys(files: Iterable[PlatformFile]) -> set[str]:
@@ -112,18 +145,26 @@ def collect_root_keys(files: Iterable[PlatformFile]) -> set[str]:
 
 def find_unreachable(keys: Iterable[str], known: Collection[str], options: Options) -> list[str]:
     """Return the keys that no device reaches. `known` are the classifiers of the old files."""
-    odd = {key for key in keys if key not in known and not _is_classifier(key, options)}
-    odd.discard(ALL)
-    if odd:
+    unreached = set()
+    for key in keys:
+        if key != ALL and key not in known and not _is_classifier(key, options):
+            unreached.add(key)
+    if unreached:
+        # A key may also be one segment of a device, as `ipad` is of ios-ipad.
         lineage = options.lineage
         given = (*options.classifiers, *options.devices, *lineage.parents, *options.platforms)
         for device in (*known, *given, *USUAL_CLASSIFIERS):
-            odd.difference_update(lineage.device_chain(device))
-    return sorted(odd)
+            unreached.difference_update(lineage.device_chain(device))
+    return sorted(unreached)
 
 
-def _decide(signs: _PlatformSigns, options: Options) -> list[str]:
-    """Return the platforms that the surest sign shows."""
+def _weigh_signs(signs: _PlatformSigns, options: Options) -> list[str]:
+    """Return the platforms that the surest sign shows, or else those of `--platform`.
+
+    What an author stated, as in cart.ios.waypoint.yaml or `driver: IOS_HOST`, goes before what the
+    calls show, such as an `iosMaestro` selector. Then come names, such as the id `shop/ios/cart`,
+    and last what holds for the whole app or folder.
+    """
     listed = signs.header.get("platforms")
     if not isinstance(listed, list | dict):
         listed = [listed]
@@ -133,25 +174,28 @@ def _decide(signs: _PlatformSigns, options: Options) -> list[str]:
     if of_app:
         possible &= of_app
     found = (
-        _classifiers_among(signs.file_name.split(".")[1:-2], options)
-        or _classifiers_among([signs.header.get("platform")], options)
-        or _if_only_one(_of_driver(signs.header.get("driver")))
-        or _classifiers_among(signs.targets, options)
-        or _of_selectors(signs.body)
-        or _if_only_one(possible & _of_tools(signs.calls))
-        or _if_only_one(possible.intersection(map(str.lower, signs.id_parts)))
-        or _classifiers_among(listed, options)
-        or _if_only_one(of_app)
-        or possible & _of_folder(options)
+        _pick_classifiers(signs.file_name.split(".")[1:-2], options)
+        or _pick_classifiers([signs.header.get("platform")], options)
+        or _keep_if_single(_infer_from_driver(signs.header.get("driver")))
+        or _pick_classifiers(signs.targets, options)
+        or _infer_from_selectors(signs.body)
+        or _keep_if_single(possible & _infer_from_tools(signs.calls))
+        or _keep_if_single(possible.intersection(map(str.lower, signs.id_parts)))
+        or _pick_classifiers(listed, options)
+        or _keep_if_single(of_app)
+        or possible & _infer_from_folder(options)
     )
     return sorted(found or options.platforms)
 
 
-def _of_folder(options: Options) -> set[str]:
-    return {"android"} if options.in_android_tests else set()
+def _infer_from_folder(options: Options) -> set[str]:
+    if options.in_android_tests:
+        return {"android"}
+    return set()
 
 
-def _classifiers_among(values: Iterable[Any], options: Options) -> set[str]:
+def _pick_classifiers(values: Iterable[Any], options: Options) -> set[str]:
+    """Return those of the values that are classifiers, in lower case."""
     classifiers = set()
     for value in values:
         word = normalize_text(value).lower()
@@ -162,22 +206,30 @@ def _classifiers_among(values: Iterable[Any], options: Options) -> set[str]:
 
 
 def _is_classifier(name: str, options: Options) -> bool:
+    """Return whether the name is a platform, a known device, or a descendant of such a device."""
     if name in PLATFORMS or name in options.classifiers or name in options.devices:
         return True
-    chain = options.lineage.chain(name)
-    return any(each in USUAL_CLASSIFIERS or each in options.lineage.parents for each in chain)
+    for ancestor in options.lineage.chain(name):
+        if ancestor in USUAL_CLASSIFIERS or ancestor in options.lineage.parents:
+            return True
+    return False
 
 
-def _if_only_one(platforms: set[str]) -> set[str]:
-    return platforms if len(platforms) == 1 else set()
+def _keep_if_single(platforms: set[str]) -> set[str]:
+    """Return the platforms if there is just one. A sign that points to two decides nothing."""
+    if len(platforms) == 1:
+        return platforms
+    return set()
 
 
-def _of_driver(driver: Any) -> set[str]:
-    parts = normalize_text(driver).lower().split("_")
-    return {_DRIVERS.get(part, part) for part in parts}.intersection(PLATFORMS)
+def _infer_from_driver(driver: Any) -> set[str]:
+    """Return the platforms among the words of a driver's name, such as `REVYL_IOS`."""
+    words = normalize_text(driver).lower().split("_")
+    names = {_DRIVERS.get(word, word) for word in words}
+    return names.intersection(PLATFORMS)
 
 
-def _of_selectors(body: Any) -> set[str]:
+def _infer_from_selectors(body: Any) -> set[str]:
     """Return the platforms of the selector blocks, such as `iosMaestro`, at any depth."""
     keys = set()
     pending = [body]
@@ -193,17 +245,18 @@ def _of_selectors(body: Any) -> set[str]:
     return {platform for platform, blocks in _BLOCKS.items() if blocks & keys}
 
 
-def _of_tools(calls: Iterable[Any]) -> set[str]:
+def _infer_from_tools(calls: Iterable[Any]) -> set[str]:
     """Return the platforms of the built-in tools that only one has, such as `web_click`."""
     platforms = set()
     for call in calls:
-        match = _BUILT_IN_TOOL.match(next(iter(mapping(call)), ""))
+        tool = next(iter(mapping(call)), "")
+        match = _BUILT_IN_TOOL.match(tool)
         if match and match.lastgroup:
             platforms.add(match.lastgroup)
     return platforms
 
 
-def _legacy_calls(items: Any) -> list[Any]:
+def _list_legacy_calls(items: Any) -> list[Any]:
     """Return the calls that a legacy trail replays, as they are written."""
     calls: list[Any] = []
     for item in map(mapping, sequence(items)):

@@ -1,6 +1,7 @@
 """The proof's own reader: reduce a trail of any format to what decides a run.
 
-It repeats the work of `migrate.model` on purpose, and accepts a file of any shape.
+A device does two things: it replays a tool call, or hands a prompt to the LLM. This module repeats
+the work of `migrate.model` on purpose, and accepts a file of any shape.
 """
 
 from __future__ import annotations
@@ -49,14 +50,14 @@ _UNWORDED = Prompt("step", "", "")  # of what has no text, such as a legacy `- t
 
 
 def read_calls(tools: Any) -> list[Call]:
-    """Return a list of tool calls without the recorder's notes, which change no run."""
+    """Return the calls of a list, without the recorder's notes, which change no run."""
     return [_read_call(item) for item in sequence(tools)]
 
 
 def _read_call(item: Any) -> Call:
     if not isinstance(item, dict) or not item:
         return Call(str(item), None)
-    tool = next(iter(item))
+    tool = next(iter(item))  # Trailblaze ignores a call's further keys
     arguments = item[tool]
     if arguments is None:
         arguments = {}
@@ -112,10 +113,11 @@ class ReplayTrail:
             return True
         root = mapping(self.document.data)
         trailhead = mapping(root.get("trailhead"))
-        if any(isinstance(body, list) for body in mapping(trailhead.get("recording")).values()):
-            return True
+        for body in mapping(trailhead.get("recording")).values():
+            if isinstance(body, list):
+                return True
         steps = [trailhead, *sequence(root.get("trail"))]
-        return any(loose_recordings(mapping(step)) for step in steps)
+        return any(read_loose_recordings(mapping(step)) for step in steps)
 
     @property
     def has_recordings(self) -> bool:
@@ -130,7 +132,7 @@ class ReplayTrail:
             trace.steps.extend([step] * len(actions))
         return trace
 
-    def action_places(self, trace: Trace, device: str, lineage: Lineage) -> list[Place]:
+    def locate_actions(self, trace: Trace, device: str, lineage: Lineage) -> list[Place]:
         """Return where each action of the device's trace stands."""
         places: list[Place] = []
         previous, index = None, 0
@@ -141,17 +143,17 @@ class ReplayTrail:
                 places.append(step.place)
             else:
                 key = lineage.winner(step.recordings, device) or device
-                places.append(self.call_place(step, key, index))
+                places.append(self.locate_call(step, key, index))
                 index += 1
         return places
 
-    def call_place(self, step: ReplayStep, key: str, index: int) -> Place:
+    def locate_call(self, step: ReplayStep, key: str, index: int) -> Place:
         """Return where a call of the step's recording for `key` stands."""
         data = self.document.data
         for part in step.place:
             data = data[part]
         place = step.place
-        if not isinstance(data, dict):
+        if not isinstance(data, dict):  # a legacy `- tools:` item is the list itself
             return (*place, index)
         if self.is_legacy:
             if "recording" in data:
@@ -163,17 +165,19 @@ class ReplayTrail:
             return (*place, key)
         return (*place, key, index)
 
-    def settings(self, device: str, lineage: Lineage) -> dict[str, Any]:
+    def resolve_settings(self, device: str, lineage: Lineage) -> dict[str, Any]:
         """Return the device's settings that have a value. Its `locale` is `devices.locale`."""
+        settings: dict[str, Any] = {}
         entry = lineage.resolve(self.devices, device) or {}
-        written = {
-            "driver": normalize_text(entry.get("driver")),
-            "skip": lineage.resolve(self.skips, device),
-        }
+        if driver := normalize_text(entry.get("driver")):
+            settings["driver"] = driver
+        if reason := lineage.resolve(self.skips, device):
+            settings["skip"] = reason
         for key in RUN_SETTINGS:
-            if key in self.config:
-                written[key] = _as_trailblaze_reads(key, self.config[key])
-        settings = {key: value for key, value in written.items() if value}
+            if key not in self.config:
+                continue
+            if value := _normalize_setting(key, self.config[key]):
+                settings[key] = value
         for key in self.list_entry_keys(device, lineage):
             settings[f"devices.{key}"] = entry[key]
         return settings
@@ -181,10 +185,14 @@ class ReplayTrail:
     def list_entry_keys(self, device: str, lineage: Lineage) -> list[str]:
         """Return what the device's entry sets beside the driver, such as `locale`."""
         entry = lineage.resolve(self.devices, device) or {}
-        return [key for key in entry if key != "driver" and entry[key] is not None]
+        keys = []
+        for key, value in entry.items():
+            if key != "driver" and value is not None:
+                keys.append(key)
+        return keys
 
-    def setting_place(self, name: str, device: str, lineage: Lineage) -> Place:
-        """Return where one of `settings` stands for the device, or would."""
+    def locate_setting(self, name: str, device: str, lineage: Lineage) -> Place:
+        """Return where one of the device's settings stands, or would."""
         if self.is_legacy:
             return (0, "config", name)
         if name in RUN_SETTINGS:
@@ -212,9 +220,13 @@ def list_actions(step: ReplayStep, key: str | None) -> Sequence[Action]:
     return step.recordings[key]
 
 
-def loose_recordings(step: dict[str, Any]) -> dict[str, Any]:
+def read_loose_recordings(step: dict[str, Any]) -> dict[str, Any]:
     """Return the recordings that stand directly on a step, as in an early unified file."""
-    return {key: step[key] for key in step if key not in STEP_KEYS and is_call_list(step[key])}
+    recordings = {}
+    for key, value in step.items():
+        if key not in STEP_KEYS and is_call_list(value):
+            recordings[key] = value
+    return recordings
 
 
 def read_step_text(step: dict[str, Any]) -> str:
@@ -222,7 +234,7 @@ def read_step_text(step: dict[str, Any]) -> str:
 
     In `Type "a  b"`, the LLM types both spaces.
     """
-    text = step.get(_kind_of_step(step)) or step.get("text")
+    text = step.get(_read_kind(step)) or step.get("text")
     if not isinstance(text, str):
         return ""
     single_spaced = normalize_text(text)
@@ -231,11 +243,11 @@ def read_step_text(step: dict[str, Any]) -> str:
     return _QUOTATION_OR_GAP.sub(lambda match: match[1] or " ", text.strip())
 
 
-def _kind_of_step(step: dict[str, Any]) -> str:
+def _read_kind(step: dict[str, Any]) -> str:
     return "verify" if "verify" in step else "step"
 
 
-def _as_trailblaze_reads(key: str, value: Any) -> Any:
+def _normalize_setting(key: str, value: Any) -> Any:
     """Return a run setting in a form that is equal for two spellings of one value."""
     if key == "args" and isinstance(value, dict):
         return {name: _read_argument(declared) for name, declared in value.items()}
@@ -255,13 +267,13 @@ def _read_argument(declared: Any) -> dict[str, Any]:
     return argument
 
 
-def _read_prompt(step: dict[str, Any], default: str = "") -> Prompt:
-    return Prompt(
-        _kind_of_step(step), read_step_text(step) or default, normalize_text(step.get("maxRetries"))
-    )
+def _read_prompt(step: dict[str, Any], default_text: str = "") -> Prompt:
+    text = read_step_text(step) or default_text
+    return Prompt(_read_kind(step), text, normalize_text(step.get("maxRetries")))
 
 
 def _read_condition(step: dict[str, Any]) -> str:
+    """Return a step's `recordable` if only a run can tell its value, as of `{{RECORD}}`."""
     value = step.get("recordable")
     if value is None or normalize_text(value).lower() in ("true", "false"):
         return ""
@@ -282,10 +294,12 @@ def _read_legacy(document: Document) -> ReplayTrail:
     skips = {}
     if reason := normalize_text(config.get("skip")):
         skips[ALL] = reason
-    return ReplayTrail(document, steps, config, {ALL: {"driver": config.get("driver")}}, skips)
+    devices = {ALL: {"driver": config.get("driver")}}
+    return ReplayTrail(document, steps, config, devices, skips)
 
 
 def _read_legacy_item(place: Place, key: str, body: Any) -> Iterator[ReplayStep]:
+    """Yield the steps of one item of a legacy trail's list."""
     if key == "tools":
         yield ReplayStep(place, _UNWORDED, {ALL: read_calls(body)})
     elif key == "maestro":
@@ -331,11 +345,10 @@ def _read_unified(document: Document) -> ReplayTrail:
             set_ups[name] = entry
         else:
             devices[name] = entry
-    skips = {
-        key: normalize_text(why)
-        for key, why in mapping(config.get("skip")).items()
-        if normalize_text(why)
-    }
+    skips = {}
+    for key, value in mapping(config.get("skip")).items():
+        if reason := normalize_text(value):  # Trailblaze passes over a blank one
+            skips[key] = reason
 
     offering = set(devices)
     steps = []
@@ -351,13 +364,14 @@ def _read_unified(document: Document) -> ReplayTrail:
             recordings = {}
         place = ("trail", index)
         steps.append(ReplayStep(place, _read_prompt(step), recordings, _read_condition(step)))
-    keys = frozenset(offering)
-    return ReplayTrail(document, steps, config, devices, skips, keys, keys.union(skips), set_ups)
+    offering_keys = frozenset(offering)
+    all_keys = offering_keys.union(skips)
+    return ReplayTrail(document, steps, config, devices, skips, offering_keys, all_keys, set_ups)
 
 
 def _read_recordings(step: dict[str, Any]) -> dict[str, list[Call]]:
     """Return a step's calls by classifier. A trailhead's body is one call, or `{}`."""
-    bodies = loose_recordings(step) | mapping(step.get("recording"))
+    bodies = read_loose_recordings(step) | mapping(step.get("recording"))
     recordings = {}
     for key, body in bodies.items():
         if isinstance(body, dict) and body:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from migrate.conversion import Options, kind_of
 from migrate.findings import Finding, Location, finding
 from migrate.lineage import ALL, PLATFORMS, USUAL_CLASSIFIERS, Lineage
 from migrate.proof.edge import hoist_tool_keys, read_bodies
-from migrate.proof.explain import compare_runs, compare_values, failure, on
+from migrate.proof.explain import compare_runs, compare_values, make_failure, say_on_device
 from migrate.proof.reader import Call, read_calls
 from migrate.proof.script_reader import (
     PARAMETER,
-    ReadScript,
+    ParsedScript,
     ScriptNumber,
     UnknownSyntax,
     read_script,
@@ -51,8 +51,18 @@ def judge_script(
     return _ScriptJudge(source, path, script, options).judge(is_named)
 
 
+class _Choice(NamedTuple):
+    """The body that a device has in the source, and the branch that it takes in the script."""
+
+    device: str
+    key: str | None  # None if it has no body
+    branch: str | None  # None if the script throws, or is not offered
+
+
 class _ScriptJudge:
-    def __init__(self, source: Document, path: str, script: ReadScript, options: Options) -> None:
+    """Compares a script with its source: the tool's spec, its inputs, and each device's calls."""
+
+    def __init__(self, source: Document, path: str, script: ParsedScript, options: Options) -> None:
         self._source = source
         self._path = path
         self._script = script
@@ -74,12 +84,13 @@ class _ScriptJudge:
         return list(dict.fromkeys(found))
 
     def _fail(self, place: Place, message: str, line: int = 1) -> Finding:
-        found = failure(self._source, place, message)
+        found = make_failure(self._source, place, message)
         return replace(found, result=Location(self._path, line))
 
     # What the tool is
 
     def _check_spec(self, is_named: bool) -> Iterator[Finding]:
+        """Yield an error for each entry of the spec that is not as the source's header says."""
         header = self._header
         wanted: dict[str, Any] = {"id": header.get("id")}
         if normalize_text(header.get("description")):
@@ -104,10 +115,14 @@ class _ScriptJudge:
         actual.pop("supportedPlatforms", None)  # that is part of which body a device runs
         for key in sorted(wanted.keys() | actual.keys()):
             if wanted.get(key) != actual.get(key):
-                was, now = _as_yaml(wanted.get(key), None), _as_yaml(actual.get(key), None)
+                was, now = (
+                    _convert_to_yaml(wanted.get(key), None),
+                    _convert_to_yaml(actual.get(key), None),
+                )
                 yield self._fail(("id",), f"In the script, {compare_values(key, was, now).text}.")
 
     def _check_inputs(self) -> Iterator[Finding]:
+        """Yield an error if the script's inputs are not the source's `parameters`."""
         wanted = {}
         actual = {}
         for parameter in map(mapping, sequence(self._header.get("parameters"))):
@@ -124,7 +139,7 @@ class _ScriptJudge:
         for name, given in self._script.inputs.items():
             default = wanted.get(name, {}).get("default")
             if given.is_read:  # the default of a parameter that no call uses does nothing
-                default = _as_yaml(given.default, default)
+                default = _convert_to_yaml(given.default, default)
             actual[name] = {
                 "type": given.type,
                 "required": not given.is_optional,
@@ -137,8 +152,8 @@ class _ScriptJudge:
 
     # Which branch a device takes
 
-    def _list_choices(self) -> Iterator[tuple[str, str | None, str | None]]:
-        """Yield a device, the key of a body that is its, and the branch that it takes."""
+    def _list_choices(self) -> Iterator[_Choice]:
+        """Yield the choice of each known device, and then those of each bare platform."""
         lineage = self._options.lineage
         names = [*self._bodies, *self._script.branches, *PLATFORMS, *USUAL_CLASSIFIERS]
         names += [*self._options.devices, *lineage.parents]
@@ -149,7 +164,7 @@ class _ScriptJudge:
         for device in dict.fromkeys(names):
             key = lineage.winner(self._bodies, device)
             platform = lineage.platform(device)
-            yield device, key, self._pick_branch(platform, device)
+            yield _Choice(device, key, self._pick_branch(platform, device))
             if platform and key:
                 keys_by_platform[platform].add(key)
                 on_known_chains.update(lineage.device_chain(device))
@@ -160,16 +175,18 @@ class _ScriptJudge:
             keys.update(self._bodies.keys() - on_known_chains)
             runs = [read_calls(self._bodies[key]) for key in keys]
             branch = self._pick_branch(platform, None)
-            if branch is not None or all(run == runs[0] for run in runs):
+            are_all_equal = all(run == runs[0] for run in runs)
+            if branch is not None or are_all_equal:
                 for key in sorted(keys):
-                    yield platform, key, branch
+                    yield _Choice(platform, key, branch)
             if not keys:
-                yield platform, None, branch
+                yield _Choice(platform, None, branch)
 
     def _pick_branch(self, platform: str | None, classifier: str | None) -> str | None:
         """Return the branch that the script takes, or None if it throws or is not offered."""
         script = self._script
-        if platform and platform not in sequence(script.spec.get("supportedPlatforms", [platform])):
+        supported = sequence(script.spec.get("supportedPlatforms", [platform]))
+        if platform and platform not in supported:
             return None
         label: str | None
         if script.chain is None:
@@ -185,44 +202,47 @@ class _ScriptJudge:
     # What it calls there
 
     def _check_branch(self, device: str, key: str | None, branch: str | None) -> Iterator[Finding]:
+        """Yield an error for each way in which a branch differs from the body under `key`."""
+        opening = say_on_device(device)
         if key is None:
             if branch is not None:
-                yield self._fail(("id",), f"{on(device)}, the script runs where there is no body.")
+                yield self._fail(("id",), f"{opening}, the script runs where there is no body.")
             return
         holder = "tools" if self._is_flat else key
         if branch is None:
-            yield self._fail((holder,), f"{on(device)}, the script does not run this body.")
+            yield self._fail((holder,), f"{opening}, the script does not run this body.")
             return
         made = self._script.branches[branch]
-        wanted = [self._as_script_call(call) for call in read_calls(self._bodies[key])]
+        wanted = [self._translate_call(call) for call in read_calls(self._bodies[key])]
         actual = []
         for index, call in enumerate(made):
             like = None
             if index < len(wanted):
                 like = wanted[index].arguments
-            actual += read_calls([{call.tool: _as_yaml(call.arguments, like)}])
+            actual += read_calls([{call.tool: _convert_to_yaml(call.arguments, like)}])
             is_built_in = self._find_arguments_taken(call.tool) is not None
             takes_note = call.tool in script_rules().taking_reasoning or not is_built_in
             if NOTE in call.arguments and not takes_note:
-                message = f"{on(device)}, the script passes `{NOTE}`, which `{call.tool}` rejects."
+                message = f"{opening}, the script passes `{NOTE}`, which `{call.tool}` rejects."
                 yield self._fail((holder, index), message, call.line)
         for change in compare_runs(wanted, actual):
             line = 1
             if made:  # a call that is missing at the end is reported at the last one
                 line = made[min(change.new, len(made) - 1)].line
-            message = f"{on(device)}, the script differs: {change.what}."
+            message = f"{opening}, the script differs: {change.what}."
             yield self._fail((holder, change.old), message, line)
 
-    def _as_script_call(self, call: Call) -> Call:
+    def _translate_call(self, call: Call) -> Call:
         """Return a call as Trailblaze passes it on: without the arguments that it ignores."""
-        arguments = dict(_with_plain_tokens(mapping(call.arguments)))
+        arguments = dict(_normalize_parameters(mapping(call.arguments)))
         taken = self._find_arguments_taken(call.tool)
         if taken is not None:
             ignored = arguments.keys() - taken
             if ignored and call.tool not in self._options.own_tools:
-                arguments = {name: arguments[name] for name in arguments if name in taken}
+                for name in ignored:
+                    del arguments[name]
         if call.tool == "mobile_maestro" and isinstance(arguments.get("commands"), list):
-            arguments["commands"] = [_as_maestro_command(each) for each in arguments["commands"]]
+            arguments["commands"] = list(map(_expand_maestro_command, arguments["commands"]))
         return Call(call.tool, arguments)
 
     def _find_arguments_taken(self, tool: str) -> set[str] | None:
@@ -243,25 +263,25 @@ class _ScriptJudge:
         return taken
 
 
-def _as_maestro_command(command: Any) -> Any:
+def _expand_maestro_command(command: Any) -> Any:
     """Return a bare `back` as `{back: {}}`. Trailblaze does so for YAML, and not for a script."""
     if isinstance(command, str) and not PARAMETER.search(command):
         return {command: {}}
     return command
 
 
-def _with_plain_tokens(value: Any) -> Any:
+def _normalize_parameters(value: Any) -> Any:
     """Return a value with `{{ params.x }}` spelled as the script's reader spells it."""
     if isinstance(value, str):
         return PARAMETER.sub(r"{{params.\1}}", str(value))
     if isinstance(value, list):
-        return [_with_plain_tokens(item) for item in value]
+        return [_normalize_parameters(item) for item in value]
     if isinstance(value, dict):
-        return {key: _with_plain_tokens(item) for key, item in value.items()}
+        return {key: _normalize_parameters(item) for key, item in value.items()}
     return value
 
 
-def _as_yaml(value: Any, like: Any) -> Any:
+def _convert_to_yaml(value: Any, like: Any) -> Any:
     """Return a script's value with its scalars as text. `true` is `True` where `like` has that."""
     if isinstance(value, ScriptNumber):
         return repr(float(value.text)).removesuffix(".0")  # as JSON has it: 1.50 is sent as 1.5
@@ -271,8 +291,11 @@ def _as_yaml(value: Any, like: Any) -> Any:
             return like
         return text
     if isinstance(value, dict):
-        return {key: _as_yaml(item, mapping(like).get(key)) for key, item in value.items()}
+        return {key: _convert_to_yaml(item, mapping(like).get(key)) for key, item in value.items()}
     if isinstance(value, list):
         likes = dict(enumerate(sequence(like)))
-        return [_as_yaml(item, likes.get(index)) for index, item in enumerate(value)]
+        items = []
+        for index, item in enumerate(value):
+            items.append(_convert_to_yaml(item, likes.get(index)))
+        return items
     return value

@@ -2,6 +2,8 @@
 
 The grammar is that of the scripts in `tools/generated/`, and no more. Anything else, such as a
 statement that somebody added, raises UnknownSyntax: what is not understood is not proven.
+A formatter's choices make no difference: quotes, escapes, line ends, trailing commas and the
+brackets of `(item) =>`.
 """
 
 from __future__ import annotations
@@ -60,6 +62,9 @@ class UnknownSyntax(Exception):
         self.found = found
 
 
+# Tokens
+
+
 class ScriptToken(NamedTuple):
     kind: Literal["string", "number", "name", "sign", "comment", "end"]
     text: str  # of a string, its value
@@ -89,7 +94,7 @@ def split_tokens(text: str) -> list[ScriptToken]:
     return [*tokens, ScriptToken("end", "the end of the file", line)]
 
 
-class TokenStream:
+class _TokenStream:
     """The code of a script, read from the front."""
 
     def __init__(self, tokens: list[ScriptToken]) -> None:
@@ -149,6 +154,7 @@ def _split_pattern(code: str) -> list[ScriptToken]:
 
 
 def _keep_code(tokens: list[ScriptToken]) -> list[ScriptToken]:
+    """Return the tokens without comments, trailing commas and the brackets of `(item) =>`."""
     code: list[ScriptToken] = []
     for token in tokens:
         if token.kind == "comment":
@@ -164,6 +170,8 @@ def _keep_code(tokens: list[ScriptToken]) -> list[ScriptToken]:
 
 
 def _decode(spelled: str, line: int) -> str:
+    """Return the value of a string, given its text between the quotes. Raises UnknownSyntax."""
+
     def unescape(escape: re.Match[str]) -> str:
         if escape[1]:
             return chr(int(escape[1], 16))
@@ -174,6 +182,9 @@ def _decode(spelled: str, line: int) -> str:
     # JavaScript spells a character past U+FFFF as two escapes.
     units = _ESCAPE.sub(unescape, spelled).encode("utf-16-le", "surrogatepass")
     return units.decode("utf-16-le", "surrogatepass")
+
+
+# The script
 
 
 @dataclass(frozen=True)
@@ -215,7 +226,7 @@ class KeyChain:
 
 
 @dataclass
-class ReadScript:
+class ParsedScript:
     """What a script says. Two that differ only by a formatter's work are equal."""
 
     id: str = ""
@@ -227,13 +238,13 @@ class ReadScript:
     comments: list[str] = field(default_factory=list)  # their words, from the import on
 
 
-def read_script(text: str) -> ReadScript:
+def read_script(text: str) -> ParsedScript:
     """Return what a generated script says. Raises UnknownSyntax."""
     tokens = split_tokens(text)
-    script = _ScriptParser(TokenStream(tokens)).parse()
+    script = _ScriptParser(_TokenStream(tokens)).parse()
     if len(_EXPORT.findall(text)) != 1:
-        name = next(token for token in tokens if (token.kind, token.text) == ("name", script.id))
-        raise UnknownSyntax(name.line, f"export const {script.id}")
+        names = [token for token in tokens if token.kind == "name" and token.text == script.id]
+        raise UnknownSyntax(names[0].line, f"export const {script.id}")
     script.comments = _list_comment_words(tokens)
     return script
 
@@ -251,13 +262,15 @@ def _list_comment_words(tokens: list[ScriptToken]) -> list[str]:
 
 
 class _ScriptParser:
-    def __init__(self, stream: TokenStream) -> None:
+    """Reads a script from top to bottom, with one method for each form of the grammar."""
+
+    def __init__(self, stream: _TokenStream) -> None:
         self._stream = stream
-        self._script = ReadScript()
+        self._script = ParsedScript()
         self._variables: dict[str, str] = {}  # the parameter that each holds
         self._has_tools = False
 
-    def parse(self) -> ReadScript:
+    def parse(self) -> ParsedScript:
         stream, script = self._stream, self._script
         stream.expect('import { trailblaze } from "@trailblaze/scripting";')
         has_input = stream.accept("export interface Input {")
@@ -290,11 +303,17 @@ class _ScriptParser:
             name = stream.take("name")
             is_optional = stream.accept("?")
             stream.expect(":")
-            kind = next(filter(stream.accept, _TYPES), None)
-            if kind is None or name in self._script.inputs:
+            kind = self._read_type()
+            if name in self._script.inputs:
                 raise stream.refuse()
             stream.expect(";")
             self._script.inputs[name] = ScriptInput(kind, is_optional)
+
+    def _read_type(self) -> str:
+        for kind in _TYPES:
+            if self._stream.accept(kind):
+                return kind
+        raise self._stream.refuse()
 
     def _read_chain(self) -> KeyChain:
         stream = self._stream
@@ -307,8 +326,9 @@ class _ScriptParser:
         for name in (*keys, *parents.values(), *key_by_platform.values()):
             if not isinstance(name, str) or not name.strip():
                 raise stream.refuse()
-        if any(not child.strip() or child == parent for child, parent in parents.items()):
-            raise stream.refuse()
+        for child, parent in parents.items():
+            if not child.strip() or child == parent:
+                raise stream.refuse()
         stream.expect(";" + _CLOSEST_KEY)
         return KeyChain(keys, parents, key_by_platform)
 

@@ -10,11 +10,17 @@ from migrate.conversion import Options
 from migrate.findings import Aspect, Finding, Location, find_permitted_aspects, finding
 from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME, USUAL_CLASSIFIERS, Lineage, stem_of
 from migrate.proof import devices, platform, unknown
-from migrate.proof.case import Circumstances, Judgement, apply_renames, assume_platforms
-from migrate.proof.comments import without_labels
+from migrate.proof.case import Circumstances, Judgement, apply_renames
+from migrate.proof.comments import remove_labels
 from migrate.proof.devices import KEYLESS, ServedDevice, find_devices_without_file
-from migrate.proof.differences import DeviceComparison, find_rewordings, judge_device
-from migrate.proof.explain import compare_values, failure, on, unreachable_key
+from migrate.proof.differences import DeviceComparison, judge_device
+from migrate.proof.explain import (
+    compare_values,
+    list_errors,
+    make_failure,
+    report_unreachable_key,
+    say_on_device,
+)
 from migrate.proof.fallback import (
     find_fallback_changes,
     warn_of_known_device,
@@ -23,14 +29,14 @@ from migrate.proof.fallback import (
 )
 from migrate.proof.reader import ReplayTrail, read_for_replay
 from migrate.proof.survival import find_losses
-from migrate.source import Document
+from migrate.source import Document, Place
 
 
 def judge_trail(
     old: Sequence[Document], new: Sequence[Document], options: Options, circumstances: Circumstances
 ) -> Judgement:
     """Judge the new files of a test: a merge, a change in place, or a split."""
-    return _TrailCase(old, new, options, circumstances).judge()
+    return _TrailJudge(old, new, options, circumstances).judge()
 
 
 class _NewFiles:
@@ -49,18 +55,18 @@ class _NewFiles:
         unchanged = circumstances.unchanged
         self.written = [file for file in self.all if file.document.path not in unchanged]
         picked_by_name = self.all[1:] if circumstances.first_serves_all else self.all
-        self._by_name = {file.name: file for file in picked_by_name}
+        self._by_name = devices.index_by_name(picked_by_name)
 
-    def classifiers(self) -> set[str]:
+    def collect_classifiers(self) -> set[str]:
         """Return the classifiers that the files name, by their keys or by their own names."""
-        classifiers = {stem_of(name) for name in self._by_name if name not in GENERIC_NAMES}
+        classifiers = set(devices.list_file_classifiers(self._by_name))
         for file in self.all:
             classifiers |= file.keys
         return classifiers
 
-    def file_of(self, device: str) -> ReplayTrail | None:
+    def find_file(self, device: str) -> ReplayTrail | None:
         """Return what the device runs, once a leftover that was merged is deleted."""
-        if neighbour := self.neighbour_of(device, self._by_name):
+        if neighbour := self.find_neighbour(device, self._by_name):
             read = self._circumstances.read_neighbour
             if read is None:
                 return None
@@ -77,18 +83,19 @@ class _NewFiles:
                 return self.main
         return own
 
-    def files_to_judge(self, device: str) -> list[ReplayTrail | None]:
+    def list_files_to_judge(self, device: str) -> list[ReplayTrail | None]:
         """Return the files to compare with a device's old one.
 
         The device runs a leftover until that is deleted, so one that changed counts too.
         """
-        files = [self.file_of(device)]
-        own = self._by_name.get(self._lineage.file_run_by(self._by_name, device) or "")
+        files = [self.find_file(device)]
+        name = self._lineage.file_run_by(self._by_name, device)
+        own = self._by_name.get(name or "")
         if own and own not in files and own in self.written and self.is_leftover(own):
             files.append(own)
         return files
 
-    def neighbour_of(self, device: str, rivals: Collection[str] = ()) -> str | None:
+    def find_neighbour(self, device: str, rivals: Collection[str] = ()) -> str | None:
         """Return the neighbour that the device picks before any of `rivals`, if there is one."""
         if not self._circumstances.neighbours:
             return None
@@ -97,7 +104,7 @@ class _NewFiles:
             return None
         return name
 
-    def takes_over(self, result: ReplayTrail, source: ReplayTrail) -> bool:
+    def is_successor(self, result: ReplayTrail, source: ReplayTrail) -> bool:
         """Return whether a new file has an old one's name, or the old one was merged into it."""
         namesake = self._by_name.get(source.name)
         if result is namesake:
@@ -105,13 +112,14 @@ class _NewFiles:
         return result is self.main and (namesake is None or self.is_leftover(namesake))
 
     def is_leftover(self, file: ReplayTrail) -> bool:
+        """Return whether this is a device's legacy file beside a trail.yaml that was written."""
         if not file.is_legacy or file.name in GENERIC_NAMES or self._circumstances.first_serves_all:
             return False
         return self.main.name == UNIFIED_NAME and self.main in self.written
 
 
-class _TrailCase:
-    """The old and the new files of one test, while they are judged."""
+class _TrailJudge:
+    """Judges the new files of one test against the old ones, and gathers the findings."""
 
     def __init__(
         self,
@@ -145,6 +153,7 @@ class _TrailCase:
             self._without_file += find_devices_without_file(self._sources, neighbours, options)
 
     def judge(self) -> Judgement:
+        """Judge each new file as a whole, then each device, then what the author wrote."""
         findings = self._findings
         for result in self._new.written:
             findings += self._find_file_changes(result)
@@ -152,7 +161,8 @@ class _TrailCase:
         outcomes = {}
         for device, found in self._judge_devices(keys):
             findings += found
-            if device.name == device.key or found:
+            is_named = device.name == device.key  # the others only fall back on a named one
+            if is_named or found:
                 outcomes[device.name] = _summarize(found)
         for device, found in self._judge_devices_without_file():
             findings += found
@@ -160,9 +170,12 @@ class _TrailCase:
         findings += self._report_leftovers()
         findings += self._report_fallback_changes(keys)
 
-        old = [source.document for source in self._sources]
-        if self._split:
-            old = [without_labels(document) for document in old]
+        old = []
+        for source in self._sources:
+            if self._split:
+                old.append(remove_labels(source.document))
+            else:
+                old.append(source.document)
         new = [file.document for file in self._new.all]
         findings += find_losses(old, new, findings, self._options)
         return Judgement(findings, outcomes)
@@ -193,7 +206,7 @@ class _TrailCase:
 
         ios-ipad reaches the key `ipad`, but it would not find ipad.trail.yaml.
         """
-        keys, options = self._new.classifiers(), self._options
+        keys, options = self._new.collect_classifiers(), self._options
         if self._split:
             for device in (*(options.devices or USUAL_CLASSIFIERS), *options.lineage.parents):
                 if options.lineage.winner(self._split.keys, device):
@@ -203,18 +216,16 @@ class _TrailCase:
     def _find_file_changes(self, result: ReplayTrail) -> Iterator[Finding]:
         """Yield the changes that concern a new file as a whole."""
         if self._circumstances.is_split and not result.is_legacy:
-            yield failure(
-                self._sources[0].document, (), f"{result.name} would not be a legacy trail."
-            )
+            message = f"{result.name} would not be a legacy trail."
+            yield make_failure(self._sources[0].document, (), message)
         sources = []
         for source in self._sources:
-            if source is self._split or self._new.takes_over(result, source):
+            if source is self._split or self._new.is_successor(result, source):
                 sources.append(source)
-        yield from unknown.trail_key_changes(sources, result, self._options)
+        yield from unknown.find_trail_key_changes(sources, result, self._options)
         yield from self._report_unreachable_keys(result)
-        may_lose_set_ups = result.is_legacy and Aspect.LOCALE in find_permitted_aspects(
-            self._options.accept
-        )
+        permitted = find_permitted_aspects(self._options.accept)
+        may_lose_set_ups = result.is_legacy and Aspect.LOCALE in permitted
         for found in _find_set_up_changes(sources, result):
             if may_lose_set_ups:
                 yield replace(found, code="unsupported-key", severity="warning")
@@ -229,26 +240,18 @@ class _TrailCase:
             if not self._circumstances.by_path:
                 known.add(stem_of(source.name))
         for key in platform.find_unreachable(result.keys, known, self._options):
-            steps = [step for step in result.steps if key in step.recordings]
-            if steps:
-                place = (*steps[0].place, "recording", key)
-            elif key in result.devices:
-                place = ("config", "devices", key)
-            else:
-                place = ("config", "skip", key)
-            yield unreachable_key(result.document, place, key)
+            yield report_unreachable_key(result.document, _locate_key(result, key), key)
 
     def _judge_devices(self, keys: set[str]) -> Iterator[tuple[ServedDevice, list[Finding]]]:
         """Yield each device with its findings. Of those that read the same keys, one is enough."""
         by_result: dict[ReplayTrail | None, list[ServedDevice]] = defaultdict(list)
         for device in self._list_served_devices(keys):
             if self._may_have_run(device):
-                for result in self._new.files_to_judge(device.name):
+                for result in self._new.list_files_to_judge(device.name):
                     by_result[result].append(device)
         for result, group in by_result.items():
-            for device in devices.drop_equivalent(
-                group, result or self._new.main, self._options.lineage
-            ):
+            keyed = result or self._new.main
+            for device in devices.drop_equivalent(group, keyed, self._options.lineage):
                 yield device, self._judge_device(device, result)
 
     def _judge_devices_without_file(self) -> Iterator[tuple[ServedDevice, list[Finding]]]:
@@ -258,30 +261,29 @@ class _TrailCase:
         only inferred from other tests, so it gets one warning.
         """
         is_certain = bool(self._options.devices) or self._circumstances.reported is not None
-        said = {_identify(found) for found in self._findings}
+        already_said = set(map(_drop_message, self._findings))
         for device in self._without_file:
-            found = self._judge_device(device, self._new.file_of(device.name))
-            # What is wrong with a file for its own device need not be said again for a copy.
-            found = [each for each in found if _identify(each) not in said]
-            errors = [each for each in found if each.severity == "error"]
+            findings = []
+            for found in self._judge_device(device, self._new.find_file(device.name)):
+                # What is wrong with a file for its own device need not be said again for a copy.
+                if _drop_message(found) not in already_said:
+                    findings.append(found)
+            errors = list_errors(findings)
             if errors and not is_certain:
-                found = [warn_of_known_device(device, errors)]
-            if found:
-                yield device, found
+                findings = [warn_of_known_device(device, errors[0])]
+            if findings:
+                yield device, findings
 
     def _judge_device(self, device: ServedDevice, result: ReplayTrail | None) -> list[Finding]:
         if result is None:
-            message = f"{on(device.name)}, there is no file to run any more."
+            message = f"{say_on_device(device.name)}, there is no file to run any more."
             message += " Restore or migrate this one."
             return [finding("test-vanished", device.source.document.path, 1, message)]
         comparison = DeviceComparison(device, result, self._options, self._sources)
-        found = judge_device(comparison, self._circumstances.reported)
-        runs_the_same = all(each.severity != "error" for each in found)
-        if runs_the_same:
-            found += find_rewordings(comparison)
-        return found
+        return judge_device(comparison, self._circumstances.reported)
 
     def _list_served_devices(self, keys: set[str]) -> list[ServedDevice]:
+        """Return the devices that came to an old file by its name or by a key in it."""
         source, options = self._shared, self._options
         if source is None or not self._is_one_file:
             neighbours = self._circumstances.neighbours
@@ -289,10 +291,12 @@ class _TrailCase:
         platforms = self._find_platforms(source)
         if source.is_legacy and not platforms and devices.is_for_a_platform(source):
             main = self._new.main.document
-            platforms, warnings = assume_platforms(source.document, sorted(keys), main, options)
+            platforms, warnings = platform.assume_for_keys(
+                source.document, sorted(keys), main, options
+            )
             self._findings += warnings
         served = devices.find_devices_of_file(source, keys, options, platforms)
-        return [device for device in served if not self._new.neighbour_of(device.name)]
+        return [device for device in served if not self._new.find_neighbour(device.name)]
 
     def _may_have_run(self, device: ServedDevice) -> bool:
         """Return whether anyone may have run the test on this device."""
@@ -303,7 +307,7 @@ class _TrailCase:
             return False  # a legacy file cannot have a set-up, which is reported as that
         if not options.devices or device.name in options.devices:
             return True
-        if self._split and self._new.file_of(device.name):
+        if self._split and self._new.find_file(device.name):
             return True  # `split` gives each key its file, whether it is listed or not
         if devices.is_family(device.key, options):
             return False
@@ -324,18 +328,20 @@ class _TrailCase:
 
     def _report_fallback_changes(self, keys: set[str]) -> Iterator[Finding]:
         """Yield the warnings about the devices that had no file or key of their own."""
-        file_of, options = self._new.file_of, self._options
+        find_file, options = self._new.find_file, self._options
         if self._shared and not self._is_one_file:
             bundle = [source.name for source in self._sources]
             neighbours = self._circumstances.neighbours
             judged = {device.name for device in self._without_file}
-            found = warn_of_platforms(self._shared, bundle, file_of, options)
-            yield from found or find_fallback_changes(
-                self._shared, bundle, neighbours, file_of, keys, judged, options
-            )
+            found = warn_of_platforms(self._shared, bundle, find_file, options)
+            if not found:
+                found = find_fallback_changes(
+                    self._shared, bundle, neighbours, find_file, keys, judged, options
+                )
+            yield from found
         if self._split:
-            yield from warn_of_stranded_devices(self._split, file_of, options)
-            uncovered = file_of(KEYLESS)
+            yield from warn_of_stranded_devices(self._split, find_file, options)
+            uncovered = find_file(KEYLESS)
             if uncovered and uncovered not in self._new.written:
                 message = f"{self._split.name} hid this file. Devices without their own now run it."
                 yield finding("fallback-changed", uncovered.document.path, 1, message)
@@ -347,25 +353,43 @@ def _find_set_up_changes(sources: Sequence[ReplayTrail], result: ReplayTrail) ->
     for source in sources:
         holders |= dict.fromkeys(source.set_ups, source)
     for name in dict.fromkeys([*holders, *result.set_ups]):
-        was = holders[name].set_ups[name] if name in holders else None
+        was = None
+        if name in holders:
+            was = holders[name].set_ups[name]
         now = result.set_ups.get(name)
         if was != now:
             change = compare_values(name, was, now)
             message = f"In a multi-device set-up, {change.text}."
-            holder, place = holders.get(name, result), ("config", "devices", name)
-            yield failure(holder.document, place, message, result.document, place + change.place)
+            holder = holders.get(name, result)
+            place = ("config", "devices", name)
+            yield make_failure(
+                holder.document, place, message, result.document, place + change.place
+            )
 
 
-def _identify(found: Finding) -> Finding:
-    """Return the finding without the words that name its device."""
+def _locate_key(trail: ReplayTrail, key: str) -> Place:
+    """Return the first place of a classifier: at a step, under `devices`, or under `skip`."""
+    for step in trail.steps:
+        if key in step.recordings:
+            return (*step.place, "recording", key)
+    if key in trail.devices:
+        return ("config", "devices", key)
+    return ("config", "skip", key)
+
+
+def _drop_message(found: Finding) -> Finding:
+    """Return the finding without its words, which name the device, to compare it across devices."""
     return replace(found, message="")
 
 
 def _summarize(findings: Sequence[Finding]) -> str:
     """Return how a device with these findings fares, as the report of `verify` says it."""
-    errors = {found.code for found in findings if found.severity == "error"}
-    if "test-vanished" in errors:
+    if not findings:
+        return "same"
+    errors = list_errors(findings)
+    if any(error.code == "test-vanished" for error in errors):
         return "vanished"
     if errors:
         return "changed"
-    return ", ".join(sorted({found.code for found in findings})) or "same"
+    warnings = {found.code for found in findings}
+    return ", ".join(sorted(warnings))

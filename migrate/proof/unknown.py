@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from migrate.conversion import Options
 from migrate.findings import Finding
 from migrate.proof.comments import CommentIndex
-from migrate.proof.explain import compare_values, failure
+from migrate.proof.explain import compare_values, make_failure
 from migrate.proof.reader import (
     RUN_SETTINGS,
     STEP_KEYS,
     ReplayTrail,
-    loose_recordings,
+    read_loose_recordings,
     read_step_text,
 )
 from migrate.source import Document
@@ -41,7 +41,10 @@ class UnknownKey(NamedTuple):
 
 
 class UnknownKeyCheck:
-    """Holds the unknown keys of a new file against those of the old files, one at a time."""
+    """Compares the unknown keys of a new file with those of the old files.
+
+    Call `expect` or `allow` for each old key, and then `list_findings`.
+    """
 
     def __init__(self, result: Document, keys: Sequence[UnknownKey], options: Options) -> None:
         self._result = result
@@ -71,23 +74,25 @@ class UnknownKeyCheck:
         place: Place = ()
         if namesakes:
             now, place = namesakes[0].data, namesakes[0].place
-        message = f"{_describe(key.name, key.data, now)} Restore it."
-        self._changed.append(failure(source, key.place, message, self._result, place))
+        message = f"{_describe_change(key.name, key.data, now)} Restore it."
+        self._changed.append(make_failure(source, key.place, message, self._result, place))
 
-    def findings(self) -> list[Finding]:
+    def list_findings(self) -> list[Finding]:
         """Return an error for each key that was changed or dropped, and each that was added."""
         found = list(self._changed)
         already_reported = {each.result for each in found}
         for key in self._keys:
             if key.data not in self._allowed[key.scope, key.name]:
-                message = f"{_describe(key.name, None, key.data)} Remove it."
-                added = failure(self._result, key.place, message, self._result, key.place)
+                message = f"{_describe_change(key.name, None, key.data)} Remove it."
+                added = make_failure(self._result, key.place, message, self._result, key.place)
                 if added.result not in already_reported:
                     found.append(added)
         return found
 
 
-def keys_beside(known: Collection[str], holder: Any, scope: str, place: Place) -> list[UnknownKey]:
+def list_other_keys(
+    known: Collection[str], holder: Any, scope: str, place: Place
+) -> list[UnknownKey]:
     """Return the keys of a mapping that have a value, except the `known` ones."""
     keys = []
     for name, data in mapping(holder).items():
@@ -96,23 +101,23 @@ def keys_beside(known: Collection[str], holder: Any, scope: str, place: Place) -
     return keys
 
 
-def trail_key_changes(
+def find_trail_key_changes(
     sources: Sequence[ReplayTrail], result: ReplayTrail, options: Options
 ) -> list[Finding]:
     """Return an error for each unknown key of a trail that was changed, dropped or added.
 
     What another format has no place for may become a comment.
     """
-    check = UnknownKeyCheck(result.document, _keys_of_trail(result), options)
+    check = UnknownKeyCheck(result.document, _list_trail_keys(result), options)
     for source in sources:
-        if keys := _keys_of_trail(source):
+        if keys := _list_trail_keys(source):
             changes_format = source.is_legacy != result.is_legacy or source.is_early
             for key in keys:
                 check.expect(source.document, key, may_be_a_comment=changes_format)
         # The old format may have understood a key that the new one ignores.
         for name, data in source.config.items():
             check.allow("config", name, data)
-    return check.findings()
+    return check.list_findings()
 
 
 def _is_blank(data: Any) -> bool:
@@ -121,38 +126,41 @@ def _is_blank(data: Any) -> bool:
     return not data
 
 
-def _describe(name: str, old: Any, new: Any) -> str:
+def _describe_change(name: str, old: Any, new: Any) -> str:
     return f"{compare_values(name, old, new).text}, and nothing proves that to be harmless."
 
 
-def _keys_of_trail(trail: ReplayTrail) -> list[UnknownKey]:
+def _list_trail_keys(trail: ReplayTrail) -> list[UnknownKey]:
+    """Return the keys of a trail that the proof does not understand."""
     if trail.is_legacy:
-        return list(_keys_of_legacy(trail.document.data))
-    return list(_keys_of_unified(mapping(trail.document.data)))
+        return list(_list_legacy_keys(trail.document.data))
+    return list(_list_unified_keys(mapping(trail.document.data)))
 
 
-def _keys_of_legacy(items: list[Any]) -> Iterator[UnknownKey]:
+def _list_legacy_keys(items: list[Any]) -> Iterator[UnknownKey]:
     for index, item in enumerate(map(mapping, items)):
-        yield from keys_beside(_LEGACY_ITEMS, item, "root", (index,))
-        yield from keys_beside(_LEGACY_CONFIG, item.get("config"), "config", (index, "config"))
+        yield from list_other_keys(_LEGACY_ITEMS, item, "root", (index,))
+        yield from list_other_keys(_LEGACY_CONFIG, item.get("config"), "config", (index, "config"))
         trailhead = item.get("trailhead")
-        yield from keys_beside(_LEGACY_TRAILHEAD, trailhead, "trailhead", (index, "trailhead"))
+        yield from list_other_keys(_LEGACY_TRAILHEAD, trailhead, "trailhead", (index, "trailhead"))
         for at, step in enumerate(map(mapping, sequence(item.get("prompts")))):
             recording = mapping(step.get("recording"))
             if step.keys() <= _LEGACY_STEP and recording.keys() <= _LEGACY_RECORDING:
                 continue
             scope, place = f"step {read_step_text(step)}", (index, "prompts", at)
-            yield from keys_beside(_LEGACY_STEP, step, scope, place)
-            yield from keys_beside(_LEGACY_RECORDING, recording, scope, (*place, "recording"))
+            yield from list_other_keys(_LEGACY_STEP, step, scope, place)
+            yield from list_other_keys(_LEGACY_RECORDING, recording, scope, (*place, "recording"))
 
 
-def _keys_of_unified(root: dict[str, Any]) -> Iterator[UnknownKey]:
-    yield from keys_beside(_ROOT, root, "root", ())
-    yield from keys_beside(_UNIFIED_CONFIG, root.get("config"), "config", ("config",))
+def _list_unified_keys(root: dict[str, Any]) -> Iterator[UnknownKey]:
+    yield from list_other_keys(_ROOT, root, "root", ())
+    yield from list_other_keys(_UNIFIED_CONFIG, root.get("config"), "config", ("config",))
     trailhead = mapping(root.get("trailhead"))
-    known = STEP_KEYS.union(loose_recordings(trailhead))
-    yield from keys_beside(known, trailhead, "trailhead", ("trailhead",))
+    known = STEP_KEYS.union(read_loose_recordings(trailhead))
+    yield from list_other_keys(known, trailhead, "trailhead", ("trailhead",))
     for index, step in enumerate(map(mapping, sequence(root.get("trail")))):
         if not step.keys() <= STEP_KEYS:
-            known = STEP_KEYS.union(loose_recordings(step))
-            yield from keys_beside(known, step, f"step {read_step_text(step)}", ("trail", index))
+            known = STEP_KEYS.union(read_loose_recordings(step))
+            yield from list_other_keys(
+                known, step, f"step {read_step_text(step)}", ("trail", index)
+            )

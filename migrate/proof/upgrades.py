@@ -1,4 +1,4 @@
-"""Which other spellings of a call are the same call, on a release that retired the first.
+"""Decide whether a new call is the right upgrade of an old one, and so the same call.
 
 It repeats the rules of `migrate.upgrade` on purpose, on plain data. Only the tables are shared.
 """
@@ -19,8 +19,10 @@ from migrate.source.data import is_false, mapping, normalize_text, sequence
 
 SomeAction = TypeVar("SomeAction", bound=Action)
 
+# These do not read an `androidAccessibility` block.
 _OTHER_ANDROID_DRIVERS = ("REVYL_ANDROID", "ANDROID_TEST")
 _MAX_INDEX_DIGITS = 10
+_OPPOSITES = {"true": "false", "false": "true"}
 
 
 class _Runner(NamedTuple):
@@ -62,51 +64,55 @@ def apply_upgrades(
     runners = []
     for runner in _find_runners(device, drivers, keys, options):
         runners.append(_Runner(runner.platform or stated, runner.driver))
-    anywhere: dict[str, SomeAction] = {}
+    new_by_repr: dict[str, SomeAction] = {}
     for at, action in enumerate(old):
         if not isinstance(action, Call) or action in new[at : at + 1]:
             continue
-        upgrades = _upgrades_of(action, runners, options)
+        upgrades = _list_upgrades(action, runners, options)
         if not upgrades:
             continue
         if at < len(new) and new[at] in upgrades:
             result[at] = new[at]
             continue
         # The call may have moved. Then something else has changed, and only that is to be reported.
-        anywhere = anywhere or {repr(other): other for other in new}
+        if not new_by_repr:
+            new_by_repr = {repr(other): other for other in new}
         for upgrade in upgrades:
-            if repr(upgrade) in anywhere:
-                result[at] = anywhere[repr(upgrade)]
+            if repr(upgrade) in new_by_repr:
+                result[at] = new_by_repr[repr(upgrade)]
                 break
     return result
 
 
 def is_upgraded_among(call: tuple[str, Any], calls: Collection[Any], options: Options) -> bool:
     """Return whether `calls` have an upgrade of the call, for whichever device."""
-    runners = [_Runner(platform, name) for name, platform in _vocabulary(options).drivers.items()]
-    return any(upgrade in calls for upgrade in _upgrades_of(Call(*call), runners, options))
+    runners = []
+    for driver, platform in _get_vocabulary(options).drivers.items():
+        runners.append(_Runner(platform, driver))
+    upgrades = _list_upgrades(Call(*call), runners, options)
+    return any(upgrade in calls for upgrade in upgrades)
 
 
-def dropped_values(document: Document) -> set[str]:
+def collect_dropped_values(document: Document) -> set[str]:
     """Return the values that a right upgrade respells, or drops because they said nothing."""
-    return set(_dropped_in(document.data, in_selector=False)) - {""}
+    return set(_walk_dropped_values(document.data, in_selector=False)) - {""}
 
 
-def _dropped_in(data: Any, *, in_selector: bool) -> Iterator[str]:
+def _walk_dropped_values(data: Any, *, in_selector: bool) -> Iterator[str]:
     for item in sequence(data):
-        yield from _dropped_in(item, in_selector=in_selector)
+        yield from _walk_dropped_values(item, in_selector=in_selector)
     for key, value in mapping(data).items():
         if key in old_selector().tools:
-            yield from _dropped_in(mapping(value).get("selector"), in_selector=True)
+            yield from _walk_dropped_values(mapping(value).get("selector"), in_selector=True)
         elif key == "networkConnection":
             yield normalize_text(mapping(value).get("connected"))
         elif not isinstance(value, str):
-            yield from _dropped_in(value, in_selector=in_selector)
+            yield from _walk_dropped_values(value, in_selector=in_selector)
         elif in_selector and key in ("index", "optional"):
             yield value
 
 
-def _vocabulary(options: Options) -> Vocabulary:
+def _get_vocabulary(options: Options) -> Vocabulary:
     """Return the tools of the target, or with none named of the newest release."""
     return vocabulary(list_judging_releases(options.target)[-1].name)
 
@@ -122,43 +128,53 @@ def _find_runners(
     lineage = options.lineage
     platform = lineage.platform(device)
     driver = (lineage.resolve(drivers, device) or "").upper()
-    pinned = _Runner(_vocabulary(options).drivers.get(driver, platform), driver)
+    pinned = _Runner(_get_vocabulary(options).drivers.get(driver, platform), driver)
     named = lineage.platforms_named(keys)
     is_of_another_platform = platform is not None and platform not in named
     if named and (device == ALL or is_of_another_platform):
-        runners = [pinned] if driver else [_Runner(name) for name in named]
-        narrower = [*named, *(name for name in drivers if lineage.platform(name) in named)]
+        runners = [pinned]
+        if not driver:
+            runners = [_Runner(name) for name in named]
+        narrower = list(named)
+        for key in drivers:
+            if lineage.platform(key) in named:
+                narrower.append(key)
     elif driver:
         return [pinned]
     else:
         runners = [_Runner(platform)]
-        narrower = _pinned_relatives(device, drivers, options)
+        narrower = _list_pinned_relatives(device, drivers, options)
     for name in narrower:
         runners += _find_runners(name, drivers, keys, options)
     return runners
 
 
-def _pinned_relatives(device: str, drivers: Mapping[str, str], options: Options) -> list[str]:
+def _list_pinned_relatives(device: str, drivers: Mapping[str, str], options: Options) -> list[str]:
     """Return the keys with a driver in the device's nearest family whose members all have one."""
     lineage = options.lineage
     real = options.devices or USUAL_LOCAL_CLASSIFIERS
     for family in lineage.chain(device):
         members = [name for name in real if family in lineage.chain(name)]
-        if members and all(lineage.resolve(drivers, name) for name in members):
-            return [name for name in drivers if drivers[name] and family in lineage.chain(name)]
+        are_all_pinned = all(lineage.resolve(drivers, name) for name in members)
+        if members and are_all_pinned:
+            relatives = []
+            for key, driver in drivers.items():
+                if driver and family in lineage.chain(key):
+                    relatives.append(key)
+            return relatives
     return []
 
 
-def _upgrades_of(call: Call, runners: Collection[_Runner], options: Options) -> list[Call]:
+def _list_upgrades(call: Call, runners: Collection[_Runner], options: Options) -> list[Call]:
     """Return each upgrade of the call that is right for one of the runners."""
     if not isinstance(call.arguments, dict):
         return []
-    known = _vocabulary(options)
+    known = _get_vocabulary(options)
     upgrades: list[Call] = []
     # What a flat body needs is exact in a trail too, so it is right wherever it stands.
     rename = known.renamed.get(call.tool) or known.renamed_in_flat_bodies.get(call.tool)
     if rename:
-        upgrades += _renamed(call, rename)
+        upgrades += _rename_call(call, rename)
     elif call.tool in known.reshaped:
         reshape = _RESHAPINGS[known.reshaped[call.tool]]
         for runner in runners:
@@ -170,7 +186,8 @@ def _upgrades_of(call: Call, runners: Collection[_Runner], options: Options) -> 
     return upgrades
 
 
-def _renamed(call: Call, rename: Rename) -> Iterator[Call]:
+def _rename_call(call: Call, rename: Rename) -> Iterator[Call]:
+    """Yield the call under the tool's new name, unless that would lose an argument."""
     arguments = dict(rename.adds)
     for name, value in call.arguments.items():
         new_name = rename.arguments.get(name, name)
@@ -180,7 +197,7 @@ def _renamed(call: Call, rename: Rename) -> Iterator[Call]:
     yield Call(rename.to, arguments)
 
 
-def _with_listed_extras(arguments: dict[str, Any], runner: _Runner) -> Iterator[dict[str, Any]]:
+def _reshape_extras(arguments: dict[str, Any], runner: _Runner) -> Iterator[dict[str, Any]]:
     """Yield `extras: {a: b}` as `extras: [{key: a, value: b}]`."""
     extras = arguments.get("extras")
     if not isinstance(extras, dict) or not all(key.strip() for key in extras):
@@ -192,7 +209,7 @@ def _with_listed_extras(arguments: dict[str, Any], runner: _Runner) -> Iterator[
     yield arguments | {"extras": entries}
 
 
-def _with_radios(arguments: dict[str, Any], runner: _Runner) -> Iterator[dict[str, Any]]:
+def _reshape_radios(arguments: dict[str, Any], runner: _Runner) -> Iterator[dict[str, Any]]:
     """Yield `connected` as the switches that it set on the platform."""
     rest = dict(arguments)
     connected = rest.pop("connected", None)
@@ -201,12 +218,12 @@ def _with_radios(arguments: dict[str, Any], runner: _Runner) -> Iterator[dict[st
     if runner.platform == "android":
         yield rest | {"wifi": connected, "cellular": connected, "bluetooth": connected}
     elif runner.platform == "ios":
-        opposite = {"true": "false", "false": "true"}.get(normalize_text(connected).lower())
+        opposite = _OPPOSITES.get(normalize_text(connected).lower())
         if opposite:
             yield rest | {"airplaneMode": opposite}
 
 
-def _with_node_selector(arguments: dict[str, Any], runner: _Runner) -> Iterator[dict[str, Any]]:
+def _reshape_selector(arguments: dict[str, Any], runner: _Runner) -> Iterator[dict[str, Any]]:
     """Yield `selector` as each `nodeSelector` that finds the same element on the runner."""
     if "selector" not in arguments:
         return
@@ -215,14 +232,14 @@ def _with_node_selector(arguments: dict[str, Any], runner: _Runner) -> Iterator[
     if rest.get("nodeSelector") is not None:  # Trailblaze ignored `selector` beside it
         yield rest
         return
-    for block in _blocks_read_by(runner):
+    for block in _list_readable_blocks(runner):
         try:
             yield rest | {"nodeSelector": _spell_selector(selector, block)}
         except _Inexpressible:
             continue
 
 
-def _blocks_read_by(runner: _Runner) -> Iterator[_BlockSpelling]:
+def _list_readable_blocks(runner: _Runner) -> Iterator[_BlockSpelling]:
     """Yield the driver's own block, and on any Android driver that of accessibility, for texts."""
     grammar = old_selector()
     driver = runner.driver
@@ -274,8 +291,9 @@ def _spell_index(text: str) -> str:
     return str(int(number))
 
 
+# By the names that `reshaped` has in releases/tools.toml.
 _RESHAPINGS = {
-    "selector": _with_node_selector,
-    "extras": _with_listed_extras,
-    "radios": _with_radios,
+    "selector": _reshape_selector,
+    "extras": _reshape_extras,
+    "radios": _reshape_radios,
 }

@@ -9,7 +9,12 @@ from migrate.conversion import Options
 from migrate.findings import Finding
 from migrate.lineage import ALL, Lineage
 from migrate.proof import platform, unknown
-from migrate.proof.explain import compare_values, failure, on, unreachable_key
+from migrate.proof.explain import (
+    compare_values,
+    make_failure,
+    report_unreachable_key,
+    say_on_device,
+)
 from migrate.proof.platform import PlatformFile
 from migrate.source import Document
 from migrate.source.data import Place, mapping
@@ -22,19 +27,20 @@ _SAID_BY_THE_KEYS = ("platform", "driver")
 Blocks = dict[str, dict[str, Any]]
 
 
-def waypoint_changes(
+def compare_waypoint(
     sources: Sequence[PlatformFile], result: Document, options: Options
 ) -> list[Finding]:
     """Return an error for each way in which a waypoint is not its sources. Several are twins."""
-    filled = [key for key, block in read_blocks(mapping(result.data)).items() if block]
+    blocks = read_blocks(mapping(result.data))
+    filled = [key for key in blocks if blocks[key]]
     found = []
     for key in platform.find_unreachable(filled, platform.collect_root_keys(sources), options):
-        found.append(unreachable_key(result, (key,), key))
+        found.append(report_unreachable_key(result, (key,), key))
     for source in sources:
         twins = [other for other in sources if other is not source]
-        found += _header_changes(source.document, twins, result)
-        found += _field_changes(source, twins, result, options.lineage)
-    return found + _other_key_changes(sources, result, options)
+        found += _compare_header(source.document, twins, result)
+        found += _compare_fields(source, twins, result, options.lineage)
+    return found + _compare_other_keys(sources, result, options)
 
 
 def read_blocks(root: dict[str, Any]) -> Blocks:
@@ -50,32 +56,42 @@ def resolve_field(
     root: dict[str, Any], blocks: Blocks, field: str, device: str, lineage: Lineage
 ) -> Any:
     """Return the value of a field for the device, or None. `route` falls back on the root's."""
-    values = {key: block[field] for key, block in blocks.items() if field in block}
-    value = lineage.resolve(values, device)
+    value = lineage.resolve(_collect_field(blocks, field), device)
     if not value and field not in FLAT_KEYS:
         value = root.get(field)
     return value or None
 
 
-def _header_changes(
+def _collect_field(blocks: Blocks, field: str) -> dict[str, Any]:
+    """Return a field's values by classifier."""
+    values = {}
+    for key, block in blocks.items():
+        if field in block:
+            values[key] = block[field]
+    return values
+
+
+def _compare_header(
     source: Document, twins: Sequence[PlatformFile], result: Document
 ) -> Iterator[Finding]:
+    """Yield an error if the id changed, or the description is neither the source's nor a twin's."""
     descriptions = [mapping(twin.document.data).get("description") for twin in twins]
     for key in ("id", "description"):
         was = mapping(source.data).get(key) or None
         now = mapping(result.data).get(key) or None
-        is_a_twins = key == "description" and now and now in descriptions
-        if was != now and not is_a_twins:
+        is_from_a_twin = key == "description" and now and now in descriptions
+        if was != now and not is_from_a_twin:
             message = f"The waypoint's {compare_values(key, was, now).text}."
-            yield failure(source, (key,), message, result, (key,))
+            yield make_failure(source, (key,), message, result, (key,))
 
 
-def _field_changes(
+def _compare_fields(
     source: PlatformFile, twins: Sequence[PlatformFile], result: Document, lineage: Lineage
 ) -> Iterator[Finding]:
+    """Yield an error for each field that differs on a device that the source served."""
     old, new = mapping(source.document.data), mapping(result.data)
-    old_blocks, new_blocks = _blocks_with_flat_fields(source), read_blocks(new)
-    for device in _devices_served(source, twins, new_blocks, lineage):
+    old_blocks, new_blocks = _read_blocks_with_flat_fields(source), read_blocks(new)
+    for device in _list_served_devices(source, twins, new_blocks, lineage):
         for field in FIELDS:
             was = resolve_field(old, old_blocks, field, device, lineage)
             now = resolve_field(new, new_blocks, field, device, lineage)
@@ -84,13 +100,13 @@ def _field_changes(
             if now is None and was is old.get("example"):
                 continue  # Trailblaze read `example` only in a block, never at the root
             change = compare_values(field, was, now)
-            place = _field_place(old, field, device, lineage)
-            new_place = _field_place(new, field, device, lineage) + change.place
-            message = f"{on(device)}, {change.text}."
-            yield failure(source.document, place, message, result, new_place)
+            place = _locate_field(old, field, device, lineage)
+            new_place = _locate_field(new, field, device, lineage) + change.place
+            message = f"{say_on_device(device)}, {change.text}."
+            yield make_failure(source.document, place, message, result, new_place)
 
 
-def _blocks_with_flat_fields(source: PlatformFile) -> Blocks:
+def _read_blocks_with_flat_fields(source: PlatformFile) -> Blocks:
     """Return the source's blocks, with its flat fields under the classifiers that they served."""
     root = mapping(source.document.data)
     blocks = read_blocks(root)
@@ -103,7 +119,7 @@ def _blocks_with_flat_fields(source: PlatformFile) -> Blocks:
     return blocks
 
 
-def _devices_served(
+def _list_served_devices(
     source: PlatformFile, twins: Sequence[PlatformFile], new_blocks: Blocks, lineage: Lineage
 ) -> list[str]:
     """Return the source's own classifiers, and the new ones that descend from no twin's."""
@@ -117,22 +133,24 @@ def _devices_served(
     for twin in twins:
         of_twins.update(twin.platforms, read_blocks(mapping(twin.document.data)))
     known = of_twins.union(own)
-    devices = own + [key for key in new_blocks if lineage.winner(known, key) not in of_twins]
+    devices = list(own)
+    for key in new_blocks:
+        if lineage.winner(known, key) not in of_twins:
+            devices.append(key)
     if not twins and not has_flat_lists:
         devices.append(ALL)  # its root `route` also served the devices that have no block
     return list(dict.fromkeys(devices))
 
 
-def _field_place(root: dict[str, Any], field: str, device: str, lineage: Lineage) -> Place:
+def _locate_field(root: dict[str, Any], field: str, device: str, lineage: Lineage) -> Place:
     """Return where the field stands for the device, or would."""
-    holders = [key for key, block in read_blocks(root).items() if field in block]
-    key = lineage.winner(holders, device)
+    key = lineage.winner(_collect_field(read_blocks(root), field), device)
     if key is None and field in root:
         return (field,)
     return (key or device, field)
 
 
-def _other_key_changes(
+def _compare_other_keys(
     sources: Sequence[PlatformFile], result: Document, options: Options
 ) -> list[Finding]:
     """Return an error for each changed key that is no header and no field.
@@ -140,21 +158,21 @@ def _other_key_changes(
     A flat file's other root keys would be read as classifiers, so they may become comments.
     """
     root = mapping(result.data)
-    check = unknown.UnknownKeyCheck(result, _other_keys(root), options)
+    check = unknown.UnknownKeyCheck(result, _list_unknown_keys(root), options)
     for source in sources:
         old = mapping(source.document.data)
         is_flat = not old.keys().isdisjoint(FLAT_KEYS)
-        for key in _other_keys(old):
+        for key in _list_unknown_keys(old):
             is_loose = is_flat and len(key.place) == 1
             is_replaced = is_loose and key.name in _SAID_BY_THE_KEYS and key.name not in root
             if not is_replaced:
                 check.expect(source.document, key, may_be_a_comment=is_loose)
-    return check.findings()
+    return check.list_findings()
 
 
-def _other_keys(root: dict[str, Any]) -> list[unknown.UnknownKey]:
+def _list_unknown_keys(root: dict[str, Any]) -> list[unknown.UnknownKey]:
     blocks = read_blocks(root)
-    keys = unknown.keys_beside({*_NO_BLOCKS, *blocks}, root, "root", ())
+    keys = unknown.list_other_keys({*_NO_BLOCKS, *blocks}, root, "root", ())
     for name in blocks:
-        keys += unknown.keys_beside(FIELDS, root[name], f"block {name}", (name,))
+        keys += unknown.list_other_keys(FIELDS, root[name], f"block {name}", (name,))
     return keys
