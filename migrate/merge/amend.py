@@ -13,13 +13,13 @@ from itertools import groupby
 from typing import Any, NamedTuple, Protocol
 
 from migrate.ledger import Ledger
-from migrate.merge import config_text, step_text
+from migrate.merge import emit, step_text
 from migrate.merge.combine import MergedTrail
 from migrate.merge.comments import CommentMerger, trim_end
 from migrate.merge.config import ConfigEntry
 from migrate.merge.unused import drop_already_kept, keep_as_comment
 from migrate.model.trail import ROOT_KEYS, Step, Trail
-from migrate.pairing.track import Body, Part, Row, Track
+from migrate.pairing.track import Body, Part, Row, Track, list_holders
 from migrate.phrasing import excerpt, join_names
 from migrate.source import (
     Editor,
@@ -65,14 +65,14 @@ class _TrailAmender:
 
     def amend(self) -> str:
         tracks = self._merged.tracks
-        headers = [(track, track.trail.header) for track in tracks]
+        headers = {track: track.trail.header for track in tracks}
         header = trim_end(self._outer_merger.merge(headers))
         if header:
             self._editor.insert(self._root, 0, "\n".join(header))
         self._amend_config()
         self._amend_steps()
         self._append_unmatched()
-        footers = [(track, track.trail.footer) for track in tracks]
+        footers = {track: track.trail.footer for track in tracks}
         footer = trim_end(self._outer_merger.merge(footers))
         if footer:
             self._editor.append("\n".join(footer))
@@ -118,8 +118,8 @@ class _TrailAmender:
         merged = self._merged
         config = self._root.get("config")
         merger = self._choose_merger(config)
-        openings = [(track, track.trail.config_opening) for track in merged.tracks]
-        closings = [(track, track.trail.config_closing) for track in merged.tracks]
+        openings = {track: track.trail.config_opening for track in merged.tracks}
+        closings = {track: track.trail.config_closing for track in merged.tracks}
         # What has a place in the config is edited there. These lines are the rest.
         lines = merger.merge(openings)
         lines += self._amend_entries(merged.entries, config, merger)
@@ -179,7 +179,7 @@ class _TrailAmender:
                     self._amend_entry(entry, node, parent, merger)
                     continue
                 blank = parent.get(entry.name or "")
-            lines = config_text.format_entry(entry, merger)
+            lines = emit.format_entry(entry, merger)
             if blank:
                 self._editor.replace(blank, "\n".join([*blank.comments, *lines]))
             else:
@@ -190,14 +190,14 @@ class _TrailAmender:
         self, entry: ConfigEntry, node: Node, parent: Node, merger: CommentMerger
     ) -> None:
         """Add the other files' tags or keys to `node`, and their comments below it."""
-        lines = config_text.merge_entry_comments(entry, merger)
+        lines = emit.merge_entry_comments(entry, merger)
         if entry.parts:
-            opening, closing = config_text.merge_container_comments(entry, merger)
+            opening, closing = emit.merge_container_comments(entry, merger)
             self._add_lines(node, None, self._amend_entries(entry.parts, node, merger))
             lines += opening + closing
         else:
             lines += merger.merge_inside(entry.holders).missing
-        lines += config_text.keep_losers(entry)
+        lines += emit.keep_losers(entry)
         self._add_lines(parent, parent.children.index(node) + 1, lines)
 
     # The steps
@@ -260,12 +260,12 @@ class _TrailAmender:
         """Add the legacy steps' comments: above the step, or below its text."""
         node = step.node
         merger = self._choose_merger(node, row)
-        self._editor.annotate(node, trim_end(step_text.comments_above(row, merger)))
+        self._editor.annotate(node, trim_end(step_text.merge_comments_above(row, merger)))
         lines = merger.merge_inside(step_text.list_wording_holders(row), below=False).missing
         for holders in step_text.list_setting_holders(row):
             lines += merger.merge_whole(holders)
-        lines += step_text.comments_within(row, merger)
-        lines += step_text.comments_below(row, merger)
+        lines += step_text.merge_comments_within(row, merger)
+        lines += step_text.merge_comments_below(row, merger)
         assert step.wording
         self._add_lines(node, node.children.index(step.wording) + 1, lines)
 
@@ -327,10 +327,10 @@ class _SettingWriter(NamedTuple):
     nested: bool
 
     def format(self, key: str, body: Body[Node]) -> str:
-        return config_text.format_classifier(key, body, self.nested)
+        return emit.format_classifier(key, body, self.nested)
 
     def list_new_comments(self, body: Body[Node]) -> list[str]:
-        return self.merger.merge_whole(body.sources)
+        return self.merger.merge_whole(list_holders(body.sources))
 
 
 class _RecordingWriter(NamedTuple):
@@ -410,7 +410,7 @@ class _MapAmender:
                 self._keep_replaced(where, entry, heading + indent(old.block(), 2))
                 self._editor.remove(old)
             return
-        text = config_text.format_classifier("driver", body, nested=False)
+        text = emit.format_classifier("driver", body, nested=False)
         if old:
             self._keep_replaced(where, entry, heading + indent(old.text(), 2))
             self._editor.replace(old, text)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,9 +11,8 @@ from migrate.findings import Finding, Refusal
 from migrate.ledger import Ledger
 from migrate.lineage import ALL, GENERIC_NAMES, Lineage, stem_of
 from migrate.merge.combine import ExistingBodies, MergedTrail, combine
-from migrate.merge.copies import find_files_run
 from migrate.merge.emit import emit_trail
-from migrate.merge.keys import Roster, build_roster
+from migrate.merge.roster import Roster, build_roster, find_files_run
 from migrate.merge.unused import keep_as_comment
 from migrate.model.platform import classifiers_in_name, find_contradiction, trail_platforms
 from migrate.model.reader import read_trail
@@ -52,8 +50,11 @@ def merge_bundle(
     if not tracks:
         return _convert_alone(generic[0].trail, generic[1:], ledger)
     options = ledger.options
-    fallback = generic[0] if generic else None
-    copies = {}
+    fallback = None
+    if generic:
+        fallback = generic[0]
+
+    copies = {}  # the devices that get the values of a file that is named for another
     on_fallback = []
     for device, track in find_files_run(tracks, fallback, staying, options).items():
         if track is not fallback:
@@ -62,16 +63,29 @@ def merge_bundle(
             on_fallback.append(device)
     if on_fallback:
         # They must run what they ran, so their file counts as much as a device's own.
-        name = generic.pop(0).name
-        (document,) = [document for document in documents if document.name == name]
-        trail = read_source(document, ledger, binding=True)
-        shared = _make_track(trail, "fallback", tuple(options.lineage.broad_first(on_fallback)))
-        shared.serves_known = True
+        shared = _make_binding(generic.pop(0), on_fallback, documents, ledger)
         tracks.append(shared)
-        copies |= dict.fromkeys(shared.keys[1:], shared)
+        for device in shared.keys[1:]:
+            copies[device] = shared
+
     roster = build_roster(tracks, options, staying=staying)
     roster = Roster(tracks, roster.devices | copies, copies.keys())
     return _merge_and_emit(roster, generic, ledger)
+
+
+def _make_binding(
+    fallback: Track, devices: Sequence[str], documents: Sequence[Document], ledger: Ledger
+) -> Track:
+    """Return the fallback as the file of these devices.
+
+    It is read again, since the first reading may have turned a bad value into a comment.
+    """
+    documents_by_name = {document.name: document for document in documents}
+    trail = read_source(documents_by_name[fallback.name], ledger, binding=True)
+    keys = tuple(ledger.options.lineage.broad_first(devices))
+    track = _make_track(trail, "fallback", keys)
+    track.serves_known = True
+    return track
 
 
 def convert_named(document: Document, ledger: Ledger) -> Emitted:
@@ -84,18 +98,24 @@ def convert_named(document: Document, ledger: Ledger) -> Emitted:
 def _check_platform_in_name(document: Document, options: Options) -> None:
     """Refuse a file such as `login.ios.trail.yaml` that states another platform or its driver."""
     named = classifiers_in_name(document.name, options)
-    settings = [find_contradiction(document, classifier, options) for classifier in named]
-    if settings and settings[0] and all(settings):
+    contradictions = []
+    for classifier in named:
+        setting = find_contradiction(document, classifier, options)
+        if setting is None:
+            return  # in `login.ios.web.trail.yaml`, it is enough that one of the two fits
+        contradictions.append(setting)
+    if contradictions:
+        setting = contradictions[0]
         message = (
-            f"The file is named for {join_names(named)}, but this `{settings[0].key}` is another "
+            f"The file is named for {join_names(named)}, but this `{setting.key}` is another "
             "platform's. Correct it, or rename the file."
         )
-        raise Refusal(replace(settings[0].finding("ambiguous-name", message), is_firm=True))
+        raise Refusal(replace(setting.finding("ambiguous-name", message), is_firm=True))
 
 
 def _convert_alone(trail: Trail, hidden: Sequence[Track], ledger: Ledger) -> Emitted:
     """Convert a file that is named for no device, and has no device's file beside it."""
-    keys = _keys_when_alone(trail, ledger.options)
+    keys = _choose_keys_when_alone(trail, ledger.options)
     track = _make_track(trail, "device", keys)
     roster = Roster([track], dict.fromkeys(keys, track))
     return _merge_and_emit(roster, hidden, ledger)._replace(platforms=keys)
@@ -120,7 +140,7 @@ def summarize_devices(merged: MergedTrail, lineage: Lineage) -> dict[str, str]:
 def _summarize_device(device: str, merged: MergedTrail, lineage: Lineage) -> str:
     if lineage.winner(merged.skips, device):
         return "skipped"
-    counts = Counter({"recorded": 0, "by LLM": 0, "empty": 0})
+    counts = {"recorded": 0, "by LLM": 0, "empty": 0}
     for row in merged.rows:
         body = lineage.resolve(row.bodies, device)
         if body is None:
@@ -129,7 +149,11 @@ def _summarize_device(device: str, merged: MergedTrail, lineage: Lineage) -> str
             counts["recorded"] += 1
         else:
             counts["empty"] += 1
-    return ", ".join(f"{count} {state}" for state, count in counts.items() if count)
+    parts = []
+    for state, count in counts.items():
+        if count:
+            parts.append(f"{count} {state}")
+    return ", ".join(parts)
 
 
 # Reading the files
@@ -154,7 +178,7 @@ def read_tracks(
         if generic or beside_unified:
             generic.append(_make_track(trails[name], "hidden", ()))
         else:
-            keys = _keys_of_fallback(trails[name], devices, ledger.options)
+            keys = _choose_fallback_keys(trails[name], devices, ledger.options)
             generic.append(_make_track(trails[name], "fallback", keys))
     return BundleTracks(devices, generic)
 
@@ -199,7 +223,8 @@ def _comment_out_faults(document: Document, ledger: Ledger) -> Document:
             # It keeps its number of lines, so that findings below it name the right ones.
             first, *others = node.text().split("\n")
             lines = [keep_as_comment(document.name, first)]
-            lines += [f"#   {line.removeprefix('  ')}".rstrip() for line in others]
+            for line in others:
+                lines.append(f"#   {line.removeprefix('  ')}".rstrip())
         editor.replace(node, "\n".join(lines))
         message = f"This kept the file from loading, so it is {ledger.fate}. {cause}"
         ledger.warn(node, "kept-as-comment", message)
@@ -215,12 +240,12 @@ def _make_track(trail: Trail, role: Role, keys: tuple[str, ...]) -> Track:
 # The keys of a file whose name gives none
 
 
-def _keys_when_alone(trail: Trail, options: Options) -> tuple[str, ...]:
+def _choose_keys_when_alone(trail: Trail, options: Options) -> tuple[str, ...]:
     """Return the platforms that a lone file shows. Raises Refusal if it needs one and has none."""
-    needs_key = _first_keyed_value(trail)
+    needs_key = _find_first_keyed_value(trail)
     if needs_key is None:
         if options.release.device_mappings and trail.setting("platform"):
-            return _shown_platforms(trail, options)  # so that it is declared, as `ios: {}`
+            return _find_shown_platforms(trail, options)  # so that it is declared, as `ios: {}`
         return ()
     if platforms := trail_platforms(trail, options):
         return tuple(platforms)
@@ -236,15 +261,19 @@ def _keys_when_alone(trail: Trail, options: Options) -> tuple[str, ...]:
     )
 
 
-def _keys_of_fallback(trail: Trail, devices: Sequence[Track], options: Options) -> tuple[str, ...]:
+def _choose_fallback_keys(
+    trail: Trail, devices: Sequence[Track], options: Options
+) -> tuple[str, ...]:
     """Return the fallback's own platform, else the device files' only one, else `--platform`."""
     if not devices or _suits_any_platform(trail):
         return ()
-    if shown := _shown_platforms(trail, options):
+    if shown := _find_shown_platforms(trail, options):
         return shown
-    platforms = [options.lineage.platform(track.keys[0]) for track in devices]
-    if len(set(platforms)) == 1 and platforms[0]:
-        return (platforms[0],)
+    platforms = {options.lineage.platform(track.keys[0]) for track in devices}
+    if len(platforms) == 1:
+        (platform,) = platforms
+        if platform:
+            return (platform,)
     return options.platforms
 
 
@@ -252,15 +281,15 @@ def _is_for_device(fallback: Trail, device: str, options: Options) -> bool:
     """Return whether blaze.yaml may be copied for a device: it shows no other platform."""
     if _suits_any_platform(fallback):
         return True
-    platforms = {options.lineage.platform(key) for key in _shown_platforms(fallback, options)}
+    platforms = {options.lineage.platform(key) for key in _find_shown_platforms(fallback, options)}
     return not platforms or options.lineage.platform(device) in platforms
 
 
 def _suits_any_platform(trail: Trail) -> bool:
-    return _first_keyed_value(trail) is None and not trail.setting("platform")
+    return _find_first_keyed_value(trail) is None and not trail.setting("platform")
 
 
-def _first_keyed_value(trail: Trail) -> Node | None:
+def _find_first_keyed_value(trail: Trail) -> Node | None:
     """Return the first thing that can stand only under a classifier: calls, a driver or a skip."""
     for step in trail.steps:
         if step.recording:
@@ -271,6 +300,6 @@ def _first_keyed_value(trail: Trail) -> Node | None:
     return None
 
 
-def _shown_platforms(trail: Trail, options: Options) -> tuple[str, ...]:
+def _find_shown_platforms(trail: Trail, options: Options) -> tuple[str, ...]:
     """Return the classifiers that the trail belongs under, leaving `--platform` aside."""
     return tuple(trail_platforms(trail, options.without_platform_flag()))

@@ -6,15 +6,17 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from migrate.ledger import Ledger
+from migrate.lineage import Lineage
 from migrate.merge.config import ConfigEntry, merge_config
-from migrate.merge.devices import declare_devices, keep_platforms, key_setting, setting_body
-from migrate.merge.keys import ClassifierMap, Roster
+from migrate.merge.devices import declare_devices, keep_platforms, key_setting, read_setting_body
+from migrate.merge.keys import ClassifierMap
+from migrate.merge.roster import Roster
 from migrate.model.trail import Step
 from migrate.pairing import fallback
 from migrate.pairing.align import align
 from migrate.pairing.comparer import StepComparer
 from migrate.pairing.doubts import report_doubts
-from migrate.pairing.track import Body, Row, Track
+from migrate.pairing.track import Body, Row, Track, list_holders
 from migrate.pairing.trailhead import build_trailhead_row
 from migrate.pairing.wording import choose_wording, report_wording
 from migrate.phrasing import excerpt, join_names
@@ -53,7 +55,7 @@ def combine(
     """
     comparer = StepComparer([*roster.tracks, *generic], ledger.options, existing.recordings)
     merged = _line_up_steps(roster, generic, comparer)
-    open_keys = {track: _open_keys(track, merged, ledger) for track in generic}
+    open_keys = {track: _find_open_keys(track, merged, ledger) for track in generic}
 
     for row in merged.rows:
         choose_wording(row, roster.tracks, ledger.options)
@@ -102,7 +104,7 @@ def _line_up_steps(roster: Roster, generic: Sequence[Track], comparer: StepCompa
     return MergedTrail([*tracks, *generic], roster, rows, unmatched)
 
 
-def _open_keys(track: Track, merged: MergedTrail, ledger: Ledger) -> tuple[str, ...]:
+def _find_open_keys(track: Track, merged: MergedTrail, ledger: Ledger) -> tuple[str, ...]:
     """Return the keys under which a generic file's recordings, driver and skip may go.
 
     The first key restricts the platforms that a trail is offered to. So if the device files need
@@ -111,18 +113,21 @@ def _open_keys(track: Track, merged: MergedTrail, ledger: Ledger) -> tuple[str, 
     if track.role != "fallback":
         return ()
     lineage = ledger.options.lineage
-    served = {lineage.platform(device) for device in merged.roster.devices} - {None}
+    served = set()
+    for device in merged.roster.devices:
+        if platform := lineage.platform(device):
+            served.add(platform)
     names_every_platform = served <= lineage.platforms_named(track.keys)
     can_declare_others = ledger.options.release.device_mappings
-    if names_every_platform or can_declare_others or _devices_need_keys(merged):
+    if names_every_platform or can_declare_others or _has_keyed_devices(merged):
         return track.keys
     return ()
 
 
-def _devices_need_keys(merged: MergedTrail) -> bool:
+def _has_keyed_devices(merged: MergedTrail) -> bool:
     """Return whether some device's file has a driver, has a recording or needs padding."""
     for track in merged.roster.tracks:
-        if setting_body(track, "driver"):
+        if read_setting_body(track, "driver"):
             return True
         for row in merged.rows:
             if track not in row.members or row.members[track].recording:
@@ -147,7 +152,7 @@ def _key_recordings(
         elif track.role == "existing":
             written = existing.recordings[step]
         elif step.recording:
-            own[track] = Body(step.recording.calls, [(track, step)])
+            own[track] = Body(step.recording.calls, {track: step})
         else:
             own[track] = None
     keyed: ClassifierMap[Step] = ClassifierMap(roster, ledger)
@@ -161,13 +166,13 @@ def _key_recordings(
         too_long_for_trailhead = row.is_head and len(step.recording.calls) > 1
         if row.unrecordable or too_long_for_trailhead:
             keys = ()
-        keyed.offer(Body(step.recording.calls, [(track, step)]), keys)
+        keyed.offer(Body(step.recording.calls, {track: step}), keys)
 
-    row.bodies = keyed.collapsed()
+    row.bodies = keyed.finish()
     row.unplaced = keyed.unplaced
     row.notes = keyed.notes
     for body in row.unplaced:
-        for track, step in body.sources:
+        for track, step in body.sources.items():
             _report_unplaced("This recording", track, step.node, ledger)
 
 
@@ -181,18 +186,18 @@ def _key_setting(
     """Return `driver` or `skip` by classifier. What has no place is added to `merged.entries`."""
     keyed = key_setting(name, merged.roster, ledger, existing)
     for track, keys in open_keys.items():
-        if body := setting_body(track, name):
+        if body := read_setting_body(track, name):
             keyed.offer(body, keys)
     merged.config_notes += keyed.notes
 
     losers = []
     for unplaced in keyed.unplaced:
-        losers += unplaced.sources
+        losers += list_holders(unplaced.sources)
     if losers:
         merged.entries.append(ConfigEntry(name, losers=losers))
     for track, node in losers:
         _report_unplaced(f"This `{name}`", track, node, ledger)
-    return keyed.collapsed()
+    return keyed.finish()
 
 
 def _report_unplaced(what: str, track: Track, node: Node, ledger: Ledger) -> None:
@@ -206,25 +211,33 @@ def _report_unplaced(what: str, track: Track, node: Node, ledger: Ledger) -> Non
 
 
 def _report_padding(merged: MergedTrail, existing: ExistingBodies, ledger: Ledger) -> None:
-    """Report each step that a device lacked, unless a trail.yaml had it skip the step already."""
+    """Report each step that gets an empty recording for a device whose file lacked it."""
     for row in merged.rows:
-        written: dict[str, Body[Step]] = {}
-        for step in row.members.values():
-            written.update(existing.recordings.get(step, {}))
-        lacking = []
-        for track in merged.roster.tracks:
-            if track in row.members:
-                continue
-            for key in track.keys:
-                old = ledger.options.lineage.resolve(written, key)
-                if old is None or old.value:
-                    lacking.append(key)
+        lacking = _find_padded_devices(row, merged.roster, existing, ledger.options.lineage)
         if not lacking:
             continue
         empty = "{}" if row.is_head else "[]"
         message = f"{excerpt(row.text)} gets `{empty}` for {join_names(lacking)}, which lacked it."
         first_step = next(iter(row.members.values()))
         ledger.warn(first_step.node, "padded-step", f"{message} Record it there if it should run.")
+
+
+def _find_padded_devices(
+    row: Row, roster: Roster, existing: ExistingBodies, lineage: Lineage
+) -> list[str]:
+    """Return the devices whose file lacks the step, unless a trail.yaml had them skip it."""
+    written: dict[str, Body[Step]] = {}
+    for step in row.members.values():
+        written.update(existing.recordings.get(step, {}))
+    devices = []
+    for track in roster.tracks:
+        if track in row.members:
+            continue
+        for device in track.keys:
+            old = lineage.resolve(written, device)
+            if old is None or old.value:
+                devices.append(device)
+    return devices
 
 
 def _report_unmatched(merged: MergedTrail, doubted: Collection[Step], ledger: Ledger) -> None:
@@ -248,9 +261,11 @@ def _report_unmatched(merged: MergedTrail, doubted: Collection[Step], ledger: Le
 def _report_retired_calls(merged: MergedTrail, ledger: Ledger) -> None:
     """Report the retired tools in each recording that is part of the result."""
     for row in merged.rows:
-        unplaced = [body.sources[0][1] for body in row.unplaced]
+        unplaced: set[Track] = set()
+        for body in row.unplaced:
+            unplaced.update(body.sources)
         for track, step in row.members.items():
-            if step.recording and (track.binding or step not in unplaced):
+            if step.recording and (track.binding or track not in unplaced):
                 _report_retired_step(step, ledger)
 
 

@@ -8,10 +8,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from migrate.pairing.track import Track
+from migrate.pairing.track import Holder, Track
 from migrate.source import Document, Edit, Node, Remarks, read_text
 
 # Comments that instruct a tool, such as yamllint. They work only as written, and only in place.
@@ -41,8 +41,15 @@ class CommentLine(NamedTuple, Generic[Owner]):
     owners: list[Owner]
 
 
+class FileComments(NamedTuple):
+    """The comments that one file has in one place."""
+
+    track: Track
+    lines: Remarks
+
+
 class InnerComments(NamedTuple):
-    """What one node needs, to stand for the equal nodes of other files."""
+    """What must be added to one node's text, so that it has the comments of its equals too."""
 
     missing: list[str]  # the comments that only the others have
     edits: list[Edit]  # of its text: labels for its own comments, and the others' directives
@@ -56,14 +63,26 @@ class CommentMerger:
     """
 
     def __init__(self, tracks: Iterable[Track], known: Sequence[str] = ()) -> None:
-        self._binding_count = sum(track.binding for track in tracks)
+        self._binding_count = 0
+        for track in tracks:
+            if track.binding:
+                self._binding_count += 1
         self._known: Counter[str] | None = None
         if known:
             self._known = Counter(strip_label(line) for line in known)
 
-    def merge(self, comments: Iterable[tuple[Track, Remarks]]) -> list[str]:
+    def merge(self, comments: Mapping[Track, Remarks]) -> list[str]:
         """Return the comments of each track as one list of lines, with their labels."""
-        new = [(track, lines) for track, lines in comments if lines and track.role != "existing"]
+        if not any(comments.values()):
+            return []
+        return self.merge_list([FileComments(track, lines) for track, lines in comments.items()])
+
+    def merge_list(self, comments: Iterable[FileComments]) -> list[str]:
+        """Do the same as `merge`, where a file may occur twice, as with `metadata` and `source`."""
+        new = []
+        for each in comments:
+            if each.lines and each.track.role != "existing":
+                new.append(each)
         if not new:
             return []
         lines = weave(new)
@@ -71,41 +90,49 @@ class CommentMerger:
             lines = _drop_known(lines, self._known)
         return [self._label(line.text, line.owners) for line in lines]
 
-    def merge_above(self, holders: Iterable[tuple[Track, Node]]) -> list[str]:
+    def merge_above(self, holders: Iterable[Holder]) -> list[str]:
         """Return the merged comments that stand above these nodes."""
-        return self.merge((owner, node.above) for owner, node in holders)
+        comments = []
+        for track, node in holders:
+            if node.above:
+                comments.append(FileComments(track, node.above))
+        return self.merge_list(comments)
 
-    def merge_whole(self, holders: Iterable[tuple[Track, Node]]) -> list[str]:
+    def merge_whole(self, holders: Iterable[Holder]) -> list[str]:
         """Return the merged comments above and inside these nodes, whose text is not written."""
-        return self.merge((owner, (*node.above, *node.comments)) for owner, node in holders)
+        comments = [FileComments(track, node.above + node.comments) for track, node in holders]
+        return self.merge_list(comments)
 
-    def merge_inside(
-        self, holders: Sequence[tuple[Track, Node]], below: bool = True
-    ) -> InnerComments:
+    def merge_inside(self, holders: Sequence[Holder], below: bool = True) -> InnerComments:
         """Merge the comments inside equal nodes, of which only the first one's text is written.
 
         Without `below`, the comments on the lines after a value are left to the caller.
         """
-        if below:
-            comments = [(owner, node.comments) for owner, node in holders]
-        else:
-            comments = [(owner, node.opening) for owner, node in holders]
-        if not any(remarks for _, remarks in comments):
-            return InnerComments([], [])
+        for _, node in holders:
+            if _get_comments_inside(node, below):
+                return self._merge_into_first(holders, below)
+        return InnerComments([], [])
 
-        first_owner, first_node = holders[0]
-        written = Counter(comments[0][1])
+    def _merge_into_first(self, holders: Sequence[Holder], below: bool) -> InnerComments:
+        comments = []
+        for track, node in holders:
+            comments.append(FileComments(track, _get_comments_inside(node, below)))
+
+        first, *others = holders
+        written = Counter(comments[0].lines)
         edits = []
-        if first_owner.role != "existing":
-            edits = self._label_edits(first_node, comments)
-            others = [node for _, node in holders[1:]]
-            for directive, edit in _carry_directives(others, first_node):
-                written[directive] += 1
-                edits.append(edit)
+        if first.track.role != "existing":
+            edits = self._label_inside(first.node, comments)
+            for carried in _carry_directives(others, first.node):
+                written[carried.directive] += 1
+                edits.append(carried.edit)
         elif self._known:
             written.clear()  # `known` has them too, and each must count only once
-        missing = self.merge((owner, _beyond(remarks, written)) for owner, remarks in comments[1:])
-        return InnerComments(missing, edits)
+
+        missing = []
+        for track, lines in comments[1:]:
+            missing.append(FileComments(track, _subtract(lines, written)))
+        return InnerComments(self.merge_list(missing), edits)
 
     def _label(self, text: str, owners: Sequence[Track]) -> str:
         """Return the comment with its owners' classifiers, unless it is everyone's."""
@@ -119,12 +146,15 @@ class CommentMerger:
             keys += owner.keys
         return add_label(text, keys)
 
-    def _label_edits(self, node: Node, comments: Sequence[tuple[Track, Remarks]]) -> list[Edit]:
+    def _label_inside(self, node: Node, comments: Sequence[FileComments]) -> list[Edit]:
         """Return the edits that label each comment in the node that not every file has."""
-        texts_by_owner = [(owner, set(remarks)) for owner, remarks in comments]
+        owners_by_text: dict[str, list[Track]] = {}
+        for track, lines in comments:
+            for text in set(lines):
+                owners_by_text.setdefault(text, []).append(track)
         edits = []
         for comment in node.source.between(node.start, node.stop):
-            owners = [owner for owner, texts in texts_by_owner if comment.text in texts]
+            owners = owners_by_text.get(comment.text)
             if not owners:
                 continue
             labelled = self._label(comment.text, owners)
@@ -133,8 +163,17 @@ class CommentMerger:
         return edits
 
 
+def _get_comments_inside(node: Node, below: bool) -> Remarks:
+    if below:
+        return node.comments
+    return node.opening
+
+
 def weave(comments: Iterable[tuple[Owner, Remarks]]) -> list[CommentLine[Owner]]:
-    """Return the comments that several files have in one place: each once, with who had it."""
+    """Return the comments that several files have in one place: each once, with who had it.
+
+    A directive such as `# prettier-ignore` is about the line below it, so it stays last.
+    """
     lines: list[CommentLine[Owner]] = []
     must_be_last = set()
     for owner, remarks in comments:
@@ -201,7 +240,7 @@ def _drop_known(lines: list[CommentLine[Track]], known: Counter[str]) -> list[Co
     return new
 
 
-def _beyond(remarks: Remarks, written: Counter[str]) -> Remarks:
+def _subtract(remarks: Remarks, written: Counter[str]) -> Remarks:
     """Return the comments that occur more often than in `written`, without empty lines."""
     left = written.copy()
     extra = []
@@ -291,12 +330,17 @@ class _TrailingDirective(NamedTuple):
     text: str
 
 
-def _carry_directives(others: Iterable[Node], node: Node) -> list[tuple[str, Edit]]:
+class _CarriedDirective(NamedTuple):
+    directive: str
+    edit: Edit  # adds it to a line of the node whose text is written
+
+
+def _carry_directives(others: Iterable[Holder], node: Node) -> list[_CarriedDirective]:
     """Return each directive that ends a line of `others`, and the edit that adds it to `node`.
 
     `password: x  # gitleaks:allow` must stay on that line, whichever file's text is written.
     """
-    wanted = _trailing_directives(others)
+    wanted = _find_trailing_directives(others)
     if not wanted:
         return []
     text = node.source.text
@@ -310,15 +354,16 @@ def _carry_directives(others: Iterable[Node], node: Node) -> list[tuple[str, Edi
         ends_its_line = not text[end : text.index("\n", end)].strip()
         if line.strip() in wanted and ends_its_line:
             directive = wanted.pop(line.strip())
-            carried.append((directive.text, (end, end, directive.gap + directive.text)))
+            insertion = (end, end, directive.gap + directive.text)
+            carried.append(_CarriedDirective(directive.text, insertion))
         start = end + 1
     return carried
 
 
-def _trailing_directives(nodes: Iterable[Node]) -> dict[str, _TrailingDirective]:
+def _find_trailing_directives(holders: Iterable[Holder]) -> dict[str, _TrailingDirective]:
     """Return the directives that end a line of YAML in these nodes, by the text of that line."""
     found: dict[str, _TrailingDirective] = {}
-    for node in nodes:
+    for _, node in holders:
         for comment in node.source.between(node.start, node.stop):
             start = max(node.start, comment.start - comment.column)
             line = node.source.text[start : comment.start]

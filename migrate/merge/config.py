@@ -7,13 +7,12 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from migrate.ledger import Ledger
-from migrate.merge.keys import Roster
+from migrate.merge.roster import Roster
 from migrate.model.trail import DESCRIPTIVE_SETTINGS, RUN_SETTINGS
-from migrate.pairing.track import Track
+from migrate.pairing.track import Holder, Track
 from migrate.phrasing import join_names
 from migrate.source import Node, Unquoted, entries_of, indent, items_of, mapping, read_text, text_of
 
-Holder = tuple[Track, Node]  # a file, and its node for some value
 # A unified trail has no `source`. Its keys go into `metadata` under these names.
 _SOURCE_KEYS = {"type": "source", "reason": "sourceReason"}
 
@@ -46,11 +45,11 @@ def merge_config(tracks: Sequence[Track], roster: Roster, ledger: Ledger) -> lis
         entry = ConfigEntry(name)
         entries.append(entry)
         given = []
-        for track, node in holders:
-            if name != "platform" and has_value(node):
-                given.append((track, node))
+        for holder in holders:
+            if name != "platform" and has_value(holder.node):
+                given.append(holder)
             else:
-                entry.blanks.append((track, node))
+                entry.blanks.append(holder)
         if not given:
             continue
 
@@ -63,7 +62,7 @@ def merge_config(tracks: Sequence[Track], roster: Roster, ledger: Ledger) -> lis
             _unite(entry, given, ledger)
         elif name in DESCRIPTIVE_SETTINGS:
             # An old spelling comes last: a `displayName` is the title only if no file has one.
-            given.sort(key=lambda holder: holder[1].key != name)
+            given.sort(key=lambda holder: holder.node.key != name)
             _let_first_win(entry, given, ledger)
         else:
             _merge_unknown(entry, given, ledger)
@@ -75,14 +74,14 @@ def _group_by_name(tracks: Sequence[Track]) -> dict[str, list[Holder]]:
     for track in tracks:
         for name, node in track.trail.config.items():
             if name in ("driver", "skip") and text_of(node).strip():
-                continue
+                continue  # `devices.py` keys it
             if name == "source":
                 name = "metadata"
-            groups.setdefault(name, []).append((track, node))
+            groups.setdefault(name, []).append(Holder(track, node))
     return groups
 
 
-def config_node(track: Track) -> Node:
+def find_config_node(track: Track) -> Node:
     """Return the place for a finding about a file's config, or about what it lacks."""
     root = track.document.root
     if root.children:
@@ -101,13 +100,13 @@ def setting_value(node: Node) -> object:
     """Return a setting's value, in a form that is equal for two that Trailblaze reads alike."""
     data = node.data
     if node.key == "args" and isinstance(data, dict):
-        return {name: _declaration(argument) for name, argument in data.items()}
+        return {name: _expand_declaration(argument) for name, argument in data.items()}
     if isinstance(data, str) and not isinstance(data, Unquoted):
         return data.strip()
     return data
 
 
-def _declaration(argument: object) -> dict[str, object]:
+def _expand_declaration(argument: object) -> dict[str, object]:
     """Return the declaration of one of `args` in full.
 
     `email: string` is short for `email: {type: string}`, and so is `email: {}`.
@@ -120,7 +119,7 @@ def _declaration(argument: object) -> dict[str, object]:
     }
 
 
-def required_args(args: Node) -> list[str]:
+def _list_required_args(args: Node) -> list[str]:
     """Return the names of the `args` that have no default, each in backticks."""
     names = []
     for argument in args.children:
@@ -131,18 +130,17 @@ def required_args(args: Node) -> list[str]:
 
 def _compare_with_first(entry: ConfigEntry, given: Sequence[Holder]) -> None:
     """Make those that agree with the first file the entry's holders, and the others its losers."""
-    _, first = given[0]
-    value = setting_value(first)
-    for track, node in given:
-        if setting_value(node) == value:
-            entry.holders.append((track, node))
+    value = setting_value(given[0].node)
+    for holder in given:
+        if setting_value(holder.node) == value:
+            entry.holders.append(holder)
         else:
-            entry.losers.append((track, node))
+            entry.losers.append(holder)
 
 
 def _let_first_win(entry: ConfigEntry, given: Sequence[Holder], ledger: Ledger) -> None:
     _compare_with_first(entry, given)
-    winner, _ = given[0]
+    winner = given[0].track
     for _, node in entry.losers:
         message = f"{winner.name} has another `{entry.name}`, so this one is {ledger.fate}."
         ledger.warn(node, "kept-as-comment", f"{message} Keep the one that you prefer.")
@@ -155,13 +153,13 @@ def _merge_run_setting(
     entry: ConfigEntry, given: Sequence[Holder], roster: Roster, ledger: Ledger
 ) -> None:
     name = entry.name or ""
-    first_track, first_node = given[0]
-    if _may_serve_everyone(first_track, first_node):
+    first = given[0]
+    if _may_serve_everyone(first.track, first.node):
         _compare_with_first(entry, given)
-        givers = {track for track, _ in given}
+        givers = {holder.track for holder in given}
         for track in roster.tracks:
             if track not in givers:
-                _report_filled(name, given[0], track, roster, ledger)
+                _report_filled(name, first, track, roster, ledger)
     else:
         entry.losers = list(given)
 
@@ -172,7 +170,7 @@ def _merge_run_setting(
     for track, node in entry.losers:
         if track.binding:
             cause = (
-                f"`{node.key}` differs from that of {first_track.name}, which wins: "
+                f"`{node.key}` differs from that of {first.track.name}, which wins: "
                 "a trail has one."
             )
             ledger.refuse_unless_accepted(node, "config-conflict", cause, "Make them equal")
@@ -190,7 +188,7 @@ def _may_serve_everyone(track: Track, setting: Node) -> bool:
     if track.role == "hidden":
         return False
     if track.role == "fallback" and setting.key == "args" and not track.binding:
-        return not required_args(setting)
+        return not _list_required_args(setting)
     return True
 
 
@@ -199,11 +197,11 @@ def _report_filled(name: str, giver: Holder, track: Track, roster: Roster, ledge
 
     An argument with no default is a conflict, since the device's runs do not pass it.
     """
-    source, setting = giver
-    node = config_node(track)
+    source = giver.track
+    node = find_config_node(track)
     devices = roster.devices_of(track)
-    if name == "args" and required_args(setting):
-        required = join_names(required_args(setting))
+    if name == "args" and _list_required_args(giver.node):
+        required = join_names(_list_required_args(giver.node))
         cause = f"This file lacks {required}, which {source.name} has in `args` with no default."
         ledger.refuse_unless_accepted(
             node, "config-conflict", cause, "Add a default there", devices
@@ -218,11 +216,12 @@ def _report_filled(name: str, giver: Holder, track: Track, roster: Roster, ledge
 
 
 def _merge_unknown(entry: ConfigEntry, given: Sequence[Holder], ledger: Ledger) -> None:
-    for track, node in given:
+    for holder in given:
+        track, node = holder
         if track.role == "existing":  # the key may be newer than this program
-            entry.holders.append((track, node))
+            entry.holders.append(holder)
             continue
-        entry.losers.append((track, node))
+        entry.losers.append(holder)
         if entry.name == "electron" and track.binding:
             _report_electron(node, ledger)
         else:
@@ -246,8 +245,9 @@ def _report_electron(node: Node, ledger: Ledger) -> None:
 
 
 def _unite(entry: ConfigEntry, given: Sequence[Holder], ledger: Ledger) -> None:
+    """Give the entry a part for each tag or key that any of the files has."""
     entry.holders = list(given)
-    _, first = given[0]
+    first = given[0].node
     if all(node.key != "source" and node.data == first.data for _, node in given):
         return  # the first file's text serves as it is
 
@@ -257,14 +257,14 @@ def _unite(entry: ConfigEntry, given: Sequence[Holder], ledger: Ledger) -> None:
         for part in parts_of(node):
             identity = part.name or repr(part.node.data)
             parts.setdefault(identity, ConfigEntry(part.name))
-            candidates.setdefault(identity, []).append((track, part.node))
+            candidates.setdefault(identity, []).append(Holder(track, part.node))
     for identity, part_entry in parts.items():
         _let_first_win(part_entry, candidates[identity], ledger)
         entry.parts.append(part_entry)
 
     for track, node in given:
         if node.key == "source":
-            entry.parts += _source_keys_without_text(track, node, ledger)
+            entry.parts += _keep_source_keys_without_text(track, node, ledger)
 
 
 def _report_gained_tags(given: Sequence[Holder], roster: Roster, ledger: Ledger) -> None:
@@ -272,39 +272,52 @@ def _report_gained_tags(given: Sequence[Holder], roster: Roster, ledger: Ledger)
 
     The tags of blaze.yaml or trail.yaml describe the whole test, so every device may have them.
     """
-    owners: dict[str, list[Track]] = {}
-    for track, node in given:
-        for item in items_of(node):
-            owners.setdefault(text_of(item), []).append(track)
-    for tag, tracks in list(owners.items()):
-        if any(track.role != "device" for track in tracks):
-            del owners[tag]
-
+    owners = _find_device_tags(given)
     for track in roster.tracks:
-        gained = [tag for tag, tracks in owners.items() if track not in tracks]
+        gained = []
+        giver_names = set()
+        for tag, tracks in owners.items():
+            if track not in tracks:
+                gained.append(f"`{tag}`")
+                giver_names.add(tracks[0].name)
         if not gained:
             continue
-        tags = join_names([f"`{tag}`" for tag in gained])
-        givers = join_names(sorted({owners[tag][0].name for tag in gained}))
+        tags = join_names(gained)
+        givers = join_names(sorted(giver_names))
         cause = (
             f"This file's `tags` lack {tags} of {givers}, "
             "so a job that selects by tag would gain its devices."
         )
-        node = track.trail.config.get("tags") or config_node(track)
+        node = track.trail.config.get("tags") or find_config_node(track)
         way_out = "Give the files the same tags"
         ledger.refuse_unless_accepted(
             node, "config-filled", cause, way_out, roster.devices_of(track)
         )
 
 
-def _source_keys_without_text(track: Track, source: Node, ledger: Ledger) -> list[ConfigEntry]:
+def _find_device_tags(given: Sequence[Holder]) -> dict[str, list[Track]]:
+    """Return each tag that only devices' files have, with those files."""
+    owners: dict[str, list[Track]] = {}
+    general_tags = set()
+    for track, node in given:
+        for item in items_of(node):
+            tag = text_of(item)
+            owners.setdefault(tag, []).append(track)
+            if track.role != "device":
+                general_tags.add(tag)
+    for tag in general_tags:
+        del owners[tag]
+    return owners
+
+
+def _keep_source_keys_without_text(track: Track, source: Node, ledger: Ledger) -> list[ConfigEntry]:
     """Return entries that keep what `parts_of` leaves out of a `source`."""
     entries = []
     for key in source.children:
         if key.data is None:
-            entries.append(ConfigEntry(key.key, blanks=[(track, key)]))
+            entries.append(ConfigEntry(key.key, blanks=[Holder(track, key)]))
         elif not isinstance(key.data, str):
-            entries.append(ConfigEntry(key.key, losers=[(track, key)]))
+            entries.append(ConfigEntry(key.key, losers=[Holder(track, key)]))
             message = f"`metadata` holds only text, so `{key.key}` is {ledger.fate}."
             ledger.warn(key, "kept-as-comment", message)
     return entries

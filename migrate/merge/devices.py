@@ -14,8 +14,9 @@ from dataclasses import replace
 from migrate.conversion import Options
 from migrate.ledger import Ledger
 from migrate.lineage import ALL, TRAIL_SUFFIX, stem_of
-from migrate.merge.config import ConfigEntry, config_node, setting_value
-from migrate.merge.keys import ClassifierMap, Roster
+from migrate.merge.config import ConfigEntry, find_config_node, setting_value
+from migrate.merge.keys import ClassifierMap
+from migrate.merge.roster import Roster
 from migrate.model.platform import stated_platform, trail_platforms
 from migrate.pairing.track import Body, Track
 from migrate.phrasing import join_names
@@ -28,19 +29,22 @@ def key_setting(
 ) -> ClassifierMap[Node]:
     """Key the `driver` or `skip` of each file. `existing` is what a trail.yaml has already."""
     keyed: ClassifierMap[Node] = ClassifierMap(roster, ledger)
-    own = {track: setting_body(track, name) for track in roster.tracks if track.role != "existing"}
+    own = {}
+    for track in roster.tracks:
+        if track.role != "existing":
+            own[track] = read_setting_body(track, name)
     if existing or any(own.values()):
         keyed.place(own, existing)
-        keyed.stop_leaks(name, config_node)
+        keyed.stop_leaks(name, find_config_node)
     return keyed
 
 
-def setting_body(track: Track, name: str) -> Body[Node] | None:
+def read_setting_body(track: Track, name: str) -> Body[Node] | None:
     """Return a legacy file's `driver` or `skip`, or None if it has none."""
     node = track.trail.config.get(name)
     if node is None or not setting_value(node):
         return None
-    return Body(setting_value(node), [(track, node)])
+    return Body(setting_value(node), {track: node})
 
 
 def declare_devices(
@@ -65,11 +69,11 @@ def declare_devices(
         return
     handled = set(named)
     for device, track in roster.devices.items():
-        platform = _platform_of(device, track, options)
+        platform = _find_platform(device, track, options)
         if platform in handled or _was_not_offered(device, track, options):
             continue
         if platform is None:
-            _warn_of_unknown_platform(config_node(track), device, named, ledger)
+            _warn_of_unknown_platform(find_config_node(track), device, named, ledger)
             continue
         handled.add(platform)
         if options.release.device_mappings:
@@ -77,7 +81,7 @@ def declare_devices(
             inherited = lineage.resolve(drivers, platform) or Body(None)
             drivers[platform] = replace(inherited)
         else:
-            report_undeclared(config_node(track), device, platform, named, ledger)
+            report_undeclared(find_config_node(track), device, platform, named, ledger)
 
 
 def report_undeclared(
@@ -101,7 +105,7 @@ def report_undeclared(
     ledger.refuse_unless_accepted(node, "device-undeclared", cause, way_out, [device])
 
 
-def _platform_of(device: str, track: Track, options: Options) -> str | None:
+def _find_platform(device: str, track: Track, options: Options) -> str | None:
     """Return the device's platform: by its lineage, by its name, or by what its file shows."""
     lineage = options.lineage
     if platform := lineage.platform(device):
@@ -143,23 +147,27 @@ def keep_platforms(entries: Sequence[ConfigEntry], keys: Collection[str], ledger
 
     It is also kept if it has a comment that no other file has, which would make no sense alone.
     """
-    entry = next((entry for entry in entries if entry.name == "platform"), None)
-    if entry is None:
-        return
+    for entry in entries:
+        if entry.name == "platform":
+            _keep_platform_values(entry, keys, ledger)
+
+
+def _keep_platform_values(entry: ConfigEntry, keys: Collection[str], ledger: Ledger) -> None:
     options = ledger.options
     families: set[str] = set()
     for key in keys:
         families.update(options.lineage.chain(key))
-    comment_counts = Counter(node.comments for _, node in entry.blanks)
+    comment_counts = Counter(holder.node.comments for holder in entry.blanks)
 
-    for track, node in list(entry.blanks):
+    for holder in list(entry.blanks):
+        track, node = holder
         stated = text_of(node).strip()
         platform = stated_platform(stated, options) or stated
         would_be_lost = bool(stated) and families.isdisjoint(options.lineage.chain(platform))
         has_own_comment = bool(node.comments) and comment_counts[node.comments] == 1
         if would_be_lost or has_own_comment:
-            entry.blanks.remove((track, node))
-            entry.losers.append((track, node))
+            entry.blanks.remove(holder)
+            entry.losers.append(holder)
         is_device_file = stem_of(track.name) in track.keys
         if would_be_lost and not is_device_file:
             message = f"Nothing in the result names this platform, so it is {ledger.fate}."

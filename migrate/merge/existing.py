@@ -15,8 +15,8 @@ from migrate.merge.amend import amend_trail, has_keys_beside_driver
 from migrate.merge.bundle import Emitted, read_tracks, summarize_devices
 from migrate.merge.combine import ExistingBodies, MergedTrail, combine
 from migrate.merge.config import setting_value
-from migrate.merge.devices import setting_body
-from migrate.merge.keys import Roster, build_roster
+from migrate.merge.devices import read_setting_body
+from migrate.merge.roster import Roster, build_roster
 from migrate.model import phrases
 from migrate.model.trail import Step, Trail, driver_of
 from migrate.pairing.track import Body, Track
@@ -162,4 +162,4 @@ def _shield_from_other_entries(trail: Trail, merged: MergedTrail, lineage: Linea
         if track.role == "existing" or key == lineage.winner(trail.devices, device):
             continue
         if key in trail.devices and has_keys_beside_driver(trail.devices[key]):
-            merged.drivers[device] = setting_body(track, "driver") or Body(None)
+            merged.drivers[device] = read_setting_body(track, "driver") or Body(None)

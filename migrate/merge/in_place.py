@@ -9,10 +9,7 @@ from migrate.conversion import Conversion
 from migrate.ledger import Ledger
 from migrate.merge import early
 from migrate.merge.proving import build_result
-from migrate.merge.upgrading import (
-    leave_alone,
-    use_original_lines,
-)
+from migrate.merge.upgrading import leave_alone, use_original_lines
 from migrate.model.reader import read_trail
 from migrate.model.trail import is_legacy, is_outdated
 from migrate.proof import Circumstances
@@ -29,7 +26,8 @@ def convert_in_place(file: Upgraded, unit: Conversion, ledger: Ledger) -> Conver
             from migrate.merge.bundle import convert_named  # a unified file needs no merge
 
             emitted = convert_named(document, ledger)
-            text, devices = emitted.text, emitted.devices or {}
+            text = emitted.text
+            devices = emitted.devices or {}
         elif is_outdated(document, ledger.options.release):
             updated = early.update(document, ledger)
             early.check_declared(document, updated, ledger)

@@ -6,62 +6,21 @@ A device takes the value of the closest key in its lineage: `ios-ipad`, else `io
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 from typing import Generic, NamedTuple
 
-from migrate.conversion import Options
 from migrate.ledger import Ledger
-from migrate.lineage import ALL, GENERIC_NAMES, Lineage
+from migrate.lineage import ALL, Lineage
+from migrate.merge.roster import Roster
 from migrate.pairing.track import Body, Part, Track
 from migrate.source import Node
-
-
-@dataclass(frozen=True, slots=True)
-class Roster:
-    """The devices that a merge must keep as they are, and the file that each of them ran."""
-
-    tracks: Sequence[Track]  # the binding ones: an existing trail.yaml first, then by name
-    devices: dict[str, Track]
-    copies: Collection[str] = ()  # the devices that share a file with one that has its comments
-
-    def devices_of(self, track: Track) -> list[str]:
-        """Return the devices that ran this file."""
-        return [device for device, owner in self.devices.items() if owner is track]
-
-
-def build_roster(
-    tracks: Sequence[Track],
-    options: Options,
-    declared: Collection[str] = (),
-    staying: Collection[str] = (),
-) -> Roster:
-    """Find which track each device ran, if its name or that of its family led to one.
-
-    `declared` are an existing trail's keys, and `staying` the names of the files that stay.
-    """
-    devices = {}
-    device_files = {}
-    for track in tracks:
-        for key in track.keys:
-            devices[key] = track
-        if track.name not in GENERIC_NAMES:
-            device_files[track.name] = track
-    names = {*device_files, *staying}
-
-    # A usual classifier needs no entry: it follows its family's key, unless an override or a key
-    # says otherwise.
-    for device in (*sorted(declared), *options.devices, *options.lineage.parents):
-        name = Lineage.file_run_by(names, device)
-        if name is not None and name in device_files:
-            devices.setdefault(device, device_files[name])
-    return Roster(tracks, devices)
 
 
 class ClassifierMap(Generic[Part]):
     """One map by classifier as it is built: a step's recordings, the drivers or the skips.
 
-    Call `place`, `stop_leaks`, `offer` and `collapsed`, in that order.
+    Call `place`, `stop_leaks`, `offer` and `finish`, in that order.
     """
 
     def __init__(self, roster: Roster, ledger: Ledger) -> None:
@@ -88,7 +47,7 @@ class ClassifierMap(Generic[Part]):
                 self._wanted[device] = self._lineage.resolve(existing, device)
 
         for key, body in existing.items():
-            is_overruled = key in self._wanted and _value_of(self._wanted[key]) != body.value
+            is_overruled = key in self._wanted and _get_value(self._wanted[key]) != body.value
             if not is_overruled:
                 self._keyed[key] = body
         for track, new in own.items():
@@ -106,7 +65,7 @@ class ClassifierMap(Generic[Part]):
         without_key = [device for device in self._wanted if device not in self._keyed]
         for device in self._lineage.broad_first(without_key):
             wanted = self._wanted[device]
-            if wanted and self._value_for(device) != wanted.value:
+            if wanted and self._resolve_value(device) != wanted.value:
                 self._keyed[device] = replace(wanted, is_copy=device in self._roster.copies)
 
     def stop_leaks(self, what: str, node_of: Callable[[Track], Node]) -> None:
@@ -118,14 +77,17 @@ class ClassifierMap(Generic[Part]):
         the place in a file to report.
         """
         can_opt_out = what == "driver" and self._ledger.options.release.device_mappings
-        without_value = [name for name, body in self._wanted.items() if _value_of(body) is None]
+        without_value = []
+        for device, body in self._wanted.items():
+            if body is None or body.value is None:
+                without_value.append(device)
         if can_opt_out:
             for device in self._lineage.broad_first(without_value):
-                if self._value_for(device) is not None:
+                if self._resolve_value(device) is not None:
                     self._keyed[device] = Body(None)
             return
         for device in without_value:
-            while device in self._wanted and self._value_for(device) is not None:
+            while device in self._wanted and self._resolve_value(device) is not None:
                 family = self._lineage.winner(self._keyed, device)
                 assert family is not None
                 if not self._avoid_leak(family, device):
@@ -151,29 +113,29 @@ class ClassifierMap(Generic[Part]):
                 return
         self.unplaced.append(body)
 
-    def collapsed(self) -> dict[str, Body[Part]]:
+    def finish(self) -> dict[str, Body[Part]]:
         """Return the map, with equal values under their family."""
         if len(self._keyed) < 2 or not self._ledger.options.collapses:
             return self._keyed
         return collapse(self._keyed, self._wanted, self._lineage)
 
-    def _value_for(self, device: str) -> object:
-        return _value_of(self._lineage.resolve(self._keyed, device))
+    def _resolve_value(self, device: str) -> object:
+        return _get_value(self._lineage.resolve(self._keyed, device))
 
-    def _members(self, family: str) -> list[str]:
+    def _list_members(self, family: str) -> list[str]:
         """Return the devices of `--devices` that the key `family` reaches."""
         listed = self._ledger.options.devices
         return [device for device in listed if self._lineage.winner([family], device)]
 
     def _avoid_leak(self, family: str, device: str) -> bool:
         """Use the list of real devices, `--devices`, to end a leak. Return whether that worked."""
-        if not self._members(family):
+        if not self._list_members(family):
             return False
         if family not in self._ledger.options.devices:
             self._move_to_members(family)
             return True
         # The family is itself a real device, so its key must stay.
-        if self._members(device):
+        if self._list_members(device):
             return False
         del self._wanted[device]  # no real device has this classifier
         return True
@@ -186,7 +148,7 @@ class ClassifierMap(Generic[Part]):
                 del self._wanted[device]
 
         heirs = []
-        for device in self._members(family):
+        for device in self._list_members(family):
             had_no_value = device in self._wanted and self._wanted[device] is None
             if not had_no_value and self._lineage.winner(self._keyed, device) == family:
                 heirs.append(device)
@@ -214,7 +176,7 @@ class ClassifierMap(Generic[Part]):
         self.notes.append(f"# {file} {lacked}; {device} inherits {family}.")
 
 
-def _value_of(body: Body[Part] | None) -> object:
+def _get_value(body: Body[Part] | None) -> object:
     if body is None:
         return None
     return body.value
@@ -228,7 +190,7 @@ def _resolve_alike(
 ) -> bool:
     """Return whether each of the devices gets the same value from both maps."""
     for device in devices:
-        if _value_of(lineage.resolve(one, device)) != _value_of(lineage.resolve(other, device)):
+        if _get_value(lineage.resolve(one, device)) != _get_value(lineage.resolve(other, device)):
             return False
     return True
 
@@ -246,13 +208,21 @@ def collapse(
     """
     # Each round leaves fewer keys, so this ends even where overrides form a cycle.
     while _has_equal_values(keyed):
-        for simpler in _simpler_maps(keyed, lineage):
-            if _resolve_alike(keyed, simpler, devices, lineage):
-                keyed = simpler
-                break
-        else:
+        simpler = _find_simpler_map(keyed, devices, lineage)
+        if simpler is None:
             break
+        keyed = simpler
     return keyed
+
+
+def _find_simpler_map(
+    keyed: dict[str, Body[Part]], devices: Collection[str], lineage: Lineage
+) -> dict[str, Body[Part]] | None:
+    """Return the best map with fewer keys that gives each of the devices the same value."""
+    for simpler in _generate_simpler_maps(keyed, lineage):
+        if _resolve_alike(keyed, simpler, devices, lineage):
+            return simpler
+    return None
 
 
 def _has_equal_values(keyed: Mapping[str, Body[Part]]) -> bool:
@@ -260,18 +230,20 @@ def _has_equal_values(keyed: Mapping[str, Body[Part]]) -> bool:
 
 
 class _EqualSiblings(NamedTuple):
+    """Keys with one parent and one value."""
+
     parent: str  # which is no key yet
     keys: list[str]
 
 
-def _simpler_maps(
+def _generate_simpler_maps(
     keyed: dict[str, Body[Part]], lineage: Lineage
 ) -> Iterator[dict[str, Body[Part]]]:
     """Yield each map that is one step more collapsed, the best first."""
     movable = [key for key, body in keyed.items() if not body.written]
 
-    # A key that repeats its ancestor's value can go. Mostly all of them can, which saves a round
-    # for each.
+    # A key that repeats its ancestor's value can go. Try first to remove all such keys at once,
+    # which mostly works and saves a round for each. Then try them one by one.
     rest = dict(keyed)
     for key in movable:
         _fold_into_ancestor(rest, key, lineage)
@@ -284,7 +256,7 @@ def _simpler_maps(
                 yield rest
 
     # Siblings with one value can share their parent's key.
-    for parent, keys in _equal_siblings(keyed, movable, lineage):
+    for parent, keys in _group_equal_siblings(keyed, movable, lineage):
         rest = dict(keyed)
         body = rest.pop(keys[0])
         for key in keys[1:]:
@@ -302,7 +274,7 @@ def _fold_into_ancestor(keyed: dict[str, Body[Part]], key: str, lineage: Lineage
             return
 
 
-def _equal_siblings(
+def _group_equal_siblings(
     keyed: Mapping[str, Body[Part]], movable: Sequence[str], lineage: Lineage
 ) -> list[_EqualSiblings]:
     """Return the groups of keys with one parent and one value: the deepest, then largest, first."""

@@ -15,10 +15,7 @@ from migrate.merge.bundle import Emitted, merge_bundle
 from migrate.merge.existing import merge_into
 from migrate.merge.in_place import convert_in_place
 from migrate.merge.proving import build_result
-from migrate.merge.upgrading import (
-    refuse_spread_rejections,
-    use_original_lines,
-)
+from migrate.merge.upgrading import refuse_spread_rejections, use_original_lines
 from migrate.model.trail import is_legacy, is_settings
 from migrate.proof import Circumstances
 from migrate.proof.reader import read_for_replay
@@ -31,22 +28,39 @@ def convert_bundle(
     members: Sequence[Read], staying: Mapping[str, Read], unit: Conversion, ledger: Ledger
 ) -> Conversion:
     """Merge a bundle into trail.yaml. `staying` are the directory's other files, by name."""
-    documents = sorted(
-        require_documents(members), key=lambda file: (file.name in GENERIC_NAMES, file.name)
-    )
-    _check_neighbours(list(filter(is_legacy, documents)), staying, unit.path, ledger)
-    to_delete = sorted(documents, key=_rank_for_deletion)
-    unit = replace(unit, deletes=tuple(file.path for file in to_delete if file.path != unit.path))
+    documents = sorted(require_documents(members), key=_rank_for_merging)
+    legacy_documents = [document for document in documents if is_legacy(document)]
+    _check_neighbours(legacy_documents, staying, unit.path, ledger)
+    unit = replace(unit, deletes=_list_deletions(documents, unit.path))
 
     files = _upgrade_members(documents, ledger.options)
-    legacy = [file for file in files if is_legacy(file.original)]
+    existing = None  # a unified trail.yaml
+    legacy = []
     for file in files:
-        if not is_legacy(file.original):
-            names = {document.name for document in documents}.union(staying)
-            return _merge_into_existing(file, legacy, names, staying, unit, ledger)
+        if is_legacy(file.original):
+            legacy.append(file)
+        else:
+            existing = file
+    if existing is not None:
+        names = {document.name for document in documents}.union(staying)
+        return _merge_into_existing(existing, legacy, names, staying, unit, ledger)
     with use_original_lines(files, ledger):
         emitted = merge_bundle([file.document for file in files], staying, ledger)
     return _build_bundle(unit, emitted, files, staying, ledger)
+
+
+def _rank_for_merging(file: Document) -> tuple[bool, str]:
+    """Sort the devices' files by name, and before the generic ones."""
+    return file.name in GENERIC_NAMES, file.name
+
+
+def _list_deletions(documents: Sequence[Document], result_path: str) -> tuple[str, ...]:
+    """Return the paths of the files that the result replaces, in the order to delete them."""
+    paths = []
+    for document in sorted(documents, key=_rank_for_deletion):
+        if document.path != result_path:
+            paths.append(document.path)
+    return tuple(paths)
 
 
 def _rank_for_deletion(file: Document) -> tuple[bool, int, str]:
@@ -58,17 +72,23 @@ def _rank_for_deletion(file: Document) -> tuple[bool, int, str]:
 
 
 def _upgrade_members(documents: Sequence[Document], options: Options) -> list[Upgraded]:
-    # With an accepted leak, a file without a driver may end up with that of another. A release
-    # with device mappings lets it opt out, so there it never does.
-    may_inherit = False
-    if (
-        Aspect.DRIVER in find_permitted_aspects(options.accept)
-        and not options.release.device_mappings
-    ):
-        may_inherit = any(any(pinned_drivers(document)) for document in documents)
-    return [
-        upgrade_file(file, options, is_member=True, may_inherit=may_inherit) for file in documents
-    ]
+    may_inherit = _may_inherit_driver(documents, options)
+    files = []
+    for document in documents:
+        files.append(upgrade_file(document, options, is_member=True, may_inherit=may_inherit))
+    return files
+
+
+def _may_inherit_driver(documents: Sequence[Document], options: Options) -> bool:
+    """Return whether a file without a driver may end up with that of another.
+
+    That takes an accepted leak. A release with device mappings lets the file opt out, so there it
+    never happens.
+    """
+    is_leak_accepted = Aspect.DRIVER in find_permitted_aspects(options.accept)
+    if not is_leak_accepted or options.release.device_mappings:
+        return False
+    return any(list(pinned_drivers(document)) for document in documents)
 
 
 def _merge_into_existing(
@@ -89,7 +109,8 @@ def _merge_into_existing(
     if not to_merge:
         refuse_spread_rejections([existing, *legacy], existing.document, ledger.options)
         return convert_in_place(existing, unit, ledger)
-    if existing.edits and any(ALL in step.recordings for step in updated.trail.steps):
+    uses_all_key = any(ALL in step.recordings for step in updated.trail.steps)
+    if existing.edits and uses_all_key:
         # Only the merge decides whom `all` serves, so its calls are upgraded afterwards.
         existing = Upgraded(existing.original, existing.original)
         update_ledger = Ledger(ledger.options)

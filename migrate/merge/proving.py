@@ -44,7 +44,9 @@ def build_result(
         proof_options = replace(options, upgrade=True)
     judgement = prove(sources, result, proof_options, circumstances)
     # The merge does not work out what the devices without a file will run; the judge does.
-    ledger.findings += [found for found in judgement.findings if found.code == "fallback-changed"]
+    for found in judgement.findings:
+        if found.code == "fallback-changed":
+            ledger.findings.append(found)
 
     upgrades: list[Upgrade] = []
     for file in files:
@@ -52,7 +54,8 @@ def build_result(
     upgrades += _trace_upgrades(final, files, options)
     ledger.findings += report_upgrades(upgrades, result)
     later = report_unrunnable(result, files, ledger)
-    if unit.kind == "trails" and any(found.code == "will-not-run" for found in ledger.findings):
+    has_unrunnable = any(found.code == "will-not-run" for found in ledger.findings)
+    if unit.kind == "trails" and has_unrunnable:
         refuse_spread_rejections(files, result, options)
     ledger.findings[:] = place_findings(ledger.findings, sources, [result], options.lineage)
     if unit.kind == "trails" and options.wants_outline:

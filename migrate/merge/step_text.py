@@ -2,30 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from migrate.lineage import Lineage
-from migrate.merge.comments import CommentMerger, is_directive, strip_comments, trim_end
-from migrate.merge.config import Holder
-from migrate.merge.unused import keep_as_comments
-from migrate.model.recording import Recording
+from migrate.merge.comments import (
+    CommentMerger,
+    FileComments,
+    is_directive,
+    strip_comments,
+    trim_end,
+)
+from migrate.merge.unused import UnusedValue, keep_as_comments
+from migrate.model.recording import Recording, note_keys
 from migrate.model.trail import Step
-from migrate.pairing.track import Body, Row, Track
-from migrate.source import Node, as_item, indent, spell_scalar
+from migrate.pairing.track import Body, Holder, Row, Track
+from migrate.source import Node, Remarks, as_item, indent, spell_scalar
 
 
 def format_row(row: Row, merger: CommentMerger, lineage: Lineage) -> str:
     """Return the row as an item of `trail`, or as the `trailhead:` key."""
-    above = comments_above(row, merger)
+    above = merge_comments_above(row, merger)
     wording, wording_comments = _format_wording(row, merger)
     hoisted = _find_steps_with_shared_comments(row)
-    lines = [wording, *comments_within(row, merger, hoisted)]
+    lines = [wording, *merge_comments_within(row, merger, hoisted)]
     for holders in list_setting_holders(row):
         inner = merger.merge_inside(holders)
-        _, node = holders[0]
-        lines += [*merger.merge_above(holders), *inner.missing, node.text(edits=inner.edits)]
+        lines += merger.merge_above(holders) + inner.missing
+        lines.append(holders[0].node.text(edits=inner.edits))
     if row.bodies:
         lines.append("recording:")
         for key in lineage.broad_first(row.bodies):
@@ -33,44 +38,49 @@ def format_row(row: Row, merger: CommentMerger, lineage: Lineage) -> str:
 
     keys = "\n".join(lines)
     text = "trailhead:\n" + indent(keys, 2) if row.is_head else as_item(keys)
-    return "\n".join((*above, *wording_comments, text, *comments_below(row, merger)))
+    below = merge_comments_below(row, merger)
+    return "\n".join([*above, *wording_comments, text, *below])
 
 
-def comments_above(row: Row, merger: CommentMerger) -> list[str]:
+def merge_comments_above(row: Row, merger: CommentMerger) -> list[str]:
     """Return the comments that go above the step."""
-    return merger.merge((track, step.above) for track, step in row.members.items())
+    return merger.merge({track: step.above for track, step in row.members.items()})
 
 
-def comments_below(row: Row, merger: CommentMerger) -> list[str]:
+def merge_comments_below(row: Row, merger: CommentMerger) -> list[str]:
     """Return the comments that go after the step."""
-    return trim_end(merger.merge((track, step.below) for track, step in row.members.items()))
+    below = {track: step.below for track, step in row.members.items()}
+    return trim_end(merger.merge(below))
 
 
-def comments_within(row: Row, merger: CommentMerger, hoisted: Sequence[Step] = ()) -> list[str]:
+def merge_comments_within(
+    row: Row, merger: CommentMerger, hoisted: Sequence[Step] = ()
+) -> list[str]:
     """Return the comments that go below the step's text.
 
     They are those that have no classifier to go under, and the values that have no place.
     """
-    homeless = []
+    without_classifier = []
     above_unused = []
     unused = []
     for track, step in row.members.items():
         if track.role == "existing":
             continue
         if step.inside and (not step.recording or step in hoisted):
-            homeless.append((track, step.inside))
+            without_classifier.append(FileComments(track, step.inside))
         if step.wording and step.text != row.text:
             # The comments around it are the step's own, and placed with those.
-            unused.append((track.name, step.wording.text(below=False)))
+            unused.append(UnusedValue(track.name, step.wording.text(below=False)))
         for key in _list_unused_keys(row, step):
-            above_unused.append((track, key.above))
-            unused.append((track.name, key.text()))
+            above_unused.append(FileComments(track, key.above))
+            unused.append(UnusedValue(track.name, key.text()))
     for body in row.unplaced:
-        for track, step in body.sources:
-            unused.append((track.name, _format_tools(track, step, hoisted)))
-    if not homeless and not unused:
+        for track, step in body.sources.items():
+            unused.append(UnusedValue(track.name, _format_tools(track, step, hoisted)))
+    if not without_classifier and not unused:
         return list(row.notes)
-    return trim_end(merger.merge(homeless + above_unused)) + keep_as_comments(unused) + row.notes
+    comments = trim_end(merger.merge_list(without_classifier + above_unused))
+    return comments + keep_as_comments(unused) + row.notes
 
 
 def list_wording_holders(row: Row) -> list[Holder]:
@@ -80,9 +90,9 @@ def list_wording_holders(row: Row) -> list[Holder]:
         if not step.wording or step.text != row.text:
             continue
         if track is row.worded_by:
-            holders.insert(0, (track, step.wording))
+            holders.insert(0, Holder(track, step.wording))
         else:
-            holders.append((track, step.wording))
+            holders.append(Holder(track, step.wording))
     return holders
 
 
@@ -94,13 +104,13 @@ def list_setting_holders(row: Row) -> list[list[Holder]]:
         holders = []
         for track, step in members:
             if step.unrecordable:
-                holders.append((track, step.unrecordable))
+                holders.append(Holder(track, step.unrecordable))
         settings.append(holders)
     if row.budgeted_by:
         holders = []
         for track, step in members:
             if step.retries and step.budget == row.budget:
-                holders.append((track, step.retries))
+                holders.append(Holder(track, step.retries))
         settings.append(holders)
     return settings
 
@@ -120,7 +130,7 @@ def keep_unmatched_steps(track: Track, steps: Sequence[Step]) -> list[str]:
         if step.recording:
             lines.append(_format_tools(track, step))
         blocks += [*step.above, as_item("\n".join(lines)), *step.below]
-    return keep_as_comments([(track.name, "\n".join(blocks))])
+    return keep_as_comments([UnusedValue(track.name, "\n".join(blocks))])
 
 
 def _list_unused_keys(row: Row, step: Step) -> list[Node]:
@@ -139,10 +149,15 @@ def _find_steps_with_shared_comments(row: Row) -> list[Step]:
     Such comments describe the step and not one device's calls, so they are hoisted out of
     `recording`.
     """
-    comments = [step.inside for step in row.members.values() if step.inside]
-    if len(comments) < 2:
-        return []
-    return [step for step in row.members.values() if comments.count(step.inside) > 1]
+    steps_by_comments: dict[Remarks, list[Step]] = {}
+    for step in row.members.values():
+        if step.inside:
+            steps_by_comments.setdefault(step.inside, []).append(step)
+    shared = []
+    for steps in steps_by_comments.values():
+        if len(steps) > 1:
+            shared += steps
+    return shared
 
 
 def _format_wording(row: Row, merger: CommentMerger) -> tuple[str, list[str]]:
@@ -151,7 +166,7 @@ def _format_wording(row: Row, merger: CommentMerger) -> tuple[str, list[str]]:
     if not holders:
         return f"{row.kind}: {spell_scalar(row.text)}", []
     inner = merger.merge_inside(holders, below=False)
-    _, node = holders[0]
+    node = holders[0].node
     text = node.text(row.kind, inner.edits, below=False)
     has_room_on_its_line = not node.opening and not inner.edits and "\n" not in text
     if len(inner.missing) == 1 and has_room_on_its_line:
@@ -174,23 +189,23 @@ def format_body(key: str, body: Body[Step], single: bool, hoisted: Collection[St
     head = f"{spell_scalar(key)}:"
     if not body.value:
         head += " {}" if single else " []"
-    sources = body.sources
-    if not sources:
+    if not body.sources:
         return head
-    merger = CommentMerger(track for track, _ in sources)
 
+    merger = CommentMerger(body.sources)
     before: list[str] = []
     after: list[str] = []
-    if any(step.beside or step.inside or step.after for _, step in sources):
-        beside = merger.merge((track, step.beside) for track, step in sources)
-        if beside:
+    if _has_comments_around_calls(body.sources.values()):
+        steps = body.sources.items()
+        beside = merger.merge({track: step.beside for track, step in steps})
+        if beside:  # the key's line has room for one comment
             head = f"{head} {beside[0]}".rstrip()
-        inside = [(track, step.inside) for track, step in sources if step not in hoisted]
+        inside = {track: step.inside for track, step in steps if step not in hoisted}
         before = merger.merge(inside) + beside[1:]
-        after = trim_end(merger.merge((track, step.after) for track, step in sources))
+        after = trim_end(merger.merge({track: step.after for track, step in steps}))
 
     if body.value:
-        lines = [*before, _format_calls(_list_recordings(body), merger, single), *after]
+        lines = [*before, _format_calls(body.sources, merger, single), *after]
     else:
         lines = trim_end(before + after)
     if not lines:
@@ -198,73 +213,83 @@ def format_body(key: str, body: Body[Step], single: bool, hoisted: Collection[St
     return head + "\n" + indent("\n".join(lines), 2)
 
 
+def _has_comments_around_calls(steps: Iterable[Step]) -> bool:
+    return any(step.beside or step.inside or step.after for step in steps)
+
+
 def list_body_additions(body: Body[Step], existing: Track) -> list[str]:
     """Return the comments and notes of a body's sources that its text in trail.yaml lacks."""
     written = body.written
     assert written
-    owners = [existing] + [track for track, _ in body.sources]
-    merger = CommentMerger(owners, known=(*written.above, *written.comments))
-    comments = []
+    merger = CommentMerger([existing, *body.sources], known=written.above + written.comments)
+    comments = {}
     notes = []
-    for track, step in body.sources:
+    for track, step in body.sources.items():
         assert step.recording
-        comments.append((track, step.inside + step.beside + step.recording.comments + step.after))
-        for note in step.recording.notes():
-            notes.append((track, note))
+        comments[track] = step.inside + step.beside + step.recording.comments + step.after
+        for item in step.recording.items:
+            notes += _list_notes(Holder(track, item))
     return trim_end(merger.merge(comments)) + _keep_missing_notes(notes, written.data)
 
 
 def _format_tools(track: Track, step: Step, hoisted: Sequence[Step] = ()) -> str:
     """Return a step's calls under `tools:`, for a comment."""
     assert step.recording
-    body = Body(step.recording.calls, [(track, step)])
+    body = Body(step.recording.calls, {track: step})
     return format_body("tools", body, single=False, hoisted=hoisted)
 
 
-def _list_recordings(body: Body[Step]) -> list[tuple[Track, Recording]]:
-    return [(track, step.recording) for track, step in body.sources if step.recording]
-
-
-def _format_calls(
-    recordings: Sequence[tuple[Track, Recording]], merger: CommentMerger, single: bool
-) -> str:
-    """Return the first recording's text, with what the others add above the call it is about."""
-    _, first = recordings[0]
-    if not single and _first_says_it_all(recordings):
+def _format_calls(steps: Mapping[Track, Step], merger: CommentMerger, single: bool) -> str:
+    """Return the first step's calls, with what the others add above the call that it is about."""
+    recordings = {}
+    for track, step in steps.items():
+        assert step.recording
+        recordings[track] = step.recording
+    first, *others = recordings.values()
+    if not single and _is_first_enough(first, others):
         return first.text()
-    tracks = [track for track, _ in recordings]
-    item_lists = [recording.items for _, recording in recordings]
+
+    items_by_track = {track: recording.items for track, recording in recordings.items()}
     lines = []
-    for items in zip(*item_lists, strict=True):
-        holders = list(zip(tracks, items, strict=True))
+    for index in range(len(first.calls)):
+        holders = [Holder(track, items[index]) for track, items in items_by_track.items()]
         inner = merger.merge_inside(holders)
         lines += merger.merge_above(holders) + inner.missing
         lines += _keep_other_notes(holders)
         if single:
             lines.append(first.as_single(inner.edits))
         else:
-            lines.append(items[0].text(edits=inner.edits))
-    lines += trim_end(merger.merge((track, recording.closing) for track, recording in recordings))
+            lines.append(holders[0].node.text(edits=inner.edits))
+    closing = {track: recording.closing for track, recording in recordings.items()}
+    lines += trim_end(merger.merge(closing))
     return "\n".join(lines)
 
 
-def _first_says_it_all(recordings: Sequence[tuple[Track, Recording]]) -> bool:
+def _is_first_enough(first: Recording, others: Sequence[Recording]) -> bool:
     """Return whether the recordings have no comments to label and no notes that differ."""
-    if len(recordings) == 1:
+    if not others:
         return True
-    _, first = recordings[0]
-    return not any(other.comments or other.data != first.data for _, other in recordings)
+    if first.comments:
+        return False
+    return not any(other.comments or other.data != first.data for other in others)
 
 
 def _keep_other_notes(calls: Sequence[Holder]) -> list[str]:
     """Return as comments the recorder's notes in equal calls that the first call lacks."""
-    _, first = calls[0]
+    first, *others = calls
     notes = []
-    for track, item in calls[1:]:
-        if item.data != first.data:
-            for note in Recording.notes_of(item):
-                notes.append((track, note))
-    return _keep_missing_notes(notes, first.data)
+    for call in others:
+        if call.node.data != first.node.data:
+            notes += _list_notes(call)
+    return _keep_missing_notes(notes, first.node.data)
+
+
+def _list_notes(call: Holder) -> list[Holder]:
+    """Return what a call holds that changes nothing: the recorder's notes, and further keys."""
+    tool, *further_keys = call.node.children
+    names = note_keys(tool.key or "")
+    notes = [argument for argument in tool.children if argument.key in names]
+    return [Holder(call.track, node) for node in notes + further_keys]
 
 
 def _keep_missing_notes(notes: Sequence[Holder], written: Any) -> list[str]:
@@ -275,7 +300,7 @@ def _keep_missing_notes(notes: Sequence[Holder], written: Any) -> list[str]:
     missing = []
     for track, note in notes:
         if (note.key, note.data) not in present:
-            missing.append((track.name, _strip_note(note)))
+            missing.append(UnusedValue(track.name, _strip_note(note)))
     return keep_as_comments(missing)
 
 
@@ -293,5 +318,7 @@ def _list_keys_and_arguments(written: Any) -> list[tuple[str, object]]:
 
 def _strip_note(note: Node) -> str:
     """Return a note's text without its comments, which are merged with those of the call."""
-    comments = note.source.between(note.start, note.stop)
-    return note.text(edits=[(comment.start, comment.end, "") for comment in comments]).rstrip()
+    removals = []
+    for comment in note.source.between(note.start, note.stop):
+        removals.append((comment.start, comment.end, ""))
+    return note.text(edits=removals).rstrip()

@@ -15,9 +15,7 @@ from migrate.findings import Finding
 from migrate.ledger import Ledger
 from migrate.lineage import UNIFIED_NAME
 from migrate.merge.failure import convert_unit
-from migrate.merge.upgrading import (
-    leave_alone,
-)
+from migrate.merge.upgrading import leave_alone
 from migrate.model.bundle import sort_files
 from migrate.model.reader import read_trail
 from migrate.model.trail import is_legacy, is_outdated
@@ -43,7 +41,9 @@ def convert_trails(
     doubts: dict[str, tuple[Finding, ...]] = {}  # about the files that may be a device's or a test
     for path, doubt in groups.ambiguous.items():
         read = included[path]
-        doubts[path] = (doubt,) if isinstance(read, Document) else (doubt, *read)
+        doubts[path] = (doubt,)
+        if not isinstance(read, Document):
+            doubts[path] += tuple(read)  # why it cannot be read
     if not groups.bundle:
         for path, findings in doubts.items():
             conversions.append(Conversion("trails", path, (path,), findings=findings))
@@ -52,7 +52,8 @@ def convert_trails(
     from migrate.merge.members import convert_bundle
 
     # A file that may be a device's holds its bundle back, since it would hide the result.
-    members = [included[path] for path in groups.bundle] + list(doubts.values())
+    members = [included[path] for path in groups.bundle]
+    members += doubts.values()
     sources = [*groups.bundle, *doubts]
     staying = {}
     for path, read in everything.items():

@@ -11,7 +11,9 @@ Such a comment names the files that had the value:
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Container, Iterable, Sequence
+from typing import NamedTuple
 
 from migrate.findings import Refusal
 from migrate.source import Comment, Document, Editor, Node, as_comment, read_text
@@ -21,8 +23,15 @@ _BLOCK = re.compile(rf"^{_LABEL}.*\n(?:#(?:   .*)?\n)*", re.MULTILINE)
 _SPACING = re.compile(r"[\s#]")
 
 
-def keep_as_comments(values: Iterable[tuple[str, str]]) -> list[str]:
-    """Return the comment lines that keep these values. Each pair is a file's name and a text."""
+class UnusedValue(NamedTuple):
+    """A value that has no place in the result."""
+
+    file_name: str
+    text: str  # as YAML, with its key
+
+
+def keep_as_comments(values: Iterable[UnusedValue]) -> list[str]:
+    """Return the comment lines that keep these values. Files with an equal text share one."""
     names_by_text: dict[str, list[str]] = {}
     for name, text in values:
         names_by_text.setdefault(text, []).append(name)
@@ -30,26 +39,29 @@ def keep_as_comments(values: Iterable[tuple[str, str]]) -> list[str]:
     for text, names in names_by_text.items():
         copies = 1
         if "#" in text:  # an author's comment must stay as often as one file had it
-            copies = max(names.count(name) for name in names)
-        lines += _comment_block(text, names) * copies
+            copies = max(Counter(names).values())
+        lines += _format_block(text, names) * copies
     return lines
 
 
 def keep_as_comment(name: str, text: str) -> str:
     """Return the comment that keeps one value of the file `name`."""
-    return "\n".join(_comment_block(text, [name]))
+    return "\n".join(_format_block(text, [name]))
 
 
-def _comment_block(text: str, names: Iterable[str]) -> list[str]:
-    files = ", ".join(_on_one_line(name) for name in dict.fromkeys(names))
+def _format_block(text: str, names: Iterable[str]) -> list[str]:
+    files = ", ".join(_escape_name(name) for name in dict.fromkeys(names))
     heading = f"{_LABEL}{files}:"
     commented = as_comment(text)
     if len(commented) == 1:
         return [f"{heading} {text}".rstrip()]
-    return [heading] + [f"#   {line[2:]}".rstrip() for line in commented]
+    lines = [heading]
+    for line in commented:
+        lines.append(f"#   {line[2:]}".rstrip())  # in place of its own "# "
+    return lines
 
 
-def _on_one_line(name: str) -> str:
+def _escape_name(name: str) -> str:
     """Return a file's name so that it cannot end the comment, as a line break in it would."""
     if name.isprintable():
         return name
@@ -60,13 +72,13 @@ def drop_already_kept(lines: Iterable[str], known: str) -> list[str]:
     """Return the lines without the kept values that the text `known` has already."""
     there = "\n" + _unindent(known)
 
-    def unless_there(block: re.Match[str]) -> str:
+    def drop_if_there(block: re.Match[str]) -> str:
         if "\n" + block[0] in there:
             return ""
         return block[0]
 
     text = "".join(line + "\n" for line in lines)
-    return _BLOCK.sub(unless_there, text).split("\n")[:-1]
+    return _BLOCK.sub(drop_if_there, text).split("\n")[:-1]
 
 
 def is_kept(node: Node, name: str, known: str) -> bool:
@@ -94,14 +106,15 @@ def drop_unused(path: str, text: str, sources: Sequence[Document]) -> str:
         return text  # the proof reports it
     authored: set[str] = set()
     for source in sources:
-        authored.update(comment.text for comment in source.source.comments)
+        for comment in source.source.comments:
+            authored.add(comment.text)
 
     editor = Editor(document)
     for block in _find_kept_values(document, authored):
         staying = []
         for comment in block:
-            if authors := _authored_ending(comment.text, authored):
-                staying.append(authors)
+            if ending := _find_authored_ending(comment.text, authored):
+                staying.append(ending)
         editor.replace_comments(block, staying)
     return editor.result()
 
@@ -111,7 +124,7 @@ def _find_kept_values(document: Document, authored: Container[str]) -> list[list
     blocks = []
     block: list[Comment] = []
     for comment in document.source.comments:
-        if block and _continues(document.text, block[-1], comment, authored):
+        if block and _is_continuation(document.text, block[-1], comment, authored):
             block.append(comment)
         elif comment.text.startswith(_LABEL) and comment.text not in authored:
             block = [comment]
@@ -121,7 +134,9 @@ def _find_kept_values(document: Document, authored: Container[str]) -> list[list
     return blocks
 
 
-def _continues(text: str, previous: Comment, comment: Comment, authored: Container[str]) -> bool:
+def _is_continuation(
+    text: str, previous: Comment, comment: Comment, authored: Container[str]
+) -> bool:
     """Return whether `comment` is the next line of the kept value that `previous` is part of."""
     is_on_next_line = text[previous.end : comment.start].replace(" ", "") == "\n"
     if not is_on_next_line:
@@ -132,7 +147,7 @@ def _continues(text: str, previous: Comment, comment: Comment, authored: Contain
     return comment.text.startswith(("#   ", "# In")) and comment.text not in authored
 
 
-def _authored_ending(line: str, authored: Container[str]) -> str:
+def _find_authored_ending(line: str, authored: Container[str]) -> str:
     """Return the author's comment that a line of a kept value ends with, or ""."""
     for index in range(1, len(line)):
         if line[index] == "#":

@@ -41,8 +41,8 @@ def use_original_lines(files: Sequence[Upgraded], ledger: Ledger) -> Iterator[No
     try:
         yield
     except Refusal as refusal:
-        raise Refusal(*_with_original_lines(refusal.findings, files)) from None
-    ledger.findings[first_new:] = _with_original_lines(ledger.findings[first_new:], files)
+        raise Refusal(*_move_to_original_lines(refusal.findings, files)) from None
+    ledger.findings[first_new:] = _move_to_original_lines(ledger.findings[first_new:], files)
 
 
 def refuse_spread_rejections(files: Sequence[Upgraded], result: Document, options: Options) -> None:
@@ -61,7 +61,9 @@ def leave_alone(unit: Conversion, file: Upgraded, ledger: Ledger) -> Conversion:
     return replace(unit, later=report_unrunnable(file.original, [file], ledger))
 
 
-def _with_original_lines(findings: Iterable[Finding], files: Sequence[Upgraded]) -> list[Finding]:
+def _move_to_original_lines(
+    findings: Iterable[Finding], files: Sequence[Upgraded]
+) -> list[Finding]:
     edited = {file.original.path: file for file in files if file.edits}
     moved = []
     for found in findings:
@@ -96,7 +98,8 @@ def report_unrunnable(result: Document, files: Sequence[Upgraded], ledger: Ledge
     if sources:
         later += later_forms(result, options, len(find_unmet_needs(result, options)))
         found += _find_unsupported_forms(sources, result, options)
-    ledger.findings += [replace(each, severity="warning") for each in found]
+    for each in found:
+        ledger.findings.append(replace(each, severity="warning"))
     return later
 
 
@@ -115,7 +118,10 @@ def _find_unsupported_forms(
             if need in lacking:
                 inherited.add(need)
                 found.append(finding)
-    return found + [finding for need, finding in in_result if need not in inherited]
+    for need, finding in in_result:
+        if need not in inherited:
+            found.append(finding)
+    return found
 
 
 def _trace_problems(
@@ -143,11 +149,13 @@ def _trace_problems(
             found.append(_report_in_file(origin.file, origin.place + argument, problem, result))
     for place, untraced in by_call.items():
         if place not in traced:
-            found += [problem.finding(result) for problem in untraced]
+            for problem in untraced:
+                found.append(problem.finding(result))
     return found
 
 
 def _trace_driver(problem: Problem, files: Sequence[Upgraded], result: Document) -> list[Finding]:
+    """Return a finding for each place where the user's files pin the driver of a problem."""
     driver = node_at(result, problem.place).data.strip().upper()
     found = []
     for file in files:

@@ -145,17 +145,3 @@ class Recording:
         for key in further:
             lines += [*key.above, *as_comment(key.text())]
         return "\n".join((*lines, *item.closing))
-
-    def notes(self) -> list[Node]:
-        """Return the `notes_of` every call."""
-        notes = []
-        for item in self.items:
-            notes += self.notes_of(item)
-        return notes
-
-    @staticmethod
-    def notes_of(item: Node) -> list[Node]:
-        """Return what a call holds that changes nothing: the recorder's notes and further keys."""
-        call, *further = item.children
-        keys = note_keys(call.key or "")
-        return [argument for argument in call.children if argument.key in keys] + further

@@ -9,8 +9,9 @@ Pairing makes the rows and words them. merge/ then puts each row's calls under c
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from migrate.model.trail import Step, Trail
 from migrate.source import Document, Node
@@ -60,13 +61,24 @@ class Track:
         return self.steps
 
 
+class Holder(NamedTuple):
+    """A file, and its node for a value that other files may have too."""
+
+    track: Track
+    node: Node
+
+
+def list_holders(nodes: Mapping[Track, Node]) -> list[Holder]:
+    return [Holder(track, node) for track, node in nodes.items()]
+
+
 @dataclass(slots=True, eq=False)
 class Body(Generic[Part]):
     """What stands under one classifier: tool calls, a driver or a reason to skip."""
 
     value: object
-    # The parts of legacy files that have this value. The first gives the text. Padding has none.
-    sources: list[tuple[Track, Part]] = field(default_factory=list)
+    # The part of each legacy file that has this value. The first gives the text. Padding has none.
+    sources: dict[Track, Part] = field(default_factory=dict)
     written: Node | None = None  # its text in an existing trail.yaml
     is_copy: bool = False  # another key has the sources' comments, so this one leaves them out
 
@@ -76,8 +88,7 @@ class Body(Generic[Part]):
             return self
         if self.is_copy:
             return other
-        new = [source for source in other.sources if source not in self.sources]
-        return Body(self.value, self.sources + new, self.written)
+        return Body(self.value, self.sources | other.sources, self.written)
 
 
 @dataclass(slots=True, eq=False)

@@ -16,7 +16,7 @@ from migrate.findings import Finding
 from migrate.lineage import Lineage
 from migrate.merge.comments import add_label, strip_label, weave
 from migrate.merge.flat.keying import Keying
-from migrate.merge.unused import keep_as_comments
+from migrate.merge.unused import UnusedValue, keep_as_comments
 from migrate.model.keyed import KeyedFile, read_keyed_file
 from migrate.source import Editor, Node, Remarks
 
@@ -214,7 +214,7 @@ def _get_comments_above(root_key: Node, file: KeyedFile) -> Remarks:
 
 
 def _keep_as_comment(node: Node, file: KeyedFile) -> list[str]:
-    return keep_as_comments([(file.document.name, node.text())])
+    return keep_as_comments([UnusedValue(file.document.name, node.text())])
 
 
 def _move_route_into_blocks(waypoint: KeyedFile, lineage: Lineage) -> KeyedFile:
