@@ -73,9 +73,8 @@ def find_hunks(old: Items, new: Items) -> Iterator[list[Stretch]]:
             yield hunk
             hunk = []
         if not is_last:
-            hunk.append(
-                _make_equal(stretch.old.stop - context, stretch.new.stop - context, context)
-            )
+            old_start, new_start = stretch.old.stop - context, stretch.new.stop - context
+            hunk.append(_make_equal(old_start, new_start, context))
     if hunk:
         yield hunk
 

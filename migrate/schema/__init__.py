@@ -1,10 +1,10 @@
 """What Trailblaze loads: one description of each format, and the findings that follow from it.
 
 `shapes` has the terms of a description and the check. `trails`, `keyed` and `arguments` describe
-the formats, `files` finds a file's faults, and `verdicts` says what they mean for a conversion.
+the formats, and `files` finds a file's faults and says what they mean for a conversion.
 """
 
-from migrate.schema.verdicts import (
+from migrate.schema.files import (
     explained,
     find_separable_faults,
     find_source_faults,

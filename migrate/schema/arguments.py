@@ -33,6 +33,8 @@ _SIMPLE_TYPES = {
 
 
 class ArgumentFault(NamedTuple):
+    """What is wrong with one argument of a call."""
+
     place: Place  # from the tool's name
     # The whole file is rejected, the call fails, or the argument is ignored.
     effect: Literal["rejected", "fails", "ignored"]
@@ -48,7 +50,7 @@ def find_argument_faults(
     tool: str, arguments: dict[str, Any], known: Vocabulary
 ) -> list[ArgumentFault]:
     """Return what is wrong with a call's arguments; nothing if the tool's are not known."""
-    shape = _tool_shape(tool, known)
+    shape = _build_tool_shape(tool, known)
     if shape is None:
         return []
     faults = []
@@ -63,12 +65,13 @@ def find_argument_faults(
 
 def build_signature_shape(wanted: Signature, known: Vocabulary) -> Shape:
     """Return the shape of the arguments that a signature asks for."""
-    fields = _build_fields(wanted, _named_shapes(known))
+    fields = _build_fields(wanted, _build_named_shapes(known))
     return _build_record(wanted, fields)
 
 
 @cache
-def _tool_shape(tool: str, known: Vocabulary) -> Shape | None:
+def _build_tool_shape(tool: str, known: Vocabulary) -> Shape | None:
+    """Return the shape of a tool's arguments, or None if they are not known."""
     wanted = signature(known.tools.get(tool, "*"))
     if wanted is None:
         return None
@@ -76,7 +79,7 @@ def _tool_shape(tool: str, known: Vocabulary) -> Shape | None:
 
 
 @cache
-def _named_shapes(known: Vocabulary) -> Mapping[str, Shape]:
+def _build_named_shapes(known: Vocabulary) -> Mapping[str, Shape]:
     """Return the shape of each type that a signature can name, such as `int` or `node`."""
     shapes = dict(_SIMPLE_TYPES)
     unfilled: list[tuple[Signature, dict[str, Shape]]] = []
@@ -97,7 +100,9 @@ def _build_record(wanted: Signature, fields: dict[str, Shape]) -> Shape:
 
 
 def _build_fields(wanted: Signature, named: Mapping[str, Shape]) -> dict[str, Shape]:
-    fields = {name: optional(_build_type(kind, named)) for name, kind in wanted.types.items()}
+    fields = {}
+    for name, kind in wanted.types.items():
+        fields[name] = optional(_build_type(kind, named))
     fields.setdefault(NOTE, ANYTHING)
     return fields
 
@@ -112,7 +117,7 @@ def _build_type(kind: str, named: Mapping[str, Shape]) -> Shape:
     expected = choices[0]
     if len(choices) > 1:
         expected = f"one of {', '.join(choices)}"
-    if kind.startswith("="):
+    if kind.startswith("="):  # the case must match too
         return Shape(str, expected, test=lambda text: text in choices)
     return Shape(str, expected, test=lambda text: text.upper() in choices)
 

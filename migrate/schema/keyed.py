@@ -99,7 +99,8 @@ def _check_one_end(root: dict[str, Any]) -> Iterator[Breach]:
     if not isinstance(ends, dict):
         return
     has_to = ends.get("to") is not None
-    if has_to != is_true(ends.get("dynamic")):
+    is_dynamic = is_true(ends.get("dynamic"))
+    if has_to != is_dynamic:
         return
     if ends.get("toByPlatform") and not has_to:
         yield Breach(("trailhead", "toByPlatform"), _END_BY_PLATFORM)
@@ -120,6 +121,7 @@ def _check_parameter_names(root: dict[str, Any]) -> Iterator[Breach]:
 
 
 def _check_body_is_described(root: dict[str, Any]) -> Iterator[Breach]:
+    """Yield a breach for a `tools:` body that has a `class` beside it, or no `description`."""
     description = root.get("description")
     if root.get("class") is not None:
         yield Breach(("class",), "A file has `class` or `tools`, not both. Remove one.")
@@ -140,7 +142,13 @@ def _check_nothing_is_described(root: dict[str, Any]) -> Iterator[Breach]:
 
 
 def _need_shortcut_files(root: dict[str, Any]) -> Iterator[Breach]:
+    """Yield the need that every shortcut without a body has, whatever it holds."""
     yield Breach(("shortcut",), _SHORTCUT_FILES)
+
+
+def _is_positive(text: str) -> bool:
+    number = read_integer(text)
+    return number is not None and number > 0
 
 
 def _is_waypoint_id(text: str) -> bool:
@@ -224,7 +232,7 @@ _BODILESS_EDGE = {
 # Waypoints
 
 _SCALARS = {"text": TEXT, "bool": BOOLEAN, "int": INTEGER}
-_COUNT = Shape(str, "1 or more", "`KEY: 1`", test=lambda text: (read_integer(text) or 0) > 0)
+_COUNT = Shape(str, "1 or more", "`KEY: 1`", test=_is_positive)
 _DEVICE = optional(map_of(ANYTHING, "a mapping", "its keys below it, or remove it"))
 _EXAMPLE = record(
     {"file": TEXT, "capturedAt": optional(TEXT), "source": optional(TEXT), "device": _DEVICE},
@@ -277,7 +285,8 @@ def _build_selector_shape() -> Shape:
             block = {}
             for name, field_kind in _read_types(grammar[kind]).items():
                 block[name] = optional(_SCALARS[field_kind])
-            shape = record(block, f"{next(iter(block))}: ...", advice=advice)
+            first_field = next(iter(block))
+            shape = record(block, f"{first_field}: ...", advice=advice)
         else:
             shape = ANYTHING
         fields[key] = optional(shape)
@@ -285,6 +294,7 @@ def _build_selector_shape() -> Shape:
 
 
 def _read_types(text: str) -> Mapping[str, str]:
+    """Return the type of each field of a signature."""
     parsed = signature(text)
     assert parsed
     return parsed.types

@@ -1,4 +1,4 @@
-"""The one schema check: the terms that describe a value, and the walk that holds data against them.
+"""The one schema check: the terms that describe a value, and the walk that checks data by them.
 
 Files and the arguments of calls are both described by a `Shape`. `find_mismatches` says where the
 data departs from it; `files.py` and `arguments.py` put that into words.
@@ -92,10 +92,12 @@ def either(first: Shape, *others: Shape) -> Shape:
 
 
 def list_of(each: Shape, expected: str, spelling: str) -> Shape:
+    """Return the shape of a list whose items each have this shape."""
     return Shape(list, expected, spelling, each=each)
 
 
 def map_of(each: Shape, expected: str, spelling: str, *rules: MappingRule) -> Shape:
+    """Return the shape of a mapping with any keys, whose values each have this shape."""
     return Shape(dict, expected, spelling, each=each, rules=rules)
 
 
@@ -151,6 +153,7 @@ def nearest_key(place: Place) -> str | None:
 
 
 def _check(shape: Shape, data: Any, place: Place, out: list[Mismatch]) -> None:
+    """Add to `out` each mismatch of the data, which stands at `place`."""
     if shape.needs:
         out.append(Mismatch("need", place, shape, shape.needs))
     has_the_type = isinstance(data, shape.holds)
@@ -165,6 +168,7 @@ def _check(shape: Shape, data: Any, place: Place, out: list[Mismatch]) -> None:
 
 
 def _check_other_type(shape: Shape, data: Any, place: Place, out: list[Mismatch]) -> None:
+    """Check data that is not of the type which the shape holds: it may be null, or fit `others`."""
     if data is None and shape.nullable:
         return
     for other in shape.others:
@@ -195,7 +199,7 @@ def _check_mapping(shape: Shape, data: dict[str, Any], place: Place, out: list[M
         elif type(value) not in inner.fitting_types:
             _check(inner, value, (*place, key), out)
         if shape.single:
-            each = None
+            each = None  # so every key after the first is unknown
     for key in shape.required:
         # An empty value that its shape does not allow is a wrong value already.
         if key not in data or (data[key] is None and fields[key].nullable):

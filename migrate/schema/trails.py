@@ -66,17 +66,19 @@ _ARGUMENT = record(
     rules=(_check_default,),
 )
 _TEXTS = map_of(TEXT, "a mapping", "`name: value` below it")
+_ARGUMENTS_BY_NAME = map_of(
+    either(_TYPE, _ARGUMENT), "a mapping", "`name: string` below it", _check_argument_names
+)
 _SETTINGS = {
-    **dict.fromkeys(
-        ("id", "title", "description", "priority", "target", "context"), optional(TEXT)
-    ),
+    "id": optional(TEXT),
+    "title": optional(TEXT),
+    "description": optional(TEXT),
+    "priority": optional(TEXT),
+    "target": optional(TEXT),
+    "context": optional(TEXT),
     "tags": optional(list_of(TEXT, "a list", "`tags: [VALUE]`")),
     "memory": optional(_TEXTS),
-    "args": optional(
-        map_of(
-            either(_TYPE, _ARGUMENT), "a mapping", "`name: string` below it", _check_argument_names
-        )
-    ),
+    "args": optional(_ARGUMENTS_BY_NAME),
 }
 
 
@@ -93,38 +95,36 @@ def _check_has_tools(recording: dict[str, Any]) -> Iterator[Breach]:
 _RECORDED_CALLS = replace(
     CALLS, spelling="its calls below it, `tools: []` to do nothing, or no recording for the LLM"
 )
+_LEGACY_RECORDING = record(
+    {"tools": _RECORDED_CALLS, "autoSatisfied": BOOLEAN}, "tools:", rules=(_check_has_tools,)
+)
+_POSTCONDITION = record(
+    {"waypoint": TEXT, "timeoutMs": INTEGER, "pollIntervalMs": INTEGER},
+    "waypoint: shop/home",
+    required=("waypoint",),
+)
 _LEGACY_STEP = record(
     {
-        **dict.fromkeys(("step", "verify", "text"), TEXT),
+        "step": TEXT,
+        "verify": TEXT,
+        "text": TEXT,
         "recordable": BOOLEAN,
         "maxRetries": optional(INTEGER),
-        "recording": optional(
-            record(
-                {"tools": _RECORDED_CALLS, "autoSatisfied": BOOLEAN},
-                "tools:",
-                rules=(_check_has_tools,),
-            )
-        ),
-        "postcondition": optional(
-            record(
-                {"waypoint": TEXT, "timeoutMs": INTEGER, "pollIntervalMs": INTEGER},
-                "waypoint: shop/home",
-                required=("waypoint",),
-            )
-        ),
+        "recording": optional(_LEGACY_RECORDING),
+        "postcondition": optional(_POSTCONDITION),
     },
     "step: Pay",
 )
+_SOURCE = record({"type": optional(TEXT), "reason": optional(TEXT)}, "type: HANDWRITTEN")
 _LEGACY_CONFIG = record(
     {
         **_SETTINGS,
-        **dict.fromkeys(("platform", "driver", "skip", "app"), optional(TEXT)),
+        "platform": optional(TEXT),
+        "driver": optional(TEXT),
+        "skip": optional(TEXT),
+        "app": optional(TEXT),
         "metadata": optional(_TEXTS),
-        "source": optional(
-            either(
-                record(dict.fromkeys(("type", "reason"), optional(TEXT)), "type: HANDWRITTEN"), TEXT
-            )
-        ),
+        "source": optional(either(_SOURCE, TEXT)),
     },
     "id: shop/pay",
 )
@@ -180,7 +180,7 @@ _LABELS = Need(lambda release: release.labels, "ignores this key", "Use `tags`",
 
 
 def _need_loose_entries(what: str, way_out: str) -> Need:
-    """Return the need of a `devices` entry that October began to reject."""
+    """Return the need of a `devices` entry that Trailblaze rejects from 2026.10 on."""
     return Need(lambda release: release.loose_device_entries, f"rejects {what}", way_out)
 
 
@@ -222,7 +222,8 @@ def _check_nested_values(metadata: dict[str, Any]) -> Iterator[Breach]:
 def _holds_null(value: Any) -> bool:
     if value is None:
         return True
-    return any(map(_holds_null, [*mapping(value).values(), *sequence(value)]))
+    children = [*mapping(value).values(), *sequence(value)]
+    return any(map(_holds_null, children))
 
 
 def _check_labels(config: dict[str, Any]) -> Iterator[Breach]:
@@ -231,8 +232,12 @@ def _check_labels(config: dict[str, Any]) -> Iterator[Breach]:
         if labels is not None and not isinstance(labels, list):
             yield Breach((key,), _LOOSE_LABELS)
         for index, label in enumerate(sequence(labels)):
-            if not all(isinstance(mapping(label).get(part), str) for part in ("type", "name")):
+            if not _is_label(mapping(label)):
                 yield Breach((key, index), _LOOSE_LABELS)
+
+
+def _is_label(label: dict[str, Any]) -> bool:
+    return isinstance(label.get("type"), str) and isinstance(label.get("name"), str)
 
 
 def _check_devices(devices: dict[str, Any]) -> Iterator[Breach]:
@@ -291,7 +296,11 @@ def _check_requirements(entry: dict[str, Any]) -> Iterator[Breach]:
 
 _REQUIREMENT = Shape(str, "a name", f"`{_HOST_EXECUTION}`, or remove it", test=str.strip)
 _DEVICE_FIELDS: dict[str, Shape] = {
-    **dict.fromkeys(("driver", "classifier", "target", "description", "locale"), optional(TEXT)),
+    "driver": optional(TEXT),
+    "classifier": optional(TEXT),
+    "target": optional(TEXT),
+    "description": optional(TEXT),
+    "locale": optional(TEXT),
     "requires": optional(list_of(_REQUIREMENT, "a list", "`requires: [VALUE]`")),
     "requiresHost": replace(optional(BOOLEAN), needs=_REQUIRES_HOST),
 }
@@ -317,7 +326,8 @@ _CONFIG = record(
         "metadata": optional(replace(_TEXTS, each=_METADATA, rules=(_check_nested_values,))),
         "devices": optional(replace(by_classifier(_DEVICE, "IOS_HOST"), rules=(_check_devices,))),
         "skip": optional(by_classifier(_REASON, "the reason")),
-        **dict.fromkeys(("labels", "generatedLabels"), replace(ANYTHING, needs=_LABELS)),
+        "labels": replace(ANYTHING, needs=_LABELS),
+        "generatedLabels": replace(ANYTHING, needs=_LABELS),
     },
     "id: shop/pay",
     advice={

@@ -64,7 +64,7 @@ def compose(path: str, text: str) -> ParsedText:
     except MarkedYAMLError as error:
         line, message = _explain_syntax_error(text, error)
     except ReaderError as error:
-        line = _line_at(text, error.position)
+        line = _find_line(text, error.position)
         message = (
             f"The file has the control character U+{error.character:04X}. Remove or escape it."
         )
@@ -94,6 +94,7 @@ def _compose(path: str, text: str) -> ParsedText:
 
 
 def _mask(text: str) -> str:
+    """Return the text with a mask in place of each character that a parser would misread."""
     if not text.isascii():
         for character, mask in _MASKS.items():
             text = text.replace(character, mask)
@@ -173,18 +174,18 @@ def _refuse_at(code: str, path: str, mark: Any, message: str) -> Refusal:
 
 
 def _explain_syntax_error(text: str, error: MarkedYAMLError) -> tuple[int, str]:
-    """Return the line and message for an error. The common accidents get words of their own."""
+    """Return the line and message for an error. Common mistakes get a message of their own."""
     mark = error.problem_mark or error.context_mark
     if error.context_mark and mark.index >= len(text):  # something was opened and never closed
         mark = error.context_mark
     conflict = _CONFLICT_MARKER.search(text)
     if conflict:
         message = "The file has git conflict markers. Finish the merge and run again."
-        return _line_at(text, conflict.start()), message
+        return _find_line(text, conflict.start()), message
     pasted_space = _NO_BREAK_SPACE.search(text, 0, mark.index + 1)
     if pasted_space:
         message = "Not valid YAML: a no-break space (U+00A0) stands for a space. Retype it."
-        return _line_at(text, pasted_space.start()), message
+        return _find_line(text, pasted_space.start()), message
     if "single document" in (error.context or ""):
         message = "Trailblaze rejects a second YAML document. Remove it, or give it its own file."
     elif text.startswith("```", mark.index):
@@ -192,11 +193,12 @@ def _explain_syntax_error(text: str, error: MarkedYAMLError) -> tuple[int, str]:
     elif text.startswith("\t", mark.index):
         message = "Not valid YAML: a tab stands where only spaces may. Replace it with spaces."
     else:
-        said = ", ".join(filter(None, (error.context, error.problem))).translate(_UNMASK)
+        parts = filter(None, (error.context, error.problem))
+        said = ", ".join(parts).translate(_UNMASK)
         message = f"Not valid YAML: {said}. Correct it and run again."
     last_line = text.rstrip().count("\n") + 1  # the end of the file is on no line
     return min(mark.line + 1, last_line), message
 
 
-def _line_at(text: str, offset: int) -> int:
+def _find_line(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1

@@ -59,7 +59,7 @@ def node_at(document: Document, place: Place) -> Node:
     return node
 
 
-# Nodes of one type. These know no format: they only stop a reader at what it cannot go on with.
+# Nodes that must be of one type: the wrong one is refused
 
 
 def entries_of(node: Node | None) -> list[Node]:

@@ -9,8 +9,9 @@ from typing import Any
 
 from migrate.conversion import MAX_BYTES
 from migrate.findings import Finding, Refusal, finding
-from migrate.source.compose import BLOCK_STYLES, compose
+from migrate.source.compose import compose
 from migrate.source.flaws import BOM, Flaw
+from migrate.source.indentation import is_block_scalar
 from migrate.source.node import Node, find_last_leaf
 from migrate.source.text import SourceText, apply_edits, find_comments
 
@@ -22,8 +23,8 @@ _BLOCK_SCALAR_HEADER = re.compile(r"([|>])[+-]?(\d?)[+-]?")
 class Document:
     """A file that was read. `newline` is the line end that it was saved with.
 
-    `flaws` are what Trailblaze's loader refuses in the file as it was saved. `text` is free of them
-    but for tags: it has no BOM and spaces for the refused tabs, LF line ends and a last newline.
+    `text` has LF line ends and a last newline. `flaws` are what Trailblaze's loader refuses in the
+    file as it was saved. In `text` the BOM is gone and refused tabs are spaces, but tags remain.
     """
 
     source: SourceText
@@ -132,13 +133,19 @@ def read_text(path: str, text: str) -> Document:
         message = "The file is empty, or has only comments. Fill it in or delete it."
         raise Refusal(finding("invalid-shape", path, 1, message))
     if parsed.flaws:
-        tabs = [flaw for flaw in parsed.flaws if flaw.kind == "tab"]
-        text = apply_edits(
-            text, [(tab.start, tab.end, " " * (tab.end - tab.start)) for tab in tabs]
-        )
+        text = _replace_tabs(text, parsed.flaws)
     source = find_comments(path, text, parsed.scalars_with_hash)
     root = Node.root(source, parsed.root, parsed.data)
     return Document(source, root, newline, flaws + parsed.flaws)
+
+
+def _replace_tabs(text: str, flaws: Iterable[Flaw]) -> str:
+    """Return the text with a space for each refused tab, so that every offset stays right."""
+    edits = []
+    for flaw in flaws:
+        if flaw.kind == "tab":
+            edits.append((flaw.start, flaw.end, " " * (flaw.end - flaw.start)))
+    return apply_edits(text, edits)
 
 
 def _add_last_newline(path: str, text: str) -> str:
@@ -163,6 +170,7 @@ def _find_final_block_scalar(path: str, text: str) -> Any:
     if root is None:
         return None
     leaf = find_last_leaf(root)
-    if getattr(leaf, "style", None) in BLOCK_STYLES and not text[leaf.end_mark.index :].strip(" "):
+    ends_the_text = not text[leaf.end_mark.index :].strip(" ")
+    if is_block_scalar(leaf) and ends_the_text:
         return leaf
     return None

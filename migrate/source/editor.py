@@ -99,7 +99,7 @@ class Editor:
         """Give the node another key: in the old one's quotes, or else in quotes only if needed."""
         spelled = spell_scalar(key)
         if keep_quotes:
-            spelled = node.quoted_alike(spelled)
+            spelled = node.quote_alike(spelled)
         self.splice(node.start, node.key_end, spelled)
 
     def set_value(self, node: Node, value: str) -> None:
@@ -113,11 +113,12 @@ class Editor:
     def rekey(self, node: Node, keys: Sequence[str]) -> None:
         """Write the node once under each of the keys, in place of its own."""
         if node.in_flow and len(keys) > 1:
-            self.replace(node, "\n".join(node.text(key) for key in keys))
+            self.replace(node, "\n".join(map(node.text, keys)))
             return
         self.rename(node, keys[0])
         value = self._text[node.key_end : node.entry_end]
-        self.add_after(node, [spell_scalar(key) + value for key in keys[1:]])
+        copies = [spell_scalar(key) + value for key in keys[1:]]
+        self.add_after(node, copies)
 
     def add_after(self, node: Node, entries: Sequence[str]) -> None:
         """Add entries after the node and in its style. Each is indented already, but for line 1."""
@@ -134,25 +135,23 @@ class Editor:
         """
         first, *others = nodes
         if first.in_flow:
-            body = "\n".join([first.text(), *(other.block() for other in others)])
-            self.replace(
-                first, "\n".join(f"{spell_scalar(key)}:\n{indent(body, 2)}" for key in keys)
-            )
+            body = first.text()
             for other in others:
+                body += "\n" + other.block()
                 self.remove(other)
+            self.replace(first, _put_under_each(keys, body, column=0))
             return
         siblings = self.document.root.children
-        start, end = first.start - first.column, self._end_of_root_key(first)
+        start, end = first.start - first.column, self._find_end_of_root_key(first)
         body = self._text[start:end]
         for other in others:
             # It takes along the comments and blank lines above it.
-            top = self._end_of_root_key(siblings[siblings.index(other) - 1])
-            bottom = self._end_of_root_key(other)
+            previous = siblings[siblings.index(other) - 1]
+            top = self._find_end_of_root_key(previous)
+            bottom = self._find_end_of_root_key(other)
             body += self._text[top:bottom]
             self.splice(top, bottom, "")
-        margin = " " * first.column
-        blocks = [f"{margin}{spell_scalar(key)}:\n{indent(body, 2)}" for key in keys]
-        self.splice(start, end, "\n".join(blocks))
+        self.splice(start, end, _put_under_each(keys, body, first.column))
 
     def unnest(self, node: Node) -> None:
         """Take out a key of the root, and move its children as far left as the key was."""
@@ -162,7 +161,8 @@ class Editor:
             self.replace(node, "\n".join([*node.opening, node.inner()]))
         else:
             # `inner` would indent them anew. Only the margin goes, so the author's layout stays.
-            margin = re.compile(rf"^ {{1,{node.children[0].column - node.column}}}", re.MULTILINE)
+            shift = node.children[0].column - node.column
+            margin = re.compile(rf"^ {{1,{shift}}}", re.MULTILINE)
             second_line = self._text.index("\n", node.start) + 1
             body = margin.sub("", self._text[second_line : node.stop])
             opening = [" " * node.column + comment for comment in node.opening]
@@ -184,7 +184,7 @@ class Editor:
     def cut_from_flow(self, parent: Node, nodes: Collection[Node]) -> None:
         """Take keys and their commas out of `{...}`. The comments between the keys stay."""
         text = self._text
-        for start, end in _join_overlapping(_spans_with_commas(parent, nodes)):
+        for start, end in _join_overlapping(_find_spans_with_commas(parent, nodes)):
             line = line_start(text, start)
             fills_its_lines = text[end] == "\n" and not text[line:start].strip()
             if fills_its_lines:
@@ -202,7 +202,8 @@ class Editor:
             start = line_start(self._text, scalar_node.start)
         before = self._text[start : node.start]
         margin = " " * (len(before) - len(before.lstrip(" ")))
-        self.splice(start, start, "".join(f"{margin}{comment}\n" for comment in comments))
+        lines = "".join(f"{margin}{comment}\n" for comment in comments)
+        self.splice(start, start, lines)
 
     def replace_comment(self, comment: Comment, text: str) -> None:
         """Give a comment another text, which starts with `#`."""
@@ -234,21 +235,10 @@ class Editor:
 
     def result(self) -> str:
         """Return the whole text, with every change."""
-        if not self._changed_starts:
-            text = self._without_comments(0, len(self._text))
+        if self._changed_starts:
+            text = self._apply_node_changes()
         else:
-            pieces: list[str] = []
-            cursor = 0
-            for start, end, replacement in self._node_edits(self.document.root):
-                if start < cursor and replacement.startswith("\n"):
-                    # It follows the file's first key, whose removal took the line end along.
-                    replacement = replacement[1:] + "\n"
-                pieces += [self._without_comments(cursor, start), replacement]
-                cursor = max(cursor, end)
-            pieces.append(self._without_comments(cursor, len(self._text)))
-            text = join_pieces(pieces)
-            if not self._text.startswith("\n"):
-                text = text.lstrip("\n")  # the blank lines below a first key that is gone
+            text = self._slice_without_comments(0, len(self._text))
         if self._footers:
             return join_paragraphs([text[:-1], *self._footers]) + "\n"
         return text
@@ -257,7 +247,7 @@ class Editor:
         """Return the `result`, read again. Raises Refusal if it cannot be read."""
         return self.document.changed(self.result())
 
-    def _without_comments(self, start: int, end: int) -> str:
+    def _slice_without_comments(self, start: int, end: int) -> str:
         """Return `text_between` the offsets, without the comments that were removed."""
         text = self.text_between(start, end)
         # From the last to the first, so that the text before each is still as it was.
@@ -267,8 +257,8 @@ class Editor:
                 text = _close_gap(text[:at], text[at + comment_end - comment_start :])
         return text
 
-    def _end_of_root_key(self, node: Node) -> int:
-        """Return the end of the key's last line. The comments that end the file are the last's."""
+    def _find_end_of_root_key(self, node: Node) -> int:
+        """Return the end of the key's last line. The last key takes the file's closing comments."""
         if node is not self.document.root.children[-1]:
             return node.line_end
         document_end = self._text.find("\n...", node.stop)
@@ -281,7 +271,23 @@ class Editor:
 
     # From changes by node to edits of the text
 
-    def _node_edits(self, node: Node) -> Iterator[Edit]:
+    def _apply_node_changes(self) -> str:
+        """Return the text with the changes by node, and between them those in place."""
+        pieces: list[str] = []
+        cursor = 0
+        for start, end, replacement in self._edit_node(self.document.root):
+            if start < cursor and replacement.startswith("\n"):
+                # It follows the file's first key, whose removal took the line end along.
+                replacement = replacement[1:] + "\n"
+            pieces += [self._slice_without_comments(cursor, start), replacement]
+            cursor = max(cursor, end)
+        pieces.append(self._slice_without_comments(cursor, len(self._text)))
+        text = join_pieces(pieces)
+        if not self._text.startswith("\n"):
+            text = text.lstrip("\n")  # the blank lines below a first key that is gone
+        return text
+
+    def _edit_node(self, node: Node) -> Iterator[Edit]:
         """Yield the edits of a node and of all within it, in the order of the text."""
         if node in self._annotations:
             lines = indent("\n".join(self._annotations[node]), node.column).lstrip(" ")
@@ -289,35 +295,37 @@ class Editor:
         if node in self._replacements:
             text = self._replacements[node]
             if text is None:
-                yield self._removal(node)
+                yield self._make_removal(node)
             else:
-                yield self._replacement(node, text)
+                yield self._make_replacement(node, text)
         elif not self._has_change(node):
             return
         elif node.is_block:
-            yield from self._block_edits(node)
+            yield from self._edit_block(node)
         elif node.is_root:
             yield 0, node.stop, self._lay_out(self._unfold(node)) + "\n"
         elif node in self._new_children or any(map(self._has_change, node.children)):
-            yield self._replacement(node, self._unfold(node))
+            yield self._make_replacement(node, self._unfold(node))
 
-    def _block_edits(self, parent: Node) -> Iterator[Edit]:
+    def _edit_block(self, parent: Node) -> Iterator[Edit]:
+        """Yield the edits of a collection in block style, whose other lines stay as they are."""
         new_children = self._new_children.get(parent, {})
         for index in range(len(parent.children) + 1):
             for new in new_children.get(index, ()):
-                yield self._insertion(parent, index, new)
+                yield self._make_insertion(parent, index, new)
             if index < len(parent.children):
-                yield from self._node_edits(parent.children[index])
+                yield from self._edit_node(parent.children[index])
 
     def _has_change(self, node: Node) -> bool:
         """Return whether the node, or one within it, has a change by node."""
         index = bisect_left(self._changed_starts, node.start)
         return index < len(self._changed_starts) and self._changed_starts[index] < node.stop
 
-    def _replacement(self, node: Node, text: str) -> Edit:
+    def _make_replacement(self, node: Node, text: str) -> Edit:
         return node.start, node.stop, self._fit(text, node.column).lstrip(" ")
 
-    def _removal(self, node: Node) -> Edit:
+    def _make_removal(self, node: Node) -> Edit:
+        """Return the edit that removes the node with its lines, but not a dash before it."""
         line = line_start(self._text, node.top)
         follows_a_dash = bool(self._text[line : node.top].strip())
         if follows_a_dash:
@@ -326,7 +334,8 @@ class Editor:
             return 0, node.stop + 1, ""
         return line - 1, node.line_end, ""
 
-    def _insertion(self, parent: Node, index: int, new: _NewChild) -> Edit:
+    def _make_insertion(self, parent: Node, index: int, new: _NewChild) -> Edit:
+        """Return the edit that adds a child to a collection in block style."""
         first = parent.children[0]
         text = self._fit(new.text, first.column)
         blank_line = "\n" if new.spaced else ""
@@ -342,6 +351,7 @@ class Editor:
         return first.start, first.start, text.lstrip(" ") + "\n" + blank_line + " " * first.column
 
     def _fit(self, text: str, column: int) -> str:
+        """Return a new text with the file's own indentation, moved to this column."""
         return indent(self._lay_out(text), column)
 
     def _lay_out(self, text: str) -> str:
@@ -379,6 +389,7 @@ class Editor:
                 yield from self._unfold_child(parent.children[index])
 
     def _unfold_child(self, child: Node) -> list[str]:
+        """Return a child in block style with the comments above it; nothing if it is removed."""
         if child in self._replacements:
             text = self._replacements[child]
             if text is None:
@@ -398,6 +409,13 @@ class Editor:
             if self._has_changed_children(child):
                 return True
         return False
+
+
+def _put_under_each(keys: Sequence[str], body: str, column: int) -> str:
+    """Return each key at this column, with a copy of the body indented below it."""
+    margin = " " * column
+    blocks = [f"{margin}{spell_scalar(key)}:\n{indent(body, 2)}" for key in keys]
+    return "\n".join(blocks)
 
 
 def _find_scalar_around(node: Node, offset: int) -> Node | None:
@@ -424,7 +442,7 @@ def _close_gap(before: str, after: str) -> str:
     return before + after
 
 
-def _spans_with_commas(parent: Node, nodes: Collection[Node]) -> list[tuple[int, int]]:
+def _find_spans_with_commas(parent: Node, nodes: Collection[Node]) -> list[tuple[int, int]]:
     """Return the start and end of each of these children of `{...}`, and of a comma for each."""
     text, children = parent.source.text, parent.children
     staying = [child for child in children if child not in nodes]
@@ -448,6 +466,7 @@ def _spans_with_commas(parent: Node, nodes: Collection[Node]) -> list[tuple[int,
 
 
 def _join_overlapping(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Return the spans in order, with those that touch or overlap made one."""
     joined: list[tuple[int, int]] = []
     for start, end in sorted(spans):
         if joined and start <= joined[-1][1]:

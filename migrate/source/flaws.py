@@ -59,7 +59,9 @@ def may_have_flaws(text: str) -> bool:
 
 def find_flaws(text: str, tokens: Sequence[Any]) -> tuple[Flaw, ...]:
     """Return the tags and the refused tabs among the `tokens` of `text`, in order."""
-    line_starts = [0] + [newline.end() for newline in re.finditer("\n", text)]
+    line_starts = [0]
+    for newline in re.finditer("\n", text):
+        line_starts.append(newline.end())
     flaws = []
 
     def add(kind: FlawKind, start: int, end: int) -> None:
@@ -71,12 +73,12 @@ def find_flaws(text: str, tokens: Sequence[Any]) -> tuple[Flaw, ...]:
             add("tag", token.start_mark.index, token.end_mark.index)
     for gap in _find_gaps(text, tokens):
         for found in _TABS_OR_COMMENT.finditer(text, gap.start, gap.stop):
-            if found[0].startswith("\t") and not _tabs_load(text, found, gap):
+            if found[0].startswith("\t") and not _are_tabs_accepted(text, found, gap):
                 add("tab", found.start(), found.end())
     return tuple(sorted(flaws, key=lambda flaw: flaw.start))
 
 
-def _tabs_load(text: str, tabs: re.Match[str], gap: _ScalarGap) -> bool:
+def _are_tabs_accepted(text: str, tabs: re.Match[str], gap: _ScalarGap) -> bool:
     """Return whether Trailblaze accepts these tabs.
 
     It does if nothing but a comment follows, and they start a line or end a plain scalar.
@@ -91,6 +93,7 @@ def _tabs_load(text: str, tabs: re.Match[str], gap: _ScalarGap) -> bool:
 
 
 def _find_gaps(text: str, tokens: Sequence[Any]) -> Iterator[_ScalarGap]:
+    """Yield the stretches between the scalars. A block scalar's header is part of one."""
     start = 0
     follows_plain_scalar = False
     for token in tokens:

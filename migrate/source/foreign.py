@@ -38,11 +38,17 @@ def read_foreign(text: str) -> ForeignNode | None:
         root, _ = parse(text)
     except Exception:  # the parsers raise many kinds, and the caller reads it as plain text
         return None
-    return _convert(root, {}) if root is not None else None
+    if root is None:
+        return None
+    return _convert(root, {})
 
 
 def _convert(raw: Any, converted: dict[int, ForeignNode]) -> ForeignNode:
-    """An alias gives the same node as its anchor, and one inside its own anchor an empty node."""
+    """Return one of the parser's nodes as a `ForeignNode`.
+
+    An alias gives the same node as its anchor. Inside that anchor it gives an empty node, so that
+    the result has no cycle.
+    """
     if id(raw) in converted:
         return converted[id(raw)]
     start, end = raw.start_mark.index, raw.end_mark.index
@@ -54,7 +60,8 @@ def _convert(raw: Any, converted: dict[int, ForeignNode]) -> ForeignNode:
     else:
         for child in raw.value:
             if isinstance(child, tuple):
-                node.entries.append((_convert(child[0], converted), _convert(child[1], converted)))
+                key, value = child
+                node.entries.append((_convert(key, converted), _convert(value, converted)))
             else:
                 node.items.append(_convert(child, converted))
     converted[id(raw)] = node

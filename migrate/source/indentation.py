@@ -49,16 +49,24 @@ def is_block(raw: Any) -> bool:
     return type(raw) is not ScalarNode and not raw.flow_style
 
 
+def is_block_scalar(raw: Any) -> bool:
+    """Return whether one of the parser's nodes is a text that starts with `|` or `>`."""
+    return type(raw) is ScalarNode and raw.style in BLOCK_STYLES
+
+
 def detect_indentation(root: Node) -> Indentation:
     """Return the commonest indentation of each kind. One that the file lacks follows the others."""
     counts: dict[str, Counter[int]] = {}
     _count_indents(root, counts)
     usual = {kind: seen.most_common(1)[0][0] for kind, seen in counts.items()}
     mapping = usual.get("mapping") or usual.get("sequence") or 2
-    return Indentation(mapping, usual.get("sequence", mapping), max(usual.get("item", 2), 2))
+    sequence = usual.get("sequence", mapping)
+    item = max(usual.get("item", 2), 2)  # a dash and a space take two columns
+    return Indentation(mapping, sequence, item)
 
 
 def _count_indents(parent: Node, counts: dict[str, Counter[int]]) -> None:
+    """Count, for each field of `Indentation`, how often each indent occurs below the parent."""
     for node in parent.children:
         if not node.is_block:
             continue
@@ -108,7 +116,10 @@ def _has_two_spaces(node: Node) -> bool:
 
 
 def is_tidy(raw: Any, column: int) -> bool:
-    """Return whether a block is at this column, each level two further in, each leaf on a line."""
+    """Return whether a node is laid out as we would write it, so that it only needs shifting.
+
+    A block must start at this column and go two further in at each level. A leaf must be one line.
+    """
     if type(raw) is ScalarNode or raw.flow_style:
         return bool(raw.start_mark.line == raw.end_mark.line)
     if raw.start_mark.column != column:
@@ -146,6 +157,7 @@ class _Reindenter:
         self.comment_limit: int | None = None  # a comment any deeper would join a block scalar
 
     def move(self, lines: list[str]) -> Iterator[str]:
+        """Yield the lines at their new columns."""
         waiting: list[str] = []  # comments and blank lines, whose column the next line decides
         index = 0
         while index < len(lines):
@@ -157,23 +169,25 @@ class _Reindenter:
                 continue
             levels_before = self.levels.copy()
             moved = self._move_line(line)
-            yield from self._move_comments(waiting, levels_before, _depth(line), _depth(moved))
+            old, new = _count_spaces(line), _count_spaces(moved)
+            yield from self._move_comments(waiting, levels_before, old, new)
             yield moved
             waiting = []
             self.last_old_line, self.last_new_line = line, moved
             self.comment_limit = None
             if leaf:
                 count = leaf.raw.end_mark.line - leaf.raw.start_mark.line
-                if _is_block_scalar(leaf.raw):  # it ends at the start of the next line
+                if is_block_scalar(leaf.raw):  # it ends at the start of the next line
                     count -= 1
                 yield from self._move_leaf(leaf, line, lines[index : index + count])
                 index += count
-        yield from self._move_comments(waiting, self.levels, -1, 0)
+        # No line follows, so the last comments all belong to the one before them.
+        yield from self._move_comments(waiting, self.levels, next_old=-1, next_new=0)
 
     def _move_line(self, line: str) -> str:
         """Return a line that starts with a key or a dash at its new column, and note its levels."""
         levels = self.levels
-        old = _depth(line)
+        old = _count_spaces(line)
         rest = line[old:]
         dash = _DASH.match(rest)
         # A dash in the column of a key is nested in that key, so it counts as deeper.
@@ -183,7 +197,8 @@ class _Reindenter:
         if not levels:
             levels.append(_IndentLevel(old, 0, bool(dash)))
         elif (levels[-1].old, levels[-1].is_dash) != position:
-            levels.append(_IndentLevel(old, self._column_below(levels[-1], bool(dash)), bool(dash)))
+            new = self._choose_column_below(levels[-1], bool(dash))
+            levels.append(_IndentLevel(old, new, bool(dash)))
         prefix = " " * levels[-1].new
         while dash and dash.end() > 1:  # what follows each dash on this line opens a level too
             old += dash.end()
@@ -193,7 +208,7 @@ class _Reindenter:
             levels.append(_IndentLevel(old, len(prefix), bool(dash)))
         return prefix + rest
 
-    def _column_below(self, parent: _IndentLevel, is_dash: bool) -> int:
+    def _choose_column_below(self, parent: _IndentLevel, is_dash: bool) -> int:
         if parent.is_dash:
             return parent.new + self.indentation.item
         if is_dash:
@@ -207,19 +222,27 @@ class _Reindenter:
             if level.old == leaf.owner_column:
                 owner = level.new
         content = owner + self.indentation.mapping
-        if _is_block_scalar(leaf.raw):
+        if is_block_scalar(leaf.raw):
             self.comment_limit = owner
             return self._move_block_scalar(leaf, first, lines, owner)
         if type(leaf.raw) is ScalarNode:
             return [_put_at(line, content) for line in lines]
         # The lines of a flow collection keep their shape; closing brackets do not set it.
-        depths = [_depth(line) for line in lines if line.strip(" ")[:1] not in ("", "]", "}", "#")]
+        depths = []
+        for line in lines:
+            if line.strip(" ")[:1] not in ("", "]", "}", "#"):
+                depths.append(_count_spaces(line))
         shift = content - min(depths, default=leaf.owner_column + 2)
-        return [_put_at(line, max(_depth(line) + shift, owner)) for line in lines]
+        moved = []
+        for line in lines:
+            column = max(_count_spaces(line) + shift, owner)
+            moved.append(_put_at(line, column))
+        return moved
 
     def _move_block_scalar(
         self, leaf: _LongLeaf, first: str, lines: list[str], owner: int
     ) -> list[str]:
+        """Return the lines of a `|` or `>` text, all shifted alike so that its value stays."""
         header = _BLOCK_SCALAR_HEADER.search(first)
         filled = [line for line in lines if line.strip(" ")]
         new = owner + self.indentation.mapping
@@ -227,7 +250,7 @@ class _Reindenter:
             old = leaf.owner_column + int(header["indentation"])
             new = owner + int(header["indentation"])
         elif filled:
-            old = _depth(filled[0])
+            old = _count_spaces(filled[0])
         else:
             old = max(map(len, [first, *lines]))
         moved = []
@@ -241,21 +264,23 @@ class _Reindenter:
     def _move_comments(
         self, lines: list[str], levels: list[_IndentLevel], next_old: int, next_new: int
     ) -> Iterator[str]:
-        """Yield the comments between two lines, of which the second moves between these columns.
+        """Yield the comments between two lines, at their new columns.
 
-        Those that are deeper than it belong to the line before, up to the first that is not.
+        The second line moves from column `next_old` to `next_new`. Comments that are deeper than it
+        belong to the first line, up to the first comment that is not.
         """
         belongs_to_next = False
         for line in lines:
-            text, old = line.lstrip(" \t"), _depth(line)
+            text, old = line.lstrip(" \t"), _count_spaces(line)
             if text and old <= next_old:
                 belongs_to_next = True
             if belongs_to_next:
                 yield _put_at(text, next_new)
             else:
-                yield _put_at(text, self._column_of_trailing_comment(levels, old))
+                yield _put_at(text, self._choose_comment_column(levels, old))
 
-    def _column_of_trailing_comment(self, levels: list[_IndentLevel], old: int) -> int:
+    def _choose_comment_column(self, levels: list[_IndentLevel], old: int) -> int:
+        """Return the new column of a comment that belongs to the line before it."""
         level = _IndentLevel(old, 0, False)
         for candidate in levels:
             if candidate.old <= old:
@@ -270,11 +295,8 @@ class _Reindenter:
         return level.new
 
 
-def _is_block_scalar(raw: Any) -> bool:
-    return type(raw) is ScalarNode and raw.style in BLOCK_STYLES
-
-
-def _depth(line: str) -> int:
+def _count_spaces(line: str) -> int:
+    """Return how many spaces the line starts with."""
     return len(line) - len(line.lstrip(" "))
 
 

@@ -97,9 +97,11 @@ class Node:
         return root
 
     def finding(self, code: str, message: str) -> Finding:
+        """Return a finding at this node."""
         return finding(code, self.source.path, self.line, message, max(self.column, 0) + 1)
 
     def refusal(self, code: str, message: str) -> Refusal:
+        """Return a refusal, to be raised, with a finding at this node."""
         return Refusal(self.finding(code, message))
 
     # Where it is
@@ -140,6 +142,7 @@ class Node:
 
     @property
     def end(self) -> int:
+        """The end of the value, before any comment."""
         leaf = find_last_leaf(self.raw)
         end: int = leaf.end_mark.index
         if self.in_flow and self._raw_key and leaf.start_mark.index == end:
@@ -149,11 +152,12 @@ class Node:
                 return colon.end()
             return self.key_end
         if type(leaf) is ScalarNode and leaf.style in BLOCK_STYLES:
-            return _end_of_block_scalar(self.source.text, leaf)
+            return _find_end_of_block_scalar(self.source.text, leaf)
         return end
 
     @property
     def stop(self) -> int:
+        """The end of the value, or of the last trailing comment that belongs to it."""
         if self._stop is None:
             self._stop = self._pass_comments(below=not self.in_flow)
         return self._stop
@@ -200,6 +204,7 @@ class Node:
         return self._children
 
     def get(self, key: str) -> Node | None:
+        """Return the child with this key, if there is one."""
         for child in self.children:
             if child.key == key:
                 return child
@@ -304,7 +309,7 @@ class Node:
         if key is not None and key != self.key:
             edits.append((self.start, self.key_end, spell_scalar(key)))
         if self.in_flow:
-            edits += self._edits_into_block()
+            edits += self._list_edits_to_block_style()
         stop = self.stop
         if not below:
             stop = self._pass_comments(below=False)
@@ -339,7 +344,7 @@ class Node:
         """Return the value as it is spelled."""
         return self.source.text[self.value_start : self.end]
 
-    def quoted_alike(self, key: str) -> str:
+    def quote_alike(self, key: str) -> str:
         """Return a plain key in the quotes that this node's key has, if any."""
         quote = self.source.text[self.start]
         if quote in "\"'":
@@ -358,7 +363,7 @@ class Node:
             return apply_edits(self.source.text, edits, start, stop)
         return self.source.text[start:stop]
 
-    def _edits_into_block(self) -> list[Edit]:
+    def _list_edits_to_block_style(self) -> list[Edit]:
         """Return edits that drop flow style's comma, and add the dash, colon or space it omits."""
         text, end = self.source.text, self.end
         edits = []
@@ -397,7 +402,10 @@ def find_explicit_key(node: Node) -> Node | None:
 
 
 def is_spaced(parent: Node) -> bool:
-    """Return whether blank lines part most of its children. With a single child, they may."""
+    """Return whether a blank line stands between at least half of its neighbouring children.
+
+    A collection that gives no sign, because it has one child or is in flow style, counts as spaced.
+    """
     if not parent.is_block:
         return True
     spaced = 0
@@ -408,7 +416,7 @@ def is_spaced(parent: Node) -> bool:
     return 2 * spaced >= len(parent.children) - 1
 
 
-def _end_of_block_scalar(text: str, raw: Any) -> int:
+def _find_end_of_block_scalar(text: str, raw: Any) -> int:
     """Return the end of its last line. The blank lines after it are part of it only with `|+`."""
     start: int = raw.start_mark.index
     end: int = raw.end_mark.index

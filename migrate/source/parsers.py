@@ -204,9 +204,9 @@ class PureParser(_Limits, BaseLoader):
     def scan_plain(self) -> Any:
         """Read a plain scalar, which may hold tabs, and in flow style ends before `:}`."""
         if self.flow_level:
-            pattern = _plain_scalar(0, in_flow=True)
+            pattern = _compile_plain_scalar(0, in_flow=True)
         else:
-            pattern = _plain_scalar(self.indent + 1, in_flow=False)
+            pattern = _compile_plain_scalar(self.indent + 1, in_flow=False)
         start = self.get_mark()
         length = self._measure(pattern)
         value = _LINE_FOLD.sub(_fold_lines, self.prefix(length))
@@ -242,6 +242,7 @@ class PureParser(_Limits, BaseLoader):
 
 
 def _is_empty(event: Any) -> bool:
+    """Return whether the event is a value that is not written at all, as in `key:`."""
     return type(event) is ScalarEvent and event.start_mark is event.end_mark
 
 
@@ -254,7 +255,7 @@ def _fold_lines(gap: re.Match[str]) -> str:
 
 
 @cache
-def _plain_scalar(indent: int, *, in_flow: bool) -> re.Pattern[str]:
+def _compile_plain_scalar(indent: int, *, in_flow: bool) -> re.Pattern[str]:
     """Return the pattern of a plain scalar whose further lines have at least this indentation."""
     ends = r" \t\n\0"
     if in_flow:

@@ -1,4 +1,4 @@
-"""YAML as plain text: offsets, comments, and the little that is written and not moved."""
+"""YAML as plain text: find offsets and comments, spell a scalar, indent and join texts."""
 
 from __future__ import annotations
 
@@ -102,7 +102,8 @@ class SourceText:
     def line_at(self, offset: int) -> int:
         """Return the line that holds the offset, counted from 1."""
         if not self._line_ends:
-            self._line_ends.extend(newline.start() for newline in re.finditer("\n", self.text))
+            for newline in re.finditer("\n", self.text):
+                self._line_ends.append(newline.start())
         return bisect_left(self._line_ends, offset) + 1
 
 
@@ -120,10 +121,12 @@ def find_comments(path: str, text: str, scalars_with_hash: list[Any]) -> SourceT
         comments += _scan_comments(text, cursor, content_start)
         cursor = raw.end_mark.index
     comments += _scan_comments(text, cursor, len(text))
-    return SourceText(path, text, comments, [comment.start for comment in comments])
+    starts = [comment.start for comment in comments]
+    return SourceText(path, text, comments, starts)
 
 
 def _scan_comments(text: str, start: int, stop: int) -> list[Comment]:
+    """Return the comments between two offsets, where no scalar has a `#`."""
     comments = []
     at = text.find("#", start, stop)
     while at >= 0:
@@ -172,7 +175,8 @@ def as_item(text: str) -> str:
 
 def as_comment(text: str) -> tuple[str, ...]:
     """Return each line of the text as a comment."""
-    return tuple(f"# {line}".rstrip() for line in text.rstrip("\n").split("\n"))
+    lines = text.rstrip("\n").split("\n")
+    return tuple(f"# {line}".rstrip() for line in lines)
 
 
 # Joining texts, of which one may end in a block scalar

@@ -17,7 +17,7 @@ from migrate.model.pack import TOOL_SUFFIX
 from migrate.model.reader import CallList, find_call_lists
 from migrate.source import Document, Editor, Node, Place, mapping
 
-_NO_CLASSIFIERS = (*EDGE_HEADER_KEYS, "tools", "platforms")
+_NOT_CLASSIFIERS = (*EDGE_HEADER_KEYS, "tools", "platforms")
 _SAFE_IN_FLOW = re.compile(r"""[\w./][\w./ -]*|"[^\n]*"|'[^\n]*'""")
 
 
@@ -69,9 +69,10 @@ def find_bodies(document: Document) -> Iterator[CallList]:
 
 
 def _find_edge_bodies(root: dict[str, Any]) -> Iterator[CallList]:
+    """Yield the flat `tools:` list, and each list that stands under a classifier."""
     if isinstance(root.get("tools"), list) and not root.get("class"):
         yield CallList(("tools",), root["tools"])
-    keys = [key for key in root if key not in _NO_CLASSIFIERS and isinstance(root[key], list)]
+    keys = [key for key in root if key not in _NOT_CLASSIFIERS and isinstance(root[key], list)]
     for key in keys:
         yield CallList((key,), root[key], key, keys)
 

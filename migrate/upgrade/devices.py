@@ -36,7 +36,8 @@ class FileDevices:
     """The devices of one file.
 
     `is_member` says that the file is part of a bundle, so its name is known to be a classifier.
-    If it `may_inherit` a driver in a merge, nothing is known of a device that pins none.
+    `may_inherit` says that the merge may give it another file's driver. If it then pins none
+    itself, its device counts as unknown.
     """
 
     def __init__(
@@ -53,7 +54,7 @@ class FileDevices:
         self._may_inherit = may_inherit
         self._readers_by_keys: dict[tuple[str, ...], dict[str, Device]] = {}
 
-    def readers(self, body: CallList) -> dict[str, Device]:
+    def find_readers(self, body: CallList) -> dict[str, Device]:
         """Return the devices that read a body, by classifier, broad first.
 
         The first one is the device that the body's key is for.
@@ -62,12 +63,13 @@ class FileDevices:
             return {"": self._device_of_unkeyed_file}
         keys = (body.key, *body.keys)
         if keys not in self._readers_by_keys:
-            self._readers_by_keys[keys] = self._find_readers(body.key, body.keys)
+            self._readers_by_keys[keys] = self._find_keyed_readers(body.key, body.keys)
         return self._readers_by_keys[keys]
 
     # A file that is keyed by classifier
 
-    def _find_readers(self, key: str, rivals: Collection[str]) -> dict[str, Device]:
+    def _find_keyed_readers(self, key: str, rivals: Collection[str]) -> dict[str, Device]:
+        """Return the devices for which `key` is the closest of the `rivals`."""
         lineage = self.options.lineage
         candidates = {key, *self._drivers}
         always_count: Collection[str] = ()
@@ -99,7 +101,9 @@ class FileDevices:
             return False
         known = self.options.devices or USUAL_LOCAL_CLASSIFIERS
         family = [name for name in known if key in lineage.chain(name)]
-        return bool(family) and all(lineage.resolve(self._drivers, name) for name in family)
+        if not family:
+            return False
+        return all(lineage.resolve(self._drivers, name) for name in family)
 
     @cached_property
     def _drivers(self) -> dict[str, str]:
@@ -190,11 +194,12 @@ def _find_config(document: Document) -> dict[str, Any]:
 
 
 def _make_device(platforms: list[str | None], driver: str) -> Device:
-    """Return the device. A known driver says the platform, whatever the names do."""
+    """Return the device. If its driver is known, that decides the platform."""
     driver = driver.upper()
     drivers_platform = vocabulary(NEWEST.name).drivers.get(driver)
     if drivers_platform:
         return Device((drivers_platform,), driver)
     if None in platforms:
         return Device((), driver)
-    return Device(tuple(sorted(set(filter(None, platforms)))), driver)
+    named = set(filter(None, platforms))
+    return Device(tuple(sorted(named)), driver)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -67,6 +67,7 @@ class Upgraded:
 
     @cached_property
     def _stretches(self) -> list[_LineStretch]:
+        """The stretches of the upgraded text. Each edit that adds or removes lines starts two."""
         source = self.original.source
         stretches = [_LineStretch(1, 1)]
         lines_gained = 0
@@ -144,7 +145,7 @@ def _upgrade_body(
     own_key = body.key or ""
     upgrades = []
     drafts: dict[str, Editor] = {}  # by key; the first device's is for the body itself
-    for name, device in devices.readers(body).items():
+    for name, device in devices.find_readers(body).items():
         draft = Editor(document)
         for call in calls:
             rewrite = rules.find_rewrite(document, call, device, known, options)
@@ -161,31 +162,38 @@ def _upgrade_body(
     for start, end, text in drafts.pop(own_key).splices:
         editor.splice(start, end, text)
     if drafts:
-        node = node_at(document, body.place)
-        copies = []
-        for name, draft in drafts.items():
-            draft.rename(node, name)
-            copies.append(draft.text_between(node.start, node.entry_end))
-        editor.add_after(node, copies)
+        _add_copies(editor, node_at(document, body.place), drafts)
     return upgrades
+
+
+def _add_copies(editor: Editor, body: Node, drafts: Mapping[str, Editor]) -> None:
+    """Add the body again under each of these keys, with the changes of that key's draft."""
+    copies = []
+    for key, draft in drafts.items():
+        draft.rename(body, key)
+        copies.append(draft.text_between(body.start, body.entry_end))
+    editor.add_after(body, copies)
 
 
 def report_upgrades(upgrades: Iterable[Upgrade], result: Document) -> Iterator[Finding]:
     """Yield each call's own caution, and one `retired-tool` finding for each source file."""
     by_file: dict[str, dict[Node, Upgrade]] = {}  # a call counts once, for however many devices
     for upgrade in upgrades:
-        by_file.setdefault(upgrade.node.source.path, {}).setdefault(upgrade.node, upgrade)
+        by_node = by_file.setdefault(upgrade.node.source.path, {})
+        by_node.setdefault(upgrade.node, upgrade)
         if upgrade.rewrite.caution:
             caution = upgrade.node.finding("will-not-run", upgrade.rewrite.caution)
             yield replace(caution, severity="warning", is_doubt=True)
     for by_node in by_file.values():
-        yield _summarise(sorted(by_node.values(), key=lambda made: made.node.start), result)
+        in_order = sorted(by_node.values(), key=lambda upgrade: upgrade.node.start)
+        yield _summarise(in_order, result)
 
 
 def _summarise(upgrades: Sequence[Upgrade], result: Document) -> Finding:
     """Return one finding for the upgrades of a file, at the first of them."""
     changes = []
-    for change, count in Counter(upgrade.rewrite.change for upgrade in upgrades).items():
+    counts = Counter(upgrade.rewrite.change for upgrade in upgrades)
+    for change, count in counts.items():
         if count > 1:
             change += f" ({count} calls)"
         changes.append(change)

@@ -16,6 +16,7 @@ _NULLS = ("~", "null", "Null", "NULL")
 
 
 def find_rewrite(arguments: dict[str, Any]) -> Rewrite | NoRewrite | None:
+    """Return the rewrite if `extras` is a mapping, or why it has none; None for any other."""
     extras = arguments.get("extras")
     if not isinstance(extras, dict):
         return None
@@ -47,6 +48,7 @@ def _make_list(editor: Editor, call: Node) -> None:
 
 
 def _make_item(editor: Editor, extra: Node) -> None:
+    """Turn one key of `extras` into a list item."""
     text = editor.document.text
     after_colon = find_next_token(text, extra.key_end) + 1
     gap = text[after_colon : extra.value_start]

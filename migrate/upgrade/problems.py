@@ -50,12 +50,19 @@ class Problem(NamedTuple):
     devices: Collection[Device] = ()  # those of the body
     rejects_file: bool = False
 
+    @property
+    def stops(self) -> bool:
+        """Whether the call or the driver does not run."""
+        return self.code == "will-not-run"
+
     def finding(self, document: Document) -> Finding:
         found = node_at(document, self.place).finding(self.code, self.message)
         return replace(found, severity=self.severity)
 
 
 class FileProblems(NamedTuple):
+    """What is wrong with a file on the target, and how much more would be on the newest release."""
+
     problems: list[Problem]
     later: int  # how many more `will-not-run` findings the newest release as target would give
     later_upgraded: int  # of those, how many `convert` would mend for that target
@@ -80,24 +87,27 @@ def find_problems(document: Document, options: Options) -> FileProblems:
             may_have_wrong_blocks = True
         messages = [_judge_driver(driver, known, options) for known in accepted]
         if all(messages):
-            problems.append(_will_not_run(place, messages[0]))
+            problems.append(_make_will_not_run(place, messages[0]))
         elif _judge_driver(driver, newest, options):
             later += 1
 
     devices = FileDevices(document, options)
-    in_flat_body = list(_judge_flat_body(devices))
-    problems += in_flat_body
+    reported = set()
+    for problem in _judge_flat_body(devices):
+        problems.append(problem)
+        reported.add(problem.place)
     for body, call in _find_doubtful_calls(document, accepted[0], may_have_wrong_blocks):
-        if any(problem.place == call.place for problem in in_flat_body):
+        if call.place in reported:
             continue
         by_release = {}
         for known in {*accepted, newest}:
             by_release[known] = _judge_call(call, body, devices, known)
-        mildest = min((by_release[known] for known in accepted), key=_weigh)
+        on_accepted = [by_release[known] for known in accepted]
+        mildest = min(on_accepted, key=_weigh)
         more = max(0, _count_stopping(by_release[newest]) - _count_stopping(mildest))
         # The repository's own tools are looked up last, since that may mean reading it.
         if (mildest or more) and call.tool not in options.own_tools:
-            readers = list(devices.readers(body).values())
+            readers = list(devices.find_readers(body).values())
             for problem in mildest:
                 problems.append(problem._replace(site=call, body=body, devices=readers))
             later += more
@@ -110,7 +120,7 @@ def _is_upgraded(call: CallSite, body: CallList, devices: FileDevices, known: Vo
     """Return whether `convert` would rewrite the call for that release, and warn of nothing."""
     if not devices.options.upgrade or not rules.may_be_outdated(call, known):
         return False
-    for device in devices.readers(body).values():
+    for device in devices.find_readers(body).values():
         rewrite = rules.find_rewrite(devices.document, call, device, known, devices.options)
         if not isinstance(rewrite, Rewrite) or rewrite.caution:
             return False
@@ -123,13 +133,17 @@ def find_spread_rejections(
     """Return the bad calls that keep a merged trail from loading, if one of its sources loaded."""
     if len(sources) < 2:
         return []
-    rejections = _find_rejections(result, options)
-    if rejections and all(_find_rejections(source, options) for source in sources):
+    rejections = _find_rejected_calls(result, options)
+    if not rejections:
         return []
-    return rejections
+    for source in sources:
+        if not _find_rejected_calls(source, options):
+            return rejections
+    return []
 
 
-def _find_rejections(document: Document, options: Options) -> list[Problem]:
+def _find_rejected_calls(document: Document, options: Options) -> list[Problem]:
+    """Return the problems that keep the whole file from loading."""
     problems = find_problems(document, options).problems
     return [problem for problem in problems if problem.rejects_file]
 
@@ -152,8 +166,11 @@ def check_tool_body(document: Document, options: Options) -> list[Finding]:
         cause = f"Trailblaze {options.target} loads no `tools:` body."
         advice = "In a trailmap, `trail-migrate convert` generates a TypeScript tool from it."
         return [body.finding("will-not-run", f"{cause} {advice}")]
-    problems = find_problems(document, options).problems
-    return [problem.finding(document) for problem in problems if problem.code == "will-not-run"]
+    findings = []
+    for problem in find_problems(document, options).problems:
+        if problem.stops:
+            findings.append(problem.finding(document))
+    return findings
 
 
 def _weigh(problems: list[Problem]) -> tuple[int, int, int]:
@@ -163,14 +180,14 @@ def _weigh(problems: list[Problem]) -> tuple[int, int, int]:
 
 
 def _count_stopping(problems: list[Problem]) -> int:
-    return sum(problem.code == "will-not-run" for problem in problems)
+    return sum(problem.stops for problem in problems)
 
 
-def _will_not_run(place: Place, message: str, severity: Severity = "error") -> Problem:
+def _make_will_not_run(place: Place, message: str, severity: Severity = "error") -> Problem:
     return Problem(place, "will-not-run", severity, message)
 
 
-# Flat bodies, which load with any call, and fail before their first if one is not of a class
+# Flat bodies. One loads with any call, but fails as a whole unless each tool is backed by a class.
 
 
 def _loads_flat_bodies(options: Options) -> bool:
@@ -183,15 +200,17 @@ def _judge_flat_body(devices: FileDevices) -> Iterator[Problem]:
     body = find_flat_body(devices.document)
     if body is None or not _loads_flat_bodies(options):
         return
-    tools = {next(iter(mapping(call)), "") for call in body.data}
-    for call in find_calls(body, tools):
+    every_tool: set[str] = set()
+    for item in body.data:
+        every_tool.update(mapping(item))
+    for call in find_calls(body, every_tool):
         problems = list(_judge_flat_tokens(call, devices.document))
         advice = _advise_on_flat_call(call.tool, options)
         if advice:
             message = f"A flat body cannot call `{call.tool}`, so all of it fails. {advice}"
-            problems.append(_will_not_run(call.place, message))
+            problems.append(_make_will_not_run(call.place, message))
         for problem in problems:
-            readers = list(devices.readers(body).values())
+            readers = list(devices.find_readers(body).values())
             yield problem._replace(site=call, body=body, devices=readers)
 
 
@@ -201,7 +220,7 @@ def _judge_flat_tokens(call: CallSite, document: Document) -> Iterator[Problem]:
     for parameter in sequence(document.data.get("parameters")):
         known.add("params." + normalize_text(mapping(parameter).get("name")))
     for argument, value in mapping(call.arguments).items():
-        for token in dict.fromkeys(_find_tokens(value)):
+        for token in dict.fromkeys(_find_tokens(value)):  # each once, in order
             if token in known:
                 continue
             if token.startswith("params."):
@@ -211,7 +230,7 @@ def _judge_flat_tokens(call: CallSite, document: Document) -> Iterator[Problem]:
             else:
                 advice = "Key the body with --keyed-bodies, since its script passes that on."
             message = "A flat body cannot fill in `{{" + token + "}}`, so all of it fails."
-            yield _will_not_run((*call.place, argument), f"{message} {advice}")
+            yield _make_will_not_run((*call.place, argument), f"{message} {advice}")
 
 
 def _find_tokens(value: Any) -> Iterator[str]:
@@ -262,21 +281,28 @@ def _find_lasting_calls(known: Vocabulary) -> Mapping[str, Shape | None]:
 
     Those are the ones that both this release and the newest take. None stands for no call at all.
     """
-    newest = vocabulary(NEWEST.name)
     lasting: dict[str, Shape | None] = {}
     for release in RELEASES:
         other = vocabulary(release.name)
-        lasting.update(dict.fromkeys([*other.tools, *other.renamed, *other.removed]))
-    for tool, text in known.tools.items():
-        now, then = signature(text), signature(newest.tools[tool])
-        is_removed = tool in newest.removed and not newest.removed[tool].argument
-        if now is None or then is None or now.one_of != then.one_of or is_removed:
-            continue
-        types = {name: kind for name, kind in now.types.items() if then.types.get(name) == kind}
-        required = tuple({*now.required, *then.required})
-        if types.keys() >= set(required):
-            lasting[tool] = build_signature_shape(Signature(types, required, now.one_of), known)
+        for tool in (*other.tools, *other.renamed, *other.removed):
+            lasting[tool] = None
+    for tool in known.tools:
+        lasting[tool] = _build_lasting_shape(tool, known)
     return lasting
+
+
+def _build_lasting_shape(tool: str, known: Vocabulary) -> Shape | None:
+    """Return the shape of the arguments that suit this release and the newest, if any do."""
+    newest = vocabulary(NEWEST.name)
+    now, then = signature(known.tools[tool]), signature(newest.tools[tool])
+    is_removed = tool in newest.removed and not newest.removed[tool].argument
+    if now is None or then is None or now.one_of != then.one_of or is_removed:
+        return None
+    types = {name: kind for name, kind in now.types.items() if then.types.get(name) == kind}
+    required = {*now.required, *then.required}
+    if not required.issubset(types):
+        return None
+    return build_signature_shape(Signature(types, tuple(required), now.one_of), known)
 
 
 # One call or one driver, on one release
@@ -285,7 +311,7 @@ def _find_lasting_calls(known: Vocabulary) -> Mapping[str, Shape | None]:
 def _judge_call(
     call: CallSite, body: CallList, devices: FileDevices, known: Vocabulary
 ) -> list[Problem]:
-    """Return the call's problems. One of the whole call hides those of its arguments."""
+    """Return the call's problems. A problem of the whole call hides those of its arguments."""
     problems: list[Problem] = []
     removal = _judge_removal(call, body, devices, known)
     if removal:
@@ -293,7 +319,7 @@ def _judge_call(
         if removal.place == call.place:
             return problems
     if rules.may_be_outdated(call, known):
-        for device in devices.readers(body).values():
+        for device in devices.find_readers(body).values():
             outdated = _judge_outdated(call, device, devices, known)
             if outdated and outdated not in problems:
                 problems.append(outdated)
@@ -301,7 +327,7 @@ def _judge_call(
             return problems
     elif call.tool not in known.tools and call.tool not in known.removed:
         message = f"Trailblaze {known.release} has no `{call.tool}` yet. Use a later --target."
-        return [_will_not_run(call.place, message)]
+        return [_make_will_not_run(call.place, message)]
 
     reported = {problem.place for problem in problems}
     for fault in find_argument_faults(call.tool, call.arguments, known):
@@ -309,11 +335,11 @@ def _judge_call(
         if problem.place not in reported:
             problems.append(problem)
     if "nodeSelector" in call.arguments:
-        for device in devices.readers(body).values():
+        for device in devices.find_readers(body).values():
             wrong_block = find_wrong_block(call, device, known)
             if wrong_block:
                 severity, message = wrong_block
-                problems.append(_will_not_run(call.place, message, severity))
+                problems.append(_make_will_not_run(call.place, message, severity))
                 break
     return problems
 
@@ -331,18 +357,18 @@ def _judge_removal(
         if call.arguments.get(removal.argument) is None:
             return None
         message = f"{trailblaze} fails a call with `{removal.argument}`. {removal.advice}"
-        return _will_not_run((*call.place, removal.argument), message, severity)
-    if removal.alone:
+        return _make_will_not_run((*call.place, removal.argument), message, severity)
+    if removal.alone:  # it only matters in a step that has no other call, and is said once
         calls = list(find_calls(body, [call.tool]))
         has_other_calls = isinstance(body.data, list) and len(calls) < len(body.data)
         if has_other_calls or call.place != calls[0].place:
             return None
         message = f"{trailblaze} drops `{call.tool}`, and so leaves this step to the LLM."
-        return _will_not_run(call.place, f"{message} {removal.advice}", severity)
+        return _make_will_not_run(call.place, f"{message} {removal.advice}", severity)
     if removal.uncertain:
         trailblaze += " probably"
     message = f"{trailblaze} no longer has `{call.tool}`. {removal.advice}"
-    return _will_not_run(call.place, message, severity)
+    return _make_will_not_run(call.place, message, severity)
 
 
 def _judge_outdated(
@@ -354,14 +380,14 @@ def _judge_outdated(
     if rewrite is None:
         return None
     if isinstance(rewrite, NoRewrite):
-        return _will_not_run(call.place, f"{rewrite.fault} {rewrite.advice}")
+        return _make_will_not_run(call.place, f"{rewrite.fault} {rewrite.advice}")
     advice = _advise_upgrade(options)
-    if options.interim_release and not rules.may_be_outdated(
-        call, vocabulary(options.release.name)
-    ):
+    # A build between two releases may refuse a call that is only upgraded for the later one.
+    upgraded_for = vocabulary(options.release.name)
+    if options.interim_release and not rules.may_be_outdated(call, upgraded_for):
         advice = f"Rewrite it by hand, or move the pin to {NEWEST.name}, for which it is upgraded."
     if rewrite.fault:
-        return _will_not_run(call.place, f"{rewrite.fault} {advice}")
+        return _make_will_not_run(call.place, f"{rewrite.fault} {advice}")
     message = f"`{call.tool}` ignores `selector` beside `nodeSelector`. {advice}"
     return Problem((*call.place, "selector"), "unknown-argument", "warning", message)
 
@@ -380,7 +406,7 @@ def _report_argument(call: CallSite, fault: ArgumentFault) -> Problem:
     if fault.effect == "ignored":
         return Problem(place, "unknown-argument", "warning", fault.message)
     if fault.effect == "fails":
-        return _will_not_run(place, fault.message)
+        return _make_will_not_run(place, fault.message)
     message = f"{fault.message} Until then the whole file loads on no device."
     return Problem(place, "will-not-run", "error", message, rejects_file=True)
 
@@ -395,5 +421,6 @@ def _judge_driver(driver: str, known: Vocabulary, options: Options) -> str:
         return ""
     current = [other for other in known.drivers if other not in known.retired_drivers]
     # For a misspelled `IOS_HOTS`, only the drivers that start with `IOS` are worth naming.
-    alike = [other for other in current if other.split("_")[0] == name.split("_")[0]]
+    first_word = name.split("_")[0]
+    alike = [other for other in current if other.split("_")[0] == first_word]
     return f"{trailblaze} has no driver `{driver}`. Pin one of {', '.join(alike or current)}."

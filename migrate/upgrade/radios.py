@@ -17,6 +17,7 @@ _OPPOSITE = {"true": "false", "false": "true"}
 
 
 def find_rewrite(arguments: dict[str, Any], device: Device) -> Rewrite | NoRewrite | None:
+    """Return the rewrite for this device, or why there is none; None if the call needs none."""
     has_new_arguments = not arguments.keys().isdisjoint((*_RADIOS, "airplaneMode"))
     if arguments.get("connected") is None or has_new_arguments:
         return None
@@ -35,7 +36,8 @@ def _switch_each_radio(editor: Editor, call: Node) -> None:
     first, *others = _RADIOS
     editor.rename(connected, first, keep_quotes=True)
     value = connected.value_text()
-    editor.add_after(connected, [f"{connected.quoted_alike(radio)}: {value}" for radio in others])
+    entries = [f"{connected.quote_alike(radio)}: {value}" for radio in others]
+    editor.add_after(connected, entries)
 
 
 def _switch_airplane_mode(editor: Editor, call: Node) -> None:

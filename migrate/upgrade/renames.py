@@ -16,13 +16,15 @@ from migrate.upgrade.calls import NoRewrite, Rewrite, fits_in_flow, measure_inde
 
 
 def find_rewrite(tool: str, arguments: dict[str, Any], known: Vocabulary) -> Rewrite | NoRewrite:
+    """Return the rewrite of a call of a renamed tool, or why its arguments rule that out."""
     rename = known.renamed[tool]
     fault = f"`{tool}` is now `{rename.to}`, and fails under its old name."
     for old, new in rename.arguments.items():
         if old in arguments and new in arguments:
             return NoRewrite(fault, f"It has both `{old}` and `{new}`: keep one.")
-    for name in arguments.keys() & rename.adds.keys():
-        return NoRewrite(fault, f"It has a `{name}`, which `{tool}` ignored: remove that.")
+    for name in rename.adds:
+        if name in arguments:
+            return NoRewrite(fault, f"It has a `{name}`, which `{tool}` ignored: remove that.")
     new_arguments = dict(rename.adds)
     for name, value in arguments.items():
         if value and name in rename.listed:

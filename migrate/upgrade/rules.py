@@ -14,6 +14,7 @@ from migrate.upgrade.devices import Device
 
 # By the kind of rewrite, the argument that only an older call has.
 _OLD_ARGUMENTS = {"selector": "selector", "extras": "extras", "radios": "connected"}
+_NAME_START = len("playwright")
 
 
 @cache
@@ -30,9 +31,13 @@ def may_have_outdated(text: str, known: Vocabulary) -> bool:
 @cache
 def _find_telltale_words(known: Vocabulary) -> Collection[str]:
     """Return the words of which a file with an outdated call has at least one."""
-    arguments = {_OLD_ARGUMENTS[kind] for kind in known.reshaped.values()}
+    words = set()
+    for kind in known.reshaped.values():
+        words.add(_OLD_ARGUMENTS[kind])
     # Many old names start alike, as with `playwright`, so their starts are fewer to look for.
-    return arguments | {tool[:10] for tool in known.renamed}
+    for tool in known.renamed:
+        words.add(tool[:_NAME_START])
+    return words
 
 
 def may_be_outdated(call: CallSite, known: Vocabulary) -> bool:
@@ -59,6 +64,7 @@ def find_rewrite(
             found = renames.find_rewrite(call.tool, call.arguments, known)
     if not isinstance(found, Rewrite) or not find_explicit_key(node_at(document, call.place)):
         return found
+    # No edit handles a key that is written `? name`.
     if not found.fault:  # the call runs as it is
         return None
     advice = "Write its keys as `name: value`, without `?`, and convert again."

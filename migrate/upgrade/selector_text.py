@@ -31,7 +31,7 @@ def write_node_selector(editor: Editor, call: Node, block: str, *, keep_values: 
 
 def remove_argument(editor: Editor, call: Node, argument: Node, *, keep_value: bool) -> None:
     """Take out one of several arguments. Its comments stay, and with `keep_value` what it said."""
-    editor.cut(call, argument, _comments_in_place_of(argument, keep_value=keep_value))
+    editor.cut(call, argument, _turn_into_comments(argument, keep_value=keep_value))
 
 
 def truncate_index(index: str) -> str:
@@ -39,7 +39,7 @@ def truncate_index(index: str) -> str:
     return str(int(float(index)))
 
 
-def _comments_in_place_of(node: Node, *, keep_value: bool) -> list[str]:
+def _turn_into_comments(node: Node, *, keep_value: bool) -> list[str]:
     """Return the comment lines that take the place of a key: its comments, then what it said."""
     stop = node.end if node.in_flow else node.stop
     comments = [comment.text for comment in node.source.between(node.start, stop)]
@@ -49,6 +49,7 @@ def _comments_in_place_of(node: Node, *, keep_value: bool) -> list[str]:
 
 
 def _spell_on_one_line(node: Node) -> str:
+    """Return the node in flow style and without its comments, to be kept in a comment."""
     children = ", ".join(map(_spell_on_one_line, node.children))
     if isinstance(node.data, dict):
         value = f"{{{children}}}"
@@ -84,11 +85,13 @@ class _SelectorWriter:
         return key.key in self.block.fields and key.data is not None
 
     def _is_dropped(self, key: Node) -> bool:
+        """Return whether the key is null, `optional`, or one that the driver never read."""
         return key.data is None or key.key == "optional" or key.key in self.block.unused
 
-    def _comments_for(self, dropped: Node) -> list[str]:
+    def _keep_as_comments(self, dropped: Node) -> list[str]:
+        """Return the comment lines that take the place of a key that is dropped."""
         said_something = dropped.data is not None and dropped.key != "optional"
-        return _comments_in_place_of(dropped, keep_value=self.keep_values and said_something)
+        return _turn_into_comments(dropped, keep_value=self.keep_values and said_something)
 
     def _edit_key(self, editor: Editor, key: Node) -> None:
         """Edit a key that stays: a field, a relation or the index."""
@@ -104,7 +107,7 @@ class _SelectorWriter:
             comments = [comment.text for comment in key.source.between(key.value_start, key.end)]
             editor.splice(key.value_start, key.end, " ".join([truncate_index(key.data), *comments]))
 
-    def _edited_text(self, editor: Editor, key: Node, end: int) -> str:
+    def _spell_edited(self, editor: Editor, key: Node, end: int) -> str:
         """Return the edited text of a key that stays, to put it elsewhere."""
         scratch = Editor(editor.document)
         self._edit_key(scratch, key)
@@ -126,10 +129,12 @@ class _SelectorWriter:
             if follows_a_dash and key is keys[0]:
                 above = ""
             if self._is_dropped(key):
-                comments = [f"{margin}{comment}\n" for comment in self._comments_for(key)]
-                outside.append(above + "".join(comments))
+                lines = above
+                for comment in self._keep_as_comments(key):
+                    lines += f"{margin}{comment}\n"
+                outside.append(lines)
                 continue
-            lines = f"{above}{margin}{self._edited_text(editor, key, key.line_end)}\n"
+            lines = f"{above}{margin}{self._spell_edited(editor, key, key.line_end)}\n"
             if not self._is_field(key):
                 outside.append(lines)
                 continue
@@ -137,7 +142,7 @@ class _SelectorWriter:
                 block_index = len(outside)
             inside.append(lines)
         if inside:
-            block = f"{margin}{keys[0].quoted_alike(self.name)}:\n" + "".join(inside)
+            block = f"{margin}{keys[0].quote_alike(self.name)}:\n" + "".join(inside)
             outside.insert(block_index, shift_lines(block, self.indentation))
         new = "".join(outside).removesuffix("\n")
         if follows_a_dash:
@@ -152,12 +157,13 @@ class _SelectorWriter:
         `{iosAxe: {labelRegex: Pay, enabled: true}, index: 1}`.
         """
         keys = level.children
-        dropped = [key for key in keys if self._is_dropped(key)]
-        for key in dropped:
-            self.comments_for_call += self._comments_for(key)
+        dropped: list[Node] = []
         first_run: list[Node] = []
         later: list[Node] = []
         for index, key in enumerate(keys):
+            if self._is_dropped(key):
+                dropped.append(key)
+                self.comments_for_call += self._keep_as_comments(key)
             if not self._is_field(key):
                 continue
             if not first_run or first_run[-1] is keys[index - 1]:
@@ -167,12 +173,13 @@ class _SelectorWriter:
         editor.cut_from_flow(level, dropped + later)
         for key in keys:
             if key in first_run:
-                new = self._edited_text(editor, key, key.end)
+                new = self._spell_edited(editor, key, key.end)
                 if key is first_run[0]:
-                    new = f"{key.quoted_alike(self.name)}: {{{new}"
+                    new = key.quote_alike(self.name) + ": {" + new
                 if key is first_run[-1]:
-                    moved = [self._edited_text(editor, field, field.end) for field in later]
-                    new = ", ".join([new, *moved]) + "}"
+                    for field in later:
+                        new += ", " + self._spell_edited(editor, field, field.end)
+                    new += "}"
                 editor.splice(key.start, key.end, new)
             elif key not in dropped and key not in later:
                 self._edit_key(editor, key)

@@ -65,7 +65,7 @@ def find_rewrite(
 
     caution = ""
     if block == "iosMaestro":
-        caution = _caution_on_ios(old)
+        caution = _find_caution_on_ios(old)
     return Rewrite("`selector` to `nodeSelector`", _FAULT, edit, caution=caution)
 
 
@@ -180,6 +180,7 @@ def _was_unused(key: str, block: str, device: Device) -> bool:
 
 
 def _advise_on_lost_field(key: str, block: str) -> str:
+    """Return what to do about a field that the block has no place for."""
     grammar = old_selector()
     if key == "optional":
         return (
@@ -191,10 +192,11 @@ def _advise_on_lost_field(key: str, block: str) -> str:
     return f"`{key}` was no field of `selector`. {_RECORD_AGAIN}"
 
 
-def _caution_on_ios(old: Any) -> str:
+def _find_caution_on_ios(old: Any) -> str:
     """Return why the node selector may find another element on iOS; "" if it finds the same."""
     for level in _walk_levels(old):
-        for inner in (level.get("containsChild"), *sequence(level.get("containsDescendants"))):
+        contained = [level.get("containsChild"), *sequence(level.get("containsDescendants"))]
+        for inner in contained:
             for key in ("index", "childOf"):
                 if mapping(inner).get(key) is not None:
                     return (
@@ -210,12 +212,13 @@ def _caution_on_ios(old: Any) -> str:
 def _drop_old_selector(old: Any, new: Any, device: Device, options: Options) -> Rewrite:
     """Return the rewrite that removes `selector`. It stays as a comment if it said more."""
     caution = ""
-    if _went_through_maestro(device) and _normalise(_convert_to_old(new)) != _normalise(old):
+    if _went_through_maestro(device) and not _is_equivalent(old, new):
         caution = (
             "This call may now find another element: on its driver `selector` used to count, and "
             "the `nodeSelector` that replaces it says something else. Run it once."
         )
-    said_more = bool(caution) or not _collect_texts(old) <= _collect_texts(new)
+    lost_texts = _collect_texts(old) - _collect_texts(new)
+    said_more = bool(caution or lost_texts)
     keep_value = said_more and not options.drop_unused
 
     def edit(editor: Editor, call: Node) -> None:
@@ -225,9 +228,16 @@ def _drop_old_selector(old: Any, new: Any, device: Device, options: Options) -> 
 
 
 def _went_through_maestro(device: Device) -> bool:
+    """Return whether the device's driver handed the old `selector` to Maestro."""
     if device.driver:
         return device.driver in old_selector().maestro_drivers
     return "ios" in device.platforms  # its default driver did
+
+
+def _is_equivalent(old: Any, node_selector: Any) -> bool:
+    """Return whether Maestro gets the same from the node selector as it did from the old one."""
+    converted = _convert_to_old(node_selector)
+    return bool(_normalise(converted) == _normalise(old))
 
 
 def _find_first_block(selector: Any) -> str:
