@@ -16,7 +16,7 @@ from migrate.model.platform import trail_platforms
 from migrate.model.reader import read_trail
 from migrate.model.recording import Recording
 from migrate.model.trail import Step, Trail, is_settings
-from migrate.schema import explained
+from migrate.schema import explain_refusal
 from migrate.source import Content, Document, Node, Read, read_all
 
 
@@ -191,7 +191,7 @@ def _read_member(read: Read, options: Options, classifier: str | None) -> Bundle
         classifiers = frozenset(_find_classifiers(trail, options, classifier))
         drivers = trail.drivers
     except Refusal as refusal:
-        return explained(refusal, read)
+        return explain_refusal(refusal, read)
     return BundleFile(trail, options.lineage, classifiers, drivers, classifier or read.name)
 
 

@@ -17,7 +17,7 @@ from migrate.lineage import ALL, PLATFORMS, UNIFIED_NAME, USUAL_CLASSIFIERS
 from migrate.model.platform import is_classifier
 from migrate.model.trail import Trail
 from migrate.phrasing import find_closest
-from migrate.schema import ignored_keys, rejections, unsupported
+from migrate.schema import find_ignored_keys, find_rejections, find_unsupported
 from migrate.source import Document, Node, text_of
 from migrate.upgrade.problems import find_problems, later_forms
 
@@ -62,7 +62,7 @@ def lint_calls(document: Document, options: Options) -> LintedCalls:
     """Find the calls and drivers that the target would not run, in a trail or an edge."""
     problems, later, _ = find_problems(document, options)
     if isinstance(document.data, dict):
-        later += later_forms(document, options, len(unsupported(document, options)))
+        later += later_forms(document, options, len(find_unsupported(document, options)))
     findings = [problem.finding(document) for problem in problems]
     return LintedCalls(findings, later)
 
@@ -96,7 +96,7 @@ def _check_trail_format(trail: Trail, options: Options) -> Iterator[Finding]:
     if trail.format == "legacy":
         cause = "Trailblaze 2026.07.31 and later reject a legacy trail."
         yield document.root.finding("legacy-format", f"{cause} {_RUN_CONVERT}")
-        yield from rejections(document, as_source=True)
+        yield from find_rejections(document, as_source=True)
     elif trail.format == "early":
         cause = "This is the unified format of June 2026, which no longer loads."
         yield document.root.finding("legacy-format", f"{cause} {_RUN_CONVERT}")
@@ -144,9 +144,9 @@ def _check_shadowing(bundle: Bundle) -> Iterator[Finding]:
 
 def _check_loading(document: Document, options: Options) -> Iterator[Finding]:
     """Report what the target rejects or ignores when it loads the file."""
-    yield from rejections(document)
-    yield from unsupported(document, options)
-    yield from ignored_keys(document, options)
+    yield from find_rejections(document)
+    yield from find_unsupported(document, options)
+    yield from find_ignored_keys(document, options)
 
 
 def _check_keys_reachable(key_nodes: Iterable[Node], options: Options) -> Iterator[Finding]:
@@ -194,7 +194,7 @@ def _check_navigation_format(file: NavigationFile) -> Iterator[Finding]:
     if keyed.is_waypoint and keyed.is_legacy:
         cause = "Trailblaze 2026.07.01 and later reject a flat waypoint."
         yield keyed.id_node.finding("legacy-format", f"{cause} {_RUN_CONVERT}")
-        yield from rejections(file.document, as_source=True)
+        yield from find_rejections(file.document, as_source=True)
         return
     yield from _check_loading(file.document, file.options)
     if keyed.is_legacy and file.options.keys_flat_edges:

@@ -16,7 +16,7 @@ from migrate.lineage import ALL
 from migrate.model.keyed import BLOCK_FIELDS, KeyedFile, read_keyed_file
 from migrate.model.platform import PLATFORM_SPELLINGS, flat_platforms
 from migrate.model.recording import Recording
-from migrate.schema import explained
+from migrate.schema import explain_refusal
 from migrate.source import (
     Content,
     Document,
@@ -148,7 +148,7 @@ def read_navigation(files: Iterable[tuple[str, Content]], options_for: OptionsFo
             else:
                 navigation.edges.append(_read_edge(keyed, options_for(path)))
         except Refusal as refusal:
-            navigation.findings.extend(explained(refusal, document).findings)
+            navigation.findings.extend(explain_refusal(refusal, document).findings)
     return navigation
 
 

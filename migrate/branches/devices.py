@@ -302,7 +302,7 @@ def _rename_device(trail: Document, old: str, new: str) -> Document:
     for keyed in maps:
         if keyed is not None and old in mapping(keyed.data):
             editor.rename(keyed[old], new)
-    return trail.changed(editor.result())
+    return trail.with_text(editor.result())
 
 
 def _reread(block: Block) -> Any:

@@ -16,7 +16,7 @@ from migrate.findings import Finding, Refusal, finding
 from migrate.lineage import Lineage
 from migrate.phrasing import excerpt, join_names
 from migrate.proof.three_way import judge_merge
-from migrate.schema import rejections
+from migrate.schema import find_rejections
 from migrate.source import Document, detect_indentation, read_text
 from migrate.source.indentation import reindent
 
@@ -87,7 +87,7 @@ def _indent_like(document: Document, model: Document) -> Document:
     if detect_indentation(document.root) == layout:
         return document
     try:
-        changed = document.changed(reindent(document.text, 0, 1, document.root.children, layout))
+        changed = document.with_text(reindent(document.text, 0, 1, document.root.children, layout))
     except Refusal:
         return document
     if changed.data != document.data:
@@ -107,8 +107,8 @@ def _prove(
     except Refusal as refusal:
         return [EditConflict(Subject(), f"the merge is no YAML ({refusal.findings[0].message})")]
     if kind_of(main.name):
-        known = {found.message for found in rejections(branch) + rejections(main)}
-        for found in rejections(result):
+        known = {found.message for found in find_rejections(branch) + find_rejections(main)}
+        for found in find_rejections(result):
             if found.message not in known:
                 return [EditConflict(Subject(), f"the merge would not load ({found.message})")]
 

@@ -80,7 +80,7 @@ class TreeReader:
         if isinstance(content, Finding):
             raise Refusal(replace(content, path=path))
         document = read(path, content)
-        return document.changed(rewrite_pack_paths(document.text, self.moved_packs))
+        return document.with_text(rewrite_pack_paths(document.text, self.moved_packs))
 
 
 class BothTrees:

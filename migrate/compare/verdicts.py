@@ -18,7 +18,7 @@ from migrate.proof import Circumstances, judge
 from migrate.proof.case import apply_renames
 from migrate.proof.keyed import was_split
 from migrate.proof.places import place_findings
-from migrate.schema import load_failures, rejections, unsupported
+from migrate.schema import find_rejections, find_unsupported, load_failures
 from migrate.source import Document
 from migrate.upgrade.problems import find_problems, find_spread_rejections
 
@@ -163,14 +163,14 @@ def _count_dead_parts(verdict: Verdict, reader: TreeReader) -> Verdict:
         return replace(verdict, lacks_script=True)
     problems = find_problems(result, options).problems
     dead_calls = sum(problem.code == "will-not-run" for problem in problems)
-    return replace(verdict, dead_calls=dead_calls + len(unsupported(result, options)))
+    return replace(verdict, dead_calls=dead_calls + len(find_unsupported(result, options)))
 
 
 def _require_loading(old: Sequence[Document], new: Document, options: Options) -> None:
     """Raise Refusal if the migration made a trail that Trailblaze would not load."""
     if is_legacy(new):
-        failures = rejections(new, as_source=True)
-        if failures and any(rejections(document, as_source=True) for document in old):
+        failures = find_rejections(new, as_source=True)
+        if failures and any(find_rejections(document, as_source=True) for document in old):
             return  # it was broken before
     else:
         failures = load_failures(old, new, options)

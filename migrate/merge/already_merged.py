@@ -97,7 +97,7 @@ def _runs_the_same(legacy: Trail, trail: Trail, names: Collection[str], ledger: 
 def _move_packs(document: Document, options: Options) -> Document:
     """Return the file as it would be if every pack of the work tree were a trailmap."""
     directories = options.known.list_pack_directories()
-    return document.changed(rewrite_pack_paths(document.text, directories))
+    return document.with_text(rewrite_pack_paths(document.text, directories))
 
 
 def _read(document: Document, options: Options) -> Trail:

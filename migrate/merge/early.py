@@ -22,7 +22,7 @@ from migrate.model.reader import read_trail
 from migrate.model.recording import Recording
 from migrate.model.trail import Step, Trail, find_bare_devices
 from migrate.releases import FIRST_WITH_DEVICE_MAPPINGS
-from migrate.schema import explained
+from migrate.schema import explain_refusal
 from migrate.source import (
     Document,
     Editor,
@@ -56,7 +56,7 @@ def update(document: Document, ledger: Ledger) -> UpdatedTrail:
         if ledger.options.release.device_mappings:
             trail = _make_devices_mappings(trail)
     except Refusal as refusal:
-        raise explained(refusal, document) from None
+        raise explain_refusal(refusal, document) from None
     return UpdatedTrail(trail, declared)
 
 

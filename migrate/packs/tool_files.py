@@ -63,7 +63,7 @@ def rename_llm_key(document: Document, original: bytes) -> ToolFileEdit | None:
     text = editor.result()
     intended = dict(document.data)
     intended[NEW_LLM_KEY] = intended.pop(OLD_LLM_KEY)
-    if document.changed(text).data != intended:
+    if document.with_text(text).data != intended:
         return None
 
     path = document.path

@@ -100,7 +100,7 @@ def judge_merge(
 
     The files are unified trails, waypoints, edges or manifests.
     """
-    documents = _MergeCase(base or ours.changed("{}\n"), ours, theirs, result)
+    documents = _MergeCase(base or ours.with_text("{}\n"), ours, theirs, result)
     if kind_of(result.name) == "trails":
         unproven = list(_judge_trail(documents, lineage, is_new=base is None))
     else:

@@ -1,31 +1,31 @@
 """What Trailblaze loads: one description of each format, and the findings that follow from it.
 
 `shapes` has the terms of a description and the check. `trails`, `keyed` and `arguments` describe
-the formats, and `files` finds a file's faults and says what they mean for a conversion.
+the formats, and `verdicts` finds a file's faults and says what they mean for a conversion.
 """
 
-from migrate.schema.files import (
-    explained,
+from migrate.schema.verdicts import (
+    explain_refusal,
+    find_ignored_keys,
+    find_rejections,
     find_separable_faults,
     find_source_faults,
     find_unmet_needs,
-    ignored_keys,
+    find_unsupported,
     load_failures,
     make_loadable,
-    rejections,
     require_loading,
-    unsupported,
 )
 
 __all__ = [
-    "explained",
+    "explain_refusal",
+    "find_ignored_keys",
+    "find_rejections",
     "find_separable_faults",
     "find_source_faults",
     "find_unmet_needs",
-    "ignored_keys",
+    "find_unsupported",
     "load_failures",
     "make_loadable",
-    "rejections",
     "require_loading",
-    "unsupported",
 ]

@@ -1,7 +1,7 @@
 """The one schema check: the terms that describe a value, and the walk that checks data by them.
 
 Files and the arguments of calls are both described by a `Shape`. `find_mismatches` says where the
-data departs from it; `files.py` and `arguments.py` put that into words.
+data departs from it; `verdicts.py` and `arguments.py` put that into words.
 """
 
 from __future__ import annotations

@@ -49,7 +49,7 @@ class Document:
         """Dicts, lists, text and None."""
         return self.root.data
 
-    def changed(self, text: str) -> Document:
+    def with_text(self, text: str) -> Document:
         """Return the same file with another text."""
         if text == self.text:
             return self

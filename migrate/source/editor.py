@@ -245,7 +245,7 @@ class Editor:
 
     def changed(self) -> Document:
         """Return the `result`, read again. Raises Refusal if it cannot be read."""
-        return self.document.changed(self.result())
+        return self.document.with_text(self.result())
 
     def _slice_without_comments(self, start: int, end: int) -> str:
         """Return `text_between` the offsets, without the comments that were removed."""

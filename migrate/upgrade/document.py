@@ -97,7 +97,7 @@ def upgrade_file(
     upgrades: list[Upgrade] = []
     for body in find_bodies(document):
         calls = []
-        for call in find_calls(body, rules.changed_tools(known)):
+        for call in find_calls(body, rules.list_changed_tools(known)):
             if rules.may_be_outdated(call, known) and call.tool not in options.own_tools:
                 calls.append(call)
         if calls:

@@ -14,7 +14,7 @@ from migrate.model.own_tools import OwnTools
 from migrate.model.reader import CallList
 from migrate.releases import NEWEST, RELEASES, list_judging_releases, name_trailblaze
 from migrate.releases.tools import Signature, Vocabulary, script_rules, signature, vocabulary
-from migrate.schema import unsupported
+from migrate.schema import find_unsupported
 from migrate.schema.arguments import (
     ArgumentFault,
     build_signature_shape,
@@ -153,7 +153,7 @@ def later_forms(document: Document, options: Options, now: int) -> int:
     if options.target == NEWEST.name:
         return 0
     newest = replace(options, target=NEWEST.name, interim_release=None)
-    return max(0, len(unsupported(document, newest)) - now)
+    return max(0, len(find_unsupported(document, newest)) - now)
 
 
 def check_tool_body(document: Document, options: Options) -> list[Finding]:

@@ -18,7 +18,7 @@ _NAME_START = len("playwright")
 
 
 @cache
-def changed_tools(known: Vocabulary) -> Collection[str]:
+def list_changed_tools(known: Vocabulary) -> Collection[str]:
     """Return the tools of which a call may need an upgrade."""
     return {*known.renamed, *known.reshaped}
 

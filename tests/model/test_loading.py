@@ -3,8 +3,8 @@
 import pytest
 
 from migrate.conversion import Options
-from migrate.schema import ignored_keys, rejections, unsupported
-from migrate.schema.files import MAX_CODE_POINTS
+from migrate.schema import find_ignored_keys, find_rejections, find_unsupported
+from migrate.schema.verdicts import MAX_CODE_POINTS
 from migrate.source import read, read_text
 
 TRAIL, PLACE, GO, HEAD = "trail.yaml", "a.waypoint.yaml", "a.shortcut.yaml", "a.trailhead.yaml"
@@ -45,7 +45,7 @@ def condition(text):
 )
 def test_some_release_loads(name, text):
     document = read_text(name, text)
-    assert rejections(document) + unsupported(document, Options()) == []
+    assert find_rejections(document) + find_unsupported(document, Options()) == []
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ def test_some_release_loads(name, text):
     ],
 )
 def test_no_release_loads(name, text, line, said):
-    (found,) = rejections(read_text(name, text))
+    (found,) = find_rejections(read_text(name, text))
     assert (found.code, found.line) == ("invalid-shape", line)
     assert said in found.message
 
@@ -112,14 +112,14 @@ def test_no_release_loads(name, text, line, said):
     ],
 )
 def test_yaml_that_the_loader_refuses(name, text, line):
-    (found,) = rejections(read(name, text.encode()))
+    (found,) = find_rejections(read(name, text.encode()))
     assert (found.code, found.line) == ("invalid-yaml", line)
 
 
 def test_the_limit_counts_code_points_as_they_are_saved():
     text = STEP + "#" + "\u00e9" * (MAX_CODE_POINTS - len(STEP) - 2) + "\n"
-    assert rejections(read_text(TRAIL, text)) == []
-    (found,) = rejections(read_text(TRAIL, text.replace("\n", "\r\n")))
+    assert find_rejections(read_text(TRAIL, text)) == []
+    (found,) = find_rejections(read_text(TRAIL, text.replace("\n", "\r\n")))
     assert found.code == "too-large"
 
 
@@ -143,13 +143,15 @@ def test_the_limit_counts_code_points_as_they_are_saved():
 )
 @pytest.mark.parametrize("target", [None, JULY, OCTOBER])
 def test_what_differs_by_release(name, text, verdicts, target):
-    found = unsupported(read_text(name, text), Options(target=target, keyed_bodies=False))
+    found = find_unsupported(read_text(name, text), Options(target=target, keyed_bodies=False))
     expected = [("will-not-run", verdicts[target])] if target in verdicts else []
     assert [(each.code, each.severity) for each in found] == expected
 
 
 def test_keyed_bodies_that_were_asked_for_are_only_a_warning():
-    (found,) = unsupported(read_text(GO, ENDS + "ios: []"), Options(target=JULY, keyed_bodies=True))
+    (found,) = find_unsupported(
+        read_text(GO, ENDS + "ios: []"), Options(target=JULY, keyed_bodies=True)
+    )
     assert found.severity == "warning"
 
 
@@ -165,6 +167,6 @@ def test_keyed_bodies_that_were_asked_for_are_only_a_warning():
     ],
 )
 def test_an_ignored_key_comes_with_advice(name, text, target, said):
-    (found,) = ignored_keys(read_text(name, text), Options(target=target))
+    (found,) = find_ignored_keys(read_text(name, text), Options(target=target))
     assert (found.code, found.severity) == ("ignored-key", "warning")
     assert said in found.message

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from migrate.schema.files import MAX_CODE_POINTS
+from migrate.schema.verdicts import MAX_CODE_POINTS
 from migrate.source import read
 
 STEP = "- prompts:\n    - step: Go\n"

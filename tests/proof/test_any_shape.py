@@ -7,7 +7,7 @@ import pytest
 
 from migrate.conversion import Options
 from migrate.proof import judge
-from migrate.schema import rejections
+from migrate.schema import find_rejections
 from migrate.source import read_text
 
 TAP = {"tap": {"x": "1", "reasoning": "why"}}
@@ -50,5 +50,5 @@ def test_every_finding_points_into_a_file(name, before, after):
         texts = (json.dumps(warped(data, dice) or [], indent=0) for data in (before, after))
         old, new = (read_text(name, text) for text in texts)
         last = max(old.text.count("\n"), new.text.count("\n"))
-        for found in (*judge([old], [new], OPTIONS).findings, *rejections(new)):
+        for found in (*judge([old], [new], OPTIONS).findings, *find_rejections(new)):
             assert 1 <= found.line <= last

@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
-from migrate.conversion import kind_of
-from migrate.findings import Finding, finding
+
+from migrate.conversion import Options, kind_of
+from migrate.findings import Finding, Refusal, finding
 from migrate.model.keyed import FLAT_KEYS, body_keys
 from migrate.model.trail import format_of
 from migrate.phrasing import find_closest
-from migrate.schema.keyed import build_waypoint_shape, choose_edge_shape
+from migrate.releases import RELEASES, Release, list_judging_releases, name_trailblaze
+from migrate.schema.keyed import KEYED_BODIES, build_waypoint_shape, choose_edge_shape
 from migrate.schema.shapes import Mismatch, Need, Shape, find_mismatches, nearest_key
 from migrate.schema.trails import EARLY_TRAIL, LEGACY_TRAIL, UNIFIED_TRAIL
-from migrate.source import TEMPLATE, Document, Flaw, Place, Unquoted, mapping, node_at
-import re
-from collections.abc import Sequence
-from dataclasses import replace
-from migrate.conversion import Options, kind_of
-from migrate.findings import Finding, Refusal, finding
-from migrate.releases import RELEASES, Release, list_judging_releases, name_trailblaze
-from migrate.schema.keyed import KEYED_BODIES
-from migrate.schema.shapes import Need, nearest_key
-from migrate.source import TEMPLATE, Document, Editor, Node, Place, mapping, node_at, sequence
+from migrate.source import (
+    TEMPLATE,
+    Document,
+    Editor,
+    Flaw,
+    Node,
+    Place,
+    Unquoted,
+    mapping,
+    node_at,
+    sequence,
+)
 
 MAX_CODE_POINTS = 3 * 2**20
 _LONGEST_QUOTED_VALUE = 40
@@ -44,7 +49,7 @@ class _FileFaults:
 # Any file
 
 
-def rejections(document: Document, *, as_source: bool = False) -> list[Finding]:
+def find_rejections(document: Document, *, as_source: bool = False) -> list[Finding]:
     """Return why no release loads the file. A source is judged as the format that it is in."""
     faults = _find_faults(document, as_source=as_source)
     findings = _report_flaws(document) + _report_rejected(document, faults.rejected)
@@ -54,13 +59,13 @@ def rejections(document: Document, *, as_source: bool = False) -> list[Finding]:
     return findings
 
 
-def unsupported(document: Document, options: Options) -> list[Finding]:
+def find_unsupported(document: Document, options: Options) -> list[Finding]:
     """Return a `will-not-run` finding for each part of the file's form that the target lacks."""
     return [found for _, found in find_unmet_needs(document, options)]
 
 
 def find_unmet_needs(document: Document, options: Options) -> list[tuple[Need, Finding]]:
-    """Return the findings of `unsupported`, each with the need that is not met."""
+    """Return the findings of `find_unsupported`, each with the need that is not met."""
     unmet = []
     for place, need in _find_unmet(_find_faults(document, as_source=True), options):
         if need.otherwise != "ignored":
@@ -68,7 +73,7 @@ def find_unmet_needs(document: Document, options: Options) -> list[tuple[Need, F
     return unmet
 
 
-def ignored_keys(document: Document, options: Options) -> list[Finding]:
+def find_ignored_keys(document: Document, options: Options) -> list[Finding]:
     """Return an `ignored-key` finding for each key that the target passes over."""
     faults = _find_faults(document)
     messages = {}
@@ -76,7 +81,7 @@ def ignored_keys(document: Document, options: Options) -> list[Finding]:
         key = str(place[-1])
         messages[place] = f"Trailblaze ignores `{key}` here. {_advise_on_key(key, shape)}"
     for place, need in _find_unmet(faults, options):
-        messages.pop(place, None)  # the need says more about it, here or in `unsupported`
+        messages.pop(place, None)  # the need says more about it, here or in `find_unsupported`
         if need.otherwise == "ignored":
             messages[place] = _describe_need(need, options)
     findings = []
@@ -98,7 +103,7 @@ def require_loading(document: Document) -> None:
         raise Refusal(*findings)
 
 
-def explained(refusal: Refusal, document: Document) -> Refusal:
+def explain_refusal(refusal: Refusal, document: Document) -> Refusal:
     """Return a refusal that names every bad value of the file, or the given one if none is bad.
 
     A reader stops at the first bad value, and does not know how it should be written.
