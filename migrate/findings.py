@@ -105,6 +105,7 @@ CODES: dict[str, Code] = {
     "old-layout": Code("error", "Trailblaze no longer reads this layout", also_warning=True),
     # From `merge`.
     "merge-conflict": Code("error", "The two sides' edits could not be merged"),
+    "revived-test": Code("error", "Git has brought back a deleted test", permits=()),
     # From `verify`.
     "test-vanished": Code("error", "A test is gone, and nothing took its place"),
     "not-checked-out": Code(

@@ -22,4 +22,6 @@ trees.py passes each of Trailblaze's files that both sides changed to files.py, 
     devices.py     merge each device's recordings and settings
 
 `proof/three_way.py` then judges the merged file.
+
+revived.py is for afterwards: it finds a deleted test that git has brought back without stopping.
 """

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import signal
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -55,6 +55,17 @@ def install(scratch: ScratchTree, merged: MergedTree, paths: Collection[str]) ->
     git.run(root, ["update-index", "-q", "--unmerged", "--refresh"])
     if is_sparse:
         git.run(root, ["sparse-checkout", "reapply"])
+
+
+def find_clean_paths(root: Path) -> set[str]:
+    """Return the tracked files that are merged, and are on the disk as the index has them."""
+    differing = git.query(root, ["diff", "--name-only", "--no-renames", "-z"])
+    return read_index(root).keys() - differing
+
+
+def stage(root: Path, paths: Iterable[str]) -> None:
+    """Put these files into the index as they are on the disk, or take them out if they are gone."""
+    git.run(root, ["update-index", "--add", "--remove", "-z", "--stdin"], paths)
 
 
 def make_removal_mark(root: Path) -> TreeEntry:

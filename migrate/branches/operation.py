@@ -1,4 +1,4 @@
-"""Find the commits of a merge: one that the user asks for, or one that git has stopped in.
+"""Find the commits of a merge: one that the user asks for, or that git has begun or just made.
 
 Every `convert` imports this module, so it imports none of the merge itself.
 """
@@ -22,6 +22,10 @@ _STATE_FILES = {
     "rebase-apply": "rebase",
 }
 
+# How the reflog of a branch words a merge that git committed without stopping, and a whole rebase.
+_MERGE_ENTRY = re.compile(r"(merge|pull)\b[^:]*: Merge made by ")
+_REBASE_ENTRY = re.compile(r"(rebase|pull)\b[^:]*finish[^:]*: refs/heads/\S+ onto (?P<onto>\w+)")
+
 
 class Operation(NamedTuple):
     """A three-way merge into HEAD."""
@@ -30,6 +34,15 @@ class Operation(NamedTuple):
     bases: list[str]  # several after a criss-cross merge, and none for a first commit
     theirs: str
     label: str  # what to call `theirs`
+
+
+class FinishedOperation(NamedTuple):
+    """A merge or rebase that has made HEAD, by its three commits."""
+
+    command: str
+    base: str
+    ours: str  # where the checked-out branch was before
+    theirs: str
 
 
 def find_commit(root: Path, name: str) -> str | None:
@@ -92,6 +105,32 @@ def find_stopped_operation(root: Path) -> Operation | None:
     if (directory / "CHERRY_PICK_HEAD").exists():
         return _describe_pick(root, "cherry-pick", "CHERRY_PICK_HEAD")
     return None
+
+
+def find_finished_operation(root: Path) -> FinishedOperation | None:
+    """Return the rebase, or the merge with no stop, that was the last thing to move the branch."""
+    if not (_find_git_directory(root) / "ORIG_HEAD").exists():
+        return None  # both write this file, so a fresh clone is spared the question to git
+    try:
+        reflog = ["log", "--walk-reflogs", "-2", "--no-show-signature", "--format=%H %gs", "@{0}"]
+        entries = git.run(root, [*reflog, "--"]).splitlines()
+        if len(entries) != 2:
+            return None
+        head, _, message = entries[0].partition(" ")
+        ours = entries[1].split()[0]
+        rebase = _REBASE_ENTRY.match(message)
+        if rebase:
+            command, theirs = "rebase", rebase["onto"]
+        elif _MERGE_ENTRY.match(message):
+            command, theirs = "merge", f"{head}^2"
+        else:
+            return None
+        bases = find_bases(root, ours, theirs)
+    except git.GitError:
+        return None  # there is no git, no reflog or no commit
+    if not bases:
+        return None
+    return FinishedOperation(command, bases[-1], ours, theirs)
 
 
 def has_unmerged_files(root: Path) -> bool:

@@ -14,7 +14,7 @@ import click
 
 from migrate.cli import FAILED, options
 from migrate.cli.batch import Batch
-from migrate.cli.merge import finish_gits_merge, join_with_conversion
+from migrate.cli.merge import convert_after_carrying, finish_gits_merge, report_revived_tests
 from migrate.cli.output import choose_exit_code, print_patch, report_and_exit
 from migrate.cli.progress import show_progress
 from migrate.findings import Finding
@@ -153,11 +153,17 @@ def _run(
         carried = None
         if command == "convert" and not out:
             carried = finish_gits_merge(own_paths, own_flags, mode, batch.root)
+
+        def run_as_usual() -> Outcome:
+            return _run_in_repository(
+                command, own_paths, own_flags, mode, out_directory, batch.root
+            )
+
         if carried and (carried.exit_code or not carried.is_written):
             return carried  # a plain conversion would let each legacy file that is left win
-        outcome = _run_in_repository(command, own_paths, own_flags, mode, out_directory, batch.root)
         if carried:
-            outcome = join_with_conversion(carried, outcome)
+            return convert_after_carrying(carried, run_as_usual)
+        outcome = run_as_usual()
         if check and outcome.changes and not outcome.exit_code:
             return replace(outcome, exit_code=FAILED)
         return outcome
@@ -204,6 +210,7 @@ def _run_in_repository(
     outcome = replace(outcome, flags=options.list_typed_flags())
     if command == "convert":
         outcome = replace(outcome, target=settings.target, pin=settings.pinning.source)
+        outcome = report_revived_tests(outcome, selection, settings)
     if settings.format in _FORMATS_WITH_OUTLINES:
         outcome = replace(outcome, contents=_open_contents(plan, selection))
         if outcome.in_git and outcome.is_final:

@@ -1,22 +1,27 @@
-"""`merge`, and what `convert` does first in the middle of one of git's own merges."""
+"""`merge`, and what `convert` does during and after one of git's own merges."""
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from migrate.branches.operation import find_stopped_operation, has_unmerged_files
+from migrate.branches.operation import (
+    find_finished_operation,
+    find_stopped_operation,
+    has_unmerged_files,
+)
 from migrate.cli import FAILED, options
 from migrate.cli.output import choose_exit_code, report_and_exit
 from migrate.conversion import kind_of
 from migrate.report.outcome import Mode, Outcome, UnitRow
 from migrate.settings.load import UsageError
-from migrate.workspace.discover import common_directory, locate
+from migrate.settings.table import Settings
+from migrate.workspace.discover import Selection, common_directory, locate
 from migrate.workspace.git import work_tree
 from migrate.workspace.lock import locked
 
@@ -70,15 +75,45 @@ def finish_gits_merge(
     return _build_outcome(root, done, mode)
 
 
-def join_with_conversion(carried: Outcome, converted: Outcome) -> Outcome:
-    """Return one outcome for a merge and the conversion after it, which most often has no work."""
+def convert_after_carrying(carried: Outcome, convert: Callable[[], Outcome]) -> Outcome:
+    """Run the usual conversion, which most often has no work, and return one outcome for both.
+
+    In a rebase it converts what earlier commits have added. That is staged too, or
+    `git rebase --continue` would refuse. Nothing is staged if it touches the user's unstaged work.
+    """
+    from migrate.branches.install import find_clean_paths, stage
+
+    clean = find_clean_paths(carried.root)
+    converted = convert()
     if not converted.changes and not converted.has_errors:
         return carried
     changes = dict(converted.changes) | dict(carried.changes)
-    return replace(
+    joined = replace(
         converted,
         findings=sorted({*carried.findings, *converted.findings}),
         changes=sorted(changes.items()),
+    )
+    replaced = {path for path, action in converted.changes if action != "create"}
+    if converted.exit_code or not replaced <= clean:
+        return joined
+    stage(carried.root, dict(converted.changes))
+    return replace(joined, command="merge", git_operation=carried.git_operation)
+
+
+def report_revived_tests(outcome: Outcome, selection: Selection, settings: Settings) -> Outcome:
+    """Return the outcome with an error for each deleted test that git has just brought back."""
+    operation = find_finished_operation(outcome.root)
+    if operation is None:
+        return outcome
+    from migrate.branches.revived import find_revived_tests
+
+    trails = selection.files.get("trails", ())
+    errors = find_revived_tests(outcome.root, operation, trails, settings.lineage)
+    findings = [selection.options_for.overrule(error) for error in errors]
+    return replace(
+        outcome,
+        findings=sorted([*outcome.findings, *findings]),
+        exit_code=outcome.exit_code or choose_exit_code(findings, strict=settings.strict),
     )
 
 

@@ -100,6 +100,29 @@ def test_a_rebase_whose_first_commit_adds_a_device(team):
     assert team.git("ls-files", "-co", "pay").split() == [TRAIL]
 
 
+def test_a_test_that_an_earlier_commit_added_is_converted_and_staged(team):
+    team.start(lambda: team.write({"new/ios.trail.yaml": legacy(50)}))
+    team.edit(ANDROID, "x: 12,", "x: 17,")
+    team.commit()
+    team.edit("new/ios.trail.yaml", "x: 52,", "x: 57,")
+    team.commit()
+    team.git("rebase", "main", fails=True)
+    assert "git rebase --continue" in team.run("convert")
+    team.git("rebase", "--continue", fails=True)
+    team.run("convert")
+    team.git("rebase", "--continue")
+    assert team.taps("ios", "new/trail.yaml") == [50, 51, 57]
+    assert team.git("status", "--porcelain") == ""
+
+
+def test_an_untracked_draft_is_converted_but_not_staged(team):
+    start(team)
+    team.git("merge", "main", fails=True)
+    team.write({"draft/ios.trail.yaml": legacy(70)})
+    team.run("convert")
+    assert team.git("ls-files", "--others").split() == ["draft/trail.yaml"]
+
+
 def test_a_rebase_that_stops_after_the_commit_is_no_merge(team, monkeypatch):
     team.start(lambda: team.edit(ANDROID, "x: 10,", "x: 15,"))
     monkeypatch.setenv("GIT_SEQUENCE_EDITOR", "echo break >>")
