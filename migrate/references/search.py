@@ -17,7 +17,6 @@ from migrate.findings import Finding, finding
 from migrate.references.files import detect_language, may_be_script
 from migrate.workspace import git
 from migrate.workspace.discover import Selection
-from migrate.workspace.files import read_bytes
 from migrate.workspace.paths import path_from
 from migrate.workspace.scan import walk
 
@@ -60,26 +59,21 @@ def read_searched(
         return None
     if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_BYTES:
         return None  # anything larger is data or a log, not a script
-    if status.st_size > _HEAD and _is_binary(_read_head(location)):
-        return None  # the rest of an image or an archive is not worth reading
-    data = read_bytes(location, status.st_size)
-    if data.startswith(_UTF16_BOMS):
+    with open(location, "rb", buffering=0) as file:
+        data = file.read(_HEAD)
+        is_utf16 = data.startswith(_UTF16_BOMS)
+        if b"\0" in data and not is_utf16:
+            return None
+        if len(data) != status.st_size:
+            data += file.readall()
+    if is_utf16:
         return SearchedText(data.decode("utf-16", "replace"), is_writable=False)
-    if not any(sign in data for sign in signs) or _is_binary(data):
+    if not any(sign in data for sign in signs):
         return None
     try:
         return SearchedText(data.decode(), is_writable=not is_link)
     except UnicodeDecodeError:
         return SearchedText(data.decode("latin-1"), is_writable=False)
-
-
-def _read_head(location: str) -> bytes:
-    with open(location, "rb", buffering=0) as file:
-        return file.read(_HEAD)
-
-
-def _is_binary(data: bytes) -> bool:
-    return b"\0" in data[:_HEAD] and not data.startswith(_UTF16_BOMS)
 
 
 def read_called_file(root: Path, files: Container[str], path: str) -> str | None:

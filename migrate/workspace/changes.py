@@ -18,7 +18,7 @@ from migrate.workspace.files import Snapshot
 if TYPE_CHECKING:
     from migrate.analysis.outline import Outline
 
-SPOOL_MEMORY = 16 * 2**20  # bytes; the rest of a larger plan goes to a nameless temporary file
+SPOOL_MEMORY = 16 * 2**20  # bytes; a larger plan goes to a nameless temporary file
 
 
 class StoredBytes(Protocol):
@@ -39,22 +39,18 @@ class Spool:
 
     def __init__(self) -> None:
         self._size = 0
-        self._bytes_in_memory = 0
         self._lock = threading.Lock()
 
     @cached_property
     def _file(self) -> IO[bytes]:
-        from tempfile import TemporaryFile
+        from tempfile import SpooledTemporaryFile  # a plan with no change stores nothing
 
-        file = TemporaryFile()  # noqa: SIM115 (it lives as long as the plan)
+        file = SpooledTemporaryFile(SPOOL_MEMORY)  # noqa: SIM115 (it lives as long as the plan)
         weakref.finalize(self, _close_quietly, file)
         return file
 
     def store(self, content: bytes) -> StoredBytes:
         with self._lock:
-            if self._bytes_in_memory + len(content) <= SPOOL_MEMORY:
-                self._bytes_in_memory += len(content)
-                return BytesInMemory(content)
             start = self._size
             self._size += len(content)
             try:

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from migrate.conversion import MAX_BYTES
 from migrate.findings import Finding, finding
 
-_BINARY_MODE = getattr(os, "O_BINARY", 0)  # only Windows has another
 _MAKE_WRITABLE = "Make the directory writable"
 _FREE_SPACE = "Free some space"
 _REMEDIES = {errno.ENOSPC: _FREE_SPACE, errno.EDQUOT: _FREE_SPACE, errno.EROFS: _MAKE_WRITABLE}
@@ -48,7 +47,8 @@ def read_snapshot(root: Path | str, path: str) -> Snapshot | Finding:
                 "Split it, or leave it out with --exclude."
             )
             return finding("too-large", path, 1, message)
-        content = read_bytes(location, status.st_size)
+        with open(location, "rb", buffering=0) as file:
+            content = file.readall()
     except OSError as error:
         if link is None or isinstance(error, PermissionError):
             return io_failure("read the file", path, error)
@@ -56,22 +56,6 @@ def read_snapshot(root: Path | str, path: str) -> Snapshot | Finding:
         return finding("io-error", path, 1, message)
     owner = status.st_uid, status.st_gid
     return Snapshot(content, status.st_mode & 0o777, owner, link)
-
-
-def read_bytes(location: str, expected_size: int) -> bytes:
-    """Return all bytes of a regular file. Raises OSError.
-
-    A run reads thousands of small files, and `open()` would double the system calls for each.
-    """
-    descriptor = os.open(location, os.O_RDONLY | _BINARY_MODE)
-    try:
-        content = os.read(descriptor, expected_size + 1)
-        if len(content) != expected_size:  # it has changed, or arrives in pieces
-            with open(descriptor, "rb", closefd=False) as rest:
-                content += rest.read()
-        return content
-    finally:
-        os.close(descriptor)
 
 
 def read_content(root: Path | str, path: str) -> bytes | Finding:

@@ -129,7 +129,7 @@ def test_an_unreadable_file_is_a_warning(tree, run, monkeypatch):
         raise PermissionError(13, "Permission denied")
 
     tree({**ONE, "run.sh": OLD})
-    monkeypatch.setattr(search, "read_bytes", refuse)
+    monkeypatch.setattr(search, "open", refuse, raising=False)
     assert "Could not be searched: Permission denied" in run("convert", "-v").stdout
 
 
