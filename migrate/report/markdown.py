@@ -43,7 +43,7 @@ from migrate.report.verdict import reach_verdict
 LIMIT = 65_536
 _FRAME = 300  # held back for the markup around a list, and the note that it was cut
 
-_VERDICT_SIGNS = {"safe": "✅", "will-not-run": "⚠️", "not-safe": "❌"}
+_VERDICT_SIGNS = {"safe": "✅", "will-not-run": "⚠️", "not-safe": "❌", "nothing-judged": "⚠️"}
 _MAX_MESSAGE_CHARACTERS = 1_000
 _MAX_STEP_CHARACTERS = 160
 _MAX_DEVICE_COLUMNS = 8

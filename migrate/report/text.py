@@ -24,7 +24,12 @@ ROWS = 36
 COLUMNS = 100
 _SPACING_ROWS = 3  # two blank lines, and the line that says how many findings are shown
 _MAX_EXAMPLES = {"error": 10, "warning": 3}
-_VERDICT_COLORS = {"safe": "green", "will-not-run": "yellow", "not-safe": "red"}
+_VERDICT_COLORS = {
+    "safe": "green",
+    "will-not-run": "yellow",
+    "not-safe": "red",
+    "nothing-judged": "yellow",
+}
 _MAX_CHANGES = 8
 _MAX_MESSAGE_LINES = 5
 _MAX_MESSAGE_CHARACTERS = 600

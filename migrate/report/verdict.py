@@ -18,7 +18,7 @@ _DEAD_CODES = ("will-not-run", "old-layout", "device-undeclared")
 class MergeVerdict(NamedTuple):
     """A verdict for programs and for people. `text` holds nothing of the user's to escape."""
 
-    code: Literal["safe", "will-not-run", "not-safe"]
+    code: Literal["safe", "will-not-run", "not-safe", "nothing-judged"]
     text: str
 
 
@@ -38,6 +38,8 @@ def reach_verdict(outcome: Outcome) -> MergeVerdict:
         things = pluralize(count_places(doubts), "thing")
         text = f"{_word_work(outcome)}, with {things} that may not run."
         return MergeVerdict("will-not-run", text)
+    if not _has_judged_anything(outcome):
+        return MergeVerdict("nothing-judged", "Nothing was judged, since no test was read.")
     if outcome.changes and not outcome.is_written:
         return MergeVerdict("safe", "Safe to merge, once it is written.")
     return MergeVerdict("safe", "Safe to merge.")
@@ -76,6 +78,13 @@ def is_dead(found: Finding) -> bool:
 
 def _get_new_place(found: Finding) -> Location:
     return found.result or Location(found.path, found.line)
+
+
+def _has_judged_anything(outcome: Outcome) -> bool:
+    """Return whether the verdict rests on something. In a folder of clones, all is passed over."""
+    if outcome.command == "merge":
+        return True  # with no edit to carry, it is git's own merge that has succeeded
+    return bool(outcome.files or outcome.units or outcome.changes or outcome.runs)
 
 
 def _word_work(outcome: Outcome) -> str:

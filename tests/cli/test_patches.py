@@ -72,5 +72,5 @@ def test_nothing_to_do_is_an_empty_patch(tree, run):
     result = run("convert", "--diff")
     assert (result.stdout, result.stderr) == (
         "",
-        "Safe to merge.\nNothing to convert in 0 files.\n",
+        "Nothing was judged, since no test was read.\nNothing to convert in 0 files.\n",
     )

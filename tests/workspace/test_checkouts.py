@@ -86,6 +86,24 @@ def test_of_sibling_clones_only_those_with_tests_are_named(tree, run):
     assert os.listdir("shop/pay") == os.listdir("apps/till/tip") == ["trail.yaml"]
 
 
+@pytest.mark.parametrize("command", ["convert", "convert --check", "split", "check"])
+def test_a_folder_of_only_clones_is_not_called_safe(tree, run, command):
+    commit(tree(below("shop", PAY)) / "shop")
+    report = json.loads(run(*command.split(), "--format", "json").stdout)
+    assert report["summary"]["verdict_code"] == "nothing-judged"
+    assert [found["code"] for found in report["findings"]] == ["nested-repository"]
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html", "sarif", "github"])
+@pytest.mark.parametrize("command", ["convert", "verify --against HEAD"])
+def test_a_run_that_excludes_every_test_is_not_called_safe(tree, run, command, format):
+    commit(tree(PAY))
+    result = run(*command.split(), "--exclude", "pay", "--format", format)
+    assert result.exit_code == 0
+    assert "Nothing was judged" in result.stdout
+    assert "Safe to merge" not in result.stdout
+
+
 def test_the_users_own_ignore_rules_count(tree, run):
     commit(tree(PAY))
     tree(TIP | {".git/mine": "tip/\n"})
