@@ -18,7 +18,7 @@ from migrate.model.trail import Step
 from migrate.pairing.comparer import StepComparer
 from migrate.pairing.matching import match
 from migrate.pairing.subsequence import Pair, find_gaps
-from migrate.pairing.track import Row, Track, prompt_of
+from migrate.pairing.track import Row, Track, get_prompt
 from migrate.pairing.wording import choose_wording
 
 
@@ -215,7 +215,7 @@ def may_extend(
         if step.recording:
             if not _can_key_recording(track, row, binding, options.lineage):
                 return False
-        elif prompt_of(step) != (row.kind, row.text, row.budget):
+        elif get_prompt(step) != (row.kind, row.text, row.budget):
             return False
     return True
 

@@ -21,7 +21,7 @@ from migrate.pairing.subsequence import (
     find_heaviest_pairing,
     find_longest_pairing,
 )
-from migrate.pairing.track import LlmPrompt, Row, prompt_of
+from migrate.pairing.track import LlmPrompt, Row, get_prompt
 
 # Weights are natural logarithms of odds, as in likeness.py.
 _SURE_WEIGHT = 3.5  # needs no help from the position: both steps type the same text, say
@@ -135,7 +135,7 @@ def _exclude_other_prompts(masks: list[int], rows: Sequence[Row], steps: Sequenc
         rows_with[row.fixed_prompt] |= 1 << index
     for index, step in enumerate(steps):
         if step.recording is None:
-            masks[index] &= rows_with[None] | rows_with[prompt_of(step)]
+            masks[index] &= rows_with[None] | rows_with[get_prompt(step)]
 
 
 def _exclude_apart(

@@ -25,7 +25,7 @@ Part = TypeVar("Part", Step, Node)  # what a body comes from: a step, or a value
 LlmPrompt = tuple[str, str, str]  # a step's kind, text and `maxRetries`
 
 
-def prompt_of(step: Step) -> LlmPrompt:
+def get_prompt(step: Step) -> LlmPrompt:
     """Return all that the LLM is told if it runs the step."""
     return step.kind, step.text, step.budget
 
@@ -69,6 +69,7 @@ class Holder(NamedTuple):
 
 
 def list_holders(nodes: Mapping[Track, Node]) -> list[Holder]:
+    """Return each file with its node."""
     return [Holder(track, node) for track, node in nodes.items()]
 
 
@@ -118,7 +119,7 @@ class Row:
         return self.members[self.budgeted_by].budget
 
     @property
-    def prompted(self) -> Track | None:
+    def prompted_by(self) -> Track | None:
         """The first file whose devices hand this step to the LLM, if any does."""
         for track, step in self.members.items():
             if step.recording is None and track.binding:
@@ -128,11 +129,11 @@ class Row:
     @property
     def fixed_prompt(self) -> LlmPrompt | None:
         """The prompt that the row must keep, because some device's LLM runs it."""
-        track = self.prompted
+        track = self.prompted_by
         if track is None:
             return None
-        return prompt_of(self.members[track])
+        return get_prompt(self.members[track])
 
     def would_change_prompt(self, step: Step) -> bool:
         """Return whether the LLM runs the step, and would get another prompt in this row."""
-        return step.recording is None and self.fixed_prompt not in (None, prompt_of(step))
+        return step.recording is None and self.fixed_prompt not in (None, get_prompt(step))

@@ -26,7 +26,7 @@ def choose_wording(row: Row, binding: Sequence[Track], options: Options) -> None
     `binding` are the files whose devices must run what they ran, also those without this step. A
     prompt that the LLM runs must stay as it is, so it wins over any other text.
     """
-    prompted = row.prompted
+    prompted = row.prompted_by
     if prompted:
         row.budgeted_by = _find_budget(row, [prompted])
         row.unrecordable = _is_unrecordable_for_all(row, binding)

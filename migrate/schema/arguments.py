@@ -16,7 +16,7 @@ from migrate.schema.shapes import (
     Shape,
     find_mismatches,
     is_boolean,
-    nearest_key,
+    find_nearest_key,
     optional,
 )
 from migrate.source import Place
@@ -128,10 +128,10 @@ def _build_type(kind: str, named: Mapping[str, Shape]) -> Shape:
 def _describe(tool: str, mismatch: Mismatch) -> ArgumentFault:
     place, shape = mismatch.place, mismatch.shape
     if mismatch.kind == "unknown-key":
-        owner = nearest_key(place[:-1]) or tool
+        owner = find_nearest_key(place[:-1]) or tool
         message = f"`{owner}` ignores `{place[-1]}`. {_advise_on(str(place[-1]), shape)}"
         return ArgumentFault(place, "ignored", message)
-    name = nearest_key(place) or tool
+    name = find_nearest_key(place) or tool
     if mismatch.kind == "missing-key":
         return ArgumentFault(place, "rejected", f"`{name}` needs `{mismatch.found}`. Add it.")
     if mismatch.kind == "none-of":

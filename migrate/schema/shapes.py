@@ -144,7 +144,7 @@ def find_mismatches(shape: Shape, data: Any) -> list[Mismatch]:
     return mismatches
 
 
-def nearest_key(place: Place) -> str | None:
+def find_nearest_key(place: Place) -> str | None:
     """Return the last key on the way to a place: for a list's item, the key of the list."""
     for part in reversed(place):
         if isinstance(part, str):

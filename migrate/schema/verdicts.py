@@ -14,7 +14,7 @@ from migrate.model.trail import format_of
 from migrate.phrasing import find_closest
 from migrate.releases import RELEASES, Release, list_judging_releases, name_trailblaze
 from migrate.schema.keyed import KEYED_BODIES, build_waypoint_shape, choose_edge_shape
-from migrate.schema.shapes import Mismatch, Need, Shape, find_mismatches, nearest_key
+from migrate.schema.shapes import Mismatch, Need, Shape, find_mismatches, find_nearest_key
 from migrate.schema.trails import EARLY_TRAIL, LEGACY_TRAIL, UNIFIED_TRAIL
 from migrate.source import (
     TEMPLATE,
@@ -214,7 +214,7 @@ def find_source_faults(
     """Return the `load_failures` that the sources' author can mend, each at its source's line."""
     faults = _find_faults(after)
     # A conversion may move a value, but keeps its key.
-    bad_keys = {nearest_key(place) for place, _ in faults.rejected}
+    bad_keys = {find_nearest_key(place) for place, _ in faults.rejected}
     needs = {need for _, need in _find_stopping_needs(before, after, faults, options)}
     findings: list[Finding] = []
     for source in before:
@@ -222,7 +222,7 @@ def find_source_faults(
             continue  # a legacy trail, which was checked before it was merged
         own = _find_faults(source, as_source=True)
         for place, message in own.rejected:
-            if nearest_key(place) in bad_keys:
+            if find_nearest_key(place) in bad_keys:
                 findings.append(node_at(source, place).finding("invalid-shape", message))
         for place, need in own.needs:
             if need in needs:
@@ -389,7 +389,7 @@ def _sort_mismatches(mismatches: Iterable[Mismatch]) -> _FileFaults:
 
 def _describe_wrong_value(place: Place, shape: Shape, value: Any) -> str:
     """Return what the value must be, and how to write it."""
-    key = nearest_key(place)
+    key = find_nearest_key(place)
     if key is None:
         key = "key"
     pattern = shape.spelling

@@ -81,7 +81,7 @@ def _count_indents(parent: Node, counts: dict[str, Counter[int]]) -> None:
         _count_indents(node, counts)
 
 
-def to_two_spaces(text: str, column: int, line: int, nodes: Sequence[Node]) -> str:
+def indent_by_two(text: str, column: int, line: int, nodes: Sequence[Node]) -> str:
     """Return the text at column 0, with two spaces a level.
 
     `text` holds `nodes`, and starts at `column` of the file's `line`.
@@ -90,11 +90,11 @@ def to_two_spaces(text: str, column: int, line: int, nodes: Sequence[Node]) -> s
     if "\n" not in text and not text.startswith("-  "):
         return text
     if "#" not in text and all(map(_has_two_spaces, nodes)):
-        return to_column_zero(text, column)
+        return shift_to_column_zero(text, column)
     return reindent(text, column, line, nodes, TWO_SPACES)
 
 
-def to_column_zero(text: str, column: int) -> str:
+def shift_to_column_zero(text: str, column: int) -> str:
     """Move a text that starts at this column to the left, and keep its indentation."""
     return text.replace("\n" + " " * column, "\n")
 
@@ -102,7 +102,10 @@ def to_column_zero(text: str, column: int) -> str:
 def reindent(
     text: str, column: int, line: int, nodes: Sequence[Node], indentation: Indentation
 ) -> str:
-    """Return the text at column 0, with this indentation. The arguments are `to_two_spaces`'s."""
+    """Return the text at column 0, with this indentation.
+
+    `text` holds `nodes`, and starts at `column` of the file's `line`.
+    """
     leaves = {}
     for node in nodes:
         for leaf in _find_long_leaves(node.raw, node.column):

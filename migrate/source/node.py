@@ -21,7 +21,7 @@ from ruamel.yaml.nodes import MappingNode, ScalarNode
 
 from migrate.findings import Finding, Refusal, finding
 from migrate.source.compose import BLOCK_STYLES
-from migrate.source.indentation import is_block, is_tidy, to_column_zero, to_two_spaces
+from migrate.source.indentation import is_block, is_tidy, shift_to_column_zero, indent_by_two
 from migrate.source.text import (
     Edit,
     Remarks,
@@ -314,7 +314,7 @@ class Node:
         if not below:
             stop = self._pass_comments(below=False)
         text = self._slice(self.start, stop, edits)
-        return to_two_spaces(text, self.column, self._first_line, [self])
+        return indent_by_two(text, self.column, self._first_line, [self])
 
     def block(self, key: str | None = None, edits: Sequence[Edit] = ()) -> str:
         """Return the `text`, below the comments that stand above it."""
@@ -326,14 +326,14 @@ class Node:
             # Most lists of calls only move to the left, which takes no node for any call.
             start = self.raw.start_mark
             if is_tidy(self.raw, start.column):
-                return to_column_zero(self.source.text[start.index : self.end], start.column)
+                return shift_to_column_zero(self.source.text[start.index : self.end], start.column)
         children = self.children
         if not self.is_block:
             blocks = [child.block(edits=edits) for child in children]
             return "\n".join((*blocks, *self.closing))
         first, last = children[0], children[-1]
         text = self._slice(first.start, last.stop, edits)
-        moved = to_two_spaces(text, first.column, first._first_line, children)
+        moved = indent_by_two(text, first.column, first._first_line, children)
         return "\n".join((*first.above, moved, *self.closing))
 
     def as_item(self, edits: Sequence[Edit] = ()) -> str:
