@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 
 from migrate.conversion import Options, OptionsFor, ParsedFiles
 from migrate.findings import Finding, Refusal
-from migrate.lineage import ALL, GENERIC_NAMES, Lineage
+from migrate.lineage import ALL, GENERIC_NAMES, Lineage, stem_of
 from migrate.model.bundle import Names
 from migrate.model.reader import read_trail
 from migrate.model.trail import Trail, is_legacy
@@ -23,7 +23,7 @@ from migrate.proof.links import PlacedAction, RunLinks, find_devices_that_ran
 from migrate.proof.places import find_line_range
 from migrate.proof.reader import Call, ReplayStep, ReplayTrail, read_for_replay, read_step_text
 from migrate.proof.upgrades import apply_upgrades, is_upgraded_among
-from migrate.source import Node, mapping, node_at
+from migrate.source import Node, Place, mapping, node_at
 
 OTHERS = ""  # the device that no key and no file names
 
@@ -44,7 +44,7 @@ class Column(NamedTuple):
 
     device: str  # OTHERS for those without a file of their own
     source: str
-    is_borrowed: bool = False  # the file is a sibling's, as when an iPad ran the iPhone's
+    lender: str = ""  # the sibling whose file it is, as when ios-ipad ran that of ios-iphone
 
     @property
     def is_for_any_device(self) -> bool:
@@ -136,7 +136,9 @@ class _DeviceStep(NamedTuple):
     @property
     def label(self) -> str:
         """Its text, or else the tools that it calls."""
-        return self.text or ", ".join(call.tool for call in self.calls or ())
+        if self.text or not self.calls:
+            return self.text
+        return ", ".join(call.tool for call in self.calls)
 
     @property
     def needs_wording(self) -> bool:
@@ -179,6 +181,7 @@ class _WrittenStep:
         return _DeviceStep(self._node, self._kind, self._text, calls, self._spell_lines(key))
 
     def _find_recordings(self) -> None:
+        """Note the lines of the recordings, so that a device can be shown only its own."""
         holder = self._node.get("recording")
         if holder is None:  # an early file has the keys on the step
             holder = self._node
@@ -218,8 +221,11 @@ class _TrailSteps:
 
     def __init__(self, trail: ReplayTrail) -> None:
         self.trail = trail
-        self.index_by_place = {step.place: index for index, step in enumerate(trail.steps)}
-        self._steps = [_WrittenStep(trail, step) for step in trail.steps]
+        self.index_by_place: dict[Place, int] = {}
+        self._steps = []
+        for index, step in enumerate(trail.steps):
+            self.index_by_place[step.place] = index
+            self._steps.append(_WrittenStep(trail, step))
 
     def list_for(self, device: str, lineage: Lineage) -> list[_DeviceStep]:
         """Return the steps as the device runs them."""
@@ -247,7 +253,7 @@ class _StepHistory:
             runs = "1 call"
         else:
             runs = f"{len(calls)} calls"
-        old_lines = " ".join([step.lines for step in self.old])
+        old_lines = " ".join(step.lines for step in self.old)
         return OutlineCell(runs, bool(calls), self.marks, old_lines, self.new.lines)
 
 
@@ -262,9 +268,12 @@ class _OutlineBuilder:
         self._options = options_for(files.result.path)
         self._findings = findings
         self._result = _TrailSteps(read_for_replay(files.result))
-        self._sources = {file.name: _TrailSteps(read_for_replay(file)) for file in files.sources}
+        self._sources: dict[str, _TrailSteps] = {}  # by file name
+        for file in files.sources:
+            self._sources[file.name] = _TrailSteps(read_for_replay(file))
 
     def build(self) -> Outline:
+        """Follow each column's device through the migration, and then make the rows."""
         columns = self._list_columns()
         histories_by_column = []
         old_texts: set[str] = set()
@@ -283,7 +292,9 @@ class _OutlineBuilder:
                 row.cells[index] = OutlineCell("", False, {"dropped": ""}, step.lines, "")
 
         steps = self._result.list_for(OTHERS, self._options.lineage)
-        first_number = 0 if steps and steps[0].kind == "trailhead" else 1
+        first_number = 1
+        if steps and steps[0].kind == "trailhead":
+            first_number = 0
         rows = []
         for at, step in enumerate(steps):
             rows += dropped_before[at]
@@ -346,8 +357,9 @@ class _OutlineBuilder:
         trails = [source.trail for source in self._sources.values()]
         columns = []
         for device in find_devices_without_file(trails, self._files.neighbours, self._options):
-            if device.source.name not in GENERIC_NAMES:
-                columns.append(Column(device.name, device.source.name, is_borrowed=True))
+            name = device.source.name
+            if name not in GENERIC_NAMES:
+                columns.append(Column(device.name, name, lender=stem_of(name)))
         return columns
 
 
@@ -466,13 +478,17 @@ class _DeviceMigration:
         return dropped
 
     def _is_upgrade(self, was: Call, now: Call) -> bool:
-        """Ask the proof. In a trail that it has passed, an upgrade for any device will do."""
+        """Return whether the proof takes `now` for an upgrade of `was`.
+
+        In a trail that the proof has passed, an upgrade for any device will do.
+        """
         if self._unproven is None:
             return is_upgraded_among(was, [now], self._options)
         drivers, keys = self._unproven.drivers, self._unproven.classifiers
         return apply_upgrades([was], [now], self._device, drivers, keys, self._options) == [now]
 
     def _mark_dropped_values(self, histories: Sequence[_StepHistory]) -> None:
+        """Mark each step in whose old lines a finding says that a value has no place."""
         for history in histories:
             for step in history.old:
                 if self._dropped_lines.intersection(find_line_range(step.node)):
@@ -480,13 +496,16 @@ class _DeviceMigration:
 
     def _mark_unlinked(self, histories: Sequence[_StepHistory]) -> None:
         """Mark the steps that come from nothing, and those that gained or lost a call."""
-        arrived = Counter([link.new for link in self._links])
+        left: Counter[int] = Counter()  # how many links leave each old step
+        arrived: Counter[int] = Counter()
+        for link in self._links:
+            left[link.old] += 1
+            arrived[link.new] += 1
         for index, step in enumerate(self._new):
             if step.calls == [] and not arrived[index]:
                 histories[index].marks["padded"] = ""
             elif arrived[index] < step.action_count:
                 histories[index].marks["changed"] = ""
-        left = Counter([link.old for link in self._links])
         for link in self._links:
             if left[link.old] < self.old[link.old].call_count:
                 histories[link.new].marks["changed"] = ""
@@ -517,10 +536,11 @@ def _link_by_trace(
     """Return where each old call or prompt went, in order. What has no link was dropped."""
     run = RunLinks(old.trail, new.trail, device, lineage)
     links = set()
+    linked = set()  # the old steps with an action that went somewhere
     for was, now in run.actions:
         old_index, new_index = old.index_by_place[was.step], new.index_by_place[now.step]
         links.add(_Link(old_index, _get_call_index(was), new_index, _get_call_index(now)))
-    linked = {link.old for link in links}
+        linked.add(old_index)
     for old_place, new_place in run.steps.items():
         old_index = old.index_by_place[old_place]
         if old_index not in linked:  # it has an empty recording
@@ -529,6 +549,7 @@ def _link_by_trace(
 
 
 def _get_call_index(placed: PlacedAction) -> int:
+    """Return the index of a call in its step, or 0 for a prompt or a trailhead's one call."""
     index = placed.place[-1]
     if isinstance(placed.action, Call) and isinstance(index, int):
         return index

@@ -48,10 +48,19 @@ class Card:
         self.subject = subject
         self.outline = find_outline(outcome, subject)
         self.marks = _list_marks(subject, self.outline)
-        self.keys = self._list_keys()
+        self.keys = self._list_keys()  # for the device filter
+
+    @property
+    def state(self) -> str:
+        """The class that gives the card its sign and its colour."""
+        if self.subject.has_failed:
+            return "failed"
+        if self.subject.needs_a_look:
+            return "look"
+        return "fine"
 
     def draw(self) -> Markup:
-        """Return the content, with the best that can be shown: an outline, a patch or the files."""
+        """Return the findings, and then an outline with the files, a patch, or the files."""
         subject, unit = self.subject, self.subject.unit
         patch = ""
         if self.outline is None and unit and unit.ok and unit.patch:
@@ -93,6 +102,7 @@ class Card:
 
 
 def _list_trail_keys(outline: Outline, options: Options) -> list[str]:
+    """Return the classifiers of a trail's columns and of its keys."""
     keys = {column.device or ALL for column in outline.columns}
     # A lone `blaze.yaml` or named trail has no device in its name, but may be for one platform.
     platforms = options.lineage.platforms_named(outline.offering_keys)
@@ -215,6 +225,7 @@ def _decode(content: bytes) -> str:
 
 
 def _format_row(row: OutlineRow) -> Markup:
+    """Return a step's row of the table. One that the new file lacks is struck out."""
     heading = _escape(row.text)
     if row.kind != "step":
         heading = f"<i>{row.kind}</i> {heading}"

@@ -259,8 +259,9 @@ def _format_outline(outline: Outline) -> str:
     """Return a table with a row for each step and a column for each device."""
     head = ["", "Step"]
     for column in outline.columns:
-        if column.is_borrowed:
-            head.append(f"{format_code(column.device)} (ran {format_code(column.source)})")
+        if column.lender:
+            lender = format_code(column.lender)
+            head.append(f"{format_code(column.device)} (ran the file of {lender})")
         elif not column.is_for_any_device:
             head.append(format_code(column.device))
         elif len(outline.columns) > 1:

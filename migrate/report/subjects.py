@@ -37,6 +37,11 @@ class ReportSubject:
         return self.unit.sources
 
     @property
+    def all_paths(self) -> list[str]:
+        """Its own path, and then the other files that it is made from."""
+        return list(dict.fromkeys([self.path, *self.old_paths]))
+
+    @property
     def title(self) -> str:
         """Its name in a report. A unit that was not converted goes by files that exist."""
         if self.has_result or self.path in self.old_paths:
@@ -80,7 +85,7 @@ def list_subjects(outcome: Outcome, groups: Iterable[FindingGroup]) -> list[Repo
 
     subjects_by_file = defaultdict(list)
     for subject in subjects.values():
-        for path in dict.fromkeys([subject.path, *subject.old_paths]):
+        for path in subject.all_paths:
             subjects_by_file[path].append(subject)
 
     for group in groups:

@@ -345,7 +345,7 @@ class TestFilters:
         page.open("convert", "-n", address="#open=a/trail.yaml")
         page.choose(path="a/", device="ios-ipad")
         assert page.ask("th[data-device]", "element.dataset.device") == ["ios-ipad"]
-        assert page.texts("th[data-device] small") == ["ran ios-iphone.trail.yaml"]
+        assert page.texts("th[data-device] small") == ["ran the file of ios-iphone"]
         page.click(".grid button")
         assert page.texts(".opened h3") == ["Old ios-iphone.trail.yaml", "New trail.yaml"]
         assert "text: Next" in page.texts(".old .lines code")

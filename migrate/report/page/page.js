@@ -3,26 +3,44 @@
 "use strict";
 
 const FILTERS = ["path", "finding", "mark", "device", "look"];
+const STEP_COLUMN = 1; // of a trail's table, after that of the step's number
 const MAX_LINE_PAIRS = 4_000_000; // comparing more would freeze the page
 
 const form = document.getElementById("filters");
 const controls = form.elements;
-const cards = [...document.querySelectorAll(".card")].map((element) => ({
-  element,
-  path: element.dataset.paths.split("\n")[0],
-  paths: element.dataset.paths.toLowerCase(),
-  keys: element.dataset.keys.split("\n"),
-  marks: element.dataset.marks.split(" "),
-  codes: [...element.querySelectorAll("li[data-code]")].map((item) => item.dataset.code),
-  table: element.querySelector(".grid table"),
-  narrowedTo: { device: "", mark: "" },
-}));
-// For each device, the keys that it tries, closest first.
-const chains = new Map();
-for (const option of controls.device.querySelectorAll("[data-chain]")) {
-  chains.set(option.value, option.dataset.chain.split("\n"));
-}
+const cards = Array.from(document.querySelectorAll(".card"), readCard);
+const chains = readChains();
 let linkedCard = null; // the open card that the address names
+
+// Return what the filters need to know of a card.
+function readCard(element) {
+  const { paths, keys, marks } = element.dataset;
+  const findings = element.querySelectorAll("li[data-code]");
+  return {
+    element,
+    path: paths.split("\n")[0],
+    paths: paths.toLowerCase(),
+    keys: keys.split("\n"),
+    marks: marks.split(" "),
+    codes: Array.from(findings, (finding) => finding.dataset.code),
+    table: element.querySelector(".grid table"),
+    narrowedTo: { device: "", mark: "" },
+  };
+}
+
+// Return, for each device, the keys that it tries, closest first.
+function readChains() {
+  const byDevice = new Map();
+  for (const option of controls.device.querySelectorAll("[data-chain]")) {
+    byDevice.set(option.value, option.dataset.chain.split("\n"));
+  }
+  return byDevice;
+}
+
+// Return whether a device tries a key, as ios-ipad tries `ios`.
+function triesKey(device, key) {
+  return chains.has(device) && chains.get(device).includes(key);
+}
 
 function createElement(tag, className, ...children) {
   const element = document.createElement(tag);
@@ -40,14 +58,15 @@ function getFileName(path) {
 // Return the keys that serve a device: the closest one, and for a family those of its members.
 function selectKeys(keys, device) {
   const closest = chains.get(device).find((key) => keys.includes(key));
-  return keys.filter((key) => key === closest || chains.get(key)?.includes(device));
+  return keys.filter((key) => key === closest || triesKey(key, device));
 }
 
 // Return the headings of the columns that the device runs, or all of them for "".
 function selectColumns(card, device) {
   const headings = [...card.table.querySelectorAll("th[data-device]")];
   if (!device) return headings;
-  const keys = selectKeys(headings.map((heading) => heading.dataset.device), device);
+  const columnDevices = headings.map((heading) => heading.dataset.device);
+  const keys = selectKeys(columnDevices, device);
   if (!keys.length) return headings; // it has a key now, but ran no file
   return headings.filter((heading) => keys.includes(heading.dataset.device));
 }
@@ -58,15 +77,18 @@ function listStepRows(table) {
 
 // Return the rows that have the mark in their text or in one of these columns.
 function selectRows(table, columns, mark) {
-  const indexes = [1, ...columns.map((heading) => heading.cellIndex)];
+  const indexes = [STEP_COLUMN];
+  for (const heading of columns) indexes.push(heading.cellIndex);
   const hasMark = (row) => indexes.some((index) => row.cells[index].querySelector(`.${mark}`));
   return listStepRows(table).filter(hasMark);
 }
 
-// A mark that is in no step, such as that of a dropped setting, counts for every device.
+// Return whether a card has the mark, and has it on the device if one is chosen.
 function hasMarkFor(card, mark, device) {
   if (!card.marks.includes(mark)) return false;
-  if (!device || !card.table?.querySelector(`.${mark}`)) return true;
+  if (!device) return true;
+  // A mark that is in no step, such as that of a dropped setting, counts for every device.
+  if (!card.table?.querySelector(`.${mark}`)) return true;
   // One device's steps may have changed, and another's settings.
   if (mark === "changed") return true;
   return selectRows(card.table, selectColumns(card, device), mark).length > 0;
@@ -82,10 +104,14 @@ function narrowTable(card, device, mark) {
   const columns = selectColumns(card, device);
   table.style.setProperty("--devices", columns.length);
   for (const heading of table.querySelectorAll("th[data-device]")) {
-    for (const row of table.rows) row.cells[heading.cellIndex].hidden = !columns.includes(heading);
+    const isShown = columns.includes(heading);
+    for (const row of table.rows) row.cells[heading.cellIndex].hidden = !isShown;
   }
-  const marked = new Set(mark ? selectRows(table, columns, mark) : []);
-  for (const row of listStepRows(table)) row.hidden = marked.size > 0 && !marked.has(row);
+
+  let shownRows = new Set();
+  if (mark) shownRows = new Set(selectRows(table, columns, mark));
+  if (!shownRows.size) shownRows = new Set(listStepRows(table));
+  for (const row of listStepRows(table)) row.hidden = !shownRows.has(row);
 }
 
 function listShownCards() {
@@ -103,8 +129,10 @@ function passesFilters(card, { path, finding, mark, device, look }) {
 
 // Return each filter's value, which is "" for one that is off.
 function readControls() {
-  const values = new FormData(form);
-  return Object.fromEntries(FILTERS.map((name) => [name, values.get(name) ?? ""]));
+  const data = new FormData(form);
+  const values = {};
+  for (const name of FILTERS) values[name] = data.get(name) ?? "";
+  return values;
 }
 
 // Set the controls. A value that this page does not offer turns its filter off.
@@ -136,7 +164,7 @@ function changeFilters(values) {
   writeAddress();
 }
 
-function foldCards(open) {
+function setCardsOpen(open) {
   for (const element of listShownCards()) element.open = open;
   controls.fold.textContent = open ? "Close all" : "Open all";
 }
@@ -144,7 +172,10 @@ function foldCards(open) {
 // The address, as in `#mark=joined&open=trails/pay/trail.yaml`
 
 function formatAddress(values, card) {
-  const parameters = new URLSearchParams(Object.entries(values).filter(([, value]) => value));
+  const parameters = new URLSearchParams();
+  for (const [name, value] of Object.entries(values)) {
+    if (value) parameters.set(name, value);
+  }
   if (card) parameters.set("open", card.path);
   return `#${parameters}`.replaceAll("%2F", "/");
 }
@@ -162,7 +193,7 @@ function readAddress() {
   if (card && !passesFilters(card, readControls())) setControls({});
   setLinkedCard(card);
   applyFilters();
-  if (controls.mark.value) foldCards(true);
+  if (controls.mark.value) setCardsOpen(true);
   if (card) {
     card.element.open = true;
     card.element.scrollIntoView();
@@ -216,11 +247,12 @@ function stripLayout(line) {
   return line.text.trim().replace(/^- /, "");
 }
 
-// What every step has in one format and not in the other is no difference worth showing.
+// Return whether a line is a key such as `tools:` or `ios:`. Every step has those in one format
+// and not in the other, so they are no difference worth showing.
 function isScaffolding(content, device) {
   const key = content.match(/^([^ ]+):( +#.*)?$/)?.[1];
   if (["tools", "recording", "trailhead", "all"].includes(key)) return true;
-  return Boolean(chains.get(device)?.includes(key) || chains.get(key)?.includes(device));
+  return triesKey(device, key) || triesKey(key, device);
 }
 
 // Return the lines that are worth comparing, each with its `content`.
@@ -238,15 +270,7 @@ function listComparable(lines, device) {
 function findDifferences(oldLines, newLines, device) {
   const left = listComparable(oldLines, device);
   const right = listComparable(newLines, device);
-  // With the equal ends gone, a change among repeated calls stays at its own place.
-  let start = 0;
-  while (left[start] && left[start].content === right[start]?.content) start++;
-  left.splice(0, start);
-  right.splice(0, start);
-  while (left.length && left.at(-1).content === right.at(-1)?.content) {
-    left.pop();
-    right.pop();
-  }
+  dropEqualEnds(left, right);
 
   const differing = new Set([...left, ...right].map(({ line }) => line));
   if (left.length * right.length > MAX_LINE_PAIRS) return differing;
@@ -255,8 +279,10 @@ function findDifferences(oldLines, newLines, device) {
   let j = 0;
   while (i < left.length && j < right.length) {
     if (left[i].content === right[j].content) {
-      differing.delete(left[i++].line);
-      differing.delete(right[j++].line);
+      differing.delete(left[i].line);
+      differing.delete(right[j].line);
+      i++;
+      j++;
     } else if (shared[i + 1][j] >= shared[i][j + 1]) {
       i++;
     } else {
@@ -264,6 +290,19 @@ function findDifferences(oldLines, newLines, device) {
     }
   }
   return differing;
+}
+
+// Remove the lines that both sides start or end with. A change among repeated calls then stays at
+// its own place.
+function dropEqualEnds(left, right) {
+  let start = 0;
+  while (left[start] && left[start].content === right[start]?.content) start++;
+  left.splice(0, start);
+  right.splice(0, start);
+  while (left.length && left.at(-1).content === right.at(-1)?.content) {
+    left.pop();
+    right.pop();
+  }
 }
 
 // Return a table whose [i][j] is the most lines that the sides share from their lines i and j on.
@@ -291,12 +330,14 @@ function createGap() {
   return createElement("div", "gap", createElement("span", ""), createElement("code", "", "⋯"));
 }
 
-function createLine(line, margin, className) {
+// Return a numbered line without the first `margin` characters of its indentation.
+function createLine(line, margin) {
   const code = createElement("code", "", line.text.slice(margin));
   // A line that wraps goes on below its own indentation.
-  code.style.setProperty("--hang", `${code.textContent.search(/\S|$/) + 4}ch`);
+  const indentation = code.textContent.search(/\S|$/);
+  code.style.setProperty("--hang", `${indentation + 4}ch`);
   const number = createElement("span", "", line.number);
-  return createElement("div", className, number, code);
+  return createElement("div", "", number, code);
 }
 
 // Return the old or the new half of an opened cell.
@@ -304,8 +345,9 @@ function createSide(label, path, lines, differing) {
   const margin = measureMargin(lines);
   const rows = [];
   for (const line of lines) {
-    if (line === null) rows.push(createGap());
-    else rows.push(createLine(line, margin, differing.has(line) ? "differs" : ""));
+    const row = line === null ? createGap() : createLine(line, margin);
+    row.classList.toggle("differs", differing.has(line));
+    rows.push(row);
   }
 
   const fileName = createElement("code", "", getFileName(path));
@@ -350,14 +392,17 @@ function toggleCell(button) {
 
 // Patches get their colours, and whole files their line numbers, when they are first shown.
 
-// The text stays in its `pre`, from which the cells read it.
+// Show a file with line numbers. Its text stays in the hidden `pre`, from which the cells read it.
 function numberLines(pre) {
   const noted = pre.dataset.noted.split(" ").map(Number);
   const lines = createElement("div", "lines");
-  pre.textContent.replace(/\n$/, "").split("\n").forEach((text, index) => {
+  const texts = pre.textContent.replace(/\n$/, "").split("\n");
+  for (const [index, text] of texts.entries()) {
     const number = index + 1;
-    lines.append(createLine({ number, text }, 0, noted.includes(number) ? "noted" : ""));
-  });
+    const row = createLine({ number, text }, 0);
+    row.classList.toggle("noted", noted.includes(number));
+    lines.append(row);
+  }
   pre.after(lines);
   pre.hidden = true;
 }
@@ -367,12 +412,16 @@ function colourPatch(patch) {
   const classes = { "+": "added", "-": "removed", "@": "quiet", d: "file", n: "quiet" };
   // The "diff" line has named the files already.
   const namesAgain = /^(---|\+\+\+) ("?[ab]\/|\/dev\/null)/;
-  const lines = patch.textContent.split("\n").filter((line) => line && !namesAgain.test(line));
+  const lines = patch.textContent.split("\n");
   patch.replaceChildren();
-  for (const line of lines) patch.append(createElement("div", classes[line[0]] ?? "", line));
+  for (const line of lines) {
+    if (!line || namesAgain.test(line)) continue;
+    patch.append(createElement("div", classes[line[0]] ?? "", line));
+  }
   patch.classList.add("coloured");
 }
 
+// Colour the patch and number the files of a card, or of its "Whole files", if that is open.
 function decorate(details) {
   if (!details.open) return;
   details.querySelectorAll(":scope > .patch:not(.coloured)").forEach(colourPatch);
@@ -381,27 +430,30 @@ function decorate(details) {
 
 // Start
 
-// A button of the overview or the legend lists all that it counts, whatever was filtered before.
 function handleClick(event) {
   const button = event.target.closest("button");
   if (!button) return;
-  if (button.closest(".grid")) toggleCell(button);
   const { code, mark } = button.dataset;
-  if (!code && !mark) return;
-  changeFilters({ finding: code, mark });
-  if (mark) foldCards(true);
-  document.querySelector("main").scrollIntoView();
+  if (button.closest(".grid")) {
+    toggleCell(button);
+  } else if (code || mark) {
+    // A button of the overview or the legend lists all that it counts, so other filters go.
+    changeFilters({ finding: code, mark });
+    if (mark) setCardsOpen(true);
+    document.querySelector("main").scrollIntoView();
+  }
 }
 
 function handleInput(event) {
   changeFilters(readControls());
-  if (event.target === controls.mark && controls.mark.value) foldCards(true);
+  if (event.target === controls.mark && controls.mark.value) setCardsOpen(true);
 }
 
 function measureFilterBar() {
   document.documentElement.style.setProperty("--bar", `${form.offsetHeight + 4}px`);
 }
 
+// A list with only its "Any" would filter nothing.
 for (const select of form.querySelectorAll("select")) select.hidden = select.length === 1;
 form.hidden = false;
 cards.forEach(linkCard);
@@ -414,7 +466,9 @@ controls.clear.addEventListener("click", () => {
   changeFilters({});
   controls.path.focus(); // the button is disabled now, and would lose the focus
 });
-controls.fold.addEventListener("click", () => foldCards(controls.fold.textContent === "Open all"));
+controls.fold.addEventListener("click", () => {
+  setCardsOpen(controls.fold.textContent === "Open all");
+});
 document.addEventListener("click", handleClick);
 document.addEventListener("toggle", (event) => decorate(event.target), true);
 window.addEventListener("hashchange", readAddress);
