@@ -50,6 +50,27 @@ def list_file_classifiers(names: Iterable[str]) -> list[str]:
     return [stem_of(name) for name in names if name not in GENERIC_NAMES]
 
 
+def list_mixed_devices(keys: Collection[str], options: Options) -> list[str]:
+    """Return the known devices that no single one of these keys stands for.
+
+    The proof judges each key as a device. That covers ios-iphone if it reaches only `ios`. But
+    ios-ipad may reach both `ios` and `ipad`, and so run what neither of those runs alone.
+    """
+    lineage = options.lineage
+    known = options.devices or (*USUAL_CLASSIFIERS, *options.classifiers, *lineage.parents)
+    mixed = []
+    for device in known:
+        reached = _list_keys_reached(device, keys, lineage)
+        if len(reached) > 1 and reached != _list_keys_reached(reached[0], keys, lineage):
+            mixed.append(device)
+    return mixed
+
+
+def _list_keys_reached(device: str, keys: Collection[str], lineage: Lineage) -> list[str]:
+    """Return the keys on the device's chain, closest first."""
+    return [key for key in lineage.device_chain(device) if key in keys]
+
+
 def find_fallback(sources: Sequence[ReplayTrail]) -> ReplayTrail | None:
     """Return the file that a bundle's devices ran if they had none of their own."""
     files = index_by_name(sources)
@@ -74,7 +95,8 @@ def find_devices_of_bundle(
     for source in sources:
         declared |= source.keys
     known = options.devices or USUAL_CLASSIFIERS
-    for device in dict.fromkeys([*stems, *sorted(declared), *known]):
+    mixed = list_mixed_devices(declared, options)
+    for device in dict.fromkeys([*stems, *sorted(declared), *known, *mixed]):
         name = lineage.file_run_by(names, device) or ""
         if name not in files:
             continue
@@ -83,10 +105,15 @@ def find_devices_of_bundle(
         source = files[name]
         if name not in GENERIC_NAMES:
             yield ServedDevice(device, source, stem_of(name))
-        elif device in declared or device in options.devices:
-            key = lineage.winner({*source.keys, *source.set_ups}, device)
-            if key is not None:
-                yield ServedDevice(device, source, key)
+            continue
+        key = lineage.winner({*source.keys, *source.set_ups}, device)
+        if key is None:
+            continue
+        is_named = device in declared or device in options.devices
+        # The key `ipad` has no platform, so only ios-ipad shows whether it is still offered.
+        has_segment_key = key != ALL and key not in lineage.chain(device)
+        if is_named or has_segment_key or device in mixed:
+            yield ServedDevice(device, source, key)
 
 
 def find_devices_of_file(
@@ -109,6 +136,7 @@ def find_devices_of_file(
     for device in known:
         if options.lineage.winner(own, device):
             names.append(device)
+    names += list_mixed_devices({*own, *new_keys}, options)
     if serves_every_device:
         names.append(KEYLESS)
     was_offered_to_all = not platforms and not platform.collect_from_keys(source.offering_keys)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from migrate.conversion import Options
@@ -445,13 +446,20 @@ class _WordingCheck:
                     self._rivals.add(step.prompt)
         self._rival_texts = {rival.text for rival in self._rivals}
         self._rival_budgets = {rival.max_retries for rival in self._rivals}
-        new_texts = {step.prompt.text for step in comparison.result.steps}
-        # A rival that lost its text in a join may still have given the step its kind.
-        self._kinds_of_lost_texts = set()
+
+    @cached_property
+    def _rival_steps(self) -> set[tuple[str, str]]:
+        return {(rival.kind, rival.text) for rival in self._rivals}
+
+    @cached_property
+    def _kinds_of_lost_texts(self) -> set[str]:
+        """The kinds of the rivals that lost their text in a join, and may have given their kind."""
+        new_texts = {step.prompt.text for step in self._comparison.result.steps}
+        kinds = set()
         for rival in self._rivals:
             if rival.text and rival.text not in new_texts:
-                self._kinds_of_lost_texts.add(rival.kind)
-        self._rival_steps = {(rival.kind, rival.text) for rival in self._rivals}
+                kinds.add(rival.kind)
+        return kinds
 
     def list_warnings(self, was: ReplayStep, now: ReplayStep) -> Iterator[Finding]:
         """Yield what is wrong with an old step's recording standing at a new step."""
@@ -476,8 +484,9 @@ class _WordingCheck:
                 return None
             old, new = quote_value(was.text), quote_value(now.text)
             return f"the recording of {old} now stands under {new}"
-        is_a_rivals_step = (now.kind, now.text) in self._rival_steps
-        if now.kind == was.kind or is_a_rivals_step or now.kind in self._kinds_of_lost_texts:
+        if now.kind == was.kind:
+            return None
+        if (now.kind, now.text) in self._rival_steps or now.kind in self._kinds_of_lost_texts:
             return None
         return f"{quote_value(was.text)} was a `{was.kind}` and is a `{now.kind}`"
 

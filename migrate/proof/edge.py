@@ -9,6 +9,7 @@ from migrate.conversion import Options
 from migrate.findings import Finding
 from migrate.lineage import ALL
 from migrate.proof import platform, unknown
+from migrate.proof.devices import list_mixed_devices
 from migrate.proof.explain import (
     compare_runs,
     compare_values,
@@ -62,10 +63,11 @@ def compare_edge(
         found.append(make_failure(documents[0], (_FLAT,), message, result, (min(gained),)))
     for key in platform.find_unreachable(gained, platform.collect_root_keys(sources), options):
         found.append(report_unreachable_key(result, (key,), key))
+    new_devices = [*bodies, *list_mixed_devices({*served, *bodies}, options)]
     for source in sources:
         found += _compare_header(source.document, documents, result, options)
         holders = _find_body_holders(source)
-        heirs = [key for key in bodies if lineage.winner(served, key) in holders]
+        heirs = [device for device in new_devices if lineage.winner(served, device) in holders]
         for device in dict.fromkeys([*holders, *heirs]):
             holder = lineage.resolve(holders, device) or ""
             found += _compare_body(source.document, holder, result, device, options)

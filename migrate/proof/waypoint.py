@@ -9,6 +9,7 @@ from migrate.conversion import Options
 from migrate.findings import Finding
 from migrate.lineage import ALL, Lineage
 from migrate.proof import platform, unknown
+from migrate.proof.devices import list_mixed_devices
 from migrate.proof.explain import (
     compare_values,
     make_failure,
@@ -39,7 +40,7 @@ def compare_waypoint(
     for source in sources:
         twins = [other for other in sources if other is not source]
         found += _compare_header(source.document, twins, result)
-        found += _compare_fields(source, twins, result, options.lineage)
+        found += _compare_fields(source, twins, result, options)
     return found + _compare_other_keys(sources, result, options)
 
 
@@ -86,12 +87,13 @@ def _compare_header(
 
 
 def _compare_fields(
-    source: PlatformFile, twins: Sequence[PlatformFile], result: Document, lineage: Lineage
+    source: PlatformFile, twins: Sequence[PlatformFile], result: Document, options: Options
 ) -> Iterator[Finding]:
     """Yield an error for each field that differs on a device that the source served."""
     old, new = mapping(source.document.data), mapping(result.data)
     old_blocks, new_blocks = _read_blocks_with_flat_fields(source), read_blocks(new)
-    for device in _list_served_devices(source, twins, new_blocks, lineage):
+    lineage = options.lineage
+    for device in _list_served_devices(source, twins, new_blocks, options):
         for field in FIELDS:
             was = resolve_field(old, old_blocks, field, device, lineage)
             now = resolve_field(new, new_blocks, field, device, lineage)
@@ -120,7 +122,7 @@ def _read_blocks_with_flat_fields(source: PlatformFile) -> Blocks:
 
 
 def _list_served_devices(
-    source: PlatformFile, twins: Sequence[PlatformFile], new_blocks: Blocks, lineage: Lineage
+    source: PlatformFile, twins: Sequence[PlatformFile], new_blocks: Blocks, options: Options
 ) -> list[str]:
     """Return the source's own classifiers, and the new ones that descend from no twin's."""
     root = mapping(source.document.data)
@@ -134,9 +136,9 @@ def _list_served_devices(
         of_twins.update(twin.platforms, read_blocks(mapping(twin.document.data)))
     known = of_twins.union(own)
     devices = list(own)
-    for key in new_blocks:
-        if lineage.winner(known, key) not in of_twins:
-            devices.append(key)
+    for device in (*new_blocks, *list_mixed_devices({*known, *new_blocks}, options)):
+        if options.lineage.winner(known, device) not in of_twins:
+            devices.append(device)
     if not twins and not has_flat_lists:
         devices.append(ALL)  # its root `route` also served the devices that have no block
     return list(dict.fromkeys(devices))
