@@ -57,12 +57,13 @@ class RunJudge:
         """Record which files a call runs, and whether it may be given others too."""
         self._calls_by_command[call.command_span or call].append(call)
         for path in call.paths:
-            selected = [
-                self._matcher.select_before(selector) for selector in path.select(call.start)
-            ]
-            if not path.is_surely_path or not all(selected):
+            if not path.is_surely_path:
                 self._with_other_paths.add(call)
-            self._files[call].update(*selected)
+            for selector in path.select(call.start):
+                files = self._matcher.select_before(selector)
+                self._files[call] |= files
+                if not files:  # such as a file that the script has made
+                    self._with_other_paths.add(call)
         self._files_by_device[call.devices] |= self._files[call]
 
     def is_run(self, path: str) -> bool:
@@ -70,7 +71,7 @@ class RunJudge:
         return any(path in files for files in self._files_by_device.values())
 
     def add_files(self, call: TrailblazeCall, files: Iterable[str]) -> None:
-        """Note files that reach a call in a way which its own arguments do not show."""
+        """Record files that reach a call in a way which its own arguments do not show."""
         self._files[call].update(files)
 
     def find_edits(self, call: TrailblazeCall) -> list[TextEdit]:

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 
 class _OriginalLine(NamedTuple):
+    """A line of one of the old files that a result is made from."""
+
     location: Location
     text: str
 
@@ -41,6 +43,8 @@ def update_references(tree: Tree, settings: Settings) -> None:
 
 
 class _ReferenceStage:
+    """One search of the repository, for the files that a plan moves."""
+
     def __init__(self, tree: Tree, settings: Settings) -> None:
         self._tree = tree
         self._settings = settings
@@ -50,6 +54,7 @@ class _ReferenceStage:
             for change in unit.changes:
                 if change.action == "delete":
                     self._moves[change.path] = unit.path
+        # A new file that needs no write is there already: an interrupted run has made it.
         self._finished = set(self._moves.values()).difference(tree.changes)
         self._deleted_earlier: dict[str, str] = {}
         if self._finished or tree.moves:
@@ -63,18 +68,13 @@ class _ReferenceStage:
             self._files = search.list_files(tree.selection)
 
     def run(self) -> None:
+        """Review each file that may hold a reference."""
         tree = self._tree
-        signs = list(search.SIGNS_OF_CALLS)
-        if tree.moves:
-            signs += search.SIGNS_OF_PACKS
         if self._has_moves:
-            signs += search.SIGNS_OF_TRAILS
-            paths = self._files.union(self._moves.values(), tree.changes).difference(self._moves)
             for found in search.report_hidden_scripts(tree.selection):
                 tree.stop_unless_accepted(found)
-        else:
-            paths = set(filter(may_be_script, self._files))
-        paths -= _list_files_with_io_errors(tree)
+        signs = self._list_signs()
+        paths = self._list_searched_paths() - _list_files_with_io_errors(tree)
         for path in sorted(paths):
             if tree.selection.options_for.excluded(path):
                 continue
@@ -86,6 +86,21 @@ class _ReferenceStage:
                 continue
             if content and search.may_hold_reference(path, content.text):
                 self._update_file(path, content)
+
+    def _list_signs(self) -> list[bytes]:
+        signs = list(search.SIGNS_OF_CALLS)
+        if self._tree.moves:
+            signs += search.SIGNS_OF_PACKS
+        if self._has_moves:
+            signs += search.SIGNS_OF_TRAILS
+        return signs
+
+    def _list_searched_paths(self) -> set[str]:
+        """Return the files that are there afterwards, or only the scripts if nothing moves."""
+        if not self._has_moves:  # a script may still use a command that the target lacks
+            return set(filter(may_be_script, self._files))
+        paths = self._files.union(self._moves.values(), self._tree.changes)
+        return paths.difference(self._moves)
 
     def _read_searched(self, path: str, signs: Sequence[bytes]) -> search.SearchedText | None:
         """Return an edited file, or one on the disk that has a sign. Raises OSError."""
@@ -112,18 +127,19 @@ class _ReferenceStage:
             self._files,
             lambda path: read_facts(path, self._read_old(path), lineage),
             lambda path: read_facts(path, tree.read(path), lineage),
-            self._finished,
-            packs.directories,
+            finished=self._finished,
+            packs=packs.directories,
         )
         return Reviewer(
             moves,
             packs,
-            list_judging_releases(tree.selection.options_for("").runs_on),
-            lambda path: search.read_called_file(tree.root, self._files, path),
-            tree.base.exists,
+            releases=list_judging_releases(tree.selection.options_for("").runs_on),
+            read_file=lambda path: search.read_called_file(tree.root, self._files, path),
+            exists=tree.base.exists,
         )
 
     def _read_old(self, path: str) -> bytes | None:
+        """Return a file as it was. One that an interrupted run deleted is read from git's index."""
         if path not in self._deleted_earlier:
             return self._tree.original(path)
         try:
@@ -132,6 +148,7 @@ class _ReferenceStage:
             return None
 
     def _update_file(self, path: str, content: search.SearchedText) -> None:
+        """Stage the repairs of one file, and report the references that are left."""
         from migrate.references.notes import to_findings
         from migrate.references.spelling import TextEdit, apply_edits
 
@@ -139,16 +156,17 @@ class _ReferenceStage:
         text = content.text.removeprefix(search.BOM)
         file = SearchedFile(path, text)
         edits: list[TextEdit] = []
-        left = []
+        unrepaired = []
         for note in self._reviewer.review(file):
             if not content.is_writable or self._is_frozen(path) or self._is_kept_value(file, note):
                 note = replace(note, edits=())
             if note.edits and self._may_rewrite(note):
                 edits += note.edits
             else:
-                left.append(note)
-        findings = list(to_findings(path, text, left, edits))
-        new_text = content.text.removesuffix(text) + apply_edits(text, edits)
+                unrepaired.append(note)
+        findings = list(to_findings(path, text, unrepaired, edits))
+        bom = content.text.removesuffix(text)
+        new_text = bom + apply_edits(text, edits)
 
         writes = {}
         snapshots = {}
@@ -162,7 +180,7 @@ class _ReferenceStage:
                 # If the file has changed since it was searched, nothing is written.
                 snapshots[path] = snapshot.holding(content.text.encode())
                 writes[path] = new_text
-                tree.indivisible = True
+                tree.indivisible = True  # the script needs all the new files that it now names
         warnings = report_breaks(tree, self._settings, findings)
         if warnings or writes:
             conversion = Conversion("references", path, (path,), writes, findings=tuple(warnings))
@@ -176,11 +194,14 @@ class _ReferenceStage:
         """Return whether a path is in a value that became a comment, and so has to stay."""
         if file.language != "trailblaze" or not note.edits or note.offset not in file.comments:
             return False
-        written = file.text[note.offset : max(edit.end for edit in note.edits)]
+        end = max(edit.end for edit in note.edits)
+        written = file.text[note.offset : end]
         sources = self._tree.origins(file.path) or self._sources.get(file.path, ())
         for path, content in _read_originals(self._tree, sources).items():
             with suppress(Refusal):
-                if written in str(read(path, content).data).replace("\\\\", "\\"):
+                # This has every value, with each backslash doubled, and no comment.
+                values = str(read(path, content).data)
+                if written in values.replace("\\\\", "\\"):
                     return True
         return False
 
@@ -220,12 +241,8 @@ def _find_deleted_trails(tree: Tree) -> dict[str, str]:
     With them, the rerun judges each script by the files that the first run saw. Git's index still
     has those files.
     """
-    try:
-        tracked = git.index(tree.root) if git.is_repository(tree.root) else {}
-    except git.GitError:
-        return {}
     deleted = {}
-    for path, file in tracked.items():
+    for path, file in search.read_index(tree.root).items():
         directory, name = posixpath.split(path)
         if kind_of(name) != "trails" or file.is_sparse or os.path.lexists(tree.root / path):
             continue
@@ -243,11 +260,15 @@ def _list_files_with_io_errors(tree: Tree) -> set[str]:
 
 
 def _read_originals(tree: Tree, paths: Iterable[str]) -> dict[str, bytes]:
-    return {path: tree.originals[path].content.read() for path in paths if path in tree.originals}
+    contents = {}
+    for path in paths:
+        if path in tree.originals:
+            contents[path] = tree.originals[path].content.read()
+    return contents
 
 
 def _place_in_sources(tree: Tree, path: str, findings: Sequence[Finding]) -> list[Finding]:
-    """Return the findings in a result at the old lines with the same text, for a preview."""
+    """Return a result's findings at their lines in the old files, since a preview has no other."""
     if not findings:
         return []
     lines = (tree.edited_text(path) or "").split("\n")
@@ -259,6 +280,7 @@ def _place_in_sources(tree: Tree, path: str, findings: Sequence[Finding]) -> lis
 
 
 def _place_in_source(found: Finding, lines: list[str], originals: list[_OriginalLine]) -> Finding:
+    """Return a finding at the old line that ends as its own line does, if there is one."""
     found = replace(found, result=Location(found.path, found.line))
     ending = lines[found.line - 1][found.column - 1 :].rstrip()
     candidates = [line for line in originals if line.text.rstrip().endswith(ending)]

@@ -77,6 +77,7 @@ class _ConfigReader:
         self._nodes = 0
 
     def read(self, root: ForeignNode) -> None:
+        """Read a whole file. Its name says where its paths start."""
         file = self._file
         home = f"{ROOT}/{file.directory}".rstrip("/")
         if file.name in MANIFESTS:
@@ -106,6 +107,7 @@ class _ConfigReader:
                     self._read_entry(key.text or "", value, inner)
 
     def _read_entry(self, key: str, value: ForeignNode, scope: _Scope) -> None:
+        """Read the value of one key as a script, a filter or a plain value, by the key's name."""
         is_list_of_scalars = not value.entries and not any(item.entries for item in value.items)
         is_hook = self._file.name.startswith(".pre-commit")
         if key in ("matrix", *_VARIABLE_KEYS):

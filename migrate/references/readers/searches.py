@@ -127,6 +127,7 @@ class FindExpression:
             self._pruned.append(Pattern(below, "wildcard"))
 
     def _parse_test(self) -> Selector:
+        """Return the files that pass the next test. An action or an option passes all."""
         option = self._take().text
         if option in ("!", "-not"):
             test = self._parse_test()

@@ -313,6 +313,7 @@ class _ShellParser:
                 return command
 
     def parse_assignment(self, match: re.Match[str]) -> Assignment:
+        """Parse the value after `NAME=`. To set `NAME[i]` is taken to add to an array."""
         self.at = match.end()
         name, index, plus = match.groups()
         if not self.text.startswith("(", self.at):
@@ -450,6 +451,7 @@ class _ShellParser:
         return parts
 
     def parse_expansion(self) -> WordPart:
+        """Parse what starts with a dollar sign or a backtick."""
         start = self.at
         if self.text[start] == "`":
             end = self.text.find("`", start + 1)
