@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from migrate.lineage import ALL
-from migrate.model.edge_header import find_tool_key
-from migrate.model.keyed import KeyedFile
+from migrate.model.keyed import KeyedFile, find_tool_key
 from migrate.source import Node, entries_of, is_false, items_of, text_of
 
 # Trailblaze allows spaces within the braces. The group is the parameter's name.

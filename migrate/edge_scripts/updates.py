@@ -16,7 +16,7 @@ from migrate.conversion import Conversion
 from migrate.edge_scripts.survey import ScriptSurvey, WantedScript
 from migrate.edge_scripts.trailmap import TrailmapFiles
 from migrate.findings import Finding, Refusal, finding
-from migrate.model.edge_header import list_keys_to_nest, nest_tool_keys
+from migrate.model.keyed import list_keys_to_nest, nest_tool_keys
 from migrate.proof import judge
 from migrate.releases import RELEASES
 from migrate.source import (

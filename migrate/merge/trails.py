@@ -12,9 +12,8 @@ from functools import partial
 
 from migrate.conversion import Conversion, OptionsFor
 from migrate.findings import Finding
-from migrate.ledger import Ledger
+from migrate.ledger import Ledger, convert_unit
 from migrate.lineage import UNIFIED_NAME
-from migrate.merge.failure import convert_unit
 from migrate.merge.upgrading import leave_alone
 from migrate.model.bundle import sort_files
 from migrate.model.reader import read_trail

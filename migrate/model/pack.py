@@ -1,11 +1,11 @@
-"""The names in a workspace's layout, and packs: what trailmaps were called until June 2026."""
+"""A workspace's layout and its manifests. A pack is what a trailmap was called until June 2026."""
 
 from __future__ import annotations
 
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from migrate.conversion import MANIFESTS, PACK, TRAILMAP
 from migrate.findings import Refusal
@@ -93,18 +93,44 @@ def is_pack(location: str, read: ReadBytes, *, holds_tests: bool) -> bool:
         has_settings = read(posixpath.join(pack.home, SETTINGS)) is not None
         if has_settings or is_config_directory(pack.home):
             return True
-    from migrate.source import read as parse
-
-    try:
-        data = parse(PACK, content).data
-    except Refusal:
+    manifest = _parse_manifest(content)
+    if not isinstance(manifest.get("id"), str):
         return False
-    if not isinstance(data, dict) or not isinstance(data.get("id"), str):
-        return False
-    target = data.get("target")
+    target = manifest.get("target")
     describes_app = isinstance(target, dict) and not _TARGET_KEYS.isdisjoint(target)
     signs = [describes_app, pack.is_in_place, holds_tests]
     return signs.count(True) >= 2
+
+
+def has_target(manifest: bytes) -> bool:
+    """Return whether the trailmap is an app's, and not only a library of tools."""
+    return isinstance(_parse_manifest(manifest).get("target"), dict)
+
+
+def read_platforms(manifest: bytes) -> tuple[str, ...]:
+    """Return the platforms of a trailmap's app, in lower case. A malformed one has none."""
+    target = _parse_manifest(manifest).get("target")
+    if not isinstance(target, dict):
+        return ()
+    platforms = target.get("platforms")
+    if not isinstance(platforms, dict | list):  # they are its keys, or its items
+        return ()
+    names = set()
+    for name in platforms:
+        if isinstance(name, dict | list):
+            return ()
+        names.add((name or "").lower())
+    return tuple(sorted(names))
+
+
+def _parse_manifest(content: bytes) -> dict[str, Any]:
+    """Return a manifest's keys, or none if it cannot be read."""
+    from migrate.source import mapping, read  # not at start-up
+
+    try:
+        return mapping(read(TRAILMAP, content).data)
+    except Refusal:
+        return {}
 
 
 def apply_renames(path: str, renames: Mapping[str, str]) -> str:

@@ -5,27 +5,23 @@ The proof has a reader of its own, so that a mistake here cannot pass it.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
-from migrate.model.prompt import prompt_text
 from migrate.model.recording import Recording
 from migrate.model.trail import (
     DEFAULT_TRAILHEAD_TEXT,
     ROOT_KEYS,
-    STEP_KEYS,
     Origin,
     Step,
     Trail,
     TrailFormat,
     format_of,
-    is_legacy,
     loose_keys,
+    normalize_prompt,
 )
 from migrate.source import (
     Document,
     Node,
-    Place,
     Remarks,
     as_item,
     entries_of,
@@ -34,7 +30,6 @@ from migrate.source import (
     items_of,
     mapping,
     normalize_text,
-    sequence,
     spell_scalar,
     text_of,
 )
@@ -239,7 +234,7 @@ def _read_wording(step: Step, key: Node) -> None:
         raise key.refusal("invalid-shape", cause)
     step.wording = key
     step.kind = TEXT_KEYS[key.key or ""]
-    step.text = prompt_text(text_of(key))
+    step.text = normalize_prompt(text_of(key))
     step.above += key.above
     step.inside += key.closing
 
@@ -344,65 +339,9 @@ def _read_unified_step(node: Node, origin: Origin, format: TrailFormat) -> Step:
         else:
             step.by_classifier[classifier] = Recording.read(body)
 
-    step.text = prompt_text(text_of(step.wording))
+    step.text = normalize_prompt(text_of(step.wording))
     if not step.is_trailhead and is_false(text_of(keys.get("recordable"))):
         step.unrecordable = keys["recordable"]
     if text_of(keys.get("maxRetries")):
         step.retries = keys["maxRetries"]
     return step
-
-
-# Only the calls, of a file that may be malformed
-
-
-class CallList(NamedTuple):
-    """A list of calls, or the one call of a unified trailhead, as plain data."""
-
-    place: Place
-    data: Any
-    key: str | None = None  # its classifier; None in a legacy trail
-    keys: Collection[str] = ()  # every classifier of its step
-
-
-def find_call_lists(document: Document, *, turned_off: bool = False) -> Iterator[CallList]:
-    """Yield each list of calls in a trail of any format.
-
-    Unlike `read_trail` it refuses nothing and makes no nodes: the upgrade looks at every file
-    before its shape is checked. With `turned_off`, it includes the recordings of steps that have
-    `recordable: false`.
-    """
-    if is_legacy(document):
-        for index, item in enumerate(document.data):
-            yield from _legacy_call_lists(index, mapping(item), turned_off)
-        return
-    root = mapping(document.data)
-    yield from _keyed_call_lists(("trailhead",), mapping(root.get("trailhead")))
-    for index, item in enumerate(sequence(root.get("trail"))):
-        step = mapping(item)
-        if turned_off or not is_false(step.get("recordable")):
-            yield from _keyed_call_lists(("trail", index), step)
-
-
-def _legacy_call_lists(index: int, item: dict[str, Any], turned_off: bool) -> Iterator[CallList]:
-    if tools := sequence(item.get("tools")):
-        yield CallList((index, "tools"), tools)
-    if tools := sequence(mapping(item.get("trailhead")).get("tools")):
-        yield CallList((index, "trailhead", "tools"), tools)
-    for position, prompt in enumerate(sequence(item.get("prompts"))):
-        step = mapping(prompt)
-        tools = sequence(mapping(step.get("recording")).get("tools"))
-        if tools and (turned_off or not is_false(step.get("recordable"))):
-            yield CallList((index, "prompts", position, "recording", "tools"), tools)
-
-
-def _keyed_call_lists(place: Place, step: dict[str, Any]) -> Iterator[CallList]:
-    nested = mapping(step.get("recording"))
-    loose = []
-    for key, value in step.items():
-        if key not in STEP_KEYS and key not in nested and isinstance(value, list):
-            loose.append(key)
-    keys = (*nested, *loose)
-    for key, data in nested.items():
-        yield CallList((*place, "recording", key), data, key, keys)
-    for key in loose:
-        yield CallList((*place, key), step[key], key, keys)

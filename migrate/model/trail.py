@@ -7,6 +7,7 @@ those under the key `all`, so `lineage.resolve(step.recordings, device)` works f
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -26,6 +27,13 @@ STEP_KEYS = ("step", "verify", "recording", "recordable", "maxRetries")
 DESCRIPTIVE_SETTINGS = ("id", "title", "description", "priority", "tags", "metadata")
 RUN_SETTINGS = ("target", "context", "memory", "args")
 DEFAULT_TRAILHEAD_TEXT = "Reach the trailhead starting state"
+
+# An apostrophe within or after a word opens no quotation, and one within a word ends none.
+_QUOTED = re.compile(
+    r"""("[^"]*"|`[^`]*`|\u201c[^\u201c\u201d]*\u201d|\u2018[^\u2018\u2019]*\u2019"""
+    r"""|(?<!\w)'(?:[^']|(?<=\w)'(?=\w))*'(?!\w))"""
+)
+_SPACE = re.compile(r"\s+")
 
 
 @dataclass(slots=True, eq=False)
@@ -234,3 +242,17 @@ def loose_keys(step: Any) -> list[str]:
         if all(isinstance(call, dict) for call in value):
             keys.append(key)
     return keys
+
+
+def normalize_prompt(text: str) -> str:
+    """Return a step's text with single spaces, so that texts that mean the same are equal.
+
+    Spaces inside quotes stay, since the LLM types those or looks for them.
+    """
+    text = text.strip()
+    if " ".join(text.split()) == text:
+        return text
+    parts = _QUOTED.split(text)  # every second part is a quotation
+    for index in range(0, len(parts), 2):
+        parts[index] = _SPACE.sub(" ", parts[index])
+    return "".join(parts)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from migrate.conversion import Conversion
 from migrate.findings import Finding
-from migrate.merge.failure import internal_failure
+from migrate.ledger import report_internal_failure
 from migrate.settings.file_options import FileOptions
 from migrate.split.stage import fit_to_base
 from migrate.workspace.base import TreeBase
@@ -61,7 +61,7 @@ class Converter(NamedTuple):
         try:
             conversions = self._convert(group, {path: content_of(files[path]) for path in paths})
         except Exception as error:  # a fault of ours holds back this group, and not the run
-            conversions = [internal_failure(group.kind, group.selected, error)]
+            conversions = [report_internal_failure(group.kind, group.selected, error)]
         selected = set(group.selected)
         results = []
         for conversion in conversions:

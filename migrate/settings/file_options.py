@@ -10,7 +10,7 @@ from typing import Any
 
 from migrate.conversion import PACK, TRAILMAP, KnownDevices, Options
 from migrate.findings import Finding
-from migrate.model.pack import is_pack
+from migrate.model.pack import has_target, is_pack, read_platforms
 from migrate.settings.globs import EVERYWHERE, Globs
 from migrate.settings.table import DECLARATIONS, Settings
 from migrate.settings.values import ValueForGlob
@@ -117,8 +117,6 @@ class FileOptions:
     def _has_target(self, trailmap: str | None) -> bool:
         if trailmap is None:
             return False
-        from migrate.model.trailmap import has_target
-
         return has_target(self.read(trailmap) or b"")
 
     def _read_platforms(self, trailmap: str | None) -> tuple[str, ...]:
@@ -126,9 +124,7 @@ class FileOptions:
         if trailmap is None:
             return ()
         if trailmap not in self._platforms_by_trailmap:
-            from migrate.model.trailmap import platforms_of
-
-            self._platforms_by_trailmap[trailmap] = platforms_of(self.read(trailmap) or b"")
+            self._platforms_by_trailmap[trailmap] = read_platforms(self.read(trailmap) or b"")
         return self._platforms_by_trailmap[trailmap]
 
 

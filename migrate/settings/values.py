@@ -13,7 +13,6 @@ from typing import NamedTuple
 from migrate.conversion import KINDS
 from migrate.findings import ACCEPTABLE, CODES
 from migrate.lineage import Lineage
-from migrate.model.prompt import prompt_text
 from migrate.phrasing import find_closest
 from migrate.settings.globs import EVERYWHERE
 
@@ -127,7 +126,7 @@ def read_step_groups(value: object) -> tuple[frozenset[str], ...]:
         raise ValueError('expected lists of two or more step texts, such as [["Pay", "Check out"]]')
     groups = []
     for group in value:
-        groups.append(frozenset(map(prompt_text, _read_texts(group))))
+        groups.append(frozenset(map(_normalize_prompt, _read_texts(group))))
     return tuple(groups)
 
 
@@ -138,7 +137,7 @@ def read_wordings(value: object) -> dict[str, str]:
     wordings = {}
     for tool, written in value.items():
         (text,) = _read_texts(written)
-        wordings[tool] = prompt_text(text)
+        wordings[tool] = _normalize_prompt(text)
     return wordings
 
 
@@ -210,3 +209,9 @@ def _is_text(value: object) -> bool:
 
 def _is_group(value: object) -> bool:
     return isinstance(value, list | tuple) and len(value) > 1
+
+
+def _normalize_prompt(text: str) -> str:
+    from migrate.model.trail import normalize_prompt  # not at start-up: it needs the YAML parser
+
+    return normalize_prompt(text)

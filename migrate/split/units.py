@@ -8,10 +8,9 @@ from dataclasses import replace
 
 from migrate.conversion import Conversion, Options, OptionsFor, kind_of
 from migrate.findings import Finding, Refusal, finding
+from migrate.ledger import report_internal_failure
 from migrate.lineage import FALLBACK_NAME, GENERIC_NAMES
-from migrate.merge.failure import internal_failure
-from migrate.model.edge_header import hoist_tool_keys
-from migrate.model.keyed import read_keyed_file
+from migrate.model.keyed import hoist_tool_keys, read_keyed_file
 from migrate.model.reader import read_trail
 from migrate.model.trail import is_early, is_legacy, is_settings
 from migrate.proof import Circumstances, judge
@@ -48,7 +47,7 @@ def split_files(
         except Refusal as refusal:
             conversions.append(Conversion(kind, path, (path,), findings=refusal.findings))
         except Exception as error:
-            conversions.append(internal_failure(kind, [path], error))
+            conversions.append(report_internal_failure(kind, [path], error))
     return conversions
 
 

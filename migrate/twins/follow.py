@@ -12,8 +12,8 @@ from collections.abc import Collection, Iterator, Mapping
 from migrate.conversion import kind_of
 from migrate.lineage import stem_of
 from migrate.model.keyed import ASSERTIONS, ENDS_KEYS
-from migrate.model.reader import find_call_lists
 from migrate.source import Document, Editor, Node, node_at
+from migrate.upgrade.calls import find_call_lists
 
 NewNames = Mapping[str, str]  # by the old name
 

@@ -16,14 +16,13 @@ from migrate.conversion import MANIFESTS, SUFFIXES, Conversion, Options, Options
 from migrate.findings import Finding, Impact, Refusal, finding
 from migrate.guards.git_rules import hold_for_git
 from migrate.guards.links import protect_links
+from migrate.ledger import report_internal_failure
 from migrate.lineage import Lineage
-from migrate.merge.failure import internal_failure
 from migrate.merge.flat.join import JoinedFile, join_files
 from migrate.merge.flat.keying import Keying
 from migrate.merge.proving import prove, read_back
 from migrate.merge.trails import convert_trails
-from migrate.model.edge_header import hoist_tool_keys
-from migrate.model.keyed import KeyedFile, read_keyed_file
+from migrate.model.keyed import KeyedFile, hoist_tool_keys, read_keyed_file
 from migrate.model.pack import GENERATED, TOOL_SUFFIX
 from migrate.proof import Circumstances, judge
 from migrate.proof.case import Renames
@@ -71,7 +70,7 @@ def add_twins(tree: Tree, settings: Settings) -> None:
     try:
         merged = _TwinMerger(tree, files).merge_all()
     except Exception as error:  # a fault of ours holds back the twins, and not the run
-        tree.add(internal_failure("waypoints", sorted(files.selected), error))
+        tree.add(report_internal_failure("waypoints", sorted(files.selected), error))
         return
 
     before = tree.units

@@ -14,11 +14,20 @@ from typing import Any, NamedTuple
 from migrate.conversion import kind_of
 from migrate.model.keyed import EDGE_HEADER_KEYS
 from migrate.model.pack import TOOL_SUFFIX
-from migrate.model.reader import CallList, find_call_lists
-from migrate.source import Document, Editor, Node, Place, mapping
+from migrate.model.trail import STEP_KEYS, is_legacy
+from migrate.source import Document, Editor, Node, Place, is_false, mapping, sequence
 
 _NOT_CLASSIFIERS = (*EDGE_HEADER_KEYS, "tools", "platforms")
 _SAFE_IN_FLOW = re.compile(r"""[\w./][\w./ -]*|"[^\n]*"|'[^\n]*'""")
+
+
+class CallList(NamedTuple):
+    """A list of calls, or the one call of a unified trailhead, as plain data."""
+
+    place: Place
+    data: Any
+    key: str | None = None  # its classifier; None in a legacy trail
+    keys: Collection[str] = ()  # every classifier of its step
 
 
 class CallSite(NamedTuple):
@@ -75,6 +84,50 @@ def _find_edge_bodies(root: dict[str, Any]) -> Iterator[CallList]:
     keys = [key for key in root if key not in _NOT_CLASSIFIERS and isinstance(root[key], list)]
     for key in keys:
         yield CallList((key,), root[key], key, keys)
+
+
+def find_call_lists(document: Document, *, turned_off: bool = False) -> Iterator[CallList]:
+    """Yield each list of calls in a trail of any format, passing over what is malformed.
+
+    With `turned_off`, it includes the recordings of steps that have `recordable: false`.
+    """
+    if is_legacy(document):
+        for index, item in enumerate(document.data):
+            yield from _find_legacy_call_lists(index, mapping(item), turned_off)
+        return
+    root = mapping(document.data)
+    yield from _find_keyed_call_lists(("trailhead",), mapping(root.get("trailhead")))
+    for index, item in enumerate(sequence(root.get("trail"))):
+        step = mapping(item)
+        if turned_off or not is_false(step.get("recordable")):
+            yield from _find_keyed_call_lists(("trail", index), step)
+
+
+def _find_legacy_call_lists(
+    index: int, item: dict[str, Any], turned_off: bool
+) -> Iterator[CallList]:
+    if tools := sequence(item.get("tools")):
+        yield CallList((index, "tools"), tools)
+    if tools := sequence(mapping(item.get("trailhead")).get("tools")):
+        yield CallList((index, "trailhead", "tools"), tools)
+    for position, prompt in enumerate(sequence(item.get("prompts"))):
+        step = mapping(prompt)
+        tools = sequence(mapping(step.get("recording")).get("tools"))
+        if tools and (turned_off or not is_false(step.get("recordable"))):
+            yield CallList((index, "prompts", position, "recording", "tools"), tools)
+
+
+def _find_keyed_call_lists(place: Place, step: dict[str, Any]) -> Iterator[CallList]:
+    nested = mapping(step.get("recording"))
+    loose = []
+    for key, value in step.items():
+        if key not in STEP_KEYS and key not in nested and isinstance(value, list):
+            loose.append(key)
+    keys = (*nested, *loose)
+    for key, data in nested.items():
+        yield CallList((*place, "recording", key), data, key, keys)
+    for key in loose:
+        yield CallList((*place, key), step[key], key, keys)
 
 
 def find_calls(body: CallList, tools: Collection[str]) -> Iterator[CallSite]:

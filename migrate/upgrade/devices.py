@@ -10,12 +10,12 @@ from migrate.conversion import Options
 from migrate.findings import Refusal
 from migrate.lineage import ALL, GENERIC_NAMES, USUAL_LOCAL_CLASSIFIERS, stem_of
 from migrate.model.platform import flat_platforms, is_classifier, stated_platform, trail_platforms
-from migrate.model.reader import CallList, read_trail
+from migrate.model.reader import read_trail
 from migrate.model.trail import is_legacy
 from migrate.releases import NEWEST
 from migrate.releases.tools import vocabulary
 from migrate.source import Document, Place, mapping, normalize_text
-from migrate.upgrade.calls import find_bodies, is_edge
+from migrate.upgrade.calls import CallList, find_bodies, is_edge
 
 
 class Device(NamedTuple):

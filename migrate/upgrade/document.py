@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from migrate.conversion import Options
 from migrate.findings import Finding, Location, Refusal
-from migrate.model.reader import CallList
 from migrate.releases.tools import Vocabulary, flat_body_vocabulary, vocabulary
 from migrate.source import Document, Edit, Editor, Node, mapping, node_at
 from migrate.upgrade import rules
 from migrate.upgrade.calls import (
+    CallList,
     CallSite,
     Rewrite,
     find_bodies,

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from migrate.conversion import Options
 from migrate.findings import Finding, Severity
 from migrate.model.own_tools import OwnTools
-from migrate.model.reader import CallList
 from migrate.releases import NEWEST, RELEASES, list_judging_releases, name_trailblaze
 from migrate.releases.tools import Signature, Vocabulary, script_rules, signature, vocabulary
 from migrate.schema import find_unsupported
@@ -25,6 +24,7 @@ from migrate.schema.shapes import Shape, find_mismatches
 from migrate.source import Document, Place, mapping, node_at, normalize_text, sequence
 from migrate.upgrade import rules
 from migrate.upgrade.calls import (
+    CallList,
     CallSite,
     NoRewrite,
     Rewrite,

@@ -1,7 +1,7 @@
 import pytest
 
-from migrate.model.prompt import prompt_text
 from migrate.model.reader import read_trail
+from migrate.model.trail import normalize_prompt
 from migrate.source import read_text
 
 
@@ -17,7 +17,7 @@ from migrate.source import read_text
     ],
 )
 def test_only_spaces_inside_quotes_count(text, prompt):
-    assert prompt_text(text) == prompt
+    assert normalize_prompt(text) == prompt
 
 
 def test_a_comment_stays_above_a_text_that_follows_the_recording():

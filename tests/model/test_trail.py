@@ -3,8 +3,9 @@
 import pytest
 
 from migrate import Lineage, convert_texts
-from migrate.model.reader import find_call_lists, read_trail
+from migrate.model.reader import read_trail
 from migrate.source import read_text
+from migrate.upgrade.calls import find_call_lists
 
 TEXTS = {
     "legacy": """\

@@ -13,8 +13,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from migrate.conversion import SEARCHED_FOLDERS, SUFFIXES, Conversion, OptionsFor, kind_of
-from migrate.ledger import Ledger
-from migrate.merge.failure import convert_unit, internal_failure
+from migrate.ledger import Ledger, convert_unit, report_internal_failure
 from migrate.merge.flat.join import join_files
 from migrate.merge.flat.keying import (
     Keying,
@@ -26,8 +25,7 @@ from migrate.merge.flat.keying import (
 )
 from migrate.merge.proving import build_result, prove, read_back
 from migrate.merge.upgrading import leave_alone, use_original_lines
-from migrate.model.edge_header import hoist_tool_keys
-from migrate.model.keyed import read_keyed_file
+from migrate.model.keyed import hoist_tool_keys, read_keyed_file
 from migrate.proof import Circumstances, judge
 from migrate.proof.places import place_findings
 from migrate.schema import require_loading
@@ -96,7 +94,7 @@ class _EdgeConverter:
                 conversions += self._convert_copies(copies)
             except Exception as error:
                 paths = [copy.path for copy in copies]
-                conversions.append(internal_failure(copies[0].file.kind, paths, error))
+                conversions.append(report_internal_failure(copies[0].file.kind, paths, error))
         return conversions
 
     def _read_edge(self, unit: Conversion, ledger: Ledger) -> Conversion:
