@@ -15,8 +15,8 @@ from migrate.schema.shapes import (
     Mismatch,
     Shape,
     find_mismatches,
-    is_boolean,
     find_nearest_key,
+    is_boolean,
     optional,
 )
 from migrate.source import Place

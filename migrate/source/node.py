@@ -21,7 +21,7 @@ from ruamel.yaml.nodes import MappingNode, ScalarNode
 
 from migrate.findings import Finding, Refusal, finding
 from migrate.source.compose import BLOCK_STYLES
-from migrate.source.indentation import is_block, is_tidy, shift_to_column_zero, indent_by_two
+from migrate.source.indentation import indent_by_two, is_block, is_tidy, shift_to_column_zero
 from migrate.source.text import (
     Edit,
     Remarks,
