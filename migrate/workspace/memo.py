@@ -17,7 +17,7 @@ Parameters = ParamSpec("Parameters")
 Answer = TypeVar("Answer")
 
 
-class _Memo:
+class _Listings:
     """The answers of one `reuse_listings` block."""
 
     def __init__(self) -> None:
@@ -26,13 +26,13 @@ class _Memo:
         self.threads: list[Thread] = []
 
 
-_memo: ContextVar[_Memo | None] = ContextVar("memo", default=None)
+_memo: ContextVar[_Listings | None] = ContextVar("memo", default=None)
 
 
 @contextmanager
 def reuse_listings() -> Iterator[None]:
     """Let each `reusable` function repeat its first answer. The block must change no file."""
-    memo = _Memo()
+    memo = _Listings()
     token = _memo.set(memo)
     try:
         yield
