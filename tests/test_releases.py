@@ -6,7 +6,7 @@ from importlib.resources import files
 import pytest
 
 from migrate.releases import ALL_RELEASES
-from migrate.releases.tools import old_selector, vocabulary
+from migrate.releases.tools import load_old_selector, load_vocabulary
 
 
 def test_each_section_of_the_catalogue_is_a_release():
@@ -16,7 +16,7 @@ def test_each_section_of_the_catalogue_is_a_release():
 
 @pytest.mark.parametrize("release", ALL_RELEASES)
 def test_each_name_leads_to_a_tool_or_driver_of_the_release(release):
-    known = vocabulary(release)
+    known = load_vocabulary(release)
     assert {rename.to for rename in known.renamed.values()} <= known.tools.keys()
     assert known.reshaped.keys() <= known.tools.keys()
-    assert {block.driver for block in old_selector().blocks.values()} <= known.drivers.keys()
+    assert {block.driver for block in load_old_selector().blocks.values()} <= known.drivers.keys()

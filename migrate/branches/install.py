@@ -39,7 +39,7 @@ def install(scratch: ScratchTree, merged: MergedTree, paths: Collection[str]) ->
     """
     root = scratch.root
     files = scratch.list_files(merged.tree)
-    is_sparse = any(entry.is_sparse for entry in git.index(root).values())
+    is_sparse = any(entry.is_sparse for entry in git.read_index(root).values())
     removal_mark = make_removal_mark(root)
     marks = {}
     final_stages = {}
@@ -98,7 +98,7 @@ def defer_signals() -> Iterator[None]:
 def _update_index(root: Path, stages_by_path: Mapping[str, Stages]) -> None:
     """Replace the entries of some paths, all at once."""
     # Mode 0 removes all stages of a path. The id must be as long as the repository's ids are.
-    no_object = "0" * len(git.head(root) or "")
+    no_object = "0" * len(git.find_head(root) or "")
     lines = [f"0 {no_object}\t{path}" for path in stages_by_path]
     for path, stages in stages_by_path.items():
         for stage, entry in stages.items():

@@ -37,7 +37,7 @@ def merge_ref(root: Path, ref: str, flags: Flags) -> CarriedMerge:
     """Merge a ref into HEAD, and leave the commit to the user. Raises UsageError or GitError."""
     operation = prepare_merge(root, ref)
     is_up_to_date = operation.theirs in operation.bases
-    is_fast_forward = git.head(root) in operation.bases
+    is_fast_forward = git.find_head(root) in operation.bases
     if is_up_to_date or is_fast_forward:
         _run_git_merge(root, operation)
         # With `merge.ff = false`, git makes a merge even of a fast-forward.

@@ -70,7 +70,7 @@ def prepare_merge(root: Path, ref: str) -> Operation:
             )
     if git.run(root, ["status", "--porcelain", "--untracked-files=no", "--ignore-submodules"]):
         raise UsageError("There are uncommitted changes. Commit or stash them first.")
-    bases = find_bases(root, "HEAD", theirs) if git.head(root) else []
+    bases = find_bases(root, "HEAD", theirs) if git.find_head(root) else []
     if not bases:
         raise UsageError(
             f"HEAD and {ref} have no commit in common. In a shallow clone, fetch more."

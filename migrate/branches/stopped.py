@@ -217,7 +217,7 @@ class _WorkingFiles:
         """Return those of the paths that are on the disk, as git would store them."""
         scratch = self._scratch
         files = dict(scratch.list_files(scratch.record(self._ours, scratch.root, paths)))
-        for path, entry in git.index(scratch.root).items():
+        for path, entry in git.read_index(scratch.root).items():
             if entry.is_sparse:
                 files[path] = self.index[path][MERGED]  # the user has not deleted it
         return _select(files, paths)

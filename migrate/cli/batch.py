@@ -13,7 +13,7 @@ from migrate.findings import finding
 from migrate.report.outcome import CommandName, Mode, Outcome
 from migrate.settings.globs import anchor_glob
 from migrate.settings.load import UsageError, load_settings
-from migrate.workspace.discover import common_directory, find_existing, find_root, locate
+from migrate.workspace.discover import find_common_directory, find_existing, find_root, locate
 from migrate.workspace.git import is_repository
 from migrate.workspace.repositories import Repository
 
@@ -27,7 +27,7 @@ class Batch:
         places: list[Path] = []
         for repository in self.repositories:
             places += find_existing(repository.places)
-        self.directory = common_directory(places)
+        self.directory = find_common_directory(places)
         self.root = find_root(places)  # where the paths of the report and the patch start
 
     @property
@@ -90,7 +90,7 @@ class Batch:
 
 
 def _find_directory(paths: Sequence[str]) -> Path:
-    return common_directory(find_existing(locate(paths, must_exist=False)))
+    return find_common_directory(find_existing(locate(paths, must_exist=False)))
 
 
 def _build_failure(command: CommandName, repository: Repository, error: Exception) -> Outcome:

@@ -23,10 +23,10 @@ from migrate.pipeline.repositories import divide_into_runs
 from migrate.report import choose_default_format
 from migrate.report.outcome import Contents, Mode, Outcome, UnitRow
 from migrate.settings.table import Settings
-from migrate.workspace.discover import Selection, common_directory, discover, locate
+from migrate.workspace.discover import Selection, discover, find_common_directory, locate
 from migrate.workspace.files import read_content
-from migrate.workspace.git import head, list_unignored, work_tree
-from migrate.workspace.lock import locked
+from migrate.workspace.git import find_head, find_work_tree, list_unignored
+from migrate.workspace.lock import hold_lock
 from migrate.workspace.memo import ask_ahead, reuse_listings
 from migrate.workspace.paths import path_from
 
@@ -191,7 +191,7 @@ def _run_in_repository(
     with ExitStack() as lock:
         if writes:
             # Locking before planning lets a second run find the work done, not half done.
-            lock.enter_context(locked(common_directory(places), _say_waiting))
+            lock.enter_context(hold_lock(find_common_directory(places), _say_waiting))
         with reuse_listings(), show_progress() as progress:
             settings = options.read_unpinned_settings(paths, flags)
             _list_files_ahead(places, settings)
@@ -215,14 +215,14 @@ def _run_in_repository(
         outcome = replace(outcome, contents=_open_contents(plan, selection))
         if outcome.in_git and outcome.is_final:
             # These are read after the work is committed, when HEAD no longer has the old files.
-            commit = head(plan.root) or "HEAD"
+            commit = find_head(plan.root) or "HEAD"
             outcome = replace(outcome, base=commit[:12])
     return outcome
 
 
 def _list_files_ahead(places: Sequence[Path], settings: Settings) -> None:
     """Have git list the repository, which the search for pins needs first."""
-    top = work_tree(common_directory(places))
+    top = find_work_tree(find_common_directory(places))
     if top is not None:
         ask_ahead(lambda: list_unignored(top, tracked_only=settings.tracked_only))
 
@@ -297,7 +297,7 @@ def _build_outcome(
         mode=mode,
         files=plan.files,
         paths=paths,
-        in_git=work_tree(plan.root) is not None,
+        in_git=find_work_tree(plan.root) is not None,
         keyed=[path for path in plan.scriptless_edges if path not in failed],
         stopped_by=plan.stopped_by,
         later=sum(unit.later for unit in plan.units),

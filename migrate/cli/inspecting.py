@@ -19,10 +19,10 @@ from migrate.cli.output import choose_exit_code, wants_color
 from migrate.findings import Finding
 from migrate.phrasing import find_closest
 from migrate.pipeline.inspection import (
+    find_scope,
     find_waypoints_elsewhere,
     read_selected_navigation,
     read_subject,
-    scope_of,
     study_trails,
 )
 from migrate.report import graph as graph_report
@@ -104,7 +104,7 @@ def coverage(
         if matrix:
             matrices.append(matrix)
         unread += findings
-    matrices += build_navigation_matrices(navigation, lambda path: scope_of(selection, path))
+    matrices += build_navigation_matrices(navigation, lambda path: find_scope(selection, path))
     result = Coverage(matrices, unread, settings.lineage)
 
     if summary:

@@ -21,9 +21,9 @@ from migrate.conversion import kind_of
 from migrate.report.outcome import Mode, Outcome, UnitRow
 from migrate.settings.load import UsageError
 from migrate.settings.table import Settings
-from migrate.workspace.discover import Selection, common_directory, locate
-from migrate.workspace.git import work_tree
-from migrate.workspace.lock import locked
+from migrate.workspace.discover import Selection, find_common_directory, locate
+from migrate.workspace.git import find_work_tree
+from migrate.workspace.lock import hold_lock
 
 if TYPE_CHECKING:
     from migrate.branches.merging import CarriedMerge
@@ -45,10 +45,10 @@ def merge(ref: str, verbose: bool, **flags: object) -> None:
     """
     from migrate.branches.merging import merge_ref
 
-    root = work_tree(Path.cwd())
+    root = find_work_tree(Path.cwd())
     if root is None:
         raise UsageError("`merge` needs git, and this directory is not in a repository.")
-    with locked(root):
+    with hold_lock(root):
         done = merge_ref(root, ref, flags)
     report_and_exit(_build_outcome(root, done, "write"), done.settings.format, verbose=verbose)
 
@@ -57,7 +57,7 @@ def finish_gits_merge(
     paths: Sequence[str], flags: Mapping[str, object], mode: Mode, patch_root: Path
 ) -> Outcome | None:
     """Carry the legacy edits into a merge that git has stopped in, if there are any."""
-    root = work_tree(common_directory(locate(paths)))
+    root = find_work_tree(find_common_directory(locate(paths)))
     if root is None:
         return None
     operation = find_stopped_operation(root)
@@ -68,7 +68,7 @@ def finish_gits_merge(
     if operation is None:
         done = refuse_unknown_merge(root)
     else:
-        with locked(root):
+        with hold_lock(root):
             done = finish_operation(root, operation, flags, patch_root, writes=mode == "write")
     if done is None:
         return None

@@ -22,7 +22,7 @@ from migrate.report.escape import escape_line
 from migrate.report.review import format_context, format_prompt
 from migrate.settings.load import OWN_NAME, UsageError, find_settings_file
 from migrate.settings.saving import SettingItem, save_items
-from migrate.workspace.discover import common_directory, discover, locate
+from migrate.workspace.discover import discover, find_common_directory, locate
 from migrate.workspace.memo import reuse_listings
 
 
@@ -108,7 +108,7 @@ def _find_open_decisions(
     with reuse_listings(), show_progress() as progress:
         settings = options.read_settings(paths, flags)
         plan = make_plan(discover(paths, settings), settings, progress=progress)
-    settings_file = find_settings_file(common_directory(locate(paths))) or plan.root / OWN_NAME
+    settings_file = find_settings_file(find_common_directory(locate(paths))) or plan.root / OWN_NAME
     decisions = Review(plan.root, settings_file, settings).list_decisions(plan.findings)
     return settings_file, [decision for decision in decisions if decision.key not in asked]
 

@@ -16,7 +16,7 @@ from migrate.cli.output import choose_exit_code, report_and_exit
 from migrate.report.outcome import Contents, Outcome, UnitRow
 from migrate.workspace.baseline import find_counterpart
 from migrate.workspace.changes import BytesInMemory
-from migrate.workspace.discover import common_directory, find_existing, locate
+from migrate.workspace.discover import find_common_directory, find_existing, locate
 from migrate.workspace.repositories import group_paths
 
 if TYPE_CHECKING:
@@ -177,7 +177,7 @@ def _make_comparer(
         successors.update(dict.fromkeys(verdict.sources, verdict.path))
     return CommandComparer(
         root=comparison.files.root,
-        verified=common_directory(find_existing(places)),
+        verified=find_common_directory(find_existing(places)),
         against=request.against,
         options_for=comparison.files.options_for,
         successors=successors,

@@ -27,7 +27,7 @@ from migrate.settings.load import UsageError
 from migrate.settings.table import Settings
 from migrate.workspace.baseline import Baseline, open_baseline
 from migrate.workspace.discover import Selection, discover, find_existing
-from migrate.workspace.paths import relative
+from migrate.workspace.paths import make_relative
 from migrate.workspace.tree import Tree
 from migrate.workspace.workers import run_all
 
@@ -55,7 +55,7 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
     selection = discover(present, settings, out=Path(against).resolve())
     with open_baseline(against, present, selection.root) as baseline:
         for place in places:
-            path = relative(str(place), selection.root)
+            path = make_relative(str(place), selection.root)
             if place not in present and not _has_existed(baseline, path):
                 raise UsageError(f"{os.path.relpath(place)!r} exists neither here nor in {against}")
         selection.options_for.known.add_former_files(baseline.paths)

@@ -44,7 +44,7 @@ def _list_candidates(selection: Selection) -> Collection[str]:
     files = search.list_files(selection)
     candidates = set()
     for path in files:
-        if kind_of(posixpath.basename(path)) or selection.options_for.excluded(path):
+        if kind_of(posixpath.basename(path)) or selection.options_for.is_excluded(path):
             continue
         try:
             if search.read_searched(selection.root, path, _SIGNS, files):

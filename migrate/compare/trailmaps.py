@@ -18,7 +18,7 @@ class TrailmapMoves:
 
     def __init__(self, baseline: Baseline, selection: Selection) -> None:
         self._root = selection.root
-        self._find_manifest = selection.options_for.trailmap
+        self._find_manifest = selection.options_for.find_trailmap
         self._old_homes: set[str] = set()
         self._new_homes: dict[str, str] = {}  # of the packs that moved, by their old one
         self.moved_manifests: dict[str, str] = {}  # old path to new

@@ -17,9 +17,9 @@ from migrate.proof.case import Renames
 from migrate.settings.table import Settings
 from migrate.source import Document, read
 from migrate.workspace.baseline import Baseline
-from migrate.workspace.discover import Selection, by_kind, report_passed_over
+from migrate.workspace.discover import Selection, group_by_kind, report_passed_over
 from migrate.workspace.files import read_content
-from migrate.workspace.paths import relative
+from migrate.workspace.paths import make_relative
 from migrate.workspace.scan import walk
 
 _REMEMBERED = 64  # documents: more than one unit has, and no burden for a tree of any size
@@ -105,10 +105,10 @@ class BothTrees:
         )
         # The old files of a pack that moved go by their paths in the trailmap.
         self._existed = baseline.paths.difference(origins.values()).union(origins)
-        self._named = {relative(str(place), selection.root) for place in places}
+        self._named = {make_relative(str(place), selection.root) for place in places}
         self._prefixes = tuple(posixpath.join(path, "") for path in self._named)
-        self.is_excluded = selection.options_for.excluded
-        self.old = by_kind(self._list_old_files(settings.kinds))
+        self.is_excluded = selection.options_for.is_excluded
+        self.old = group_by_kind(self._list_old_files(settings.kinds))
         self.new = selection.files
         self.options_for = self.reader.options_for
         self.parse_old = lru_cache(_REMEMBERED)(self.reader.parse_old)
@@ -118,7 +118,7 @@ class BothTrees:
     @cached_property
     def anywhere(self) -> dict[Kind, tuple[str, ...]]:
         """Today's files in the whole work tree, since one may have moved out of the PATHs."""
-        return by_kind(walk(self._selection.root, self._selection.search))
+        return group_by_kind(walk(self._selection.root, self._selection.search))
 
     def is_selected(self, path: str) -> bool:
         """Return whether a file is or was below the PATHs."""
@@ -159,7 +159,7 @@ class BothTrees:
         place = self._selection.root / directory
         if not place.is_dir():
             return []
-        names = by_kind(os.listdir(place))["trails"]
+        names = group_by_kind(os.listdir(place))["trails"]
         return [posixpath.join(directory, name) for name in names]
 
     def _list_old_files(self, kinds: Collection[Kind]) -> Iterator[str]:

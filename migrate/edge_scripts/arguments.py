@@ -14,7 +14,7 @@ from migrate.conversion import Options
 from migrate.edge_scripts.definition import PARAMETER_TOKEN, BodyCall, ToolParameter
 from migrate.edge_scripts.typescript import ArrayLiteral, Expression, ObjectLiteral, quote
 from migrate.releases import NEWEST, list_judging_releases
-from migrate.releases.tools import NOTE, script_rules, signature, vocabulary
+from migrate.releases.tools import NOTE, load_script_rules, load_vocabulary, parse_signature
 from migrate.source import Node
 
 # The type of what no catalogue describes, such as an argument of the repository's own tool.
@@ -74,8 +74,8 @@ class ArgumentWriter:
         types: dict[str, str] = {}
         is_known = False
         for release in list_judging_releases(self._options.runs_on):
-            known = vocabulary(release.name)
-            arguments = signature(known.tools.get(call.name, "*"))
+            known = load_vocabulary(release.name)
+            arguments = parse_signature(known.tools.get(call.name, "*"))
             if arguments is None:
                 continue
             is_known = True
@@ -84,7 +84,7 @@ class ArgumentWriter:
             removal = known.removed.get(call.name)
             if removal is not None and removal.argument:
                 types[removal.argument] = "text"
-        if call.name in script_rules().taking_reasoning:
+        if call.name in load_script_rules().taking_reasoning:
             types[NOTE] = "text"
         has_other_arguments = any(argument.key not in types for argument in call.tool.children)
         # The repository's own tools are looked up last, since that reads its files.
@@ -176,8 +176,8 @@ def _find_inner_type(kind: str, child: Node) -> str:
     """Return the type of a list's item or a mapping's value."""
     if kind.startswith("["):
         return kind[1:-1]
-    shapes = vocabulary(NEWEST.name).shapes
-    fields = signature(shapes.get(kind, "*"))
+    shapes = load_vocabulary(NEWEST.name).shapes
+    fields = parse_signature(shapes.get(kind, "*"))
     if fields is None:
         return kind
     return fields.types.get(child.key or "", "any")

@@ -20,7 +20,7 @@ from migrate.model.platform import PLATFORM_SPELLINGS
 from migrate.model.reader import read_trail
 from migrate.phrasing import join_names
 from migrate.releases import NEWEST, list_judging_releases
-from migrate.releases.tools import script_rules
+from migrate.releases.tools import load_script_rules
 from migrate.source import is_false, mapping, read
 from migrate.upgrade.calls import find_bodies, find_calls
 from migrate.workspace.tree import Tree
@@ -128,7 +128,7 @@ def _check_calls(
     for body in definition.bodies.values():
         for index, call in enumerate(body.calls):
             causes = []
-            if call.name in script_rules().uncallable:
+            if call.name in load_script_rules().uncallable:
                 causes.append(f"No script or body can call `{call.name}`. Call it in the trail.")
             if _leads_to(call.name, definition.id, scripted):
                 causes.append(
@@ -325,7 +325,7 @@ def _list_calls(
         target = trail.setting("target") or trail.setting("app") or ""
     except Refusal:  # it calls nothing, as it does not load
         return
-    sources = tree.origins(path) or (path,)
+    sources = tree.get_origins(path) or (path,)
     for body in find_bodies(document):
         classifier = body.key or stem_of(document.name)
         source = _find_source(sources, classifier)

@@ -51,7 +51,7 @@ def list_scriptless_edges(tree: Tree) -> list[str]:
     """Return the keyed edges outside any trailmap, whether this run keys them or an earlier did."""
     scriptless = []
     for path in sorted(set(_list_edges(tree))):
-        if tree.selection.options_for.trailmap(path) is None and _is_keyed(tree, path):
+        if tree.selection.options_for.find_trailmap(path) is None and _is_keyed(tree, path):
             scriptless.append(path)
     return scriptless
 
@@ -97,7 +97,7 @@ def _find_manifests(tree: Tree, settings: Settings) -> list[str]:
     one_per_directory = {posixpath.dirname(path): path for path in paths}
     manifests = set()
     for path in one_per_directory.values():
-        manifest = tree.selection.options_for.trailmap(path)
+        manifest = tree.selection.options_for.find_trailmap(path)
         if manifest is not None:
             manifests.add(_make_tree_path(path, manifest, tree))
     return sorted(manifests)

@@ -118,7 +118,7 @@ class ScriptSurvey:
         self._tree = tree
         self._settings = settings
         self._options_for = tree.selection.options_for
-        self._held = tree.held_files()
+        self._held = tree.find_held_files()
         self._in_scope = {*tree.selection.paths, *tree.changes}
         if settings.takes_tool_files:
             self._in_scope.update(tree.selection.layout)
@@ -232,10 +232,10 @@ class ScriptSurvey:
         paths_by_trailmap = defaultdict(list)
         for path in sorted(self._paths):
             if path.startswith(prefixes):
-                paths_by_trailmap[self._options_for.trailmap(path)].append(path)
+                paths_by_trailmap[self._options_for.find_trailmap(path)].append(path)
         trailmaps = []
         for manifest in sorted(all_manifests):
-            paths = paths_by_trailmap[self._options_for.trailmap(manifest)]
+            paths = paths_by_trailmap[self._options_for.find_trailmap(manifest)]
             trailmaps.append(TrailmapFiles(self._tree, manifest, paths))
 
         for one, other in permutations(trailmaps, 2):
@@ -292,7 +292,7 @@ class ScriptSurvey:
             is_selected = self._settings.takes_tool_files
         else:
             is_selected = kind in self._settings.kinds or script.origin in self._tree.changes
-        excluded = self._options_for.excluded
+        excluded = self._options_for.is_excluded
         return is_selected and not excluded(script.path) and not excluded(script.origin)
 
     # What is in the way
@@ -368,8 +368,8 @@ class ScriptSurvey:
     def _read_origins(self, path: str) -> list[KeyedFile]:
         """Return the files of the base that an edited definition is made from."""
         files = []
-        for origin in self._tree.origins(path):
-            files.append(read_keyed_file(read(origin, self._tree.original(origin) or b"")))
+        for origin in self._tree.get_origins(path):
+            files.append(read_keyed_file(read(origin, self._tree.read_original(origin) or b"")))
         return files
 
 

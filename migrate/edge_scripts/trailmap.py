@@ -262,7 +262,7 @@ class TrailmapFiles:
         if not self._tree.base.is_on_disk:
             return False
         try:
-            tracked = git.index(self._tree.root / self.directory)
+            tracked = git.read_index(self._tree.root / self.directory)
         except git.GitError:
             return False
         return any(entry.is_sparse for entry in tracked.values())

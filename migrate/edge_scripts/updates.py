@@ -125,7 +125,7 @@ class ScriptUpdater:
     def _update_trailmap(self, trailmap: TrailmapFiles, written: Sequence[WantedScript]) -> None:
         """Bring the manifest up to date with the `written` scripts, and delete the orphans."""
         tree = self._tree
-        if trailmap.manifest in tree.held_files() or not self._survey.can_write_in(trailmap):
+        if trailmap.manifest in tree.find_held_files() or not self._survey.can_write_in(trailmap):
             return
         orphans = self._survey.find_orphans(trailmap)
         try:

@@ -110,7 +110,7 @@ def hold_exposed_copies(tree: Tree, origins: Mapping[str, Sequence[str]]) -> Non
         if not any(sources[source].is_private for source in paths):
             continue
         place = tree.root / path
-        top = git.work_tree(place.parent)
+        top = git.find_work_tree(place.parent)
         if top is not None:
             name = path_from(top, place)
             copies[path] = views.setdefault(top, GitView(top)).treat([name])[name]
@@ -164,7 +164,7 @@ def _pick_links_to_private_files(tree: Tree, links: Sequence[str]) -> set[str]:
     targets_by_work_tree: dict[Path, dict[str, str]] = {}
     for link in links:
         target = Path(os.path.realpath(tree.root / link))
-        top = git.work_tree(target.parent)
+        top = git.find_work_tree(target.parent)
         if top is not None:
             targets_by_work_tree.setdefault(top, {})[link] = path_from(top, target)
         elif not in_links_place[link].is_private:
@@ -329,10 +329,10 @@ class _RuleRepairer:
 
     def _read_editable(self, file: str) -> str:
         """Return a rule file's text, or "" if it must stay as it is or a commit would miss it."""
-        if self._tree.git.is_overlooked(file) or self._tree.selection.options_for.excluded(file):
+        if self._tree.git.is_overlooked(file) or self._tree.selection.options_for.is_excluded(file):
             return ""
         try:
-            return (self._tree.original(file) or b"").decode()
+            return (self._tree.read_original(file) or b"").decode()
         except UnicodeDecodeError:
             return ""
 

@@ -164,9 +164,9 @@ def _is_built_in(tool: str, class_name: str) -> bool:
     """Return whether this is Trailblaze's own tool, as in a checkout of Trailblaze's sources."""
     if not class_name.startswith(_TRAILBLAZE_PACKAGE):
         return False
-    from migrate.releases.tools import vocabulary  # not at start-up
+    from migrate.releases.tools import load_vocabulary  # not at start-up
 
-    known = vocabulary(NEWEST.name)
+    known = load_vocabulary(NEWEST.name)
     if removal := known.removed.get(tool):
         return not removal.uncertain
     return tool in known.tools or tool in known.renamed

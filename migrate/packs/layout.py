@@ -101,7 +101,7 @@ class LayoutReader:
                 continue  # a copy that is kept for older releases
             if is_pack(self._locate(path), self._options_for.read, holds_tests=path in owners):
                 self._manifests.add(path)
-                if not self._options_for.excluded(path):
+                if not self._options_for.is_excluded(path):
                     self._layout.packs.append(Pack(path))
             elif path == successor:
                 self._manifests.add(path)
@@ -210,7 +210,7 @@ class LayoutReader:
 
     def _find_owner(self, path: str) -> str | None:
         """Return the nearest manifest above a file, unless that is outside the root."""
-        manifest = self._options_for.trailmap(path)
+        manifest = self._options_for.find_trailmap(path)
         if manifest is None or not manifest.startswith(self._root):
             return None
         return manifest.removeprefix(self._root)

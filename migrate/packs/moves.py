@@ -14,9 +14,9 @@ from migrate.model.pack import Pack, apply_renames
 from migrate.settings.table import Settings
 from migrate.workspace import disk, git
 from migrate.workspace.changes import PackMove
-from migrate.workspace.files import io_failure, is_temporary
+from migrate.workspace.files import is_temporary, report_io_failure
 from migrate.workspace.mover import list_renames
-from migrate.workspace.paths import path_from, relative, to_nfc
+from migrate.workspace.paths import make_relative, path_from, to_nfc
 from migrate.workspace.scan import DirectoryWalker, fail_on_unreadable, scan
 from migrate.workspace.tree import Tree
 
@@ -37,7 +37,7 @@ def plan_moves(tree: Tree, packs: Sequence[Pack], settings: Settings) -> dict[Pa
         except _CannotMove as cause:
             errors[pack] = _make_error(pack, str(cause))
         except OSError as error:
-            errors[pack] = io_failure("move the file", pack.manifest, error)
+            errors[pack] = report_io_failure("move the file", pack.manifest, error)
 
     links = _PackLinks(tree)
     # A pack that stays keeps its links and its git rules, which may hold back another.
@@ -124,18 +124,18 @@ def _list_files(root: Path, pack: Pack) -> tuple[str, ...]:
         elif to_nfc(location) not in walked and os.path.lexists(location):
             locations.add(location)  # tracked, though a rule covers it
     if repositories:
-        path = relative(min(repositories), root)
+        path = make_relative(min(repositories), root)
         raise _CannotMove(f"{path} is another repository. Move the pack with `git mv`")
-    return tuple(sorted(relative(location, root) for location in locations))
+    return tuple(sorted(make_relative(location, root) for location in locations))
 
 
 def _list_tracked(directory: Path) -> dict[str, git.IndexEntry]:
     """Return the files below a directory that git tracks, by their location."""
-    top = git.work_tree(directory)
+    top = git.find_work_tree(directory)
     if top is None:
         return {}
     try:
-        entries = git.index(top, relative(str(directory), top))
+        entries = git.read_index(top, make_relative(str(directory), top))
     except git.GitError:
         return {}
     return {str(top / path): entry for path, entry in entries.items()}
@@ -222,7 +222,7 @@ class _PackLinks:
         self._targets: dict[str, str] = {}  # as each link spells it, by the link's path
         for entry, _ in scan(tree.selection.search):
             if entry.is_symlink() and not is_temporary(entry.name):
-                link = relative(entry.path, tree.root)
+                link = make_relative(entry.path, tree.root)
                 if link not in tree.changes:
                     self._targets[link] = os.readlink(entry.path)
 
@@ -270,7 +270,7 @@ class _PackLinks:
 
     def _may_change(self, link: str) -> bool:
         is_within_paths = any(map((self._root / link).is_relative_to, self._selection.walked))
-        return is_within_paths and not self._selection.options_for.excluded(link)
+        return is_within_paths and not self._selection.options_for.is_excluded(link)
 
     def _resolve(self, link: str, target: str) -> str:
         """Return the path from the root that a link names, following no link on the way."""

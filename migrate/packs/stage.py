@@ -26,7 +26,7 @@ def read_layout(selection: Selection, settings: Settings) -> OldLayout | None:
     """Return what is outdated, or None if there is no layout or `--only` asks for other files."""
     if not settings.takes_tool_files:
         return None
-    if not selection.layout and not any(map(selection.options_for.trailmap, selection.paths)):
+    if not selection.layout and not any(map(selection.options_for.find_trailmap, selection.paths)):
         return None
     from migrate.packs.layout import LayoutReader
 
@@ -62,7 +62,7 @@ def upgrade_tool_files(tree: Tree, layout: OldLayout, settings: Settings) -> Non
         path = edit.conversion.path
         file = tree.base.read(path)
         if isinstance(file, Snapshot):
-            tree.add(edit.conversion, {path: file.holding(edit.original)})
+            tree.add(edit.conversion, {path: file.with_content(edit.original)})
     for document in layout.tools_with_bodies:
         _warn(tree, upgrade_tool_body(tree, document.path))
 

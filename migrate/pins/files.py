@@ -107,7 +107,7 @@ def _has_shebang(location: str) -> bool:
 
 def _read_outside_sparse_checkout(top: Path, paths: set[str]) -> dict[str, bytes]:
     """Return those of the files that mention Trailblaze, and that only git's index has."""
-    index = git.index(top)
+    index = git.read_index(top)
     hidden = [path for path in paths if path in index and index[path].is_sparse]
     if not hidden:
         return {}

@@ -13,9 +13,9 @@ from migrate.releases import NEWEST, RELEASES, TARGETS, Release, find_interim_re
 from migrate.releases.pins import Pin, Pinning
 from migrate.settings.globs import Globs
 from migrate.settings.table import Settings
-from migrate.workspace.discover import Selection, common_directory, find_root
+from migrate.workspace.discover import Selection, find_common_directory, find_root
 from migrate.workspace.git import list_superprojects
-from migrate.workspace.paths import path_from, working_directory
+from migrate.workspace.paths import find_working_directory, path_from
 from migrate.workspace.repositories import find_project
 
 if TYPE_CHECKING:
@@ -74,9 +74,9 @@ def _read_pins(settings: Settings, places: Sequence[Path]) -> list[Pin]:
     A submodule with no pin runs on the Trailblaze of the repository that it is part of.
     """
     root = find_root(places)
-    project = find_project(common_directory(places))
+    project = find_project(find_common_directory(places))
     for top in (project, *list_superprojects(project)):
-        is_excluded = Globs(settings.exclude, top, [root, working_directory(), *places])
+        is_excluded = Globs(settings.exclude, top, [root, find_working_directory(), *places])
         contents = read_build_files(top, is_excluded, tracked_only=settings.tracked_only)
         pins = _search_for_pins(contents)
         if pins:

@@ -13,7 +13,7 @@ from migrate.settings.file_options import FileOptions
 from migrate.split.stage import fit_to_base
 from migrate.workspace.base import TreeBase
 from migrate.workspace.batches import Converted, FileGroup, group_files, make_batches
-from migrate.workspace.files import Snapshot, content_of
+from migrate.workspace.files import Snapshot, get_content
 from migrate.workspace.tree import Tree
 from migrate.workspace.workers import run_all
 
@@ -59,7 +59,7 @@ class Converter(NamedTuple):
         paths = sorted(group.selected + group.neighbours + group.excluded)
         files = {path: self.base.read(path) for path in paths}
         try:
-            conversions = self._convert(group, {path: content_of(files[path]) for path in paths})
+            conversions = self._convert(group, {path: get_content(files[path]) for path in paths})
         except Exception as error:  # a fault of ours holds back this group, and not the run
             conversions = [report_internal_failure(group.kind, group.selected, error)]
         selected = set(group.selected)

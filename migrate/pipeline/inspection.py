@@ -17,9 +17,9 @@ from migrate.settings.load import UsageError
 from migrate.settings.table import Settings
 from migrate.workspace.base import TreeBase
 from migrate.workspace.batches import FileGroup, group_trails, make_batches
-from migrate.workspace.discover import Selection, by_kind, discover
-from migrate.workspace.files import content_of
-from migrate.workspace.paths import relative
+from migrate.workspace.discover import Selection, discover, group_by_kind
+from migrate.workspace.files import get_content
+from migrate.workspace.paths import make_relative
 from migrate.workspace.workers import run_all
 
 Result = TypeVar("Result")
@@ -51,9 +51,9 @@ def read_subject(path: str, settings: Settings, device: str) -> tuple[Path, Bund
     # It was asked for by name, and a device's own file is never a test of its own.
     settings = replace(settings, exclude=(), only=KINDS, skip=(), devices=tuple(stems))
     selection = discover([path], settings)
-    directory = relative(str(selection.directories[0]), selection.root)
+    directory = make_relative(str(selection.directories[0]), selection.root)
     in_directory = [file for file in selection.paths if posixpath.dirname(file) == directory]
-    selection = selection._replace(files=by_kind(in_directory))
+    selection = selection._replace(files=group_by_kind(in_directory))
     trails = study_trails(selection, lambda bundle: bundle, jobs=1)
     for bundle in trails:
         if not bundle.by_path:  # the directory's own test, rather than a named one in it
@@ -74,19 +74,19 @@ def find_waypoints_elsewhere(
     """
     if set(ids) <= {waypoint.id for waypoint in navigation.waypoints}:
         return []
-    manifests = set(map(selection.options_for.trailmap, selection.paths))
+    manifests = set(map(selection.options_for.find_trailmap, selection.paths))
     trailmaps = sorted(Path(manifest).parent for manifest in manifests if manifest)
     only_waypoints = replace(settings, only=("waypoints",), skip=())
     wider = discover([*selection.search, *trailmaps], only_waypoints)
     return read_selected_navigation(wider).waypoints
 
 
-def scope_of(selection: Selection, path: str) -> str:
+def find_scope(selection: Selection, path: str) -> str:
     """Return the directory of a file's trailmap, or else the root."""
-    manifest = selection.options_for.trailmap(path)
+    manifest = selection.options_for.find_trailmap(path)
     if manifest is None or not Path(manifest).is_relative_to(selection.root):
         return "."
-    return posixpath.dirname(relative(manifest, selection.root)) or "."
+    return posixpath.dirname(make_relative(manifest, selection.root)) or "."
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class _BundleReader(Generic[Result]):
         results = []
         for group in batch:
             paths = group.selected + group.neighbours
-            files = {path: content_of(self.base.read(path)) for path in paths}
+            files = {path: get_content(self.base.read(path)) for path in paths}
             selected = set(group.selected)
             for bundle in read_bundles(files, self.options_for):
                 # Naming one file of a bundle selects all of it.

@@ -11,7 +11,7 @@ from migrate.findings import Finding, finding
 from migrate.lineage import GENERIC_NAMES
 from migrate.settings.load import UsageError
 from migrate.workspace.changes import Change, Unit, move_result
-from migrate.workspace.discover import common_directory
+from migrate.workspace.discover import find_common_directory
 from migrate.workspace.paths import path_from
 from migrate.workspace.tree import Tree
 
@@ -48,9 +48,9 @@ def mirror(tree: Tree, out: Path) -> None:
     """Drop every delete, and send each write below `out`, which stands for the PATHs' directory."""
     from migrate.guards.git_rules import hold_exposed_copies
 
-    units = tree.difference()
-    tree.move((), {})  # a pack is copied, and `difference` has listed its files
-    top = common_directory(tree.selection.directories)
+    units = tree.compute_difference()
+    tree.move((), {})  # a pack is copied, and `units` has its files already
+    top = find_common_directory(tree.selection.directories)
     origins: dict[str, tuple[str, ...]] = {}
     for unit in units:
         for write in unit.writes:
@@ -107,7 +107,7 @@ def redirect(tree: Tree, write: Change, place: Path) -> Change | None:
         return write
     if _is_up_to_date(place, write):
         return None
-    if tree.original(path) is None or tree.originals[path].link is not None:
+    if tree.read_original(path) is None or tree.originals[path].link is not None:
         raise UsageError(f"{place} is in the way: only a regular, readable file is replaced")
     return replace(write, action="modify", source=tree.originals[path])
 

@@ -16,7 +16,7 @@ from migrate.settings.globs import anchor_glob
 from migrate.settings.load import UsageError
 from migrate.settings.table import Settings
 from migrate.workspace.batches import FileGroup
-from migrate.workspace.discover import Selection, by_kind, discover
+from migrate.workspace.discover import Selection, discover, group_by_kind
 from migrate.workspace.paths import path_from
 from migrate.workspace.plan import Plan
 from migrate.workspace.tree import Tree
@@ -30,7 +30,7 @@ def plan_directory(directory: Path, output: Path | None, settings: Settings) -> 
     directory = Path(os.path.realpath(directory))
     unified = directory / UNIFIED_NAME
     output = Path(os.path.realpath(output.parent), output.name) if output else unified
-    trails = [directory / name for name in by_kind(os.listdir(directory))["trails"]]
+    trails = [directory / name for name in group_by_kind(os.listdir(directory))["trails"]]
     inputs = [file for file in trails if file != unified and not file.is_dir()]
     if not inputs:
         raise UsageError(f"{directory} has no *.trail.yaml or blaze.yaml to migrate")

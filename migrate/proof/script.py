@@ -20,7 +20,7 @@ from migrate.proof.script_reader import (
     read_script,
 )
 from migrate.releases import list_judging_releases
-from migrate.releases.tools import NOTE, script_rules, signature, vocabulary
+from migrate.releases.tools import NOTE, load_script_rules, load_vocabulary, parse_signature
 from migrate.source import Document, Place, is_false, mapping, normalize_text, sequence
 
 _TYPES = {
@@ -221,7 +221,7 @@ class _ScriptJudge:
                 like = wanted[index].arguments
             actual += read_calls([{call.tool: _convert_to_yaml(call.arguments, like)}])
             is_built_in = self._find_arguments_taken(call.tool) is not None
-            takes_note = call.tool in script_rules().taking_reasoning or not is_built_in
+            takes_note = call.tool in load_script_rules().taking_reasoning or not is_built_in
             if NOTE in call.arguments and not takes_note:
                 message = f"{opening}, the script passes `{NOTE}`, which `{call.tool}` rejects."
                 yield self._fail((holder, index), message, call.line)
@@ -250,8 +250,8 @@ class _ScriptJudge:
         taken: set[str] = set()
         is_known = False
         for release in list_judging_releases(self._options.runs_on):
-            known = vocabulary(release.name)
-            arguments = signature(known.tools.get(tool, "*"))
+            known = load_vocabulary(release.name)
+            arguments = parse_signature(known.tools.get(tool, "*"))
             if arguments is None:
                 continue
             is_known = True

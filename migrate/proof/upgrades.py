@@ -13,7 +13,7 @@ from migrate.conversion import Options
 from migrate.lineage import ALL, USUAL_LOCAL_CLASSIFIERS
 from migrate.proof.reader import Action, Call
 from migrate.releases import list_judging_releases
-from migrate.releases.tools import Rename, Vocabulary, old_selector, vocabulary
+from migrate.releases.tools import Rename, Vocabulary, load_old_selector, load_vocabulary
 from migrate.source import Document
 from migrate.source.data import is_false, mapping, normalize_text, sequence
 
@@ -102,7 +102,7 @@ def _walk_dropped_values(data: Any, *, in_selector: bool) -> Iterator[str]:
     for item in sequence(data):
         yield from _walk_dropped_values(item, in_selector=in_selector)
     for key, value in mapping(data).items():
-        if key in old_selector().tools:
+        if key in load_old_selector().tools:
             yield from _walk_dropped_values(mapping(value).get("selector"), in_selector=True)
         elif key == "networkConnection":
             yield normalize_text(mapping(value).get("connected"))
@@ -114,7 +114,7 @@ def _walk_dropped_values(data: Any, *, in_selector: bool) -> Iterator[str]:
 
 def _get_vocabulary(options: Options) -> Vocabulary:
     """Return the tools of the target, or with none named of the newest release."""
-    return vocabulary(list_judging_releases(options.target)[-1].name)
+    return load_vocabulary(list_judging_releases(options.target)[-1].name)
 
 
 def _find_runners(
@@ -241,7 +241,7 @@ def _reshape_selector(arguments: dict[str, Any], runner: _Runner) -> Iterator[di
 
 def _list_readable_blocks(runner: _Runner) -> Iterator[_BlockSpelling]:
     """Yield the driver's own block, and on any Android driver that of accessibility, for texts."""
-    grammar = old_selector()
+    grammar = load_old_selector()
     driver = runner.driver
     if not driver and runner.platform == "ios":
         driver = "IOS_HOST"
@@ -258,7 +258,7 @@ def _spell_selector(old: Any, block: _BlockSpelling) -> dict[str, Any]:
     """Return an old selector as a node selector with this block. Raises _Inexpressible."""
     if not isinstance(old, dict):
         raise _Inexpressible
-    grammar = old_selector()
+    grammar = load_old_selector()
     new: dict[str, Any] = {}
     for key, value in old.items():
         if value is None or key in block.unused or (key == "optional" and is_false(value)):

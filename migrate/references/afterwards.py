@@ -200,7 +200,7 @@ def _read_included(
     selection: Selection, path: str, signs: Iterable[bytes], files: set[str]
 ) -> SearchedFile | None:
     """Return a file, unless it is excluded or has none of the signs. Raises OSError."""
-    if selection.options_for.excluded(path):
+    if selection.options_for.is_excluded(path):
         return None
     content = search.read_searched(selection.root, path, signs, files)
     if content is None:

@@ -101,9 +101,9 @@ def list_files(selection: Selection, tracked_only: bool = False) -> set[str]:
 
     Git lists a large checkout many times faster than a walk.
     """
-    top = git.work_tree(selection.root)
+    top = git.find_work_tree(selection.root)
     if top == selection.root:
-        listed = git.index(top) if tracked_only else git.list_unignored(top)
+        listed = git.read_index(top) if tracked_only else git.list_unignored(top)
         if listed is not None:
             return set(listed)
     return set(walk(selection.root, selection.search))
@@ -114,7 +114,7 @@ def read_index(root: Path) -> Mapping[str, git.IndexEntry]:
     if not git.is_repository(root):
         return {}
     try:
-        return git.index(root)
+        return git.read_index(root)
     except git.GitError:
         return {}
 
@@ -132,7 +132,7 @@ def report_hidden_scripts(selection: Selection) -> list[Finding]:
     """Return one error for the scripts that a sparse checkout hides, and that may name a test."""
     hidden = []
     for path, file in sorted(read_index(selection.root).items()):
-        if file.is_sparse and may_be_script(path) and not selection.options_for.excluded(path):
+        if file.is_sparse and may_be_script(path) and not selection.options_for.is_excluded(path):
             hidden.append(path)
     if hidden:
         hidden = _pick_with_signs(selection.root, hidden)

@@ -76,7 +76,7 @@ class _ReferenceStage:
         signs = self._list_signs()
         paths = self._list_searched_paths() - _list_files_with_io_errors(tree)
         for path in sorted(paths):
-            if tree.selection.options_for.excluded(path):
+            if tree.selection.options_for.is_excluded(path):
                 continue
             try:
                 content = self._read_searched(path, signs)
@@ -104,7 +104,7 @@ class _ReferenceStage:
 
     def _read_searched(self, path: str, signs: Sequence[bytes]) -> search.SearchedText | None:
         """Return an edited file, or one on the disk that has a sign. Raises OSError."""
-        edited = self._tree.edited_text(path)
+        edited = self._tree.read_edited_text(path)
         if edited is not None:
             return search.SearchedText(edited, is_writable=True)
         if self._has_moves and kind_of(posixpath.basename(path)):
@@ -141,7 +141,7 @@ class _ReferenceStage:
     def _read_old(self, path: str) -> bytes | None:
         """Return a file as it was. One that an interrupted run deleted is read from git's index."""
         if path not in self._deleted_earlier:
-            return self._tree.original(path)
+            return self._tree.read_original(path)
         try:
             return os.fsencode(git.run(self._tree.root, ["cat-file", "blob", f":./{path}"]))
         except git.GitError:
@@ -170,7 +170,7 @@ class _ReferenceStage:
 
         writes = {}
         snapshots = {}
-        if tree.edited_text(path) is not None:
+        if tree.read_edited_text(path) is not None:
             findings = _place_in_sources(tree, path, findings)
             if edits:
                 tree.amend(path, new_text)
@@ -178,7 +178,7 @@ class _ReferenceStage:
             snapshot = tree.base.read(path)
             if isinstance(snapshot, Snapshot):
                 # If the file has changed since it was searched, nothing is written.
-                snapshots[path] = snapshot.holding(content.text.encode())
+                snapshots[path] = snapshot.with_content(content.text.encode())
                 writes[path] = new_text
                 tree.indivisible = True  # the script needs all the new files that it now names
         warnings = report_breaks(tree, self._settings, findings)
@@ -196,7 +196,7 @@ class _ReferenceStage:
             return False
         end = max(edit.end for edit in note.edits)
         written = file.text[note.offset : end]
-        sources = self._tree.origins(file.path) or self._sources.get(file.path, ())
+        sources = self._tree.get_origins(file.path) or self._sources.get(file.path, ())
         for path, content in _read_originals(self._tree, sources).items():
             with suppress(Refusal):
                 # This has every value, with each backslash doubled, and no comment.
@@ -213,7 +213,7 @@ class _ReferenceStage:
     def _frozen(self) -> set[str]:
         """Return the files that must stay untouched: held ones, and what a converted link is to."""
         tree = self._tree
-        frozen = tree.held_files()
+        frozen = tree.find_held_files()
         for path, original in tree.originals.items():
             if original.link is not None:
                 target = (tree.root / path).resolve()
@@ -271,9 +271,9 @@ def _place_in_sources(tree: Tree, path: str, findings: Sequence[Finding]) -> lis
     """Return a result's findings at their lines in the old files, since a preview has no other."""
     if not findings:
         return []
-    lines = (tree.edited_text(path) or "").split("\n")
+    lines = (tree.read_edited_text(path) or "").split("\n")
     originals = []
-    for source, content in _read_originals(tree, tree.origins(path)).items():
+    for source, content in _read_originals(tree, tree.get_origins(path)).items():
         for number, text in enumerate(content.decode(errors="replace").split("\n"), 1):
             originals.append(_OriginalLine(Location(source, number), text))
     return [_place_in_source(found, lines, originals) for found in findings]

@@ -86,7 +86,7 @@ class Vocabulary:
 
 
 @cache
-def vocabulary(release: str) -> Vocabulary:
+def load_vocabulary(release: str) -> Vocabulary:
     """Return the release's own rows, laid over those of every earlier one."""
     tables: dict[str, dict[str, Any]] = {}
     removed: dict[str, Removal] = {}
@@ -104,9 +104,9 @@ def vocabulary(release: str) -> Vocabulary:
 
 
 @cache
-def flat_body_vocabulary(release: str) -> Vocabulary:
+def load_flat_body_vocabulary(release: str) -> Vocabulary:
     """Return what the release runs in a `tools:` body, which is less than in a trail."""
-    known = vocabulary(release)
+    known = load_vocabulary(release)
     return replace(known, renamed={**known.renamed, **known.renamed_in_flat_bodies})
 
 
@@ -139,7 +139,7 @@ def _lay_over(table: dict[str, Any], rows: dict[str, Any]) -> None:
 
 
 @cache
-def signature(text: str) -> Signature | None:
+def parse_signature(text: str) -> Signature | None:
     """Parse a signature such as "x!:int label". Return None for "*", which is not known."""
     if text == "*":
         return None
@@ -156,7 +156,7 @@ def signature(text: str) -> Signature | None:
 
 
 @cache
-def old_selector() -> OldSelector:
+def load_old_selector() -> OldSelector:
     """Return the grammar of the old `selector`, and how each driver's block spells it."""
     table = dict(_read_catalogue()["old_selector"])
     blocks = {name: SelectorBlock(**block) for name, block in table.pop("blocks").items()}
@@ -164,7 +164,7 @@ def old_selector() -> OldSelector:
 
 
 @cache
-def script_rules() -> ScriptRules:
+def load_script_rules() -> ScriptRules:
     return ScriptRules(**_read_catalogue()["scripts"])
 
 

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from migrate.phrasing import excerpt
-from migrate.releases.tools import NOTE, Signature, Vocabulary, signature
+from migrate.releases.tools import NOTE, Signature, Vocabulary, parse_signature
 from migrate.schema.shapes import (
     ANYTHING,
     TEXT,
@@ -72,7 +72,7 @@ def build_signature_shape(wanted: Signature, known: Vocabulary) -> Shape:
 @cache
 def _build_tool_shape(tool: str, known: Vocabulary) -> Shape | None:
     """Return the shape of a tool's arguments, or None if they are not known."""
-    wanted = signature(known.tools.get(tool, "*"))
+    wanted = parse_signature(known.tools.get(tool, "*"))
     if wanted is None:
         return None
     return build_signature_shape(wanted, known)
@@ -84,7 +84,7 @@ def _build_named_shapes(known: Vocabulary) -> Mapping[str, Shape]:
     shapes = dict(_SIMPLE_TYPES)
     unfilled: list[tuple[Signature, dict[str, Shape]]] = []
     for name, text in known.shapes.items():
-        wanted = signature(text)
+        wanted = parse_signature(text)
         assert wanted
         fields: dict[str, Shape] = {}
         shapes[name] = _build_record(wanted, fields)

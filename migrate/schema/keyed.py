@@ -11,7 +11,7 @@ from migrate.conversion import Kind
 from migrate.lineage import ALL
 from migrate.model.keyed import FLAG_KEYS, TOOL_KEYS, body_keys
 from migrate.releases import NEWEST
-from migrate.releases.tools import signature, vocabulary
+from migrate.releases.tools import load_vocabulary, parse_signature
 from migrate.schema.shapes import (
     ANYTHING,
     BOOLEAN,
@@ -268,7 +268,7 @@ def build_waypoint_shape(*, flat: bool) -> Shape:
 
 def _build_selector_shape() -> Shape:
     """Return a node selector's shape: a block for each driver, further selectors and an index."""
-    grammar = vocabulary(NEWEST.name).shapes
+    grammar = load_vocabulary(NEWEST.name).shapes
     fields: dict[str, Shape] = {}  # filled in below, since a selector holds selectors
     selector = record(fields, "iosMaestro: {textRegex: Home}")
     beside_blocks = {
@@ -295,6 +295,6 @@ def _build_selector_shape() -> Shape:
 
 def _read_types(text: str) -> Mapping[str, str]:
     """Return the type of each field of a signature."""
-    parsed = signature(text)
+    parsed = parse_signature(text)
     assert parsed
     return parsed.types

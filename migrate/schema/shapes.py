@@ -15,7 +15,7 @@ from typing import Any, Literal, NamedTuple
 
 from migrate.lineage import ALL
 from migrate.releases import NEWEST, Release
-from migrate.releases.tools import signature, vocabulary
+from migrate.releases.tools import load_vocabulary, parse_signature
 from migrate.source import Place
 
 # The terms
@@ -260,7 +260,7 @@ def is_identifier(text: str) -> bool:
 
 def _spell_call(tool: str) -> str:
     """Return how to spell the call, with the argument that a bare value was likely meant for."""
-    known = signature(vocabulary(NEWEST.name).tools.get(tool, "*"))
+    known = parse_signature(load_vocabulary(NEWEST.name).tools.get(tool, "*"))
     if known is None:
         return "`KEY: {argument: VALUE}`"
     names = [*known.required, *known.types]

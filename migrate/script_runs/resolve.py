@@ -21,7 +21,7 @@ from migrate.proof import platform
 from migrate.proof.reader import Prompt, ReplayTrail, read_for_replay
 from migrate.references.command_line import CommandLine, find_device_platform, read_command_line
 from migrate.releases import RELEASES
-from migrate.releases.tools import vocabulary
+from migrate.releases.tools import load_vocabulary
 from migrate.script_runs.scratch import Execution
 from migrate.script_runs.stand_in import LoggedCall
 from migrate.source import normalize_text, read_text, sequence
@@ -147,7 +147,7 @@ def _list_named_devices(line: CommandLine, default_device: str) -> list[str]:
         return devices
     if default_device:
         return [default_device]
-    drivers = vocabulary(RELEASES[0].name).drivers
+    drivers = load_vocabulary(RELEASES[0].name).drivers
     for flag in line.find("--driver"):
         if flag.value and flag.value in drivers:
             return [drivers[flag.value]]

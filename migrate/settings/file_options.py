@@ -33,7 +33,7 @@ class FileOptions:
     ) -> None:
         self.known = known
         self.read = read
-        self.excluded = Globs(settings.exclude, root, bases)
+        self.is_excluded = Globs(settings.exclude, root, bases)
         self._named = Globs(settings.named, root, bases)
         self._platforms = _ValuesByGlob(settings.platform, root, bases)
         self._accepted_codes = _ValuesByGlob(settings.accept, root, bases)
@@ -49,7 +49,7 @@ class FileOptions:
     def __call__(self, path: str) -> Options:
         """Return the options of a file, whose path is relative to the root."""
         if path not in self._options_by_path:
-            self._options_by_path[path] = self._build(path, self.trailmap(path))
+            self._options_by_path[path] = self._build(path, self.find_trailmap(path))
         return self._options_by_path[path]
 
     def ignoring_trailmaps(self, path: str) -> Options:
@@ -76,9 +76,9 @@ class FileOptions:
             )
         return self._distinct_options[key]
 
-    def trailmap(self, path: str) -> str | None:
+    def find_trailmap(self, path: str) -> str | None:
         """Return the absolute path of the nearest `trailmap.yaml` or `pack.yaml` above a file."""
-        return self._find_trailmap(posixpath.dirname(posixpath.join(self._root, path)))
+        return self._search_upward(posixpath.dirname(posixpath.join(self._root, path)))
 
     def mark_accepted(self, found: Finding, sources: Iterable[str] = ()) -> Finding:
         """Return the finding, accepted if it is a warning that `--accept` names.
@@ -97,7 +97,7 @@ class FileOptions:
             return replace(error, severity="warning", accepted=True)
         return error
 
-    def _find_trailmap(self, directory: str) -> str | None:
+    def _search_upward(self, directory: str) -> str | None:
         if directory in self._trailmap_by_directory:
             return self._trailmap_by_directory[directory]
         trailmap = posixpath.join(directory, TRAILMAP)
@@ -110,7 +110,7 @@ class FileOptions:
         elif is_pack(pack, self.read, holds_tests=True):
             manifest = pack
         elif parent != directory:
-            manifest = self._find_trailmap(parent)
+            manifest = self._search_upward(parent)
         self._trailmap_by_directory[directory] = manifest
         return manifest
 

@@ -9,7 +9,7 @@ from migrate.conversion import Conversion
 from migrate.findings import finding
 from migrate.workspace.base import TreeBase
 from migrate.workspace.batches import Converted
-from migrate.workspace.discover import by_kind
+from migrate.workspace.discover import group_by_kind
 from migrate.workspace.files import Snapshot
 
 
@@ -50,7 +50,7 @@ def _has_room(conversion: Conversion, base: TreeBase) -> bool:
     if directory == posixpath.dirname(conversion.sources[0]):
         return True
     try:
-        trails = by_kind(base.list_directory(directory))["trails"]
+        trails = group_by_kind(base.list_directory(directory))["trails"]
     except FileNotFoundError:
         return True
     except OSError:

@@ -96,7 +96,7 @@ def add_twins(tree: Tree, settings: Settings) -> None:
 
 def _read_twin_files(tree: Tree) -> _TwinFiles:
     paths = {*tree.selection.paths, *_list_manifests(tree), *tree.changes}
-    held = tree.held_files()
+    held = tree.find_held_files()
     return _TwinFiles(
         selected=_read_all(tree, sorted(paths - held)),
         refused=_read_all(tree, sorted(paths & held)),
@@ -118,7 +118,7 @@ def _list_manifests(tree: Tree) -> Iterator[str]:
     """Yield the manifests of the selected files' trailmaps, as far as the run may edit them."""
     selection = tree.selection
     bounds = selection.search if tree.in_place else selection.directories
-    for manifest in set(map(selection.options_for.trailmap, selection.paths)):
+    for manifest in set(map(selection.options_for.find_trailmap, selection.paths)):
         if manifest and any(map(Path(manifest).is_relative_to, bounds)):
             yield Path(manifest).relative_to(tree.root).as_posix()
 
@@ -128,7 +128,9 @@ def _list_skipped(tree: Tree) -> Iterator[str]:
     selection = tree.selection
     kinds = {kind for kind, paths in selection.files.items() if not paths}
     for path in tree.base.list_files(selection.directories):
-        if kind_of(posixpath.basename(path)) in kinds and not selection.options_for.excluded(path):
+        if kind_of(posixpath.basename(path)) in kinds and not selection.options_for.is_excluded(
+            path
+        ):
             yield path
 
 
@@ -137,12 +139,12 @@ def _read_unselected(tree: Tree) -> dict[str, bytes]:
     selection = tree.selection
     options_for = selection.options_for
     selected = set(selection.paths)
-    trailmaps = set(map(options_for.trailmap, selected)) - {None}
+    trailmaps = set(map(options_for.find_trailmap, selected)) - {None}
     files = {}
     for path in tree.base.list_files(selection.search):
         if path in selected or not path.endswith(_DEFINITIONS):
             continue
-        if options_for.excluded(path) and options_for.trailmap(path) not in trailmaps:
+        if options_for.is_excluded(path) and options_for.find_trailmap(path) not in trailmaps:
             continue
         content = selection.read(path)
         if isinstance(content, bytes):
@@ -391,7 +393,7 @@ def _report_stale_mentions(tree: Tree, settings: Settings, renames: Renames) -> 
     for found in _find_stale_mentions(tree, renames):
         # The next stage makes the generated scripts again, with the new ids.
         is_generated = posixpath.dirname(found.path).endswith(GENERATED)
-        if not is_generated and not tree.selection.options_for.excluded(found.path):
+        if not is_generated and not tree.selection.options_for.is_excluded(found.path):
             mentions.append(found)
     for found in report_breaks(tree, settings, mentions):
         tree.report(found, "references")
@@ -404,7 +406,7 @@ def _find_stale_mentions(tree: Tree, renames: Renames) -> list[Finding]:
         tree.root,
         tree.selection.search,
         new_ids,
-        excluded=lambda path: path in tree.changes or tree.selection.options_for.excluded(path),
+        excluded=lambda path: path in tree.changes or tree.selection.options_for.is_excluded(path),
     )
     if new_ids:
         old_ids = OldIds(new_ids)

@@ -13,7 +13,7 @@ from migrate.model.platform import flat_platforms, is_classifier, stated_platfor
 from migrate.model.reader import read_trail
 from migrate.model.trail import is_legacy
 from migrate.releases import NEWEST
-from migrate.releases.tools import vocabulary
+from migrate.releases.tools import load_vocabulary
 from migrate.source import Document, Place, mapping, normalize_text
 from migrate.upgrade.calls import CallList, find_bodies, is_edge
 
@@ -196,7 +196,7 @@ def _find_config(document: Document) -> dict[str, Any]:
 def _make_device(platforms: list[str | None], driver: str) -> Device:
     """Return the device. If its driver is known, that decides the platform."""
     driver = driver.upper()
-    drivers_platform = vocabulary(NEWEST.name).drivers.get(driver)
+    drivers_platform = load_vocabulary(NEWEST.name).drivers.get(driver)
     if drivers_platform:
         return Device((drivers_platform,), driver)
     if None in platforms:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from migrate.conversion import Options
 from migrate.findings import Finding, Location, Refusal
-from migrate.releases.tools import Vocabulary, flat_body_vocabulary, vocabulary
+from migrate.releases.tools import Vocabulary, load_flat_body_vocabulary, load_vocabulary
 from migrate.source import Document, Edit, Editor, Node, mapping, node_at
 from migrate.upgrade import rules
 from migrate.upgrade.calls import (
@@ -85,9 +85,9 @@ def upgrade_file(
     document: Document, options: Options, *, is_member: bool = False, may_inherit: bool = False
 ) -> Upgraded:
     """Upgrade the file's calls as far as the target. The keywords are those of `FileDevices`."""
-    known = vocabulary(options.release.name)
+    known = load_vocabulary(options.release.name)
     if find_flat_body(document):
-        known = flat_body_vocabulary(options.release.name)
+        known = load_flat_body_vocabulary(options.release.name)
     if not rules.may_have_outdated(document.text, known) and OLD_LLM_KEY not in document.text:
         return Upgraded(document, document, is_current=True)
     if not options.upgrade:

@@ -12,7 +12,13 @@ from migrate.conversion import Options
 from migrate.findings import Finding, Severity
 from migrate.model.own_tools import OwnTools
 from migrate.releases import NEWEST, RELEASES, list_judging_releases, name_trailblaze
-from migrate.releases.tools import Signature, Vocabulary, script_rules, signature, vocabulary
+from migrate.releases.tools import (
+    Signature,
+    Vocabulary,
+    load_script_rules,
+    load_vocabulary,
+    parse_signature,
+)
 from migrate.schema import find_unsupported
 from migrate.schema.arguments import (
     ArgumentFault,
@@ -76,8 +82,8 @@ def find_problems(document: Document, options: Options) -> FileProblems:
 
     With no target named, a call or a driver is fine if any release runs it.
     """
-    accepted = [vocabulary(release.name) for release in list_judging_releases(options.runs_on)]
-    newest = vocabulary(NEWEST.name)
+    accepted = [load_vocabulary(release.name) for release in list_judging_releases(options.runs_on)]
+    newest = load_vocabulary(NEWEST.name)
     problems = []
     later = later_upgraded = 0
 
@@ -243,9 +249,9 @@ def _find_tokens(value: Any) -> Iterator[str]:
 
 def _advise_on_flat_call(tool: str, options: Options) -> str:
     """Return what to do about a call that fails in a flat body; "" if it does not."""
-    limits = script_rules()
+    limits = load_script_rules()
     is_limited = tool in limits.uncallable or tool in limits.not_in_flat_bodies
-    if not is_limited and tool in vocabulary(NEWEST.name).tools:
+    if not is_limited and tool in load_vocabulary(NEWEST.name).tools:
         return ""
     own_tools = options.own_tools
     if isinstance(own_tools, OwnTools) and tool in own_tools:
@@ -283,7 +289,7 @@ def _find_lasting_calls(known: Vocabulary) -> Mapping[str, Shape | None]:
     """
     lasting: dict[str, Shape | None] = {}
     for release in RELEASES:
-        other = vocabulary(release.name)
+        other = load_vocabulary(release.name)
         for tool in (*other.tools, *other.renamed, *other.removed):
             lasting[tool] = None
     for tool in known.tools:
@@ -293,8 +299,8 @@ def _find_lasting_calls(known: Vocabulary) -> Mapping[str, Shape | None]:
 
 def _build_lasting_shape(tool: str, known: Vocabulary) -> Shape | None:
     """Return the shape of the arguments that suit this release and the newest, if any do."""
-    newest = vocabulary(NEWEST.name)
-    now, then = signature(known.tools[tool]), signature(newest.tools[tool])
+    newest = load_vocabulary(NEWEST.name)
+    now, then = parse_signature(known.tools[tool]), parse_signature(newest.tools[tool])
     is_removed = tool in newest.removed and not newest.removed[tool].argument
     if now is None or then is None or now.one_of != then.one_of or is_removed:
         return None
@@ -383,7 +389,7 @@ def _judge_outdated(
         return _make_will_not_run(call.place, f"{rewrite.fault} {rewrite.advice}")
     advice = _advise_upgrade(options)
     # A build between two releases may refuse a call that is only upgraded for the later one.
-    upgraded_for = vocabulary(options.release.name)
+    upgraded_for = load_vocabulary(options.release.name)
     if options.interim_release and not rules.may_be_outdated(call, upgraded_for):
         advice = f"Rewrite it by hand, or move the pin to {NEWEST.name}, for which it is upgraded."
     if rewrite.fault:

@@ -6,7 +6,7 @@ block of its own, in the style that the level has.
 
 from __future__ import annotations
 
-from migrate.releases.tools import old_selector
+from migrate.releases.tools import load_old_selector
 from migrate.schema.arguments import is_template
 from migrate.source import Editor, Node, line_start, shift_lines
 from migrate.upgrade.calls import measure_indentation
@@ -69,7 +69,7 @@ class _SelectorWriter:
 
     def __init__(self, block: str, keep_values: bool, indentation: int) -> None:
         self.name = block
-        self.block = old_selector().blocks[block]
+        self.block = load_old_selector().blocks[block]
         self.keep_values = keep_values
         self.indentation = indentation
         self.comments_for_call: list[str] = []  # from flow style, which has no room for them
@@ -97,7 +97,7 @@ class _SelectorWriter:
         """Edit a key that stays: a field, a relation or the index."""
         if self._is_field(key):
             editor.rename(key, self.block.fields[key.key or ""], keep_quotes=True)
-        elif key.key == old_selector().list_relation:
+        elif key.key == load_old_selector().list_relation:
             for item in key.children:
                 self.write_level(editor, item)
         elif key.key != "index":

@@ -14,7 +14,7 @@ from typing import Any
 from migrate.conversion import Options
 from migrate.findings import Severity
 from migrate.phrasing import join_names
-from migrate.releases.tools import Vocabulary, old_selector
+from migrate.releases.tools import Vocabulary, load_old_selector
 from migrate.schema.arguments import find_argument_faults, is_template
 from migrate.source import Editor, Node, is_false, mapping, sequence
 from migrate.upgrade import selector_text
@@ -70,7 +70,7 @@ def find_rewrite(
 
 
 def _get_driver(block: str) -> str:
-    return old_selector().blocks[block].driver
+    return load_old_selector().blocks[block].driver
 
 
 # A `selector` alone
@@ -78,7 +78,7 @@ def _get_driver(block: str) -> str:
 
 def _choose_block(old: Any, device: Device, known: Vocabulary) -> str:
     """Return the name of the block that the device reads. Raises _NoEquivalent if none is sure."""
-    block_by_driver = {block.driver: name for name, block in old_selector().blocks.items()}
+    block_by_driver = {block.driver: name for name, block in load_old_selector().blocks.items()}
     platform, driver = device.platform, device.driver
     if len(device.platforms) > 1:
         raise _NoEquivalent(
@@ -94,7 +94,7 @@ def _choose_block(old: Any, device: Device, known: Vocabulary) -> str:
         return "iosMaestro"  # the default driver's
     if platform == "ios" and driver in block_by_driver:
         return block_by_driver[driver]
-    if platform != "android" or driver in old_selector().drivers_without_block:
+    if platform != "android" or driver in load_old_selector().drivers_without_block:
         raise _NoEquivalent(f"It has no equivalent on {driver or platform}. {_RECORD_AGAIN}")
     flag = _find_flag(old)
     if flag is None:  # this block is right on every Android driver, and outlives the others
@@ -117,7 +117,7 @@ def _find_flag(old: Any) -> str | None:
     keys: set[str] = set()
     for level in _walk_levels(old):
         keys.update(level)
-    for flag in old_selector().flags:
+    for flag in load_old_selector().flags:
         if flag in keys:
             return flag
     return None
@@ -125,7 +125,7 @@ def _find_flag(old: Any) -> str | None:
 
 def _walk_levels(old: Any) -> Iterator[dict[str, Any]]:
     """Yield the selector and each one inside it, without the fields that are null."""
-    grammar = old_selector()
+    grammar = load_old_selector()
     level = {key: value for key, value in mapping(old).items() if value is not None}
     yield level
     for relation in grammar.relations:
@@ -139,7 +139,7 @@ def _convert(old: Any, block: str, device: Device) -> dict[str, Any]:
     """Return the data of the node selector. Raises _NoEquivalent if it would say less."""
     if not isinstance(old, dict):
         raise _NoEquivalent(f"A selector is a mapping, and one here is not. {_RECORD_AGAIN}")
-    grammar = old_selector()
+    grammar = load_old_selector()
     fields = grammar.blocks[block].fields
     new: dict[str, Any] = {}
     for key, value in old.items():
@@ -172,7 +172,7 @@ def _convert_index(index: Any) -> str:
 
 def _was_unused(key: str, block: str, device: Device) -> bool:
     """Return whether the device's driver never read this field, so that it can be dropped."""
-    blocks = old_selector().blocks
+    blocks = load_old_selector().blocks
     if block == "androidAccessibility" and device.driver != _get_driver(block):
         # The block only stands in for the driver's own, so no driver may have read the field.
         return all(key in other.unused for other in blocks.values())
@@ -181,7 +181,7 @@ def _was_unused(key: str, block: str, device: Device) -> bool:
 
 def _advise_on_lost_field(key: str, block: str) -> str:
     """Return what to do about a field that the block has no place for."""
-    grammar = old_selector()
+    grammar = load_old_selector()
     if key == "optional":
         return (
             "`optional` has no equivalent. A `mobile_maestro` command with `optional: true` "
@@ -230,7 +230,7 @@ def _drop_old_selector(old: Any, new: Any, device: Device, options: Options) -> 
 def _went_through_maestro(device: Device) -> bool:
     """Return whether the device's driver handed the old `selector` to Maestro."""
     if device.driver:
-        return device.driver in old_selector().maestro_drivers
+        return device.driver in load_old_selector().maestro_drivers
     return "ios" in device.platforms  # its default driver did
 
 
@@ -250,7 +250,7 @@ def _find_first_block(selector: Any) -> str:
 
 def _convert_to_old(node_selector: Any) -> dict[str, Any]:
     """Return the old selector that Trailblaze makes of a node selector, to hand to Maestro."""
-    grammar = old_selector()
+    grammar = load_old_selector()
     given = mapping(node_selector)
     name = _find_first_block(given)
     block = mapping(given.get(name))
@@ -286,7 +286,7 @@ def _normalise(old: Any, key: str = "") -> Any:
         return level
     if key == "index":
         return str(old).partition(".")[0]
-    if key in old_selector().flags:
+    if key in load_old_selector().flags:
         return str(old).lower()
     return str(old)
 
@@ -312,7 +312,7 @@ def find_wrong_block(
     It is only a warning while the command line may still choose a driver that fits.
     """
     selector = call.arguments.get("nodeSelector")
-    if call.tool not in old_selector().tools or not isinstance(selector, dict):
+    if call.tool not in load_old_selector().tools or not isinstance(selector, dict):
         return None
     accessibility = _get_driver("androidAccessibility")
     instrumentation = _get_driver("androidMaestro")

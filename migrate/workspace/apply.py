@@ -18,7 +18,7 @@ from migrate.lineage import GENERIC_NAMES, Lineage, stem_of
 from migrate.workspace import disk
 from migrate.workspace.base import Links
 from migrate.workspace.changes import Applied, Change, Unit
-from migrate.workspace.files import io_failure, temporary_name
+from migrate.workspace.files import make_temporary_name, report_io_failure
 from migrate.workspace.tree import Tree
 
 # These would fail every other unit too, each with a message of its own.
@@ -130,7 +130,7 @@ class TreeWriter:
             disk.flush_drives(self._directory_of(task.change.path) for task in tasks)
         except OSError as error:
             first = tasks[0]
-            self._fail(first.unit, io_failure("write the file", first.change.path, error))
+            self._fail(first.unit, report_io_failure("write the file", first.change.path, error))
             self.is_stopped = True
 
     def _attempt(self, operation: Callable[[Unit, Change], None], task: _Task) -> None:
@@ -144,7 +144,7 @@ class TreeWriter:
             self._fail(unit, refusal.findings[0])
         except OSError as error:
             verb = "delete" if change.action == "delete" else "write"
-            self._fail(unit, io_failure(f"{verb} the file", change.path, error))
+            self._fail(unit, report_io_failure(f"{verb} the file", change.path, error))
             if error.errno in _FATAL_ERRORS:
                 self.is_stopped = True
 
@@ -168,7 +168,7 @@ class TreeWriter:
         directory, name = os.path.split(self._locate(change.path))
         if not os.path.isdir(directory):
             os.makedirs(directory)
-        staged = os.path.join(directory, temporary_name(name))
+        staged = os.path.join(directory, make_temporary_name(name))
         self._staged[change.path] = staged
         if change.is_link:
             disk.link_new(staged, os.fsdecode(change.content.read()))

@@ -65,7 +65,7 @@ def _find_restorable(top: Path, paths: list[str]) -> list[str]:
     if not git.is_repository(top):
         return []
     try:
-        tracked = {to_nfc(path): entry for path, entry in git.index(top).items()}
+        tracked = {to_nfc(path): entry for path, entry in git.read_index(top).items()}
         edited = set(map(to_nfc, git.list_edited(top)))
         clean = []
         for path in paths:

@@ -16,7 +16,7 @@ from migrate.findings import Finding, finding
 from migrate.workspace.changes import BytesInMemory, Original
 from migrate.workspace.files import Snapshot, read_snapshot
 from migrate.workspace.ignore import find_ignored
-from migrate.workspace.paths import relative
+from migrate.workspace.paths import make_relative
 from migrate.workspace.scan import list_links, walk
 
 Links = Mapping[str, Sequence[str]]  # for a path, the links that lead to it or through it
@@ -36,7 +36,7 @@ class TreeBase(Protocol):
     def exists(self, path: str) -> bool:
         """Return whether the name is taken, even by a link that leads nowhere."""
 
-    def size(self, path: str) -> int:
+    def measure_size(self, path: str) -> int:
         """Return the file's size in bytes, or 0 if that is unknown."""
 
     def may_create(self, path: str) -> bool:
@@ -77,7 +77,7 @@ class DiskBase:
     def exists(self, path: str) -> bool:
         return os.path.lexists(f"{self.root}/{path}")
 
-    def size(self, path: str) -> int:
+    def measure_size(self, path: str) -> int:
         try:
             return os.stat(f"{self.root}/{path}").st_size
         except OSError:
@@ -106,7 +106,7 @@ class DiskBase:
         for link in list_links(self.root, directories):
             for hop in _follow_link(str(self.root / link)):
                 if hop.startswith(inside):
-                    links[relative(hop, self.root)].append(link)
+                    links[make_relative(hop, self.root)].append(link)
         return dict(links)
 
 
@@ -159,7 +159,7 @@ class MemoryBase:
     def exists(self, path: str) -> bool:
         return path in self.contents
 
-    def size(self, path: str) -> int:
+    def measure_size(self, path: str) -> int:
         return len(self.contents.get(path, b""))
 
     def may_create(self, path: str) -> bool:

@@ -15,9 +15,9 @@ from migrate.findings import Finding, finding
 from migrate.model.pack import TOOL_SUFFIX
 from migrate.settings.load import UsageError
 from migrate.workspace import git
-from migrate.workspace.discover import common_directory
+from migrate.workspace.discover import find_common_directory
 from migrate.workspace.files import read_content
-from migrate.workspace.paths import Speller, relative
+from migrate.workspace.paths import Speller, make_relative
 from migrate.workspace.revision import Checkout, check_out, find_tree
 from migrate.workspace.scan import DirectoryWalker, fail_on_unreadable
 
@@ -46,7 +46,7 @@ class Baseline:
 @contextmanager
 def open_baseline(against: str, places: Sequence[Path], root: Path) -> Iterator[Baseline]:
     """Yield the old files of the PATHs. `against` is a directory or a git revision."""
-    is_in_git = git.work_tree(root) is not None
+    is_in_git = git.find_work_tree(root) is not None
     is_directory = os.path.isdir(against)
     try:
         git_tree = find_tree(root, against) if is_in_git else None
@@ -87,7 +87,7 @@ def read_old_files(
             return _read_existing(checkout.locations)
 
     copy = Path(against).resolve()
-    common = common_directory(places)
+    common = find_common_directory(places)
     counterpart = find_counterpart(copy, common)
     locations = {}
     for path in paths:
@@ -113,7 +113,7 @@ def _read_checkout(checkout: Checkout, places: Sequence[Path], root: Path) -> Ba
         "The file has changed, but the sparse checkout hides it, so it is not verified. "
         "Add its directory with `git sparse-checkout add`."
     )
-    tracked = git.index(root)
+    tracked = git.read_index(root)
     hidden = _find_hidden(root, tracked, checkout)
     findings = []
     for path in hidden:
@@ -160,12 +160,12 @@ def _list_parents(path: str) -> Iterator[str]:
 
 def _read_copy(given: Path, places: Sequence[Path], root: Path) -> Baseline:
     """Return the files of the user's old copy, which is in the directory `given`."""
-    common = common_directory(places)
+    common = find_common_directory(places)
     old = find_counterpart(given, common)
     if old == common:
         raise UsageError("--against names the files that are to be verified. Name the old copy.")
     # A copy may have lost the `.git` of a nested repository, so today's tree says where they are.
-    work_tree = cache(git.work_tree)
+    work_tree = cache(git.find_work_tree)
     verified_tops = set(map(work_tree, [common, *places]))
     starts = [old]
     for top in verified_tops:
@@ -180,9 +180,9 @@ def _read_copy(given: Path, places: Sequence[Path], root: Path) -> Baseline:
         for entry, is_ignored in entries:
             if is_ignored or not _is_compared(entry.name) or os.path.isdir(entry):
                 continue
-            today = common / relative(entry.path, old)
+            today = common / make_relative(entry.path, old)
             if work_tree(today.parent) in verified_tops:
-                locations[relative(str(today), root)] = entry.path
+                locations[make_relative(str(today), root)] = entry.path
     baseline = Baseline(_respell(locations, root))
     if not baseline.paths:
         raise UsageError(
@@ -213,7 +213,7 @@ def _respell(locations: Mapping[str, str], root: Path) -> dict[str, str]:
 
     @cache
     def spell(path: str) -> str:
-        return relative(str(speller.spell(root / path)), root)
+        return make_relative(str(speller.spell(root / path)), root)
 
     respelled = {}
     for path, location in locations.items():

@@ -60,7 +60,7 @@ def _group_edges(selection: Selection) -> list[FileGroup]:
     def find_scope(path: str) -> Hashable:
         # Edges of two PATHs stay apart, since they would merge into a directory above both.
         own_directory = directories.intersection((selection.root / path).parents)
-        return selection.options_for.trailmap(path), frozenset(own_directory)
+        return selection.options_for.find_trailmap(path), frozenset(own_directory)
 
     edges = (*selection.files["shortcuts"], *selection.files["trailheads"])
     return [FileGroup("shortcuts", paths) for paths in _group_by(find_scope, edges).values()]
@@ -76,7 +76,7 @@ def make_batches(base: TreeBase, groups: Iterable[FileGroup]) -> list[list[FileG
             room = BATCH_BYTES
         batches[-1].append(group)
         for path in group.selected:
-            room -= _BYTES_PER_FILE + base.size(path)
+            room -= _BYTES_PER_FILE + base.measure_size(path)
     return batches
 
 

@@ -19,10 +19,16 @@ from migrate.settings.load import UsageError
 from migrate.settings.table import Settings
 from migrate.workspace import git
 from migrate.workspace.base import DiskBase, MemoryBase, TreeBase
-from migrate.workspace.files import content_of, io_failure, is_sidecar, is_temporary, read_content
+from migrate.workspace.files import (
+    get_content,
+    is_sidecar,
+    is_temporary,
+    read_content,
+    report_io_failure,
+)
 from migrate.workspace.ignore import list_tracked_though_covered
 from migrate.workspace.known_devices import DeviceSearch, FilesInMemory, WorkTreeFiles
-from migrate.workspace.paths import Speller, relative, to_nfc, working_directory
+from migrate.workspace.paths import Speller, find_working_directory, make_relative, to_nfc
 from migrate.workspace.scan import DirectoryWalker
 from migrate.workspace.tool_files import find_own_tools
 
@@ -54,7 +60,7 @@ class Selection(NamedTuple):
         return paths
 
     def read(self, path: str) -> bytes | Finding:
-        return content_of(self.base.read(path))
+        return get_content(self.base.read(path))
 
 
 def locate(paths: Iterable[PathLike], *, must_exist: bool = True) -> list[Path]:
@@ -102,11 +108,11 @@ def find_existing(places: Iterable[Path]) -> list[Path]:
     return nearest
 
 
-def common_directory(places: Iterable[Path]) -> Path:
+def find_common_directory(places: Iterable[Path]) -> Path:
     return Path(os.path.commonpath([_directory_of(place) for place in places]))
 
 
-def by_kind(paths: Iterable[str]) -> dict[Kind, tuple[str, ...]]:
+def group_by_kind(paths: Iterable[str]) -> dict[Kind, tuple[str, ...]]:
     """Return the trails, shortcuts, trailheads and waypoints among the paths, sorted."""
     files: dict[Kind | None, list[str]] = defaultdict(list)
     for path in sorted(paths):
@@ -138,7 +144,7 @@ def select_contents(contents: Mapping[str, bytes], settings: Settings) -> Select
     devices = DeviceSearch(FilesInMemory(contents), "/")
     options_for = FileOptions(settings, PurePosixPath("/"), (), by_location.get, own_tools, devices)
     devices.options_for = options_for
-    excluded = set(filter(options_for.excluded, contents))
+    excluded = set(filter(options_for.is_excluded, contents))
     included = contents.keys() - excluded
     wanted = [path for path in included if kind_of(posixpath.basename(path)) in settings.kinds]
     root = Path("/")
@@ -149,9 +155,9 @@ def select_contents(contents: Mapping[str, bytes], settings: Settings) -> Select
         walked=(root,),
         search=(root,),
         options_for=options_for,
-        files=by_kind(wanted),
+        files=group_by_kind(wanted),
         layout=tuple(sorted(filter(is_layout, included))),
-        excluded=by_kind(excluded)["trails"],
+        excluded=group_by_kind(excluded)["trails"],
     )
 
 
@@ -175,7 +181,7 @@ class _Discovery:
         self._options_for = FileOptions(
             settings,
             self._root,
-            [working_directory(), *self._walked],
+            [find_working_directory(), *self._walked],
             _read_if_present,
             find_own_tools([*self._directories, *tool_places]),
             devices,
@@ -207,7 +213,7 @@ class _Discovery:
             walked=tuple(self._walked),
             search=self._find_search_directories(outermost, walker),
             options_for=self._options_for,
-            files=by_kind(self._selected),
+            files=group_by_kind(self._selected),
             layout=tuple(sorted(self._layout)),
             excluded=tuple(sorted(self._excluded - self._selected)),
             neighbours=tuple(sorted(self._neighbours - self._selected)),
@@ -224,7 +230,7 @@ class _Discovery:
             start, deep=deep, skipped=skipped, on_unreadable=self._report_unreadable
         )
         for entry, is_ignored in entries:
-            path = relative(entry.path, self._root)
+            path = make_relative(entry.path, self._root)
             if is_temporary(entry.name):
                 self._temporaries.add(path)
             elif self._tracked is None or to_nfc(entry.path) in self._tracked:
@@ -244,7 +250,7 @@ class _Discovery:
         elif is_layout(path):
             found.append(path)
         for file in found:
-            if not self._options_for.excluded(file):
+            if not self._options_for.is_excluded(file):
                 self._layout.add(file)
 
     def _note_test(
@@ -253,7 +259,7 @@ class _Discovery:
         kind = kind_of(entry.name)
         if kind not in self._kinds or (entry.is_symlink() and os.path.isdir(entry)):
             return
-        is_excluded = self._options_for.excluded(path) or (is_ignored and not is_wanted)
+        is_excluded = self._options_for.is_excluded(path) or (is_ignored and not is_wanted)
         if is_wanted and not is_excluded:
             self._selected.add(path)
         elif kind == "trails" and is_excluded:
@@ -262,9 +268,9 @@ class _Discovery:
             self._neighbours.add(path)
 
     def _report_unreadable(self, directory: str, error: OSError) -> None:
-        path = relative(directory, self._root) or "."
-        if not self._options_for.excluded(path + "/"):
-            self._findings.add(io_failure("read the directory", path, error))
+        path = make_relative(directory, self._root) or "."
+        if not self._options_for.is_excluded(path + "/"):
+            self._findings.add(report_io_failure("read the directory", path, error))
 
     def _report_other_repositories(self, walker: DirectoryWalker) -> None:
         message = (
@@ -272,15 +278,15 @@ class _Discovery:
             "Run the command with it as the PATH, or leave it out with --exclude."
         )
         for repository in set(map(Path, walker.repositories)) - walker.tops:
-            path = relative(str(repository), self._root)
-            if not self._options_for.excluded(path + "/") and _has_tests(repository):
+            path = make_relative(str(repository), self._root)
+            if not self._options_for.is_excluded(path + "/") and _has_tests(repository):
                 found = finding("nested-repository", path, 1, message)
                 self._findings.add(self._options_for.mark_accepted(found))
 
     def _find_search_directories(
         self, outermost: Sequence[Path], walker: DirectoryWalker
     ) -> tuple[Path, ...]:
-        outer = [self._root] if git.work_tree(self._root) else outermost
+        outer = [self._root] if git.find_work_tree(self._root) else outermost
         # A walk enters a repository only from within, so each one that a PATH names is a start.
         inner = [top for top in walker.tops if any(map(top.is_relative_to, outer))]
         return tuple(sorted({*outer, *inner}))
@@ -298,10 +304,10 @@ def report_passed_over(
     )
     selected = set(selection.paths)
     for place in _list_covered_tests(selection.walked, kinds):
-        path = relative(str(place), selection.root)
+        path = make_relative(str(place), selection.root)
         above = set(place.parents)
         is_wanted = out not in above and not above.isdisjoint(selection.walked)
-        is_left_out = path not in selected and not selection.options_for.excluded(path)
+        is_left_out = path not in selected and not selection.options_for.is_excluded(path)
         if is_wanted and is_left_out and os.path.lexists(place):
             yield selection.options_for.overrule(finding("ignored-file", path, 1, message))
 
@@ -310,12 +316,12 @@ def _list_covered_tests(directories: Iterable[Path], kinds: Sequence[Kind]) -> I
     """Yield the tests in and between the directories that are tracked, and covered by a rule."""
     by_top = defaultdict(list)
     for directory in directories:
-        if top := git.work_tree(directory):
+        if top := git.find_work_tree(directory):
             by_top[top].append(directory)
     speller = Speller()
     for top, own in by_top.items():
-        common = relative(os.path.commonpath(own), top)
-        tracked = by_kind(list_tracked_though_covered(top, common))
+        common = make_relative(os.path.commonpath(own), top)
+        tracked = group_by_kind(list_tracked_though_covered(top, common))
         for kind in kinds:
             for path in tracked[kind]:
                 yield speller.spell(top / path)
@@ -323,11 +329,11 @@ def _list_covered_tests(directories: Iterable[Path], kinds: Sequence[Kind]) -> I
 
 def find_root(places: Sequence[Path]) -> Path:
     """Return the git root, else the working directory if it holds the PATHs, else theirs."""
-    common = common_directory(places)
-    top = git.work_tree(common)
+    common = find_common_directory(places)
+    top = git.find_work_tree(common)
     if top is not None:
         return top
-    here = working_directory()
+    here = find_working_directory()
     return here if common.is_relative_to(here) else common
 
 
@@ -335,7 +341,7 @@ def _list_tracked(directories: Iterable[Path]) -> set[str]:
     """Return the locations, in NFC, of the files that git tracks in the directories' work trees."""
     tops = set()
     for directory in directories:
-        top = git.work_tree(directory)
+        top = git.find_work_tree(directory)
         if top is None:
             raise UsageError(f"--tracked-only needs git, and {directory} is not in a repository")
         tops.add(top)

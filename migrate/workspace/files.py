@@ -24,7 +24,7 @@ class Snapshot(NamedTuple):
     owner: tuple[int, int]
     link: str | None
 
-    def holding(self, content: bytes) -> Snapshot:
+    def with_content(self, content: bytes) -> Snapshot:
         """Return the same file, as it was when `content` was read from it."""
         return self._replace(content=content)
 
@@ -51,7 +51,7 @@ def read_snapshot(root: Path | str, path: str) -> Snapshot | Finding:
             content = file.readall()
     except OSError as error:
         if link is None or isinstance(error, PermissionError):
-            return io_failure("read the file", path, error)
+            return report_io_failure("read the file", path, error)
         message = f"The link to {link} leads nowhere ({error.strerror}). Repair or remove it."
         return finding("io-error", path, 1, message)
     owner = status.st_uid, status.st_gid
@@ -60,14 +60,14 @@ def read_snapshot(root: Path | str, path: str) -> Snapshot | Finding:
 
 def read_content(root: Path | str, path: str) -> bytes | Finding:
     """Return the file's bytes, or an `io-error` or `too-large` finding."""
-    return content_of(read_snapshot(root, path))
+    return get_content(read_snapshot(root, path))
 
 
-def content_of(snapshot: Snapshot | Finding) -> bytes | Finding:
+def get_content(snapshot: Snapshot | Finding) -> bytes | Finding:
     return snapshot if isinstance(snapshot, Finding) else snapshot.content
 
 
-def io_failure(attempt: str, path: str, error: OSError) -> Finding:
+def report_io_failure(attempt: str, path: str, error: OSError) -> Finding:
     """Return the `io-error` finding for an OSError. `attempt` completes "Cannot ..."."""
     remedy = _REMEDIES.get(error.errno or 0, "Remove the cause")
     if isinstance(error, PermissionError):
@@ -76,7 +76,7 @@ def io_failure(attempt: str, path: str, error: OSError) -> Finding:
     return finding("io-error", path, 1, message)
 
 
-def temporary_name(name: str) -> str:
+def make_temporary_name(name: str) -> str:
     """Return where new text waits beside its file. A rerun picks the same name, and clears it."""
     import hashlib  # it loads OpenSSL, which a run that writes nothing can do without
 

@@ -25,7 +25,7 @@ class IndexEntry(NamedTuple):
     is_overlooked: bool  # marked `skip-worktree` or `assume-unchanged`, so git sees no edit
 
 
-def work_tree(path: Path) -> Path | None:
+def find_work_tree(path: Path) -> Path | None:
     """Return the root of the git work tree that holds `path`, if there is one."""
     path = Path(os.path.realpath(path))
     for directory in (path, *path.parents):
@@ -65,7 +65,7 @@ def locate(top: Path, *option: str) -> Path:
 
 def list_superprojects(top: Path) -> list[Path]:
     """Return the work tree of which this one is a submodule, if any, and so on outward."""
-    outer = work_tree(top.parent)
+    outer = find_work_tree(top.parent)
     if outer is None or outer == top or top not in list_submodules(outer):
         return []
     return [outer, *list_superprojects(outer)]
@@ -83,7 +83,7 @@ def list_submodules(top: Path) -> list[Path]:
     return [top / entry.partition("\n")[2] for entry in entries]
 
 
-def head(top: Path) -> str | None:
+def find_head(top: Path) -> str | None:
     """Return the id of the commit that is checked out, if git knows of one."""
     try:
         return run(top, ["rev-parse", "--verify", "--quiet", "HEAD"]).strip() or None
@@ -108,7 +108,7 @@ def list_files(top: Path, *options: str) -> Sequence[str]:
 
 
 @reusable
-def index(top: Path, directory: str = "") -> Mapping[str, IndexEntry]:
+def read_index(top: Path, directory: str = "") -> Mapping[str, IndexEntry]:
     """Return the tracked files below a directory, by their path from `top`. Raises GitError."""
     tracked = {}
     for line in query(top, ["ls-files", "-z", "-v", "--stage", *limit_to(directory)]):

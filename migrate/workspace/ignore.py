@@ -18,7 +18,7 @@ from typing import NamedTuple, Protocol
 
 from migrate.workspace import git
 from migrate.workspace.files import read_content
-from migrate.workspace.paths import relative, to_nfc
+from migrate.workspace.paths import make_relative, to_nfc
 
 _UNTRACKED = "? "  # the tag that `ls-files -t` gives such a path. Every tag is as long
 
@@ -168,7 +168,7 @@ def find_ignored_by_patterns(
     def filter_inside(directory: Path) -> _PatternFilter | None:
         """Return the filter for a directory's entries, or None if it is ignored as a whole."""
         if directory in all_starts:
-            return _inherit_patterns(directory, git.work_tree(directory)).enter(str(directory))
+            return _inherit_patterns(directory, git.find_work_tree(directory)).enter(str(directory))
         if all_starts.isdisjoint(directory.parents):
             return _PatternFilter()
         outer = filter_inside(directory.parent)
@@ -198,12 +198,12 @@ class _GitFilter(NamedTuple):
 
 def _make_git_filters(top: Path, starts: list[Path]) -> dict[Path, IgnoreFilter]:
     """Return a filter for each start that is not itself ignored. Raises GitError."""
-    paths = {start: relative(str(start), top) for start in starts}
+    paths = {start: make_relative(str(start), top) for start in starts}
     hidden = _find_covered(top, [path for path in paths.values() if path])
     visible = [start for start in starts if paths[start] not in hidden]
     if not visible:
         return {}
-    covered = _list_covered(top, relative(os.path.commonpath(visible), top))
+    covered = _list_covered(top, make_relative(os.path.commonpath(visible), top))
     prefix = to_nfc(os.path.join(top, ""))
     locations = frozenset(prefix + path.replace("/", os.sep) for path in covered)
     return dict.fromkeys(visible, _GitFilter(locations))

@@ -124,7 +124,9 @@ class DeviceSearch(KnownDevices):
 
     def _is_test(self, path: str) -> bool:
         name = path.rpartition("/")[2]
-        return bool(kind_of(name)) and not is_sidecar(name) and not self.options_for.excluded(path)
+        return (
+            bool(kind_of(name)) and not is_sidecar(name) and not self.options_for.is_excluded(path)
+        )
 
     def _list_merged(self, tests: Sequence[str]) -> list[str]:
         """Return the deleted files in whose place there is a trail.yaml.
@@ -207,8 +209,8 @@ class WorkTreeFiles(NamedTuple):
 
     def list_deleted(self) -> list[str]:
         paths = []
-        for top in set(map(git.work_tree, self.directories)):
-            if top and git.head(top):
+        for top in set(map(git.find_work_tree, self.directories)):
+            if top and git.find_head(top):
                 with suppress(git.GitError):
                     paths += self._from_root(top, _list_deleted_trails(top))
         return paths

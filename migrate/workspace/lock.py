@@ -8,17 +8,17 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from migrate.workspace.git import work_tree
+from migrate.workspace.git import find_work_tree
 
 
 @contextmanager
-def locked(directory: Path, waiting: Callable[[], object] = lambda: None) -> Iterator[None]:
+def hold_lock(directory: Path, waiting: Callable[[], object] = lambda: None) -> Iterator[None]:
     """Wait for any other run in, above or below `directory`, and hold off new ones.
 
     The directory is locked exclusively, and those above it are shared, so runs in sibling
     directories do not wait for each other. `waiting` is called before each wait.
     """
-    directory = work_tree(directory) or directory  # references are rewritten anywhere in it
+    directory = find_work_tree(directory) or directory  # references are rewritten anywhere in it
     with ExitStack() as held:
         for parent in reversed(directory.parents):
             _lock_directory(parent, held, waiting, is_exclusive=False)

@@ -15,8 +15,8 @@ from typing import NamedTuple, TypeVar
 from migrate.findings import Finding
 from migrate.model.pack import PACKS, Pack
 from migrate.workspace import disk
-from migrate.workspace.files import io_failure, temporary_name
-from migrate.workspace.paths import relative
+from migrate.workspace.files import make_temporary_name, report_io_failure
+from migrate.workspace.paths import make_relative
 from migrate.workspace.tree import Tree
 
 Subject = TypeVar("Subject")
@@ -89,7 +89,7 @@ class PackMover:
         try:
             operation(subject)
         except OSError as error:
-            self.failures.append(io_failure("move the file", path, error))
+            self.failures.append(report_io_failure("move the file", path, error))
 
     def _create_link(self, pack: Pack) -> None:
         """Give a pack that is a symbolic link its new name, beside the old one."""
@@ -104,7 +104,7 @@ class PackMover:
 
     def _retarget(self, link: str) -> None:
         place = self._root / link
-        staged = str(place.with_name(temporary_name(place.name)))
+        staged = str(place.with_name(make_temporary_name(place.name)))
         try:
             disk.link_new(staged, self._link_targets[link], to_directory=place.is_dir())
             os.replace(staged, place)
@@ -138,7 +138,7 @@ class PackMover:
         self.moved.append(pack)
         if pack.directory != pack.destination:
             for directory, _, _ in os.walk(self._root / pack.directory, topdown=False):
-                disk.prune(self._root, relative(directory, self._root))
+                disk.prune(self._root, make_relative(directory, self._root))
         disk.prune(self._root, posixpath.join(pack.home, PACKS))
 
 

@@ -11,7 +11,7 @@ import unicodedata
 from pathlib import Path
 
 
-def relative(location: str, root: Path) -> str:
+def make_relative(location: str, root: Path) -> str:
     """Return the POSIX path of a location below `root`. `Path.relative_to` is many times slower."""
     return location[len(str(root)) :].lstrip(os.sep).replace(os.sep, "/")
 
@@ -26,7 +26,7 @@ def to_nfc(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def working_directory() -> Path:
+def find_working_directory() -> Path:
     return Speller().spell(Path.cwd())
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from migrate.findings import Finding, Refusal, say_once
 from migrate.model.pack import apply_renames
 from migrate.workspace.changes import Applied, Change, Unit
-from migrate.workspace.discover import common_directory
-from migrate.workspace.lock import locked
+from migrate.workspace.discover import find_common_directory
+from migrate.workspace.lock import hold_lock
 from migrate.workspace.tree import Tree
 
 
@@ -21,7 +21,7 @@ class Plan:
     def __init__(self, tree: Tree) -> None:
         self.root: Path = tree.root
         self.files: int = len(tree.selection.paths)
-        self.units: tuple[Unit, ...] = tuple(tree.difference())
+        self.units: tuple[Unit, ...] = tuple(tree.compute_difference())
         self.scriptless_edges = tree.scriptless_edges
         self._tree = tree
 
@@ -57,7 +57,7 @@ class Plan:
 
     def apply(self) -> Applied:
         """Make the changes. A unit with an error, or whose files have changed, is left alone."""
-        with locked(common_directory(self._tree.selection.directories)):
+        with hold_lock(find_common_directory(self._tree.selection.directories)):
             return self.apply_locked()
 
     def apply_locked(self) -> Applied:
@@ -82,7 +82,7 @@ class Plan:
             return applied
         # A rerun could not finish a file that had left for its new place half converted.
         unmade = tree.changes.keys() - {change.path for change in applied.changes}
-        if any(tree.final_path(path) != path for path in unmade):
+        if any(tree.find_final_path(path) != path for path in unmade):
             return applied
         return self._move_packs(applied)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from migrate.settings.load import OWN_NAME, UsageError, has_settings, load_settings
 from migrate.settings.table import Settings
 from migrate.workspace import git
-from migrate.workspace.discover import PathLike, common_directory, find_existing, locate
+from migrate.workspace.discover import PathLike, find_common_directory, find_existing, locate
 
 # Outside git, one of these marks the top of a project.
 _PROJECT_SIGNS = (OWN_NAME, ".github", ".hg", "settings.gradle", "settings.gradle.kts")
@@ -38,7 +38,7 @@ def group_paths(paths: Iterable[PathLike], *, must_exist: bool = True) -> list[R
     homes: dict[Path, Path | None] = {}  # by directory, since pre-commit passes many files
     groups: dict[Path | None, list[Path]] = {}
     for place in places:
-        directory = common_directory(find_existing([place]))
+        directory = find_common_directory(find_existing([place]))
         if directory not in homes:
             homes[directory] = _find_home(_find_outermost(directory, walked))
         groups.setdefault(homes[directory], []).append(place)
@@ -46,7 +46,7 @@ def group_paths(paths: Iterable[PathLike], *, must_exist: bool = True) -> list[R
     repositories = []
     for home, group in groups.items():
         repositories.append(
-            Repository(home or common_directory(find_existing(group)), tuple(group))
+            Repository(home or find_common_directory(find_existing(group)), tuple(group))
         )
     return repositories
 
@@ -69,7 +69,7 @@ def load_common_settings(paths: Iterable[PathLike], given: Mapping[str, object])
 
 def find_project(directory: Path) -> Path:
     """Return the top of the work tree or, outside git, of the project that holds a directory."""
-    top = git.work_tree(directory)
+    top = git.find_work_tree(directory)
     if top is not None:
         return top
     for candidate in (directory, *directory.parents):
@@ -81,7 +81,7 @@ def find_project(directory: Path) -> Path:
 def _find_outermost(directory: Path, walked: set[Path]) -> Path:
     """Return the outermost PATH of the same work tree that holds a directory, or else itself."""
     for parent in reversed(directory.parents):
-        if parent in walked and git.work_tree(parent) == git.work_tree(directory):
+        if parent in walked and git.find_work_tree(parent) == git.find_work_tree(directory):
             return parent
     return directory
 

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from migrate.workspace import git
-from migrate.workspace.paths import relative
+from migrate.workspace.paths import make_relative
 
 FILE_MODE = "100644"
 _LINK_MODE = "120000"
@@ -108,7 +108,7 @@ def check_out(root: Path, tree: str, is_wanted: Callable[[str], bool]) -> Iterat
             for link in wanted_links:
                 locations[link] = scratch.resolve_link(link)
                 if Path(locations[link]).is_relative_to(scratch.directory):
-                    targets.add(relative(locations[link], scratch.directory))
+                    targets.add(make_relative(locations[link], scratch.directory))
             missing = targets.intersection(blobs).difference(wanted, links)
             scratch.extract(tree, missing, scratch.directory)
         yield Checkout(scratch.directory, wanted, locations)

@@ -12,7 +12,7 @@ from migrate.workspace import git
 from migrate.workspace.files import is_sidecar, is_temporary
 from migrate.workspace.ignore import make_filters
 from migrate.workspace.memo import reusable
-from migrate.workspace.paths import relative
+from migrate.workspace.paths import make_relative
 
 OnUnreadable = Callable[[str, OSError], None]
 
@@ -28,7 +28,7 @@ class DirectoryWalker:
     """Walks below some directories, and asks git only once what is ignored there."""
 
     def __init__(self, starts: Iterable[Path]) -> None:
-        tops = {start: git.work_tree(start) for start in starts}
+        tops = {start: git.find_work_tree(start) for start in starts}
         self._filters = make_filters(tops)
         self.tops = {top for top in tops.values() if top}  # the work trees of the starts
         self.repositories: set[str] = set()  # those that a walk met, and did not enter
@@ -90,13 +90,13 @@ def _list_entries(root: Path, directories: tuple[Path, ...]) -> _WalkedEntries:
     links = []
     for entry, is_ignored in scan(directories):
         if entry.is_symlink():
-            links.append(relative(entry.path, root))
+            links.append(make_relative(entry.path, root))
         if is_ignored or is_temporary(entry.name):
             continue
         # `entry.is_file()` needs no system call, but raises on a link that loops.
         is_file = os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
         if is_file:
-            files.append(relative(entry.path, root))
+            files.append(make_relative(entry.path, root))
     return _WalkedEntries(files, links)
 
 

@@ -65,7 +65,7 @@ class _ToolFileReader(NamedTuple):
 
 def find_workspace(directory: Path) -> Path:
     """Return the work tree, else the nearest directory with Trailblaze's layout, else this one."""
-    top = git.work_tree(directory)
+    top = git.find_work_tree(directory)
     if top is not None:
         return top
     candidates = (directory, *directory.parents)

@@ -148,7 +148,7 @@ class _WorkTree:
         """The index, by paths in NFC."""
         if self._is_repository:
             with suppress(git.GitError):
-                return {to_nfc(path): entry for path, entry in git.index(self._top).items()}
+                return {to_nfc(path): entry for path, entry in git.read_index(self._top).items()}
         return {}
 
     def list_existing(self, globs: Collection[str]) -> list[str]:

@@ -48,7 +48,7 @@ class TreeState(NamedTuple):
 class Tree:
     """The selected files, with the edits so far. Paths are POSIX, and relative to `root`.
 
-    Until `difference()`, a file in a pack that moves goes by its old path.
+    Until `compute_difference()`, a file in a pack that moves goes by its old path.
     """
 
     def __init__(
@@ -105,7 +105,7 @@ class Tree:
         """Return a file as the stages so far leave it, or None if it is gone or unreadable."""
         if path in self._changes:
             return self._changes[path].data
-        return self.original(path)
+        return self.read_original(path)
 
     def read_through_link(self, path: str) -> bytes | None:
         """Do as `read`, but for a link return what it shows once its target is rewritten."""
@@ -117,7 +117,7 @@ class Tree:
                 return self._changes[target].data
         return content
 
-    def original(self, path: str) -> bytes | None:
+    def read_original(self, path: str) -> bytes | None:
         """Return a file of the base, or None if it cannot be read.
 
         The first reading is kept, so all stages see the same bytes, and a file that changes on
@@ -130,7 +130,7 @@ class Tree:
             self._remember({path: snapshot})
         return self.originals[path].content.read()
 
-    def edited_text(self, path: str) -> str | None:
+    def read_edited_text(self, path: str) -> str | None:
         """Return the text that a stage has given a file, or None if none has."""
         if path not in self._changes:
             return None
@@ -146,13 +146,13 @@ class Tree:
                 paths.add(path)
         return paths
 
-    def origins(self, path: str) -> tuple[str, ...]:
+    def get_origins(self, path: str) -> tuple[str, ...]:
         """Return the files of the base that an edited file is made from."""
         if path not in self._unit_by_path:
             return ()
         return self._unit_by_path[path].sources
 
-    def final_path(self, path: str) -> str:
+    def find_final_path(self, path: str) -> str:
         """Return where a file is once the packs have moved."""
         return apply_renames(path, self._renames)
 
@@ -161,9 +161,9 @@ class Tree:
         successors = {}
         for path, change in self._changes.items():
             if change.action == "delete" and self._unit_by_path[path].path != path:
-                successors[path] = self.final_path(self._unit_by_path[path].path)
+                successors[path] = self.find_final_path(self._unit_by_path[path].path)
         for path in self.list_carried():
-            successors[path] = self.final_path(path)
+            successors[path] = self.find_final_path(path)
         return successors
 
     def list_carried(self) -> list[str]:
@@ -172,11 +172,11 @@ class Tree:
         for move in self.moves:
             for path in move.files:
                 is_deleted = path in self._changes and self._changes[path].action == "delete"
-                if not is_deleted and self.final_path(path) != path:
+                if not is_deleted and self.find_final_path(path) != path:
                     carried.append(path)
         return carried
 
-    def held_files(self) -> set[str]:
+    def find_held_files(self) -> set[str]:
         """Return the sources of the units that have an error. No stage may edit them."""
         held: set[str] = set()
         for unit in self._units.values():
@@ -430,7 +430,7 @@ class Tree:
             return True
         if kind_of(posixpath.basename(found.result.path)) != "trails":
             return False
-        old = self.edited_text(found.result.path)
+        old = self.read_edited_text(found.result.path)
         if old is None:
             return False
         new = conversion.writes.get(found.result.path, old)
@@ -438,14 +438,16 @@ class Tree:
 
     # The difference from the base
 
-    def difference(self) -> list[Unit]:
+    def compute_difference(self) -> list[Unit]:
         """Return the units with their results in their final places, and one for each pack."""
         if not self.moves:
             return self.units
         manifests = {move.pack.manifest for move in self.moves}
         units = [self._relocate_unit(unit, manifests) for unit in self._units.values()]
         # The links that stay where they are, and lead into a pack, are listed with the first.
-        outer_links = sorted(link for link in self.link_targets if self.final_path(link) == link)
+        outer_links = sorted(
+            link for link in self.link_targets if self.find_final_path(link) == link
+        )
         for move in self.moves:
             units.append(self._make_pack_unit(move, outer_links))
             outer_links = []
@@ -455,16 +457,18 @@ class Tree:
         changes = [change for change in unit.changes if change.path not in manifests]
         return replace(
             unit,
-            path=self.final_path(unit.path) if unit.changes else unit.path,
+            path=self.find_final_path(unit.path) if unit.changes else unit.path,
             findings=tuple(map(self._relocate_finding, unit.findings)),
             changes=self._relocate_changes(changes),
         )
 
     def _relocate_finding(self, found: Finding) -> Finding:
-        only_moves = found.path not in self._changes and self.final_path(found.path) != found.path
+        only_moves = (
+            found.path not in self._changes and self.find_final_path(found.path) != found.path
+        )
         if only_moves and found.result is None:
             found = replace(found, result=Location(found.path, found.line))
-        return move_result(found, self.final_path)
+        return move_result(found, self.find_final_path)
 
     def _make_pack_unit(self, move: PackMove, outer_links: Sequence[str]) -> Unit:
         """Return the unit for a pack's manifest, and for its files that no other unit edits."""
@@ -472,7 +476,7 @@ class Tree:
         changes = []
         if pack.manifest in self._changes:
             changes.append(self._changes[pack.manifest])
-        moving = [path for path in move.files if self.final_path(path) != path]
+        moving = [path for path in move.files if self.find_final_path(path) != path]
         for path in (*moving, *outer_links):
             if path not in self._changes:
                 changes.append(self._carry(path))
@@ -481,7 +485,7 @@ class Tree:
 
     def _carry(self, path: str) -> Change:
         """Return a change that leaves a file as it is, or gives a link its new target."""
-        original = self.base.describe(path, self.final_path(path))
+        original = self.base.describe(path, self.find_final_path(path))
         if original.link is None:
             return Change(path, "modify", original, original.content)
         target = self.link_targets.get(path, original.link)
@@ -491,7 +495,7 @@ class Tree:
         writes = []
         deletes = []
         for change in changes:
-            old, new = change.path, self.final_path(change.path)
+            old, new = change.path, self.find_final_path(change.path)
             if change.action == "delete":
                 deletes.append(change)
             elif change.action == "create" or old == new:

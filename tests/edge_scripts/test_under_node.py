@@ -15,7 +15,7 @@ import yaml
 from scripted_shop import APP, EDGE, MANIFEST, SWIPE, TAP, edge
 
 from migrate import convert_texts
-from migrate.releases.tools import script_rules, signature, vocabulary
+from migrate.releases.tools import load_script_rules, load_vocabulary, parse_signature
 
 pytestmark = [
     pytest.mark.slow,
@@ -33,10 +33,10 @@ DROPPED = object()
 def list_catalogue():
     """Return what each tool of July takes and needs. The shop's own take anything."""
     catalogue = {name: {"takes": None, "needs": []} for name in OWN_TOOLS}
-    for name, text in vocabulary("2026.07").tools.items():
-        arguments = signature(text)
+    for name, text in load_vocabulary("2026.07").tools.items():
+        arguments = parse_signature(text)
         takes = list(arguments.types)
-        if name in script_rules().taking_reasoning:
+        if name in load_script_rules().taking_reasoning:
             takes.append("reasoning")
         catalogue[name] = {"takes": takes, "needs": arguments.required}
     return catalogue
@@ -80,7 +80,7 @@ def execute(tmp_path_factory):
         bundling = ["--bundle", "--format=esm", "--target=es2020", "--outfile=all.mjs"]
         call(["esbuild", "all.ts", *bundling], place)
         request = {"bundle": str(place / "all.mjs"), "catalogue": CATALOGUE, "jobs": jobs}
-        request["uncallable"] = script_rules().uncallable
+        request["uncallable"] = load_script_rules().uncallable
         return json.loads(call(["node", SDK / "run.mjs"], place, json.dumps(request)))
 
     return run

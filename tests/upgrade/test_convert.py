@@ -5,7 +5,7 @@ from upgrade.samples import INSTRUMENTATION, data, legacy, old_tap, recording, s
 
 from migrate import convert_texts
 from migrate.merge.flat import convert as flat
-from migrate.releases.tools import vocabulary
+from migrate.releases.tools import load_vocabulary
 
 CLICK, NODE_ID = "playwright_click: {ref: e1}", "tapOnElementByNodeId: {nodeId: 4}"
 GROWS = "tapOnElementBySelector:\n          selector:\n            textRegex: A"
@@ -16,7 +16,7 @@ def places(done, code):
 
 
 def test_every_rename_leads_to_a_tool_that_exists():
-    known = vocabulary("2026.07")
+    known = load_vocabulary("2026.07")
     assert len(known.renamed) == 28
     assert {rename.to for rename in known.renamed.values()} <= set(known.tools)
     assert set(known.renamed).isdisjoint(known.tools)

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 import yaml
 
-from migrate.releases.tools import NOTE, signature, vocabulary
+from migrate.releases.tools import NOTE, load_vocabulary, parse_signature
 
 # The scripted tools of the corpus's apps, whose sources it lacks.
 OWN = (
@@ -27,10 +27,10 @@ def listed(shared):
 
 
 def test_the_catalogue_has_every_tool_and_argument(listed):
-    known = vocabulary("2026.07")
+    known = load_vocabulary("2026.07")
     assert set(known.tools) == set(listed["tools"]) and set(known.drivers) == set(listed["drivers"])
     for tool, about in listed["tools"].items():
-        ours, theirs = signature(known.tools[tool]), about["arguments"]
+        ours, theirs = parse_signature(known.tools[tool]), about["arguments"]
         assert set(ours.types) == set(theirs) - {NOTE}
         assert set(ours.required) == {name for name in theirs if theirs[name]["required"]}
 

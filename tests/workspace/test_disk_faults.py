@@ -12,7 +12,7 @@ from legacy_tree import COMMAND, REPOSITORY, contents, trail
 
 import migrate
 from migrate.workspace import batches, changes, disk, workers
-from migrate.workspace.lock import locked
+from migrate.workspace.lock import hold_lock
 
 TWO = {"a/ios.trail.yaml": trail(1), "a/web.trail.yaml": trail(2), "b/ios.trail.yaml": trail(3)}
 
@@ -161,7 +161,7 @@ def test_the_second_of_two_plans_changes_nothing(tree):
 def test_two_runs_take_turns(tree, held):
     root = tree({f"repo/{name}": text for name, text in TWO.items()}) / "repo"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with locked((root / held).resolve()):
+    with hold_lock((root / held).resolve()):
         runs = [subprocess.Popen([*COMMAND, "convert", root], **pipes) for _ in range(2)]
         assert all(each.stderr.readline().startswith("Waiting for another") for each in runs)
         assert not list(root.rglob("trail.yaml"))

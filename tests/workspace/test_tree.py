@@ -59,8 +59,8 @@ def test_a_stage_sees_what_the_earlier_ones_left(staged):
         staged.read("pay/trail.yaml").decode() == migrate.convert_texts(PAY).files["pay/trail.yaml"]
     )
     assert staged.read("pay/ios.trail.yaml") is None
-    assert staged.original("pay/ios.trail.yaml") == trail(1).encode()
-    assert set(staged.origins("pay/trail.yaml")) == PAY.keys()
+    assert staged.read_original("pay/ios.trail.yaml") == trail(1).encode()
+    assert set(staged.get_origins("pay/trail.yaml")) == PAY.keys()
     assert staged.successors() == {path: path[:4] + "trail.yaml" for path in FILES}
 
 
@@ -68,7 +68,7 @@ def test_an_edit_of_a_result_joins_its_unit(staged):
     unit = index_of_pay(staged)
     assert len(staged.units) == 2
     assert {change.path for change in unit.changes} == {*PAY, "pay/trail.yaml", "pay/index.txt"}
-    assert set(staged.origins("pay/index.txt")) == PAY.keys()
+    assert set(staged.get_origins("pay/index.txt")) == PAY.keys()
 
 
 def test_a_joined_unit_keeps_its_count_of_later_findings(staged):
