@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -127,9 +128,10 @@ class Moves:
         return sources
 
     def undo_pack_moves(self, path: str) -> str:
-        """Return a path that has followed a pack already as it was: with `packs/shop/` again."""
+        """Return a path as it was before its pack moved: `trailmaps/a/b` gives `packs/a/b`."""
         for old, new in self._packs.items():
-            path = path.replace(_take_last_two_parts(new), _take_last_two_parts(old))
+            whole_names = rf"(?<![\w.-]){re.escape(_take_last_two_parts(new))}"
+            path = _take_last_two_parts(old).join(re.split(whole_names, path))
         return path
 
     def follow(self, paths: Iterable[str]) -> set[str]:
@@ -196,7 +198,10 @@ class Matcher:
         return bool(self.find_missed(pattern))
 
     def starts_anywhere(self, pattern: Pattern) -> bool:
-        """Return whether a path leads nowhere from its file's directory, or from one above."""
+        """Return whether a path is matched in any directory.
+
+        It is if it leads nowhere from its file's directory, or from one above.
+        """
         anchor = find_anchor(pattern.path, self._home, self.moves.before)
         return anchor is not None and anchor.is_anywhere
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from legacy_tree import WAYPOINT, commit
+from legacy_tree import WAYPOINT, commit, trail
 
 PACKS, TRAILMAPS = "trails/config/packs", "trails/config/trailmaps"
 WORKSPACE = {
@@ -72,6 +72,13 @@ git show v1.0:trails/config/packs/shop/pack.yaml
     commit(tree({**WORKSPACE, "a.sh": text}))
     assert convert(run) == []
     assert Path("a.sh").read_text() == text
+
+
+def test_a_directory_that_only_ends_like_the_trailmaps_is_not_taken_for_them(tree, run):
+    old = "old-trailmaps/shop/pay/ios.trail.yaml"
+    commit(tree({**WORKSPACE, old: trail(1), "a.sh": f"trailblaze run {old} --device ios\n"}))
+    assert convert(run) == []
+    assert "old-trailmaps/shop/pay/trail.yaml" in Path("a.sh").read_text()
 
 
 def test_a_pattern_that_would_gain_a_trailmap_is_reported(tree, run):
