@@ -70,10 +70,10 @@ class Lineage:
         """
         if not isinstance(device, str):
             device = tuple(device)
-        return self._keys_tried[device][:-1]
+        return self._keys_tried[device][:-1]  # without `all`
 
     def winner(self, keys: Container[str], device: str | Sequence[str]) -> str | None:
-        """Return the closest of `keys`: the first on the device's chain, which `all` ends."""
+        """Return the first of `keys` on the device's chain, else `all` if it is one, else None."""
         if not isinstance(device, str):
             device = tuple(device)
         for name in self._keys_tried[device]:
@@ -167,7 +167,11 @@ class _Memo(dict[Key, Value]):
 
 @lru_cache(maxsize=256)  # every bundle asks about the same few devices
 def _list_file_names(device: str | Sequence[str]) -> tuple[str, ...]:
-    if isinstance(device, str):
+    if device in USUAL_CLASSIFIERS:
+        # These report two segments, so [android, revyl-cloud] tries no android-revyl.trail.yaml.
+        device = str(device).split("-", 1)
+    elif isinstance(device, str):
+        # A company's own device may report any number, as in [android, phone, 37].
         device = device.split("-")
     segments = _drop_blanks(device)
     names = []

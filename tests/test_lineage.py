@@ -58,6 +58,12 @@ def test_file_names_ignore_overrides():
     )
 
 
+def test_a_cloud_device_tries_the_same_files_however_it_is_given():
+    names = Lineage.file_names("ios-revyl-cloud")
+    assert names == Lineage.file_names(["ios", "revyl-cloud"])
+    assert names[:2] == ("ios-revyl-cloud.trail.yaml", "ios.trail.yaml")
+
+
 def test_ancestors_sort_before_descendants():
     names = ["web", "till", "android-phone", "all", "android"]
     ordered = ["all", "android", "android-phone", "till", "web"]

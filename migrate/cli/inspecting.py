@@ -235,7 +235,7 @@ def lineage(segments: tuple[str, ...], output_format: str, **flags: object) -> N
     if not chain:
         raise click.UsageError("Every SEGMENT is blank. Give a device's, such as ios iphone.")
     if len(segments) == 1:
-        files = hierarchy.file_names(segments[0])  # a classifier, which is split at its hyphens
+        files = hierarchy.file_names(segments[0])  # a whole classifier, such as ios-ipad
     else:
         files = hierarchy.file_names(segments)
     if output_format == "json":
