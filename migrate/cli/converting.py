@@ -124,7 +124,7 @@ def migrate_trails(
     )
     if fail_on_dropped_content and has_dropped_content and not outcome.exit_code:
         click.echo("--fail-on-dropped-content: a value could only be kept as a comment.", err=True)
-        outcome = replace(outcome, exit_code=FAILED)
+        outcome = replace(outcome, exit_code=FAILED, failing_codes=_CODES_OF_DROPPED_CONTENT)
     report_and_exit(outcome, "text", verbose=True)
 
 
@@ -150,19 +150,13 @@ def _run(
             out_directory = batch.find_share(Path(os.path.realpath(out)), own_paths)
         own_flags = batch.exclude_others(own_paths, flags)
         own_flags["format"] = format or choose_default_format()
-        carried = None
+        run_as_usual = partial(
+            _run_in_repository, command, own_paths, own_flags, mode, out_directory, batch.root
+        )
         if command == "convert" and not out:
-            carried = finish_gits_merge(own_paths, own_flags, mode, batch.root)
-
-        def run_as_usual() -> Outcome:
-            return _run_in_repository(
-                command, own_paths, own_flags, mode, out_directory, batch.root
-            )
-
-        if carried and (carried.exit_code or not carried.is_written):
-            return carried  # a plain conversion would let each legacy file that is left win
-        if carried:
-            return convert_after_carrying(carried, run_as_usual)
+            merge_outcome = finish_gits_merge(own_paths, own_flags, mode, batch.root)
+            if merge_outcome is not None:
+                return convert_after_carrying(merge_outcome, run_as_usual)
         outcome = run_as_usual()
         if check and outcome.changes and not outcome.exit_code:
             return replace(outcome, exit_code=FAILED)

@@ -83,6 +83,9 @@ def convert_after_carrying(carried: Outcome, convert: Callable[[], Outcome]) -> 
     """
     from migrate.branches.install import find_clean_paths, stage
 
+    merge_is_unfinished = carried.exit_code or not carried.is_written
+    if merge_is_unfinished:
+        return carried  # a plain conversion would let each legacy file that is left win
     clean = find_clean_paths(carried.root)
     converted = convert()
     if not converted.changes and not converted.has_errors:

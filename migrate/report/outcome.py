@@ -70,6 +70,7 @@ class Outcome:
     base: str = "HEAD"  # the commit that has the old files
     keyed: Sequence[str] = ()  # the shortcuts and trailheads with a body for each classifier
     stopped_by: Sequence[Finding] = ()  # the errors for which nothing at all is written
+    failing_codes: Sequence[str] = ()  # if only these warnings fail the run, and not all
     git_operation: str = ""  # what git is in the middle of after `merge`, such as "rebase"
     later: int = 0  # how many more `will-not-run` findings the newest release as target would give
     target: str | None = None

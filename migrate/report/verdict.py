@@ -117,7 +117,9 @@ def _word_first_remedy(outcome: Outcome) -> str:
     if not outcome.exit_code:
         return ""
     warnings = list(filter(_count_open, groups))
-    if warnings:  # under `--strict`
+    if outcome.failing_codes:
+        warnings = [group for group in warnings if group.code in outcome.failing_codes]
+    if warnings:  # as under `--strict`
         return _word_fix(warnings, "warning") + ", which this run does not allow"
     return "see why the command failed"
 

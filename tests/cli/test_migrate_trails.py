@@ -57,6 +57,9 @@ def test_the_gate_fails_on_every_run_but_the_file_is_written(tree, run, kiosk):
     tree(INPUTS | {"t/kiosk-a.trail.yaml": kiosk})
     results = [run("migrate-trails", "t", *flags) for flags in ([GATE], [GATE], [])]
     assert [(r.exit_code, GATE in r.stderr) for r in results] == [(1, True), (1, True), (0, False)]
+    # The `shadowed-trail` warning is allowed, so the verdict does not count it.
+    assert results[0].stdout.splitlines()[0].endswith(" warning, which this run does not allow.")
+    assert "more warning" not in results[0].stdout.splitlines()[0]
     assert recorded("t/trail.yaml") == ["ios", "kiosk-a"]
 
 
