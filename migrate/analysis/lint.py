@@ -19,20 +19,20 @@ from migrate.model.trail import Trail
 from migrate.phrasing import find_closest
 from migrate.schema import find_ignored_keys, find_rejections, find_unsupported
 from migrate.source import Document, Node, text_of
-from migrate.upgrade.problems import find_problems, later_forms
+from migrate.upgrade.problems import count_newly_unsupported, find_problems
 
 _RUN_CONVERT = "Run `trail-migrate convert`."
-_GUESS_LIKENESS = 0.75  # `andriod` is at least this like `android`; a wilder guess would mislead
+_GUESS_LIKENESS = 0.75  # the least for a "Did you mean"; `andriod` and `android` reach it
 
 
 @dataclass(frozen=True, slots=True)
 class LintedTrail:
     """What is wrong with one trail, and the waypoints that it needs from the rest."""
 
-    files: int
+    file_count: int
     findings: list[Finding]
     mentions: list[WaypointMention]
-    later: int  # as in `LintedCalls`
+    later: int  # how many more `will-not-run` findings the newest release as target would give
 
 
 class LintedCalls(NamedTuple):
@@ -62,7 +62,8 @@ def lint_calls(document: Document, options: Options) -> LintedCalls:
     """Find the calls and drivers that the target would not run, in a trail or an edge."""
     problems, later, _ = find_problems(document, options)
     if isinstance(document.data, dict):
-        later += later_forms(document, options, len(find_unsupported(document, options)))
+        unsupported = find_unsupported(document, options)
+        later += count_newly_unsupported(document, options, len(unsupported))
     findings = [problem.finding(document) for problem in problems]
     return LintedCalls(findings, later)
 
@@ -305,12 +306,14 @@ def _check_ends_covered(
 
 
 def _has_block_for(waypoint: NavigationFile, classifier: str) -> bool:
-    """Return whether the waypoint can be recognised on the classifier's devices.
+    """Return whether some device reaches both the classifier and a block of the waypoint.
 
-    A body for a whole family, such as `ios`, needs a block for only one of its members.
+    So a body for `ios` needs a block for only one iOS device, and `iphone` goes with `ios`.
     """
     lineage = waypoint.options.lineage
     blocks = waypoint.classifiers
-    if lineage.winner(blocks, classifier):
-        return True
-    return any(lineage.winner({classifier}, block) for block in blocks)
+    known = waypoint.options.devices or (*USUAL_CLASSIFIERS, *lineage.parents)
+    for device in (classifier, *blocks, *known):
+        if lineage.winner({classifier}, device) and lineage.winner(blocks, device):
+            return True
+    return False

@@ -64,7 +64,7 @@ def _check_repository(paths: Sequence[str], flags: Mapping[str, object]) -> Outc
     for trail in trails:
         found.update(trail.findings)
         mentions += trail.mentions
-        files += trail.files
+        files += trail.file_count
         later += trail.later
     keyed = []
     for edge in navigation.edges:

@@ -20,7 +20,12 @@ from migrate.schema.verdicts import find_unmet_needs
 from migrate.source import Document, Place, node_at
 from migrate.upgrade.devices import pinned_drivers
 from migrate.upgrade.document import Upgraded
-from migrate.upgrade.problems import Problem, find_problems, find_spread_rejections, later_forms
+from migrate.upgrade.problems import (
+    Problem,
+    count_newly_unsupported,
+    find_problems,
+    find_spread_rejections,
+)
 
 
 class CallOrigin(NamedTuple):
@@ -96,7 +101,7 @@ def report_unrunnable(result: Document, files: Sequence[Upgraded], ledger: Ledge
     # Of legacy trails alone, the merge makes only what the target has.
     sources = [file.original for file in files if not is_legacy(file.original)]
     if sources:
-        later += later_forms(result, options, len(find_unmet_needs(result, options)))
+        later += count_newly_unsupported(result, options, len(find_unmet_needs(result, options)))
         found += _find_unsupported_forms(sources, result, options)
     for each in found:
         ledger.findings.append(replace(each, severity="warning"))

@@ -154,12 +154,12 @@ def _find_rejected_calls(document: Document, options: Options) -> list[Problem]:
     return [problem for problem in problems if problem.rejects_file]
 
 
-def later_forms(document: Document, options: Options, now: int) -> int:
-    """Return how many more parts of the file's form than `now` the newest release lacks."""
+def count_newly_unsupported(document: Document, options: Options, unsupported_now: int) -> int:
+    """Return how many more parts of the file's form the newest release lacks than the target."""
     if options.target == NEWEST.name:
         return 0
     newest = replace(options, target=NEWEST.name, interim_release=None)
-    return max(0, len(find_unsupported(document, newest)) - now)
+    return max(0, len(find_unsupported(document, newest)) - unsupported_now)
 
 
 def check_tool_body(document: Document, options: Options) -> list[Finding]:

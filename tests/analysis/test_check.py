@@ -101,6 +101,8 @@ def test_a_planted_fault_is_the_only_finding(check, path, text, line, label, wor
         {EDGE: shortcut("x", "shop/home", "shop/cart", "ios", variant="fast")},
         {EDGE: shortcut("x", "shop/pay", "shop/home", "android-phone") + "ios: []\n"},
         {PLACE: waypoint("a/b", "ios-ipad"), HEAD: trailhead("x", "a/b", "ios")},
+        {PLACE: waypoint("a/b", "ios"), HEAD: trailhead("x", "a/b", "iphone")},
+        {PLACE: waypoint("a/b", "iphone"), HEAD: trailhead("x", "a/b", "ios")},
         {HEAD: trailhead("asAdmin", "shop/home", "ios")},
         {HEAD: "id: x\ntrailhead: {dynamic: true}\nclass: shop.Tool\n"},
         {TRAIL: step("ios: [assertWaypoint: {waypoint: '{{SCREEN}}'}]")},
