@@ -36,7 +36,7 @@ class ExistingBodies:
 class MergedTrail:
     """A merged trail, before it is text."""
 
-    tracks: Sequence[Track]  # the binding ones, then the generic files
+    tracks: Sequence[Track]  # the binding ones, then the files that no known device ran
     roster: Roster
     rows: list[Row]  # the trailhead first, if there is one
     unmatched: list[fallback.Unmatched]  # the generic files' steps that became no row
@@ -74,7 +74,7 @@ def combine(
     _report_padding(merged, existing, ledger)
     doubted = report_doubts(merged.rows, roster.tracks, merged.unmatched, comparer, ledger)
     _report_unmatched(merged, doubted, ledger)
-    _report_retired_calls(merged, ledger)
+    _report_retired_items(merged, ledger)
     return merged
 
 
@@ -107,8 +107,9 @@ def _line_up_steps(roster: Roster, generic: Sequence[Track], comparer: StepCompa
 def _find_open_keys(track: Track, merged: MergedTrail, ledger: Ledger) -> tuple[str, ...]:
     """Return the keys under which a generic file's recordings, driver and skip may go.
 
-    The first key restricts the platforms that a trail is offered to. So if the device files need
-    no key, blaze.yaml's recordings for `android` must not take the test from the iOS devices.
+    A trail with no key is offered to every platform, and one with keys only to those that they
+    name. So if the device files need no key, blaze.yaml's recordings for `android` must not take
+    the test from the iOS devices.
     """
     if track.role != "fallback":
         return ()
@@ -144,25 +145,26 @@ def _key_recordings(
 ) -> None:
     """Fill `row.bodies` with each file's calls, and with `[]` for a file that lacks the step."""
     own: dict[Track, Body[Step] | None] = {}
-    written: Mapping[str, Body[Step]] = {}
+    existing_bodies: Mapping[str, Body[Step]] = {}
     for track in roster.tracks:
         step = row.members.get(track)
         if step is None:
             own[track] = Body([])
         elif track.role == "existing":
-            written = existing.recordings[step]
+            existing_bodies = existing.recordings[step]
         elif step.recording:
             own[track] = Body(step.recording.calls, {track: step})
         else:
             own[track] = None
     keyed: ClassifierMap[Step] = ClassifierMap(roster, ledger)
-    keyed.place(own, written)
+    keyed.place(own, existing_bodies)
     keyed.stop_leaks("recording", lambda track: row.members[track].node)
 
     for track, step in row.members.items():
         if track.binding or not step.recording:
             continue
         keys = open_keys[track]
+        # A unified trailhead holds one call.
         too_long_for_trailhead = row.is_head and len(step.recording.calls) > 1
         if row.unrecordable or too_long_for_trailhead:
             keys = ()
@@ -225,17 +227,18 @@ def _report_padding(merged: MergedTrail, existing: ExistingBodies, ledger: Ledge
 def _find_padded_devices(
     row: Row, roster: Roster, existing: ExistingBodies, lineage: Lineage
 ) -> list[str]:
-    """Return the devices whose file lacks the step, unless a trail.yaml had them skip it."""
-    written: dict[str, Body[Step]] = {}
+    """Return the devices whose file lacks the step, unless a trail.yaml had `[]` for them."""
+    existing_bodies: dict[str, Body[Step]] = {}
     for step in row.members.values():
-        written.update(existing.recordings.get(step, {}))
+        existing_bodies.update(existing.recordings.get(step, {}))
     devices = []
     for track in roster.tracks:
         if track in row.members:
             continue
         for device in track.keys:
-            old = lineage.resolve(written, device)
-            if old is None or old.value:
+            old = lineage.resolve(existing_bodies, device)
+            was_padded = old is not None and not old.value
+            if not was_padded:
                 devices.append(device)
     return devices
 
@@ -258,8 +261,8 @@ def _report_unmatched(merged: MergedTrail, doubted: Collection[Step], ledger: Le
         ledger.warn(node, "kept-as-comment", message)
 
 
-def _report_retired_calls(merged: MergedTrail, ledger: Ledger) -> None:
-    """Report the retired tools in each recording that is part of the result."""
+def _report_retired_items(merged: MergedTrail, ledger: Ledger) -> None:
+    """Report each `postcondition` or `maestro` item that became a call of the result."""
     for row in merged.rows:
         unplaced: set[Track] = set()
         for body in row.unplaced:

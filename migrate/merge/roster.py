@@ -16,7 +16,8 @@ class Roster:
 
     tracks: Sequence[Track]  # the binding ones: an existing trail.yaml first, then by name
     devices: dict[str, Track]
-    copies: Collection[str] = ()  # the devices that share a file with one that has its comments
+    # The devices with no file of their own. Each gets another's values, without the comments.
+    copies: Collection[str] = ()
 
     def devices_of(self, track: Track) -> list[str]:
         """Return the devices that ran this file."""

@@ -30,7 +30,7 @@ _COMPOSITION = (
 _MCP_SERVERS = (
     "Trailblaze ignores `{key}`, so calls to its tools fail. Write them as scripted tools."
 )
-_IN_MANIFEST = {
+_RETIRED_MANIFEST_KEYS = {
     "use": _COMPOSITION,
     "extend": _COMPOSITION,
     "replace": _COMPOSITION,
@@ -39,7 +39,7 @@ _IN_MANIFEST = {
     "tools": "Trailblaze ignores this list, and finds tools by their directory. "
     "Keep each file in tools/, shortcuts/ or trailheads/, and delete the list.",
 }
-_IN_TARGET = {
+_RETIRED_TARGET_KEYS = {
     "mcp_servers": _MCP_SERVERS,
     "system_prompt": "Trailblaze rejects a manifest with `{key}`. "
     "Move the text to a file beside it, and name that in `system_prompt_file`.",
@@ -61,7 +61,7 @@ class LayoutReader:
 
     def __init__(self, selection: Selection, target: str | None) -> None:
         self._selection = selection
-        self._options_for = selection.options_for
+        self._file_options = selection.options_for
         self._root = posixpath.join(selection.root.as_posix(), "")
         releases = list_judging_releases(target)
         self._finds_root_config = any(release.root_config_directory for release in releases)
@@ -99,9 +99,9 @@ class LayoutReader:
             successor = posixpath.join(posixpath.dirname(path), TRAILMAP)
             if path != successor and self._read(successor) is not None:
                 continue  # a copy that is kept for older releases
-            if is_pack(self._locate(path), self._options_for.read, holds_tests=path in owners):
+            if is_pack(self._locate(path), self._file_options.read, holds_tests=path in owners):
                 self._manifests.add(path)
-                if not self._options_for.is_excluded(path):
+                if not self._file_options.is_excluded(path):
                     self._layout.packs.append(Pack(path))
             elif path == successor:
                 self._manifests.add(path)
@@ -179,7 +179,7 @@ class LayoutReader:
     def _describe_unsearched(self, directory: str) -> str | None:
         """Return what to do with a directory that Trailblaze no longer searches, else None."""
         parent, _, name = directory.rpartition("/")
-        # Only a workspace's own is still found, and not one among an app's resources.
+        # Some releases still find this directory in a workspace, but none under `resources/`.
         if name == ROOT_CONFIG and (not self._finds_root_config or parent.endswith("/resources")):
             return f"Trailblaze no longer finds {name}/. Move it to trails/config/."
         if name in ("tools", "toolsets") and is_config_directory(parent):
@@ -210,7 +210,7 @@ class LayoutReader:
 
     def _find_owner(self, path: str) -> str | None:
         """Return the nearest manifest above a file, unless that is outside the root."""
-        manifest = self._options_for.find_trailmap(path)
+        manifest = self._file_options.find_trailmap(path)
         if manifest is None or not manifest.startswith(self._root):
             return None
         return manifest.removeprefix(self._root)
@@ -220,7 +220,7 @@ class LayoutReader:
         return posixpath.join(self._root, path)
 
     def _read(self, path: str) -> bytes | None:
-        return self._options_for.read(self._locate(path))
+        return self._file_options.read(self._locate(path))
 
     def _parse(self, path: str) -> Document | None:
         return _parse_content(path, self._read(path))
@@ -247,14 +247,14 @@ def _check_settings_keys(document: Document, parse_file: ParseFile) -> Iterator[
         example = "ID, ..."
         if ids and all(ids):
             example = ", ".join(ids)
-        yield _report_key(
+        yield _make_finding(
             packs,
             "Trailblaze ignores `packs`, and loads every trailmap that it finds. "
             f"Write `targets: [{example}]`, with the id of each app's manifest.",
         )
     for entry in _list_children(document.root.get("targets")):
         if not isinstance(entry.data, str) or _is_path(entry):
-            yield _report_key(
+            yield _make_finding(
                 entry,
                 "Trailblaze takes only ids in `targets`. "
                 "Make this one a trailmap, trailmaps/ID/trailmap.yaml, and list its id.",
@@ -263,20 +263,20 @@ def _check_settings_keys(document: Document, parse_file: ParseFile) -> Iterator[
 
 def _check_manifest_keys(document: Document, parse_file: ParseFile) -> Iterator[Finding]:
     """Yield what is outdated in a `pack.yaml` or `trailmap.yaml`."""
-    yield from _find_retired_keys(document.root, _IN_MANIFEST)
+    yield from _find_retired_keys(document.root, _RETIRED_MANIFEST_KEYS)
     target = document.root.get("target")
     if target:
-        yield from _find_retired_keys(target, _IN_TARGET)
+        yield from _find_retired_keys(target, _RETIRED_TARGET_KEYS)
         for entry in filter(_is_path, _list_children(target.get("tools"))):
             name = _read_field(document, entry, "name", parse_file)
             remedy = "Write the `name` that the file gives its tool."
             if name:
                 remedy = f"Write `{name}`."
             message = f"Trailblaze takes names in `target.tools`, and no paths. {remedy}"
-            yield _report_key(entry, message)
+            yield _make_finding(entry, message)
     for entry in filter(_is_path, _list_children(document.root.get("waypoints"))):
         if not posixpath.normpath(entry.data).startswith("waypoints/"):
-            yield _report_key(
+            yield _make_finding(
                 entry,
                 "Trailblaze ignores this list, and looks only in waypoints/. Move the file there.",
             )
@@ -285,10 +285,10 @@ def _check_manifest_keys(document: Document, parse_file: ParseFile) -> Iterator[
 def _find_retired_keys(holder: Node, messages: Mapping[str, str]) -> Iterator[Finding]:
     for node in holder.children:
         if node.key and node.key in messages and node.data:
-            yield _report_key(node, messages[node.key].format(key=node.key))
+            yield _make_finding(node, messages[node.key].format(key=node.key))
 
 
-def _report_key(node: Node, message: str) -> Finding:
+def _make_finding(node: Node, message: str) -> Finding:
     return node.finding("old-layout", message)
 
 

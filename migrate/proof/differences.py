@@ -39,9 +39,9 @@ from migrate.proof.reader import (
 from migrate.proof.upgrades import apply_upgrades
 from migrate.source.data import Place, mapping, normalize_text, sequence
 
-_FILLED = "config-filled"  # the device has a setting that only another device's file had
-_LEAK = "lineage-leak"  # the device inherits from its family what its own file lacked
-_ABOUT_NAMED_DEVICES = (_LEAK, "device-undeclared")  # the other codes are about a whole file
+_CONFIG_FILLED = "config-filled"  # the device has a setting that only another device's file had
+_LINEAGE_LEAK = "lineage-leak"  # the device inherits from its family what its own file lacked
+_ABOUT_NAMED_DEVICES = (_LINEAGE_LEAK, "device-undeclared")  # the others are about a whole file
 
 
 class Deviation(NamedTuple):
@@ -76,7 +76,10 @@ class DeviceComparison:
         self.new_settings = result.resolve_settings(device.name, lineage)
 
     def list_deviations(self, excused: Collection[str] = ()) -> list[Deviation]:
-        """Return each difference, except in the aspects and settings that are `excused`."""
+        """Return each difference, except in the aspects and settings that are `excused`.
+
+        An `Aspect` of a setting equals that setting's key, so one collection holds both.
+        """
         if self._is_named_only_to_be_skipped():
             return list(self._compare_settings({*excused, *RUN_SETTINGS}))
         found: list[Deviation] = []
@@ -162,7 +165,7 @@ class DeviceComparison:
         for step in self.result.steps:
             key = self.options.lineage.winner(step.recordings, self.device.name)
             at = len(trace.actions)
-            ran_the_llm = step.prompt in expected[at : at + 1]
+            ran_the_llm = at < len(expected) and expected[at] == step.prompt
             if key is not None and ran_the_llm and self._is_inherited(step, key):
                 key = None
             actions = list_actions(step, key)
@@ -183,8 +186,10 @@ class DeviceComparison:
         if family_key is None:
             return False
         own = step.recordings[key]
+        # The family's calls may have been upgraded too, so only an old file has their original.
         for old in _list_recordings(self.sources):
-            if len(old) == len(own) and old != own and self._apply_upgrades(old, own) == own:
+            may_be_original = len(old) == len(own) and old != own
+            if may_be_original and self._apply_upgrades(old, own) == own:
                 return True
         return False
 
@@ -222,8 +227,8 @@ def judge_device(
     """Return the findings about one device. `reported` is as in `Circumstances`."""
     findings = _judge_deviations(comparison, reported)
     if gain := _find_gained_tags(comparison):
-        is_in_force = _is_in_force(_FILLED, comparison.device, comparison.options, reported)
-        findings.append(_assign_code(comparison.make_failure(gain), _FILLED, is_in_force))
+        is_in_force = _is_in_force(_CONFIG_FILLED, comparison.device, comparison.options, reported)
+        findings.append(_assign_code(comparison.make_failure(gain), _CONFIG_FILLED, is_in_force))
     if not list_errors(findings):
         findings += _find_rewordings(comparison)
     return findings
@@ -244,16 +249,17 @@ def _judge_deviations(
     if comparison.result.is_legacy and not device.source.is_legacy:
         excused.add(Aspect.ELECTRON)  # no unified trail obeyed it, so `split` may leave it out
     if is_unlisted_relative(device.name, options):
-        excused |= _find_excused_aspects(_LEAK, comparison)  # nobody runs what it would inherit
+        # Nobody runs what it would inherit.
+        excused |= _find_excused_aspects(_LINEAGE_LEAK, comparison)
 
     unexplained = comparison.list_deviations(excused)
     if not unexplained:
         return []
     explained = []
     # A gain is `config-filled` whether or not that is accepted, so no other code may excuse it.
-    for code in dict.fromkeys([_FILLED, *ACCEPTABLE]):
+    for code in dict.fromkeys([_CONFIG_FILLED, *ACCEPTABLE]):
         is_in_force = _is_in_force(code, device, options, reported)
-        if code != _FILLED and not is_in_force:
+        if code != _CONFIG_FILLED and not is_in_force:
             continue
         aspects = _find_excused_aspects(code, comparison)
         if aspects <= excused:
@@ -310,7 +316,8 @@ def _is_in_force(
 ) -> bool:
     """Return whether a code may excuse differences on this device.
 
-    The user must have accepted it. A command's own work also needs a finding that told the user.
+    The user must have accepted it. When `convert` or `split` proves its own result, it must also
+    have `reported` the code for this device. `verify` passes None.
     """
     if code not in options.accept:
         return False
@@ -335,13 +342,13 @@ def _is_about(found: Finding, device: ServedDevice, options: Options) -> bool:
 
 def _find_excused_aspects(code: str, comparison: DeviceComparison) -> set[str]:
     """Return the aspects and settings in which the device may differ under this code."""
-    if code == _FILLED:
+    if code == _CONFIG_FILLED:
         return _find_gained_settings(comparison, [*RUN_SETTINGS, *_list_entry_settings(comparison)])
     permitted = find_permitted_aspects([code])
-    return {aspect for aspect in permitted if _is_explained(aspect, comparison)}
+    return {aspect for aspect in permitted if _may_be_forced(aspect, comparison)}
 
 
-def _is_explained(aspect: Aspect, comparison: DeviceComparison) -> bool:
+def _may_be_forced(aspect: Aspect, comparison: DeviceComparison) -> bool:
     """Return whether a migration may have been forced to change this aspect as it did."""
     result = comparison.result
     if aspect == Aspect.ELECTRON:
@@ -405,7 +412,7 @@ def _is_only_a_gain(key: str, old: Any, new: Any) -> bool:
 
 
 def _find_rewordings(comparison: DeviceComparison) -> list[Finding]:
-    """Return a warning for each recording that stands under another text, kind or budget.
+    """Return a warning for each recording that stands under another text, kind or `maxRetries`.
 
     Merging steps by their position does that, although the device replays the same calls.
     """
@@ -445,7 +452,7 @@ class _WordingCheck:
                 for step in source.steps:
                     self._rivals.add(step.prompt)
         self._rival_texts = {rival.text for rival in self._rivals}
-        self._rival_budgets = {rival.max_retries for rival in self._rivals}
+        self._rival_max_retries = {rival.max_retries for rival in self._rivals}
 
     @cached_property
     def _rival_steps(self) -> set[tuple[str, str]]:
@@ -467,12 +474,12 @@ class _WordingCheck:
             advice = "With recordings off or self-heal on, the LLM gets that text."
             what = f"{change}. {advice} Check that it means the same."
             yield self._make_warning("reworded", what, was, now)
-        if self._has_budget_changed(was.prompt, now.prompt):
+        if self._has_max_retries_changed(was.prompt, now.prompt):
             old, new = was.prompt.max_retries, now.prompt.max_retries
             change = compare_values("maxRetries", old or None, new or None).text
             advice = "It limits the LLM's attempts to heal the step."
             what = f"at {quote_value(now.prompt.text)}, {change}. {advice}"
-            code = "value-lost" if old else _FILLED
+            code = "value-lost" if old else _CONFIG_FILLED
             yield self._make_warning(code, what, was, now)
 
     def _describe_text_change(self, was: Prompt, now: Prompt) -> str | None:
@@ -490,14 +497,14 @@ class _WordingCheck:
             return None
         return f"{quote_value(was.text)} was a `{was.kind}` and is a `{now.kind}`"
 
-    def _has_budget_changed(self, was: Prompt, now: Prompt) -> bool:
+    def _has_max_retries_changed(self, was: Prompt, now: Prompt) -> bool:
         """Return whether `maxRetries` changed, and no join explains that."""
         if was.max_retries == now.max_retries:
             return False
-        is_a_rivals = now.max_retries in self._rival_budgets
+        is_from_a_rival = now.max_retries in self._rival_max_retries
         if not was.max_retries:
-            return not is_a_rivals
-        return not self._has_given_way(f"maxRetries: {was.max_retries}", to_a_rival=is_a_rivals)
+            return not is_from_a_rival
+        return not self._has_given_way(f"maxRetries: {was.max_retries}", to_a_rival=is_from_a_rival)
 
     def _has_given_way(self, text: str, *, to_a_rival: bool) -> bool:
         """Return whether an old text is kept as a comment, or was rightly dropped for a rival's."""

@@ -82,6 +82,7 @@ def _find_platforms(
     keys = _find_keys_of_flat_body(source, result)
     own_id = normalize_text(mapping(source.data).get("id"))
     owner = circumstances.renames.owners.get(own_id)
+    # A twin's old id names its platform, as `open_android` does. Without keys, none was chosen.
     if keys and owner:
         return [owner], []
     return platform.assume_for_keys(source, keys, result, options)
@@ -162,7 +163,7 @@ def _flatten_waypoint(
 ) -> dict[str, Any]:
     """Return the flat waypoint that a device of a keyed one should get."""
     flat = {key: value for key, value in root.items() if key not in classifiers}
-    for field in ("required", "forbidden", "route"):
+    for field in ("required", "forbidden", "route"):  # a flat one cannot hold `example`
         flat[field] = resolve_field(root, read_blocks(root), field, device, options.lineage)
     return flat
 

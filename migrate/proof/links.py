@@ -44,11 +44,7 @@ class RunLinks:
     def __init__(self, old: ReplayTrail, new: ReplayTrail, device: str, lineage: Lineage) -> None:
         before = _trace_with_places(old, device, lineage)
         after = _trace_with_places(new, device, lineage)
-        self.actions: list[tuple[PlacedAction, PlacedAction]]
-        if _list_prompts(before) == _list_prompts(after):  # as in every run that the proof passes
-            self.actions = list(zip(before, after, strict=True))
-        else:
-            self.actions = list(_link_by_text(old, before, new, after))
+        self.actions = list(_link_actions(old, before, new, after))
 
         self.steps: dict[Place, Place] = {}  # each old step goes where its first action went
         for was, now in self.actions:
@@ -130,24 +126,27 @@ def link_calls(
             continue
         if was.action == now.action or is_upgraded_among(was.action, [now.action], options):
             links[was.place, now.place] = None
-    written = []
+    call_links = []
     for old_place, new_place in links:
         # A `postcondition` or a `maestro` item became a call, but had no call's place.
         if _is_written_as_a_call(source, old_place):
-            written.append((old_place, new_place))
-    return written
+            call_links.append((old_place, new_place))
+    return call_links
 
 
 def _drop_keys_of_other_files(
     keys: Sequence[str], source: ReplayTrail, names: Sequence[str]
 ) -> list[str]:
-    """Return the classifiers that ran `source` or no file, of the old files with these names."""
+    """Return the keys without those whose devices ran another of the files in `names`."""
     return [key for key in keys if Lineage.file_run_by(names, key) in (source.name, None)]
 
 
 def _is_written_as_a_call(document: Document, place: Place) -> bool:
+    """Return whether the place holds `- tap: {}` in a list, or a trailhead's `ios: {tap: {}}`."""
     node = node_at(document, place)
-    return isinstance(node.data, dict) and (node.key is None or node.key == place[-1])
+    is_list_item = node.key is None
+    is_under_its_key = node.key == place[-1]  # where a place does not exist, the node is above it
+    return isinstance(node.data, dict) and (is_list_item or is_under_its_key)
 
 
 def _link_trail_calls(
@@ -173,11 +172,27 @@ def _link_trail_calls(
     for device in dict.fromkeys(devices):
         before = _trace_with_places(source, device, lineage)
         after = _trace_with_places(result, device, lineage)
-        if _list_prompts(before) == _list_prompts(after):
-            yield from zip(before, after, strict=True)
-        else:
-            yield from _link_by_text(source, before, result, after)
+        yield from _link_actions(source, before, result, after)
+        if not _are_in_step(before, after):
+            # A second guess does no harm here, since the caller keeps only links of equal calls.
             yield from _link_equal_actions(before, after)
+
+
+def _link_actions(
+    old: ReplayTrail,
+    before: Sequence[PlacedAction],
+    new: ReplayTrail,
+    after: Sequence[PlacedAction],
+) -> Iterator[tuple[PlacedAction, PlacedAction]]:
+    """Return each action of an old trace with its one successor, if it has any."""
+    if _are_in_step(before, after):
+        return zip(before, after, strict=True)
+    return _link_by_text(old, before, new, after)
+
+
+def _are_in_step(before: Sequence[PlacedAction], after: Sequence[PlacedAction]) -> bool:
+    """Return whether two traces differ at most in their calls, as all that the proof passes."""
+    return _list_prompts(before) == _list_prompts(after)
 
 
 def _link_equal_actions(

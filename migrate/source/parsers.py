@@ -38,6 +38,7 @@ MAX_NODES = 1_200_000  # a dense 16 MiB list would otherwise need several GiB
 _SAFE_DEPTH = 1_000  # the C parser recurses, and nothing stops it at the end of the stack
 _EXCERPT_SIZE = 20_000  # the pure parser reads this many characters in a fraction of a second
 _ANY_TAG = Tag(suffix="text")
+# What the C parser may reject: the second colon of `{a: 7:30}`, a `?`, or a `\u` escape.
 _ONLY_PURE_READS = re.compile(r"""[^\s"'\]}]:(?=\S)|\?|\\[uU]""")
 _BLANKS = re.compile(r"[ \t]*")
 _BLANK_LINES = re.compile(r"[ \n]*")
@@ -69,10 +70,10 @@ def parse(text: str) -> tuple[Any, type]:
         rejected_at = error.problem_mark.index
     except (YAMLError, UnicodeError):
         pass
-    parser = PureParser(text)  # this much rejects control characters, wherever they are
+    parser = PureParser(text)  # making it already rejects a control character anywhere
     if rejected_at is not None and rejected_at > _EXCERPT_SIZE:
         _check_excerpt(text, rejected_at)
-    if len(text) > MAX_NODES:
+    if len(text) > MAX_NODES:  # a shorter text hardly has that many nodes
         # The pure parser is slow to reach the limit, so the C parser counts a text of like shape.
         like_shaped = _ONLY_PURE_READS.sub("x", text).replace("\t", " ")
         with suppress(YAMLError, UnicodeError):
@@ -82,7 +83,8 @@ def parse(text: str) -> tuple[Any, type]:
 
 def _make_c_parser(text: str) -> Any:
     """Return a C parser that counts nodes and levels only if the text could have too many."""
-    if len(text) < MAX_NODES // 2 and _count_collection_signs(text) < _SAFE_DEPTH:
+    is_short = len(text) < MAX_NODES // 2  # one character can make two nodes, as `?` does
+    if is_short and _count_collection_signs(text) < _SAFE_DEPTH:
         return FastParser(text)
     return _CountingParser(text)
 
@@ -195,7 +197,10 @@ class PureParser(_Limits, BaseLoader):
         self._tokens_at_last_colon = self._count_tokens()
 
     def check_value(self) -> bool:
-        """Return whether a colon starts a value: in flow style all but the second of `{a: :b}`."""
+        """Return whether a colon starts a value.
+
+        In flow style every colon does, except one right after another, as in `{a: :b}`.
+        """
         if not self.flow_level:
             return self.peek(1) in " \t\n\0"
         follows_a_colon = self._tokens_at_last_colon == self._count_tokens()
@@ -262,8 +267,10 @@ def _compile_plain_scalar(indent: int, *, in_flow: bool) -> re.Pattern[str]:
         ends += r",\[\]{}"
     word = rf"(?:[^:{ends}]|:(?![{ends}]))++"
     document_marker = r"(?:---|\.\.\.)[ \t\n\0]"
-    gap = rf"(?:[ \t]*+\n)++(?!{document_marker}) {{{indent}}}[ \t]*+|[ \t]++"
-    return re.compile(rf"{word}(?:(?:{gap})(?!#){word})*+")
+    to_next_line = rf"(?:[ \t]*+\n)++(?!{document_marker}) {{{indent}}}[ \t]*+"
+    within_line = r"[ \t]++"
+    no_comment = "(?!#)"  # that would end the scalar
+    return re.compile(rf"{word}(?:(?:{to_next_line}|{within_line}){no_comment}{word})*+")
 
 
 # Refusing a long text quickly
