@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from migrate.conversion import kind_of
 from migrate.workspace import git
 from migrate.workspace.files import read_content
-from migrate.workspace.scan import walk
+from migrate.workspace.scan import list_visible_files
 
 # Scripts, workflows and build files. A file with no extension counts if it starts with `#!`.
 _BUILD_NAME = re.compile(
@@ -44,7 +44,7 @@ def read_build_files(
     """Return the scripts, workflows and build files below `top` that are not ignored, by path."""
     contents = {}
     absent = set()
-    for path in _list_files(top, tracked_only=tracked_only):
+    for path in list_visible_files(top, tracked_only=tracked_only):
         if not _may_be_build_file(path) or is_excluded(path):
             continue
         if not os.path.lexists(f"{top}/{path}"):
@@ -69,14 +69,6 @@ def mentions_trailblaze(path: str, content: bytes) -> bool:
 def _is_named_for_trailblaze(path: str) -> bool:
     """Return whether the name alone says what a version is of, as `.trailblaze-version` does."""
     return "trailblaze" in posixpath.basename(path).lower()
-
-
-def _list_files(top: Path, *, tracked_only: bool) -> Iterable[str]:
-    if git.is_repository(top):
-        listed = git.list_unignored(top, tracked_only=tracked_only)
-        if listed is not None:
-            return listed
-    return walk(top, [top])
 
 
 def _may_be_build_file(path: str) -> bool:

@@ -93,6 +93,8 @@ def find_head(top: Path) -> str | None:
 
 def list_unignored(top: Path, *, tracked_only: bool = False) -> Sequence[str] | None:
     """Return the files that are tracked or not ignored, or None if git cannot say."""
+    if not is_repository(top):
+        return None
     try:
         if tracked_only:
             return list_files(top, "--cached")

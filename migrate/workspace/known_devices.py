@@ -7,7 +7,6 @@ still counts for as long as git remembers it.
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
@@ -23,7 +22,8 @@ from migrate.model.pack import PACKS, Pack
 from migrate.settings.file_options import FileOptions
 from migrate.workspace import git
 from migrate.workspace.files import is_sidecar, read_content
-from migrate.workspace.scan import walk
+from migrate.workspace.paths import path_from
+from migrate.workspace.scan import list_visible_files
 from migrate.workspace.tool_files import find_workspace
 
 _SUFFIXES = (".yaml", ".gradle", ".gradle.kts")
@@ -204,7 +204,9 @@ class WorkTreeFiles(NamedTuple):
     def list_present(self) -> list[str]:
         paths = []
         for top in set(map(find_workspace, self.directories)):
-            paths += self._from_root(top, self._list_below(top))
+            listed = list_visible_files(top, tracked_only=self.tracked_only)
+            wanted = [path for path in listed if path.endswith(_SUFFIXES)]
+            paths += self._spell_from_root(top, wanted)
         return paths
 
     def list_deleted(self) -> list[str]:
@@ -212,25 +214,17 @@ class WorkTreeFiles(NamedTuple):
         for top in set(map(git.find_work_tree, self.directories)):
             if top and git.find_head(top):
                 with suppress(git.GitError):
-                    paths += self._from_root(top, _list_deleted_trails(top))
+                    paths += self._spell_from_root(top, _list_deleted_trails(top))
         return paths
 
     def read(self, path: str) -> bytes:
         content = read_content(self.root, path)
         return content if isinstance(content, bytes) else b""
 
-    def _list_below(self, top: Path) -> Iterable[str]:
-        """List with git, which is faster than a walk, and knows what a sparse checkout hides."""
-        if git.is_repository(top):
-            listed = git.list_unignored(top, tracked_only=self.tracked_only)
-            if listed is not None:
-                return [path for path in listed if path.endswith(_SUFFIXES)]
-        return walk(top, [top])
-
-    def _from_root(self, top: Path, paths: Iterable[str]) -> list[str]:
+    def _spell_from_root(self, top: Path, paths: Iterable[str]) -> list[str]:
         if top == self.root:
             return list(paths)
-        return [Path(os.path.relpath(top / path, self.root)).as_posix() for path in paths]
+        return [path_from(self.root, top / path) for path in paths]
 
 
 def _list_deleted_trails(top: Path) -> list[str]:

@@ -79,6 +79,17 @@ def walk(root: Path, directories: Iterable[Path]) -> Sequence[str]:
     return _list_entries(root, tuple(directories)).files
 
 
+def list_visible_files(top: Path, *, tracked_only: bool = False) -> Sequence[str]:
+    """Return the files below `top` that are not ignored: git's list of them, or else a walk's.
+
+    Git is many times faster. It also lists what is deleted, or hidden by a sparse checkout.
+    """
+    listed = git.list_unignored(top, tracked_only=tracked_only)
+    if listed is None:
+        return walk(top, [top])
+    return listed
+
+
 def list_links(root: Path, directories: Iterable[Path]) -> Sequence[str]:
     """Return the path from `root` of each symbolic link, also if it is ignored or dangles."""
     return _list_entries(root, tuple(directories)).links

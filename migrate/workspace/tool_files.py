@@ -81,7 +81,7 @@ def find_workspace(directory: Path) -> Path:
 
 def _list_candidates(top: Path) -> Iterable[str]:
     """Return the files that may define tools, also those of each repository that lies inside."""
-    listed = git.list_unignored(top) if git.is_repository(top) else None
+    listed = git.list_unignored(top)
     if listed is None:
         return walk(top, [top])
     paths = []
