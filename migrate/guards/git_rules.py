@@ -53,11 +53,14 @@ def hold_for_git(tree: Tree, settings: Settings) -> None:
         return
     _hold_overlooked(tree)
     # The files of a unit that is held stay, and may rule out the repair that another needs.
-    while errors := _RuleRepairer(tree, settings, ()).propose().errors:
-        by_unit = {succession.unit: error for succession, error in errors.items()}
+    while True:
+        errors = _RuleRepairer(tree, settings, moves=()).propose().errors
+        if not errors:
+            return
+        error_by_unit = {succession.unit: error for succession, error in errors.items()}
         for unit in tree.units:
-            if unit in by_unit:
-                tree.hold(unit, by_unit[unit])
+            if unit in error_by_unit:
+                tree.hold(unit, error_by_unit[unit])
 
 
 def find_pack_errors(
@@ -67,14 +70,22 @@ def find_pack_errors(
     errors = {}
     proposal = _RuleRepairer(tree, settings, moves).propose()
     for move in moves:
-        now = tree.git.treat(move.files)
-        found = [_refuse_overlooked(path) for path in move.files if now[path].is_overlooked]
-        for succession, error in proposal.errors.items():
-            if apply_renames(succession.result, move.pack.renames) != succession.result:
-                found.append(error)
-        if found:
-            errors[move.pack] = found[0]
+        error = _find_pack_error(tree, move, proposal)
+        if error:
+            errors[move.pack] = error
     return errors
+
+
+def _find_pack_error(tree: Tree, move: PackMove, proposal: RulesProposal) -> Finding | None:
+    treatments = tree.git.treat(move.files)
+    for path in move.files:
+        if treatments[path].is_overlooked:
+            return _refuse_overlooked(path)
+    for succession, error in proposal.errors.items():
+        moves_with_pack = apply_renames(succession.result, move.pack.renames) != succession.result
+        if moves_with_pack:
+            return error
+    return None
 
 
 def repair_git_rules(tree: Tree, settings: Settings) -> None:
@@ -103,28 +114,38 @@ def hold_exposed_copies(tree: Tree, origins: Mapping[str, Sequence[str]]) -> Non
     This is for results that are written elsewhere, as by `--out`. `origins` has each one's
     sources. As these stay, git may ignore a copy.
     """
-    copies: dict[str, Treatment] = {}
-    sources = tree.git.treat(set(chain.from_iterable(origins.values())))
-    views: dict[Path, GitView] = {}
-    for path, paths in origins.items():
-        if not any(sources[source].is_private for source in paths):
-            continue
-        place = tree.root / path
-        top = git.find_work_tree(place.parent)
-        if top is not None:
-            name = path_from(top, place)
-            copies[path] = views.setdefault(top, GitView(top)).treat([name])[name]
+    exposed_sources = _find_exposed_sources(tree, origins)
     for unit in tree.units:
-        changed = {change.path for change in unit.changes}
-        for path in sorted(copies.keys() & changed):
-            exposed = [old for old in origins[path] if _exposes(sources[old], copies[path])]
-            if exposed:
-                message = (
-                    f"Git keeps this file private, but would commit its copy {path} as it is. "
-                    "Write the copy outside the repository, or where git ignores it."
-                )
-                tree.hold(unit, finding("git-rule", exposed[0], 1, message))
+        exposing = [change.path for change in unit.changes if change.path in exposed_sources]
+        if exposing:
+            copy = min(exposing)
+            message = (
+                f"Git keeps this file private, but would commit its copy {copy} as it is. "
+                "Write the copy outside the repository, or where git ignores it."
+            )
+            tree.hold(unit, finding("git-rule", exposed_sources[copy], 1, message))
+
+
+def _find_exposed_sources(tree: Tree, origins: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """Return the first source that each copy would expose, by the copy's path."""
+    treatments = tree.git.treat(set(chain.from_iterable(origins.values())))
+    views: dict[Path, GitView] = {}  # the copies may lie in other repositories
+    exposed = {}
+    for copy, sources in origins.items():
+        if not any(treatments[source].is_private for source in sources):
+            continue
+        place = tree.root / copy
+        top = git.find_work_tree(place.parent)
+        if top is None:
+            continue
+        view = views.setdefault(top, GitView(top))
+        name = path_from(top, place)
+        copy_treatment = view.treat([name])[name]
+        for source in sources:
+            if _exposes(treatments[source], copy_treatment):
+                exposed[copy] = source
                 break
+    return exposed
 
 
 def _exposes(source: Treatment, copy: Treatment) -> bool:
@@ -184,7 +205,7 @@ def _hold_overlooked(tree: Tree) -> None:
     for unit in units:
         paths.update(unit.sources)
     marked = tree.git.find_overlooked(paths)
-    hidden_trails = {}
+    hidden_trails = {}  # by directory: such a file may be a part of the bundle there
     for path in tree.git.list_sparse(paths):
         if kind_of(posixpath.basename(path)) == "trails":
             hidden_trails[posixpath.dirname(path)] = path
@@ -233,17 +254,21 @@ class _RuleRepairer:
     def propose(self) -> RulesProposal:
         """Return the best of the rules as they are, and of the repairs that harm no other file."""
         unrepaired, mistreated = self._judge({})
-        if not self._may_repair or not (mistreated or self._packs):
+        # A pack's rules follow it even if no file here needs them, since a colleague's file may.
+        needs_repair = bool(mistreated or self._packs)
+        if not self._may_repair or not needs_repair:
             return unrepaired
         proposals = []
         for widely in (True, False):  # one line with a wildcard is better than one for each file
             texts = self._add_rules(mistreated, widely=widely)
-            if texts and not self._disturbs_others(texts, mistreated):
-                proposal, still_mistreated = self._judge(texts)
-                if not still_mistreated:
-                    return proposal
-                if proposal.errors.keys() <= unrepaired.errors.keys():
-                    proposals.append(proposal)
+            if not texts or self._disturbs_others(texts, mistreated):
+                continue
+            proposal, still_mistreated = self._judge(texts)
+            if not still_mistreated:
+                return proposal
+            adds_no_error = proposal.errors.keys() <= unrepaired.errors.keys()
+            if adds_no_error:
+                proposals.append(proposal)
         proposals.append(unrepaired)
         return min(proposals, key=lambda proposal: (len(proposal.errors), len(proposal.warnings)))
 
@@ -254,7 +279,8 @@ class _RuleRepairer:
             if unit.deletes and not results:
                 results = [unit.path]  # an interrupted run has written it
             for result in results:
-                if unit.sources != (self._final_path(result),):
+                is_edited_in_place = unit.sources == (self._find_final_path(result),)
+                if not is_edited_in_place:
                     yield Succession(unit.sources, result, unit)
         for move in moves:
             paths = move.files if move.is_link else self._walk(move.pack.directory)
@@ -277,34 +303,34 @@ class _RuleRepairer:
             for name in sorted(names):
                 yield posixpath.normpath(f"{start}/{name}")
 
-    def _final_path(self, path: str) -> str:
+    def _find_final_path(self, path: str) -> str:
         return apply_renames(path, self._renames)
 
     def _treat_after(self, paths: Iterable[str], texts: Mapping[str, str]) -> dict[str, Treatment]:
         """Return how git treats each file in its final place, with these rule files."""
-        final_paths = {path: self._final_path(path) for path in paths}
+        final_paths = {path: self._find_final_path(path) for path in paths}
         contents = {path: text.encode() for path, text in texts.items()}
         after = self._tree.git.treat_after(set(final_paths.values()), contents, self._renames)
         return {path: after[final_path] for path, final_path in final_paths.items()}
 
     def _judge(self, texts: Mapping[str, str]) -> tuple[RulesProposal, list[Succession]]:
         """Return what is wrong with these rule files, and the results that they mistreat."""
-        after = self._treat_after([each.result for each in self._successions], texts)
+        results = [succession.result for succession in self._successions]
+        after = self._treat_after(results, texts)
         errors = {}
-        warnings = {}
+        warnings = {}  # one for each set of lost attributes, however many results lose it
         mistreated = []
         for succession in self._successions:
-            check = _ResultCheck(
-                {source: self._now[source] for source in succession.sources},
-                self._final_path(succession.result),
-                after[succession.result],
-            )
+            sources = {source: self._now[source] for source in succession.sources}
+            final_path = self._find_final_path(succession.result)
+            check = _ResultCheck(sources, final_path, after[succession.result])
             error = check.find_error()
             lost = check.list_lost_attributes()
             if error:
                 errors[succession] = error
             elif lost and lost not in warnings:
                 warnings[lost] = check.warn_of_attributes(lost)
+            # Where the sources disagree, no rule for the result would help.
             if (error or lost) and not check.find_disagreement():
                 mistreated.append(succession)
         return RulesProposal(texts, errors, list(warnings.values())), mistreated
@@ -312,13 +338,18 @@ class _RuleRepairer:
     def _add_rules(self, mistreated: Sequence[Succession], *, widely: bool) -> dict[str, str]:
         """Return the new text of each rule file that has something to follow."""
         moves = []
-        for sources, result, _ in mistreated:
-            for source in _pick_deciding(sources):
-                moves.append((source, result))
-        paths = [old for old, _ in moves] + [pack.manifest for pack in self._packs]
-        final_results = [self._final_path(each.result) for each in mistreated]
+        old_paths = []
+        final_results = []
+        for succession in mistreated:
+            final_results.append(self._find_final_path(succession.result))
+            for source in _pick_deciding(succession.sources):
+                moves.append((source, succession.result))
+                old_paths.append(source)
+        for pack in self._packs:
+            old_paths.append(pack.manifest)
+
         texts = {}
-        for file in self._tree.git.list_rule_files(paths):
+        for file in self._tree.git.list_rule_files(old_paths):
             old_text = self._read_editable(file)
             text = follow_files(file, old_text, moves, widely=widely)
             text = follow_packs(file, text, self._packs, widely=widely)
@@ -338,14 +369,17 @@ class _RuleRepairer:
 
     def _disturbs_others(self, texts: Mapping[str, str], mistreated: Sequence[Succession]) -> bool:
         """Return whether the new lines change how git treats a file that stays where it is."""
-        globs = {posixpath.basename(each.result) for each in mistreated if each.unit}
-        globs.add(f"{GENERATED}/**")
+        # A new line can match only files that are named like a result, or lie where results do.
+        globs = {f"{GENERATED}/**"}
+        for succession in mistreated:
+            if succession.unit:
+                globs.add(posixpath.basename(succession.result))
         if self._packs:
             globs.update((TRAILMAP, f"{TRAILMAPS}/**"))
         meant = {succession.result for succession in mistreated}  # one may exist already
         others = []
         for path in self._tree.git.list_existing(globs, texts):
-            if path not in meant and self._final_path(path) == path:
+            if path not in meant and self._find_final_path(path) == path:
                 others.append(path)
         now = self._tree.git.treat(others)
         after = self._treat_after(others, texts)
@@ -378,10 +412,10 @@ class _ResultCheck:
             # A filter may encrypt, so even that of blaze.yaml counts.
             has_say = path in self._deciding or source.filter is not None
             if source.is_ignored != model.is_ignored:
-                private, public = (path, self._model) if source.is_ignored else (self._model, path)
+                private, public = self._put_private_first(path, is_private=source.is_ignored)
                 cause = f"Git ignores this file, but not {public}"
             elif has_say and source.filter != model.filter:
-                private, public = (path, self._model) if source.filter else (self._model, path)
+                private, public = self._put_private_first(path, is_private=bool(source.filter))
                 name = self._sources[private].filter
                 cause = f"Git passes this file through the filter {name}, but not {public}"
             else:
@@ -390,7 +424,14 @@ class _ResultCheck:
             return finding("git-rule", private, 1, message)
         return None
 
+    def _put_private_first(self, path: str, *, is_private: bool) -> tuple[str, str]:
+        """Return a source and the model, beginning with the one that git keeps private."""
+        if is_private:
+            return path, self._model
+        return self._model, path
+
     def find_error(self) -> Finding | None:
+        """Return why the result must not be written with these rules, if there is a reason."""
         disagreement = self.find_disagreement()
         if disagreement:
             return disagreement

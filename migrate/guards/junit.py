@@ -54,6 +54,7 @@ def hold_for_junit(tree: Tree) -> None:
 
 
 def _hold_unless_accepted(tree: Tree, unit: Unit, error: Finding) -> None:
+    """Hold the unit for the error, or add that as a warning if `--accept` names it."""
     warning = tree.selection.options_for.mark_accepted(
         replace(error, severity="warning"), unit.sources
     )
@@ -77,14 +78,16 @@ def _check_folder(unit: Unit, folder: TrailsFolder, files: set[str]) -> list[Fin
     """Return an error if the unit would change what the plug-in makes of this folder."""
     old = [change.path for change in unit.deletes]
     new = [change.path for change in unit.writes if change.action == "create"]
-    if not old[0].startswith(posixpath.join(folder.path, "")):
+    is_in_folder = old[0].startswith(posixpath.join(folder.path, ""))
+    if not is_in_folder:
         return []
     harm = _describe_harm(folder, old, new, files)
     if harm is None:
         return []
     remedy = "Move the test out of that folder, or leave it out with --exclude."
-    is_merged = unit.path.endswith(f"/{UNIFIED_NAME}")
-    if is_merged and _list_tests(folder, old[:1]):
+    # `Login/android.trail.yaml` is the test `Login.android`, which was taken for a device's file.
+    was_own_test = bool(_list_tests(folder, [old[0]]))
+    if _becomes_unified_file(unit) and was_own_test:
         remedy = _advise_named(old[0])
     message = f"Trailblaze's Gradle plug-in ({folder.script}) {harm}. {remedy}"
     return [finding("gradle-test", old[0], 1, message)]
@@ -108,7 +111,8 @@ def _describe_harm(
             return f"would fail on {path}: it takes that name only as CLASS/METHOD/trail.yaml"
         if not test.class_name.isidentifier() or not test.method.isidentifier():
             return f"would fail on {path}, since {test} is no name in Kotlin"
-        if posixpath.dirname(path) + TRAIL_SUFFIX in files:
+        named_for_method = posixpath.dirname(path) + TRAIL_SUFFIX  # CLASS/METHOD.trail.yaml
+        if named_for_method in files:
             return f"would fail on {path}, a second file for the test {test}"
     before, after = _list_tests(folder, old), _list_tests(folder, new)
     if after - before:
@@ -151,7 +155,8 @@ def _group_class_files(files: Iterable[str]) -> dict[str, list[str]]:
     by_class = defaultdict(list)
     for path in files:
         if path.endswith((".kt", ".java")):
-            by_class[posixpath.basename(path).partition(".")[0]].append(path)
+            class_name = posixpath.basename(path).partition(".")[0]
+            by_class[class_name].append(path)
     return by_class
 
 
@@ -166,18 +171,23 @@ def _find_lost_methods(
         directory, name = posixpath.split(change.path)
         if not name.endswith(TRAIL_SUFFIX):
             continue
-        # The directory may have the class's package before it, with dots.
-        test = JUnitTest(posixpath.basename(directory).rpartition(".")[2], stem_of(name))
+        # The directory may have the class's package before it, as in `com.shop.LoginTest/`.
+        class_name = posixpath.basename(directory).rpartition(".")[2]
+        test = JUnitTest(class_name, stem_of(name))
         declaration = rf"\b(?:fun|void)\s+`?{re.escape(test.method)}`?\s*\("
         for path in sorted(class_files.get(test.class_name, ())):
             code = _read_text(tree, path)
             if "@Test" in code and re.search(declaration, code):
                 message = f"The JUnit test {test} ({path}) finds this file by its name, which goes."
-                if unit.path.endswith(f"/{UNIFIED_NAME}"):
+                if _becomes_unified_file(unit):
                     message += f" {_advise_named(change.path)}"
                 else:
                     message += " Leave it out with --exclude."
                 yield finding("gradle-test", change.path, 1, message)
+
+
+def _becomes_unified_file(unit: Unit) -> bool:
+    return unit.path.endswith(f"/{UNIFIED_NAME}")
 
 
 def _advise_named(path: str) -> str:

@@ -39,6 +39,7 @@ def _hold_link_breakers(tree: Tree) -> bool:
 
 
 def _find_broken_link(unit: Unit, tree: Tree) -> Finding | None:
+    """Return an error for the first link that the unit would break, and that no unit replaces."""
     for change in unit.changes:
         for link in tree.links.get(change.path, ()):
             harm = _describe_harm(link, change)
@@ -73,6 +74,7 @@ def _find_followers(changes: Mapping[str, Change], links: Links) -> Iterator[str
         alike = {link for link in edited if changes[link].data == target.data}
         for link in alike:
             # In a chain of links, each one on the way must stay a link too.
-            on_the_way = [hop for hop in links if link in links[hop] and hop != path]
-            if all(hop in alike or hop not in changes for hop in on_the_way):
+            hops = [hop for hop in links if hop != path and link in links[hop]]
+            replaced_hops = (changes.keys() & hops) - alike
+            if not replaced_hops:
                 yield link
