@@ -48,6 +48,7 @@ class Converter(NamedTuple):
     base: TreeBase
 
     def convert_batch(self, batch: Sequence[FileGroup]) -> list[Converted]:
+        """Return the conversions of several groups. This is a worker's task."""
         results = []
         for group in batch:
             results += self.convert_group(group)
@@ -56,10 +57,12 @@ class Converter(NamedTuple):
         return results
 
     def convert_group(self, group: FileGroup) -> list[Converted]:
+        """Read a group's files, and return a conversion for each unit that is selected."""
         paths = sorted(group.selected + group.neighbours + group.excluded)
         files = {path: self.base.read(path) for path in paths}
+        contents = {path: get_content(file) for path, file in files.items()}
         try:
-            conversions = self._convert(group, {path: get_content(files[path]) for path in paths})
+            conversions = self._convert(group, contents)
         except Exception as error:  # a fault of ours holds back this group, and not the run
             conversions = [report_internal_failure(group.kind, group.selected, error)]
         selected = set(group.selected)

@@ -42,7 +42,8 @@ def read_selected_navigation(selection: Selection) -> Navigation:
     """Read the selected waypoints and edges."""
     files = selection.files
     paths = sorted((*files["shortcuts"], *files["trailheads"], *files["waypoints"]))
-    return read_navigation(((path, selection.read(path)) for path in paths), selection.options_for)
+    contents = ((path, selection.read(path)) for path in paths)  # one at a time in memory
+    return read_navigation(contents, selection.options_for)
 
 
 def read_subject(path: str, settings: Settings, device: str) -> tuple[Path, Bundle | Navigation]:
@@ -58,10 +59,11 @@ def read_subject(path: str, settings: Settings, device: str) -> tuple[Path, Bund
     for bundle in trails:
         if not bundle.by_path:  # the directory's own test, rather than a named one in it
             return selection.root, bundle
-    if len(in_directory) == 1 and trails:
-        return selection.root, trails[0]
-    if len(in_directory) == 1 and not selection.files["trails"]:
-        return selection.root, read_selected_navigation(selection)
+    if len(in_directory) == 1:
+        if trails:
+            return selection.root, trails[0]
+        if not selection.files["trails"]:
+            return selection.root, read_selected_navigation(selection)
     raise UsageError(f"{path!r} is not one trail, edge or waypoint. Name a file or its directory.")
 
 
@@ -72,7 +74,8 @@ def find_waypoints_elsewhere(
 
     An id is global, so a PATH that holds only some of the files may name any other.
     """
-    if set(ids) <= {waypoint.id for waypoint in navigation.waypoints}:
+    selected_ids = {waypoint.id for waypoint in navigation.waypoints}
+    if selected_ids.issuperset(ids):
         return []
     manifests = set(map(selection.options_for.find_trailmap, selection.paths))
     trailmaps = sorted(Path(manifest).parent for manifest in manifests if manifest)
@@ -98,6 +101,7 @@ class _BundleReader(Generic[Result]):
     study: Callable[[Bundle], Result]
 
     def study_batch(self, batch: Sequence[FileGroup]) -> list[tuple[str, Result]]:
+        """Return each selected bundle's path, with what `study` makes of it."""
         results = []
         for group in batch:
             paths = group.selected + group.neighbours

@@ -31,15 +31,18 @@ def keep_sources(tree: Tree, remedy: str = _WITHOUT_FLAG) -> None:
 
 
 def _warn_of_kept_files(unit: Unit, remedy: str) -> Finding | None:
+    """Return a warning if the files that the unit would have deleted get in its result's way."""
     # Trailblaze prefers trail.yaml to blaze.yaml, so keeping that one does no harm.
     kept = [change.path for change in unit.deletes]
     harmful = [path for path in kept if posixpath.basename(path) not in GENERIC_NAMES]
     if not harmful:
         return None
     if unit.kind == "trails":
-        code, harm = "shadowed-trail", "Devices run what is kept instead of trail.yaml"
+        code = "shadowed-trail"
+        harm = "Devices run what is kept instead of trail.yaml"
     else:
-        code, harm = "duplicate-id", f"What is kept has the same id as {unit.path}"
+        code = "duplicate-id"
+        harm = f"What is kept has the same id as {unit.path}"
     names = ", ".join(map(posixpath.basename, harmful))
     return Finding(harmful[0], 1, code, "warning", f"{harm}: {names}. {remedy}")
 
@@ -54,7 +57,7 @@ def mirror(tree: Tree, out: Path) -> None:
     origins: dict[str, tuple[str, ...]] = {}
     for unit in units:
         for write in unit.writes:
-            path = path_from(tree.root, _place_below(out, tree.root / write.path, top))
+            path = path_from(tree.root, _locate_copy(tree.root / write.path, top, out))
             if unit.kind == "trailmaps" and write.moved_from is not None:
                 origins[path] = (write.moved_from,)  # it is only carried along with its pack
             else:
@@ -63,7 +66,8 @@ def mirror(tree: Tree, out: Path) -> None:
     hold_exposed_copies(tree, origins)
 
 
-def _place_below(out: Path, place: Path, top: Path) -> Path:
+def _locate_copy(place: Path, top: Path, out: Path) -> Path:
+    """Return the place that is to `out` what `place` is to `top`."""
     return out / place.relative_to(top)
 
 
@@ -72,7 +76,7 @@ def _mirror_unit(tree: Tree, unit: Unit, top: Path, out: Path) -> Unit:
     new_paths = {}
     changes = []
     for write in unit.writes:
-        place = _place_below(out, tree.root / write.path, top)
+        place = _locate_copy(tree.root / write.path, top, out)
         _expect_outside_sources(tree, place, out)
         new_paths[write.path] = path_from(tree.root, place)
         change = redirect(tree, write, place)
@@ -93,6 +97,7 @@ def _mirror_unit(tree: Tree, unit: Unit, top: Path, out: Path) -> Unit:
 
 
 def _expect_outside_sources(tree: Tree, place: Path, out: Path) -> None:
+    """Raise UsageError if a copy would land among the files that are converted."""
     for directory in tree.selection.directories:
         # Discovery leaves out an output directory inside a PATH, so that one is safe.
         if place.is_relative_to(directory) and directory not in out.parents:
@@ -107,7 +112,8 @@ def redirect(tree: Tree, write: Change, place: Path) -> Change | None:
         return write
     if _is_up_to_date(place, write):
         return None
-    if tree.read_original(path) is None or tree.originals[path].link is not None:
+    is_readable = tree.read_original(path) is not None
+    if not is_readable or tree.originals[path].link is not None:
         raise UsageError(f"{place} is in the way: only a regular, readable file is replaced")
     return replace(write, action="modify", source=tree.originals[path])
 

@@ -30,8 +30,11 @@ def plan_directory(directory: Path, output: Path | None, settings: Settings) -> 
     directory = Path(os.path.realpath(directory))
     unified = directory / UNIFIED_NAME
     output = Path(os.path.realpath(output.parent), output.name) if output else unified
-    trails = [directory / name for name in group_by_kind(os.listdir(directory))["trails"]]
-    inputs = [file for file in trails if file != unified and not file.is_dir()]
+    inputs = []
+    for name in group_by_kind(os.listdir(directory))["trails"]:
+        file = directory / name
+        if file != unified and not file.is_dir():
+            inputs.append(file)
     if not inputs:
         raise UsageError(f"{directory} has no *.trail.yaml or blaze.yaml to migrate")
     if os.path.realpath(output) in map(os.path.realpath, inputs):
@@ -39,19 +42,22 @@ def plan_directory(directory: Path, output: Path | None, settings: Settings) -> 
 
     # Merging afresh first gives a rerun the findings of the first run, and so the same exit code.
     plan = _plan_merge(inputs, output, settings)
-    if output == unified and any(change.action == "modify" for change in plan.changes):
+    would_overwrite = any(change.action == "modify" for change in plan.changes)
+    if output == unified and would_overwrite:
         return _plan_merge([*inputs, unified], output, settings)
     return plan
 
 
 def _plan_merge(inputs: list[Path], output: Path, settings: Settings) -> Plan:
+    """Return the plan that merges the inputs into `output`, and deletes none of them."""
     selection = _select(inputs, settings)
     tree = Tree(selection, in_place=False, may_replace=True)
     stop_for_pins(tree, settings)
     converter = Converter("convert", selection.options_for, selection.base)
     group = FileGroup("trails", selection.files["trails"])
     for conversion, snapshots in converter.convert_group(group):
-        if not (conversion.refused or conversion.writes or conversion.deletes):
+        has_changes = bool(conversion.writes or conversion.deletes)
+        if not has_changes and not conversion.refused:
             continue  # a unified file beside the inputs, with only something to warn of
         if not conversion.refused and posixpath.basename(conversion.path) != UNIFIED_NAME:
             raise UsageError(f"{conversion.path} is not a legacy device file; use `convert` for it")
@@ -61,8 +67,12 @@ def _plan_merge(inputs: list[Path], output: Path, settings: Settings) -> Plan:
         keep_sources(tree, "Delete what is kept once you have checked the result.")
     origins = {}
     for unit in tree.units:
-        redirected = [redirect(tree, write, output) for write in unit.writes]
-        tree.replace(unit, replace(unit, changes=tuple(filter(None, redirected))))
+        changes = []
+        for write in unit.writes:
+            change = redirect(tree, write, output)
+            if change:
+                changes.append(change)
+        tree.replace(unit, replace(unit, changes=tuple(changes)))
         origins[path_from(tree.root, output)] = unit.sources
     hold_exposed_copies(tree, origins)
     return Plan(tree)

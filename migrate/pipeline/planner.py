@@ -41,6 +41,7 @@ def make_plan(
     """Return what `convert` or `split` would do to the selected files, or write below `out`."""
     tree = Tree(selection, in_place=out is None)
     stop_for_pins(tree, settings)
+    # Git starts on its list as soon as a change is certain. It makes the list only once.
     if _has_device_files(selection):
         _list_ignored_ahead(tree)
     convert_files(tree, command, settings.jobs, progress)
@@ -69,6 +70,7 @@ def _list_ignored_ahead(tree: Tree) -> None:
 
 
 def _finish_split(tree: Tree, settings: Settings) -> None:
+    """Run the stages that follow the splitting of the files."""
     from migrate.references.afterwards import report_split_files
 
     _hold_for_git(tree, settings)
@@ -80,6 +82,7 @@ def _finish_split(tree: Tree, settings: Settings) -> None:
 
 
 def _finish_conversion(tree: Tree, settings: Settings) -> None:
+    """Run the stages that follow the conversion of the files."""
     # `--keep-legacy` filters after each stage that deletes, so that the next sees what stays.
     keeps_sources = settings.keep_legacy and tree.in_place
     hold_upgrades_of_unseen_tools(tree)
@@ -115,7 +118,8 @@ def _add_twins_and_scripts(tree: Tree, settings: Settings, *, keeps_sources: boo
                 keep_sources(tree)
         settled = set(tree.units)
         update_scripts(tree, settings)
-        if settled == set(tree.units):
+        has_script_edits = set(tree.units) != settled
+        if not has_script_edits:
             return
         _hold_for_git(tree, settings)
         held = [unit for unit in tree.units if unit.refused and unit not in settled]

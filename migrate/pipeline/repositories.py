@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from migrate.pins.target import has_own_pins
 from migrate.settings.load import UsageError, find_settings_file
@@ -20,15 +21,23 @@ def divide_into_runs(paths: Iterable[PathLike]) -> list[Repository]:
     runs = {repository.directory: repository for repository in repositories}
     # The innermost come first, so that each brings along those that have joined it.
     for inner in sorted(repositories, key=lambda repository: repository.directory, reverse=True):
-        enclosing = [runs[parent] for parent in inner.directory.parents if parent in runs]
-        if enclosing and _can_join(inner, enclosing[0]):
-            outer = enclosing[0]
+        outer = _find_enclosing(inner, runs)
+        if outer is not None and _can_join(inner, outer):
             places = outer.places + runs.pop(inner.directory).places
             runs[outer.directory] = outer._replace(places=places)
     return list(runs.values())
 
 
+def _find_enclosing(inner: Repository, runs: Mapping[Path, Repository]) -> Repository | None:
+    """Return the run of the nearest directory above a repository, if there is one."""
+    for parent in inner.directory.parents:
+        if parent in runs:
+            return runs[parent]
+    return None
+
+
 def _can_join(inner: Repository, outer: Repository) -> bool:
+    """Return whether a repository has the outer one's settings file, and no pins of its own."""
     try:
         shares_settings = find_settings_file(inner.directory) == find_settings_file(outer.directory)
     except UsageError:

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 from migrate.findings import ACCEPTABLE, Finding
 from migrate.lineage import GENERIC_NAMES, PLATFORMS, stem_of
@@ -15,8 +14,7 @@ from migrate.settings.globs import spell_glob
 from migrate.settings.saving import SettingItem
 from migrate.settings.table import Settings, read_settings
 from migrate.settings.values import is_classifier
-
-GroupKey = TypeVar("GroupKey")
+from migrate.workspace.batches import group_by
 
 _ACCEPT_PROMPT = "Accept this, although a device will then run something else?"
 _ACCEPT_PROMPTS = {
@@ -89,25 +87,24 @@ class Review:
         errors = self._ask_about_names(by_code["ambiguous-name"])
         errors += self._ask_about_platforms(by_code["no-platform"])
         for code in ACCEPTABLE:
-            for directory, group in _group_by(by_code[code], _get_directory).items():
+            for directory, group in group_by(by_code[code], _get_directory).items():
                 errors.append(self._ask_to_accept(code, directory, group))
-        for path, group in _group_by(by_code["stale-reference"], _get_path).items():
+        for path, group in group_by(by_code["stale-reference"], _get_path).items():
             errors.append(self._ask_about_breaks(path, group))
         devices = self._ask_for_devices(by_code["fallback-changed"])
         matches = _ask_about_matches(by_code["possible-match"])
         wordings = _ask_for_wordings(by_code["tools-block"])
 
-        decisions = []
         unsorted = [*targets, *errors, *devices, *matches, *wordings]
-        for code in dict.fromkeys(decision.code for decision in unsorted):
-            section = [decision for decision in unsorted if decision.code == code]
+        decisions = []
+        for section in group_by(unsorted, lambda decision: decision.code).values():
             decisions += sorted(section, key=lambda decision: -len(decision.findings))
         return decisions
 
     def _ask_about_names(self, findings: Iterable[Finding]) -> list[Decision]:
         """Ask, once for each file name, whether it names a device or a test."""
         decisions = []
-        for name, group in _group_by(findings, _get_file_name).items():
+        for name, group in group_by(findings, _get_file_name).items():
             choices = {}
             if is_classifier(stem_of(name)):
                 choices["device"] = [SettingItem("classifier", stem_of(name))]
@@ -119,7 +116,7 @@ class Review:
     def _ask_about_platforms(self, findings: Sequence[Finding]) -> list[Decision]:
         """Ask for a platform, once for each directory of files or of bundles."""
         decisions = []
-        for directory, group in _group_by(findings, _get_suite_directory).items():
+        for directory, group in group_by(findings, _get_suite_directory).items():
             if self._can_answer_for_directory(directory, group, findings):
                 globs = [self._spell(directory)]
             else:
@@ -195,7 +192,8 @@ class Review:
         """Read a list of classifiers. A stray `y`, or `andriod`, must not become a device."""
         names: tuple[str, ...] = read_settings({"devices": answer})["devices"]
         for name in names or (answer,):  # an answer of only commas has no names
-            if not self.settings.lineage.platform(name) and name not in self.settings.classifier:
+            is_declared = name in self.settings.classifier
+            if not is_declared and not self.settings.lineage.platform(name):
                 raise ValueError(f"{name!r} is of no platform, and no --classifier declares it")
         return names
 
@@ -223,7 +221,8 @@ def _ask_for_target(conflict: Finding) -> Decision:
 def _ask_about_matches(findings: Iterable[Finding]) -> list[Decision]:
     """Ask, once for each pair of texts, whether they are one step."""
     decisions = []
-    for texts, group in _group_by(findings, lambda found: frozenset(_get_subjects(found))).items():
+    by_texts = group_by(findings, lambda found: frozenset(_get_subjects(found)))
+    for texts, group in by_texts.items():
         if len(texts) == 2:
             pair = _get_subjects(group[0])
             choices = {"yes": [SettingItem("same", pair)], "no": [SettingItem("apart", pair)]}
@@ -279,12 +278,3 @@ def _get_suite_directory(found: Finding) -> str:
     if name in GENERIC_NAMES:
         return posixpath.dirname(directory)
     return directory
-
-
-def _group_by(
-    findings: Iterable[Finding], key: Callable[[Finding], GroupKey]
-) -> dict[GroupKey, list[Finding]]:
-    groups = defaultdict(list)
-    for found in findings:
-        groups[key(found)].append(found)
-    return groups

@@ -52,7 +52,7 @@ class FileOptions:
             self._options_by_path[path] = self._build(path, self.find_trailmap(path))
         return self._options_by_path[path]
 
-    def ignoring_trailmaps(self, path: str) -> Options:
+    def build_without_trailmap(self, path: str) -> Options:
         """Return what the settings alone say about a file, which takes no look at the disk."""
         return self._build(path, None)
 
@@ -98,6 +98,7 @@ class FileOptions:
         return error
 
     def _search_upward(self, directory: str) -> str | None:
+        """Return the manifest in or above an absolute directory. Each is looked at only once."""
         if directory in self._trailmap_by_directory:
             return self._trailmap_by_directory[directory]
         trailmap = posixpath.join(directory, TRAILMAP)

@@ -52,7 +52,7 @@ class Globs:
         if self._spec.match_file(location):
             return True
         # A run that was killed may have made the settings follow a pack that has yet to move.
-        return "/packs/" in location and self._spec.match_file(_as_in_trailmap(location))
+        return "/packs/" in location and self._spec.match_file(_move_to_trailmap(location))
 
 
 def anchor_glob(glob: str, base: PurePath) -> str:
@@ -86,7 +86,7 @@ def spell_glob(location: Path, settings_file: Path) -> str:
     return path
 
 
-def _as_in_trailmap(location: str) -> str:
+def _move_to_trailmap(location: str) -> str:
     """Return where a file of a pack is once that has become a trailmap."""
     home, _, below = location.rpartition("/packs/")
     return f"{home}/trailmaps/" + re.sub(r"\A([^/]+)/pack\.yaml\Z", r"\1/trailmap.yaml", below)

@@ -272,12 +272,18 @@ class Settings:
         return Lineage(self.parent)
 
 
-# Each setting's declaration, by the name of its field.
-DECLARATIONS: dict[str, Declaration] = {
-    setting.name: get_args(setting.type)[1]
-    for setting in fields(Settings)
-    if get_args(setting.type)
-}
+def _collect_declarations() -> dict[str, Declaration]:
+    """Return each setting's declaration, by the name of its field."""
+    declarations = {}
+    for setting in fields(Settings):
+        annotations = get_args(setting.type)
+        if annotations:  # `pinning` has none
+            _type, declaration = annotations
+            declarations[setting.name] = declaration
+    return declarations
+
+
+DECLARATIONS = _collect_declarations()
 
 
 def list_keys() -> list[str]:

@@ -7,7 +7,7 @@ both by the lists of a `trailmap.yaml`.
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from migrate.conversion import kind_of
 from migrate.lineage import stem_of
@@ -82,13 +82,17 @@ def find_calls_by_classifier(document: Document) -> dict[str, list[str]]:
     bodies = _find_keyed_bodies(document)
     calls: dict[str, list[str]] = {}
     for call in _find_calls(document):
-        classifier = stem_of(document.name)
-        for body in bodies:
-            if body.key and body.start <= call.start < body.end:
-                classifier = body.key
-                break
+        classifier = _find_enclosing_key(call, bodies) or stem_of(document.name)
         calls.setdefault(classifier, []).append(call.key or "")
     return calls
+
+
+def _find_enclosing_key(call: Node, bodies: Sequence[Node]) -> str | None:
+    """Return the key of the first of the bodies that holds the call."""
+    for body in bodies:
+        if body.key and body.start <= call.start < body.end:
+            return body.key
+    return None
 
 
 def _is_legacy_trailhead(node: Node, document: Document) -> bool:
@@ -102,8 +106,11 @@ def _find_keyed_bodies(document: Document) -> list[Node]:
     """Return the nodes whose key may be a classifier. The file need not be well-formed."""
     if kind_of(document.name) != "trails":
         return document.root.children
-    call_lists = find_call_lists(document, turned_off=True)
-    return [node_at(document, calls.place) for calls in call_lists if calls.key]
+    bodies = []
+    for calls in find_call_lists(document, turned_off=True):
+        if calls.key:
+            bodies.append(node_at(document, calls.place))
+    return bodies
 
 
 def _find_calls(document: Document) -> list[Node]:
@@ -148,6 +155,7 @@ def _walk(node: Node) -> Iterator[Node]:
 
 
 def _rename_value(editor: Editor, node: Node, new_names: NewNames) -> None:
+    """Give the node its new name, if its value is a text that has one."""
     old = node.data
     if isinstance(old, str) and new_names.get(old, old) != old:
         editor.set_value(node, new_names[old])

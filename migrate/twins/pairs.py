@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import posixpath
 import re
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -22,6 +22,7 @@ from migrate.references.ids import OldIds
 from migrate.source import read
 from migrate.twins.follow import find_calls_by_classifier, rename_tools
 from migrate.twins.names import find_shared_id, list_platform_words, remove_word
+from migrate.workspace.batches import group_by
 
 _NAME = re.compile(r"[\w.-]+")
 _NAME_IN_BYTES = re.compile(rb"[\w.-]+")
@@ -35,11 +36,16 @@ class TwinSet:
     twins: Sequence[KeyedFile]
 
     @property
+    def is_waypoint(self) -> bool:
+        return self.twins[0].is_waypoint
+
+    @property
     def paths(self) -> list[str]:
         return [twin.path for twin in self.twins]
 
     @property
     def new_ids(self) -> dict[str, str]:
+        """The new id, by each old one that differs from it."""
         return {twin.id: self.id for twin in self.twins if twin.id != self.id}
 
     @property
@@ -95,7 +101,7 @@ class TwinObstacles:
             may_name_them = any(old.encode() in content for old in new_ids)
             if may_name_them and mentions_any(content, OldIds(new_ids)):
                 return f"{path} names them, but has an error and stays untouched. Fix that first."
-        if twin_set.twins[0].is_waypoint:
+        if twin_set.is_waypoint:
             return None
         return self._find_redirected_call(twin_set)
 
@@ -159,10 +165,10 @@ class TwinFinder:
             return file.kind, find_shared_id(file, self._lineage), _spell_ends(file)
 
         candidates = [file for file in files if file.is_keyed and file.id]
-        for namesakes in _group(candidates, identify):
+        for namesakes in group_by(candidates, identify).values():
             if not self._spans_platforms(namesakes):
                 continue
-            groups = _group(namesakes, _spell_settings)
+            groups = list(group_by(namesakes, _spell_settings).values())
             for group in groups[1:]:
                 self._report_other_settings(groups[0][0], group[0])
             for group in groups:
@@ -170,6 +176,7 @@ class TwinFinder:
                     self._accept_or_report(group)
 
     def _spans_platforms(self, files: Sequence[KeyedFile]) -> bool:
+        """Return whether there are several files, and bodies for more than one platform."""
         return len(files) > 1 and len(_collect_families(files, self._lineage)) > 1
 
     def _accept_or_report(self, files: Sequence[KeyedFile]) -> None:
@@ -196,13 +203,15 @@ class TwinFinder:
     def _find_id_clash(self, twin_set: TwinSet) -> str | None:
         """Describe what is wrong with the new id, or who else has one of the old ids."""
         new_id = twin_set.id
-        if twin_set.twins[0].is_waypoint and twin_set.new_ids and "/" not in new_id:
+        is_renamed_waypoint = twin_set.is_waypoint and bool(twin_set.new_ids)
+        if is_renamed_waypoint and "/" not in new_id:  # as `ios/cart` would become `cart`
             return f"their new id, '{new_id}', would have too few parts. Add the app's name."
 
         holders = self.paths_by_id.get(new_id, [])
         # shop/cart may be the twin of shop/ios/cart. Beside both that and shop/android/cart, it is
         # more likely another screen than a third twin.
-        if len(twin_set.new_ids) < 2 or twin_set.is_merged:
+        may_be_one_of_them = len(twin_set.new_ids) < 2 or twin_set.is_merged
+        if may_be_one_of_them:
             holders = [path for path in holders if path not in twin_set.paths]
         if new_id in self.twin_sets:
             holders = self.twin_sets[new_id].paths
@@ -227,10 +236,14 @@ class TwinFinder:
         return None
 
     def _report_other_settings(self, first: KeyedFile, other: KeyedFile) -> None:
+        """Add a conflict that names the settings in which two would-be twins differ."""
         ours = _read_settings(first)
         theirs = _read_settings(other)
-        keys = [f"`{key}`" for key in ours | theirs if ours.get(key) != theirs.get(key)]
-        self._report([other, first], f"they differ in {', '.join(keys)}. Make them agree.")
+        differing = []
+        for key in ours | theirs:
+            if ours.get(key) != theirs.get(key):
+                differing.append(f"`{key}`")
+        self._report([other, first], f"they differ in {', '.join(differing)}. Make them agree.")
 
     def _report(self, twins: Sequence[KeyedFile], cause: str) -> None:
         """Add a conflict at the first file. A twin with the same id is named by its file."""
@@ -257,7 +270,7 @@ def report_flat_twins(edges: Iterable[KeyedFile], lineage: Lineage) -> list[Find
     )
     flat = [edge for edge in edges if edge.id and edge.document.data.get("tools")]
     findings = []
-    for first, *others in _group(flat, identify):
+    for first, *others in group_by(flat, identify).values():
         names = [other.id for other in others if other.id != first.id]
         if names:
             findings.append(_report_conflict(first, names, cause))
@@ -287,7 +300,8 @@ def _read_settings(file: KeyedFile) -> dict[str, Any]:
     """Return what a merged file can say only once for all its bodies, such as `parameters`."""
     settings = {}
     for node in file.header:
-        if node.data and node.key not in WAYPOINT_HEADER_KEYS and node.key not in ENDS_KEYS:
+        is_setting = node.key not in WAYPOINT_HEADER_KEYS and node.key not in ENDS_KEYS
+        if is_setting and node.data:
             settings[node.key or ""] = node.data
     return settings
 
@@ -308,15 +322,6 @@ def _spell_ends(file: KeyedFile) -> str:
             block = {name: value for name, value in block.items() if value}
         blocks.append(block)
     return json.dumps(blocks, sort_keys=True)
-
-
-def _group(
-    files: Iterable[KeyedFile], key: Callable[[KeyedFile], Hashable]
-) -> list[list[KeyedFile]]:
-    groups: dict[Hashable, list[KeyedFile]] = {}
-    for file in files:
-        groups.setdefault(key(file), []).append(file)
-    return list(groups.values())
 
 
 # Resuming: an interrupted run leaves old twins beside the file that they became.
@@ -349,7 +354,11 @@ def resume_edges(edges: Sequence[KeyedFile], lineage: Lineage) -> ResumedEdges:
     A leftover `shop_ios_pay` may call `shop_ios_openCart`, whose file is deleted already. Only
     the merged `shop_pay` still tells that this is now `shop_openCart`.
     """
-    merged_by_id = {edge.id: edge for edge in edges if edge.is_keyed and len(edge.bodies) > 1}
+    merged_by_id = {}
+    for edge in edges:
+        if edge.is_keyed and len(edge.bodies) > 1:
+            merged_by_id[edge.id] = edge
+
     resumed = ResumedEdges()
     for edge in edges:
         merged = None
@@ -377,6 +386,7 @@ def _infer_new_ids(twin: KeyedFile, merged: KeyedFile, lineage: Lineage) -> dict
 
 
 def _collect_names(edge: KeyedFile) -> set[str]:
+    """Return every word in an edge's bodies that could be the name of a tool."""
     names = set()
     for body in edge.bodies.values():
         names.update(_NAME.findall(str(body.data)))

@@ -106,6 +106,7 @@ def _read_twin_files(tree: Tree) -> _TwinFiles:
 
 
 def _read_all(tree: Tree, paths: Iterable[str]) -> dict[str, bytes]:
+    """Return the files as the tree has them, without those that are gone or unreadable."""
     files = {}
     for path in paths:
         content = tree.read(path)
@@ -126,11 +127,10 @@ def _list_manifests(tree: Tree) -> Iterator[str]:
 def _list_skipped(tree: Tree) -> Iterator[str]:
     """Yield the files within the PATHs that `--only` or `--skip` leaves out."""
     selection = tree.selection
-    kinds = {kind for kind, paths in selection.files.items() if not paths}
+    skipped_kinds = {kind for kind, paths in selection.files.items() if not paths}
     for path in tree.base.list_files(selection.directories):
-        if kind_of(posixpath.basename(path)) in kinds and not selection.options_for.is_excluded(
-            path
-        ):
+        is_skipped = kind_of(posixpath.basename(path)) in skipped_kinds
+        if is_skipped and not selection.options_for.is_excluded(path):
             yield path
 
 
@@ -170,6 +170,7 @@ class _TwinMerger:
         self._twin_sets: list[TwinSet] = []
 
     def merge_all(self) -> _MergedTwins:
+        """Return the conversions of the twins and of their followers, and what they rename."""
         # Waypoints come first: two edges only have the same ends once those have their new ids.
         waypoint_ids = self._match_waypoints()
         tool_ids = self._match_edges(waypoint_ids)
@@ -191,12 +192,9 @@ class _TwinMerger:
 
     def _match_waypoints(self) -> dict[str, str]:
         """Find the twins among the waypoints, and return their new ids."""
+        candidates = [file for file in self._candidates if file.is_waypoint]
         defined = [file for file in self._defined if file.is_waypoint]
-        finder = TwinFinder(defined, self._obstacles, self._lineage)
-        finder.match(file for file in self._candidates if file.is_waypoint)
-        self._twin_sets += finder.twin_sets.values()
-        self._conflicts += finder.conflicts
-        return finder.new_ids
+        return self._match(candidates, defined).new_ids
 
     def _match_edges(self, waypoint_ids: Mapping[str, str]) -> dict[str, str]:
         """Find the twins among the edges, and return their new ids."""
@@ -204,16 +202,14 @@ class _TwinMerger:
         edges = []
         for file in self._candidates:
             if not file.is_waypoint:
-                edges.append(read_keyed_file(follow.rename_waypoints(file.document, waypoint_ids)))
+                with_new_ends = follow.rename_waypoints(file.document, waypoint_ids)
+                edges.append(read_keyed_file(with_new_ends))
         callers = {**files.unselected, **files.refused, **files.skipped, **files.selected}
         self._obstacles.index_calls(callers, edges)
 
         resumed = resume_edges(edges, self._lineage)
         defined = [file for file in self._defined if not file.is_waypoint]
-        finder = TwinFinder(defined, self._obstacles, self._lineage)
-        finder.match(resumed.edges)
-        self._twin_sets += finder.twin_sets.values()
-        self._conflicts += finder.conflicts
+        finder = self._match(resumed.edges, defined)
         self._conflicts += report_flat_twins(edges, self._lineage)
 
         new_ids = {}
@@ -221,6 +217,14 @@ class _TwinMerger:
             if old not in finder.paths_by_id:  # the interrupted run has deleted its file
                 new_ids[old] = new
         return new_ids | finder.new_ids
+
+    def _match(self, candidates: Iterable[KeyedFile], defined: Iterable[KeyedFile]) -> TwinFinder:
+        """Note the twins and the conflicts in one name space, whose ids are those of `defined`."""
+        finder = TwinFinder(defined, self._obstacles, self._lineage)
+        finder.match(candidates)
+        self._twin_sets += finder.twin_sets.values()
+        self._conflicts += finder.conflicts
+        return finder
 
     def _choose_paths(self) -> dict[str, str]:
         """Return the path of the merged file, by the path of each twin."""
@@ -287,9 +291,10 @@ def _merge(
         prove(before, result, options, Circumstances(renames=renames))
     except Refusal as refusal:
         return Conversion(kind, path, sources, findings=refusal.findings)
-    writes = {path: before[0].saved(result.text)}
-    if path == before[0].path and joined.text == before[0].text:
-        writes = {}
+    writes = {}
+    is_up_to_date = path == before[0].path and joined.text == before[0].text
+    if not is_up_to_date:
+        writes[path] = before[0].saved(result.text)
     deletes = tuple(source for source in sources if source != path)
     return Conversion(kind, path, sources, writes, deletes, tuple(joined.findings))
 
@@ -334,7 +339,8 @@ def _update_followers(files: Files, renames: Renames, options_for: OptionsFor) -
 
         unit = Conversion(kind or "references", path, (path,))
         in_place = Circumstances(by_path=True, first_serves_all=True, renames=renames, reported=())
-        if failures := judge([before], [after], options_for(path), in_place).failures:
+        failures = judge([before], [after], options_for(path), in_place).failures
+        if failures:
             conversions.append(replace(unit, findings=tuple(failures)))
         elif after.text != before.text:
             conversions.append(replace(unit, writes={path: before.saved(after.text)}))
@@ -402,12 +408,12 @@ def _report_stale_mentions(tree: Tree, settings: Settings, renames: Renames) -> 
 def _find_stale_mentions(tree: Tree, renames: Renames) -> list[Finding]:
     """Return a finding for each old id in the tree, and each example that a waypoint leaves."""
     new_ids = {**renames.waypoints, **renames.tools}
-    findings = find_mentions(
-        tree.root,
-        tree.selection.search,
-        new_ids,
-        excluded=lambda path: path in tree.changes or tree.selection.options_for.is_excluded(path),
-    )
+
+    def is_passed_over(path: str) -> bool:
+        # The disk has the old text of an edited file. Its new text is reviewed below.
+        return path in tree.changes or tree.selection.options_for.is_excluded(path)
+
+    findings = find_mentions(tree.root, tree.selection.search, new_ids, excluded=is_passed_over)
     if new_ids:
         old_ids = OldIds(new_ids)
         for path, change in tree.changes.items():
@@ -435,6 +441,7 @@ def _find_examples_left(tree: Tree, old: str, new: str) -> Iterator[Finding]:
     for example in sorted({*beside, *referenced}):
         path = posixpath.normpath(posixpath.join(directory, example))
         if (tree.root / path).is_file():
+            # One that is only named after the waypoint may or may not be in use.
             impact: Impact = "breaks" if example in referenced else "unknown"
             yield replace(finding("stale-reference", path, 1, message), impact=impact)
 

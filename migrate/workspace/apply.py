@@ -46,6 +46,7 @@ class TreeWriter:
         self.is_stopped = False  # a failure has held back every unit
 
     def write(self) -> Applied:
+        """Make the changes, phase by phase. Return those that were made, and the failures."""
         tasks = _list_tasks(self._units)
         writes = [task for task in tasks if task.change.action != "delete"]
         try:
@@ -113,6 +114,7 @@ class TreeWriter:
         return change.path in self._links or change.source.link is not None
 
     def _finish(self, tasks: Iterable[_Task]) -> None:
+        """Make the changes that are left, in order. Each write is on the disk before the next."""
         for task in tasks:
             if task.change.action == "delete":
                 self._attempt(self._delete, task)
@@ -127,7 +129,7 @@ class TreeWriter:
         if not tasks or self.is_stopped:
             return
         try:
-            disk.flush_drives(self._directory_of(task.change.path) for task in tasks)
+            disk.flush_drives(self._locate_directory(task.change.path) for task in tasks)
         except OSError as error:
             first = tasks[0]
             self._fail(first.unit, report_io_failure("write the file", first.change.path, error))
@@ -161,9 +163,10 @@ class TreeWriter:
 
     def _check_directory(self, unit: Unit, change: Change) -> None:
         # A merged file must not be written beside a copy that then cannot be deleted.
-        disk.expect_writable(self._directory_of(change.path))
+        disk.expect_writable(self._locate_directory(change.path))
 
     def _stage(self, unit: Unit, change: Change) -> None:
+        """Write the new text to a temporary file beside its place."""
         assert change.content is not None
         directory, name = os.path.split(self._locate(change.path))
         if not os.path.isdir(directory):
@@ -188,9 +191,10 @@ class TreeWriter:
 
     def _sync_name(self, unit: Unit, change: Change) -> None:
         path = unit.path if change.action == "delete" else change.path
-        disk.sync(self._directory_of(path))
+        disk.sync(self._locate_directory(path))
 
     def _delete(self, unit: Unit, change: Change) -> None:
+        """Delete a file, provided that all that takes its place is written."""
         for write in unit.writes:
             if write.path in self._pending:
                 raise _refuse_as_waiting(change.path, write.path)
@@ -199,10 +203,12 @@ class TreeWriter:
         os.unlink(self._locate(change.path))
         self._pending.remove(change.path)
         directory = posixpath.dirname(change.path)
-        if change.path == unit.path or directory != posixpath.dirname(unit.path):
+        holds_result = change.path != unit.path and directory == posixpath.dirname(unit.path)
+        if not holds_result:
             disk.prune(self._tree.root, directory, spared=self._links)
 
     def _expect_links_done(self, path: str, except_for: Sequence[str] = ()) -> None:
+        """Raise Refusal if a link that leads to the path has yet to be converted."""
         for link in self._links.get(path, ()):
             if link in self._pending and link not in except_for:
                 raise _refuse_as_waiting(path, link)
@@ -210,7 +216,7 @@ class TreeWriter:
     def _locate(self, path: str) -> str:
         return _locate(self._tree, path)
 
-    def _directory_of(self, path: str) -> str:
+    def _locate_directory(self, path: str) -> str:
         return os.path.dirname(self._locate(path))
 
 
@@ -265,8 +271,12 @@ def _find_prerequisites(task: _Task, links: Links) -> list[str]:
     prerequisites += pointing
     # Deleting ios-ipad.trail.yaml sends the iPad to ios.trail.yaml, unless that went first.
     stem = stem_of(posixpath.basename(change.path))
-    fallbacks = Lineage.file_names(stem)[1 : -len(GENERIC_NAMES)]
-    broader = [other.path for other in unit.changes if posixpath.basename(other.path) in fallbacks]
+    family_names = Lineage.file_names(stem)[1 : -len(GENERIC_NAMES)]  # after its own name
+    broader = []
+    for other in unit.changes:
+        if posixpath.basename(other.path) in family_names:
+            broader.append(other.path)
+    # A link has to go before its target, even if that is the broader file.
     leads_to_broader = any(change.path in links.get(path, ()) for path in broader)
     if not leads_to_broader:
         prerequisites += broader
@@ -294,7 +304,7 @@ class _ChangeDetector:
         """Stamp a unit's files. Raises Refusal unless they and their directories are unchanged."""
         changed = [change.path for change in unit.changes]
         for path in dict.fromkeys((*unit.sources, *changed)):
-            self._stamps[path] = self._stamp(path)
+            self._stamps[path] = self._read_stamp(path)
             if path in self._tree.originals:
                 self._expect_same_content(path)
         for change in unit.changes:
@@ -303,7 +313,7 @@ class _ChangeDetector:
             self._expect_no_link(os.path.dirname(_locate(self._tree, change.path)), unit)
 
     def expect_unchanged(self, path: str) -> None:
-        if self._stamp(path) != self._stamps[path]:
+        if self._read_stamp(path) != self._stamps[path]:
             raise _refuse_as_changed(path)
 
     def _expect_same_content(self, path: str) -> None:
@@ -313,7 +323,7 @@ class _ChangeDetector:
         if isinstance(now, Finding) or not self._tree.originals[path].matches(now):
             raise _refuse_as_changed(path)
 
-    def _stamp(self, path: str) -> _Stamp | None:
+    def _read_stamp(self, path: str) -> _Stamp | None:
         try:
             status = os.lstat(_locate(self._tree, path))
         except FileNotFoundError:

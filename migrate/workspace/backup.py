@@ -70,7 +70,8 @@ def _find_restorable(top: Path, paths: list[str]) -> list[str]:
         clean = []
         for path in paths:
             entry = tracked.get(to_nfc(path))
-            if entry and not entry.is_overlooked and to_nfc(path) not in edited:
+            is_watched = entry is not None and not entry.is_overlooked
+            if is_watched and to_nfc(path) not in edited:
                 clean.append(path)
         attributes = git.read_attributes(top, clean)
     except git.GitError:

@@ -86,7 +86,8 @@ class DiskBase:
     def may_create(self, path: str) -> bool:
         # A result's name may come from an id in the file, such as `../../.git/config`.
         parts = path.split("/")
-        if posixpath.isabs(path) or "\0" in path or {"", ".", "..", ".git"}.intersection(parts):
+        has_forbidden_part = not {"", ".", "..", ".git"}.isdisjoint(parts)
+        if has_forbidden_part or posixpath.isabs(path) or "\0" in path:
             return False
         location = os.path.join(self.root, *parts)
         return any(location.startswith(os.path.join(start, "")) for start in self.starts)
@@ -170,8 +171,11 @@ class MemoryBase:
 
     def list_directory(self, directory: str) -> list[str]:
         prefix = posixpath.join(directory, "")
-        below = [path.removeprefix(prefix) for path in self.contents if path.startswith(prefix)]
-        return sorted({path.partition("/")[0] for path in below})
+        names = set()
+        for path in self.contents:
+            if path.startswith(prefix):
+                names.add(path.removeprefix(prefix).partition("/")[0])
+        return sorted(names)
 
     def find_ignored(self, paths: Iterable[str]) -> set[str]:
         return set()

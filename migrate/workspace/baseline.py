@@ -118,12 +118,16 @@ def _read_checkout(checkout: Checkout, places: Sequence[Path], root: Path) -> Ba
     findings = []
     for path in hidden:
         has_changed = path not in tracked or tracked[path].blob != checkout.blobs[path]
-        if has_changed and _is_test(path) and any(map((root / path).is_relative_to, places)):
+        if has_changed and _is_test(path) and _is_below_any(root / path, places):
             findings.append(finding("not-checked-out", path, 1, message))
     locations = dict(checkout.locations)
     for path in hidden:
         del locations[path]
     return Baseline(_respell(locations, root), tuple(findings))
+
+
+def _is_below_any(place: Path, places: Sequence[Path]) -> bool:
+    return any(place.is_relative_to(other) for other in places)
 
 
 def _find_hidden(root: Path, tracked: Mapping[str, git.IndexEntry], old: Checkout) -> list[str]:
@@ -145,7 +149,8 @@ def _find_hidden(root: Path, tracked: Mapping[str, git.IndexEntry], old: Checkou
         # Git no longer has the file. What took its place is in the nearest directory that it has.
         for parent in _list_parents(path):
             if parent in tracked_directories:
-                if parent not in checked_out_directories and not os.path.lexists(root / parent):
+                is_on_disk = parent in checked_out_directories or os.path.lexists(root / parent)
+                if not is_on_disk:
                     hidden.append(path)
                 break
     return hidden
@@ -165,12 +170,15 @@ def _read_copy(given: Path, places: Sequence[Path], root: Path) -> Baseline:
     if old == common:
         raise UsageError("--against names the files that are to be verified. Name the old copy.")
     # A copy may have lost the `.git` of a nested repository, so today's tree says where they are.
-    work_tree = cache(git.find_work_tree)
-    verified_tops = set(map(work_tree, [common, *places]))
+    find_work_tree = cache(git.find_work_tree)
+    verified_tops = set(map(find_work_tree, [common, *places]))
     starts = [old]
     for top in verified_tops:
-        if top and common in top.parents and git.is_repository(old / top.relative_to(common)):
-            starts.append(old / top.relative_to(common))
+        if top is None or common not in top.parents:
+            continue
+        old_top = old / top.relative_to(common)
+        if git.is_repository(old_top):  # a walk enters a repository only from within
+            starts.append(old_top)
 
     walker = DirectoryWalker(starts)
     locations = {}
@@ -181,7 +189,7 @@ def _read_copy(given: Path, places: Sequence[Path], root: Path) -> Baseline:
             if is_ignored or not _is_compared(entry.name) or os.path.isdir(entry):
                 continue
             today = common / make_relative(entry.path, old)
-            if work_tree(today.parent) in verified_tops:
+            if find_work_tree(today.parent) in verified_tops:
                 locations[make_relative(str(today), root)] = entry.path
     baseline = Baseline(_respell(locations, root))
     if not baseline.paths:
@@ -204,7 +212,11 @@ def find_counterpart(given: Path, common: Path) -> Path:
         candidate = given / common.relative_to(original)
         if candidate.is_dir() and candidate != common:
             candidates.append(candidate)
-    return max(candidates, key=lambda place: len(names & set(os.listdir(place))), default=common)
+
+    def count_shared_names(candidate: Path) -> int:
+        return len(names.intersection(os.listdir(candidate)))
+
+    return max(candidates, key=count_shared_names, default=common)
 
 
 def _respell(locations: Mapping[str, str], root: Path) -> dict[str, str]:
@@ -231,6 +243,7 @@ def _is_test(path: str) -> bool:
 
 
 def _is_compared(path: str) -> bool:
+    """Return whether `verify` judges such a file: a test, a manifest or a tool file."""
     if not path.endswith(".yaml"):
         return False
     return _is_test(path) or posixpath.basename(path) in MANIFESTS or path.endswith(TOOL_SUFFIX)

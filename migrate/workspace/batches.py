@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import posixpath
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from migrate.conversion import Conversion, Kind
 from migrate.workspace.base import TreeBase
 from migrate.workspace.discover import Selection
 from migrate.workspace.files import Snapshot
+
+Item = TypeVar("Item")
+Key = TypeVar("Key")
 
 BATCH_BYTES = 100_000
 _BYTES_PER_FILE = 500  # opening and checking a file takes about as long as converting this much
@@ -43,18 +45,23 @@ def group_files(selection: Selection) -> list[FileGroup]:
 
 def group_trails(selection: Selection) -> list[FileGroup]:
     """Return a group for each directory that has selected trails."""
-    neighbours = _group_by(posixpath.dirname, selection.neighbours)
-    excluded = _group_by(posixpath.dirname, selection.excluded)
+    trails = group_by(selection.files["trails"], posixpath.dirname)
+    neighbours = group_by(selection.neighbours, posixpath.dirname)
+    excluded = group_by(selection.excluded, posixpath.dirname)
     groups = []
-    for directory, trails in _group_by(posixpath.dirname, selection.files["trails"]).items():
+    for directory, selected in trails.items():
         group = FileGroup(
-            "trails", trails, neighbours.get(directory, ()), excluded.get(directory, ())
+            "trails",
+            tuple(selected),
+            tuple(neighbours.get(directory, ())),
+            tuple(excluded.get(directory, ())),
         )
         groups.append(group)
     return groups
 
 
 def _group_edges(selection: Selection) -> list[FileGroup]:
+    """Return a group for each trailmap that has selected shortcuts or trailheads."""
     directories = set(selection.directories)
 
     def find_scope(path: str) -> Hashable:
@@ -63,7 +70,7 @@ def _group_edges(selection: Selection) -> list[FileGroup]:
         return selection.options_for.find_trailmap(path), frozenset(own_directory)
 
     edges = (*selection.files["shortcuts"], *selection.files["trailheads"])
-    return [FileGroup("shortcuts", paths) for paths in _group_by(find_scope, edges).values()]
+    return [FileGroup("shortcuts", tuple(paths)) for paths in group_by(edges, find_scope).values()]
 
 
 def make_batches(base: TreeBase, groups: Iterable[FileGroup]) -> list[list[FileGroup]]:
@@ -80,10 +87,9 @@ def make_batches(base: TreeBase, groups: Iterable[FileGroup]) -> list[list[FileG
     return batches
 
 
-def _group_by(
-    key: Callable[[str], Hashable], paths: Iterable[str]
-) -> dict[Hashable, tuple[str, ...]]:
-    groups = defaultdict(list)
-    for path in paths:
-        groups[key(path)].append(path)
-    return {name: tuple(members) for name, members in groups.items()}
+def group_by(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """Return the items by their keys. The keys and each one's items keep their order."""
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups

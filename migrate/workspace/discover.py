@@ -109,7 +109,8 @@ def find_existing(places: Iterable[Path]) -> list[Path]:
 
 
 def find_common_directory(places: Iterable[Path]) -> Path:
-    return Path(os.path.commonpath([_directory_of(place) for place in places]))
+    """Return the deepest directory that is, or holds, each of the places."""
+    return Path(os.path.commonpath([_find_directory(place) for place in places]))
 
 
 def group_by_kind(paths: Iterable[str]) -> dict[Kind, tuple[str, ...]]:
@@ -137,10 +138,12 @@ def discover(
 
 def select_contents(contents: Mapping[str, bytes], settings: Settings) -> Selection:
     """Select among files in memory, as `discover` does in a directory. No disk is read."""
+
+    def read_tool_files() -> dict[str, bytes]:
+        return {path: content for path, content in contents.items() if may_define_tools(path)}
+
     by_location = {posixpath.join("/", path): content for path, content in contents.items()}
-    own_tools = OwnTools(
-        lambda: {path: content for path, content in contents.items() if may_define_tools(path)}
-    )
+    own_tools = OwnTools(read_tool_files)
     devices = DeviceSearch(FilesInMemory(contents), "/")
     options_for = FileOptions(settings, PurePosixPath("/"), (), by_location.get, own_tools, devices)
     devices.options_for = options_for
@@ -167,14 +170,18 @@ class _Discovery:
     def __init__(
         self, places: Sequence[Path], settings: Settings, tool_places: Sequence[Path]
     ) -> None:
-        self._walked = [place for place in places if place.is_dir()]
-        files = [place for place in places if not place.is_dir()]
-        self._named = {str(file) for file in files if kind_of(file.name) or file.name in MANIFESTS}
+        self._walked: list[Path] = []
+        self._named: set[str] = set()  # the PATHs that are files for Trailblaze
+        for place in places:
+            if place.is_dir():
+                self._walked.append(place)
+            elif kind_of(place.name) or place.name in MANIFESTS:
+                self._named.add(str(place))
         if not self._walked and not self._named:
             name = places[0].name
             raise UsageError(f"{name!r} is no trail, shortcut, trailhead or waypoint file")
         self._root = find_root(places)
-        self._directories = list(dict.fromkeys(map(_directory_of, places)))
+        self._directories = list(dict.fromkeys(map(_find_directory, places)))
         self._kinds = settings.kinds
         work_tree = WorkTreeFiles(self._root, tuple(self._directories), settings.tracked_only)
         devices = DeviceSearch(work_tree, self._root.as_posix())
@@ -222,6 +229,7 @@ class _Discovery:
         )
 
     def _walk(self, walker: DirectoryWalker, start: Path, out: Path | None, *, deep: bool) -> None:
+        """Sort the files below `start` or, unless `deep`, only those beside a named file."""
         skipped = []
         # An output directory that holds the PATH cannot be left out.
         if out and not start.is_relative_to(out):
@@ -256,6 +264,7 @@ class _Discovery:
     def _note_test(
         self, entry: os.DirEntry[str], path: str, *, is_wanted: bool, is_ignored: bool
     ) -> None:
+        """Note a test as selected. A trail that is not is noted too, as it may be in a bundle."""
         kind = kind_of(entry.name)
         if kind not in self._kinds or (entry.is_symlink() and os.path.isdir(entry)):
             return
@@ -286,6 +295,7 @@ class _Discovery:
     def _find_search_directories(
         self, outermost: Sequence[Path], walker: DirectoryWalker
     ) -> tuple[Path, ...]:
+        """Return where other files may name the selected ones: the work trees, else the PATHs."""
         outer = [self._root] if git.find_work_tree(self._root) else outermost
         # A walk enters a repository only from within, so each one that a PATH names is a start.
         inner = [top for top in walker.tops if any(map(top.is_relative_to, outer))]
@@ -362,7 +372,7 @@ def _has_tests(repository: Path) -> bool:
     return any(_has_tests(Path(inner)) for inner in walker.repositories)
 
 
-def _directory_of(place: Path) -> Path:
+def _find_directory(place: Path) -> Path:
     return place if place.is_dir() else place.parent
 
 

@@ -64,6 +64,7 @@ def read_content(root: Path | str, path: str) -> bytes | Finding:
 
 
 def get_content(snapshot: Snapshot | Finding) -> bytes | Finding:
+    """Return a snapshot's bytes. The finding about an unreadable file is passed on."""
     return snapshot if isinstance(snapshot, Finding) else snapshot.content
 
 

@@ -116,8 +116,10 @@ def read_index(top: Path, directory: str = "") -> Mapping[str, IndexEntry]:
     for line in query(top, ["ls-files", "-z", "-v", "--stage", *limit_to(directory)]):
         facts, _, path = line.partition("\t")
         tag, _mode, blob, _stage = facts.split()
+        # `S` marks `skip-worktree`, and any tag in lower case marks `assume-unchanged`.
+        is_overlooked = tag == "S" or tag.islower()
         is_sparse = tag in ("S", "s") and not os.path.lexists(top / path)
-        tracked[path] = IndexEntry(blob, is_sparse, is_overlooked=tag == "S" or tag.islower())
+        tracked[path] = IndexEntry(blob, is_sparse, is_overlooked)
     return tracked
 
 

@@ -46,6 +46,7 @@ class TrailsFolder:
         """Return whether `onlyClassNames` and `onlyMethodNames` let a test through."""
         if self.only_classes and class_name not in self.only_classes:
             return False
+        # An entry may have its class before it, as in `Login.android` or `Login#android`.
         names = {re.split(r"[.#/]", name)[-1] for name in self.only_methods}
         return not names or method in names
 
@@ -107,6 +108,7 @@ def _list_aliases(catalog: str) -> Iterator[str]:
 
 
 def _applies_plugin(code: str, names: Collection[str]) -> bool:
+    """Return whether a script applies the plug-in by one of its names, or configures it."""
     is_configured = re.search(r"\btrailblazeAndroid\s*[.{]", code) is not None
     return is_configured or any(_applies(code, name) for name in names)
 
@@ -173,7 +175,8 @@ class _BuildScript:
         names: set[str] = set()
         for value in self._list_values(rf"\b{setting}\b"):
             rest = re.sub(rf"{_STRING}|\b(?:set|add|addAll|listOf|setOf)\b", "", value)
-            if re.search(r"[\w:]", rest) or "$" in value:
+            is_computed = re.search(r"[\w:]", rest) or "$" in value
+            if is_computed:
                 return frozenset()
             names.update(text[1:-1] for text in re.findall(_STRING, value))
         return frozenset(names)
@@ -196,7 +199,8 @@ class _BuildScript:
             elif token[0] in ")]":
                 depth -= 1
             awaits_value = self._code[start : token.start()].strip() == "="
-            if depth < 0 or (depth == 0 and token[0] in "\n;{}" and not awaits_value):
+            ends_statement = depth == 0 and token[0] in "\n;{}" and not awaits_value
+            if depth < 0 or ends_statement:
                 end = token.start()
                 break
         return self._code[start:end]

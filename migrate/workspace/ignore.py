@@ -78,7 +78,7 @@ def make_filters(tops: Mapping[Path, Path | None]) -> dict[Path, IgnoreFilter]:
 
 def _list_covered(top: Path, directory: str) -> set[str]:
     """Return the files and directories there that a rule covers, in NFC. Raises GitError."""
-    paths = {entry[len(_UNTRACKED) :].rstrip("/") for entry in _list_tagged(top, directory)}
+    paths = {_strip_tag(entry).rstrip("/") for entry in _list_tagged(top, directory)}
     # Git also lists a directory that no rule covers, if all that it holds is ignored.
     parents = {posixpath.dirname(path) for path in paths}
     return {to_nfc(path) for path in paths - parents}
@@ -90,13 +90,17 @@ def list_tracked_though_covered(top: Path, directory: str = "") -> Sequence[str]
         entries = _list_tagged(top, directory)
     except git.GitError:
         return []
-    return [entry[len(_UNTRACKED) :] for entry in entries if not entry.startswith(_UNTRACKED)]
+    return [_strip_tag(entry) for entry in entries if not entry.startswith(_UNTRACKED)]
 
 
 def _list_tagged(top: Path, directory: str) -> Sequence[str]:
     """Return each path there that a rule covers, after a tag that says if git tracks it."""
     options = ["-t", "--ignored", "--exclude-standard", "--cached", "--others", "--directory"]
     return git.list_files(top, *options, *git.limit_to(directory))
+
+
+def _strip_tag(entry: str) -> str:
+    return entry[len(_UNTRACKED) :]
 
 
 def find_outside_checkout(patterns_file: Path, paths: Iterable[str]) -> set[str]:
@@ -142,6 +146,7 @@ def find_rules(
 
 
 def _find_covered(top: Path, paths: Iterable[str]) -> set[str]:
+    """Return the paths that an ignore rule covers, tracked or not. Raises GitError."""
     return {path for path, rule in find_rules(top, paths).items() if rule.ignores}
 
 
@@ -165,13 +170,13 @@ def find_ignored_by_patterns(
     """Do as `find_ignored` without git."""
 
     @cache
-    def filter_inside(directory: Path) -> _PatternFilter | None:
+    def make_filter_inside(directory: Path) -> _PatternFilter | None:
         """Return the filter for a directory's entries, or None if it is ignored as a whole."""
         if directory in all_starts:
             return _inherit_patterns(directory, git.find_work_tree(directory)).enter(str(directory))
         if all_starts.isdisjoint(directory.parents):
             return _PatternFilter()
-        outer = filter_inside(directory.parent)
+        outer = make_filter_inside(directory.parent)
         if outer is None or outer.ignores(str(directory), is_directory=True):
             return None
         return outer.enter(str(directory))
@@ -180,7 +185,7 @@ def find_ignored_by_patterns(
     ignored = set()
     for path in paths:
         place = root / path
-        patterns = filter_inside(place.parent)
+        patterns = make_filter_inside(place.parent)
         if patterns is None or patterns.ignores(str(place), is_directory=False):
             ignored.add(path)
     return ignored
@@ -266,6 +271,7 @@ def _read_patterns(file: Path, start: int) -> list[_IgnorePattern]:
 
 
 def _compile_line(line: str, start: int) -> list[_IgnorePattern]:
+    """Return the pattern of one line, or none if the line is blank or malformed."""
     from pathspec import GitIgnoreSpec
 
     directories_only = line.rstrip().endswith("/")

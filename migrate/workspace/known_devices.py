@@ -97,9 +97,18 @@ class DeviceSearch(KnownDevices):
     @cached_property
     def _by_platform(self) -> dict[str, set[str]]:
         """Each platform's classifiers that are in use, the bare platform among them."""
+        by_platform: dict[str, set[str]] = {platform: set() for platform in PLATFORMS}
+        lineage = self.options_for("").lineage
+        for classifier in self._find_classifiers():
+            if platform := lineage.platform(classifier):
+                by_platform[platform].add(classifier)
+        return by_platform
+
+    def _find_classifiers(self) -> set[str]:
+        """Return the classifiers in the files' names, and those inside the other files."""
         from migrate.model.bundle import Names
 
-        names = Names(self.options_for.ignoring_trailmaps)
+        names = Names(self.options_for.build_without_trailmap)
         tests = list(filter(self._is_test, self._present))
         found = set()
         unnamed = []
@@ -112,15 +121,10 @@ class DeviceSearch(KnownDevices):
         for path in filter(self._is_test, [*self._list_merged(tests), *self._former]):
             if classifier := names.classifier(path):
                 found.add(classifier)
+        # These come last: the more classifiers are known, the fewer files need to be parsed.
         for path in unnamed:
             found |= self._read_classifiers(path, found)
-
-        by_platform: dict[str, set[str]] = {platform: set() for platform in PLATFORMS}
-        lineage = self.options_for("").lineage
-        for classifier in found:
-            if platform := lineage.platform(classifier):
-                by_platform[platform].add(classifier)
-        return by_platform
+        return found
 
     def _is_test(self, path: str) -> bool:
         name = path.rpartition("/")[2]
@@ -145,13 +149,15 @@ class DeviceSearch(KnownDevices):
     def _read_classifiers(self, path: str, known: set[str]) -> set[str]:
         """Return a file's classifiers. It is parsed only if it may have one that is not `known`."""
         text = self._read_text(path)
-        options = self.options_for.ignoring_trailmaps(path)
+        options = self.options_for.build_without_trailmap(path)
         candidates = {name.lower() for name in _STATED_PLATFORM.findall(text)}
-        candidates.update(posixpath.basename(path).split(".")[1:-2], options.platforms)
+        candidates.update(posixpath.basename(path).split(".")[1:-2])  # cart.ios.waypoint.yaml
+        candidates.update(options.platforms)
         for family in (*PLATFORMS, *options.lineage.parents):
             if family in text:
                 candidates.update(_find_possible_keys(text, family, known))
-        if not any(map(options.lineage.platform, candidates - known)):
+        may_have_new_device = any(map(options.lineage.platform, candidates - known))
+        if not may_have_new_device:
             return set()
         try:
             return _parse_classifiers(path, self._files.read(path), self.options_for(path))
@@ -171,6 +177,7 @@ def _find_possible_keys(text: str, family: str, known: Container[str]) -> Iterat
         if found[1] in known:
             continue
         before = text[line_start(text, found.start()) : found.start()].rstrip("\"' \t")
+        # A key starts its line, or is in a flow mapping such as `{android: [], ios: []}`.
         if not before or before.endswith(("{", ",")):
             yield found[1]
 

@@ -46,6 +46,7 @@ def list_renames(root: Path, pack: Pack) -> list[PathRename]:
 
 
 def _merge_directories(root: Path, old: str, new: str) -> Iterator[PathRename]:
+    """Yield the renames that bring all of `old` into `new`, entering the directories both have."""
     if old == new:
         return
     if _is_real_directory(root / old) and _is_real_directory(root / new):
@@ -71,11 +72,13 @@ class PackMover:
         self.failures: list[Finding] = []
 
     def run(self) -> None:
+        """Make the moves, and fill `moved`, `retargeted` and `failures`."""
         # Links go first: once their target has moved, nothing says where they should lead.
         linked = [move.pack for move in self._moves if move.is_link]
         for pack in linked:
             self._attempt(self._create_link, pack, pack.manifest)
-        for link in sorted(self._link_targets.keys() - {pack.directory for pack in linked}):
+        other_links = self._link_targets.keys() - {pack.directory for pack in linked}
+        for link in sorted(other_links):
             self._attempt(self._retarget, link, link)
         for pack in linked:
             self._attempt(self._remove_link, pack, pack.manifest)
@@ -103,6 +106,7 @@ class PackMover:
         _sync_directories(new.parent)
 
     def _retarget(self, link: str) -> None:
+        """Replace a link, in one step, with one to where its target will be."""
         place = self._root / link
         staged = str(place.with_name(make_temporary_name(place.name)))
         try:

@@ -27,8 +27,9 @@ class _Blob(NamedTuple):
 def format_change(change: Change, directory: str = ".") -> bytes:
     """Return the part of the patch for one change, with `directory` before its paths."""
     if directory != ".":
-        moved_from = change.moved_from and f"{directory}/{change.moved_from}"
-        change = replace(change, path=f"{directory}/{change.path}", moved_from=moved_from)
+        change = replace(change, path=f"{directory}/{change.path}")
+        if change.moved_from:
+            change = replace(change, moved_from=f"{directory}/{change.moved_from}")
     if change.moved_to:
         return b""  # the change that creates it in its new place says it all
     if change.moved_from and _keeps_content(change):
@@ -60,17 +61,17 @@ def _read_old(change: Change) -> _Blob | None:
         return None
     if change.source.link is not None:
         return _Blob(_LINK_MODE, os.fsencode(change.source.link))
-    return _Blob(_file_mode(change), change.source.content.read())
+    return _Blob(_choose_file_mode(change), change.source.content.read())
 
 
 def _read_new(change: Change) -> _Blob | None:
     if change.content is None:
         return None
-    mode = _LINK_MODE if change.is_link else _file_mode(change)
+    mode = _LINK_MODE if change.is_link else _choose_file_mode(change)
     return _Blob(mode, change.content.read())
 
 
-def _file_mode(change: Change) -> bytes:
+def _choose_file_mode(change: Change) -> bytes:
     is_executable = change.source.mode & 0o100
     return _EXECUTABLE_MODE if is_executable else _PLAIN_MODE
 
@@ -141,6 +142,7 @@ def _format_range(start: int, stop: int) -> bytes:
 
 
 def _quote(path: str) -> bytes:
+    """Return a path as a patch spells it: in quotes and with octal escapes, if it needs any."""
     name = os.fsencode(path)
     if not _NEEDS_ESCAPE.search(name):
         return name

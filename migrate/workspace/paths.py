@@ -27,6 +27,7 @@ def to_nfc(name: str) -> str:
 
 
 def find_working_directory() -> Path:
+    """Return the working directory as it is stored, whichever way the user typed it."""
     return Speller().spell(Path.cwd())
 
 
@@ -40,10 +41,10 @@ class Speller:
         """Return an absolute path as it is stored. A part that does not exist stays as it is."""
         spelled = Path(place.anchor)
         for name in place.parts[1:]:
-            spelled /= self._stored_name(spelled, name)
+            spelled /= self._find_stored_name(spelled, name)
         return spelled
 
-    def _stored_name(self, directory: Path, name: str) -> str:
+    def _find_stored_name(self, directory: Path, name: str) -> str:
         names = self._list(directory)
         if name in names or not os.path.lexists(directory / name):
             return name

@@ -73,6 +73,7 @@ class Plan:
         return replace(self._write(), backup=backup)
 
     def _write(self) -> Applied:
+        """Write the edits where the files are, and then move the packs."""
         from migrate.workspace.apply import TreeWriter
 
         tree = self._tree
@@ -91,8 +92,12 @@ class Plan:
         if self._tree.stopping_errors:
             return self.findings
         made = set(applied.changes)
-        begun = [unit for unit in self.units if not unit.changes or made.intersection(unit.changes)]
-        return self._collect_findings(begun) + applied.findings
+        reported = []
+        for unit in self.units:
+            is_unwritten = bool(unit.changes) and made.isdisjoint(unit.changes)
+            if not is_unwritten:
+                reported.append(unit)
+        return self._collect_findings(reported) + applied.findings
 
     def _move_packs(self, written: Applied) -> Applied:
         """Move the packs, and return all that was done, in the paths that the plan shows."""

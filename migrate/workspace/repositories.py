@@ -45,9 +45,8 @@ def group_paths(paths: Iterable[PathLike], *, must_exist: bool = True) -> list[R
 
     repositories = []
     for home, group in groups.items():
-        repositories.append(
-            Repository(home or find_common_directory(find_existing(group)), tuple(group))
-        )
+        directory = home or find_common_directory(find_existing(group))
+        repositories.append(Repository(directory, tuple(group)))
     return repositories
 
 

@@ -72,6 +72,7 @@ class PathRule:
 
 
 def read_rules(file: str, text: str) -> list[PathRule]:
+    """Return the rules in the text of a `.gitignore` or a `.gitattributes`."""
     syntax = _IGNORE_LINE if file.endswith(IGNORE_FILE) else _ATTRIBUTES_LINE
     rules = []
     for number, line in enumerate(text.removeprefix(_BOM).split("\n")):
@@ -109,14 +110,15 @@ def exempt_generated_tools(file: str, text: str, results: Sequence[str]) -> str:
 
     Such a rule is meant for build output, and the scripts have to be committed.
     """
-    directories = [posixpath.dirname(path) for path in results]
-    ours = [each for each in dict.fromkeys(directories) if each.endswith(GENERATED)]
+    directories = dict.fromkeys(posixpath.dirname(path) for path in results)
+    generated = [directory for directory in directories if directory.endswith(GENERATED)]
 
     def propose(rule: PathRule) -> Iterable[str | None]:
         found = _GENERATED_RULE.search(rule.pattern)
-        if found is None or rule.before or not file.endswith(IGNORE_FILE):
+        ignores = file.endswith(IGNORE_FILE) and rule.before != "!"
+        if found is None or not ignores:
             return
-        for directory in ours:
+        for directory in generated:
             pattern = rule.spell(directory)
             if pattern and rule.matches(f"{directory}/tool.ts"):
                 yield f"!{pattern}{found[1] or '/'}"
@@ -185,6 +187,7 @@ def _add_lines(file: str, text: str, propose: Callable[[PathRule], Iterable[str 
 
 @cache
 def _compile(pattern: str) -> Callable[[str], bool]:
+    """Return a function that says whether the pattern matches a path, or a directory above it."""
     from pathspec import GitIgnoreSpec
 
     try:

@@ -58,8 +58,8 @@ class _ToolFileReader(NamedTuple):
         tops = set()
         for workspace in set(map(find_workspace, self.directories)):
             # Trails in a submodule may call the tools of the repository around it.
-            *_, top = workspace, *git.list_superprojects(workspace)
-            tops.add(top)
+            from_inside_out = [workspace, *git.list_superprojects(workspace)]
+            tops.add(from_inside_out[-1])
         return tops
 
 

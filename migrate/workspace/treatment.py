@@ -219,14 +219,7 @@ class _WorkTree:
         covered: Collection[str] = ()
         if rule_files:
             covered = ignore.find_ignored_by_patterns(top, paths, [top])
-        attribute_files = [(file, top / file) for file in rule_files if ATTRIBUTES_FILE in file]
-        attribute_files.append((ATTRIBUTES_FILE, self._top / ".git/info/attributes"))
-        filters = {}
-        for file, place in attribute_files:
-            for rule in read_rules(file, os.fsdecode(_read(place))):
-                if rule.filter is not None:
-                    for path in filter(rule.matches, paths):
-                        filters[path] = rule.filter  # the last rule that matches wins
+        filters = self._match_filters(paths, top, rule_files)
         treatments = {}
         for path in paths:
             attributes = {}
@@ -241,6 +234,22 @@ class _WorkTree:
                 rule="",
             )
         return treatments
+
+    def _match_filters(
+        self, paths: Sequence[str], top: Path, rule_files: Iterable[str]
+    ) -> dict[str, str]:
+        """Return the filter of each path that a rule gives one, or "" if a rule takes it away."""
+        attribute_files = [(file, top / file) for file in rule_files if ATTRIBUTES_FILE in file]
+        # The repository's own file overrides all others, and its patterns start at the top.
+        attribute_files.append((ATTRIBUTES_FILE, self._top / ".git/info/attributes"))
+        filters = {}
+        for file, place in attribute_files:
+            for rule in read_rules(file, os.fsdecode(_read(place))):
+                if rule.filter is None:
+                    continue
+                for path in filter(rule.matches, paths):
+                    filters[path] = rule.filter  # the last rule that matches wins
+        return filters
 
 
 def _list_rule_files(top: Path, paths: Iterable[str]) -> list[str]:

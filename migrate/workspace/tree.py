@@ -156,26 +156,6 @@ class Tree:
         """Return where a file is once the packs have moved."""
         return apply_renames(path, self._renames)
 
-    def successors(self) -> dict[str, str]:
-        """Return, for each path that will be gone, the file that takes its place."""
-        successors = {}
-        for path, change in self._changes.items():
-            if change.action == "delete" and self._unit_by_path[path].path != path:
-                successors[path] = self.find_final_path(self._unit_by_path[path].path)
-        for path in self.list_carried():
-            successors[path] = self.find_final_path(path)
-        return successors
-
-    def list_carried(self) -> list[str]:
-        """Return the files that move with their pack, and are not merged into another."""
-        carried = []
-        for move in self.moves:
-            for path in move.files:
-                is_deleted = path in self._changes and self._changes[path].action == "delete"
-                if not is_deleted and self.find_final_path(path) != path:
-                    carried.append(path)
-        return carried
-
     def find_held_files(self) -> set[str]:
         """Return the sources of the units that have an error. No stage may edit them."""
         held: set[str] = set()
@@ -219,6 +199,7 @@ class Tree:
         if earlier:
             conversion = self._join(earlier, conversion)
         unit = self._make_unit(conversion)
+        # If the conversion comes to nothing but an error, the earlier edits stand.
         if unit.changes or not unit.refused:
             for absorbed in earlier:
                 self.remove(absorbed)
@@ -276,6 +257,7 @@ class Tree:
             self.stop(found)
 
     def replace(self, old: Unit, new: Unit) -> None:
+        """Put a unit in another's place, which it also takes in the patch."""
         self._insert(self._forget(old), new)
 
     def remove(self, unit: Unit) -> None:
@@ -290,6 +272,7 @@ class Tree:
             self._append(unit)
 
     def save(self) -> TreeState:
+        """Return the edits and the findings so far, for `restore`."""
         return TreeState(self.units, self.indivisible, [*self.findings], [*self.stopping_errors])
 
     def restore(self, state: TreeState) -> None:
@@ -318,6 +301,7 @@ class Tree:
         return self._numbers.pop(unit)
 
     def _remember(self, snapshots: Mapping[str, Snapshot]) -> None:
+        """Keep each file as an original, unless an earlier reading of it is kept."""
         for path, file in snapshots.items():
             if path not in self.originals:
                 content = self._spool.store(file.content)
@@ -346,6 +330,7 @@ class Tree:
         )
 
     def _make_write(self, path: str, conversion: Conversion) -> Change:
+        """Return the change that writes a result. Raises Refusal if its place is not free."""
         content = conversion.writes[path].encode()
         if path in conversion.sources and path in self.originals:
             return Change(path, "modify", self.originals[path], self._spool.store(content))
@@ -380,9 +365,8 @@ class Tree:
         if not conversion.writes and not conversion.deletes:
             return []
         paths = (*conversion.writes, *conversion.deletes, *conversion.sources)
-        return list(
-            dict.fromkeys(self._unit_by_path[path] for path in paths if path in self._unit_by_path)
-        )
+        units = [self._unit_by_path[path] for path in paths if path in self._unit_by_path]
+        return list(dict.fromkeys(units))
 
     def _join(self, earlier: Sequence[Unit], conversion: Conversion) -> Conversion:
         """Return one conversion of the base that does what the units and then `conversion` do."""
@@ -408,9 +392,10 @@ class Tree:
                 writes[path] = text
             elif path in self.originals:  # otherwise it was never more than an earlier result
                 deletes.append(path)
+        base_sources = [path for path in dict.fromkeys(sources) if path in self.originals]
         return replace(
             conversion,
-            sources=tuple(path for path in dict.fromkeys(sources) if path in self.originals),
+            sources=tuple(base_sources),
             writes=writes,
             deletes=tuple(deletes),
             findings=(*findings, *conversion.findings),
@@ -445,15 +430,20 @@ class Tree:
         manifests = {move.pack.manifest for move in self.moves}
         units = [self._relocate_unit(unit, manifests) for unit in self._units.values()]
         # The links that stay where they are, and lead into a pack, are listed with the first.
-        outer_links = sorted(
-            link for link in self.link_targets if self.find_final_path(link) == link
-        )
+        outer_links = []
+        for link in sorted(self.link_targets):
+            if not self._is_moved(link):
+                outer_links.append(link)
         for move in self.moves:
             units.append(self._make_pack_unit(move, outer_links))
             outer_links = []
         return units
 
+    def _is_moved(self, path: str) -> bool:
+        return self.find_final_path(path) != path
+
     def _relocate_unit(self, unit: Unit, manifests: set[str]) -> Unit:
+        """Return the unit in its final place. A manifest's change goes to its pack's unit."""
         changes = [change for change in unit.changes if change.path not in manifests]
         return replace(
             unit,
@@ -463,9 +453,7 @@ class Tree:
         )
 
     def _relocate_finding(self, found: Finding) -> Finding:
-        only_moves = (
-            found.path not in self._changes and self.find_final_path(found.path) != found.path
-        )
+        only_moves = found.path not in self._changes and self._is_moved(found.path)
         if only_moves and found.result is None:
             found = replace(found, result=Location(found.path, found.line))
         return move_result(found, self.find_final_path)
@@ -476,7 +464,7 @@ class Tree:
         changes = []
         if pack.manifest in self._changes:
             changes.append(self._changes[pack.manifest])
-        moving = [path for path in move.files if self.find_final_path(path) != path]
+        moving = [path for path in move.files if self._is_moved(path)]
         for path in (*moving, *outer_links):
             if path not in self._changes:
                 changes.append(self._carry(path))
@@ -492,6 +480,7 @@ class Tree:
         return Change(path, "modify", original, BytesInMemory(os.fsencode(target)), is_link=True)
 
     def _relocate_changes(self, changes: Iterable[Change]) -> tuple[Change, ...]:
+        """Return the changes by their final paths. An edit that moves is a create and a delete."""
         writes = []
         deletes = []
         for change in changes:

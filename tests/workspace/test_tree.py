@@ -61,7 +61,6 @@ def test_a_stage_sees_what_the_earlier_ones_left(staged):
     assert staged.read("pay/ios.trail.yaml") is None
     assert staged.read_original("pay/ios.trail.yaml") == trail(1).encode()
     assert set(staged.get_origins("pay/trail.yaml")) == PAY.keys()
-    assert staged.successors() == {path: path[:4] + "trail.yaml" for path in FILES}
 
 
 def test_an_edit_of_a_result_joins_its_unit(staged):
