@@ -12,7 +12,7 @@ from pathlib import Path
 from migrate.compare.keyed import find_renames, pair_keyed
 from migrate.compare.rewritten import find_rewritten_files
 from migrate.compare.trails import pair_trails
-from migrate.compare.trees import BothTrees, TreeReader, parse_readable
+from migrate.compare.trees import BothTrees, TreeReader, parse_readable, try_parse
 from migrate.compare.verdicts import KeyedPair, TrailPair, Verdict, judge_pairs
 from migrate.edge_scripts.stage import take_survey
 from migrate.edge_scripts.staleness import report_missing, report_unlisted
@@ -55,9 +55,8 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
     selection = discover(present, settings, out=Path(against).resolve())
     with open_baseline(against, present, selection.root) as baseline:
         for place in places:
-            path = make_relative(str(place), selection.root)
-            if place not in present and not _has_existed(baseline, path):
-                raise UsageError(f"{os.path.relpath(place)!r} exists neither here nor in {against}")
+            if place not in present:
+                _expect_in_baseline(place, selection.root, baseline, against)
         selection.options_for.known.add_former_files(baseline.paths)
         trees = BothTrees(baseline, selection, places, settings)
         if settings.merge_twins:
@@ -72,9 +71,7 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
         moves = _find_moves(verdicts, trees)
         findings.update(find_breaks(selection, settings, moves, trees.reader.read_old))
 
-        count = 0
-        for paths in selection.files.values():
-            count += sum(map(trees.is_selected, paths))
+        count = sum(map(trees.is_selected, selection.paths))
         rewritten = {}
         if settings.format == "html":
             rewritten = find_rewritten_files(selection, present, against)
@@ -97,9 +94,11 @@ def _collect_findings(
     return findings
 
 
-def _has_existed(baseline: Baseline, place: str) -> bool:
-    """Return whether a file or directory existed before the migration."""
-    return any(f"{path}/".startswith(f"{place}/") for path in baseline.paths)
+def _expect_in_baseline(place: Path, root: Path, baseline: Baseline, against: str) -> None:
+    """Raise UsageError unless a PATH that is gone existed before the migration."""
+    prefix = make_relative(str(place), root) + "/"
+    if not any(f"{path}/".startswith(prefix) for path in baseline.paths):
+        raise UsageError(f"{os.path.relpath(place)!r} exists neither here nor in {against}")
 
 
 def _has_unified_trail(verdicts: Sequence[Verdict], reader: TreeReader) -> bool:
@@ -145,7 +144,9 @@ def _judge_definitions(baseline: Baseline, trees: BothTrees) -> Iterator[Finding
     trailmaps = trees.trailmaps
     for old in sorted(baseline.definitions):
         new = trailmaps.moved_manifests.get(old) or trailmaps.follow(old)
-        if not trees.is_any_selected([old, new]) or (new == old and not _has_body(trees, old)):
+        if not trees.is_any_selected([old, new]):
+            continue
+        if new == old and not _has_body(trees, old):
             continue
         if trees.is_excluded(old) or trees.is_excluded(new):
             continue
@@ -172,17 +173,19 @@ def _has_body(trees: BothTrees, path: str) -> bool:
     """Return whether a file is a `*.tool.yaml` with a `tools:` body."""
     if not path.endswith(TOOL_SUFFIX):
         return False
-    return any(file.root.get("tools") for file in parse_readable(trees.parse_new, [path]))
+    document = try_parse(trees.parse_new, path)
+    return document is not None and bool(document.root.get("tools"))
 
 
 def _find_moves(verdicts: Sequence[Verdict], trees: BothTrees) -> dict[str, str]:
     """Return the file that took the place of each one that is gone."""
-    with_packs = dict(trees.trailmaps.moved_manifests)
+    moved_with_packs = dict(trees.trailmaps.moved_manifests)
     for new, old in trees.reader.origins.items():
-        with_packs[old] = new
-    successors = {old: new for old, new in with_packs.items() if trees.is_selected(new)}
+        moved_with_packs[old] = new
+    successors = {old: new for old, new in moved_with_packs.items() if trees.is_selected(new)}
     for verdict in verdicts:
-        successors |= dict.fromkeys(verdict.sources, verdict.path)
+        for source in verdict.sources:
+            successors[source] = verdict.path
     moves = {}
     for old, new in successors.items():
         if not trees.exists(old) and trees.exists(new):
@@ -238,7 +241,7 @@ def _judge_script(script: WantedScript) -> list[Finding]:
     if script.present is None:
         found = [report_missing(script)]
         if script.is_blocked:
-            found = script.findings
+            found = script.findings  # they say why there can be no script
         if _is_from_before_scripts(script):
             return [replace(each, severity="warning") for each in found]
         return found

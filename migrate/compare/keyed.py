@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
-from migrate.compare.trees import BothTrees, parse_readable
+from migrate.compare.trees import BothTrees, parse_readable, try_parse
 from migrate.compare.verdicts import KeyedPair, Verdict, make_verdict
 from migrate.conversion import Kind, Options
 from migrate.findings import Finding, Refusal, finding
@@ -110,6 +110,7 @@ class _KeyedPairing:
         self._new_ids = {**trees.reader.renames.waypoints, **trees.reader.renames.tools}
 
     def pair_all(self) -> Iterator[KeyedPair | Verdict]:
+        """Yield the pairs. The old files that have the same successor make one."""
         trees = self._trees
         sources_of: dict[str, list[str]] = defaultdict(list)
         for path in self._old:
@@ -125,7 +126,8 @@ class _KeyedPairing:
                 continue
             found = self._check_location(sources, path)
             found += self._report_leftovers(sources, path)
-            if found or sources != [path] or not trees.is_unchanged(path):
+            has_moved = sources != [path]
+            if found or has_moved or not trees.is_unchanged(path):
                 yield KeyedPair(sources, path, found)
 
     def _pair_split(self, path: str, parts: Sequence[str]) -> KeyedPair:
@@ -151,12 +153,14 @@ class _KeyedPairing:
         trees = self._trees
         if not self._has_new_flat_files or trees.is_unchanged(path):
             return []
-        was_keyed = any(map(list_classifiers, parse_readable(trees.parse_old, [path])))
+        old = try_parse(trees.parse_old, path)
+        was_keyed = old is not None and bool(list_classifiers(old))
         if not was_keyed:
             return []
         parts = []
         if trees.exists(path):
-            if list_classifiers(trees.parse_new(path)):
+            is_still_keyed = bool(list_classifiers(trees.parse_new(path)))
+            if is_still_keyed:
                 return []
             parts.append(path)
         for heir in self._find_added_heirs(path):
@@ -172,6 +176,7 @@ class _KeyedPairing:
         name = self._find_current_id(path)
         heirs = self._find_added_heirs(path) or self._changed_by_id.get(name)
         if heirs:
+            # Several files may have the id. The one that shares the most of the path is meant.
             nearest = max(heirs, key=lambda heir: len(posixpath.commonpath([heir.path, path])))
             return nearest.path
         message = (
@@ -184,11 +189,13 @@ class _KeyedPairing:
         """Return the new file that a flat one was merged into, although that is still there."""
         if not self._added_by_id or not self._trees.is_unchanged(path):
             return None
-        for old in parse_readable(self._trees.parse_old, [path]):
-            is_flat = not _FLAT_BODY_KEYS.isdisjoint(mapping(old.data))
-            for heir in self._find_added_heirs(path):
-                if is_flat and heir.is_keyed:
-                    return heir.path
+        old = try_parse(self._trees.parse_old, path)
+        is_flat = old is not None and not _FLAT_BODY_KEYS.isdisjoint(mapping(old.data))
+        if not is_flat:
+            return None
+        for heir in self._find_added_heirs(path):
+            if heir.is_keyed:
+                return heir.path
         return None
 
     def _find_current_id(self, path: str) -> str:
@@ -225,8 +232,10 @@ class _KeyedPairing:
         return _list_of_kinds(self._trees.anywhere, self._kinds)
 
     def _index_by_id(self, paths: Iterable[str]) -> dict[str, list[_Heir]]:
+        """Return today's files by their ids. One that has none, or cannot be read, is no heir."""
         heirs = defaultdict(list)
         for document in parse_readable(self._trees.parse_new, paths):
             if name := _read_id(document):
-                heirs[name].append(_Heir(document.path, bool(list_classifiers(document))))
+                is_keyed = bool(list_classifiers(document))
+                heirs[name].append(_Heir(document.path, is_keyed))
         return heirs

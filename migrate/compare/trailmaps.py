@@ -62,11 +62,10 @@ class TrailmapMoves:
         """
         left = [old for old in sources if self._has_left_its_folder(old, sources, path)]
         kinds = {kind_of(posixpath.basename(file)) for file in (*sources, path)}
-        if not left and len(kinds) == 1:
+        keeps_kind = len(kinds) == 1
+        if keeps_kind and not left:
             return []
-        source = sources[0]
-        if left:
-            source = left[0]
+        source = left[0] if left else sources[0]
         kind = kind_of(posixpath.basename(source))
         message = (
             f"Trailblaze finds {kind} only below their trailmap's {kind}/, and {path} is not "
@@ -127,6 +126,9 @@ class TrailmapMoves:
 def _find_destination(manifest: str) -> str | None:
     """Return what `HOME/packs/ID/pack.yaml` becomes, also if only one of its names has changed."""
     parts = manifest.split("/")
-    if len(parts) < 3 or parts[-3] not in ("packs", "trailmaps"):
+    if len(parts) < 3:
         return None
-    return "/".join([*parts[:-3], "trailmaps", parts[-2], TRAILMAP])
+    *home, folder, pack_id, _name = parts
+    if folder not in ("packs", "trailmaps"):
+        return None
+    return "/".join([*home, "trailmaps", pack_id, TRAILMAP])

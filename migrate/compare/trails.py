@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 
-from migrate.compare.trees import BothTrees, parse_readable
+from migrate.compare.trees import BothTrees, parse_readable, try_parse
 from migrate.compare.verdicts import TrailPair, Verdict
 from migrate.findings import finding
 from migrate.lineage import GENERIC_NAMES, TRAIL_SUFFIX, UNIFIED_NAME, stem_of
@@ -29,16 +29,18 @@ class _TrailPairing:
 
     def __init__(self, trees: BothTrees) -> None:
         self._trees = trees
-        self._names_in = cache(self._read_names)
+        self._read_names_once = cache(self._read_names)
         self._old_files: dict[str, list[str]] = defaultdict(list)  # by directory
         for path in trees.old["trails"]:
             self._old_files[posixpath.dirname(path)].append(path)
 
     def pair_all(self) -> Iterator[TrailPair | Verdict]:
+        """Yield the pairs of each old directory in which something is selected."""
         trees = self._trees
         for directory, paths in self._old_files.items():
             present = trees.list_trails(directory)
-            if trees.is_any_selected([*paths, directory + TRAIL_SUFFIX, *present]):
+            named_result = directory + TRAIL_SUFFIX  # pay/ may have become pay.trail.yaml
+            if trees.is_any_selected([*paths, named_result, *present]):
                 present = [path for path in present if not _is_settings(trees.parse_new, path)]
                 yield from self._pair_directory(directory, paths, present)
 
@@ -50,7 +52,7 @@ class _TrailPairing:
         changed = {path for path in paths if not trees.is_unchanged(path)}
         if not changed and all(map(trees.existed, present)):
             return
-        bundle = [path for path in paths if self._is_member(path, path in changed)]
+        bundle = [path for path in paths if self._is_member(path, has_changed=path in changed)]
         if bundle:
             pair = self._pair_bundle(directory, bundle, changed, present)
             if pair:
@@ -59,19 +61,20 @@ class _TrailPairing:
             if not _is_settings(trees.parse_old, path):
                 yield self._pair_named(path, beside_bundle=bool(bundle))
 
-    def _is_member(self, path: str, has_changed: bool) -> bool:
+    def _is_member(self, path: str, *, has_changed: bool) -> bool:
         """Return whether an old file belongs to the bundle. An unchanged unified one does not."""
         if not self._has_bundle_name(path) or _is_settings(self._trees.parse_old, path):
             return False
         if has_changed or not path.endswith(TRAIL_SUFFIX):
             return True
-        return all(map(is_legacy, parse_readable(self._trees.parse_old, [path])))
+        old = try_parse(self._trees.parse_old, path)
+        return old is None or is_legacy(old)
 
     def _has_bundle_name(self, path: str) -> bool:
         """Return whether devices pick the file by its name. trail.yaml is read only if needed."""
         if Names(self._trees.options_for).is_member(path):
             return True
-        return self._names_in(posixpath.dirname(path)).is_member(path)
+        return self._read_names_once(posixpath.dirname(path)).is_member(path)
 
     def _read_names(self, directory: str) -> Names:
         """Return what a directory's file names mean, going by the keys of its old trail.yaml.
@@ -102,14 +105,17 @@ class _TrailPairing:
         moved = None
         if gone and UNIFIED_NAME not in names:
             # After `split`, the directory has files that are named for the old trail's keys.
-            was_split = self._names_in(directory).keyed & names.difference(GENERIC_NAMES)
+            device_files = names.difference(GENERIC_NAMES)
+            was_split = not device_files.isdisjoint(self._read_names_once(directory).keyed)
             if not was_split:
                 moved = self._find_named_result(directory, gone, present)
         if files or moved:
             unchanged = set(sources) - changed
             return TrailPair(sources, files, moved, neighbours, unchanged)
-        old_names = map(posixpath.basename, sources)
-        devices = [stem_of(name) for name in old_names if name not in GENERIC_NAMES]
+        devices = []
+        for name in map(posixpath.basename, sources):
+            if name not in GENERIC_NAMES:
+                devices.append(stem_of(name))
         return self._report_vanished(sources, devices)
 
     def _find_named_result(
@@ -148,9 +154,9 @@ class _TrailPairing:
     def _find_parts(self, path: str) -> list[str]:
         """Return the legacy files, in a directory of its name, that a trail was split into."""
         trees = self._trees
-        was_legacy = any(map(is_legacy, parse_readable(trees.parse_old, [path])))
-        if was_legacy:
-            return []
+        old = try_parse(trees.parse_old, path)
+        if old is not None and is_legacy(old):
+            return []  # only a unified trail can be split
         added = filter(trees.is_added, trees.list_trails(stem_of(path)))
         documents = parse_readable(trees.parse_new, added)
         return [document.path for document in documents if is_legacy(document)]
@@ -164,7 +170,9 @@ class _TrailPairing:
             return in_own_directory
         beside = posixpath.join(directory, UNIFIED_NAME)
         gone = [old for old in self._old_files[directory] if not trees.exists(old)]
-        if not beside_bundle and gone == [path] and trees.is_added(beside):
+        # A new trail.yaml may as well be that of the bundle, or of another test that is gone.
+        is_only_candidate = not beside_bundle and gone == [path]
+        if is_only_candidate and trees.is_added(beside):
             return beside
         found = self._find_by_id([path]) or self._added_by_name.get(posixpath.basename(path))
         if found == beside:
@@ -208,6 +216,7 @@ class _TrailPairing:
     def _report_vanished(
         self, sources: Sequence[str], devices: Sequence[str], hint: str = ""
     ) -> Verdict:
+        """Return the verdict for a test that is gone, and whose place nothing took."""
         what = "The file is"
         if len(sources) > 1:
             what = f"All {len(sources)} files of this test are"
@@ -224,7 +233,8 @@ def _is_settings(parse: Callable[[str], Document], path: str) -> bool:
     """Return whether a trailblaze.yaml holds the workspace's settings, and no trail."""
     if not path.endswith(SETTINGS):
         return False
-    return any(map(is_settings, parse_readable(parse, [path])))
+    document = try_parse(parse, path)
+    return document is not None and is_settings(document)
 
 
 def _read_id(document: Document) -> str:

@@ -137,13 +137,12 @@ class BothTrees:
         return os.path.lexists(f"{self._selection.root}/{path}")
 
     def is_added(self, path: str) -> bool:
+        """Return whether a file is there now, and was not before."""
         return not self.existed(path) and self.exists(path)
 
     def find_ignored_results(self, paths: Iterable[str]) -> list[str]:
         """Return those new files below the PATHs that git ignores."""
-        listed: set[str] = set()
-        for files in self.new.values():
-            listed.update(files)
+        listed = set(self._selection.paths)
         unlisted = []
         for path in paths:
             is_new = not self.existed(path) and self.is_selected(path)
@@ -151,6 +150,7 @@ class BothTrees:
                 unlisted.append(path)
         if not unlisted:
             return []
+        # The walk also leaves out a file that git tracks in spite of a rule. A commit has that.
         tracked = {found.path for found in report_passed_over(self._selection, KINDS)}
         return [path for path in unlisted if path not in tracked]
 
@@ -188,10 +188,17 @@ class BothTrees:
         return are_unread and not os.path.exists(self._selection.root / path)
 
 
+def try_parse(parse: Callable[[str], Document], path: str) -> Document | None:
+    """Return a file's document, or None if it cannot be read."""
+    try:
+        return parse(path)
+    except Refusal:
+        return None
+
+
 def parse_readable(parse: Callable[[str], Document], paths: Iterable[str]) -> Iterator[Document]:
     """Yield the documents of these files, and pass over each one that cannot be read."""
     for path in paths:
-        try:
-            yield parse(path)
-        except Refusal:
-            continue
+        document = try_parse(parse, path)
+        if document is not None:
+            yield document

@@ -15,7 +15,7 @@ from migrate.lineage import UNIFIED_NAME
 from migrate.model.keyed import read_keyed_file
 from migrate.model.trail import is_legacy
 from migrate.proof import Circumstances, judge
-from migrate.proof.case import apply_renames
+from migrate.proof.case import Renames, apply_renames
 from migrate.proof.keyed import was_split
 from migrate.proof.places import place_findings
 from migrate.schema import find_rejections, find_unsupported, load_failures
@@ -95,12 +95,14 @@ def make_verdict(path: str, sources: Sequence[str], findings: Sequence[Finding])
 
 
 def _judge_trail(pair: TrailPair, reader: TreeReader) -> Verdict:
+    """Return the verdict for one test. Raises Refusal if a file cannot be read or loaded."""
     options = reader.options_for(pair.sources[0])
     # `--accept CODE:GLOB` holds for the test if it names any of its files.
     for path in (*pair.sources[1:], pair.path):
         options = replace(options, accept=options.accept | reader.options_for(path).accept)
     old = [reader.parse_old(path) for path in pair.sources]
-    new = [reader.parse_new(path) for path in dict.fromkeys([pair.path, *pair.files])]
+    new_paths = dict.fromkeys([pair.path, *pair.files])  # the one that stands for the test is first
+    new = [reader.parse_new(path) for path in new_paths]
     findings = []
     for document in new:
         if document.path not in pair.unchanged:
@@ -131,6 +133,7 @@ def _judge_trail(pair: TrailPair, reader: TreeReader) -> Verdict:
 
 
 def _judge_keyed(pair: KeyedPair, reader: TreeReader) -> Verdict:
+    """Return the verdict for one waypoint or edge. Raises Refusal if a file cannot be read."""
     options = reader.options_for(pair.sources[0])
     old = [reader.parse_old(path) for path in pair.sources]
     new = [reader.parse_new(path) for path in (pair.path, *pair.parts)]
@@ -139,10 +142,8 @@ def _judge_keyed(pair: KeyedPair, reader: TreeReader) -> Verdict:
     findings = list(judge(old, new, options, circumstances).findings)
 
     result = new[0]
-    has_changed = any(apply_renames(file, reader.renames, ()).data != result.data for file in old)
-    must_load = has_changed and not was_split(old, result)
     failures = []
-    if must_load:
+    if _has_new_data(old, result, reader.renames) and not was_split(old, result):
         failures = load_failures(old, result, options)
     if failures:
         # A file that does not load runs nothing, so what else differs in it is only noise.
@@ -150,6 +151,11 @@ def _judge_keyed(pair: KeyedPair, reader: TreeReader) -> Verdict:
         findings += _mark_as_result(failures)
     placed = place_findings(findings, old, new, options.lineage)
     return make_verdict(pair.path, pair.sources, placed)
+
+
+def _has_new_data(old: Sequence[Document], result: Document, renames: Renames) -> bool:
+    """Return whether the result differs from an old file in more than the ids of merged twins."""
+    return any(apply_renames(file, renames, ()).data != result.data for file in old)
 
 
 def _count_dead_parts(verdict: Verdict, reader: TreeReader) -> Verdict:

@@ -119,6 +119,7 @@ def _find_pinned_interim(pins: Sequence[Pin], target: Release) -> str | None:
 
 
 def _report_old_pin(pin: Pin, target: Release) -> Finding:
+    """Return the error for a pin that cannot load the target's files, or those of any target."""
     if _is_older(pin, RELEASES[0]):
         message = (
             f"This pins Trailblaze {pin.version}, which cannot run the converted files. "

@@ -47,6 +47,7 @@ class CommandTable(NamedTuple):
 
 @cache
 def load_commands() -> CommandTable:
+    """Return all that `commands.toml` says."""
     table = tomllib.loads(files(__package__).joinpath("commands.toml").read_text("utf-8"))
     changes = tuple(CommandChange(**row) for row in table["change"])
     return CommandTable(frozenset(table["run"]), frozenset(table["with_value"]), changes)

@@ -165,6 +165,7 @@ def load_old_selector() -> OldSelector:
 
 @cache
 def load_script_rules() -> ScriptRules:
+    """Return what a script or a flat body may call, and with which arguments."""
     return ScriptRules(**_read_catalogue()["scripts"])
 
 
