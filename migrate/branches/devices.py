@@ -248,13 +248,16 @@ class DeviceMerger:
 
 def collect_classifiers(trail: Any) -> set[str]:
     """Return the classifiers that the data of a unified trail declares or has recordings for."""
+    return set().union(*list_keyed_maps(trail))
+
+
+def list_keyed_maps(trail: Any) -> list[dict[str, Any]]:
+    """Return the `devices` and each step's `recording` from the data of a unified trail."""
     root = mapping(trail)
-    config = mapping(root.get("config"))
-    keys = set(mapping(config.get("devices")))
+    maps = [mapping(root.get("config")).get("devices")]
     for step in (root.get("trailhead"), *sequence(root.get("trail"))):
-        recording = mapping(step).get("recording")
-        keys.update(mapping(recording))
-    return keys
+        maps.append(mapping(step).get("recording"))
+    return [mapping(keyed) for keyed in maps]
 
 
 def follow_renamed_devices(
@@ -263,15 +266,15 @@ def follow_renamed_devices(
     """Return the trails as if the base and main had renamed these devices, as the branch has.
 
     Main's fix to `android` then reaches the file that the branch calls `android-phone`. A rename is
-    not followed if it could change what another key runs, as when main adds an `android-tablet`
-    that inherits from `android`. Main's fix is then a conflict.
+    not followed if it could change what another key runs, as when either side adds an
+    `android-tablet`. Main's fix is then a conflict.
     """
     for old, new in renames.items():
         keys = trails.map(lambda trail: collect_classifiers(trail.data))
         is_old_gone = old in keys.base and old in keys.main and old not in keys.branch
         if not is_old_gone or new not in keys.branch:
             continue
-        others = (keys.base | keys.main) - {old}
+        others = ((keys.base | keys.main) - {old}) | (keys.branch - {new})
         if _has_relative(old, others, lineage) or _has_relative(new, others, lineage):
             continue
         base, main = _rename_device(trails.base, old, new), _rename_device(trails.main, old, new)

@@ -8,19 +8,19 @@ They are reported and not deleted, since the user may have dropped the deleting 
 
 from __future__ import annotations
 
+import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
 
-from migrate.branches.devices import collect_classifiers
+from migrate.branches.devices import collect_classifiers, list_keyed_maps
 from migrate.branches.operation import FinishedOperation
-from migrate.branches.versions import Versions
 from migrate.conversion import kind_of
 from migrate.findings import Finding, Refusal, finding
-from migrate.lineage import ALL, UNIFIED_NAME, Lineage, stem_of
+from migrate.lineage import ALL, FALLBACK_NAME, UNIFIED_NAME, Lineage, stem_of
 from migrate.phrasing import join_names
-from migrate.source import read
+from migrate.source import Document, read
 from migrate.workspace import git
 
 
@@ -29,60 +29,81 @@ def find_revived_tests(
 ) -> list[Finding]:
     """Return an error for each trail.yaml of `paths` that runs what one side had deleted."""
     base = _list_trails(root, operation.base)
-    ours, theirs = _list_trails(root, operation.ours), _list_trails(root, operation.theirs)
+    sides = {commit: _list_trails(root, commit) for commit in (operation.ours, operation.theirs)}
     findings = []
     for path in paths:
         directory, name = posixpath.split(path)
-        if name != UNIFIED_NAME:
+        names_by_side = {commit: trails[directory] for commit, trails in sides.items()}
+        gone_on_both = base[directory].difference(*names_by_side.values())
+        has_migrated_side = any(UNIFIED_NAME in names for names in names_by_side.values())
+        if name != UNIFIED_NAME or not gone_on_both or not has_migrated_side:
             continue
-        on_branch, on_main = ours[directory], theirs[directory]
-        if UNIFIED_NAME not in on_main:
-            on_branch, on_main = on_main, on_branch
-        deleted = _find_unseen_deletions(Versions(base[directory], on_branch, on_main))
-        if not deleted:
-            continue
-
-        if on_branch:
-            what = join_names(_find_revived_files(root, path, deleted, on_branch, lineage))
-            remedy = "Remove those recordings again"
-        else:
-            what, remedy = "this test", "Delete it again"
-        if what:
-            message = (
-                f"One side of the last `git {operation.command}` had deleted {what}, which the "
-                f"other side's migration has brought back. {remedy}, or undo the "
-                f"{operation.command} and use `trail-migrate merge`."
-            )
-            findings.append(finding("revived-test", path, 1, message))
+        for commit, names in names_by_side.items():
+            if (UNIFIED_NAME in names) != (UNIFIED_NAME in base[directory]):
+                continue  # it has migrated the files, or deleted trail.yaml, for which git stops
+            if names:
+                revived = _find_revived_files(root, path, commit, gone_on_both, names, lineage)
+                what, remedy = join_names(revived), "Remove those recordings again"
+            else:
+                what, remedy = "this test", "Delete it again with `git rm`"
+            if what:
+                findings.append(_report_revived(path, what, remedy, operation.command))
+                break
     return findings
 
 
-def _find_unseen_deletions(names: Versions[set[str]]) -> set[str]:
-    """Return the names of a directory's files that the branch has deleted and main has migrated."""
-    is_migrated = UNIFIED_NAME in names.main and UNIFIED_NAME not in names.base
-    # A branch that has a new file there has renamed or split one, or has migrated too.
-    has_only_deleted = names.branch < names.base
-    if not is_migrated or not has_only_deleted:
-        return set()
-    return names.base - names.branch - names.main
+def _report_revived(path: str, what: str, remedy: str, command: str) -> Finding:
+    message = (
+        f"One side of the last `git {command}` had deleted {what}, which the other side's "
+        f"migration has brought back. {remedy}, or undo the {command} and use "
+        "`trail-migrate merge`."
+    )
+    return finding("revived-test", path, 1, message)
 
 
 def _find_revived_files(
-    root: Path, path: str, deleted: set[str], kept: set[str], lineage: Lineage
+    root: Path, path: str, side: str, gone: set[str], kept: set[str], lineage: Lineage
 ) -> list[str]:
-    """Return the names of the deleted files whose devices still have a key in the trail."""
+    """Return those of the `gone` files that the side has deleted, and that live on in the trail.
+
+    `kept` are the names that the side has in that directory.
+    """
+    own_keys: set[str] = set()
     try:
-        keys = collect_classifiers(read(path, (root / path).read_bytes()).data)
+        merged = read(path, (root / path).read_bytes())
+        if UNIFIED_NAME in kept:
+            text = git.run(root, ["cat-file", "blob", f"{side}:{path}"])
+            own_keys = collect_classifiers(read(path, os.fsencode(text)).data) - {ALL}
     except (Refusal, OSError):
         return []  # the conversion reports it
-    # With `ios.trail.yaml` kept, the iPad rightly runs the key `ios` once its own file is gone.
-    rightful_keys = {ALL, *map(stem_of, kept)}
+    kept_devices = {*own_keys, *map(stem_of, kept)}
     revived = []
-    for name in sorted(deleted):
-        key = lineage.winner(keys, stem_of(name))
-        if key is not None and key not in rightful_keys:
+    for name in sorted(gone):
+        device = stem_of(name)
+        if lineage.winner(own_keys, device):
+            continue  # the side has migrated this file
+        if _has_own_entry(device, merged, kept_devices, lineage):
             revived.append(name)
     return revived
+
+
+def _has_own_entry(device: str, trail: Document, others: set[str], lineage: Lineage) -> bool:
+    """Return whether the device has something in the trail that no other of its family has.
+
+    Once its own file is gone, an iPad rightly runs what `ios` or `ios-iphone` runs.
+    """
+    family = lineage.chain(device)[-1:]
+    relatives = [other for other in others if lineage.winner(family, other)]
+    for keyed in list_keyed_maps(trail.data):
+        key = lineage.winner(keyed, device)
+        if key is None or key == ALL:
+            continue
+        if FALLBACK_NAME in others and not keyed[key]:
+            continue  # a device that runs blaze.yaml is declared and padded too
+        relatives_keys = {lineage.winner(keyed, other) for other in relatives}
+        if not any(other is not None and keyed[other] == keyed[key] for other in relatives_keys):
+            return True
+    return False
 
 
 def _list_trails(root: Path, commit: str) -> dict[str, set[str]]:
