@@ -66,7 +66,7 @@ def convert_sides(
 ) -> ConvertedSides:
     """Convert in the base and on the branch what main has migrated, and what the branch adds."""
     trees = sides.trees
-    main_tree, unmigrated = _convert_main(scratch, sides, settings)
+    main, unmigrated = _convert_main(scratch, sides, settings)
     base = _convert(scratch, trees.base, settings, unmigrated)
     branch = _convert(scratch, trees.branch, settings, unmigrated)
 
@@ -76,9 +76,12 @@ def convert_sides(
         base = _convert(scratch, trees.base, settings, unmigrated | refused)
     edited = find_changed_paths(scratch.list_files(trees.base), scratch.list_files(trees.branch))
 
-    converted = ConvertedSides(Versions(base.tree, branch.tree, main_tree), settings)
+    converted = ConvertedSides(Versions(base.tree, branch.tree, main.tree), settings)
     converted.held = refused & edited
     converted.findings = _find_new_findings(base.findings, branch.findings, converted.held)
+    for found in main.findings:
+        if _REPLACED_NOTICE in found.message:
+            converted.findings.append(replace(found, result=None))
     for unit in (*base.units, *branch.units):
         converted.groups += _group_paths(unit)
     old_results, new_results = base.map_sources_to_results(), branch.map_sources_to_results()
@@ -99,10 +102,12 @@ def _is_device_renamed(
 
     Git's word is not enough: two devices' files of one test share most lines, so it takes a deleted
     `ios` and a new `web` for a rename. The content must be the same, or one name must be the
-    other's family, as with `android` and `android-phone`.
+    other's family, as with `android` and `android-phone`. On another platform, main's driver and
+    selectors would be wrong.
     """
     old_device, new_device = _get_device(old), _get_device(new)
-    if old_device == new_device:
+    platforms = {lineage.platform(old_device), lineage.platform(new_device)} - {None}
+    if old_device == new_device or len(platforms) > 1:
         return False
     if scratch.list_files(trees.base)[old] == scratch.list_files(trees.branch)[new]:
         return True
@@ -115,7 +120,7 @@ def _get_device(path: str) -> str:
 
 def _convert_main(
     scratch: ScratchTree, sides: CommittedSides, settings: Settings
-) -> tuple[str, set[str]]:
+) -> tuple[_ConvertedTree, set[str]]:
     """Return main's tree for the merge, and the files that stay unmigrated in all three trees.
 
     Main may still have legacy files. They are converted only if the branch has migrated or moved
@@ -136,9 +141,10 @@ def _convert_main(
         else:
             is_conversion_needed = True
     if not is_conversion_needed:
-        return sides.trees.main, unmigrated
-    main = _convert(scratch, sides.trees.main, settings, unmigrated | only_on_main)
-    return main.tree, unmigrated
+        return _ConvertedTree(sides.trees.main, [], []), unmigrated
+    # What a legacy file replaces here is compared with nothing, so it must stay as a comment.
+    excluded = unmigrated | only_on_main
+    return _convert(scratch, sides.trees.main, settings, excluded, keeps_replaced=True), unmigrated
 
 
 def _find_trails_with_edits(scratch: ScratchTree, sides: CommittedSides) -> set[str]:
@@ -212,7 +218,12 @@ def _group_paths(unit: Unit) -> list[set[str]]:
 
 
 def _convert(
-    scratch: ScratchTree, tree: str, settings: Settings, excluded: Collection[str] = ()
+    scratch: ScratchTree,
+    tree: str,
+    settings: Settings,
+    excluded: Collection[str] = (),
+    *,
+    keeps_replaced: bool = False,
 ) -> _ConvertedTree:
     # A plan that is stopped still has its changes. An old commit's pin or script is no reason to
     # stop: main has mended those, and what the branch adds to them is reported.
@@ -221,6 +232,8 @@ def _convert(
     for unit in plan.units:
         if unit.kind != "references" and (unit.changes or unit.refused):
             units.append(unit)
+    if keeps_replaced:
+        return _ConvertedTree(write_changes(scratch, tree, plan.changes), units, [*plan.findings])
     changes = map(_drop_replaced_recordings, plan.changes)
     findings = [found for found in plan.findings if _REPLACED_NOTICE not in found.message]
     return _ConvertedTree(write_changes(scratch, tree, changes), units, findings)
@@ -229,8 +242,8 @@ def _convert(
 def _drop_replaced_recordings(change: Change) -> Change:
     """Return the change without the comment block that keeps what a fresh recording replaced.
 
-    `convert` keeps it in case it had a fix. In a merge such a fix is a conflict, and the old
-    recording is in git's history. The comments that people wrote in it stay.
+    `convert` keeps it in case it had a fix. If the branch has recorded afresh, main's fix is a
+    conflict, and the old recording is in git's history. The comments that people wrote stay.
     """
     if change.action != "modify" or posixpath.basename(change.path) != UNIFIED_NAME:
         return change

@@ -83,6 +83,32 @@ def test_a_rename_is_not_followed_under_a_device_that_inherits(team):
     assert team.unmerged() == [TRAIL]
 
 
+def test_a_rename_is_not_followed_if_the_branch_has_split_the_family(team):
+    def on_branch():
+        team.git("mv", ANDROID, PHONE)
+        team.write({"pay/android-tablet.trail.yaml": legacy(70, "Turn it sideways")})
+
+    team.start(on_branch)
+    team.run("merge", "main", exit=1)
+    assert team.unmerged() == [TRAIL]
+
+
+def test_a_rename_is_not_followed_to_another_platform(team):
+    team.start(lambda: team.git("mv", ANDROID, "pay/web.trail.yaml"))
+    assert "one side removed the device" in team.run("merge", "main", exit=1)
+
+
+def test_what_a_legacy_file_on_main_replaces_stays_as_a_comment(team):
+    def on_main():
+        team.edit(TRAIL, "x: 20,", "x: 777,")
+        team.write({IOS: legacy(50)})
+
+    team.start(lambda: team.edit(ANDROID, "x: 12,", "x: 17,"), on_main)
+    assert "kept-as-comment" in team.run("merge", "main")
+    assert team.taps("ios") == [50, 51, 52] and team.taps("android") == [10, 11, 17]
+    assert "x: 777," in team.text(TRAIL)
+
+
 def test_a_fresh_recording_beside_an_old_unified_file_leaves_no_comment_block(team):
     unified = (
         "trail:\n  - step: Scan\n    recording:\n"
