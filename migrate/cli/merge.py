@@ -15,7 +15,7 @@ from migrate.branches.operation import (
     find_stopped_operation,
     has_unmerged_files,
 )
-from migrate.cli import FAILED, options
+from migrate.cli import BROKEN, FAILED, options
 from migrate.cli.output import choose_exit_code, report_and_exit
 from migrate.conversion import kind_of
 from migrate.report.outcome import Mode, Outcome, UnitRow
@@ -90,16 +90,21 @@ def convert_after_carrying(carried: Outcome, convert: Callable[[], Outcome]) -> 
     converted = convert()
     if not converted.changes and not converted.has_errors:
         return carried
-    changes = dict(converted.changes) | dict(carried.changes)
+    changes = dict(converted.changes)
+    findings = converted.findings
+    if not converted.exit_code:  # the other files' warnings would bury those of this commit
+        findings = [found for found in findings if found.path in changes]
     joined = replace(
         converted,
-        findings=sorted({*carried.findings, *converted.findings}),
-        changes=sorted(changes.items()),
+        findings=sorted({*carried.findings, *findings}),
+        changes=sorted((changes | dict(carried.changes)).items()),
     )
     replaced = {path for path, action in converted.changes if action != "create"}
-    if converted.exit_code or not replaced <= clean:
+    if converted.stopped_by or converted.exit_code == BROKEN or not replaced <= clean:
         return joined
-    stage(carried.root, dict(converted.changes))
+    stage(carried.root, changes)
+    if converted.exit_code:  # a test is held back, but git has no conflict and can go on
+        return replace(joined, git_operation=carried.git_operation)
     return replace(joined, command="merge", git_operation=carried.git_operation)
 
 

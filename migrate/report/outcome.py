@@ -71,7 +71,7 @@ class Outcome:
     keyed: Sequence[str] = ()  # the shortcuts and trailheads with a body for each classifier
     stopped_by: Sequence[Finding] = ()  # the errors for which nothing at all is written
     failing_codes: Sequence[str] = ()  # if only these warnings fail the run, and not all
-    git_operation: str = ""  # what git is in the middle of after `merge`, such as "rebase"
+    git_operation: str = ""  # what git is in the middle of once edits are carried, such as "rebase"
     later: int = 0  # how many more `will-not-run` findings the newest release as target would give
     target: str | None = None
     pin: Pin | None = None  # the one that chose the target; None if that was named

@@ -17,7 +17,7 @@ _ERRORS_THAT_REVIEW_ASKS_ABOUT = {
     "stale-reference",
     "pin-conflict",
     *ACCEPTABLE,
-}
+} - {"revived-test"}  # that one is found in git's history, which `review` does not read
 # For each operation of git's: the command that finishes it, and the one that undoes it.
 _GIT_COMMANDS = {
     "merge": ("git commit", "git merge --abort"),
@@ -58,6 +58,9 @@ def word_pending(outcome: Outcome) -> str:
 
 def suggest_commands(outcome: Outcome) -> list[Suggestion]:
     """Return the commands that the user is likely to want next."""
+    if outcome.command == "convert" and outcome.git_operation:
+        finish, _ = _GIT_COMMANDS[outcome.git_operation]
+        return [*_suggest_remedies(outcome), Suggestion("Leave the rest for later", finish)]
     if outcome.command in ("convert", "split"):
         return _suggest_remedies(outcome) + _suggest_going_on(outcome)
     if outcome.command == "merge":

@@ -115,6 +115,24 @@ def test_a_test_that_an_earlier_commit_added_is_converted_and_staged(team):
     assert team.git("status", "--porcelain") == ""
 
 
+def test_a_test_that_is_held_back_does_not_keep_the_rebase_from_going_on(team):
+    def on_branch():
+        team.write({"scan/ios.trail.yaml": legacy(70)})
+        team.commit()
+        team.edit(ANDROID, "x: 12,", "x: 17,")
+
+    def on_main():
+        team.write({"bad/ios.trail.yaml": "- prompts: [\n"})
+
+    team.start(on_branch, on_main)
+    team.git("rebase", "main", fails=True)
+    report = team.run("convert", exit=1)
+    assert "git rebase --continue" in report and "unmerged" not in report
+    team.git("rebase", "--continue")
+    assert team.git("status", "--porcelain") == ""
+    assert team.taps("ios", "scan/trail.yaml") == [70, 71, 72]
+
+
 def test_an_untracked_draft_is_converted_but_not_staged(team):
     start(team)
     team.git("merge", "main", fails=True)
