@@ -13,7 +13,7 @@ from dataclasses import replace
 
 from migrate.conversion import Options
 from migrate.ledger import Ledger
-from migrate.lineage import ALL, TRAIL_SUFFIX, stem_of
+from migrate.lineage import ALL, TRAIL_SUFFIX, USUAL_CLASSIFIERS, stem_of
 from migrate.merge.config import ConfigEntry, find_config_node, setting_value
 from migrate.merge.keys import ClassifierMap
 from migrate.merge.roster import Roster
@@ -111,6 +111,10 @@ def _find_platform(device: str, track: Track, options: Options) -> str | None:
     if platform := lineage.platform(device):
         return platform
     shown = list(lineage.platforms_named([device]))
+    if not shown and track.role == "existing":
+        # A key may be one segment of a device's name, as `ipad` is of ios-ipad.
+        readers = [usual for usual in USUAL_CLASSIFIERS if device in lineage.device_chain(usual)]
+        shown = list(lineage.platforms_named(readers))
     if not shown:
         shown = trail_platforms(track.trail, options.without_platform_flag())
     if len(shown) != 1:

@@ -81,5 +81,9 @@ def test_a_device_with_only_a_segment_key_keeps_the_test(tree, run):
     root = tree({"pay/trail.yaml": for_ipad} | legacy("android", 3))
     result = run("convert")
     assert result.exit_code == 1
-    assert "On ios-ipad, the trail is no longer offered" in result.output
+    assert "error device-undeclared" in result.output and "ipad runs on ios" in result.output
     assert (root / "pay/trail.yaml").read_text() == for_ipad
+    assert run("convert", "--check", "--accept", "device-undeclared").output.count("error") == 0
+
+    assert run("convert", "--target", "2026.10").exit_code == 0
+    assert "    ios: {}\n" in (root / "pay/trail.yaml").read_text()
