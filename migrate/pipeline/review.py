@@ -169,7 +169,10 @@ class Review:
         def read_devices(answer: str) -> list[SettingItem]:
             return [SettingItem("devices", name) for name in self._read_classifiers(answer)]
 
-        prompt = "Which devices do you run? Name them all: each then keeps every test that it ran."
+        prompt = (
+            "Which devices do you run? Each then keeps these tests too. "
+            "Skip this if they are only for the platforms that have a file."
+        )
         hint = "your devices, such as android-phone,ios-iphone,ios-ipad"
         decision = Decision(
             "devices", findings, prompt, read_text=read_devices, text_hint=hint, settles_others=True
