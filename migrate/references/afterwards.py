@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 ReadBytes = Callable[[str], bytes | Finding]
 
+# A piece of `ios.trail.yaml` or of `blaze.yaml`, also as a regex spells it.
 _LEGACY_NAME = re.compile(r"\.trail\b|(?<!\w)blaze\\*\.y")
 
 
@@ -74,19 +75,19 @@ def _make_reviewer(
 
     manifests = {}
     directories = {}
-    back = {}  # from a pack's new paths to its old ones
+    old_pack_paths = {}  # by their new ones
     for old, new in moves.items():
         if posixpath.basename(new) == TRAILMAP:
             manifests[old] = new
             directories[posixpath.dirname(old)] = posixpath.dirname(new)
-            back[new] = old
-            back[posixpath.dirname(new)] = posixpath.dirname(old)
-    old_files = [apply_renames(path, back) for path in files]
-    merged = {}  # the moves that are left if the packs' are taken back
+            old_pack_paths[new] = old
+            old_pack_paths[posixpath.dirname(new)] = posixpath.dirname(old)
+    old_files = [apply_renames(path, old_pack_paths) for path in files]
+    merged_into = {}  # the moves that are left if the packs' are taken back
     for old, new in moves.items():
-        in_old_pack = apply_renames(new, back)
+        in_old_pack = apply_renames(new, old_pack_paths)
         if kind_of(posixpath.basename(old)) and in_old_pack != old:
-            merged[old] = in_old_pack
+            merged_into[old] = in_old_pack
 
     def read_new(path: str) -> bytes | None:
         text = search.read_called_file(selection.root, files, apply_renames(path, directories))
@@ -94,16 +95,16 @@ def _make_reviewer(
             return None
         return text.encode()
 
-    described = Moves(
-        merged,
+    file_moves = Moves(
+        merged_into,
         old_files,
-        lambda path: read_facts(path, read_old(path), settings.lineage),
-        lambda path: read_facts(path, read_new(path), settings.lineage),
-        finished=set(merged.values()),
+        read_old=lambda path: read_facts(path, read_old(path), settings.lineage),
+        read_new=lambda path: read_facts(path, read_new(path), settings.lineage),
+        finished=set(merged_into.values()),
         packs=directories,
     )
     return Reviewer(
-        described,
+        file_moves,
         PackMoves(manifests, old_files),
         read_file=lambda path: search.read_called_file(selection.root, files, path),
     )
@@ -119,12 +120,12 @@ def report_split_files(tree: Tree) -> None:
         return
     from migrate.references.moves import Moves
     from migrate.references.review import Reviewer
-    from migrate.references.unselected import find_removed
+    from migrate.references.unselected import review_split_files
 
     files = set(tree.base.list_files(tree.selection.search))
     reviewer = Reviewer(Moves(removed, files))
     for file in _read_scripts(tree.selection, files):
-        notes = find_removed(file, reviewer.read(file).reading, reviewer.make_matcher(file))
+        notes = review_split_files(file, reviewer.read(file).reading, reviewer.make_matcher(file))
         for found in to_findings(file.path, file.text, notes):
             tree.report(found, "references")
 
@@ -141,7 +142,7 @@ def check_scripts(selection: Selection, settings: Settings) -> list[Finding]:
         if not _LEGACY_NAME.search(file.text) and "trailblaze" not in file.text.lower():
             continue
         from migrate.references.retired import review_calls
-        from migrate.references.unselected import find_unselected
+        from migrate.references.unselected import review_unselected
 
         reviewer = reviewer or _make_legacy_reviewer(selection, files)
         reading = reviewer.read(file).reading
@@ -153,7 +154,7 @@ def check_scripts(selection: Selection, settings: Settings) -> list[Finding]:
             if not found.accepted:
                 found = replace(found, severity="error")
             findings.append(found)
-        unselected = find_unselected(file, reading, matcher)
+        unselected = review_unselected(file, reading, matcher)
         findings += to_findings(file.path, file.text, unselected)
     return findings
 
@@ -181,11 +182,12 @@ def _make_legacy_reviewer(selection: Selection, files: set[str]) -> Reviewer:
             for old_name in old_names:
                 moves[posixpath.join(directory, old_name)] = path
     for path in present:
-        moves.pop(path, None)
+        moves.pop(path, None)  # a pattern that selects a real file is not left behind
     return Reviewer(Moves(moves, present, finished=set(moves.values())))
 
 
 def _read_scripts(selection: Selection, files: set[str]) -> Iterator[SearchedFile]:
+    """Yield each script that can be read, and may name a trail or call Trailblaze."""
     signs = (b"trail", b"blaze", *search.SIGNS_OF_CALLS)
     for path in sorted(filter(may_be_script, files)):
         try:

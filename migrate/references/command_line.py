@@ -83,16 +83,21 @@ class CommandLine:
         for change in load_commands().changes:
             if not all(map(change.is_lacking_in, releases)):
                 continue
-            if change.command:
-                words = self.words[: len(change.command.split())]
-                if " ".join(word.text for word in words) == change.command:
-                    yield Argument(change.command, None, words[0].first, words[-1].last), change
-                continue
-            applies_to_command = not change.commands or self.command in change.commands
-            if change.flag and applies_to_command:
-                for flag in self.find(change.flag):
-                    if change.value in (None, (flag.value or "").upper()):
-                        yield flag, change
+            for argument in self._find_affected(change):
+                yield argument, change
+
+    def _find_affected(self, change: CommandChange) -> Iterator[Argument]:
+        """Yield the command, or each flag, that a change is about."""
+        if change.command:
+            words = self.words[: len(change.command.split())]
+            if " ".join(word.text for word in words) == change.command:
+                yield Argument(change.command, None, words[0].first, words[-1].last)
+            return
+        applies_to_command = not change.commands or self.command in change.commands
+        if change.flag and applies_to_command:
+            for flag in self.find(change.flag):
+                if change.value is None or change.value == (flag.value or "").upper():
+                    yield flag
 
 
 def read_command_line(arguments: Sequence[str]) -> CommandLine:

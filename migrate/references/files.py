@@ -14,17 +14,17 @@ from migrate.findings import Impact
 from migrate.model.pack import SETTINGS
 
 Language = Literal[
-    "history",
+    "history",  # a changelog, a log or checksums, which rightly keep an old path
     "document",
     "patch",
-    "trailblaze",
+    "trailblaze",  # a trail, a waypoint or an edge
     "shell",
     "make",
     "python",
     "config",
-    "filter",
-    "code",
-]  # fmt: skip
+    "filter",  # a pattern on each line, as in .gitignore
+    "code",  # anything else
+]
 
 # The first that fits a path counts.
 _LANGUAGES: dict[Language, str] = {
@@ -46,6 +46,7 @@ _LANGUAGES: dict[Language, str] = {
     "config": r"\.(?:ya?ml|json)\Z|(?:\A|/)\.(?:lintstagedrc|yamllint)\Z",
     "filter": r"(?:\A|/)(?:\.[\w-]*ignore|CODEOWNERS|\.editorconfig)\Z",
 }
+# A file that a build or a CI runs or reads, such as `build.gradle`, `Fastfile` or `.env`.
 _BUILD_FILE = re.compile(
     r"(?:\.(?:fish|ps1|bat|cmd|gradle|kts|groovy|bzl|bazel|cmake|rake|toml|env|properties)"
     r"|(?:\A|/)(?:[A-Z]\w+file(?:\.\w+)?|BUILD|BUCK|CMakeLists\.txt|pom\.xml|build\.xml|tox\.ini"
@@ -55,18 +56,22 @@ _INTERPRETED = re.compile(r"\.(?:py|rb|pl|[cm]?[jt]s)\Z")
 # In a dot directory, at the root, or in a directory such as `scripts`.
 _AMONG_SCRIPTS = re.compile(r"\A\.|\A[^/]*\Z|(?:\A|/)(?:ci|scripts?|bin|fastlane|e2e)/|\Atools/")
 _AMONG_SOURCES = re.compile(r"(?:\A|/)(?:src|resources|fixtures|testdata)/")
+# Such as `tests/x.py`, `test_x.py`, `x.spec.ts` or `XTest.kt`.
 _UNIT_TEST = re.compile(r"(?:\A|/)(?:tests?/|test_[^/]*\Z)|(?:[._](?:test|spec)|Tests?)\.\w+\Z")
 
 # These patterns are compiled at their first use, since most runs review no file.
-_SLASHED = (
+_NAMES_WITH_SLASH_COMMENTS = (
     r"(?:\.(?:kts?|java|groovy|gradle|scala|swift|go|rs|dart|php|[cm]?[jt]sx?|json[c5]?|s?css"
     r"|c|cc|cpp|cs|h|hpp|mm?|proto)|Jenkinsfile[\w.]*)\Z"
 )
+# A string on one line, and one in triple quotes.
 QUOTED = r""""(?:[^"\\\n]|\\.){0,999}+"|'(?:[^'\\\n]|\\.){0,999}+'"""
 LONG_QUOTED = r"""(?s:\"\"\".*?\"\"\"|'''.*?''')"""
 # Each finds the strings too, so as to pass over them. Its group is the comment.
 _SLASH_COMMENTS = rf"{LONG_QUOTED}|{QUOTED}|`[^`]*`|\\/|(//(?!go:\w).*|(?s:/\*.*?(?:\*/|\Z)))"
+# A `#` starts a comment after a space or Make's `@`, but not in `$#`, `#SBATCH` or `#include`.
 _HASH_COMMENTS = rf"{QUOTED}|((?<![^\s@])#(?!SBATCH|include ).*)"
+# The group `doc` is a string in triple quotes that starts its line.
 _PYTHON_COMMENTS = (
     rf"(?:\A|(?<=\n))[ \t]*[rRuU]?(?P<doc>{LONG_QUOTED})|{LONG_QUOTED}|{QUOTED}|(#.*)"
 )
@@ -82,7 +87,8 @@ _DESCRIPTION = (
     r"(?m)^( *+)(- +)?(?:description|title|summary|desc|step|verify|reason|reasoning|context):"
     r"(.*(?:\n(?:\1(?(2)  ) .*|[ \r]*$))*)"
 )
-_NEAR = 400  # characters of a line that are looked at, on each side: a minified one is endless
+# How many characters of a line are looked at on each side of a path. A minified line is endless.
+_MAX_LINE_REACH = 400
 
 
 class Span(NamedTuple):
@@ -176,18 +182,19 @@ class SearchedFile:
         return self.text[span.start : span.end]
 
     def find_line_start(self, offset: int) -> int:
-        floor = max(offset - _NEAR, 0)
+        floor = max(offset - _MAX_LINE_REACH, 0)
         return max(self.text.rfind("\n", floor, offset) + 1, floor)
 
     def find_line_end(self, offset: int) -> int:
-        end = self.text.find("\n", offset, offset + _NEAR)
-        return end if end >= 0 else min(offset + _NEAR, len(self.text))
+        end = self.text.find("\n", offset, offset + _MAX_LINE_REACH)
+        return end if end >= 0 else min(offset + _MAX_LINE_REACH, len(self.text))
 
     def read_before(self, offset: int) -> str:
         """Return what stands before an offset on its line."""
         return self.text[self.find_line_start(offset) : offset]
 
     def read_after(self, offset: int) -> str:
+        """Return what stands from an offset to the end of its line."""
         return self.text[offset : self.find_line_end(offset)]
 
     @cached_property
@@ -195,6 +202,7 @@ class SearchedFile:
         return list(self._find_comments())
 
     def _find_comments(self) -> Iterator[Span]:
+        """Yield the place of each comment and docstring."""
         done = 0
         for found in re.finditer(self._choose_comment_syntax(), self.text):
             if found.lastgroup == "doc":
@@ -207,9 +215,11 @@ class SearchedFile:
             done = found.end()
 
     def _choose_comment_syntax(self) -> str:
+        """Return the regular expression that finds this file's comments."""
         if self.language == "python" or self.name.endswith(".bzl"):
             return _PYTHON_COMMENTS
-        if re.search(_SLASHED, self.name) or re.match(r"#!.*\b(?:node|bun|deno)\b", self.text):
+        is_javascript_program = re.match(r"#!.*\b(?:node|bun|deno)\b", self.text)
+        if is_javascript_program or re.search(_NAMES_WITH_SLASH_COMMENTS, self.name):
             return _SLASH_COMMENTS
         for endings, syntax in _OTHER_COMMENTS.items():
             if self.name.endswith(endings):

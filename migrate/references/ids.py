@@ -15,7 +15,7 @@ from migrate.references.uses import Reading
 from migrate.workspace.scan import walk
 
 # `shop/cart` is no id in `shop/cart/empty`, `shop/cart-2` or `shop/cart.yaml`.
-_GOES_ON = re.compile(r"[\w/-]|\.\w")
+_NAME_CONTINUES = re.compile(r"[\w/-]|\.\w")
 
 
 class OldIds:
@@ -25,25 +25,27 @@ class OldIds:
     """
 
     def __init__(self, renames: Mapping[str, str]) -> None:
-        self._new = {old: new for old, new in renames.items() if old != new}
-        words = sorted(set(map(_take_first_word, self._new)))
+        self._new_ids = {old: new for old, new in renames.items() if old != new}
+        words = sorted(set(map(_take_first_word, self._new_ids)))
         self.signs = [word.encode(errors="replace") for word in words]
         any_word = "|".join(map(re.escape, words))
-        self._start = re.compile(rf"(?<![\w/-])(?:{any_word})")
-        self._lengths = sorted({len(old) for old in self._new}, reverse=True)
+        self._first_word = re.compile(rf"(?<![\w/-])(?:{any_word})")
+        # The longest comes first, since one id may start with another.
+        self._lengths = sorted({len(old) for old in self._new_ids}, reverse=True)
 
     def review(self, path: str, text: str) -> Iterator[Finding]:
+        """Yield a finding for each mention of an old id in a file."""
         return to_findings(path, text, self._find_notes(SearchedFile(path, text)))
 
     def _find_notes(self, file: SearchedFile) -> Iterator[Note]:
         if file.language == "history":
             return
-        for word in self._start.finditer(file.text):
+        for word in self._first_word.finditer(file.text):
             start = word.start()
             for length in self._lengths:
                 old = file.text[start : start + length]
-                if old in self._new and not _GOES_ON.match(file.text, start + len(old)):
-                    message = f"The id {old} becomes {self._new[old]}. Use the new id here."
+                if old in self._new_ids and not _NAME_CONTINUES.match(file.text, start + len(old)):
+                    message = f"The id {old} becomes {self._new_ids[old]}. Use the new id here."
                     yield Note(start, message, _find_impact(file, Span(start, start + len(old))))
                     break
 

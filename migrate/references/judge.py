@@ -32,7 +32,7 @@ from migrate.references.spelling import UNKNOWN, TextEdit, preview_span
 from migrate.references.uses import Purpose, Reading, Use, looks_like_trail
 
 # The purposes that no new path can keep, and what to do instead. {name} is the new file's name.
-_NEVER_THE_SAME = {
+_OBSTACLES_BY_PURPOSE = {
     Purpose.NAME: (
         "This code uses the file's name, which no longer says the device. "
         "Take the test from the directory, and name the device itself."
@@ -43,7 +43,9 @@ _NEVER_THE_SAME = {
     Purpose.COPY: "A copy has the file's name and format, and both change. Copy {name}, and "
     "adapt what uses the copy.",
 }
+# The `trail` of `trail.yaml` or `*trail.yaml`, but not that of `ios.trail.yaml`.
 _SPELLS_NEW_NAME = re.compile(r"(?<![.\w])trail\b")
+# In the name of a variable that holds a device, such as `$DEVICE` or `${platform}`.
 _DEVICE_WORD = re.compile(r"(?i)device|platform|classifier")
 
 
@@ -69,7 +71,7 @@ class _UseVerdict:
         return [edit for edit in self.edits if edit.is_insertion]
 
 
-class Judge:
+class UseJudge:
     """Judges the uses that were found in one file."""
 
     def __init__(self, file: SearchedFile, reading: Reading, moves: Moves) -> None:
@@ -94,7 +96,7 @@ class Judge:
         verdicts.sort(key=lambda verdict: not verdict.obstacle)
 
         for verdict in verdicts:
-            if not self._is_tied(verdict):
+            if not self._is_about_own_trails(verdict):
                 verdict.edits = []
         self._reconcile_shared_places(verdicts)
         for verdict in verdicts:
@@ -146,7 +148,7 @@ class Judge:
 
     def _is_worth_judging(self, use: Use, written: list[Pattern], moving: list[str]) -> bool:
         """Return whether a use may change although it finds the new files, as `*.yaml` does."""
-        if not moving or use.purpose in (Purpose.FILTER, Purpose.MATCH, Purpose.ASIDE):
+        if not moving or use.purpose in (Purpose.FILTER, Purpose.MATCH, Purpose.PRINT_OR_STAT):
             return False
         if any(map(self._is_for_new_name, written)):
             # It was written for the new files already. Only a run may still need flags.
@@ -162,7 +164,8 @@ class Judge:
                 return False
         for pattern in written:
             # `trails/*` is as likely to be meant for the tests' directories.
-            is_for_files = pattern.name.endswith("ml") or use.purpose is Purpose.NAME
+            has_yaml_ending = pattern.name.endswith("ml")  # also as `.y*ml`
+            is_for_files = has_yaml_ending or use.purpose is Purpose.NAME
             if is_for_files and pattern.names_directory and self._matcher.select_moving(pattern):
                 return True
         return False
@@ -213,9 +216,8 @@ class Judge:
         """Return the tests that edits add to a use, or else those that it would get twice."""
         gained: set[str] = set()
         for selector in use.selectors:
-            gained |= self._matcher.select_after(selector, edits) - self._matcher.find_expected(
-                selector
-            )
+            selected = self._matcher.select_after(selector, edits)
+            gained |= selected - self._matcher.find_expected(selector)
         new_to_the_use = gained - self._matcher.find_expected(use.all_files)
         return new_to_the_use or gained
 
@@ -230,9 +232,9 @@ class Judge:
             return list(self._runs.find_edits(use.call))
         if purpose is Purpose.OTHER and any(map(self._is_bare_name, stale)):
             purpose = Purpose.NAME
-        if purpose in _NEVER_THE_SAME and moving:
-            raise Obstacle(_NEVER_THE_SAME[purpose])
-        if purpose is Purpose.ASIDE and all(map(self._runs.is_run, moving)):
+        if purpose in _OBSTACLES_BY_PURPOSE and moving:
+            raise Obstacle(_OBSTACLES_BY_PURPOSE[purpose])
+        if purpose is Purpose.PRINT_OR_STAT and all(map(self._runs.is_run, moving)):
             return []  # `[ -f "$f" ]` beside a run of "$f" stands or falls with that run
         if purpose not in (Purpose.MATCH, Purpose.FILTER):
             self._check_once_each(use)
@@ -298,7 +300,9 @@ class Judge:
             if facts:
                 platforms |= facts.platforms
         result = self._moves.read_new(new)
-        return bool(platforms and result and result.platforms - platforms)
+        if not platforms or result is None:
+            return False
+        return not result.platforms <= platforms
 
     # Places with several uses
 
@@ -344,8 +348,8 @@ class Judge:
 
     # Notes
 
-    def _is_tied(self, verdict: _UseVerdict) -> bool:
-        return is_tied(self._file, verdict.use, verdict.stale, self._matcher)
+    def _is_about_own_trails(self, verdict: _UseVerdict) -> bool:
+        return is_about_own_trails(self._file, verdict.use, verdict.stale, self._matcher)
 
     def _make_notes(self, verdicts: Sequence[_UseVerdict]) -> list[Note]:
         """Return one note for each stale place, with the edits of all the uses that share it."""
@@ -372,7 +376,7 @@ class Judge:
         if files:
             new_name = posixpath.basename(self._moves.new[files[0]])
 
-        impact: Impact = "breaks" if self._is_tied(verdict) else "unknown"
+        impact: Impact = "breaks" if self._is_about_own_trails(verdict) else "unknown"
         if verdict.edits:
             remedy = self._describe_repair(verdict, pattern)
         elif impact == "unknown":
@@ -395,14 +399,16 @@ class Judge:
         return preview_span(self._file.text, pattern.place, edits)
 
 
-def is_tied(file: SearchedFile, use: Use, stale: Sequence[Pattern], matcher: Matcher) -> bool:
+def is_about_own_trails(
+    file: SearchedFile, use: Use, stale: Sequence[Pattern], matcher: Matcher
+) -> bool:
     """Return whether a use shows that it is about this repository's trails.
 
-    Only such a use may stop the run. A directory ties it, as in `trails/*/ios.trail.yaml`. A bare
-    `*.trail.yaml` is tied only in a script, since a product's code may mean its users' files.
+    Only such a use may stop the run. A directory shows it, as in `trails/*/ios.trail.yaml`. A bare
+    `*.trail.yaml` does so only in a script, since a product's code may mean its users' files.
     """
     for pattern in use.patterns:
-        if _is_tied_by_directory(file, pattern, matcher):
+        if _names_own_directory(file, pattern, matcher):
             return True
     if has_list(use.all_files):
         return True
@@ -420,7 +426,8 @@ def is_tied(file: SearchedFile, use: Use, stale: Sequence[Pattern], matcher: Mat
     return False
 
 
-def _is_tied_by_directory(file: SearchedFile, pattern: Pattern, matcher: Matcher) -> bool:
+def _names_own_directory(file: SearchedFile, pattern: Pattern, matcher: Matcher) -> bool:
+    """Return whether a pattern names a directory of this repository in which files move."""
     if not pattern.names_directory or not matcher.select_moving(pattern):
         return False
     # A unit test's `login/android.trail.yaml` only happens to be the end of a real path. The JUnit

@@ -28,42 +28,55 @@ _VARIABLE = (
     r"|%(?:\(\w+\))?s"
     r"|<[\w-]+>(?=[-./])"  # a document's <device>.trail.yaml
 )
-_PLAIN = r"[\w./*?-]"
+_PATH_CHARACTER = r"[\w./*?-]"
 # One path: plain characters, variables, a glob's {a,b}, @(a|b) and [ab], and backslashes.
 _TOKEN = re.compile(
     rf"(?:{_ENCODED}|{_VARIABLE}|\{{[\w.,-]+\}}|@\([\w|]+\)|\[[\w!^-]{{1,9}}\](?=[*.])"
-    rf"|\\[ ()&']?|{_PLAIN})+"
+    rf"|\\[ ()&']?|{_PATH_CHARACTER})+"
 )
-_SPECIAL = re.compile(
+# What a path does not mean as it is written: `%20`, `$DIR`, `\(`, or Windows' backslash.
+_TO_FILL_IN = re.compile(
     rf"(?P<encoded>{_ENCODED})|(?P<variable>{_VARIABLE})|\\(?P<escaped>[ ()&'])|\\+"
 )
 # What a token may end in that is not of the path: `\n`, `?raw`, Markdown's `*`, or a full stop.
-_ENDING = re.compile(r"(?<=\.yaml)(?:\\[nrt].*|\?\w*|[.*]+|[*_]+\.?|\\)\Z|\.+\Z|\\[nrt]?\Z")
+_TRAILING_TEXT = re.compile(r"(?<=\.yaml)(?:\\[nrt].*|\?\w*|[.*]+|[*_]+\.?|\\)\Z|\.+\Z|\\[nrt]?\Z")
+# The `Running\n` of "Running\ntrails/pay/ios.trail.yaml".
 _ESCAPE_BEFORE = re.compile(r".*\\[nrt](?=.*/)")
+# The opening marks of Markdown's `**path**` and `_path_`.
 _EMPHASIS = re.compile(r"[*_]+(?=[^\W_]|\.+/)")
 # A string, or a name with what follows it, such as `rootDir.path` or `file("trails")`.
 _OPERAND = rf"{QUOTED}|[\w.]+(?:\((?:{QUOTED}|[\w.]*)\))?(?:\.\w+(?:\(\))?|\[\d\])*"
+# As in `root.resolve("pay")`.
 _JOINING_METHOD = r"\)*\.(?:resolve|joinpath|join|file|dir|appendingPathComponent)\("
+# A function whose arguments are the parts of one path, as in `File(root, "pay")`.
 _JOINING_CALL = re.compile(r"(?:join|resolve|File|Path|Paths\.get|Path\.of|Join|joinpath)\Z")
+# The operand and the operator before a string, as in `ROOT / "pay"`, and those after one.
 _EARLIER_PART = re.compile(rf"(?<![\w.])({_OPERAND})\s*(/|\+|,|{_JOINING_METHOD}|)\s*[rf]?\Z")
 _LATER_PART = re.compile(rf"\s*(/|\+|,|{_JOINING_METHOD})\s*[rf]?({_OPERAND})")
+# The start of `DIR=x`, `DIR := x` or `val dir: String = x`, but not of `==`, `=>` or `=~`.
 _ASSIGNMENT = re.compile(r"(?m)(?<![\w.-])(\w+)(?:: *[\w<>?]+)? *[:?]?=(?![=>~]) *")
 # The `/../trails` of `"$(dirname "$0")/../trails"`.
 _AFTER_COMMAND = re.compile(r'\)"?(/[\w./-]+)"?\Z')
+# What Gradle and GitHub call the repository's root.
 _ROOT_VARIABLE = re.compile(r"rootDir|rootProject(?:\.\w+)*|github\.workspace|GITHUB_WORKSPACE")
 # Such as `name ?: "pay"` or `os.getenv("DIR", "trails")`, where the string is not the only value.
 _CHOICE = re.compile(r"\?:|\?\?|\|\||\b(?:if|or|get\w*|\w+Of)\b|environ|\[[\"']")
+# Within a string of code: `${dir}`, Ruby's `#{dir}`, or `$dir`.
 _INTERPOLATION = re.compile(r"[$#]\{([\w.() ]+)\}|\$(\w+)")
-_DEEPEST = 4  # variables within variables
+_MAX_VARIABLE_DEPTH = 4  # variables within variables
+# How many characters before a string are searched for its earlier part, and for its call's bracket.
+_MAX_OPERAND_LENGTH = 120
+_MAX_ARGUMENTS_LENGTH = 200
 
 
-class Scanner:
+class PathScanner:
     """Finds paths. It is given the repository's names, to know those with a space or a bracket."""
 
     def __init__(self, names: Iterable[str] = ()) -> None:
         self._odd_names: dict[str, list[str]] = defaultdict(list)  # by their plain ending
         for name in sorted(names, key=len, reverse=True):
-            *start, ending = re.split(rf"(?!{_PLAIN}).", name)
+            # `gift card` is filed under `card`, as itself, as `gift\ card` and as `gift%20card`.
+            *start, ending = re.split(rf"(?!{_PATH_CHARACTER}).", name)
             if start:
                 escaped = re.sub(r"[ ()&']", r"\\\g<0>", name)
                 self._odd_names[ending] += [name, escaped, name.replace(" ", "%20")]
@@ -88,6 +101,7 @@ class Scanner:
         floor = max(floor, file.find_line_start(inside))
         start, end = _find_token_around(text, floor, inside, file.find_line_end(inside))
         while True:
+            # A backslash ends a part, as on Windows, unless it escapes a space or the like.
             first_part = re.split(r"/|\\(?![ ()&'])", text[start:end], maxsplit=1)[0]
             part_end = start + len(first_part)
             for name in self._odd_names.get(first_part, ()):
@@ -103,10 +117,9 @@ def _find_token_around(text: str, floor: int, inside: int, ceiling: int) -> Span
     for token in _TOKEN.finditer(text, floor, ceiling):
         if token.end() > inside:
             for variable in re.compile(_VARIABLE).finditer(text, *token.span()):
-                if variable.start() + 2 <= inside < variable.end() - 1:  # as in $(ls *.trail.yaml)
-                    return _find_token_around(
-                        text, variable.start() + 2, inside, variable.end() - 1
-                    )
+                content = Span(variable.start() + len("$("), variable.end() - len(")"))
+                if content.holds(inside):  # as in $(ls *.trail.yaml)
+                    return _find_token_around(text, content.start, inside, content.end)
             return Span(min(token.start(), inside), token.end())
     return Span(inside, inside)
 
@@ -116,7 +129,7 @@ def _trim(file: SearchedFile, token: Span) -> Span:
     start, end = token
     text = file.text
     is_prose = file.is_prose(start)
-    ending = _ENDING.search(text, start, end)
+    ending = _TRAILING_TEXT.search(text, start, end)
     if ending and (is_prose or "_" not in ending[0]):  # only in prose is `_` an emphasis
         end = ending.start()
     is_bold = is_prose and "**" in file.read_before(start) + text[start : start + 2]
@@ -124,15 +137,17 @@ def _trim(file: SearchedFile, token: Span) -> Span:
         end -= 2
 
     escape = _ESCAPE_BEFORE.match(text, start, end)
-    if escape:  # "Running\ntrails/pay/ios.trail.yaml"
+    if escape:
         return Span(escape.end(), end)
     if text.startswith(":-", start - 1):  # ${NAME:-default}
         return Span(start + 1, end)
     if file.language == "patch" and text.startswith(("a/", "b/"), start):
         return Span(start + 2, end)
-    emphasis = _EMPHASIS.match(text, start, end)  # Markdown's **path** and _path_
-    if is_prose and emphasis and emphasis[0][::-1] in file.read_after(end):
-        return Span(emphasis.end(), end)
+    emphasis = _EMPHASIS.match(text, start, end)
+    if is_prose and emphasis:
+        closing_marks = emphasis[0][::-1]
+        if closing_marks in file.read_after(end):
+            return Span(emphasis.end(), end)
     return Span(start, end)
 
 
@@ -177,7 +192,9 @@ class PathSpeller:
             return Spelling.from_text(match["escaped"] or "/", found.span)
 
         start, end = span
-        return Spelling.from_file(self._file.text[start:end], start).substitute(_SPECIAL, replace)
+        return Spelling.from_file(self._file.text[start:end], start).substitute(
+            _TO_FILL_IN, replace
+        )
 
     def fill_variables(self, text: Spelling) -> Spelling:
         """Return a command in a string, with the variables that the code around it puts in."""
@@ -198,7 +215,7 @@ class PathSpeller:
             return Spelling.from_text(ROOT)
         unknown = Spelling.from_variable(name)
         offsets = self._assignments.get(name, [])
-        if len(offsets) != 1 or depth >= _DEEPEST:
+        if len(offsets) != 1 or depth >= _MAX_VARIABLE_DEPTH:
             return unknown
         start = offsets[0]
         value = self._file.code[start : self._file.find_line_end(start)].rstrip("; \r")
@@ -225,6 +242,7 @@ class PathSpeller:
             is_key = re.search(r"(?i)env|prop", self._file.text[span.start : string.start])
             if not is_key:
                 return self.fill(string, depth)
+        # `dir.absolutePath` is the same path as `dir`.
         name = re.sub(r"\.(?:path|absolutePath|asFile|toString\(\))\Z", "", operand)
         return self.look_up(name, depth)
 
@@ -238,7 +256,7 @@ class PathSpeller:
 
     def _join_earlier(self, end: int, depth: int) -> Spelling:
         """Return the parts before a string, as in `File(root, "trails")` and `ROOT / "trails"`."""
-        part = _EARLIER_PART.search(self._file.code, max(end - 120, 0), end)
+        part = _EARLIER_PART.search(self._file.code, max(end - _MAX_OPERAND_LENGTH, 0), end)
         if not part:
             return Spelling()
         operand, operator = part.groups()
@@ -271,7 +289,7 @@ class PathSpeller:
         if operator != ",":
             return True
         depth = 0
-        floor = max(offset - 200, 0)
+        floor = max(offset - _MAX_ARGUMENTS_LENGTH, 0)
         for index in range(offset - 1, floor - 1, -1):
             character = self._file.code[index]
             if character in ")]}":

@@ -14,7 +14,7 @@ from migrate.conversion import PACK, TRAILMAP
 from migrate.model.pack import PACKS, SETTINGS, TRAILMAPS
 from migrate.references import prose
 from migrate.references.files import SearchedFile, Span
-from migrate.references.mentions import PathSpeller, Scanner
+from migrate.references.mentions import PathScanner, PathSpeller
 from migrate.references.notes import Note, name_tests
 from migrate.references.patterns import WILDCARD, FileSet, find_anchor, to_glob
 from migrate.references.spelling import UNKNOWN, Spelling, TextEdit, preview_span
@@ -23,10 +23,14 @@ from migrate.references.spelling import UNKNOWN, Spelling, TextEdit, preview_spa
 PACK_PATH = re.compile(rf"(?<![^\W_])(?<![.-])(?:{PACKS}(?![^\W_]|[-.]\w|_\w)|pack\.yaml)")
 
 # A path that leaves its directory, such as `../shared/login`.
-_SIDEWAYS = re.compile(r"(?<![\w./])(?:\./)?\.\./[\w./-]+")
+_PATH_TO_NEIGHBOUR = re.compile(r"(?<![\w./])(?:\./)?\.\./[\w./-]+")
+# What stands before the name in `find . -name 'pack.yaml'`.
 _FINDS_BY_NAME = re.compile(r"""-i?name ["']?\Z""")
-_CHANGES_DIRECTORY = re.compile(r"\b(?:cd|ls|find|pushd) +\Z")
+# A command after which a bare word is a directory, as in `cd packs`.
+_TAKES_DIRECTORY = re.compile(r"\b(?:cd|ls|find|pushd) +\Z")
+# A path up to an entry, such as the `packs/shop` of `packs/shop/tools/go.ts`.
 _ENTRY = re.compile(rf"(?:\A|/)(?:{PACKS}|{TRAILMAPS})/[^/]+")
+# A part of a path that is no glob, no variable and no `..`.
 _PLAIN_NAME = re.compile(r"[\w-][\w.-]*")
 
 
@@ -59,7 +63,7 @@ class PackMoves:
         """Return whether a file is in a pack, or in a neighbour of one."""
         return any(path.startswith(f"{home}/") for home in self._homes)
 
-    def review(self, file: SearchedFile, scanner: Scanner) -> Iterator[Note]:
+    def review(self, file: SearchedFile, scanner: PathScanner) -> Iterator[Note]:
         """Yield a note for each path in a file that leads to a pack that moves."""
         if not self._manifests:
             return
@@ -133,8 +137,8 @@ class PackMoves:
         if is_bare and _FINDS_BY_NAME.search(file.read_before(span.start)):
             manifests = self._all_manifests.glob(f"**/{PACK}")
             is_near_pack = file.is_script
-        is_tied = is_near_pack or bool(re.fullmatch(r"[\w-]+", directory))
-        return is_tied and bool(manifests) and manifests <= self._manifests.keys()
+        is_about_a_pack = is_near_pack or bool(re.fullmatch(r"[\w-]+", directory))
+        return is_about_a_pack and bool(manifests) and manifests <= self._manifests.keys()
 
     def _find_entries(
         self, file: SearchedFile, span: Span, parts: list[str], index: int
@@ -145,7 +149,7 @@ class PackMoves:
         unknown, as in `$ASSETS/packs/`, a parent, a pack's id or `pack.yaml` has to show that these
         are meant.
         """
-        if len(parts) == 1 and not _CHANGES_DIRECTORY.search(file.read_before(span.start)):
+        if len(parts) == 1 and not _TAKES_DIRECTORY.search(file.read_before(span.start)):
             return frozenset()
         following = _get_part(parts, index + 1)
         has_parent = bool(_PLAIN_NAME.fullmatch(_get_part(parts, index - 1)))
@@ -196,11 +200,12 @@ class PackMoves:
     def _review_neighbours(self, file: SearchedFile) -> Iterator[Note]:
         """Yield a note for each relative path between a pack and an entry that stays."""
         own = self._find_entry(file.path)
-        for found in _SIDEWAYS.finditer(file.text):
+        for found in _PATH_TO_NEIGHBOUR.finditer(file.text):
             target = posixpath.normpath(posixpath.join(file.directory, found[0]))
             entry = self._find_entry(target)
             if not own or not entry:
                 continue
+            # Either end of the path may be the pack.
             moved, stays = own, entry
             if entry in self.directories:
                 moved, stays = entry, own

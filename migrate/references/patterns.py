@@ -20,6 +20,7 @@ Syntax = Literal["glob", "wildcard", "regex", "suffix", "substring"]
 # What makes a path match several: *, ?, [ab], {a,b}, @(a|b), or a part that is not known.
 WILDCARD = re.compile(rf"[*?\[{UNKNOWN}]|\{{[^{{}}]*,|[@+!]\(")
 _ANYWHERE = "**"
+# The `[:alpha:]` of grep's `[[:alpha:]]`, which Python's regular expressions lack.
 _POSIX_CLASSES = {"alpha": "a-zA-Z", "alnum": "a-zA-Z0-9", "lower": "a-z", "space": r"\s"}
 _OUTSIDE_REPOSITORY = ("/tmp/", "/var/", "/dev/", "/private/", "/sdcard/", "/data/", "~")
 
@@ -151,7 +152,12 @@ def join_path(start: str, path: str) -> str:
     return f"{start}/{path}"
 
 
-def _list_upwards(directory: str) -> list[str]:
+def spell_from_root(directory: str) -> str:
+    """Return a directory of the repository as the start of a path. "" is the root."""
+    return f"{ROOT}/{directory}".rstrip("/")
+
+
+def _list_with_ancestors(directory: str) -> list[str]:
     """Return the directory and each one above it, up to the root, which is ""."""
     directories = [directory]
     while directories[-1]:
@@ -194,7 +200,8 @@ class FileSet:
             return frozenset()
         # Only the files below the glob's rarest plain name, such as `pay`, need be tried.
         candidates: Collection[str] = self.paths
-        if not re.search(r"[{(][^})]*/", glob):  # in {a/b/c,d}, b is no part of every match
+        has_slash_in_choice = re.search(r"[{(][^})]*/", glob)
+        if not has_slash_in_choice:  # in {a/b/c,d}, b is no part of every match
             for part in glob.split("/"):
                 if not WILDCARD.search(part):
                     candidates = min(candidates, self._by_part.get(part, ()), key=len)
@@ -244,7 +251,8 @@ def find_anchor(path: str, home: str, files: FileSet) -> Anchor | None:
     if parts[0] == ROOT:
         return Anchor(1, "")
     if not parts[0]:
-        # An absolute path, as inside a container: /workspace/trails/pay/ios.trail.yaml.
+        # An absolute path, as inside a container: /workspace/trails/pay/ios.trail.yaml. The
+        # repository begins at the first part that is one of its top directories.
         for count in range(2, len(parts) - 1):
             if parts[count] in files.directories:
                 return Anchor(count, "")
@@ -255,23 +263,23 @@ def find_anchor(path: str, home: str, files: FileSet) -> Anchor | None:
         dropped += 1
     named_parts = [part for part in parts[dropped:] if part != "."]
     first = named_parts[0] if named_parts else ""
-    is_name = first == parts[-1]
+    is_only_a_name = first == parts[-1]
     is_wildcard = bool(WILDCARD.search(first))
     # No directory is named in `**/x.yaml`, `$DIR/x.yaml` or `$DIR/*/x.yaml`.
-    if "**" in first or (dropped and (is_name or is_wildcard)):
+    if "**" in first or (dropped and (is_only_a_name or is_wildcard)):
         return Anchor(dropped, _ANYWHERE)
 
     # A script runs in its own directory, or in one above it.
     rest = "/".join(parts[dropped:])
-    for base in _list_upwards(home):
+    for base in _list_with_ancestors(home):
         if files.glob(to_glob(base, rest)):
             return Anchor(dropped, base)
-    if is_name and is_wildcard:
+    if is_only_a_name and is_wildcard:
         return Anchor(dropped, home)
     # It selects nothing. If its directory is there, it is still not about files elsewhere.
     directory = posixpath.dirname(WILDCARD.split(rest)[0])
     if directory.strip("./"):
-        for base in _list_upwards(home):
+        for base in _list_with_ancestors(home):
             if posixpath.normpath(posixpath.join(base, directory)) in files.directories:
                 return Anchor(dropped, base)
     # It starts somewhere else, as the path of an Android asset does.
@@ -289,6 +297,7 @@ def to_glob(base: str, path: str) -> str:
         elif part.startswith("**") and part != "**":
             parts.append(f"**/{part[1:]}")  # GitHub's `trails/**.yaml`
         else:
+            # The stars beside an unknown piece go with it, or the two would make a `**`.
             parts.append(re.sub(rf"\**{UNKNOWN}[*{UNKNOWN}]*", "*", part))
     return "/".join(parts)
 

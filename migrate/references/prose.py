@@ -18,6 +18,7 @@ from migrate.references.spelling import ROOT, Spelling, TextEdit
 # Line numbers, which will not hold in the new file: `#L3-L9` or `:3` on a path, or `lines 3 to 9`.
 _RANGE = r"#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|:L?\d+(?:[-\u2013:,]L?\d+)*"
 _LINES = r"(?:[Ll]ines? |L)\d+(?:(?: ?[-\u2013] ?| to | and )L?\d+)?\b"
+# As in `PATH#L3`, `PATH (lines 3-9)` and `line 3 of PATH`.
 _LINES_ATTACHED = re.compile(rf"(?:{_RANGE})(?![^\W_])")
 _LINES_AFTER = re.compile(rf"[`*_)]*?( \({_LINES}\)|,? (?:at |on )?{_LINES})")
 _LINES_BEFORE = re.compile(rf"\b{_LINES}(?: (?:of|in|from) [`*_\[]*|[`*_]*\]\(<?)\Z")
@@ -31,9 +32,10 @@ _ON_MAIN_BRANCH = re.compile(
     r"//[^/]+/.*?/(?:(?:blob|raw|tree|src)/)?(?:main|master|develop|HEAD)(?=/)"
 )
 
+# A fenced block of Markdown. The groups are the fence, the language and the content.
 _FENCE = re.compile(r"(?ms)^[ \t>]*(`{3,}|~{3,})[ \t]*(\w*)[^\n]*\n(.*?)^[ \t>]*\1")
 # The name of a file that is read as a block of this language is.
-_FILE_NAMES = {
+_FILE_NAME_BY_LANGUAGE = {
     **dict.fromkeys(("sh", "bash", "shell", "zsh", "console"), "block.sh"),
     **dict.fromkeys(("yaml", "yml"), "block.yml"),
     **dict.fromkeys(("python", "py"), "block.py"),
@@ -41,16 +43,18 @@ _FILE_NAMES = {
     **dict.fromkeys(("make", "makefile"), "Makefile"),
 }
 _PROGRAMS = "rm|cp|mv|ln|cat|git|sed|yq|grep|find|ls|diff|for|bash|sh|make|touch|python3?|adb"
+# The start of a shell command, such as `git `, `./run.sh ` or `DEVICE=`.
 _COMMAND = re.compile(rf"(?:{_PROGRAMS}|\./[\w./-]+|\S*trailblaze) |[A-Z_]+=")
 # What may stand before a command on its line, such as `# Usage: ` or `$ `.
 _LINE_OPENING = re.compile(r"[\s#/*>$-]*(?:(?i:usage|example|run|e\.g\.):? +)?")
 _RUN_IN_SENTENCE = re.compile(r"\S*trailblaze (?:run|trail) ")
 # Where a command in a sentence ends: after the flags and paths that follow its trail.
 _MORE_ARGUMENTS = re.compile(r"""["']?(?: +(?:-\S+(?: +[^-\s]\S*)?|\S*/\S*))*""")
+# A commit or a tag in a link, as in `/blob/1a2b3c4/` and `/v1.2/`.
 _PINNED_URL = re.compile(r"/(?:[\da-f]{7,40}|v?\d+\.[\w.-]+|v\d+)/")
 _AFTER_CHECKSUM = re.compile(r"\b[\da-f]{32,}\s+\*?\Z")  # as `sha256sum` prints it
 _AFTER_REVISION = re.compile(r"(?:\b[\da-f]{7,40}|\bv\d[\w.]*):\Z")  # as in `git show v1.2:PATH`
-_FARTHEST = 1000  # characters of a command's continued lines, on each side of its path
+_MAX_COMMAND_REACH = 1000  # characters of continued lines, on each side of a path
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,8 @@ def separate_snippets(
     for span in spans:
         snippet = _find_snippet(file, span, blocks)
         # A snippet is reviewed as a file, so one that is the whole file would recurse for ever.
-        if snippet and snippet.span != (0, len(file.text)) and not is_url(file, span):
+        whole_file = Span(0, len(file.text))
+        if snippet and snippet.span != whole_file and not is_url(file, span):
             snippets.add(snippet)
         else:
             paths.append(span)
@@ -85,6 +90,7 @@ def separate_snippets(
 
 
 def _find_snippet(file: SearchedFile, span: Span, blocks: Sequence[Snippet]) -> Snippet | None:
+    """Return the fenced block or the command that a path is in, if any."""
     for block in blocks:
         if block.span.holds(span.start):
             return block
@@ -96,7 +102,7 @@ def _find_blocks(file: SearchedFile) -> Iterator[Snippet]:
     if file.language != "document":
         return
     for fence in _FENCE.finditer(file.text):
-        name = _FILE_NAMES.get(fence[2].lower())
+        name = _FILE_NAME_BY_LANGUAGE.get(fence[2].lower())
         if not fence[2] and _COMMAND.match(fence[3].lstrip("$ \t\n")):
             name = "block.sh"
         if name:
@@ -126,10 +132,12 @@ def _find_command(file: SearchedFile, span: Span) -> Snippet | None:
 def _find_continued_lines(file: SearchedFile, span: Span) -> Span:
     """Return the place of a path's line, with the lines that backslashes join to it."""
     start = file.find_line_start(span.start)
-    while span.start - start < _FARTHEST and file.text.endswith(("\\\n", "\\\r\n"), 0, start):
+    while span.start - start < _MAX_COMMAND_REACH and file.text.endswith(
+        ("\\\n", "\\\r\n"), 0, start
+    ):
         start = file.find_line_start(start - 1)
     end = file.find_line_end(span.end)
-    ceiling = min(span.end + _FARTHEST, len(file.text))
+    ceiling = min(span.end + _MAX_COMMAND_REACH, len(file.text))
     while end < ceiling and file.text.endswith(("\\", "\\\r"), 0, end):
         end = file.find_line_end(end + 1)
     return Span(start, end)

@@ -21,10 +21,14 @@ _ANY_DEVICE = re.compile(
 )
 # Its group is the `ios.` of `ios.trail.yaml`.
 _ONE_DEVICE = re.compile(rf"\^?(.+?{_DOT})trail{_DOT}")
+# Its group is the `blaze` of `blaze.yaml`, or the `trailblaze` of `trailblaze.yaml`.
 _FALLBACK = re.compile(rf"\^?((?:trail)?blaze){_DOT}y")
 _NEEDS_NO_QUOTES = re.compile(r"[\w./-]+")
+# What stands before and after an entry of a YAML list, as in `  - 'PATH'  # why`. The first has the
+# indentation as its group, and the second the line's end, unless a comment follows.
 _LIST_ITEM = re.compile(r"""([ \t]*)- +["']?""")
 _REST_OF_ITEM = re.compile(r"""["']?[ \t]*(?:(?=#)|(\r?\n|\Z))""")
+# What stands before a later entry of `["a", "PATH"]`.
 _COMMA_BEFORE = re.compile(r""",\s*["']?\Z""")
 
 
@@ -68,7 +72,7 @@ def _replace_group(pattern: Pattern, in_name: re.Match[str], new: str) -> list[T
 def rename(pattern: Pattern, files: Sequence[str], moves: Moves) -> list[TextEdit]:
     """Return the edits, if any, that make a pattern name what these files become."""
     if pattern.is_exact and len(files) == 1:
-        return _write_path(pattern, files[0], moves.new[files[0]])
+        return _rename_exact_path(pattern, files[0], moves.new[files[0]])
     new_names = {posixpath.basename(new) for new in moves.follow(files)}
     if UNKNOWN in pattern.name or new_names != {UNIFIED_NAME}:
         return []
@@ -84,11 +88,12 @@ def rename(pattern: Pattern, files: Sequence[str], moves: Moves) -> list[TextEdi
     return []
 
 
-def _write_path(pattern: Pattern, old: str, new: str) -> list[TextEdit]:
+def _rename_exact_path(pattern: Pattern, old: str, new: str) -> list[TextEdit]:
     """Return the edits that replace a file's name, and the directories that the file leaves."""
     relative = posixpath.relpath(f"/{new}", f"/{posixpath.dirname(old)}")
     directories = pattern.spelling.text.split("/")[:-1]
     old_directories = old.split("/")[:-1]
+    # Each `..` takes a written directory away: `ios/` goes from `pay/ios/cart.yaml`.
     while relative.startswith("../") and directories and directories[-1:] == old_directories[-1:]:
         relative = relative.removeprefix("../")
         directories.pop()
@@ -96,9 +101,9 @@ def _write_path(pattern: Pattern, old: str, new: str) -> list[TextEdit]:
     if not _NEEDS_NO_QUOTES.fullmatch(relative):
         return []
     start = sum(len(directory) + 1 for directory in directories)
-    stem = _ONE_DEVICE.match(pattern.name)
-    if stem and relative == UNIFIED_NAME:
-        return pattern.spelling.make_edits(start, start + stem.end(1), "")
+    device = _ONE_DEVICE.match(pattern.name)
+    if device and relative == UNIFIED_NAME:
+        return pattern.spelling.make_edits(start, start + device.end(1), "")
     fallback = _FALLBACK.match(pattern.name)
     if fallback and relative == UNIFIED_NAME:
         # `${1:-pay}/blaze.yaml` is both a path and a pattern, and the two must get the same edit.

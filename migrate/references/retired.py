@@ -17,7 +17,7 @@ from migrate.references.uses import Operand, TrailblazeCall
 from migrate.releases import Release
 from migrate.releases.commands import CommandChange
 
-_CODE = "will-not-run"
+_FINDING_CODE = "will-not-run"
 _DEFAULT_TRAILS = "trails/"
 
 
@@ -42,19 +42,27 @@ def review_calls(
                 lacking += f" {change.value}"
             edits = []
             # A variable may stand between a flag and its value, and then it must not be replaced.
-            if len(file.read(span).split()) == argument.last - argument.first + 1:
+            word_count = argument.last - argument.first + 1
+            if len(file.read(span).split()) == word_count:
                 edits = _rewrite(file, call, span, change)
             message = f"{target} has no `{lacking}`. {_advise(change)}"
-            yield Note(span.start, message, None, tuple(edits), _CODE)
+            yield Note(span.start, message, None, tuple(edits), _FINDING_CODE)
+        yield from _review_bare_trail(call, target, exists)
 
-        span = call.command_span
-        if span and call.line.command == "trail" and not call.paths and call.is_first_word:
-            edits = []
-            # It ran `trails/`, which is the same only from the root of the workspace.
-            if call.start in ("", ROOT) and exists(_DEFAULT_TRAILS) and not call.quote:
-                edits = [TextEdit(span.start, span.end, f"run {_DEFAULT_TRAILS}")]
-            message = f"{target} needs a path to run. Write `run {_DEFAULT_TRAILS}`."
-            yield Note(span.start, message, None, tuple(edits), _CODE)
+
+def _review_bare_trail(
+    call: TrailblazeCall, target: str, exists: Callable[[str], bool]
+) -> Iterator[Note]:
+    """Yield a note if the call is `trailblaze trail` with no path, which ran `trails/`."""
+    span = call.command_span
+    if span is None or call.line.command != "trail" or call.paths or not call.is_first_word:
+        return
+    edits = []
+    is_in_root = call.start in ("", ROOT)  # from anywhere else, `trails/` is another directory
+    if is_in_root and exists(_DEFAULT_TRAILS) and not call.quote:
+        edits = [TextEdit(span.start, span.end, f"run {_DEFAULT_TRAILS}")]
+    message = f"{target} needs a path to run. Write `run {_DEFAULT_TRAILS}`."
+    yield Note(span.start, message, None, tuple(edits), _FINDING_CODE)
 
 
 def _always_replays(
@@ -109,6 +117,7 @@ def _find_span(call: TrailblazeCall, argument: Argument) -> Span | None:
 
 
 def _advise(change: CommandChange) -> str:
+    """Return the sentence that says what takes the place of a command or a flag."""
     if change.variable:
         return f"Set {change.variable} instead."
     if change.write == "":
@@ -125,7 +134,7 @@ def _rewrite(
     written = file.read(span)
     first_word = (change.command or change.flag or "").split()[0]
     is_written_out = written.lstrip(call.quote).startswith(first_word)  # and not as `$FLAG`
-    if not is_written_out or "\n" in written or (change.output_differs and call.is_read):
+    if not is_written_out or "\n" in written or (change.output_differs and call.is_output_read):
         return []
     if change.write:
         return [TextEdit(span.start, span.end, call.spell_words(change.write.split()))]

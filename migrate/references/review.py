@@ -12,8 +12,8 @@ from migrate.model.pack import GENERATED, TRAILMAPS
 from migrate.references import prose
 from migrate.references.command_line import DEVICE_VARIABLE
 from migrate.references.files import SearchedFile, Span, Spans
-from migrate.references.judge import Judge
-from migrate.references.mentions import TRAIL_PATH, PathSpeller, Scanner
+from migrate.references.judge import UseJudge
+from migrate.references.mentions import TRAIL_PATH, PathScanner, PathSpeller
 from migrate.references.moves import Matcher, Moves
 from migrate.references.notes import Note
 from migrate.references.packs import PACK_PATH, PackMoves
@@ -25,20 +25,22 @@ from migrate.references.readers.shell import read_shell
 from migrate.references.retired import review_calls
 from migrate.references.runs import review_named_tests
 from migrate.references.spelling import Spelling
-from migrate.references.uses import Operand, Purpose, Reading, TooInvolved
+from migrate.references.uses import Operand, Purpose, Reading, ScriptTooComplex
 from migrate.releases import Release
 from migrate.settings.load import OWN_NAME, SHARED_NAME
 from migrate.source.foreign import ForeignNode, read_foreign
 
 # A rule that is replaced no longer covers a colleague's ignored files, which stay where they are.
 _RULES_OF_GIT = (".gitignore", ".gitattributes")
-_LONGEST_SCRIPT = 300_000  # characters. In a longer one, each path is judged by the words near it
+_MAX_SCRIPT_LENGTH = 300_000  # in a longer one, each path is judged by the words near it
 # As in `trailblaze run`, `["trailblaze", "run"]`, or Gradle's `executable "trailblaze"` with
 # `args`.
 _CALLS_TRAILBLAZE = re.compile(r"""trailblaze(?:["'](?:,|\)?\s+args)| +[\w$-])""")
 _GLOBS_IN_PYTHON = re.compile(r"""glob\(|\.walk\(""")
+# What stands before the path in a patch's `--- a/PATH` and `+++ b/PATH`.
 _PATCH_HEADER = re.compile(r"(?:---|\+\+\+) (?:[ab]/)?")
 _SHELL_PROMPT = re.compile(r"(?m)^(\s*)\$ ")
+# Its group is the name in `[tool.ruff]` or `[[tool.mypy.overrides]]`.
 _TOML_TABLE = re.compile(r"(?m)^\[+ *([\w.-]+)")
 
 
@@ -66,8 +68,8 @@ class Reviewer:
     exists: Callable[[str], bool] = lambda path: False
 
     @cached_property
-    def _scanner(self) -> Scanner:
-        return Scanner(self.moves.before.parts)
+    def _scanner(self) -> PathScanner:
+        return PathScanner(self.moves.before.parts)
 
     def make_matcher(self, file: SearchedFile) -> Matcher:
         return Matcher(self.moves, file.directory)
@@ -98,7 +100,8 @@ class Reviewer:
         notes = list(review_named_tests(found.reading.calls, self.make_matcher(file)))
         if not self.moves.new:
             return notes
-        notes += Judge(file, found.reading, self.moves).decide()
+        notes += UseJudge(file, found.reading, self.moves).decide()
+        # A program may still read a path in a message, so that is neither prose nor edited.
         for note in prose.review_prose(file, found.in_messages, self.moves):
             notes.append(replace(note, impact="unknown", edits=()))
         paths, snippets = prose.separate_snippets(file, found.in_prose)
@@ -133,7 +136,7 @@ class Reviewer:
         code = CodeReader(file, reading)
         try:
             self._read_language(file, reading, code, in_code)
-        except (TooInvolved, RecursionError):
+        except (ScriptTooComplex, RecursionError):
             # Each path is then judged by the words near it.
             reading.uses.clear()
             reading.calls.clear()
@@ -183,7 +186,7 @@ class Reviewer:
         self, file: SearchedFile, reading: Reading, code: CodeReader, spans: list[Span]
     ) -> None:
         """Record the uses that the reader of the file's language finds."""
-        if len(file.text) > _LONGEST_SCRIPT:
+        if len(file.text) > _MAX_SCRIPT_LENGTH:
             return
         calls_trailblaze = bool(_CALLS_TRAILBLAZE.search(file.code))
         match file.language:
@@ -199,11 +202,8 @@ class Reviewer:
                 code.read_calls()
             case "python":
                 # libcst is slow to import and to run, so a look at the paths comes first.
-                if (
-                    calls_trailblaze
-                    or _may_glob_yaml(file)
-                    or self._may_name_moving_file(file, spans)
-                ):
+                may_use_trails = calls_trailblaze or _may_glob_yaml(file)
+                if may_use_trails or self._may_name_moving_file(file, spans):
                     from migrate.references.readers.python import read_python
 
                     read_python(file, reading)
@@ -287,13 +287,14 @@ def _drop_unprovable_edits(file: SearchedFile, notes: Sequence[Note]) -> Iterato
     # In a file that is not YAML, all counts as a value.
     root = read_foreign(file.text) or ForeignNode(0, len(file.text), file.text)
     scalars = Spans(_find_scalars(root))
-    calls = Spans(_find_calls(root))
+    calls = Spans(_find_values_of_calls(root))
     for note in notes:
-        is_pack = {edit.text for edit in note.edits} <= {TRAILMAPS, TRAILMAP}
+        renames_only_packs = {edit.text for edit in note.edits} <= {TRAILMAPS, TRAILMAP}
         is_comment = note.offset not in scalars and note.offset in file.comments
         is_in_call = note.offset in calls and not file.is_prose(note.offset)
         moves_directory = any("/" in file.text[edit.start : edit.end] for edit in note.edits)
-        if (is_comment and not moves_directory) or (is_pack and is_in_call):
+        is_provable = (is_comment and not moves_directory) or (renames_only_packs and is_in_call)
+        if is_provable:
             yield note
         elif note.impact == "breaks" and not is_in_call:  # such as a title, or metadata
             yield replace(note, edits=(), impact="unknown")
@@ -310,12 +311,12 @@ def _find_scalars(node: ForeignNode) -> Iterator[Span]:
         yield from _find_scalars(value)
 
 
-def _find_calls(node: ForeignNode) -> Iterator[Span]:
+def _find_values_of_calls(node: ForeignNode) -> Iterator[Span]:
     """Yield the place of each value in a recording."""
     for item in node.items:
-        yield from _find_calls(item)
+        yield from _find_values_of_calls(item)
     for key, value in node.entries:
         if key.text in ("recording", "tools", "trailhead"):
             yield from _find_scalars(value)
         else:
-            yield from _find_calls(value)
+            yield from _find_values_of_calls(value)

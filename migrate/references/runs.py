@@ -32,7 +32,7 @@ from migrate.references.uses import Operand, TrailblazeCall
 # The place of a command's word `run`, or the one call of a command that has no such place.
 _CommandKey = Span | TrailblazeCall
 
-_BY_DEVICE = "Run each trail.yaml, or its directory, once for each device, with --device."
+_ADVICE_PER_DEVICE = "Run each trail.yaml, or its directory, once for each device, with --device."
 
 
 class RunJudge:
@@ -90,13 +90,13 @@ class RunJudge:
         by_device = defaultdict(list)
         for call in calls:
             by_device[call.devices].append(call)
-        needs = {tuple(self._find_flags(group)) for group in by_device.values()}
-        flags = max(needs, key=len)
+        flag_lists = {tuple(self._find_flags(group)) for group in by_device.values()}
+        flags = max(flag_lists, key=len)
         if not flags:
             return []
         span = calls[0].command_span
         runs_others = not all(map(self._runs_only_moving_files, calls))
-        if span is None or runs_others or len(needs) > 1:
+        if span is None or runs_others or len(flag_lists) > 1:
             raise Obstacle(
                 f"Its run needs {' '.join(flags)}, which may not suit all that the command is "
                 "given. Pass that yourself, if need be in a command of its own."
@@ -128,19 +128,20 @@ class RunJudge:
         test = name_tests([self._moves.new[file]])
         siblings = self._moves.get_test_files(file) - {file}
         if siblings & selected:
-            raise Obstacle(f"It runs several files of {test}, which become one. {_BY_DEVICE}")
+            raise Obstacle(
+                f"It runs several files of {test}, which become one. {_ADVICE_PER_DEVICE}"
+            )
         if is_generic(file):
             return
         for sibling in sorted(siblings):
-            if (
-                is_generic(sibling)
-                or self._read_old(sibling).platforms != self._read_old(file).platforms
-            ):
+            if is_generic(sibling):
+                continue
+            if self._read_old(sibling).platforms != self._read_old(file).platforms:
                 continue
             name = posixpath.basename(sibling)
             # Two commands with `--device "$ID"` may well get different devices.
-            is_named = any(UNKNOWN in device for device in call.devices)
-            if sibling in self._files_by_device[call.devices] and not is_named:
+            has_unknown_device = any(UNKNOWN in device for device in call.devices)
+            if sibling in self._files_by_device[call.devices] and not has_unknown_device:
                 raise Obstacle(
                     f"Another command runs {name}, and the two would be the same. "
                     "Write trail.yaml, and give each its --device PLATFORM/ID."
@@ -171,7 +172,9 @@ class RunJudge:
                 needs_device = True
 
         if len(platforms) > 1 and None in call.platforms:
-            raise Obstacle(f"It runs the files of several platforms on one device. {_BY_DEVICE}")
+            raise Obstacle(
+                f"It runs the files of several platforms on one device. {_ADVICE_PER_DEVICE}"
+            )
         always_names_device = call.names_one_device and not _is_optional(call, DEVICE_FLAGS)
         if not needs_device or always_names_device:
             return []
@@ -181,7 +184,7 @@ class RunJudge:
                 f"with {RECORDINGS_OFF} {SAVING_OFF}."
             )
         if devices or call.line.all_devices or len(platforms) != 1:
-            raise Obstacle(f"The file's name no longer chooses the device. {_BY_DEVICE}")
+            raise Obstacle(f"The file's name no longer chooses the device. {_ADVICE_PER_DEVICE}")
         return ["--device", min(platforms)]
 
     def _find_mode_flags(self, files: Sequence[str], call: TrailblazeCall) -> list[str]:
@@ -190,22 +193,24 @@ class RunJudge:
         Its `trail.yaml` would replay the devices' recordings. With those off, a pass would be saved
         over them, so saving is turned off too.
         """
-        by_llm = []
+        run_by_llm = []
         for file in files:
             self._check_same_steps(file, call)
             if self._has_only_prompts(file):
-                by_llm.append(file)
+                run_by_llm.append(file)
         is_always_off = not call.line.uses_recordings and not _is_optional(call, [RECORDINGS_OFF])
-        if not by_llm or is_always_off:
+        if not run_by_llm or is_always_off:
             return []
 
-        is_only_llm = len(by_llm) == len(files) and call not in self._with_other_paths
+        is_only_llm = len(run_by_llm) == len(files) and call not in self._with_other_paths
         names_mode = bool(call.line.find(RECORDINGS_ON, RECORDINGS_OFF))
         if is_only_llm and call.command_span and not names_mode:
             if call.line.find(*SAVING_FLAGS):
                 return [RECORDINGS_OFF]
             return [RECORDINGS_OFF, SAVING_OFF]
-        replayed = {self._moves.new[file] for file in by_llm if self._read_new(file).has_recordings}
+        replayed = {
+            self._moves.new[file] for file in run_by_llm if self._read_new(file).has_recordings
+        }
         if replayed:
             raise Obstacle(
                 f"This ran with the LLM, but would replay the recordings of {name_tests(replayed)}."
@@ -219,7 +224,7 @@ class RunJudge:
         test = name_tests([self._moves.new[file]])
         has_siblings = self._moves.get_test_files(file) != {file}
         if is_generic(file) and old.has_recordings and has_siblings:
-            raise Obstacle(f"A device's own recordings would take its place. {_BY_DEVICE}")
+            raise Obstacle(f"A device's own recordings would take its place. {_ADVICE_PER_DEVICE}")
         is_run_by_llm = self._has_only_prompts(file) or not call.line.uses_recordings
         if is_run_by_llm and old.prompts != new.prompts:
             raise Obstacle(
@@ -242,6 +247,7 @@ class RunJudge:
 
 
 def _require_facts(facts: TrailFacts | None, path: str) -> TrailFacts:
+    """Return the facts of a trail. Raises Obstacle if it could not be read."""
     if facts is None:
         raise Obstacle(f"{path} could not be read as a trail. Write the new path here.")
     return facts
@@ -316,7 +322,7 @@ def _list_moving_files(directory: Operand, start: str, matcher: Matcher) -> list
     if below is not None:
         return matcher.select_moving(below)
     files: set[str] = set()
-    for child in matcher.select_moving(AnyOf(directory.children)):
+    for child in matcher.select_moving(AnyOf(directory.parent_of)):
         files |= matcher.moves.get_test_files(child)
     return sorted(files.intersection(matcher.moves.new))
 

@@ -22,7 +22,8 @@ from migrate.workspace.scan import walk
 
 BOM = "\ufeff"
 
-# Most files have none of these, which shows without the cost of a review.
+# A *sign* is a text without which a file cannot hold a reference. Most files have none, which
+# shows without the cost of a review.
 SIGNS_OF_TRAILS = (b"yaml", b"y*ml", b"ya?ml", b"trail", b"android*", b"ios*", b"web*")
 SIGNS_OF_PACKS = (b"packs", b"../")
 SIGNS_OF_CALLS = (b"trailblaze", b"TRAILBLAZE")
@@ -30,8 +31,9 @@ SIGNS_IN_A_TRAIL = (b"packs", b".yaml")  # all that `may_hold_reference` looks f
 
 # A large repository hides many scripts, and most have nothing to do with its tests.
 _WORDS_OF_TRAILS = r"trail|blaze|packs/|pack\.yaml|\.(shortcut|waypoint)"
-_HEAD = 8000  # as in git, a NUL among this many bytes makes a file binary
+_BINARY_PROBE_SIZE = 8000  # as in git, a NUL among this many bytes makes a file binary
 _UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# A YAML file with a directory before it, such as `../login/ios.trail.yaml`.
 _PATH_IN_A_TRAIL = re.compile(r"[/\\][^/\n]{0,256}\.yaml")
 
 
@@ -60,7 +62,7 @@ def read_searched(
     if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_BYTES:
         return None  # anything larger is data or a log, not a script
     with open(location, "rb", buffering=0) as file:
-        data = file.read(_HEAD)
+        data = file.read(_BINARY_PROBE_SIZE)
         is_utf16 = data.startswith(_UTF16_BOMS)
         if b"\0" in data and not is_utf16:
             return None
@@ -135,7 +137,7 @@ def report_hidden_scripts(selection: Selection) -> list[Finding]:
         if file.is_sparse and may_be_script(path) and not selection.options_for.is_excluded(path):
             hidden.append(path)
     if hidden:
-        hidden = _pick_with_signs(selection.root, hidden)
+        hidden = _select_about_trails(selection.root, hidden)
     if not hidden:
         return []
     others = ""
@@ -148,7 +150,7 @@ def report_hidden_scripts(selection: Selection) -> list[Finding]:
     return [selection.options_for.overrule(finding("not-checked-out", hidden[0], 1, message))]
 
 
-def _pick_with_signs(top: Path, paths: list[str]) -> list[str]:
+def _select_about_trails(top: Path, paths: list[str]) -> list[str]:
     """Return the files whose text in git's index speaks of trails, or all if git cannot say."""
     command = ["grep", "--cached", "-l", "-z", "-i", "-E", _WORDS_OF_TRAILS]
     try:

@@ -20,6 +20,7 @@ ROOT = "\1"  # the repository's root
 ELSEWHERE = "\2"  # a directory of logs or temporary files, where no trail of the repository is
 FOUND = "\3"  # the path of a file that a search has found
 
+# A text with a part that a repair may have to edit.
 _NAMES_WHAT_MOVES = re.compile(r"\.trail|\.ya?ml|\bpacks\b")
 # Such as LOG_DIR or TMPDIR. Trailblaze's own logs have a recording.trail.yaml, which never moves.
 _OUTPUT_VARIABLE = re.compile(

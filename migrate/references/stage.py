@@ -88,6 +88,7 @@ class _ReferenceStage:
                 self._update_file(path, content)
 
     def _list_signs(self) -> list[bytes]:
+        """Return the texts of which a file needs one to be worth a review in this run."""
         signs = list(search.SIGNS_OF_CALLS)
         if self._tree.moves:
             signs += search.SIGNS_OF_PACKS
@@ -125,8 +126,8 @@ class _ReferenceStage:
         moves = Moves(
             self._moves,
             self._files,
-            lambda path: read_facts(path, self._read_old(path), lineage),
-            lambda path: read_facts(path, tree.read(path), lineage),
+            read_old=lambda path: read_facts(path, self._read_old(path), lineage),
+            read_new=lambda path: read_facts(path, tree.read(path), lineage),
             finished=self._finished,
             packs=packs.directories,
         )
@@ -158,7 +159,11 @@ class _ReferenceStage:
         edits: list[TextEdit] = []
         unrepaired = []
         for note in self._reviewer.review(file):
-            if not content.is_writable or self._is_frozen(path) or self._is_kept_value(file, note):
+            if (
+                not content.is_writable
+                or self._is_untouchable(path)
+                or self._is_kept_value(file, note)
+            ):
                 note = replace(note, edits=())
             if note.edits and self._may_rewrite(note):
                 edits += note.edits
@@ -187,6 +192,7 @@ class _ReferenceStage:
             tree.add(conversion, snapshots)
 
     def _may_rewrite(self, note: Note) -> bool:
+        """Return whether the settings allow a note's edits. `--no-upgrade` also spares commands."""
         is_upgrade = note.code == "will-not-run"
         return self._settings.rewrite_references and (self._settings.upgrade or not is_upgrade)
 
@@ -205,13 +211,13 @@ class _ReferenceStage:
                     return True
         return False
 
-    def _is_frozen(self, path: str) -> bool:
+    def _is_untouchable(self, path: str) -> bool:
         # A repair of a file that git overlooks would never reach a commit.
-        return path in self._frozen or self._tree.git.is_overlooked(path)
+        return path in self._untouchable or self._tree.git.is_overlooked(path)
 
     @cached_property
-    def _frozen(self) -> set[str]:
-        """Return the files that must stay untouched: held ones, and what a converted link is to."""
+    def _untouchable(self) -> set[str]:
+        """The files that no repair may edit: held ones, and the targets of converted links."""
         tree = self._tree
         frozen = tree.find_held_files()
         for path, original in tree.originals.items():

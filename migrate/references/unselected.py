@@ -9,7 +9,7 @@ from migrate.lineage import UNIFIED_NAME
 from migrate.references import repairs
 from migrate.references.command_line import RECORDINGS_OFF
 from migrate.references.files import SearchedFile, Span
-from migrate.references.judge import is_tied
+from migrate.references.judge import is_about_own_trails
 from migrate.references.moves import Matcher, is_fallback
 from migrate.references.notes import Note, name_tests
 from migrate.references.patterns import Pattern, Selector, list_exclusions, list_patterns
@@ -21,7 +21,7 @@ _WANTS_NO_TRAIL = (Purpose.DELETE, Purpose.WRITE, Purpose.NAME)
 _EXPECTS_NONE = re.compile(r"""(?im)legacy\b(?!/)|left-?over|-z +["']?\$\(|^\s*(?:if +)?! +\w""")
 
 
-def find_unselected(file: SearchedFile, reading: Reading, matcher: Matcher) -> Iterator[Note]:
+def review_unselected(file: SearchedFile, reading: Reading, matcher: Matcher) -> Iterator[Note]:
     """Yield a note for each use that selects nothing now, but would select legacy files."""
     if file.language == "filter":
         return
@@ -45,10 +45,10 @@ def _review_selector(
         place = pattern.place
         if not place or pattern in exclusions or _expects_none(file, place):
             continue
-        is_stale = matcher.select_moving(pattern) and missed.isdisjoint(
-            matcher.select_after(pattern)
-        )
-        if is_stale and is_tied(file, use, [pattern], matcher):
+        if not matcher.select_moving(pattern):
+            continue
+        is_stale = missed.isdisjoint(matcher.select_after(pattern))
+        if is_stale and is_about_own_trails(file, use, [pattern], matcher):
             message = (
                 f"{file.read(place)} selects no trail: it misses the {UNIFIED_NAME} of "
                 f"{name_tests(missed)}. {_advise(pattern)}"
@@ -56,7 +56,7 @@ def _review_selector(
             yield Note(place.start, message, "breaks")
 
 
-def find_removed(file: SearchedFile, reading: Reading, matcher: Matcher) -> Iterator[Note]:
+def review_split_files(file: SearchedFile, reading: Reading, matcher: Matcher) -> Iterator[Note]:
     """Yield a note for each use of a file that is split, and of none of its parts."""
     for use in reading.uses:
         lost = matcher.find_lost(use.all_files)
@@ -65,7 +65,7 @@ def find_removed(file: SearchedFile, reading: Reading, matcher: Matcher) -> Iter
         for pattern in use.patterns:
             place = pattern.place
             is_stale = matcher.moves.new[lost[0]] not in matcher.select_after(pattern)
-            if place and is_stale and is_tied(file, use, [pattern], matcher):
+            if place and is_stale and is_about_own_trails(file, use, [pattern], matcher):
                 message = (
                     f"{file.read(place)} names the file of {name_tests(lost)}, which "
                     "is split into a file for each device. Name the device's own file."
@@ -82,6 +82,7 @@ def _expects_none(file: SearchedFile, place: Span) -> bool:
 
 
 def _advise(pattern: Pattern) -> str:
+    """Return the sentence that says what to write in place of a stale pattern."""
     wider = repairs.widen(pattern)
     if wider:
         name = pattern.spelling[pattern.name_start :].preview(wider)

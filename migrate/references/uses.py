@@ -31,15 +31,16 @@ from migrate.references.spelling import FOUND, UNKNOWN, Spelling
 
 Item = TypeVar("Item")
 
-MOST_ALTERNATIVES = 64  # values of one word that are followed one by one
-_LONGEST_TEXT = 50_000  # characters of one value: `X=$X$X` in a loop doubles it each round
+MAX_ALTERNATIVES = 64  # values of one word that are followed one by one
+_MAX_TEXT_LENGTH = 50_000  # characters of one value: `X=$X$X` in a loop doubles it each round
 
 # The name of one of Trailblaze's files, also as a glob or a regex: `trail.yaml`, `trail.*`,
 # `{trail,smoke}.yaml`, `(trail|waypoint)\.yaml`, or a `.trail` that ends a word.
 TRAIL_NAME = re.compile(
     r"(?:trail|blaze|shortcut|trailhead|waypoint)\b[\w,|)}\\]*\.[y*{@(\[]|\.trail\b(?![\w.-])"
 )
-_NO_TEXT = f"{UNKNOWN}{FOUND}./ "
+# What may stand around a found file without making another path of it, as in "./$f".
+_FILLER = f"{UNKNOWN}{FOUND}./ "
 # Such as `pay/android*`.
 _DEVICE_GLOB = re.compile(rf"(?:\A|/)\*?(?:{'|'.join(PLATFORMS)})[\w.-]*\*")
 # Such as `./trailblaze`, `$BIN/trailblaze` or `trailblaze.jar`.
@@ -48,7 +49,7 @@ _PROGRAM = re.compile(rf"(?:\A|[/\\{UNKNOWN}])trailblaze(?:\.(?:jar|sh|bat|cmd|e
 _PROGRAM_VARIABLE = re.compile(r"(?i)\A(?:trailblaze|tb)_?(?:bin|cli|cmd|command|exe)?\Z")
 
 
-class TooInvolved(Exception):
+class ScriptTooComplex(Exception):
     """A script has more loops within loops than are worth following."""
 
 
@@ -59,7 +60,7 @@ class Purpose(Enum):
     FILTER = auto()  # they are treated alike, however many: they start a job, or are ignored
     MATCH = auto()  # code asks whether a file is among them
     COUNT = auto()  # something is done once for each, with its directory at most
-    ASIDE = auto()  # they are printed, or checked to exist
+    PRINT_OR_STAT = auto()  # they are printed, or checked to exist
     DELETE = auto()
     WRITE = auto()
     COPY = auto()
@@ -74,10 +75,10 @@ class Operand:
 
     spellings: tuple[Spelling, ...] = (Spelling.from_text(UNKNOWN),)  # the texts that it may be
     selectors: tuple[Selector, ...] = ()  # the files that it may be, as in `$(find ...)`
-    name_parts: tuple[Selector, ...] = ()  # it is cut from these files' names, as by `basename`
+    cut_from: tuple[Selector, ...] = ()  # it is cut from these files' names, as by `basename`
     span: Span | None = None  # of the whole word, with its quotes
     is_optional: bool = False  # only some branches put it in a command
-    children: tuple[Selector, ...] = ()  # it is the directory of these files, as from `dirname`
+    parent_of: tuple[Selector, ...] = ()  # it is the directory of these files, as from `dirname`
 
     @classmethod
     def from_spelling(cls, spelling: Spelling) -> Operand:
@@ -107,23 +108,23 @@ class Operand:
             return cls()
         spellings: list[Spelling] = []
         selectors: list[Selector] = []
-        name_parts: list[Selector] = []
-        children: list[Selector] = []
+        cut_from: list[Selector] = []
+        parent_of: list[Selector] = []
         for value in values:
             spellings += value.spellings
             selectors += value.selectors
-            name_parts += value.name_parts
-            children += value.children
+            cut_from += value.cut_from
+            parent_of += value.parent_of
         return cls(
             _limit_alternatives(_deduplicate(spellings)),
             _deduplicate(selectors),
-            _deduplicate(name_parts),
-            children=_deduplicate(children),
+            _deduplicate(cut_from),
+            parent_of=_deduplicate(parent_of),
         )
 
     @property
     def text(self) -> str:
-        """Return its text, if it has only one."""
+        """Return its text if it has only one, and otherwise UNKNOWN."""
         texts = {spelling.text for spelling in self.spellings}
         if len(texts) == 1 and not self.selectors:
             return texts.pop()
@@ -163,7 +164,7 @@ class Operand:
                 spellings.append(Spelling.from_text(UNKNOWN))
         if self.selectors:
             spellings.append(Spelling.from_text(UNKNOWN))
-        return Operand(tuple(spellings), children=self.selectors)
+        return Operand(tuple(spellings), parent_of=self.selectors)
 
     def as_default_of(self, variable: str) -> Operand:
         """Return the value of a variable that a caller may set, and that is this by default.
@@ -183,30 +184,30 @@ class Operand:
     def __add__(self, other: Operand) -> Operand:
         """Return each text that the two may make when they are joined.
 
-        Past `MOST_ALTERNATIVES`, the side with more choices counts as unknown. A found file stays
+        Past `MAX_ALTERNATIVES`, the side with more choices counts as unknown. A found file stays
         that file unless text is put right after it, as in `$f.log`.
         """
         unknown = (Spelling.from_text(UNKNOWN),)
         lefts = self.spellings or (Spelling.from_text(FOUND),)
         rights = other.spellings or (Spelling.from_text(FOUND),)
-        if len(lefts) * len(rights) > MOST_ALTERNATIVES:
+        if len(lefts) * len(rights) > MAX_ALTERNATIVES:
             if len(lefts) > len(rights):
                 lefts = unknown
             else:
                 rights = unknown
         spellings = tuple(left + right for left, right in product(lefts, rights))
-        if len(spellings[0]) > _LONGEST_TEXT:
-            raise TooInvolved
+        if len(spellings[0]) > _MAX_TEXT_LENGTH:
+            raise ScriptTooComplex
         selectors = other.selectors
-        name_parts = self.name_parts + other.name_parts
-        ends_word = all(right.text[:1] in ("", " ", "\n", '"', "'") for right in rights)
-        if ends_word:
+        cut_from = self.cut_from + other.cut_from
+        left_ends_word = all(right.text[:1] in ("", " ", "\n", '"', "'") for right in rights)
+        if left_ends_word:
             selectors = self.selectors + selectors  # as in "$FILES $f"
         else:
-            name_parts += self.selectors  # as in "$f.log"
+            cut_from += self.selectors  # as in "$f.log"
         if selectors:  # they stand for a text that is only the found file, such as "./$f"
-            spellings = tuple(each for each in spellings if each.text.strip(_NO_TEXT))
-        return Operand(spellings, selectors, name_parts)
+            spellings = tuple(each for each in spellings if each.text.strip(_FILLER))
+        return Operand(spellings, selectors, cut_from)
 
     def select(self, start: str = "") -> list[Selector]:
         """Return the selectors of the files that it may name, from the directory `start`."""
@@ -228,7 +229,7 @@ class Operand:
         return tuple(Pattern(spelling, syntax, of_name=of_name) for spelling in self.spellings)
 
     def narrow(self, test: Selector, passes: bool, start: str = "") -> Operand:
-        """Return the files of this value that pass a test, or those that fail it."""
+        """Return its files that pass a test or, without `passes`, those that fail it."""
         selectors = []
         for selector in self.select(start):
             if passes:
@@ -289,7 +290,7 @@ def _deduplicate(items: Iterable[Item]) -> tuple[Item, ...]:
 
 def _limit_alternatives(spellings: tuple[Spelling, ...]) -> tuple[Spelling, ...]:
     """Return the spellings. If they are too many, one unknown stands for all that are no paths."""
-    if len(spellings) <= MOST_ALTERNATIVES:
+    if len(spellings) <= MAX_ALTERNATIVES:
         return spellings
     paths = [spelling for spelling in spellings if may_name_trail(spelling.text)]
     if len(paths) == len(spellings):
@@ -312,7 +313,7 @@ class TrailblazeCall:
     device: Operand | None = None
     start: str = ""
     is_first_word: bool = False  # a variable can be set in front of it
-    is_read: bool = False  # the script reads its output
+    is_output_read: bool = False  # the script reads its output
 
     @property
     def paths(self) -> list[Operand]:
@@ -418,16 +419,17 @@ class Reading:
         return Operand.from_selectors(*selectors)
 
     def add_use(self, purpose: Purpose, selectors: Iterable[Selector]) -> None:
+        """Record that the files of these selectors are used for one purpose."""
         selectors = tuple(selectors)
         if selectors:
             self.uses.append(Use(purpose, selectors))
 
-    def use(self, purpose: Purpose, values: Iterable[Operand], start: str = "") -> None:
+    def use_operands(self, purpose: Purpose, values: Iterable[Operand], start: str = "") -> None:
         """Record that the files which these values name are used for one purpose."""
         selectors = []
         for value in values:
             selectors += value.select(start)
-            self.add_use(Purpose.NAME, value.name_parts)
+            self.add_use(Purpose.NAME, value.cut_from)
         self.add_use(purpose, selectors)
 
     def add_call(self, call: TrailblazeCall) -> None:
@@ -438,17 +440,20 @@ class Reading:
         selectors = []
         for path in call.paths:
             selectors += path.select(call.start)
-            self.add_use(Purpose.NAME, path.name_parts)
+            self.add_use(Purpose.NAME, path.cut_from)
         if selectors:
             self.uses.append(Use(Purpose.RUN, tuple(selectors), call))
         others = [argument for argument in call.arguments if argument not in call.paths]
-        self.use(Purpose.OTHER, others, call.start)
+        self.use_operands(Purpose.OTHER, others, call.start)
         if call.device:
-            self.add_use(Purpose.NAME, call.device.name_parts)
+            self.add_use(Purpose.NAME, call.device.cut_from)
 
     def cut_name(self, path: Operand, cuts: Sequence[Operand], start: str = "") -> Operand:
-        """Return a piece of a path. `cuts` are what is taken off, or what it is split at."""
-        selectors = (*path.select(start), *path.name_parts)
+        """Return a piece of a path. `cuts` are what is taken off, or what it is split at.
+
+        In `basename "$f" .trail.yaml` the cut looks like a path too, but the finding is for `$f`.
+        """
+        selectors = (*path.select(start), *path.cut_from)
         for cut in cuts:
             if not cut.span or not TRAIL_NAME.search(cut.text):
                 continue
@@ -456,7 +461,7 @@ class Reading:
             if not selectors and UNKNOWN in path.text and ".trail" in cut.text:
                 # A path from outside that loses `.trail.yaml` may be that of any trail.
                 selectors = (Pattern(Spelling.from_text(".trail.yaml", cut.span), "suffix"),)
-        return Operand(name_parts=selectors)
+        return Operand(cut_from=selectors)
 
     def add_comparison(
         self, subject: Operand, test: Selector, asks_for_trails: bool, start: str
@@ -468,6 +473,6 @@ class Reading:
         selectors = subject.select(start)
         for selector in selectors:
             self.add_use(Purpose.MATCH, [AllOf((selector, test))])
-        self.add_use(Purpose.NAME, subject.name_parts)
-        if asks_for_trails and not selectors and not subject.name_parts:
+        self.add_use(Purpose.NAME, subject.cut_from)
+        if asks_for_trails and not selectors and not subject.cut_from:
             self.add_use(Purpose.FILTER, [test])

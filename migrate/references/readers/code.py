@@ -19,7 +19,8 @@ from migrate.references.spelling import UNKNOWN, Spelling
 from migrate.references.uses import Operand, Purpose, Reading, TrailblazeCall, Use, make_call
 
 _STRING = re.compile(rf"{LONG_QUOTED}|{QUOTED}|`[^`]*`")
-_OPENING = r"""(?:\s*(?:"[^"]*"|'[^']*')\s*,)*\s*[rf]?["'/]?\Z"""  # earlier arguments, a quote
+# What may stand between a call and a path: earlier arguments, and the opening quote.
+_UP_TO_STRING = r"""(?:\s*(?:"[^"]*"|'[^']*')\s*,)*\s*[rf]?["'/]?\Z"""
 # What stands before a command for a shell: `sh(`, `execSync(`, `"-c",` or `$`.
 _RUNS_A_STRING = re.compile(
     r"""(?:\b(?:sh|bash|system|exec\w*|shell|cmd|run|script|command)|["']-c["'],|\$)[\s(:=]*\Z"""
@@ -35,20 +36,22 @@ _ARGUMENT = re.compile(
 )
 
 # What stands right before a string says how it is compared.
-_SYNTAXES: dict[Syntax, re.Pattern[str]] = {
-    "suffix": re.compile(rf"(?i:ends?_?with\??|hassuffix)[( ]+(?:[\w.()]+,)?{_OPENING}"),
-    "substring": re.compile(rf"\.(?:contains|includes|include\?)\({_OPENING}"),
-    "wildcard": re.compile(rf"(?:[=!]==?|-eq|-like|-Filter|-Include|-i?name|equals\(){_OPENING}"),
+_CUES_BY_SYNTAX: dict[Syntax, re.Pattern[str]] = {
+    "suffix": re.compile(rf"(?i:ends?_?with\??|hassuffix)[( ]+(?:[\w.()]+,)?{_UP_TO_STRING}"),
+    "substring": re.compile(rf"\.(?:contains|includes|include\?)\({_UP_TO_STRING}"),
+    "wildcard": re.compile(
+        rf"(?:[=!]==?|-eq|-like|-Filter|-Include|-i?name|equals\(){_UP_TO_STRING}"
+    ),
 }
 # A call that takes a name apart, such as `removeSuffix(".trail.yaml")`.
 _CUTS = re.compile(
     r"(?i:remove_?suffix|trim_?(?:suffix|end)|delete_suffix|chomp|replace\w*|substring\w*|split"
-    rf"|\bg?sub|basename|rename)[( ](?:[\w.]+,)?{_OPENING}"
+    rf"|\bg?sub|basename|rename)[( ](?:[\w.]+,)?{_UP_TO_STRING}"
 )
 # Such as `include("...")`, `ignorePatterns: ["..."]` or `//go:embed`.
 _FILTERS = re.compile(
     r"(?:(?:\b(?:(?:in|ex)clude|ignore|glob|fileMatch)|(?:In|Ex)clude)\w*[\s(:=\[>]*|go:embed.*)"
-    + _OPENING
+    + _UP_TO_STRING
 )
 # One include or exclude of Gradle. The second group has its strings.
 _INCLUDE = re.compile(
@@ -61,7 +64,7 @@ _WALKED = re.compile(
     rf"((?:[\w.]+\()?(?:{QUOTED})\)?|[\w.]+)|([\w.]+)\.(?:walk|listFiles|eachFile|asFileTree)"
 )
 # What the statement, or one that uses its variable, does with the files. The first counts.
-_PURPOSES = {
+_CUES_BY_PURPOSE = {
     Purpose.NAME: re.compile(
         r"nameWithoutExtension|[bB]ase[nN]ame|\brename\b|removeSuffix|lastPathComponent"
         r"|(?<!parent)(?<!parentFile)\.(?:name|fileName)\b"  # the directory keeps its name
@@ -75,11 +78,13 @@ _PURPOSES = {
     ),
     Purpose.COPY: re.compile(r"(?i)\bcopy(?:To|File|FileSync|-item)\b|\bcp\b|\ACOPY |\bfrom\b"),
 }
+# A group of a regex that captures the device, as in `(\w+)\.trail`.
 _DEVICE_GROUP = re.compile(r"\((?!\?:)[^()]*\)\\+\.trail")
+# The methods with which a Gradle task gives its copies other names.
 _RENAMES = re.compile(r"\b(?:rename|eachFile)\b")
 _LOOP = re.compile(r"\b(?:each\w*|forEach|for|map|collect)\b")
 # The variable that a statement sets.
-_NAMED = re.compile(r"(\w+)(?:: *[\w<>?]+)? *=(?![=>])")
+_ASSIGNED_VARIABLE = re.compile(r"(\w+)(?:: *[\w<>?]+)? *=(?![=>])")
 # A word next to a path, as in "Could not read PATH" and "PATH is missing".
 _SENTENCE_BEFORE = re.compile(r"(?<![\w$./-])(?:[A-Za-z]{2,}|a)[,.:]? +[`(\\']*\Z")
 _SENTENCE_AFTER = re.compile(r"[`)\\']*[,.:]? +[a-z]{2,}\b")
@@ -87,14 +92,19 @@ _SENTENCE_AFTER = re.compile(r"[`)\\']*[,.:]? +[a-z]{2,}\b")
 _FIXTURE = re.compile(
     r"(?:\b|_)(?:te?mp|TE?MP)(?![a-z])|Te?mp(?![a-z])|[tT]emporary|tmpdir|newFile"
 )
+# All that stands before the value of `file: PATH` or `- file: PATH`.
 _YAML_KEY = re.compile(r"\A\s*(?:- )?[\w-]+: +\Z")
+# A string on one line, or a /regex/ with an escaped dot, which tells it from a division.
 _LITERAL = re.compile(rf"{QUOTED}|`[^`]*`|(?<=[(~= ])/(?:[^/\\\n]|\\.)*\\\.(?:[^/\\\n]|\\.)*/")
 # A bracket, Ruby's `do` and `end`, or the end of a statement. A line with `.filter` goes on.
 _STRUCTURE = re.compile(r"[(\[{]|[)\]}]|\bdo\b|\bend\b|\n(?!\s*\??\.)|;")
 _BRACE = re.compile(r"[{}]")
+# The names of files in which any line may be a command.
 _FILE_OF_COMMANDS = re.compile(r"Dockerfile|Procfile|\.(?:bat|cmd|ps1|fish|ini)\Z")
-_FARTHEST = 2000  # characters of a statement
-_MOST_USES = 10  # of one variable that are looked at
+_MAX_STATEMENT_LENGTH = 2000
+_MAX_CUE_LENGTH = 200  # characters before a path that may say how it is used
+_MAX_USE_DISTANCE = 40_000  # characters after an assignment in which its variable is looked for
+_MAX_USES = 10  # of one variable that are looked at
 
 
 class CodeReader:
@@ -177,16 +187,16 @@ class CodeReader:
         if self._file.is_script:
             return False
         line = self._file.read_before(offset) + self._file.read_after(offset)
-        is_written = self._file.is_library and _PURPOSES[Purpose.WRITE].search(line)
+        is_written = self._file.is_library and _CUES_BY_PURPOSE[Purpose.WRITE].search(line)
         return bool(is_written or _FIXTURE.search(line))
 
     def read_path(self, span: Span, is_followed: bool) -> None:
         """Record what is done with a path. If it `is_followed`, one of its uses is known."""
-        before = self._file.code[max(span.start - 200, 0) : span.start]
+        before = self._file.code[max(span.start - _MAX_CUE_LENGTH, 0) : span.start]
         statement = self._find_statement(span)
         related = [statement, *self._find_related(statement)]
         code = " ".join(self._file.code[start:end] for start, end in related)
-        words = _STRING.sub('""', code)
+        words = _STRING.sub('""', code)  # a word within a string says nothing of the use
         selector = self._make_selector(span, before, statement)
 
         is_filter = bool(_FILTERS.search(before))
@@ -244,11 +254,10 @@ class CodeReader:
         string = self._find_string_around(span)
         if string and "\\." in self._file.read(string) and self._is_regex(span):
             regex = Spelling.from_file(self._file.read(string), string.start)
-            return self._limit_to_walked(
-                Pattern(regex.unescape({"\\\\": "\\"}), "regex"), statement
-            )
+            regex = regex.unescape({"\\\\": "\\"})
+            return self._limit_to_walked(Pattern(regex, "regex"), statement)
         path = self._speller.spell(span)
-        for syntax, cue in _SYNTAXES.items():
+        for syntax, cue in _CUES_BY_SYNTAX.items():
             if cue.search(before):
                 of_name = syntax == "wildcard" and "/" not in path.text
                 return self._limit_to_walked(Pattern(path, syntax, of_name=of_name), statement)
@@ -329,7 +338,7 @@ class CodeReader:
         """Return the place of a path's line, with the lines that continue it or that it opens."""
         code = self._code_without_strings
         start = self._file.find_line_start(span.start)
-        while start > max(span.start - _FARTHEST, 0):
+        while start > max(span.start - _MAX_STATEMENT_LENGTH, 0):
             previous = self._file.find_line_start(start - 1)
             is_chained = code[start : span.start].lstrip().startswith((".", "?."))
             is_item = self._file.code[previous:start].rstrip().endswith(("(", "[", ",", "=", "+"))
@@ -341,7 +350,7 @@ class CodeReader:
     def _find_statement_end(self, start: int, inside: int) -> int:
         """Return the first line end past `inside` at which all that was opened is closed."""
         code = self._code_without_strings
-        ceiling = min(inside + _FARTHEST, len(code))
+        ceiling = min(inside + _MAX_STATEMENT_LENGTH, len(code))
         depth = 0
         for sign in _STRUCTURE.finditer(code, start, ceiling):
             if sign[0] in ("(", "[", "{", "do"):
@@ -355,7 +364,7 @@ class CodeReader:
     def _find_block(self, span: Span) -> Span:
         """Return the place of the statement whose braces a path is in, or else of its own."""
         depth = 0
-        floor = max(span.start - _FARTHEST, 0)
+        floor = max(span.start - _MAX_STATEMENT_LENGTH, 0)
         for brace in reversed(list(_BRACE.finditer(self._code_without_strings, floor, span.start))):
             if brace[0] == "}":
                 depth += 1
@@ -370,23 +379,22 @@ class CodeReader:
         if _INCLUDE.match(self._file.code[statement.start : statement.end].lstrip()):
             statement = self._find_block(statement)
             yield statement
-        before_arguments = self._code_without_strings[statement.start : statement.end].partition(
-            "("
-        )[0]
-        named = _NAMED.search(before_arguments)
-        if not named:
+        code = self._code_without_strings[statement.start : statement.end]
+        before_arguments = code.partition("(")[0]  # `copy(from = dir)` sets no variable
+        assigned = _ASSIGNED_VARIABLE.search(before_arguments)
+        if not assigned:
             return
         # Not the `trail` of `trail.yaml` or `trail/`, and not a new assignment.
-        variable = re.compile(rf"(?<![\w.-]){named[1]}\b(?![\w.-]*\.yaml|/| *=[^=])")
-        uses = variable.finditer(self._file.code, statement.end, statement.end + 20 * _FARTHEST)
-        for use in islice(uses, _MOST_USES):
+        variable = re.compile(rf"(?<![\w.-]){assigned[1]}\b(?![\w.-]*\.yaml|/| *=[^=])")
+        uses = variable.finditer(self._file.code, statement.end, statement.end + _MAX_USE_DISTANCE)
+        for use in islice(uses, _MAX_USES):
             yield self._find_statement(Span(*use.span()))
 
 
 def _find_purpose(words: str, selector: Selector) -> Purpose | None:
     """Return what the words of some statements say is done with the files, if anything."""
     is_one_file = isinstance(selector, Pattern) and selector.is_exact
-    for purpose, cue in _PURPOSES.items():
+    for purpose, cue in _CUES_BY_PURPOSE.items():
         if purpose is Purpose.COPY and not is_one_file:
             continue  # Gradle copies a tree with its directories
         if cue.search(words):

@@ -13,14 +13,21 @@ from itertools import islice, product
 
 from migrate.conversion import MANIFESTS
 from migrate.references.files import SearchedFile, Span
-from migrate.references.patterns import AnyOf, Pattern, Selector, combine, join_path
+from migrate.references.patterns import (
+    AnyOf,
+    Pattern,
+    Selector,
+    combine,
+    join_path,
+    spell_from_root,
+)
 from migrate.references.readers.shell import read_shell
 from migrate.references.spelling import ROOT, UNKNOWN, Spelling
 from migrate.references.uses import (
     Operand,
     Purpose,
     Reading,
-    TooInvolved,
+    ScriptTooComplex,
     looks_like_trail,
     may_name_trail,
 )
@@ -35,6 +42,8 @@ _SCRIPT_KEYS = (
 _MESSAGE_KEYS = ("name", "label", "displayName", "body", "message", "text")
 _VARIABLE_KEYS = ("env", "variables", "environment", "vars", "envs")
 _DIRECTORY_KEYS = ("working-directory", "working_directory", "workingDirectory")
+# Keys whose value is a list of globs, such as GitHub's `paths-ignore`, GitLab's `changes` and the
+# labeler's `any-glob-to-any-file`.
 _FILTER_KEYS = re.compile(
     r"(?i)paths(?:.ignore)?|changes|filters?|glob|.*globs?-to-.*|files?_?(?:match|ignore)?|sources"
     r"|(?:in|ex)clude\w*|ignore\w*|artifact_paths|if_changed|path_filters"
@@ -43,15 +52,17 @@ _FILTER_KEYS = re.compile(
 _KEYS_ARE_FILTERS = ("lint-staged", "files.associations", "files.exclude", "search.exclude")
 # GitHub's `${{ x }}`, CircleCI's `<< x >>`, and the `{{.X}}` of Task and Buildkite.
 _EXPRESSION = re.compile(r"\$\{\{ *(.*?) *\}\}|<< *([\w.-]+) *>>|\{\{ *\.?([\w.]+) *\}\}")
+# By the quote of a YAML scalar.
 _ESCAPES = {'"': {'\\"': '"', "\\\\": "\\", "\\n": "\n", "\\/": "/"}, "'": {"''": "'"}}
 # What `_fill` writes for an expression whose value is not known, and for an input with a default.
 _SHELL_VARIABLE = re.compile(r"\$\{\w+\}|\$\{input:-([^}]*)\}")
-_QUOTED = re.compile(r"'([^']*)'")
+_INPUT_OPENING = "${input:-"
+_SINGLE_QUOTED = re.compile(r"'([^']*)'")
 _LINE_BREAK = re.compile(r"\r?\n[ \t]*(?=\S)")
 _FILTER_LINE = re.compile(r"(?m)^[ \t]*((?:\\ |\S)+)(.*)")  # a pattern, and perhaps its owners
 _FILE_ENDING = re.compile(r"\.\w|\*\Z|[})]\Z")  # an extension, or the end of a glob
-_MOST_NODES = 200_000  # aliases can make a small file endless
-_MOST_COMBINATIONS = 256  # GitHub's limit for a matrix
+_MAX_NODES = 200_000  # aliases can make a small file endless
+_MAX_COMBINATIONS = 256  # GitHub's limit for a matrix
 
 
 @dataclass(frozen=True)
@@ -74,16 +85,16 @@ class _ConfigReader:
     def __init__(self, file: SearchedFile, reading: Reading) -> None:
         self._file = file
         self._reading = reading
-        self._nodes = 0
+        self._nodes_read = 0
 
     def read(self, root: ForeignNode) -> None:
         """Read a whole file. Its name says where its paths start."""
         file = self._file
-        home = f"{ROOT}/{file.directory}".rstrip("/")
+        home = spell_from_root(file.directory)
         if file.name in MANIFESTS:
             for _, value in root.entries:
                 entries = [Operand.from_spelling(entry) for entry in self._spell_scalars(value)]
-                self._reading.use(Purpose.MATCH, entries, home)
+                self._reading.use_operands(Purpose.MATCH, entries, home)
         elif file.name.startswith(".lintstagedrc"):
             self._read_keys_as_filter(root)
         else:
@@ -95,9 +106,10 @@ class _ConfigReader:
             self._read_node(root, _Scope(start, self._read_inputs(root)))
 
     def _read_node(self, node: ForeignNode, scope: _Scope) -> None:
-        self._nodes += 1
-        if self._nodes > _MOST_NODES:
-            raise TooInvolved
+        """Read all that is below a node. A job is read once for each combination of its matrix."""
+        self._nodes_read += 1
+        if self._nodes_read > _MAX_NODES:
+            raise ScriptTooComplex
         for item in node.items:
             self._read_node(item, scope)
         if node.entries:
@@ -130,13 +142,14 @@ class _ConfigReader:
         elif key == "path" and is_list_of_scalars and "*" in (value.text or ""):  # an artifact
             self._read_filter(value, scope, at_any_depth=False)
         elif value.text is not None:
-            self._read_other(key, value, scope)
+            self._read_plain_value(key, value, scope)
         else:
             self._read_node(value, scope)
 
     # Scripts
 
     def _read_script(self, node: ForeignNode, scope: _Scope) -> None:
+        """Read a scalar, or a list of commands, as one shell script."""
         script = Spelling()
         for line in self._spell_scalars(node):
             script += self._fill(line, scope) + Spelling.from_text("\n")
@@ -147,7 +160,7 @@ class _ConfigReader:
                 environment[name] = Operand.from_spelling(_resolve_unknowns(value))
         read_shell(self._reading, script, self._file.path, scope.start, environment)
 
-    def _read_other(self, key: str, node: ForeignNode, scope: _Scope) -> None:
+    def _read_plain_value(self, key: str, node: ForeignNode, scope: _Scope) -> None:
         """Read a value that is no script, such as the input of an action."""
         text = self._spell(node)
         if key in _MESSAGE_KEYS:
@@ -157,7 +170,9 @@ class _ConfigReader:
         elif _EXPRESSION.search(text.text):
             value = _resolve_unknowns(self._fill(text, scope))
             if " " not in value.text.strip():
-                self._reading.use(Purpose.OTHER, [Operand.from_spelling(value)], scope.start)
+                self._reading.use_operands(
+                    Purpose.OTHER, [Operand.from_spelling(value)], scope.start
+                )
 
     def _fill(self, text: Spelling, scope: _Scope) -> Spelling:
         """Return a text with the value of each expression, or with a shell variable for it."""
@@ -184,6 +199,7 @@ class _ConfigReader:
         """Return the scope within a job or a step, for one combination of its matrix."""
         expressions = dict(scope.expressions)
         for name, text in combination.items():
+            # CircleCI calls them parameters. The one value of Buildkite's list is just `matrix`.
             for prefix in ("matrix.", "parameters."):
                 expressions[(prefix + name).rstrip(".")] = text
         scope = replace(scope, expressions=expressions)
@@ -227,13 +243,14 @@ class _ConfigReader:
             return [{"": value} for value in self._spell_scalars(matrix)]
         combinations: list[Expressions] = []
         for table in matrix.items or [matrix]:  # GitLab has a list of matrices
-            combinations += islice(self._multiply_axes(table), _MOST_COMBINATIONS)
+            combinations += islice(self._multiply_axes(table), _MAX_COMBINATIONS)
         for row in self._list_rows(matrix, "exclude"):
             combinations = [each for each in combinations if not _fits(each, row)]
         combinations = _add_included(combinations, self._list_rows(matrix, "include"))
         return list(filter(None, combinations)) or [{}]
 
     def _list_rows(self, matrix: ForeignNode, key: str) -> list[Expressions]:
+        """Return the rows of a matrix's `include` or `exclude`."""
         rows = matrix.get(key)
         if rows is None:
             return []
@@ -273,12 +290,8 @@ class _ConfigReader:
             for key, value in inputs.entries:
                 default = value.get("default")
                 if default and default.text:
-                    text = (
-                        Spelling.from_text("${input:-")
-                        + self._spell(default)
-                        + Spelling.from_text("}")
-                    )
-                    expressions[f"inputs.{key.text}"] = text
+                    opening, closing = Spelling.from_text(_INPUT_OPENING), Spelling.from_text("}")
+                    expressions[f"inputs.{key.text}"] = opening + self._spell(default) + closing
         return expressions
 
     def _spell_table(self, node: ForeignNode) -> Expressions:
@@ -313,6 +326,7 @@ class _ConfigReader:
     def _read_globs_or_regexes(
         self, entries: list[Spelling], start: str, at_any_depth: bool
     ) -> None:
+        """Record a filter. An entry with an escaped dot is taken for a regular expression."""
         globs = [entry for entry in entries if "\\." not in entry.text]
         self._reading.add_use(Purpose.FILTER, [_combine_globs(globs, start, at_any_depth)])
         for entry in entries:
@@ -326,7 +340,7 @@ class _ConfigReader:
     def _read_hashed_files(self, call: Spelling) -> None:
         """Read the globs of GitHub's `hashFiles('a', 'b')`."""
         globs = []
-        for string in _QUOTED.finditer(call.text):
+        for string in _SINGLE_QUOTED.finditer(call.text):
             globs.append(call[string.start(1) : string.end(1)])
         self._reading.add_use(Purpose.FILTER, [_combine_globs(globs, ROOT, at_any_depth=False)])
 
@@ -344,7 +358,7 @@ class _ConfigReader:
     def _spell(self, node: ForeignNode) -> Spelling:
         """Return a scalar's text. A block keeps its indentation, which a shell does not mind."""
         text = Spelling.from_file(self._file.text[node.start : node.end], node.start)
-        anchor = re.match(r"(?:[&!]\S+\s+)+", text.text)
+        anchor = re.match(r"(?:[&!]\S+\s+)+", text.text)  # or a tag, as in `&paths !!str PATH`
         if anchor:
             text = text[anchor.end() :]
         if node.style in ("|", ">"):
@@ -366,7 +380,7 @@ def _resolve_unknowns(text: Spelling) -> Spelling:
     def resolve(match: re.Match[str], found: Spelling) -> Spelling:
         default = match[1]
         if default and "/" in default:
-            return found[len("${input:-") : -1]
+            return found[len(_INPUT_OPENING) : -1]
         return Spelling.from_text(UNKNOWN, found.span)
 
     return text.substitute(_SHELL_VARIABLE, resolve)
@@ -394,7 +408,7 @@ def _fits(combination: Expressions, row: Expressions) -> bool:
 
 def read_filter_file(file: SearchedFile, reading: Reading) -> None:
     """Record the filters of a file with a pattern on each line, such as CODEOWNERS."""
-    home = f"{ROOT}/{file.directory}".rstrip("/")
+    home = spell_from_root(file.directory)
     if file.name == "CODEOWNERS":
         home = ROOT  # even if it lies in .github
     # Only entries with the same owners select files together.

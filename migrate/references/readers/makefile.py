@@ -11,20 +11,25 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from migrate.references.files import SearchedFile, Span
+from migrate.references.patterns import spell_from_root
 from migrate.references.readers.shell import read_shell
-from migrate.references.spelling import ROOT, Spelling
-from migrate.references.uses import Reading, TooInvolved, looks_like_trail
+from migrate.references.spelling import Spelling
+from migrate.references.uses import Reading, ScriptTooComplex, looks_like_trail
 
 # A `define` whose body is a rule is there for $(eval), and its lines are read like any others.
 _DEFINE = r"define +(?P<name>[\w.-]+)[ :=]*\r?\n(?![^\s:]+:)(?P<body>(?s:.*?))\r?\nendef"
+# A whole `define`, or a line with those that backslashes join to it.
 _LINE = re.compile(rf"{_DEFINE}|(?:.*\\\r?\n)*.*\n?")
+# The `@` of `@echo`, which is for Make and not for the shell.
 _RECIPE_PREFIX = re.compile(r"(?m)^[ \t]*[@+]")
+# As in `export DEVICE ?= ios`. The groups are the name, and what stands before the `=`.
 _ASSIGNMENT = re.compile(r"(?:export +|override +)?([\w.-]+) *(\+|\?|!|:{0,3})= *")
+# The targets and the colon of `test: build`, but not `NAME := value`.
 _RULE = re.compile(r"([^\s:#=][^:#=\n]*)::?(?!=)")
-_DEEPEST = 12  # variables within variables
-_LONGEST = 100_000  # characters of one expansion
+_MAX_VARIABLE_DEPTH = 12  # variables within variables
+_MAX_EXPANSION_LENGTH = 100_000  # characters of one expansion
 _JUST_VARIABLE = re.compile(r"\{\{ *(\w+) *\}\}")
-_PREREQUISITES = "^"
+_PREREQUISITES = "^"  # the name of the variable `$^`
 _SOME_PREREQUISITES = ("<", "?", "+")  # each is read as all of them
 # Functions that give some or all of their argument's paths, and those that cut them up.
 _KEEP_PATHS = ("wildcard", "sort", "strip", "abspath", "realpath", "firstword")
@@ -39,8 +44,9 @@ class _MakeRule(NamedTuple):
 
 
 def read_makefile(file: SearchedFile, reading: Reading) -> None:
+    """Record the uses of each recipe."""
     makefile = _Makefile(file)
-    start = f"{ROOT}/{file.directory}".rstrip("/")
+    start = spell_from_root(file.directory)
     if file.name.endswith(".mk"):
         start = ""  # it runs where the Makefile is that includes it
     for recipe in makefile.expand_recipes():
@@ -48,6 +54,8 @@ def read_makefile(file: SearchedFile, reading: Reading) -> None:
 
 
 class _Makefile:
+    """The variables and the rules of one file."""
+
     def __init__(self, file: SearchedFile) -> None:
         self._is_just = "just" in file.name.lower()
         self._variables = {"CURDIR": Spelling.from_text("$PWD"), "MAKE": Spelling.from_text("make")}
@@ -107,8 +115,8 @@ class _Makefile:
 
     def _expand(self, text: Spelling, depth: int = 0) -> Spelling:
         """Return a text as the shell gets it."""
-        if depth > _DEEPEST or len(text) > _LONGEST:
-            raise TooInvolved
+        if depth > _MAX_VARIABLE_DEPTH or len(text) > _MAX_EXPANSION_LENGTH:
+            raise ScriptTooComplex
         if self._is_just:
             return text.substitute(
                 _JUST_VARIABLE,
@@ -154,7 +162,7 @@ class _Makefile:
             old, _, new = substitution.text.partition("=")
             if _keeps_only_directory(old, new):
                 return _translate_patsubst(substitution[: len(old)], value)
-            return _capture("basename", _capture("ls", value), substitution)
+            return _spell_substitution("basename", _spell_substitution("ls", value), substitution)
         if "trailblaze " in value.text:
             return value  # a command keeps its own place, since its flags are added there
         return value.place_at(span)
@@ -165,7 +173,7 @@ class _Makefile:
         if name == "foreach" and len(arguments) == 3:
             return self._translate_foreach(arguments, depth)
         if name == "shell":
-            return _capture("", self._expand(text, depth))
+            return _spell_substitution("", self._expand(text, depth))
         *others, last = [self._expand(argument, depth) for argument in arguments]
         if name == "sort" and last.text.startswith("$(dirname "):
             # $(sort) drops repeats, so a test's files give their directory only once.
@@ -173,9 +181,9 @@ class _Makefile:
         if name in _KEEP_PATHS:
             return last
         if name == "dir":
-            return _capture("dirname", last)
+            return _spell_substitution("dirname", last)
         if name == "words":
-            return _capture("ls", last, "| wc -l")
+            return _spell_substitution("ls", last, "| wc -l")
         called = arguments[0].text.strip()
         if name == "call" and called in self._variables:
             for number, argument in enumerate([*others[1:], last], 1):
@@ -183,15 +191,17 @@ class _Makefile:
                 self._variables[str(number)] = argument.unescape({"$": "$$"})
             return self._look_up(called, depth)
         if name == "filter" and others:
-            return _capture("ls", last, "| grep -E", *_translate_patterns(others[0]))
+            return _spell_substitution("ls", last, "| grep -E", *_translate_patterns(others[0]))
         if name == "filter-out" and others:
-            return _capture("ls", last, "| grep -Ev", *_translate_patterns(others[0]))
+            return _spell_substitution("ls", last, "| grep -Ev", *_translate_patterns(others[0]))
         is_patsubst = name == "patsubst" and len(others) == 2
         if is_patsubst and _keeps_only_directory(others[0].text, others[1].text):
             return _translate_patsubst(others[0], last)
         if name in _CUT_PATHS:
-            return _capture("basename", _concatenate('"', _capture("ls", last), '"'), *others)
-        return _capture("make-function", *others, last)  # no such program is known
+            return _spell_substitution(
+                "basename", _concatenate('"', _spell_substitution("ls", last), '"'), *others
+            )
+        return _spell_substitution("make-function", *others, last)  # no such program is known
 
     def _translate_foreach(self, arguments: list[Spelling], depth: int) -> Spelling:
         """Return a loop that runs the body if that is a command, and otherwise prints it."""
@@ -202,7 +212,7 @@ class _Makefile:
         is_command = re.search(r";|&&|\|\|", body.text)
         if is_command:  # `:` completes a body that ends in `&&`
             return _concatenate(f"for {variable} in ", files, "; do ", body, " :; done;")
-        return _capture(f"for {variable} in", files, "; do echo", body, "; done")
+        return _spell_substitution(f"for {variable} in", files, "; do echo", body, "; done")
 
 
 def _keeps_only_directory(pattern: str, replacement: str) -> bool:
@@ -220,7 +230,7 @@ def _translate_patsubst(pattern: Spelling, files: Spelling) -> Spelling:
     regexes = _translate_patterns(pattern)
     directories: list[Spelling | str] = ["ls", files, "| grep -E", *regexes, "| xargs dirname"]
     others: list[Spelling | str] = ["ls", files, "| grep -Ev", *regexes]
-    return _capture(*directories, ";", *others)
+    return _spell_substitution(*directories, ";", *others)
 
 
 def _translate_patterns(patterns: Spelling) -> list[Spelling]:
@@ -229,8 +239,8 @@ def _translate_patterns(patterns: Spelling) -> list[Spelling]:
     return [_concatenate("-e '", regex, "'") for regex in regexes]
 
 
-def _capture(*words: Spelling | str) -> Spelling:
-    """Return the shell's `$(words)`."""
+def _spell_substitution(*words: Spelling | str) -> Spelling:
+    """Return the shell's command substitution `$(words)`."""
     command = _concatenate("$(", words[0])
     for word in words[1:]:
         command += _concatenate(" ", word)

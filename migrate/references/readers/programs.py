@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from migrate.references.command_line import DEVICE_VARIABLE
 from migrate.references.files import Span
-from migrate.references.patterns import WILDCARD, AnyOf, Pattern, Syntax, join_path
-from migrate.references.readers.searches import FindExpression, run_git, run_grep
+from migrate.references.patterns import WILDCARD, AnyOf, Syntax, join_path
+from migrate.references.readers.searches import FindExpression, read_option_glob, run_git, run_grep
 from migrate.references.readers.shell_syntax import ARGUMENTS, DIRECTORY, PLACEHOLDER, parse_shell
 from migrate.references.spelling import ELSEWHERE, UNKNOWN, Spelling
 from migrate.references.uses import Operand, Purpose, drop_options, looks_like_trail, make_call
@@ -20,13 +20,13 @@ if TYPE_CHECKING:
     from migrate.references.readers.shell import Shell, Words
 
 # Programs that do the same with each path that they are given.
-_PURPOSES = {
+_PROGRAMS_BY_PURPOSE = {
     Purpose.DELETE: "rm unlink shred trash",
     Purpose.WRITE: "touch truncate",
     Purpose.COPY: "cp mv ln rsync scp install rename",
     Purpose.CONTENT: "yq jq diff cmp patch envsubst md5sum sha1sum sha256sum shasum",
     Purpose.FILTER: "yamllint yamlfmt prettier chmod dos2unix trail-migrate codespell tar zip",
-    Purpose.ASIDE: "stat file du",
+    Purpose.PRINT_OR_STAT: "stat file du",
 }
 # They print some or all of the lines that they read, as they are.
 _PASS_LINES_ON = ("cat", "sort", "uniq", "head", "tail", "shuf", "tac", "tr", "paste", "split")
@@ -45,6 +45,7 @@ _TAKES_DIRECTORY = re.compile(
 )
 # Such as awk's `NR % 4 == 0` and sed's `1~4p`, which take every nth line for a shard.
 _TAKES_SOME_LINES = re.compile(r"\(*(?:NR ?%|\d+[~,]?\d*[pd]\Z)")
+# Such as `yaml.safe_load`, `YAML.parse` or `Yaml().load`.
 _LOADS_YAML = re.compile(r"(?i)\byaml(?:\(.*\))?\.(?:safe_)?(?:load|parse)")
 _XARGS_OPTIONS_WITH_VALUE = ("-n", "-P", "-I", "-L", "-d", "-a", "-s", "-j", "--jobs")
 
@@ -56,7 +57,7 @@ def run_program(shell: Shell, words: Words, stdin: Words | None, is_first: bool)
         return _run_trailblaze(shell, words, is_first)
     name = posixpath.basename(words[0].text)
     arguments = words[1:]
-    for purpose, names in _PURPOSES.items():
+    for purpose, names in _PROGRAMS_BY_PURPOSE.items():
         if name in names.split():
             return _run_on_files(shell, purpose, arguments, stdin)
     if any(word.text in ("cp", "push") for word in arguments[:3]) and name != "git":
@@ -83,7 +84,7 @@ def run_program(shell: Shell, words: Words, stdin: Words | None, is_first: bool)
         case "xargs" | "parallel":
             return _run_xargs(shell, arguments, stdin)
         case "eval":
-            return shell.run_text(_join(arguments), None, stdin)
+            return shell.run_text(_join_words(arguments), None, stdin)
         case "dirname":
             return [take_directory(shell, argument) for argument in drop_options(arguments)]
         case "basename":
@@ -146,7 +147,7 @@ def _read_any_line(lines: Words) -> Operand:
     return line
 
 
-def _join(words: Words) -> Operand:
+def _join_words(words: Words) -> Operand:
     """Return the words as one text, with spaces between them."""
     if len(words) == 1:
         return words[0]
@@ -165,12 +166,12 @@ def _run_trailblaze(shell: Shell, words: Words, is_first: bool) -> Words:
         make_call(words[0], words[1:], shell.quote),
         start=shell.directory,
         is_first_word=is_first,
-        is_read=shell.is_captured,
+        is_output_read=shell.is_captured,
     )
     if DEVICE_VARIABLE in shell.variables:
         call = replace(call, device=Operand.any_of(shell.variables[DEVICE_VARIABLE]))
     shell.reading.add_call(call)
-    return shell.print_unknown()
+    return shell.make_unknown_output()
 
 
 def _run_on_files(shell: Shell, purpose: Purpose, arguments: Words, stdin: Words | None) -> Words:
@@ -186,13 +187,13 @@ def _run_on_files(shell: Shell, purpose: Purpose, arguments: Words, stdin: Words
         option = re.match(r"--(?:in|ex)clude=", argument.text)
         if option and looks_like_trail(argument.text):
             glob = argument.spellings[0][option.end() :]
-            pattern = Pattern(glob, of_name="/" not in glob.text)
-            shell.reading.add_use(Purpose.FILTER, [pattern])
+            shell.reading.add_use(Purpose.FILTER, [read_option_glob(glob)])
     if purpose is Purpose.COPY and len(operands) > 1:
-        source = WILDCARD.split(operands[-2].text)[0].rstrip("/.")
-        if source and operands[-1].text != UNKNOWN:
-            shell.copies[operands[-1].text.rstrip("/") + "/"] = source
-    return shell.print_unknown()
+        source, target = operands[-2].text, operands[-1].text
+        directory = WILDCARD.split(source)[0].rstrip("/.")  # `pay` for `pay/*` and `pay/.`
+        if directory and target != UNKNOWN:
+            shell.copies[target.rstrip("/") + "/"] = directory
+    return shell.make_unknown_output()
 
 
 def _run_wrapped(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
@@ -212,14 +213,16 @@ def _run_wrapped(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
 def _run_shell(shell: Shell, words: Words, stdin: Words | None) -> Words:
     """Run `sh -c TEXT NAME ARGUMENTS`, or `sh FILE ARGUMENTS`."""
     for index, word in enumerate(words[1:-1], 1):
-        if re.fullmatch(r"-[a-z]*c", word.text):
+        if re.fullmatch(r"-[a-z]*c", word.text):  # also `-ec` and `-lc`
+            text, arguments = words[index + 1], words[index + 3 :]  # NAME only sets `$0`
             with shell.enter_subshell():
-                return shell.run_text(words[index + 1], words[index + 3 :], stdin)
+                return shell.run_text(text, arguments, stdin)
     is_sourced = words[0].text in ("source", ".")
     for index, word in enumerate(words[1:], 1):
         if not word.text.startswith("-"):
             return _run_unknown(shell, words[index:], stdin, is_sourced)
-    return shell.run_text(Operand.any_of(stdin or []), None, None)  # as in `... | sh`
+    piped_script = Operand.any_of(stdin or [])  # as in `... | sh`
+    return shell.run_text(piped_script, arguments=None, stdin=None)
 
 
 def _run_unknown(
@@ -231,7 +234,7 @@ def _run_unknown(
         if word.is_trailblaze and following.text in ("run", "trail"):
             return _run_trailblaze(shell, words[index:], is_first=False)
     if _LOGGERS.match(words[0].text):
-        shell.show([_join(words[1:])])
+        shell.show([_join_words(words[1:])])
         return []
 
     if is_sourced or shell.select(words[1:]):
@@ -243,7 +246,7 @@ def _run_unknown(
     for word in words[1:]:
         option = re.match(r"[\w.-]+=", word.text)  # as in --file=PATH, or make's TRAIL=PATH
         if re.search(r"\btrailblaze (?:run|trail) ", word.text) and words[0].text == "ssh":
-            shell.run_text(word, None, None)
+            shell.run_text(word, arguments=None, stdin=None)
         elif option:
             arguments.append(Operand.from_spelling(word.spellings[0][option.end() :]))
         else:
@@ -251,7 +254,7 @@ def _run_unknown(
     if shell.select(arguments) and _parses_yaml(shell, words[:2]):
         shell.use(Purpose.CONTENT, arguments)
     shell.use(Purpose.OTHER, arguments + (stdin or []))
-    return shell.print_unknown()
+    return shell.make_unknown_output()
 
 
 def _run_script(
@@ -262,7 +265,7 @@ def _run_script(
     commands = parse_shell(Spelling.from_text(script))
     if is_sourced:
         return shell.run_with_arguments(commands, arguments, stdin)
-    shell.use(Purpose.ASIDE, arguments)
+    shell.use(Purpose.PRINT_OR_STAT, arguments)
     with shell.enter_subshell():
         return shell.run_with_arguments(commands, arguments, stdin)
 
@@ -282,7 +285,7 @@ def _run_echo(name: str, arguments: Words) -> Words:
         words = words[1:]
     if all(word.may_be_trail for word in words):
         return words  # a list of paths
-    return [_join(words)]
+    return [_join_words(words)]
 
 
 def _run_ls(shell: Shell, name: str, operands: Words) -> Words:
@@ -299,8 +302,8 @@ def _run_ls(shell: Shell, name: str, operands: Words) -> Words:
 
 
 def _list_directory(shell: Shell, directory: Operand) -> Operand:
-    """Return the names in a directory. If they are a test's files, they become one."""
-    return Operand(name_parts=tuple(shell.select([directory + Operand.from_text("/*")])))
+    """Return what `ls DIRECTORY` prints: the base names of its files, which may change."""
+    return Operand(cut_from=tuple(shell.select([directory + Operand.from_text("/*")])))
 
 
 def _run_line_editor(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
@@ -321,7 +324,11 @@ def _run_line_editor(shell: Shell, arguments: Words, stdin: Words | None) -> Wor
 
 
 def take_directory(shell: Shell, value: Operand) -> Operand:
-    """Return the directory of a path. It is the same after the file has moved."""
+    """Return the directory of a path, and record how the path is used.
+
+    The directory stays when its files move. But it comes once for each of them, unless `sort -u`
+    follows.
+    """
     purpose = Purpose.MATCH if shell.drops_repeats else Purpose.COUNT
     shell.reading.add_use(purpose, value.select(shell.directory))
     return value.parent
@@ -332,7 +339,7 @@ def _run_test(shell: Shell, arguments: Words) -> None:
     for index, argument in enumerate(arguments[:-1]):
         following = arguments[index + 1]
         if argument.text in ("-f", "-e", "-s", "-r"):
-            shell.use(Purpose.ASIDE, [following])
+            shell.use(Purpose.PRINT_OR_STAT, [following])
         elif index and argument.text in ("=", "==", "!=", "=~"):
             subject = arguments[index - 1]
             if following.selectors:
@@ -341,7 +348,7 @@ def _run_test(shell: Shell, arguments: Words) -> None:
             test = AnyOf(following.to_patterns(syntax))
             asks_for_trails = looks_like_trail(following.text)
             shell.reading.add_comparison(subject, test, asks_for_trails, shell.directory)
-            shell.reading.add_use(Purpose.NAME, following.name_parts)
+            shell.reading.add_use(Purpose.NAME, following.cut_from)
 
 
 def _run_find(shell: Shell, arguments: Words) -> Words:
@@ -384,8 +391,8 @@ def _run_xargs(shell: Shell, arguments: Words, stdin: Words | None) -> Words:
         command.append(word)
     texts = [word.text for word in command]
     if ":::" in texts:  # GNU parallel's own list
-        lines = command[texts.index(":::") + 1 :]
-        command = command[: texts.index(":::")]
+        separator = texts.index(":::")
+        command, lines = command[:separator], command[separator + 1 :]
     if not command:
         return lines
     if any(PLACEHOLDER in text for text in texts):
@@ -401,12 +408,9 @@ def _run_for_each(shell: Shell, command: Words, lines: Words) -> Words:
         before, placeholder, after = word.text.partition(PLACEHOLDER)
         if placeholder and " " not in word.text:
             spelling = word.spellings[0]
-            rest = spelling[len(spelling) - len(after) :]
-            word = (
-                Operand.from_spelling(spelling[: len(before)])
-                + line.place_at(None)
-                + Operand.from_spelling(rest)
-            )
+            head = Operand.from_spelling(spelling[: len(before)])
+            tail = Operand.from_spelling(spelling[len(spelling) - len(after) :])
+            word = head + line.place_at(None) + tail
         words.append(word)
     with shell.enter_subshell():
         shell.variables[PLACEHOLDER] = [line]

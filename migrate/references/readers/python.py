@@ -29,18 +29,19 @@ from migrate.references.readers.python_library import (
 )
 from migrate.references.spelling import ROOT, UNKNOWN, Spelling
 from migrate.references.uses import (
-    MOST_ALTERNATIVES,
+    MAX_ALTERNATIVES,
     Operand,
     Purpose,
     Reading,
-    TooInvolved,
+    ScriptTooComplex,
 )
 
 # In `os.path.join(...)`, what stands before the dot is no object that may hold a path.
 _MODULE_FUNCTION = re.compile(r"(?:os|os\.path|osp|glob|shutil|shlex|pathlib|re|sys)\.\w+")
 _ESCAPES = {"\\\\": "\\", "\\n": "\n", '\\"': '"', "\\'": "'"}
-_MOST_NODES = 50_000
-_DEEPEST_CALL = 8
+_MAX_NODES = 50_000
+_MAX_CALL_DEPTH = 8
+_MAX_PARENTS = 20  # the most levels of `path.parents[N]` that are followed
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class _PythonReader:
         self._entered: list[cst.CSTNode] = []  # the functions that are being followed
         self._returned: list[list[Term]] = []  # by each of them
         self._results: dict[object, Term] = {}  # so that a call is followed only once
-        self._nodes = 0
+        self._nodes_read = 0
 
     def read(self, module: cst.Module) -> None:
         self._run_all(module.body)
@@ -96,7 +97,7 @@ class _PythonReader:
 
     def _use_unfollowed(self, term: Term) -> None:
         """Record that the paths in a term go where they cannot be followed."""
-        self._reading.use(Purpose.OTHER, flatten(term))
+        self._reading.use_operands(Purpose.OTHER, flatten(term))
 
     # Statements
 
@@ -117,7 +118,7 @@ class _PythonReader:
             case cst.AnnAssign(value=cst.BaseExpression() as value):
                 self._bind(node.target, self._evaluate(value))
             case cst.AugAssign():
-                self._bind(node.target, self._add(node.target, node.value))
+                self._bind(node.target, self._read_sum(node.target, node.value))
             case cst.For():
                 for item in self._list_items(node.iter):
                     self._bind(node.target, item)
@@ -125,7 +126,7 @@ class _PythonReader:
             case cst.If():
                 self._run_if(node)
             case cst.Return():
-                self._return(node.value)
+                self._record_return(node.value)
             case cst.WithItem():
                 term = self._evaluate(node.item)
                 if node.asname:
@@ -135,7 +136,7 @@ class _PythonReader:
             case _:
                 self._run_all(node.children)
 
-    def _return(self, node: cst.CSTNode | None) -> None:
+    def _record_return(self, node: cst.CSTNode | None) -> None:
         """Record a value that the current function returns or yields."""
         if node and self._returned:
             term = self._evaluate(node)
@@ -185,7 +186,7 @@ class _PythonReader:
     def _list_items(self, node: cst.BaseExpression) -> list[Term]:
         """Return the value of each round of a loop, or one for them all if there are too many."""
         items = to_list(self._evaluate(node))
-        if 0 < len(items) <= MOST_ALTERNATIVES:
+        if 0 < len(items) <= MAX_ALTERNATIVES:
             return items
         return [to_operand(items)]
 
@@ -212,7 +213,7 @@ class _PythonReader:
             return self._read_both_tests(node)
         test = self._read_comparison(node)
         if test is None:
-            self._reading.add_use(Purpose.NAME, to_operand(self._evaluate(node)).name_parts)
+            self._reading.add_use(Purpose.NAME, to_operand(self._evaluate(node)).cut_from)
         return test
 
     def _read_both_tests(self, node: cst.BooleanOperation) -> PathTest | None:
@@ -285,8 +286,9 @@ class _PythonReader:
         variable = subject.value if isinstance(subject, cst.Name) else ""
         test = AnyOf((*expected.to_patterns(syntax, of_name), *expected.selectors))
         self._reading.add_comparison(path, test, expected.asks_for_trails, start="")
-        self._reading.add_use(Purpose.NAME, expected.name_parts)
-        if texts != [UNKNOWN]:
+        self._reading.add_use(Purpose.NAME, expected.cut_from)
+        is_expected_known = texts != [UNKNOWN]
+        if is_expected_known:
             return PathTest(variable, test, AllOf(without=(test,)))
         # It is compared with what only the running script knows, such as a platform.
         if of_name or syntax == "substring":
@@ -297,24 +299,25 @@ class _PythonReader:
 
     def _evaluate(self, node: cst.CSTNode) -> Term:
         """Return what an expression may be, and record what it does with paths."""
-        self._nodes += 1
-        if self._nodes > _MOST_NODES:
-            raise TooInvolved
+        self._nodes_read += 1
+        if self._nodes_read > _MAX_NODES:
+            raise ScriptTooComplex
         match node:
             case cst.SimpleString():
                 return self._read_string(node)
             case cst.FormattedString():
                 return join_terms([Operand.from_text(""), *map(self._evaluate, node.parts)])
             case cst.FormattedStringText():
-                return Operand.from_spelling(
-                    Spelling.from_file(node.value, self._get_span(node).start)
-                )
+                text = Spelling.from_file(node.value, self._get_span(node).start)
+                return Operand.from_spelling(text)
             case cst.FormattedStringExpression():
                 return to_operand(self._evaluate(node.expression)).place_at(self._get_span(node))
             case cst.ConcatenatedString() | cst.BinaryOperation(operator=cst.Add()):
-                return self._add(node.left, node.right)
+                return self._read_sum(node.left, node.right)
             case cst.BinaryOperation(operator=cst.Divide()):
-                return join_terms([self._read_part(node.left), self._read_part(node.right)], "/")
+                return join_terms(
+                    [self._read_joined_part(node.left), self._read_joined_part(node.right)], "/"
+                )
             case cst.BinaryOperation(operator=cst.Modulo()):
                 template = to_operand(self._evaluate(node.left))
                 return fill_template(template, self._evaluate(node.right), {})
@@ -343,7 +346,7 @@ class _PythonReader:
             case cst.Call():
                 return self._read_call(node)
             case cst.Yield():
-                self._return(node.value)
+                self._record_return(node.value)
             case cst.From():
                 return self._evaluate(node.item)
             case cst.Lambda():
@@ -352,7 +355,7 @@ class _PythonReader:
                 self._run_all(node.children)
         return Operand()
 
-    def _read_part(self, node: cst.BaseExpression) -> Term:
+    def _read_joined_part(self, node: cst.BaseExpression) -> Term:
         """Return one side of a join. A variable there cannot be edited away."""
         term = self._evaluate(node)
         if isinstance(node, cst.Name | cst.Attribute | cst.Subscript) and isinstance(term, Operand):
@@ -366,13 +369,15 @@ class _PythonReader:
             text = text.unescape(_ESCAPES)
         return Operand((text,), span=span)
 
-    def _add(self, left: cst.BaseExpression, right: cst.BaseExpression) -> Term:
-        first, second = self._read_part(left), self._read_part(right)
+    def _read_sum(self, left: cst.BaseExpression, right: cst.BaseExpression) -> Term:
+        """Return the value of `left + right`, which are two lists or two texts."""
+        first, second = self._read_joined_part(left), self._read_joined_part(right)
         if isinstance(first, list) or isinstance(second, list):
             return to_list(first) + to_list(second)
         return join_terms([first, second])
 
     def _read_attribute(self, node: cst.Attribute) -> Term:
+        """Return the value of `x.name`: a stored one, or a part of a path."""
         full_name = get_full_name_for_node(node) or ""
         if full_name in self._variables:
             return self._variables[full_name]
@@ -388,6 +393,7 @@ class _PythonReader:
         return self._variables.get(name, Operand.from_variable(name))
 
     def _read_index(self, node: cst.Subscript) -> Operand:
+        """Return the key of `x[key]`. That of a slice is unknown."""
         index = node.slice[0].slice
         if isinstance(index, cst.Index):
             return to_operand(self._evaluate(index.value))
@@ -399,7 +405,7 @@ class _PythonReader:
         match node.value, index:
             case cst.Attribute(attr=cst.Name("parents"), value=path), cst.Index(cst.Integer(count)):
                 directory = library.take_directory(to_operand(self._evaluate(path)), self._reading)
-                for _ in range(min(int(count, 0), 20)):
+                for _ in range(min(int(count, base=0), _MAX_PARENTS)):
                     directory = directory.parent
                 return directory
         term = self._evaluate(node.value)
@@ -414,7 +420,7 @@ class _PythonReader:
         cuts_the_end = isinstance(index, cst.Slice) and isinstance(index.upper, cst.UnaryOperation)
         if cuts_the_end:  # as in path[:-11]
             return self._reading.cut_name(term, [])
-        if term.selectors or term.name_parts:
+        if term.selectors or term.cut_from:
             return term
         return Operand()
 
@@ -439,6 +445,7 @@ class _PythonReader:
         return dictionary
 
     def _read_comprehension(self, loop: cst.CompFor, element: cst.BaseExpression) -> list[Term]:
+        """Return the element's value for each item of the loops that passes their conditions."""
         outer = dict(self._variables)
         results: list[Term] = []
         for item in self._list_items(loop.iter):
@@ -476,11 +483,12 @@ class _PythonReader:
             if result is not None:
                 return result
             path = to_operand(owner)
-            if path.may_be_trail or path.name_parts or call.name in library.PATH_METHODS:
+            if path.may_be_trail or path.cut_from or call.name in library.PATH_METHODS:
                 call.arguments.insert(0, owner)
         return library.call_library(call, self._file, self._reading)
 
     def _read_arguments(self, node: cst.Call) -> library.LibraryCall:
+        """Return a call with the values of its arguments."""
         full_name = get_full_name_for_node(node) or ""
         name = full_name
         if isinstance(node.func, cst.Attribute):
@@ -488,7 +496,7 @@ class _PythonReader:
         call = library.LibraryCall(full_name, name, [], {}, self._get_span(node))
         for argument in node.args:
             if name in library.JOINS:
-                term = self._read_part(argument.value)
+                term = self._read_joined_part(argument.value)
             else:
                 term = self._evaluate(argument.value)
             if argument.keyword:
@@ -564,7 +572,7 @@ class _PythonReader:
         call = (function, *flatten(arguments), *named, *flatten(list(named.values())))
         if call in self._results:
             return self._results[call]
-        if function in self._entered or len(self._entered) >= _DEEPEST_CALL:
+        if function in self._entered or len(self._entered) >= _MAX_CALL_DEPTH:
             self._use_unfollowed(arguments)
             return Operand()
         self._entered.append(function)
@@ -573,7 +581,7 @@ class _PythonReader:
         self._bind_parameters(function.params, list(arguments), named)
         self._returned.append([])
         if isinstance(function, cst.Lambda):
-            self._return(function.body)
+            self._record_return(function.body)
         else:
             self._run(function.body)
         # What a method has stored in its object is there for the others.

@@ -11,7 +11,9 @@ from migrate.references.readers.shell import Shell
 from migrate.references.spelling import ELSEWHERE
 from migrate.references.uses import Operand, Purpose, Reading, merge_words
 
+# They make one path of their arguments.
 JOINS = ("Path", "PurePath", "PosixPath", "PurePosixPath", "joinpath", "join")
+# They find files.
 _LISTINGS = ("glob", "iglob", "rglob", "iterdir", "listdir", "scandir", "walk")
 # They return the paths that they are given, perhaps in another spelling or order.
 _SAME_PATH = (
@@ -27,18 +29,19 @@ _CUTS = (
 )  # fmt: skip
 PATH_METHODS = (*JOINS, *_LISTINGS, *_SAME_PATH, *_CUTS)
 
-_PURPOSES = {
+_FUNCTIONS_BY_PURPOSE = {
     Purpose.WRITE: ("write_text", "write_bytes", "touch"),
     Purpose.DELETE: ("unlink", "remove"),
     Purpose.CONTENT: ("open", "read_text", "read_bytes"),
     Purpose.COPY: ("copy", "copy2", "copyfile", "move", "rename", "symlink_to", "link", "symlink"),
-    Purpose.ASIDE: ("exists", "is_file", "isfile", "stat", "getmtime"),
+    Purpose.PRINT_OR_STAT: ("exists", "is_file", "isfile", "stat", "getmtime"),
     Purpose.COUNT: ("len",),
 }
 _PRINTS_MESSAGE = re.compile(
     r"print|exit|echo|info|debug|warn(?:ing)?|error|log|fail|skip|\w*Error|\w*Exit"
 )
 _RUNS_COMMAND = re.compile(r"subprocess\.\w+|os\.(?:system|popen)|check_call|check_output|Popen")
+# `%s`, `{}` or `{name}`. Its group is the name.
 _FORMAT_FIELD = re.compile(r"%[sd]|\{(\w*)\}")
 
 
@@ -144,6 +147,7 @@ class LibraryCall:
 
     @property
     def first(self) -> Operand:
+        """Return its first argument, or else the current directory, as for `os.listdir()`."""
         if not self.arguments:
             return Operand.from_text(".")
         return to_operand(self.arguments[0])
@@ -213,14 +217,14 @@ def _record_use(call: LibraryCall, file: SearchedFile, reading: Reading) -> None
     if _PRINTS_MESSAGE.fullmatch(call.name):
         reading.messages.append(call.span)
         for operand in operands:
-            reading.add_use(Purpose.ASIDE, operand.selectors)
+            reading.add_use(Purpose.PRINT_OR_STAT, operand.selectors)
         return
     if call.name == "open" and any(each.text in ("w", "a", "wb") for each in operands):
-        reading.use(Purpose.WRITE, operands)
+        reading.use_operands(Purpose.WRITE, operands)
         return
-    for purpose, names in _PURPOSES.items():
+    for purpose, names in _FUNCTIONS_BY_PURPOSE.items():
         if call.name in names:
-            reading.use(purpose, operands)
+            reading.use_operands(purpose, operands)
             return
 
     if not operands:
@@ -232,7 +236,7 @@ def _record_use(call: LibraryCall, file: SearchedFile, reading: Reading) -> None
     elif _RUNS_COMMAND.fullmatch(call.full_name):
         _run_command(flatten(call.arguments[:1]), call, file, reading)
     else:
-        reading.use(Purpose.OTHER, operands)
+        reading.use_operands(Purpose.OTHER, operands)
 
 
 def _run_command(
@@ -242,7 +246,7 @@ def _run_command(
     directory = to_operand(call.named.get("cwd", Operand.from_text(""))).text
     shell = Shell(reading, file.path, directory)
     if len(words) == 1:
-        shell.show(shell.run_text(words[0], None, None))
+        shell.show(shell.run_text(words[0], arguments=None, stdin=None))
         return
     shell.quote = _find_quote(words, file)
     shell.show(shell.run_words(words, None))

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # A commit or a tag, such as `1a2b3c4`, `release/1.2` or `v2~1`, whose files never move.
 _FIXED_REVISION = re.compile(r"(?:[\da-f]{7,40}|[\w/-]*v?\d+\.[\w.-]+|v\d+)(?:[~^]\d*)*\Z")
+# What may open a pathspec of git, as in `:!trails/wip`. It also matches nothing.
 _PATHSPEC_MAGIC = re.compile(r"(?P<excludes>:[!^]|:\(exclude\))|:\(glob\)|")
 # Without -E, these are operators only after a backslash.
 _BASIC_REGEX = {r"\|": "|", r"\(": "(", r"\)": ")", r"\?": "?", r"\+": "+"}
@@ -27,7 +28,7 @@ _TESTS_WITH_VALUE = (
 )  # fmt: skip
 _GLOB_OPTIONS = ("--include", "--glob", "--iglob", "-g")  # the last three are ripgrep's
 _PLAIN_GREP_LETTERS = set("-rRnlLiqsvwxcEFPHhoIe")  # -e is the only one with a value
-_DEEPEST = 20  # of -mindepth and -maxdepth, each level of which takes a glob
+_MAX_DEPTH = 20  # of -mindepth and -maxdepth, each level of which takes a glob
 
 
 class FindExpression:
@@ -66,9 +67,8 @@ class FindExpression:
             # No test has a place to report at, so the directory keeps its own.
             below = [self._start.spellings[0] + Spelling.from_text(level) for level in levels]
         walked = tuple(Pattern(spelling, start=self._directory) for spelling in below)
-        return Operand.from_selectors(
-            AllOf((AnyOf(walked), self._test), without=tuple(self._pruned))
-        )
+        found = AllOf((AnyOf(walked), self._test), without=tuple(self._pruned))
+        return Operand.from_selectors(found)
 
     def _list_levels(self) -> list[str]:
         """Return globs for the depths that it searches: `/*` and `/*/*` for `-maxdepth 2`."""
@@ -88,7 +88,7 @@ class FindExpression:
         depth = self._take().text
         if not depth.isdecimal():
             return None
-        return min(int(depth), _DEEPEST)
+        return min(int(depth), _MAX_DEPTH)
 
     def _parse_alternatives(self) -> Selector:
         alternatives = [self._parse_tests()]
@@ -245,14 +245,14 @@ def run_grep(shell: Shell, program: str, arguments: Words, stdin: Words | None) 
     for file in grep.lists:
         tests += shell.select(shell.read_lines(file))
     for expression in grep.expressions:
-        shell.reading.add_use(Purpose.NAME, expression.name_parts)
+        shell.reading.add_use(Purpose.NAME, expression.cut_from)
         tests += expression.selectors
         tests += grep.to_patterns(expression)
 
     lines = Operand.any_of(shell.read_input(grep.files, stdin))
     if not lines.may_be_trail:
         asks_for_trails = any(looks_like_trail(each.text) for each in grep.expressions)
-        if not asks_for_trails or lines.name_parts:
+        if not asks_for_trails or lines.cut_from:
             return [lines]
         lines = Operand.from_selectors(_EVERY_FILE)  # as from `git diff --name-only`
     is_inverted = "v" in grep.letters
@@ -269,9 +269,9 @@ def _use_searched_trees(shell: Shell, grep: _GrepArguments) -> None:
     included: list[Selector] = []
     for glob in grep.globs:
         if glob.text.startswith("!"):  # ripgrep's exclusion
-            shell.reading.add_use(Purpose.FILTER, [_read_glob(glob[1:])])
+            shell.reading.add_use(Purpose.FILTER, [read_option_glob(glob[1:])])
         else:
-            included.append(_read_glob(glob))
+            included.append(read_option_glob(glob))
             shell.reading.add_use(Purpose.CONTENT, [AllOf((searched, included[-1]))])
 
     # `grep -rl 'platform: ios' trails | xargs ...` names no trail, yet chooses them by content.
@@ -288,7 +288,8 @@ def _use_searched_trees(shell: Shell, grep: _GrepArguments) -> None:
             shell.reading.add_use(Purpose.CONTENT, [AllOf((trails, wanted))])
 
 
-def _read_glob(glob: Spelling) -> Pattern:
+def read_option_glob(glob: Spelling) -> Pattern:
+    """Return the glob of `--include` or its like. Without a slash, it is for any base name."""
     return Pattern(glob, of_name="/" not in glob.text)
 
 
@@ -359,8 +360,7 @@ def _read_revision(shell: Shell, arguments: Words) -> bool:
             shell.reading.settled.append(argument.span)
         elif colon and revision and " " not in argument.text:
             # A branch has the old file until the migration is merged, and then the new one.
-            shell.use(
-                Purpose.CONTENT, [Operand.from_spelling(argument.spellings[0][len(revision) + 1 :])]
-            )
+            path = argument.spellings[0][len(revision) + 1 :]
+            shell.use(Purpose.CONTENT, [Operand.from_spelling(path)])
             return True
     return is_pinned

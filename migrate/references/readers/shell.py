@@ -38,20 +38,22 @@ from migrate.references.readers.shell_syntax import (
 )
 from migrate.references.spelling import FOUND, ROOT, UNKNOWN, Spelling
 from migrate.references.uses import (
-    MOST_ALTERNATIVES,
+    MAX_ALTERNATIVES,
     Operand,
     Purpose,
     Reading,
-    TooInvolved,
+    ScriptTooComplex,
     merge_words,
 )
 
 Words = list[Operand]
 Variables = dict[str, Words]
 
-_MOST_COMMANDS = 20_000
-_DEEPEST_CALL = 8
+_MAX_COMMANDS = 20_000
+_MAX_CALL_DEPTH = 8
 _CHECKOUT_VARIABLES = ("GITHUB_WORKSPACE", "CI_PROJECT_DIR", "BITRISE_SOURCE_DIR")
+# A line of a list of tests, which holds a YAML file's path and nothing else.
+_LISTED_PATH = re.compile(r"(?m)^[ \t]*([^\s#]+\.yaml)\s*$")
 
 
 def read_shell(
@@ -89,17 +91,19 @@ class Shell:
         self.quote = ""  # of the arguments, if the command is a list in another language
         self._functions: dict[str, Function] = {}
         self._called: set[str] = set()
-        self._commands = 0
-        self._depth = 0
+        self._commands_run = 0
+        self._call_depth = 0
 
     @property
     def directory(self) -> str:
         return Operand.any_of(self.variables[DIRECTORY]).text
 
     def use(self, purpose: Purpose, values: Sequence[Operand]) -> None:
-        self.reading.use(purpose, values, self.directory)
+        """Record that the files which these values name, from here, are used for one purpose."""
+        self.reading.use_operands(purpose, values, self.directory)
 
     def select(self, values: Sequence[Operand]) -> list[Selector]:
+        """Return the selectors of the files that these values may name, from here."""
         selectors = []
         for value in values:
             selectors += value.select(self.directory)
@@ -109,7 +113,7 @@ class Shell:
         """Return a piece of a path, as `basename` makes one. `cuts` say what is taken off."""
         return self.reading.cut_name(path, cuts, self.directory)
 
-    def print_unknown(self) -> Words:
+    def make_unknown_output(self) -> Words:
         """Return the output of a program of which it is not known what it prints."""
         if self.is_captured:
             return [Operand()]
@@ -120,7 +124,7 @@ class Shell:
         for value in output:
             is_sentence = any(" " in spelling.text.strip() for spelling in value.spellings)
             if not is_sentence:
-                self.reading.add_use(Purpose.ASIDE, value.select(self.directory))
+                self.reading.add_use(Purpose.PRINT_OR_STAT, value.select(self.directory))
             elif value.span:
                 self.reading.messages.append(value.span)
 
@@ -133,10 +137,10 @@ class Shell:
         return output
 
     def run(self, command: ShellCommand, stdin: Words | None) -> Words:
-        """Follow one command. Raises TooInvolved once a script has taken too many."""
-        self._commands += 1
-        if self._commands > _MOST_COMMANDS:
-            raise TooInvolved
+        """Follow one command. Raises ScriptTooComplex once a script has taken too many."""
+        self._commands_run += 1
+        if self._commands_run > _MAX_COMMANDS:
+            raise ScriptTooComplex
         match command:
             case SimpleCommand():
                 return self._run_simple(command, stdin)
@@ -174,15 +178,15 @@ class Shell:
         self, commands: Sequence[ShellCommand], arguments: Words | None, stdin: Words | None
     ) -> Words:
         """Run a function or another script. With None, its arguments are unknown."""
-        if self._depth >= _DEEPEST_CALL:
+        if self._call_depth >= _MAX_CALL_DEPTH:
             self.use(Purpose.OTHER, arguments or [])
             return []
         outer = self.variables.pop(ARGUMENTS, None)
         if arguments is not None:
             self.variables[ARGUMENTS] = arguments
-        self._depth += 1
+        self._call_depth += 1
         output = self.run_list(commands, stdin)
-        self._depth -= 1
+        self._call_depth -= 1
         self.variables.pop(ARGUMENTS, None)
         if outer is not None:
             self.variables[ARGUMENTS] = outer
@@ -190,7 +194,7 @@ class Shell:
 
     def run_text(self, text: Operand, arguments: Words | None, stdin: Words | None) -> Words:
         """Run a text as a script, as `eval` does."""
-        self.reading.add_use(Purpose.NAME, text.name_parts)
+        self.reading.add_use(Purpose.NAME, text.cut_from)
         if text.selectors:
             self.variables[PLACEHOLDER] = [Operand.from_selectors(*text.selectors)]
         quote = self.quote
@@ -210,6 +214,7 @@ class Shell:
                     self.show(self.run_with_arguments([function.body], None, None))
 
     def _run_simple(self, command: SimpleCommand, stdin: Words | None) -> Words:
+        """Follow `NAME=value program arguments`, of which either half may be missing."""
         words = self.expand_all(command.words)
         is_declaration = not words or words[0].text in DECLARATIONS
         outer = dict(self.variables)
@@ -225,6 +230,7 @@ class Shell:
         return output
 
     def _run_pipeline(self, pipeline: Pipeline, stdin: Words | None) -> Words:
+        """Follow each command with what the one before it prints."""
         dropped_repeats = self.drops_repeats
         self.drops_repeats = any(map(_drops_repeats, pipeline.commands))
         with self._capture_output():
@@ -294,7 +300,7 @@ class Shell:
         values = []
         for word in self.expand_all(loop.words):
             values += _expand_braces(word)
-        if not 0 < len(values) <= MOST_ALTERNATIVES:
+        if not 0 < len(values) <= MAX_ALTERNATIVES:
             values = [Operand.any_of(values)]
         output = []
         uses_before = len(self.reading.uses)
@@ -324,7 +330,8 @@ class Shell:
         if name not in self.variables or not subject.may_be_trail:
             return self._run_branches(bodies, stdin)
         whole = self.variables[name]
-        output = self._run_branches(bodies, stdin, [{name: [files]} for files in reaching_arms])
+        variables_by_arm = [{name: [files]} for files in reaching_arms]
+        output = self._run_branches(bodies, stdin, variables_by_arm)
         self.variables[name] = whole
         return output
 
@@ -364,7 +371,7 @@ class Shell:
             return [Operand()]
         if file.text in self.written_files:
             return self.written_files[file.text]
-        paths = re.findall(r"(?m)^[ \t]*([^\s#]+\.yaml)\s*$", self.read_file(file) or "")
+        paths = _LISTED_PATH.findall(self.read_file(file) or "")
         if paths:
             return [Operand.from_selectors(Listed(file.spellings[0], tuple(paths)))]
         return [Operand()]
@@ -531,7 +538,7 @@ def _split(value: Operand) -> Words:
     for spelling in value.spellings:
         for word in spelling.split_words():
             operand = Operand.from_spelling(word)
-            words.append(replace(operand, name_parts=value.name_parts, is_optional=is_optional))
+            words.append(replace(operand, cut_from=value.cut_from, is_optional=is_optional))
     if value.selectors:
         words.append(Operand.from_selectors(*value.selectors))
     return words

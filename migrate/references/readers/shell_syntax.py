@@ -122,14 +122,20 @@ class Redirected:
 
 ShellCommand = SimpleCommand | Group | Branches | ForLoop | Case | Function | Pipeline | Redirected
 
+# Spaces, backslashes that continue the line, and a comment.
 _BLANKS = re.compile(r"(?:[ \t\r]|\\\r?\n)*(?:#[^\n]*)?")
+# A whole word that may be a keyword, such as `done`, `{` or `[[`.
 _KEYWORD = re.compile(r"(?:[a-z]+|[{}!]|\[\[|\]\])(?=[\s;&|()<>]|\Z)")
 _CLOSING_KEYWORDS = ("then", "elif", "else", "fi", "do", "done", "esac", "}")
+# `function name` or `name()`.
 _FUNCTION = re.compile(r"function +([\w:.-]+)(?: *\(\))?|([\w:.-]+) *\( *\)")
+# `NAME=`, `NAME+=` or `NAME[i]=`.
 _ASSIGNMENT = re.compile(r"(\w+)(\[[^\]\n]*\])?(\+?)=")
+# Such as `>`, `2>&` or `<<-`, but not the `<` of `<(command)`.
 _REDIRECT = re.compile(r"\d*(<<<|<<-?|&>>?|>>|>&|<&|>\||[<>](?!\())")
 _END_OF_ARM = re.compile(r";;&?|;&")
 _PLAIN = re.compile(r"""[^\s;&|()<>"'`$\\]+""")
+# What follows `$`: a name, or one character as in `$1` and `$@`.
 _NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?!$-]")
 # What follows `${`: a `#` or `!`, the name, an array's index, and the operator.
 _BRACED = re.compile(r"([#!]?)(\w+|[@*])(?:\[[^\]\n]*\])?(:?[-=?+]|%%?|##?|//?|[:^,@]?)")
@@ -175,6 +181,7 @@ class _ShellParser:
                 return commands
             if self.take("&&") or self.take("||"):
                 self.skip_lines()
+                # What follows either runs or does not, like the body of an `if`.
                 commands.append(Branches([], [[self.parse_pipeline()], []]))
             elif not (self.take(";") or self.take("&") or self.take("|")):
                 start = self.at
@@ -184,9 +191,9 @@ class _ShellParser:
     def is_at_end_of_list(self) -> bool:
         if self.at >= len(self.text) or self.text[self.at] == ")":
             return True
-        return self.peek_keyword() in _CLOSING_KEYWORDS or bool(
-            _END_OF_ARM.match(self.text, self.at)
-        )
+        if self.peek_keyword() in _CLOSING_KEYWORDS:
+            return True
+        return bool(_END_OF_ARM.match(self.text, self.at))
 
     def parse_pipeline(self) -> ShellCommand:
         commands = [self.parse_command()]
@@ -403,6 +410,7 @@ class _ShellParser:
         return word
 
     def parse_plain(self, ends: str) -> Spelling:
+        """Parse a run of characters that have no meaning to the shell."""
         start = self.at
         plain = _PLAIN.match(self.text, start)
         self.at = plain.end() if plain else start + 1
@@ -411,13 +419,13 @@ class _ShellParser:
         return self.source[start : self.at]
 
     def parse_escape(self) -> Spelling:
+        """Parse a backslash and the character after it. An escaped line end is nothing."""
         start = self.at
         self.at += 2
         if self.text.startswith("\\\r\n", start):
             self.at += 1
-        return Spelling.from_text(
-            self.text[start + 1 : self.at].strip("\r\n"), self.get_span_from(start)
-        )
+        escaped = self.text[start + 1 : self.at].strip("\r\n")
+        return Spelling.from_text(escaped, self.get_span_from(start))
 
     def parse_string(self) -> list[WordPart]:
         start = self.at
@@ -483,6 +491,7 @@ class _ShellParser:
         return Substitution(body, self.get_span_from(start))
 
     def parse_braced(self) -> Parameter:
+        """Parse `${...}`."""
         start = self.at
         match = _BRACED.match(self.text, start + 2)
         self.at = match.end() if match else start + 2
@@ -507,6 +516,7 @@ class _ShellParser:
             self.read_here_documents()
 
     def skip_brackets(self) -> None:
+        """Move past the `(` that comes next, and all up to its `)`."""
         depth = 0
         while self.at < len(self.text):
             if self.text[self.at] == "(":
