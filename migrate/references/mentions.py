@@ -192,9 +192,8 @@ class PathSpeller:
             return Spelling.from_text(match["escaped"] or "/", found.span)
 
         start, end = span
-        return Spelling.from_file(self._file.text[start:end], start).substitute(
-            _TO_FILL_IN, replace
-        )
+        written = Spelling.from_file(self._file.text[start:end], start)
+        return written.substitute(_TO_FILL_IN, replace)
 
     def fill_variables(self, text: Spelling) -> Spelling:
         """Return a command in a string, with the variables that the code around it puts in."""

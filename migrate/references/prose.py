@@ -132,9 +132,8 @@ def _find_command(file: SearchedFile, span: Span) -> Snippet | None:
 def _find_continued_lines(file: SearchedFile, span: Span) -> Span:
     """Return the place of a path's line, with the lines that backslashes join to it."""
     start = file.find_line_start(span.start)
-    while span.start - start < _MAX_COMMAND_REACH and file.text.endswith(
-        ("\\\n", "\\\r\n"), 0, start
-    ):
+    floor = span.start - _MAX_COMMAND_REACH
+    while start > floor and file.text.endswith(("\\\n", "\\\r\n"), 0, start):
         start = file.find_line_start(start - 1)
     end = file.find_line_end(span.end)
     ceiling = min(span.end + _MAX_COMMAND_REACH, len(file.text))

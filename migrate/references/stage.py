@@ -159,11 +159,8 @@ class _ReferenceStage:
         edits: list[TextEdit] = []
         unrepaired = []
         for note in self._reviewer.review(file):
-            if (
-                not content.is_writable
-                or self._is_untouchable(path)
-                or self._is_kept_value(file, note)
-            ):
+            may_edit_file = content.is_writable and not self._is_untouchable(path)
+            if not may_edit_file or self._is_kept_value(file, note):
                 note = replace(note, edits=())
             if note.edits and self._may_rewrite(note):
                 edits += note.edits

@@ -170,9 +170,8 @@ class _ConfigReader:
         elif _EXPRESSION.search(text.text):
             value = _resolve_unknowns(self._fill(text, scope))
             if " " not in value.text.strip():
-                self._reading.use_operands(
-                    Purpose.OTHER, [Operand.from_spelling(value)], scope.start
-                )
+                path = Operand.from_spelling(value)
+                self._reading.use_operands(Purpose.OTHER, [path], scope.start)
 
     def _fill(self, text: Spelling, scope: _Scope) -> Spelling:
         """Return a text with the value of each expression, or with a shell variable for it."""

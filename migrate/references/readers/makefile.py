@@ -198,9 +198,8 @@ class _Makefile:
         if is_patsubst and _keeps_only_directory(others[0].text, others[1].text):
             return _translate_patsubst(others[0], last)
         if name in _CUT_PATHS:
-            return _spell_substitution(
-                "basename", _concatenate('"', _spell_substitution("ls", last), '"'), *others
-            )
+            quoted_files = _concatenate('"', _spell_substitution("ls", last), '"')
+            return _spell_substitution("basename", quoted_files, *others)
         return _spell_substitution("make-function", *others, last)  # no such program is known
 
     def _translate_foreach(self, arguments: list[Spelling], depth: int) -> Spelling:

@@ -315,9 +315,8 @@ class _PythonReader:
             case cst.ConcatenatedString() | cst.BinaryOperation(operator=cst.Add()):
                 return self._read_sum(node.left, node.right)
             case cst.BinaryOperation(operator=cst.Divide()):
-                return join_terms(
-                    [self._read_joined_part(node.left), self._read_joined_part(node.right)], "/"
-                )
+                parts = [self._read_joined_part(node.left), self._read_joined_part(node.right)]
+                return join_terms(parts, "/")
             case cst.BinaryOperation(operator=cst.Modulo()):
                 template = to_operand(self._evaluate(node.left))
                 return fill_template(template, self._evaluate(node.right), {})
