@@ -18,7 +18,9 @@ Lines = tuple[str, ...]  # without their line ends
 _ROOT_COLUMN = -1
 # `convert` labels a comment that only some devices' files had: `# [android, ios] Flaky`.
 _LABEL = re.compile(r"#\s*(?:\[[\w, .-]+\]\s*)?")
+# An item that needs no change to stand in `[a, b]`, such as `- smoke` or `- "a, b"`.
 _SIMPLE_ITEM = re.compile(r"""- ([\w./ -]+|"[^"\n]*"|'[^'\n]*')""")
+# The key that a line starts with, in quotes or not.
 _KEY = re.compile(r"""("[^"]*"|'[^']*'|[^\s:]+)""")
 
 

@@ -48,6 +48,8 @@ class ConvertedSides:
 
 @dataclass(frozen=True)
 class _ConvertedTree:
+    """One tree after conversion, with the plan's units and findings."""
+
     tree: str
     units: list[Unit]  # those that change or are refused, without the scripts that name them
     findings: list[Finding]
@@ -134,7 +136,7 @@ def _convert_main(
     for unit in units:
         if trails_with_edits.intersection(unit.sources):
             is_conversion_needed = True
-        elif _is_left_by_both(unit, sides):
+        elif _is_unmigrated_on_both(unit, sides):
             unmigrated.update(unit.sources)
         elif _is_new_on_main(unit, sides):
             only_on_main.update(unit.sources)
@@ -161,8 +163,8 @@ def _find_trails_with_edits(scratch: ScratchTree, sides: CommittedSides) -> set[
     return trails
 
 
-def _is_left_by_both(unit: Unit, sides: CommittedSides) -> bool:
-    """Return whether the branch too has a source of main's unit, and in the same format."""
+def _is_unmigrated_on_both(unit: Unit, sides: CommittedSides) -> bool:
+    """Return whether a source of main's unit is on the branch too, and in the same format."""
     formats = sides.formats
     return any(formats.main.get(path) == formats.branch.get(path) for path in unit.sources)
 
@@ -225,6 +227,7 @@ def _convert(
     *,
     keeps_replaced: bool = False,
 ) -> _ConvertedTree:
+    """Return a tree as `convert` would leave it, but for the `excluded` files."""
     # A plan that is stopped still has its changes. An old commit's pin or script is no reason to
     # stop: main has mended those, and what the branch adds to them is reported.
     plan = plan_tree(scratch, tree, settings, excluded)

@@ -92,9 +92,9 @@ class DeviceMerger:
         """Return what a device replays at a step, or None if it has no recording there."""
         _, branch, main = bodies
         has_device = self._find_versions_with(subject.device)
-        if has_device.base and not (has_device.branch and has_device.main):
+        if _is_removed(has_device):
             return self._merge_removed_device(bodies, has_device, subject)
-        if not has_device.base:
+        if not has_device.base:  # a side has added the device
             if not has_device.main:
                 return branch
             if not has_device.branch:
@@ -183,8 +183,7 @@ class DeviceMerger:
         if any(body.data for body in recording.to_block_style().children):
             return False
         for device in self._list_leaf_devices():
-            has_device = self._find_versions_with(device)
-            is_removed = has_device.base and not (has_device.branch and has_device.main)
+            is_removed = _is_removed(self._find_versions_with(device))
             if not is_removed and self._find_entry(recording, device) is None:
                 return False
         return True
@@ -280,6 +279,11 @@ def follow_renamed_devices(
         base, main = _rename_device(trails.base, old, new), _rename_device(trails.main, old, new)
         trails = Versions(base, trails.branch, main)
     return trails
+
+
+def _is_removed(has_device: Versions[bool]) -> bool:
+    """Return whether the base has a device that one of the sides, or both, no longer has."""
+    return has_device.base and not (has_device.branch and has_device.main)
 
 
 def _has_relative(device: str, keys: set[str], lineage: Lineage) -> bool:

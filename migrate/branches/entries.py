@@ -130,7 +130,7 @@ class EntryMerger:
         assert base is not None and survivor is not None
         if survivor.data == base.data and not has_new_comments(base, survivor):
             return None
-        if _is_optional(survivor) and _can_merge_parts(blocks):
+        if _is_dropped_when_empty(survivor) and _can_merge_parts(blocks):
             return self._merge_collections(blocks, subject)
         cause = "one side removed it, and the other changed it"
         return self.resolve_conflict(subject, cause, blocks.branch, blocks.main)
@@ -147,7 +147,7 @@ class EntryMerger:
             children = self._merge_items(blocks, subject, _is_unordered(frame))
 
         if not children:
-            if _is_optional(frame):
+            if _is_dropped_when_empty(frame):
                 return None
             cause = "each side removed what the other kept"
             return self.resolve_conflict(subject, cause, blocks.branch, blocks.main)
@@ -157,6 +157,7 @@ class EntryMerger:
         return merged
 
     def _merge_items(self, blocks: Blocks, subject: Subject, is_unordered: bool) -> list[Block]:
+        """Return the merged items of a list."""
         lists = blocks.map(get_children)
         values_on_main = _list_data(lists.main)
         items: list[Block] = []
@@ -305,7 +306,7 @@ def _is_unordered(block: Block) -> bool:
     return block.key in _UNORDERED_LISTS
 
 
-def _is_optional(block: Block) -> bool:
+def _is_dropped_when_empty(block: Block) -> bool:
     """Return whether a collection is left out once it is empty.
 
     A side that removed `config` has only removed each setting, so the other may add one.

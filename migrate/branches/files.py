@@ -20,6 +20,7 @@ from migrate.schema import find_rejections
 from migrate.source import Document, detect_indentation, read_text
 from migrate.source.indentation import reindent
 
+# A line such as `  - step: Pay`, or one that is not indented.
 _STEP_OR_ROOT_KEY = re.compile(r"\s*-\s+(step|verify):|\w")
 _OPENING_MARKER = "<<<<<<< "
 _CLOSING_MARKER = ">>>>>>> "
@@ -169,10 +170,11 @@ def _join_within_steps(stretches: list[Stretch], lines: list[str]) -> list[Stret
 
 
 def _report_conflicts(path: str, text: str, conflicts: Sequence[EditConflict]) -> list[Finding]:
-    """Return a finding for each conflict, at its markers. Devices that share one share it."""
+    """Return a finding for each conflict, at its markers. It names all the devices that have it."""
     devices_by_conflict: dict[EditConflict, list[str]] = {}
     for subject, cause in conflicts:
-        devices = devices_by_conflict.setdefault(EditConflict(subject.with_device(""), cause), [])
+        without_device = EditConflict(subject.with_device(""), cause)
+        devices = devices_by_conflict.setdefault(without_device, [])
         if subject.device and subject.device not in devices:
             devices.append(subject.device)
 
@@ -196,7 +198,7 @@ def _find_marker(text: str, subject: Subject) -> int:
 
     If the text does not show the subject, that is the line of the first markers.
     """
-    landmark = ":"
+    landmark = ":"  # with no step and no key, any line of YAML will do
     if subject.step:
         landmark = subject.step[:40]  # the rest of a long text may be on another line
     elif subject.keys:

@@ -63,7 +63,7 @@ def find_clean_paths(root: Path) -> set[str]:
     return read_index(root).keys() - differing
 
 
-def stage(root: Path, paths: Iterable[str]) -> None:
+def stage_files(root: Path, paths: Iterable[str]) -> None:
     """Put these files into the index as they are on the disk, or take them out if they are gone."""
     git.run(root, ["update-index", "--add", "--remove", "-z", "--stdin"], paths)
 

@@ -22,7 +22,8 @@ _STATE_FILES = {
     "rebase-apply": "rebase",
 }
 
-# How the reflog of a branch words a merge that git committed without stopping, and a whole rebase.
+# How the reflog of a branch words a merge that git committed without stopping, and a whole rebase:
+# `merge main: Merge made by the 'ort' strategy.` and `rebase (finish): refs/heads/pay onto 1a2b`.
 _MERGE_ENTRY = re.compile(r"(merge|pull)\b[^:]*: Merge made by ")
 _REBASE_ENTRY = re.compile(r"(rebase|pull)\b[^:]*finish[^:]*: refs/heads/\S+ onto (?P<onto>\w+)")
 
@@ -88,22 +89,22 @@ def find_stopped_operation(root: Path) -> Operation | None:
         heads = (directory / "MERGE_HEAD").read_text().split()
         if len(heads) != 1:
             return None
-        return _describe_merge(root, "merge", heads[0])
+        return _make_merge_operation(root, "merge", heads[0])
 
     if (directory / "SQUASH_MSG").exists():
         # It lists the commits of `git merge --squash`, the newest first.
         message = (directory / "SQUASH_MSG").read_bytes()
         newest = re.search(rb"^commit (\w+)", message, re.MULTILINE)
         if newest:
-            return _describe_merge(root, "squash", newest[1].decode())
+            return _make_merge_operation(root, "squash", newest[1].decode())
 
     # REBASE_HEAD stays once the commit is made, as at an `edit`. The message is there until then.
     is_rebasing = (directory / "rebase-merge").is_dir() and (directory / "MERGE_MSG").exists()
     is_applying = (directory / "rebase-apply" / "rebasing").exists()
     if is_rebasing or is_applying:
-        return _describe_pick(root, "rebase", "REBASE_HEAD")
+        return _make_pick_operation(root, "rebase", "REBASE_HEAD")
     if (directory / "CHERRY_PICK_HEAD").exists():
-        return _describe_pick(root, "cherry-pick", "CHERRY_PICK_HEAD")
+        return _make_pick_operation(root, "cherry-pick", "CHERRY_PICK_HEAD")
     return None
 
 
@@ -140,11 +141,11 @@ def has_unmerged_files(root: Path) -> bool:
         return False  # `convert` needs no git
 
 
-def _describe_merge(root: Path, command: str, theirs: str) -> Operation:
+def _make_merge_operation(root: Path, command: str, theirs: str) -> Operation:
     return Operation(command, find_bases(root, "HEAD", theirs), theirs, _name_commit(root, theirs))
 
 
-def _describe_pick(root: Path, command: str, name: str) -> Operation | None:
+def _make_pick_operation(root: Path, command: str, name: str) -> Operation | None:
     """Return the merge by which git applies one commit to HEAD. Its base is the commit's parent."""
     commit = find_commit(root, name)
     if commit is None:

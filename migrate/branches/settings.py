@@ -66,6 +66,7 @@ def _read_settings(scratch: ScratchTree, tree: str, directory: str, flags: Flags
 
 def _move_globs(scratch: ScratchTree, settings: Settings) -> Settings:
     """Return the settings with each glob for the user's work tree aimed at the scratch tree."""
+    # A glob for any one file, without that file's name, is how each glob of a tree starts.
     old_start = anchor_glob("/x", scratch.root).removesuffix("x")
     new_start = anchor_glob("/x", scratch.directory).removesuffix("x")
 
@@ -105,7 +106,7 @@ class _MigrationReplay:
             return flags
 
         helpful = []
-        for flag in self._list_candidates(self._read_settings(flags)):
+        for flag in self._list_candidates(self._read_commit_settings(flags)):
             if flag.keys() <= flags.keys():
                 continue  # the user has typed it
             scored = _ScoredFlag(flag, self._count_differing_lines({**flags, **flag}))
@@ -158,12 +159,12 @@ class _MigrationReplay:
             guesses.append(devices + siblings)
         return guesses
 
-    def _read_settings(self, flags: Flags) -> Settings:
+    def _read_commit_settings(self, flags: Flags) -> Settings:
         return _read_settings(self._scratch, self._commit, self._directory, flags)
 
     def _count_differing_lines(self, flags: Flags) -> int:
         """Return by how many lines the conversion misses the files that the commit changed."""
-        plan = plan_tree(self._scratch, self._parent, self._read_settings(flags))
+        plan = plan_tree(self._scratch, self._parent, self._read_commit_settings(flags))
         tree = write_changes(self._scratch, self._parent, plan.changes)
         command = ["diff-tree", "-r", "-z", "--numstat", "--no-renames", tree, self._commit]
         count = 0

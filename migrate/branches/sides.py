@@ -116,10 +116,11 @@ def _list_migrated(old: Formats, new: Formats) -> list[str]:
 
     A side that only adds a unified test has not migrated.
     """
-    if _find_legacy_paths(old) <= _find_legacy_paths(new):
+    legacy_before, legacy_now = _find_legacy_paths(old), _find_legacy_paths(new)
+    if legacy_before <= legacy_now:
         return []
-    unified_before = old.keys() - _find_legacy_paths(old)
-    unified_now = new.keys() - _find_legacy_paths(new)
+    unified_before = old.keys() - legacy_before
+    unified_now = new.keys() - legacy_now
     return sorted(unified_now - unified_before)
 
 

@@ -23,10 +23,10 @@ from migrate.lineage import Lineage
 from migrate.phrasing import join_names
 from migrate.source import mapping, normalize_text, read_text, sequence, spell_scalar
 
-# Two steps with one text outrank any reworded pair, whose likeness is at most 1.5.
-_LIKENESS_OF_ONE_TEXT = 4
+# Two steps with the same text outrank any reworded pair, whose likeness is at most 1.5.
+_LIKENESS_OF_SAME_TEXT = 4
 # With fewer words in common, and no recording, a step is another one and not a rewording.
-_LEAST_SHARE_OF_WORDS = 0.5
+_MIN_SHARE_OF_WORDS = 0.5
 
 
 class TrailMerger:
@@ -56,6 +56,7 @@ class TrailMerger:
         return self._entries.merge_comments(roots, root, Subject())
 
     def _merge_config(self, configs: Blocks) -> Block | None:
+        """Return the merged `config`. Its maps by classifier are merged for each device."""
         subject = Subject(keys=("config",))
         if configs.base in (configs.branch, configs.main):
             return self._entries.merge(configs, subject)
@@ -71,6 +72,7 @@ class TrailMerger:
     # The list of steps
 
     def _merge_steps(self, trails: Blocks) -> Block | None:
+        """Return the merged `trail`."""
         trails = to_block_style(trails)
         lists = trails.map(get_children)
         rows = list(line_up(lists, _compare_steps))
@@ -96,11 +98,11 @@ class TrailMerger:
         return steps
 
     def _merge_additions(self, added: Additions[Block]) -> list[Block]:
-        """Return the steps that the sides added at one place. Those of one text are one step."""
+        """Return the steps that the sides added at one place. Two with equal texts become one."""
         branch, main = added.branch, added.main
         steps = []
         branch_start = main_start = 0  # the first steps after the last pair
-        for branch_index, main_index in find_pairs(branch, main, _have_one_text):
+        for branch_index, main_index in find_pairs(branch, main, _have_same_text):
             unpaired = Additions(branch[branch_start:branch_index], main[main_start:main_index])
             steps += self._order_additions(unpaired)
             steps += self._merge_rows([Versions(None, branch[branch_index], main[main_index])])
@@ -117,10 +119,10 @@ class TrailMerger:
         if not added.branch or not added.main:
             return from_main + from_branch
 
-        running_mains = self._devices.list_devices_running(from_main)
+        running_on_main = self._devices.list_devices_running(from_main)
         running_both = []
         for device in self._devices.list_devices_running(from_branch):
-            if device in running_mains:
+            if device in running_on_main:
                 running_both.append(device)
         # In a trail that names no device, every device runs every step.
         if self._devices.classifiers and not running_both:
@@ -139,13 +141,13 @@ class TrailMerger:
             return None
         subject = Subject(_get_text(present))
         steps = to_block_style(as_written)
-        earlier = len(self._entries.conflicts)
+        first_conflict = len(self._entries.conflicts)  # the index that this step's will start at
         recording = self._devices.merge_recording(steps, subject, is_trailhead=not present.is_item)
 
         if steps.base is not None and None in (steps.branch, steps.main):
             # One side dropped the step. It stays only for a device that the other side added.
-            if self._entries.conflicts[earlier:] or _is_reworded(steps.base, present):
-                return self._resolve_dropped_step(as_written, subject, earlier)
+            if self._entries.conflicts[first_conflict:] or _is_reworded(steps.base, present):
+                return self._resolve_dropped_step(as_written, subject, first_conflict)
             if not self._devices.classifiers or self._devices.is_idle(recording):
                 return None
         elif self._devices.is_idle(recording) and not self._is_idle_on_a_side(steps):
@@ -161,13 +163,15 @@ class TrailMerger:
             return as_written.main  # which may be in flow style
         return step
 
-    def _resolve_dropped_step(self, steps: Blocks, subject: Subject, earlier: int) -> Block | None:
-        """Note one conflict for the whole step, in place of all but the `earlier` ones."""
+    def _resolve_dropped_step(
+        self, steps: Blocks, subject: Subject, first_conflict: int
+    ) -> Block | None:
+        """Note one conflict for the whole step, in place of those from `first_conflict` on."""
         devices = []
-        for conflict in self._entries.conflicts[earlier:]:
+        for conflict in self._entries.conflicts[first_conflict:]:
             if conflict.subject.device:
                 devices.append(conflict.subject.device)
-        del self._entries.conflicts[earlier:]
+        del self._entries.conflicts[first_conflict:]
         subject = subject.with_device(join_names(devices))
         cause = "one side dropped the step, and the other changed it"
         return self._entries.resolve_conflict(subject, cause, steps.branch, steps.main)
@@ -214,7 +218,7 @@ def _omit_recording(step: Block) -> dict[str, Any]:
     return data
 
 
-def _have_one_text(one: Block, other: Block) -> bool:
+def _have_same_text(one: Block, other: Block) -> bool:
     return _get_text(one) == _get_text(other)
 
 
@@ -230,13 +234,13 @@ def _compare_steps(old: Block, new: Block) -> float:
     kept = [body for body in recorded if body in new_bodies.values()]
     share_of_bodies = len(kept) / max(len(recorded), 1)
 
-    if _have_one_text(old, new):
-        likeness = _LIKENESS_OF_ONE_TEXT + share_of_bodies
+    if _have_same_text(old, new):
+        likeness = _LIKENESS_OF_SAME_TEXT + share_of_bodies
         if old_bodies == new_bodies:
             likeness += 1
         return likeness
     share_of_words = compare_words(_get_text(old), _get_text(new))
-    if kept or share_of_words >= _LEAST_SHARE_OF_WORDS:
+    if kept or share_of_words >= _MIN_SHARE_OF_WORDS:
         return share_of_bodies + share_of_words / 2
     return 0
 

@@ -48,7 +48,8 @@ from migrate.workspace.revision import (
     parse_stages,
 )
 
-# The length of a marker and its label depend on the strategy, and on what was renamed.
+# A conflict marker, such as `<<<<<<< HEAD`. Its group is the sign. Its length and its label depend
+# on the strategy, and on what was renamed.
 _MARKER = re.compile(rb"^([<|=>])\1{6,}(?: .*|\r)?$", re.MULTILINE)
 
 
@@ -116,21 +117,21 @@ class _StoppedMerge:
         findings = self._report_unresolved(left_to_user)
         for found in self._result.findings:
             # A warning is given only by the run that installs the merge.
-            is_news = pending and found.severity != "error" and found.path not in left_to_user
-            if is_news or found.path in unmerged:
+            is_our_warning = found.severity != "error" and found.path not in left_to_user
+            if (pending and is_our_warning) or found.path in unmerged:
                 findings.append(found)
         if not pending and not findings:
             return None
 
         on_main = self._scratch.list_files(self._sides.trees.main)
-        carried = describe_changes(_select(on_main, paths), _select(self._merged_files, paths))
+        carried = describe_changes(_restrict(on_main, paths), _restrict(self._merged_files, paths))
         command, settings = self._operation.command, self._converted.settings
         done = CarriedMerge(command, settings, findings, carried, unmerged)
         if writes:
             with defer_signals():
                 install(self._scratch, self._result.merged, pending)
         else:
-            old, new = _select(self._on_disk, pending), _select(self._merged_files, pending)
+            old, new = _restrict(self._on_disk, pending), _restrict(self._merged_files, pending)
             done.patch = self._scratch.diff(old, new, patch_root)
         return done
 
@@ -181,7 +182,7 @@ class _StoppedMerge:
     def _report_unresolved(self, left_to_user: set[str]) -> list[Finding]:
         """Return an error for each of the paths that still has markers, or is still legacy."""
         findings = []
-        for path, entry in _select(self._on_disk, left_to_user).items():
+        for path, entry in _restrict(self._on_disk, left_to_user).items():
             if self._working.has_markers(path, entry):
                 message = "This file still has conflict markers. Choose between them."
             elif path not in self._merged_files and self._working.is_legacy(path, entry):
@@ -205,12 +206,11 @@ class _WorkingFiles:
 
     def __init__(self, scratch: ScratchTree, sides: CommittedSides) -> None:
         self._scratch = scratch
-        self._base, self._ours, self._theirs = sides.trees
-        if sides.main_is_ours:
-            self._ours, self._theirs = self._theirs, self._ours
+        self._base, self._ours, self._theirs = sides.trees.order_for_git(sides.main_is_ours)
         scratch.load(self._ours)  # whose attributes say how to read a file
         self.index = read_index(scratch.root)
-        self._resolved = parse_stages(git.run(scratch.root, ["ls-files", "--resolve-undo", "-z"]))
+        record = git.run(scratch.root, ["ls-files", "--resolve-undo", "-z"])
+        self._resolve_undo = parse_stages(record)
         self._removal_mark = make_removal_mark(scratch.root)
 
     def read_entries(self, paths: Collection[str]) -> Listing:
@@ -220,7 +220,7 @@ class _WorkingFiles:
         for path, entry in git.read_index(scratch.root).items():
             if entry.is_sparse:
                 files[path] = self.index[path][MERGED]  # the user has not deleted it
-        return _select(files, paths)
+        return _restrict(files, paths)
 
     def find_mended_files(self, on_branch: Listing) -> Listing:
         """Return the branch's legacy files that the user has edited, and left legacy.
@@ -230,7 +230,7 @@ class _WorkingFiles:
         paths = [path for path in on_branch if path in self.index and is_trailblaze_file(path)]
         mended = {}
         for path, entry in self.read_entries(paths).items():
-            was_unmerged = MERGED not in self.index[path] or path in self._resolved
+            was_unmerged = MERGED not in self.index[path] or path in self._resolve_undo
             if not was_unmerged or self._is_committed(path, entry):
                 continue
             if self.is_legacy(path, entry) and not self._is_gits_result(path, entry):
@@ -273,7 +273,7 @@ class _WorkingFiles:
 
     def was_removed_by_user(self, path: str) -> bool:
         """Return whether the user has resolved a conflict with `git rm`."""
-        stages = self._resolved.get(path, {})
+        stages = self._resolve_undo.get(path, {})
         if path in self.index or not _is_conflict(stages):
             return False
         if self._was_installed(path, self._removal_mark):
@@ -281,7 +281,7 @@ class _WorkingFiles:
         # The recursive strategy leaves the same record for a file that it takes for renamed. The
         # edited version is then a stage of the new path.
         edited = stages.get(OURS) or stages.get(THEIRS)
-        for other_path, other_stages in (*self.index.items(), *self._resolved.items()):
+        for other_path, other_stages in (*self.index.items(), *self._resolve_undo.items()):
             has_both_sides = OURS in other_stages and THEIRS in other_stages
             if other_path != path and has_both_sides and edited in other_stages.values():
                 return False
@@ -291,7 +291,7 @@ class _WorkingFiles:
         """Return whether the user has staged this file in place of a conflict, or of our merge."""
         if self._was_installed(path, entry) or self.has_markers(path, entry):
             return False
-        stages = self._resolved.get(path, {})
+        stages = self._resolve_undo.get(path, {})
         if _is_mark(stages):
             return True  # an earlier run installed another content
         # The recursive strategy leaves a record too for a file that it has merged by itself.
@@ -301,7 +301,7 @@ class _WorkingFiles:
 
     def _was_installed(self, path: str, entry: TreeEntry) -> bool:
         """Return whether an earlier run has marked the path with this entry."""
-        return self._resolved.get(path, {}).get(BASE) == entry
+        return self._resolve_undo.get(path, {}).get(BASE) == entry
 
     def _is_committed(self, path: str, entry: TreeEntry) -> bool:
         """Return whether one of the two sides has just this file there."""
@@ -313,9 +313,9 @@ class _WorkingFiles:
 
     def _is_gits_result(self, path: str, entry: TreeEntry | None) -> bool:
         """Return whether git's merge leaves this file, or for None no file, at the path."""
-        if self._auto_merge is not None and self._has_alike(self._auto_merge, path, entry):
+        if self._auto_merge is not None and self._tree_has(self._auto_merge, path, entry):
             return True
-        return any(self._has_alike(merge.tree, path, entry) for merge in self._recursive_merges)
+        return any(self._tree_has(merge.tree, path, entry) for merge in self._recursive_merges)
 
     def _is_conflict_without_markers(self, path: str, entry: TreeEntry) -> bool:
         """Return whether git itself leaves this file for the conflict.
@@ -343,7 +343,8 @@ class _WorkingFiles:
             merges.append(merge)
         return merges
 
-    def _has_alike(self, tree: str, path: str, entry: TreeEntry | None) -> bool:
+    def _tree_has(self, tree: str, path: str, entry: TreeEntry | None) -> bool:
+        """Return whether a tree has this file at a path, whatever the labels of its markers."""
         return self.are_alike(path, entry, self._scratch.list_files(tree).get(path))
 
     # What a file holds
@@ -386,7 +387,8 @@ def _is_conflict(stages: Stages) -> bool:
     return len(stages) >= 2 and len(set(stages.values())) == len(stages)
 
 
-def _select(files: Listing, paths: Iterable[str]) -> Listing:
+def _restrict(files: Listing, paths: Iterable[str]) -> Listing:
+    """Return those of the files that are at one of the paths."""
     return {path: files[path] for path in paths if path in files}
 
 

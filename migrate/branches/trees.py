@@ -117,7 +117,7 @@ class TreeMerger:
         return renames
 
     def _is_edited_twice(self, paths: Paths) -> bool:
-        """Return whether each side has another new content for a file, and they agree on a path."""
+        """Return whether both sides changed a file, not alike, and did not move it to two paths."""
         base, branch, main = self._get_entries(paths)
         is_renamed_twice = len(set(paths)) == 3
         if branch is None or main is None or is_renamed_twice:
@@ -186,13 +186,12 @@ class TreeMerger:
             if not isinstance(document.data, dict) or not document.root.is_block:
                 return None
         lineage = self._sides.settings.lineage
-        new = main.document
-        if old is not None:
-            renames = self._sides.renamed_devices.get(paths.branch, {})
-            old, _, new = follow_renamed_devices(
-                Versions(old, branch.document, new), renames, lineage
-            )
-        return merge_file(old, branch.document, new, lineage, self._labels)
+        if old is None:
+            return merge_file(None, branch.document, main.document, lineage, self._labels)
+        renames = self._sides.renamed_devices.get(paths.branch, {})
+        trails = Versions(old, branch.document, main.document)
+        trails = follow_renamed_devices(trails, renames, lineage)
+        return merge_file(trails.base, trails.branch, trails.main, lineage, self._labels)
 
     def _parse(self, merged_path: str, own_path: str, entry: TreeEntry | None) -> _ParsedVersion:
         """Read one version of a file, under the path that the merged file will have."""
@@ -238,7 +237,8 @@ class TreeMerger:
             if f"/{GENERATED}/" not in f"/{path}":
                 continue
             in_base, on_branch = self._files.base.get(path), self._files.branch.get(path)
-            if on_branch is None or len({in_base, on_branch, on_main}) < 3:
+            do_all_differ = len({in_base, on_branch, on_main}) == 3
+            if on_branch is None or not do_all_differ:
                 continue
             if self._is_generated(path, on_main) and self._is_generated(path, on_branch):
                 stale.add(path)
@@ -269,15 +269,16 @@ class TreeMerger:
             return found.path not in self._scratch.find_renames(trees.base, trees.main)
         old_lines = self._scratch.read(found.path, old).splitlines()
         new_lines = self._scratch.read(found.path, new).splitlines()
-        return 1 <= found.line <= len(old_lines) and old_lines[found.line - 1] not in new_lines
+        if not 1 <= found.line <= len(old_lines):
+            return False
+        return old_lines[found.line - 1] not in new_lines
 
     # Git's part
 
     def _merge_with_git(self) -> str:
         """Have git merge all other files, note its conflicts, and return the merged tree."""
-        base, ours, theirs = self._files_for_git.map(self._scratch.build)
-        if self._labels.main_is_ours:
-            ours, theirs = theirs, ours
+        trees = self._files_for_git.map(self._scratch.build)
+        base, ours, theirs = trees.order_for_git(self._labels.main_is_ours)
         merged = self._scratch.merge(base, ours, theirs, [self._labels.ours, self._labels.theirs])
         for path, stages in merged.unmerged.items():
             self._report_conflict(path, self._describe_gits_conflict(stages))
@@ -285,6 +286,7 @@ class TreeMerger:
         return merged.tree
 
     def _describe_gits_conflict(self, stages: Stages) -> str:
+        """Return the message for a conflict, by which of its stages git has left."""
         ours, theirs = self._labels.ours, self._labels.theirs
         if stages.keys() == {BASE, OURS}:
             return f"{theirs} deleted this file, and {ours} changed it. Keep it or remove it."
@@ -296,9 +298,7 @@ class TreeMerger:
 
     def _mark_unmerged(self, path: str, paths: Paths) -> None:
         """Note that the index must hold a file's converted versions as the stages of a path."""
-        base, ours, theirs = self._get_entries(paths)
-        if self._labels.main_is_ours:
-            ours, theirs = theirs, ours
+        base, ours, theirs = self._get_entries(paths).order_for_git(self._labels.main_is_ours)
         entries = {BASE: base, OURS: ours, THEIRS: theirs}
         stages = {stage: entry for stage, entry in entries.items() if entry}
         if stages:

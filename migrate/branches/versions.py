@@ -33,6 +33,12 @@ class Versions(Generic[Item]):
             return self.branch
         return self.main
 
+    def order_for_git(self, main_is_ours: bool) -> tuple[Item, Item, Item]:
+        """Return the versions as git has them: the base, ours and theirs."""
+        if main_is_ours:
+            return self.base, self.main, self.branch
+        return self.base, self.branch, self.main
+
 
 @dataclass(frozen=True)
 class Additions(Generic[Item]):

@@ -81,7 +81,7 @@ def convert_after_carrying(carried: Outcome, convert: Callable[[], Outcome]) -> 
     In a rebase it converts what earlier commits have added. That is staged too, or
     `git rebase --continue` would refuse. Nothing is staged if it touches the user's unstaged work.
     """
-    from migrate.branches.install import find_clean_paths, stage
+    from migrate.branches.install import find_clean_paths, stage_files
 
     merge_is_unfinished = carried.exit_code or not carried.is_written
     if merge_is_unfinished:
@@ -102,7 +102,7 @@ def convert_after_carrying(carried: Outcome, convert: Callable[[], Outcome]) -> 
     replaced = {path for path, action in converted.changes if action != "create"}
     if converted.stopped_by or converted.exit_code == BROKEN or not replaced <= clean:
         return joined
-    stage(carried.root, changes)
+    stage_files(carried.root, changes)
     if converted.exit_code:  # a test is held back, but git has no conflict and can go on
         return replace(joined, git_operation=carried.git_operation)
     return replace(joined, command="merge", git_operation=carried.git_operation)
