@@ -148,12 +148,13 @@ class ArgumentWriter:
     def _spell_as_text(self, parameter: ToolParameter) -> str:
         """Return the code for a parameter within a text. A missing one is empty there."""
         value = self._variables[parameter.name]
-        if parameter.type in ("array", "object"):
+        is_collection = parameter.type in ("array", "object")
+        if is_collection:
             value = f"JSON.stringify({value})"
-            if not parameter.may_be_missing:
-                return value
         if parameter.may_be_missing:
             return f'String({value} ?? "")'
+        if is_collection:
+            return value
         return f"String({value})"
 
 
@@ -175,7 +176,7 @@ def _spell_scalar(node: Node, kind: str) -> str:
 def _find_inner_type(kind: str, child: Node) -> str:
     """Return the type of a list's item or a mapping's value."""
     if kind.startswith("["):
-        return kind[1:-1]
+        return kind[1:-1]  # a list's type is that of its items in brackets, as in `[text]`
     shapes = load_vocabulary(NEWEST.name).shapes
     fields = parse_signature(shapes.get(kind, "*"))
     if fields is None:

@@ -25,7 +25,7 @@ from migrate.source import is_false, mapping, read
 from migrate.upgrade.calls import find_bodies, find_calls
 from migrate.workspace.tree import Tree
 
-# `app` is the old name of `target`.
+# A trail's `target: shop`, whose group is `shop`. `app` is the old name of `target`.
 _TARGET = re.compile(r"""(?:target|app)["']?\s*:\s*["']?([\w.-]*)""")
 
 # Every JavaScript object has these, so a script could not tell that the caller left one out.
@@ -142,7 +142,7 @@ def _check_calls(
 
 
 def _leads_to(start: str, goal: str, scripted: Mapping[str, ToolDefinition]) -> bool:
-    """Return whether one tool is the other, or calls it through any number of scripts."""
+    """Return whether the tool `start` is `goal`, or calls it through any number of scripts."""
     pending = [start]
     seen = {start}
     while pending:
@@ -156,8 +156,8 @@ def _leads_to(start: str, goal: str, scripted: Mapping[str, ToolDefinition]) -> 
 
 def _check_devices(definition: ToolDefinition, options: Options) -> Iterator[ScriptObstacle]:
     """Report the bodies that differ within a platform, once for each set of them."""
-    rivals = plan_dispatch(definition, options).rivals.values()
-    for keys in dict.fromkeys(map(tuple, rivals)):
+    differing_keys = plan_dispatch(definition, options).differing_keys.values()
+    for keys in dict.fromkeys(map(tuple, differing_keys)):
         cause = f"The bodies of {join_names(keys)} differ within a platform"
         if options.release.scripts_see_classifiers:
             message = (
@@ -237,6 +237,7 @@ def _check_calling_platforms(
     for call in others.calls:
         platform = options.lineage.platform(call.classifier)
         if platform and platform not in platforms:
+            # As in go.android.ios.shortcut.yaml, whose name says which platforms it is for.
             stem, *_, kind, extension = definition.file.document.name.split(".")
             name = ".".join([stem, *sorted([platform, *definition.bodies]), kind, extension])
             message = (

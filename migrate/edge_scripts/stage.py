@@ -69,6 +69,7 @@ def _list_edges(tree: Tree) -> list[str]:
 
 
 def _is_keyed(tree: Tree, path: str) -> bool:
+    """Return whether an edge, as the stages leave it, has a body for each classifier."""
     from migrate.model.keyed import read_keyed_file
     from migrate.source import read
 
@@ -94,6 +95,7 @@ def take_survey(tree: Tree, settings: Settings) -> ScriptSurvey | None:
 def _find_manifests(tree: Tree, settings: Settings) -> list[str]:
     """Return the manifests of the trailmaps that need a survey."""
     paths = _list_files_to_survey(tree, settings)
+    # The files of a directory are in one trailmap, so only one of them is looked up.
     one_per_directory = {posixpath.dirname(path): path for path in paths}
     manifests = set()
     for path in one_per_directory.values():

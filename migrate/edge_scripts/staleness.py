@@ -41,12 +41,13 @@ def report_scripts(survey: ScriptSurvey) -> Iterator[Finding]:
 
 
 def _report_stale(script: WantedScript, text: str) -> Finding:
+    """Return the error for a script whose `text` is not what its definition gives."""
     message = f"{script.path} is what Trailblaze runs, and it is not up to date with this file."
     lost = _list_lost_overrides(script, text)
     if lost:
         message += f" It was made with {' '.join(lost)}: put what still holds in the settings file."
     message += f" {_RUN_CONVERT} That undoes any edit of the script."
-    return script.report("stale-script", message)
+    return script.make_finding("stale-script", message)
 
 
 def _list_lost_overrides(script: WantedScript, text: str) -> list[str]:
@@ -90,7 +91,7 @@ def _report_listed_without_script(
 def report_missing(script: WantedScript) -> Finding:
     """Return the error for a definition whose script is not there."""
     message = f"Trailblaze runs this body only as {script.path}, which is missing. {_RUN_CONVERT}"
-    return script.report("stale-script", message)
+    return script.make_finding("stale-script", message)
 
 
 def report_unlisted(script: WantedScript) -> Finding:
@@ -99,7 +100,7 @@ def report_unlisted(script: WantedScript) -> Finding:
         f"Up to September 2026, Trailblaze finds the script only if {script.trailmap.manifest} "
         f"lists '{script.definition.id}' under `target.tools`. {_RUN_CONVERT}"
     )
-    found = script.report("stale-script", message)
+    found = script.make_finding("stale-script", message)
     if script.options.target is None:
         return replace(found, severity="warning")
     return found

@@ -33,7 +33,7 @@ from migrate.settings.table import Settings
 from migrate.source import Place, node_at, read
 from migrate.workspace.tree import Tree
 
-_TO_STAY_FLAT = "Until then it stays flat. To leave it so, name it in --exclude."
+_ADVICE_TO_STAY_FLAT = "Until then it stays flat. To leave it so, name it in --exclude."
 
 
 @dataclass(eq=False)
@@ -105,7 +105,7 @@ class WantedScript:
         document = self.definition.file.document
         return judge_script(document, self.path, text, self.options, is_named=is_named)
 
-    def report(self, code: str, message: str) -> Finding:
+    def make_finding(self, code: str, message: str) -> Finding:
         """Return a finding at the definition's first body."""
         body = self.definition.file.document.root[self.definition.first_body_key]
         return body.finding(code, message)
@@ -221,10 +221,10 @@ class ScriptSurvey:
 
     def _read_trailmaps(self, manifests: list[str]) -> list[TrailmapFiles]:
         """Return these trailmaps, each with its neighbours: those in the same directory."""
-        homes = set(map(_find_home, manifests))
+        parents = set(map(_find_parent, manifests))
         all_manifests = set(manifests)
         for path in self._paths:
-            if posixpath.basename(path) in MANIFESTS and _find_home(path) in homes:
+            if posixpath.basename(path) in MANIFESTS and _find_parent(path) in parents:
                 all_manifests.add(path)
 
         directories = set(map(posixpath.dirname, all_manifests))
@@ -239,8 +239,8 @@ class ScriptSurvey:
             trailmaps.append(TrailmapFiles(self._tree, manifest, paths))
 
         for one, other in permutations(trailmaps, 2):
-            have_one_home = _find_home(one.manifest) == _find_home(other.manifest)
-            if have_one_home and one.directory != other.directory:
+            have_same_parent = _find_parent(one.manifest) == _find_parent(other.manifest)
+            if have_same_parent and one.directory != other.directory:
                 one.neighbours.append(other)
         return [trailmap for trailmap in trailmaps if trailmap.manifest in manifests]
 
@@ -263,11 +263,11 @@ class ScriptSurvey:
 
     def _gets_script(self, file: KeyedFile, trailmap: TrailmapFiles) -> bool:
         """Return whether the file runs as a script: it is keyed, or its flat body will not load."""
+        if not file.id:
+            return False
         options = self._options_for(file.path)
         # With no target known there are several releases, which may disagree.
         loads_flat = [release.flat_bodies for release in list_judging_releases(options.runs_on)]
-        if not file.id:
-            return False
         if file.path.endswith(TOOL_SUFFIX):
             if not file.is_legacy or all(loads_flat):
                 return False
@@ -304,7 +304,7 @@ class ScriptSurvey:
         script = WantedScript(definition, trailmap, self._options_for(definition.path))
         obstacles = find_obstacles(definition, trailmap, others, script.options)
         if not obstacles:
-            obstacles = list(self._check_place(script))
+            obstacles = list(self._check_writable(script))
         for obstacle in obstacles:
             script.findings.append(self._make_finding(obstacle, script))
         return script
@@ -321,7 +321,7 @@ class ScriptSurvey:
                 namesakes.append(other)
         return namesakes
 
-    def _check_place(self, script: WantedScript) -> Iterator[ScriptObstacle]:
+    def _check_writable(self, script: WantedScript) -> Iterator[ScriptObstacle]:
         """Yield why the script or its listing cannot be written where it belongs."""
         tree, trailmap = self._tree, script.trailmap
         body = script.definition.first_body_key
@@ -349,7 +349,7 @@ class ScriptSurvey:
             place = (key, obstacle.call)
         message = obstacle.message
         if file.flat and script.is_edge and obstacle.severity == "error":
-            message += f" {_TO_STAY_FLAT}"
+            message += f" {_ADVICE_TO_STAY_FLAT}"
         found = node_at(file.document, place).finding(obstacle.code, message)
         return replace(found, severity=obstacle.severity)
 
@@ -373,6 +373,6 @@ class ScriptSurvey:
         return files
 
 
-def _find_home(manifest: str) -> str:
+def _find_parent(manifest: str) -> str:
     """Return the directory that holds a manifest's trailmap, such as `trails/config/trailmaps`."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(manifest), ".."))

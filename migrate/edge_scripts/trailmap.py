@@ -102,7 +102,7 @@ class TrailmapFiles:
         return tool in self.listed or tool in self.platforms_by_tool
 
     def is_named(self, tool: str) -> bool:
-        """Return whether a toolset or the manifest offers a tool in YAML to the LLM.
+        """Return whether a toolset or a platform's list names a tool, and so offers it to the LLM.
 
         `target.tools` does not count: it takes only scripts, and lists each generated one.
         """

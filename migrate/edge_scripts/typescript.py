@@ -138,5 +138,5 @@ def _escape_invisible(text: str) -> str:
         if character.isprintable():
             characters.append(character)
         else:
-            characters.append(json.dumps(character)[1:-1].replace("\x7f", "\\u007f"))
+            characters.append(json.dumps(character)[1:-1])
     return "".join(characters)

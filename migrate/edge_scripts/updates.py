@@ -89,7 +89,7 @@ class ScriptUpdater:
         tree.replace(unit, replace(unit, changes=tuple(script_first)))
 
     def _make_conversion(self, script: WantedScript, writes: dict[str, str]) -> Conversion:
-        """Return the edit as one of the definition if that changes too, else of the script."""
+        """Return the writes as a unit of the definition if that changes too, else of the script."""
         path = script.definition.path
         earlier = self._units.get(path)
         sources = [path]
