@@ -25,10 +25,10 @@ def join_outcomes(outcomes: Mapping[Path, Outcome], root: Path, paths: Sequence[
     rows = []
     contents = []
     for directory, own in outcomes.items():
-        rebaser = _Rebaser(own, root)
-        rows.append(RepositoryRow(path_from(root, directory), rebaser.rebase_outcome()))
+        rewriter = _PathRewriter(own, root)
+        rows.append(RepositoryRow(path_from(root, directory), rewriter.rewrite_outcome()))
         if own.contents:
-            contents.append((own.contents, rebaser.map_unit_paths()))
+            contents.append((own.contents, rewriter.map_unit_paths()))
 
     findings: list[Finding] = []
     units: list[UnitRow] = []
@@ -66,27 +66,27 @@ def join_outcomes(outcomes: Mapping[Path, Outcome], root: Path, paths: Sequence[
 
 
 @dataclass(frozen=True)
-class _Rebaser:
+class _PathRewriter:
     """Spells the paths of one repository's outcome from the root of the batch."""
 
     outcome: Outcome
     root: Path
 
-    def rebase_outcome(self) -> Outcome:
+    def rewrite_outcome(self) -> Outcome:
         outcome = self.outcome
         pin = outcome.pin
         if pin:
-            pin = pin._replace(path=self.rebase(pin.path))
+            pin = pin._replace(path=self.rewrite(pin.path))
         return replace(
             outcome,
             root=self.root,
-            findings=list(map(self._rebase_finding, outcome.findings)),
-            units=list(map(self._rebase_unit, outcome.units)),
-            changes=[(self.rebase(path), action) for path, action in outcome.changes],
-            keyed=list(map(self.rebase, outcome.keyed)),
-            stopped_by=list(map(self._rebase_finding, outcome.stopped_by)),
+            findings=list(map(self._rewrite_finding, outcome.findings)),
+            units=list(map(self._rewrite_unit, outcome.units)),
+            changes=[(self.rewrite(path), action) for path, action in outcome.changes],
+            keyed=list(map(self.rewrite, outcome.keyed)),
+            stopped_by=list(map(self._rewrite_finding, outcome.stopped_by)),
             pin=pin,
-            backup=outcome.backup and self.rebase(outcome.backup),
+            backup=outcome.backup and self.rewrite(outcome.backup),
             contents=None,
         )
 
@@ -95,33 +95,36 @@ class _Rebaser:
         paths = {}
         for unit in self.outcome.units:
             for path in (unit.path, *unit.sources):
-                paths[self.rebase(path)] = path
+                paths[self.rewrite(path)] = path
         return paths
 
-    def rebase(self, path: str) -> str:
+    def rewrite(self, path: str) -> str:
         return posixpath.normpath(posixpath.join(self._prefix, path))
 
     @cached_property
     def _prefix(self) -> str:
         return path_from(self.root, self.outcome.root)
 
-    def _rebase_unit(self, unit: UnitRow) -> UnitRow:
-        sources = tuple(map(self.rebase, unit.sources))
-        return replace(unit, path=self.rebase(unit.path), sources=sources)
+    def _rewrite_unit(self, unit: UnitRow) -> UnitRow:
+        sources = tuple(map(self.rewrite, unit.sources))
+        return replace(unit, path=self.rewrite(unit.path), sources=sources)
 
-    def _rebase_finding(self, found: Finding) -> Finding:
+    def _rewrite_finding(self, found: Finding) -> Finding:
         result = None
         if found.result:
-            result = self._rebase_location(found.result)
-        also_at = tuple(map(self._rebase_location, found.also_at))
-        return replace(found, path=self.rebase(found.path), result=result, also_at=also_at)
+            result = self._rewrite_location(found.result)
+        also_at = tuple(map(self._rewrite_location, found.also_at))
+        return replace(found, path=self.rewrite(found.path), result=result, also_at=also_at)
 
-    def _rebase_location(self, location: Location) -> Location:
-        return location._replace(path=self.rebase(location.path))
+    def _rewrite_location(self, location: Location) -> Location:
+        return location._replace(path=self.rewrite(location.path))
 
 
 def _join_contents(parts: Sequence[tuple[Contents, Mapping[str, str]]]) -> Contents | None:
-    """Return readers that ask the repository of each file. A part has its paths by the batch's."""
+    """Return readers that ask the repository of each file.
+
+    Each part is one repository's readers, and its own spelling of each path of the batch.
+    """
     if not parts:
         return None
     unknown: bytes | Finding = finding("io-error", ".", 1, "No unit of this run has the file.")

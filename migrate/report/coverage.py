@@ -88,7 +88,7 @@ def render_text(coverage: Coverage, shown: list[Matrix]) -> str:
         for sentence in _word_idle_devices(matrix):
             lines.append(escape_line(f"  {sentence}"))
         lines.append("")
-    lines.append(click.style(_word_verdict(coverage), bold=True))
+    lines.append(click.style(_word_totals(coverage), bold=True))
     totals = _tabulate_totals(coverage)
     if totals.rows:
         lines += totals.format_text()
@@ -97,7 +97,7 @@ def render_text(coverage: Coverage, shown: list[Matrix]) -> str:
 
 def render_markdown(coverage: Coverage, shown: list[Matrix]) -> str:
     """Return the totals, the matrices, and the files that could not be read."""
-    blocks = ["## Coverage", f"**{_word_verdict(coverage)}**"]
+    blocks = ["## Coverage", f"**{_word_totals(coverage)}**"]
     totals = _tabulate_totals(coverage)
     if totals.rows:
         blocks.append(totals.format_markdown())
@@ -156,7 +156,7 @@ def _encode_row(row: MatrixRow) -> dict[str, object]:
     }
 
 
-def _word_verdict(coverage: Coverage) -> str:
+def _word_totals(coverage: Coverage) -> str:
     """Return a sentence such as `3 trails, 2 edges: 4 missing, 1 could collapse.`"""
     totals: Counter[str] = Counter()
     for matrix in coverage.matrices:

@@ -15,7 +15,7 @@ _MARKUP = (
     r"|:(?=//)|(?<=www)\."  # what makes an address a link
     r"|^[-+#=]|^\d+[.)]"  # the start of a list item or a heading
 )
-# GitHub makes mentions, issue links and emoji from the rendered text, except inside <code>.
+# GitHub makes something of `@name`, `#12` and `:smile:` in the rendered text, except in <code>.
 _LINKED = r"((?<!\w)@[\w/-]+|#\d+|(?<!\w):[\w+-]+:)"
 _IN_BACKTICKS = r"(?<!`)`([^`\n]+)`(?!`)"
 
@@ -35,7 +35,7 @@ def escape_markdown(text: str) -> str:
     return _escape_prose(escape_controls(text).strip()).replace("\n", "<br>")
 
 
-def format_message(text: str) -> str:
+def format_item_message(text: str) -> str:
     """Return a finding's message as Markdown for a list item.
 
     Lines after the first go into a code block, where they keep their indentation.

@@ -15,7 +15,7 @@ from migrate.phrasing import pluralize
 from migrate.report.escape import escape_line
 from migrate.report.json import encode_findings, format_document
 
-_CROWDED = 20  # waypoints in one picture
+_MAX_UNCROWDED = 20  # waypoints in one picture
 _DOT_OPENING = """\
 digraph waypoints {
   graph [rankdir=LR, nodesep=0.3, fontname="Helvetica"]
@@ -47,7 +47,7 @@ def render_text(graph: Graph) -> str:
     if loose:
         heading = click.style("Without a fixed end", bold=True)
         blocks.append("\n".join([heading, *loose]))
-    blocks.append(click.style(_word_verdict(graph), bold=True))
+    blocks.append(click.style(_word_totals(graph), bold=True))
     return "\n\n".join(blocks) + "\n"
 
 
@@ -77,17 +77,18 @@ def _format_edge(role: str, arrow: Arrow, other_end: str) -> str:
     return line + click.style(escape_line(keys), dim=True)
 
 
-def _word_verdict(graph: Graph) -> str:
+def _word_totals(graph: Graph) -> str:
+    """Return a sentence such as `3 waypoints, 2 shortcuts, 1 trailhead.`, and any faults."""
     totals = _count_parts(graph)
     waypoints = pluralize(totals["waypoints"], "waypoint")
     shortcuts = pluralize(totals["shortcuts"], "shortcut")
     trailheads = pluralize(totals["trailheads"], "trailhead")
-    verdict = f"{waypoints}, {shortcuts}, {trailheads}."
+    sentences = f"{waypoints}, {shortcuts}, {trailheads}."
     if totals["unreachable"]:
-        verdict += f" No trailhead reaches {pluralize(totals['unreachable'], 'waypoint')}."
+        sentences += f" No trailhead reaches {pluralize(totals['unreachable'], 'waypoint')}."
     if totals["unknown"]:
-        verdict += f" No file defines {pluralize(totals['unknown'], 'id')} that edges name."
-    return verdict
+        sentences += f" No file defines {pluralize(totals['unknown'], 'id')} that edges name."
+    return sentences
 
 
 def _count_parts(graph: Graph) -> dict[str, int]:
@@ -162,7 +163,7 @@ def render_dot(graph: Graph) -> str:
     A crowded picture says once what all its ids start with; tooltips have them in full.
     """
     waypoint_prefix = edge_prefix = ""
-    if len(graph.screens) > _CROWDED:
+    if len(graph.screens) > _MAX_UNCROWDED:
         waypoint_prefix = _find_common_prefix(graph.screens, "/")
         edge_ids = [arrow.id for arrow in graph.arrows]
         edge_prefix = _find_common_prefix(edge_ids, "_")

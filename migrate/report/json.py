@@ -65,7 +65,7 @@ def _encode_summary(outcome: Outcome) -> dict[str, object]:
         "errors": severities["error"],
         "warnings": severities["warning"],
         "breaks": breaks,
-        "keyed": len(outcome.keyed_files),
+        "keyed": len(outcome.scriptless_edges),
         "later": outcome.later,
         "backup": outcome.backup,
         "runs": list(map(_encode_run, outcome.runs)),

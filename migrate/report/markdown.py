@@ -18,7 +18,7 @@ from migrate.report.escape import (
     escape_markdown,
     format_code,
     format_code_block,
-    format_message,
+    format_item_message,
     format_table_row,
 )
 from migrate.report.listing import (
@@ -41,7 +41,7 @@ from migrate.report.verdict import reach_verdict
 
 # GitHub refuses a comment of more than 65,536 characters. Counting bytes errs on the safe side.
 LIMIT = 65_536
-_FRAME = 300  # held back for the markup around a list, and the note that it was cut
+_MARKUP_BYTES = 300  # held back for the markup around a list, and the note that it was cut
 
 _VERDICT_SIGNS = {"safe": "✅", "will-not-run": "⚠️", "not-safe": "❌", "nothing-judged": "⚠️"}
 _MAX_MESSAGE_CHARACTERS = 1_000
@@ -69,7 +69,7 @@ def render(outcome: Outcome) -> str:
             other_groups.append(group)
     opening.append(_format_commands(outcome))
     outlook = word_outlook(outcome, format_code)
-    room = LIMIT - _measure(*opening, outlook) - _FRAME
+    room = LIMIT - _measure(*opening, outlook) - _MARKUP_BYTES
 
     share = room
     if outcome.units:  # outlines and the table of trails follow
@@ -111,7 +111,8 @@ def _format_repositories(outcome: Outcome) -> str:
         rows.append(format_table_row([format_code(path), signed, result]))
     shown = _keep_fitting(rows, LIMIT // 4)
     head = [format_table_row(["Repository", "Verdict", "Result"]), format_table_row(["---"] * 3)]
-    return "\n".join(head + shown) + _note_cut(len(rows) - len(shown), "row", "`--format json`")
+    cut = _format_cut_note(len(rows) - len(shown), "row", "`--format json`")
+    return "\n".join(head + shown) + cut
 
 
 def _format_commands(outcome: Outcome) -> str:
@@ -131,7 +132,8 @@ def _format_commands(outcome: Outcome) -> str:
 def _format_breaks(group: FindingGroup) -> str:
     """Return the section on references that break. It has every place, whatever the room.
 
-    Of very many, each file has only its first message, and failing that only its lines.
+    If they take more than half of the limit, each file gets only its first message. If that is
+    still too much, it gets only its lines.
     """
     by_file = defaultdict(list)
     for entry in group.entries:
@@ -171,7 +173,7 @@ def _format_group(group: FindingGroup, room: int, see: str) -> str:
     if not group.entries:
         return label
 
-    room -= _measure(label) + _FRAME
+    room -= _measure(label) + _MARKUP_BYTES
     items = []
     left_out = []
     last_message = None
@@ -190,12 +192,13 @@ def _format_group(group: FindingGroup, room: int, see: str) -> str:
         else:
             left_out.append(entry)
 
-    body = "\n".join(items) + _note_cut(count_findings(left_out), "finding", see)
+    body = "\n".join(items) + _format_cut_note(count_findings(left_out), "finding", see)
     return _format_details(label, body, is_open=group.is_urgent and len(items) <= _MAX_OPEN_ITEMS)
 
 
 def _format_whole_item(entry: ReportEntry) -> str:
-    return f"- {_format_places([entry])}: {format_message(entry.format_message(max_lines=None))}"
+    message = entry.format_message(max_lines=None)
+    return f"- {_format_places([entry])}: {format_item_message(message)}"
 
 
 def _format_short_item(entry: ReportEntry) -> str:
@@ -203,7 +206,7 @@ def _format_short_item(entry: ReportEntry) -> str:
     excess = len(message) - _MAX_MESSAGE_CHARACTERS
     if excess > 0:
         message = f"{message[:_MAX_MESSAGE_CHARACTERS]} … ({pluralize(excess, 'more character')})"
-    return f"- {_format_places([entry])}: {format_message(message)}"
+    return f"- {_format_places([entry])}: {format_item_message(message)}"
 
 
 def _format_places(entries: Sequence[ReportEntry]) -> str:
@@ -220,7 +223,7 @@ def _format_outlines(outcome: Outcome, groups: Sequence[FindingGroup], room: int
     if outcome.contents is None:
         return ""
     legend = {mark: f"**{mark}**: {meaning}." for mark, meaning in MARKS.items()}
-    room -= _measure(*legend.values()) + _FRAME
+    room -= _measure(*legend.values()) + _MARKUP_BYTES
 
     blocks: list[str] = []
     marks_used: set[str] = set()
@@ -252,7 +255,7 @@ def _format_outlines(outcome: Outcome, groups: Sequence[FindingGroup], room: int
     key_lines = [words for mark, words in legend.items() if mark in marks_used]
     see = "`verify --format html`" if outcome.is_final else "`--format html`"
     section = _join_blocks("### Trails that need a look", "<br>".join(key_lines), *blocks)
-    return section + _note_cut(missed, "trail", see)
+    return section + _format_cut_note(missed, "trail", see)
 
 
 def _format_outline(outline: Outline) -> str:
@@ -281,7 +284,8 @@ def _format_outline(outline: Outline) -> str:
 
 
 def _format_step(row: OutlineRow) -> list[str]:
-    text = _shorten(row.text)
+    """Return the cells of a step's row."""
+    text = _format_short_text(row.text)
     if row.kind != "step":
         text = f"*{row.kind}:* {text}"
     if not row.number:  # it is not in the new file
@@ -298,11 +302,11 @@ def _format_cell(cell: OutlineCell | None) -> str:
         return cell.runs
     lines = []
     for mark, words in cell.marks.items():
-        lines.append(f"**{mark}** {_shorten(words)}".rstrip())
+        lines.append(f"**{mark}** {_format_short_text(words)}".rstrip())
     return "<br>".join(lines)
 
 
-def _shorten(text: str) -> str:
+def _format_short_text(text: str) -> str:
     if len(text) > _MAX_STEP_CHARACTERS:
         text = text[:_MAX_STEP_CHARACTERS].rstrip() + "…"
     return escape_markdown(text)
@@ -327,13 +331,14 @@ def _format_trail_table(outcome: Outcome, room: int) -> str:
         columns.append("Others")
     head = format_table_row(columns) + "\n" + format_table_row(["---"] * len(columns))
     all_rows = [_format_trail_row(trail, devices) for trail in trails]
-    rows = _keep_fitting(all_rows, room - _measure(head) - _FRAME)
-    cut = _note_cut(len(trails) - len(rows), "trail", f"`--format json`{outcome.rerun_note}")
+    rows = _keep_fitting(all_rows, room - _measure(head) - _MARKUP_BYTES)
+    cut = _format_cut_note(len(trails) - len(rows), "trail", f"`--format json`{outcome.rerun_note}")
     label = f"All trails ({len(trails):,}), by device"
     return _format_details(label, "\n".join([head, *rows]) + cut)
 
 
 def _format_trail_row(trail: UnitRow, devices: list[str]) -> str:
+    """Return a trail's row: what each of the `devices` runs, and one cell for all other devices."""
     mark = "✅" if trail.ok else "❌"
     cells = [f"{mark} {format_code(trail.path)}"]
     for device in devices:
@@ -358,9 +363,10 @@ def _format_diffs(outcome: Outcome, room: int) -> str:
     diffs = []
     for path, make_patch in patches[:_MAX_DIFFS_TRIED]:
         diffs.append(_format_diff(path, make_patch()))
-    shown = _keep_fitting(diffs, room - _FRAME)
+    shown = _keep_fitting(diffs, room - _MARKUP_BYTES)
     see = "the changed files" if outcome.is_final else "`--diff`"
-    return _join_blocks("### Diffs", *shown) + _note_cut(len(patches) - len(shown), "diff", see)
+    cut = _format_cut_note(len(patches) - len(shown), "diff", see)
+    return _join_blocks("### Diffs", *shown) + cut
 
 
 def _format_diff(path: str, patch: bytes) -> str:
@@ -382,7 +388,7 @@ def _format_details(label: str, body: str, *, is_open: bool = False) -> str:
     return f"{tag}<summary>{label}</summary>\n\n{body}\n\n</details>"
 
 
-def _note_cut(left_out: int, noun: str, see: str) -> str:
+def _format_cut_note(left_out: int, noun: str, see: str) -> str:
     """Return the paragraph that ends a list that was cut, or "" if nothing was left out."""
     if not left_out:
         return ""

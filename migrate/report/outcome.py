@@ -68,7 +68,7 @@ class Outcome:
     flags: Sequence[str] = ()  # the other arguments, without those that choose mode or format
     in_git: bool = True  # False outside a work tree, where there is no HEAD to verify against
     base: str = "HEAD"  # the commit that has the old files
-    keyed: Sequence[str] = ()  # the shortcuts and trailheads with a body for each classifier
+    keyed: Sequence[str] = ()  # the keyed shortcuts and trailheads that have no script
     stopped_by: Sequence[Finding] = ()  # the errors for which nothing at all is written
     failing_codes: Sequence[str] = ()  # if only these warnings fail the run, and not all
     git_operation: str = ""  # what git is in the middle of once edits are carried, such as "rebase"
@@ -91,7 +91,7 @@ class Outcome:
         return self.mode in ("write", "out") and not self.stopped_by
 
     @property
-    def keyed_files(self) -> set[str]:
+    def scriptless_edges(self) -> set[str]:
         """The shortcuts and trailheads that are keyed outside any trailmap, and have no script."""
         if self.keyed:
             return set(self.keyed)

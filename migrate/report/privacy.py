@@ -37,8 +37,8 @@ def withhold_private_text(outcome: Outcome) -> Outcome:
     contents = outcome.contents
     if contents:
         contents = contents._replace(
-            before=_guard_reader(contents.before, private),
-            after=_guard_reader(contents.after, private),
+            before=_withhold_from_reader(contents.before, private),
+            after=_withhold_from_reader(contents.after, private),
         )
     return replace(outcome, units=units, findings=findings, contents=contents)
 
@@ -67,7 +67,7 @@ def _find_private(outcome: Outcome) -> set[str]:
     return private
 
 
-def _guard_reader(
+def _withhold_from_reader(
     read: Callable[[str], bytes | Finding], private: set[str]
 ) -> Callable[[str], bytes | Finding]:
     """Return a reader that gives a finding in place of a private file's content."""

@@ -21,13 +21,13 @@ _MAX_LINES = 16  # of one step's calls, so that the question fits on a screen
 _MAX_WIDTH = 160
 
 
-def format_context(decision: Decision, left: int) -> str:
-    """Return where the question arises, and what it is about. `left` counts this one too."""
+def format_context(decision: Decision, questions_left: int) -> str:
+    """Return where the question arises, and what it is about. The count includes this one."""
     findings = decision.findings
     first = findings[0]
     place_count = sum(1 + len(found.also_at) for found in findings)
     places = pluralize(place_count, "place")
-    heading = f"{first.code} in {places} ({pluralize(left, 'question')} left)"
+    heading = f"{first.code} in {places} ({pluralize(questions_left, 'question')} left)"
     lines = [click.style(heading, bold=True)]
     if decision.lines:
         for found, line in zip(findings, decision.lines, strict=True):

@@ -62,7 +62,7 @@ def suggest_commands(outcome: Outcome) -> list[Suggestion]:
         finish, _ = _GIT_COMMANDS[outcome.git_operation]
         return [*_suggest_remedies(outcome), Suggestion("Leave the rest for later", finish)]
     if outcome.command in ("convert", "split"):
-        return _suggest_remedies(outcome) + _suggest_going_on(outcome)
+        return _suggest_remedies(outcome) + _suggest_next_steps(outcome)
     if outcome.command == "merge":
         return _suggest_finishing(outcome)
     codes = {found.code for found in outcome.findings}
@@ -132,7 +132,7 @@ def _list_broken_scripts(outcome: Outcome) -> list[str]:
     return sorted(paths)
 
 
-def _suggest_going_on(outcome: Outcome) -> list[Suggestion]:
+def _suggest_next_steps(outcome: Outcome) -> list[Suggestion]:
     """Return the commands that carry out a preview, or that check what was written."""
     if not outcome.changes or outcome.mode == "out":
         return []

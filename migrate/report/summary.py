@@ -91,8 +91,8 @@ def word_alarms(outcome: Outcome, code: Style, path: Style = str) -> list[str]:
     if accepted:
         things = pluralize(count_places(accepted), "thing")
         sentences.append(f"{things} that you accepted will not run.")
-    if outcome.keyed_files:
-        sentences.append(_word_keyed_bodies(outcome, outcome.keyed_files, code))
+    if outcome.scriptless_edges:
+        sentences.append(_word_keyed_bodies(outcome, outcome.scriptless_edges, code))
     return sentences
 
 
@@ -264,7 +264,7 @@ def _word_changes(outcome: Outcome) -> str:
 
 
 def _word_stop(outcome: Outcome) -> str:
-    """Return that errors of the whole repository keep anything from being written."""
+    """Return the sentence that says how many errors keep anything from being written."""
     errors = pluralize(len(outcome.stopped_by), "error")
     verb = "stops" if len(outcome.stopped_by) == 1 else "stop"
     if outcome.mode in ("write", "out"):

@@ -139,7 +139,8 @@ class _TextReport:
             # An accepted error is listed because a device now runs something else.
             needs_an_example = index == 0 or group.is_urgent or entry.finding.accepted
             follows_those_shown = quotas[index] == position
-            if (position == 0 and needs_an_example) or (follows_those_shown and rows <= room):
+            is_required = position == 0 and needs_an_example
+            if is_required or (follows_those_shown and rows <= room):
                 quotas[index] += 1
                 room -= rows
         return quotas

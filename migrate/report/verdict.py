@@ -51,7 +51,7 @@ def count_dead_things(outcome: Outcome) -> int:
     Accepted ones count, since accepting a finding does not make anything run. An edge with no
     script counts once, whatever else is wrong in it.
     """
-    scriptless = outcome.keyed_files
+    scriptless = outcome.scriptless_edges
     findings = []
     for found in filter(is_dead, outcome.findings):
         if not found.is_doubt and _get_new_place(found).path not in scriptless:
@@ -116,7 +116,7 @@ def _word_first_remedy(outcome: Outcome) -> str:
         return f"run trail-migrate {outcome.command} again, since it did not finish"
     if not outcome.exit_code:
         return ""
-    warnings = list(filter(_count_open, groups))
+    warnings = list(filter(_count_unresolved, groups))
     if outcome.failing_codes:
         warnings = [group for group in warnings if group.code in outcome.failing_codes]
     if warnings:  # as under `--strict`
@@ -127,19 +127,19 @@ def _word_first_remedy(outcome: Outcome) -> str:
 def _word_fix(groups: list[FindingGroup], noun: str) -> str:
     """Return the advice to fix the first group, with a count of the others' findings."""
     first, *others = groups
-    count = _count_open(first)
+    count = _count_unresolved(first)
     if first.impact == "breaks":
         verb = "breaks" if count == 1 else "break"
         advice = f"fix {pluralize(count, 'reference')} that {verb}"
     else:
         advice = "fix " + pluralize(count, f"{first.code} {noun}")
     if others:
-        more = pluralize(sum(map(_count_open, others)), f"more {noun}")
+        more = pluralize(sum(map(_count_unresolved, others)), f"more {noun}")
         advice += f", then {more}"
     return advice
 
 
-def _count_open(group: FindingGroup) -> int:
+def _count_unresolved(group: FindingGroup) -> int:
     """Return how many of a group's findings are still to be dealt with."""
     if group.severity == "error":
         return count_findings(group.entries)

@@ -20,7 +20,7 @@ from migrate.report.escape import (
     escape_line,
     escape_markdown,
     format_code,
-    format_message,
+    format_item_message,
 )
 from migrate.report.markdown import LIMIT
 from migrate.report.outcome import Outcome, UnitRow
@@ -266,7 +266,7 @@ def test_any_text_stays_text_in_a_paragraph_and_in_a_table(text):
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.text("``|<>&*_~[]()\\!#@:-+=1. \nab", min_size=1).map(str.strip).filter(bool))
 def test_any_message_stays_text_in_its_list_item(text):
-    page = to_html(f"- place: {format_message(text)}\n- next")
+    page = to_html(f"- place: {format_item_message(text)}\n- next")
     assert set(re.findall(r"<(\w+)", page)) <= {"ul", "li", "code", "pre"}
     assert re.sub(r"[`\s]", "", shown(page)) == re.sub(r"[`\s]", "", f"place:{text}next")
 
