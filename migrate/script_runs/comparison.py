@@ -46,12 +46,12 @@ class CommandComparer:
 
     def compare(self, commands: Sequence[str]) -> list[CommandResult]:
         """Run each command in both trees, and return its result."""
-        with make_scratch_directory(self.root) as top:
-            copy_old_tree(self.against, self.root, self.verified, top)
-            old = execute_all(commands, self.root, top, self.seconds)
-        with make_scratch_directory(self.root) as top:
-            copy_work_tree(self.root, top)
-            new = execute_all(commands, self.root, top, self.seconds)
+        with make_scratch_directory(self.root) as copy:
+            copy_old_tree(self.against, self.root, self.verified, copy)
+            old = execute_all(commands, self.root, copy, self.seconds)
+        with make_scratch_directory(self.root) as copy:
+            copy_work_tree(self.root, copy)
+            new = execute_all(commands, self.root, copy, self.seconds)
         return list(map(self._compare_executions, commands, old, new))
 
     def _compare_executions(self, command: str, old: Execution, new: Execution) -> CommandResult:
@@ -59,9 +59,9 @@ class CommandComparer:
         after = RunResolver(new, self.options_for, {}).list_runs()
 
         script = self._find_script(command)
-        doubt = self._find_doubt(old, new, before)
-        if doubt:
-            findings = [finding("run-unproven", script, 1, f"`{command}` {doubt}")]
+        cause = self._explain_if_unproven(old, new, before)
+        if cause:
+            findings = [finding("run-unproven", script, 1, f"`{command}` {cause}")]
         else:
             findings = list(_report_differences(command, script, before, after))
             if new.exit_code:
@@ -79,7 +79,9 @@ class CommandComparer:
                 return file.relative_to(self.root).as_posix()
         return "."
 
-    def _find_doubt(self, old: Execution, new: Execution, before: Sequence[ScriptedRun]) -> str:
+    def _explain_if_unproven(
+        self, old: Execution, new: Execution, before: Sequence[ScriptedRun]
+    ) -> str:
         """Return why the executions prove nothing, or "" if they can be compared."""
         if old.exit_code is None or new.exit_code is None:
             return f"was stopped after {self.seconds:g} seconds. Give it more with --run-timeout."
@@ -99,7 +101,7 @@ class CommandComparer:
         """Return whether an absolute path led a call out of the copy, and back to today's files."""
         for call in execution.calls:
             for file in map(Path, (*call.texts, *call.missing)):
-                if file.is_relative_to(self.root) and not file.is_relative_to(execution.top):
+                if file.is_relative_to(self.root) and not file.is_relative_to(execution.copy):
                     return True
         return False
 

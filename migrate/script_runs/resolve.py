@@ -26,7 +26,7 @@ from migrate.script_runs.scratch import Execution
 from migrate.script_runs.stand_in import LoggedCall
 from migrate.source import normalize_text, read_text, sequence
 
-Mode = Literal["replayed", "run by the LLM", "skipped", "not found", "unreadable"]
+RunMode = Literal["replayed", "run by the LLM", "skipped", "not found", "unreadable"]
 ANY_DEVICE = "any device"
 
 
@@ -35,9 +35,8 @@ class ScriptedRun(NamedTuple):
 
     test: str  # the same before and after a migration, such as `trails/pay`
     where: str  # a platform, `android or ios`, `device ID`, or ANY_DEVICE
-    modes: frozenset[Mode]
+    modes: frozenset[RunMode]
     names_device: bool
-    path: str  # of the file that decides it
 
 
 class _TrailFile(NamedTuple):
@@ -74,7 +73,7 @@ class RunResolver:
         devices = _list_named_devices(line, call.default_device)
         for location in call.missing:
             path = self._shorten_path(location)
-            yield ScriptedRun(path, ANY_DEVICE, frozenset({"not found"}), False, path)
+            yield ScriptedRun(path, ANY_DEVICE, frozenset({"not found"}), names_device=False)
 
         # Each entry is the files among which a device finds one test.
         tests = [[self._read(location, call)] for location in call.files]
@@ -82,16 +81,16 @@ class RunResolver:
             tests += self._find_tests(Path(directory), call)
         for files in tests:
             for device in _choose_devices(files, devices, line):
-                run = _describe_run(files, device, line, is_only_device=len(devices) == 1)
+                run = _resolve_run(files, device, line, is_only_device=len(devices) == 1)
                 if run:
                     yield run
 
-    def _find_tests(self, top: Path, call: LoggedCall) -> list[list[_TrailFile]]:
-        """Return a test for each directory below `top`, and one for each named unified trail."""
+    def _find_tests(self, given: Path, call: LoggedCall) -> list[list[_TrailFile]]:
+        """Return a test for each directory below `given`, and one for each named unified trail."""
         tests = []
         by_directory = defaultdict(list)
         for location in sorted(call.texts):
-            if not Path(location).is_relative_to(top):
+            if not Path(location).is_relative_to(given):
                 continue
             file = self._read(location, call)
             name = Path(location).name
@@ -126,8 +125,8 @@ class RunResolver:
 
     def _shorten_path(self, location: str) -> str:
         """Return a file's path in the tree, or only its name if it is outside."""
-        if Path(location).is_relative_to(self._execution.top):
-            return Path(location).relative_to(self._execution.top).as_posix()
+        if Path(location).is_relative_to(self._execution.copy):
+            return Path(location).relative_to(self._execution.copy).as_posix()
         return Path(location).name
 
 
@@ -165,7 +164,7 @@ def _choose_devices(
     return [None]
 
 
-def _describe_run(
+def _resolve_run(
     files: Sequence[_TrailFile], device: str | None, line: CommandLine, *, is_only_device: bool
 ) -> ScriptedRun | None:
     """Return the run of one test on one device, or None if `--tags` leaves it out."""
@@ -179,7 +178,7 @@ def _describe_run(
             platforms = [named_platform]
 
     chosen = []
-    modes: set[Mode] = set()
+    modes: set[RunMode] = set()
     for name in platforms or [ALL]:
         for file in _choose_files(files, name):
             if _has_wanted_tag(file, line):
@@ -187,7 +186,7 @@ def _describe_run(
                 modes |= _find_modes(file, name, line, is_only_device=is_only_device)
     if not chosen:
         return None
-    return ScriptedRun(chosen[0].test, where, frozenset(modes), bool(device), chosen[0].path)
+    return ScriptedRun(chosen[0].test, where, frozenset(modes), names_device=bool(device))
 
 
 def _list_platforms(files: Iterable[_TrailFile]) -> list[str]:
@@ -239,7 +238,7 @@ def _has_wanted_tag(file: _TrailFile, line: CommandLine) -> bool:
 
 def _find_modes(
     file: _TrailFile, platform_name: str, line: CommandLine, *, is_only_device: bool
-) -> set[Mode]:
+) -> set[RunMode]:
     """Return how the devices of a platform run a file."""
     trail = file.trail
     if trail is None:
@@ -254,7 +253,7 @@ def _find_modes(
             if platform.infer_for_classifier(key, file.options) == platform_name:
                 classifiers.append(key)
     lineage = file.options.lineage
-    modes: set[Mode] = set()
+    modes: set[RunMode] = set()
     for classifier in classifiers or [platform_name]:
         actions = trail.trace(classifier, lineage).actions
         has_only_prompts = bool(actions) and all(isinstance(action, Prompt) for action in actions)

@@ -29,7 +29,7 @@ _GIT_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 class Execution(NamedTuple):
     """What a command did in a scratch copy."""
 
-    top: Path  # where the copy was
+    copy: Path  # its directory, which is gone by now
     trails: dict[str, str]  # the text of each trail file before the command, by its path there
     calls: list[LoggedCall]
     exit_code: int | None  # None if it ran out of time
@@ -70,43 +70,43 @@ def copy_old_tree(against: str, root: Path, verified: Path, copy: Path) -> None:
 def make_scratch_directory(root: Path) -> Iterator[Path]:
     """Yield an empty directory to copy a tree to. It has the name of `root`, as scripts expect."""
     with _make_temporary_directory() as temporary:
-        top = temporary / root.name
-        top.mkdir(exist_ok=True)
-        yield top
+        copy = temporary / root.name
+        copy.mkdir(exist_ok=True)
+        yield copy
 
 
-def execute_all(commands: Sequence[str], root: Path, top: Path, seconds: float) -> list[Execution]:
-    """Run each shell command on the files in `top`, which stands for `root`.
+def execute_all(commands: Sequence[str], root: Path, copy: Path, seconds: float) -> list[Execution]:
+    """Run each shell command on the files in `copy`, which stands for `root`.
 
     A command may change the files, so each gets a copy of its own. The last one needs none.
     """
-    trails = _read_trails(top)
+    trails = _read_trails(copy)
     if git.is_repository(root):
-        _make_repository(top, _list_refs(root))
+        _make_repository(copy, _list_refs(root))
     executions = []
     for command in commands[:-1]:
-        with make_scratch_directory(root) as copy:
-            shutil.copytree(top, copy, symlinks=True, dirs_exist_ok=True)
-            executions.append(_execute(command, root, copy, trails, seconds))
-    executions.append(_execute(commands[-1], root, top, trails, seconds))
+        with make_scratch_directory(root) as own_copy:
+            shutil.copytree(copy, own_copy, symlinks=True, dirs_exist_ok=True)
+            executions.append(_execute(command, root, own_copy, trails, seconds))
+    executions.append(_execute(commands[-1], root, copy, trails, seconds))
     return executions
 
 
 def _execute(
-    command: str, root: Path, top: Path, trails: dict[str, str], seconds: float
+    command: str, root: Path, copy: Path, trails: dict[str, str], seconds: float
 ) -> Execution:
-    """Run a command at the place in `top` that stands for the current directory."""
-    start = top
+    """Run a command at the place in `copy` that stands for the current directory."""
+    start = copy
     if Path.cwd().is_relative_to(root):
-        start = top / Path.cwd().relative_to(root)
+        start = copy / Path.cwd().relative_to(root)
         start.mkdir(parents=True, exist_ok=True)
     with _make_temporary_directory() as programs, _make_temporary_directory() as log:
         _install_stand_in(programs, log)
-        environment = _make_environment(root, top)
+        environment = _make_environment(root, copy)
         environment["PATH"] = os.pathsep.join([str(programs), environment.get("PATH", os.defpath)])
         environment["PWD"] = str(start)
         exit_code = _run_shell(command, start, environment, seconds)
-        return Execution(top, trails, stand_in.read_log(log), exit_code)
+        return Execution(copy, trails, stand_in.read_log(log), exit_code)
 
 
 @contextmanager
@@ -115,12 +115,12 @@ def _make_temporary_directory() -> Iterator[Path]:
         yield Path(temporary).resolve()  # the stand-in logs paths without links
 
 
-def _read_trails(top: Path) -> dict[str, str]:
+def _read_trails(copy: Path) -> dict[str, str]:
     """Return each trail file's text, so that a script's copy of one can be traced."""
     trails = {}
-    for file in sorted(top.rglob("*.yaml")):
+    for file in sorted(copy.rglob("*.yaml")):
         if kind_of(file.name) == "trails" and file.is_file():
-            trails[file.relative_to(top).as_posix()] = stand_in.read_trail_text(file)
+            trails[file.relative_to(copy).as_posix()] = stand_in.read_trail_text(file)
     return trails
 
 
@@ -130,29 +130,29 @@ def _list_refs(root: Path) -> list[str]:
     return git.run(root, ["for-each-ref", "--format=%(refname)", *kinds]).split()
 
 
-def _make_repository(top: Path, refs: Sequence[str]) -> None:
+def _make_repository(copy: Path, refs: Sequence[str]) -> None:
     """Commit the copy, for scripts that ask git for the root or for files. It has no remote.
 
     The commit's parent is empty, and all the `refs` name that. So a script that runs only what
     `git diff origin/main` lists runs every test that it ever could.
     """
-    git_directory = str(top / ".git")
+    git_directory = str(copy / ".git")
     places = {
         "GIT_DIR": git_directory,
         "GIT_COMMON_DIR": git_directory,
-        "GIT_WORK_TREE": str(top),
-        "GIT_INDEX_FILE": str(top / ".git/index"),
+        "GIT_WORK_TREE": str(copy),
+        "GIT_INDEX_FILE": str(copy / ".git/index"),
     }
     config = [
         "user.name=trail-migrate",
         "user.email=trail-migrate@example.invalid",
         "commit.gpgSign=false",
         "gc.auto=0",
-        f"core.hooksPath={top / '.git/no-hooks'}",
+        f"core.hooksPath={copy / '.git/no-hooks'}",
     ]
 
     def run(*arguments: str) -> str:
-        return git.run(top, list(arguments), config=config, environment=places)
+        return git.run(copy, list(arguments), config=config, environment=places)
 
     run("init", "--quiet", "--template=")
     # A copy keeps a file's size and time, but not its inode. It must not count as modified.
@@ -162,12 +162,13 @@ def _make_repository(top: Path, refs: Sequence[str]) -> None:
     run("commit", "--quiet", "--allow-empty", "--message=Nothing yet")
     empty = run("rev-parse", "HEAD").strip()
     lines = [f"{empty} {ref}\n" for ref in refs]
-    (top / ".git/packed-refs").write_bytes(os.fsencode("".join(lines)))
+    (copy / ".git/packed-refs").write_bytes(os.fsencode("".join(lines)))
     run("add", "--all", "--force")
     run("commit", "--quiet", "--allow-empty", "--message=Scratch copy")
 
 
 def _install_stand_in(programs: Path, log: Path) -> None:
+    """Write a program `trailblaze` into the directory `programs`, which logs its calls in `log`."""
     # -P keeps the user's directory off Python's path, where a `migrate.py` would hide ours.
     words = [sys.executable, "-P", "-m", stand_in.__name__, str(log)]
     program = programs / "trailblaze"
@@ -177,7 +178,7 @@ def _install_stand_in(programs: Path, log: Path) -> None:
         program.with_suffix(".cmd").write_text(f"@{subprocess.list2cmdline(words)} %*\n")
 
 
-def _make_environment(root: Path, top: Path) -> dict[str, str]:
+def _make_environment(root: Path, copy: Path) -> dict[str, str]:
     """Return the environment, with variables such as GITHUB_WORKSPACE leading into the copy."""
     environment = {}
     for name, value in os.environ.items():
@@ -185,7 +186,7 @@ def _make_environment(root: Path, top: Path) -> dict[str, str]:
             continue
         environment[name] = value
         if os.path.isabs(value) and Path(value).is_relative_to(root):
-            in_copy = top / Path(value).relative_to(root)
+            in_copy = copy / Path(value).relative_to(root)
             if os.path.exists(in_copy):
                 environment[name] = str(in_copy)
     return environment
