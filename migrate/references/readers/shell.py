@@ -412,11 +412,20 @@ class Shell:
         if len(word.parts) == 1 and not isinstance(word.parts[0], Spelling):
             return self._expand_unsplit(word.parts[0])
         value = Operand.from_text("")
+        parent_of: tuple[Selector, ...] = ()
         for part in word.parts:
             if isinstance(part, Spelling):
                 value += self._fill_placeholder(part)
             else:
-                value += self._expand_unsplit(part).place_at(part.span)
+                expansion = self._expand_unsplit(part)
+                parent_of = expansion.parent_of
+                value += expansion.place_at(part.span)
+        if value.cut_from:  # in "$found/ios.trail.yaml", what was found is some directory
+            directory = {f"{FOUND}/": f"{UNKNOWN}/"}
+            spellings = tuple(spelling.unescape(directory) for spelling in value.spellings)
+            value = replace(value, spellings=spellings)
+        if len(word.parts) == 2 and word.literal == "/":  # `$(dirname "$f")/` is that directory
+            value = replace(value, parent_of=parent_of)
         return replace(value, span=word.span)
 
     def _expand_unsplit(self, part: Parameter | Substitution) -> Operand:
