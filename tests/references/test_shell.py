@@ -262,6 +262,29 @@ def test_one_script_can_have_a_repair_and_a_break():
         "rg -g '*.trail.yaml' platform trails/one",
         "rg --glob='*.trail.yaml' platform trails/one",
         "grep -rl 'platform: android' trails/one | xargs trailblaze run -d android",
+        "! grep -r --include='*.trail.yaml' password app/trails",
+        "! grep -r --include='*.trail.yaml' password ../clone/trails",
+        "git clone . app; ! grep -r --include='*.trail.yaml' password app",
+        "grep -rl smoke repo/trails | xargs tool",
+        "cd trails && grep -rl smoke . | xargs tool",
+        "cd trails && rg -l -m 1 smoke | xargs tool",
+        "git grep -l smoke trails | xargs tool",
+        "git grep --name-only -e smoke HEAD -- trails | xargs tool",
+        "grep -r --files-with-matches smoke trails | xargs tool",
+        "grep --recursive --files-without-match --regexp smoke trails | xargs tool",
+        "grep -rl smoke trails > list",
+        "git -C trails grep -l smoke | xargs tool",
+        "trailblaze run -d ios $(grep -rl smoke . | xargs dirname)",
+        "grep -rl smoke trails/* | xargs tool",
+        "find trails -type f | xargs grep -l smoke | xargs tool",
+        "grep -rL '<<<<<<<' trails | wc -l",
+        "grep -rl 'platform: ios' trails | grep -q .",
+        "grep -rq 'platform: ios' trails && make ios",
+        "grep -rl smoke . | xargs trailblaze run -d ios",
+        "git grep -l smoke > list; while read -r f; do trailblaze run -d ios $f; done < list",
+        "trailblaze run -d ios $(grep -r smoke trails | cut -d: -f1 | sort -u)",
+        "grep -rl smoke . | grep -F .trail.yaml | xargs tool",
+        "for f in $(rg -l smoke); do tool $(basename $f .trail.yaml); done",
     ],
 )
 def test_a_recursive_grep_reads_the_trails(text):
@@ -271,7 +294,18 @@ def test_a_recursive_grep_reads_the_trails(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "grep -rn --include='*.trail.yaml' password flows",
+        "grep -rn --include='smoke.trail.yaml' password flows",
+        "grep -rl 'x: 3' flows | wc -l",
+        "git grep -l TODO -- '*.kt' | xargs ktlint",
+        "git grep -l TODO | grep -v ios | xargs rm",
+        "git grep -l 'ios:' -- '*/trail.yaml' | xargs trailblaze run -d ios",
+        "grep -l 'ios:' trails/*/*/trail.yaml | xargs trailblaze run -d ios",
+        "grep -rl TODO src/trailblaze | wc -l",
+        "grep -rn TODO trails | sort",
+        "grep -rl 'https://example.com' trails > /dev/null",
+        "if grep -rl '<<<<<<<' trails | grep -q .; then exit 1; fi",
+        "git grep -lE '^(<{7}|={7}|>{7})( |$)' trails > conflicts.txt",
+        "rg --files trails | wc -l",
         "grep -rl --include='*.kt' password trails | wc -l",
         "grep -rl --include=trail.yaml 'ios:' trails | xargs trailblaze run -d ios",
         "grep -rl TODO . | wc -l",
@@ -279,3 +313,28 @@ def test_a_recursive_grep_reads_the_trails(text):
 )
 def test_a_recursive_grep_of_other_files_is_left_alone(text):
     assert_no_break("ci.sh", text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "rg --files -g '«android.»trail.yaml' trails/two | xargs trailblaze run -d android",
+        "rg --files --glob=«android.»trail.yaml app/trails/two | xargs trailblaze run -d android",
+        "cd trails/one; rg --files -g '@ANY' | xargs tool",
+    ],
+)
+def test_a_search_that_does_not_depend_on_the_format_is_repaired(text):
+    assert_repaired("ci.sh", text)
+
+
+def test_a_search_for_conflict_markers_is_a_filter():
+    moves = {"trails/pay/ios.trail.yaml": "trails/pay/trail.yaml"}
+    assert_repaired("ci.sh", "! grep -r --include='@ANY' '^<<<<<<< ' trails", moves=moves)
+
+
+def test_the_files_that_ripgrep_lists_are_judged_by_their_use():
+    assert_breaks("ci.sh", "rg --files -g ios.trail.yaml trails/two | xargs rm", "two become one")
+
+
+def test_a_path_below_what_a_search_found_is_followed():
+    assert_breaks("ci.sh", "for d in $(find trails -name pay); do rm $d/ios.trail.yaml; done")

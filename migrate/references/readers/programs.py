@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING
 from migrate.references.command_line import DEVICE_VARIABLE
 from migrate.references.files import Span
 from migrate.references.patterns import WILDCARD, AnyOf, Syntax, join_path
-from migrate.references.readers.searches import FindExpression, read_option_glob, run_git, run_grep
+from migrate.references.readers.searches import (
+    FindExpression,
+    list_searches,
+    read_option_glob,
+    run_git,
+    run_grep,
+    use_searched_trails,
+)
 from migrate.references.readers.shell_syntax import ARGUMENTS, DIRECTORY, PLACEHOLDER, parse_shell
 from migrate.references.spelling import ELSEWHERE, UNKNOWN, Spelling
 from migrate.references.uses import Operand, Purpose, drop_options, looks_like_trail, make_call
@@ -171,6 +178,7 @@ def _run_trailblaze(shell: Shell, words: Words, is_first: bool) -> Words:
     if DEVICE_VARIABLE in shell.variables:
         call = replace(call, device=Operand.any_of(shell.variables[DEVICE_VARIABLE]))
     shell.reading.add_call(call)
+    use_searched_trails(shell, call.paths)
     return shell.make_unknown_output()
 
 
@@ -331,7 +339,7 @@ def take_directory(shell: Shell, value: Operand) -> Operand:
     """
     purpose = Purpose.MATCH if shell.drops_repeats else Purpose.COUNT
     shell.reading.add_use(purpose, value.select(shell.directory))
-    return value.parent
+    return replace(value.parent, cut_from=list_searches(value))
 
 
 def _run_test(shell: Shell, arguments: Words) -> None:

@@ -4,10 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from migrate.references.patterns import AllOf, AnyOf, Pattern, Selector, combine
-from migrate.references.readers.shell_syntax import PLACEHOLDER
+from migrate.references.files import Span
+from migrate.references.patterns import (
+    AllOf,
+    AnyOf,
+    Pattern,
+    Selector,
+    combine,
+    join_path,
+    list_patterns,
+)
+from migrate.references.readers.shell_syntax import DIRECTORY, PLACEHOLDER
 from migrate.references.spelling import ROOT, UNKNOWN, Spelling
 from migrate.references.uses import Operand, Purpose, drop_options, looks_like_trail
 
@@ -27,7 +37,21 @@ _TESTS_WITH_VALUE = (
     "-regextype",
 )  # fmt: skip
 _GLOB_OPTIONS = ("--include", "--glob", "--iglob", "-g")  # the last three are ripgrep's
-_PLAIN_GREP_LETTERS = set("-rRnlLiqsvwxcEFPHhoIe")  # -e is the only one with a value
+_GREP_LETTERS_BY_OPTION = {
+    "--files-with-matches": "l", "--name-only": "l", "--files-without-match": "L",
+    "--recursive": "r", "--dereference-recursive": "R", "--invert-match": "v", "--quiet": "q",
+    "--extended-regexp": "E", "--perl-regexp": "P", "--fixed-strings": "F", "--regexp": "e",
+    "--file": "f", "--after-context": "A", "--before-context": "B", "--context": "C",
+    "--max-count": "m", "--type": "t", "--type-not": "T",
+}  # fmt: skip
+_GREP_LETTERS_WITH_VALUE = "efABCmtT"
+# A search for git's conflict markers, such as `^(<<<<<<<|>{7}) `. Neither format has any.
+_MARKER = r"(?:<{4,}+|={4,}+|>{4,}+|[<=>]\\?\{7\\?\})"
+_CONFLICT_MARKERS = re.compile(rf"(?:[\^$()|\\ ]*{_MARKER})+(?:\( \|\$\)|[$)\\ ])*")
+# Such as `platform: ios` and `^ *skip:`, but not `https://`.
+_YAML_KEY = re.compile(r"[\w)]:(?![/:\w\]])")
+# The second finds no `trail.yaml`, so that a search is judged even if other YAML lies beside them.
+_OLD_NAMES = ("*.yaml", "*@(.trail|blaze).yaml")
 _MAX_DEPTH = 20  # of -mindepth and -maxdepth, each level of which takes a glob
 
 
@@ -172,58 +196,100 @@ class FindExpression:
             self._take()
 
 
+@dataclass(frozen=True)
+class _SearchOutput(AnyOf):
+    """Marks a text as what a `grep` prints about a tree. As a selector, it has no file.
+
+    Most trees are searched for their code, so `trails` count as read only once the script shows
+    that it is after them.
+    """
+
+    trails: tuple[tuple[Selector, ...], ...] = ()
+
+
 class _GrepArguments:
     """The arguments of one `grep`, sorted by what they are for."""
 
     def __init__(self, program: str, arguments: Words) -> None:
-        self.letters = {"egrep": "E", "rg": "E", "fgrep": "F"}.get(program, "")  # of its options
+        # Of its options. Without any, ripgrep and git search a tree.
+        self.letters = {"egrep": "E", "rg": "Er", "fgrep": "F", "git": "r"}.get(program, "")
         self.expressions: Words = []
         self.lists: Words = []  # of -f
         self.files: Words = []  # or directories
-        self.globs: list[Spelling] = []  # of --include
-        self._has_other_options = False
+        self.included: list[Pattern] = []  # by --include
+        self.excluded: list[Pattern] = []  # by ripgrep's `-g '!GLOB'`
+        self.reads_nothing = any(argument.text == "--files" for argument in arguments)
         pending = list(arguments)
         while pending:
             argument = pending.pop(0)
             if argument.text.startswith("-"):
-                self._read_option(argument, pending)
+                self._read_option(argument.spellings[0], pending)
             else:
                 self.files.append(argument)
-        if self.files and not self.expressions and not self.lists:
+        if self.files and not (self.expressions or self.lists or self.reads_nothing):
             self.expressions.append(self.files.pop(0))
 
-    def _read_option(self, argument: Operand, pending: Words) -> None:
+    def _read_option(self, word: Spelling, pending: Words) -> None:
         """Read an option, and take its value from `pending` if that is a word of its own."""
-        option, equals, _ = argument.text.partition("=")
+        option = word.text.partition("=")[0]
         if option in _GLOB_OPTIONS:
-            if equals:
-                self.globs.append(argument.spellings[0][len(option + equals) :])
-            elif pending:
-                self.globs += pending.pop(0).spellings
+            for glob in _take_value(word[len(option) + 1 :], pending).spellings:
+                if glob.text.startswith("!"):
+                    self.excluded.append(read_option_glob(glob[1:]))
+                else:
+                    self.included.append(read_option_glob(glob))
         elif option.startswith("--"):
-            self._has_other_options = True
+            if option in _GREP_LETTERS_BY_OPTION:
+                self._read_letter(_GREP_LETTERS_BY_OPTION[option], word[len(option) + 1 :], pending)
         else:
-            self.letters += argument.text
-            if argument.text.endswith("e") and pending:
-                self.expressions.append(pending.pop(0))
-            elif argument.text.endswith("f") and pending:
-                self.lists.append(pending.pop(0))
+            for index, letter in enumerate(word.text[1:], 1):
+                self._read_letter(letter, word[index + 1 :], pending)
+                if letter in _GREP_LETTERS_WITH_VALUE:
+                    break
 
-    def select_searched(self, start: str) -> Selector:
-        """Return the files below the directories that it is given, or all if those are in doubt.
+    def _read_letter(self, letter: str, rest: Spelling, pending: Words) -> None:
+        """Read an option of one letter. `rest` is what follows it in its word."""
+        self.letters += letter
+        if letter not in _GREP_LETTERS_WITH_VALUE:
+            return
+        value = _take_value(rest, pending)
+        if letter == "e":
+            self.expressions.append(value)
+        elif letter == "f":
+            self.lists.append(value)
 
-        In `grep -r -A 3 password`, `3` passes for the expression and `password` for a directory.
-        """
-        is_in_doubt = self._has_other_options or not set(self.letters) <= _PLAIN_GREP_LETTERS
-        if is_in_doubt or not self.files:
-            return _EVERY_FILE
-        searched = []
-        for directory in self.files:
-            below = directory.select_below(start)
-            if below is None:
-                return _EVERY_FILE
-            searched.append(below)
-        return AnyOf(tuple(searched))
+    def has_option(self, letters: str) -> bool:
+        return any(letter in self.letters for letter in letters)
+
+    @property
+    def depends_on_format(self) -> bool:
+        """Return whether it may find something else in a trail once that is converted."""
+        if self.lists or not self.expressions or self.has_option("vLc"):
+            return True
+        return not all(_CONFLICT_MARKERS.fullmatch(each.text) for each in self.expressions)
+
+    @property
+    def asks_for_key(self) -> bool:
+        return any(_YAML_KEY.search(expression.text) for expression in self.expressions)
+
+    @property
+    def span(self) -> Span | None:
+        """Return the place to report it at, which is that of its first file or expression."""
+        for word in self.files + self.expressions + self.lists:
+            if word.span:
+                return word.span
+        return None
+
+    def list_trees(self, start: str) -> list[str]:
+        """Return the paths of the directories that it walks."""
+        if not self.has_option("rR"):
+            return []
+        paths = []
+        for directory in self.files or [Operand.from_text(".")]:
+            for spelling in directory.spellings:
+                if not spelling.text.endswith((".yaml", ".yml")):
+                    paths.append(join_path(start, spelling.text))
+        return paths
 
     def to_patterns(self, expression: Operand) -> Sequence[Selector]:
         """Return an expression as patterns, in the syntax that the options choose."""
@@ -237,10 +303,15 @@ class _GrepArguments:
 def run_grep(shell: Shell, program: str, arguments: Words, stdin: Words | None) -> Words:
     """Return the paths that `grep` lets through. On a trail itself, it reads the content."""
     grep = _GrepArguments(program, arguments)
-    _use_searched_trees(shell, grep)
-    if shell.select(grep.files):
+    if grep.reads_nothing:
+        return [_list_files(shell, grep)]
+    has_files = bool(shell.select(grep.files))
+    # In a pipe, ripgrep reads its input unless it is given a path.
+    walks_tree = grep.has_option("rR") and (stdin is None or bool(grep.files))
+    if has_files or walks_tree or grep.included:
+        output = _search_files(shell, grep)
         shell.use(Purpose.CONTENT, grep.files)
-        return [Operand()]
+        return [output]
     tests: list[Selector] = []
     for file in grep.lists:
         tests += shell.select(shell.read_lines(file))
@@ -252,6 +323,8 @@ def run_grep(shell: Shell, program: str, arguments: Words, stdin: Words | None) 
     lines = Operand.any_of(shell.read_input(grep.files, stdin))
     if not lines.may_be_trail:
         asks_for_trails = any(looks_like_trail(each.text) for each in grep.expressions)
+        if asks_for_trails:
+            use_searched_trails(shell, [lines])
         if not asks_for_trails or lines.cut_from:
             return [lines]
         lines = Operand.from_selectors(_EVERY_FILE)  # as from `git diff --name-only`
@@ -263,29 +336,95 @@ def run_grep(shell: Shell, program: str, arguments: Words, stdin: Words | None) 
     return [found]
 
 
-def _use_searched_trees(shell: Shell, grep: _GrepArguments) -> None:
-    """Record the trails that a recursive `grep` reads."""
-    searched = grep.select_searched(shell.directory)
-    included: list[Selector] = []
-    for glob in grep.globs:
-        if glob.text.startswith("!"):  # ripgrep's exclusion
-            shell.reading.add_use(Purpose.FILTER, [read_option_glob(glob[1:])])
-        else:
-            included.append(read_option_glob(glob))
-            shell.reading.add_use(Purpose.CONTENT, [AllOf((searched, included[-1]))])
+def _take_value(attached: Spelling, pending: Words) -> Operand:
+    """Return an option's value, which is the rest of its word or else the next word."""
+    if attached.text:
+        return Operand.from_spelling(attached)
+    if pending:
+        return pending.pop(0)
+    return Operand()
 
-    # `grep -rl 'platform: ios' trails | xargs ...` names no trail, yet chooses them by content.
-    chooses_files = shell.is_captured and "l" in grep.letters.lower()
-    names_trails = any(looks_like_trail(glob.text) for glob in grep.globs)
-    if not chooses_files or names_trails:
-        return
-    wanted = AnyOf(tuple(included or [_EVERY_FILE]))
-    for directory in grep.files:
-        # A search of `app/src` is about the code, even if some trails lie below it.
-        if "trail" in directory.text and directory.select_below():
-            below = directory.spellings[0] + Spelling.from_text("/**/*.yaml")
-            trails = Pattern(below, start=shell.directory)
-            shell.reading.add_use(Purpose.CONTENT, [AllOf((trails, wanted))])
+
+def _list_files(shell: Shell, grep: _GrepArguments) -> Operand:
+    """Return what `rg --files` prints. It reads no file, and is a `find` by other means."""
+    walked = AnyOf((*shell.select(grep.files), *_select_trees(grep.list_trees(shell.directory))))
+    wanted = combine(grep.included or [_EVERY_FILE], grep.excluded)
+    return shell.reading.add_search(AllOf((walked, wanted)))
+
+
+def _search_files(shell: Shell, grep: _GrepArguments) -> Operand:
+    """Record the trails that a `grep` of files or trees reads, and return what it prints.
+
+    A directory does not show which files it has: `app` may be where a workflow has put the whole
+    repository. So a search that is known to be for trails counts as reading them all.
+    """
+    reading = shell.reading
+    trees = grep.list_trees(shell.directory)
+    searched = AnyOf((*shell.select(grep.files), *_select_trees(trees)))
+    for glob in grep.excluded:
+        reading.add_use(Purpose.FILTER, [glob])
+    purpose = Purpose.CONTENT if grep.depends_on_format else Purpose.FILTER
+    for glob in grep.included:
+        reading.add_use(purpose, [AllOf((searched, glob))])
+        reading.add_use(purpose, [glob])
+    names_trails = any(looks_like_trail(glob.spelling.text) for glob in grep.included)
+    if names_trails or not grep.depends_on_format:
+        return Operand()
+
+    wanted = combine(grep.included or [_EVERY_FILE], grep.excluded)
+    trails = _select_old_files(AllOf((searched, wanted)), grep.span)
+    # A search of `app/src` is about the code, even if some trails lie below it.
+    is_in_trails = any(
+        "trail" in pattern.path.rpartition("/")[0] for pattern in list_patterns(searched)
+    )
+    chooses_files = grep.has_option("lL") and (shell.is_captured or shell.is_redirected)
+    if is_in_trails and (chooses_files or grep.asks_for_key) and not _names_files(shell, grep):
+        reading.add_use(Purpose.CONTENT, trails)
+    anywhere = _select_old_files(wanted, grep.span) if trees else ()
+    return Operand(cut_from=(_SearchOutput((), (trails, anywhere)),))
+
+
+def _names_files(shell: Shell, grep: _GrepArguments) -> bool:
+    """Return whether it is given only trails by name, which are reported in their own right."""
+    for file in grep.files:
+        patterns = list_patterns(AnyOf(tuple(file.select(shell.directory))))
+        if not any(looks_like_trail(pattern.name) for pattern in patterns):
+            return False
+    return bool(grep.files)
+
+
+def _select_trees(paths: Sequence[str]) -> list[Selector]:
+    """Return the files below these directories.
+
+    What comes before `trails` in `app/trails` may only lead to the checkout, so it is optional.
+    """
+    trees: list[Selector] = []
+    for path in paths:
+        parts = path.rstrip("/").split("/")
+        for index, part in enumerate(parts):
+            if index == 0 or "trail" in part:
+                below = "/".join([*parts[index:], "**"])
+                trees.append(Pattern(Spelling.from_text(below)))
+    return trees
+
+
+def _select_old_files(among: Selector, place: Span | None) -> tuple[Selector, ...]:
+    """Return the selectors of the files that may move, for a search that names none of them."""
+    names = [Pattern(Spelling.from_text(name, place), of_name=True) for name in _OLD_NAMES]
+    return tuple(AllOf((among, name)) for name in names)
+
+
+def list_searches(value: Operand) -> tuple[_SearchOutput, ...]:
+    """Return the searches of trees from whose output a value comes."""
+    return tuple(source for source in value.cut_from if isinstance(source, _SearchOutput))
+
+
+def use_searched_trails(shell: Shell, values: Sequence[Operand]) -> None:
+    """Record that these values are taken for trails. If a `grep` chose them, it has read trails."""
+    for value in values:
+        for search in list_searches(value):
+            for selectors in search.trails:
+                shell.reading.add_use(Purpose.CONTENT, selectors)
 
 
 def read_option_glob(glob: Spelling) -> Pattern:
@@ -295,7 +434,10 @@ def read_option_glob(glob: Spelling) -> Pattern:
 
 def run_git(shell: Shell, arguments: Words) -> Words:
     """Record what a git command does with its pathspecs, and return the files that it lists."""
+    directory = shell.directory
     while arguments and arguments[0].text.startswith("-"):  # git's own options
+        if arguments[0].text == "-C":
+            directory = join_path(directory, Operand.any_of(arguments[1:2]).text)
         if arguments[0].text in ("-C", "-c"):
             arguments = arguments[1:]
         arguments = arguments[1:]
@@ -312,15 +454,33 @@ def run_git(shell: Shell, arguments: Words) -> Words:
         return [Operand()]
 
     files = _read_pathspecs(drop_options(arguments[1:]), shell.directory)
+    if command == "grep":
+        shell.use(Purpose.CONTENT, [files])
+        with shell.enter_subshell():
+            shell.variables[DIRECTORY] = [Operand.from_text(directory)]
+            return [_run_git_grep(shell, arguments[1:])]
     if shell.is_captured and (command == "ls-files" or "--name-only" in texts):
         return [files]
     if command in ("rm", "checkout", "restore", "clean"):
         shell.use(Purpose.DELETE, [files])
-    elif command == "grep":
-        shell.use(Purpose.CONTENT, [files])
     else:
         shell.use(Purpose.FILTER, [files])
     return [Operand()]
+
+
+def _run_git_grep(shell: Shell, arguments: Words) -> Operand:
+    """Return what `git grep` prints. A pathspec with a * chooses files as `--include` does."""
+    grep = _GrepArguments("git", arguments)
+    directories = []
+    for pathspec in grep.files:
+        if pathspec.text.startswith(":"):
+            continue  # an exclusion, which at worst leaves fewer files
+        if "*" in pathspec.text and "/" not in pathspec.text:
+            grep.included += [read_option_glob(glob) for glob in pathspec.spellings]
+        else:
+            directories.append(pathspec)
+    grep.files = directories
+    return _search_files(shell, grep)
 
 
 def _read_pathspecs(arguments: Words, directory: str) -> Operand:

@@ -16,6 +16,7 @@ from itertools import zip_longest
 
 from migrate.references.patterns import AllOf, AnyOf, Listed, Pattern, Selector, join_path
 from migrate.references.readers import programs
+from migrate.references.readers.searches import use_searched_trails
 from migrate.references.readers.shell_syntax import (
     ARGUMENTS,
     DECLARATIONS,
@@ -87,6 +88,7 @@ class Shell:
         self.written_files: Variables = {}  # the lists that the script makes
         self.copies: dict[str, str] = {}  # the source of each directory that it copies
         self.is_captured = False  # whether the output goes to a pipe or a variable
+        self.is_redirected = False  # whether it goes to a file
         self.drops_repeats = False  # whether it then goes through `sort -u`
         self.quote = ""  # of the arguments, if the command is a list in another language
         self._functions: dict[str, Function] = {}
@@ -111,6 +113,8 @@ class Shell:
 
     def cut_name(self, path: Operand, cuts: Sequence[Operand]) -> Operand:
         """Return a piece of a path, as `basename` makes one. `cuts` say what is taken off."""
+        if any(cut.asks_for_trails for cut in cuts):
+            use_searched_trails(self, [path])
         return self.reading.cut_name(path, cuts, self.directory)
 
     def make_unknown_output(self) -> Words:
@@ -264,7 +268,11 @@ class Shell:
                 stdin = [value]
             elif redirect.operator not in (">&", "<&"):
                 targets.append(value)
+        was_redirected = self.is_redirected
+        if targets:
+            self.is_redirected = any(target.text != "/dev/null" for target in targets)
         output = self.run(command.command, stdin)
+        self.is_redirected = was_redirected
         if not targets:
             return output
         for target in targets:
