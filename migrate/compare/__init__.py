@@ -69,7 +69,7 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
             findings.update(report_pins(selection, settings))
         findings.update(_judge_definitions(baseline, trees))
         moves = _find_moves(verdicts, trees)
-        findings.update(find_breaks(selection, settings, moves, trees.reader.read_old))
+        findings.update(find_breaks(selection, settings, moves, baseline))
 
         count = sum(map(trees.is_selected, selection.paths))
         rewritten = {}

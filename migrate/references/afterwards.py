@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,7 @@ from migrate.references.files import SearchedFile, may_be_script
 from migrate.references.notes import to_findings
 from migrate.releases import list_judging_releases
 from migrate.settings.table import Settings
+from migrate.workspace.baseline import Baseline
 from migrate.workspace.discover import Selection
 from migrate.workspace.scan import walk
 from migrate.workspace.tree import Tree
@@ -25,14 +26,12 @@ from migrate.workspace.tree import Tree
 if TYPE_CHECKING:
     from migrate.references.review import Reviewer
 
-ReadBytes = Callable[[str], bytes | Finding]
-
 # A piece of `ios.trail.yaml` or of `blaze.yaml`, also as a regex spells it.
 _LEGACY_NAME = re.compile(r"\.trail\b|(?<!\w)blaze\\*\.y")
 
 
 def find_breaks(
-    selection: Selection, settings: Settings, moves: Mapping[str, str], read_old: ReadBytes
+    selection: Selection, settings: Settings, moves: Mapping[str, str], baseline: Baseline
 ) -> list[Finding]:
     """Return a finding for each reference that still names a file that is gone.
 
@@ -44,7 +43,7 @@ def find_breaks(
     if not moves:
         return []
     files = set(walk(selection.root, selection.search))
-    reviewer = _make_reviewer(selection, settings, files, moves, read_old)
+    reviewer = _make_reviewer(selection, settings, files, moves, baseline)
     signs = (*search.SIGNS_OF_TRAILS, *search.SIGNS_OF_PACKS)
     findings = search.report_hidden_scripts(selection)
     for path in sorted(files):
@@ -66,7 +65,7 @@ def _make_reviewer(
     settings: Settings,
     files: set[str],
     moves: Mapping[str, str],
-    read_old: ReadBytes,
+    baseline: Baseline,
 ) -> Reviewer:
     """Return a reviewer that sees the files as they were, like the one that `convert` had."""
     from migrate.references.moves import Moves, read_facts
@@ -88,6 +87,12 @@ def _make_reviewer(
         in_old_pack = apply_renames(new, old_pack_paths)
         if kind_of(posixpath.basename(old)) and in_old_pack != old:
             merged_into[old] = in_old_pack
+
+    def read_old(path: str) -> bytes | Finding | None:
+        # A pattern also selects files that are newer than the baseline, or that are no tests.
+        if path not in baseline.paths:
+            return None
+        return baseline.read(path)
 
     def read_new(path: str) -> bytes | None:
         text = search.read_called_file(selection.root, files, apply_renames(path, directories))

@@ -37,6 +37,27 @@ def test_verify_reports_what_convert_reported_until_it_is_fixed(tree, run):
     assert stale(run, "verify", "--against", "HEAD") == []
 
 
+@pytest.mark.parametrize(
+    ("added", "path"),
+    [
+        ({"trails/new/trail.yaml": UNIFIED}, "trails/new/trail.yaml"),
+        ({"trails/new/trail.yaml": UNIFIED}, "trails/*/trail.yaml"),
+        ({"trails/new.trail.yaml": UNIFIED}, "trails/new.trail.yaml"),
+        ({"trails/new/ios.trail.yaml": trail(1)}, "trails/new/ios.trail.yaml"),
+        ({}, "flows/other.yaml"),
+    ],
+)
+def test_verify_passes_a_run_of_a_file_that_the_old_tests_lack(tree, run, added, path):
+    commit(tree({"trails/pay/ios.trail.yaml": trail(1), "flows/other.yaml": UNIFIED}))
+    assert run("convert").exit_code == 0
+    for name, text in {**added, "a.sh": f"trailblaze run --device ios {path}\n"}.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text)
+    result = run("verify", "--against", "HEAD")
+    assert result.exit_code == 0, result.output
+    assert "stale-reference" not in result.output
+
+
 def test_split_warns_of_a_script_that_names_the_file_it_removes(tree, run):
     script = "run trails/pay/trail.yaml\nrun trails/pay trails/*/*trail.yaml\n"
     commit(tree({**MIGRATED, "a.sh": script}))
