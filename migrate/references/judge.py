@@ -107,6 +107,7 @@ class UseJudge:
                 )
         notes = self._make_notes(verdicts)
         notes += review_directory_runs(self._calls, self._matcher)
+        notes += self._runs.review_tag_filters()
         return notes
 
     def _judge(self, use: Use) -> _UseVerdict | None:

@@ -23,7 +23,7 @@ from migrate.references.patterns import (
     join_path,
 )
 from migrate.references.spelling import Spelling, TextEdit
-from migrate.source import read
+from migrate.source import items_of, read, text_of
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class TrailFacts:
     prompts: tuple[str, ...]  # what the LLM is told when recordings are off
     is_fully_recorded: bool = False  # no device that it names has a step for the LLM
     is_legacy: bool = False
+    tags: frozenset[str] = frozenset()
 
 
 ReadFacts = Callable[[str], TrailFacts | None]
@@ -61,6 +62,7 @@ def read_facts(path: str, content: bytes | Finding | None, lineage: Lineage) -> 
         prompts=tuple(f"{step.kind}: {step.text}" for step in trail.steps),
         is_legacy=trail.format == "legacy",
         is_fully_recorded=_is_fully_recorded(trail, lineage),
+        tags=frozenset(text_of(tag).strip() for tag in items_of(trail.config.get("tags"))),
     )
 
 

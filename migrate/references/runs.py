@@ -27,6 +27,7 @@ from migrate.references.moves import Matcher, Moves, TrailFacts, is_fallback, is
 from migrate.references.notes import Note, Obstacle, name_tests
 from migrate.references.patterns import AnyOf
 from migrate.references.spelling import UNKNOWN, TextEdit
+from migrate.references.tags import TagFilter, review_tags
 from migrate.references.uses import Operand, TrailblazeCall
 
 # The place of a command's word `run`, or the one call of a command that has no such place.
@@ -73,6 +74,18 @@ class RunJudge:
     def add_files(self, call: TrailblazeCall, files: Iterable[str]) -> None:
         """Record files that reach a call in a way which its own arguments do not show."""
         self._files[call].update(files)
+
+    def review_tag_filters(self) -> Iterator[Note]:
+        """Yield a note for each call whose `--tags` would select other tests, or may."""
+        for calls in self._calls_by_command.values():
+            for call in calls:
+                if not call.line.find("--tags"):
+                    continue
+                named = self._files[call] & self._moves.new.keys()
+                in_directories = []
+                for path in call.paths:
+                    in_directories += _list_moving_files(path, call.start, self._matcher)
+                yield from review_tags(call, named, in_directories, self._moves)
 
     def find_edits(self, call: TrailblazeCall) -> list[TextEdit]:
         """Return the edits with which the call's command runs as it did. Raises Obstacle."""
@@ -329,6 +342,8 @@ def _list_moving_files(directory: Operand, start: str, matcher: Matcher) -> list
 
 def _describe_changes(call: TrailblazeCall, files: Sequence[str], moves: Moves) -> Iterator[str]:
     """Yield a message for each change in how a call runs these files of a directory."""
+    tag_filter = TagFilter(call)
+    files = [file for file in files if not tag_filter.leaves_out(_read_new_tags(file, moves))]
     if not call.names_one_device:
         skipped = _find_newly_skipped(files, moves)
         if skipped:
@@ -352,16 +367,26 @@ def _describe_changes(call: TrailblazeCall, files: Sequence[str], moves: Moves) 
                 f"On {platform} this ran the blaze.yaml of {name_tests(changed)}, and the LLM "
                 f"would now get other steps. List all your --devices, with those of {platform}."
             )
-        # Teams keep another platform's tests out of a run by their tags, as in `--tags ios`.
-        if not call.line.uses_recordings or call.line.find("--tags"):
+        if not call.line.uses_recordings:
             continue
+        if tag_filter.is_given:
+            # Tags that cannot be read are taken to keep another platform's tests out of the run.
+            unserved = [
+                file for file in unserved if tag_filter.selects(_read_new_tags(file, moves))
+            ]
         borrowed = _find_borrowed_recordings(unserved, moves)
         if borrowed:
             yield (
                 f"On {platform} this replayed another platform's file of {name_tests(borrowed)}, "
                 f"and the LLM would now run the steps. Name only the directories for {platform}, "
-                "or choose them with --tags."
+                "or leave the others out with --tags."
             )
+
+
+def _read_new_tags(file: str, moves: Moves) -> frozenset[str]:
+    """Return the tags that a file's test will have, which include the file's own."""
+    new = moves.read_new(moves.new[file])
+    return new.tags if new else frozenset()
 
 
 def _list_platforms(file: str, moves: Moves) -> set[str]:
