@@ -14,7 +14,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -129,6 +129,7 @@ class UseJudge:
             stale = list(filter(self._matcher.select_moving, written)) or written
 
         try:
+            self._check_variable_names(use, stale, finds_new_files=finds_new_files)
             edits = self._check_purpose(use, stale, moving)
             if not finds_new_files and not follows:
                 edits += self._find_repair(use, stale)
@@ -193,6 +194,56 @@ class UseJudge:
             if self._matcher.select_after(selector, edits) != wanted:
                 return False
         return True
+
+    def _check_variable_names(
+        self, use: Use, stale: Sequence[Pattern], *, finds_new_files: bool
+    ) -> None:
+        """Raise Obstacle if a variable chooses a test's file, as in `$DEVICE.trail.yaml`.
+
+        Such a pattern seems to select them all, but takes only one. Even `--device $DEVICE` does
+        not make a repair exact: a value that had no file was an error, and would now be a run.
+        """
+        if use.purpose not in (Purpose.RUN, Purpose.COUNT, Purpose.PRINT_OR_STAT, Purpose.OTHER):
+            return
+        for pattern in stale:
+            files = self._matcher.select_moving(pattern)
+            if UNKNOWN not in pattern.name or not files:
+                continue
+            # `pay/$NAME.yaml` finds trail.yaml as it is, unless NAME has to choose a device.
+            has_siblings = len(self._moves.follow(files)) < len(files)
+            if not finds_new_files or (use.call and has_siblings):
+                raise Obstacle(self._advise_on_variable_name(use, pattern, files))
+
+    def _advise_on_variable_name(self, use: Use, pattern: Pattern, files: Sequence[str]) -> str:
+        """Return what to write for a pattern whose variable chooses one of these files."""
+        path = "{name}"
+        edits = []
+        if all(posixpath.basename(new) == UNIFIED_NAME for new in self._moves.follow(files)):
+            edits = pattern.spelling.make_edits(
+                pattern.name_start, len(pattern.spelling), UNIFIED_NAME
+            )
+        if edits:
+            path = self._preview(pattern, edits)
+        advice = f"A variable chooses the file, but one now serves every device: write {path}"
+        if use.call is None:
+            advice += ", and name the device itself."
+        elif use.call.names_one_device:
+            advice += "."
+        else:
+            advice += ", and pass the device with --device."
+
+        # `*/$DEVICE.trail.yaml` also chose the tests: those that have the device's file.
+        tests_by_name = defaultdict(set)
+        for file in files:
+            tests_by_name[posixpath.basename(file)].add(self._moves.new[file])
+        with_every_device = set.intersection(*tests_by_name.values())
+        uneven = self._matcher.select_after(pattern, edits) - with_every_device
+        if edits and uneven:
+            advice += (
+                f" That also selects {name_tests(uneven)} for a device that has no file there, "
+                "so leave out what is not wanted."
+            )
+        return advice
 
     def _find_repair(self, use: Use, stale: Sequence[Pattern]) -> list[TextEdit]:
         """Return the first respelling with which a use follows its files. Raises Obstacle."""

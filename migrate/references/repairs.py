@@ -153,6 +153,8 @@ def describe_stale(written: str, pattern: Pattern, files: Sequence[str], moves: 
     """Return the sentence that says which moving files a place names."""
     if not files:
         return f"{written} would select other tests."
+    if len(files) > 1 and UNKNOWN in pattern.name:
+        return f"{written} may name any of {len(files):,} files that move, such as {files[0]}."
     if len(files) > 1:
         return f"{written} selects {len(files):,} files that move, such as {files[0]}."
     if pattern.is_exact:

@@ -318,6 +318,11 @@ def test_make_s_stem_stands_for_a_directory(text):
     [
         ("%.ok: trails/two/%/ios.trail.yaml\n\trm $<", "the two become one"),
         ("%.ok: trails/lab/%/ios.trail.yaml\n\ttrailblaze run $<", "also select trails/lab/draft"),
+        (
+            "DEVICE ?= android\nall:\n"
+            "\ttrailblaze run --device $(DEVICE) trails/two/*/$(DEVICE).trail.yaml",
+            "one now serves every device: write trails/two/*/trail.yaml.",
+        ),
         ("run-%: trails/two/pay/%.trail.yaml\n\ttrailblaze run $<", "serves every device"),
         (
             "T := $(wildcard trails/two/*/ios.trail.yaml)\n"
