@@ -14,7 +14,7 @@ import click
 
 from migrate.cli import FAILED, options
 from migrate.cli.batch import Batch
-from migrate.cli.merge import convert_after_carrying, finish_gits_merge, report_revived_tests
+from migrate.cli.merge import convert_after_carrying, finish_gits_merge, review_finished_merge
 from migrate.cli.output import choose_exit_code, print_patch, report_and_exit
 from migrate.cli.progress import show_progress
 from migrate.findings import Finding
@@ -204,7 +204,7 @@ def _run_in_repository(
     outcome = replace(outcome, flags=options.list_typed_flags())
     if command == "convert":
         outcome = replace(outcome, target=settings.target, pin=settings.pinning.source)
-        outcome = report_revived_tests(outcome, selection, settings)
+        outcome = review_finished_merge(outcome, selection, settings)
     if settings.format in _FORMATS_WITH_OUTLINES:
         outcome = replace(outcome, contents=_open_contents(plan, selection))
         if outcome.in_git and outcome.is_final:

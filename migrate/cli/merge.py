@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from migrate.branches.operation import (
+    FinishedOperation,
     find_finished_operation,
     find_stopped_operation,
     has_unmerged_files,
@@ -18,6 +20,7 @@ from migrate.branches.operation import (
 from migrate.cli import BROKEN, FAILED, options
 from migrate.cli.output import choose_exit_code, report_and_exit
 from migrate.conversion import kind_of
+from migrate.findings import Finding
 from migrate.report.outcome import Mode, Outcome, UnitRow
 from migrate.settings.load import UsageError
 from migrate.settings.table import Settings
@@ -108,8 +111,11 @@ def convert_after_carrying(carried: Outcome, convert: Callable[[], Outcome]) -> 
     return replace(joined, command="merge", git_operation=carried.git_operation)
 
 
-def report_revived_tests(outcome: Outcome, selection: Selection, settings: Settings) -> Outcome:
-    """Return the outcome with an error for each deleted test that git has just brought back."""
+def review_finished_merge(outcome: Outcome, selection: Selection, settings: Settings) -> Outcome:
+    """Return the outcome with the errors of a merge or rebase that git has just made by itself.
+
+    It may have brought back a deleted test, or brought in a script that names a legacy file.
+    """
     operation = find_finished_operation(outcome.root)
     if operation is None:
         return outcome
@@ -118,11 +124,37 @@ def report_revived_tests(outcome: Outcome, selection: Selection, settings: Setti
     trails = selection.files.get("trails", ())
     errors = find_revived_tests(outcome.root, operation, trails, settings.lineage)
     findings = [selection.options_for.overrule(error) for error in errors]
+    reported = {(found.path, found.line) for found in outcome.findings if found.impact == "breaks"}
+    for found in _find_merged_breaks(operation, selection, settings):
+        if (found.path, found.line) not in reported:
+            findings.append(found)
     return replace(
         outcome,
         findings=sorted([*outcome.findings, *findings]),
         exit_code=outcome.exit_code or choose_exit_code(findings, strict=settings.strict),
     )
+
+
+def _find_merged_breaks(
+    operation: FinishedOperation, selection: Selection, settings: Settings
+) -> Iterator[Finding]:
+    """Yield the breaks that `verify` finds against the legacy side, in that side's own lines."""
+    from migrate.references.merged_lines import find_merged_lines
+
+    # The conversion that has just run may have deleted a PATH, or moved it with its pack.
+    places = [directory for directory in selection.directories if directory.exists()]
+    for legacy, migrated in permutations([operation.ours, operation.theirs]):
+        lines = find_merged_lines(selection.root, legacy, migrated)
+        if not lines or not places:
+            continue
+        from migrate.compare import compare
+
+        with compare(places, f"{legacy}^0", settings) as comparison:
+            findings = comparison.findings
+        for found in findings:
+            if found.impact == "breaks" and (found.path, found.line) in lines:
+                cause = f"The last `git {operation.command}` brought in this line for legacy files."
+                yield replace(found, message=f"{cause} {found.message}")
 
 
 def _build_outcome(root: Path, done: CarriedMerge, mode: Mode) -> Outcome:

@@ -68,12 +68,18 @@ def read_searched(
             return None
         if len(data) != status.st_size:
             data += file.readall()
-    if is_utf16:
-        return SearchedText(data.decode("utf-16", "replace"), is_writable=False)
-    if not any(sign in data for sign in signs):
+    if not is_utf16 and not any(sign in data for sign in signs):
         return None
+    content = decode(data)
+    return SearchedText(content.text, content.is_writable and not is_link)
+
+
+def decode(data: bytes) -> SearchedText:
+    """Return a file's text in any encoding. Only UTF-8 may be written back."""
+    if data.startswith(_UTF16_BOMS):
+        return SearchedText(data.decode("utf-16", "replace"), is_writable=False)
     try:
-        return SearchedText(data.decode(), is_writable=not is_link)
+        return SearchedText(data.decode(), is_writable=True)
     except UnicodeDecodeError:
         return SearchedText(data.decode("latin-1"), is_writable=False)
 
