@@ -154,7 +154,9 @@ class UseJudge:
             return False
         if any(map(self._is_for_new_name, written)):
             # It was written for the new files already. Only a run may still need flags.
-            is_finished = all(self._moves.new[file] in self._moves.finished for file in moving)
+            is_finished = all(
+                self._moves.destinations[file] in self._moves.finished for file in moving
+            )
             return use.purpose is Purpose.RUN and not is_finished
         if use.purpose is Purpose.RUN or has_list(use.all_files):
             return True
@@ -235,7 +237,7 @@ class UseJudge:
         # `*/$DEVICE.trail.yaml` also chose the tests: those that have the device's file.
         tests_by_name = defaultdict(set)
         for file in files:
-            tests_by_name[posixpath.basename(file)].add(self._moves.new[file])
+            tests_by_name[posixpath.basename(file)].add(self._moves.destinations[file])
         with_every_device = set.intersection(*tests_by_name.values())
         uneven = self._matcher.select_after(pattern, edits) - with_every_device
         if edits and uneven:
@@ -298,7 +300,7 @@ class UseJudge:
         """Return whether it is a name that other code puts in a path, as `android.trail.yaml`."""
         if "/" in pattern.path or not pattern.is_exact:
             return False
-        return posixpath.join(self._file.directory, pattern.path) not in self._moves.new
+        return posixpath.join(self._file.directory, pattern.path) not in self._moves.destinations
 
     def _check_once_each(self, use: Use) -> None:
         """Raise Obstacle if a use takes several files of one test.
@@ -307,7 +309,7 @@ class UseJudge:
         all at once is still to delete the test.
         """
         files = self._matcher.select_before(use.all_files)
-        counts = Counter(self._moves.new.get(file, file) for file in files)
+        counts = Counter(self._moves.destinations.get(file, file) for file in files)
         repeated = [new for new, count in counts.items() if count > 1]
         is_whole_deleted = use.purpose is Purpose.DELETE and len(use.selectors) == 1
         if repeated and not is_whole_deleted:
@@ -330,7 +332,7 @@ class UseJudge:
             files = self._moves.list_device_files(file)
             if use.purpose is Purpose.DELETE:
                 # To delete a trail.yaml is to delete the prompts of blaze.yaml too.
-                files = self._moves.get_test_files(file)
+                files = self._moves.get_files_merged_with(file)
             others = files - selected
             if not others and self._has_deleted_siblings(file):
                 others = {"the other devices' files"}
@@ -343,11 +345,11 @@ class UseJudge:
 
     def _has_deleted_siblings(self, file: str) -> bool:
         """Return whether its `trail.yaml` has a platform whose file an earlier run deleted."""
-        new = self._moves.new[file]
+        new = self._moves.destinations[file]
         if new not in self._moves.finished or not new.endswith(UNIFIED_NAME):
             return False
         platforms: set[str] = set()
-        for source in self._moves.get_test_files(file):
+        for source in self._moves.get_files_merged_with(file):
             facts = self._moves.read_old(source)
             if facts:
                 platforms |= facts.platforms
@@ -426,7 +428,7 @@ class UseJudge:
         files = of_both or of_pattern or of_use
         new_name = UNIFIED_NAME
         if files:
-            new_name = posixpath.basename(self._moves.new[files[0]])
+            new_name = posixpath.basename(self._moves.destinations[files[0]])
 
         impact: Impact = "breaks" if self._is_about_own_trails(verdict) else "unknown"
         if verdict.edits:

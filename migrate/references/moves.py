@@ -93,14 +93,14 @@ class Moves:
 
     def __init__(
         self,
-        new: Mapping[str, str],
+        destinations: Mapping[str, str],
         files: Iterable[str],
         read_old: ReadFacts = lambda path: None,
         read_new: ReadFacts = lambda path: None,
         finished: Collection[str] = (),
         packs: Mapping[str, str] | None = None,
     ) -> None:
-        self.new = new
+        self.destinations = destinations
         self.finished = finished
         self.read_old = cache(read_old)
         self.read_new = cache(read_new)
@@ -111,8 +111,8 @@ class Moves:
     def before(self) -> FileSet:
         """The files that a pattern may select before the moves."""
         # Only YAML and the trails' neighbours matter, and a large repository has many other files.
-        directories = {posixpath.dirname(path) for path in self.new}
-        paths = set(self.new)
+        directories = {posixpath.dirname(path) for path in self.destinations}
+        paths = set(self.destinations)
         for path in self._files:
             if path.endswith((".yaml", ".yml")) or posixpath.dirname(path) in directories:
                 paths.add(path)
@@ -126,7 +126,7 @@ class Moves:
     def _sources(self) -> dict[str, set[str]]:
         sources = defaultdict(set)
         for path in self.before.paths:
-            sources[self.new.get(path, path)].add(path)
+            sources[self.destinations.get(path, path)].add(path)
         return sources
 
     def undo_pack_moves(self, path: str) -> str:
@@ -138,23 +138,23 @@ class Moves:
 
     def follow(self, paths: Iterable[str]) -> set[str]:
         """Return where these files are afterwards."""
-        return {self.new.get(path, path) for path in paths}
+        return {self.destinations.get(path, path) for path in paths}
 
-    def get_test_files(self, path: str) -> set[str]:
+    def get_files_merged_with(self, path: str) -> set[str]:
         """Return all the files that become one with this one, itself among them."""
-        return self._sources[self.new.get(path, path)]
+        return self._sources[self.destinations.get(path, path)]
 
     def list_device_files(self, path: str) -> set[str]:
         """Return the files of its test without `blaze.yaml`, unless that is the only one."""
-        files = self.get_test_files(path)
-        return {file for file in files if not is_fallback(file)} or files
+        files = self.get_files_merged_with(path)
+        return {file for file in files if not is_blaze_file(file)} or files
 
 
 def _take_last_two_parts(directory: str) -> str:
     return "/".join(directory.split("/")[-2:]) + "/"
 
 
-def is_fallback(path: str) -> bool:
+def is_blaze_file(path: str) -> bool:
     return posixpath.basename(path) == FALLBACK_NAME
 
 
@@ -180,7 +180,9 @@ class Matcher:
 
     def select_moving(self, selector: Selector) -> list[str]:
         """Return the files that it finds and that move, in order."""
-        return sorted(path for path in self.select_before(selector) if path in self.moves.new)
+        return sorted(
+            path for path in self.select_before(selector) if path in self.moves.destinations
+        )
 
     def find_expected(self, selector: Selector) -> set[str]:
         """Return what it should find afterwards: the files that its present ones become."""
@@ -193,7 +195,9 @@ class Matcher:
     def find_lost(self, selector: Selector) -> list[str]:
         """Return the moving files that it finds, and whose successors it does not."""
         kept = self.select_after(selector)
-        return [old for old in self.select_moving(selector) if self.moves.new[old] not in kept]
+        return [
+            old for old in self.select_moving(selector) if self.moves.destinations[old] not in kept
+        ]
 
     def is_stale(self, pattern: Pattern) -> bool:
         """Return whether a pattern, as it is written, misses what one of its files becomes."""

@@ -72,7 +72,7 @@ def _replace_group(pattern: Pattern, in_name: re.Match[str], new: str) -> list[T
 def rename(pattern: Pattern, files: Sequence[str], moves: Moves) -> list[TextEdit]:
     """Return the edits, if any, that make a pattern name what these files become."""
     if pattern.is_exact and len(files) == 1:
-        return _rename_exact_path(pattern, files[0], moves.new[files[0]])
+        return _rename_exact_path(pattern, files[0], moves.destinations[files[0]])
     new_names = {posixpath.basename(new) for new in moves.follow(files)}
     if UNKNOWN in pattern.name or new_names != {UNIFIED_NAME}:
         return []
@@ -158,5 +158,5 @@ def describe_stale(written: str, pattern: Pattern, files: Sequence[str], moves: 
     if len(files) > 1:
         return f"{written} selects {len(files):,} files that move, such as {files[0]}."
     if pattern.is_exact:
-        return f"{written} becomes {moves.new[files[0]]}."
+        return f"{written} becomes {moves.destinations[files[0]]}."
     return f"{written} selects 1 file that moves, such as {files[0]}."

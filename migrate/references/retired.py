@@ -9,7 +9,7 @@ from dataclasses import replace
 from migrate.conversion import kind_of
 from migrate.references.command_line import Argument
 from migrate.references.files import SearchedFile, Span
-from migrate.references.moves import Matcher, is_fallback
+from migrate.references.moves import Matcher, is_blaze_file
 from migrate.references.notes import Note
 from migrate.references.patterns import AnyOf
 from migrate.references.spelling import ROOT, TextEdit
@@ -85,12 +85,12 @@ def _is_pure_replay(call: TrailblazeCall, matcher: Matcher) -> bool:
         if not files:
             return False
         for file in files:
-            facts = moves.read_new(moves.new.get(file, file))
+            facts = moves.read_new(moves.destinations.get(file, file))
             if facts is None or not facts.is_fully_recorded:
                 return False
             if not call.platforms <= facts.platforms:
                 return False
-            if path.may_be_trail and is_fallback(file):  # it is run with recordings off
+            if path.may_be_trail and is_blaze_file(file):  # it is run with recordings off
                 return False
     return True
 

@@ -98,7 +98,7 @@ class Reviewer:
     def _review_trails(self, file: SearchedFile, found: FileReferences) -> list[Note]:
         """Return the notes on the trails that a file names, in its code and in its prose."""
         notes = list(review_named_tests(found.reading.calls, self.make_matcher(file)))
-        if not self.moves.new:
+        if not self.moves.destinations:
             return notes
         notes += UseJudge(file, found.reading, self.moves).decide()
         # A program may still read a path in a message, so that is neither prose nor edited.
@@ -140,14 +140,14 @@ class Reviewer:
             # Each path is then judged by the words near it.
             reading.uses.clear()
             reading.calls.clear()
-        if self.moves.new:
+        if self.moves.destinations:
             _add_unused_searches(reading)
             self._read_remaining_paths(file, found, code, in_code)
         return found
 
     def _find_paths(self, file: SearchedFile) -> Iterator[Span]:
         """Yield the place of each text that looks like the path of a trail, and may go stale."""
-        if not self.moves.new:
+        if not self.moves.destinations:
             return
         for span in self._scanner.find(file, TRAIL_PATH):
             if not prose.is_history(file, span) and not _is_own_setting(file, span.start):

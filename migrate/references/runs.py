@@ -23,7 +23,7 @@ from migrate.references.command_line import (
     SAVING_OFF,
 )
 from migrate.references.files import Span
-from migrate.references.moves import Matcher, Moves, TrailFacts, is_fallback, is_generic
+from migrate.references.moves import Matcher, Moves, TrailFacts, is_blaze_file, is_generic
 from migrate.references.notes import Note, Obstacle, name_tests
 from migrate.references.patterns import AnyOf
 from migrate.references.spelling import UNKNOWN, TextEdit
@@ -81,7 +81,7 @@ class RunJudge:
             for call in calls:
                 if not call.line.find("--tags"):
                     continue
-                named = self._files[call] & self._moves.new.keys()
+                named = self._files[call] & self._moves.destinations.keys()
                 in_directories = []
                 for path in call.paths:
                     in_directories += _list_moving_files(path, call.start, self._matcher)
@@ -118,14 +118,17 @@ class RunJudge:
         return [TextEdit(span.end, span.end, added)]
 
     def _runs_only_moving_files(self, call: TrailblazeCall) -> bool:
-        return call not in self._with_other_paths and self._files[call] <= self._moves.new.keys()
+        return (
+            call not in self._with_other_paths
+            and self._files[call] <= self._moves.destinations.keys()
+        )
 
     def _find_flags(self, calls: Sequence[TrailblazeCall]) -> list[str]:
         """Return the flags that calls of one command for the same device have to gain."""
         selected: set[str] = set()
         for call in calls:
             selected |= self._files[call]
-        files = sorted(selected & self._moves.new.keys())
+        files = sorted(selected & self._moves.destinations.keys())
         if not files:
             return []
         for file in files:
@@ -138,8 +141,8 @@ class RunJudge:
 
         `run pay/ios-iphone.trail.yaml` and `run pay/ios-ipad.trail.yaml` would become one command.
         """
-        test = name_tests([self._moves.new[file]])
-        siblings = self._moves.get_test_files(file) - {file}
+        test = name_tests([self._moves.destinations[file]])
+        siblings = self._moves.get_files_merged_with(file) - {file}
         if siblings & selected:
             raise Obstacle(
                 f"It runs several files of {test}, which become one. {_ADVICE_PER_DEVICE}"
@@ -222,7 +225,9 @@ class RunJudge:
                 return [RECORDINGS_OFF]
             return [RECORDINGS_OFF, SAVING_OFF]
         replayed = {
-            self._moves.new[file] for file in run_by_llm if self._read_new(file).has_recordings
+            self._moves.destinations[file]
+            for file in run_by_llm
+            if self._read_new(file).has_recordings
         }
         if replayed:
             raise Obstacle(
@@ -234,8 +239,8 @@ class RunJudge:
     def _check_same_steps(self, file: str, call: TrailblazeCall) -> None:
         """Raise Obstacle if no flag makes the new file give this call the old one's steps."""
         old, new = self._read_old(file), self._read_new(file)
-        test = name_tests([self._moves.new[file]])
-        has_siblings = self._moves.get_test_files(file) != {file}
+        test = name_tests([self._moves.destinations[file]])
+        has_siblings = self._moves.get_files_merged_with(file) != {file}
         if is_generic(file) and old.has_recordings and has_siblings:
             raise Obstacle(f"A device's own recordings would take its place. {_ADVICE_PER_DEVICE}")
         is_run_by_llm = self._has_only_prompts(file) or not call.line.uses_recordings
@@ -255,7 +260,7 @@ class RunJudge:
         return _require_facts(self._moves.read_old(file), file)
 
     def _read_new(self, file: str) -> TrailFacts:
-        new = self._moves.new[file]
+        new = self._moves.destinations[file]
         return _require_facts(self._moves.read_new(new), new)
 
 
@@ -306,7 +311,7 @@ def review_named_tests(calls: Iterable[TrailblazeCall], matcher: Matcher) -> Ite
 
 def _loses_replay(file: str, platforms: set[str], moves: Moves) -> bool:
     """Return whether a file that is converted in place has no key for one of these platforms."""
-    if file in moves.new:
+    if file in moves.destinations:
         return False  # it is judged with its new path
     old = moves.read_old(file)
     if old is None or not (old.is_legacy and old.has_recordings):
@@ -336,8 +341,8 @@ def _list_moving_files(directory: Operand, start: str, matcher: Matcher) -> list
         return matcher.select_moving(below)
     files: set[str] = set()
     for child in matcher.select_moving(AnyOf(directory.parent_of)):
-        files |= matcher.moves.get_test_files(child)
-    return sorted(files.intersection(matcher.moves.new))
+        files |= matcher.moves.get_files_merged_with(child)
+    return sorted(files.intersection(matcher.moves.destinations))
 
 
 def _describe_changes(call: TrailblazeCall, files: Sequence[str], moves: Moves) -> Iterator[str]:
@@ -385,15 +390,15 @@ def _describe_changes(call: TrailblazeCall, files: Sequence[str], moves: Moves) 
 
 def _read_new_tags(file: str, moves: Moves) -> frozenset[str]:
     """Return the tags that a file's test will have, which include the file's own."""
-    new = moves.read_new(moves.new[file])
+    new = moves.read_new(moves.destinations[file])
     return new.tags if new else frozenset()
 
 
 def _list_platforms(file: str, moves: Moves) -> set[str]:
     """Return the platforms that a file's test has a file for, or will have a key for."""
-    facts = [moves.read_new(moves.new[file])]
-    for sibling in moves.get_test_files(file):
-        if not is_fallback(sibling):
+    facts = [moves.read_new(moves.destinations[file])]
+    for sibling in moves.get_files_merged_with(file):
+        if not is_blaze_file(sibling):
             facts.append(moves.read_old(sibling))
     platforms: set[str] = set()
     for known in filter(None, facts):
@@ -409,23 +414,23 @@ def _find_newly_skipped(files: Sequence[str], moves: Moves) -> set[str]:
     """
     skipped = set()
     for file in files:
-        if is_fallback(file) or len(moves.list_device_files(file)) == 1:
+        if is_blaze_file(file) or len(moves.list_device_files(file)) == 1:
             continue
         old = moves.read_old(file)
-        new = moves.read_new(moves.new[file])
+        new = moves.read_new(moves.destinations[file])
         if old and new and new.skips and not old.skips:
-            skipped.add(moves.new[file])
+            skipped.add(moves.destinations[file])
     return skipped
 
 
 def _find_changed_fallbacks(files: Sequence[str], moves: Moves) -> set[str]:
     """Return the tests whose `trail.yaml` has other prompts than their `blaze.yaml` had."""
     changed = set()
-    for file in filter(is_fallback, files):
+    for file in filter(is_blaze_file, files):
         old = moves.read_old(file)
-        new = moves.read_new(moves.new[file])
+        new = moves.read_new(moves.destinations[file])
         if old and new and old.prompts != new.prompts:
-            changed.add(moves.new[file])
+            changed.add(moves.destinations[file])
     return changed
 
 
@@ -438,12 +443,12 @@ def _find_changed_prompts(files: Sequence[str], platforms: set[str], moves: Move
     changed = set()
     for file in files:
         old = moves.read_old(file)
-        new = moves.read_new(moves.new[file])
-        if old is None or new is None or is_fallback(file):
+        new = moves.read_new(moves.destinations[file])
+        if old is None or new is None or is_blaze_file(file):
             continue
         is_run = not platforms or not platforms.isdisjoint(old.platforms)
         if is_run and old.prompts != new.prompts:
-            changed.add(moves.new[file])
+            changed.add(moves.destinations[file])
     return changed
 
 
@@ -455,10 +460,10 @@ def _find_borrowed_recordings(files: Sequence[str], moves: Moves) -> set[str]:
     """
     borrowed = set()
     for file in files:
-        siblings = moves.get_test_files(file)
+        siblings = moves.get_files_merged_with(file)
         if file != min(siblings) or any(map(is_generic, siblings)):
             continue
         old = moves.read_old(file)
         if old and old.platforms and old.has_recordings and not old.skips:
-            borrowed.add(moves.new[file])
+            borrowed.add(moves.destinations[file])
     return borrowed

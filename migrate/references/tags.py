@@ -75,7 +75,7 @@ def review_tags(
     gained_by_test: dict[str, set[str]] = {}
     doubtful = set()
     for file in files:
-        test = moves.new.get(file, file)
+        test = moves.destinations.get(file, file)
         old, new = moves.read_old(file), moves.read_new(test)
         if old is None or new is None or tag_filter.always_selects(old.tags):
             continue
@@ -103,7 +103,7 @@ def review_tags(
 
 def _choose_files(new: str, call: TrailblazeCall, moves: Moves) -> set[str]:
     """Return the old files of a test that the call's devices may take from its directory."""
-    files = set(moves.get_test_files(new))
+    files = set(moves.get_files_merged_with(new))
     if new in moves.finished and moves.read_old(new):
         files.add(new)  # it was there before the others were merged into it
     chosen = set()

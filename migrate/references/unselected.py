@@ -10,7 +10,7 @@ from migrate.references import repairs
 from migrate.references.command_line import RECORDINGS_OFF
 from migrate.references.files import SearchedFile, Span
 from migrate.references.judge import is_about_own_trails
-from migrate.references.moves import Matcher, is_fallback
+from migrate.references.moves import Matcher, is_blaze_file
 from migrate.references.notes import Note, name_tests
 from migrate.references.patterns import Pattern, Selector, list_exclusions, list_patterns
 from migrate.references.uses import Purpose, Reading, Use
@@ -64,7 +64,7 @@ def review_split_files(file: SearchedFile, reading: Reading, matcher: Matcher) -
             continue
         for pattern in use.patterns:
             place = pattern.place
-            is_stale = matcher.moves.new[lost[0]] not in matcher.select_after(pattern)
+            is_stale = matcher.moves.destinations[lost[0]] not in matcher.select_after(pattern)
             if place and is_stale and is_about_own_trails(file, use, [pattern], matcher):
                 message = (
                     f"{file.read(place)} names the file of {name_tests(lost)}, which "
@@ -87,6 +87,6 @@ def _advise(pattern: Pattern) -> str:
     if wider:
         name = pattern.spelling[pattern.name_start :].preview(wider)
         return f"Write {name} for the file's name."
-    if is_fallback(pattern.name):
+    if is_blaze_file(pattern.name):
         return f"Write {UNIFIED_NAME}, and pass {RECORDINGS_OFF} to Trailblaze to run with the LLM."
     return f"Write {UNIFIED_NAME}. That file serves every device, so name the device yourself."
