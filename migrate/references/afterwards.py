@@ -112,6 +112,7 @@ def _make_reviewer(
         file_moves,
         PackMoves(manifests, old_files),
         read_file=lambda path: search.read_called_file(selection.root, files, path),
+        exists=lambda path: os.path.lexists(selection.root / path),
     )
 
 

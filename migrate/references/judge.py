@@ -24,7 +24,7 @@ from migrate.findings import Impact
 from migrate.lineage import UNIFIED_NAME
 from migrate.references import repairs
 from migrate.references.files import SearchedFile, Span
-from migrate.references.moves import Matcher, Moves
+from migrate.references.moves import Matcher
 from migrate.references.notes import Note, Obstacle, name_tests
 from migrate.references.patterns import Pattern, has_list, list_exclusions, list_patterns
 from migrate.references.runs import RunJudge, review_directory_runs
@@ -74,12 +74,12 @@ class _UseVerdict:
 class UseJudge:
     """Judges the uses that were found in one file."""
 
-    def __init__(self, file: SearchedFile, reading: Reading, moves: Moves) -> None:
+    def __init__(self, file: SearchedFile, reading: Reading, matcher: Matcher) -> None:
         self._file = file
         self._uses = reading.uses
         self._calls = reading.calls
-        self._moves = moves
-        self._matcher = Matcher(moves, file.directory)
+        self._moves = matcher.moves
+        self._matcher = matcher
         self._runs = RunJudge(reading.calls, self._matcher)
 
     def decide(self) -> list[Note]:
@@ -137,7 +137,19 @@ class UseJudge:
             return _UseVerdict(use, stale, obstacle=str(obstacle))
         if not edits:
             return None
-        return _UseVerdict(use, stale, edits)
+        return self._doubt_checkouts(_UseVerdict(use, stale, edits))
+
+    def _doubt_checkouts(self, verdict: _UseVerdict) -> _UseVerdict:
+        """Turn a repair into a break if its path may as well be in another repository."""
+        for pattern in verdict.use.patterns:
+            if checkout := self._matcher.find_checkout(pattern.path):
+                obstacle = (
+                    f"{self._describe_repair(verdict, verdict.stale[0])} But if "
+                    f"{posixpath.basename(checkout)}/ is no checkout or copy of this repository, "
+                    "accept it as it is."
+                )
+                return _UseVerdict(verdict.use, verdict.stale, obstacle=obstacle)
+        return verdict
 
     def _finds_new_files(self, use: Use, stale: Sequence[Pattern]) -> bool:
         """Return whether a use finds the new files as it is written, as `trails/**/*.yaml` does.

@@ -14,12 +14,14 @@ from migrate.lineage import ALL, FALLBACK_NAME, GENERIC_NAMES, Lineage, stem_of
 from migrate.model.reader import read_trail
 from migrate.model.trail import Trail
 from migrate.references.patterns import (
+    Anchor,
     AnyOf,
     FileSet,
     Listed,
     Pattern,
     Selector,
     find_anchor,
+    find_checkout,
     join_path,
 )
 from migrate.references.spelling import Spelling, TextEdit
@@ -163,11 +165,18 @@ def is_generic(path: str) -> bool:
 
 
 class Matcher:
-    """Looks up the selectors that are written in a file of the directory `home`."""
+    """Looks up the selectors that are written in a file of the directory `home`.
 
-    def __init__(self, moves: Moves, home: str) -> None:
+    With `exists`, a path that starts with a directory that does not exist may be in a checkout of
+    this repository.
+    """
+
+    def __init__(
+        self, moves: Moves, home: str, exists: Callable[[str], bool] | None = None
+    ) -> None:
         self.moves = moves
         self._home = home
+        self._exists = exists
         self._get_glob = cache(self._make_glob)
 
     def select_before(self, selector: Selector) -> frozenset[str]:
@@ -211,6 +220,19 @@ class Matcher:
         anchor = find_anchor(pattern.path, self._home, self.moves.before)
         return anchor is not None and anchor.is_anywhere
 
+    def find_checkout(self, path: str) -> str | None:
+        """Return the directory that is taken for a checkout of this repository, if there is one."""
+        if self._exists is None:
+            return None
+        start = find_checkout(path, self.moves.before)
+        if start is None:
+            return None
+        # One that is there, such as a submodule or an ignored build/, has trails of its own.
+        name = posixpath.basename(start)
+        if self._exists(name) or self._exists(posixpath.join(self._home, name)):
+            return None
+        return start
+
     def _select(
         self, selector: Selector, files: FileSet, edits: Sequence[TextEdit]
     ) -> frozenset[str]:
@@ -239,6 +261,8 @@ class Matcher:
         The unedited path and the old files decide where it starts, so that an edit cannot move it.
         """
         anchor = find_anchor(self.moves.undo_pack_moves(path), self._home, self.moves.before)
+        if anchor and (checkout := self.find_checkout(path)):
+            anchor = Anchor(dropped=len(checkout.split("/")), base="")
         if anchor is None or path.endswith("/"):
             return ""
         return anchor.make_glob(self.moves.undo_pack_moves(edited))

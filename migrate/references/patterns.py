@@ -22,6 +22,10 @@ WILDCARD = re.compile(rf"[*?\[{UNKNOWN}]|\{{[^{{}}]*,|[@+!]\(")
 _ANYWHERE = "**"
 # The `[:alpha:]` of grep's `[[:alpha:]]`, which Python's regular expressions lack.
 _POSIX_CLASSES = {"alpha": "a-zA-Z", "alnum": "a-zA-Z0-9", "lower": "a-z", "space": r"\s"}
+# `../app/trails/x.yaml` has the start `../app`, the name `app`, and the top directory `trails`.
+_BELOW_ONE_DIRECTORY = re.compile(
+    rf"(?P<start>(?:(?:\.\.?|{UNKNOWN})/)*(?P<name>\w[\w.-]*))/(?P<rest>(?P<top>[^/]+)/.+)"
+)
 _OUTSIDE_REPOSITORY = ("/tmp/", "/var/", "/dev/", "/private/", "/sdcard/", "/data/", "~")
 
 
@@ -286,6 +290,19 @@ def find_anchor(path: str, home: str, files: FileSet) -> Anchor | None:
     while parts[dropped] in (".", "..") and dropped < len(parts) - 1:
         dropped += 1
     return Anchor(dropped, _ANYWHERE)
+
+
+def find_checkout(path: str, files: FileSet) -> str | None:
+    """Return the start of a path if the rest leads from the root to some of the files.
+
+    A workflow may check the repository out into `app`, and then name `app/trails/pay/*.yaml`.
+    """
+    found = _BELOW_ONE_DIRECTORY.fullmatch(path)
+    if found is None or found["name"] in files.parts or found["top"] not in files.directories:
+        return None
+    if not files.glob(to_glob("", found["rest"])):
+        return None
+    return found["start"]
 
 
 def to_glob(base: str, path: str) -> str:

@@ -100,7 +100,8 @@ class Reviewer:
         notes = list(review_named_tests(found.reading.calls, self.make_matcher(file)))
         if not self.moves.destinations:
             return notes
-        notes += UseJudge(file, found.reading, self.moves).decide()
+        matcher = Matcher(self.moves, file.directory, self.exists)
+        notes += UseJudge(file, found.reading, matcher).decide()
         # A program may still read a path in a message, so that is neither prose nor edited.
         for note in prose.review_prose(file, found.in_messages, self.moves):
             notes.append(replace(note, impact="unknown", edits=()))
