@@ -43,7 +43,7 @@ class Column(NamedTuple):
     """A device, and the name of the old file that it ran."""
 
     device: str  # OTHERS for those without a file of their own
-    source: str
+    source: str  # "" if it ran none
     lender: str = ""  # the sibling whose file it is, as when ios-ipad ran that of ios-iphone
 
     @property
@@ -222,10 +222,13 @@ class _TrailSteps:
     def __init__(self, trail: ReplayTrail) -> None:
         self.trail = trail
         self.index_by_place: dict[Place, int] = {}
+        self.recorded_keys: set[str] = set()  # without `all`, which is no device's own
         self._steps = []
         for index, step in enumerate(trail.steps):
             self.index_by_place[step.place] = index
+            self.recorded_keys.update(step.recordings)
             self._steps.append(_WrittenStep(trail, step))
+        self.recorded_keys.discard(ALL)
 
     def list_for(self, device: str, lineage: Lineage) -> list[_DeviceStep]:
         """Return the steps as the device runs them."""
@@ -279,6 +282,10 @@ class _OutlineBuilder:
         old_texts: set[str] = set()
         dropped_before: dict[int, list[OutlineRow]] = defaultdict(list)  # by a new step's index
         for index, column in enumerate(columns):
+            if not column.source:
+                new_steps = self._result.list_for(column.device, self._options.lineage)
+                histories_by_column.append(list(map(_StepHistory, new_steps)))
+                continue
             source = self._sources[column.source]
             migration = _DeviceMigration(
                 column.device, source, self._result, self._findings, self._options
@@ -304,7 +311,7 @@ class _OutlineBuilder:
         return Outline(columns, rows, self._result.trail.offering_keys)
 
     def _list_columns(self) -> list[Column]:
-        """Return each device that had a file or a key, or borrowed a file, and last the others."""
+        """Return each device that has a file or a key, or borrowed a file, and last the others."""
         names = self._read_names()
         fallback = Lineage.file_run_by(self._sources, OTHERS)
         columns: dict[str, Column] = {}
@@ -313,11 +320,13 @@ class _OutlineBuilder:
             if name not in GENERIC_NAMES:
                 for device in self._list_devices(source.trail, names) or [OTHERS]:
                     columns.setdefault(device, Column(device, name))
-        for column in self._list_borrowers(names):
+        for column in self._list_devices_without_file(names):
             columns.setdefault(column.device, column)
         if fallback:  # any other generic file was hidden, so no device ran it
             for device in self._list_devices(self._sources[fallback].trail, names) or [OTHERS]:
                 columns.setdefault(device, Column(device, fallback))
+        for key in self._find_hidden_keys(columns):
+            columns[key] = Column(key, self._find_source(key, names))
         devices = self._options.lineage.broad_first(columns)
         devices.sort(key=lambda device: device == OTHERS)
         return [columns[device] for device in devices]
@@ -350,8 +359,12 @@ class _OutlineBuilder:
                 members.append(device)
         return members or [own]
 
-    def _list_borrowers(self, names: Names) -> list[Column]:
-        """Return the known devices that had no file, and ran that of a sibling."""
+    def _list_devices_without_file(self, names: Names) -> list[Column]:
+        """Return the known devices that had no file, and do not run what any other device does.
+
+        Such a device ran the file of a sibling, or ran the fallback and now has recordings, if
+        only the `[]` with which it skips other files' steps.
+        """
         if not all(names.is_member(file.path) for file in self._files.sources):
             return []  # a trail that is named for its test is run by its path
         trails = [source.trail for source in self._sources.values()]
@@ -360,7 +373,29 @@ class _OutlineBuilder:
             name = device.source.name
             if name not in GENERIC_NAMES:
                 columns.append(Column(device.name, name, lender=stem_of(name)))
+            elif self._options.lineage.winner(self._result.recorded_keys, device.name):
+                columns.append(Column(device.name, name))
         return columns
+
+    def _find_hidden_keys(self, devices: Collection[str]) -> set[str]:
+        """Return the keys of the result whose recordings none of these devices replays."""
+        hidden = self._result.recorded_keys.difference(devices)
+        for step in self._result.trail.steps:
+            if not hidden:
+                break
+            for device in devices:
+                hidden.discard(self._options.lineage.winner(step.recordings, device) or ALL)
+        return hidden
+
+    def _find_source(self, device: str, names: Names) -> str:
+        """Return the name of the old file that a device ran, or "" if it is none of the sources."""
+        for file in self._files.sources:
+            if not names.is_member(file.path):  # it was run by its path, on any device
+                return file.name
+        name = Lineage.file_run_by({*self._sources, *self._files.neighbours}, device)
+        if name is not None and name in self._sources:
+            return name
+        return ""
 
 
 def _find_dropped_row(

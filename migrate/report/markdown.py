@@ -265,6 +265,8 @@ def _format_outline(outline: Outline) -> str:
         if column.lender:
             lender = format_code(column.lender)
             head.append(f"{format_code(column.device)} (ran the file of {lender})")
+        elif not column.source:
+            head.append(f"{format_code(column.device)} (had no file)")
         elif not column.is_for_any_device:
             head.append(format_code(column.device))
         elif len(outline.columns) > 1:

@@ -88,3 +88,42 @@ def test_the_verify_command_still_works_once_the_work_is_committed(library, run)
     commit(library)
     assert command == f"verify --against {base[:12]}"
     assert "verified 2 trails" in run(*shlex.split(command)).stdout
+
+
+DEAD_DRIVER = "- config: {driver: ANDROID_ONDEVICE_INSTRUMENTATION}\n"
+FALLBACK = {"a/blaze.yaml": "- prompts: [{step: Press button 1}]\n"}
+
+
+@pytest.mark.parametrize("others", [["ios-iphone"], ["ios-ipad", "ios-iphone"]])
+@pytest.mark.parametrize("command", [["convert", "-n"], ["verify", "--against=HEAD"]])
+def test_a_known_device_that_ran_the_fallback_shows_what_it_skips(tree, run, command, others):
+    settings = f"devices = {['android-phone', *others]}\ntarget = '2026.10'\n"
+    # The driver will not run, so that the trail needs a look.
+    files = {"a/android.trail.yaml": DEAD_DRIVER + trail(1, 2), "trail-migrate.toml": settings}
+    commit(tree(FALLBACK | files))
+    if "verify" in command:
+        run("convert")
+    head, _, *rows = outlines(run(*command, "--format=markdown").stdout)["a/trail.yaml"]
+    assert head[2:] == ["`android-phone`", *(f"`{name}`" for name in others), "others"]
+    assert rows[1][2:] == ["1 call", *["**padded**"] * len(others), "LLM"]
+    page = run(*command, "--format=html").stdout
+    assert re.findall('<th data-device="(.*?)"', page) == ["android-phone", *others, "all"]
+
+
+@pytest.mark.parametrize(
+    ("key", "heading", "cell"),
+    [
+        ("android-tablet", "`android-tablet`", "**changed**"),
+        ("web", "`web` (had no file)", "nothing"),
+    ],
+)
+def test_a_key_that_somebody_added_has_a_column(tree, run, key, heading, cell):
+    root = tree({"a/android.trail.yaml": trail(1)})
+    commit(root)
+    run("convert")
+    result = root / "a/trail.yaml"
+    result.write_text(result.read_text().replace("x: 1", "x: 7") + f"      {key}: []\n")
+    report = run("verify", "--against=HEAD", "--format=markdown").stdout
+    head, _, *rows = outlines(report)["a/trail.yaml"]
+    assert head[2:] == ["`android`", heading]
+    assert cell in [row[3] for row in rows]

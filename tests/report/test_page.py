@@ -219,6 +219,16 @@ class TestCells:
         wait_for(lambda: page.texts(".files .lines"))
         assert "- tapOnPoint: {x: 6, y: 1}" in page.texts(".noted code")
 
+    def test_a_device_that_had_no_file_has_only_new_text(self, tree, run, page):
+        root = tree({"a/android.trail.yaml": trail(1)})
+        commit(root)
+        run("convert")
+        tree({"a/trail.yaml": (root / "a/trail.yaml").read_text() + "      web: []\n"})
+        page.open("verify", "--against", "HEAD")
+        page.click(".grid button", 1)
+        assert page.texts(".old p") == ["No such step."]
+        assert "web: []" in page.texts(".new .lines code")
+
     def test_text_stays_text(self, tree, page):
         step = json.dumps(MARKUP)
         folder = "<i id=path>"

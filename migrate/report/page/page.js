@@ -366,7 +366,7 @@ function openCell(button) {
   const oldFiles = [...card.querySelectorAll("pre[data-old]")];
   const oldFile = oldFiles.find((pre) => getFileName(pre.dataset.old) === source);
   const newFile = card.querySelector("pre[data-new]");
-  const oldLines = readLines(oldFile, button.dataset.old);
+  const oldLines = oldFile ? readLines(oldFile, button.dataset.old) : [];
   const newLines = readLines(newFile, button.dataset.new);
 
   const differing = findDifferences(oldLines, newLines, device);
