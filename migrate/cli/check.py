@@ -88,7 +88,7 @@ def _check_repository(paths: Sequence[str], flags: Mapping[str, object]) -> Outc
         exit_code=choose_exit_code(findings, strict=settings.strict),
         findings=findings,
         files=files,
-        keyed=keyed,
+        scriptless_edges=set(keyed),
         later=later,
         target=settings.target,
         pin=settings.pinning.source,

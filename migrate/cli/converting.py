@@ -292,7 +292,7 @@ def _build_outcome(
         files=plan.files,
         paths=paths,
         in_git=find_work_tree(plan.root) is not None,
-        keyed=[path for path in plan.scriptless_edges if path not in failed],
+        scriptless_edges=set(plan.scriptless_edges) - failed,
         stopped_by=plan.stopped_by,
         later=sum(unit.later for unit in plan.units),
         backup=_spell_backup(plan, applied),

@@ -177,5 +177,6 @@ def _build_outcome(root: Path, done: CarriedMerge, mode: Mode) -> Outcome:
         mode=mode,
         files=len(done.carried),
         flags=options.list_typed_flags(),
+        scriptless_edges={found.path for found in done.findings if found.code == "keyed-body"},
         git_operation=done.command,
     )

@@ -137,7 +137,7 @@ def _verify_repository(
         findings=sorted(findings),
         runs=runs,
         units=_list_rows(comparison),
-        keyed=[verdict.path for verdict in comparison.verdicts if verdict.lacks_script],
+        scriptless_edges={verdict.path for verdict in comparison.verdicts if verdict.lacks_script},
         files=comparison.count,
         target=settings.target,
         pin=settings.pinning.source,

@@ -33,7 +33,7 @@ def join_outcomes(outcomes: Mapping[Path, Outcome], root: Path, paths: Sequence[
     findings: list[Finding] = []
     units: list[UnitRow] = []
     changes: list[tuple[str, str]] = []
-    keyed: list[str] = []
+    scriptless_edges: set[str] = set()
     later = files = exit_code = 0
     for _, outcome in rows:
         files += outcome.files
@@ -43,7 +43,7 @@ def join_outcomes(outcomes: Mapping[Path, Outcome], root: Path, paths: Sequence[
         # The plan of a repository that stopped must not count as work that was done.
         if outcome.is_written or outcome.mode not in ("write", "out"):
             units += outcome.units
-            keyed += outcome.keyed
+            scriptless_edges |= outcome.scriptless_edges
             later += outcome.later
     first = rows[0].outcome
     return Outcome(
@@ -58,7 +58,7 @@ def join_outcomes(outcomes: Mapping[Path, Outcome], root: Path, paths: Sequence[
         paths=paths,
         flags=first.flags,
         in_git=all(outcome.in_git for outcome in outcomes.values()),
-        keyed=keyed,
+        scriptless_edges=scriptless_edges,
         later=later,
         contents=_join_contents(contents),
         repositories=rows,
@@ -83,7 +83,7 @@ class _PathRewriter:
             findings=list(map(self._rewrite_finding, outcome.findings)),
             units=list(map(self._rewrite_unit, outcome.units)),
             changes=[(self.rewrite(path), action) for path, action in outcome.changes],
-            keyed=list(map(self.rewrite, outcome.keyed)),
+            scriptless_edges=set(map(self.rewrite, outcome.scriptless_edges)),
             stopped_by=list(map(self._rewrite_finding, outcome.stopped_by)),
             pin=pin,
             backup=outcome.backup and self.rewrite(outcome.backup),

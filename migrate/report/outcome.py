@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -68,7 +68,8 @@ class Outcome:
     flags: Sequence[str] = ()  # the other arguments, without those that choose mode or format
     in_git: bool = True  # False outside a work tree, where there is no HEAD to verify against
     base: str = "HEAD"  # the commit that has the old files
-    keyed: Sequence[str] = ()  # the keyed shortcuts and trailheads that have no script
+    # The shortcuts and trailheads that are keyed outside any trailmap, so that nothing runs them.
+    scriptless_edges: Set[str] = frozenset()
     stopped_by: Sequence[Finding] = ()  # the errors for which nothing at all is written
     failing_codes: Sequence[str] = ()  # if only these warnings fail the run, and not all
     git_operation: str = ""  # what git is in the middle of once edits are carried, such as "rebase"
@@ -89,13 +90,6 @@ class Outcome:
     def is_written(self) -> bool:
         """Whether `changes` were made, which a preview or a stopped run only foretells."""
         return self.mode in ("write", "out") and not self.stopped_by
-
-    @property
-    def scriptless_edges(self) -> set[str]:
-        """The shortcuts and trailheads that are keyed outside any trailmap, and have no script."""
-        if self.keyed:
-            return set(self.keyed)
-        return {found.path for found in self.findings if found.code == "keyed-body"}
 
     @property
     def dead_calls(self) -> int:

@@ -92,7 +92,7 @@ def word_alarms(outcome: Outcome, code: Style, path: Style = str) -> list[str]:
         things = pluralize(count_places(accepted), "thing")
         sentences.append(f"{things} that you accepted will not run.")
     if outcome.scriptless_edges:
-        sentences.append(_word_keyed_bodies(outcome, outcome.scriptless_edges, code))
+        sentences.append(_word_scriptless_edges(outcome, code))
     return sentences
 
 
@@ -323,8 +323,9 @@ def _choose_examples(places: list[Location]) -> list[Location]:
     return sorted(preferred[:_MAX_BREAKS_NAMED])
 
 
-def _word_keyed_bodies(outcome: Outcome, paths: set[str], code: Style) -> str:
+def _word_scriptless_edges(outcome: Outcome, code: Style) -> str:
     """Return how many edges are keyed without a script, and how to keep them flat."""
+    paths = outcome.scriptless_edges
     edges = _word_kinds(Counter(kind_of(path) or "shortcuts" for path in paths))
     is_converting = outcome.command == "convert" and not paths.isdisjoint(dict(outcome.changes))
     if is_converting and not outcome.is_written:

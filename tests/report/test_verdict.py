@@ -88,7 +88,7 @@ READING = {"mode": "write", "changes": []}
         ([warning("device-undeclared", accepted=True)], WRITTEN, f"Converted, {ONE_THING}"),
         (
             [warning("will-not-run"), warning("keyed-body")],
-            {**WRITTEN, "keyed": ["b", "c"]},
+            {**WRITTEN, "scriptless_edges": {"b", "c"}},
             "Converted, with 3 things that will not run.",
         ),
         ([BROKEN, BREAK], WRITTEN, "Not safe: first fix 1 invalid-yaml error."),
