@@ -274,7 +274,9 @@ def _word_stop(outcome: Outcome) -> str:
 
 def _is_accepted_change(found: Finding) -> bool:
     """Return whether the user let a device run something else than it ran."""
-    return found.accepted and bool(CODES[found.code].permits) and not is_dead(found)
+    # The proof needs no permit for a setting that a device gains from another old file.
+    changes_a_run = bool(CODES[found.code].permits) or found.code == "config-filled"
+    return found.accepted and changes_a_run and not is_dead(found)
 
 
 def _word_breaks(outcome: Outcome, breaks: list[Finding], code: Style, path: Style) -> str:
@@ -290,7 +292,7 @@ def _word_breaks(outcome: Outcome, breaks: list[Finding], code: Style, path: Sty
 
 
 def _word_dead_findings(dead: list[Finding], code: Style) -> str:
-    """Return how many findings say that something will not run, and why the verdict has fewer."""
+    """Return how many findings say that something will not run, and how many things those are."""
     counts = []
     for name, count in Counter(found.code for found in dead).items():
         counts.append(pluralize(count, f"{code(name)} finding"))
@@ -298,16 +300,19 @@ def _word_dead_findings(dead: list[Finding], code: Style) -> str:
     sentence = f"Not everything will run on Trailblaze: {join_names(counts)} in {files}."
 
     certain = [found for found in dead if not found.is_doubt]
-    repeats = len(certain) - count_places(certain)
+    things = count_places(certain)
+    if things in (0, len(dead)):
+        return sentence
+    sentence += f" They name {pluralize(things, 'thing')} that will not run"
     doubts = len(dead) - len(certain)
-    uncounted = []
-    if repeats:
-        uncounted.append(f"{pluralize(repeats, 'repeat')} of a line that merged files now share")
-    if doubts and certain:
-        uncounted.append(f"{pluralize(doubts, 'upgraded call')} that may still run")
-    if uncounted:
-        sentence += f" The verdict leaves out {join_names(uncounted)}."
-    return sentence
+    if doubts:
+        sentence += f", and {doubts:,} that may not"
+    duplicates = len(certain) - things
+    if duplicates == 1:
+        sentence += ". The other one is a duplicate"
+    elif duplicates:
+        sentence += f". The other {duplicates:,} are duplicates"
+    return f"{sentence}."
 
 
 def _choose_examples(places: list[Location]) -> list[Location]:

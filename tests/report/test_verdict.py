@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from legacy_tree import commit, trail
 
-from migrate.findings import finding
+from migrate.findings import Location, finding
 from migrate.releases import NEWEST
 from migrate.report import render_parts
 from migrate.report.markdown import LIMIT
@@ -184,6 +184,39 @@ def test_sarif_keeps_the_gravest_results_that_github_takes_and_says_so():
     assert note["message"]["text"].startswith("Left out 2 findings (0 errors), since GitHub")
 
 
+@pytest.mark.parametrize(
+    ("lines", "doubts", "ending"),
+    [
+        ([1, 2], 0, "files."),
+        ([], 2, "file."),
+        ([1], 1, "They name 1 thing that will not run, and 1 that may not."),
+        ([1, 1], 0, "They name 1 thing that will not run. The other one is a duplicate."),
+        ([1, 1, 2, 2], 1, "will not run, and 1 that may not. The other 2 are duplicates."),
+    ],
+)
+def test_the_findings_add_up_to_the_things_that_will_not_run(lines, doubts, ending):
+    findings = [warning("will-not-run", line=line, is_doubt=True) for line in range(doubts)]
+    for number, line in enumerate(lines):
+        findings.append(warning("will-not-run", path=f"{number}", result=Location(PAY.path, line)))
+    assert opening(outcome(*findings)).endswith(ending)
+
+
+@pytest.mark.parametrize("command", [["convert", "-n"], ["verify", "--against=HEAD"]])
+def test_each_accepted_change_that_is_listed_is_counted(tree, run, command):
+    files = {
+        "a/android.trail.yaml": "- config: {target: shop}\n" + trail(1),
+        "a/ios.trail.yaml": trail(1),
+        "b/web.trail.yaml": "- config: {electron: {command: shop}}\n" + trail(1),
+        "trail-migrate.toml": 'accept = ["config-filled", "unsupported-key"]\n',
+    }
+    commit(tree(files))
+    if "verify" in command:
+        run("convert")
+    report = run(*command).stdout
+    assert "2 warnings (2 accepted).\nYou accepted 2 changes to what a device runs." in report
+    assert "config-filled (1)" in report and "unsupported-key (1)" in report
+
+
 def test_an_accepted_error_is_still_listed_in_full():
     block = "Paste this:\n" + "\n".join(f"  key{n}: value" for n in range(9))
     waiver = replace(finding("unsupported-key", "a", 1, block), severity="warning", accepted=True)
@@ -303,7 +336,7 @@ def test_a_driver_that_two_old_files_pin_is_one_thing(tree, run):
     prompts = "- prompts: [{step: Press button 1}]\n"
     commit(tree({"a/android.trail.yaml": config + trail(1), "a/blaze.yaml": config + prompts}))
     report = run("convert", "-n", "--target=2026.10").stdout
-    assert "2 will-not-run findings in 2 files. The verdict leaves out 1 repeat of" in report
+    assert "2 will-not-run findings in 2 files. They name 1 thing that will not run." in report
     assert count_in_each_command(run, "--target=2026.10") == [1, 1, 1]
 
 
