@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from migrate.findings import Finding
 from migrate.report.listing import sort_breaks_first
 from migrate.report.outcome import Outcome
-from migrate.report.summary import select_units
+from migrate.report.summary import count_modes, select_units
 from migrate.report.verdict import count_dead_things, reach_verdict
 
 if TYPE_CHECKING:
@@ -74,7 +74,8 @@ def _encode_summary(outcome: Outcome) -> dict[str, object]:
 
 
 def _encode_run(result: CommandResult) -> dict[str, object]:
-    return {"command": result.command, "before": result.before, "after": result.after}
+    before, after = count_modes(result.before), count_modes(result.after)
+    return {"command": result.command, "before": before, "after": after}
 
 
 def format_document(**parts: object) -> str:

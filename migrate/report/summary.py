@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from migrate.conversion import KINDS, kind_of
 from migrate.findings import CODES, Finding, Location
 from migrate.phrasing import join_names, pluralize
 from migrate.releases import RELEASES
+from migrate.report.escape import escape_line
 from migrate.report.listing import FindingLocator
 from migrate.report.outcome import Outcome, UnitRow
 from migrate.report.verdict import count_places, is_dead
+
+if TYPE_CHECKING:
+    from migrate.script_runs.resolve import ScriptedRun
 
 Style = Callable[[str], str]  # how a format writes a path or a flag
 
@@ -58,7 +63,7 @@ def select_units(outcome: Outcome, *, ok: bool) -> list[UnitRow]:
 
 def word_result(outcome: Outcome, code: Style, path: Style = str) -> list[str]:
     """Return the sentences that follow the verdict: the target, the summary and the backup."""
-    sentences = [_word_target(outcome, code, path), *_word_summary(outcome)]
+    sentences = [_word_target(outcome, code, path), *_word_summary(outcome, code)]
     sentences.append(_word_backup(outcome, code, path))
     return list(filter(None, sentences))
 
@@ -107,16 +112,26 @@ def word_outlook(outcome: Outcome, code: Style) -> str:
     return f"Looking ahead, {flag} would report {pluralize(outcome.later, noun)}."
 
 
-def _word_summary(outcome: Outcome) -> list[str]:
+def count_modes(runs: Iterable[ScriptedRun], code: Style = str) -> dict[str, int]:
+    """Return how many of a command's runs are replayed, skipped and so on."""
+
+    def format_device(device: str) -> str:
+        return code(escape_line(device))
+
+    totals = Counter(run.describe_modes(format_device) for run in runs)
+    return dict(sorted(totals.items()))
+
+
+def _word_summary(outcome: Outcome, code: Style) -> list[str]:
     """Return what the command did and found, in a few sentences.
 
-    They hold no text of the user's, and so need no escaping.
+    Their only text of the user's is the names of devices, which `code` escapes.
     """
     tally = _tally_findings(outcome)
     if outcome.command == "check":
         return [f"Checked {pluralize(outcome.files, 'file')}: {tally or 'no findings'}."]
     if outcome.command == "verify":
-        sentences = _word_verification(outcome) + _word_runs(outcome)
+        sentences = _word_verification(outcome) + _word_runs(outcome, code)
     elif outcome.command == "merge":
         sentences = _word_merge(outcome)
     else:
@@ -171,23 +186,22 @@ def _word_verification(outcome: Outcome) -> list[str]:
     return ["Nothing to verify."]
 
 
-def _word_runs(outcome: Outcome) -> list[str]:
+def _word_runs(outcome: Outcome, code: Style) -> list[str]:
     """Return the counts of `verify --run`. Several commands are numbered in the order given."""
     sentences = []
-    for number, counts in enumerate(outcome.runs, 1):
+    for number, result in enumerate(outcome.runs, 1):
         subject = "The command" if len(outcome.runs) == 1 else f"Command {number}"
-        before, after = _word_run_counts(counts.before), _word_run_counts(counts.after)
+        before, after = _word_run_counts(result.before, code), _word_run_counts(result.after, code)
         sentences.append(f"{subject} started {before} before, and {after} now.")
     return sentences
 
 
-def _word_run_counts(by_mode: Mapping[str, int]) -> str:
+def _word_run_counts(runs: Sequence[ScriptedRun], code: Style) -> str:
     """Return a phrase such as `3 runs (2 replayed, 1 skipped)`."""
-    if not by_mode:
+    if not runs:
         return "no run"
-    runs = pluralize(sum(by_mode.values()), "run")
-    modes = [f"{count:,} {mode}" for mode, count in by_mode.items()]
-    return f"{runs} ({', '.join(modes)})"
+    modes = [f"{count:,} {mode}" for mode, count in count_modes(runs, code).items()]
+    return f"{pluralize(len(runs), 'run')} ({', '.join(modes)})"
 
 
 def _word_merge(outcome: Outcome) -> list[str]:

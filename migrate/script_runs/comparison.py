@@ -10,6 +10,7 @@ from pathlib import Path
 
 from migrate.conversion import OptionsFor
 from migrate.findings import Finding, finding
+from migrate.lineage import Lineage
 from migrate.phrasing import join_names, pluralize
 from migrate.script_runs.resolve import ANY_DEVICE, RunResolver, ScriptedRun
 from migrate.script_runs.scratch import (
@@ -20,16 +21,14 @@ from migrate.script_runs.scratch import (
     make_scratch_directory,
 )
 
-_NOT_STARTED = ("not found", "unreadable")
-
 
 @dataclass(frozen=True)
 class CommandResult:
-    """How many tests one command starts in each mode, in each tree, and the findings about it."""
+    """The tests that one command starts in each tree, and the findings about it."""
 
     command: str
-    before: Mapping[str, int]
-    after: Mapping[str, int]
+    before: Sequence[ScriptedRun]
+    after: Sequence[ScriptedRun]
     findings: Sequence[Finding]
 
 
@@ -63,10 +62,11 @@ class CommandComparer:
         if cause:
             findings = [finding("run-unproven", script, 1, f"`{command}` {cause}")]
         else:
-            findings = list(_report_differences(command, script, before, after))
+            lineage = self.options_for(script).lineage
+            findings = list(_report_differences(command, script, before, after, lineage))
             if new.exit_code:
                 findings.append(self._report_failure(command, script, old, new))
-        return CommandResult(command, _count_modes(before), _count_modes(after), findings)
+        return CommandResult(command, before, after, findings)
 
     def _find_script(self, command: str) -> str:
         """Return the file that findings point at: the first that the command names, if any."""
@@ -93,7 +93,7 @@ class CommandComparer:
                 f"never calls `trailblaze` in {self.against}, where it exits with {old.exit_code}. "
                 "It must call that by its name alone, and need no file that git ignores."
             )
-        if all(run.modes.issubset(_NOT_STARTED) for run in before):
+        if not any(run.has_started for run in before):
             return f"calls `trailblaze` in {self.against}, but runs no test there."
         return ""
 
@@ -124,12 +124,16 @@ class CommandComparer:
 
 
 def _report_differences(
-    command: str, script: str, before: Sequence[ScriptedRun], after: Sequence[ScriptedRun]
+    command: str,
+    script: str,
+    before: Sequence[ScriptedRun],
+    after: Sequence[ScriptedRun],
+    lineage: Lineage,
 ) -> Iterator[Finding]:
     """Yield an error for each test that is not run as it was."""
     old_runs, new_runs = _group_by_test(before), _group_by_test(after)
     for test in sorted(old_runs.keys() | new_runs.keys()):
-        lost, gained = _drop_equal_runs(old_runs[test], new_runs[test])
+        lost, gained = _drop_equal_runs(old_runs[test], new_runs[test], lineage)
         if not lost and not gained:
             continue
         message = (
@@ -150,7 +154,7 @@ def _group_by_test(runs: Sequence[ScriptedRun]) -> defaultdict[str, list[Scripte
 
 
 def _drop_equal_runs(
-    before: Sequence[ScriptedRun], after: Sequence[ScriptedRun]
+    before: Sequence[ScriptedRun], after: Sequence[ScriptedRun], lineage: Lineage
 ) -> tuple[list[ScriptedRun], list[ScriptedRun]]:
     """Return the old runs of a test that no new one repeats, and the new ones that are left."""
     lost = []
@@ -158,7 +162,7 @@ def _drop_equal_runs(
     # A run on any device could take the partner of one on a certain device, so it goes last.
     for old in sorted(before, key=lambda run: run.where == ANY_DEVICE):
         for new in gained:
-            if _is_same_run(old, new):
+            if _is_same_run(old, new, lineage):
                 gained.remove(new)
                 break
         else:
@@ -166,36 +170,34 @@ def _drop_equal_runs(
     return lost, gained
 
 
-def _is_same_run(old: ScriptedRun, new: ScriptedRun) -> bool:
-    """Return whether the device that got the old run gets the same from the new one.
-
-    The new run may have more modes: android-phone.trail.yaml was replayed, and trail.yaml on
-    android is replayed or, on the tablet, skipped. That each device keeps its own is checked by
-    the rest of `verify`.
-    """
+def _is_same_run(old: ScriptedRun, new: ScriptedRun, lineage: Lineage) -> bool:
+    """Return whether each device that the old run was meant for gets the same from the new one."""
     takes_attached_device = old.where == ANY_DEVICE and not new.names_device
-    return (old.where == new.where or takes_attached_device) and old.modes <= new.modes
+    if old.where != new.where and not takes_attached_device:
+        return False
+    is_compared = False
+    for device in {*old.modes, *new.modes}:
+        old_key = lineage.winner(old.modes, device)
+        new_mode = lineage.resolve(new.modes, device)
+        if old_key is None or new_mode is None or old_key in old.unmeant:
+            continue
+        if old.modes[old_key] != new_mode:
+            return False
+        is_compared = True
+    return is_compared
 
 
 def _describe_runs(runs: Sequence[ScriptedRun]) -> str:
     """Return a phrase such as `replayed on android and skipped on ios (2 times)`."""
     totals: Counter[str] = Counter()
     for run in runs:
-        if run.modes.issubset(_NOT_STARTED):
-            totals[_describe_modes(run)] += 1
-        else:
-            totals[f"{_describe_modes(run)} on {run.where}"] += 1
+        phrase = run.describe_modes()
+        if run.has_started and not run.depends_on_device:
+            phrase += f" on {run.where}"
+        totals[phrase] += 1
     phrases = []
     for phrase, count in sorted(totals.items()):
         if count > 1:
             phrase += f" ({pluralize(count, 'time')})"
         phrases.append(phrase)
     return join_names(phrases) or "not run"
-
-
-def _describe_modes(run: ScriptedRun) -> str:
-    return " or ".join(sorted(run.modes))
-
-
-def _count_modes(runs: Sequence[ScriptedRun]) -> dict[str, int]:
-    return dict(sorted(Counter(map(_describe_modes, runs)).items()))

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from legacy_tree import commit
@@ -105,6 +106,75 @@ def test_a_difference_names_the_test(verify_run, old, new, difference):
     report = verify_run(f"trailblaze {old}", f"trailblaze {new}")
     assert said(report) == [f"error run-changed: Under `sh ci.sh`, {difference}"]
     assert report["summary"]["exit_code"] == 1
+
+
+PROMPTS = TRAILS["t/borrow/blaze.yaml"]
+IPHONE = {
+    "t/a/ios-iphone.trail.yaml": recorded(1, "driver: IOS_HOST"),
+    "t/a/blaze.yaml": "- config: {driver: IOS_HOST}\n" + PROMPTS,
+}
+ON_IPHONE = "replayed on ios-iphone but run by the LLM on "
+
+
+@pytest.mark.parametrize("old", ["t/a/ios-iphone.trail.yaml", "t/a"])
+@pytest.mark.parametrize(
+    ("more_files", "now"),
+    [
+        ({}, ON_IPHONE + "any other ios device"),
+        ({"trail-migrate.toml": 'devices = ["android-phone", "ios-iphone"]'}, "replayed"),
+        ({"trail-migrate.toml": 'devices = ["ios-ipad", "ios-iphone"]'}, "replayed"),
+        (
+            {"t/b/ios-ipad.trail.yaml": recorded(2), "trail-migrate.toml": "collapse = false"},
+            "replayed on ios-ipad and ios-iphone but run by the LLM on any other ios device",
+        ),
+    ],
+)
+def test_the_counts_say_which_devices_replay(verify_run, old, more_files, now):
+    scripts = f"trailblaze run {old} -d ios", "trailblaze run t/a/trail.yaml -d ios"
+    report = verify_run(*scripts, files=IPHONE | more_files)
+    (counts,) = report["summary"]["runs"]
+    assert (said(report), counts["before"], counts["after"]) == ([], {"replayed": 1}, {now: 1})
+
+
+def test_a_run_of_one_device_s_file_is_not_meant_for_a_device_with_its_own(verify_run):
+    files = {"t/a/ios-iphone.trail.yaml": recorded(1), "t/a/ios-ipad.trail.yaml": PROMPTS}
+    files["trail-migrate.toml"] = 'devices = ["ios-ipad", "ios-iphone"]'
+    scripts = "trailblaze run t/a/ios-iphone.trail.yaml -d ios", "trailblaze run t/a -d ios"
+    report = verify_run(*scripts, files=files)
+    assert said(report) == []
+    assert report["summary"]["runs"][0]["after"] == {
+        "run by the LLM on ios-ipad but replayed on ios-iphone": 1
+    }
+
+
+def test_nor_is_it_meant_for_a_device_that_borrows_another_file(verify_run):
+    files = {"t/a/ios-iphone.trail.yaml": recorded(1), "t/a/ios-ipad.trail.yaml": PROMPTS}
+    files["trail-migrate.toml"] = 'devices = ["ios-ipad", "ios-iphone", "ios-revyl-cloud"]'
+    scripts = "trailblaze run t/a/ios-iphone.trail.yaml -d ios", "trailblaze run t/a -d ios"
+    assert said(verify_run(*scripts, files=files)) == []
+
+
+def test_a_mode_that_changes_on_only_one_device_is_a_difference(verify_run):
+    scripts = "trailblaze run t/a/blaze.yaml -d ios", "trailblaze run t/a/trail.yaml -d ios"
+    assert said(verify_run(*scripts, files=IPHONE)) == [
+        "error run-changed: Under `sh ci.sh`, t/a was run by the LLM on ios, "
+        f"and is {ON_IPHONE}any other ios device."
+    ]
+
+
+def test_a_listed_device_that_no_longer_replays_is_a_difference(verify_run):
+    scripts = "trailblaze run t/a/ios-iphone.trail.yaml -d ios", "trailblaze run t/a -d ios"
+    (found,) = said(verify_run(*scripts, "--devices=ios-iphone,ios-ipad", files=IPHONE))
+    assert found.endswith(f"t/a was replayed on ios, and is {ON_IPHONE}ios-ipad.")
+
+
+def test_a_device_s_name_stays_text(tree, run):
+    commit(tree(IPHONE))
+    run("convert")
+    result = Path("t/a/trail.yaml")
+    result.write_text(result.read_text().replace("ios-iphone:", "ios-<i>:"))
+    page = run("verify", "--against=HEAD", "--run", "trailblaze run t -d ios", "--format=html")
+    assert "replayed on <code>ios-&lt;i&gt;</code>" in page.stdout
 
 
 def test_a_pattern_that_selects_nothing_any_more(verify_run):
