@@ -32,7 +32,7 @@ def main() -> None:
         page = Path(work, "report.html")
         page.write_bytes(subprocess.check_output(convert, cwd=example))
         with closing(Chromium(Path(work, "profile"))) as browser:
-            browser.resize(1100, 840)
+            browser.resize(1100, 885)
             browser.visit(page.as_uri())
             for expression in _POSE:
                 browser.evaluate(expression)

@@ -18,6 +18,7 @@ from migrate.lineage import ALL, GENERIC_NAMES, Lineage, stem_of
 from migrate.model.bundle import Names
 from migrate.model.reader import read_trail
 from migrate.model.trail import Trail, is_legacy
+from migrate.phrasing import pluralize
 from migrate.proof.devices import find_devices_without_file
 from migrate.proof.links import PlacedAction, RunLinks, find_devices_that_ran
 from migrate.proof.places import find_line_range
@@ -27,16 +28,19 @@ from migrate.source import Node, Place, mapping, node_at
 
 OTHERS = ""  # the device that no key and no file names
 
-Mark = Literal["changed", "joined", "padded", "generated", "upgraded", "dropped"]
+Mark = Literal[
+    "changed", "will-not-run", "joined", "padded", "generated", "upgraded", "commented", "dropped"
+]
 MARKS: dict[Mark, str] = {
     "changed": "The device no longer runs what it ran here",
+    "will-not-run": "Trailblaze would not run something here",
     "joined": "The device's step now has another file's text",
     "padded": "The device lacked the step, and skips it",
     "generated": "Nobody had worded these calls, so the text is new",
     "upgraded": "A call has today's name or arguments",
-    "dropped": "A step or value has no place in the new file",
+    "commented": "A step or value is kept as a comment",
+    "dropped": "A step or value is gone from the new file",
 }
-_DROPPING_CODES = ("kept-as-comment", "value-lost")
 
 
 class Column(NamedTuple):
@@ -112,6 +116,17 @@ def build_outline(
         return None
 
 
+def mark_unplaced_value(found: Finding, options: Options) -> Mark | None:
+    """Return what became of the value that a finding says has no place, if it says that."""
+    if found.code == "value-lost":
+        return "dropped"
+    if found.code != "kept-as-comment":
+        return None
+    if options.drop_unused and found.accepted:  # that flag accepts what it leaves out
+        return "dropped"
+    return "commented"
+
+
 # Steps, and their lines
 
 
@@ -122,7 +137,12 @@ class _DeviceStep(NamedTuple):
     kind: str
     text: str  # "" if nobody worded it
     calls: Sequence[Call] | None  # None if the LLM runs it
-    lines: str  # without the recordings of other devices
+    spans: Sequence[range]  # its lines, without the recordings of other devices
+
+    @property
+    def lines(self) -> str:
+        """Its spans, as in `3-9 12-15`."""
+        return " ".join([f"{span.start}-{span.stop - 1}" for span in self.spans])
 
     @property
     def call_count(self) -> int:
@@ -144,6 +164,9 @@ class _DeviceStep(NamedTuple):
     def needs_wording(self) -> bool:
         """Whether it has no text, or is a trailhead whose later calls become a step without one."""
         return not self.text or (self.kind == "trailhead" and self.call_count > 1)
+
+    def has_line(self, line: int) -> bool:
+        return any(line in span for span in self.spans)
 
     def get_action(self, index: int) -> Call | str | None:
         """Return one of its calls; or the LLM's prompt; or None if the step does nothing."""
@@ -178,7 +201,7 @@ class _WrittenStep:
         calls = None
         if key is not None:
             calls = self._recordings[key]
-        return _DeviceStep(self._node, self._kind, self._text, calls, self._spell_lines(key))
+        return _DeviceStep(self._node, self._kind, self._text, calls, self._list_spans(key))
 
     def _find_recordings(self) -> None:
         """Note the lines of the recordings, so that a device can be shown only its own."""
@@ -193,8 +216,8 @@ class _WrittenStep:
             if node.key in self._recordings:
                 self._lines_by_key[node.key] = _find_lines(node)
 
-    def _spell_lines(self, key: str | None) -> str:
-        """Return the step's lines without the recordings of other keys, as in `3-9 12-15`."""
+    def _list_spans(self, key: str | None) -> list[range]:
+        """Return the step's lines without the recordings of other keys."""
         if key is None and self._recording_lines:
             gaps = [self._recording_lines]
         else:
@@ -203,11 +226,11 @@ class _WrittenStep:
         start, stop = self._lines.start, self._lines.stop
         for gap in gaps:
             if gap.start > start:
-                spans.append(f"{start}-{gap.start - 1}")
+                spans.append(range(start, gap.start))
             start = gap.stop
         if start < stop:
-            spans.append(f"{start}-{stop - 1}")
-        return " ".join(spans)
+            spans.append(range(start, stop))
+        return spans
 
 
 def _find_lines(node: Node) -> range:
@@ -296,7 +319,8 @@ class _OutlineBuilder:
             histories_by_column.append(migration.trace_steps(is_binding))
             for at, step in migration.list_dropped_steps():
                 row = _find_dropped_row(dropped_before[at], step, index, len(columns))
-                row.cells[index] = OutlineCell("", False, {"dropped": ""}, step.lines, "")
+                marks = {self._mark_unplaced_step(step, is_binding): ""}
+                row.cells[index] = OutlineCell("", False, marks, step.lines, "")
 
         steps = self._result.list_for(OTHERS, self._options.lineage)
         first_number = 1
@@ -309,6 +333,23 @@ class _OutlineBuilder:
             rows.append(_make_row(first_number + at, step, histories, old_texts))
         rows += dropped_before[len(steps)]
         return Outline(columns, rows, self._result.trail.offering_keys)
+
+    def _mark_unplaced_step(self, step: _DeviceStep, is_binding: bool) -> Mark:
+        """Return whether an old step that went nowhere is a comment now, or is gone.
+
+        If its file `is_binding` and the trail is not faithful, a comment is no excuse.
+        """
+        if is_binding and any(found.severity == "error" for found in self._findings):
+            return "dropped"
+        comments = []
+        for line in self._files.result.text.splitlines():
+            if line.lstrip().startswith("#"):
+                comments.append(line)
+        texts = [step.text] if step.text else [call.tool for call in step.calls or ()]
+        commented = _keep_letters("".join(comments))
+        if texts and all(_keep_letters(text) in commented for text in texts):
+            return "commented"
+        return "dropped"
 
     def _list_columns(self) -> list[Column]:
         """Return each device that has a file or a key, or borrowed a file, and last the others."""
@@ -398,6 +439,11 @@ class _OutlineBuilder:
         return ""
 
 
+def _keep_letters(text: str) -> str:
+    """Return a text's letters and digits, which are the same however YAML folds and quotes it."""
+    return "".join(filter(str.isalnum, text))
+
+
 def _find_dropped_row(
     rows: list[OutlineRow], step: _DeviceStep, column: int, column_count: int
 ) -> OutlineRow:
@@ -467,12 +513,12 @@ class _DeviceMigration:
         self._device = device
         self._options = options
         self._unproven: Trail | None = None  # the result, if the proof has not passed it
-        self._dropped_lines = set()  # of the old file
+        self._findings: list[Finding] = []  # those about the old file
         for found in findings:
             if found.severity == "error" and device != OTHERS and self._unproven is None:
                 self._unproven = read_trail(result.trail.document)
-            if found.code in _DROPPING_CODES and found.path == source.trail.document.path:
-                self._dropped_lines.add(found.line)
+            if found.path == source.trail.document.path:
+                self._findings.append(found)
         self.old = source.list_for(device, options.lineage)
         self._new = result.list_for(device, options.lineage)
         self._links = _link_equal_steps(self.old, self._new)
@@ -494,8 +540,8 @@ class _DeviceMigration:
                 history.marks.setdefault("upgraded", " → ".join(tools))
             elif is_binding:
                 history.marks["changed"] = ""
-        if self._dropped_lines:
-            self._mark_dropped_values(histories)
+        self._mark_unplaced_values(histories)
+        self._mark_dead_calls(histories)
         if is_binding:
             self._mark_unlinked(histories)
         return histories
@@ -522,12 +568,29 @@ class _DeviceMigration:
         drivers, keys = self._unproven.drivers, self._unproven.classifiers
         return apply_upgrades([was], [now], self._device, drivers, keys, self._options) == [now]
 
-    def _mark_dropped_values(self, histories: Sequence[_StepHistory]) -> None:
+    def _mark_unplaced_values(self, histories: Sequence[_StepHistory]) -> None:
         """Mark each step in whose old lines a finding says that a value has no place."""
-        for history in histories:
-            for step in history.old:
-                if self._dropped_lines.intersection(find_line_range(step.node)):
-                    history.marks["dropped"] = "a value"
+        for found in self._findings:
+            mark = mark_unplaced_value(found, self._options)
+            if mark is None:
+                continue
+            for history in histories:
+                if any(found.line in find_line_range(step.node) for step in history.old):
+                    history.marks[mark] = "a value"
+
+    def _mark_dead_calls(self, histories: Sequence[_StepHistory]) -> None:
+        """Mark each step that has a `will-not-run` finding in the device's own lines."""
+        counts: Counter[int] = Counter()  # by the step's index
+        for found in self._findings:
+            if found.code != "will-not-run" or found.is_doubt or found.result is None:
+                continue
+            for index, history in enumerate(histories):
+                was_here = any(step.has_line(found.line) for step in history.old)
+                if was_here and history.new.has_line(found.result.line):
+                    counts[index] += 1
+        for index, count in counts.items():
+            calls = pluralize(histories[index].new.call_count, "call")
+            histories[index].marks["will-not-run"] = f"{pluralize(count, 'finding')} in {calls}"
 
     def _mark_unlinked(self, histories: Sequence[_StepHistory]) -> None:
         """Mark the steps that come from nothing, and those that gained or lost a call."""

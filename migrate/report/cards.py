@@ -7,6 +7,7 @@ written, so that the files of a whole repository are never in memory.
 from __future__ import annotations
 
 import posixpath
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -15,7 +16,7 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from migrate.analysis.outline import MARKS, Outline, OutlineCell, OutlineRow
+from migrate.analysis.outline import MARKS, Outline, OutlineCell, OutlineRow, mark_unplaced_value
 from migrate.conversion import Options, kind_of
 from migrate.findings import Location, Refusal
 from migrate.lineage import ALL, TRAIL_SUFFIX, stem_of
@@ -29,14 +30,12 @@ from migrate.report.subjects import ReportSubject, find_outline, read_files
 from migrate.source import Content, read
 
 PAGE_MARKS: dict[str, str] = dict(MARKS.items())
-PAGE_MARKS["rewritten"] = "A script or document has changed where it names tests"
+PAGE_MARKS["rewritten"] = "A script or document names the new files"
 # What happens outside a trail's steps, such as to a setting or a waypoint, shows in a finding.
 _MARK_BY_CODE = {
     "verify-failed": "changed",
     "test-vanished": "changed",
     "retired-tool": "upgraded",
-    "kept-as-comment": "dropped",
-    "value-lost": "dropped",
 }
 
 
@@ -47,7 +46,8 @@ class Card:
         self._outcome = outcome
         self.subject = subject
         self.outline = find_outline(outcome, subject)
-        self.marks = _list_marks(subject, self.outline)
+        self.dead_count = subject.dead_count
+        self.marks = self._list_marks()
         self.keys = self._list_keys()  # for the device filter
 
     @property
@@ -73,7 +73,26 @@ class Card:
             sides["New"] = _list_panes(files.after, new_lines)
         template = load_templates().get_template("card.html")
         notes = _list_notes(subject)
-        return Markup(template.render(notes=notes, outline=self.outline, sides=sides, patch=patch))
+        return Markup(
+            template.render(
+                subject=subject, notes=notes, outline=self.outline, sides=sides, patch=patch
+            )
+        )
+
+    def _list_marks(self) -> list[str]:
+        """Return the marks of the subject's steps and findings, in the order of the legend."""
+        subject = self.subject
+        marks: set[str | None] = set()
+        if self.outline:
+            marks.update(self.outline.marks)
+        options = self._get_options(subject.path)
+        for found in subject.findings:
+            marks.add(_MARK_BY_CODE.get(found.code) or mark_unplaced_value(found, options))
+        if self.dead_count:
+            marks.add("will-not-run")
+        if subject.unit and subject.unit.kind == "references" and subject.unit.ok:
+            marks.add("rewritten")
+        return [mark for mark in PAGE_MARKS if mark in marks]
 
     def _list_keys(self) -> list[str]:
         """Return the classifiers of the devices that run the subject, or that ran it.
@@ -131,19 +150,6 @@ def _list_body_keys(path: str, content: Content) -> list[str]:
     if file.is_keyed:
         return sorted(file.bodies)
     return [ALL]
-
-
-def _list_marks(subject: ReportSubject, outline: Outline | None) -> list[str]:
-    """Return what the migration did to a subject, in the order of the legend."""
-    marks: set[str] = set()
-    if outline:
-        marks.update(outline.marks)
-    for found in subject.findings:
-        if found.code in _MARK_BY_CODE:
-            marks.add(_MARK_BY_CODE[found.code])
-    if subject.unit and subject.unit.kind == "references" and subject.unit.ok:
-        marks.add("rewritten")
-    return [mark for mark in PAGE_MARKS if mark in marks]
 
 
 # Findings and files
@@ -275,6 +281,7 @@ def load_templates() -> Environment:
     environment.filters["row"] = _format_row
     environment.filters["prose"] = format_prose
     environment.filters["pluralize"] = pluralize
+    environment.filters["quote"] = shlex.quote
     return environment
 
 

@@ -75,8 +75,8 @@ def render(outcome: Outcome) -> Iterator[str]:
     return page
 
 
-def _format_result(outcome: Outcome) -> Markup:
-    return Markup(" ".join(word_result(outcome, format_code)))
+def _format_result(outcome: Outcome) -> list[Markup]:
+    return list(map(Markup, word_result(outcome, format_code)))
 
 
 def _list_devices(outcome: Outcome, cards: Iterable[Card]) -> list[DeviceChoice]:

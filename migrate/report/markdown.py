@@ -1,7 +1,8 @@
 """The report for a pull request's comment or a job's summary, within GitHub's size limit.
 
-Its sections are the verdict, the references that break, the findings, outlines of the trails that
-need a look, a table of all trails, and diffs. `room` is always a number of bytes.
+Its sections are the verdict, the references that break, the scripts that change, the findings,
+outlines of the trails that need a look, a table of all trails, and diffs. `room` is always a number
+of bytes.
 """
 
 from __future__ import annotations
@@ -67,7 +68,7 @@ def render(outcome: Outcome) -> str:
             opening.append(_format_breaks(group))
         else:
             other_groups.append(group)
-    opening.append(_format_commands(outcome))
+    opening += [_format_commands(outcome), _format_rewritten(outcome)]
     outlook = word_outlook(outcome, format_code)
     room = LIMIT - _measure(*opening, outlook) - _MARKUP_BYTES
 
@@ -81,7 +82,7 @@ def render(outcome: Outcome) -> str:
     room -= _measure(outlines)
 
     share = room
-    if outcome.changes:  # diffs follow
+    if any(unit.patch for unit in outcome.units):  # diffs follow
         share = room // 2
     trails = _format_trail_table(outcome, share)
     room -= _measure(trails)
@@ -124,6 +125,21 @@ def _format_commands(outcome: Outcome) -> str:
     if not commands:
         return ""
     return format_code_block("\n".join(commands), "sh")
+
+
+def _format_rewritten(outcome: Outcome) -> str:
+    """Return the section that names the scripts and documents whose references were edited."""
+    items = []
+    for unit in outcome.units:
+        if unit.kind == "references" and unit.ok and unit.patch:
+            items.append(f"- {format_code(unit.path)}")
+    if not items:
+        return ""
+    shown = _keep_fitting(items, LIMIT // 16)
+    body = "\n".join(shown) + _format_cut_note(len(items) - len(shown), "file", "the changed files")
+    label = f"{pluralize(len(items), 'file')}, edited where tests are named"
+    details = _format_details(label, body, is_open=len(shown) <= _MAX_OPEN_ITEMS)
+    return _join_blocks("### Scripts and documents", details)
 
 
 # Findings
@@ -366,7 +382,9 @@ def _format_diffs(outcome: Outcome, room: int) -> str:
     for path, make_patch in patches[:_MAX_DIFFS_TRIED]:
         diffs.append(_format_diff(path, make_patch()))
     shown = _keep_fitting(diffs, room - _MARKUP_BYTES)
-    see = "the changed files" if outcome.is_final else "`--diff`"
+    see = "`--diff`"
+    if outcome.is_final or outcome.command == "verify":
+        see = "the changed files"
     cut = _format_cut_note(len(patches) - len(shown), "diff", see)
     return _join_blocks("### Diffs", *shown) + cut
 

@@ -13,6 +13,7 @@ from migrate.conversion import ParsedFiles
 from migrate.findings import Finding, Refusal
 from migrate.report.listing import FindingGroup, ReportEntry
 from migrate.report.outcome import Outcome, UnitRow
+from migrate.report.verdict import count_places, is_surely_dead
 from migrate.source import Content, read_all, require_documents
 
 # A warning that nearly every trail has does not make one stand out.
@@ -28,6 +29,7 @@ class ReportSubject:
     has_result: bool = False  # a unit that `convert` refused has none
     entries: list[ReportEntry] = field(default_factory=list)  # the gravest first
     findings: list[Finding] = field(default_factory=list)  # the accepted ones too
+    lacks_script: bool = False  # it is a keyed edge outside any trailmap
 
     @property
     def old_paths(self) -> tuple[str, ...]:
@@ -55,8 +57,18 @@ class ReportSubject:
         return any(entry.category.is_grave for entry in self.entries)
 
     @property
+    def dead_count(self) -> int:
+        """Its share of the verdict's things that will not run."""
+        if self.lacks_script:
+            return 1
+        count = count_places(filter(is_surely_dead, self.findings))
+        if self.unit is not None:
+            count += self.unit.dead_calls
+        return count
+
+    @property
     def needs_a_look(self) -> bool:
-        if self.unit is not None and self.unit.dead_calls:
+        if self.lacks_script or (self.unit is not None and self.unit.dead_calls):
             return True
         return self.has_failed or bool(self.entries)
 
@@ -97,6 +109,8 @@ def list_subjects(outcome: Outcome, groups: Iterable[FindingGroup]) -> list[Repo
                     subjects_by_file[path].append(subjects[path])
                 for subject in subjects_by_file[path]:
                     subject.entries.append(copy)
+    for path in outcome.scriptless_edges:
+        subjects.setdefault(path, ReportSubject(path)).lacks_script = True
     for found in outcome.findings:
         for subject in subjects_by_file.get(found.path, ()):
             subject.findings.append(found)

@@ -53,8 +53,8 @@ def count_dead_things(outcome: Outcome) -> int:
     """
     scriptless = outcome.scriptless_edges
     findings = []
-    for found in filter(is_dead, outcome.findings):
-        if not found.is_doubt and _get_new_place(found).path not in scriptless:
+    for found in filter(is_surely_dead, outcome.findings):
+        if _get_new_place(found).path not in scriptless:
             findings.append(found)
     return count_places(findings) + outcome.dead_calls + len(scriptless)
 
@@ -74,6 +74,11 @@ def count_places(findings: Iterable[Finding]) -> int:
 def is_dead(found: Finding) -> bool:
     """Return whether the finding is about something that will not run."""
     return found.impact == "breaks" or found.code in _DEAD_CODES
+
+
+def is_surely_dead(found: Finding) -> bool:
+    """Return whether the verdict counts the finding, which it does not if that is only a doubt."""
+    return is_dead(found) and not found.is_doubt
 
 
 def _get_new_place(found: Finding) -> Location:

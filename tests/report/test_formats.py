@@ -219,10 +219,12 @@ def test_markdown_has_the_table_the_findings_and_folded_diffs():
     assert "| Trail | `android` | `ios` |" in report
     assert "| ✅ `pay/trail.yaml` | 1 recorded, 1 LLM | 2 recorded |" in report
     page = to_html(report)
-    item = shown(re.search("(?s)<li>(.*)</li>", page)[1].replace("<pre>", "\n")).strip()
+    scripts, _, findings = page.partition("<h3>Findings</h3>")
+    assert "<li><code>&lt;p&gt;</code></li>" in scripts
+    item = shown(re.search("(?s)<li>(.*)</li>", findings)[1].replace("<pre>", "\n")).strip()
     assert item == "a|b:1: " + escape_controls(AWKWARD).replace("`a`", "a")
     assert shown(re.search('(?s)"language-diff">(.*?)</code>', page)[1]) == patch
-    assert page.count("<details") == page.count("</details>") == 3
+    assert page.count("<details") == page.count("</details>") == 4
 
 
 def test_markdown_mentions_nobody_and_keeps_a_block_to_paste():

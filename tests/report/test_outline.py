@@ -23,7 +23,7 @@ RENEW = [
     ["1", "Open the loans", "1 call", "**joined** was “Open the loans.”", "LLM"],
     ["2", "Allow Face ID", "**padded**", "1 call", "LLM"],
     ["3", "Renew the book", "**upgraded** maestro → mobile_maestro", "1 call", "LLM"],
-    ["", "<del>*verify:* A receipt is mailed</del>", "", "", "**dropped**"],
+    ["", "<del>*verify:* A receipt is mailed</del>", "", "", "**commented**"],
 ]
 
 
@@ -32,7 +32,8 @@ def test_it_marks_only_what_the_migration_did(library, run, flags):
     report = run("convert", "--format", "markdown", *flags.split()).stdout
     ((path, (head, _, *rows)),) = outlines(report).items()
     assert (path, head[2:]) == ("renew/trail.yaml", ["`android`", "`ios`", "others"])
-    assert rows == RENEW
+    fate = "**dropped**" if flags == "--drop-unused" else "**commented**"
+    assert rows == [*RENEW[:4], [*RENEW[4][:4], fate]]
     assert report.index("### Findings") < report.index("### Trails") < report.index("### Diffs")
 
 
@@ -62,6 +63,10 @@ def test_verify_tells_a_right_upgrade_from_a_wrong_one(tree, run, block, mark):
     ("edit", "marked"),
     [
         (lambda text: re.sub(r"(?s)  - step: Press button 2.*?\n\n", "", text), "dropped"),
+        (
+            lambda text: text.partition("  - step: Press button 3")[0] + "# Press button 3\n",
+            "dropped",
+        ),
         (lambda text: text + "\n  - step: Leave a tip\n", "changed"),
         (lambda text: text.replace("x: 2, y: 1}", "x: 2, y: 1}\n        - back: {}"), "changed"),
     ],
@@ -127,3 +132,27 @@ def test_a_key_that_somebody_added_has_a_column(tree, run, key, heading, cell):
     head, _, *rows = outlines(report)["a/trail.yaml"]
     assert head[2:] == ["`android`", heading]
     assert cell in [row[3] for row in rows]
+
+
+def test_only_the_cell_with_a_call_that_will_not_run_is_marked(tree, run):
+    dead = "androidworldbenchmarks_clearDirectory: {}"
+    android = trail(1, 2).replace("x: 2, y: 1}", f"x: 2, y: 1}}\n          - {dead}")
+    tree({"a/android.trail.yaml": android, "a/ios.trail.yaml": trail(1, 2)})
+    rows = outlines(run("convert", "--format=markdown").stdout)["a/trail.yaml"][2:]
+    assert [row[2:] for row in rows] == [
+        ["1 call", "1 call"],
+        ["**will-not-run** 1 finding in 2 calls", "1 call"],
+    ]
+
+
+@pytest.mark.parametrize("command", [["convert", "-n"], ["verify", "--against=HEAD"]])
+def test_the_scripts_that_change_are_named(tree, run, command):
+    line = "trailblaze run a/ios.trail.yaml --device ios\n"
+    scripts = {"ci/smoke.sh": line, "Makefile": f"ui:\n\t{line}", "all.sh": "trailblaze run a\n"}
+    commit(tree({"a/ios.trail.yaml": trail(1), **scripts}))
+    if "verify" in command:
+        run("convert")
+    report = run(*command, "--format=markdown").stdout
+    section = report.partition("### Scripts and documents")[2].partition("</details>")[0]
+    assert re.findall("- `(.*)`", section) == ["Makefile", "ci/smoke.sh"]
+    assert "+trailblaze run a/trail.yaml --device ios" in report

@@ -144,6 +144,19 @@ def test_a_trail_that_a_later_stage_edits_is_shown_as_it_is_written(tree, run):
     assert page.count('<div class="grid">') == 2
 
 
+@pytest.mark.parametrize(("flags", "mark"), [([], "commented"), (["--drop-unused"], "dropped")])
+def test_a_title_is_dropped_only_if_no_comment_has_it(tree, run, flags, mark):
+    for name in ("android", "ios"):
+        tree({f"a/{name}.trail.yaml": f"- config: {{title: Pay on {name}}}\n" + trail(1)})
+    assert re.findall('data-marks="(.*?)"', page_of(run, "convert", *flags)) == [mark]
+
+
+def test_the_summary_has_a_line_for_each_sentence(library, run):
+    lines = run("convert", "-n").stdout.partition("\n\n")[0].splitlines()
+    header = page_of(run, "convert", "-n").partition("</header>")[0]
+    assert re.findall("<li>(.*)</li>", header) == lines[1:]
+
+
 @pytest.mark.slow
 def test_workers_draw_the_same_page(tree, run):
     commit(tree({f"t{number}/ios.trail.yaml": trail(number) for number in range(150)}))
@@ -320,7 +333,7 @@ class TestFilters:
             ("padded", "Allow Face ID"),
             ("generated", "Launch the app"),
             ("upgraded", "Renew the book"),
-            ("dropped", "A receipt is mailed"),
+            ("commented", "A receipt is mailed"),
             ("changed", "Renew the book"),
         ],
     )
@@ -343,6 +356,22 @@ class TestFilters:
         tree(files)
         page.open("convert", "-n", "--accept", "reworded")
         assert page.choose(mark="joined") == ["a/trail.yaml", "b/trail.yaml"]
+
+    @pytest.mark.parametrize("command", [["convert", "-n"], ["verify", "--against", "HEAD"]])
+    def test_the_cards_share_out_the_things_that_will_not_run(self, tree, run, page, command):
+        calls = ", ".join(["androidworldbenchmarks_clearDirectory: {}"] * 2)
+        dead = f"- prompts: [{{step: Clear, recording: {{tools: [{calls}]}}}}]\n"
+        files = {"a/android.trail.yaml": dead, "b/android.trail.yaml": trail(1)}
+        commit(tree(files | {"go.shortcut.yaml": SHORTCUT.format("ios", "go")}))
+        if "verify" in command:
+            run("convert")
+        page.open(*command)
+        assert page.texts("h1")[0].endswith("with 3 things that will not run.")
+        page.click("#legend [data-mark=will-not-run]")
+        assert page.cards() == ["a/trail.yaml", "go.shortcut.yaml"]
+        counts = sorted(page.texts(".tags .will-not-run"))
+        assert counts == ["1 thing will not run", "2 things will not run"]
+        assert page.texts(".card.fine") == []
 
     def test_a_mark_and_a_device_must_meet(self, library, page):
         page.open("convert", "-n")

@@ -89,8 +89,8 @@ function hasMarkFor(card, mark, device) {
   if (!device) return true;
   // A mark that is in no step, such as that of a dropped setting, counts for every device.
   if (!card.table?.querySelector(`.${mark}`)) return true;
-  // One device's steps may have changed, and another's settings.
-  if (mark === "changed") return true;
+  // One device may have the mark in its steps, and another in its settings.
+  if (mark === "changed" || mark === "will-not-run") return true;
   return selectRows(card.table, selectColumns(card, device), mark).length > 0;
 }
 
