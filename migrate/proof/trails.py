@@ -12,7 +12,7 @@ from migrate.lineage import GENERIC_NAMES, UNIFIED_NAME, USUAL_CLASSIFIERS, Line
 from migrate.proof import devices, platform, unknown
 from migrate.proof.case import Circumstances, Judgement, apply_renames
 from migrate.proof.comments import remove_labels
-from migrate.proof.devices import KEYLESS, ServedDevice, find_devices_without_file
+from migrate.proof.devices import KEYLESS, ServedDevice, find_devices_without_file, is_family
 from migrate.proof.differences import DeviceComparison, judge_device
 from migrate.proof.explain import (
     compare_values,
@@ -164,6 +164,8 @@ class _TrailJudge:
             is_named = device.name == device.key  # the others only fall back on a named one
             if is_named or found:
                 outcomes[device.name] = _summarize(found)
+            elif is_family(device.key, self._options):  # only its listed members are judged
+                outcomes.setdefault(device.key, _summarize(found))
         for device, found in self._judge_devices_without_file():
             findings += found
             outcomes[device.name] = _summarize(found)

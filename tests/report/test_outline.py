@@ -156,3 +156,11 @@ def test_the_scripts_that_change_are_named(tree, run, command):
     section = report.partition("### Scripts and documents")[2].partition("</details>")[0]
     assert re.findall("- `(.*)`", section) == ["Makefile", "ci/smoke.sh"]
     assert "+trailblaze run a/trail.yaml --device ios" in report
+
+
+def test_the_table_of_all_trails_has_a_family_whose_listed_device_was_judged(tree, run):
+    commit(tree({"a/android.trail.yaml": trail(1)}))
+    run("convert", "--devices", "android-phone")
+    flags = ["--devices", "android-phone", "--format", "markdown"]
+    table = run("verify", "--against", "HEAD", *flags).stdout.partition("All trails")[2]
+    assert "| Trail | `android` |" in table
