@@ -11,13 +11,14 @@ from migrate.report.outcome import Outcome
 from migrate.report.summary import select_units
 
 _MAX_SCRIPTS_ACCEPTED = 5  # with more, the command would be too long to read before running it
+# `review` does not read git's history, where revived tests and merged lines are found. So it asks
+# about a break only if that stops the run.
 _ERRORS_THAT_REVIEW_ASKS_ABOUT = {
     "no-platform",
     "ambiguous-name",
-    "stale-reference",
     "pin-conflict",
     *ACCEPTABLE,
-} - {"revived-test"}  # that one is found in git's history, which `review` does not read
+} - {"revived-test", "stale-reference"}
 # For each operation of git's: the command that finishes it, and the one that undoes it.
 _GIT_COMMANDS = {
     "merge": ("git commit", "git merge --abort"),
@@ -97,7 +98,9 @@ def _suggest_remedies(outcome: Outcome) -> list[Suggestion]:
             has_possible_match = True
 
     suggestions = []
-    has_questions = has_possible_match or errors & _ERRORS_THAT_REVIEW_ASKS_ABOUT
+    is_stopped_by_break = any(found.code == "stale-reference" for found in outcome.stopped_by)
+    has_open_errors = not errors.isdisjoint(_ERRORS_THAT_REVIEW_ASKS_ABOUT)
+    has_questions = has_possible_match or is_stopped_by_break or has_open_errors
     if outcome.command == "convert" and has_questions:
         review = _spell_command(outcome, "review", *outcome.flags)
         suggestions.append(Suggestion("Answer the open questions", review))

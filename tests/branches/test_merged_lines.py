@@ -33,7 +33,7 @@ def test_a_new_line_is_an_error_until_it_is_edited(team, branch, command):
         report = " ".join(team.run("convert", *flags, exit=1).split())
         assert f"new.sh:1: The last `git {command.split()[0]}`" in report
         assert f"Write {TRAIL} here, and pass --device ios" in report
-        assert "Safe to merge" not in report
+        assert "Safe to merge" not in report and "trail-migrate review" not in report
     team.write({"new.sh": f"trailblaze run --device ios {TRAIL}\n"})
     team.run("convert", "--check")
 
