@@ -16,6 +16,7 @@ PAY = {"trails/pay/android.trail.yaml": trail(1), "trails/pay/ios.trail.yaml": t
         'trailblaze run "$WORKSPACE/app/trails/pay/ios.trail.yaml"',
         "upload ./app/trails/pay/ios.trail.yaml",
         "find app/trails -name '*.trail.yaml' | xargs yamllint",
+        "rg --files -g android.trail.yaml app/trails | xargs trailblaze run -d android",
         "cd app && trailblaze run trails/pay/ios.trail.yaml",
     ],
 )

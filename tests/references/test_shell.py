@@ -326,7 +326,7 @@ def test_a_recursive_grep_of_other_files_is_left_alone(text):
     "text",
     [
         "rg --files -g '«android.»trail.yaml' trails/two | xargs trailblaze run -d android",
-        "rg --files --glob=«android.»trail.yaml app/trails/two | xargs trailblaze run -d android",
+        "rg --files --glob=«android.»trail.yaml trails/two | xargs trailblaze run -d android",
         "cd trails/one; rg --files -g '@ANY' | xargs tool",
     ],
 )
