@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -123,9 +122,6 @@ def _verify_repository(
 
     places = locate(paths, must_exist=False)
     settings = options.read_inspection_settings(list(map(str, find_existing(places))), flags)
-    if settings.format == "markdown":
-        # It shows the edited scripts and the outlines too, which are gathered for the page.
-        settings = replace(settings, format="html")
     comparison = old_files.enter_context(compare(places, request.against, settings))
     files = comparison.files
     findings = list(comparison.findings)

@@ -73,7 +73,7 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
 
         count = sum(map(trees.is_selected, selection.paths))
         rewritten = {}
-        if settings.format == "html":
+        if settings.format in ("html", "markdown"):  # only these show them
             rewritten = find_rewritten_files(selection, present, against)
         yield Comparison(trees.reader, count, verdicts, say_once(findings), rewritten)
 

@@ -20,7 +20,7 @@ from migrate.script_runs.stand_in import LoggedCall
 from migrate.workspace import git
 from migrate.workspace.baseline import find_counterpart
 from migrate.workspace.revision import check_out, find_tree
-from migrate.workspace.scan import walk
+from migrate.workspace.scan import list_visible_files
 
 # In a hook these name the user's repository, and would make the command's git work on that.
 _GIT_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
@@ -37,10 +37,7 @@ class Execution(NamedTuple):
 
 def copy_work_tree(root: Path, copy: Path) -> None:
     """Copy the files that are not ignored. Links stay links."""
-    paths = None
-    if git.is_repository(root):
-        paths = git.list_unignored(root)
-    for path in set(paths or walk(root, [root])):
+    for path in set(list_visible_files(root)):
         source = root / path
         if source.is_file() or source.is_symlink():
             (copy / path).parent.mkdir(parents=True, exist_ok=True)
