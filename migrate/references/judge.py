@@ -91,6 +91,8 @@ class UseJudge:
         for use in self._uses:
             verdict = self._judge(use)
             if verdict:
+                verdict = self._doubt_checkout(verdict)
+            if verdict:
                 verdicts.append(verdict)
         # Breaks go first, so that a place with several uses gets the note of its break.
         verdicts.sort(key=lambda verdict: not verdict.obstacle)
@@ -137,18 +139,20 @@ class UseJudge:
             return _UseVerdict(use, stale, obstacle=str(obstacle))
         if not edits:
             return None
-        return self._doubt_checkouts(_UseVerdict(use, stale, edits))
+        return _UseVerdict(use, stale, edits)
 
-    def _doubt_checkouts(self, verdict: _UseVerdict) -> _UseVerdict:
-        """Turn a repair into a break if its path may as well be in another repository."""
-        for pattern in verdict.use.patterns:
-            if checkout := self._matcher.find_checkout(pattern.path):
-                obstacle = (
-                    f"{self._describe_repair(verdict, verdict.stale[0])} But if "
-                    f"{posixpath.basename(checkout)}/ is no checkout or copy of this repository, "
-                    "accept it as it is."
-                )
-                return _UseVerdict(verdict.use, verdict.stale, obstacle=obstacle)
+    def _doubt_checkout(self, verdict: _UseVerdict) -> _UseVerdict | None:
+        """Return a verdict as a break if its path may as well be in another repository."""
+        use = verdict.use
+        for pattern in use.patterns:
+            checkout = self._matcher.find_checkout(pattern.path)
+            if checkout is None:
+                continue
+            if not use.call and not any(map(self._matcher.is_stale, use.patterns)):
+                return None  # `results/trails/**/*.yaml` names no legacy file
+            remedy = verdict.obstacle or self._describe_repair(verdict, verdict.stale[0])
+            doubt = f"But if {checkout.directory}/ is no copy of this repository, accept it."
+            return _UseVerdict(use, verdict.stale, obstacle=f"{remedy} {doubt}")
         return verdict
 
     def _finds_new_files(self, use: Use, stale: Sequence[Pattern]) -> bool:

@@ -14,8 +14,8 @@ from migrate.lineage import ALL, FALLBACK_NAME, GENERIC_NAMES, Lineage, stem_of
 from migrate.model.reader import read_trail
 from migrate.model.trail import Trail
 from migrate.references.patterns import (
-    Anchor,
     AnyOf,
+    Checkout,
     FileSet,
     Listed,
     Pattern,
@@ -167,8 +167,7 @@ def is_generic(path: str) -> bool:
 class Matcher:
     """Looks up the selectors that are written in a file of the directory `home`.
 
-    With `exists`, a path that starts with a directory that does not exist may be in a checkout of
-    this repository.
+    With `exists`, it also takes `app/trails/x.yaml` for `trails/x.yaml` in a checkout named `app`.
     """
 
     def __init__(
@@ -220,18 +219,18 @@ class Matcher:
         anchor = find_anchor(pattern.path, self._home, self.moves.before)
         return anchor is not None and anchor.is_anywhere
 
-    def find_checkout(self, path: str) -> str | None:
-        """Return the directory that is taken for a checkout of this repository, if there is one."""
+    def find_checkout(self, path: str) -> Checkout | None:
+        """Return the start of a path that is taken for a copy of this repository, if it has one."""
         if self._exists is None:
             return None
-        start = find_checkout(path, self.moves.before)
-        if start is None:
+        checkout = find_checkout(path, self.moves.before)
+        if checkout is None:
             return None
-        # One that is there, such as a submodule or an ignored build/, has trails of its own.
-        name = posixpath.basename(start)
-        if self._exists(name) or self._exists(posixpath.join(self._home, name)):
-            return None
-        return start
+        # A submodule or a clone has trails of its own.
+        for base in ("", self._home):
+            if self._exists(posixpath.join(base, checkout.directory, ".git")):
+                return None
+        return checkout
 
     def _select(
         self, selector: Selector, files: FileSet, edits: Sequence[TextEdit]
@@ -262,7 +261,7 @@ class Matcher:
         """
         anchor = find_anchor(self.moves.undo_pack_moves(path), self._home, self.moves.before)
         if anchor and (checkout := self.find_checkout(path)):
-            anchor = Anchor(dropped=len(checkout.split("/")), base="")
+            anchor = checkout.anchor
         if anchor is None or path.endswith("/"):
             return ""
         return anchor.make_glob(self.moves.undo_pack_moves(edited))

@@ -22,10 +22,8 @@ WILDCARD = re.compile(rf"[*?\[{UNKNOWN}]|\{{[^{{}}]*,|[@+!]\(")
 _ANYWHERE = "**"
 # The `[:alpha:]` of grep's `[[:alpha:]]`, which Python's regular expressions lack.
 _POSIX_CLASSES = {"alpha": "a-zA-Z", "alnum": "a-zA-Z0-9", "lower": "a-z", "space": r"\s"}
-# `../app/trails/x.yaml` has the start `../app`, the name `app`, and the top directory `trails`.
-_BELOW_ONE_DIRECTORY = re.compile(
-    rf"(?P<start>(?:(?:\.\.?|{UNKNOWN})/)*(?P<name>\w[\w.-]*))/(?P<rest>(?P<top>[^/]+)/.+)"
-)
+_PLAIN_NAME = re.compile(r"\w[\w.-]*")
+_MAX_CHECKOUT_DEPTH = 2  # as in repos/mobile/. A longer start is more likely another place's path
 _OUTSIDE_REPOSITORY = ("/tmp/", "/var/", "/dev/", "/private/", "/sdcard/", "/data/", "~")
 
 
@@ -292,17 +290,31 @@ def find_anchor(path: str, home: str, files: FileSet) -> Anchor | None:
     return Anchor(dropped, _ANYWHERE)
 
 
-def find_checkout(path: str, files: FileSet) -> str | None:
+class Checkout(NamedTuple):
+    """The start of a path, which may be a directory that holds a copy of the repository."""
+
+    directory: str  # without any `../` or variable before it
+    anchor: Anchor
+
+
+def find_checkout(path: str, files: FileSet) -> Checkout | None:
     """Return the start of a path if the rest leads from the root to some of the files.
 
     A workflow may check the repository out into `app`, and then name `app/trails/pay/*.yaml`.
     """
-    found = _BELOW_ONE_DIRECTORY.fullmatch(path)
-    if found is None or found["name"] in files.parts or found["top"] not in files.directories:
-        return None
-    if not files.glob(to_glob("", found["rest"])):
-        return None
-    return found["start"]
+    parts = path.split("/")
+    first = 0
+    while first < len(parts) and parts[first] in (ROOT, UNKNOWN, ".", ".."):
+        first += 1
+    for end in range(first + 1, min(first + _MAX_CHECKOUT_DEPTH + 1, len(parts) - 1)):
+        if not _PLAIN_NAME.fullmatch(parts[end - 1]):
+            return None
+        directory, top = "/".join(parts[first:end]), parts[end]
+        anchor = Anchor(dropped=end, base="")
+        if top in files.directories and files.glob(anchor.make_glob(path)):
+            has_own_trails = bool(files.glob(f"**/{directory}/{top}/**"))
+            return None if has_own_trails else Checkout(directory, anchor)
+    return None
 
 
 def to_glob(base: str, path: str) -> str:

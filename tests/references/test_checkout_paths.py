@@ -14,6 +14,8 @@ PAY = {"trails/pay/android.trail.yaml": trail(1), "trails/pay/ios.trail.yaml": t
         "trailblaze run app/trails/*/android.trail.yaml -d android",
         "trailblaze run ../app/trails/pay/ios.trail.yaml",
         'trailblaze run "$WORKSPACE/app/trails/pay/ios.trail.yaml"',
+        "trailblaze run $GITHUB_WORKSPACE/main/trails/*/ios.trail.yaml -d ios",
+        "trailblaze run repos/mobile/trails/*/ios.trail.yaml -d ios",
         "upload ./app/trails/pay/ios.trail.yaml",
         "find app/trails -name '*.trail.yaml' | xargs yamllint",
         "rg --files -g android.trail.yaml app/trails | xargs trailblaze run -d android",
@@ -25,6 +27,30 @@ def test_a_path_below_a_checkout_stops_the_run(tree, run, line):
     before, result = files("."), run("convert")
     assert (result.exit_code, files(".")) == (1, before)
     assert "a.sh:1: " in result.stdout
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "run: trailblaze run --device ios app/trails/*/ios.trail.yaml",
+        "{working-directory: app, run: trailblaze run trails/pay/ios.trail.yaml}",
+    ],
+)
+def test_a_workflow_stops_it_too_though_the_repository_has_such_a_directory(tree, run, step):
+    steps = (
+        f"    steps:\n      - {{uses: actions/checkout@v4, with: {{path: app}}}}\n      - {step}\n"
+    )
+    more = {".github/workflows/ui.yml": f"jobs:\n  ui:\n{steps}", "app/config.yaml": "a: b\n"}
+    commit(tree(PAY | more))
+    result = run("convert")
+    assert result.exit_code == 1
+    assert "But if app/ is no copy of this repository" in " ".join(result.stdout.split())
+
+
+def test_a_clone_on_the_disk_has_trails_of_its_own(tree, run):
+    commit(tree(PAY | {"a.sh": "trailblaze run app/trails/*/ios.trail.yaml\n"}))
+    commit(tree({"app/README.md": ""}) / "app")
+    assert run("convert").exit_code == 0
 
 
 def test_the_advice_settles_it(tree, run):
@@ -41,7 +67,8 @@ def test_the_advice_settles_it(tree, run):
     [
         {"a.sh": "trailblaze run app/trails/scan/ios.trail.yaml\n"},
         {"a.sh": "trailblaze run app/flows/pay/ios.trail.yaml\n"},
-        {"a.sh": "trailblaze run app/trails/*/ios.trail.yaml\n", "app/README.md": ""},
+        {"a.sh": "trailblaze run app/trails/*/ios.trail.yaml\n", "app/trails/a/b.yaml": "c: d\n"},
+        {"a.sh": "upload results/trails/**/*.yaml\n"},
         {"README.md": "Their test is app/trails/pay/ios.trail.yaml.\n"},
         {"src/test/ReaderTest.kt": 'val name = "app/trails/pay/ios.trail.yaml"\n'},
     ],
