@@ -365,7 +365,9 @@ class _OutlineBuilder:
             columns.setdefault(column.device, column)
         if fallback:  # any other generic file was hidden, so no device ran it
             for device in self._list_devices(self._sources[fallback].trail, names) or [OTHERS]:
-                columns.setdefault(device, Column(device, fallback))
+                # A key `ios-ipad` of trail.yaml was hidden too, if there is an ios.trail.yaml.
+                name = Lineage.file_run_by(self._sources, device) or fallback
+                columns.setdefault(device, Column(device, name))
         for key in self._find_hidden_keys(columns):
             columns[key] = Column(key, self._find_source(key, names))
         devices = self._options.lineage.broad_first(columns)
@@ -575,7 +577,7 @@ class _DeviceMigration:
             if mark is None:
                 continue
             for history in histories:
-                if any(found.line in find_line_range(step.node) for step in history.old):
+                if any(step.has_line(found.line) for step in history.old):
                     history.marks[mark] = "a value"
 
     def _mark_dead_calls(self, histories: Sequence[_StepHistory]) -> None:

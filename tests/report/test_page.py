@@ -151,6 +151,16 @@ def test_a_title_is_dropped_only_if_no_comment_has_it(tree, run, flags, mark):
     assert re.findall('data-marks="(.*?)"', page_of(run, "convert", *flags)) == [mark]
 
 
+def test_a_key_that_a_familys_file_hid_is_not_marked_as_changed(tree, run):
+    for x, name in enumerate(("android", "ios-iphone", "ios-ipad")):
+        tree({f"a/{name}.trail.yaml": trail(x)})
+    run("convert")
+    tree({"a/ios.trail.yaml": trail(8)})
+    page = page_of(run, "convert", "-n")
+    assert 'data-device="ios-ipad" data-source="ios.trail.yaml"' in page
+    assert re.findall("<button data-old.*?>(.*?)</button>", page) == ["1 call"] * 4
+
+
 def test_the_summary_has_a_line_for_each_sentence(library, run):
     lines = run("convert", "-n").stdout.partition("\n\n")[0].splitlines()
     header = page_of(run, "convert", "-n").partition("</header>")[0]
