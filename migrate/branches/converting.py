@@ -79,7 +79,9 @@ def convert_sides(
     edited = find_changed_paths(scratch.list_files(trees.base), scratch.list_files(trees.branch))
 
     converted = ConvertedSides(Versions(base.tree, branch.tree, main.tree), settings)
-    converted.held = refused & edited
+    # To delete a file that main could not convert either, git needs no help.
+    deleted = edited.difference(scratch.list_files(trees.branch))
+    converted.held = (refused & edited) - deleted.intersection(scratch.list_files(main.tree))
     converted.findings = _find_new_findings(base.findings, branch.findings, converted.held)
     for found in main.findings:
         if _REPLACED_NOTICE in found.message:

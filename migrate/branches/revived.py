@@ -20,6 +20,7 @@ from migrate.conversion import kind_of
 from migrate.findings import Finding, Refusal, finding
 from migrate.lineage import ALL, FALLBACK_NAME, UNIFIED_NAME, Lineage, stem_of
 from migrate.phrasing import join_names
+from migrate.proof.reader import Action, read_for_replay
 from migrate.source import Document, read
 from migrate.workspace import git
 
@@ -69,11 +70,14 @@ def _find_revived_files(
     `kept` are the names that the side has in that directory.
     """
     own_keys: set[str] = set()
+    fallback = None
     try:
         merged = read(path, (root / path).read_bytes())
         if UNIFIED_NAME in kept:
-            text = git.run(root, ["cat-file", "blob", f"{side}:{path}"])
-            own_keys = collect_classifiers(read(path, os.fsencode(text)).data) - {ALL}
+            own_keys = collect_classifiers(_read_committed(root, side, path).data) - {ALL}
+        elif FALLBACK_NAME in kept:
+            fallback_path = posixpath.join(posixpath.dirname(path), FALLBACK_NAME)
+            fallback = _read_committed(root, side, fallback_path)
     except (Refusal, OSError):
         return []  # the conversion reports it
     kept_devices = {*own_keys, *map(stem_of, kept)}
@@ -82,9 +86,19 @@ def _find_revived_files(
         device = stem_of(name)
         if lineage.winner(own_keys, device):
             continue  # the side has migrated this file
+        if fallback and _trace(fallback, device, lineage) == _trace(merged, device, lineage):
+            continue  # it has keys only so that it runs what blaze.yaml gives it
         if _has_own_entry(device, merged, kept_devices, lineage):
             revived.append(name)
     return revived
+
+
+def _read_committed(root: Path, commit: str, path: str) -> Document:
+    return read(path, os.fsencode(git.run(root, ["cat-file", "blob", f"{commit}:{path}"])))
+
+
+def _trace(trail: Document, device: str, lineage: Lineage) -> list[Action]:
+    return read_for_replay(trail).trace(device, lineage).actions
 
 
 def _has_own_entry(device: str, trail: Document, others: set[str], lineage: Lineage) -> bool:
@@ -98,8 +112,6 @@ def _has_own_entry(device: str, trail: Document, others: set[str], lineage: Line
         key = lineage.winner(keyed, device)
         if key is None or key == ALL:
             continue
-        if FALLBACK_NAME in others and not keyed[key]:
-            continue  # a device that runs blaze.yaml is declared and padded too
         relatives_keys = {lineage.winner(keyed, other) for other in relatives}
         if not any(other is not None and keyed[other] == keyed[key] for other in relatives_keys):
             return True

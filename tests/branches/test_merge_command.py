@@ -93,6 +93,12 @@ def test_a_rename_is_not_followed_if_the_branch_has_split_the_family(team):
     assert team.unmerged() == [TRAIL]
 
 
+def test_a_test_that_main_could_not_convert_may_be_deleted(team):
+    bad = "bad/ios.trail.yaml"
+    team.start(lambda: team.git("rm", "-q", bad), files={bad: "- prompts: [\n"}, convert=["pay"])
+    assert bad not in team.merge()
+
+
 def test_a_rename_is_not_followed_to_another_platform(team):
     team.start(lambda: team.git("mv", ANDROID, "pay/web.trail.yaml"))
     assert "one side removed the device" in team.run("merge", "main", exit=1)

@@ -110,3 +110,10 @@ def test_a_key_that_the_branch_still_needs_is_no_error(team, files, deleted, fla
     team.run("convert", *flags)
     team.git("rebase", "--continue")
     assert "Nothing to convert" in team.run("convert", *flags)
+
+
+def test_a_device_that_still_passes_over_a_step_of_blaze_yaml(team):
+    blaze = "- prompts:\n    - step: Find the book\n"
+    start(team, WEB, {WEB: blaze, "pay/blaze.yaml": blaze + "    - step: Borrow it\n"})
+    team.git("merge", "main")
+    assert "had deleted web.trail.yaml," in team.run("convert", exit=1)
