@@ -108,9 +108,7 @@ CODES: dict[str, Code] = {
     "revived-test": Code("error", "Git has brought back a deleted test", permits=()),
     # From `verify`.
     "test-vanished": Code("error", "A test is gone, and nothing took its place"),
-    "not-checked-out": Code(
-        "error", "A file outside the sparse checkout was passed over", permits=()
-    ),
+    "not-checked-out": Code("error", "A file that is not checked out was passed over", permits=()),
     "run-changed": Code("error", "A command starts other tests than it did"),
     "run-incomplete": Code("error", "A command fails, so its later runs are unproven", permits=()),
     "run-unproven": Code("error", "Running a command did not prove it"),

@@ -20,12 +20,12 @@ from migrate.branches.operation import (
 from migrate.cli import BROKEN, FAILED, options
 from migrate.cli.output import choose_exit_code, report_and_exit
 from migrate.conversion import kind_of
-from migrate.findings import Finding
+from migrate.findings import Finding, finding
 from migrate.report.outcome import Mode, Outcome, UnitRow
 from migrate.settings.load import UsageError
 from migrate.settings.table import Settings
 from migrate.workspace.discover import Selection, find_common_directory, locate
-from migrate.workspace.git import find_work_tree
+from migrate.workspace.git import GitError, find_work_tree
 from migrate.workspace.lock import hold_lock
 
 if TYPE_CHECKING:
@@ -125,9 +125,16 @@ def review_finished_merge(outcome: Outcome, selection: Selection, settings: Sett
     errors = find_revived_tests(outcome.root, operation, trails, settings.lineage)
     findings = [selection.options_for.overrule(error) for error in errors]
     reported = {(found.path, found.line) for found in outcome.findings if found.impact == "breaks"}
-    for found in _find_merged_breaks(operation, selection, settings):
-        if (found.path, found.line) not in reported:
-            findings.append(found)
+    try:
+        for found in _find_merged_breaks(operation, selection, settings):
+            if (found.path, found.line) not in reported:
+                findings.append(found)
+    except GitError as error:  # as in a partial clone that cannot fetch the old files
+        message = (
+            f"The scripts that the last `git {operation.command}` brought in were not checked for "
+            f"names of legacy files, since {error}. Let git fetch the old files, and run again."
+        )
+        findings.append(selection.options_for.overrule(finding("not-checked-out", ".", 1, message)))
     return replace(
         outcome,
         findings=sorted([*outcome.findings, *findings]),
@@ -153,7 +160,7 @@ def _find_merged_breaks(
             findings = comparison.findings
         for found in findings:
             if found.impact == "breaks" and (found.path, found.line) in lines:
-                cause = f"The last `git {operation.command}` brought in this line for legacy files."
+                cause = f"After the last `git {operation.command}`, this line is for legacy files."
                 yield replace(found, message=f"{cause} {found.message}")
 
 

@@ -11,14 +11,15 @@ from migrate.report.outcome import Outcome
 from migrate.report.summary import select_units
 
 _MAX_SCRIPTS_ACCEPTED = 5  # with more, the command would be too long to read before running it
-# `review` does not read git's history, where revived tests and merged lines are found. So it asks
-# about a break only if that stops the run.
+# Unless one of these stops the run, it was found in git's history, which `review` does not read.
+_ERRORS_AFTER_A_MERGE = {"revived-test", "stale-reference", "not-checked-out"}
 _ERRORS_THAT_REVIEW_ASKS_ABOUT = {
     "no-platform",
     "ambiguous-name",
+    "stale-reference",
     "pin-conflict",
     *ACCEPTABLE,
-} - {"revived-test", "stale-reference"}
+}
 # For each operation of git's: the command that finishes it, and the one that undoes it.
 _GIT_COMMANDS = {
     "merge": ("git commit", "git merge --abort"),
@@ -98,9 +99,8 @@ def _suggest_remedies(outcome: Outcome) -> list[Suggestion]:
             has_possible_match = True
 
     suggestions = []
-    is_stopped_by_break = any(found.code == "stale-reference" for found in outcome.stopped_by)
-    has_open_errors = not errors.isdisjoint(_ERRORS_THAT_REVIEW_ASKS_ABOUT)
-    has_questions = has_possible_match or is_stopped_by_break or has_open_errors
+    from_history = _ERRORS_AFTER_A_MERGE - {found.code for found in outcome.stopped_by}
+    has_questions = has_possible_match or (errors - from_history) & _ERRORS_THAT_REVIEW_ASKS_ABOUT
     if outcome.command == "convert" and has_questions:
         review = _spell_command(outcome, "review", *outcome.flags)
         suggestions.append(Suggestion("Answer the open questions", review))

@@ -31,7 +31,7 @@ def test_a_new_line_is_an_error_until_it_is_edited(team, branch, command):
     team.git(*command.split())
     for flags in (["--check"], []):
         report = " ".join(team.run("convert", *flags, exit=1).split())
-        assert f"new.sh:1: The last `git {command.split()[0]}`" in report
+        assert f"new.sh:1: After the last `git {command.split()[0]}`" in report
         assert f"Write {TRAIL} here, and pass --device ios" in report
         assert "Safe to merge" not in report and "trail-migrate review" not in report
     team.write({"new.sh": f"trailblaze run --device ios {TRAIL}\n"})
@@ -111,3 +111,18 @@ def test_a_path_that_the_run_deletes(team):
     team.git("rebase", "main")
     team.write({"scan/ios.trail.yaml": legacy(7)})
     team.run("convert", "scan/ios.trail.yaml")
+
+
+def test_old_files_that_git_cannot_fetch_are_named_in_the_report(team, tmp_path, monkeypatch):
+    start(team, {"new.sh": RUN})
+    team.git("config", "uploadpack.allowFilter", "true")
+    clone = tmp_path / "clone"
+    team.git("clone", "-q", "--filter=blob:none", "-b", "main", team.root.as_uri(), str(clone))
+    team.root = clone
+    monkeypatch.chdir(clone)
+    team.git("-c", "user.name=t", "-c", "user.email=t@example.com", "merge", "origin/late")
+    team.git("remote", "set-url", "origin", str(tmp_path / "gone"))
+    for format in ("text", "sarif", "html"):
+        report = team.run("convert", "--format", format, exit=1)
+        assert "were not checked" in " ".join(report.split())
+    team.run("convert", "--accept", "not-checked-out")
