@@ -128,3 +128,107 @@ def test_a_variable_for_another_makefile_is_repaired_as_a_whole():
 )
 def test_paths_of_other_files_are_left_alone(text):
     assert_no_break("Makefile", text)
+
+
+IN_APP = "go:\n\tcd app && trailblaze run -d android "
+IN_TRAILS = "go:\n\tcd trails && trailblaze run -d android "
+SEARCHES = [
+    FOUND,
+    "T := $(shell find trails/two -name «android.»trail.yaml)\n",
+    "T != ls trails/two/*/«android.»trail.yaml\n",
+]
+GLOB = "trails/two/*/android.trail.yaml"
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        IN_APP + "$(abspath $(T))",
+        IN_APP + "$(addprefix ../,$(T))",
+        IN_APP + "$(addprefix $(CURDIR)/,$(T))",
+        IN_APP + "$(foreach t,$(T),../$(t))",
+        IN_APP + "$(T:%=../%)",
+        IN_TRAILS + "$(T:trails/%=%)",
+        IN_TRAILS + "$(patsubst trails/%,%,$(T))",
+        IN_TRAILS + "$(subst trails/,,$(T))",
+    ],
+)
+@pytest.mark.parametrize("name", ["Makefile", "trails.mk"])
+def test_a_cd_in_the_recipe_does_not_move_a_search(name, search, recipe):
+    assert_repaired(name, search + recipe)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "$(CURDIR)/trails/two/*/«android.»trail.yaml",
+        "$(PWD)/trails/two/*/«android.»trail.yaml",
+        "$(abspath trails/two/*/«android.»trail.yaml)",
+        "$(addsuffix /«android.»trail.yaml,$(realpath $(wildcard trails/two/*)))",
+    ],
+)
+def test_an_absolute_path_starts_in_the_directory_of_make(path):
+    assert_repaired("Makefile", IN_APP + path)
+
+
+def test_a_cd_does_not_move_the_backticks_of_a_justfile():
+    found = "all := `ls $PWD/trails/two/*/«android.»trail.yaml`\n"
+    assert_repaired("justfile", found + "go:\n  cd app && trailblaze run -d android {{all}}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"T := {GLOB}\n{IN_TRAILS}$(T:trails/%=%)",
+        f"T := {GLOB}\n{IN_TRAILS}$(T:trails/%=%)\nall:{RUN}$(T)",
+        f"T := $(shell echo {GLOB})\n{IN_TRAILS}$(T:trails/%=%)",
+        f"T := {GLOB}\n{IN_APP}$(addprefix ../,$(filter-out trails/two/cart/%,$(T)))",
+        f"T := $(wildcard {GLOB})\n{IN_TRAILS}$(T:trails/two/%=one/%)",
+        f"T := $(wildcard {GLOB})\ngo:\n\tcd app && rm $(abspath $(T))",
+        f"T := $(wildcard trails/two/*/android*)\n{IN_TRAILS}$(notdir $(T))",
+    ],
+)
+def test_a_path_that_is_lost_after_a_cd_breaks(text):
+    assert_breaks("Makefile", text)
+
+
+def test_a_path_that_is_written_for_the_directory_of_the_cd_is_judged_there():
+    assert_repaired("Makefile", "T := two/*/«android.»trail.yaml\n" + IN_TRAILS + "$(T)")
+    assert_no_break("Makefile", IN_APP + GLOB)
+    assert_no_break("Makefile", f"T := $(shell cd app && ls */*/ios.trail.yaml)\n{GO}$(T)")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "HAVE := $(if $(T),yes,no)\nifeq ($(HAVE),yes)\nendif",
+        "HAVE := $(if $(T),yes,no)\ninclude other.mk",
+        "FIRST := $(word 1,$(T))",
+        "SOME := $(wordlist 1,2,$(T))\n$(info $(SOME))",
+        "NAMES := $(notdir $(T))",
+        "ANY := $(or $(ONLY),$(T))\nexport DEVICE",
+    ],
+)
+def test_a_variable_that_reaches_no_command_does_not_block_a_repair(lines):
+    assert_repaired("Makefile", f"{FOUND}{lines}\n{GO}$(T)")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "export FIRST := $(word 1,$(T))",
+        "FIRST := $(word 1,$(T))\nexport FIRST",
+        "FIRST := $(word 1,$(T))\ninclude other.mk",
+        "FIRST_ios := $(word 1,$(T))\nclean:\n\trm $(FIRST_$(DEVICE))",
+        "NAME := $(notdir $(T))\nifeq ($(NAME),$(WANTED))\nendif",
+        "GONE := $(shell rm $(T))",
+    ],
+)
+def test_a_variable_that_no_recipe_reads_may_still_break(lines):
+    assert_breaks("Makefile", f"{FOUND}{lines}\n{GO}$(T)")
+
+
+def test_a_condition_that_asks_for_one_device_breaks():
+    text = "IOS := $(if $(wildcard trails/two/pay/ios.trail.yaml),yes)\nifdef IOS\nendif"
+    assert_breaks("Makefile", text, "two become one")

@@ -4,20 +4,24 @@ Make's functions become shell commands that use the files in the same way, so th
 reader can follow them: `$(words $(TRAILS))` becomes `$(ls ... | wc -l)`. Those that
 build paths, such as `addsuffix`, are worked out word by word. A trail's name that cannot be put
 together in that way is a break.
+
+Make calls its functions before the recipe starts, so a `cd` in the recipe does not move them.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
 from migrate.references.files import SearchedFile, Span, Spans
-from migrate.references.patterns import Pattern, spell_from_root
+from migrate.references.patterns import AllOf, Pattern, spell_from_root
 from migrate.references.readers.shell import read_shell
 from migrate.references.spelling import UNKNOWN, Spelling
 from migrate.references.uses import (
+    Operand,
     Purpose,
     Reading,
     ScriptTooComplex,
@@ -37,6 +41,7 @@ _ASSIGNMENT = re.compile(r"(?:export +|override +)?([\w.-]+) *(\+|\?|!|:{0,3})= 
 _CALL = re.compile(r"\$[({][\w.-]+[ :]")
 # The end of a path without its start, as in `%/ios.trail.yaml` and `$(addsuffix .trail.yaml,...)`.
 _END_OF_PATH = re.compile(r"(?<=[%,=:\s])(?:(?:/[\w.-]+)+|\.trail)\.yaml\b")
+_CD = re.compile(r"(?<![\w./-])cd ")
 _MAX_VARIABLE_DEPTH = 12  # variables within variables
 _MAX_EXPANSION_LENGTH = 100_000  # characters of one expansion
 _MAX_WORDS = 10_000  # that one function makes
@@ -45,8 +50,15 @@ _PREREQUISITES = "^"  # the name of the variable `$^`
 _SOME_PREREQUISITES = ("<", "?", "+")  # each is read as all of them
 _TARGET = "@"
 _TARGET_IN_SHELL = "make_target"  # the variable of the loop over a rule's targets
-# Functions that give some or all of their argument's paths.
-_KEEP_PATHS = ("sort", "strip", "abspath", "realpath", "firstword")
+_DIRECTORY_IN_SHELL = "make_directory"  # the variable that holds where each recipe starts
+_RETURN_TO_START = f"PWD=${_DIRECTORY_IN_SHELL};"
+# Functions that give some or all of their last argument's paths.
+_KEEP_PATHS = ("sort", "strip", "firstword", "lastword", "word", "wordlist")
+# With these, a variable may be read where that is not followed: in another makefile, in an
+# `$(eval)`, by any program, or under a computed name such as `$(TRAILS_$(DEVICE))`.
+_HIDES_READERS = re.compile(
+    r"(?m)^\s*(?:[-s]?include\s|export\s*$|\.EXPORT_ALL_VARIABLES)|\$[({](?:eval\s|[\w.-]*\$)"
+)
 # A pattern whose % stands only for directories, such as `trails/%/android.trail.yaml`.
 _STEM_IS_DIRECTORY = re.compile(r"[\w./-]*%(?:/[\w.-]+)+")
 
@@ -63,12 +75,30 @@ def read_makefile(file: SearchedFile, reading: Reading) -> None:
     start = spell_from_root(file.directory)
     if file.name.endswith(".mk"):
         start = ""  # it runs where the Makefile is that includes it
+    environment = {_DIRECTORY_IN_SHELL: Operand.from_text(start)}
+    if start:
+        environment["CURDIR"] = Operand.from_text(start)
     for recipe in makefile.expand_recipes():
-        read_shell(reading, recipe, file.path, start)
-    for value in makefile.expand_unused_calls():
-        read_shell(reading, _concatenate("make-variable ", value), file.path, start)
+        read_shell(reading, recipe, file.path, start, environment)
+    for command in makefile.expand_unused_calls():
+        read_shell(reading, command, file.path, start, environment)
     _use_computed_names(reading)
+    _use_paths_left_behind(reading, Spans(makefile.expanded_places), start)
     _use_loose_ends(file, reading)
+
+
+def _use_paths_left_behind(reading: Reading, expanded: Spans, start: str) -> None:
+    """Record the files that an expanded path selects from Make's directory, but not after a `cd`.
+
+    A function may have made it lead to them again, in a way that is not followed.
+    """
+    for use in list(reading.uses):
+        for pattern in use.patterns:
+            is_path = pattern.syntax == "glob" and not pattern.of_name
+            place = pattern.place
+            if is_path and pattern.start not in ("", start) and place and place.end - 1 in expanded:
+                from_start = replace(pattern, start=start)
+                reading.add_use(Purpose.NAME, [AllOf((from_start,), without=(pattern,))])
 
 
 def _use_computed_names(reading: Reading) -> None:
@@ -110,8 +140,10 @@ class _Makefile:
     """The variables and the rules of one file."""
 
     def __init__(self, file: SearchedFile) -> None:
+        self.expanded_places: set[Span] = set()  # of the text that variables and calls have given
+        self._file = file
         self._is_just = "just" in file.name.lower()
-        self._variables = {"CURDIR": Spelling.from_text("$PWD"), "MAKE": Spelling.from_text("make")}
+        self._variables = {"MAKE": Spelling.from_text("make")}
         self._rules: list[_MakeRule] = []
         self._unused_calls: set[str] = set()  # the variables with a call that nothing has read
         for match in _LINE.finditer(file.code):
@@ -144,10 +176,20 @@ class _Makefile:
             yield script
 
     def expand_unused_calls(self) -> Iterator[Spelling]:
-        """Yield the computed variables that no recipe has read. Another file may read them."""
+        """Yield a command for each computed variable that no recipe has read, if it may matter."""
+        code = self._file.code
+        hides_readers = self._file.name.endswith(".mk") or _HIDES_READERS.search(code)
         for name in reversed(list(self._variables)):  # a later one may read an earlier one
-            if name in self._unused_calls:
-                yield self._look_up(name, 0)
+            if name not in self._unused_calls:
+                continue
+            mention = rf"(?<![\w.]){re.escape(name)}(?![\w.-])"
+            is_exported = re.search(rf"\bexport\b[^=\n]*{mention}", code)
+            is_mentioned = len(re.findall(mention, code)) > 1  # as by `ifeq` or `$(info)`
+            may_find_files = re.search(r"shell|wildcard|trail|yaml", self._variables[name].text)
+            if hides_readers or is_exported:
+                yield _concatenate("make-variable ", self._look_up(name, 0))
+            elif is_mentioned or may_find_files:
+                yield _concatenate("stat ", self._look_up(name, 0))
 
     def _read_line(self, line: Spelling) -> None:
         """Read an assignment, the head of a rule, or a line of the last rule's recipe."""
@@ -171,6 +213,8 @@ class _Makefile:
         """Set a variable. A plain word after `?=` is only a default, as in `DEVICE ?= ios`."""
         if self._is_just and value.text[:1] in "\"'":
             value = value[1:-1]
+        elif self._is_just and re.fullmatch(r"`[^`]+`", value.text):
+            value = _run_before_recipe(value[1:-1])
         itself = re.compile(rf"\$[({{]{re.escape(name)}[)}}]")  # as in FLAGS := $(FLAGS) -v
         value = value.substitute(itself, lambda *_: self._variables.get(name, Spelling()))
         if operator == "+" and name in self._variables:
@@ -204,7 +248,10 @@ class _Makefile:
             if sign == "$":
                 parts.append(Spelling.from_text("$", span))
             elif sign in ("(", "{"):
-                parts.append(self._evaluate(text[start + 2 : done - 1], span, depth + 1))
+                value = self._evaluate(text[start + 2 : done - 1], span, depth + 1)
+                if not _CD.search(value.text):  # with its own `cd`, it is written for that
+                    self.expanded_places.update(filter(None, value.spans))
+                parts.append(value)
             else:
                 parts.append(self._look_up(sign, depth).place_at(span))
         return Spelling.join([*parts, text[done:]])
@@ -213,8 +260,10 @@ class _Makefile:
         """Return a variable's value. One that the file does not set is left to the shell."""
         if name in _SOME_PREREQUISITES:
             name = _PREREQUISITES
-        if name in (_PREREQUISITES, "CURDIR"):  # these are expanded already
+        if name == _PREREQUISITES:  # it is expanded already
             return self._variables.get(name, Spelling())
+        if name in ("CURDIR", "PWD") and name not in self._variables:
+            return Spelling.from_text("$CURDIR")
         if re.fullmatch(r"[@<^?+][DF]", name):  # the directory or the file's name of `$@`
             paths = self._look_up(name[0], depth)
             return _spell_substitution("dirname", paths) if name[1] == "D" else _cut_names(paths)
@@ -246,8 +295,13 @@ class _Makefile:
         if name == "foreach" and len(arguments) == 3:
             return self._translate_foreach(arguments, depth)
         if name == "shell":
-            return _spell_substitution("", self._expand(text, depth))
+            return _run_before_recipe(self._expand(text, depth))
         *others, last = [self._expand(argument, depth) for argument in arguments]
+        if name == "if" and others:  # it asks only whether its condition has any files
+            condition, *branches = *others, last
+            return _spell_substitution("stat", condition, ">/dev/null; make-function", *branches)
+        if name in ("abspath", "realpath"):
+            return _join_words([_make_absolute(word) for word in _split_words(last)])
         if name == "sort" and re.fullmatch(r"\$\(dirname .*\)/", last.text):
             # $(sort) drops repeats, so a test's files give their directory only once.
             return last[: last.text.rindex(")")] + Spelling.from_text(" | sort -u)/")
@@ -331,11 +385,14 @@ def _translate_patsubst(pattern: Spelling, replacement: Spelling, words: Spellin
         return _spell_substitution(*directories, ";", *others)
     start, percent, end = pattern.text.partition("%")
     before, after = _partition(replacement, "%")
+    drops_directory = pattern.text.endswith("/%") and replacement.text.strip() == "%"
     results = []
     for word in _split_words(words):
         is_plain = not _may_be_trails(word)
         matches = bool(percent) and word.text.startswith(start) and word.text.endswith(end)
-        if pattern.text == "%" or (is_plain and matches):
+        if drops_directory and _is_search(word):
+            stem = word  # the same files, from another directory
+        elif pattern.text == "%" or (is_plain and matches):
             stem = word[len(start) : len(word) - len(end)]
         elif is_plain and percent and "$" not in word.text + pattern.text:
             results.append(word)
@@ -348,6 +405,9 @@ def _translate_patsubst(pattern: Spelling, replacement: Spelling, words: Spellin
 
 def _translate_subst(old: Spelling, new: Spelling, words: Spelling) -> Spelling:
     """Return the words with a text replaced, and the cut names of those that may be trails."""
+    drops_directory = old.text.endswith("/") and not new.text and old.text != "/"
+    if drops_directory and all(map(_is_search, _split_words(words))):
+        return words  # the same files, from another directory
     if "$" in old.text + words.text or not old.text:
         return _cut_names(words, old)
     replaced = words.substitute(re.compile(re.escape(old.text)), lambda *_: new.place_at(None))
@@ -394,9 +454,26 @@ def _may_be_trails(word: Spelling) -> bool:
 
 def _find_files(word: Spelling) -> Spelling:
     """Return the files of a `wildcard`, which stay those files whatever is put before them."""
-    if word.text.endswith("ml"):
-        return _spell_substitution("realpath", word)
+    if word.text.endswith("ml") or looks_like_trail(word.text):
+        return _run_before_recipe(_concatenate("realpath ", word))
     return word
+
+
+def _make_absolute(word: Spelling) -> Spelling:
+    if word.text.startswith(("/", "$")):
+        return word
+    return _concatenate("$CURDIR/", word)
+
+
+def _run_before_recipe(command: Spelling) -> Spelling:
+    """Return the output of a command that runs in Make's directory, wherever the recipe is."""
+    return _spell_substitution(_RETURN_TO_START, command)
+
+
+def _is_search(word: Spelling) -> bool:
+    """Return whether a word is the result of a `wildcard` or a `shell`."""
+    is_one_call = _find_closing(word.text, 1) == len(word) - 1
+    return is_one_call and word.text.startswith(f"$({_RETURN_TO_START}")
 
 
 def _cut_names(words: Spelling, *cuts: Spelling) -> Spelling:
