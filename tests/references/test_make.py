@@ -172,6 +172,17 @@ def test_an_absolute_path_starts_in_the_directory_of_make(path):
     assert_repaired("Makefile", IN_APP + path)
 
 
+@pytest.mark.parametrize("paths", ["@DROID @SCAN", "trails/two/*/«android.»trail.yaml"])
+@pytest.mark.parametrize("call", ["$(T:trails/%=%)", "$(subst trails/,,$(T))"])
+def test_written_paths_are_followed_into_the_directory_that_they_lose(paths, call):
+    assert_repaired("Makefile", f"T := {paths}\n{IN_TRAILS}{call}")
+
+
+def test_a_glob_without_the_name_of_a_trail_is_repaired_behind_a_prefix():
+    found = "$(wildcard trails/two/*/«a*»⟦trail.yaml⟧)"
+    assert_repaired("Makefile", f"{IN_APP}$(addprefix ../,{found})")
+
+
 def test_a_cd_does_not_move_the_backticks_of_a_justfile():
     found = "all := `ls $PWD/trails/two/*/«android.»trail.yaml`\n"
     assert_repaired("justfile", found + "go:\n  cd app && trailblaze run -d android {{all}}")
@@ -180,12 +191,16 @@ def test_a_cd_does_not_move_the_backticks_of_a_justfile():
 @pytest.mark.parametrize(
     "text",
     [
-        f"T := {GLOB}\n{IN_TRAILS}$(T:trails/%=%)",
-        f"T := {GLOB}\n{IN_TRAILS}$(T:trails/%=%)\nall:{RUN}$(T)",
+        f"T := {GLOB}\n{IN_APP}$(T:trails/%=../trails/%)",
+        f"T := {GLOB}\n{IN_APP}$(T:trails/%=../trails/%)\nall:{RUN}$(T)",
         f"T := $(shell echo {GLOB})\n{IN_TRAILS}$(T:trails/%=%)",
         f"T := {GLOB}\n{IN_APP}$(addprefix ../,$(filter-out trails/two/cart/%,$(T)))",
         f"T := $(wildcard {GLOB})\n{IN_TRAILS}$(T:trails/two/%=one/%)",
         f"T := $(wildcard {GLOB})\ngo:\n\tcd app && rm $(abspath $(T))",
+        "T := $(wildcard trails/one/rate/*.trail.yaml)\ngo:\n\ttool $(T:trails/one/rate/%=%)",
+        IN_TRAILS + "$(patsubst trails/%,%,$(wildcard trails/two/*/a*))",
+        IN_APP + "$(addprefix ../,$(shell grep -rl smoke trails))",
+        GO + "$(addsuffix /,$(dir $(shell grep -rl smoke trails)))",
         f"T := $(wildcard trails/two/*/android*)\n{IN_TRAILS}$(notdir $(T))",
     ],
 )

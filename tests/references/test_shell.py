@@ -345,3 +345,14 @@ def test_the_files_that_ripgrep_lists_are_judged_by_their_use():
 
 def test_a_path_below_what_a_search_found_is_followed():
     assert_breaks("ci.sh", "for d in $(find trails -name pay); do rm $d/ios.trail.yaml; done")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "(cd trails && trailblaze run -d android ${f#trails/})",
+        "g=${f#trails/}; (cd trails && trailblaze run -d android $g)",
+    ],
+)
+def test_a_path_without_its_start_is_followed_into_that_directory(body):
+    assert_repaired("ci.sh", f"for f in trails/two/*/«android.»trail.yaml; do {body}; done")

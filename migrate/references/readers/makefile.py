@@ -17,7 +17,7 @@ from itertools import product
 from typing import NamedTuple
 
 from migrate.references.files import SearchedFile, Span, Spans
-from migrate.references.patterns import AllOf, Pattern, spell_from_root
+from migrate.references.patterns import WILDCARD, AllOf, Pattern, spell_from_root
 from migrate.references.readers.shell import read_shell
 from migrate.references.spelling import UNKNOWN, Spelling
 from migrate.references.uses import (
@@ -385,13 +385,13 @@ def _translate_patsubst(pattern: Spelling, replacement: Spelling, words: Spellin
         return _spell_substitution(*directories, ";", *others)
     start, percent, end = pattern.text.partition("%")
     before, after = _partition(replacement, "%")
-    drops_directory = pattern.text.endswith("/%") and replacement.text.strip() == "%"
+    only_drops_start = bool(percent) and not end and replacement.text.strip() == "%"
     results = []
     for word in _split_words(words):
         is_plain = not _may_be_trails(word)
         matches = bool(percent) and word.text.startswith(start) and word.text.endswith(end)
-        if drops_directory and _is_search(word):
-            stem = word  # the same files, from another directory
+        if only_drops_start and (files := _drop_directory(word, start)):
+            stem = files
         elif pattern.text == "%" or (is_plain and matches):
             stem = word[len(start) : len(word) - len(end)]
         elif is_plain and percent and "$" not in word.text + pattern.text:
@@ -405,9 +405,10 @@ def _translate_patsubst(pattern: Spelling, replacement: Spelling, words: Spellin
 
 def _translate_subst(old: Spelling, new: Spelling, words: Spelling) -> Spelling:
     """Return the words with a text replaced, and the cut names of those that may be trails."""
-    drops_directory = old.text.endswith("/") and not new.text and old.text != "/"
-    if drops_directory and all(map(_is_search, _split_words(words))):
-        return words  # the same files, from another directory
+    if not new.text:
+        files = [_drop_directory(word, old.text) for word in _split_words(words)]
+        if all(files):
+            return _join_words(files)
     if "$" in old.text + words.text or not old.text:
         return _cut_names(words, old)
     replaced = words.substitute(re.compile(re.escape(old.text)), lambda *_: new.place_at(None))
@@ -441,10 +442,15 @@ def _surround(start: Spelling, word: Spelling, end: Spelling) -> Spelling:
     """Return a word with a text on each side.
 
     A part that names no file loses its place, so that no repair takes `android` out of a list.
+    A glob or a command keeps it, since it may select trails without their name.
     """
     if word.text.endswith(".yaml") and end.text[:1].strip():  # as in `ios.trail.yaml.log`
         word = _cut_names(word)
-    return start.place_at(None) + word.place_at(None) + end
+    may_select_files = "$(" in word.text or WILDCARD.search(word.text)
+    starts_name = end.text.endswith("ml") and "/" not in end.text
+    if starts_name or not may_select_files:
+        word = word.place_at(None)
+    return start.place_at(None) + word + end
 
 
 def _may_be_trails(word: Spelling) -> bool:
@@ -470,10 +476,23 @@ def _run_before_recipe(command: Spelling) -> Spelling:
     return _spell_substitution(_RETURN_TO_START, command)
 
 
-def _is_search(word: Spelling) -> bool:
-    """Return whether a word is the result of a `wildcard` or a `shell`."""
+def _drop_directory(word: Spelling, directory: str) -> Spelling:
+    """Return the files of a path or a search, which stay the same without their start.
+
+    Return an empty text if the word is neither, or if only the files' names may be left.
+    """
+    if word.text.startswith(directory):
+        word = _find_files(word)
     is_one_call = _find_closing(word.text, 1) == len(word) - 1
-    return is_one_call and word.text.startswith(f"$({_RETURN_TO_START}")
+    is_search = is_one_call and word.text.startswith(f"$({_RETURN_TO_START}")
+    if not is_search or not directory.endswith("/"):
+        return Spelling()
+    has_deeper_path = re.search(rf"[ '\"]{re.escape(directory)}\S+/", word.text)
+    is_walked = re.search(rf"find {re.escape(directory)}?[ /]", word.text)
+    is_top = directory.count("/") == 1  # a deeper one may be a test's own
+    if has_deeper_path or (is_walked and is_top):
+        return word
+    return Spelling()
 
 
 def _cut_names(words: Spelling, *cuts: Spelling) -> Spelling:

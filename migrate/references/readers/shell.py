@@ -522,8 +522,16 @@ class Shell:
             return programs.take_directory(self, value)
         is_prefix = operator == "#" and argument.text.endswith("/") and "*" not in argument.text
         if is_prefix and value.may_be_trail:
-            return value  # the same file, from another directory
+            return self._drop_directory(value, argument.text)
         return self.cut_name(value, [argument])
+
+    def _drop_directory(self, path: Operand, directory: str) -> Operand:
+        """Return the same file as seen from `directory`, which is entered before or afterwards."""
+        if not f"/{self.directory}/".endswith(f"/{directory}"):
+            return Operand.from_selectors(*path.select(self.directory))
+        start = re.compile(rf"\A{re.escape(directory)}")
+        spellings = [each.substitute(start, lambda *_: Spelling()) for each in path.spellings]
+        return replace(path, spellings=tuple(spellings))
 
 
 def _get_variable_name(word: ShellWord) -> str:
