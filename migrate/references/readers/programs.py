@@ -81,7 +81,7 @@ def run_program(shell: Shell, words: Words, stdin: Words | None, is_first: bool)
         case "echo" | "printf":
             return _run_echo(name, arguments)
         case "ls" | "realpath" | "readlink" | "compgen":
-            return _run_ls(shell, name, drop_options(arguments))
+            return _run_ls(shell, name, arguments)
         case "find":
             return _run_find(shell, arguments)
         case "grep" | "egrep" | "fgrep" | "rg":
@@ -296,13 +296,14 @@ def _run_echo(name: str, arguments: Words) -> Words:
     return [_join_words(words)]
 
 
-def _run_ls(shell: Shell, name: str, operands: Words) -> Words:
-    """Return the paths that `ls` or its like prints for these operands."""
+def _run_ls(shell: Shell, name: str, arguments: Words) -> Words:
+    """Return the paths that `ls` or its like prints."""
+    keeps_directories = any(re.match(r"-\w*d|--directory", word.text) for word in arguments)
     output = []
-    for operand in operands:
+    for operand in drop_options(arguments):
         if operand.may_be_trail:
             output.append(Operand.from_selectors(*operand.select(shell.directory)))
-        elif name == "ls":
+        elif name == "ls" and not keeps_directories:
             output.append(_list_directory(shell, operand))
         else:
             output.append(operand)

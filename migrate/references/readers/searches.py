@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from migrate.references.patterns import (
     join_path,
     list_patterns,
 )
+from migrate.references.readers.changed_keys import asks_for_changed_key
 from migrate.references.readers.shell_syntax import DIRECTORY, PLACEHOLDER
 from migrate.references.spelling import ROOT, UNKNOWN, Spelling
 from migrate.references.uses import Operand, Purpose, drop_options, looks_like_trail
@@ -42,14 +44,15 @@ _GREP_LETTERS_BY_OPTION = {
     "--recursive": "r", "--dereference-recursive": "R", "--invert-match": "v", "--quiet": "q",
     "--extended-regexp": "E", "--perl-regexp": "P", "--fixed-strings": "F", "--regexp": "e",
     "--file": "f", "--after-context": "A", "--before-context": "B", "--context": "C",
-    "--max-count": "m", "--type": "t", "--type-not": "T",
+    "--max-count": "m", "--type": "t", "--type-not": "T", "--no-filename": "h",
+    "--ignore-case": "i", "--smart-case": "i",
 }  # fmt: skip
 _GREP_LETTERS_WITH_VALUE = "efABCmtT"
 # A search for git's conflict markers, such as `^(<<<<<<<|>{7}) `. Neither format has any.
 _MARKER = r"(?:<{4,}+|={4,}+|>{4,}+|[<=>]\\?\{7\\?\})"
 _CONFLICT_MARKERS = re.compile(rf"(?:[\^$()|\\ ]*{_MARKER})+(?:\( \|\$\)|[$)\\ ])*")
-# Such as `platform: ios` and `^ *skip:`, but not `https://`.
-_YAML_KEY = re.compile(r"[\w)]:(?![/:\w\]])")
+# By these endings, a path is a file even if the repository does not have it.
+_TEXT_FILES = (".txt", ".list", ".lst", ".csv", ".tsv", ".log", ".json", ".xml", ".md")
 # The second finds no `trail.yaml`, so that a search is judged even if other YAML lies beside them.
 _OLD_NAMES = ("*.yaml", "*@(.trail|blaze).yaml")
 _MAX_DEPTH = 20  # of -mindepth and -maxdepth, each level of which takes a glob
@@ -219,15 +222,22 @@ class _GrepArguments:
         self.included: list[Pattern] = []  # by --include
         self.excluded: list[Pattern] = []  # by ripgrep's `-g '!GLOB'`
         self.reads_nothing = any(argument.text == "--files" for argument in arguments)
+        self._program = program
         pending = list(arguments)
-        while pending:
+        while pending and pending[0].text != "--":
             argument = pending.pop(0)
             if argument.text.startswith("-"):
                 self._read_option(argument.spellings[0], pending)
             else:
                 self.files.append(argument)
-        if self.files and not (self.expressions or self.lists or self.reads_nothing):
-            self.expressions.append(self.files.pop(0))
+        after_dashes = pending[1:]  # none of these is an option
+        if not (self.expressions or self.lists or self.reads_nothing):
+            operands = self.files or after_dashes
+            if operands:
+                self.expressions.append(operands.pop(0))
+        if program == "git" and pending:
+            self.files = []  # they are revisions
+        self.files += after_dashes
 
     def _read_option(self, word: Spelling, pending: Words) -> None:
         """Read an option, and take its value from `pending` if that is a word of its own."""
@@ -270,7 +280,18 @@ class _GrepArguments:
 
     @property
     def asks_for_key(self) -> bool:
-        return any(_YAML_KEY.search(expression.text) for expression in self.expressions)
+        """Return whether it looks for a key that the migration changes."""
+        for expression in self.expressions:
+            for spelling in expression.spellings:
+                if asks_for_changed_key(spelling.text, ignores_case=self.has_option("i")):
+                    return True
+        return False
+
+    @property
+    def prints_names(self) -> bool:
+        """Return whether its output may say in which files it has found something."""
+        hides_names = self.has_option("hI" if self._program == "rg" else "h")
+        return self.has_option("lL") or not hides_names
 
     @property
     def span(self) -> Span | None:
@@ -286,10 +307,15 @@ class _GrepArguments:
             return []
         paths = []
         for directory in self.files or [Operand.from_text(".")]:
-            for spelling in directory.spellings:
-                if not spelling.text.endswith((".yaml", ".yml")):
-                    paths.append(join_path(start, spelling.text))
-        return paths
+            paths += [join_path(start, spelling.text) for spelling in directory.spellings]
+            for selector in directory.selectors:
+                patterns = list_patterns(selector)
+                if len(patterns) == 1:  # as from `ls -d trails/*`, or a `find` with no test
+                    paths.append(patterns[0].path)
+            for pattern in list_patterns(AnyOf(directory.parent_of)):
+                if pattern.syntax == "glob" and not pattern.of_name:  # as in `$(dirname "$f")`
+                    paths.append(posixpath.dirname(pattern.path))
+        return [path for path in paths if not path.endswith((".yaml", ".yml"))]
 
     def to_patterns(self, expression: Operand) -> Sequence[Selector]:
         """Return an expression as patterns, in the syntax that the options choose."""
@@ -305,6 +331,8 @@ def run_grep(shell: Shell, program: str, arguments: Words, stdin: Words | None) 
     grep = _GrepArguments(program, arguments)
     if grep.reads_nothing:
         return [_list_files(shell, grep)]
+    if _reads_other_files(shell, grep):
+        return _filter_lines(shell, grep, stdin=None)
     has_files = bool(shell.select(grep.files))
     # In a pipe, ripgrep reads its input unless it is given a path.
     walks_tree = grep.has_option("rR") and (stdin is None or bool(grep.files))
@@ -312,6 +340,20 @@ def run_grep(shell: Shell, program: str, arguments: Words, stdin: Words | None) 
         output = _search_files(shell, grep)
         shell.use(Purpose.CONTENT, grep.files)
         return [output]
+    return _filter_lines(shell, grep, stdin)
+
+
+def _reads_other_files(shell: Shell, grep: _GrepArguments) -> bool:
+    """Return whether each of its operands is a file that is no trail, such as a list of tests."""
+    for file in grep.files:
+        is_known = file.text in shell.written_files or shell.read_file(file) is not None
+        if file.may_be_trail or not (is_known or file.text.endswith(_TEXT_FILES)):
+            return False
+    return bool(grep.files)
+
+
+def _filter_lines(shell: Shell, grep: _GrepArguments, stdin: Words | None) -> Words:
+    """Return the paths that a `grep` lets through, from its input or from lists."""
     tests: list[Selector] = []
     for file in grep.lists:
         tests += shell.select(shell.read_lines(file))
@@ -380,7 +422,9 @@ def _search_files(shell: Shell, grep: _GrepArguments) -> Operand:
     chooses_files = grep.has_option("lL") and (shell.is_captured or shell.is_redirected)
     if is_in_trails and (chooses_files or grep.asks_for_key) and not _names_files(shell, grep):
         reading.add_use(Purpose.CONTENT, trails)
-    anywhere = _select_old_files(wanted, grep.span) if trees else ()
+    if not grep.prints_names and not is_in_trails:
+        return Operand()  # the lines of lists or logs
+    anywhere = _select_old_files(wanted, grep.span) if trees and grep.prints_names else ()
     return Operand(cut_from=(_SearchOutput((), (trails, anywhere)),))
 
 
@@ -458,7 +502,7 @@ def run_git(shell: Shell, arguments: Words) -> Words:
         shell.use(Purpose.CONTENT, [files])
         with shell.enter_subshell():
             shell.variables[DIRECTORY] = [Operand.from_text(directory)]
-            return [_run_git_grep(shell, arguments[1:])]
+            return _run_git_grep(shell, arguments[1:])
     if shell.is_captured and (command == "ls-files" or "--name-only" in texts):
         return [files]
     if command in ("rm", "checkout", "restore", "clean"):
@@ -468,7 +512,7 @@ def run_git(shell: Shell, arguments: Words) -> Words:
     return [Operand()]
 
 
-def _run_git_grep(shell: Shell, arguments: Words) -> Operand:
+def _run_git_grep(shell: Shell, arguments: Words) -> Words:
     """Return what `git grep` prints. A pathspec with a * chooses files as `--include` does."""
     grep = _GrepArguments("git", arguments)
     directories = []
@@ -480,7 +524,9 @@ def _run_git_grep(shell: Shell, arguments: Words) -> Operand:
         else:
             directories.append(pathspec)
     grep.files = directories
-    return _search_files(shell, grep)
+    if not grep.included and _reads_other_files(shell, grep):
+        return _filter_lines(shell, grep, stdin=None)
+    return [_search_files(shell, grep)]
 
 
 def _read_pathspecs(arguments: Words, directory: str) -> Operand:
