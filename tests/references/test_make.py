@@ -210,7 +210,7 @@ def test_a_path_that_is_lost_after_a_cd_breaks(text):
 
 def test_a_path_that_is_written_for_the_directory_of_the_cd_is_judged_there():
     assert_repaired("Makefile", "T := two/*/«android.»trail.yaml\n" + IN_TRAILS + "$(T)")
-    assert_no_break("Makefile", IN_APP + GLOB)
+    assert_no_break("Makefile", IN_APP + "*/*/ios.trail.yaml")
     assert_no_break("Makefile", f"T := $(shell cd app && ls */*/ios.trail.yaml)\n{GO}$(T)")
 
 
