@@ -15,7 +15,7 @@ from migrate.model.reader import read_trail
 from migrate.model.trail import Trail
 from migrate.references.patterns import (
     AnyOf,
-    Checkout,
+    CheckoutPrefix,
     FileSet,
     Listed,
     Pattern,
@@ -219,7 +219,7 @@ class Matcher:
         anchor = find_anchor(pattern.path, self._home, self.moves.before)
         return anchor is not None and anchor.is_anywhere
 
-    def find_checkout(self, path: str) -> Checkout | None:
+    def find_checkout(self, path: str) -> CheckoutPrefix | None:
         """Return the start of a path that is taken for a copy of this repository, if it has one."""
         if self._exists is None:
             return None

@@ -290,14 +290,14 @@ def find_anchor(path: str, home: str, files: FileSet) -> Anchor | None:
     return Anchor(dropped, _ANYWHERE)
 
 
-class Checkout(NamedTuple):
+class CheckoutPrefix(NamedTuple):
     """The start of a path, which may be a directory that holds a copy of the repository."""
 
     directory: str  # without any `../` or variable before it
     anchor: Anchor
 
 
-def find_checkout(path: str, files: FileSet) -> Checkout | None:
+def find_checkout(path: str, files: FileSet) -> CheckoutPrefix | None:
     """Return the start of a path if the rest leads from the root to some of the files.
 
     A workflow may check the repository out into `app`, and then name `app/trails/pay/*.yaml`.
@@ -313,7 +313,7 @@ def find_checkout(path: str, files: FileSet) -> Checkout | None:
         anchor = Anchor(dropped=end, base="")
         if top in files.directories and files.glob(anchor.make_glob(path)):
             has_own_trails = bool(files.glob(f"**/{directory}/{top}/**"))
-            return None if has_own_trails else Checkout(directory, anchor)
+            return None if has_own_trails else CheckoutPrefix(directory, anchor)
     return None
 
 
