@@ -27,8 +27,9 @@ from ruamel.yaml import YAML
 from ruamel.yaml.cyaml import CBaseLoader
 
 CONVERT = (sys.executable, "-m", "migrate", "convert", "--format", "json")
-# With these, nothing has to be worked out from the rest of the repository.
-SETTINGS = ("--target", "2026.10", "--devices", "android-phone,android-tablet,ios-iphone,ios-ipad")
+# With these, nothing has to be worked out from the rest of the repository. This target spells a
+# trail as the default does, so a converted bundle has no work left.
+SETTINGS = ("--target", "2026.07", "--devices", "android-phone,android-tablet,ios-iphone,ios-ipad")
 
 
 class Cost(NamedTuple):
@@ -71,14 +72,15 @@ def time_on_texts(action: Callable[[str], object], files: Sequence[Path]) -> flo
     return seconds
 
 
-def time_check(bundle: Path, runs: int) -> CheckTimes:
+def time_check(bundle: Path, runs: int, exit_code: int) -> CheckTimes:
     """Time `convert --check` on one bundle, without `SETTINGS` and with them."""
+    check = (*CONVERT, "--check", bundle)
     plain = []
     with_settings = []
     imports = []
     for _ in range(runs):  # in turns, so that a busy moment slows all three
-        plain.append(run(*CONVERT, "--check", bundle, allowed=(0, 1)).seconds)
-        with_settings.append(run(*CONVERT, "--check", *SETTINGS, bundle, allowed=(0, 1)).seconds)
+        plain.append(run(*check, allowed=[exit_code]).seconds)
+        with_settings.append(run(*check, *SETTINGS, allowed=[exit_code]).seconds)
         imports.append(run(sys.executable, "-c", "import click, ruamel.yaml").seconds)
     return CheckTimes(*map(statistics.median, (plain, with_settings, imports)))
 
@@ -114,14 +116,14 @@ def measure(source: Path, copy: Path, arguments: argparse.Namespace) -> None:
         commit_all(copy)
     os.sync()  # a file that has not reached the disk is cheaper to delete than a real one
     bundle = min(copy.rglob("*.trail.yaml")).parent
-    legacy_check = time_check(bundle, arguments.check_runs)
+    legacy_check = time_check(bundle, arguments.check_runs, exit_code=1)
     flags = []
     if arguments.jobs:
         flags = ["--jobs", str(arguments.jobs)]
     seconds, megabytes = run(*CONVERT, *flags, copy)
     if arguments.git:
         commit_all(copy)
-    converted_check = time_check(bundle, arguments.check_runs)
+    converted_check = time_check(bundle, arguments.check_runs, exit_code=0)
 
     yaml = YAML()
     sample = arguments.sample
@@ -146,7 +148,7 @@ def measure(source: Path, copy: Path, arguments: argparse.Namespace) -> None:
 
 
 def compose(text: str) -> object:
-    """Parse a text into nodes with PyYAML's C parser, the fastest that Python has."""
+    """Parse a text into nodes with ruamel.yaml's C parser."""
     return CBaseLoader(text).get_single_node()
 
 
