@@ -37,7 +37,7 @@ def merge_once(files, **options):
         root = Path(directory)
         for path, text in files.items():
             (root / path).parent.mkdir(parents=True, exist_ok=True)
-            (root / path).write_bytes(dedent(text).encode())
+            (root / path).write_bytes(text.encode())
         plan = migrate.plan(root, merge_twins=True, jobs=1, **options)
         plan.apply()
         after = {}
@@ -312,7 +312,7 @@ def test_a_trailmap_lists_each_merged_file_and_tool_once():
           # iOS
           - waypoints/ios/cafe_ios_menu.waypoint.yaml # new
     """
-    after, _ = merged(WAYPOINTS | SHORTCUTS | {"m/trailmap.yaml": trailmap})
+    after, _ = merged(WAYPOINTS | SHORTCUTS | {"m/trailmap.yaml": dedent(trailmap)})
     assert yaml.safe_load(after["m/trailmap.yaml"]) == {
         "target": {"tools": ["cafe_open", "other", "other"]},
         "waypoints": ["./waypoints/cafe_menu.waypoint.yaml", "waypoints/home.waypoint.yaml"],
