@@ -49,9 +49,13 @@ def read_facts(path: str, content: bytes | Finding | None, lineage: Lineage) -> 
     if not isinstance(content, bytes):
         return None
     try:
-        trail = read_trail(read(path, content))
+        return _collect_facts(path, read_trail(read(path, content)), lineage)
     except Refusal:
         return None
+
+
+def _collect_facts(path: str, trail: Trail, lineage: Lineage) -> TrailFacts:
+    """Return the facts of a trail. Raises Refusal if a setting has the wrong shape."""
     keys = trail.classifiers
     if trail.format == "legacy":
         own = lineage.platform(stem_of(posixpath.basename(path)))

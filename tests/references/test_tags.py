@@ -115,3 +115,13 @@ def test_a_skip_matters_only_in_a_test_that_the_tags_may_select(tree, run, tags,
     }
     commit(tree(pay | {"ci.sh": f"trailblaze run --tags {tags} trails\n"}))
     assert run("convert").exit_code == exit_code
+
+
+@pytest.mark.parametrize("tags", ["smoke", "[{a: b}]"])
+def test_malformed_tags_in_a_trail_that_a_script_runs_do_not_end_the_run(tree, run, tags):
+    script = "trailblaze run --agent x --device ios old/trail.yaml\n"
+    malformed = f"config:\n  tags: {tags}\ntrail:\n  - step: Go\n"
+    tree({"old/trail.yaml": malformed, "pay/ios.trail.yaml": trail(1), "a.sh": script})
+    result = run("convert", "--target", "2026.10")
+    assert result.exit_code != 2, result.output
+    assert "Converted 1 trail" in result.stdout
