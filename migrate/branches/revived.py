@@ -8,7 +8,6 @@ They are reported and not deleted, since the user may have dropped the deleting 
 
 from __future__ import annotations
 
-import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Collection
@@ -34,10 +33,12 @@ def find_revived_tests(
     findings = []
     for path in paths:
         directory, name = posixpath.split(path)
+        if name != UNIFIED_NAME:
+            continue
         names_by_side = {commit: trails[directory] for commit, trails in sides.items()}
         gone_on_both = base[directory].difference(*names_by_side.values())
         has_migrated_side = any(UNIFIED_NAME in names for names in names_by_side.values())
-        if name != UNIFIED_NAME or not gone_on_both or not has_migrated_side:
+        if not gone_on_both or not has_migrated_side:
             continue
         for commit, names in names_by_side.items():
             if (UNIFIED_NAME in names) != (UNIFIED_NAME in base[directory]):
@@ -74,10 +75,11 @@ def _find_revived_files(
     try:
         merged = read(path, (root / path).read_bytes())
         if UNIFIED_NAME in kept:
-            own_keys = collect_classifiers(_read_committed(root, side, path).data) - {ALL}
+            own = read(path, git.read_committed(root, side, path))
+            own_keys = collect_classifiers(own.data) - {ALL}
         elif FALLBACK_NAME in kept:
             fallback_path = posixpath.join(posixpath.dirname(path), FALLBACK_NAME)
-            fallback = _read_committed(root, side, fallback_path)
+            fallback = read(fallback_path, git.read_committed(root, side, fallback_path))
     except (Refusal, OSError):
         return []  # the conversion reports it
     kept_devices = {*own_keys, *map(stem_of, kept)}
@@ -91,10 +93,6 @@ def _find_revived_files(
         if _has_own_entry(device, merged, kept_devices, lineage):
             revived.append(name)
     return revived
-
-
-def _read_committed(root: Path, commit: str, path: str) -> Document:
-    return read(path, os.fsencode(git.run(root, ["cat-file", "blob", f"{commit}:{path}"])))
 
 
 def _trace(trail: Document, device: str, lineage: Lineage) -> list[Action]:

@@ -6,7 +6,6 @@ and does not stop, and the next `convert` has no file to move, so it searches no
 
 from __future__ import annotations
 
-import os
 import posixpath
 from collections.abc import Iterator
 from pathlib import Path
@@ -40,8 +39,8 @@ def find_merged_lines(root: Path, legacy: str, migrated: str) -> set[tuple[str, 
             continue
         known = set()
         if old_path:
-            old = git.run(root, ["cat-file", "--filters", f"{migrated}:{old_path}"])
-            known = set(_split_lines(search.decode(os.fsencode(old)).text))
+            old = git.read_committed(root, migrated, old_path)
+            known = set(_split_lines(search.decode(old).text))
         for number, line in enumerate(_split_lines(content.text), 1):
             if line not in known:
                 places.add((path, number))

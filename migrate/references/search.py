@@ -7,7 +7,7 @@ import os
 import posixpath
 import re
 import stat
-from collections.abc import Collection, Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -117,16 +117,6 @@ def list_files(selection: Selection, tracked_only: bool = False) -> set[str]:
     return set(walk(selection.root, selection.search))
 
 
-def read_index(root: Path) -> Mapping[str, git.IndexEntry]:
-    """Return the files that git tracks. There are none outside git, or if git cannot say."""
-    if not git.is_repository(root):
-        return {}
-    try:
-        return git.read_index(root)
-    except git.GitError:
-        return {}
-
-
 def report_unread(path: str, error: OSError) -> Finding:
     """Return the warning for a file that could not be searched."""
     message = f"Could not be searched: {error.strerror}. Make it readable, or pass it to --exclude."
@@ -139,7 +129,7 @@ def report_unread(path: str, error: OSError) -> Finding:
 def report_hidden_scripts(selection: Selection) -> list[Finding]:
     """Return one error for the scripts that a sparse checkout hides, and that may name a test."""
     hidden = []
-    for path, file in sorted(read_index(selection.root).items()):
+    for path, file in sorted(git.list_tracked(selection.root).items()):
         if file.is_sparse and may_be_script(path) and not selection.options_for.is_excluded(path):
             hidden.append(path)
     if hidden:

@@ -245,7 +245,7 @@ def _find_deleted_trails(tree: Tree) -> dict[str, str]:
     has those files.
     """
     deleted = {}
-    for path, file in search.read_index(tree.root).items():
+    for path, file in git.list_tracked(tree.root).items():
         directory, name = posixpath.split(path)
         if kind_of(name) != "trails" or file.is_sparse or os.path.lexists(tree.root / path):
             continue

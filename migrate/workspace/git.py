@@ -123,6 +123,21 @@ def read_index(top: Path, directory: str = "") -> Mapping[str, IndexEntry]:
     return tracked
 
 
+def list_tracked(top: Path) -> Mapping[str, IndexEntry]:
+    """Do as `read_index`, but return no files outside git, or if git cannot say."""
+    if not is_repository(top):
+        return {}
+    try:
+        return read_index(top)
+    except GitError:
+        return {}
+
+
+def read_committed(top: Path, commit: str, path: str) -> bytes:
+    """Return a file as checking out the commit would write it. Raises GitError."""
+    return os.fsencode(run(top, ["cat-file", "--filters", f"{commit}:{path}"]))
+
+
 def list_edited(top: Path) -> list[str]:
     """Return the tracked files that differ from the last commit, staged or not. Raises GitError."""
     command = ["status", "--porcelain", "-z", "--no-renames", "-uno", "--ignore-submodules"]

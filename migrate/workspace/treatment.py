@@ -146,10 +146,7 @@ class _WorkTree:
     @cached_property
     def tracked(self) -> dict[str, git.IndexEntry]:
         """The index, by paths in NFC."""
-        if self._is_repository:
-            with suppress(git.GitError):
-                return {to_nfc(path): entry for path, entry in git.read_index(self._top).items()}
-        return {}
+        return {to_nfc(path): entry for path, entry in git.list_tracked(self._top).items()}
 
     def list_existing(self, globs: Collection[str]) -> list[str]:
         """Return the files that one of the globs matches at any depth."""

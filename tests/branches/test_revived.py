@@ -117,3 +117,15 @@ def test_a_device_that_still_passes_over_a_step_of_blaze_yaml(team):
     start(team, WEB, {WEB: blaze, "pay/blaze.yaml": blaze + "    - step: Borrow it\n"})
     team.git("merge", "main")
     assert "had deleted web.trail.yaml," in team.run("convert", exit=1)
+
+
+def test_a_deleted_device_beside_an_encrypted_blaze_yaml(team):
+    files = {
+        "pay/blaze.yaml": "- prompts:\n    - step: Find the book\n",
+        ".gitattributes": "pay/** filter=flip\n",
+    }
+    # The text that git stores is no YAML.
+    config = ["filter.flip.clean=tr p@ @p", "filter.flip.smudge=tr p@ @p"]
+    team.start(lambda: team.git("rm", "-q", IOS), lambda: None, files, config=config)
+    team.git("merge", "main")
+    assert "had deleted ios.trail.yaml," in team.run("convert", exit=1)
