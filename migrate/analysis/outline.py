@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from migrate.conversion import Options, OptionsFor, ParsedFiles
@@ -341,15 +342,17 @@ class _OutlineBuilder:
         """
         if is_binding and any(found.severity == "error" for found in self._findings):
             return "dropped"
-        comments = []
-        for line in self._files.result.text.splitlines():
-            if line.lstrip().startswith("#"):
-                comments.append(line)
         texts = [step.text] if step.text else [call.tool for call in step.calls or ()]
-        commented = _keep_letters("".join(comments))
-        if texts and all(_keep_letters(text) in commented for text in texts):
+        if texts and all(_keep_letters(text) in self._comment_letters for text in texts):
             return "commented"
         return "dropped"
+
+    @cached_property
+    def _comment_letters(self) -> str:
+        """The letters and digits of the result's comment lines."""
+        lines = self._files.result.text.splitlines()
+        comments = [line for line in lines if line.lstrip().startswith("#")]
+        return _keep_letters("".join(comments))
 
     def _list_columns(self) -> list[Column]:
         """Return each device that has a file or a key, or borrowed a file, and last the others."""

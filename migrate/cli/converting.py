@@ -22,7 +22,7 @@ from migrate.pins.target import apply_pins
 from migrate.pipeline.repositories import divide_into_runs
 from migrate.report import choose_default_format
 from migrate.report.outcome import Contents, Mode, Outcome, UnitRow
-from migrate.settings.table import Settings
+from migrate.settings.table import FORMATS_WITH_CONTENTS, Settings
 from migrate.workspace.discover import Selection, discover, find_common_directory, locate
 from migrate.workspace.files import read_content
 from migrate.workspace.git import find_head, find_work_tree, list_unignored
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
     from migrate.workspace.changes import Applied
     from migrate.workspace.plan import Plan
 
-_FORMATS_WITH_OUTLINES = ("markdown", "html")
 _CODES_OF_DROPPED_CONTENT = ("kept-as-comment", "reworded")
 
 _mode_flags = options.combine(
@@ -205,7 +204,7 @@ def _run_in_repository(
     if command == "convert":
         outcome = replace(outcome, target=settings.target, pin=settings.pinning.source)
         outcome = review_finished_merge(outcome, selection, settings)
-    if settings.format in _FORMATS_WITH_OUTLINES:
+    if settings.format in FORMATS_WITH_CONTENTS:
         outcome = replace(outcome, contents=_open_contents(plan, selection))
         if outcome.in_git and outcome.is_final:
             # These are read after the work is committed, when HEAD no longer has the old files.

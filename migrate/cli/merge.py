@@ -150,9 +150,11 @@ def _find_merged_breaks(
 
     # The conversion that has just run may have deleted a PATH, or moved it with its pack.
     places = [directory for directory in selection.directories if directory.exists()]
+    if not places:
+        return
     for legacy, migrated in permutations([operation.ours, operation.theirs]):
         lines = find_merged_lines(selection.root, legacy, migrated)
-        if not lines or not places:
+        if not lines:
             continue
         from migrate.compare import compare
 

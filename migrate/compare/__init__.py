@@ -24,7 +24,7 @@ from migrate.pins.target import report_pins
 from migrate.proof import Circumstances, judge
 from migrate.references.afterwards import find_breaks
 from migrate.settings.load import UsageError
-from migrate.settings.table import Settings
+from migrate.settings.table import FORMATS_WITH_CONTENTS, Settings
 from migrate.workspace.baseline import Baseline, open_baseline
 from migrate.workspace.discover import Selection, discover, find_existing
 from migrate.workspace.paths import make_relative
@@ -73,7 +73,7 @@ def compare(places: Sequence[Path], against: str, settings: Settings) -> Iterato
 
         count = sum(map(trees.is_selected, selection.paths))
         rewritten = {}
-        if settings.format in ("html", "markdown"):  # only these show them
+        if settings.format in FORMATS_WITH_CONTENTS:
             rewritten = find_rewritten_files(selection, present, against)
         yield Comparison(trees.reader, count, verdicts, say_once(findings), rewritten)
 

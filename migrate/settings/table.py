@@ -17,6 +17,7 @@ from migrate.releases.pins import Pinning
 from migrate.settings import values
 
 FORMATS = ("text", "json", "github", "sarif", "markdown", "html")
+FORMATS_WITH_CONTENTS = ("markdown", "html")  # these show the old and the new files
 
 
 class Declaration(NamedTuple):
